@@ -1,0 +1,1 @@
+"""Clean tables from messy spreadsheets."""

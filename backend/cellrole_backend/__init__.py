@@ -1,0 +1,1 @@
+"""Learning cell roles, and the Label Studio backend that serves them."""

@@ -1,0 +1,1 @@
+"""The simulated annotator and the experiments of the paper."""

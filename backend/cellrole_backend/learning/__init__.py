@@ -1,0 +1,1 @@
+"""Classifier, committee, query strategies, stopping and the cycle. No HTTP."""

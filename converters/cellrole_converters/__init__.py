@@ -1,0 +1,1 @@
+"""Spreadsheets to tasks and back. Knows no model and no server."""

@@ -1,0 +1,2 @@
+class CellroleError(Exception):
+    """A fault that the user can mend. The message is one line that names the cause, and holds no cell text."""

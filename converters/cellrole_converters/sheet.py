@@ -1,0 +1,108 @@
+"""One worksheet, as columns of its non-empty cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum, IntFlag
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.ranges import Box
+
+Coordinates: TypeAlias = NDArray[np.int32]
+Indices: TypeAlias = NDArray[np.intp]
+
+
+class Kind(IntEnum):
+    """The type of a cell's stored value. CSV and HTML store only text."""
+
+    TEXT = 0
+    NUMBER = 1
+    DATE = 2  # a date, with or without a time of day
+    BOOLEAN = 3
+    ERROR = 4
+    TIME = 5  # a time of day or a duration
+
+
+class Flag(IntFlag):
+    FORMULA = 1
+    AGGREGATE = 2  # the formula calls SUM, AVERAGE or their like, or only adds cells up
+    HYPERLINK = 4
+    RICH_TEXT = 8  # the text has formatting runs
+
+
+class Border(IntEnum):
+    NONE = 0
+    THIN = 1
+    MEDIUM = 2
+    THICK = 3
+    DOUBLE = 4
+    DASHED = 5
+    DOTTED = 6
+
+
+class Style(NamedTuple):
+    """How a cell looks. Colours are six hexadecimal digits, or empty for the default."""
+
+    font: str = ""
+    size: float = 11.0  # points
+    colour: str = ""
+    bold: bool = False
+    italic: bool = False
+    underline: bool = False
+    strike: bool = False
+    script: int = 0  # 1 superscript, -1 subscript
+    fill: str = ""
+    horizontal: str = ""  # "", left, center, right, justify, fill or across (centred across blank neighbours)
+    vertical: str = ""  # "" (bottom), top, center or justify
+    indent: int = 0
+    rotation: int = 0  # degrees anticlockwise
+    wrap: bool = False
+    shrink: bool = False
+    border_top: int = Border.NONE
+    border_right: int = Border.NONE
+    border_bottom: int = Border.NONE
+    border_left: int = Border.NONE
+    number_format: str = ""  # an Excel format code; empty for General
+
+
+def _no_coordinates(*shape: int) -> Coordinates:
+    return np.zeros((0, *shape), np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """The first seven arrays have one entry for each non-empty cell, in row-major order.
+
+    A cell that holds only white space is empty, and so is one that lies under a merge.
+    """
+
+    rows: Coordinates
+    columns: Coordinates
+    texts: NDArray[np.object_]  # str, as the user sees it
+    kinds: NDArray[np.uint8]  # Kind
+    numbers: NDArray[np.float64]  # NaN for text and errors; dates in days since 1899-12-30, times in days
+    flags: NDArray[np.uint8]  # Flag
+    style_ids: Coordinates  # positions in `styles`
+    name: str = ""  # empty for a CSV file
+    styles: tuple[Style, ...] = (Style(),)
+    # (n, 4) of Box fields
+    merges: Coordinates = field(default_factory=lambda: _no_coordinates(4))
+    # (n, 5): a formula cell's index, then the Box of a range on this sheet that it refers to
+    references: Coordinates = field(default_factory=lambda: _no_coordinates(5))
+    # (n, 3): row, column and style id of empty cells with a fill or border, in row-major order
+    blanks: Coordinates = field(default_factory=lambda: _no_coordinates(3))
+    column_widths: Mapping[int, float] = field(default_factory=dict)  # in characters, where the file sets one
+    hidden_rows: Coordinates = field(default_factory=_no_coordinates)  # ascending
+    hidden_columns: Coordinates = field(default_factory=_no_coordinates)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def cells_in(self, box: Box) -> Indices:
+        """Indices of the non-empty cells in `box`, ascending."""
+        start, stop = self.rows.searchsorted(np.array([box.top, box.bottom], np.int32))
+        columns = self.columns[start:stop]
+        cells: Indices = start + np.flatnonzero((columns >= box.left) & (columns < box.right))
+        return cells

@@ -1,0 +1,21 @@
+"""Sheets from literal rows."""
+
+import numpy as np
+
+from cellrole_converters.sheet import Kind, Sheet
+
+
+def sheet_of(rows, **fields):
+    """A Sheet from lists of values; None and "" are empty cells."""
+    cells = [(r, c, value) for r, row in enumerate(rows) for c, value in enumerate(row) if value not in (None, "")]
+    values = [value for _, _, value in cells]
+    arrays = {
+        "rows": np.array([r for r, _, _ in cells], np.int32),
+        "columns": np.array([c for _, c, _ in cells], np.int32),
+        "texts": np.array([str(value) for value in values], object),
+        "kinds": np.array([Kind.TEXT if isinstance(value, str) else Kind.NUMBER for value in values], np.uint8),
+        "numbers": np.array([np.nan if isinstance(value, str) else value for value in values], np.float64),
+        "flags": np.zeros(len(cells), np.uint8),
+        "style_ids": np.zeros(len(cells), np.int32),
+    }
+    return Sheet(**arrays | fields)
