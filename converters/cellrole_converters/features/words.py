@@ -1,0 +1,64 @@
+"""Words that hint at a cell's role, in several languages. They are matched in lower case."""
+
+import re
+
+TOTAL, STATISTIC, TABLE, NOTE, UNIT, HEADING, CALENDAR, LINKING = (1 << bit for bit in range(8))
+TOPICS = 8
+
+_WORDS = {
+    TOTAL: """total totals totaled subtotal subtotals tot ttl sum overall totale totali totaux totales totaal totalt
+        totais ensemble somme suma soma summe summa gesamt insgesamt zusammen gesamtsumme zwischensumme razem ogółem
+        celkem yhteensä toplam összesen итого всего σύνολο المجموع مجموع الإجمالي إجمالي الاجمالي اجمالي الجملة""",
+    STATISTIC: """average averages avg ave mean median net all balance cumulative max min maximum minimum difference
+        change variance ytd moyenne tous toutes solde promedio media média todos todas durchschnitt mittelwert alle
+        saldo gemiddelde среднее متوسط""",
+    TABLE: """table tab figure fig chart exhibit appendix annex schedule report summary statement statistics list
+        tableau graphique annexe tabla cuadro gráfico tabela quadro tabella tavola tabelle abbildung übersicht tabel
+        tabell таблица جدول""",
+    NOTE: """note notes footnote footnotes source sources see please includes excludes including excluding represents
+        copyright contact http https www updated revised preliminary provisional nb champ lecture remarque fuente
+        fuentes nota notas fonte quelle quellen anmerkung anmerkungen hinweis stand bron källa источник примечание
+        المصدر ملاحظة ملاحظات""",
+    UNIT: """percent percentage pct thousand thousands million millions billion billions dollars euros eur usd unit
+        units per milliers milliards pourcentage unité miles millones porcentaje unidades prozent tausend mio anzahl
+        الوحدة نسبة""",
+    HEADING: """name date year month day time type id code no number description amount price value quantity qty rate
+        status category item address phone email city state country region volume cost count comments period age sex
+        nom année mois nombre valeur libellé pays año mes fecha valor código país jahr monat datum wert land anno nome
+        ano السنة""",
+    CALENDAR: """january february march april may june july august september october november december jan feb mar apr
+        jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri
+        sat sun quarter qtr q fy janvier février mars avril mai juin juillet août septembre octobre novembre décembre
+        trimestre enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre januar
+        februar märz juni juli oktober dezember quartal""",
+    LINKING: """the of by and for in to is are was were be not with from as on this that de des du la le les par et en
+        selon est sont el los las por y según del der die das und nach von für im ist sind di e في من حسب""",
+}
+# Chinese and Japanese set no spaces between words.
+_UNSPACED = {
+    TOTAL: "合計|合计|総数|総計|总计|總計|小計|小计|^計$|합계",
+    STATISTIC: "平均",
+    TABLE: "^第?9*表|^図|^图",
+    NOTE: "^[(（]?注|資料|出典|出所|来源|備考|备注|※",
+    UNIT: "単位|单位",
+    CALENDAR: "9[年月]|平成|令和|昭和",
+}
+
+_TOPIC_OF = {word: topic for topic, words in _WORDS.items() for word in words.split()}
+_UNSPACED_PATTERNS = [(topic, re.compile(pattern)) for topic, pattern in _UNSPACED.items()]
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def topics_of(text: str) -> tuple[int, int]:
+    """The topics of all the words of a text, and of its first word, as bit sets."""
+    words = _WORD.findall(text.lower())
+    if not words:
+        return 0, 0
+    found = 0
+    for word in _TOPIC_OF.keys() & words:
+        found |= _TOPIC_OF[word]
+    first = _TOPIC_OF.get(words[0], 0)
+    if not text.isascii() and max(text) > "\u2e80":
+        unspaced = "".join(text.split())
+        first |= sum(topic for topic, pattern in _UNSPACED_PATTERNS if pattern.search(unspaced))
+    return found | first, first
