@@ -1,0 +1,7 @@
+"""Generated sheets that know their own labels."""
+
+from cellrole_converters.samples.draft import Sample
+from cellrole_converters.samples.files import write_samples
+from cellrole_converters.samples.pages import generate_samples
+
+__all__ = ["Sample", "generate_samples", "write_samples"]
