@@ -1,0 +1,152 @@
+"""Labelled sheets from a folder: files with a `labels.csv`, or DECO workbooks, which hold their own labels."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.labels import LabelledRange, read_labels
+from cellrole_converters.ranges import Box
+from cellrole_converters.readers.workbook import DECO_LABEL_SHEET, read_every_sheet
+from cellrole_converters.roles import TABLE
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.sources import Source, file_hash, find_sources
+
+_DECO_LABELS = {
+    "Table": TABLE,
+    "Header": "header",
+    "Data": "data",
+    "Derived": "derived",
+    "GroupHead": "group_header",
+    "MetaTitle": "title",
+    "Notes": "note",
+    "Other": "other",
+}
+
+
+@dataclass(frozen=True)
+class LabelledSheet:
+    file: str
+    sha256: str
+    sheet: Sheet
+    ranges: list[LabelledRange]
+    fold: int | None = None
+
+
+def load_corpus(folder: Path) -> list[LabelledSheet]:
+    if not folder.is_dir():
+        raise CellroleError(f"{folder}: no such folder")
+    sources = find_sources([folder / "files" if (folder / "files").is_dir() else folder])
+    if (labels := folder / "labels.csv").exists():
+        sheets = read_labelled(sources, read_labels(labels), _stated_hashes(labels))
+    else:
+        sheets = [sheet for source in sources if source.path.name != "split.csv" for sheet in _read_deco(source)]
+    if not sheets:
+        raise CellroleError(f"{folder}: found no people's labels, in a labels.csv or in DECO workbooks")
+    folds = _read_folds(folder / "split.csv")
+    return [replace(sheet, fold=folds.get(sheet.file)) for sheet in sheets]
+
+
+def read_labelled(
+    sources: Sequence[Source],
+    labels: Mapping[tuple[str, str], list[LabelledRange]],
+    hashes: Mapping[str, str] | None = None,
+) -> list[LabelledSheet]:
+    """The sheets that `labels` names, hidden ones too. A file that `hashes` lists must have that content."""
+    by_file: dict[str, dict[str, list[LabelledRange]]] = defaultdict(dict)
+    for (file, sheet_name), ranges in labels.items():
+        by_file[file][sheet_name] = ranges
+    finder = _Finder(sources)
+    labelled = []
+    for file, by_sheet in by_file.items():
+        with _naming(file):
+            path = finder.find(file, (hashes or {}).get(file))
+            labelled += _attach(file, path, [sheet for sheet, _ in read_every_sheet(path)], by_sheet)
+    return labelled
+
+
+class _Finder:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._by_name = {source.name: source.path for source in sources}
+        self._by_hash: dict[str, Path] = {}
+        self._by_last_part = defaultdict(list)
+        for source in sources:
+            self._by_last_part[source.path.name].append(source.path)
+
+    def find(self, file: str, sha256: str | None) -> Path:
+        """By hash where one is known, else by name, else by the name without its folders."""
+        named = [self._by_name[file]] if file in self._by_name else self._by_last_part[PurePosixPath(file).name]
+        if not sha256:
+            if len(named) != 1:
+                raise CellroleError(f"has labels, but {'several files have' if named else 'no file has'} this name")
+            return named[0]
+        if len(named) == 1 and file_hash(named[0]) == sha256:
+            return named[0]
+        self._by_hash = self._by_hash or {file_hash(path): path for path in self._by_name.values()}
+        if sha256 not in self._by_hash:
+            raise CellroleError("has changed since it was labelled" if named else "has labels, but is missing")
+        return self._by_hash[sha256]
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except CellroleError as error:
+        raise CellroleError(f"{file}: {error}") from error
+
+
+def _attach(
+    file: str, path: Path, sheets: list[Sheet], by_sheet: Mapping[str, list[LabelledRange]]
+) -> list[LabelledSheet]:
+    """Names often lose their outer white space in a list of labels, and a CSV file's only sheet goes by any name."""
+    by_name = {sheet.name.strip(): sheet for sheet in sheets} | {sheet.name: sheet for sheet in sheets}
+    ranges_by_sheet: dict[Sheet, list[LabelledRange]] = defaultdict(list)
+    for name, ranges in by_sheet.items():
+        sheet = by_name.get(name) or by_name.get(name.strip()) or by_name.get("")
+        if sheet is None:
+            raise CellroleError(f"has labels for the sheet {name!r}, which is missing or empty")
+        ranges_by_sheet[sheet] += ranges
+    sha256 = file_hash(path)
+    return [LabelledSheet(file, sha256, sheet, ranges) for sheet, ranges in ranges_by_sheet.items()]
+
+
+def _read_deco(source: Source) -> list[LabelledSheet]:
+    with _naming(source.name):
+        sheets = [sheet for sheet, _ in read_every_sheet(source.path)]
+        by_sheet = defaultdict(list)
+        for record in (record for sheet in sheets if sheet.name == DECO_LABEL_SHEET for record in _records(sheet)):
+            label = _DECO_LABELS.get(record.get("Annotation.Label", ""))
+            if label is None:
+                raise CellroleError(f"{DECO_LABEL_SHEET} has a row without one of DECO's labels")
+            box = Box.from_a1(record.get("Annotation.Range", ""))
+            by_sheet[record.get("Sheet.Name", "")].append(LabelledRange(box, label))
+        return _attach(source.name, source.path, sheets, by_sheet)
+
+
+def _records(sheet: Sheet) -> list[dict[str, str]]:
+    """The rows after the first, by the names in the first."""
+    rows: dict[int, dict[int, str]] = defaultdict(dict)
+    for row, column, text in zip(sheet.rows.tolist(), sheet.columns.tolist(), sheet.texts, strict=True):
+        rows[row][column] = text
+    names, *records = rows.values()
+    return [{names.get(column, ""): text for column, text in record.items()} for record in records]
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _stated_hashes(labels: Path) -> dict[str, str]:
+    return {row["file"]: row["sha256"] for row in _rows(labels) if row.get("sha256") and row.get("source") != "model"}
+
+
+def _read_folds(path: Path) -> dict[str, int]:
+    try:
+        return {row["file"]: int(row["fold"]) for row in _rows(path)} if path.exists() else {}
+    except (KeyError, TypeError, ValueError) as error:
+        raise CellroleError(f"{path}: needs the columns file,fold, with a whole number as each fold") from error

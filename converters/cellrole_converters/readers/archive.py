@@ -1,0 +1,49 @@
+"""The zip archive that xlsx, xlsb and ods files are."""
+
+from pathlib import Path
+from typing import IO, Self
+from urllib.parse import unquote
+from zipfile import ZipFile
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.readers.limits import MAX_CELLS, check_cell_count, check_unpacked_size
+
+ENCRYPTED = "the file is protected by a password; save a copy without it"
+
+
+def _key(name: str) -> str:
+    """Producers differ in letter case, slashes and escaping, even within one file."""
+    return unquote(name).replace("\\", "/").removeprefix("./").lstrip("/").lower()
+
+
+class Archive:
+    def __init__(self, path: Path) -> None:
+        self._zip = ZipFile(path)
+        self._parts = {_key(part.filename): part for part in self._zip.infolist()}
+        check_unpacked_size(sum(part.file_size for part in self._parts.values()))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._zip.close()
+
+    def __contains__(self, name: str) -> bool:
+        return _key(name) in self._parts
+
+    def open(self, name: str) -> IO[bytes]:
+        if name not in self:
+            raise CellroleError("the file is damaged: a part of the workbook is missing")
+        part = self._parts[_key(name)]
+        if part.flag_bits & 1:
+            raise CellroleError(ENCRYPTED)
+        return self._zip.open(part)
+
+    def check_cell_count(self, name: str, value_ends: tuple[bytes, ...]) -> None:
+        """Refuse a sheet with too many values by counting their end tags, which is far quicker than parsing it."""
+        if name in self and self._parts[_key(name)].file_size > MAX_CELLS * len("<c><v>1</v></c>"):
+            count = 0
+            with self.open(name) as part:
+                while chunk := part.read(1 << 20):
+                    count += sum(map(chunk.count, value_ends))
+                    check_cell_count(count)

@@ -1,0 +1,59 @@
+"""Telling a file's format from its content."""
+
+import re
+from pathlib import Path
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.readers.archive import Archive
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_BARE_XLS = re.compile(rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00")  # the first record of a BIFF stream
+_OTHER_FORMATS = {
+    b"%PDF-": "a PDF document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"\x1f\x8b": "a gzip archive",
+    b"{\\rtf": "an RTF document",
+}
+_HTML_START = re.compile(
+    rb"<(?:!doctype\s+html|!--|\?xml|html|head|body|meta|title|style|script|link|table|div|span|center|font|form"
+    rb"|h[1-6]|p|b|br)\b|<!--"
+)
+
+
+def detect_format(path: Path) -> str:
+    """The name of the module that reads this file."""
+    with path.open("rb") as file:
+        head = file.read(1 << 16)
+    if not head:
+        raise CellroleError("the file is empty")
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _archive_format(path)
+    if head.startswith(_COMPOUND_FILE) or _BARE_XLS.match(head):
+        return "xls"
+    for signature, description in _OTHER_FORMATS.items():
+        if head.startswith(signature):
+            raise CellroleError(f"the file is {description}, not a spreadsheet")
+    return _text_format(head)
+
+
+def _archive_format(path: Path) -> str:
+    with Archive(path) as archive:
+        if "content.xml" in archive or "encrypted-package" in archive:
+            return "ods"
+        return "xlsb" if "xl/workbook.bin" in archive else "xlsx"
+
+
+def _text_format(head: bytes) -> str:
+    # Without byte order marks and zeros, markup reads the same in every encoding.
+    text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
+    if text.startswith(b"<"):
+        if re.search(rb"<(\w+:)?workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet", text):
+            return "excel_xml"
+        if b"<office:document" in text:
+            return "ods"
+        if _HTML_START.match(text) and re.search(rb"<(!doctype|\?xml|html|head|body|table|style|script)\b", text):
+            return "html"
+    if text.startswith(b"mime-version:"):
+        return "html"
+    return "delimited"

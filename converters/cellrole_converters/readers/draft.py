@@ -1,0 +1,132 @@
+"""What a reader has found on a sheet, and the Sheet that it makes. Every format's records are cleaned up here."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
+from cellrole_converters.readers import layout
+from cellrole_converters.readers.formulas import Formula
+from cellrole_converters.readers.limits import check_cell_count
+from cellrole_converters.readers.values import Value, resolve
+from cellrole_converters.sheet import Coordinates, Flag, Sheet, Style
+
+_MAX_BLANKS = 5_000_000  # further styled blanks are sprawl
+
+
+@dataclass
+class Draft:
+    """Cells may come in any order, more than once (the last counts), blank or under a merge."""
+
+    name: str = ""
+    hidden: bool = False
+    styles: Sequence[Style] = (Style(),)
+    from_1904: bool = False
+    # Row, column, style id and value of one cell after another: a flat list is the quickest to fill, and is small.
+    cells: list[int | Value] = field(default_factory=list)
+    blanks: "array[int]" = field(default_factory=lambda: array("i"))  # likewise row, column and style id
+    styled_areas: list[tuple[Box, int]] = field(default_factory=list)  # beneath `blanks`; a later one wins
+    merges: list[Box] = field(default_factory=list)
+    hyperlinks: list[Box] = field(default_factory=list)
+    hidden_rows: list[range] = field(default_factory=list)
+    hidden_columns: list[range] = field(default_factory=list)
+    column_widths: list[tuple[range, float]] = field(default_factory=list)
+    _flags: "array[int]" = field(default_factory=lambda: array("i"))  # a cell's position and a Flag
+    _references: "array[int]" = field(default_factory=lambda: array("i"))  # a cell's position and a Box
+
+    def __len__(self) -> int:
+        return len(self.cells) // 4
+
+    def add(self, row: int, column: int, value: Value, style_id: int = 0) -> None:
+        self.cells += (row, column, style_id, value)
+
+    def replace(self, position: int, value: Value) -> None:
+        self.cells[4 * position + 3] = value
+
+    def flag_last(self, flag: Flag) -> None:
+        self._flags.extend((len(self) - 1, flag))
+
+    def set_last_formula(self, formula: Formula, row: int, column: int) -> None:
+        position = len(self) - 1
+        self._flags.extend((position, formula.flags))
+        for box in formula.boxes_at(row, column):
+            self._references.extend((position, *box))
+
+    def check_size(self) -> None:
+        """Readers call this as they go, so that an oversized sheet stops before it fills the memory."""
+        check_cell_count(len(self))
+        del self.blanks[3 * _MAX_BLANKS :]
+
+    def finish(self) -> Sheet:
+        self.check_size()
+        rows, columns, style_ids = (np.array(self.cells[offset::4], np.int32) for offset in range(3))
+        stored = np.fromiter(self.cells[3::4], object, len(self))
+        self.cells.clear()
+        if len(rows) and not (0 <= rows.min() <= rows.max() < MAX_ROWS and columns.max() < MAX_COLUMNS):
+            raise CellroleError(f"a cell lies beyond the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
+
+        kept = layout.last_at_each_place(rows, columns)
+        is_blank = np.fromiter((type(value) is str and not value.strip() for value in stored[kept]), bool, len(kept))
+        emptied, kept = kept[is_blank], kept[~is_blank]
+        merges, covered = layout.settle_merges(self.merges, rows[kept], columns[kept])
+        kept = kept[~covered]
+        blanks = np.concatenate([_table(self.blanks, 3), np.stack([rows, columns, style_ids], 1)[emptied]])
+        new_positions = np.full(len(rows), -1, np.int32)
+        new_positions[kept] = np.arange(len(kept))
+
+        rows, columns, style_ids = rows[kept], columns[kept], style_ids[kept]
+        merges, bottom, right = layout.clip_to_use(merges, rows, columns)
+        blanks = layout.visible_blanks(blanks, self.styled_areas, self.styles, rows, columns, bottom, right)
+        styles, new_ids = _styles_in_use(self.styles, style_ids, blanks[:, 2])
+        style_ids, blanks[:, 2] = new_ids[style_ids], new_ids[blanks[:, 2]]
+        texts, kinds, numbers = resolve(stored[kept], style_ids, styles, self.from_1904)
+        sheet = Sheet(
+            *(rows, columns, texts, kinds, numbers, self._cell_flags(new_positions, len(kept)), style_ids),
+            name=self.name,
+            styles=styles,
+            merges=merges,
+            references=self._references_within(new_positions, bottom, right),
+            blanks=blanks,
+            column_widths=layout.widths_before(self.column_widths, right),
+            hidden_rows=layout.lines_before(self.hidden_rows, bottom),
+            hidden_columns=layout.lines_before(self.hidden_columns, right),
+        )
+        for box in self.hyperlinks:
+            sheet.flags[sheet.cells_in(box)] |= np.uint8(Flag.HYPERLINK)
+        return sheet
+
+    def _cell_flags(self, new_positions: Coordinates, count: int) -> NDArray[np.uint8]:
+        flags = np.zeros(count, np.uint8)
+        marks = _renumber(_table(self._flags, 2), new_positions)
+        np.bitwise_or.at(flags, marks[:, 0], marks[:, 1].astype(np.uint8))
+        return flags
+
+    def _references_within(self, new_positions: Coordinates, bottom: int, right: int) -> Coordinates:
+        references = _renumber(_table(self._references, 5), new_positions)
+        references[:, 1:] = references[:, 1:].clip(0, [bottom, right, bottom, right])
+        references = references[(references[:, 1:3] < references[:, 3:]).all(axis=1)]
+        return references[references[:, 0].argsort(kind="stable")]
+
+
+def _table(flat: "array[int]", width: int) -> Coordinates:
+    return np.array(flat, np.int32).reshape(-1, width)
+
+
+def _renumber(table: Coordinates, new_positions: Coordinates) -> Coordinates:
+    """Point the first column at the cells that were kept, and drop the rows of the others."""
+    table[:, 0] = new_positions[table[:, 0]]
+    kept: Coordinates = table[table[:, 0] >= 0]
+    return kept
+
+
+def _styles_in_use(styles: Sequence[Style], *style_ids: Coordinates) -> tuple[tuple[Style, ...], Coordinates]:
+    """The distinct styles in use, after the file's default, and each old id's position among them."""
+    distinct = {styles[0]: 0}
+    new_ids = np.zeros(len(styles), np.int32)
+    for old_id in np.flatnonzero(np.bincount(np.concatenate(style_ids))).tolist():
+        new_ids[old_id] = distinct.setdefault(styles[old_id], len(distinct))
+    return tuple(distinct), new_ids

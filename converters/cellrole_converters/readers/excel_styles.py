@@ -1,0 +1,74 @@
+"""Excel's terms of appearance as Style fields. The tables are in the order in which xls files number them."""
+
+from cellrole_converters.sheet import Border, Style
+
+HORIZONTAL = {
+    "general": "",
+    "left": "left",
+    "center": "center",
+    "right": "right",
+    "fill": "fill",
+    "justify": "justify",
+    "centerContinuous": "across",
+    "distributed": "justify",
+}
+VERTICAL = {"top": "top", "center": "center", "bottom": "", "justify": "justify", "distributed": "justify"}
+BORDERS = {
+    "none": Border.NONE,
+    "thin": Border.THIN,
+    "medium": Border.MEDIUM,
+    "dashed": Border.DASHED,
+    "dotted": Border.DOTTED,
+    "thick": Border.THICK,
+    "double": Border.DOUBLE,
+    "hair": Border.DOTTED,
+    **dict.fromkeys(
+        ("mediumDashed", "dashDot", "mediumDashDot", "dashDotDot", "mediumDashDotDot", "slantDashDot"), Border.DASHED
+    ),
+}
+# The share of a cell that each pattern inks.
+PATTERNS = {
+    "none": 0,
+    "solid": 1,
+    "mediumGray": 0.5,
+    "darkGray": 0.75,
+    "lightGray": 0.25,
+    **{
+        weight + lines: share
+        for weight, share in (("dark", 0.5), ("light", 0.25))
+        for lines in ("Horizontal", "Vertical", "Down", "Up", "Grid", "Trellis")
+    },
+    "gray125": 0.125,
+    "gray0625": 0.0625,
+}
+
+
+def fill(pattern: str, foreground: str, background: str) -> str:
+    """The one colour that a pattern looks like from afar."""
+    share = PATTERNS.get(pattern, 0)
+    if share in (0, 1):
+        return foreground if share else ""
+    channels = zip(bytes.fromhex(foreground or "000000"), bytes.fromhex(background or "FFFFFF"), strict=True)
+    return bytes(round(share * front + (1 - share) * back) for front, back in channels).hex().upper()
+
+
+def font_colour(colour: str) -> str:
+    """Black is the default, however a file spells it."""
+    return "" if colour == "000000" else colour
+
+
+def font_size(points: float) -> float:
+    return float(points) if 1 <= points <= 409 else Style().size
+
+
+def indent(steps: float) -> int:
+    return max(0, min(round(steps), 250))
+
+
+def rotation(stored: int) -> int:
+    """Excel stores 1 to 90 degrees clockwise as 91 to 180. Stacked letters, 255, are read from top to bottom too."""
+    return 0 if stored < 0 else stored if stored <= 90 else max(90 - stored, -90)
+
+
+def number_format(code: str) -> str:
+    return "" if code.lower() == "general" else code

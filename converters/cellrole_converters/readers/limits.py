@@ -1,0 +1,22 @@
+"""The most that a file may hold. docs/formats.md states these."""
+
+from cellrole_converters.errors import CellroleError
+
+MAX_FILE_BYTES = 500_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+MAX_CELLS = 6_000_000  # non-empty cells of one sheet
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise CellroleError(f"the file is larger than the limit of {MAX_FILE_BYTES // 10**6:,} MB")
+
+
+def check_unpacked_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise CellroleError(f"the file unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6:,} MB")
+
+
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise CellroleError(f"a sheet has more than the limit of {MAX_CELLS:,} non-empty cells")

@@ -1,0 +1,75 @@
+"""Reading XML without regard to namespaces, which differ between producers and between Strict and usual OOXML."""
+
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from math import isfinite
+from typing import IO
+from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
+
+_CHUNK_BYTES = 1 << 15
+
+
+@lru_cache(maxsize=1024)
+def local_name(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def attributes(element: Element) -> dict[str, str]:
+    return {local_name(name): value for name, value in element.items()}
+
+
+def children(element: Element) -> dict[str, Element]:
+    """The first child of each name."""
+    return {local_name(child.tag): child for child in reversed(element)}
+
+
+def is_true(text: str | None) -> bool:
+    return text in ("1", "true", "True", "TRUE", "on")
+
+
+def to_number(text: str | None, default: float = 0) -> float:
+    """An attribute of appearance, which is not worth refusing a file for."""
+    try:
+        number = float(text or "")
+    except ValueError:
+        return default
+    return number if isfinite(number) else default
+
+
+def stream(file: IO[bytes], containers: Collection[str]) -> Iterator[tuple[str, Element]]:
+    """The children of the named containers, by local name, in document order and in bounded memory.
+
+    A container comes as it opens, and only its attributes may be used. Any other element comes whole. Pruning the
+    tree after each chunk is much quicker than `iterparse`, which runs Python code for every element.
+    """
+    builder = TreeBuilder()
+    document = builder.start("document", {})
+    parser = XMLParser(target=builder)
+    opened: set[Element] = set()
+
+    def take(parent: Element, complete: bool) -> Iterator[tuple[str, Element]]:
+        elements = parent[:]
+        growing = None if complete or not elements else elements[-1]
+        del parent[: len(elements) - (growing is not None)]
+        for element in elements:
+            name = local_name(element.tag)
+            if name in containers:
+                if element not in opened:
+                    opened.add(element)
+                    yield name, element
+                yield from take(element, element is not growing)
+            elif element is not growing:
+                yield name, element
+
+    chunk = file.read(_CHUNK_BYTES).lstrip(b" \t\r\n")
+    while chunk:
+        parser.feed(chunk)
+        yield from take(document, complete=False)
+        chunk = file.read(_CHUNK_BYTES)
+    parser.close()
+    yield from take(document, complete=True)
+
+
+def parse(file: IO[bytes]) -> Element:
+    """The root of a small document."""
+    return next(stream(file, ()))[1]

@@ -1,0 +1,114 @@
+"""Showing a serial number as a date, a time of day or a duration."""
+
+from datetime import date
+from typing import NamedTuple
+
+from cellrole_converters.readers.number_formats.calendar_names import english_names, names_for
+from cellrole_converters.readers.number_formats.tokens import Part, Token, literal_text, split_sections
+from cellrole_converters.sheet import Kind
+
+_LAST_SERIAL = 2_958_465  # 9999-12-31
+_DAYS_TO_1904 = 1462
+_EPOCH = date(1899, 12, 30).toordinal()
+_SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+# These locale tags stand for the system's own formats, whatever follows them.
+_SYSTEM_CODES = {
+    **dict.fromkeys(("f800", "x-sysdate"), "dddd, mmmm d, yyyy"),
+    **dict.fromkeys(("f400", "x-systime"), "h:mm:ss AM/PM"),
+}
+
+
+class _Moment(NamedTuple):
+    year: int
+    month: int
+    day: int
+    weekday: int  # 0 is Monday
+    seconds: int  # since the epoch
+    decimals: str  # of the second
+
+
+class DatePattern:
+    def __init__(self, tokens: list[Token], from_1904: bool) -> None:
+        locale = next((text for part, text in tokens if part is Part.LOCALE), "")
+        if locale in _SYSTEM_CODES:
+            tokens = split_sections(_SYSTEM_CODES[locale])[0]
+        self._tokens = _mark_minutes(_mark_decimals(tokens))
+        fields = [text for part, text in self._tokens if part is Part.CALENDAR]
+        has_names = any(len(field) > 2 and field[0] in "mda" for field in fields)
+        self._names = names_for(locale) if has_names else english_names()
+        self._offset = _DAYS_TO_1904 if from_1904 else 0
+        self._has_date = any(field[0] in "ymdeb" for field in fields)
+        self._is_elapsed = any(field[0] == "[" for field in fields)
+        self._has_half_days = any("/" in field for field in fields)
+        self._decimal_places = max((len(field) - 1 for field in fields if field[0] == "."), default=0)
+
+    def kind(self, serial: float) -> Kind:
+        """NUMBER where Excel would fill the cell with # signs."""
+        if not self._has_date and (serial >= 0 or self._is_elapsed or self._offset):
+            return Kind.TIME if abs(serial) < _LAST_SERIAL else Kind.NUMBER
+        return Kind.DATE if 0 <= serial < _LAST_SERIAL - self._offset + 0.99999 else Kind.NUMBER
+
+    def __call__(self, serial: float) -> str:
+        if self.kind(serial) is Kind.NUMBER:
+            return ""
+        ticks = 10**self._decimal_places
+        seconds, rest = divmod(int(serial * 86_400 * ticks + 0.5), ticks)
+        days = min(seconds // 86_400 + self._offset, _LAST_SERIAL)
+        moment = _Moment(*_calendar_day(days), (days + 5) % 7, seconds, str(rest).zfill(self._decimal_places))
+        return "".join(self._field(text, moment) if part is Part.CALENDAR else text for part, text in self._tokens)
+
+    def _field(self, field: str, moment: _Moment) -> str:
+        letter, width = field[0], len(field)
+        hour = moment.seconds // 3600 % 24
+        if "/" in field:
+            return field.upper().split("/")[hour >= 12]
+        match letter:
+            case "y" | "e" | "b":
+                year = str(moment.year + 543 * (letter == "b"))  # b is the Buddhist era
+                return year if width > 2 or letter == "e" else year[2:]
+            case "m" if width > 2:
+                name = (self._names.short_months if width == 3 else self._names.months)[moment.month - 1]
+                return name[0] if width == 5 else name
+            case "d" | "a" if width > 2:
+                return (self._names.short_days if width == 3 else self._names.days)[moment.weekday]
+            case "[":
+                return str(moment.seconds // _SECONDS[field[1]]).zfill(width - 2)
+            case ".":
+                return "." + moment.decimals[: width - 1]
+            case "g":
+                return ""
+        clock_hour = (hour - 1) % 12 + 1 if self._has_half_days else hour
+        minute, second = moment.seconds // 60 % 60, moment.seconds % 60
+        number = {"m": moment.month, "d": moment.day, "h": clock_hour, "n": minute, "s": second}[letter]
+        return str(number).zfill(min(width, 2))
+
+
+def _calendar_day(days: int) -> tuple[int, int, int]:
+    """Excel's calendar has a 0 January and a 29 February 1900."""
+    if days <= 60:
+        return (1900, 1, days) if days <= 31 else (1900, 2, days - 31)
+    day = date.fromordinal(_EPOCH + days)
+    return day.year, day.month, day.day
+
+
+def _mark_decimals(tokens: list[Token]) -> list[Token]:
+    """Make a field of the `.00` in `ss.00`, and text of all that is no field."""
+    marked: list[Token] = []
+    for token in tokens:
+        if token.text == "0" and token.part is Part.DIGIT and marked and marked[-1].text in (".", ".0", ".00"):
+            marked[-1] = Token(Part.CALENDAR, marked[-1].text + "0")
+        elif token.part is Part.CALENDAR:
+            marked.append(token)
+        else:
+            marked.append(Token(Part.LITERAL, token.text if token.part is Part.DIGIT else literal_text([token])))
+    return marked
+
+
+def _mark_minutes(tokens: list[Token]) -> list[Token]:
+    """Write `n` for each `m` that follows hours or precedes seconds."""
+    fields = [position for position, token in enumerate(tokens) if token.part is Part.CALENDAR]
+    letters = ["", *(tokens[position].text.lstrip("[")[0] for position in fields), ""]
+    for position, previous, following in zip(fields, letters, letters[2:], strict=False):
+        if tokens[position].text in ("m", "mm") and (previous == "h" or following == "s"):
+            tokens[position] = Token(Part.CALENDAR, "n" * len(tokens[position].text))
+    return tokens

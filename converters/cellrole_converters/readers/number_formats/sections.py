@@ -1,0 +1,99 @@
+"""Choosing the section of a format code that applies to a value."""
+
+import operator
+from collections.abc import Callable
+from functools import lru_cache, partial
+from math import isfinite
+from typing import NamedTuple
+
+from cellrole_converters.readers.number_formats.dates import DatePattern
+from cellrole_converters.readers.number_formats.digits import general, number_pattern
+from cellrole_converters.readers.number_formats.tokens import Part, Token, literal_text, split_sections
+from cellrole_converters.sheet import Kind
+
+_MAX_CODE_LENGTH = 255  # Excel's own limit
+_TEXT = Token(Part.SYMBOL, "@")
+# Each takes the bound first.
+_COMPARISONS = {
+    "<": operator.gt,
+    "<=": operator.ge,
+    ">": operator.lt,
+    ">=": operator.le,
+    "=": operator.eq,
+    "<>": operator.ne,
+}
+
+
+class _Section(NamedTuple):
+    applies: Callable[[float], bool]
+    pattern: Callable[[float], str]
+    shows_minus: bool
+
+
+class NumberFormat:
+    def __init__(self, code: str, from_1904: bool) -> None:
+        sections = split_sections(code if 0 < len(code) <= _MAX_CODE_LENGTH else "General")[:4]
+        self.around_text = ("", "")
+        if _TEXT in sections[-1] or len(sections) == 4:
+            self.around_text = _around_text(sections.pop())
+        self._sections = _compile(sections, from_1904)
+        self.is_temporal = any(isinstance(section.pattern, DatePattern) for section in self._sections)
+
+    def show(self, number: float) -> str:
+        """The number's text. One that its format hides or cannot show comes as General, so that it is not lost."""
+        if not isfinite(number):
+            return "#NUM!"
+        for applies, pattern, shows_minus in self._sections:
+            if not applies(number):
+                continue
+            if number >= 0:
+                return pattern(number).strip() or general(number)
+            if isinstance(pattern, DatePattern) and pattern.kind(number) is Kind.NUMBER:
+                break
+            if text := pattern(-number).strip():
+                # Excel drops the sign of a number that rounds to zero.
+                is_zero = number > -0.5 and "0" in text and text == pattern(0.0).strip()
+                return "-" + text if shows_minus and not is_zero else text
+            break
+        return general(number)
+
+    def kind(self, number: float) -> Kind:
+        pattern = next((section.pattern for section in self._sections if section.applies(number)), None)
+        return pattern.kind(number) if isinstance(pattern, DatePattern) else Kind.NUMBER
+
+
+@lru_cache(maxsize=4096)
+def parse_format(code: str, from_1904: bool = False) -> NumberFormat:
+    return NumberFormat(code, from_1904)
+
+
+def _around_text(tokens: list[Token]) -> tuple[str, str]:
+    if _TEXT not in tokens:
+        return "", ""
+    tokens = [token for token in tokens if token.part is not Part.PADDING]
+    at = tokens.index(_TEXT)
+    return literal_text(tokens[:at]), literal_text([token for token in tokens[at:] if token != _TEXT]).rstrip()
+
+
+def _compile(sections: list[list[Token]], from_1904: bool) -> list[_Section]:
+    stated = [next((text for part, text in tokens if part is Part.CONDITION), "") for tokens in sections]
+    implied = {2: (">=0", "" if any(stated) else "<0"), 3: (">0", "<0", "")}.get(len(sections), ("",))
+    conditions = [own or usual for own, usual in zip(stated, implied, strict=False)]
+    compiled = []
+    for tokens, condition in zip(sections, conditions, strict=True):
+        is_temporal = any(part is Part.CALENDAR and text[0] not in "egb" for part, text in tokens)
+        is_temporal &= not any(part is Part.GENERAL or (part is Part.DIGIT and text != "0") for part, text in tokens)
+        pattern = DatePattern(tokens, from_1904) if is_temporal else number_pattern(tokens)
+        # A section that only negative numbers reach writes its own sign.
+        only_negative = condition.startswith("<") and condition[1] != ">" and not _test(condition)(0.0)
+        only_negative |= condition.startswith("=-") or (not condition and conditions in ([">=0", ""], [">0", ""]))
+        has_number = is_temporal or any(part in (Part.DIGIT, Part.GENERAL) for part, _ in tokens)
+        compiled.append(_Section(_test(condition), pattern, not only_negative and (has_number or not any(stated))))
+    return compiled
+
+
+def _test(condition: str) -> Callable[[float], bool]:
+    if not condition:
+        return isfinite
+    bound = condition.lstrip("<>=")
+    return partial(_COMPARISONS[condition.removesuffix(bound)], float(bound))

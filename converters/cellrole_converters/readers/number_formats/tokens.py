@@ -1,0 +1,65 @@
+"""Splitting a format code into sections of tokens."""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Part(Enum):
+    LITERAL = auto()
+    PADDING = auto()  # room that only aligns a column
+    DIGIT = auto()  # 0, # or ?
+    SYMBOL = auto()  # . , / % or @, whose meaning depends on their place
+    EXPONENT = auto()
+    GENERAL = auto()
+    CALENDAR = auto()  # a field of a date or time, in lower case
+    CONDITION = auto()
+    LOCALE = auto()
+
+
+class Token(NamedTuple):
+    part: Part
+    text: str
+
+
+_TOKEN = re.compile(
+    r"""
+      "(?P<quoted>[^"]*)"? | \\(?P<escaped>.)
+    | (?P<PADDING>[_*].)
+    | (?P<GENERAL>general|g/標準|g/通用格式|g/표준|standard)
+    | (?P<EXPONENT>e[+-](?=[0\#?]))
+    | (?P<CALENDAR>am/pm|a/p|上午/下午|y+|m+|d+|h+|s+|e+|g+|a{3,4}|b{2,4}|\[(?:h+|m+|s+)\])
+    | \[(?P<CONDITION>(?:<=|>=|<>|[<>=])\ *[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)\ *\]
+    | \[\$(?P<currency>[^\]-]*)-?(?P<LOCALE>[^\]]*)\]
+    | (?P<ignored>\[[^\]]*\]|b[12])
+    | (?P<DIGIT>[0\#?])
+    | (?P<SYMBOL>[.,/%@])
+    | (?P<separator>;)
+    | (?P<LITERAL>.)
+    """,
+    re.VERBOSE | re.IGNORECASE | re.DOTALL | re.ASCII,
+)
+
+
+def split_sections(code: str) -> list[list[Token]]:
+    sections: list[list[Token]] = [[]]
+    for match in _TOKEN.finditer(code):
+        name = str(match.lastgroup)
+        if name == "separator":
+            sections.append([])
+        elif name == "LOCALE":
+            sections[-1] += [Token(Part.LITERAL, match["currency"]), Token(Part.LOCALE, match[name].lower())]
+        elif name == "CALENDAR":
+            sections[-1].append(Token(Part.CALENDAR, match[name].lower()))
+        elif name != "ignored":
+            sections[-1].append(Token(Part.__members__.get(name, Part.LITERAL), match[name]))
+    return sections
+
+
+def literal_text(tokens: list[Token]) -> str:
+    """What the tokens show that does not depend on the value."""
+    return "".join(
+        " " if part is Part.PADDING else text
+        for part, text in tokens
+        if part in (Part.LITERAL, Part.PADDING, Part.SYMBOL)
+    )

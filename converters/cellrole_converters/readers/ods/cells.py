@@ -1,0 +1,96 @@
+"""The value, text and formula of one cell."""
+
+import re
+from datetime import datetime, timedelta
+from math import isfinite
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from cellrole_converters.readers.markup import is_true, to_number
+from cellrole_converters.readers.ods.names import CALC, OFFICE, TABLE, TEXT
+from cellrole_converters.readers.values import BOOLEANS, Shown, Value, error_value, moment_value
+from cellrole_converters.sheet import Flag, Kind
+
+_PARAGRAPHS = (TEXT + "p", TEXT + "h")
+_WHITE_SPACE = {TEXT + "s": " ", TEXT + "tab": "\t", TEXT + "line-break": "\n"}
+_TYPE, _NUMBER, _CALC_TYPE, _FORMULA = OFFICE + "value-type", OFFICE + "value", CALC + "value-type", TABLE + "formula"
+_DURATION = re.compile(r"(-?)P(?:([\d.]+)D)?T?(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?")
+_ERROR = re.compile(r"#(?:N/A|NAME\?|[A-Z/0]+!)|Err:\d+")
+_REFERENCE = re.compile(r"""("[^"]*")|\[\$?((?:'[^']*')*+[^.\]\[']*)\.([^:\]\[]*)(?::[^.\]\[]*\.([^\]\[]*))?\]|;""")
+_NO_FLAGS = Flag(0)
+
+
+class Content(NamedTuple):
+    stored: Value
+    flags: Flag
+    formula: str  # in Excel's notation
+
+    def value(self, code: str) -> Value:
+        return self.stored
+
+
+def read_content(cell: Element) -> Content | None:
+    """None for an empty cell."""
+    kind, formula = cell.get(_TYPE), cell.get(_FORMULA)
+    if not (kind or formula or len(cell)):
+        return None
+    paragraphs = [child for child in cell if child.tag in _PARAGRAPHS]
+    flags = _NO_FLAGS
+    if len(paragraphs) == 1 and not len(paragraphs[0]):
+        text = paragraphs[0].text or ""
+    else:
+        text = "\n".join(map(_text, paragraphs))
+        for tag, flag in ((TEXT + "a", Flag.HYPERLINK), (TEXT + "span", Flag.RICH_TEXT)):
+            if any(paragraph.find(".//" + tag) is not None for paragraph in paragraphs):
+                flags |= flag
+    formula = _excel_notation(formula) if formula else ""
+    if cell.get(_CALC_TYPE) == "error" or (formula and _ERROR.fullmatch(text)):
+        return Content(error_value(text or "#N/A"), flags, formula)
+    try:
+        value = _value(cell, kind, text)
+    except (ValueError, OverflowError):
+        value = text
+    if formula and not kind and not paragraphs:
+        value = formula
+    return None if isinstance(value, str) and not value.strip() else Content(value, flags, formula)
+
+
+def _value(cell: Element, kind: str | None, text: str) -> Value:
+    shown = text.strip() if text.strip("# ") else ""  # a column that was too narrow is saved as ###
+    if kind in ("float", "percentage", "currency"):
+        number = float(cell.get(_NUMBER, ""))
+        return Shown(Kind.NUMBER, number, shown) if shown and isfinite(number) else number
+    if kind == "boolean":
+        value = BOOLEANS[is_true(cell.get(OFFICE + "boolean-value"))]
+    elif kind == "date":
+        value = moment_value(datetime.fromisoformat(cell.get(OFFICE + "date-value", "")))
+    elif kind == "time" and (duration := _DURATION.fullmatch(cell.get(OFFICE + "time-value", ""))):
+        days, hours, minutes, seconds = map(float, duration.groups("0")[1:])
+        length = timedelta(days, hours=hours, minutes=minutes, seconds=seconds)
+        value = moment_value(-length if duration[1] else length)
+    else:
+        return text or cell.get(OFFICE + "string-value", "")
+    return value._replace(text=shown) if shown else value
+
+
+def _text(element: Element) -> str:
+    pieces = [element.text or ""]
+    for child in element:
+        if child.tag in _WHITE_SPACE:
+            pieces.append(_WHITE_SPACE[child.tag] * int(max(0, min(to_number(child.get(TEXT + "c"), 1), 255))))
+        elif child.tag.startswith(TEXT) and child.tag not in (TEXT + "note", TEXT + "ruby-text"):
+            pieces.append(_text(child))
+        pieces.append(child.tail or "")
+    return "".join(pieces)
+
+
+def _excel_notation(formula: str) -> str:
+    """`of:=SUM([.A1:.A3];[$Costs.B2])` becomes `=SUM(A1:A3,Costs!B2)`."""
+
+    def rewrite(match: re.Match[str]) -> str:
+        string, sheet, first, last = match.groups()
+        if first is None:
+            return string or ","
+        return (f"{sheet}!" if sheet else "") + first + (f":{last}" if last else "")
+
+    return "=" + _REFERENCE.sub(rewrite, re.sub(r"^(\w+:)?=?", "", formula))

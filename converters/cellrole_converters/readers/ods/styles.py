@@ -1,0 +1,105 @@
+"""Named styles, which inherit from their parents."""
+
+import re
+from xml.etree.ElementTree import Element
+
+from cellrole_converters.readers import excel_styles
+from cellrole_converters.readers.markup import attributes, local_name, to_number
+from cellrole_converters.readers.ods.data_styles import format_code
+from cellrole_converters.readers.xlsx.colours import hex_colour
+from cellrole_converters.sheet import Border, Style
+
+_POINTS = {"pt": 1, "pc": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
+_LENGTH = re.compile(rf"([\d.]+)({'|'.join(_POINTS)})")
+_CHARACTER_POINTS = 5.25  # the width of a digit in Excel's default font
+_INDENT_POINTS = 10
+_HORIZONTAL = {"start": "left", "left": "left", "center": "center", "end": "right", "right": "right"}
+_LINES = {"double": Border.DOUBLE, "dash": Border.DASHED, "dotted": Border.DOTTED}
+
+
+class StyleTable(dict[str | None, int]):
+    """Maps the name of a cell style to a position in `styles`."""
+
+    def __init__(self) -> None:
+        self._definitions: dict[tuple[str, str | None], dict[str, str]] = {}  # a family's default has no name
+        self._data_styles: dict[str, Element] = {}
+        self.styles = [Style()]
+        super().__init__({None: 0, "Default": 0})
+
+    def define(self, styles: Element) -> None:
+        for element in styles:
+            own = attributes(element)
+            if local_name(element.tag) in ("style", "default-style"):
+                for properties in element:
+                    own = attributes(properties) | own
+                self._definitions[own.get("family", ""), own.get("name")] = own
+            else:
+                self._data_styles[own.get("name", "")] = element
+        self.styles[0] = self._cell_style("Default")
+
+    def __missing__(self, name: str) -> int:
+        self[name] = len(self.styles)
+        self.styles.append(self._cell_style(name))
+        return self[name]
+
+    def properties(self, family: str, name: str | None) -> dict[str, str]:
+        found: dict[str, str] = {}
+        seen = set()
+        while name and name not in seen:
+            seen.add(name)
+            own = self._definitions.get((family, name), {})
+            found, name = own | found, own.get("parent-style-name")
+        return self._definitions.get((family, None), {}) | found
+
+    def column_width(self, name: str | None) -> float:
+        return _points(self.properties("table-column", name).get("column-width", "")) / _CHARACTER_POINTS
+
+    def _cell_style(self, name: str) -> Style:
+        properties = self.properties("table-cell", name)
+
+        def get(key: str) -> str:
+            return properties.get(key, "")
+
+        def border(side: str) -> int:
+            return _border(get(f"border-{side}") or get("border"))
+
+        position = get("text-position").partition(" ")[0].rstrip("%")
+        raised = {"super": 1, "sub": -1}.get(position) or to_number(position)
+        alignment = _HORIZONTAL.get(get("text-align"), "justify" if get("text-align") == "justify" else "")
+        angle = (int(to_number(get("rotation-angle").removesuffix("deg"))) + 180) % 360 - 180
+        return Style(
+            font=get("font-name") or get("font-family").strip("'"),
+            size=excel_styles.font_size(_points(get("font-size")) or 10),
+            colour=excel_styles.font_colour(hex_colour(get("color"))),
+            bold=get("font-weight") == "bold" or to_number(get("font-weight")) >= 600,
+            italic=get("font-style") in ("italic", "oblique"),
+            underline=get("text-underline-style") not in ("", "none"),
+            strike=get("text-line-through-style") not in ("", "none"),
+            script=(raised > 0) - (raised < 0),
+            fill=hex_colour(get("background-color")),
+            horizontal="" if get("text-align-source") == "value-type" else alignment,
+            vertical={"top": "top", "middle": "center"}.get(get("vertical-align"), ""),
+            indent=excel_styles.indent(_points(get("margin-left")) / _INDENT_POINTS),
+            rotation=max(-90, min(angle, 90)),
+            wrap=get("wrap-option") == "wrap",
+            shrink=get("shrink-to-fit") == "true",
+            border_top=border("top"),
+            border_right=border("right"),
+            border_bottom=border("bottom"),
+            border_left=border("left"),
+            number_format=format_code(get("data-style-name"), self._data_styles),
+        )
+
+
+def _points(text: str) -> float:
+    length = _LENGTH.search(text)
+    return min(to_number(length[1]), 10_000) * _POINTS[length[2]] if length else 0
+
+
+def _border(text: str) -> Border:
+    """From a description such as `0.74pt solid #000000`."""
+    if not text or "none" in text or "hidden" in text:
+        return Border.NONE
+    width = 2.5 if "thick" in text else 1.75 if "medium" in text else _points(text)
+    solid = Border.THICK if width > 2.2 else Border.MEDIUM if width > 1.2 else Border.THIN
+    return next((line for word, line in _LINES.items() if word in text), solid)

@@ -1,0 +1,133 @@
+"""The tables of a document, with their repeated rows and columns."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+from xml.etree.ElementTree import Element
+from zipfile import is_zipfile
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
+from cellrole_converters.readers.archive import ENCRYPTED, Archive
+from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.formulas import parse_formula
+from cellrole_converters.readers.limits import check_cell_count
+from cellrole_converters.readers.markup import stream
+from cellrole_converters.readers.ods.cells import Content, read_content
+from cellrole_converters.readers.ods.names import TABLE
+from cellrole_converters.readers.ods.styles import StyleTable
+
+_CONTAINERS = {
+    *("document", "document-content", "document-styles", "body", "spreadsheet", "table"),
+    *("table-rows", "table-header-rows", "table-row-group"),
+    *("table-columns", "table-header-columns", "table-column-group"),
+}
+_CELL, _COVERED_CELL = TABLE + "table-cell", TABLE + "covered-table-cell"
+_STYLE_NAME, _DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
+_ROWS_REPEATED, _COLUMNS_REPEATED = TABLE + "number-rows-repeated", TABLE + "number-columns-repeated"
+_ROWS_SPANNED, _COLUMNS_SPANNED = TABLE + "number-rows-spanned", TABLE + "number-columns-spanned"
+
+
+def read(path: Path) -> Iterator[Draft]:
+    styles = StyleTable()
+    if not is_zipfile(path):
+        with path.open("rb") as file:
+            yield from _read_tables(file, styles)
+        return
+    with Archive(path) as archive:
+        manifest = "META-INF/manifest.xml"
+        if manifest in archive and b"encryption-data" in archive.open(manifest).read():
+            raise CellroleError(ENCRYPTED)
+        if "styles.xml" in archive:
+            for name, element in stream(archive.open("styles.xml"), _CONTAINERS):
+                if name == "styles":
+                    styles.define(element)
+        yield from _read_tables(archive.open("content.xml"), styles)
+
+
+def _read_tables(file: IO[bytes], styles: StyleTable) -> Iterator[Draft]:
+    table, is_spreadsheet = None, False
+    for name, element in stream(file, _CONTAINERS):
+        if name in ("styles", "automatic-styles"):
+            styles.define(element)
+        elif name == "spreadsheet":
+            is_spreadsheet = True
+        elif name == "table":
+            if table:
+                yield table.draft
+            table = _Table(element, styles)
+        elif table and name == "table-column":
+            table.read_columns(element)
+        elif table and name == "table-row":
+            table.read_rows(element)
+    if not is_spreadsheet:
+        raise CellroleError("the file is a document, not a spreadsheet")
+    if table:
+        yield table.draft
+
+
+def _count(element: Element, attribute: str) -> int:
+    stated = element.get(attribute)
+    return max(1, min(int(stated), MAX_ROWS)) if stated else 1
+
+
+def _is_hidden(element: Element) -> bool:
+    return element.get(TABLE + "visibility") in ("collapse", "filter")
+
+
+class _Table:
+    def __init__(self, element: Element, styles: StyleTable) -> None:
+        hidden = styles.properties("table", element.get(_STYLE_NAME)).get("display") == "false"
+        self.draft = Draft(element.get(TABLE + "name", ""), hidden, styles.styles)
+        self._styles = styles
+        self._row_count = 0
+        self._column_styles: list[int] = []
+
+    def read_columns(self, element: Element) -> None:
+        left = len(self._column_styles)
+        columns = range(left, min(left + _count(element, _COLUMNS_REPEATED), MAX_COLUMNS))
+        style_id = self._styles[element.get(_DEFAULT_STYLE)]
+        self._column_styles += [style_id] * len(columns)
+        self.draft.styled_areas.append((Box(0, left, MAX_ROWS, columns.stop), style_id))
+        self.draft.column_widths.append((columns, self._styles.column_width(element.get(_STYLE_NAME))))
+        if _is_hidden(element):
+            self.draft.hidden_columns.append(columns)
+
+    def read_rows(self, element: Element) -> None:
+        rows = range(self._row_count, self._row_count + _count(element, _ROWS_REPEATED))
+        self._row_count = rows.stop
+        if _is_hidden(element):
+            self.draft.hidden_rows.append(rows)
+        row_style = element.get(_DEFAULT_STYLE)
+        right = 0
+        for cell in element:
+            if cell.tag not in (_CELL, _COVERED_CELL):
+                continue
+            left, right = right, right + _count(cell, _COLUMNS_REPEATED)
+            style_name = cell.get(_STYLE_NAME, row_style)
+            if cell.get(_COLUMNS_SPANNED) or cell.get(_ROWS_SPANNED):
+                self._merge(cell, rows, left)
+            if content := read_content(cell):
+                self._add(content, rows, range(left, right), style_name)
+            elif style_name:
+                self.draft.styled_areas.append((Box(rows.start, left, rows.stop, right), self._styles[style_name]))
+
+    def _merge(self, cell: Element, rows: range, left: int) -> None:
+        height, width = _count(cell, _ROWS_SPANNED), _count(cell, _COLUMNS_SPANNED)
+        if height * width > 1:
+            self.draft.merges += [Box(row, left, row + height, left + width) for row in rows[:1000]]
+
+    def _add(self, content: Content, rows: range, columns: range, style_name: str | None) -> None:
+        draft = self.draft
+        check_cell_count(len(draft) + len(rows) * len(columns))
+        formula = content.formula and parse_formula(content.formula, rows.start, columns.start, draft.name)
+        for column in columns:
+            is_own = style_name or column >= len(self._column_styles)
+            style_id = self._styles[style_name] if is_own else self._column_styles[column]
+            value = content.value(draft.styles[style_id].number_format)
+            for row in rows:
+                draft.add(row, column, value, style_id)
+                if content.flags:
+                    draft.flag_last(content.flags)
+                if formula:
+                    draft.set_last_formula(formula, rows.start, columns.start)

@@ -1,0 +1,98 @@
+"""What a file stores in a cell, and the kind, number and text that follow from it."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from math import nan
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.readers.number_formats import parse_format
+from cellrole_converters.sheet import Coordinates, Kind, Style
+
+_EPOCH = datetime(1899, 12, 30)
+_DAY = timedelta(days=1)
+_DAYS_TO_1904 = 1462
+
+
+class Shown(NamedTuple):
+    """A value whose text needs no number format."""
+
+    kind: Kind
+    number: float
+    text: str
+
+
+Value: TypeAlias = str | float | Shown
+BOOLEANS = (Shown(Kind.BOOLEAN, 0.0, "FALSE"), Shown(Kind.BOOLEAN, 1.0, "TRUE"))
+
+
+class Values(NamedTuple):
+    texts: NDArray[np.object_]
+    kinds: NDArray[np.uint8]
+    numbers: NDArray[np.float64]
+
+
+def error_value(text: str) -> Shown:
+    return Shown(Kind.ERROR, nan, text)
+
+
+def moment_value(moment: date | time | timedelta, code: str = "") -> Shown:
+    """A date or time that is stored as such. Without a date format's code it is shown in ISO order."""
+    if isinstance(moment, time):
+        moment = datetime.combine(_EPOCH, moment, None) - _EPOCH
+    if isinstance(moment, timedelta):
+        days = moment / _DAY
+        number_format = parse_format(code if parse_format(code).is_temporal else "[h]:mm:ss")
+        return Shown(Kind.TIME, days, number_format.show(days))
+    clock = moment.time() if isinstance(moment, datetime) else time()
+    moment = datetime.combine(moment, clock)
+    days = (moment - _EPOCH) / _DAY
+    if parse_format(code).is_temporal and days > 60:
+        return Shown(Kind.DATE, days, parse_format(code).show(days))
+    return Shown(Kind.DATE, days, moment.isoformat(" ", "seconds").removesuffix(" 00:00:00"))
+
+
+def resolve(stored: NDArray[np.object_], style_ids: Coordinates, styles: Sequence[Style], from_1904: bool) -> Values:
+    """Apply each cell's number format, once for each distinct number."""
+    values = Values(stored.copy(), np.zeros(len(stored), np.uint8), np.full(len(stored), nan))
+    types = np.fromiter(map({str: 0, float: 1, Shown: 2}.__getitem__, map(type, stored)), np.uint8, len(stored))
+    is_text, is_number, is_shown = types == 0, types == 1, types == 2
+    values.numbers[is_number] = stored[is_number]
+    for position, column in enumerate((values.kinds, values.numbers, values.texts)):
+        column[is_shown] = [shown[position] for shown in stored[is_shown]]
+    for code, cells in _by_format(style_ids, styles):
+        _show_numbers(values, cells[is_number[cells]], code, from_1904)
+        before, after = parse_format(code).around_text
+        if before or after:
+            text_cells = cells[is_text[cells]]
+            values.texts[text_cells] = [before + text + after for text in stored[text_cells]]
+    return values
+
+
+def _by_format(style_ids: Coordinates, styles: Sequence[Style]) -> list[tuple[str, NDArray[np.intp]]]:
+    codes: dict[str, int] = {}
+    code_ids = np.array([codes.setdefault(style.number_format, len(codes)) for style in styles])[style_ids]
+    ends = np.bincount(code_ids, minlength=len(codes)).cumsum()
+    return list(zip(codes, np.split(code_ids.argsort(kind="stable"), ends[:-1]), strict=True))
+
+
+def _show_numbers(values: Values, cells: NDArray[np.intp], code: str, from_1904: bool) -> None:
+    if not len(cells):
+        return
+    number_format = parse_format(code, from_1904)
+    numbers, positions = np.unique(values.numbers[cells], return_inverse=True)
+    texts = np.array(list(map(number_format.show, numbers.tolist())), object)
+    kinds = np.full(len(numbers), Kind.NUMBER, np.uint8)
+    if number_format.is_temporal:
+        kinds[:] = list(map(number_format.kind, numbers.tolist()))
+        # The 1900 system counts a 29 February 1900, so its earlier days are one short.
+        numbers += (kinds == Kind.DATE) * (_DAYS_TO_1904 if from_1904 else numbers < 60)
+    is_finite = np.isfinite(numbers)
+    kinds[~is_finite], numbers[~is_finite] = Kind.ERROR, nan
+    values.texts[cells], values.kinds[cells], values.numbers[cells] = (
+        texts[positions],
+        kinds[positions],
+        numbers[positions],
+    )

@@ -1,0 +1,86 @@
+"""Finding the parts of a workbook. Parts that hold no cells, such as pivot caches and charts, are never opened."""
+
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ParseError
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.readers.archive import Archive
+from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.markup import attributes, is_true, parse
+from cellrole_converters.readers.xlsx.strings import SharedStrings, read_shared_strings, unescape
+from cellrole_converters.readers.xlsx.styles import StyleTable
+from cellrole_converters.readers.xlsx.worksheet import WorksheetReader
+
+
+class Relationship(NamedTuple):
+    kind: str  # the last word of its type, in lower case
+    part: str
+
+
+def read(path: Path) -> Iterator[Draft]:
+    with Archive(path) as archive:
+        workbook_part = find_part(archive, relationships(archive, ""), "officedocument", "xl/workbook.xml")
+        workbook = parse(archive.open(workbook_part)) if workbook_part else Element("")
+        if workbook.find("{*}sheets") is None:
+            raise CellroleError("the file is a zip archive or a document, not a workbook")
+        related = relationships(archive, workbook_part)
+        worksheets = list(_worksheets(workbook, related))
+        for _, _, part in worksheets:
+            archive.check_cell_count(part, (b"/v>", b"/is>", b":v></", b":is></"))
+
+        strings_part = find_part(archive, related, "sharedstrings", "xl/sharedStrings.xml")
+        strings = read_shared_strings(archive.open(strings_part)) if strings_part else SharedStrings([], set())
+        styles = StyleTable(
+            _optional(archive, find_part(archive, related, "styles", "xl/styles.xml")),
+            lambda: _optional(archive, find_part(archive, related, "theme", "xl/theme/theme1.xml")),
+        )
+        from_1904 = _is_set(workbook, "workbookPr", "date1904")
+        is_uncalculated = _is_set(workbook, "calcPr", "fullCalcOnLoad")
+        for name, hidden, part in worksheets:
+            draft = Draft(name, hidden, styles.styles, from_1904)
+            WorksheetReader(draft, strings, styles, is_uncalculated).read(archive.open(part))
+            yield draft
+
+
+def relationships(archive: Archive, part: str) -> dict[str, Relationship]:
+    folder, name = posixpath.split(part)
+    found = {}
+    for element in _optional(archive, posixpath.join(folder, "_rels", f"{name}.rels")):
+        target = element.get("Target", "").replace("\\", "/")
+        resolved = posixpath.normpath(posixpath.join(folder, target))
+        kind = element.get("Type", "").rpartition("/")[2].lower()
+        found[element.get("Id", "")] = Relationship(kind, resolved if resolved in archive else target)
+    return found
+
+
+def find_part(archive: Archive, related: dict[str, Relationship], kind: str, usual: str) -> str:
+    """The name of the part of this kind, or "" if there is none."""
+    candidates = [relationship.part for relationship in related.values() if relationship.kind == kind]
+    return next((part for part in (*candidates, usual) if part in archive), "")
+
+
+def _worksheets(workbook: Element, related: dict[str, Relationship]) -> Iterator[tuple[str, bool, str]]:
+    """Name, whether hidden, and part."""
+    for number, element in enumerate(workbook.iterfind("{*}sheets/{*}sheet"), 1):
+        sheet = attributes(element)
+        hidden = sheet.get("state", "").lower() in ("hidden", "veryhidden")
+        if hidden and not sheet.get("id"):
+            continue  # what is left of a macro module
+        kind, part = related.get(sheet.get("id", ""), Relationship("worksheet", f"xl/worksheets/sheet{number}.xml"))
+        if kind not in ("chartsheet", "dialogsheet", "xlmacrosheet", "xlintlmacrosheet"):
+            yield unescape(sheet.get("name", f"Sheet{number}")), hidden, part
+
+
+def _optional(archive: Archive, part: str) -> Element:
+    """A part that cells can be read without."""
+    try:
+        return parse(archive.open(part)) if part in archive else Element("")
+    except ParseError:
+        return Element("")
+
+
+def _is_set(workbook: Element, name: str, attribute: str) -> bool:
+    return any(is_true(element.get(attribute)) for element in workbook.iterfind("{*}" + name))

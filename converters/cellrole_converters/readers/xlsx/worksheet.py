@@ -1,0 +1,189 @@
+"""The cells and layout of one worksheet. Its stated dimension is never trusted."""
+
+from contextlib import suppress
+from datetime import datetime, time
+from typing import IO
+from xml.etree.ElementTree import Element
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
+from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.formulas import Formula, parse_formula
+from cellrole_converters.readers.markup import is_true, stream, to_number
+from cellrole_converters.readers.values import BOOLEANS, Value, error_value, moment_value
+from cellrole_converters.readers.xlsx.strings import SharedStrings, read_string, unescape
+from cellrole_converters.readers.xlsx.styles import StyleTable
+from cellrole_converters.sheet import Flag
+
+_CONTAINERS = ("worksheet", "cols", "sheetData", "mergeCells", "hyperlinks")
+_DIGITS = "0123456789"
+
+
+class _Columns(dict[str, int]):
+    """Maps the letters of a cell's name to its column."""
+
+    def __missing__(self, letters: str) -> int:
+        try:
+            self[letters] = Box.from_a1(letters + "1").left
+        except CellroleError:
+            raise ValueError("not a cell's name") from None
+        return self[letters]
+
+
+class WorksheetReader:
+    def __init__(self, draft: Draft, strings: SharedStrings, styles: StyleTable, is_uncalculated: bool) -> None:
+        self._draft, self._strings, self._styles = draft, strings, styles
+        self._columns = _Columns()
+        self._row = -1
+        self._shared: dict[str | None, Formula] = {}
+        self._arrays: list[tuple[Box, Formula]] = []  # array formulas that reach the current row
+        # Some libraries save 0 as every formula's value and ask Excel to calculate on loading. Until a formula with
+        # another value shows that this is no such file, this holds each one's position and text.
+        self._placeholders: list[tuple[int, str]] | None = [] if is_uncalculated else None
+
+    def read(self, file: IO[bytes]) -> None:
+        draft = self._draft
+        for name, element in stream(file, _CONTAINERS):
+            if name == "row":
+                self._read_row(element)
+                draft.check_size()
+            elif name == "col":
+                self._read_columns(element)
+            elif name == "sheetFormatPr":
+                draft.column_widths.insert(0, (range(MAX_COLUMNS), to_number(element.get("defaultColWidth"))))
+            elif name in ("mergeCell", "hyperlink"):
+                with suppress(CellroleError):
+                    (draft.merges if name == "mergeCell" else draft.hyperlinks).append(_box(element))
+        for position, text in self._placeholders or ():
+            draft.replace(position, text)
+
+    def _read_columns(self, element: Element) -> None:
+        first = to_number(element.get("min"), 1)
+        left, right = (int(max(0, min(end, MAX_COLUMNS))) for end in (first - 1, to_number(element.get("max"), first)))
+        width = to_number(element.get("width"), -1)
+        if is_true(element.get("hidden")) or width == 0:
+            self._draft.hidden_columns.append(range(left, right))
+        if width > 0:
+            self._draft.column_widths.append((range(left, right), width))
+        if style_id := self._styles[element.get("style")]:
+            self._draft.styled_areas.append((Box(0, left, MAX_ROWS, right), style_id))
+
+    def _read_row(self, element: Element) -> None:
+        if stated := element.get("r"):
+            row = int(float(stated)) - 1
+        elif len(element) and (first_cell := element[0].get("r")):
+            row = _row_of(first_cell)
+        else:
+            row = self._row + 1
+        self._row = row
+        if is_true(element.get("hidden")) or element.get("ht") == "0":
+            self._draft.hidden_rows.append(range(row, row + 1))
+        if is_true(element.get("customFormat")):
+            self._draft.styled_areas.append((Box(row, 0, row + 1, MAX_COLUMNS), self._styles[element.get("s")]))
+        if self._arrays:
+            self._arrays = [(box, formula) for box, formula in self._arrays if row < box.bottom]
+        self._read_cells(element, row)
+
+    def _read_cells(self, element: Element, row: int) -> None:
+        """Most of the time goes here, so plain numbers and strings are read without a further call."""
+        namespace = element.tag.removesuffix("row")
+        value_tag, formula_tag = namespace + "v", namespace + "f"
+        columns, styles, (texts, rich), arrays = self._columns, self._styles, self._strings, self._arrays
+        add_cell, add_blank = self._draft.cells.extend, self._draft.blanks.extend
+        column = -1
+        for cell in element.findall(namespace + "c"):
+            name = cell.get("r")
+            column = columns[name.rstrip(_DIGITS)] if name else column + 1
+            style_id = styles[cell.get("s")]
+            child_count = len(cell)
+            if not child_count:
+                add_blank((row, column, style_id))
+                continue
+            stored, kind = cell.findtext(value_tag), cell.get("t")
+            if stored and child_count == 1 and not arrays:
+                if kind is None or kind == "n":
+                    try:
+                        add_cell((row, column, style_id, float(stored)))
+                    except ValueError:
+                        add_cell((row, column, style_id, stored))
+                    continue
+                if kind == "s" and (index := int(stored)) not in rich and index >= 0:
+                    add_cell((row, column, style_id, texts[index]))
+                    continue
+            self._read_cell(cell, row, column, style_id, stored, cell.find(formula_tag), cell.find(namespace + "is"))
+
+    def _read_cell(
+        self,
+        cell: Element,
+        row: int,
+        column: int,
+        style_id: int,
+        stored: str | None,
+        formula_element: Element | None,
+        inline: Element | None,
+    ) -> None:
+        kind = cell.get("t")
+        value: Value
+        if inline is not None:
+            value, is_rich = read_string(inline)
+        elif kind == "s" and stored and stored.strip():
+            index = int(stored)
+            value, is_rich = self._strings.texts[index] if index >= 0 else "", index in self._strings.rich
+        else:
+            value, is_rich = self._value(kind, stored or "", style_id), False
+        formula = self._formula(formula_element, row, column)
+        if formula and formula.text:
+            # A formula may well give an empty string, which is saved as one.
+            if value == "" and inline is None and (stored is None or kind not in ("str", "s")):
+                value = formula.text_at(row, column)
+            elif value != 0:
+                self._placeholders = None
+            elif self._placeholders is not None:
+                self._placeholders.append((len(self._draft), formula.text_at(row, column)))
+        self._draft.add(row, column, value, style_id)
+        if is_rich:
+            self._draft.flag_last(Flag.RICH_TEXT)
+        if formula:
+            self._draft.set_last_formula(formula, row, column)
+
+    def _value(self, kind: str | None, stored: str, style_id: int) -> Value:
+        if kind in ("str", "inlineStr") or not stored.strip():
+            return unescape(stored)
+        if kind == "b":
+            return BOOLEANS[is_true(stored.strip())]
+        if kind == "e":
+            return error_value(stored)
+        try:
+            if kind != "d":
+                return float(stored)
+            moment = datetime.fromisoformat(stored) if "-" in stored[:5] else time.fromisoformat(stored)
+        except ValueError:
+            return stored
+        return moment_value(moment, self._draft.styles[style_id].number_format)
+
+    def _formula(self, element: Element | None, row: int, column: int) -> Formula | None:
+        if element is None or not element.text:
+            if element is not None and element.get("t") == "shared" and element.get("si") in self._shared:
+                return self._shared[element.get("si")]
+            # Every cell of an array formula refers to the same ranges.
+            array = next((formula for box, formula in self._arrays if box.left <= column < box.right), None)
+            if array:
+                return array._replace(row=row, column=column)
+            if element is None:
+                return None
+        formula = parse_formula(element.text or "", row, column, self._draft.name)
+        kind = element.get("t")
+        if kind == "shared":
+            self._shared[element.get("si")] = formula
+        elif kind == "array" and ":" in element.get("ref", ""):
+            with suppress(CellroleError):
+                self._arrays.append((_box(element), formula))
+        return formula
+
+
+def _box(element: Element) -> Box:
+    return Box.from_a1(element.get("ref", ""))
+
+
+def _row_of(cell_name: str) -> int:
+    return int(cell_name[len(cell_name.rstrip(_DIGITS)) :]) - 1
