@@ -1,0 +1,161 @@
+"""The active-learning cycle, which both the live backend and the simulation drive."""
+
+import hashlib
+import heapq
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cellrole_backend.learning.likeness import copies_last, most_typical
+from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.samples import Digest, Lesson
+from cellrole_backend.learning.settings import Settings
+from cellrole_backend.learning.strategies import (
+    UNCERTAINTY_STRATEGIES,
+    Floats,
+    balanced_mean,
+    least_confident,
+    plain_mean,
+    vote_entropy,
+)
+from cellrole_backend.learning.training import fit_in_order, learner_for
+from cellrole_converters.features.description import FEATURES_VERSION
+from cellrole_converters.roles import CellRoles, RoleSet
+from cellrole_converters.sheet import Indices, Sheet
+
+SHORTLIST = 1_000  # a round scores at most this many sheets
+_SAMPLING_VERSION = 1
+
+
+class Ranked(NamedTuple):
+    key: int
+    entropy: float  # the sheet's mean vote entropy, or the mean score of the chosen strategy
+
+
+class CellScores(NamedTuple):
+    """For the cells of some digests, end to end."""
+
+    scores: Floats  # by the strategy; larger is more informative
+    doubts: Floats  # equation 1
+    roles: Indices  # predicted
+
+
+class Cycle:
+    """Only `digest` and `lesson` may be called from several threads at once."""
+
+    def __init__(self, role_set: RoleSet, settings: Settings, starter: Model | None = None) -> None:
+        self.role_set, self.settings = role_set, settings
+        self.uncertainty: float | None = None  # equation 5, for the top sheet of the last ranking
+        self.fingerprint = _fingerprint(settings, starter)
+        self._learner = learner_for(role_set, settings, starter)
+        self._committee = self._learner.fit([])
+        self._digests: dict[int, Digest] = {}
+        self._lessons: dict[int, Lesson] = {}
+        self._waiting: dict[int, None] = {}  # untaught sheets, those scored longest ago first
+        self._best: list[int] = []
+
+    @property
+    def model(self) -> Model:
+        return self._committee.model
+
+    def digest(self, sheet: Sheet) -> Digest:
+        return self._learner.digest(sheet)
+
+    def lesson(self, sheet: Sheet, roles: CellRoles) -> Lesson:
+        return self._learner.lesson(sheet, roles)
+
+    def add(self, key: int, digest: Digest) -> None:
+        self._digests[key] = digest
+        if key not in self._lessons:
+            self._waiting[key] = None
+
+    def remove(self, key: int) -> None:
+        """Drop a sheet, and its lesson with it."""
+        for holder in (self._digests, self._lessons, self._waiting):
+            holder.pop(key, None)
+
+    def teach(self, key: int, lesson: Lesson) -> None:
+        self._lessons[key] = lesson
+        self._waiting.pop(key, None)
+
+    def forget(self, key: int) -> None:
+        if self._lessons.pop(key, None) is not None and key in self._digests:
+            self._waiting[key] = None
+
+    def retrain(self) -> None:
+        self._committee = fit_in_order(self._learner, self._lessons.values())
+
+    def rank(self, count: int, exclude: Collection[int] = ()) -> list[Ranked]:
+        """The untaught sheets to label next, best first."""
+        keys = self._shortlist(set(exclude))
+        if not keys or count < 1:
+            self.uncertainty = None
+            return []
+        digests = [self._digests[key] for key in keys]
+        cells = self.score_cells(digests)
+        sheets = np.repeat(np.arange(len(keys)), [len(digest.weights) for digest in digests])
+        scores = self._sheet_scores(cells, digests, sheets)
+        by_score = np.argsort(-scores, kind="stable").tolist()
+        self._best = [keys[place] for place in by_score[: SHORTLIST // 2]]
+        places = self._choose(keys, by_score, count, exclude)
+        doubts = cells.doubts[sheets == places[0]]
+        self.uncertainty = self._batch_uncertainty(doubts) if self._lessons and len(doubts) else None
+        return [Ranked(keys[place], float(scores[place])) for place in places]
+
+    def score_cells(self, digests: Sequence[Digest]) -> CellScores:
+        """Under the random strategy, which needs none, the scores are vote entropies."""
+        table = np.concatenate([digest.table for digest in digests])
+        if not len(table):
+            return CellScores(np.zeros(0), np.zeros(0), np.zeros(0, np.intp))
+        strategy = UNCERTAINTY_STRATEGIES.get(self.settings.strategy)
+        probabilities, votes = self._committee.consider(table, voting=self.settings.strategy == "committee")
+        scores = strategy(probabilities) if strategy else vote_entropy(votes)
+        return CellScores(scores, least_confident(probabilities), probabilities.argmax(axis=1))
+
+    def _sheet_scores(self, cells: CellScores, digests: Sequence[Digest], sheets: Indices) -> Floats:
+        weights = np.concatenate([digest.weights for digest in digests])
+        if self.settings.averaging == "plain":
+            return plain_mean(cells.scores, weights, sheets, len(digests))
+        return balanced_mean(cells.scores, weights, sheets, len(digests), cells.roles)
+
+    def _batch_uncertainty(self, doubts: Floats) -> float:
+        """The paper takes a batch's smallest. That is 0 for nearly any sheet, so the default takes the mean."""
+        return float(doubts.min() if self.settings.is_paper else doubts.mean())
+
+    def _shortlist(self, excluded: set[int]) -> list[int]:
+        """Last round's best sheets, then those that have gone unscored the longest."""
+        keys = {key for key in self._best if key in self._waiting and key not in excluded}
+        for key in self._waiting:
+            if len(keys) >= SHORTLIST:
+                break
+            if key not in excluded:
+                keys.add(key)
+        for key in sorted(keys):
+            self._waiting[key] = self._waiting.pop(key)
+        return sorted(keys)
+
+    def _choose(self, keys: list[int], by_score: list[int], count: int, exclude: Collection[int]) -> list[int]:
+        """Places in `keys`."""
+        starting = len(self._lessons) < self.settings.start_sheets
+        if self.settings.strategy == "random" or (starting and self.settings.is_paper):
+            return heapq.nsmallest(count, range(len(keys)), key=lambda place: self._lot(keys[place]))
+        if self.settings.is_paper:
+            return by_score[:count]
+        taken = [self._digests[key] for key in heapq.nlargest(SHORTLIST, exclude) if key in self._digests]
+        if starting:
+            known = [self._digests[key] for key in self._lessons if key in self._digests]
+            return most_typical([self._digests[key] for key in keys], known + taken, count)
+        return [by_score[place] for place in copies_last([self._digests[keys[at]] for at in by_score], taken, count)]
+
+    def _lot(self, key: int) -> bytes:
+        """A sheet's place in the seed's random order."""
+        return hashlib.sha256(f"{self.settings.seed} {key}".encode()).digest()
+
+
+def _fingerprint(settings: Settings, starter: Model | None) -> str:
+    found = hashlib.sha256(f"{settings.preset} {FEATURES_VERSION} {_SAMPLING_VERSION}".encode())
+    for stage in starter.stages if starter else ():
+        for array in (stage.carry, stage.forest.features, stage.forest.thresholds, stage.forest.votes):
+            found.update(array.tobytes())
+    return found.hexdigest()[:16]

@@ -1,0 +1,34 @@
+"""What the cycle asks of a preset."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from cellrole_backend.learning.forest import Scores, Table
+from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.samples import Digest, Lesson
+from cellrole_converters.roles import CellRoles
+from cellrole_converters.sheet import Indices, Sheet
+
+
+class Opinions(NamedTuple):
+    probabilities: Scores  # (cells, roles), by the model
+    votes: Indices  # (members, cells): the role that each member of the committee gives
+
+
+class Committee(Protocol):
+    """A model, and the members that vote on what it should learn next."""
+
+    @property
+    def model(self) -> Model: ...
+
+    def consider(self, table: Table, voting: bool) -> Opinions:
+        """Judge the cells of digests. Unless `voting`, the model may be the only member."""
+
+
+class Learner(Protocol):
+    def digest(self, sheet: Sheet) -> Digest: ...
+
+    def lesson(self, sheet: Sheet, roles: CellRoles) -> Lesson: ...
+
+    def fit(self, lessons: Sequence[Lesson]) -> Committee:
+        """Learn from lessons that are not empty, of which there may be none."""

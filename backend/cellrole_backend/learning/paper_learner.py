@@ -1,0 +1,104 @@
+"""The paper preset: a random forest on Koci's features, and the paper's committee."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cellrole_backend.learning.classes import draw, prepared_cells
+from cellrole_backend.learning.forest import MAX_DEPTH, Table
+from cellrole_backend.learning.growing import forest_of, leaf_shares
+from cellrole_backend.learning.learner import Committee, Opinions
+from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.samples import Digest, Lesson
+from cellrole_backend.learning.stage import Stage
+from cellrole_backend.learning.views import one_hot
+from cellrole_converters.features.bands import both_ends, part_of
+from cellrole_converters.features.koci import koci_features
+from cellrole_converters.roles import CellRoles, RoleSet
+from cellrole_converters.sheet import Sheet
+
+_LESSON_CELLS = 5_000
+_DIGEST_CELLS = 150
+
+
+def digest_of_cells(koci: Table) -> Digest:
+    """A digest of exactly these rows of Koci's features."""
+    profile = 255 * (one_hot(koci) > 0).sum(axis=0) // max(len(koci), 1)
+    return Digest(np.ascontiguousarray(koci), np.ones(len(koci), np.float32), profile.astype(np.uint8))
+
+
+@dataclass(frozen=True)
+class Untaught:
+    """With nothing learned, every role is as likely as another."""
+
+    model: Model
+
+    def consider(self, table: Table, voting: bool) -> Opinions:
+        roles = len(self.model.role_set)
+        return Opinions(np.full((len(table), roles), 1 / roles, np.float32), np.zeros((1, len(table)), np.intp))
+
+
+class PaperCommittee:
+    """Three random forests, of which the first is the model, naive Bayes and a support vector machine."""
+
+    def __init__(self, lessons: Sequence[Lesson], role_set: RoleSet, seed: int) -> None:
+        self._table = one_hot(np.concatenate([lesson.table for lesson in lessons]))
+        self._roles = np.concatenate([lesson.roles for lesson in lessons])
+        self._seed = seed
+        self._first = self._forest(0)
+        trees = [tree.tree_ for tree in self._first.estimators_]
+        forest = forest_of(trees, [leaf_shares(tree, self._first.classes_, len(role_set)) for tree in trees])
+        stage = Stage(forest, np.zeros((0, len(role_set)), np.float32))
+        self.model = Model(role_set, (stage,), frozenset(lesson.sheet_hash for lesson in lessons), "paper")
+
+    def consider(self, table: Table, voting: bool) -> Opinions:
+        cells = one_hot(table)
+        probabilities = np.zeros((len(cells), len(self.model.role_set)), np.float32)
+        probabilities[:, self._first.classes_] = self._first.predict_proba(cells)
+        others = [member.predict(cells) for member in self._others] if voting else []
+        return Opinions(probabilities, np.array([probabilities.argmax(axis=1), *others]))
+
+    @cached_property
+    def _others(self) -> list[Any]:
+        from sklearn.naive_bayes import BernoulliNB
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import StandardScaler
+        from sklearn.svm import SVC
+
+        if len(self._first.classes_) < 2:
+            return []
+        machine = make_pipeline(StandardScaler(), SVC())
+        return [
+            self._forest(1),
+            self._forest(2),
+            *(kind.fit(self._table, self._roles) for kind in (BernoulliNB(), machine)),
+        ]
+
+    def _forest(self, number: int) -> Any:
+        from sklearn.ensemble import RandomForestClassifier
+
+        forest = RandomForestClassifier(max_depth=MAX_DEPTH, random_state=(3 * self._seed + number) % 2**32)
+        return forest.fit(self._table, self._roles)
+
+
+@dataclass(frozen=True)
+class PaperLearner:
+    role_set: RoleSet
+    base: Model  # gives the pre-labels until there is a lesson
+    seed: int
+
+    def digest(self, sheet: Sheet) -> Digest:
+        koci = koci_features(part_of(sheet, both_ends(sheet)))
+        return digest_of_cells(koci[draw(np.arange(len(koci)), _DIGEST_CELLS)])
+
+    def lesson(self, sheet: Sheet, roles: CellRoles) -> Lesson:
+        cells = both_ends(sheet)
+        chosen = draw(prepared_cells(roles[cells], self.role_set), _LESSON_CELLS)
+        table = koci_features(part_of(sheet, cells))[chosen]
+        return Lesson(sheet_hash(sheet), table, roles[cells[chosen]], np.ones(len(chosen), np.float32))
+
+    def fit(self, lessons: Sequence[Lesson]) -> Committee:
+        return PaperCommittee(lessons, self.role_set, self.seed) if lessons else Untaught(self.base.onto(self.role_set))

@@ -1,0 +1,83 @@
+"""What a team may choose about learning, and the two presets."""
+
+import ast
+from dataclasses import dataclass, fields
+from itertools import chain, product
+from typing import Any, Self
+
+from cellrole_converters.errors import CellroleError
+
+PRESETS = ("default", "paper")
+STRATEGIES = ("committee", "random", "least_confident", "margin", "entropy")
+AVERAGINGS = ("balanced", "plain")
+CRITERIA = ("uncertainty", "accuracy", "deviation")
+
+_PAPER: dict[str, Any] = {
+    "averaging": "plain",
+    "start_sheets": 3,
+    "min_accuracy": 0.95,
+    "max_deviation": 0.05,
+    "accuracy_floor": 0.9,
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Make one with `Settings.of`, which fills in the preset's own values."""
+
+    preset: str = "default"
+    strategy: str = "committee"
+    averaging: str = "balanced"
+    start_sheets: int = 12
+    stop_rule: str = "accuracy and deviation"
+    max_uncertainty: float = 0.05  # equation 5
+    min_accuracy: float = 0.85  # equation 6
+    max_deviation: float = 0.03  # equation 7, first threshold
+    accuracy_floor: float = 0.8  # equation 7, second threshold
+    seed: int = 0
+
+    @classmethod
+    def of(cls, preset: str = "default", **overrides: Any) -> Self:
+        """A preset, changed by the overrides that are not None."""
+        if unknown := sorted(overrides.keys() - {field.name for field in fields(cls)}):
+            raise CellroleError(f"there is no setting named {unknown[0]}")
+        given = {name: value for name, value in overrides.items() if value is not None}
+        return cls(preset, **(_PAPER if preset == "paper" else {}) | given)
+
+    def __post_init__(self) -> None:
+        for name, choices in (("preset", PRESETS), ("strategy", STRATEGIES), ("averaging", AVERAGINGS)):
+            if getattr(self, name) not in choices:
+                raise CellroleError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+        for name in ("max_uncertainty", "min_accuracy", "max_deviation", "accuracy_floor"):
+            if not isinstance(value := getattr(self, name), int | float) or not 0 <= value <= 1:
+                raise CellroleError(f"{name} must be a number from 0 to 1, not {value!r}")
+        for name in ("start_sheets", "seed"):
+            if not isinstance(value := getattr(self, name), int) or not 0 <= value < 2**31:
+                raise CellroleError(f"{name} must be a whole number from 0, not {value!r}")
+        parse_stop_rule(self.stop_rule)
+
+    @property
+    def is_paper(self) -> bool:
+        return self.preset == "paper"
+
+
+def parse_stop_rule(rule: str) -> list[frozenset[str]]:
+    """A rule such as `uncertainty or (accuracy and deviation)`, as the sets of criteria of which any one suffices."""
+    error = CellroleError(f"stop_rule must join {', '.join(CRITERIA)} with 'and', 'or' and brackets, not {rule!r}")
+
+    def sufficient(node: ast.expr) -> list[frozenset[str]]:
+        if isinstance(node, ast.Name) and node.id in CRITERIA:
+            return [frozenset({node.id})]
+        if not isinstance(node, ast.BoolOp):
+            raise error
+        parts = [sufficient(value) for value in node.values]
+        if isinstance(node.op, ast.Or):
+            return list(dict.fromkeys(chain(*parts)))
+        return list(dict.fromkeys(frozenset().union(*choice) for choice in product(*parts)))
+
+    if len(rule) > 200:
+        raise error
+    try:
+        return sufficient(ast.parse(rule.strip().lower(), mode="eval").body)
+    except (SyntaxError, ValueError):
+        raise error from None

@@ -1,0 +1,13 @@
+"""The model that ships with Cellrole. docs/model-card.md describes it."""
+
+from functools import cache
+from pathlib import Path
+
+from cellrole_backend.learning.model import Model
+
+STARTER_PATH = Path(__file__).with_name("starter.model")
+
+
+@cache
+def load_starter() -> Model:
+    return Model.load(STARTER_PATH)

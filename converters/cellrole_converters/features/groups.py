@@ -1,0 +1,62 @@
+"""Cells that are alike and lie in like surroundings form a group, which is classified once."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.features.grid import run_starts
+from cellrole_converters.features.lines import place_in_run
+from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.scales import Features, shifted
+from cellrole_converters.sheet import Indices
+
+_FIRST_ROWS, _LAST_ROWS = 8, 3  # never share
+_FEW_ROWS = 300  # in a longer sheet, even rows of one or two cells share
+_ROW_FACTS = ("first_column", "lead_total", "lead_statistic", "lead_colon", "lead_bold", "lead_wordy", "lead_indent")
+_ROW_SHARES = ("local_fullness", "numeric", "any_sum", "bold", "usual_family", "year", "heading_word")
+
+
+def _hashed(*parts: NDArray[Any]) -> NDArray[np.uint64]:
+    keys = np.zeros(len(parts[0]), np.uint64)
+    for part in parts:
+        keys = (keys ^ part.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
+    return keys
+
+
+def _row_keys(cells: Cells, rows: Features) -> NDArray[np.uint64]:
+    keys = _hashed(
+        *(rows[name] for name in _ROW_FACTS),
+        *(rows[name] // 86 for name in _ROW_SHARES),
+        *(rows[name] > 0 for name in ("gap_above", "gap_below", "total_word")),
+        cells.faces[cells.grid.row_starts],
+    )
+    places = np.arange(len(keys))
+    alone = (places < _FIRST_ROWS) | (places >= len(keys) - _LAST_ROWS)
+    if len(keys) <= _FEW_ROWS:
+        alone |= ~rows["is_wide"]
+    return _hashed(keys, shifted(keys, -1), shifted(keys, 1), alone * (places + 1))
+
+
+def _column_keys(columns: Features) -> Indices:
+    """Runs of like columns of numbers share, but for their first two and their last."""
+    names = ("numeric", "fullness", "aggregate", "sum_of_left", "sum_of_right")
+    starts = run_starts(_hashed(*(columns[name] // 128 for name in names), columns["total_word"] > 0))
+    before, after = place_in_run(starts | columns["after_gap"])
+    return np.cumsum((before <= 2) | (after == 0) | (columns["numeric"] < 128))
+
+
+def group_cells(cells: Cells, rows: Features, columns: Features) -> tuple[Indices, Indices]:
+    """Each cell's group, and the cell that stands for each group. Groups are in the order of their first cells."""
+    grid = cells.grid
+    keys = _hashed(
+        _row_keys(cells, rows)[grid.row_of], _column_keys(columns)[grid.column_of], cells.families, cells.faces
+    )
+    order = np.argsort(keys, kind="stable")
+    starts = run_starts(keys[order])
+    firsts = np.flatnonzero(starts)
+    middles = order[(firsts + np.append(firsts[1:], len(keys)) - 1) // 2]
+    ranks = np.argsort(order[firsts])
+    group_of = np.empty_like(order)
+    group_of[order] = np.argsort(ranks)[np.cumsum(starts) - 1]
+    return group_of, middles[ranks]

@@ -1,0 +1,161 @@
+"""Features of whole rows and columns. Only those that hold a cell count."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.features import words
+from cellrole_converters.features.grid import run_starts
+from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.scales import Features, amount, balance, share, shifted
+from cellrole_converters.sheet import Indices
+
+_COLUMN_MARKS = (
+    *("wordy", "numeric", "year", "date", "decimal", "bold", "repeated_in_column", "aggregate", "total_word"),
+    *("sum_of_left", "sum_of_right"),
+)
+_OF_ADJACENT_ROWS = (
+    *("cells", "fullness", "wordy", "numeric", "year", "bold", "filled", "bottom", "indented_start", "lead_length"),
+    *("family_as_below", "usual_family", "lead_total", "lead_note", "lead_colon", "merged", "any_sum"),
+)
+_OF_FARTHER_ROWS = ("fullness", "numeric", "indented_start")
+_FAR = 4095
+
+
+def steps_since(marked: NDArray[np.bool_]) -> Indices:
+    """How far back the last marked entry lies, not counting the entry itself."""
+    places = np.arange(len(marked))
+    last = np.maximum.accumulate(np.where(marked, places, -2 * _FAR))
+    return np.append(_FAR, places[1:] - last[:-1])[: len(marked)]
+
+
+def place_in_run(starts: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+    """How many entries of its run lie before each entry, and how many after."""
+    firsts = np.flatnonzero(starts)
+    run_of, places = np.cumsum(starts) - 1, np.arange(len(starts))
+    return places - firsts[run_of], np.append(firsts[1:], len(starts))[run_of] - places - 1
+
+
+def _nearby_maximum(values: NDArray[Any], reach: int) -> NDArray[Any]:
+    return np.asarray(np.max([values, *(shifted(values, step) for step in range(-reach, reach + 1) if step)], axis=0))
+
+
+def row_features(cells: Cells) -> Features:
+    starts = cells.grid.row_starts
+    counts = np.diff(starts, append=len(cells.sheet))
+    totals = np.add.reduceat(cells.stack(tuple(cells.marks)), starts, axis=1, dtype=np.int32)
+    total = dict(zip(cells.marks, totals, strict=True))
+    features: Features = dict(zip(cells.marks, share(totals / counts), strict=True))
+    summing = np.max([total[name] for name in ("sum_of_above", "sum_of_below", "column_aggregate")], axis=0)
+    features["any_sum"] = share(summing / np.maximum(total["numeric"], 1))
+    features |= _extent(cells, counts) | _lead(cells) | _order(cells, counts, total)
+    for names, steps in ((_OF_ADJACENT_ROWS, (-1, 1)), (_OF_FARTHER_ROWS, (-2, 2))):
+        table = np.array([features[name] for name in names], np.uint8)
+        for step in steps:
+            features |= zip([f"{name}{step:+}" for name in names], shifted(table, step), strict=True)
+    return features
+
+
+def _extent(cells: Cells, counts: Indices) -> Features:
+    grid = cells.grid
+    starts = grid.row_starts
+    first, last = grid.column_of[starts], grid.column_of[starts + counts - 1]
+    gaps = np.diff(cells.sheet.rows[starts], prepend=cells.sheet.rows[0] - 4, append=cells.sheet.rows[-1] + 4) - 1
+    lengths = np.add.reduceat(cells.content["length"], starts, dtype=np.intp) // counts
+    sizes = np.maximum.reduceat(cells.sizes, starts)
+    return {
+        "cells": amount(counts),
+        "single": counts == 1,
+        "fullness": share(counts / counts.max()),
+        "local_fullness": share(counts / _nearby_maximum(counts, 3)),
+        "covered": share(np.add.reduceat(grid.widths, starts) / counts.max()),
+        "density": share(counts / (last - first + 1)),
+        "first_column": amount(first),
+        "indented_start": first > np.sort(first)[len(first) // 4],
+        "last_column": share((last + 1) / (last.max() + 1)),
+        "cells_to_above": balance(counts, shifted(counts, -1)),
+        "cells_to_below": balance(counts, shifted(counts, 1)),
+        "gap_above": amount(gaps[:-1]),
+        "gap_below": amount(gaps[1:]),
+        "usual_gap": np.full(len(counts), round(255 * (gaps > 0).mean()), np.uint8),
+        "length": amount(lengths),
+        "font_size": share(0.5 + (sizes - np.sort(sizes)[len(sizes) // 2]) / 6),
+    }
+
+
+def _lead(cells: Cells) -> Features:
+    """What the first cell of each row says."""
+    leads, content = cells.grid.row_starts, cells.content
+    indents, topics, first_topics = cells.indents[leads], content["topics"][leads], content["first_topics"][leads]
+    return {
+        "lead_wordy": cells.marks["wordy"][leads],
+        "lead_bold": cells.marks["bold"][leads],
+        "lead_upper": cells.marks["upper"][leads],
+        "lead_repeated": cells.marks["repeated_in_column"][leads],
+        "lead_length": amount(content["length"][leads]),
+        "lead_total": (topics & words.TOTAL) > 0,
+        "lead_statistic": (topics & words.STATISTIC) > 0,
+        "lead_table": (first_topics & words.TABLE) > 0,
+        "lead_note": ((first_topics & words.NOTE) | content["footnote_mark"][leads]) > 0,
+        "lead_colon": content["ends_with_colon"][leads] > 0,
+        "lead_indent": amount(indents),
+        "indent_to_above": balance(indents, shifted(indents, -1)),
+        "indent_to_below": balance(indents, shifted(indents, 1)),
+    }
+
+
+def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features:
+    """Where each row lies among wide rows, rows of numbers, blank rows and rows like itself."""
+    starts, places = cells.grid.row_starts, np.arange(len(counts))
+    wide = (counts > 1) & (counts >= 0.4 * _nearby_maximum(counts, 3))
+    numeric = wide & (total["numeric"] - total["counts_up"] >= np.maximum(0.25 * counts, 1))
+    features: Features = {
+        "from_top": amount(places),
+        "from_bottom": amount(places[::-1]),
+        "depth": share(places / len(places)),
+    }
+    for name, marked in (("wide", wide), ("numeric", numeric), ("heading", wide & ~numeric)):
+        above = np.cumsum(marked) - marked
+        features[f"is_{name}"] = marked
+        features[f"{name}_above"] = amount(above)
+        features[f"{name}_below"] = amount(marked.sum() - above - marked)
+        features[f"since_{name}"] = amount(steps_since(marked))
+        features[f"until_{name}"] = amount(steps_since(marked[::-1])[::-1])
+    features["heading_is_next"] = features["until_heading"] < features["until_numeric"]
+    features["heading_was_last"] = features["since_heading"] < features["since_numeric"]
+    noted = ((cells.content["first_topics"][starts] & words.NOTE) > 0) & ~wide
+    features["after_note"] = noted | (steps_since(noted) < steps_since(wide))
+    patterns = np.add.reduceat((cells.grid.column_of + 7) ** 3 * (cells.families + 1) ** 2, starts)
+    _, pattern_of, alike = np.unique(patterns, return_inverse=True, return_counts=True)
+    features["rows_alike"] = share(alike[pattern_of] / len(counts))
+    bands = run_starts(cells.sheet.rows[starts] - places)
+    for name, run in (("band", bands), ("alike", run_starts(patterns)), ("stretch", run_starts(wide * 1 + numeric))):
+        features[f"{name}_before"], features[f"{name}_after"] = map(amount, place_in_run(run))
+    band_of = np.cumsum(bands) - 1
+    features["band_numeric"] = share(np.bincount(band_of, numeric) / np.bincount(band_of))[band_of]
+    features["band_wide"] = share(np.bincount(band_of, wide) / np.bincount(band_of))[band_of]
+    features["sheet_numeric"] = np.full(len(counts), round(255 * numeric.mean()), np.uint8)
+    return features
+
+
+def column_features(cells: Cells) -> Features:
+    grid = cells.grid
+    counts = np.diff(grid.column_starts, append=len(cells.sheet))
+    marks = cells.stack(_COLUMN_MARKS).take(grid.by_column, axis=1)
+    shares = np.add.reduceat(marks, grid.column_starts, axis=1, dtype=np.int32) / counts
+    features: Features = dict(zip(_COLUMN_MARKS, share(shares), strict=True))
+    places = np.arange(len(counts))
+    numeric = (features["numeric"] > 128) & (counts > 0.2 * counts.max())
+    before = np.cumsum(numeric) - numeric
+    gaps = np.diff(cells.sheet.columns[grid.by_column[grid.column_starts]], prepend=-2)
+    return features | {
+        "fullness": share(counts / len(grid.row_starts)),
+        "from_left": amount(places),
+        "from_right": amount(places[::-1]),
+        "numeric_before": amount(before),
+        "numeric_after": amount(numeric.sum() - before - numeric),
+        "numeric-1": shifted(features["numeric"], -1),
+        "numeric+1": shifted(features["numeric"], 1),
+        "after_gap": gaps > 1,
+    }

@@ -1,0 +1,119 @@
+"""Yes-or-no facts about every cell. Rows, columns and neighbourhoods are described by their shares of these."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.features import words
+from cellrole_converters.features.arithmetic import sums
+from cellrole_converters.features.content import Content, Form, number_distinct
+from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, RIGHT, Grid
+from cellrole_converters.features.references import referred_to
+from cellrole_converters.sheet import Flag, Indices, Sheet, Style
+
+WORDY, NUMERIC, TIMELY = range(3)
+_FAMILY_OF_FORM = np.array([WORDY, WORDY, NUMERIC, TIMELY, TIMELY, WORDY, NUMERIC])
+_LOOKS = ("bold", "italic", "underline", "filled", "coloured", "centred", "right_aligned", "wrap", "top", "bottom")
+
+
+def _looks(style: Style) -> tuple[bool, ...]:
+    return (
+        *(style.bold, style.italic, style.underline, style.fill not in ("", "FFFFFF", "ffffff")),
+        *(style.colour not in ("", "000000"), style.horizontal in ("center", "across"), style.horizontal == "right"),
+        *(style.wrap, bool(style.border_top), bool(style.border_bottom)),
+    )
+
+
+def _commonest(values: Indices, groups: Indices) -> Indices:
+    """The commonest value of each entry's group."""
+    size = int(values.max()) + 1
+    pairs, counts = np.unique(groups * size + values, return_counts=True)
+    pairs = pairs[np.argsort(counts, kind="stable")]
+    winners = np.zeros(int(groups.max()) + 1, np.intp)
+    winners[pairs // size] = pairs % size
+    return winners[groups]
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A sheet that is not empty, with what is known of each cell."""
+
+    sheet: Sheet
+    content: Content
+    grid: Grid
+    families: Indices  # WORDY, NUMERIC or TIMELY
+    faces: Indices  # equal for cells of one font and fill
+    sizes: NDArray[np.float64]  # of the font
+    indents: Indices
+    texts: Indices  # equal for equal texts
+    marks: dict[str, NDArray[np.bool_]]
+
+    @classmethod
+    def of(cls, sheet: Sheet) -> Self:
+        content, grid = Content.of(sheet), Grid.of(sheet)
+        used, style_of = np.unique(sheet.style_ids, return_inverse=True)
+        styles = [sheet.styles[style] for style in used.tolist()]
+        faces, _ = number_distinct((s.size, s.colour, s.bold, s.italic, s.underline, s.fill) for s in styles)
+        cells = cls(
+            sheet,
+            content,
+            grid,
+            _FAMILY_OF_FORM[content.forms],
+            faces[style_of],
+            np.array([style.size for style in styles], np.float64)[style_of],
+            np.array([2 * style.indent for style in styles])[style_of] + content["leading_spaces"],
+            number_distinct(sheet.texts.tolist())[0],
+            dict(zip(_LOOKS, np.array([*map(_looks, styles)]).T.take(style_of, axis=1), strict=True)),
+        )
+        cells.marks.update(cells._content_marks() | cells._likeness_marks() | sums(content, grid))
+        return cells
+
+    def stack(self, names: tuple[str, ...]) -> NDArray[np.bool_]:
+        return np.array([self.marks[name] for name in names])
+
+    def _content_marks(self) -> dict[str, NDArray[np.bool_]]:
+        content, flags = self.content, self.sheet.flags
+        aggregates = (flags & Flag.AGGREGATE) > 0
+        formulas, top, _, bottom, _ = self.sheet.references.T
+        down_a_column = np.zeros(len(flags), bool)
+        down_a_column[formulas[(top != self.sheet.rows[formulas]) | (bottom - top > 1)]] = True
+        return {
+            "wordy": self.families == WORDY,
+            "numeric": self.families == NUMERIC,
+            "year": content.forms == Form.YEAR,
+            "date": content.forms == Form.DATE,
+            "missing": content.forms == Form.MISSING,
+            "decimal": content["decimals"] > 0,
+            "long": content["length"] > 40,
+            "upper": content["upper_case"] > 0,
+            "total_word": (content["topics"] & words.TOTAL) > 0,
+            "heading_word": (content["topics"] & (words.HEADING | words.UNIT)) > 0,
+            "calendar_word": (content["topics"] & words.CALENDAR) > 0,
+            "merged": self.grid.widths > 1,
+            "formula": (flags & Flag.FORMULA) > 0,
+            "aggregate": aggregates,
+            "column_aggregate": aggregates & down_a_column,
+            "aggregated": referred_to(self.sheet, self.grid, aggregates),
+        }
+
+    def _likeness_marks(self) -> dict[str, NDArray[np.bool_]]:
+        nearest, columns = self.grid.nearest, self.grid.column_of
+
+        def same(values: NDArray[Any], side: int) -> NDArray[np.bool_]:
+            result: NDArray[np.bool_] = (values[nearest[side]] == values) & (nearest[side] >= 0)
+            return result
+
+        _, pair_of, repeats = np.unique(self.texts * len(columns) + columns, return_inverse=True, return_counts=True)
+        steps = np.where(nearest[LEFT] >= 0, self.content.values - self.content.values[nearest[LEFT]], np.nan)
+        likeness = {"family": self.families, "face": self.faces, "shape": self.content.shapes}
+        return {
+            **{f"{name}_as_above": same(values, ABOVE) for name, values in likeness.items()},
+            **{f"{name}_as_below": same(values, BELOW) for name, values in likeness.items()},
+            "usual_family": self.families == _commonest(self.families, columns),
+            "usual_face": self.faces == _commonest(self.faces, columns),
+            "repeated_in_column": repeats[pair_of] > 1,
+            "face_as_left": same(self.faces, LEFT),
+            "counts_up": (steps > 0) & (same(steps, LEFT) | same(steps, RIGHT)),
+        }
