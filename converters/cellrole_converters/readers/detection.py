@@ -12,6 +12,7 @@ _OTHER_FORMATS = {
     b"%PDF-": "a PDF document",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
+    b"MIME-Version:": "a web archive",
     b"\x1f\x8b": "a gzip archive",
     b"{\\rtf": "an RTF document",
 }
@@ -54,6 +55,4 @@ def _text_format(head: bytes) -> str:
             return "ods"
         if _HTML_START.match(text) and re.search(rb"<(!doctype|\?xml|html|head|body|table|style|script)\b", text):
             return "html"
-    if text.startswith(b"mime-version:"):
-        return "html"
     return "delimited"

@@ -66,7 +66,9 @@ class Draft:
         rows, columns, style_ids = (np.array(self.cells[offset::4], np.int32) for offset in range(3))
         stored = np.fromiter(self.cells[3::4], object, len(self))
         self.cells.clear()
-        if len(rows) and not (0 <= rows.min() <= rows.max() < MAX_ROWS and columns.max() < MAX_COLUMNS):
+        if len(rows) and not (
+            min(rows.min(), columns.min()) >= 0 and rows.max() < MAX_ROWS and columns.max() < MAX_COLUMNS
+        ):
             raise CellroleError(f"a cell lies beyond the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
 
         kept = layout.last_at_each_place(rows, columns)

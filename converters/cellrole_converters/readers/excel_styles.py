@@ -1,7 +1,10 @@
 """Excel's terms of appearance as Style fields. The tables are in the order in which xls files number them."""
 
+import re
+
 from cellrole_converters.sheet import Border, Style
 
+CHARACTER_POINTS = 5.25  # the width of a digit in the default font
 HORIZONTAL = {
     "general": "",
     "left": "left",
@@ -41,6 +44,12 @@ PATTERNS = {
     "gray125": 0.125,
     "gray0625": 0.0625,
 }
+
+
+def hex_colour(text: str | None) -> str:
+    """The RRGGBB at the end of `#RRGGBB` or `AARRGGBB`, or "" if there is none."""
+    digits = (text or "")[-6:].upper()
+    return digits if re.fullmatch("[0-9A-F]{6}", digits) else ""
 
 
 def fill(pattern: str, foreground: str, background: str) -> str:

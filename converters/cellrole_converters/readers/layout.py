@@ -22,7 +22,7 @@ def last_at_each_place(rows: Coordinates, columns: Coordinates) -> Indices:
     """Indices that put cells in row-major order, keeping the last of those that share a position."""
     places = _places(rows, columns)
     order = places.argsort(kind="stable")
-    return order[np.diff(places[order], append=-1) != 0]
+    return order.compress(np.diff(places[order], append=-1) != 0)
 
 
 def settle_merges(merges: list[Box], rows: Coordinates, columns: Coordinates) -> tuple[Coordinates, NDArray[np.bool_]]:
@@ -88,7 +88,8 @@ def visible_blanks(
         blanks = np.concatenate([_spread(areas, _near(rows, bottom), _near(columns, right), budget), blanks])
     blanks = blanks[((blanks[:, :2] >= 0) & (blanks[:, :2] < (bottom, right))).all(axis=1)]
     blanks = blanks[last_at_each_place(blanks[:, 0], blanks[:, 1])]
-    return blanks[is_visible[blanks[:, 2]] & ~_is_among(_places(blanks[:, 0], blanks[:, 1]), _places(rows, columns))]
+    has_value = _is_among(_places(blanks[:, 0], blanks[:, 1]), _places(rows, columns))
+    return blanks.compress(is_visible[blanks[:, 2]] & ~has_value, axis=0)
 
 
 def _near(lines: Coordinates, end: int) -> Indices:

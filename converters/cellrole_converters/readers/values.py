@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.readers.number_formats import parse_format
+from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904
 from cellrole_converters.sheet import Coordinates, Kind, Style
 
 _EPOCH = datetime(1899, 12, 30)
 _DAY = timedelta(days=1)
-_DAYS_TO_1904 = 1462
+_ERROR_CODES = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
 
 
 class Shown(NamedTuple):
@@ -38,6 +39,11 @@ def error_value(text: str) -> Shown:
     return Shown(Kind.ERROR, nan, text)
 
 
+def coded_error(code: int) -> Shown:
+    """An error as the binary formats number it."""
+    return error_value(_ERROR_CODES.get(code, "#N/A"))
+
+
 def moment_value(moment: date | time | timedelta, code: str = "") -> Shown:
     """A date or time that is stored as such. Without a date format's code it is shown in ISO order."""
     if isinstance(moment, time):
@@ -60,8 +66,10 @@ def resolve(stored: NDArray[np.object_], style_ids: Coordinates, styles: Sequenc
     types = np.fromiter(map({str: 0, float: 1, Shown: 2}.__getitem__, map(type, stored)), np.uint8, len(stored))
     is_text, is_number, is_shown = types == 0, types == 1, types == 2
     values.numbers[is_number] = stored[is_number]
-    for position, column in enumerate((values.kinds, values.numbers, values.texts)):
-        column[is_shown] = [shown[position] for shown in stored[is_shown]]
+    shown = stored[is_shown]
+    values.kinds[is_shown] = [value.kind for value in shown]
+    values.numbers[is_shown] = [value.number for value in shown]
+    values.texts[is_shown] = [value.text for value in shown]
     for code, cells in _by_format(style_ids, styles):
         _show_numbers(values, cells[is_number[cells]], code, from_1904)
         before, after = parse_format(code).around_text
@@ -88,7 +96,7 @@ def _show_numbers(values: Values, cells: NDArray[np.intp], code: str, from_1904:
     if number_format.is_temporal:
         kinds[:] = list(map(number_format.kind, numbers.tolist()))
         # The 1900 system counts a 29 February 1900, so its earlier days are one short.
-        numbers += (kinds == Kind.DATE) * (_DAYS_TO_1904 if from_1904 else numbers < 60)
+        numbers += (kinds == Kind.DATE) * (DAYS_TO_1904 if from_1904 else numbers < 60)
     is_finite = np.isfinite(numbers)
     kinds[~is_finite], numbers[~is_finite] = Kind.ERROR, nan
     values.texts[cells], values.kinds[cells], values.numbers[cells] = (

@@ -1,6 +1,8 @@
 """Reading a file of any format."""
 
+import struct
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -17,7 +19,10 @@ from cellrole_converters.sources import file_hash
 DECO_LABEL_SHEET = "Range_Annotations_Data"
 _DECO_SHEETS = (DECO_LABEL_SHEET, "Annotation_Status_Data")
 # What zipfile, the XML parser and the conversion of a record's fields raise on a broken file.
-_DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, ValueError, LookupError, OverflowError)
+_DAMAGE = (
+    *(BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, RecursionError),
+    *(struct.error, ValueError, LookupError, OverflowError),
+)
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,10 @@ def read_every_sheet(path: Path) -> list[tuple[Sheet, bool]]:
         check_file_size(path.stat().st_size)
         # Importing on demand spares a file the start-up time of other formats' libraries.
         reader = import_module(f"{__package__}.{detect_format(path)}")
-        draft: Draft
-        return [(sheet, draft.hidden) for draft in reader.read(path) if len(sheet := draft.finish())]
+        drafts: Iterator[Draft] = reader.read(path)
+        return [(sheet, draft.hidden) for draft in drafts if len(sheet := draft.finish())]
     except OSError as error:
         raise CellroleError(f"the file cannot be read: {error.strerror or 'it is damaged'}") from error
-    except (*_DAMAGE, RecursionError) as error:
+    except _DAMAGE as error:
         # The error's own words may quote a cell.
         raise CellroleError(f"the file is damaged or truncated ({type(error).__name__})") from error

@@ -8,7 +8,7 @@ from cellrole_converters.readers.number_formats.tokens import Part, Token, liter
 from cellrole_converters.sheet import Kind
 
 _LAST_SERIAL = 2_958_465  # 9999-12-31
-_DAYS_TO_1904 = 1462
+DAYS_TO_1904 = 1462
 _EPOCH = date(1899, 12, 30).toordinal()
 _SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 # These locale tags stand for the system's own formats, whatever follows them.
@@ -36,7 +36,7 @@ class DatePattern:
         fields = [text for part, text in self._tokens if part is Part.CALENDAR]
         has_names = any(len(field) > 2 and field[0] in "mda" for field in fields)
         self._names = names_for(locale) if has_names else english_names()
-        self._offset = _DAYS_TO_1904 if from_1904 else 0
+        self._offset = DAYS_TO_1904 if from_1904 else 0
         self._has_date = any(field[0] in "ymdeb" for field in fields)
         self._is_elapsed = any(field[0] == "[" for field in fields)
         self._has_half_days = any("/" in field for field in fields)

@@ -63,7 +63,7 @@ def _fill_whole(tokens: list[Token], digits: str, grouping: str = "") -> str:
     if not placeholders:
         return literal_text(tokens) + digits
     digits = digits.zfill(len(placeholders.lstrip("#?")))
-    slots = [digit + grouping * (0 < place and place % 3 == 0) for place, digit in enumerate(reversed(digits))][::-1]
+    slots = [digit + grouping * (place > 0 and place % 3 == 0) for place, digit in enumerate(reversed(digits))][::-1]
     surplus = len(slots) - len(placeholders)
     if surplus >= 0:
         slots[: surplus + 1] = ["".join(slots[: surplus + 1])]
@@ -124,7 +124,7 @@ class _Decimals:
 
 def _scientific(tokens: list[Token], at: int) -> Callable[[float], str]:
     mantissa = _Decimals(tokens[:at])
-    letter, sign = tokens[at].text
+    letter, sign = tokens[at].text[0], tokens[at].text[1]
     step = max(mantissa.whole_places, 1)  # `##0.0E+0` keeps exponents to multiples of three
 
     def show(number: float) -> str:

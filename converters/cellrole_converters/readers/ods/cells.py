@@ -21,12 +21,9 @@ _NO_FLAGS = Flag(0)
 
 
 class Content(NamedTuple):
-    stored: Value
+    value: Value
     flags: Flag
     formula: str  # in Excel's notation
-
-    def value(self, code: str) -> Value:
-        return self.stored
 
 
 def read_content(cell: Element) -> Content | None:

@@ -24,7 +24,7 @@ def format_code(name: str, data_styles: Mapping[str, Element]) -> str:
     if name not in data_styles:
         return ""
     style = data_styles[name]
-    sections = []
+    sections: list[str] = []
     for mapping in map(attributes, style.iterfind("{*}map")):
         condition = mapping.get("condition", "").removeprefix("value()").replace("!=", "<>")
         if mapping.get("apply-style-name") in data_styles:

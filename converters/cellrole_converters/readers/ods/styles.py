@@ -6,12 +6,10 @@ from xml.etree.ElementTree import Element
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.markup import attributes, local_name, to_number
 from cellrole_converters.readers.ods.data_styles import format_code
-from cellrole_converters.readers.xlsx.colours import hex_colour
 from cellrole_converters.sheet import Border, Style
 
 _POINTS = {"pt": 1, "pc": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
 _LENGTH = re.compile(rf"([\d.]+)({'|'.join(_POINTS)})")
-_CHARACTER_POINTS = 5.25  # the width of a digit in Excel's default font
 _INDENT_POINTS = 10
 _HORIZONTAL = {"start": "left", "left": "left", "center": "center", "end": "right", "right": "right"}
 _LINES = {"double": Border.DOUBLE, "dash": Border.DASHED, "dotted": Border.DOTTED}
@@ -52,7 +50,7 @@ class StyleTable(dict[str | None, int]):
         return self._definitions.get((family, None), {}) | found
 
     def column_width(self, name: str | None) -> float:
-        return _points(self.properties("table-column", name).get("column-width", "")) / _CHARACTER_POINTS
+        return _points(self.properties("table-column", name).get("column-width", "")) / excel_styles.CHARACTER_POINTS
 
     def _cell_style(self, name: str) -> Style:
         properties = self.properties("table-cell", name)
@@ -70,13 +68,13 @@ class StyleTable(dict[str | None, int]):
         return Style(
             font=get("font-name") or get("font-family").strip("'"),
             size=excel_styles.font_size(_points(get("font-size")) or 10),
-            colour=excel_styles.font_colour(hex_colour(get("color"))),
+            colour=excel_styles.font_colour(excel_styles.hex_colour(get("color"))),
             bold=get("font-weight") == "bold" or to_number(get("font-weight")) >= 600,
             italic=get("font-style") in ("italic", "oblique"),
             underline=get("text-underline-style") not in ("", "none"),
             strike=get("text-line-through-style") not in ("", "none"),
             script=(raised > 0) - (raised < 0),
-            fill=hex_colour(get("background-color")),
+            fill=excel_styles.hex_colour(get("background-color")),
             horizontal="" if get("text-align-source") == "value-type" else alignment,
             vertical={"top": "top", "middle": "center"}.get(get("vertical-align"), ""),
             indent=excel_styles.indent(_points(get("margin-left")) / _INDENT_POINTS),

@@ -124,9 +124,8 @@ class _Table:
         for column in columns:
             is_own = style_name or column >= len(self._column_styles)
             style_id = self._styles[style_name] if is_own else self._column_styles[column]
-            value = content.value(draft.styles[style_id].number_format)
             for row in rows:
-                draft.add(row, column, value, style_id)
+                draft.add(row, column, content.value, style_id)
                 if content.flags:
                     draft.flag_last(content.flags)
                 if formula:

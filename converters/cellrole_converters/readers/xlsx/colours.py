@@ -1,11 +1,11 @@
 """Colours given directly, by palette index or by theme."""
 
 import colorsys
-import re
 from collections.abc import Callable
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
+from cellrole_converters.readers.excel_styles import hex_colour
 from cellrole_converters.readers.markup import children, to_number
 
 _BASIC = "000000 FFFFFF FF0000 00FF00 0000FF FFFF00 FF00FF 00FFFF "
@@ -30,12 +30,6 @@ _DEFAULT_THEME = {
     "hlink": "0563C1",
     "folHlink": "954F72",
 }
-
-
-def hex_colour(text: str | None) -> str:
-    """The RRGGBB at the end of `#RRGGBB` or `AARRGGBB`, or "" if there is none."""
-    digits = (text or "")[-6:].upper()
-    return digits if re.fullmatch("[0-9A-F]{6}", digits) else ""
 
 
 class Colours:

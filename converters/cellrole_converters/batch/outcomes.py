@@ -1,0 +1,45 @@
+"""What becomes of each file of a batch."""
+
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.sources import Source
+
+T = TypeVar("T")
+_FILES_AHEAD = 4  # for each worker, so that one slow file does not idle the others at once
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str  # one line, without the file's name or any cell's text
+
+
+def attempt(work: Callable[[Source], T], source: Source) -> T | Failure:
+    try:
+        return work(source)
+    except CellroleError as error:
+        return Failure(str(error))
+    except MemoryError:
+        return Failure("there is not enough memory for the file")
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            return Failure(error.strerror)
+        # The error's own words may quote a cell.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return Failure(f"unexpected {type(error).__name__} at {Path(place.filename).name}:{place.lineno}")
+
+
+def started_ahead(start: Callable[[Source], T], sources: Iterable[Source], workers: int) -> Iterator[tuple[Source, T]]:
+    """Each source with what `start` returned for it, once a bounded number of later ones have been started too."""
+    started: deque[tuple[Source, T]] = deque()
+    for source in sources:
+        started.append((source, start(source)))
+        if len(started) >= _FILES_AHEAD * workers:
+            yield started.popleft()
+    while started:
+        yield started.popleft()

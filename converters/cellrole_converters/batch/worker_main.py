@@ -1,0 +1,37 @@
+"""A worker process. It reads the pickled work and then one Source after another, and answers each."""
+
+import os
+import pickle
+import sys
+import threading
+from functools import cache
+from queue import SimpleQueue
+from typing import Any
+
+from cellrole_converters.batch.outcomes import Failure, attempt
+
+
+def _listen(requests: SimpleQueue[Any]) -> None:
+    """The pipe closes however the parent ends, and then this process must end too, even in the middle of a file."""
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nothing that the work prints may get among the replies
+    requests: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    pickled_work = requests.get()
+    load_work = cache(lambda: pickle.loads(pickled_work))
+    while True:
+        reply = attempt(lambda source: pickle.dumps(load_work()(source), pickle.HIGHEST_PROTOCOL), requests.get())
+        pickle.dump(pickle.dumps(reply) if isinstance(reply, Failure) else reply, replies)
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,125 @@
+"""Excel 2003's XML spreadsheets, which reporting systems still export under the name of a workbook."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from cellrole_converters.ranges import MAX_COLUMNS, Box
+from cellrole_converters.readers import excel_styles
+from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.markup import attributes, children, is_true, local_name, stream, to_number
+from cellrole_converters.readers.number_formats import BUILTIN_CODES
+from cellrole_converters.readers.values import BOOLEANS, Value, error_value, moment_value
+from cellrole_converters.sheet import Flag, Style
+
+_NAMED_FORMATS = {
+    "General Number": 0,
+    "Fixed": 2,
+    "Standard": 4,
+    "Currency": 8,
+    "Percent": 10,
+    "Scientific": 11,
+    "Short Date": 14,
+    "Medium Date": 15,
+    "Long Date": 15,
+    "Medium Time": 18,
+    "Long Time": 19,
+    "Short Time": 20,
+    "General Date": 22,
+}
+
+
+def read(path: Path) -> Iterator[Draft]:
+    styles = {"Default": Style()}
+    style_ids: dict[str | None, int] = {}
+    drafts: list[Draft] = []
+    rows = columns = range(0)
+    with path.open("rb") as file:
+        for name, element in stream(file, ("Workbook", "Styles", "Worksheet", "Table")):
+            own = attributes(element)
+            if name == "Style":
+                styles[own.get("ID", "")] = _read_style(element, styles.get(own.get("Parent", ""), styles["Default"]))
+            elif name == "Worksheet":
+                drafts.append(Draft(own.get("Name", ""), styles=list(styles.values())))
+                style_ids = {style_name: position for position, style_name in enumerate(styles)}
+                rows = columns = range(0)
+            elif name == "Column":
+                columns = _lines(own, columns, "Span")
+                drafts[-1].column_widths.append((columns, to_number(own.get("Width")) / excel_styles.CHARACTER_POINTS))
+                drafts[-1].hidden_columns += [columns] * is_true(own.get("Hidden"))
+            elif name == "Row":
+                rows = _lines(own, rows, "Span")
+                drafts[-1].hidden_rows += [rows] * is_true(own.get("Hidden"))
+                _read_row(element, rows.start, drafts[-1], style_ids)
+            elif name == "WorksheetOptions":
+                drafts[-1].hidden = "Hidden" in element.findtext("{*}Visible", "")
+    yield from drafts
+
+
+def _lines(own: dict[str, str], previous: range, extra_attribute: str) -> range:
+    """The rows or columns that an element covers."""
+    start = int(own.get("Index", previous.stop + 1)) - 1
+    return range(start, start + 1 + min(int(own.get(extra_attribute, 0)), MAX_COLUMNS))
+
+
+def _read_row(element: Element, row: int, draft: Draft, style_ids: dict[str | None, int]) -> None:
+    row_style, columns = attributes(element).get("StyleID"), range(0)
+    for cell in element:
+        if local_name(cell.tag) != "Cell":
+            continue
+        own, data = attributes(cell), children(cell).get("Data")
+        columns = _lines(own, columns, "MergeAcross")
+        if "MergeAcross" in own or "MergeDown" in own:
+            draft.merges.append(Box(row, columns.start, row + 1 + int(own.get("MergeDown", 0)), columns.stop))
+        style_id = style_ids.get(own.get("StyleID", row_style), 0)
+        value = own.get("Formula", "") if data is None else _value(data, draft.styles[style_id].number_format)
+        draft.add(row, columns.start, value, style_id)
+        if "Formula" in own:
+            draft.flag_last(Flag.FORMULA)
+    draft.check_size()
+
+
+def _value(data: Element, code: str) -> Value:
+    text = "".join(data.itertext())
+    try:
+        match attributes(data).get("Type"):
+            case "Number":
+                return float(text)
+            case "DateTime":
+                moment = datetime.fromisoformat(text)
+                return moment_value(moment.time() if moment.year == 1899 else moment, code)
+            case "Boolean":
+                return BOOLEANS[is_true(text)]
+            case "Error" if text.strip():
+                return error_value(text)
+    except ValueError:
+        pass
+    return text
+
+
+def _read_style(element: Element, parent: Style) -> Style:
+    parts = {name: attributes(part) for name, part in children(element).items()}
+    style = parent
+    if (font := parts.get("Font")) is not None:
+        style = style._replace(
+            font=font.get("FontName", ""),
+            size=excel_styles.font_size(to_number(font.get("Size"), 10)),
+            colour=excel_styles.font_colour(excel_styles.hex_colour(font.get("Color"))),
+            bold=is_true(font.get("Bold")),
+            italic=is_true(font.get("Italic")),
+            underline=font.get("Underline", "None") != "None",
+        )
+    if "Interior" in parts:
+        style = style._replace(fill=excel_styles.hex_colour(parts["Interior"].get("Color")))
+    if (alignment := parts.get("Alignment")) is not None:
+        style = style._replace(
+            horizontal=excel_styles.HORIZONTAL.get(alignment.get("Horizontal", "").lower(), ""),
+            indent=excel_styles.indent(to_number(alignment.get("Indent"))),
+            wrap=is_true(alignment.get("WrapText")),
+        )
+    if "NumberFormat" in parts:
+        code = parts["NumberFormat"].get("Format", "")
+        code = BUILTIN_CODES.get(_NAMED_FORMATS[code], "") if code in _NAMED_FORMATS else code
+        style = style._replace(number_format=excel_styles.number_format(code))
+    return style

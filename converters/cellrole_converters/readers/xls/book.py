@@ -1,0 +1,106 @@
+"""Cells and layout, through xlrd."""
+
+import io
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import xlrd
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
+from cellrole_converters.readers.archive import ENCRYPTED
+from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.formulas import Formula
+from cellrole_converters.readers.values import BOOLEANS, coded_error
+from cellrole_converters.readers.xls.formulas import read_formulas
+from cellrole_converters.readers.xls.styles import read_styles
+from cellrole_converters.sheet import Flag
+
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")  # an encrypted xlsx file is a compound file like xls
+
+
+def read(path: Path) -> Iterator[Draft]:
+    data = path.read_bytes()
+    book = _through_xlrd(data, lambda: _open(data))
+    styles = read_styles(book)
+    for index in range(book.nsheets):
+        sheet = _through_xlrd(data, partial(book.sheet_by_index, index))
+        draft = Draft(sheet.name, bool(sheet.visibility), styles, bool(book.datemode))
+        _read_cells(sheet, read_formulas(book, sheet), draft)
+        _read_layout(sheet, draft)
+        book.unload_sheet(index)
+        yield draft
+
+
+def _open(data: bytes) -> Any:
+    return xlrd.open_workbook(
+        file_contents=data,
+        formatting_info=True,
+        on_demand=True,
+        ragged_rows=True,
+        ignore_workbook_corruption=True,  # other producers' harmless overlap of streams
+        logfile=io.StringIO(),
+    )
+
+
+def _through_xlrd(data: bytes, action: Callable[[], Any]) -> Any:
+    try:
+        return action()
+    except MemoryError:
+        raise
+    except Exception as error:  # xlrd meets damage with errors of every type
+        if _ENCRYPTED_STREAM in data or str(error) == "Workbook is encrypted":
+            raise CellroleError(ENCRYPTED) from error
+        raise CellroleError("the file is damaged or truncated, or is a document but no workbook") from error
+
+
+def _read_cells(sheet: Any, formulas: dict[tuple[int, int], Formula], draft: Draft) -> None:
+    # Libraries that write formulas without calculating them save an empty string for each.
+    is_uncalculated = all(
+        sheet.cell_value(*place) == "" and '""' not in formula.text for place, formula in formulas.items()
+    )
+    for row in range(sheet.nrows):
+        for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
+            if kind == xlrd.XL_CELL_EMPTY:
+                continue
+            style_id = sheet.cell_xf_index(row, column)
+            if style_id >= len(draft.styles):
+                style_id = 0
+            if kind == xlrd.XL_CELL_BLANK:
+                draft.blanks.extend((row, column, style_id))
+                continue
+            formula = formulas.get((row, column))
+            if formula and formula.text and is_uncalculated:
+                value = formula.text_at(row, column)
+            elif kind == xlrd.XL_CELL_BOOLEAN:
+                value = BOOLEANS[bool(value)]
+            elif kind == xlrd.XL_CELL_ERROR:
+                value = coded_error(value)
+            elif kind != xlrd.XL_CELL_TEXT:
+                value = float(value)
+            draft.add(row, column, value, style_id)
+            if formula:
+                draft.set_last_formula(formula, row, column)
+            if (row, column) in sheet.rich_text_runlist_map:
+                draft.flag_last(Flag.RICH_TEXT)
+        draft.check_size()
+
+
+def _read_layout(sheet: Any, draft: Draft) -> None:
+    draft.merges = [Box(top, left, bottom, right) for top, bottom, left, right in sheet.merged_cells]
+    draft.hyperlinks = [Box(link.frowx, link.fcolx, link.lrowx + 1, link.lcolx + 1) for link in sheet.hyperlink_list]
+    if sheet.standardwidth or sheet.defcolwidth:
+        draft.column_widths.append((range(MAX_COLUMNS), (sheet.standardwidth or 0) / 256 or sheet.defcolwidth + 0.7))
+    for column, info in sheet.colinfo_map.items():
+        draft.column_widths.append((range(column, column + 1), info.width / 256))
+        if info.hidden or not info.width:
+            draft.hidden_columns.append(range(column, column + 1))
+        if 0 <= info.xf_index < len(draft.styles):
+            draft.styled_areas.append((Box(0, column, MAX_ROWS, column + 1), info.xf_index))
+    for row, info in sheet.rowinfo_map.items():
+        if info.hidden:
+            draft.hidden_rows.append(range(row, row + 1))
+        if info.has_default_xf_index and 0 <= info.xf_index < len(draft.styles):
+            draft.styled_areas.append((Box(row, 0, row + 1, MAX_COLUMNS), info.xf_index))

@@ -1,0 +1,148 @@
+"""Excel's binary workbooks ([MS-XLSB]): values, number formats, merges and hidden lines.
+
+python-calamine reads these too, but it allocates the whole used range and aborts the process on a far stray cell.
+"""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from pathlib import Path
+from struct import pack, unpack, unpack_from
+from typing import IO
+
+from cellrole_converters.ranges import Box
+from cellrole_converters.readers import excel_styles
+from cellrole_converters.readers.archive import Archive
+from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.number_formats import BUILTIN_CODES
+from cellrole_converters.readers.values import BOOLEANS, Value, coded_error
+from cellrole_converters.readers.xlsx.package import find_part, relationships
+from cellrole_converters.sheet import Flag, Style
+
+
+class Record(IntEnum):
+    ROW = 0
+    SHARED_STRING = 19
+    FORMAT = 44
+    STYLE = 47
+    COLUMNS = 60
+    CELLS_END = 146
+    PROPERTIES = 153
+    SHEET = 156
+    MERGE = 176
+    CELL_STYLES = 617
+
+
+# How each type of cell record stores its value. Types 8 to 11 have a formula, and 12 to 18 leave out their column.
+_PLAIN = ("blank", "packed", "error", "boolean", "number", "text", "shared")
+_STORAGE = {
+    **dict(enumerate(_PLAIN, 1)),
+    **dict(enumerate(("text", "number", "boolean", "error"), 8)),
+    **dict(enumerate(_PLAIN, 12)),
+    62: "rich",
+}
+
+
+def read(path: Path) -> Iterator[Draft]:
+    with Archive(path) as archive:
+        related = relationships(archive, "xl/workbook.bin")
+
+        def records_of(kind: str, usual: str) -> Iterator[tuple[int, bytes]]:
+            part = find_part(archive, related, kind, usual)
+            return _records(archive.open(part)) if part else iter(())
+
+        shared = records_of("sharedstrings", "xl/sharedStrings.bin")
+        strings = [_text(data, 1) for kind, data in shared if kind == Record.SHARED_STRING]
+        styles = _read_styles(records_of("styles", "xl/styles.bin"))
+        from_1904 = False
+        for kind, data in _records(archive.open("xl/workbook.bin")):
+            if kind == Record.PROPERTIES:
+                from_1904 = bool(data[0] & 1)
+            elif kind == Record.SHEET and data[8:12] != b"\xff\xff\xff\xff":
+                relationship = related[_text(data, 8)]
+                name = _text(data, 12 + 2 * unpack_from("<I", data, 8)[0])
+                if relationship.kind == "worksheet":
+                    draft = Draft(name, bool(data[0]), styles, from_1904)
+                    _read_sheet(_records(archive.open(relationship.part)), strings, draft)
+                    yield draft
+
+
+def _records(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Each record's type and data. Type and size come first, in groups of seven bits."""
+    data, position = file.read(), 0
+    while position < len(data):
+        header = []
+        for _ in ("type", "size"):
+            number = shift = 0
+            while data[position] & 0x80 and shift < 21:
+                number, shift, position = number | (data[position] & 0x7F) << shift, shift + 7, position + 1
+            header.append(number | data[position] << shift)
+            position += 1
+        yield header[0], data[position : position + header[1]]
+        position += header[1]
+
+
+def _text(data: bytes, start: int) -> str:
+    (length,) = unpack_from("<I", data, start)
+    return data[start + 4 : start + 4 + 2 * length].decode("utf-16-le", "replace")
+
+
+def _read_styles(records: Iterator[tuple[int, bytes]]) -> list[Style]:
+    codes = dict(BUILTIN_CODES)
+    styles: list[Style] = []
+    for kind, data in records:
+        if kind == Record.FORMAT:
+            codes[unpack_from("<H", data)[0]] = _text(data, 2)
+        elif kind == Record.CELL_STYLES:
+            styles.clear()  # those so far were named styles
+        elif kind == Record.STYLE:
+            styles.append(Style(number_format=excel_styles.number_format(codes.get(unpack_from("<H", data, 2)[0], ""))))
+    return styles or [Style()]
+
+
+def _read_sheet(records: Iterator[tuple[int, bytes]], strings: list[str], draft: Draft) -> None:
+    row, column, is_complete = 0, -1, False
+    for kind, data in records:
+        if kind in _STORAGE:
+            column, start = (column + 1, 0) if 12 <= kind <= 18 else (unpack_from("<I", data)[0], 4)
+            style_id = unpack_from("<I", data, start)[0] & 0xFFFFFF
+            value = _value(_STORAGE[kind], data, start + 4, strings)
+            if value != "":
+                draft.add(row, column, value, style_id if style_id < len(draft.styles) else 0)
+                if 8 <= kind <= 11:
+                    draft.flag_last(Flag.FORMULA)
+        elif kind == Record.ROW:
+            (row, options), column = unpack_from("<I7xB", data), -1
+            if options & 0x10:
+                draft.hidden_rows.append(range(row, row + 1))
+            draft.check_size()
+        elif kind == Record.COLUMNS:
+            first, last, width, options = unpack_from("<3I4xB", data)
+            draft.column_widths.append((range(first, last + 1), width / 256))
+            if options & 1:
+                draft.hidden_columns.append(range(first, last + 1))
+        elif kind == Record.MERGE:
+            top, last_row, left, last_column = unpack_from("<4I", data)
+            draft.merges.append(Box(top, left, last_row + 1, last_column + 1))
+        elif kind == Record.CELLS_END:
+            is_complete = True
+    if not is_complete:
+        raise EOFError
+
+
+def _value(storage: str, data: bytes, start: int, strings: list[str]) -> Value:
+    match storage:
+        case "number":
+            return float(unpack_from("<d", data, start)[0])
+        case "packed":  # an integer or the upper half of a double, perhaps in hundredths
+            (bits,) = unpack_from("<i", data, start)
+            number = bits >> 2 if bits & 2 else unpack("<d", pack("<4xi", bits & ~3))[0]
+            return float(number / 100 if bits & 1 else number)
+        case "shared":
+            return strings[int(unpack_from("<I", data, start)[0])]
+        case "text" | "rich":
+            return _text(data, start + (storage == "rich"))
+        case "boolean":
+            return BOOLEANS[bool(data[start])]
+        case "error":
+            return coded_error(data[start])
+    return ""
