@@ -57,7 +57,8 @@ class TableWriter:
         if self.is_register:
             return [], measures[: random.randint(1, 4)]
         if random.random() < 0.6:
-            return [], random.choice((years, measures, [*words.periods[: random.choice((3, 6, 12))]]))
+            periods: list[Heading] = [*words.periods[: random.choice((3, 6, 12))]]
+            return [], random.choice((years, measures, periods))
         spanners: list[Heading] = [*random.sample(words.spanners, random.randint(2, 3))]
         above, below = random.choice(((spanners, years[:3]), (spanners, measures[:3]), (years[:3], measures[:2])))
         return above, below * len(above)

@@ -1,0 +1,138 @@
+"""Cell roles as few rectangles."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import UNLABELLED, CellRoles
+from cellrole_converters.sheet import Coordinates, Sheet
+
+Block: TypeAlias = tuple[Box, int]
+
+# Rectangles that lie side by side are easier to read than ones that overpaint, as long as there are few.
+_FEW = 30
+
+
+def merge_into_blocks(sheet: Sheet, roles: CellRoles) -> list[Block]:
+    """Rectangles that, painted in order, give every labelled cell its role and cover no unlabelled cell."""
+    return blocks_at(sheet.rows, sheet.columns, roles)
+
+
+def blocks_at(rows: Coordinates, columns: Coordinates, roles: CellRoles) -> list[Block]:
+    """`merge_into_blocks` for bare positions, in row-major order."""
+    order = _commonest_first(roles)
+    cells = _BitRows(rows, columns, roles)
+    tiles = [(box, role) for role in order for box in cells.cover(role, spare=cells.groups - {role})]
+    if len(tiles) <= _FEW:
+        return sorted(tiles)
+    return min(sorted(tiles), _layers(cells, order, spare={UNLABELLED}), key=len)
+
+
+def count_corrections(sheet: Sheet, before: CellRoles, truth: CellRoles) -> int:
+    """How many rectangles turn `before` into `truth`: by mending the wrong cells or, if fewer, by starting again."""
+    known = truth != UNLABELLED
+    rows, columns, truth = sheet.rows[known], sheet.columns[known], truth[known]
+    right = before[known] == truth
+    order = _commonest_first(truth)
+    if right.all():
+        return 0
+    afresh = len(_layers(_BitRows(rows, columns, truth), order, spare=set()))
+    cells = _BitRows(rows, columns, np.where(right, ~truth, truth))  # cells that are right form groups below zero
+    mended = 0
+    for position, role in enumerate(order):
+        spare = {*order[:position], *(~other for other in order if other != role)}
+        mended += len(cells.cover(role, spare))
+    return min(afresh, mended)
+
+
+def _commonest_first(roles: CellRoles) -> list[int]:
+    counts = np.bincount(roles[roles != UNLABELLED])
+    return [int(role) for role in np.argsort(-counts, kind="stable") if counts[role]]
+
+
+def _layers(cells: "_BitRows", order: list[int], spare: set[int]) -> list[Block]:
+    """Each role may paint over those that come after it."""
+    return [(box, role) for done, role in enumerate(order) for box in cells.cover(role, spare | {*order[:done]})]
+
+
+@dataclass(slots=True)
+class _Growing:
+    top: int
+    bottom: int
+    span: int  # its columns, as bits
+    blocked: int  # the columns in which it has passed a cell to spare
+
+
+class _BitRows:
+    """Groups of cells, as one integer for each group and row with a bit for each column in use."""
+
+    def __init__(self, rows: Coordinates, columns: Coordinates, groups: NDArray[Any]) -> None:
+        used = np.bincount(columns) > 0
+        self._columns = np.flatnonzero(used).tolist()
+        bits = (np.cumsum(used) - 1)[columns]
+        continues = np.zeros(len(rows) + 1, bool)
+        continues[1:-1] = (np.diff(rows) == 0) & (np.diff(bits) == 1) & (groups[1:] == groups[:-1])
+        firsts, lasts = ~continues[:-1], ~continues[1:]
+        self._rows: dict[int, dict[int, int]] = defaultdict(dict)
+        runs = (rows[firsts], groups[firsts], bits[firsts], bits[lasts])
+        for row, group, first, last in zip(*(values.tolist() for values in runs), strict=True):
+            masks = self._rows[row]
+            masks[group] = masks.get(group, 0) | (2 << last) - (1 << first)
+        self.groups: set[int] = set(np.unique(groups[firsts]).tolist())
+
+    def cover(self, group: int, spare: set[int]) -> list[Box]:
+        """Boxes that hold every cell of `group` and none of the groups in `spare`, grown greedily from the top."""
+        finished: list[_Growing] = []
+        growing: list[_Growing] = []
+        for row, masks in self._rows.items():
+            wanted = masks.get(group, 0)
+            if not wanted and not growing:
+                continue
+            blocked = sum(mask for other, mask in masks.items() if other in spare)
+            if blocked:
+                finished += [box for box in growing if box.span & blocked]
+                growing = [box for box in growing if not box.span & blocked]
+            for box in growing:
+                box.blocked |= blocked
+                if wanted & box.span:
+                    box.bottom = row + 1
+                    wanted &= ~box.span
+            for run in _runs(wanted, blocked) if wanted else ():
+                if not _widen_one(growing, run, row):
+                    growing.append(_Growing(row, row + 1, run, blocked))
+        return sorted(map(self._box, finished + growing))
+
+    def _box(self, box: _Growing) -> Box:
+        first, last = _lowest(box.span).bit_length() - 1, box.span.bit_length() - 1
+        return Box(box.top, self._columns[first], box.bottom, self._columns[last] + 1)
+
+
+def _lowest(bits: int) -> int:
+    return bits & -bits
+
+
+def _filled_in(bits: int) -> int:
+    return (1 << bits.bit_length()) - _lowest(bits)
+
+
+def _runs(wanted: int, blocked: int) -> Iterator[int]:
+    """Spans that cover `wanted`, parted wherever `blocked` has a bit."""
+    while wanted:
+        next_blocked = _lowest(blocked & -_lowest(wanted))
+        run = _filled_in(wanted & (next_blocked - 1))
+        yield run
+        wanted &= ~run
+
+
+def _widen_one(boxes: Iterable[_Growing], run: int, row: int) -> bool:
+    for box in boxes:
+        span = _filled_in(box.span | run)
+        if not span & box.blocked:
+            box.span, box.bottom = span, row + 1
+            return True
+    return False

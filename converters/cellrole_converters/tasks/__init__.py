@@ -1,0 +1,1 @@
+"""Sheets as Label Studio tasks, and rectangles drawn on them as cell roles."""

@@ -1,0 +1,64 @@
+"""The cells that an annotator means by a rectangle."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.ranges import Box
+from cellrole_converters.sheet import Coordinates, Sheet
+from cellrole_converters.tasks.geometry import Axis, Band, Geometry, Rectangle
+
+_SLIP = 2  # pixels by which a drag may stray into a cell without meaning it
+_FOLD_SLIP = 8  # a fold stands for many cells, so it takes more
+
+
+def touched_box(geometry: Geometry, rectangle: Rectangle) -> Box | None:
+    """The cells that a rectangle overlaps. One that keeps to the row numbers or column letters takes whole lines."""
+    rows = _touched(geometry.rows, rectangle.top, rectangle.bottom)
+    columns = _touched(geometry.columns, rectangle.left, rectangle.right)
+    return Box(rows[0], columns[0], rows[1], columns[1]) if rows and columns else None
+
+
+def _touched(axis: Axis, low: float, high: float) -> tuple[int, int] | None:
+    edges, kinds = axis.bands
+    overlaps = np.minimum(axis.pixels[1:], high) - np.maximum(axis.pixels[:-1], low)
+    bands = np.flatnonzero(overlaps > np.where(kinds == Band.ALIKE, _FOLD_SLIP, _SLIP))
+    if len(bands):
+        return int(edges[bands[0]]), int(edges[bands[-1] + 1])
+    middle = (max(low, 0) + high) / 2
+    if high <= 0 or middle >= axis.pixels[-1]:
+        return None
+    if middle < axis.pixels[0]:
+        return 0, int(edges[-1])
+    band = axis.pixels.searchsorted(middle, "right") - 1
+    return int(edges[band]), int(edges[band + 1])
+
+
+def cells_reaching_into(box: Box, sheet: Sheet, overflows: Coordinates) -> list[Box]:
+    """Cells outside `box` that it takes by their merged area, or by their text where that runs over blank cells.
+
+    A drag that only crosses such a cell, as one down a column crosses a title, leaves it alone.
+    """
+    merges, reaches = sheet.merges, overflows[:, 2:]
+    merge_shares, text_shares = _shares(merges, box), _shares(reaches, box)
+    by_merge = (merge_shares >= 0.5) | _holds_a_corner(merges, box)
+    by_text = text_shares >= 0.5 if len(sheet.cells_in(box)) else text_shares > 0
+    places = np.concatenate((merges[by_merge, :2], overflows[by_text, :2])).tolist()
+    outside = [
+        (row, column) for row, column in places if not (box.top <= row < box.bottom and box.left <= column < box.right)
+    ]
+    return [Box(row, column, row + 1, column + 1) for row, column in outside]
+
+
+def _shares(areas: Coordinates, box: Box) -> NDArray[np.float64]:
+    """How much of each area lies in `box`."""
+    inside = np.minimum(areas[:, 2:], box[2:]) - np.maximum(areas[:, :2], box[:2])
+    shares: NDArray[np.float64] = (inside.clip(0) / np.maximum(areas[:, 2:] - areas[:, :2], 1)).prod(axis=1)
+    return shares
+
+
+def _holds_a_corner(areas: Coordinates, box: Box) -> NDArray[np.bool_]:
+    corners = [(row, column) for row in (box.top, box.bottom - 1) for column in (box.left, box.right - 1)]
+    held: NDArray[np.bool_] = np.any(
+        [((areas[:, :2] <= at) & (areas[:, 2:] > at)).all(axis=1) for at in corners], axis=0
+    )
+    return held

@@ -1,0 +1,91 @@
+"""The part of a large sheet that its task carries."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.sheet import Coordinates, Indices, Sheet
+from cellrole_converters.tasks.geometry import Band, Bands
+
+_SAMPLE_RUN = 4  # consecutive rows in each sample of a fold
+
+
+class Omissions(NamedTuple):
+    """Runs of rows, or columns, that are left out. Those after them move up, so that no gap shows."""
+
+    spans: Coordinates  # (n, 2): start and stop in the original, ascending
+
+    @classmethod
+    def of(cls, spans: list[tuple[int, int]]) -> Self:
+        return cls(np.array(sorted(spans), np.int32).reshape(-1, 2))
+
+    def keeps(self, lines: Coordinates) -> NDArray[np.bool_]:
+        kept: NDArray[np.bool_] = self.spans.ravel().searchsorted(lines, "right") % 2 == 0
+        return kept
+
+    def to_excerpt(self, edges: Coordinates) -> Coordinates:
+        """How many lines are kept before each edge."""
+        spans = self.spans[:, 0].searchsorted(edges)
+        overshoot = np.maximum(np.append(0, self.spans[:, 1])[spans] - edges, 0)
+        moved: Coordinates = (edges - self._omitted()[spans] + overshoot).astype(np.int32)
+        return moved
+
+    def to_original(self, lines: NDArray[Any]) -> Coordinates:
+        omitted = self._omitted()
+        moved: Coordinates = lines + omitted[(self.spans[:, 0] - omitted[:-1]).searchsorted(lines, "right")]
+        return moved.astype(np.int32)
+
+    def _omitted(self) -> Indices:
+        return np.append(0, np.cumsum(self.spans[:, 1] - self.spans[:, 0]))
+
+
+NOTHING = Omissions.of([])
+
+
+def sample_rows(sheet: Sheet, bands: Bands, cells: int) -> Omissions:
+    """Leave out the unseen rows, and all but about `cells` cells, evenly spread, of the folds."""
+    filled = np.unique(sheet.rows)
+    folded_cells = int((bands.kinds[bands.containing(sheet.rows)] == Band.ALIKE).sum())
+    step = _SAMPLE_RUN * -(-folded_cells // cells)
+    spans = bands.spans(Band.UNSEEN)
+    for start, stop in bands.spans(Band.ALIKE) if step > _SAMPLE_RUN else ():
+        rows = [*filled[slice(*filled.searchsorted((start, stop)))].tolist()]
+        run = min(_SAMPLE_RUN, 1 + len(rows) * _SAMPLE_RUN // step)
+        spans += [(rows[at + run], rows[min(at + step, len(rows) - 1)]) for at in range(0, len(rows) - run - 1, step)]
+    return Omissions.of(spans)
+
+
+def excerpt(sheet: Sheet, rows: Omissions, columns: Omissions) -> tuple[Sheet, Indices]:
+    """What is left of `sheet`, and which of its cells those are."""
+
+    def kept(places: Coordinates) -> NDArray[np.bool_]:
+        return rows.keeps(places[:, 0]) & columns.keeps(places[:, 1])
+
+    def moved(places: Coordinates) -> Coordinates:
+        """For places, or boxes: rows and columns alternate."""
+        return np.column_stack([(rows, columns)[at % 2].to_excerpt(lines) for at, lines in enumerate(places.T)])
+
+    stays = rows.keeps(sheet.rows) & columns.keeps(sheet.columns)
+    cells = np.flatnonzero(stays)
+    references = sheet.references[stays[sheet.references[:, 0]]]
+    references = np.column_stack((cells.searchsorted(references[:, 0]), moved(references[:, 1:]))).astype(np.int32)
+    blanks = sheet.blanks[kept(sheet.blanks)]
+    sized = np.array([*sheet.column_widths], np.int32)
+    sized = sized[columns.keeps(sized)]
+    part = replace(
+        sheet,
+        rows=rows.to_excerpt(sheet.rows[cells]),
+        columns=columns.to_excerpt(sheet.columns[cells]),
+        **{name: getattr(sheet, name)[cells] for name in ("texts", "kinds", "numbers", "flags", "style_ids")},
+        merges=moved(sheet.merges[kept(sheet.merges)]),
+        references=references[(references[:, 1:3] < references[:, 3:]).all(axis=1)],
+        blanks=np.column_stack((moved(blanks[:, :2]), blanks[:, 2])),
+        column_widths=dict(
+            zip(columns.to_excerpt(sized).tolist(), map(sheet.column_widths.__getitem__, sized), strict=True)
+        ),
+        hidden_rows=rows.to_excerpt(sheet.hidden_rows[rows.keeps(sheet.hidden_rows)]),
+        hidden_columns=columns.to_excerpt(sheet.hidden_columns[columns.keeps(sheet.hidden_columns)]),
+    )
+    return part, cells

@@ -1,0 +1,87 @@
+"""Which rows and columns the picture shows, folds or leaves out."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.sheet import Coordinates
+from cellrole_converters.tasks.geometry import Band, Bands
+from cellrole_converters.tasks.likeness import Difference
+
+SHORT_SHEET = 100  # non-empty rows; up to this many are all shown
+_LONG_BLANK = 5
+
+
+class _Plan(NamedTuple):
+    tolerance: Difference  # what may lie between rows that count as alike
+    context: int  # like rows that stay in view on each side of a fold
+    least: int  # rows in the smallest fold
+
+
+# From careful to bold. The first that fits the picture is taken.
+_PLANS = (
+    _Plan(Difference.NONE, context=5, least=12),
+    _Plan(Difference.SLIGHT, context=4, least=8),
+    _Plan(Difference.SLIGHT, context=2, least=3),
+    _Plan(Difference.NOTABLE, context=4, least=8),
+    _Plan(Difference.NOTABLE, context=2, least=3),
+)
+
+
+def fold_rows(filled: Coordinates, differences: NDArray[np.uint8], limit: int) -> Bands:
+    """At most `limit` bands for the non-empty rows `filled`, given each one's difference from the one before."""
+    for plan in _PLANS:
+        folded = _inside_runs(differences, plan) & (len(filled) > SHORT_SHEET)
+        bands = _bands(filled, folded, _LONG_BLANK)
+        if len(bands.kinds) <= limit:
+            break
+    return _without_middle(bands, limit)
+
+
+def fold_columns(filled: Coordinates, limit: int) -> Bands:
+    """At most `limit` bands for the non-empty columns `filled`."""
+    for long_blank in (2 * _LONG_BLANK, 2):
+        bands = _bands(filled, np.zeros(len(filled), bool), long_blank)
+        if len(bands.kinds) <= limit:
+            break
+    return _without_middle(bands, limit)
+
+
+def _inside_runs(differences: NDArray[np.uint8], plan: _Plan) -> NDArray[np.bool_]:
+    starts = np.union1d([0], np.flatnonzero(differences > plan.tolerance))
+    lengths = np.diff(starts, append=len(differences))
+    position = np.arange(len(differences)) - np.repeat(starts, lengths)
+    length = np.repeat(lengths, lengths)
+    long_enough = length >= plan.least + 2 * plan.context
+    inside: NDArray[np.bool_] = long_enough & (position >= plan.context) & (position < length - plan.context)
+    return inside
+
+
+def _bands(filled: Coordinates, folded: NDArray[np.bool_], long_blank: int) -> Bands:
+    """One band for each line that is shown, each run of folded ones and each long gap."""
+    continues_fold = folded & np.append(False, folded[:-1])
+    after_previous = np.append(0, filled[:-1] + 1)
+    gaps = np.where(continues_fold, 0, filled - after_previous)
+    short = np.flatnonzero((gaps > 0) & (gaps < long_blank))
+    blank_lines = [after_previous[short[gaps[short] > offset]] + offset for offset in range(long_blank - 1)]
+    starts = {
+        Band.SHOWN: np.concatenate([filled[~folded], *blank_lines]),
+        Band.BLANK: after_previous[gaps >= long_blank],
+        Band.ALIKE: filled[folded & ~continues_fold],
+    }
+    edges = np.concatenate(list(starts.values()))
+    kinds = np.repeat(list(starts), [len(lines) for lines in starts.values()]).astype(np.uint8)
+    order = np.argsort(edges)
+    return Bands(np.append(edges[order], filled[-1] + 1).astype(np.int32), kinds[order])
+
+
+def _without_middle(bands: Bands, limit: int) -> Bands:
+    """Keep the start, where headers are, and the end, where totals and notes are."""
+    if len(bands.kinds) <= limit:
+        return bands
+    head, tail = limit - 1 - limit // 4, len(bands.kinds) - limit // 4
+    head -= int(bands.kinds[head - 1] == Band.ALIKE)  # a fold needs its like rows on both sides
+    tail += int(bands.kinds[tail] == Band.ALIKE)
+    kinds = np.concatenate([bands.kinds[:head], [Band.UNSEEN], bands.kinds[tail:]]).astype(np.uint8)
+    return Bands(np.concatenate([bands.edges[: head + 1], bands.edges[tail:]]), kinds)

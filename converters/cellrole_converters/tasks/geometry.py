@@ -1,0 +1,101 @@
+"""Where the original sheet's rows and columns lie in the picture."""
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.ranges import Box
+from cellrole_converters.sheet import Coordinates, Indices
+
+# Label Studio misplaces a drag that ends outside the picture, so there is room to overshoot.
+MARGIN = 160
+_LEAST_SIZE = 4
+
+
+class Band(IntEnum):
+    """What a stripe of the picture stands for."""
+
+    SHOWN = 0  # one row or column
+    BLANK = 1  # a run of blank ones
+    ALIKE = 2  # a run of rows like those on both sides, which a rectangle labels as a whole
+    UNSEEN = 3  # what found no room, and takes no label
+
+
+class Bands(NamedTuple):
+    """Band i stands for the rows, or columns, from edges[i] up to edges[i + 1]. The first edge is 0."""
+
+    edges: Coordinates
+    kinds: NDArray[np.uint8]
+
+    def containing(self, lines: NDArray[Any]) -> Indices:
+        return self.edges.searchsorted(lines, "right") - 1
+
+    def spans(self, kind: Band) -> list[tuple[int, int]]:
+        chosen = self.kinds == kind
+        return list(zip(self.edges[:-1][chosen].tolist(), self.edges[1:][chosen].tolist(), strict=True))
+
+
+class Rectangle(NamedTuple):
+    """In pixels of the picture."""
+
+    top: float
+    left: float
+    bottom: float
+    right: float
+
+
+class Axis(NamedTuple):
+    bands: Bands
+    pixels: Coordinates  # of each edge; the row numbers or column letters lie before the first
+
+    @property
+    def length(self) -> int:
+        return int(self.pixels[-1]) + MARGIN
+
+    def extent(self, start: int, stop: int) -> tuple[float, float]:
+        """The pixels of some rows or columns. Those inside a fold get their share of it."""
+        low, high = np.interp((start, stop), self.bands.edges, self.pixels).tolist()
+        return low, max(high, low + _LEAST_SIZE)
+
+
+class Geometry(NamedTuple):
+    rows: Axis
+    columns: Axis
+    # (n, 6): a cell's row and column, then the Box that its text runs over
+    overflows: Coordinates
+
+    def rectangle(self, box: Box) -> Rectangle:
+        top, bottom = self.rows.extent(box.top, box.bottom)
+        left, right = self.columns.extent(box.left, box.right)
+        return Rectangle(top, left, bottom, right)
+
+    def boxes(self, kind: Band) -> list[Box]:
+        """The bands of one kind, each right across the picture."""
+        bottom, right = int(self.rows.bands.edges[-1]), int(self.columns.bands.edges[-1])
+        return [
+            *(Box(start, 0, stop, right) for start, stop in self.rows.bands.spans(kind)),
+            *(Box(0, start, bottom, stop) for start, stop in self.columns.bands.spans(kind)),
+        ]
+
+
+def without(box: Box, holes: list[Box]) -> list[Box]:
+    """What is left of `box` outside `holes`."""
+    parts = [box]
+    for hole in holes:
+        parts = [rest for part in parts for rest in _around(part, hole)]
+    return parts
+
+
+def _around(box: Box, hole: Box) -> list[Box]:
+    top, bottom = max(box.top, hole.top), min(box.bottom, hole.bottom)
+    if top >= bottom or hole.left >= box.right or hole.right <= box.left:
+        return [box]
+    parts = (
+        box._replace(bottom=top),
+        Box(top, box.left, bottom, hole.left),
+        Box(top, hole.right, bottom, box.right),
+        box._replace(top=bottom),
+    )
+    return [part for part in parts if part.top < part.bottom and part.left < part.right]

@@ -1,0 +1,126 @@
+"""Measuring, cutting and wrapping text for fonts with the metrics of Arial, Times and Courier."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple, Self
+
+from cellrole_converters.sheet import Style
+
+SANS, SERIF, MONO = (
+    "Arial,Liberation Sans,Helvetica,sans-serif",
+    "Times New Roman,Liberation Serif,serif",
+    "Courier New,Liberation Mono,monospace",
+)
+_FAMILY_BY_NAME = {MONO: "courier|consol|mono|menlo", SERIF: "times|tms|georgia|garamond|cambria|book|(?<!sans.)serif"}
+# At this scale, a digit of Arial is as wide as one of Calibri, by which column widths are set.
+_PIXELS_PER_POINT = 1.15
+_LONGEST = 1500  # characters; no cell has room for more
+_ELLIPSIS = "…"
+
+# Advances in ems: regular, then bold.
+_ADVANCES = {
+    "'ijl|": (0.23, 0.28),
+    " ,./I\\": (0.28, 0.28),
+    "!:;[]ft": (0.28, 0.33),
+    "()-`": (0.33, 0.33),
+    'r{}"*': (0.34, 0.4),
+    "Jcksvxyz^": (0.5, 0.56),
+    "#$€£–0123456789_ae": (0.56, 0.56),
+    "?Lbdghnopqu+<=>~": (0.56, 0.61),
+    "FTZ": (0.61, 0.61),
+    "&ABEKPSVXY": (0.67, 0.7),
+    "CDHNRUw": (0.72, 0.73),
+    "GOQ": (0.78, 0.78),
+    "Mm%": (0.85, 0.89),
+    "W@…—": (1.0, 1.0),
+}
+_ADVANCE_OF = {character: pair for characters, pair in _ADVANCES.items() for character in characters}
+# Control characters, which XML forbids, become their Unicode pictures.
+_VISIBLE = {code: 0x2400 + code for code in range(32) if chr(code) not in "\n\r\t"} | {0x7F: 0x2421, 9: 32, 13: 10}
+_UNSHOWABLE = re.compile("[\x80-\x9f\ud800-\udfff\ufffe\uffff]")
+_BREAKABLE = re.compile(r"[\u2e80-\ud7a3]|[^ \u2e80-\ud7a3-]*[ -]*")
+
+
+class _Advances(dict[str, float]):
+    """The width of other scripts depends on the annotator's fonts, so the guesses are generous."""
+
+    def __init__(self, bold: bool, monospaced: bool) -> None:
+        self._bold, self._monospaced = bold, monospaced
+
+    def __missing__(self, character: str) -> float:
+        self[character] = self._measure(character)
+        return self[character]
+
+    def _measure(self, character: str) -> float:
+        category = unicodedata.category(character)
+        if category in ("Mn", "Me", "Cf"):
+            return 0
+        if unicodedata.east_asian_width(character) in "WF" or category == "So":
+            return 1.25 if category == "So" else 1.02
+        if self._monospaced:
+            return 0.61
+        if known := _ADVANCE_OF.get(unicodedata.normalize("NFKD", character)[0]):
+            return known[self._bold]
+        return (0.76 if category == "Lu" else 0.62) + 0.05 * self._bold
+
+
+_advances = cache(_Advances)
+
+
+class Font(NamedTuple):
+    family: str
+    size: float  # pixels
+    bold: bool
+
+    @classmethod
+    def of(cls, style: Style) -> Self:
+        name = style.font.lower()
+        family = next((family for family, names in _FAMILY_BY_NAME.items() if re.search(names, name)), SANS)
+        size = style.size * _PIXELS_PER_POINT * (0.8 if style.script else 1)
+        return cls(family, round(min(max(size, 10), 30), 1), style.bold)
+
+    @property
+    def line_height(self) -> int:
+        return round(self.size * 1.25)
+
+    def width(self, text: str) -> float:
+        return self.size * sum(map(_advances(self.bold, self.family == MONO).__getitem__, text))
+
+    def cut(self, text: str, room: float) -> str:
+        """`text`, or as much of it as fits before an ellipsis."""
+        if self.width(text) <= room:
+            return text
+        return text[: self._fitting(text, room - self.width(_ELLIPSIS))].rstrip() + _ELLIPSIS
+
+    def wrap(self, text: str, room: float, most_lines: int) -> list[str]:
+        lines: list[str] = []
+        for paragraph in filter(str.strip, text.split("\n")):
+            lines.append("")
+            for word in _BREAKABLE.findall(paragraph):
+                if lines[-1].strip() and self.width((lines[-1] + word).rstrip()) > room:
+                    lines.append("")
+                lines[-1] += word
+        lines[most_lines - 1 :] = [" ".join(lines[most_lines - 1 :])] if len(lines) >= most_lines else []
+        return [self.cut(line.rstrip(), room) for line in lines]
+
+    def longest_word(self, text: str) -> float:
+        return max(self.width(word.rstrip()) for word in _BREAKABLE.findall(text.replace("\n", " ")))
+
+    def _fitting(self, text: str, room: float) -> int:
+        for count, character in enumerate(text):
+            room -= self.width(character)
+            if room < 0:
+                return count
+        return len(text)
+
+
+def showable(text: str) -> str:
+    return _UNSHOWABLE.sub("\ufffd", text[:_LONGEST].translate(_VISIBLE)).rstrip()
+
+
+def is_right_to_left(text: str) -> bool:
+    if text.isascii():
+        return False
+    directions = (direction for direction in map(unicodedata.bidirectional, text) if direction in ("L", "R", "AL"))
+    return next(directions, "L") != "L"

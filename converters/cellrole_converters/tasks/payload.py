@@ -1,0 +1,164 @@
+"""What a task carries for the backend, as one string: `cellrole:VERSION:` and base64 of a zlib stream.
+
+The stream holds a line of JSON, then arrays. Anyone who can edit a project can write one, so all of it is checked.
+"""
+
+import base64
+import json
+import re
+import zlib
+from dataclasses import dataclass
+from typing import Any, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.features.koci import KOCI_NAMES
+from cellrole_converters.sheet import Sheet, Style
+from cellrole_converters.tasks.checks import check_geometry, check_sheet, require
+from cellrole_converters.tasks.excerpt import Omissions
+from cellrole_converters.tasks.geometry import Axis, Bands, Geometry
+
+VERSION = 1
+MAX_PACKED = 2_000_000
+MAX_UNPACKED = 16_000_000
+
+_PREFIX = re.compile(r"cellrole:([0-9]{1,9}):")
+_DAMAGED = "the task's payload is damaged; add its file again"
+_INT, _BYTE = np.dtype("<i4"), np.dtype("u1")
+_STYLE_TYPES = tuple(get_type_hints(Style).values())
+_SHEET_ARRAYS: dict[str, tuple[np.dtype[Any], tuple[int, ...]]] = {
+    "rows": (_INT, ()),
+    "columns": (_INT, ()),
+    "kinds": (_BYTE, ()),
+    "numbers": (np.dtype("<f8"), ()),
+    "flags": (_BYTE, ()),
+    "style_ids": (_INT, ()),
+    "merges": (_INT, (4,)),
+    "references": (_INT, (5,)),
+    "blanks": (_INT, (3,)),
+    "hidden_rows": (_INT, ()),
+    "hidden_columns": (_INT, ()),
+}
+_AXIS_ARRAYS = ((_INT, ()), (_BYTE, ()), (_INT, ()), (_INT, (2,)))  # edges, kinds, pixels, omissions
+_ARRAYS = (*_SHEET_ARRAYS.values(), *_AXIS_ARRAYS, *_AXIS_ARRAYS, (_INT, (6,)), (_BYTE, ()))
+
+
+@dataclass(frozen=True, eq=False)
+class Payload:
+    sheet: Sheet
+    geometry: Geometry
+    omitted_rows: Omissions
+    omitted_columns: Omissions
+    complete: bool  # whether `sheet` is the whole original
+    packed_features: bytes  # stays packed until the `paper` preset asks
+
+    def paper_features(self) -> NDArray[np.int16]:
+        """`koci_features` of the cells of `sheet`, as computed on the whole original."""
+        size = 2 * len(self.sheet) * len(KOCI_NAMES)
+        try:
+            return _array(_inflate(self.packed_features, size), np.dtype("<i2"), (len(self.sheet), len(KOCI_NAMES)))
+        except (ValueError, zlib.error):
+            raise CellroleError(_DAMAGED) from None
+
+
+def pack_features(features: NDArray[np.int16]) -> bytes:
+    return zlib.compress(_bytes(features.astype("<i2")))
+
+
+def encode(payload: Payload) -> str | None:
+    """The payload as text, or None if it is more than `decode` accepts."""
+    sheet, geometry = payload.sheet, payload.geometry
+    arrays = [
+        *(getattr(sheet, name) for name in _SHEET_ARRAYS),
+        *(*geometry.rows.bands, geometry.rows.pixels, payload.omitted_rows.spans),
+        *(*geometry.columns.bands, geometry.columns.pixels, payload.omitted_columns.spans),
+        geometry.overflows,
+        np.frombuffer(payload.packed_features, np.uint8),
+    ]
+    header = {
+        "complete": payload.complete,
+        "lengths": [len(array) for array in arrays],
+        "name": sheet.name,
+        "styles": [[kind(value) for kind, value in zip(_STYLE_TYPES, style, strict=True)] for style in sheet.styles],
+        "widths": [(int(column), float(width)) for column, width in sheet.column_widths.items()],
+        "texts": sheet.texts.tolist(),
+    }
+    line = json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass") + b"\n"
+    parts = [line, *(_bytes(array.astype(dtype)) for array, (dtype, _) in zip(arrays, _ARRAYS, strict=True))]
+    if sum(map(len, parts)) > MAX_UNPACKED:
+        return None
+    text = f"cellrole:{VERSION}:{base64.b64encode(zlib.compress(b''.join(parts))).decode()}"
+    return text if len(text) <= MAX_PACKED else None
+
+
+def decode(text: object) -> Payload:
+    prefix = _PREFIX.match(text) if isinstance(text, str) else None
+    if not prefix:
+        raise CellroleError("the task has no Cellrole payload; make tasks with `cellrole add` or `cellrole convert`")
+    if int(prefix[1]) > VERSION:
+        raise CellroleError(f"the task's payload is of version {prefix[1]}, which needs a newer Cellrole")
+    if len(prefix.string) > MAX_PACKED:
+        raise CellroleError(f"the task's payload is over the limit of {MAX_PACKED:,} bytes")
+    try:
+        require(int(prefix[1]) == VERSION)
+        return _parse(_inflate(base64.b64decode(prefix.string[prefix.end() :], validate=True), MAX_UNPACKED))
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError, zlib.error):
+        raise CellroleError(_DAMAGED) from None
+
+
+def _parse(stream: bytes) -> Payload:
+    line, _, rest = stream.partition(b"\n")
+    header = json.loads(line.decode(errors="surrogatepass"))
+    arrays, start = [], 0
+    for length, (dtype, shape) in zip(header["lengths"], _ARRAYS, strict=True):
+        require(type(length) is int and length >= 0)
+        stop = start + length * dtype.itemsize * sum(shape or (1,))
+        arrays.append(_array(rest[start:stop], dtype, (length, *shape)))
+        start = stop
+    require(type(header["texts"]) is list and {*map(type, header["texts"]), type(header["name"])} == {str})
+    require(all(tuple(map(type, style)) == _STYLE_TYPES for style in header["styles"]))
+    fields: dict[str, Any] = dict(zip(_SHEET_ARRAYS, arrays, strict=False))
+    sheet = Sheet(
+        texts=np.array(header["texts"], object),
+        name=header["name"],
+        styles=tuple(map(Style._make, header["styles"])),
+        column_widths={int(column): float(width) for column, width in header["widths"]},
+        **fields,
+    )
+    (rows, omitted_rows), (columns, omitted_columns) = _axis(*arrays[-10:-6]), _axis(*arrays[-6:-2])
+    geometry = Geometry(rows, columns, arrays[-2])
+    check_sheet(sheet)
+    check_geometry(rows, omitted_rows, sheet.rows)
+    check_geometry(columns, omitted_columns, sheet.columns)
+    return Payload(sheet, geometry, omitted_rows, omitted_columns, header["complete"] is True, arrays[-1].tobytes())
+
+
+def _axis(*arrays: NDArray[Any]) -> tuple[Axis, Omissions]:
+    edges, kinds, pixels, spans = arrays
+    return Axis(Bands(edges, kinds), pixels), Omissions(spans)
+
+
+def _inflate(packed: bytes, limit: int) -> bytes:
+    inflater = zlib.decompressobj()
+    stream = inflater.decompress(packed, limit + 1)
+    if len(stream) > limit:
+        raise CellroleError(f"the task's payload unpacks to more than its limit of {limit:,} bytes")
+    require(inflater.eof)
+    return stream
+
+
+def _bytes(array: NDArray[Any]) -> bytes:
+    """Integers compress best as differences, column by column, with all first bytes together."""
+    if array.dtype.kind != "i":
+        return array.tobytes()
+    steps = np.diff(array, axis=0, prepend=array.dtype.type(0))
+    return steps.T.ravel().view(np.uint8).reshape(-1, array.itemsize).T.tobytes()
+
+
+def _array(data: bytes, dtype: np.dtype[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    if dtype.kind != "i":
+        return np.frombuffer(data, dtype).reshape(shape).copy()
+    steps = np.frombuffer(data, np.uint8).reshape(dtype.itemsize, -1).T.ravel().view(dtype).reshape(shape[::-1]).T
+    return np.cumsum(steps, axis=0, dtype=dtype)

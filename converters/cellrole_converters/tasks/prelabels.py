@@ -1,0 +1,55 @@
+"""A model's roles as the few rectangles that the picture can show."""
+
+import numpy as np
+
+from cellrole_converters.blocks import Block, blocks_at
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import MAX_ROLES, UNLABELLED, CellRoles
+from cellrole_converters.sheet import Coordinates, Sheet
+from cellrole_converters.tasks.geometry import Band, Geometry
+
+MAX_PRELABELS = 60  # Label Studio takes 2 s to show 50 rectangles, and 12 s to show 300
+
+
+def prelabel_blocks(sheet: Sheet, geometry: Geometry, roles: CellRoles) -> list[Block]:
+    """`sheet` has the original's coordinates. Each column of a fold gets the commonest role of its cells."""
+    rows, columns = geometry.rows.bands, geometry.columns.bands
+    down, across = rows.containing(sheet.rows), columns.containing(sheet.columns)
+    seen = (rows.kinds[down] != Band.UNSEEN) & (columns.kinds[across] != Band.UNSEEN)
+    places, of_cell = np.unique(down[seen] * len(columns.kinds) + across[seen], return_inverse=True)
+    votes = np.zeros((len(places), MAX_ROLES + 1), np.int32)
+    np.add.at(votes, (of_cell, roles[seen] - UNLABELLED), 1)
+    down, across = np.divmod(places, len(columns.kinds))
+    blocks = blocks_at(
+        down.astype(np.int32), across.astype(np.int32), (votes.argmax(axis=1) + UNLABELLED).astype(np.int8)
+    )
+    row_edges, column_edges = rows.edges.tolist(), columns.edges.tolist()
+    areas = np.concatenate((np.column_stack((sheet.merges[:, :2], sheet.merges)), geometry.overflows))
+    return [
+        (_grown(Box(row_edges[top], column_edges[left], row_edges[bottom], column_edges[right]), sheet, areas), role)
+        for (top, left, bottom, right), role in _most_telling(blocks)
+    ]
+
+
+def _most_telling(blocks: list[Block]) -> list[Block]:
+    """Each role's largest blocks, in their order. A lone header cell matters more than the fiftieth subtotal."""
+    ranks, counts = {}, dict.fromkeys((role for _, role in blocks), 0)
+    for box, role in sorted(blocks, key=lambda block: -_area(block[0])):
+        counts[role] += 1
+        ranks[box, role] = counts[role]
+    kept = set(sorted(ranks, key=ranks.__getitem__)[:MAX_PRELABELS])
+    return [block for block in blocks if block in kept]
+
+
+def _area(box: Box) -> int:
+    return (box.bottom - box.top) * (box.right - box.left)
+
+
+def _grown(box: Box, sheet: Sheet, areas: Coordinates) -> Box:
+    """`box` with the merged areas and running text of its cells, unless that would take in other cells."""
+    inside = areas[((areas[:, :2] >= box[:2]) & (areas[:, :2] < box[2:])).all(axis=1), 2:]
+    if not len(inside):
+        return box
+    boxes = np.vstack((inside, box))
+    grown = Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
+    return grown if len(sheet.cells_in(grown)) == len(sheet.cells_in(box)) else box

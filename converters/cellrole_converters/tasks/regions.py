@@ -1,0 +1,124 @@
+"""Cell roles as Label Studio regions, and regions as cell roles."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.sheet import Coordinates, Sheet
+from cellrole_converters.tasks.config import FIX, PRE
+from cellrole_converters.tasks.drags import cells_reaching_into, touched_box
+from cellrole_converters.tasks.geometry import Band, without
+from cellrole_converters.tasks.prelabels import prelabel_blocks
+from cellrole_converters.tasks.results import Region, region_in, result_for, says_no_table
+from cellrole_converters.tasks.task import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What an annotation says. Roles are for the cells of `task.sheet`; boxes are on the original sheet."""
+
+    roles: CellRoles
+    prelabels: CellRoles | None  # what the pre-label regions alone say, if there are any
+    ranges: list[LabelledRange]  # in paint order, without tables
+    tables: list[Box]
+    no_table: bool
+    corrections: int  # role rectangles on the visible control
+
+
+def prelabel_regions(task: Task, roles: CellRoles, role_set: RoleSet) -> list[dict[str, Any]]:
+    blocks = prelabel_blocks(_in_place(task), task.geometry, roles)
+    return [result_for(task.geometry, PRE, at, box, role_set.names[role]) for at, (box, role) in enumerate(blocks)]
+
+
+def label_regions(task: Task, ranges: Iterable[LabelledRange], role_set: RoleSet) -> list[dict[str, Any]]:
+    """Ranges of the original sheet as corrections, which `read_regions` gives back exactly."""
+    known: list[LabelledRange] = []
+    for box, label in ranges:
+        if label == TABLE:
+            known.append(LabelledRange(box, TABLE))
+        elif (role := role_set.position(label)) != UNLABELLED:
+            known.append(LabelledRange(box, role_set.names[role]))
+        else:
+            known = _erased(known, box)
+    return [result_for(task.geometry, FIX, at, box, label) for at, (box, label) in enumerate(known)]
+
+
+def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) -> Reading:
+    """Paint the pre-labels, then the corrections. Whatever is malformed or off the sheet is passed over."""
+    results = result if isinstance(result, list) else []
+    regions = [region for each in results if (region := region_in(task.geometry, each))]
+    located = [
+        (region, box) for region in regions if (box := region.exact or touched_box(task.geometry, region.rectangle))
+    ]
+    tables = [box for region, box in located if region.label == TABLE]
+    pre, fix = ([each for each in located if each[0].control == name and each[0].label != TABLE] for name in (PRE, FIX))
+    canvas = _Canvas(task, role_set)
+    canvas.add(pre)
+    prelabels = canvas.roles() if pre else None
+    canvas.add(fix)
+    return Reading(canvas.roles(), prelabels, canvas.ranges, tables, any(map(says_no_table, results)), len(fix))
+
+
+def folded_boxes(task: Task) -> list[Box]:
+    """The rows of the original sheet that take their labels through a fold."""
+    unseen = task.geometry.boxes(Band.UNSEEN)
+    return [part for box in task.geometry.boxes(Band.ALIKE) for part in without(box, unseen)]
+
+
+def original_box(task: Task, box: Box) -> Box:
+    """A box of `task.sheet` on the original sheet."""
+    return Box(*_original_boxes(task, np.array([box], np.int32))[0].tolist())
+
+
+def _original_boxes(task: Task, boxes: Coordinates) -> Coordinates:
+    last_cell = np.array((0, 0, 1, 1), np.int32)
+    corners = boxes - last_cell
+    corners[:, 0::2] = task.omitted_rows.to_original(corners[:, 0::2])
+    corners[:, 1::2] = task.omitted_columns.to_original(corners[:, 1::2])
+    return corners + last_cell
+
+
+def _in_place(task: Task) -> Sheet:
+    """The task's cells and merges where the original sheet has them."""
+    return replace(
+        task.sheet,
+        rows=task.omitted_rows.to_original(task.sheet.rows),
+        columns=task.omitted_columns.to_original(task.sheet.columns),
+        merges=_original_boxes(task, task.sheet.merges),
+    )
+
+
+def _erased(ranges: list[LabelledRange], hole: Box) -> list[LabelledRange]:
+    return [LabelledRange(part, label) for box, label in ranges for part in without(box, [hole] * (label != TABLE))]
+
+
+class _Canvas:
+    def __init__(self, task: Task, role_set: RoleSet) -> None:
+        self.ranges: list[LabelledRange] = []
+        self._sheet, self._role_set = _in_place(task), role_set
+        self._overflows, self._unseen = task.geometry.overflows, task.geometry.boxes(Band.UNSEEN)
+
+    def add(self, regions: list[tuple[Region, Box]]) -> None:
+        for region, box in regions:
+            for part in self._parts(region, box):
+                if region.label in self._role_set.names:
+                    self.ranges.append(LabelledRange(part, region.label))
+                else:  # a role that the team has dropped still says that the one below is wrong
+                    self.ranges = _erased(self.ranges, part)
+
+    def roles(self) -> CellRoles:
+        roles = paint(self._sheet, self.ranges, self._role_set)
+        for box in self._unseen:
+            roles[self._sheet.cells_in(box)] = UNLABELLED
+        return roles
+
+    def _parts(self, region: Region, box: Box) -> list[Box]:
+        if region.exact and region.control == FIX:
+            return [box]  # its author saw the original, and an export must not lose the label
+        reaching = [] if region.exact else cells_reaching_into(box, self._sheet, self._overflows)
+        return [part for whole in (box, *reaching) for part in without(whole, self._unseen)]

@@ -1,0 +1,75 @@
+"""Label Studio's rectangle results, whose coordinates are percentages of the picture."""
+
+import math
+import re
+from typing import Any, NamedTuple
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.ranges import Box
+from cellrole_converters.tasks.config import FIX, FIX_IMAGE, NO_TABLE, PRE, PRE_IMAGE
+from cellrole_converters.tasks.geometry import Geometry, Rectangle
+
+# A region that Cellrole makes has its exact range in its id, which Label Studio keeps.
+_ID = re.compile(r"(?:pre|fix)[0-9]+_([A-Z0-9_]{2,25})")
+_UNMOVED = 0.5  # pixels
+
+
+class Region(NamedTuple):
+    control: str
+    label: str
+    rectangle: Rectangle
+    exact: Box | None  # the range that Cellrole made it for, unless it was moved since
+
+
+def result_for(geometry: Geometry, control: str, number: int, box: Box, label: str) -> dict[str, Any]:
+    top, left, bottom, right = geometry.rectangle(box)
+    width, height = geometry.columns.length, geometry.rows.length
+    return {
+        "id": f"{control}{number}_{box.a1.replace(':', '_')}",
+        "from_name": control,
+        "to_name": PRE_IMAGE if control == PRE else FIX_IMAGE,
+        "type": "rectanglelabels",
+        "original_width": width,
+        "original_height": height,
+        "image_rotation": 0,
+        "value": {
+            "x": 100 * left / width,
+            "y": 100 * top / height,
+            "width": 100 * (right - left) / width,
+            "height": 100 * (bottom - top) / height,
+            "rotation": 0,
+            "rectanglelabels": [label],
+        },
+    }
+
+
+def region_in(geometry: Geometry, result: Any) -> Region | None:
+    """None for anything but a well-formed, upright rectangle with a label."""
+    try:
+        control, value = result["from_name"], result["value"]
+        (label, *_), rotation = value["rectanglelabels"], float(value.get("rotation") or 0)
+        x, y, width, height = (float(value[key]) / 100 for key in ("x", "y", "width", "height"))
+    except (TypeError, KeyError, ValueError, OverflowError):
+        return None
+    top, bottom = sorted((y * geometry.rows.length, (y + height) * geometry.rows.length))
+    left, right = sorted((x * geometry.columns.length, (x + width) * geometry.columns.length))
+    is_sound = math.isfinite(top + left + bottom + right) and top < bottom and left < right and rotation % 360 == 0
+    if not (is_sound and control in (PRE, FIX) and isinstance(label, str)):
+        return None
+    rectangle = Rectangle(top, left, bottom, right)
+    return Region(control, label, rectangle, _exact_box(geometry, result.get("id"), rectangle))
+
+
+def says_no_table(result: Any) -> bool:
+    value = result.get("value") if isinstance(result, dict) else None
+    choices = value.get("choices") if isinstance(value, dict) else None
+    return isinstance(choices, list) and NO_TABLE in choices
+
+
+def _exact_box(geometry: Geometry, region_id: object, rectangle: Rectangle) -> Box | None:
+    match = _ID.fullmatch(region_id) if isinstance(region_id, str) else None
+    try:
+        box = Box.from_a1(match[1].replace("_", ":")) if match else None
+    except CellroleError:
+        return None
+    return box if box and math.dist(geometry.rectangle(box), rectangle) < _UNMOVED else None

@@ -1,0 +1,93 @@
+"""A sheet as a self-contained Label Studio task, and back."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.features.content import Content, Form
+from cellrole_converters.features.koci import koci_features
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.tasks.excerpt import NOTHING, Omissions, excerpt, sample_rows
+from cellrole_converters.tasks.folding import fold_columns, fold_rows
+from cellrole_converters.tasks.geometry import Band, Geometry
+from cellrole_converters.tasks.layout import Layout
+from cellrole_converters.tasks.likeness import row_differences
+from cellrole_converters.tasks.payload import Payload, decode, encode, pack_features
+from cellrole_converters.tasks.picture import draw
+
+MAX_TASK_BYTES = 1_900_000
+MAX_SHOWN_ROWS = 300
+MAX_SHOWN_COLUMNS = 256
+MAX_SHOWN_PLACES = 20_000  # rows times columns
+MAX_PICTURE_SIDE = 16_000  # pixels
+MAX_PICTURE_AREA = 40_000_000
+MAX_WHOLE_CELLS = 50_000  # a larger sheet's task carries an excerpt
+_SAMPLED_CELLS = 5_000
+_EXCERPT_TEXT = 500  # characters of a cell
+_FEWEST_BANDS = 12
+_STATUS = "Check the pre-labels, correct what is wrong, and submit."
+
+
+@dataclass(frozen=True, eq=False)
+class Task(Payload):
+    file: str
+    sha256: str
+
+
+def make_task(sheet: Sheet, file: str, sha256: str) -> dict[str, Any]:
+    if not len(sheet):
+        raise CellroleError(f"{file}: the sheet {sheet.name!r} is empty")
+    data = {"file": file, "sheet": sheet.name, "sha256": sha256, "status": _STATUS, "entropy": 0.0, "round": 0}
+    features = koci_features(sheet)
+    for layout in _layouts(sheet):
+        grid = draw(layout)
+        for payload in filter(None, map(encode, _payloads(sheet, features, layout.geometry))):
+            task = {"data": data | {"grid": grid, "payload": payload}}
+            if len(json.dumps(task)) <= MAX_TASK_BYTES:
+                return task
+    raise CellroleError(f"{file}: no part of the sheet {sheet.name!r} fits a task of {MAX_TASK_BYTES:,} bytes")
+
+
+def open_task(data: Mapping[str, Any]) -> Task:
+    """The task that has this `data`. Its picture is not needed."""
+    payload = decode(data.get("payload") if isinstance(data, Mapping) else None)
+    file, name, sha256 = data.get("file"), data.get("sheet") or "", data.get("sha256")
+    if not (isinstance(file, str) and isinstance(name, str) and isinstance(sha256, str)):
+        raise CellroleError("the task lacks its file, sheet or sha256; add its file again")
+    return Task(**vars(payload), file=file, sha256=sha256)
+
+
+def _layouts(sheet: Sheet) -> Iterator[Layout]:
+    """Pictures that a browser shows quickly, each smaller than the last."""
+    content = Content.of(sheet)
+    differences = row_differences(sheet, content)
+    numeric = np.isin(content.forms, (Form.NUMBER, Form.YEAR, Form.DATE))
+    filled_rows, filled_columns = np.unique(sheet.rows), np.unique(sheet.columns)
+    most_rows, most_columns = MAX_SHOWN_ROWS, MAX_SHOWN_COLUMNS
+    while min(most_rows, most_columns) >= _FEWEST_BANDS:
+        columns = fold_columns(filled_columns, most_columns)
+        most_rows = min(most_rows, MAX_SHOWN_PLACES // len(columns.kinds))
+        layout = Layout(sheet, numeric, fold_rows(filled_rows, differences, most_rows), columns)
+        width, height = layout.geometry.columns.length, layout.geometry.rows.length
+        if max(width, height) <= MAX_PICTURE_SIDE and width * height <= MAX_PICTURE_AREA:
+            yield layout
+        if width > MAX_PICTURE_SIDE or most_rows * 4 // 5 < _FEWEST_BANDS:
+            most_columns = len(columns.kinds) * 4 // 5
+        else:
+            most_rows = max(len(layout.rows.kinds) * 4 // 5, _FEWEST_BANDS)
+
+
+def _payloads(sheet: Sheet, features: NDArray[np.int16], geometry: Geometry) -> Iterator[Payload]:
+    """The whole sheet, then an excerpt."""
+    if len(sheet) <= MAX_WHOLE_CELLS:
+        yield Payload(sheet, geometry, NOTHING, NOTHING, True, pack_features(features))
+    rows = sample_rows(sheet, geometry.rows.bands, _SAMPLED_CELLS)
+    columns = Omissions.of(geometry.columns.bands.spans(Band.UNSEEN))
+    part, cells = excerpt(sheet, rows, columns)
+    part = replace(part, texts=np.array([text[:_EXCERPT_TEXT] for text in part.texts.tolist()], object))
+    yield Payload(part, geometry, rows, columns, False, pack_features(features[cells]))
