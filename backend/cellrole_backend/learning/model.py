@@ -51,14 +51,11 @@ class Model:
             if self.preset == "paper":
                 found = most_likely(self.stages[0].probabilities(one_hot(koci_features(part))))
             else:
-                found = self.predict_described(describe(part))
+                description = describe(part)
+                found = predict_groups(description, self.opinions(description))
             cells = slice(done, done + own.stop - own.start)
             roles[cells], confidence[cells], done = found.roles[own], found.confidence[own], cells.stop
         return Prediction(roles, confidence)
-
-    def predict_described(self, description: Description) -> Prediction:
-        roles, confidence = most_likely(smooth(description, self.opinions(description)))
-        return Prediction(roles[description.group_of], confidence[description.group_of])
 
     def opinions(self, description: Description) -> Scores:
         """Each group's probability of each role."""
@@ -76,6 +73,12 @@ class Model:
 
 
 RULE_OF_THUMB = Model(DEFAULT_ROLES)
+
+
+def predict_groups(description: Description, opinions: Scores) -> Prediction:
+    """From the last stage's opinion of each group to each cell's role."""
+    roles, confidence = most_likely(smooth(description, opinions))
+    return Prediction(roles[description.group_of], confidence[description.group_of])
 
 
 def most_likely(probabilities: Scores) -> Prediction:

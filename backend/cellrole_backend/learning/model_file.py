@@ -1,8 +1,6 @@
 """A model file is a zip archive of raw arrays and one JSON text. Reading it runs nothing from it."""
 
-import io
 import json
-import os
 import zipfile
 import zlib
 from collections.abc import Iterable, Sequence
@@ -18,6 +16,7 @@ from cellrole_backend.learning.stage import Stage
 from cellrole_backend.learning.views import CONTEXTS, PAPER_WIDTH
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.description import FEATURE_COUNT, FEATURES_VERSION
+from cellrole_converters.output import staged_file
 from cellrole_converters.roles import DEFAULT_NAMES, MAX_ROLES, RoleSet
 
 MAX_BYTES = 256 << 20  # unpacked
@@ -42,17 +41,9 @@ def write_model(path: Path, role_set: RoleSet, stages: Sequence[Stage], trained_
             members[f"{number}/{name}"], shapes[f"{number}/{name}"] = array.tobytes(), array.shape
     about = {"format": _FORMAT, "features": FEATURES_VERSION, "preset": preset, "stages": len(stages), "shapes": shapes}
     about |= {"roles": role_set.names, "bases": role_set.bases, "trained_on": sorted(trained_on)}
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
+    with staged_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in ({"model.json": json.dumps(about).encode()} | members).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        draft.write_bytes(packed.getvalue())
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise CellroleError(f"{path}: cannot be written ({error.strerror})") from error
 
 
 def read_model(path: Path) -> tuple[RoleSet, tuple[Stage, ...], frozenset[str], str]:

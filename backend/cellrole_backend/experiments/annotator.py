@@ -1,0 +1,63 @@
+"""Simulated annotators, who know the true labels and drive the same cycle as people do."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cellrole_backend.experiments.scores import Example
+from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.learning.paper_learner import digest_of_cells
+from cellrole_backend.learning.samples import Digest, Lesson
+from cellrole_backend.learning.stopping import Observation, Verdict, decide, observe
+from cellrole_converters.roles import CellRoles
+
+
+class Notes:
+    """Digests and lessons, kept for every cycle of one preset and starter."""
+
+    def __init__(self) -> None:
+        self._digests: dict[Example, Digest] = {}
+        self._lessons: dict[Example, Lesson] = {}
+
+    def digest(self, cycle: Cycle, example: Example) -> Digest:
+        """The paper ranks the cells that it has prepared, which takes labels that only a simulation has."""
+        if example not in self._digests:
+            is_paper = cycle.settings.is_paper
+            self._digests[example] = digest_of_cells(example.prepared_koci) if is_paper else cycle.digest(example.sheet)
+        return self._digests[example]
+
+    def lesson(self, cycle: Cycle, example: Example) -> Lesson:
+        if example not in self._lessons:
+            self._lessons[example] = cycle.lesson(example.sheet, example.roles)
+        return self._lessons[example]
+
+
+class Submit(NamedTuple):
+    example: Example
+    prelabels: CellRoles
+    verdict: Verdict
+
+
+def annotate(cycle: Cycle, pool: Sequence[Example], notes: Notes, annotators: int = 1) -> Iterator[Submit]:
+    """Label the pool, and yield after each retraining.
+
+    Annotators submit in turn, so each works on a ranking and pre-labels that miss the others' open sheets.
+    """
+    for key, example in enumerate(pool):
+        cycle.add(key, notes.digest(cycle, example))
+    observations: list[Observation] = []
+    open_sheets: deque[tuple[int, CellRoles]] = deque()
+
+    def hand_out() -> None:
+        for key, _ in cycle.rank(annotators - len(open_sheets), exclude=[key for key, _ in open_sheets]):
+            open_sheets.append((key, cycle.model.predict(pool[key].sheet).roles))
+
+    hand_out()
+    while open_sheets:
+        key, prelabels = open_sheets.popleft()
+        example = pool[key]
+        observations.append(observe(example.sheet, prelabels, example.roles, cycle.role_set))
+        cycle.teach(key, notes.lesson(cycle, example))
+        cycle.retrain()
+        hand_out()
+        yield Submit(example, prelabels, decide(observations, cycle.uncertainty, cycle.settings, len(pool)))

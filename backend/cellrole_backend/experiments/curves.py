@@ -1,0 +1,78 @@
+"""Learning curves, as a table and a plot."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+PASSIVE = "passive"  # the model on all labels
+
+
+class Point(NamedTuple):
+    """One row of curves.csv. `macro3`, `flawless` and `effort` are those of the test sheets."""
+
+    strategy: str
+    seed: int
+    sheets: int
+    macro3: float
+    stop: bool
+    flawless: float | None
+    effort: float | None
+    drawn: int | None = None  # rectangles that the annotators have drawn so far
+    drawn_unaided: int | None = None  # and would have, on the same sheets, with no pre-labels
+    accuracy: float | None = None  # equation 6
+    deviation: float | None = None  # equation 7
+    uncertainty: float | None = None  # equation 5
+
+
+def write_curves(points: Sequence[Point], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(Point._fields)
+        for point in points:
+            values = (round(value, 4) if isinstance(value, float) else value for value in point)
+            writer.writerow(int(value) if isinstance(value, bool) else value for value in values)
+
+
+def mean_curve(points: Sequence[Point], strategy: str, figure: str = "macro3") -> dict[int, float]:
+    """A figure's mean over seeds, by sheets labelled, wherever every seed has it."""
+    values = defaultdict(list)
+    for point in points:
+        if point.strategy == strategy and getattr(point, figure) is not None:
+            values[0 if strategy == PASSIVE else point.sheets].append(getattr(point, figure))
+    seeds = len({point.seed for point in points if point.strategy == strategy})
+    return {sheets: float(np.mean(values[sheets])) for sheets in sorted(values) if len(values[sheets]) == seeds}
+
+
+def first_stops(points: Sequence[Point], strategy: str) -> dict[int, Point]:
+    """For each seed in which the stop signal came, the point at which it first did."""
+    return {point.seed: point for point in reversed(points) if point.strategy == strategy and point.stop}
+
+
+def plot_curves(points: Sequence[Point], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    titles = {
+        "macro3": "Mean F1 of header, data and metadata",
+        "flawless": "Share of flawless sheets",
+        "effort": "Rectangles to draw, over those with no pre-labels",
+    }
+    picture = Figure(figsize=(14, 4.2), layout="constrained")
+    for axes, (figure, title) in zip(picture.subplots(1, len(titles)), titles.items(), strict=True):
+        for strategy in dict.fromkeys(point.strategy for point in points):
+            curve = mean_curve(points, strategy, figure)
+            if strategy == PASSIVE:
+                axes.axhline(curve[0], color="black", linestyle="--", linewidth=1, label="all labels")
+                continue
+            (line,) = axes.plot(list(curve), list(curve.values()), label=strategy)
+            stops = first_stops(points, strategy).values()
+            axes.scatter(
+                [stop.sheets for stop in stops], [getattr(stop, figure) for stop in stops], s=12, color=line.get_color()
+            )
+        axes.set(title=title, xlabel="Sheets labelled")
+        axes.grid(alpha=0.3)
+    picture.axes[0].legend(title="Dots: each seed's stop signal", loc="lower right")
+    picture.savefig(path, dpi=110)

@@ -1,0 +1,115 @@
+"""How good a model is on sheets that it has not seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_backend.learning.classes import UNCOUNTED, classes_of, prepared_cells
+from cellrole_backend.learning.forest import Table
+from cellrole_backend.learning.model import Model, predict_groups, sheet_hash
+from cellrole_backend.learning.views import one_hot, with_opinions
+from cellrole_converters.blocks import count_corrections
+from cellrole_converters.features.description import Description, describe
+from cellrole_converters.features.koci import koci_features
+from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.sheet import Indices, Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A labelled sheet, which remembers what experiments work out about it."""
+
+    sheet: Sheet
+    roles: CellRoles
+    role_set: RoleSet
+
+    @cached_property
+    def hash(self) -> str:
+        return sheet_hash(self.sheet)
+
+    @cached_property
+    def prepared(self) -> Indices:
+        """The cells that the paper would keep."""
+        return prepared_cells(self.roles, self.role_set)
+
+    @cached_property
+    def prepared_koci(self) -> Table:
+        return koci_features(self.sheet)[self.prepared]
+
+    @cached_property
+    def description(self) -> Description:
+        return describe(self.sheet)
+
+    @cached_property
+    def unaided_rectangles(self) -> int:
+        return self.corrections(np.full_like(self.roles, UNLABELLED))
+
+    def corrections(self, prelabels: CellRoles) -> int:
+        return count_corrections(self.sheet, prelabels, self.roles)
+
+
+def macro_f1(truth: CellRoles, guesses: CellRoles) -> float:
+    """The mean F1 of header, data and metadata, from classes. One that is neither true nor guessed does not count."""
+    size = UNCOUNTED + 1
+    confusion = np.bincount(truth.astype(np.intp) * size + guesses, minlength=size**2).reshape(size, size)
+    confusion[UNCOUNTED] = 0
+    totals = (confusion.sum(axis=0) + confusion.sum(axis=1))[:UNCOUNTED]
+    scores = 2 * confusion.diagonal()[:UNCOUNTED][totals > 0] / totals[totals > 0]
+    return float(scores.mean()) if len(scores) else 0.0
+
+
+class Marks(NamedTuple):
+    macro3: float  # under the paper's cap on data cells
+    flawless: float | None  # the share of sheets with no cell in the wrong class
+    effort: float | None  # rectangles needed to correct the pre-labels, over those needed with none
+
+
+class Exam:
+    """Test sheets, made ready to mark many models that build on one base."""
+
+    def __init__(self, examples: Sequence[Example], base: Model) -> None:
+        self._examples, self._base = examples, base
+        self._role_set = examples[0].role_set
+        self._truth = self._classes(np.concatenate([example.roles[example.prepared] for example in examples]))
+
+    def mark(self, model: Model, in_full: bool) -> Marks:
+        """Only `in_full` are the figures for whole sheets worked out."""
+        if model.preset == "paper" and not in_full:
+            guesses = model.stages[0].probabilities(self._paper_table).argmax(axis=1).astype(np.int8)
+            return Marks(macro_f1(self._truth, self._classes(guesses)), None, None)
+        pairs = list(zip(self._examples, self.predict(model), strict=True))
+        macro3 = macro_f1(self._truth, self._classes(np.concatenate([roles[one.prepared] for one, roles in pairs])))
+        if not in_full:
+            return Marks(macro3, None, None)
+        flawless = np.mean([self._is_flawless(example, roles) for example, roles in pairs])
+        drawn = sum(example.corrections(roles) for example, roles in pairs)
+        return Marks(macro3, float(flawless), drawn / max(sum(one.unaided_rectangles for one in self._examples), 1))
+
+    def predict(self, model: Model) -> list[CellRoles]:
+        """What `model.predict` gives, without describing the sheets again."""
+        if not model.stages or model.preset == "paper" or model.stages[:-1] != self._base.stages:
+            return [model.predict(example.sheet).roles for example in self._examples]
+        descriptions = [example.description for example in self._examples]
+        ends = np.cumsum([len(description.examples) for description in descriptions])
+        parts = np.split(model.stages[-1].probabilities(self._table), ends[:-1])
+        return [predict_groups(*pair).roles for pair in zip(descriptions, parts, strict=True)]
+
+    @cached_property
+    def _table(self) -> Table:
+        descriptions = (example.description for example in self._examples)
+        return np.concatenate([with_opinions(one, self._base.opinions(one)) for one in descriptions])
+
+    @cached_property
+    def _paper_table(self) -> Table:
+        return one_hot(np.concatenate([example.prepared_koci for example in self._examples]))
+
+    def _classes(self, roles: CellRoles) -> NDArray[np.int8]:
+        return classes_of(roles, self._role_set)
+
+    def _is_flawless(self, example: Example, roles: CellRoles) -> bool:
+        truth = self._classes(example.roles)
+        return bool(((truth == self._classes(roles)) | (truth == UNCOUNTED)).all())

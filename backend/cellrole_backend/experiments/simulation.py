@@ -1,0 +1,143 @@
+"""Learning curves from simulated annotators."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from cellrole_backend.experiments.annotator import Notes, annotate
+from cellrole_backend.experiments.curves import PASSIVE, Point, plot_curves, write_curves
+from cellrole_backend.experiments.scores import Exam, Example
+from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.learning.model import RULE_OF_THUMB, Model
+from cellrole_backend.learning.settings import STRATEGIES, Settings
+from cellrole_converters.corpus import LabelledSheet, load_corpus
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.features.bands import both_ends, part_of
+from cellrole_converters.labels import paint
+from cellrole_converters.roles import DEFAULT_ROLES, PAPER_ROLES, RoleSet
+
+_FOLDS = 5
+_MARKED_IN_FULL = 5  # every so many sheets
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    strategies: Sequence[str] = ("committee", "random", PASSIVE)
+    seeds: int = 3  # counted from the settings' own
+    sheets: int = 60
+    annotators: int = 1
+    starter: Model | None = None
+    role_set: RoleSet | None = None  # the preset's own if None
+
+    def __post_init__(self) -> None:
+        if not self.strategies or not set(self.strategies) <= {*STRATEGIES, PASSIVE}:
+            raise CellroleError(f"a strategy must be one of {', '.join(STRATEGIES)}, {PASSIVE}")
+        if min(self.seeds, self.sheets, self.annotators) < 1:
+            raise CellroleError("seeds, sheets and annotators must each be at least 1")
+
+    @property
+    def roles(self) -> RoleSet:
+        return self.role_set or (PAPER_ROLES if self.settings.is_paper else DEFAULT_ROLES)
+
+
+def simulate(
+    corpora: Sequence[Path],
+    tests: Sequence[Path],
+    plan: Plan,
+    output: Path,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Point]:
+    """Write curves.csv and curves.png into `output`. With no `tests`, each seed holds out a fold in turn."""
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        labelled, held_out = ([one for folder in some for one in load_corpus(folder)] for some in (corpora, tests))
+        points = learning_curves(labelled, held_out, plan, progress)
+        write_curves(points, output / "curves.csv")
+        plot_curves(points, output / "curves.png")
+    except OSError as error:
+        raise CellroleError(f"{error.filename or output}: {error.strerror}") from error
+    return points
+
+
+def learning_curves(
+    labelled: Sequence[LabelledSheet],
+    held_out: Sequence[LabelledSheet],
+    plan: Plan,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Point]:
+    splits = split(labelled, held_out, plan.roles)
+    seeds = {seed: splits[seed % len(splits)] for seed in range(plan.settings.seed, plan.settings.seed + plan.seeds)}
+    if plan.starter and any(one.hash in plan.starter.trained_on for _, test in seeds.values() for one in test):
+        raise CellroleError("the starter was trained on some of the test sheets, so its scores would mean nothing")
+    strategies = list(dict.fromkeys(plan.strategies))
+    total = sum(
+        1 if name == PASSIVE else min(plan.sheets, len(pool)) for pool, _ in seeds.values() for name in strategies
+    )
+    notes, points = Notes(), list[Point]()
+    for seed, (pool, test) in seeds.items():
+        exam = Exam(test, plan.starter or RULE_OF_THUMB)
+        for strategy in strategies:
+            settings = replace(plan.settings, seed=seed, strategy="random" if strategy == PASSIVE else strategy)
+            cycle = Cycle(plan.roles, settings, plan.starter)
+            for point in (
+                _passive(cycle, pool, exam, notes) if strategy == PASSIVE else _active(cycle, pool, exam, notes, plan)
+            ):
+                points.append(point)
+                progress(len(points), total)
+    return points
+
+
+def split(
+    labelled: Sequence[LabelledSheet], held_out: Sequence[LabelledSheet], role_set: RoleSet
+) -> list[tuple[list[Example], list[Example]]]:
+    """Each pool with its test sheets. A file is never on both sides."""
+    examples = [example_of(one, role_set) for one in labelled]
+    if held_out:
+        test_files = {one.sha256 for one in held_out}
+        pool = [example for example, one in zip(examples, labelled, strict=True) if one.sha256 not in test_files]
+        if not pool:
+            raise CellroleError("every file is among the test files, so none is left to learn from")
+        return [(pool, [example_of(one, role_set) for one in held_out])]
+    folds = folds_of(labelled)
+    if len(set(folds)) < 2:
+        raise CellroleError("holding out a fold takes labelled files of two folds or more; or give test sheets")
+    pairs = list(zip(examples, folds, strict=True))
+    return [
+        ([one for one, fold in pairs if fold != held], [one for one, fold in pairs if fold == held])
+        for held in sorted(set(folds))
+    ]
+
+
+def folds_of(labelled: Sequence[LabelledSheet]) -> list[int]:
+    """Files that their corpus gives no fold are dealt out in the order of their hashes."""
+    dealt = {file: place % _FOLDS for place, file in enumerate(sorted({one.sha256 for one in labelled}))}
+    return [dealt[one.sha256] if one.fold is None else one.fold for one in labelled]
+
+
+def example_of(labelled: LabelledSheet, role_set: RoleSet) -> Example:
+    sheet = part_of(labelled.sheet, both_ends(labelled.sheet))
+    return Example(sheet, paint(sheet, labelled.ranges, role_set), role_set)
+
+
+def _passive(cycle: Cycle, pool: Sequence[Example], exam: Exam, notes: Notes) -> Iterator[Point]:
+    for key, example in enumerate(pool):
+        cycle.teach(key, notes.lesson(cycle, example))
+    cycle.retrain()
+    macro3, flawless, effort = exam.mark(cycle.model, in_full=True)
+    yield Point(PASSIVE, cycle.settings.seed, len(pool), macro3, False, flawless, effort)
+
+
+def _active(cycle: Cycle, pool: Sequence[Example], exam: Exam, notes: Notes, plan: Plan) -> Iterator[Point]:
+    last, drawn, unaided, has_stopped = min(plan.sheets, len(pool)), 0, 0, False
+    submits = islice(annotate(cycle, pool, notes, plan.annotators), last)
+    for sheets, (example, prelabels, verdict) in enumerate(submits, 1):
+        drawn, unaided = drawn + example.corrections(prelabels), unaided + example.unaided_rectangles
+        in_full = sheets % _MARKED_IN_FULL == 0 or sheets == last or (verdict.stop and not has_stopped)
+        has_stopped |= verdict.stop
+        macro3, flawless, effort = exam.mark(cycle.model, in_full)
+        point = Point(
+            cycle.settings.strategy, cycle.settings.seed, sheets, macro3, verdict.stop, flawless, effort, drawn, unaided
+        )
+        yield point._replace(accuracy=verdict.accuracy, deviation=verdict.deviation, uncertainty=cycle.uncertainty)
