@@ -1,19 +1,21 @@
 """Labels as ranges, and the `labels.csv` format that holds them."""
 
-import csv
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.output import undefuse
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.readers import read_workbook
+from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, PAPER_ROLES, TABLE, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 
 COLUMNS = ("file", "sheet", "range", "label")
+MODEL = "model"  # the `source` of rows that no person has checked
 
 
 class LabelledRange(NamedTuple):
@@ -33,11 +35,57 @@ def paint(sheet: Sheet, ranges: Iterable[LabelledRange], role_set: RoleSet) -> C
 def read_labels(path: Path) -> dict[tuple[str, str], list[LabelledRange]]:
     """People's ranges by file and sheet. Rows that a model wrote are passed over."""
     ranges = defaultdict(list)
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = csv.DictReader(file)
-        if not set(COLUMNS) <= set(rows.fieldnames or ()):
-            raise CellroleError(f"{path}: needs the columns {','.join(COLUMNS)}")
-        for row in rows:
-            if row.get("source") != "model":
+    for line, row in enumerate(read_rows(path, COLUMNS), 2):
+        if row["label"] and row.get("source") != MODEL:
+            try:
                 ranges[row["file"], row["sheet"]].append(LabelledRange(Box.from_a1(row["range"]), row["label"]))
+            except CellroleError as error:
+                raise CellroleError(f"{path}, row {line}: {error}") from None
     return dict(ranges)
+
+
+def read_hashes(path: Path) -> dict[str, str]:
+    """The hash of each labelled file, where the list states one."""
+    rows = read_rows(path, COLUMNS)
+    return {row["file"]: row["sha256"] for row in rows if row.get("sha256") and row.get("source") != MODEL}
+
+
+def read_rows(path: Path, columns: Collection[str]) -> list[dict[str, str]]:
+    """The rows below the first that names `columns`. It may have been saved again by any spreadsheet program."""
+    try:
+        sheets = read_workbook(path).sheets
+    except CellroleError as error:
+        raise CellroleError(f"{path}: {error}") from None
+    lines: dict[int, dict[int, str]] = defaultdict(dict)
+    for sheet in sheets[:1]:
+        for row, column, text in zip(sheet.rows.tolist(), sheet.columns.tolist(), sheet.texts, strict=True):
+            lines[row][column] = text
+    remaining = iter(lines.values())
+    for line in remaining:
+        names = {text.strip().lower(): column for column, text in line.items()}
+        if names.keys() >= set(columns):
+            return [{name: _field(name, row.get(column, "")) for name, column in names.items()} for row in remaining]
+    raise CellroleError(f"{path}: needs the columns {','.join(columns)}")
+
+
+def _field(name: str, text: str) -> str:
+    return undefuse(text if name in ("file", "sheet") else text.strip())
+
+
+def role_set_for(labels: Collection[str], lists: Iterable[Path], chosen: RoleSet | None = None) -> RoleSet:
+    """`chosen`, or else the role set that holds `labels`. A team's own roles have their base in the lists."""
+    if chosen is None:
+        rows = (row for path in lists if path.exists() for row in read_rows(path, COLUMNS))
+        bases = {row["label"]: row["base"] for row in rows if row.get("base") and row["label"] != TABLE}
+        own = {name: base for name, base in bases.items() if name not in DEFAULT_NAMES}
+        if "metadata" in labels and set(labels) <= {*PAPER_ROLES.names, TABLE}:
+            return PAPER_ROLES
+        used = {name: name for name in DEFAULT_NAMES if not own or name in labels}
+        chosen = RoleSet(*zip(*(used | own).items(), strict=True)) if own else DEFAULT_ROLES
+    for label in sorted(set(labels) - {TABLE, "other"}):
+        if chosen.position(label) == UNLABELLED:
+            raise CellroleError(
+                f"the label {label!r} is none of the roles {','.join(chosen.names)}; "
+                f"name your roles as in --roles header,data,{label}=data"
+            )
+    return chosen

@@ -1,0 +1,4 @@
+from cellrole_backend.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""The steps that `add`, `up` and `serve` share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cellrole_backend.cli.console import counted, say, tracked
+from cellrole_backend.cli.files import Files
+from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.connection import (
+    BackendAddress,
+    BackendUnreachableError,
+    connect,
+    find_backend,
+    is_running,
+)
+from cellrole_backend.studio.importing import Importer
+from cellrole_backend.studio.new_tasks import sheet_task
+from cellrole_backend.studio.project import Project
+from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_converters.corpus import LabelledSheet, read_labelled
+from cellrole_converters.labels import read_hashes, read_labels, role_set_for
+from cellrole_converters.roles import RoleSet
+
+
+def read_given_labels(
+    files: Files, labels: Path, role_set: RoleSet | None
+) -> tuple[list[LabelledSheet], RoleSet | None]:
+    """The labelled sheets, and the roles for a new project. The list itself is no sheet, wherever it lies."""
+    files.sources = [source for source in files.sources if not source.path.samefile(labels)]
+    sheets = read_labelled(files.sources, read_labels(labels), read_hashes(labels))
+    return sheets, role_set or role_set_for((), [labels])
+
+
+def add_sheets(studio: Studio, project: Project, files: Files, labelled: Sequence[LabelledSheet] = ()) -> None:
+    role_set_for({label for sheet in labelled for _, label in sheet.ranges}, (), project.role_set)
+    importer = Importer(ProjectTasks(studio, project.id), project.role_set)
+    importer.add_labelled(tracked(labelled, len(labelled), "Adding labels"))
+    with_labels = importer.added
+    if not files.hidden:
+        files.sources = importer.unknown(files.sources)
+    importer.add(files.map_files(sheet_task, "Adding sheets"))
+    known = max(0, importer.new.repeated - with_labels)
+    say(
+        f"Added {counted(importer.added, 'sheet')}"
+        + (f" and the labels of {counted(importer.labelled, 'sheet')}" if labelled else "")
+        + (f"; {known:,} already there." if known else ".")
+    )
+
+
+def connect_if_running(studio: Studio, project: int) -> None:
+    if not is_running(find_backend(studio, project)):
+        try:
+            connect(studio, project, BackendAddress.of(studio.home))
+        except BackendUnreachableError:
+            say(f"The backend is not running. Start it with: CELLROLE_PROJECT={project} cellrole serve")

@@ -1,0 +1,68 @@
+"""Messages and progress go to standard error, results to standard output."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO, TypeVar
+
+T = TypeVar("T")
+
+
+def say(message: str) -> None:
+    # A file's name may hold control characters, which a terminal would obey.
+    print(
+        "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in message), file=sys.stderr
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def show_log() -> None:
+    for package in ("cellrole_backend", "cellrole_converters"):
+        logger = logging.getLogger(package)
+        logger.handlers, logger.propagate = [_Messages()], False
+        logger.setLevel(logging.INFO)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of the steps done and their total. Only a terminal shows the bar."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def tracked(items: Iterable[T], total: int, description: str) -> Iterator[T]:
+    with progress_bar(description) as advance:
+        for done, item in enumerate(items):
+            advance(done, total)
+            yield item
+
+
+@contextmanager
+def results_to(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[TextIO]:
+    """The file, written whole or not at all, or else standard output."""
+    from cellrole_converters.output import staged_file
+
+    if path is None:
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
+            yield stream
+    else:
+        with staged_file(path, inputs) as staged, staged.open("w", encoding="utf-8", newline="") as stream:
+            yield stream

@@ -1,0 +1,22 @@
+import json
+
+from cellrole_backend.cli.console import counted, results_to, say
+from cellrole_backend.cli.options import Hidden, OutputFile, Paths, Scheduler
+
+
+def convert(paths: Paths, output: OutputFile = None, hidden: Hidden = False, scheduler: Scheduler = None) -> None:
+    """Write tasks for Label Studio's own import.
+
+    Example: cellrole convert sheets/ -o tasks.json
+    """
+    from cellrole_backend.cli.files import Files
+    from cellrole_backend.studio.new_tasks import NewTasks, sheet_task
+
+    files, new, count = Files.at(paths, hidden, scheduler), NewTasks(), 0
+    with results_to(output, files.paths) as stream:
+        stream.write("[")
+        for count, task in enumerate(new.among(files.map_files(sheet_task, "Converting")), 1):
+            stream.write(("\n" if count == 1 else ",\n") + json.dumps(task))
+        stream.write("\n]\n")
+    say(f"Wrote {counted(count, 'task')}.")
+    files.exit_if_any_failed()

@@ -1,0 +1,34 @@
+import sys
+
+import typer
+
+from cellrole_backend.cli import backend, convert, predict, project, simulate, train
+from cellrole_backend.cli.console import say, show_log
+from cellrole_converters.errors import CellroleError
+
+app = typer.Typer(
+    help="Label the roles of spreadsheet cells in Label Studio, and get clean tables out.\n\n"
+    "To see it work: cellrole up --demo",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they would print local variables, and so secrets and cell text
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (
+    *(backend.up, project.add, backend.serve, project.status, project.backup, project.restore),
+    *(predict.predict, convert.convert, train.train, simulate.simulate),
+):
+    app.command()(command)
+
+
+def main() -> None:
+    show_log()
+    try:
+        app()
+    except CellroleError as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        sys.exit(1)

@@ -1,0 +1,92 @@
+"""Arguments and options that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from cellrole_backend.learning.settings import AVERAGINGS, CRITERIA, PRESETS, STRATEGIES, Settings
+
+if TYPE_CHECKING:
+    from cellrole_backend.learning.model import Model
+
+DEFAULT_HOME = Path("~/.cellrole")
+_PATHS_HELP = "Spreadsheets, or folders to search."
+
+Paths = Annotated[list[Path], Argument(metavar="PATH...", help=_PATHS_HELP)]
+OptionalPaths = Annotated[list[Path] | None, Argument(metavar="[PATH...]", help=_PATHS_HELP)]
+Corpora = Annotated[
+    list[Path], Argument(metavar="CORPUS...", help="Folders with a labels.csv and its files, or of DECO workbooks.")
+]
+OutputFile = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="[default: standard output]")]
+OutputFolder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
+Hidden = Annotated[bool, Option("--hidden", help="Take in hidden sheets too.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, not on this machine.")]
+ModelFile = Annotated[
+    Path | None, Option("--model", metavar="MODEL", help="A model file, in place of the starter model.")
+]
+NoStarter = Annotated[bool, Option("--no-starter", help="Learn from the given labels alone.")]
+Preset = Annotated[str, Option(metavar="|".join(PRESETS), help="Our learner, or the paper's to the letter.")]
+Roles = Annotated[
+    str | None,
+    Option(metavar="LIST", help="default, paper, or your own with a default role as base: header,data,unit=header."),
+]
+HomeFolder = Annotated[
+    Path,
+    Option(
+        "--home",
+        metavar="DIR",
+        envvar="CELLROLE_HOME",
+        callback=lambda value: value.expanduser(),
+        help="The folder with the settings, the cache and the data of `up`.",
+    ),
+]
+
+
+def load_model(path: Path | None) -> "Model":
+    from cellrole_backend.learning.model import Model
+    from cellrole_backend.learning.starter import load_starter
+
+    return Model.load(path) if path else load_starter()
+
+
+def tuning(
+    preset: Preset = "default",
+    averaging: Annotated[
+        str | None, Option(metavar="|".join(AVERAGINGS), help="Average a sheet's scores by role, or over all cells.")
+    ] = None,
+    start_sheets: Annotated[int | None, Option(metavar="N", help="Sheets in the start set.")] = None,
+    stop_rule: Annotated[
+        str | None, Option(metavar="RULE", help=f"{', '.join(CRITERIA)}, joined by 'and' and 'or'.")
+    ] = None,
+    max_uncertainty: Annotated[float | None, Option(metavar="X", help="Threshold of `uncertainty`.")] = None,
+    min_accuracy: Annotated[float | None, Option(metavar="X", help="Threshold of `accuracy`.")] = None,
+    max_deviation: Annotated[float | None, Option(metavar="X", help="Threshold of `deviation`.")] = None,
+    accuracy_floor: Annotated[float | None, Option(metavar="X", help="Least accuracy for `deviation`.")] = None,
+) -> Settings:
+    return Settings.of(**locals())
+
+
+Strategy = Annotated[str | None, Option(metavar="NAME", help=f"How to rank: {', '.join(STRATEGIES)}.")]
+
+
+def with_options(name: str, build: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Give a command the parameters of `build`, and pass it `build`'s result as its parameter `name`."""
+    added = inspect.signature(build).parameters
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def combined(**values: Any) -> Any:
+            built = build(**{key: values.pop(key) for key in added})
+            return command(**values, **{name: built})
+
+        own = [each for each in inspect.signature(command).parameters.values() if each.name != name]
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *added.values())]
+        combined.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        combined.__annotations__ = {each.name: each.annotation for each in parameters}
+        return combined
+
+    return decorate

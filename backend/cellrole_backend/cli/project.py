@@ -1,0 +1,114 @@
+"""Commands that work on a project in a running Label Studio."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cellrole_backend.cli.console import counted, progress_bar, results_to, say
+from cellrole_backend.cli.options import DEFAULT_HOME, Hidden, HomeFolder, Paths, Roles
+
+
+def add(
+    paths: Paths,
+    labels: Annotated[Path | None, Option(metavar="CSV", help="Labels that exist already, as a labels.csv.")] = None,
+    title: Annotated[str | None, Option(metavar="TEXT", help="Use the project with this title, or create it.")] = None,
+    roles: Roles = None,
+    hidden: Hidden = False,
+    home: HomeFolder = DEFAULT_HOME,
+) -> None:
+    """Add sheets to a running Label Studio, and set the project up if it is missing.
+
+    Example: cellrole add more-sheets/ --labels labels.csv
+    """
+    from cellrole_backend.cli.adding import add_sheets, connect_if_running, read_given_labels
+    from cellrole_backend.cli.files import Files
+    from cellrole_backend.studio.client import Studio
+    from cellrole_backend.studio.home import PROJECT, Home
+    from cellrole_backend.studio.project import TITLE, ensure_project
+    from cellrole_converters.roles import RoleSet
+
+    files, studio = Files.at(paths, hidden), Studio(Home(home))
+    role_set = RoleSet.parse(roles) if roles else None
+    labelled, role_set_of_new = read_given_labels(files, labels, role_set) if labels else ([], role_set)
+    configured = studio.home.project()
+    project = ensure_project(studio, None if title else configured, title or TITLE, role_set, role_set_of_new)
+    if configured is None:
+        studio.home.remember({PROJECT: str(project.id)})
+    studio.home.note_added(paths)
+    add_sheets(studio, project, files, labelled)
+    say(f"Project {project.id}: {studio.url}/projects/{project.id}/data")
+    connect_if_running(studio, project.id)
+    files.exit_if_any_failed()
+
+
+def status(
+    as_json: Annotated[bool, Option("--json", help="For programs.")] = False,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Also write a report with curves.")] = None,
+    home: HomeFolder = DEFAULT_HOME,
+) -> None:
+    """Show progress, whether to stop, and how well model and annotators do.
+
+    Example: cellrole status --html report.html
+    """
+    from cellrole_backend.studio.client import Studio
+    from cellrole_backend.studio.home import Home
+    from cellrole_backend.studio.oversight.status import project_status
+    from cellrole_backend.studio.oversight.wording import as_text
+
+    with progress_bar("Reading the project") as advance:
+        found = project_status(Studio(Home(home)), advance)
+    if html:
+        from cellrole_backend.studio.oversight.report import as_html
+
+        with results_to(html) as stream:
+            stream.write(as_html(found))
+    with results_to(None) as stream:
+        print(json.dumps(found.model_dump(mode="json"), indent=2) if as_json else as_text(found), file=stream)
+
+
+def backup(
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The backup to write.")],
+    home: HomeFolder = DEFAULT_HOME,
+) -> None:
+    """Save the project's settings, tasks, annotations and pre-labels in one file.
+
+    Example: cellrole backup -o project.jsonl.gz
+    """
+    from cellrole_backend.studio.backup import write_backup
+    from cellrole_backend.studio.client import Studio
+    from cellrole_backend.studio.home import Home
+    from cellrole_backend.studio.project import configured_project
+    from cellrole_backend.studio.tasks import ProjectTasks
+    from cellrole_converters.output import staged_file
+
+    studio = Studio(Home(home))
+    with staged_file(output) as staged, progress_bar("Saving") as advance:
+        count = write_backup(ProjectTasks(studio, configured_project(studio).id), staged, advance)
+    say(f"Saved {counted(count, 'task')}.")
+
+
+def restore(
+    file: Annotated[Path, Argument(metavar="FILE", help="What `cellrole backup` wrote.")],
+    home: HomeFolder = DEFAULT_HOME,
+) -> None:
+    """Bring a backup back as a new project, on any Label Studio and database.
+
+    Example: cellrole restore project.jsonl.gz
+    """
+    from cellrole_backend.cli.adding import connect_if_running
+    from cellrole_backend.studio.backup import restore_backup
+    from cellrole_backend.studio.client import Studio
+    from cellrole_backend.studio.home import PROJECT, Home
+    from cellrole_backend.studio.views import ensure_views
+
+    studio = Studio(Home(home))
+    with progress_bar("Restoring") as advance:
+        project = restore_backup(studio, file, advance)
+    ensure_views(studio, project)
+    studio.home.remember({PROJECT: str(project)})
+    say(f"Restored as project {project}: {studio.url}/projects/{project}/data")
+    if studio.home.project() != project:
+        say(f"Set {PROJECT}={project} to work on it.")
+    connect_if_running(studio, project)

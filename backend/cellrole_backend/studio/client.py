@@ -1,0 +1,94 @@
+"""The one way to Label Studio's API: its SDK, with renewed tokens and plain errors."""
+
+import threading
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import TypeVar
+
+import httpx
+from label_studio_sdk import LabelStudio
+from label_studio_sdk.core.api_error import ApiError
+
+from cellrole_backend.studio.home import API_KEY, PASSWORD, URL, USERNAME, Home
+from cellrole_backend.studio.login import http_client, new_token
+from cellrole_converters.errors import CellroleError
+
+T = TypeVar("T")
+
+
+class StudioError(CellroleError):
+    """`body` may quote a task, and so cell text. The message never does."""
+
+    def __init__(self, message: str, status: int | None = None, body: object = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.body = body
+
+
+class Studio:
+    def __init__(self, home: Home, url: str | None = None) -> None:
+        settings = home.settings()
+        self.url = (url or settings.get(URL, "")).rstrip("/")
+        if not self.url or not (API_KEY in settings or PASSWORD in settings):
+            raise CellroleError(
+                f"no Label Studio is set up in {home.folder}: run `cellrole up`, name its folder with --home, "
+                f"or set {URL} and {API_KEY}"
+            )
+        if not self.url.startswith(("http://", "https://")):
+            raise CellroleError(f"{URL} must start with http:// or https://")
+        self.home = home
+        self.key = settings.get(API_KEY)
+        self._http = http_client(self.url)
+        self._sdk: LabelStudio | None = None
+        self._renewal = threading.Lock()
+
+    def call(self, request: Callable[[LabelStudio], T]) -> T:
+        try:
+            return self._call_with_valid_token(request)
+        except ApiError as error:
+            raise StudioError(self._explain(error), error.status_code, error.body) from None
+        except (httpx.HTTPError, ValueError) as error:  # ValueError: the reply was no JSON
+            raise StudioError(
+                f"Label Studio does not answer at {self.url} ({type(error).__name__}); is it running?"
+            ) from None
+
+    def _call_with_valid_token(self, request: Callable[[LabelStudio], T]) -> T:
+        for renew in (self._reread_key, self._log_in):
+            sdk = self._sdk
+            try:
+                return request(self._connected())
+            except ApiError as error:
+                if error.status_code != HTTPStatus.UNAUTHORIZED:
+                    raise
+            with self._renewal:
+                if self._sdk is sdk or sdk is None:  # else another thread has renewed it already
+                    renew()
+                    self._sdk = None
+        return request(self._connected())
+
+    def _connected(self) -> LabelStudio:
+        if self.key is None:
+            raise ApiError(status_code=HTTPStatus.UNAUTHORIZED)
+        # The SDK's retries would repeat an import that failed halfway, so callers decide what to repeat.
+        self._sdk = self._sdk or LabelStudio(  # type: ignore[no-untyped-call]
+            base_url=self.url, api_key=self.key, httpx_client=self._http, max_retries=0
+        )
+        return self._sdk
+
+    def _reread_key(self) -> None:
+        self.key = self.home.settings().get(API_KEY, self.key)
+
+    def _log_in(self) -> None:
+        settings = self.home.settings()
+        if USERNAME in settings and PASSWORD in settings:
+            self.key = new_token(self.url, settings[USERNAME], settings[PASSWORD])
+            self.home.keep_token(self.key)
+
+    def _explain(self, error: ApiError) -> str:
+        if error.status_code == HTTPStatus.UNAUTHORIZED:
+            return (
+                f"Label Studio at {self.url} refused the token. Make a new one under Account & Settings, "
+                f"Personal Access Token, and set {API_KEY} to it"
+            )
+        detail = error.body.get("detail", "") if isinstance(error.body, dict) else ""
+        return f"Label Studio at {self.url} answered {error.status_code} {str(detail)[:80]}".rstrip()

@@ -1,0 +1,1 @@
+"""A project's labels, model and tables as a folder."""

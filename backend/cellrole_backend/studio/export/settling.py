@@ -1,0 +1,70 @@
+"""People's labels of a sheet as ranges. They do not depend on its cells, so they hold without the original file."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from cellrole_backend.studio.labelling import Labelling, heed_no_table, majority
+from cellrole_converters.blocks import blocks_at
+from cellrole_converters.labels import LabelledRange
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import UNLABELLED, CellRoles
+from cellrole_converters.tasks.regions import folded_boxes
+
+
+@dataclass(frozen=True)
+class Settled:
+    seen: list[LabelledRange]
+    folded: list[LabelledRange]  # labelled through a fold, unseen
+    tables: list[Box]
+    no_table: bool
+
+    @classmethod
+    def of(cls, labelling: Labelling) -> Self:
+        votes, role_set = labelling.deciding_votes, labelling.role_set
+        by_drawing = any(vote.reading.prelabels is not None or vote.annotation.lead_time for vote in votes)
+        folds = folded_boxes(labelling.task) if by_drawing else []
+        tiles = _Tiles([*folds, *(box for vote in votes for box, _ in vote.reading.ranges)])
+        opinions = []
+        for _, reading, _ in votes:
+            painted = tiles.paint([(box, role_set.position(label)) for box, label in reading.ranges])
+            opinions.append(heed_no_table(painted, reading, role_set))
+        roles = majority(opinions, tiles.count)
+        is_folded = tiles.paint([(box, 0) for box in folds]) == 0
+        seen, folded = (
+            [
+                LabelledRange(box, role_set.names[role])
+                for box, role in tiles.blocks(np.where(wanted, roles, UNLABELLED))
+            ]
+            for wanted in (~is_folded, is_folded)
+        )
+        tables = next((vote.reading.tables for vote in reversed(votes) if vote.reading.tables), [])
+        no_table = 2 * sum(vote.reading.no_table for vote in votes) > len(votes)
+        return cls(seen, folded, [] if no_table else tables, no_table)
+
+
+class _Tiles:
+    """The sheet, cut at every edge of some boxes. Each tile then has one role in each annotation."""
+
+    def __init__(self, boxes: list[Box]) -> None:
+        corners = np.array(boxes or [Box(0, 0, 1, 1)])
+        self._rows, self._columns = np.unique(corners[:, 0::2]), np.unique(corners[:, 1::2])
+        self._shape = (len(self._rows) - 1, len(self._columns) - 1)
+        self.count = self._shape[0] * self._shape[1]
+
+    def paint(self, blocks: list[tuple[Box, int]]) -> CellRoles:
+        roles = np.full(self._shape, UNLABELLED, np.int8)
+        for box, role in blocks:
+            top, bottom = self._rows.searchsorted([box.top, box.bottom])
+            left, right = self._columns.searchsorted([box.left, box.right])
+            roles[top:bottom, left:right] = role
+        return roles.ravel()
+
+    def blocks(self, roles: CellRoles) -> list[tuple[Box, int]]:
+        tile_rows, tile_columns = np.indices(self._shape, np.int32).reshape(2, -1)
+        rows, columns = self._rows.tolist(), self._columns.tolist()
+        return [
+            (Box(rows[box.top], columns[box.left], rows[box.bottom], columns[box.right]), role)
+            for box, role in blocks_at(tile_rows, tile_columns, roles)
+        ]

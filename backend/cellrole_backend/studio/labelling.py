@@ -1,0 +1,83 @@
+"""What a task's annotations say about its cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cellrole_backend.studio.records import Annotation, Origin, TaskRecord
+from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.tasks.regions import Reading, read_regions
+from cellrole_converters.tasks.task import Task
+
+
+class Vote(NamedTuple):
+    annotation: Annotation
+    reading: Reading
+    roles: CellRoles
+
+
+@dataclass(frozen=True)
+class Labelling:
+    record: TaskRecord
+    task: Task
+    role_set: RoleSet
+    votes: list[Vote]  # oldest first; skips and the model's own labels are no votes
+
+    @classmethod
+    def of(cls, record: TaskRecord, task: Task, role_set: RoleSet) -> Self:
+        votes = []
+        for annotation in record.annotations:
+            if annotation.origin in (Origin.PERSON, Origin.IMPORT):
+                reading = read_regions(task, annotation.result, role_set)
+                votes.append(Vote(annotation, reading, heed_no_table(reading.roles, reading, role_set)))
+        return cls(record, task, role_set, votes)
+
+    @property
+    def latest_votes(self) -> list[Vote]:
+        """Each annotator's latest, and every imported one."""
+        return list({_voter(vote.annotation): vote for vote in self.votes}.values())
+
+    @property
+    def deciding_votes(self) -> list[Vote]:
+        return [vote for vote in self.votes if vote.annotation.ground_truth] or self.latest_votes
+
+    @cached_property
+    def roles(self) -> CellRoles:
+        return majority([vote.roles for vote in self.deciding_votes], len(self.task.sheet))
+
+    @property
+    def teaches(self) -> bool:
+        return bool((self.roles != UNLABELLED).any())
+
+    @property
+    def trial(self) -> Vote | None:
+        """The first vote, if it shows how the model did on this sheet before it was taught it."""
+        first = next(iter(self.votes), None)
+        is_trial = first and first.annotation.origin is Origin.PERSON and first.reading.prelabels is not None
+        return first if is_trial else None
+
+
+def majority(votes: Sequence[CellRoles], cells: int) -> CellRoles:
+    """Each cell's most voted role. A tie leaves it unlabelled, and so does no vote at all."""
+    winners, most = np.full(cells, UNLABELLED, np.int8), np.zeros(cells, np.intp)
+    for vote in votes:
+        support = np.sum([other == vote for other in votes], axis=0) * (vote != UNLABELLED)
+        winners[(support == most) & (winners != vote)] = UNLABELLED
+        winners = np.where(support > most, vote, winners)
+        most = np.maximum(most, support)
+    return winners
+
+
+def _voter(annotation: Annotation) -> str | int:
+    return annotation.annotator if annotation.origin is Origin.PERSON else annotation.id
+
+
+def heed_no_table(roles: CellRoles, reading: Reading, role_set: RoleSet) -> CellRoles:
+    """On a sheet marked as having no table, pre-labels that say otherwise must not be learned."""
+    if not reading.no_table:
+        return roles
+    in_table = np.isin(role_set.to_base(roles), (HEADER, DATA, DERIVED, GROUP_HEADER))
+    return np.where(in_table, np.int8(role_set.position("other")), roles)

@@ -1,0 +1,1 @@
+"""The running backend: its routes, and the loop that keeps each project trained and ranked."""

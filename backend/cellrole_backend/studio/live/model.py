@@ -1,0 +1,87 @@
+"""The ML backend's model, in label-studio-ml's terms. One instance serves one project."""
+
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from label_studio_ml.model import LabelStudioMLBase
+
+from cellrole_backend.studio.live.inbox import Hint
+from cellrole_backend.studio.live.loop import Context, ProjectLoop
+from cellrole_backend.studio.live.queue import prelabels
+from cellrole_backend.studio.records import VERSION
+from cellrole_backend.studio.scores import UNRANKED
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.tasks.config import roles_in
+from cellrole_converters.tasks.task import open_task
+
+
+class CellroleModel(LabelStudioMLBase):  # type: ignore[misc]
+    def __init__(self, project: int, context: Context) -> None:
+        super().__init__()
+        self.loop = ProjectLoop(project, context)
+        self._context = context
+
+    def predict(self, tasks: Iterable[Any], label_config: str = "", **_: Any) -> list[dict[str, Any]]:
+        """Pre-labels for sheets that were opened outside the queue. Their score keeps them at its end."""
+        model, role_set = self.loop.model, roles_in(label_config) if label_config else None
+        if role_set and (model is None or model.role_set != role_set):  # still catching up
+            model = self._context.cycle(role_set).model
+        predictions = []
+        for task in tasks:
+            try:
+                result = prelabels(model, open_task(task["data"])) if model else []
+            except CellroleError:
+                result = []
+            predictions.append({"result": result, "score": UNRANKED, "model_version": VERSION})
+        return predictions
+
+    def fit(
+        self, tasks: Iterable[Any] = (), workdir: str | None = None, *, event: str = "", data: Any = None, **_: Any
+    ) -> threading.Event:
+        """Tell the loop of an event. The result is set once the head of the queue reflects it.
+
+        Only ids are taken from `data`. The loop reads the rest from Label Studio, so a webhook that is
+        repeated, late or out of order does no harm.
+        """
+        hint = _hint_from(event, data or {})
+        if event == "PROJECT_UPDATED" and self.loop.is_describing:  # our own write
+            hint.served.set()
+            return hint.served
+        return self.loop.inbox.put(hint)
+
+
+def _hint_from(event: str, data: dict[str, Any]) -> Hint:
+    match event, data:
+        case ("ANNOTATION_CREATED" | "ANNOTATION_UPDATED", {"annotation": {"task": int(task)}}):
+            return Hint(tasks={task})
+        case ("ANNOTATIONS_DELETED", {"annotations": list(annotations)}):
+            return Hint(annotations=_ids(annotations))
+        case ("TASKS_DELETED", {"tasks": list(tasks)}):
+            return Hint(tasks=_ids(tasks))
+        case ("TASKS_CREATED", _):
+            return Hint(new_tasks=True)
+    return Hint(anything=True, retrain=event == "START_TRAINING")
+
+
+def _ids(items: list[Any]) -> set[int]:
+    return {item["id"] for item in items if isinstance(item, dict) and isinstance(item.get("id"), int)}
+
+
+class Models:
+    """Each project's model, started when the project is first heard of."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._models: dict[int, CellroleModel] = {}
+        self._lock = threading.Lock()
+
+    def __getitem__(self, project: int) -> CellroleModel:
+        with self._lock:
+            if project not in self._models or not self._models[project].loop.is_alive:
+                self._models[project] = CellroleModel(project, self.context)
+            return self._models[project]
+
+    def stop(self) -> None:
+        for model in list(self._models.values()):
+            model.loop.stop()

@@ -1,0 +1,172 @@
+"""The backend's copy of a project: what the cycle needs of each task, kept in step with Label Studio."""
+
+import logging
+from collections import deque
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+
+from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.studio.labelling import Labelling
+from cellrole_backend.studio.live.cache import DigestCache
+from cellrole_backend.studio.progress import Outcome
+from cellrole_backend.studio.records import Stamp, TaskRecord
+from cellrole_backend.studio.tasks import RECORDS_A_PAGE, ProjectTasks
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.roles import CellRoles, RoleSet
+from cellrole_converters.tasks.task import Task, open_task
+
+log = logging.getLogger(__name__)
+
+
+class Pool:
+    def __init__(self, tasks: ProjectTasks, role_set: RoleSet, cycle: Cycle, cache_folder: Path) -> None:
+        self.tasks, self.role_set, self.cycle = tasks, role_set, cycle
+        self.stamps: dict[int, Stamp] = {}
+        self.outcomes: dict[int, Outcome] = {}  # of every readable task with an annotation or a skip
+        self.taught: dict[int, CellRoles] = {}
+        self.unreadable: set[int] = set()
+        self.needs_training = self.needs_ranking = False
+        self._in_cycle: set[int] = set()
+        self._stale: set[int] = set()  # annotations have changed: read these before the next round
+        self._backlog: dict[int, None] = {}  # new and unannotated: read these when there is time
+        self._cache = DigestCache(cache_folder, cycle.fingerprint)
+        # Each look goes back to the newest change seen two looks ago, because transactions commit out of order.
+        self._seen_until: deque[datetime | None] = deque([None], maxlen=2)
+
+    @property
+    def is_loading(self) -> bool:
+        return bool(self._backlog)
+
+    @property
+    def open_tasks(self) -> set[int]:
+        return self._in_cycle - self.outcomes.keys()
+
+    def suspect(self, tasks: Iterable[int], annotations: Collection[int]) -> None:
+        """Note tasks, and the tasks of annotations, that are said to have changed."""
+        self._stale.update(tasks)
+        if annotations:
+            stamps = self.stamps.values()
+            self._stale.update(each.id for each in stamps if any(a.id in annotations for a in each.annotations))
+
+    def look_for_new_tasks(self) -> None:
+        self._compare(self.tasks.stamps(after_id=max(self.stamps, default=0)))
+
+    def look_for_changes(self, queued: Collection[int]) -> None:
+        """Find whatever no webhook told of."""
+        since = self._seen_until[0]
+        self._compare(self.tasks.stamps(changed_after=since))
+        if since is not None and self._has_lost_something(queued):
+            present = list(self.tasks.stamps())
+            self._drop(self.stamps.keys() - {stamp.id for stamp in present})
+            self._compare(present)
+            self.needs_ranking = True
+        newest = max((stamp.updated_at for stamp in self.stamps.values()), default=None)
+        self._seen_until.append(newest)
+        self._seen_until[0] = self._seen_until[0] or newest
+
+    def read_changes(self) -> None:
+        self.read(set(self._stale))
+
+    def read_some_backlog(self) -> None:
+        self.read(set(islice(self._backlog, RECORDS_A_PAGE)))
+
+    def read(self, ids: set[int]) -> None:
+        missing = set(ids)
+        for record in self.tasks.records(ids):
+            missing.discard(record.id)
+            self.absorb(record)
+        self._drop(missing)
+
+    def fetch(self, ids: set[int]) -> dict[int, tuple[TaskRecord, Task]]:
+        """Those of these tasks that are still open, fresh from Label Studio."""
+        records = list(self.tasks.records(ids))
+        self._drop(ids - {record.id for record in records})
+        fetched = [(record, self.absorb(record)) for record in records]
+        return {record.id: (record, task) for record, task in fetched if task and not record.annotations}
+
+    def absorb(self, record: TaskRecord) -> Task | None:
+        stamp, task = record.stamp, None
+        self._note(stamp)
+        try:
+            task = open_task(record.data)
+            self._learn(record, task)
+            self.unreadable.discard(record.id)
+        except CellroleError as error:
+            if record.id not in self.unreadable:
+                log.warning("Project %d: leaving out task %d: %s", self.tasks.project, record.id, error)
+            self._unlearn(record.id)
+            self.unreadable.add(record.id)
+        self._stale.discard(record.id)
+        self._backlog.pop(record.id, None)
+        return task
+
+    def _learn(self, record: TaskRecord, task: Task) -> None:
+        if record.id not in self._in_cycle:
+            digest = self._cache.get(record.stamp)
+            if digest is None:
+                digest = self.cycle.digest(task.sheet)
+                self._cache.put(record.stamp, digest)
+            self.cycle.add(record.id, digest)
+            self._in_cycle.add(record.id)
+            self.needs_ranking = True
+        self._forget_labels(record.id)
+        if record.annotations:
+            labelling = Labelling.of(record, task, self.role_set)
+            self.outcomes[record.id] = outcome = Outcome.of(labelling)
+            self.needs_ranking = True
+            if outcome.teaches:
+                self.cycle.teach(record.id, self.cycle.lesson(task.sheet, labelling.roles))
+                self.taught[record.id] = labelling.roles
+                self.needs_training = True
+
+    def _compare(self, stamps: Iterable[Stamp]) -> None:
+        for stamp in stamps:
+            old = self._note(stamp)
+            if old is not None and old.version == stamp.version and stamp.id not in self.unreadable:
+                continue
+            if stamp.annotations or stamp.id in self.outcomes:
+                self._stale.add(stamp.id)
+            elif old is None and (digest := self._cache.get(stamp)):
+                self.cycle.add(stamp.id, digest)
+                self._in_cycle.add(stamp.id)
+                self.needs_ranking = True
+            else:
+                self._backlog[stamp.id] = None
+
+    def _note(self, stamp: Stamp) -> Stamp | None:
+        """Store a stamp, and return the one that it replaces."""
+        if stamp.id in self.stamps and self.stamps[stamp.id].created_at != stamp.created_at:
+            self._drop([stamp.id])
+        old = self.stamps.get(stamp.id)
+        self.stamps[stamp.id] = stamp
+        return old
+
+    def _has_lost_something(self, queued: Collection[int]) -> bool:
+        """Deleting a task, or predictions in bulk, leaves no newer `updated_at` behind."""
+        if self.tasks.count(up_to_id=max(self.stamps, default=0)) != len(self.stamps):
+            return True
+        return any(stamp.predictions_score is None for stamp in self.tasks.stamps_of(queued))
+
+    def _drop(self, ids: Iterable[int]) -> None:
+        for task in list(ids):
+            self._unlearn(task)
+            self.stamps.pop(task, None)
+            self._backlog.pop(task, None)
+            self._stale.discard(task)
+            self.unreadable.discard(task)
+
+    def _unlearn(self, task: int) -> None:
+        self._forget_labels(task)
+        if task in self._in_cycle:
+            self._in_cycle.remove(task)
+            self.cycle.remove(task)
+            self.needs_ranking = True
+
+    def _forget_labels(self, task: int) -> None:
+        if self.outcomes.pop(task, None):
+            self.needs_ranking = True
+        if self.taught.pop(task, None) is not None:
+            self.cycle.forget(task)
+            self.needs_training = True

@@ -1,0 +1,113 @@
+"""Ranks the pool, and writes the head of the ranking to Label Studio."""
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+from http import HTTPStatus
+from typing import Any, NamedTuple
+
+from cellrole_backend.learning.model import Model
+from cellrole_backend.studio.client import StudioError
+from cellrole_backend.studio.live.pool import Pool
+from cellrole_backend.studio.progress import AT_RANDOM, BY_RANK, PICKED, Progress, active_annotators
+from cellrole_backend.studio.recipe import Recipe
+from cellrole_backend.studio.records import TaskRecord
+from cellrole_backend.studio.scores import PLACES, latest_round, score_for
+from cellrole_converters.tasks.regions import prelabel_regions
+from cellrole_converters.tasks.task import Task
+
+SHORTEST_QUEUE = 12
+PLACES_AN_ANNOTATOR = 4
+
+
+class Pick(NamedTuple):
+    place: int
+    task: int
+    entropy: float
+    is_audit: bool
+
+
+@dataclass
+class Round:
+    number: int
+    progress: Progress
+    uncertainty: float | None
+    annotators: int
+    picks: list[Pick]
+    written: set[int] = field(default_factory=set)
+    unwritten: list[Pick] = field(default_factory=list)
+
+
+def prelabels(model: Model, task: Task) -> list[dict[str, Any]]:
+    return prelabel_regions(task, model.predict(task.sheet).roles, model.role_set)
+
+
+class Queue:
+    def __init__(self, pool: Pool, recipe: Recipe) -> None:
+        self._pool, self._recipe = pool, recipe
+        self.round: Round | None = None
+
+    def start_round(self) -> Round:
+        pool = self._pool
+        outcomes = pool.outcomes.values()
+        annotators = active_annotators(outcomes)
+        length = min(PLACES - 1, max(SHORTEST_QUEUE, PLACES_AN_ANNOTATOR * annotators))
+        audit = self._due_audit()
+        ranking = [] if audit is None else pool.cycle.rank(1, exclude=pool.stamps.keys() - {audit})
+        ranking += [each for each in pool.cycle.rank(length, exclude=pool.outcomes.keys()) if each.key != audit]
+        uncertainty = pool.cycle.uncertainty
+        picks = [Pick(place, task, entropy, task == audit) for place, (task, entropy) in enumerate(ranking)]
+        stored = latest_round(stamp.predictions_score for stamp in pool.stamps.values())
+        number = max(stored, self.round.number if self.round else 0) + 1
+        progress = Progress.of(outcomes, len(pool.stamps), uncertainty, self._recipe.settings)
+        self.round = Round(number, progress, uncertainty, annotators, picks, unwritten=list(picks))
+        pool.needs_ranking = False
+        return self.round
+
+    def write_head(self, current: Round) -> None:
+        """The other annotators may each hold one of the best sheets, so write one more than there are annotators."""
+        self._write(current, current.unwritten[: current.annotators + 1])
+
+    def write_reserve(self, current: Round) -> None:
+        """Label Studio says "no tasks" once every task with a prediction is taken, so keep enough of those."""
+        stamps = self._pool.stamps
+        stocked = {task for task in self._pool.open_tasks if stamps[task].predictions_score is not None}
+        lacking = max(0, len(current.picks) - len(stocked))
+        self._write(current, [pick for pick in current.unwritten if pick.task not in stocked][:lacking])
+
+    def write_next(self, current: Round) -> None:
+        self._write(current, current.unwritten[:1])
+
+    def _write(self, current: Round, picks: list[Pick]) -> None:
+        fetched = self._pool.fetch({pick.task for pick in picks})
+        for pick in picks:
+            try:
+                if pick.task in fetched:
+                    self._write_pick(current, pick, *fetched[pick.task])
+            except StudioError as error:
+                if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.BAD_REQUEST):
+                    raise
+                self._pool.suspect([pick.task], ())  # deleted just now, or its roles were
+            current.unwritten.remove(pick)
+
+    def _write_pick(self, current: Round, pick: Pick, record: TaskRecord, task: Task) -> None:
+        data = {
+            "status": current.progress.banner,
+            "entropy": round(pick.entropy, 4),
+            "round": current.number,
+            PICKED: AT_RANDOM if pick.is_audit else BY_RANK,
+        }
+        score = score_for(current.number, pick.place)
+        # The score goes last: it is what makes Label Studio hand the sheet out.
+        self._pool.tasks.update(record, data, {"uncertainty": current.uncertainty})
+        self._pool.tasks.prelabel(record, prelabels(self._pool.cycle.model, task), score)
+        self._pool.stamps[pick.task].predictions_score = score
+        current.written.add(pick.task)
+
+    def _due_audit(self) -> int | None:
+        """A random open task, when one is due. The draw stays the same until that task is done, restarts included."""
+        every, outcomes = self._recipe.audit_every, self._pool.outcomes.values()
+        trials = [outcome for outcome in outcomes if outcome.observation]
+        audits = sum(outcome.is_audit for outcome in trials)
+        if not every or len(trials) < self._recipe.settings.start_sheets + every // 2 + every * audits:
+            return None
+        return min(self._pool.open_tasks, key=lambda task: sha256(b"%d %d" % (audits, task)).digest(), default=None)

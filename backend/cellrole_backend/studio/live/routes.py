@@ -1,0 +1,120 @@
+"""The HTTP routes that Label Studio calls, and one that shows the backend's state."""
+
+import json
+import time
+from collections.abc import Callable, Coroutine
+from hashlib import sha256
+from hmac import compare_digest
+from http import HTTPStatus
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from cellrole_backend.studio.live.model import Models
+from cellrole_backend.studio.records import VERSION
+from cellrole_converters.errors import CellroleError
+
+HOLD_SECONDS = 0.72  # a submit waits for the webhook's reply; Label Studio gives up after 1 s
+MAX_BODY_BYTES = 256 * 2**20  # Label Studio's own limit for an import
+_HELD_EVENTS = ("ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED")
+
+Body = dict[str, Any]
+Handler = Callable[[Models, Body, float], Body]
+
+
+def create_app(models: Models) -> Starlette:
+    def route(path: str, method: str, handler: Handler) -> Route:
+        return Route(path, _endpoint(models, handler), methods=[method])
+
+    return Starlette(
+        routes=[
+            route("/health", "GET", _health),
+            route("/setup", "POST", _setup),
+            route("/predict", "POST", _predict),
+            route("/webhook", "POST", _webhook),
+            route("/versions", "GET", _versions),
+            route("/state", "GET", _state),
+        ]
+    )
+
+
+def _health(models: Models, body: Body, arrived: float) -> Body:
+    return {"status": "UP"}
+
+
+def _versions(models: Models, body: Body, arrived: float) -> Body:
+    return {"versions": [VERSION]}
+
+
+def _setup(models: Models, body: Body, arrived: float) -> Body:
+    """The host name and token in the body are ignored: the backend talks only to the configured Label Studio."""
+    models[_project(body)]
+    return {"model_version": VERSION}
+
+
+def _predict(models: Models, body: Body, arrived: float) -> Body:
+    tasks, config = body.get("tasks"), body.get("label_config") or ""
+    if not isinstance(tasks, list) or not isinstance(config, str):
+        raise CellroleError("`tasks` must be a list and `label_config` a string")
+    if not all(isinstance(task, dict) and isinstance(task.get("data"), dict) for task in tasks):
+        raise CellroleError("each task needs `data`")
+    return {"results": models[_project(body)].predict(tasks, label_config=config)}
+
+
+def _webhook(models: Models, body: Body, arrived: float) -> Body:
+    event = str(body.get("action"))
+    served = models[_project(body)].fit(event=event, data=body)
+    if event in _HELD_EVENTS:  # or the annotator's next sheet would come from the round before
+        served.wait(arrived + HOLD_SECONDS - time.monotonic())
+    return {"queue_updated": served.is_set()}
+
+
+def _state(models: Models, body: Body, arrived: float) -> Body:
+    loop = models[_project(body)].loop
+    taught = {task: sha256(roles.tobytes()).hexdigest()[:16] for task, roles in loop.taught.items()}
+    return loop.state | {"taught": taught}
+
+
+def _project(body: Body) -> int:
+    """Webhooks give the whole project, the other calls "id.timestamp", and a query string the id."""
+    project = body.get("project")
+    text = str(project.get("id") if isinstance(project, dict) else project).partition(".")[0]
+    if not text.isdecimal() or len(text) > 9:
+        raise CellroleError("the request names no project")
+    return int(text)
+
+
+def _endpoint(models: Models, handler: Handler) -> Callable[[Request], Coroutine[Any, Any, JSONResponse]]:
+    expected = models.context.address.authorization.encode()
+
+    async def endpoint(request: Request) -> JSONResponse:
+        arrived = time.monotonic()
+        if not compare_digest(request.headers.get("authorization", "").encode(), expected):
+            raise HTTPException(HTTPStatus.UNAUTHORIZED, headers={"WWW-Authenticate": 'Basic realm="cellrole"'})
+        try:
+            body = dict(request.query_params) | await _json_body(request)
+            return JSONResponse(await run_in_threadpool(handler, models, body, arrived))
+        except CellroleError as error:
+            return JSONResponse({"error": str(error)}, HTTPStatus.BAD_REQUEST)
+
+    return endpoint
+
+
+async def _json_body(request: Request) -> Body:
+    received = bytearray()
+    async for chunk in request.stream():
+        received += chunk
+        if len(received) > MAX_BODY_BYTES:
+            raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+    try:
+        body = json.loads(received or b"{}")
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise CellroleError("the body must be a JSON object")
+    return body

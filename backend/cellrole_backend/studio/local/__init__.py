@@ -1,0 +1,1 @@
+"""Runs a Label Studio of our own on this machine."""

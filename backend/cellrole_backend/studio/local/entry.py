@@ -1,0 +1,39 @@
+"""Starts Label Studio. Run as a script by Label Studio's own interpreter, so it imports nothing of Cellrole."""
+
+import os
+import sys
+import threading
+
+
+def exit_with_parent() -> None:
+    sys.stdin.read()  # returns when the parent's end of the pipe closes, even if the parent was killed
+    os._exit(0)
+
+
+def main() -> None:
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+    from label_studio import server
+
+    sys.path.insert(0, server.LS_PATH)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
+
+    from django.conf import settings
+    from django.core.servers import basehttp
+
+    database = settings.DATABASES["default"]
+    if database["ENGINE"].endswith("sqlite3"):
+        # By default a submit that meets a write to the queue fails with "database is locked". Make it wait.
+        database["OPTIONS"] = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": "PRAGMA journal_mode=WAL",
+        }
+    # Otherwise each reply on a kept-alive connection stalls for 40 ms.
+    basehttp.WSGIRequestHandler.disable_nagle_algorithm = True
+    basehttp.WSGIServer.request_queue_size = 128
+    server.main()
+
+
+if __name__ == "__main__":
+    main()

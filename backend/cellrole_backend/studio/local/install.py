@@ -1,0 +1,41 @@
+"""Label Studio holds shared libraries back, so it gets an environment of its own, shared by all home folders."""
+
+import logging
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+from uv import find_uv_bin
+
+from cellrole_converters.errors import CellroleError
+
+LABEL_STUDIO_VERSION = "1.23.2"
+
+log = logging.getLogger(__name__)
+
+
+def label_studio_python() -> Path:
+    """The interpreter that has Label Studio, installed on first use."""
+    name = f"label-studio-{LABEL_STUDIO_VERSION}-python{sys.version_info.major}.{sys.version_info.minor}"
+    folder = user_cache_path("cellrole", ensure_exists=True) / name
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    finished = folder / "installed"
+    with FileLock(folder.with_name(f"{name}.lock")):
+        if not (finished.exists() and python.exists()):
+            log.info("Installing Label Studio %s in %s (once; about 750 MB)", LABEL_STUDIO_VERSION, folder)
+            _uv("venv", "--clear", "--python", sys.executable, folder)
+            _uv("pip", "install", "--python", python, f"label-studio=={LABEL_STUDIO_VERSION}")
+            finished.touch()
+    return python
+
+
+def _uv(*arguments: str | Path) -> None:
+    if subprocess.run([find_uv_bin(), "--quiet", *arguments], check=False).returncode:
+        raise CellroleError("Label Studio could not be installed; mend the cause above and run the command again")
+
+
+if __name__ == "__main__":
+    print(label_studio_python())

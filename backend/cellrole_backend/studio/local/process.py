@@ -1,0 +1,124 @@
+"""Label Studio as a child process."""
+
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+import httpx
+
+from cellrole_backend.studio.local import entry
+from cellrole_backend.studio.local.install import label_studio_python
+from cellrole_converters.errors import CellroleError
+
+LOOPBACK = "127.0.0.1"
+START_SECONDS = 900
+
+# Label Studio's own list of addresses that it never calls, less the loopback range where the backend listens.
+BANNED_SUBNETS = (
+    "0.0.0.0/8,10.0.0.0/8,100.64.0.0/10,169.254.0.0/16,172.16.0.0/12,192.0.0.0/24,192.0.2.0/24,192.88.99.0/24,"
+    "192.168.0.0/16,198.18.0.0/15,198.51.100.0/24,203.0.113.0/24,224.0.0.0/4,240.0.0.0/4,::/128,::1/128,"
+    "::ffff:0:0/96,::ffff:0:0:0/96,64:ff9b::/96,64:ff9b:1::/48,100::/64,2001::/32,2001:20::/28,2001:db8::/32,"
+    "2002::/16,fc00::/7,fe80::/10,ff00::/8"
+)
+PRIVATE_SETTINGS = {
+    "COLLECT_ANALYTICS": "false",
+    "LATEST_VERSION_CHECK": "false",
+    "SENTRY_DSN": "",
+    "FRONTEND_SENTRY_DSN": "",
+    "DISABLE_SIGNUP_WITHOUT_LINK": "true",
+    "USE_DEFAULT_BANNED_SUBNETS": "false",
+}
+
+
+@dataclass(frozen=True)
+class LocalStudio:
+    folder: Path
+    port: int
+    username: str
+    password: str
+    host: str = LOOPBACK
+    database: str | None = None  # a PostgreSQL URL; otherwise SQLite in `folder`
+
+    @property
+    def url(self) -> str:
+        return f"http://{LOOPBACK if self.host == '0.0.0.0' else self.host}:{self.port}"
+
+    @property
+    def log_file(self) -> Path:
+        return self.folder / "server.log"
+
+    @contextmanager
+    def running(self) -> Iterator[subprocess.Popen[bytes]]:
+        """Label Studio answers inside this block, and has ended after it."""
+        environment = self._environment()
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        options = ["start", "--no-browser", "--internal-host", self.host, "--port", str(self.port)]
+        command = [str(label_studio_python()), "-I", "-u", entry.__file__, *options]
+        with (
+            self.log_file.open("wb") as log,
+            subprocess.Popen(
+                command, env=environment, cwd=self.folder, stdin=subprocess.PIPE, stdout=log, stderr=log,
+                start_new_session=True,  # Ctrl-C reaches us first, so the backend stops before Label Studio
+            ) as process,
+        ):  # fmt: skip
+            try:
+                self._wait_until_ready(process)
+                yield process
+            finally:
+                process.terminate()
+
+    def failure(self) -> CellroleError:
+        lines = self.log_file.read_text("utf-8", "replace").strip().splitlines()
+        cause = next((line for line in reversed(lines[-8:]) if "Error: " in line), "no cause given")
+        return CellroleError(f"Label Studio stopped ({cause.strip()}). Its log is {self.log_file}")
+
+    def _wait_until_ready(self, process: subprocess.Popen[bytes]) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        with httpx.Client(trust_env=False, timeout=60) as client:
+            while process.poll() is None and time.monotonic() < deadline:
+                try:
+                    client.get(f"{self.url}/health").raise_for_status()
+                    return
+                except httpx.HTTPError:
+                    time.sleep(0.2)
+        raise self.failure()
+
+    def _environment(self) -> dict[str, str]:
+        settings = PRIVATE_SETTINGS | {
+            "BASE_DATA_DIR": str(self.folder.resolve()),
+            "USERNAME": self.username,
+            "PASSWORD": self.password,
+            "HOST": "",
+            "DEBUG": "false",
+            "ALLOWED_HOSTS": f"localhost,{LOOPBACK}" if self.host == LOOPBACK else "*",
+            "USER_ADDITIONAL_BANNED_SUBNETS": BANNED_SUBNETS,
+            "DJANGO_DB": "postgresql" if self.database else "sqlite",
+        }
+        # The prefixed names win over any that the user's shell holds for other programs.
+        prefixed = {f"LABEL_STUDIO_{name}": value for name, value in settings.items()}
+        direct = {"NO_PROXY": LOOPBACK, "no_proxy": LOOPBACK}
+        return {**os.environ, **prefixed, **direct, **(postgres_settings(self.database) if self.database else {})}
+
+
+def postgres_settings(url: str) -> dict[str, str]:
+    parts = urlsplit(url)
+    try:
+        port = parts.port or 5432
+    except ValueError:
+        port = None
+    if parts.scheme not in ("postgres", "postgresql") or not (port and parts.hostname and parts.path.strip("/")):
+        raise CellroleError("give the database as postgresql://USER:PASSWORD@HOST:PORT/NAME, or as `sqlite`")
+    fields = {
+        "USER": unquote(parts.username or "postgres"),
+        "PASSWORD": unquote(parts.password or ""),
+        "HOST": parts.hostname,
+        "PORT": str(port),
+        "NAME": unquote(parts.path.strip("/")),
+    }
+    options = {f"PG{name.upper()}": value for name, value in parse_qsl(parts.query)}  # such as sslmode, for libpq
+    return options | {f"LABEL_STUDIO_POSTGRE_{name}": value for name, value in fields.items()}

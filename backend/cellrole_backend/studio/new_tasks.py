@@ -1,0 +1,52 @@
+"""Tasks for sheets that a project lacks. A sheet is known by its file's hash and its name, never by a path."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.tasks.task import make_task
+
+NewTask = dict[str, Any]
+
+
+def sheet_task(file: str, sha256: str, sheet: Sheet) -> NewTask:
+    # Label Studio can list `meta` without the picture, which makes finding known sheets cheap.
+    return make_task(sheet, file, sha256) | {"meta": {"file": file, "sha256": sha256, "sheet": sheet.name}}
+
+
+def sheet_key(fields: dict[str, Any]) -> tuple[str, str]:
+    """Of a task's data or meta."""
+    return str(fields.get("sha256")), str(fields.get("sheet"))
+
+
+class NewTasks:
+    def __init__(self) -> None:
+        self.task_ids: dict[tuple[str, str], int] = {}
+        self.repeated = 0
+        self._keys: set[tuple[str, str]] = set()
+        self._sheets_wanted: dict[str, object] = {}
+        self._sheets_known = Counter[str]()
+
+    def note(self, task: int, fields: dict[str, Any]) -> None:
+        """Record a task that the project has."""
+        key = sheet_key(fields)
+        self._sheets_known[key[0]] += key not in self._keys
+        self._sheets_wanted[key[0]] = fields.get("sheets")
+        self._keys.add(key)
+        self.task_ids.setdefault(key, task)
+
+    def known_sheets(self, sha256: str) -> int:
+        """How many sheets the file has if all are in the project, so that it need not be read again. Else 0."""
+        known = self._sheets_known[sha256]
+        return known if known == self._sheets_wanted.get(sha256) else 0
+
+    def among(self, files: Iterable[list[NewTask]]) -> Iterator[NewTask]:
+        for tasks in files:
+            for task in tasks:
+                if (key := sheet_key(task["meta"])) in self._keys:
+                    self.repeated += 1
+                else:
+                    self._keys.add(key)
+                    task["meta"]["sheets"] = len(tasks)
+                    yield task

@@ -1,0 +1,1 @@
+"""What a team lead wants to know of a project."""

@@ -1,0 +1,16 @@
+import errno
+import socket
+
+from cellrole_converters.errors import CellroleError
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """A listening socket. Port 0 takes any free one."""
+    try:
+        listener = socket.create_server((host, port), backlog=256)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise CellroleError(f"port {port} is in use: stop what runs there, or pick another with --port") from None
+        raise CellroleError(f"cannot listen on {host}:{port}: {error.strerror}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,107 @@
+"""Tasks and annotations as Label Studio lists them."""
+
+from datetime import datetime
+from enum import Enum, auto
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, model_validator
+
+VERSION = "cellrole"  # the backend's title, the project's model version and each prediction's version
+RESTORED = "restored"  # the key in a task's meta for what Label Studio's import drops from annotations
+
+_Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: value if isinstance(value, dict) else {})]
+_Regions = Annotated[list[Any], BeforeValidator(lambda value: value if isinstance(value, list) else [])]
+
+
+class Origin(Enum):
+    PERSON = auto()
+    IMPORT = auto()
+    MODEL = auto()  # a prediction turned into an annotation in bulk
+    SKIP = auto()
+
+
+class AnnotationStamp(BaseModel):
+    id: int
+    updated_at: datetime
+
+
+class Annotation(AnnotationStamp):
+    created_at: datetime
+    result: _Regions = []
+    was_cancelled: bool = False
+    ground_truth: bool = False
+    lead_time: float | None = None
+    updated_by: int | None = None
+    import_id: int | None = None
+    created_username: str = ""
+
+    @property
+    def annotator(self) -> str:
+        """The e-mail address, out of Label Studio's "First Last e-mail, id"."""
+        return self.created_username.rpartition(",")[0].rpartition(" ")[2]
+
+    @property
+    def origin(self) -> Origin:
+        if self.was_cancelled:
+            return Origin.SKIP
+        if self.updated_by is not None:  # set by every submit and update, and by no import or bulk action
+            return Origin.PERSON
+        drawn = any(isinstance(region, dict) and region.get("from_name") != "pre" for region in self.result)
+        return Origin.IMPORT if drawn or self.lead_time is not None else Origin.MODEL
+
+
+class Prediction(BaseModel):
+    id: int
+    model_version: str | None = None
+    score: float | None = None
+    result: _Regions = []
+
+
+class Stamp(BaseModel):
+    """Enough of a task to tell whether it has changed."""
+
+    id: int
+    created_at: datetime
+    updated_at: datetime
+    annotations: list[AnnotationStamp] = []
+    predictions_score: float | None = None
+    meta: _Fields = {}
+
+    @property
+    def version(self) -> tuple[datetime, frozenset[tuple[int, datetime]]]:
+        # SQLite gives a deleted task's id to the next one, so the id alone tells nothing.
+        return self.created_at, frozenset((annotation.id, annotation.updated_at) for annotation in self.annotations)
+
+
+class TaskRecord(BaseModel):
+    id: int
+    created_at: datetime
+    updated_at: datetime
+    data: _Fields
+    meta: _Fields = {}
+    annotations: list[Annotation] = []
+    predictions: list[Prediction] = []
+
+    @model_validator(mode="after")
+    def _recall_restored_annotations(self) -> Self:
+        restored = self.meta.get(RESTORED)
+        for position, annotation in enumerate(self.annotations):
+            if isinstance(restored, dict) and (facts := restored.get(str(annotation.import_id))):
+                edited = {"updated_by": annotation.updated_by} if annotation.updated_by else {}
+                self.annotations[position] = Annotation.model_validate(dict(annotation) | facts | edited)
+        self.annotations.sort(key=lambda annotation: (annotation.created_at, annotation.id))
+        return self
+
+    @property
+    def own_predictions(self) -> list[Prediction]:
+        return [prediction for prediction in self.predictions if prediction.model_version == VERSION]
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(
+            id=self.id,
+            created_at=self.created_at,
+            updated_at=self.updated_at,
+            annotations=[AnnotationStamp(id=each.id, updated_at=each.updated_at) for each in self.annotations],
+            predictions_score=next((prediction.score for prediction in self.own_predictions), None),
+        )

@@ -1,0 +1,53 @@
+"""A project as it stands, read from Label Studio alone. The backend need not be running."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+from label_studio_sdk.types.ml_backend import MlBackend
+
+from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.connection import find_backend
+from cellrole_backend.studio.labelling import Labelling
+from cellrole_backend.studio.project import Project, configured_project
+from cellrole_backend.studio.recipe import Recipe
+from cellrole_backend.studio.records import Stamp
+from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.tasks.task import open_task
+
+Advance = Callable[[int, int], None]  # of the steps done and their total
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    project: Project
+    tasks: ProjectTasks
+    backend: MlBackend | None
+    stamps: list[Stamp]
+    labellings: list[Labelling]  # of every readable task with an annotation or a skip
+    unreadable: list[int]  # annotated tasks that are foreign or damaged
+
+    @classmethod
+    def take(cls, studio: Studio, advance: Advance) -> Self:
+        project = configured_project(studio)
+        tasks, role_set = ProjectTasks(studio, project.id), project.role_set
+        stamps = list(tasks.stamps())
+        annotated = [stamp.id for stamp in stamps if stamp.annotations]
+        labellings, unreadable = [], []
+        for done, record in enumerate(tasks.records(annotated)):
+            advance(done, len(annotated))
+            try:
+                labellings.append(Labelling.of(record, open_task(record.data), role_set))
+            except CellroleError:
+                unreadable.append(record.id)
+            record.data |= {"grid": None, "payload": None}  # most of a task's size, and not needed again
+        return cls(project, tasks, find_backend(studio, project.id), stamps, labellings, unreadable)
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe.stored_with(self.backend)
+
+    @property
+    def taught(self) -> list[Labelling]:
+        return [labelling for labelling in self.labellings if labelling.teaches]

@@ -1,0 +1,118 @@
+"""Reads and writes one project's tasks."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.records import VERSION, Stamp, TaskRecord
+
+RECORDS_A_PAGE = 25
+STAMPS_A_PAGE = 500
+IMPORT_BYTES = 4_000_000  # an import holds Label Studio's only process, so keep each one short
+IMPORT_TASKS = 200
+
+_STAMP_FIELDS = ",".join(Stamp.model_fields)
+
+
+@dataclass(frozen=True)
+class ProjectTasks:
+    studio: Studio
+    project: int
+
+    def url(self, task: int) -> str:
+        return f"{self.studio.url}/projects/{self.project}/data?task={task}"
+
+    def stamps(self, *, after_id: int = 0, changed_after: datetime | None = None) -> Iterator[Stamp]:
+        """Pages by id. With page numbers, a task deleted meanwhile would make the list pass over another."""
+        filters = [_changed_after(changed_after)] if changed_after else []
+        while True:
+            query = _all_of(*filters, _filter("id", "greater", after_id))
+            page, total = self._list(query, page_size=STAMPS_A_PAGE, include=_STAMP_FIELDS)
+            yield from map(Stamp.model_validate, page)
+            if len(page) >= total:
+                return
+            after_id = page[-1]["id"]
+
+    def stamps_of(self, ids: Iterable[int]) -> Iterator[Stamp]:
+        return map(Stamp.model_validate, self._by_id(ids, include=_STAMP_FIELDS))
+
+    def records(self, ids: Iterable[int]) -> Iterator[TaskRecord]:
+        """The tasks that still exist, in no set order."""
+        # `review` spares Label Studio the Data Manager's computed columns.
+        return map(TaskRecord.model_validate, self._by_id(ids, review=True))
+
+    def count(self, up_to_id: int) -> int:
+        query = _all_of(_filter("id", "less_or_equal", up_to_id))
+        return self._list(query, page_size=1, include="id", review=True)[1]
+
+    def create(self, tasks: Iterable[dict[str, Any]]) -> int:
+        """Import in batches, each of which is stored whole or not at all."""
+        created = 0
+        for batch in _batches(tasks):
+            self._import(batch)
+            created += len(batch)
+        return created
+
+    def annotate(self, task: int, result: list[dict[str, Any]]) -> None:
+        self.studio.call(lambda sdk: sdk.annotations.create(task, result=result))
+
+    def update(self, record: TaskRecord, data: dict[str, Any], meta: dict[str, Any]) -> None:
+        data, meta = record.data | data, record.meta | meta
+        self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), data=data, meta=meta))
+
+    def prelabel(self, record: TaskRecord, result: list[dict[str, Any]], score: float) -> None:
+        """Update, never replace: deleting a prediction that someone has open makes their Submit fail."""
+        fields: dict[str, Any] = {"task": record.id, "result": result, "score": score, "model_version": VERSION}
+        for prediction in record.own_predictions:
+            self._update_prediction(prediction.id, fields)
+        if not record.own_predictions:
+            self.studio.call(lambda sdk: sdk.predictions.create(**fields))
+
+    def _update_prediction(self, prediction: int, fields: dict[str, Any]) -> None:
+        self.studio.call(lambda sdk: sdk.predictions.update(prediction, **fields))
+
+    def _import(self, batch: list[Any]) -> None:
+        self.studio.call(lambda sdk: sdk.projects.import_tasks(self.project, request=batch))
+
+    def _by_id(self, ids: Iterable[int], **options: Any) -> Iterator[dict[str, Any]]:
+        wanted = sorted(ids)
+        while wanted:  # to Label Studio, an empty selection means every task
+            chosen = wanted[:RECORDS_A_PAGE]
+            query = {"selectedItems": {"all": False, "included": chosen}}
+            page, total = self._list(query, page_size=len(chosen), **options)
+            yield from page
+            # TASK_API_PAGE_SIZE_MAX can cut a page short.
+            del wanted[: len(chosen) if len(page) >= total else chosen.index(page[-1]["id"]) + 1]
+
+    def _list(self, query: dict[str, Any], **options: Any) -> tuple[list[dict[str, Any]], int]:
+        """One page, in order of id. The SDK's pager would take a deleted project's 404 for the last page."""
+        options |= {"project": self.project, "query": json.dumps(query), "resolve_uri": False}
+        reply: Any = self.studio.call(lambda sdk: sdk.tasks.list(**options).response)
+        return [task.model_dump(exclude_unset=True, warnings=False) for task in reply.tasks], reply.total
+
+
+def _filter(field: str, operator: str, value: object, kind: str = "Number") -> dict[str, object]:
+    return {"filter": f"filter:tasks:{field}", "operator": operator, "type": kind, "value": value}
+
+
+def _changed_after(moment: datetime) -> dict[str, object]:
+    return _filter("updated_at", "greater", moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"), "Datetime")
+
+
+def _all_of(*filters: dict[str, object]) -> dict[str, Any]:
+    return {"filters": {"conjunction": "and", "items": filters}}
+
+
+def _batches(tasks: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    batch, size = [], 0
+    for task in tasks:
+        batch.append(task)
+        size += sum(len(value) for value in task["data"].values() if isinstance(value, str))
+        if size >= IMPORT_BYTES or len(batch) >= IMPORT_TASKS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,1 @@
+"""Real servers and simulated people, for tests and benchmarks."""

@@ -1,0 +1,72 @@
+"""A simulated annotator, who makes the calls that Label Studio's page makes and knows the true labels."""
+
+from contextlib import ExitStack
+
+from cellrole_backend.studio.login import http_client, logged_in
+from cellrole_converters.labels import paint
+from cellrole_converters.roles import DEFAULT_ROLES, TABLE
+from cellrole_converters.tasks.regions import _in_place as in_place
+from cellrole_converters.tasks.regions import label_regions, read_regions
+from cellrole_converters.tasks.task import open_task
+
+PASSWORD = "simulated-annotator"
+
+
+def truth_of(sheets):
+    return {(each.sha256, each.sheet.name): each.ranges for each in sheets}
+
+
+def sign_up(link, email):
+    with http_client(link) as session:
+        session.get(link)
+        form = {"email": email, "password": PASSWORD, "csrfmiddlewaretoken": session.cookies["csrftoken"]}
+        return session.post(link, data=form)
+
+
+class Annotator(ExitStack):
+    def __init__(self, url, email, password, project, truth, role_set=DEFAULT_ROLES):
+        super().__init__()
+        self.session = self.enter_context(logged_in(url, email, password))
+        self.project, self.truth, self.role_set = project, truth, role_set
+
+    def request(self, method, path, **options):
+        reply = self.session.request(method, path, **options)
+        assert reply.is_success, f"{method} {path}: {reply.status_code} {reply.text[:300]}"
+        return reply.json() if reply.content else None
+
+    def action(self, name, tasks=None):
+        selection = {"all": False, "included": tasks} if tasks else {"all": True, "excluded": []}
+        return self.request(
+            "POST", f"/api/dm/actions?id={name}&project={self.project}", json={"selectedItems": selection}
+        )
+
+    def next_task(self):
+        """What "Label All Tasks" hands out."""
+        return self.request("POST", f"/api/dm/actions?id=next_task&project={self.project}", json={})
+
+    def result_for(self, handed):
+        """The pre-labels, and over them each true range that mends a cell."""
+        task, role_set = open_task(handed["data"]), self.role_set
+        prelabels = handed["predictions"][0]["result"] if handed["predictions"] else []
+        ranges = [each for each in self.truth[task.sha256, task.sheet.name] if each.label != TABLE]
+        sheet = in_place(task)
+        roles, truth, drawn = read_regions(task, prelabels, role_set).roles, paint(sheet, ranges, role_set), []
+        for each in ranges:
+            cells, role = sheet.cells_in(each.box), role_set.position(each.label)
+            if ((truth[cells] == role) & (roles[cells] != role)).any():
+                roles[cells] = role
+                drawn.append(each)
+        return prelabels + label_regions(task, drawn, role_set)
+
+    def submit(self, handed, result=None, **fields):
+        prediction = handed["predictions"][0]["id"] if handed["predictions"] else None
+        result = self.result_for(handed) if result is None else result
+        body = {"result": result, "lead_time": 30.0, "parent_prediction": prediction, "project": self.project}
+        return self.request("POST", f"/api/tasks/{handed['id']}/annotations", json=body | fields)
+
+    def skip(self, handed):
+        return self.submit(handed, [], was_cancelled=True)
+
+    def label(self, count=1):
+        """Label the next sheets, and give the annotations."""
+        return [self.submit(self.next_task()) for _ in range(count)]
