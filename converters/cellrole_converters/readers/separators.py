@@ -7,7 +7,8 @@ from typing import NamedTuple
 _SEPARATORS = "\t;,|"  # the earlier wins a tie
 _NO_SEPARATOR = "\uffff"  # not a character
 _SAMPLE_CHARACTERS = 1 << 17
-_SAMPLE_LINES = 500
+_SAMPLE_LINES = 200  # from each end of those characters
+_SAMPLE_FIELDS = 30
 _QUOTED_FIELD = re.compile(r'(?:^|(?<=[\t;,|\r\n]))( *)"(?:[^"]++|"")*+"(?= *(?:[\t;,|\r\n]|$))')
 _NUMBER_WITH_COMMAS = r"\d+(?:[. \xa0]\d{3})*,\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?"
 _NUMBER_FIELD = re.compile(rf"[-+−(€$£ ]*(?:{_NUMBER_WITH_COMMAS})(?:[Ee][-+]?\d+)?[%)€\xa0 ]*")
@@ -20,20 +21,22 @@ class Dialect(NamedTuple):
 
 
 def find_dialect(text: str) -> Dialect:
-    sample = _QUOTED_FIELD.sub(r"\1Q", text[:_SAMPLE_CHARACTERS])
-    lines = [line for line in re.split("[\r\n]+", sample, maxsplit=_SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip(" ")]
-    candidates = [mark for mark in _SEPARATORS if mark in sample and not _is_punctuation(mark, lines)]
+    sample = _QUOTED_FIELD.sub(r'\1"', text[:_SAMPLE_CHARACTERS])
+    lines = [line for line in re.split("[\r\n]+", sample) if line.strip(" ")]
+    # The later lines show a table that begins below a long preamble.
+    lines = lines[:_SAMPLE_LINES] + lines[_SAMPLE_LINES:-1][-_SAMPLE_LINES:]
+    candidates = [
+        mark for mark in _SEPARATORS if any(mark in line for line in lines) and not _is_punctuation(mark, lines)
+    ]
     if not candidates:
-        # A table may yet begin below a long preamble.
-        return Dialect(_NO_SEPARATOR if any(mark in sample for mark in _SEPARATORS) else ",")
+        return Dialect(_NO_SEPARATOR)
     separator = max(candidates, key=lambda mark: _score(mark, lines)) if candidates[1:] else candidates[0]
     return Dialect(separator, separator != "\t" and _is_always_padded(separator, lines))
 
 
 def _is_always_padded(separator: str, lines: list[str]) -> bool:
-    return all(line.count(separator) == (line + " ").count(separator + " ") for line in lines) and any(
-        separator + " " in line for line in lines
-    )
+    followers = {field[:1] for line in lines for field in line.split(separator)[1:]}
+    return followers - {"", '"'} == {" "}
 
 
 def _is_punctuation(mark: str, lines: list[str]) -> bool:
@@ -45,20 +48,25 @@ def _is_punctuation(mark: str, lines: list[str]) -> bool:
     if all(_NUMBER_FIELD.fullmatch(line) for line in marked):
         return True
     agreeing = sum(first == second > 0 for first, second in pairwise(counts))
-    if _is_always_padded(mark, marked):
-        is_list_of_names = not counts[0] and not any(re.search(rf"[{mark}] [-\d.]+$", line) for line in marked)
-        return 2 * agreeing < len(marked) or (is_list_of_names and max(counts) == 1)
+    if sum(line.count(mark + " ") for line in marked) > 0.8 * sum(counts):
+        # Prose, unless most lines agree, and are more than names such as "Doe, Jane" below a heading.
+        has_values = any(re.search(rf"[{mark}] [-\d.]+(?:[{mark}]|$)", line) for line in marked)
+        return 2 * agreeing + 2 < len(lines) or not (has_values or counts[0] or max(counts) > 1)
     return mark != "," and not agreeing and 2 * len(marked) < len(lines)
 
 
 def _score(separator: str, lines: list[str]) -> float:
-    """A line counts if it splits, double if like the line before, and less if another separator may be at work."""
-    score, previous_width = 0.0, 0
+    """A line counts by the fields that it splits into, and double if like the line before.
+
+    It counts less if it reads like prose, or if another separator may be at work in it.
+    """
+    score, previous_count = 0.0, 0
     for line in lines:
-        fields = line.split(separator)
-        if len(fields) > 1:
-            is_prose = separator != "\t" and line.count(separator + " ") == len(fields) - 1
+        if count := line.count(separator):
+            is_prose = separator != "\t" and line.count(separator + " ") == count
+            fields = line.split(separator, _SAMPLE_FIELDS)[:_SAMPLE_FIELDS]
             has_rival = any(_BARE_SEPARATOR.search(field) and not _NUMBER_FIELD.fullmatch(field) for field in fields)
-            score += (1 + (len(fields) == previous_width)) / (1 + is_prose) / (1 + has_rival)
-        previous_width = len(fields)
+            weight = 0.5 if is_prose else min(count, _SAMPLE_FIELDS) ** 0.25
+            score += weight * (1 + (count == previous_count)) / (1 + has_rival)
+        previous_count = count
     return score

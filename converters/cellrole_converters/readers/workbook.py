@@ -35,6 +35,8 @@ class Workbook:
 def read_workbook(path: Path, *, hidden: bool = False) -> Workbook:
     """The non-empty sheets of a file, hidden ones only on request. An error's message does not name the file."""
     found = [(sheet, is_hidden) for sheet, is_hidden in read_every_sheet(path) if sheet.name not in _DECO_SHEETS]
+    if not found:
+        raise CellroleError("the file is empty: no cell has a value")
     sheets = [sheet for sheet, is_hidden in found if hidden or not is_hidden]
     return Workbook(sheets, len(found) - len(sheets), file_hash(path))
 

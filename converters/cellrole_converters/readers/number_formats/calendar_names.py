@@ -1,4 +1,4 @@
-"""Names of months and weekdays in the language that a format code asks for."""
+"""Names of months, weekdays and eras in the language that a format code asks for."""
 
 import re
 from functools import cache, lru_cache
@@ -15,6 +15,19 @@ class CalendarNames(NamedTuple):
 
 _MONTHS = "January February March April May June July August September October November December"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_JAPANESE_ERAS = {
+    (2019, 5, 1): "R令和",
+    (1989, 1, 8): "H平成",
+    (1926, 12, 25): "S昭和",
+    (1912, 7, 30): "T大正",
+    (1868, 10, 23): "M明治",
+}
+
+
+def japanese_era(year: int, month: int, day: int) -> tuple[tuple[str, str, str], int]:
+    """The era's names from short to long, and the year within it."""
+    start, name = next(era for era in _JAPANESE_ERAS.items() if era[0] <= (year, month, day))
+    return (name[0], name[1], name[1:]), year - start[0] + 1
 
 
 @cache

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
-from cellrole_converters.readers.number_formats.calendar_names import english_names, names_for
+from cellrole_converters.readers.number_formats.calendar_names import english_names, japanese_era, names_for
 from cellrole_converters.readers.number_formats.tokens import Part, Token, literal_text, split_sections
 from cellrole_converters.sheet import Kind
 
@@ -38,6 +38,7 @@ class DatePattern:
         self._names = names_for(locale) if has_names else english_names()
         self._offset = DAYS_TO_1904 if from_1904 else 0
         self._has_date = any(field[0] in "ymdeb" for field in fields)
+        self._has_era = any(field[0] == "g" for field in fields) or locale.endswith("411") or locale.startswith("ja")
         self._is_elapsed = any(field[0] == "[" for field in fields)
         self._has_half_days = any("/" in field for field in fields)
         self._decimal_places = max((len(field) - 1 for field in fields if field[0] == "."), default=0)
@@ -63,6 +64,9 @@ class DatePattern:
         if "/" in field:
             return field.upper().split("/")[hour >= 12]
         match letter:
+            case "g" | "e" if self._has_era:
+                names, era_year = japanese_era(moment.year, moment.month, moment.day)
+                return names[min(width, 3) - 1] if letter == "g" else str(era_year).zfill(min(width, 2))
             case "y" | "e" | "b":
                 year = str(moment.year + 543 * (letter == "b"))  # b is the Buddhist era
                 return year if width > 2 or letter == "e" else year[2:]
@@ -75,8 +79,6 @@ class DatePattern:
                 return str(moment.seconds // _SECONDS[field[1]]).zfill(width - 2)
             case ".":
                 return "." + moment.decimals[: width - 1]
-            case "g":
-                return ""
         clock_hour = (hour - 1) % 12 + 1 if self._has_half_days else hour
         minute, second = moment.seconds // 60 % 60, moment.seconds % 60
         number = {"m": moment.month, "d": moment.day, "h": clock_hour, "n": minute, "s": second}[letter]

@@ -28,6 +28,7 @@ class _Section(NamedTuple):
     applies: Callable[[float], bool]
     pattern: Callable[[float], str]
     shows_minus: bool
+    zero: str  # Excel drops the sign of a number that rounds to this
 
 
 class NumberFormat:
@@ -43,7 +44,7 @@ class NumberFormat:
         """The number's text. One that its format hides or cannot show comes as General, so that it is not lost."""
         if not isfinite(number):
             return "#NUM!"
-        for applies, pattern, shows_minus in self._sections:
+        for applies, pattern, shows_minus, zero in self._sections:
             if not applies(number):
                 continue
             if number >= 0:
@@ -51,9 +52,7 @@ class NumberFormat:
             if isinstance(pattern, DatePattern) and pattern.kind(number) is Kind.NUMBER:
                 break
             if text := pattern(-number).strip():
-                # Excel drops the sign of a number that rounds to zero.
-                is_zero = number > -0.5 and "0" in text and text == pattern(0.0).strip()
-                return "-" + text if shows_minus and not is_zero else text
+                return "-" + text if shows_minus and text != zero else text
             break
         return general(number)
 
@@ -81,14 +80,17 @@ def _compile(sections: list[list[Token]], from_1904: bool) -> list[_Section]:
     conditions = [own or usual for own, usual in zip(stated, implied, strict=False)]
     compiled = []
     for tokens, condition in zip(sections, conditions, strict=True):
-        is_temporal = any(part is Part.CALENDAR and text[0] not in "egb" for part, text in tokens)
+        is_temporal = any(part is Part.CALENDAR and text[0] not in "eb" for part, text in tokens)
         is_temporal &= not any(part is Part.GENERAL or (part is Part.DIGIT and text != "0") for part, text in tokens)
         pattern = DatePattern(tokens, from_1904) if is_temporal else number_pattern(tokens)
         # A section that only negative numbers reach writes its own sign.
         only_negative = condition.startswith("<") and condition[1] != ">" and not _test(condition)(0.0)
         only_negative |= condition.startswith("=-") or (not condition and conditions in ([">=0", ""], [">0", ""]))
         has_number = is_temporal or any(part in (Part.DIGIT, Part.GENERAL) for part, _ in tokens)
-        compiled.append(_Section(_test(condition), pattern, not only_negative and (has_number or not any(stated))))
+        zero = pattern(0.0).strip() if has_number else ""
+        compiled.append(
+            _Section(_test(condition), pattern, not only_negative and (has_number or not any(stated)), zero)
+        )
     return compiled
 
 

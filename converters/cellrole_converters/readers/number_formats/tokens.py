@@ -25,13 +25,13 @@ class Token(NamedTuple):
 _TOKEN = re.compile(
     r"""
       "(?P<quoted>[^"]*)"? | \\(?P<escaped>.)
-    | (?P<PADDING>[_*].)
+    | (?P<PADDING>_.)
     | (?P<GENERAL>general|g/標準|g/通用格式|g/표준|standard)
     | (?P<EXPONENT>e[+-](?=[0\#?]))
     | (?P<CALENDAR>am/pm|a/p|上午/下午|y+|m+|d+|h+|s+|e+|g+|a{3,4}|b{2,4}|\[(?:h+|m+|s+)\])
     | \[(?P<CONDITION>(?:<=|>=|<>|[<>=])\ *[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)\ *\]
     | \[\$(?P<currency>[^\]-]*)-?(?P<LOCALE>[^\]]*)\]
-    | (?P<ignored>\[[^\]]*\]|b[12])
+    | (?P<ignored>\[[^\]]*\]|b[12]|\*.)  # colours, calendars, and what fills the column
     | (?P<DIGIT>[0\#?])
     | (?P<SYMBOL>[.,/%@])
     | (?P<separator>;)

@@ -52,6 +52,8 @@ def _piece(element: Element, is_percentage: bool) -> str:
     if name in _FIELDS:
         return "mm" * (own.get("textual") == "true") + _FIELDS[name][own.get("style") == "long"] + decimals
     if name in ("text", "currency-symbol"):
+        if not (element.text or "").strip(" -/:()$"):
+            return element.text or ""
         text = '"' + (element.text or "").replace('"', "") + '"'
         return (text.replace("%", '"%"') if is_percentage else text).replace('""', "")
     if name == "fraction":

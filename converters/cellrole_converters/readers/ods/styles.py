@@ -21,6 +21,7 @@ class StyleTable(dict[str | None, int]):
     def __init__(self) -> None:
         self._definitions: dict[tuple[str, str | None], dict[str, str]] = {}  # a family's default has no name
         self._data_styles: dict[str, Element] = {}
+        self._fonts: dict[str, str] = {}
         self.styles = [Style()]
         super().__init__({None: 0, "Default": 0})
 
@@ -31,6 +32,8 @@ class StyleTable(dict[str | None, int]):
                 for properties in element:
                     own = attributes(properties) | own
                 self._definitions[own.get("family", ""), own.get("name")] = own
+            elif local_name(element.tag) == "font-face":
+                self._fonts[own.get("name", "")] = own.get("font-family", "")
             else:
                 self._data_styles[own.get("name", "")] = element
         self.styles[0] = self._cell_style("Default")
@@ -66,7 +69,7 @@ class StyleTable(dict[str | None, int]):
         alignment = _HORIZONTAL.get(get("text-align"), "justify" if get("text-align") == "justify" else "")
         angle = (int(to_number(get("rotation-angle").removesuffix("deg"))) + 180) % 360 - 180
         return Style(
-            font=get("font-name") or get("font-family").strip("'"),
+            font=(self._fonts.get(get("font-name")) or get("font-name") or get("font-family")).strip("'"),
             size=excel_styles.font_size(_points(get("font-size")) or 10),
             colour=excel_styles.font_colour(excel_styles.hex_colour(get("color"))),
             bold=get("font-weight") == "bold" or to_number(get("font-weight")) >= 600,

@@ -40,7 +40,7 @@ def read(path: Path) -> Iterator[Draft]:
             raise CellroleError(ENCRYPTED)
         if "styles.xml" in archive:
             for name, element in stream(archive.open("styles.xml"), _CONTAINERS):
-                if name == "styles":
+                if name in ("font-face-decls", "styles"):
                     styles.define(element)
         yield from _read_tables(archive.open("content.xml"), styles)
 
@@ -48,7 +48,7 @@ def read(path: Path) -> Iterator[Draft]:
 def _read_tables(file: IO[bytes], styles: StyleTable) -> Iterator[Draft]:
     table, is_spreadsheet = None, False
     for name, element in stream(file, _CONTAINERS):
-        if name in ("styles", "automatic-styles"):
+        if name in ("font-face-decls", "styles", "automatic-styles"):
             styles.define(element)
         elif name == "spreadsheet":
             is_spreadsheet = True
