@@ -5,13 +5,13 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.sources import Source, file_hash
+from cellrole_converters.sources import Source, file_hash, find_sources
 
 MANIFEST = ".cellrole-output.json"  # which files of a folder Cellrole wrote, with their hashes
 
@@ -86,9 +86,8 @@ def staged_folder(
                 _move(staged, _real(folder))
 
 
-def without_earlier_output(sources: Iterable[Source], given: Iterable[Path] = ()) -> list[Source]:
-    """Leave out what Cellrole itself wrote into a folder, unless it was asked for by name in `given`."""
-    named = set(given)
+def find_inputs(paths: Sequence[Path]) -> list[Source]:
+    """`find_sources`, less what Cellrole wrote into the folders. A file that is named itself always counts."""
 
     @cache
     def written_at_or_above(folder: Path) -> frozenset[Path]:
@@ -99,7 +98,11 @@ def without_earlier_output(sources: Iterable[Source], given: Iterable[Path] = ()
     def is_output(path: Path) -> bool:
         return path in written_at_or_above(path.parent)
 
-    return [source for source in sources if source.path in named or not is_output(_real(source.path))]
+    named = set(paths)
+    sources = [source for source in find_sources(paths) if source.path in named or not is_output(_real(source.path))]
+    if not sources:
+        raise CellroleError(f"found no spreadsheet in {', '.join(map(str, paths))}")
+    return sources
 
 
 @contextmanager

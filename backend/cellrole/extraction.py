@@ -1,0 +1,62 @@
+from collections.abc import Callable, Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from cellrole.results import SheetResult, Table
+from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.starter import load_starter
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.output import find_inputs
+from cellrole_converters.readers import read_workbook
+from cellrole_converters.tables.extraction import extract_tables
+from cellrole_converters.tables.table import DateOrder, DecimalSign, Spelling
+
+AnyPath: TypeAlias = str | PathLike[str]
+
+
+def extract(
+    paths: AnyPath | Iterable[AnyPath],
+    model: AnyPath | None = None,
+    *,
+    hidden: bool = False,
+    decimal: DecimalSign | None = None,
+    dates: DateOrder | None = None,
+    on_error: Callable[[CellroleError], object] | None = None,
+) -> list[Table]:
+    """Every table in the given files and folders.
+
+    `model` is a model file, in place of the starter model. `hidden` takes in hidden sheets. `decimal` and `dates`
+    settle columns of text that could be read in two ways. A file that cannot be read raises CellroleError, unless
+    `on_error` is given: then that is called with the error, and the other files go on.
+    """
+    sheets = extract_sheets(paths, model, hidden=hidden, decimal=decimal, dates=dates, on_error=on_error)
+    return [table for sheet in sheets for table in sheet.tables]
+
+
+def extract_sheets(
+    paths: AnyPath | Iterable[AnyPath],
+    model: AnyPath | None = None,
+    *,
+    hidden: bool = False,
+    decimal: DecimalSign | None = None,
+    dates: DateOrder | None = None,
+    on_error: Callable[[CellroleError], object] | None = None,
+) -> Iterator[SheetResult]:
+    """Like `extract`, but one sheet at a time, and with the cells that are in no table."""
+    spelling = Spelling(decimal, dates)
+    classifier = Model.load(Path(model).expanduser()) if model else load_starter()
+    given = [paths] if isinstance(paths, str | PathLike) else paths
+    for source in find_inputs([Path(path).expanduser() for path in given]):
+        try:
+            sheets = read_workbook(source.path, hidden=hidden).sheets
+        except CellroleError as cause:
+            error = CellroleError(f"{source.name}: {cause}")
+            if on_error is None:
+                raise error from cause
+            on_error(error)
+            continue
+        for sheet in sheets:
+            roles = classifier.predict(sheet).roles
+            found = extract_tables(sheet, classifier.role_set.to_base(roles), spelling=spelling)
+            yield SheetResult.of(source.name, sheet, roles, classifier.role_set, found)

@@ -1,0 +1,78 @@
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from cellrole_backend.cli.console import counted, say
+from cellrole_backend.cli.options import Hidden, ModelFile, OutputFolder, Paths, Scheduler, load_model, with_options
+
+if TYPE_CHECKING:
+    from cellrole_backend.learning.model import Model
+    from cellrole_converters.sheet import Sheet
+    from cellrole_converters.tables.writing import OutputOptions, RenderedSheet, TableWriter
+
+
+def table_options(
+    format: Annotated[Literal["csv", "parquet", "xlsx"], Option(help="The tables' format.")] = "csv",
+    combine: Annotated[bool, Option("--combine", help="Stack tables whose headers match into one file.")] = False,
+    coloured: Annotated[
+        bool, Option("--coloured", "--colored", help="Also copy each sheet, with its cells coloured by role.")
+    ] = False,
+    decimal: Annotated[
+        Literal["point", "comma"] | None, Option(help="The decimal sign, where text such as 1,234 leaves it open.")
+    ] = None,
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None, Option(help="The order, where text such as 1/2/24 leaves it open.")
+    ] = None,
+) -> "OutputOptions":
+    from cellrole_converters.tables.table import Spelling
+    from cellrole_converters.tables.writing import OutputOptions
+
+    return OutputOptions(format, combine, coloured, Spelling(decimal, dates))
+
+
+@with_options("options", table_options)
+def extract(
+    paths: Paths,
+    output: OutputFolder,
+    options: "OutputOptions",
+    model: ModelFile = None,
+    hidden: Hidden = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Write clean tables, with an index, the titles and notes, and the cells left over.
+
+    Example: cellrole extract reports/ -o tables --format parquet --combine
+    """
+    from cellrole_backend.cli.files import Files
+    from cellrole_converters.output import find_inputs, staged_folder
+    from cellrole_converters.tables.writing import LISTS, TableWriter
+
+    files, work = Files(find_inputs(paths), hidden, scheduler), partial(_render, load_model(model), options)
+    inputs = [*files.paths, *filter(None, [model])]
+    with (
+        staged_folder(output, inputs, command="extract", names=LISTS) as staged,
+        TableWriter(staged, options) as writer,
+    ):
+        for sheet in files.map_sheets(work, "Extracting"):
+            writer.add(sheet)
+        if files.failures == len(files.sources):  # an earlier run's tables are worth more than none
+            files.exit_if_any_failed()
+    report(writer, output)
+    files.exit_if_any_failed()
+
+
+def report(writer: "TableWriter", output: OutputFolder) -> None:
+    stacked = f" as {counted(writer.data_sets, 'data set')}" if writer.data_sets else ""
+    say(f"Wrote {counted(writer.tables, 'table')}{stacked}; see {output / 'index.csv'}.")
+    if writer.leftovers:
+        say(f"Left over, in no table, title or note: {counted(writer.leftovers, 'cell')}; see leftovers.csv.")
+    if writer.open_columns:
+        say(f"Left as text, since it can be read in two ways: {counted(writer.open_columns, 'column')}.")
+        say("columns.csv says which; --decimal and --dates settle them.")
+
+
+def _render(model: "Model", options: "OutputOptions", file: str, sha256: str, sheet: "Sheet") -> "RenderedSheet":
+    from cellrole_converters.tables.writing import render_sheet
+
+    return render_sheet(file, sha256, sheet, model.predict(sheet).roles, model.role_set, options)

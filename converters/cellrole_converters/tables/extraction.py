@@ -1,0 +1,75 @@
+"""From a sheet and its roles to tables. Every cell lands in exactly one table, title or note, or is left over."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import HEADER, NOTE, TITLE, CellRoles
+from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.tables.assembly import assemble
+from cellrole_converters.tables.boxes import find_tables
+from cellrole_converters.tables.captions import attach
+from cellrole_converters.tables.grid import Page
+from cellrole_converters.tables.lines import split_at_new_headers
+from cellrole_converters.tables.table import UNSAID, Spelling, Table
+
+
+class Caption(NamedTuple):
+    cell: int
+    is_title: bool
+    table: int | None  # the position of the nearest table, if the sheet has any
+
+
+class Extraction(NamedTuple):
+    tables: list[Table]
+    captions: list[Caption]
+    leftovers: Indices
+
+
+def extract_tables(
+    sheet: Sheet,
+    roles: CellRoles,
+    drawn: Sequence[Box] = (),
+    *,
+    no_table: bool = False,
+    spelling: Spelling = UNSAID,
+) -> Extraction:
+    """`roles` are positions in DEFAULT_NAMES. Boxes that a person has `drawn` win over detected ones that they touch."""
+    page = Page.of(sheet, roles)
+    drawn = _apart(drawn)
+    found = [] if no_table else [box for box in find_tables(sheet, roles) if not _touches(box, drawn)]
+    parts = [(grid, 0) for box in ([] if no_table else drawn) if (grid := page.grid(box))]
+    parts += [part for box in found if (grid := page.grid(box)) for part in split_at_new_headers(grid)]
+    tables = [table for grid, borrowed in parts if (table := assemble(grid, borrowed, spelling)) is not None]
+    tables.sort(key=lambda table: table.box)
+
+    is_title = roles == TITLE
+    for grid, _ in parts:  # a header cell that no table took as a name is the title of its box
+        cells = grid.cells[grid.has(HEADER)]
+        is_title[cells] = [any(map(str.isalnum, text)) for text in page.texts[cells].tolist()]
+    free = np.ones(len(sheet), bool)
+    for table in tables:
+        free[table.cells] = False
+    is_caption = is_title | (roles == NOTE)
+    cells = np.flatnonzero(free & is_caption)
+    titles = is_title[cells].tolist()
+    owners = attach(page, tables, cells, titles) if tables else [None] * len(cells)
+    return Extraction(tables, list(map(Caption, cells.tolist(), titles, owners)), np.flatnonzero(free & ~is_caption))
+
+
+def _touches(box: Box, others: Sequence[Box]) -> bool:
+    return any(
+        box.top < other.bottom and other.top < box.bottom and box.left < other.right and other.left < box.right
+        for other in others
+    )
+
+
+def _apart(boxes: Sequence[Box]) -> list[Box]:
+    """Where two overlap, the later one is a correction of the earlier."""
+    kept: list[Box] = []
+    for box in reversed(boxes):
+        if not _touches(box, kept):
+            kept.append(box)
+    return kept

@@ -1,0 +1,59 @@
+from collections.abc import Iterable
+from typing import IO, Any
+
+import numpy as np
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.output import defuse
+from cellrole_converters.tables.table import Column, Type
+
+MAX_ROWS, MAX_COLUMNS, MAX_TEXT = 1 << 20, 1 << 14, 32_767
+_FIRST_TRUE_DAY = 61  # Excel has no dates before 1900, and a 29 February in that year
+
+
+def write(stream: IO[bytes], parts: Iterable[list[Column]]) -> None:
+    """Rows beyond a worksheet's last go on in the next one."""
+    workbook = Workbook(write_only=True)
+    sheet, room = None, 0
+    for columns in parts:
+        check_fits(columns)
+        for row in zip(*map(_values, columns), strict=True):
+            if not room:
+                sheet, room = _new_sheet(workbook, columns), MAX_ROWS - 1
+            assert sheet is not None
+            sheet.append([text_cell(sheet, value) if isinstance(value, str) else value for value in row])
+            room -= 1
+    workbook.save(stream)
+
+
+def check_fits(columns: list[Column]) -> None:
+    texts = (text for column in columns if column.type == Type.TEXT for text in column.values if text)
+    if len(columns) > MAX_COLUMNS or any(len(text) > MAX_TEXT for text in texts):
+        raise CellroleError("a table has more columns or a longer text than xlsx can hold; use --format csv or parquet")
+
+
+def text_cell(sheet: Any, text: str) -> Cell:
+    """Text that stays text, also when someone edits the cell."""
+    cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(lambda found: f"_x{ord(found[0]):04X}_", text))
+    cell.data_type = "s"
+    if defuse(text) != text:
+        cell.quotePrefix = True
+    return cell
+
+
+def _new_sheet(workbook: Workbook, columns: list[Column]) -> Any:
+    sheet = workbook.create_sheet(f"Table {len(workbook.worksheets) + 1}".removesuffix(" 1"))
+    sheet.freeze_panes = "A2"
+    sheet.sheet_format.defaultColWidth = 19  # a date and time fits
+    sheet.append([text_cell(sheet, column.name) for column in columns])
+    return sheet
+
+
+def _values(column: Column) -> list[Any]:
+    is_too_early = column.type in (Type.DATE, Type.DATETIME) and (column.values < _FIRST_TRUE_DAY).any()
+    values: list[Any] = column.texts() if is_too_early else column.typed().tolist()
+    for position in np.flatnonzero(column.missing).tolist():
+        values[position] = None
+    return values

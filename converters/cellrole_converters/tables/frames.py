@@ -1,0 +1,26 @@
+"""Tables as pandas DataFrames."""
+
+from typing import Any
+
+import pandas as pd
+
+from cellrole_converters.tables.table import Column, Type
+
+
+def to_frame(columns: list[Column]) -> pd.DataFrame:
+    return pd.DataFrame({column.name: _array(column) for column in columns})
+
+
+def _array(column: Column) -> Any:
+    """Plain NumPy types where nothing is missing, and pandas' nullable ones elsewhere."""
+    if column.type == Type.TEXT:
+        return pd.array(column.values, dtype="string")
+    if column.type == Type.NUMBER:
+        return column.values
+    values, missing = column.typed(), column.missing
+    if column.type in (Type.INTEGER, Type.BOOLEAN):
+        nullable = pd.arrays.IntegerArray if column.type == Type.INTEGER else pd.arrays.BooleanArray
+        return nullable(values, missing) if missing.any() else values
+    values = values.astype("timedelta64[ms]" if column.type == Type.TIME else "datetime64[ms]")
+    values[missing] = "NaT"
+    return values

@@ -1,0 +1,155 @@
+"""One name for each column, from a header of any number of rows."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from cellrole_converters.sheet import Indices
+from cellrole_converters.tables.grid import Grid, Mask
+from cellrole_converters.tables.table import NO_CELL
+
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d])[-\xad] *\r?\n\s*(?=[a-zà-ÿ])(?!(?:and|or|und|oder)\b)")
+_WHOLE_YEAR = re.compile(r"(?:19|20)\d\d\.0")
+_COLUMN_NUMBER = re.compile(r"[(\[]?(\d{1,3})[)\]]?")
+_MOST_PLAIN_LEVELS = 4
+
+
+class Heading(NamedTuple):
+    name: str  # empty where the header gives none
+    texts: tuple[str, ...]  # all that stands above the column
+
+
+def one_line(text: str) -> str:
+    return " ".join(_BROKEN_WORD.sub("", text).split())
+
+
+def read_header(grid: Grid, lines: Indices, has_values: Mask, label_count: int) -> dict[int, Heading]:
+    """The places that become columns, with their headings. The first `label_count` places hold row labels."""
+    above = _spread(grid, lines, has_values, label_count)
+    _hand_over(above, has_values)
+    named_elsewhere = np.isin(above, above[:, has_values]) | (above == NO_CELL)
+    places = np.flatnonzero(has_values | ~named_elsewhere.all(axis=0))
+    above = above[:, places]
+    texts = [[_tidy(text) for text in level] for level in grid.page.texts[above].tolist()]
+    levels = _naming_levels(texts)
+    headings = {}
+    for position, place in enumerate(places.tolist()):
+        name, separator, last = "", "", ""
+        for level in levels:
+            text = texts[level][position]
+            if text and text != last:
+                name, last = name + separator + text, text
+                separator = " / " if texts[level][max(0, position - 1) : position + 2].count(text) > 1 else " "
+        headings[place] = Heading(name, tuple(dict.fromkeys(filter(None, (level[position] for level in texts)))))
+    return headings
+
+
+def unique_names(names: Iterable[str], reserved: Iterable[str] = ()) -> list[str]:
+    """Different even to a database that ignores case. A name that is free keeps its spelling."""
+    names = list(names)
+    taken = {name.casefold() for name in reserved}
+    wanted = {name.casefold() for name in names}
+    counts: dict[str, int] = {}
+    unique = []
+    for name in names:
+        key, found = name.casefold(), name
+        while found.casefold() in taken or (found != name and found.casefold() in wanted):
+            counts[key] = counts.get(key, 1) + 1
+            found = f"{name} ({counts[key]})"
+        taken.add(found.casefold())
+        unique.append(found)
+    return unique
+
+
+def _tidy(text: str) -> str:
+    return text[:4] if _WHOLE_YEAR.fullmatch(text) else one_line(text)
+
+
+def _spread(grid: Grid, lines: Indices, has_values: Mask, label_count: int) -> Indices:
+    """For each level and place, the header cell that speaks for it."""
+    own = grid.cells[lines]
+    above = own.copy()
+    levels, places = np.nonzero(own != NO_CELL)
+    cells = own[levels, places]
+    ends = grid.columns.searchsorted(grid.page.rights[cells])
+    wide = ends > places + 1
+    for level, place, end in zip(levels[wide], places[wide], ends[wide], strict=True):
+        covered = above[level, place:end]
+        covered[covered == NO_CELL] = own[level, place]
+    # Whoever merges some header cells has merged all that span, or has centred them across their neighbours.
+    uses_merges = bool(wide.any())
+    for level in range(len(lines) - 1):
+        has_lower = (above[level + 1 :] != NO_CELL).any(axis=0)
+        lower = grid.page.texts[above[level + 1]].tolist()
+        if uses_merges or not _spread_over_cycles(above[level], lower, label_count):
+            for place in _spanning(grid, own[level], has_lower, lower, label_count, uses_merges):
+                _spread_right(above, level, place, has_lower | ~has_values)
+    return above
+
+
+def _spread_over_cycles(level: Indices, lower: list[str], label_count: int) -> bool:
+    """Where the lower names go round (Men, Women, Men, Women), each round has the one name that stands over it."""
+    first = next((text for text in lower[label_count:] if text and lower.count(text) > 1), None)
+    starts = [place for place, text in enumerate(lower) if text == first and place >= label_count]
+    if len(starts) < 2:
+        return False
+    rounds = [level[start:stop] for start, stop in pairwise([*starts, 2 * starts[-1] - starts[-2]])]
+    if any((cells != NO_CELL).sum() != 1 for cells in rounds) or max(map(len, rounds)) == 1:
+        return False
+    for cells in rounds:
+        cells[:] = cells.max()
+    return True
+
+
+def _spanning(
+    grid: Grid, own: Indices, has_lower: Mask, lower: list[str], label_count: int, uses_merges: bool
+) -> list[int]:
+    """The places of unmerged cells that speak for the blanks to their right too."""
+    places = np.flatnonzero((own != NO_CELL) & has_lower).tolist()
+    centred = [place for place in places if grid.page.style(own[place]).horizontal == "across"]
+    if centred or uses_merges:
+        return centred
+    places = [place for place in places if place >= label_count]
+    names = list(filter(None, lower))
+    # In a row of neighbours, each cell is only the first line of its own column's name.
+    is_sparse = 2 * sum(after - before == 1 for before, after in pairwise(places)) < len(places)
+    return places if is_sparse or len(set(names)) < len(names) else []
+
+
+def _spread_right(above: Indices, level: int, start: int, open_places: Mask) -> None:
+    for place in range(start + 1, above.shape[1]):
+        same_parents = (above[:level, place] == above[:level, start]).all()
+        if above[level, place] != NO_CELL or not open_places[place] or not same_parents:
+            return
+        above[level, place] = above[level, start]
+
+
+def _hand_over(above: Indices, has_values: Mask) -> None:
+    """A name over nothing, beside values without a name, is theirs."""
+    named = (above != NO_CELL).any(axis=0)
+    for place in np.flatnonzero(named[:-1] & ~has_values[:-1] & ~named[1:] & has_values[1:]).tolist():
+        above[:, place + 1] = above[:, place]
+
+
+def _naming_levels(texts: list[list[str]]) -> list[int]:
+    """Leave out of the names a row that numbers the columns, and a long list of each column's attributes."""
+    levels = [level for level, row in enumerate(texts) if level == 0 or not _numbers_columns(row)]
+    stubs = {texts[level][0] for level in levels} - {""}
+    if len(stubs) > _MOST_PLAIN_LEVELS and len(texts[0]) > 1:
+        for count in range(1, len(levels)):
+            names = list(zip(*(texts[level][1:] for level in levels[:count]), strict=True))
+            if len(set(names)) == len(names) and all(map(any, names)):
+                return levels[:count]
+        return [levels[0], levels[-1]]
+    return levels
+
+
+def _numbers_columns(row: list[str]) -> bool:
+    matches = [_COLUMN_NUMBER.fullmatch(text) for text in row if text]
+    numbers = [int(match[1]) for match in matches if match]
+    bracketed_or_all = all(row) or any(text.startswith(("(", "[")) for text in row)
+    is_counting = len(numbers) >= max(3, len(matches) - 1) and numbers == list(range(1, len(numbers) + 1))
+    return is_counting and bracketed_or_all

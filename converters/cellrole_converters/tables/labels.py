@@ -1,0 +1,97 @@
+"""Row labels: which columns hold them, and which rows each stands for."""
+
+import re
+
+import numpy as np
+
+from cellrole_converters.features.words import TOTAL, topics_of
+from cellrole_converters.roles import GROUP_HEADER
+from cellrole_converters.sheet import Indices, Kind
+from cellrole_converters.tables.figures import YEAR
+from cellrole_converters.tables.grid import Grid, Mask
+from cellrole_converters.tables.lines import label_places
+from cellrole_converters.tables.table import NO_CELL
+
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_BESIDE_TOTAL = {"grand", "sub", "sous", "general", "général", "générale", "geral", "generale"}
+_SAMPLE = 50
+
+
+def without_leader(text: str) -> str:
+    """Drop the dots that lead the eye from a label to its values."""
+    bare = text.rstrip(". …")
+    return bare if bare and text.count(".", len(bare)) + 3 * text.count("…", len(bare)) > 3 else text
+
+
+def mentions_total(text: str) -> bool:
+    return bool(topics_of(text)[0] & TOTAL)
+
+
+def is_total(text: str) -> bool:
+    """Whether a label says "total" and nothing else."""
+    words = set(_WORD.findall(text.lower())) - _BESIDE_TOTAL
+    return len(words) == 1 and mentions_total(words.pop())
+
+
+def count_label_places(grid: Grid, records: Indices) -> int:
+    """How many columns on the left say what a row is about, in words, years or dates."""
+    called_labels = label_places(grid)
+    for place in range(len(grid.columns)):
+        cells = grid.cells[records, place]
+        cells = cells[cells != NO_CELL]
+        cells = cells[:: 1 + len(cells) // _SAMPLE]
+        is_label = grid.page.sheet.kinds[cells] == Kind.DATE
+        for position, cell in enumerate(cells.tolist()):
+            text = grid.page.texts[cell]
+            is_label[position] |= bool(YEAR.fullmatch(text) if grid.page.figures[cell] else any(map(str.isalnum, text)))
+        if not called_labels[place] and 2 * is_label.sum() < len(cells):
+            return place
+    return len(grid.columns)
+
+
+def fill_labels(grid: Grid, records: Indices, label_count: int, derived: Mask) -> Indices:
+    """The records' cells, with each label repeated in the rows that it stands for. A merged value is not repeated."""
+    page, rows = grid.page, grid.rows[records]
+    cells = grid.cells[records]
+    own = cells != NO_CELL
+    lines = np.arange(len(grid.rows))
+    for place in np.flatnonzero(~own.all(axis=0)).tolist():
+        column = grid.cells[:, place]
+        nearest = column[np.maximum.accumulate(np.where(column != NO_CELL, lines, 0))][records]
+        reach = page.bottoms[nearest] > rows
+        if (reach & ~own[:, place]).any():
+            reach &= (nearest >= grid.first_cells[records[0]]) | ~page.figures[nearest] & (place < label_count)
+            if place >= max(label_count, 1):
+                reach &= ~page.figures[nearest]
+        elif place < label_count and _is_written_once(grid, records, place, label_count, derived):
+            reach = _stretch(own[:, : place + 1], derived[records]) & np.isin(nearest, cells[:, place])
+        cells[reach, place] = nearest[reach]
+    return cells
+
+
+def _is_written_once(grid: Grid, records: Indices, place: int, label_count: int, derived: Mask) -> bool:
+    """An outer label written only where it changes, as pivot tables and saved merges have it."""
+    plain = records[~derived[records]]
+    filled = grid.filled[plain]
+    own = filled[:, place]
+    if not own.any() or place + 1 == len(grid.columns):
+        return False
+    if 2 * (grid.roles[plain[own], place] == GROUP_HEADER).sum() > own.sum():
+        return True
+    if not own[0] or 3 * own.sum() > 2 * len(own) or (place and filled[:, :place].all()):
+        return False
+    texts = grid.texts[plain[own], place]
+    has_inner = filled[~own, place + 1 : max(label_count, place + 2)].any(axis=1).all()
+    inner = grid.texts[plain, place + 1]
+    goes_round = own.sum() > 1 and len(set(inner[own])) == 1
+    return bool(has_inner and (texts[1:] != texts[:-1]).all() and (place + 1 < label_count or goes_round))
+
+
+def _stretch(own: Mask, derived: Mask) -> Mask:
+    """A label in the last column holds until one further out changes, and not for a closing total."""
+    lines = np.arange(len(own))
+    latest = np.maximum.accumulate(np.where(own, lines[:, None], -1))
+    reach: Mask = latest[:, -1] == latest.max(axis=1)
+    if derived[-1] and (derived.sum() == 1 or derived[-2]):
+        reach[-1] = own[-1, -1]
+    return reach

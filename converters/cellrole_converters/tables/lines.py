@@ -1,0 +1,197 @@
+"""What each row of a box is for."""
+
+import re
+from enum import IntEnum
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, TITLE, UNLABELLED
+from cellrole_converters.sheet import Indices
+from cellrole_converters.tables.figures import YEAR
+from cellrole_converters.tables.grid import Grid, Mask, Page
+
+Lines: TypeAlias = NDArray[np.int8]
+_RULE = re.compile(r"[-=_─═ ]{3,}")
+_LONG_FOR_A_NAME = 40
+
+
+class Line(IntEnum):
+    RECORD = 0
+    HEADER = 1
+    REPEAT = 2  # the header once more
+    REPEAT_WITH_GROUP = 3  # the same, with a group's name in its first cell
+    GROUP = 4
+    ASIDE = 5  # a title, a note or a drawn rule
+
+
+def label_places(grid: Grid) -> Mask:
+    """Columns of row labels, under the convention that calls those headers."""
+    with_data = grid.has(DATA, DERIVED).any(axis=1)
+    places: Mask = 2 * grid.has(HEADER)[with_data].sum(axis=0) > grid.filled[with_data].sum(axis=0)
+    return places
+
+
+def classify(grid: Grid) -> Lines:
+    lines = _by_roles(grid)
+    records = np.flatnonzero(lines == Line.RECORD)
+    if not len(records):  # with nothing but names, the first row names the others
+        records = np.flatnonzero(lines != Line.ASIDE)
+        records = records[int(len(records) > 1 and lines[records[0]] == Line.HEADER) :]
+        lines[records] = Line.RECORD
+    if len(records):
+        start = int(records[0])
+        _settle_body(grid, lines, start)
+        _settle_top(grid, lines, start)
+        _mark_repeats(grid, lines, start)
+    return lines
+
+
+def split_at_new_headers(grid: Grid) -> list[tuple[Grid, int]]:
+    """Values under another header are another table. Each part comes with how many rows it borrows from the first."""
+    lines = _by_roles(grid)
+    records = np.flatnonzero(lines == Line.RECORD)
+    breaks = np.flatnonzero(np.diff(records) > 1)
+    top = header = np.flatnonzero(lines[: records[0] if len(records) else 0] == Line.HEADER)
+    starts = [(0, top[:0])]
+    for above, below in zip(records[breaks].tolist(), records[breaks + 1].tolist(), strict=True):
+        block = above + 1 + np.flatnonzero(lines[above + 1 : below] == Line.HEADER)
+        known = {tuple(texts[1:]) for texts in grid.texts[header].tolist()}
+        if any(tuple(grid.texts[line, 1:]) not in known and _names_columns(grid, line, below) for line in block):
+            borrowed = top[: max(0, len(top) - len(block))]
+            header = np.concatenate([borrowed, block])
+            starts.append((above + 1, borrowed))
+    if len(starts) == 1:
+        return [(grid, 0)]
+    spans = pairwise([*starts, (len(lines), top)])
+    return [(grid.take(np.r_[borrowed, start:stop]), len(borrowed)) for (start, borrowed), (stop, _) in spans]
+
+
+def _names_columns(grid: Grid, line: int, record: int) -> bool:
+    """Whether a row in the body that is said to be a header can be believed."""
+    filled = grid.filled[line]
+    if filled.sum() < 2 or _says_one_thing(grid, line):
+        return False
+    names = filled & ~grid.figures[line]
+    names[filled] |= [YEAR.fullmatch(text) is not None for text in grid.texts[line, filled]]
+    over_figures = filled & grid.figures[record]
+    if over_figures.any() and 2 * names[over_figures].sum() > over_figures.sum():
+        return True
+    return bool(grid.after_blank[line] and (grid.roles[line, filled] == HEADER).all())
+
+
+def _says_one_thing(grid: Grid, line: int) -> bool:
+    cells = grid.filled[line]
+    return len(set(grid.texts[line, cells])) == 1 and (cells.sum() == 1 or not grid.figures[line].any())
+
+
+def _by_roles(grid: Grid) -> Lines:
+    labels = label_places(grid)
+    is_header, is_value = grid.has(HEADER), grid.has(DATA, DERIVED, UNLABELLED)
+    names, values = is_header[:, ~labels].sum(axis=1), is_value[:, ~labels].sum(axis=1)
+    widths = grid.filled.sum(axis=1)
+    lines = np.full(len(widths), Line.ASIDE, np.int8)
+    lines[(is_header | grid.has(GROUP_HEADER)).any(axis=1)] = Line.GROUP
+    lines[is_value.any(axis=1) | ((widths > 1) & grid.figures[:, 1:].any(axis=1))] = Line.RECORD
+    lines[(lines == Line.ASIDE) & (widths > 2)] = Line.RECORD
+    lines[names > values] = Line.HEADER
+    if names[0] and names[0] == values[0]:
+        lines[0] = Line.HEADER
+    for line, text in enumerate(grid.page.texts[grid.first_cells].tolist()):
+        if _RULE.fullmatch(text) and all(map(_RULE.fullmatch, grid.texts[line, grid.filled[line]])):
+            lines[line] = Line.ASIDE
+    return lines
+
+
+def _settle_body(grid: Grid, lines: Lines, start: int) -> None:
+    """Below the header, a row that says one thing may name a group; all other rows are records."""
+    alone = grid.filled.sum(axis=1) == 1
+    roles = grid.page.roles[grid.first_cells]
+    top_texts = set(grid.page.texts[grid.first_cells[:start]])
+    for line in (start + np.flatnonzero((alone | (lines != Line.RECORD))[start:])).tolist():
+        if lines[line] == Line.ASIDE:
+            if roles[line] == TITLE and grid.page.texts[grid.first_cells[line]] not in top_texts:
+                lines[line] = Line.GROUP
+        elif lines[line] == Line.HEADER:
+            lines[line] = Line.GROUP if _says_one_thing(grid, line) else Line.RECORD
+        elif roles[line] != GROUP_HEADER:
+            lines[line] = Line.GROUP if _heads_what_follows(grid, line, roles[line] == HEADER) else Line.RECORD
+
+
+def _heads_what_follows(grid: Grid, line: int, is_header: bool) -> bool:
+    """Tells a group's name from the label of a row that merely has no values."""
+    page, cell = grid.page, int(grid.first_cells[line])
+    if line + 1 == len(grid.rows) or len(grid.columns) == 1:
+        return False
+    following = int(grid.first_cells[line + 1])
+    if page.sheet.columns[cell] > page.sheet.columns[following] or page.bottoms[cell] > grid.rows[line + 1]:
+        return False
+    if page.texts[cell].endswith((":", "：")) or _outranks(page, cell, following):
+        return True
+    return is_header and bool(grid.after_blank[line] or grid.roles[line - 1, -1] == HEADER)
+
+
+def _outranks(page: Page, cell: int, other: int) -> bool:
+    style, other_style = page.style(cell), page.style(other)
+    text, other_text = page.texts[cell], page.texts[other]
+    return bool(
+        (page.sheet.columns[cell], page.indent(cell)) < (page.sheet.columns[other], page.indent(other))
+        or page.rights[cell] > page.rights[other]
+        or style.bold > other_style.bold
+        or style.italic > other_style.italic
+        or style.underline > other_style.underline
+        or (len(text) > 5 and text.isupper() and other_text != other_text.upper())
+    )
+
+
+def _settle_top(grid: Grid, lines: Lines, start: int) -> None:
+    """Above the first record lie the header, perhaps a title before it, and perhaps the first group's name."""
+    header = np.flatnonzero(lines[:start] == Line.HEADER)
+    later_groups = start + np.flatnonzero(lines[start:] == Line.GROUP)
+    group_places = set(grid.filled[later_groups].argmax(axis=1).tolist())
+    for line in np.flatnonzero(lines[:start] == Line.GROUP).tolist():
+        unnamed = not (grid.filled[line] & grid.filled[header].any(axis=0)).any()
+        is_stub = grid.has(HEADER)[line].any() and (grid.filled[line].sum() > 1 or (unnamed and not group_places))
+        if (
+            is_stub
+            or (len(header) and header[0] < line < header[-1])
+            or (len(header) and line < header[0] and grid.roles[line, 0] == HEADER)
+        ):
+            lines[line] = Line.HEADER
+    header = np.flatnonzero(lines[:start] == Line.HEADER)
+    if len(header) > 1 and _says_one_thing(grid, header[-1]) and grid.filled[header[-1]].argmax() in group_places:
+        lines[header[-1]], header = Line.GROUP, header[:-1]
+    for line in header[:-1].tolist():
+        if not _is_title(grid, line):
+            break
+        lines[line] = Line.ASIDE
+
+
+def _is_title(grid: Grid, line: int) -> bool:
+    if grid.filled[line].sum() > 1 or not grid.filled[line, 0] or len(grid.columns) == 1:
+        return False
+    return grid.end_of(grid.cells[line, 0]) == len(grid.columns) or len(grid.texts[line, 0]) > _LONG_FOR_A_NAME
+
+
+def _mark_repeats(grid: Grid, lines: Lines, start: int) -> None:
+    """By its text, so that a header which the model took for data the second time is still found."""
+    for header in np.flatnonzero(lines == Line.HEADER).tolist():
+        for line in _like(grid, header, start).tolist():
+            stub, first_stub = grid.texts[line, 0], grid.texts[header, 0]
+            is_called_header = grid.has(HEADER)[line, 1:].any()
+            if stub == first_stub and (is_called_header or not grid.figures[line].all()):
+                lines[line] = Line.REPEAT
+            elif is_called_header and grid.filled[line, 1:].sum() > 1:
+                lines[line] = Line.REPEAT_WITH_GROUP if stub else Line.REPEAT
+
+
+def _like(grid: Grid, header: int, start: int) -> Indices:
+    """The lines after `start` that are the same as `header` but for the first place."""
+    if not grid.filled[header, 1:].any():
+        return np.zeros(0, np.intp)
+    place = 1 + int(grid.filled[header, 1:].argmax())
+    lines = start + 1 + np.flatnonzero(grid.texts[start + 1 :, place] == grid.texts[header, place])
+    same: Indices = lines[(grid.texts[lines, 1:] == grid.texts[header, 1:]).all(axis=1)]
+    return same

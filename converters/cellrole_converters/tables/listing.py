@@ -1,0 +1,43 @@
+"""The rows of the lists that come with the tables."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cellrole_converters.ranges import cell_name
+from cellrole_converters.roles import CellRoles, RoleSet
+from cellrole_converters.sheet import Indices, Kind, Sheet
+from cellrole_converters.tables.extraction import Caption
+from cellrole_converters.tables.table import IS_DERIVED, Column, Table
+
+TABLE_FIELDS = ("range", "rows", "columns", "derived_rows", "derived_columns", "title", "notes")
+COLUMN_FIELDS = ("column", "source_column", "type", "is_derived", "header", "remark")
+CAPTION_FIELDS = ("cell", "role", "text")
+LEFTOVER_FIELDS = ("cell", "role", "text", "number")
+
+
+def describe_table(table: Table) -> tuple[object, ...]:
+    own = [column for column in table.columns if column.letter]
+    derived_rows = next(int(column.values.sum()) for column in table.columns if column.name == IS_DERIVED)
+    derived_columns = "; ".join(column.name for column in own if column.derived)
+    return table.box.a1, len(table), len(own), derived_rows, derived_columns, table.title, "\n".join(table.notes)
+
+
+def describe_column(column: Column) -> tuple[object, ...]:
+    return column.name, column.letter, column.type.value, column.derived, " | ".join(column.header), column.remark
+
+
+def list_captions(sheet: Sheet, captions: list[Caption]) -> list[tuple[int | None, str, str, str]]:
+    """Each with its table's position first."""
+    return [
+        (table, cell_name(sheet.rows[cell], sheet.columns[cell]), "title" if is_title else "note", sheet.texts[cell])
+        for cell, is_title, table in captions
+    ]
+
+
+def list_leftovers(sheet: Sheet, roles: CellRoles, role_set: RoleSet, cells: Indices) -> Iterator[tuple[object, ...]]:
+    """A stored number comes beside its text, which may be rounded."""
+    names = map(cell_name, sheet.rows[cells].tolist(), sheet.columns[cells].tolist())
+    labels = map((*role_set.names, "").__getitem__, roles[cells].tolist())
+    numbers = np.where(sheet.kinds[cells] == Kind.NUMBER, sheet.numbers[cells].astype(object), None)
+    return zip(names, labels, sheet.texts[cells].tolist(), numbers.tolist(), strict=True)

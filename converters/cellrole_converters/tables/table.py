@@ -1,0 +1,123 @@
+"""An extracted table, as plain arrays."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.ranges import Box
+from cellrole_converters.sheet import Indices
+
+# The columns that Cellrole adds. A sheet's own column of such a name gets a suffix.
+GROUPS = ("row_group", "row_group_2", "row_group_3", "row_group_4")
+IS_DERIVED, MARKS = "is_derived", "cell_marks"
+SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_ROW = "source_file", "source_sheet", "source_range", "source_row"
+TRAILING = (IS_DERIVED, MARKS, SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_ROW)
+
+NO_CELL = -1
+LEFT_AS_TEXT = "left as text"  # begins the remark on a column that could be read in two ways
+EPOCH = np.datetime64("1899-12-30", "ms")
+_MILLISECONDS_A_DAY = 86_400_000
+
+
+DecimalSign: TypeAlias = Literal["point", "comma"]
+DateOrder: TypeAlias = Literal["day-first", "month-first"]
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the user says that text is to be read where a column leaves it open."""
+
+    decimal: DecimalSign | None = None
+    dates: DateOrder | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in (("decimal", get_args(DecimalSign)), ("dates", get_args(DateOrder))):
+            if getattr(self, name) not in (None, *choices):
+                raise CellroleError(f"{name} must be {' or '.join(choices)}")
+
+
+UNSAID = Spelling()
+
+
+class Type(StrEnum):
+    TEXT = "text"
+    INTEGER = "integer"
+    NUMBER = "number"
+    BOOLEAN = "boolean"
+    DATE = "date"
+    DATETIME = "datetime"
+    TIME = "time"  # of day, or a duration
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Text is held as objects with None for no value; all else as floats with NaN, dates and times in days."""
+
+    name: str
+    type: Type
+    values: NDArray[Any]
+    cells: Indices | None = None  # where each value came from, or NO_CELL
+    letter: str = ""  # empty for a column that Cellrole adds
+    header: tuple[str, ...] = ()  # every header text above it
+    derived: bool = False
+    remark: str = ""
+
+    @property
+    def missing(self) -> NDArray[np.bool_]:
+        missing: NDArray[np.bool_] = np.isnan(self.values) if self.type != Type.TEXT else self.values == None  # noqa: E711
+        return missing
+
+    def typed(self) -> NDArray[Any]:
+        """The values in their NumPy type, with zero for those that are missing."""
+        if self.type == Type.TEXT:
+            return self.values
+        values = np.where(self.missing, 0, self.values)
+        if self.type in (Type.DATE, Type.DATETIME, Type.TIME):
+            spans = np.rint(values * _MILLISECONDS_A_DAY).astype("timedelta64[ms]")
+            if self.type == Type.TIME:
+                return spans
+            moments: NDArray[Any] = EPOCH + spans
+            return moments.astype("datetime64[D]") if self.type == Type.DATE else moments
+        return values.astype({Type.INTEGER: np.int64, Type.BOOLEAN: np.bool_}.get(self.type, np.float64))
+
+    def texts(self) -> list[str]:
+        """The values as any program reads them: ISO dates, a decimal point, and nothing for a missing one."""
+        values = self.typed()
+        if self.type == Type.DATETIME:
+            texts = [text.replace("T", " ").removesuffix(".000") for text in values.astype(str).tolist()]
+        elif self.type == Type.TIME:
+            texts = list(map(_clock, values.astype(np.int64).tolist()))
+        else:
+            texts = list(map(str, values.tolist()))
+        for position in np.flatnonzero(self.missing).tolist():
+            texts[position] = ""
+        return texts
+
+
+def _clock(milliseconds: int) -> str:
+    minutes, rest = divmod(abs(milliseconds), 60_000)
+    return f"{'-' * (milliseconds < 0)}{minutes // 60:02}:{minutes % 60:02}:{rest / 1000:06.3f}".removesuffix(".000")
+
+
+def text_column(name: str, texts: list[str], cells: Indices | None = None) -> Column:
+    return Column(name, Type.TEXT, np.array([text or None for text in texts], object), cells)
+
+
+@dataclass(eq=False)
+class Table:
+    box: Box
+    columns: list[Column]
+    cells: Indices  # those of the sheet that this table holds: as values, marks, names or groups
+    titles: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    @property
+    def title(self) -> str:
+        return " / ".join(dict.fromkeys(self.titles))

@@ -1,0 +1,66 @@
+"""Rows and columns that derive from others, and would count twice in a sum.
+
+Roles decide first. Words and arithmetic add the totals that a set of roles without `derived` cannot mark.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.roles import DERIVED
+from cellrole_converters.sheet import Indices
+from cellrole_converters.tables.grid import Grid, Mask
+from cellrole_converters.tables.labels import is_total, mentions_total
+
+_ROUNDING = 0.002  # published figures are rounded, so their parts need not add up exactly
+
+
+def derived_by_role(grid: Grid, records: Indices) -> tuple[Mask, Mask]:
+    """For each line and each place. A column of totals does not make its rows totals, nor the other way round."""
+    called = grid.has(DERIVED)[records]
+    counted = called | grid.figures[records]
+    lines = np.zeros(len(grid.rows), bool)
+    places = 4 * called.sum(axis=0) > 3 * counted.sum(axis=0)
+    lines[records] = 2 * called[:, ~places].sum(axis=1) >= np.maximum(1, counted[:, 1:][:, ~places[1:]].sum(axis=1))
+    if lines[records].all():
+        lines[:] = False
+    plain = ~lines[records]
+    return lines, 2 * called[plain].sum(axis=0) > counted[plain].sum(axis=0)
+
+
+def labelled_totals(grid: Grid, records: Indices, label_count: int) -> tuple[Mask, Mask]:
+    """The lines with a label that says only "total", and those with one that holds the word."""
+    labels = grid.texts[records, : max(1, min(label_count, 4))]
+    mentioned = {text for text in set(labels.ravel().tolist()) if mentions_total(text)}
+    found = np.zeros((2, len(grid.rows)), bool)
+    if mentioned:
+        for column in labels.T.tolist():
+            for lines, texts in zip(found, (set(filter(is_total, mentioned)), mentioned), strict=True):
+                hits = np.array([text in texts for text in column])
+                lines[records] |= hits & ~hits.all()
+    return found[0], found[1]
+
+
+def summing_lines(values: NDArray[np.float64], derived: Mask, suspects: Mask, parts: dict[int, Indices]) -> Mask:
+    """`derived`, with the lines that add up their `parts`, and the suspects that add up the lines next to them.
+
+    `values` has a row for each line, NaN where there is no number.
+    """
+    derived = derived.copy()
+    for head, lines in parts.items():
+        derived[head] |= _adds_up(values[head], np.nansum(values[lines], axis=0))
+    if (suspects & ~derived).any():
+        stops = np.flatnonzero(derived | suspects | np.isnan(values).all(axis=1))
+        plain = np.nan_to_num(values)
+        plain[stops] = 0
+        sums = np.vstack([np.zeros(values.shape[1]), plain.cumsum(axis=0)])
+        edges = [0, *stops.tolist(), len(values)]
+        for before, line, after in zip(edges, edges[1:], edges[2:], strict=False):
+            runs = (sums[line] - sums[before], sums[after] - sums[line], sums[-1])
+            derived[line] |= suspects[line] and any(_adds_up(values[line], run) for run in runs)
+    return derived
+
+
+def _adds_up(total: NDArray[np.float64], sums: NDArray[np.float64]) -> bool:
+    known = np.abs(total) > 0
+    agree = np.abs(total[known] - sums[known]) <= _ROUNDING * np.abs(total[known])
+    return bool(agree.any() and 2 * agree.sum() >= known.sum())

@@ -1,0 +1,164 @@
+"""A type for each column: from stored values, and from text only where the whole column leaves no doubt."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.sheet import Indices, Kind
+from cellrole_converters.tables.dates import OpenOrderError, read_dates
+from cellrole_converters.tables.grid import Mask, Page
+from cellrole_converters.tables.labels import without_leader
+from cellrole_converters.tables.numerals import POINT, Numerals, is_numeral, read_numerals
+from cellrole_converters.tables.table import LEFT_AS_TEXT, NO_CELL, Column, Spelling, Type
+
+_NO_VALUE = re.compile(
+    r"""[$€£]?\s*[-‐–—―−－ー.…‥·•_*＊:?/#†‡\s]{1,12}|[x×ｘ]{1,3}|[(\[]\s*(?:[a-z.]{1,4}|[-*–†]+)\s*[)\]]
+    |n[./]?\s?[acdpsr]\.?|n\.?[ye]\.?[as]\.?|s\.?o\.?|k\.\s?a\.|nan|null|none|nil|\#[a-z/0]+[!?]?
+    |not\ (?:available|applicable)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_BOUND = re.compile(r"[<>≤≥]=?\s*[\d.,]+%?|[A-Za-z]")  # "<5", or a letter that stands for a suppressed value
+_FOOTNOTE = r"\*+|[†‡]|[¹²³⁴⁵⁶⁷⁸⁹]|\(\w{1,2}\)|\[\w{1,2}\]|\\\d+"
+_FLAGGED = re.compile(rf"(?:(?:{_FOOTNOTE}|[pre]\s)\s*)?(?P<number>.*?\d%?)\s*(?:{_FOOTNOTE}|[pre]|\s[PRE])?")
+_SHOWN_AS_CODE = re.compile(r"0\d+|\(?\d+\)?[- ]\d+-\d+|\d+-\d+")
+_BOOLEANS = {"true": 1.0, "false": 0.0}
+_TYPE_OF_KIND = {Kind.NUMBER: Type.NUMBER, Kind.DATE: Type.DATETIME, Kind.BOOLEAN: Type.BOOLEAN, Kind.TIME: Type.TIME}
+_LARGEST_EXACT = 2.0**53
+_OPEN_DECIMAL = f"{LEFT_AS_TEXT}: the decimal sign may be a point or a comma; settle it with --decimal"
+_OPEN_ORDER = f"{LEFT_AS_TEXT}: the order of day and month, or the century, is open; settle it with --dates"
+
+
+class Reading(NamedTuple):
+    column: Column  # still without a name
+    marked: Indices  # the positions whose text says more than their value
+
+
+@dataclass
+class _Parts:
+    """A column's positions, sorted by how their values are to be had."""
+
+    cells: Indices
+    stored: Indices
+    kind: Kind | None
+    written: dict[int, str] = field(default_factory=dict)
+    marked: list[int] = field(default_factory=list)
+    numerals: Numerals | None = None
+
+
+def read_columns(page: Page, cells: Indices, is_label: Mask, totals: Mask, spelling: Spelling) -> list[Reading]:
+    """`cells` has a row for each record, `totals` tells the derived ones, and `is_label` the columns of labels."""
+    columns = [_sort(page, column, bool(label), totals) for column, label in zip(cells.T, is_label, strict=True)]
+    proven = {parts.numerals.decimals for parts in columns if parts.numerals and len(parts.numerals.decimals) == 1}
+    decimal = spelling.decimal or (min(proven.pop()) if len(proven) == 1 else None)
+    return [_read(page, parts, decimal, spelling.dates) for parts in columns]
+
+
+def _sort(page: Page, cells: Indices, is_label: bool, totals: Mask) -> _Parts:
+    present = np.flatnonzero(cells != NO_CELL)
+    kinds = page.sheet.kinds[cells[present]]
+    is_stored = (kinds != Kind.TEXT) & (kinds != Kind.ERROR)
+    stored_kinds = set(kinds[is_stored].tolist())
+    parts = _Parts(cells, present[is_stored], Kind(stored_kinds.pop()) if len(stored_kinds) == 1 else None)
+    rest = present[~is_stored]
+    parts.written = dict(zip(rest.tolist(), page.texts[cells[rest]].tolist(), strict=True))
+    if not parts.written:
+        return parts
+    figures = page.figures[cells[rest]] & (kinds[~is_stored] != Kind.ERROR)
+    value_count = len(parts.stored) + int(figures.sum())
+    for position in rest[~figures].tolist():
+        text = parts.written[position]
+        is_stray = not is_label and len(rest) * 9 <= len(parts.stored) and not any(map(str.isdigit, text))
+        if _NO_VALUE.fullmatch(text) or is_stray or (totals[position] and value_count > 1 and text[:1].isalpha()):
+            parts.marked.append(position)
+            del parts.written[position]
+        elif not value_count and not any(map(str.isdigit, text)) and text.lower() not in _BOOLEANS:
+            return parts
+    if parts.written and parts.kind in (None, Kind.NUMBER):
+        parts.numerals = None if parts.kind and _has_brackets(parts) else read_numerals(list(parts.written.values()))
+        if not parts.numerals and not is_label and 2 * value_count > len(parts.written):
+            _set_flags_aside(parts)
+    return parts
+
+
+def _has_brackets(parts: _Parts) -> bool:
+    return any(text.startswith("(") for text in parts.written.values())
+
+
+def _set_flags_aside(parts: _Parts) -> None:
+    """Among plain numbers, "12.5 p" is 12.5 with a mark, and "<5" only a mark. So is "(1)" among stored ones."""
+    numbers, marked = {}, []
+    for position, text in parts.written.items():
+        is_footnote = parts.kind is not None and text.startswith("(")
+        if is_numeral(text) and not is_footnote:
+            numbers[position] = text
+            continue
+        marked.append(position)
+        if len(text) < 40 and (flagged := _FLAGGED.fullmatch(text)) and is_numeral(flagged["number"]):
+            numbers[position] = flagged["number"]
+        elif not (_BOUND.fullmatch(text) or (is_footnote and is_numeral(text)) or re.fullmatch(_FOOTNOTE, text)):
+            return
+    numerals = read_numerals(list(numbers.values())) if numbers else None
+    has_plain = len(parts.stored) or len(marked) < len(parts.written)
+    if has_plain and (numerals or not numbers):
+        parts.written, parts.numerals = numbers, numerals
+        parts.marked += marked
+
+
+def _read(page: Page, parts: _Parts, decimal: str | None, date_order: str | None) -> Reading:
+    stored = parts.cells[parts.stored]
+    if (len(stored) and parts.kind is None) or (parts.kind == Kind.NUMBER and _are_codes(page, stored)):
+        return _as_text(page, parts.cells)
+    kind, remark, texts = parts.kind, "", list(parts.written.values())
+    values = np.full(len(parts.cells), np.nan)
+    values[parts.stored] = page.sheet.numbers[stored]
+    if numerals := parts.numerals:
+        if len(numerals.decimals) == 1 or not numerals.separated:
+            decimal = POINT if POINT in numerals.decimals else min(numerals.decimals)
+        if not decimal:
+            return _as_text(page, parts.cells, _OPEN_DECIMAL)
+        kind, values[list(parts.written)] = Kind.NUMBER, numerals.values(decimal)
+        remark = {"": "", "%": "percentages, as fractions of 1"}.get(numerals.unit, f"in {numerals.unit}")
+    elif texts and kind in (None, Kind.BOOLEAN) and all(text.lower() in _BOOLEANS for text in texts):
+        kind, values[list(parts.written)] = Kind.BOOLEAN, [_BOOLEANS[text.lower()] for text in texts]
+    elif texts:
+        try:
+            days = read_dates(texts, date_order) if kind in (None, Kind.DATE) else None
+        except OpenOrderError:
+            return _as_text(page, parts.cells, _OPEN_ORDER)
+        if days is None:
+            return _as_text(page, parts.cells)
+        kind, values[list(parts.written)] = Kind.DATE, days
+    if np.isinf(values).any() or (kind is None and not parts.marked):
+        return _as_text(page, parts.cells)
+    column = Column("", _narrowest(kind or Kind.NUMBER, values), values, parts.cells, remark=remark)
+    return Reading(column, np.array(parts.marked, np.intp))
+
+
+def _narrowest(kind: Kind, values: NDArray[np.float64]) -> Type:
+    known = values[~np.isnan(values)]
+    if kind in (Kind.NUMBER, Kind.DATE) and ((known == np.floor(known)) & (np.abs(known) < _LARGEST_EXACT)).all():
+        return Type.INTEGER if kind == Kind.NUMBER else Type.DATE
+    return _TYPE_OF_KIND[kind]
+
+
+def _are_codes(page: Page, cells: Indices) -> bool:
+    """Stored numbers that a format shows as postal codes or telephone numbers."""
+    formats = {page.sheet.styles[style].number_format for style in set(page.sheet.style_ids[cells].tolist())}
+    return any("00" in code for code in formats) and any(map(_SHOWN_AS_CODE.fullmatch, page.texts[cells].tolist()))
+
+
+def _as_text(page: Page, cells: Indices, remark: str = "") -> Reading:
+    """Stored numbers and dates among text are written in full, since their display may be rounded."""
+    texts = page.texts[cells]
+    kinds = np.where(cells == NO_CELL, Kind.TEXT, page.sheet.kinds[cells])
+    for position in np.flatnonzero(kinds == Kind.NUMBER).tolist():
+        if not _SHOWN_AS_CODE.fullmatch(texts[position]):
+            texts[position] = str(page.sheet.numbers[cells[position]]).removesuffix(".0")
+    if (is_date := kinds == Kind.DATE).any():
+        days = page.sheet.numbers[cells[is_date]]
+        texts[is_date] = Column("", _narrowest(Kind.DATE, days), days).texts()
+    values = np.array([without_leader(text) if text.endswith((".", "…")) else text or None for text in texts], object)
+    return Reading(Column("", Type.TEXT, values, cells, remark=remark), np.zeros(0, np.intp))

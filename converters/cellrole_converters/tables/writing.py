@@ -1,0 +1,116 @@
+"""Writing the tables of many sheets into one folder."""
+
+import pickle
+import re
+import tempfile
+import unicodedata
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from cellrole_converters.tables.combining import Schema, header_key, with_source
+from cellrole_converters.tables.formats.csv import safe_lines
+from cellrole_converters.tables.listing import CAPTION_FIELDS, COLUMN_FIELDS, LEFTOVER_FIELDS, TABLE_FIELDS
+from cellrole_converters.tables.rendering import OutputOptions, RenderedSheet, render_sheet, write_table
+from cellrole_converters.tables.table import Column
+
+__all__ = ["LISTS", "OutputOptions", "RenderedSheet", "TableWriter", "render_sheet"]
+
+INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
+LISTS = {
+    INDEX: ("table", "path", "file", "sheet", *TABLE_FIELDS, "sha256"),
+    COLUMNS: ("table", *COLUMN_FIELDS),
+    NOTES: ("table", "file", "sheet", *CAPTION_FIELDS),
+    LEFTOVERS: ("file", "sheet", *LEFTOVER_FIELDS),
+}
+_NAME_BYTES = 70  # for each of the file and the sheet
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+
+
+@dataclass
+class _Stack:
+    path: str
+    schema: Schema = field(default_factory=Schema)
+    offsets: list[int] = field(default_factory=list)  # of its tables in the spool
+
+
+class TableWriter:
+    """Only names and counts are kept in memory. Tables to be combined wait in a temporary file."""
+
+    def __init__(self, folder: Path, options: OutputOptions) -> None:
+        self.tables = self.leftovers = self.open_columns = 0
+        self._folder, self._options = folder, options
+        self._stems: dict[str, int] = {}
+        self._stacks: dict[Hashable, _Stack] = {}
+
+    @property
+    def data_sets(self) -> int:
+        return len(self._stacks)
+
+    def __enter__(self) -> Self:
+        (self._folder / "tables").mkdir(parents=True, exist_ok=True)
+        with ExitStack() as files:
+            self._lists = {name: files.enter_context((self._folder / name).open("wb")) for name in LISTS}
+            self._spool = files.enter_context(tempfile.TemporaryFile(dir=self._folder))
+            for name, fields in LISTS.items():
+                self._list(name, [fields])
+            self._files = files.pop_all()
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        with self._files:
+            for stack in self._stacks.values() if error_type is None else ():
+                with (self._folder / stack.path).open("wb") as stream:
+                    write_table(stream, self._spooled(stack), self._options)
+
+    def add(self, sheet: RenderedSheet) -> None:
+        stem = self._free_stem(sheet.file, sheet.name)
+        names = [f"{stem}.{number}" for number in range(1, len(sheet.tables) + 1)]
+        for name, table in zip(names, sheet.tables, strict=True):
+            if isinstance(table.content, bytes):
+                path = f"tables/{name}.{self._options.format}"
+                (self._folder / path).write_bytes(table.content)
+            else:
+                path = self._stack(name, with_source(table.content, sheet.file, sheet.name, str(table.summary[0])))
+            self._list(INDEX, [(name, path, sheet.file, sheet.name, *table.summary, sheet.sha256)])
+            self._list(COLUMNS, ((name, *column) for column in table.columns))
+            self.open_columns += table.open_columns
+        self._list(
+            NOTES, (("" if at is None else names[at], sheet.file, sheet.name, *rest) for at, *rest in sheet.captions)
+        )
+        self._lists[LEFTOVERS].write(sheet.leftovers)
+        if sheet.coloured:
+            (self._folder / "coloured").mkdir(exist_ok=True)
+            (self._folder / "coloured" / f"{stem}.xlsx").write_bytes(sheet.coloured)
+        self.tables += len(names)
+        self.leftovers += sheet.leftover_count
+
+    def _list(self, name: str, rows: Iterable[Iterable[object]]) -> None:
+        self._lists[name].write(safe_lines(rows))
+
+    def _free_stem(self, file: str, sheet: str) -> str:
+        """Safe on any file system, also one that ignores case. No safe name holds a tilde, so suffixes cannot clash."""
+        stem = _safe(file.removesuffix(PurePosixPath(file).suffix)) + (f".{_safe(sheet)}" if sheet else "")
+        count = self._stems[stem.casefold()] = self._stems.get(stem.casefold(), 0) + 1
+        return stem if count == 1 else f"{stem}~{count}"
+
+    def _stack(self, name: str, columns: list[Column]) -> str:
+        path = f"tables/combined_{len(self._stacks) + 1}.{self._options.format}"
+        stack = self._stacks.setdefault(header_key(columns) or name, _Stack(path))
+        stack.schema.widen(columns)
+        stack.offsets.append(self._spool.tell())
+        pickle.dump(columns, self._spool)
+        return stack.path
+
+    def _spooled(self, stack: _Stack) -> Iterator[list[Column]]:
+        for offset in stack.offsets:
+            self._spool.seek(offset)
+            yield stack.schema.conform(pickle.load(self._spool))
+
+
+def _safe(name: str) -> str:
+    words = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", name))
+    words = words.encode()[-_NAME_BYTES:].decode(errors="ignore").strip("_-") or "_"
+    return f"{words}_" if _WINDOWS_DEVICE.fullmatch(words) else words
