@@ -1,0 +1,72 @@
+"""Which experiments to run, and how large."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from cellrole_backend.learning.settings import STRATEGIES, Settings
+from cellrole_converters.errors import CellroleError
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How one learning curve is made."""
+
+    strategy: str = "entropy"
+    start_share: float = 0.01  # of the pool's sheets
+    batch_cells: int | None = None  # a query is this many cells from any sheets, or else one whole sheet
+
+    def __post_init__(self) -> None:
+        if self.strategy not in STRATEGIES:
+            raise CellroleError(f"strategy must be one of {', '.join(STRATEGIES)}, not {self.strategy!r}")
+        if not 0 < self.start_share <= 1:
+            raise CellroleError(f"start_share must be above 0 and at most 1, not {self.start_share!r}")
+        if self.batch_cells is not None and self.batch_cells < 1:
+            raise CellroleError(f"batch_cells must be at least 1, not {self.batch_cells!r}")
+
+    def start_sheets(self, pool_size: int) -> int:
+        """Rounded down, as the paper's 6 of 677 is, but never none."""
+        return max(int(round(self.start_share * pool_size, 6)), 1)
+
+
+COMMITTEE = Recipe("committee")
+
+# The curves that each part needs, by their names in a legend.
+PARTS: dict[str, dict[str, Recipe]] = {
+    "table1": {},
+    "figure2": {f"{share:.0%}": Recipe(start_share=share) for share in (0.01, 0.05, 0.1)},
+    "figure3": {"sheet": Recipe()} | {f"{cells} cells": Recipe(batch_cells=cells) for cells in (50, 150, 250)},
+    "figure4": {strategy.replace("_", " "): Recipe(strategy) for strategy in STRATEGIES},
+    "figure5": {"committee": COMMITTEE},
+    "table2": {"committee": COMMITTEE},
+}
+
+
+@dataclass(frozen=True)
+class Search:
+    """The size of the random search for each classifier of Table 1."""
+
+    iterations: int = 10
+    cells: int | None = None  # search on a sample of this many; the winner is still fitted on all
+
+
+@dataclass(frozen=True)
+class Plan:
+    parts: Sequence[str] = tuple(PARTS)
+    seeds: int = 3
+    queries: int = 100
+    search: Search = field(default_factory=Search)
+    settings: Settings = field(default_factory=lambda: Settings.of("paper"))  # for the stopping thresholds
+
+    def __post_init__(self) -> None:
+        if not self.parts or not set(self.parts) <= PARTS.keys():
+            raise CellroleError(f"a part must be one of {', '.join(PARTS)}")
+        if min(self.seeds, self.queries, self.search.iterations) < 1:
+            raise CellroleError("seeds, queries and search iterations must each be at least 1")
+        if not self.settings.is_paper:
+            raise CellroleError("the paper's experiments take the paper preset")
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        """Each once, though parts share them, and the slow committee first, so that no core is left waiting for it."""
+        needed = dict.fromkeys(recipe for part in self.parts for recipe in PARTS[part].values())
+        return sorted(needed, key=lambda recipe: recipe != COMMITTEE)
