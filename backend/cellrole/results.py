@@ -57,7 +57,7 @@ class Table:
 
     @cached_property
     def columns(self) -> pd.DataFrame:
-        """For each column of `frame`: its letter in the sheet, its type, whether it is derived, and its whole header."""
+        """For each column of `frame`: its letter, its type, whether it is derived, and its whole header."""
         return pd.DataFrame(map(describe_column, self._columns), columns=COLUMN_FIELDS).set_index("column")
 
 

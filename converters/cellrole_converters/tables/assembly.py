@@ -17,6 +17,7 @@ from cellrole_converters.tables.table import (
     IS_DERIVED,
     MARKS,
     NO_CELL,
+    NUMERIC,
     SOURCE_ROW,
     TRAILING,
     Column,
@@ -64,10 +65,15 @@ def assemble(grid: Grid, borrowed: int, spelling: Spelling) -> Table | None:
 
 
 def _nesting_place(grid: Grid, records: Indices, label_count: int) -> int | None:
-    """The first column of labels that nearly every record has, unless it holds nothing but groups' names."""
+    """The first column of words that nearly every record has, unless it holds nothing but groups' names."""
     for place in range(label_count):
         filled = grid.filled[records, place]
-        if 4 * filled.sum() > 3 * len(records) and (grid.roles[records[filled], place] != GROUP_HEADER).any():
+        worded = 2 * (filled & ~grid.figures[records, place]).sum() > len(records)
+        if (
+            worded
+            and 4 * filled.sum() > 3 * len(records)
+            and (grid.roles[records[filled], place] != GROUP_HEADER).any()
+        ):
             return place
     return None
 
@@ -89,18 +95,15 @@ def _named(grid: Grid, headings: dict[int, Heading], readings: list[Reading], de
             name=name,
             letter=column_letters(int(grid.columns[place])),
             header=heading.texts,
-            derived=bool(derived[place]) or (len(names) > 2 and _is_total_column(reading.column, heading)),
+            derived=reading.column.type in NUMERIC
+            and bool(derived[place] or (len(names) > 2 and any(map(is_total, heading.texts)))),
         )
         for name, (place, heading), reading in zip(names, headings.items(), readings, strict=True)
     ]
 
 
-def _is_total_column(column: Column, heading: Heading) -> bool:
-    return column.type in (Type.INTEGER, Type.NUMBER) and any(map(is_total, heading.texts))
-
-
 def _with_sums(records: Indices, columns: list[Column], derived: Mask, suspects: Mask, nesting: Nesting) -> Mask:
-    numbers = [column.values for column in columns if column.type in (Type.INTEGER, Type.NUMBER)]
+    numbers = [column.values for column in columns if column.type in NUMERIC]
     parts = members(nesting)
     if not numbers or not (parts or suspects.any()):
         return derived

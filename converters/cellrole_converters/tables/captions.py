@@ -1,7 +1,7 @@
 """Which table a title or note speaks of."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -24,8 +24,10 @@ def attach(page: Page, tables: Sequence[Table], cells: Indices, is_title: Sequen
     rows, columns = page.sheet.rows[cells].tolist(), page.sheet.columns[cells].tolist()
     owners = [_nearest(boxes, *cell) for cell in zip(rows, columns, is_title, strict=True)]
     top, bottom = boxes[:, 0].min(), boxes[:, 2].max()
-    entries = zip(rows, owners, is_title, page.texts[cells].tolist(), strict=True)
-    texts = [(*key, one_line(" ".join(entry[3] for entry in line))) for key, line in groupby(entries, lambda e: e[:3])]
+    lines: dict[tuple[int, int, bool], dict[str, None]] = defaultdict(dict)
+    for key, text in zip(zip(rows, owners, is_title, strict=True), page.texts[cells].tolist(), strict=True):
+        lines[key][text] = None  # a merge saved as CSV may repeat its text
+    texts = [(*key, one_line(" ".join(line))) for key, line in lines.items()]
     each_noted = any(not title and top <= row < bottom for row, _, title, _ in texts)
     each_titled = any(title and owner for _, owner, title, _ in texts)
     last_title = max((row for row, _, title, _ in texts if title and row < top), default=-1)

@@ -36,7 +36,7 @@ def extract_tables(
     no_table: bool = False,
     spelling: Spelling = UNSAID,
 ) -> Extraction:
-    """`roles` are positions in DEFAULT_NAMES. Boxes that a person has `drawn` win over detected ones that they touch."""
+    """`roles` are positions in DEFAULT_NAMES. Boxes `drawn` by a person win over detected ones that they touch."""
     page = Page.of(sheet, roles)
     drawn = _apart(drawn)
     found = [] if no_table else [box for box in find_tables(sheet, roles) if not _touches(box, drawn)]

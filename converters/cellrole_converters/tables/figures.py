@@ -1,6 +1,7 @@
 """A quick look at whether cells hold figures or words."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from cellrole_converters.sheet import Indices, Kind, Sheet
 
 _FIGURE = re.compile(r"\W{0,4}\d[\d\W]*(?:[eE][-+]\d+)?")
+_COLUMN_NUMBER = re.compile(r"[(\[]?(\d{1,3})[)\]]?")
 YEAR = re.compile(r"(?:19|20)\d\d(?:\.0|\W.*)?", re.DOTALL)
 
 
@@ -18,3 +20,11 @@ def are_figures(sheet: Sheet, cells: Indices) -> NDArray[np.bool_]:
     is_text = ~figures
     figures[is_text] = [match is not None for match in map(_FIGURE.fullmatch, sheet.texts[cells[is_text]].tolist())]
     return figures
+
+
+def numbers_columns(row: Sequence[str]) -> bool:
+    """Whether a row only counts the columns: (1), (2), (3)."""
+    matches = [_COLUMN_NUMBER.fullmatch(text) for text in row if text]
+    numbers = [int(match[1]) for match in matches if match]
+    is_counting = len(numbers) >= max(3, len(matches) - 1) and numbers == list(range(1, len(numbers) + 1))
+    return is_counting and (len(numbers) == len(row) or any(text.startswith(("(", "[")) for text in row))

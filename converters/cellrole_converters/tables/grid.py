@@ -47,10 +47,11 @@ class Page:
         return style
 
     def indent(self, cell: int) -> int:
-        """In spaces, whether it was set by style or typed."""
+        """In spaces, whether it was set by style or typed. A single space is a slip."""
         text: str = self.sheet.texts[cell]
         style = self.style(cell)
-        return 0 if style.horizontal == "center" else 2 * style.indent + len(text) - len(text.lstrip())
+        typed = len(text) - len(text.lstrip())
+        return 0 if style.horizontal == "center" else 2 * style.indent + (typed if typed > 1 else 0)
 
     def grid(self, box: Box) -> "Grid | None":
         cells = self.sheet.cells_in(box)
@@ -96,7 +97,8 @@ class Grid:
 
     @cached_property
     def first_cells(self) -> Indices:
-        return self.cells[np.arange(len(self.rows)), self.filled.argmax(axis=1)]
+        cells: Indices = self.cells[np.arange(len(self.rows)), self.filled.argmax(axis=1)]
+        return cells
 
     def has(self, *roles: int) -> Mask:
         found: Mask = np.logical_or.reduce([self.roles == role for role in roles])

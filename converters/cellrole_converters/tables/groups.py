@@ -124,16 +124,16 @@ def _close_outdented(stack: list[_Open], indent: int) -> None:
 
 def _make_room(stack: list[_Open], group: _Open, run: int) -> None:
     """Close the groups that `group` follows rather than lies in. It is the first of `run` group rows."""
-    if not stack or (
-        stack[-1].members_indented is None and stack[-1].line + run >= group.line and _is_alone(stack[-1])
-    ):
+    if not stack:
+        return
+    last = stack[-1]
+    if last.members_indented is None and _is_alone(last):  # one group row straight after another lies in it
         return
     alike = [level for level, each in enumerate(stack) if (each.indent, each.look) == (group.indent, group.look)]
     if alike:
         del stack[alike[max(0, len(alike) - run)] :]
-    elif group.indent <= stack[-1].indent and stack[-1].members_indented is not None:
-        if _is_alone(group) or not _is_alone(stack[-1]):
-            del stack[max(0, len(stack) - run) :]
+    elif group.indent <= last.indent and last.members_indented is not None and _is_alone(group) >= _is_alone(last):
+        del stack[max(0, len(stack) - run) :]
 
 
 def _is_alone(group: _Open) -> bool:

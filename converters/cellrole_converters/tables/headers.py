@@ -1,6 +1,7 @@
 """One name for each column, from a header of any number of rows."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_converters.sheet import Indices
+from cellrole_converters.tables.figures import numbers_columns
 from cellrole_converters.tables.grid import Grid, Mask
 from cellrole_converters.tables.table import NO_CELL
 
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])[-\xad] *\r?\n\s*(?=[a-zà-ÿ])(?!(?:and|or|und|oder)\b)")
 _WHOLE_YEAR = re.compile(r"(?:19|20)\d\d\.0")
-_COLUMN_NUMBER = re.compile(r"[(\[]?(\d{1,3})[)\]]?")
 _MOST_PLAIN_LEVELS = 4
 
 
@@ -92,7 +93,7 @@ def _spread(grid: Grid, lines: Indices, has_values: Mask, label_count: int) -> I
 
 def _spread_over_cycles(level: Indices, lower: list[str], label_count: int) -> bool:
     """Where the lower names go round (Men, Women, Men, Women), each round has the one name that stands over it."""
-    first = next((text for text in lower[label_count:] if text and lower.count(text) > 1), None)
+    first = next((text for text, count in Counter(lower[label_count:]).items() if text and count > 1), None)
     starts = [place for place, text in enumerate(lower) if text == first and place >= label_count]
     if len(starts) < 2:
         return False
@@ -112,11 +113,17 @@ def _spanning(
     centred = [place for place in places if grid.page.style(own[place]).horizontal == "across"]
     if centred or uses_merges:
         return centred
+    texts = grid.page.texts[own]
     places = [place for place in places if place >= label_count]
-    names = list(filter(None, lower))
+    counts = Counter(filter(None, lower))
     # In a row of neighbours, each cell is only the first line of its own column's name.
     is_sparse = 2 * sum(after - before == 1 for before, after in pairwise(places)) < len(places)
-    return places if is_sparse or len(set(names)) < len(names) else []
+    return [at for at in places if counts[lower[at]] > 1 or (is_sparse and not _is_wrapped(texts[at], lower[at]))]
+
+
+def _is_wrapped(upper: str, lower: str) -> bool:
+    """Whether two cells, one above the other, are lines of one phrase."""
+    return upper.endswith("-") or upper[:1].islower() or lower[:1].islower()
 
 
 def _spread_right(above: Indices, level: int, start: int, open_places: Mask) -> None:
@@ -136,7 +143,7 @@ def _hand_over(above: Indices, has_values: Mask) -> None:
 
 def _naming_levels(texts: list[list[str]]) -> list[int]:
     """Leave out of the names a row that numbers the columns, and a long list of each column's attributes."""
-    levels = [level for level, row in enumerate(texts) if level == 0 or not _numbers_columns(row)]
+    levels = [level for level, row in enumerate(texts) if level == 0 or not numbers_columns(row)]
     stubs = {texts[level][0] for level in levels} - {""}
     if len(stubs) > _MOST_PLAIN_LEVELS and len(texts[0]) > 1:
         for count in range(1, len(levels)):
@@ -145,11 +152,3 @@ def _naming_levels(texts: list[list[str]]) -> list[int]:
                 return levels[:count]
         return [levels[0], levels[-1]]
     return levels
-
-
-def _numbers_columns(row: list[str]) -> bool:
-    matches = [_COLUMN_NUMBER.fullmatch(text) for text in row if text]
-    numbers = [int(match[1]) for match in matches if match]
-    bracketed_or_all = all(row) or any(text.startswith(("(", "[")) for text in row)
-    is_counting = len(numbers) >= max(3, len(matches) - 1) and numbers == list(range(1, len(numbers) + 1))
-    return is_counting and bracketed_or_all

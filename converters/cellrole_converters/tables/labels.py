@@ -34,8 +34,9 @@ def is_total(text: str) -> bool:
 
 
 def count_label_places(grid: Grid, records: Indices) -> int:
-    """How many columns on the left say what a row is about, in words, years or dates."""
+    """How many columns on the left say what a row is about, in words, years or dates, perhaps after a number."""
     called_labels = label_places(grid)
+    is_numbered = False
     for place in range(len(grid.columns)):
         cells = grid.cells[records, place]
         cells = cells[cells != NO_CELL]
@@ -45,7 +46,9 @@ def count_label_places(grid: Grid, records: Indices) -> int:
             text = grid.page.texts[cell]
             is_label[position] |= bool(YEAR.fullmatch(text) if grid.page.figures[cell] else any(map(str.isalnum, text)))
         if not called_labels[place] and 2 * is_label.sum() < len(cells):
-            return place
+            if place:
+                return 0 if is_numbered and place == 1 else place
+            is_numbered = True
     return len(grid.columns)
 
 
@@ -66,6 +69,10 @@ def fill_labels(grid: Grid, records: Indices, label_count: int, derived: Mask) -
         elif place < label_count and _is_written_once(grid, records, place, label_count, derived):
             reach = _stretch(own[:, : place + 1], derived[records]) & np.isin(nearest, cells[:, place])
         cells[reach, place] = nearest[reach]
+    if label_count > 1 and 2 * page.figures[cells[:, 0]].sum() > len(cells):
+        # "Total", merged across the rows' numbers and their labels, is a label.
+        across = ~page.figures[cells[:, 0]] & (page.rights[cells[:, 0]] > grid.columns[1]) & (cells[:, 1] == NO_CELL)
+        cells[across, :2] = cells[across, 1::-1]
     return cells
 
 

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, TITLE, UNLABELLED
 from cellrole_converters.sheet import Indices
-from cellrole_converters.tables.figures import YEAR
+from cellrole_converters.tables.figures import YEAR, numbers_columns
 from cellrole_converters.tables.grid import Grid, Mask, Page
 
 Lines: TypeAlias = NDArray[np.int8]
 _RULE = re.compile(r"[-=_─═ ]{3,}")
 _LONG_FOR_A_NAME = 40
+_DEEPEST_HEADER = 16
 
 
 class Line(IntEnum):
@@ -102,7 +103,27 @@ def _by_roles(grid: Grid) -> Lines:
     for line, text in enumerate(grid.page.texts[grid.first_cells].tolist()):
         if _RULE.fullmatch(text) and all(map(_RULE.fullmatch, grid.texts[line, grid.filled[line]])):
             lines[line] = Line.ASIDE
+    _complete_header(grid, lines)
     return lines
+
+
+def _complete_header(grid: Grid, lines: Lines) -> None:
+    """A model may take a row of figures for data although it lies amid the header, or only numbers the columns."""
+    top = lines[:_DEEPEST_HEADER]
+    header = np.flatnonzero(top == Line.HEADER)
+    if not len(header) or (top[: header[0]] == Line.RECORD).any():
+        return
+    for last in header[:0:-1].tolist():
+        names = {tuple(texts[1:]) for texts in grid.texts[header[header <= last]].tolist()}
+        strays = top[:last] == Line.RECORD
+        is_one_block = not grid.after_blank[header[0] + 1 : last + 1].any() and len(names) == (header <= last).sum()
+        if is_one_block and len(names) > 2 * strays.sum() and (lines[last:] == Line.RECORD).sum() > last:
+            top[:last][strays] = Line.HEADER
+            break
+    first = int((lines == Line.RECORD).argmax())
+    texts = grid.texts[first].tolist()
+    if texts[-1].startswith(("(", "[")) and numbers_columns(texts):
+        lines[first] = Line.HEADER
 
 
 def _settle_body(grid: Grid, lines: Lines, start: int) -> None:
@@ -153,26 +174,25 @@ def _settle_top(grid: Grid, lines: Lines, start: int) -> None:
     group_places = set(grid.filled[later_groups].argmax(axis=1).tolist())
     for line in np.flatnonzero(lines[:start] == Line.GROUP).tolist():
         unnamed = not (grid.filled[line] & grid.filled[header].any(axis=0)).any()
-        is_stub = grid.has(HEADER)[line].any() and (grid.filled[line].sum() > 1 or (unnamed and not group_places))
-        if (
-            is_stub
-            or (len(header) and header[0] < line < header[-1])
-            or (len(header) and line < header[0] and grid.roles[line, 0] == HEADER)
-        ):
+        is_stub = (grid.roles[line] == HEADER).any() and (grid.filled[line].sum() > 1 or (unnamed and not group_places))
+        is_amid = len(header) and line < header[-1] and (header[0] < line or grid.roles[line, 0] == HEADER)
+        if is_stub or is_amid:
             lines[line] = Line.HEADER
     header = np.flatnonzero(lines[:start] == Line.HEADER)
     if len(header) > 1 and _says_one_thing(grid, header[-1]) and grid.filled[header[-1]].argmax() in group_places:
         lines[header[-1]], header = Line.GROUP, header[:-1]
     for line in header[:-1].tolist():
-        if not _is_title(grid, line):
+        if grid.filled[line].sum() > 2:
             break
-        lines[line] = Line.ASIDE
+        if _is_title(grid, line):
+            lines[header[header <= line]] = Line.ASIDE
 
 
 def _is_title(grid: Grid, line: int) -> bool:
     if grid.filled[line].sum() > 1 or not grid.filled[line, 0] or len(grid.columns) == 1:
         return False
-    return grid.end_of(grid.cells[line, 0]) == len(grid.columns) or len(grid.texts[line, 0]) > _LONG_FOR_A_NAME
+    is_long_and_first = len(grid.texts[line, 0]) > _LONG_FOR_A_NAME and not grid.filled[:line, 1:].any()
+    return grid.end_of(grid.cells[line, 0]) == len(grid.columns) or is_long_and_first
 
 
 def _mark_repeats(grid: Grid, lines: Lines, start: int) -> None:
@@ -180,7 +200,7 @@ def _mark_repeats(grid: Grid, lines: Lines, start: int) -> None:
     for header in np.flatnonzero(lines == Line.HEADER).tolist():
         for line in _like(grid, header, start).tolist():
             stub, first_stub = grid.texts[line, 0], grid.texts[header, 0]
-            is_called_header = grid.has(HEADER)[line, 1:].any()
+            is_called_header = (grid.roles[line, 1:] == HEADER).any()
             if stub == first_stub and (is_called_header or not grid.figures[line].all()):
                 lines[line] = Line.REPEAT
             elif is_called_header and grid.filled[line, 1:].sum() > 1:

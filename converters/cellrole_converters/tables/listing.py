@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from cellrole_converters.ranges import cell_name
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Kind, Sheet
@@ -39,5 +37,6 @@ def list_leftovers(sheet: Sheet, roles: CellRoles, role_set: RoleSet, cells: Ind
     """A stored number comes beside its text, which may be rounded."""
     names = map(cell_name, sheet.rows[cells].tolist(), sheet.columns[cells].tolist())
     labels = map((*role_set.names, "").__getitem__, roles[cells].tolist())
-    numbers = np.where(sheet.kinds[cells] == Kind.NUMBER, sheet.numbers[cells].astype(object), None)
+    numbers = sheet.numbers[cells].astype(object)
+    numbers[sheet.kinds[cells] != Kind.NUMBER] = None
     return zip(names, labels, sheet.texts[cells].tolist(), numbers.tolist(), strict=True)

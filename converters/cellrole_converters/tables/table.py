@@ -53,6 +53,9 @@ class Type(StrEnum):
     TIME = "time"  # of day, or a duration
 
 
+NUMERIC = (Type.INTEGER, Type.NUMBER)
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Text is held as objects with None for no value; all else as floats with NaN, dates and times in days."""
@@ -77,7 +80,7 @@ class Column:
             return self.values
         values = np.where(self.missing, 0, self.values)
         if self.type in (Type.DATE, Type.DATETIME, Type.TIME):
-            spans = np.rint(values * _MILLISECONDS_A_DAY).astype("timedelta64[ms]")
+            spans: NDArray[Any] = np.rint(values * _MILLISECONDS_A_DAY).astype("timedelta64[ms]")
             if self.type == Type.TIME:
                 return spans
             moments: NDArray[Any] = EPOCH + spans

@@ -131,10 +131,16 @@ def _read(page: Page, parts: _Parts, decimal: str | None, date_order: str | None
         if days is None:
             return _as_text(page, parts.cells)
         kind, values[list(parts.written)] = Kind.DATE, days
-    if np.isinf(values).any() or (kind is None and not parts.marked):
+    is_wordy = kind is None and any(map(_is_word_or_tick, page.texts[parts.cells[parts.marked]]))
+    if is_wordy or np.isinf(values).any():
         return _as_text(page, parts.cells)
-    column = Column("", _narrowest(kind or Kind.NUMBER, values), values, parts.cells, remark=remark)
+    column = Column("", _narrowest(kind, values) if kind else Type.NUMBER, values, parts.cells, remark=remark)
     return Reading(column, np.array(parts.marked, np.intp))
+
+
+def _is_word_or_tick(mark: str) -> bool:
+    """In a column without a single value, "NC" is a state and "x" says yes."""
+    return mark.isalpha() or mark in "×•*"
 
 
 def _narrowest(kind: Kind, values: NDArray[np.float64]) -> Type:
