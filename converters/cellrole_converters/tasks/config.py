@@ -23,7 +23,7 @@ ROLE_COLOURS = {
     "note": "#ca8a04",
     "other": "#64748b",
 }
-_SPARE_COLOURS = ("#0891b2", "#db2777", "#65a30d", "#92400e", "#4f46e5", "#0f766e", "#c026d3", "#9f1239")
+_SPARE_COLOURS = ("#db2777", "#65a30d", "#92400e", "#4f46e5", "#0f766e", "#c026d3", "#9f1239")
 _DIGITS = "1234567890"
 # Label Studio's own single keys are left out.
 _HOTKEYS = (*_DIGITS, *"qwasdzxcyiol", *(f"shift+{digit}" for digit in _DIGITS))
@@ -48,6 +48,9 @@ _TEMPLATE = """\
     .sheet img{{max-width:none!important}}
     .sheet [class^=filler],.sheet canvas:first-child,.sheet .lsf-toolbar{{display:none!important}}
     .sheet .lsf-object:last-child img{{opacity:0}}
+    .halved{{display:none}}
+    .halved:has(:not(:empty)) ~ .sheet{{height:calc(100vh - 285px);place-content:start}}
+    .halved:has(:not(:empty)) ~ .sheet .lsf-object{{transform:scale(2);transform-origin:0 0}}
     .line{{display:flex;flex-wrap:wrap;align-items:baseline;justify-content:space-between;column-gap:16px}}
     .line .lsf-choices{{margin:0}}
   </Style>
@@ -60,7 +63,7 @@ _TEMPLATE = """\
   <View className="line">
     <RectangleLabels name="{fix}" toName="{fix_image}" canRotate="false" opacity="0.35" strokeWidth="2">
 {visible_labels}
-      <Label value="{table}" background="#0f172a" hotkey="t"/>
+      <Label value="{table}" background="#22d3ee" hotkey="t"/>
     </RectangleLabels>
     <Choices name="{verdict}" toName="{fix_image}" showInline="true">
       <Choice value="{no_table}" hotkey="n"/>
@@ -71,6 +74,7 @@ _TEMPLATE = """\
 {hidden_labels}
     </RectangleLabels>
   </View>
+  <View className="halved"><Header value="$halved"/></View>
   <View className="sheet">
     <Image name="{pre_image}" value="$grid" zoom="false"/>
     <Image name="{fix_image}" value="$grid" zoom="false"/>

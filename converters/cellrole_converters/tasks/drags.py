@@ -41,7 +41,7 @@ def cells_reaching_into(box: Box, sheet: Sheet, overflows: Coordinates) -> list[
     merges, reaches = sheet.merges, overflows[:, 2:]
     merge_shares, text_shares = _shares(merges, box), _shares(reaches, box)
     by_merge = (merge_shares >= 0.5) | _holds_a_corner(merges, box)
-    by_text = text_shares >= 0.5 if len(sheet.cells_in(box)) else text_shares > 0
+    by_text = (text_shares >= 0.5) & _holds_a_corner(reaches, box) if len(sheet.cells_in(box)) else text_shares > 0
     places = np.concatenate((merges[by_merge, :2], overflows[by_text, :2])).tolist()
     outside = [
         (row, column) for row, column in places if not (box.top <= row < box.bottom and box.left <= column < box.right)

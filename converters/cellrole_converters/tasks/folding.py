@@ -31,9 +31,11 @@ _PLANS = (
 
 def fold_rows(filled: Coordinates, differences: NDArray[np.uint8], limit: int) -> Bands:
     """At most `limit` bands for the non-empty rows `filled`, given each one's difference from the one before."""
+    bands = _bands(filled, np.zeros(len(filled), bool), _LONG_BLANK)
+    if len(filled) <= SHORT_SHEET and len(bands.kinds) <= limit:
+        return bands
     for plan in _PLANS:
-        folded = _inside_runs(differences, plan) & (len(filled) > SHORT_SHEET)
-        bands = _bands(filled, folded, _LONG_BLANK)
+        bands = _bands(filled, _inside_runs(differences, plan), _LONG_BLANK)
         if len(bands.kinds) <= limit:
             break
     return _without_middle(bands, limit)

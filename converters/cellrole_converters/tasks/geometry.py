@@ -12,6 +12,9 @@ from cellrole_converters.sheet import Coordinates, Indices
 # Label Studio misplaces a drag that ends outside the picture, so there is room to overshoot.
 MARGIN = 160
 _LEAST_SIZE = 4
+# Label Studio fills a dozen canvases of the picture's stated size. A picture of more pixels than this states half its
+# width and height, and the labelling config enlarges it again, at the price of dropping drags up to 6 px thin.
+FULL_SIZE_AREA = 5_000_000
 
 
 class Band(IntEnum):
@@ -52,7 +55,7 @@ class Axis(NamedTuple):
 
     @property
     def length(self) -> int:
-        return int(self.pixels[-1]) + MARGIN
+        return int(self.pixels[-1]) // 2 * 2 + MARGIN  # even, so that it can be halved
 
     def extent(self, start: int, stop: int) -> tuple[float, float]:
         """The pixels of some rows or columns. Those inside a fold get their share of it."""
@@ -65,6 +68,15 @@ class Geometry(NamedTuple):
     columns: Axis
     # (n, 6): a cell's row and column, then the Box that its text runs over
     overflows: Coordinates
+
+    @property
+    def is_halved(self) -> bool:
+        return self.rows.length * self.columns.length > FULL_SIZE_AREA
+
+    @property
+    def stated_size(self) -> tuple[int, int]:
+        """The width and height that Label Studio sees."""
+        return self.columns.length >> self.is_halved, self.rows.length >> self.is_halved
 
     def rectangle(self, box: Box) -> Rectangle:
         top, bottom = self.rows.extent(box.top, box.bottom)

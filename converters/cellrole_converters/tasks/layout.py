@@ -108,30 +108,40 @@ class Layout:
         return places
 
     def _column_widths(self) -> list[int]:
-        given = [self.sheet.column_widths.get(column) for column in self.columns.edges[:-1].tolist()]
+        """The file's widths, grown for what would be cut. Hidden columns get no more than their cells need."""
+        starts, kinds = self.columns.edges[:-1], self.columns.kinds.tolist()
+        hidden = np.isin(starts, self.sheet.hidden_columns).tolist()
+        given = [self.sheet.column_widths.get(column) for column in starts.tolist()]
         widths = [round(min(max(7 * width + 5, _NARROWEST), _WIDEST)) if width else _DEFAULT_WIDTH for width in given]
-        for band in np.flatnonzero(self.columns.kinds != Band.SHOWN):
-            widths[band] = _FOLD_SIZE
+        for band, kind in enumerate(kinds):
+            if kind != Band.SHOWN or hidden[band]:
+                widths[band] = _FOLD_SIZE
         for inscription in sorted(self.inscriptions, key=lambda each: each.cell.right - each.cell.left):
             _, left, _, right = inscription.cell
-            wanted = self._wanted_width(inscription, _GROWTH if given[left] else _FREE_GROWTH)
+            wanted = self._wanted_width(inscription, is_free=not given[left] or hidden[left])
             widths[left] += max(0, ceil(wanted) - sum(widths[left:right]))
+            stop = right + inscription.may_overflow
+            if Band.BLANK in kinds[left:stop]:  # folding must not take the room of a title
+                wanted = min(inscription.font.width(inscription.text) + inscription.inset + 1, _WIDEST)
+                widths[kinds.index(Band.BLANK, left)] += max(0, ceil(wanted) - sum(widths[left:stop]))
         return widths
 
-    def _wanted_width(self, inscription: Inscription, growth: int) -> float:
+    def _wanted_width(self, inscription: Inscription, is_free: bool) -> float:
         font, text, cell = inscription.font, inscription.text, inscription.cell
+        whole, growth = font.width(text), _FREE_GROWTH if is_free else _GROWTH
         if inscription.angle:
-            return min(font.width(text), _GROWTH) * cos(radians(inscription.angle)) + font.line_height
+            return min(whole, _GROWTH) * cos(radians(inscription.angle)) + font.line_height
         if inscription.is_figure:
-            return font.width(text) + inscription.inset + 1
+            return whole + inscription.inset + 1
         if _wraps(inscription.style):
-            return min(max(font.longest_word(text), font.width(text) / 6) + inscription.inset + 1, growth)
-        taken = self._taken[cell.top]
-        hemmed_in = {"left": taken[cell.right], "right": taken[cell.left - 1]}.get(
-            inscription.align, taken[cell.right] or taken[cell.left - 1]
-        )
-        wanted = min(font.width(text) + inscription.inset + 1, growth)
-        return wanted if hemmed_in or not inscription.may_overflow else min(wanted, _DEFAULT_WIDTH / 2)
+            return min(max(font.longest_word(text), whole / 6) + inscription.inset + 1, growth)
+        if inscription.style.shrink:
+            return min(whole + inscription.inset + 1, _WIDEST)
+        before, after = self._taken[cell.top][cell.left - 1], self._taken[cell.top][cell.right]
+        hemmed_in = {"left": after, "right": before}.get(inscription.align, before or after)
+        ends_a_record = is_free and before and cell.left > 0
+        stays_inside = hemmed_in or ends_a_record or not inscription.may_overflow
+        return min(whole + inscription.inset + 1, growth if stays_inside else _DEFAULT_WIDTH / 2)
 
     def _set(self, inscription: Inscription) -> None:
         font, text, cell = inscription.font, inscription.text, inscription.cell
@@ -158,14 +168,12 @@ class Layout:
         while align != "left" and before < lacking and not taken[left - 1]:
             left -= 1
             before += self._widths[left]
+        lacking = max(lacking, wanted - room - before)
         while align != "right" and after < lacking and not taken[right]:
             after += self._widths[right]
             right += 1
-        if align == "center" and min(before, after) < lacking:
+        if align == "center" and 2 * min(before, after) < wanted - room:
             inscription.align = "left"  # a spreadsheet would cut off its start
-            while before + after < wanted - room and not taken[right]:
-                after += self._widths[right]
-                right += 1
             inscription.style = inscription.style._replace(indent=0)
         inscription.reach = Box(top, left, bottom, right)
         for column in range(left, right):

@@ -101,6 +101,10 @@ class Font(NamedTuple):
                 if lines[-1].strip() and self.width((lines[-1] + word).rstrip()) > room:
                     lines.append("")
                 lines[-1] += word
+                while len(lines) < most_lines and 0 < (fitting := self._fitting(lines[-1], room)) < len(
+                    lines[-1].rstrip()
+                ):
+                    lines[-1:] = lines[-1][:fitting], lines[-1][fitting:]
         lines[most_lines - 1 :] = [" ".join(lines[most_lines - 1 :])] if len(lines) >= most_lines else []
         return [self.cut(line.rstrip(), room) for line in lines]
 

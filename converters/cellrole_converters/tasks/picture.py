@@ -18,7 +18,7 @@ from cellrole_converters.tasks.shading import colour_code, outline, shading
 _NOTICES = {
     Band.BLANK: "{count:,} blank {lines} ({span})",
     Band.ALIKE: "{count:,} more {lines} like these ({span}). A rectangle across this stripe labels them all.",
-    Band.UNSEEN: "{count:,} {lines} are not shown ({span}), and take no label here.",
+    Band.UNSEEN: "{count:,} {lines} not shown ({span}). They take no label here.",
 }
 _STRIPE_COLOURS = {Band.BLANK: "#f5f5f5", Band.ALIKE: "#e2e8f0", Band.UNSEEN: "#fde68a"}
 _NOTICE_FONT = Font(SANS, 11, bold=False)
@@ -35,10 +35,12 @@ _RESERVED = re.compile("[%#]")
 def draw(layout: Layout) -> str:
     geometry = layout.geometry
     width, height = geometry.columns.length, geometry.rows.length
+    stated_width, stated_height = geometry.stated_size
     rows, columns = geometry.rows.pixels, geometry.columns.pixels
     svg = "".join(
         (
-            f"<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' font-family='{SANS}' ",
+            f"<svg xmlns='http://www.w3.org/2000/svg' width='{stated_width}' height='{stated_height}' ",
+            f"viewBox='0 0 {width} {height}' font-family='{SANS}' ",
             "font-size='11' xml:space='preserve'><style>text{white-space:pre}</style>",
             f"<path fill='#fff' d='M0 0H{width}V{height}H0z'/>",
             f"<path fill='#eee' d='M0 0H{columns[-1]}V{rows[0]}H{columns[0]}V{rows[-1]}H0z'/>",
@@ -99,6 +101,8 @@ def _stripes(layout: Layout) -> Iterator[str]:
     for band in np.flatnonzero(rows.bands.kinds != Band.SHOWN).tolist():
         kind, (start, stop) = Band(rows.bands.kinds[band]), rows.bands.edges[band : band + 2].tolist()
         notice = _NOTICES[kind].format(count=stop - start, lines="rows", span=f"{start + 1} to {stop}")
+        if hidden := np.diff(layout.sheet.hidden_rows.searchsorted((start, stop)))[0]:
+            notice = notice.replace(")", f", {hidden:,} of them hidden)")
         yield _stripe(geometry, kind, Box(band, 0, band + 1, len(columns.bands.kinds)))
         yield from _notices(notice, columns.pixels[0], columns.length, rows.pixels[band + 1] - 8)
 
@@ -108,8 +112,7 @@ def _stripe(geometry: Geometry, kind: Band, box: Box) -> str:
 
 
 def _notices(notice: str, start: int, stop: int, baseline: int) -> Iterator[str]:
-    notice = _NOTICE_FONT.cut(notice, stop - start - 8).removesuffix("…")
-    if not notice.endswith("."):
+    if _NOTICE_FONT.width(notice) > stop - start - 8:
         notice = notice.partition(". ")[0]
     for x in range(start + 6, max(stop - 400, start + 7), _NOTICE_SPACING):
         yield f"<text x='{x}' y='{baseline}' fill='#475569'>{notice}</text>"

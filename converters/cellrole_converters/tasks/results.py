@@ -29,8 +29,8 @@ def result_for(geometry: Geometry, control: str, number: int, box: Box, label: s
         "from_name": control,
         "to_name": PRE_IMAGE if control == PRE else FIX_IMAGE,
         "type": "rectanglelabels",
-        "original_width": width,
-        "original_height": height,
+        "original_width": geometry.stated_size[0],
+        "original_height": geometry.stated_size[1],
         "image_rotation": 0,
         "value": {
             "x": 100 * left / width,

@@ -14,7 +14,7 @@ from cellrole_converters.features.koci import koci_features
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tasks.excerpt import NOTHING, Omissions, excerpt, sample_rows
 from cellrole_converters.tasks.folding import fold_columns, fold_rows
-from cellrole_converters.tasks.geometry import Band, Geometry
+from cellrole_converters.tasks.geometry import FULL_SIZE_AREA, Band, Geometry
 from cellrole_converters.tasks.layout import Layout
 from cellrole_converters.tasks.likeness import row_differences
 from cellrole_converters.tasks.payload import Payload, decode, encode, pack_features
@@ -25,7 +25,7 @@ MAX_SHOWN_ROWS = 300
 MAX_SHOWN_COLUMNS = 256
 MAX_SHOWN_PLACES = 20_000  # rows times columns
 MAX_PICTURE_SIDE = 16_000  # pixels
-MAX_PICTURE_AREA = 40_000_000
+MAX_PICTURE_AREA = 4 * FULL_SIZE_AREA
 MAX_WHOLE_CELLS = 50_000  # a larger sheet's task carries an excerpt
 _SAMPLED_CELLS = 5_000
 _EXCERPT_TEXT = 500  # characters of a cell
@@ -45,9 +45,9 @@ def make_task(sheet: Sheet, file: str, sha256: str) -> dict[str, Any]:
     data = {"file": file, "sheet": sheet.name, "sha256": sha256, "status": _STATUS, "entropy": 0.0, "round": 0}
     features = koci_features(sheet)
     for layout in _layouts(sheet):
-        grid = draw(layout)
+        data |= {"grid": draw(layout), "halved": "yes" if layout.geometry.is_halved else ""}
         for payload in filter(None, map(encode, _payloads(sheet, features, layout.geometry))):
-            task = {"data": data | {"grid": grid, "payload": payload}}
+            task = {"data": data | {"payload": payload}}
             if len(json.dumps(task)) <= MAX_TASK_BYTES:
                 return task
     raise CellroleError(f"{file}: no part of the sheet {sheet.name!r} fits a task of {MAX_TASK_BYTES:,} bytes")
