@@ -27,7 +27,7 @@ def cut_across(region: Region) -> list[Region]:
             continue
         before = gaps[above + 1 : heading + 1]
         # Straight after a record, a header only repeats, unless what came before was a preamble.
-        if before.any() or (not has_header and region.widths[heading] > region.widths[above]):
+        if before.any() or len(before) > 1 or (not has_header and region.widths[heading] > region.widths[above]):
             cuts.add(above + 1 + int(before.argmax()))
             has_header = True
     return [region.lines(start, stop) for start, stop in pairwise([0, *sorted(cuts), len(gaps)])]
@@ -37,15 +37,18 @@ def _goes_on(region: Region, line: int) -> bool:
     """Whether the lines after a wide gap are the body of the header before it, or fill the same columns."""
     before = set().union(*map(region.line_columns, range(max(0, line - _NEARBY), line)))
     after = set().union(*map(region.line_columns, range(line, min(len(region.rows), line + _NEARBY))))
-    if line <= _NEARBY and not region.is_record[:line].any():
-        return bool(region.rows[line] - region.rows[line - 1] <= 2 * _WIDE_GAP_ROWS and len(before & after) > 1)
+    header = np.arange(max(0, line - _NEARBY), line)
+    if not region.is_record[header].any() and any(map(region.names_columns, header.tolist())):
+        return len(before & after) > 1 and not (region.names_columns(line) and region.has_title_before(line))
     return 4 * len(before & after) >= 3 * len(before | after)
 
 
 def cut_down(region: Region) -> list[Region]:
     """Tables side by side."""
-    used = np.unique(region.columns)
-    starts = used[1:][np.diff(used) > 1]
+    used, tops = np.unique(region.columns, return_index=True)
+    top_lines = region.starts.searchsorted(tops, side="right") - 1
+    has_low_header = (region.roles[region.cells[tops]] == HEADER) & (top_lines > region.is_record.argmax() + _NEARBY)
+    starts = used[1:][(np.diff(used) > 1) | (has_low_header[1:] & (np.diff(top_lines) > _NEARBY))]
     if not len(starts):
         return [region]
     strip_of = starts.searchsorted(region.columns, side="right")

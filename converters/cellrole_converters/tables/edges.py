@@ -1,20 +1,52 @@
 """A table's first and last rows, where a model errs most."""
 
+import re
+
 import numpy as np
 
-from cellrole_converters.roles import GROUP_HEADER, TITLE
+from cellrole_converters.features import words
+from cellrole_converters.features.words import topics_of
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import GROUP_HEADER, NOTE
+from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.figures import are_figures
 from cellrole_converters.tables.region import Region
 
-_SENTENCE = 50  # characters
+_PHRASE, _SENTENCE = 20, 50  # characters
+_SAMPLE, _FORM_LINES = 20, 3
+_NUMBERED_TITLE = re.compile(r"(?:tab\w*|fig\w*|cuadro|جدول)\.? \(?\w?[-.]?\d", re.IGNORECASE)
 
 
 def trim(region: Region) -> Region:
     """Without the titles above and the notes below that were taken for part of the table."""
     start, stop = _first_line(region), len(region.rows)
-    while stop - 1 > start and _is_note(region, stop - 1):
+    while start + 1 < stop and _is_banner(region, start):
+        start += 1
+    while stop - 1 > start and (_is_banner(region, stop - 1) or _is_note(region, stop - 1)):
         stop -= 1
     return region if stop - start == len(region.rows) else region.lines(start, stop)
+
+
+def extend(region: Region) -> Box:
+    """The box with the rows straight below that were taken for notes, although they go on like the records."""
+    box, last = region.box, region.line_cells(len(region.rows) - 1)
+    while True:
+        cells = region.sheet.cells_in(box._replace(top=box.bottom, bottom=box.bottom + 1))
+        if not len(cells) or not _goes_on(region, last, cells):
+            return box
+        box = box._replace(bottom=box.bottom + 1)
+
+
+def _goes_on(region: Region, last: Indices, cells: Indices) -> bool:
+    sheet = region.sheet
+    if (region.roles[cells] != NOTE).any():
+        return False
+    figure_columns = sheet.columns[last[are_figures(sheet, last)]]
+    columns, figures = sheet.columns[cells], are_figures(sheet, cells)
+    if len(figure_columns):
+        return bool(np.isin(columns[1:][figures[1:]], figure_columns).sum() * 2 >= len(figure_columns))
+    is_in_text_columns = columns[0] > region.box.left and np.isin(columns, sheet.columns[last]).all()
+    return bool(is_in_text_columns or (len(cells) > 1 and len(set(sheet.texts[cells])) == len(last)))
 
 
 def _first_line(region: Region) -> int:
@@ -22,26 +54,44 @@ def _first_line(region: Region) -> int:
     if not headings:
         return 0
     widest = max(headings, key=lambda line: region.widths[line])
-    return next((line + 1 for line in range(widest - 1, -1, -1) if _is_preamble(region, line, widest)), 0)
+    preambles = (line for line in range(widest - 1, -1, -1) if _is_preamble(region, line, widest, line > headings[0]))
+    return next(preambles, -1) + 1
 
 
-def _is_preamble(region: Region, line: int, heading: int) -> bool:
+def _is_preamble(region: Region, line: int, heading: int, is_amid_names: bool) -> bool:
     """Whether a line above the main row of the header is no level of that header."""
-    texts, columns = set(region.line_texts(line)), region.line_columns(line)
-    top, bottom = region.rows[line], region.rows[line + 1]
-    if 2 * region.widths[line] <= region.widths[heading] or len(texts) == 1:
-        between = region.sheet.cells_in(region.box._replace(top=top + 1, bottom=bottom))
-        if (region.roles[between] == TITLE).any():
-            return True
-    if len(texts) > 1 or min(columns) > region.box.left:
+    texts = [text.strip() for text in dict.fromkeys(region.line_texts(line))]
+    left = min(region.line_columns(line))
+    is_apart = region.rows[line + 1] > region.rows[line] + 1
+    if len(texts) > 2 or 2 * len(texts) > region.widths[heading]:
         return False
-    is_group = not region.is_heading[:line].any() and region.roles[region.line_cells(line)[0]] == GROUP_HEADER
-    is_apart = bottom > top + 1 and region.box.left in region.line_columns(heading)
-    return bool(is_group or is_apart or len(texts.pop()) > _SENTENCE)
+    if region.has_title_before(line + 1) or _is_banner(region, line) or _NUMBERED_TITLE.match(texts[0]):
+        return True
+    if texts[0].endswith(":") and (left == region.box.left or line > _FORM_LINES):
+        return True
+    if len(texts) > 1 or is_amid_names:
+        return left == region.box.left and len(texts[0]) > _SENTENCE and is_apart
+    if region.roles[region.line_cells(line)[0]] == GROUP_HEADER:
+        return True
+    if left == region.box.left:
+        return len(texts[0]) > _SENTENCE or (is_apart and left in region.line_columns(heading))
+    return left == region.box.right - 1 and ("%" in texts[0] or bool(topics_of(texts[0])[0] & words.UNIT))
+
+
+def _is_banner(region: Region, line: int) -> bool:
+    """One phrase in every cell from the first: a merged title or note, as some programs save it."""
+    texts = region.line_texts(line)
+    is_one_phrase = len(texts) > 1 and len(set(texts)) == 1 and len(texts[0]) > _PHRASE
+    return is_one_phrase and region.box.left in region.line_columns(line)
 
 
 def _is_note(region: Region, line: int) -> bool:
-    if len(set(region.line_texts(line))) > 1 or are_figures(region.sheet, region.line_cells(line)).any():
+    """A last line with one cell, in a table whose others have more."""
+    cells = region.line_cells(line)
+    if len(cells) > 1 or np.median(region.widths[-_SAMPLE:]) <= 1:
         return False
-    is_apart = region.rows[line] > region.rows[line - 1] + 1
-    return bool(is_apart and np.median(region.widths[-20:]) > 1)
+    row, text = int(region.rows[line]), region.sheet.texts[cells[0]]
+    beside = region.sheet.cells_in(region.box._replace(top=row, bottom=row + 1))
+    if topics_of(text)[1] & words.NOTE or (region.roles[beside] == NOTE).any():
+        return True
+    return bool(row > region.rows[line - 1] + 1 and not are_figures(region.sheet, cells).any())

@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import HEADER, NOTE, TITLE, CellRoles
+from cellrole_converters.roles import GROUP_HEADER, HEADER, NOTE, TITLE, CellRoles
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.tables.assembly import assemble
 from cellrole_converters.tables.boxes import find_tables
 from cellrole_converters.tables.captions import attach
-from cellrole_converters.tables.grid import Page
+from cellrole_converters.tables.grid import Mask, Page
 from cellrole_converters.tables.lines import split_at_new_headers
 from cellrole_converters.tables.table import UNSAID, Spelling, Table
+
+_TITLE_ROWS = 6
 
 
 class Caption(NamedTuple):
@@ -45,18 +47,25 @@ def extract_tables(
     tables = [table for grid, borrowed in parts if (table := assemble(grid, borrowed, spelling)) is not None]
     tables.sort(key=lambda table: table.box)
 
-    is_title = roles == TITLE
-    for grid, _ in parts:  # a header cell that no table took as a name is the title of its box
-        cells = grid.cells[grid.has(HEADER)]
-        is_title[cells] = [any(map(str.isalnum, text)) for text in page.texts[cells].tolist()]
     free = np.ones(len(sheet), bool)
     for table in tables:
         free[table.cells] = False
+    is_title = (roles == TITLE) | _stray_titles(page, free, tables)
     is_caption = is_title | (roles == NOTE)
     cells = np.flatnonzero(free & is_caption)
     titles = is_title[cells].tolist()
     owners = attach(page, tables, cells, titles) if tables else [None] * len(cells)
     return Extraction(tables, list(map(Caption, cells.tolist(), titles, owners)), np.flatnonzero(free & ~is_caption))
+
+
+def _stray_titles(page: Page, free: Mask, tables: list[Table]) -> Mask:
+    """Words just above a table that were given a role in it, but name no column or group."""
+    stray = np.zeros(len(free), bool)
+    for box in (table.box for table in tables):
+        cells = page.sheet.cells_in(box._replace(top=max(0, box.top - _TITLE_ROWS), bottom=box.top))
+        for cell in cells[free[cells] & ~page.figures[cells]].tolist():
+            stray[cell] = page.roles[cell] in (HEADER, GROUP_HEADER) and any(map(str.isalpha, page.texts[cell]))
+    return stray
 
 
 def _touches(box: Box, others: Sequence[Box]) -> bool:

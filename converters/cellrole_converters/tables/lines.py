@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, TITLE, UNLABELLED
+from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, NOTE, TITLE, UNLABELLED
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.figures import YEAR, numbers_columns
 from cellrole_converters.tables.grid import Grid, Mask, Page
@@ -108,9 +108,11 @@ def _by_roles(grid: Grid) -> Lines:
 
 
 def _complete_header(grid: Grid, lines: Lines) -> None:
-    """A model may take a row of figures for data although it lies amid the header, or only numbers the columns."""
+    """A model may take for data the only header row, a row of figures amid the header, or the columns' numbers."""
     top = lines[:_DEEPEST_HEADER]
     header = np.flatnonzero(top == Line.HEADER)
+    if not len(header) and len(lines) > 2 and _is_words_over_figures(grid):
+        lines[0] = Line.HEADER
     if not len(header) or (top[: header[0]] == Line.RECORD).any():
         return
     for last in header[:0:-1].tolist():
@@ -126,6 +128,13 @@ def _complete_header(grid: Grid, lines: Lines) -> None:
         lines[first] = Line.HEADER
 
 
+def _is_words_over_figures(grid: Grid) -> bool:
+    amounts = grid.figures[1:_DEEPEST_HEADER].all(axis=0)
+    names = grid.texts[0, amounts].tolist()
+    are_words = all(sum(map(str.isalpha, name)) > 2 for name in names) and not grid.figures[0].any()
+    return bool(names and are_words and len(set(names)) == len(names))
+
+
 def _settle_body(grid: Grid, lines: Lines, start: int) -> None:
     """Below the header, a row that says one thing may name a group; all other rows are records."""
     alone = grid.filled.sum(axis=1) == 1
@@ -135,10 +144,18 @@ def _settle_body(grid: Grid, lines: Lines, start: int) -> None:
         if lines[line] == Line.ASIDE:
             if roles[line] == TITLE and grid.page.texts[grid.first_cells[line]] not in top_texts:
                 lines[line] = Line.GROUP
+            elif roles[line] == NOTE and _fills_text_columns(grid, line):
+                lines[line] = Line.RECORD
         elif lines[line] == Line.HEADER:
             lines[line] = Line.GROUP if _says_one_thing(grid, line) else Line.RECORD
         elif roles[line] != GROUP_HEADER:
             lines[line] = Line.GROUP if _heads_what_follows(grid, line, roles[line] == HEADER) else Line.RECORD
+
+
+def _fills_text_columns(grid: Grid, line: int) -> bool:
+    """Whether words that were taken for a note go on from the words above them, beyond the first column."""
+    filled, words_above = grid.filled[line], grid.filled[line - 1] & ~grid.figures[line - 1]
+    return bool(filled[1:].any() and not grid.after_blank[line] and words_above[filled][-1])
 
 
 def _heads_what_follows(grid: Grid, line: int, is_header: bool) -> bool:

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DATA, DERIVED, HEADER, CellRoles
+from cellrole_converters.roles import DATA, DERIVED, HEADER, TITLE, CellRoles
 from cellrole_converters.sheet import Coordinates, Indices, Sheet
-from cellrole_converters.tables.figures import YEAR, are_figures
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,15 @@ class Region:
 
     @cached_property
     def is_heading(self) -> NDArray[np.bool_]:
-        return self.name_counts > self.value_counts
+        """Also where a model took the header for data when it came again."""
+        is_heading = self.name_counts > self.value_counts
+        first = int((is_heading & (self.widths > 1)).argmax())
+        names = self.line_texts(first)
+        if is_heading[first] and len(set(names)) > 1:
+            first_texts = self.sheet.texts[self.cells[self.starts[:-1]]]
+            for line in np.flatnonzero((first_texts == names[0]) & ~is_heading & (self.widths > 1)).tolist():
+                is_heading[line] = self.line_texts(line)[: len(names)] == names
+        return is_heading
 
     @cached_property
     def is_record(self) -> NDArray[np.bool_]:
@@ -87,12 +94,9 @@ class Region:
     def names_columns(self, line: int) -> bool:
         return bool(self.is_heading[line] and len(set(self.line_texts(line))) > 1)
 
-    def amount_columns(self, line: int) -> set[int]:
-        """Where a line has figures that are not years."""
-        cells = self.line_cells(line)
-        cells = cells[are_figures(self.sheet, cells)]
-        pairs = zip(self.sheet.columns[cells].tolist(), self.sheet.texts[cells].tolist(), strict=True)
-        return {column for column, text in pairs if not YEAR.fullmatch(text)}
+    def has_title_before(self, line: int) -> bool:
+        between = self.box._replace(top=int(self.rows[line - 1]) + 1, bottom=int(self.rows[line]))
+        return bool((self.roles[self.sheet.cells_in(between)] == TITLE).any())
 
     def _count(self, marks: NDArray[np.bool_]) -> Indices:
         return np.add.reduceat(marks.astype(np.intp), self.starts[:-1])
