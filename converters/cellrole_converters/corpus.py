@@ -1,6 +1,5 @@
 """Labelled sheets from a folder: files with a `labels.csv`, or DECO workbooks, which hold their own labels."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,13 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import LabelledRange, read_labels
+from cellrole_converters.labels import LabelledRange, read_hashes, read_labels, read_rows
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers.workbook import DECO_LABEL_SHEET, read_every_sheet
 from cellrole_converters.roles import TABLE
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import Source, file_hash, find_sources
 
+_DECO_COLUMNS = ("Sheet.Name", "Annotation.Label", "Annotation.Range")
 _DECO_LABELS = {
     "Table": TABLE,
     "Header": "header",
@@ -41,9 +41,9 @@ def load_corpus(folder: Path) -> list[LabelledSheet]:
         raise CellroleError(f"{folder}: no such folder")
     sources = find_sources([folder / "files" if (folder / "files").is_dir() else folder])
     if (labels := folder / "labels.csv").exists():
-        sheets = read_labelled(sources, read_labels(labels), _stated_hashes(labels))
+        sheets = read_labelled(sources, read_labels(labels), read_hashes(labels))
     else:
-        sheets = [sheet for source in sources if source.path.name != "split.csv" for sheet in _read_deco(source)]
+        sheets = [sheet for source in sources for sheet in _read_deco(source)]
     if not sheets:
         raise CellroleError(f"{folder}: found no people's labels, in a labels.csv or in DECO workbooks")
     folds = _read_folds(folder / "split.csv")
@@ -77,8 +77,8 @@ class _Finder:
             self._by_last_part[source.path.name].append(source.path)
 
     def find(self, file: str, sha256: str | None) -> Path:
-        """By hash where one is known, else by name, else by the name without its folders."""
-        named = [self._by_name[file]] if file in self._by_name else self._by_last_part[PurePosixPath(file).name]
+        """By hash where one is known, else by name, else by the end of the path."""
+        named = [self._by_name[file]] if file in self._by_name else self._akin(file)
         if not sha256:
             if len(named) != 1:
                 raise CellroleError(f"has labels, but {'several files have' if named else 'no file has'} this name")
@@ -89,6 +89,10 @@ class _Finder:
         if sha256 not in self._by_hash:
             raise CellroleError("has changed since it was labelled" if named else "has labels, but is missing")
         return self._by_hash[sha256]
+
+    def _akin(self, file: str) -> list[Path]:
+        namesakes = self._by_last_part[PurePosixPath(file).name]
+        return [path for path in namesakes if path.absolute().as_posix().endswith(f"/{file}")]
 
 
 @contextmanager
@@ -118,35 +122,23 @@ def _read_deco(source: Source) -> list[LabelledSheet]:
     with _naming(source.name):
         sheets = [sheet for sheet, _ in read_every_sheet(source.path)]
         by_sheet = defaultdict(list)
-        for record in (record for sheet in sheets if sheet.name == DECO_LABEL_SHEET for record in _records(sheet)):
-            label = _DECO_LABELS.get(record.get("Annotation.Label", ""))
-            if label is None:
-                raise CellroleError(f"{DECO_LABEL_SHEET} has a row without one of DECO's labels")
-            box = Box.from_a1(record.get("Annotation.Range", ""))
-            by_sheet[record.get("Sheet.Name", "")].append(LabelledRange(box, label))
+        rows = [row for sheet in sheets if sheet.name == DECO_LABEL_SHEET for row in _deco_rows(sheet)]
+        for name, label, cells in rows:
+            by_sheet[name].append(LabelledRange(Box.from_a1(cells), _DECO_LABELS[label]))
         return _attach(source.name, source.path, sheets, by_sheet)
 
 
-def _records(sheet: Sheet) -> list[dict[str, str]]:
-    """The rows after the first, by the names in the first."""
-    rows: dict[int, dict[int, str]] = defaultdict(dict)
-    for row, column, text in zip(sheet.rows.tolist(), sheet.columns.tolist(), sheet.texts, strict=True):
-        rows[row][column] = text
-    names, *records = rows.values()
-    return [{names.get(column, ""): text for column, text in record.items()} for record in records]
-
-
-def _rows(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def _stated_hashes(labels: Path) -> dict[str, str]:
-    return {row["file"]: row["sha256"] for row in _rows(labels) if row.get("sha256") and row.get("source") != "model"}
+def _deco_rows(sheet: Sheet) -> Iterator[tuple[str, ...]]:
+    """The sheet name, label and range in each row below the header."""
+    columns = dict(zip(sheet.texts[sheet.rows == 0], sheet.columns[sheet.rows == 0], strict=True))
+    fields = [sheet.texts[sheet.columns == columns.get(name, -1)][1:] for name in _DECO_COLUMNS]
+    if len({len(field) for field in fields}) > 1 or not set(fields[1]) <= set(_DECO_LABELS):
+        raise CellroleError(f"{DECO_LABEL_SHEET} needs a sheet, one of DECO's labels and a range in each row")
+    return zip(*fields, strict=True)
 
 
 def _read_folds(path: Path) -> dict[str, int]:
     try:
-        return {row["file"]: int(row["fold"]) for row in _rows(path)} if path.exists() else {}
-    except (KeyError, TypeError, ValueError) as error:
-        raise CellroleError(f"{path}: needs the columns file,fold, with a whole number as each fold") from error
+        return {row["file"]: int(row["fold"]) for row in read_rows(path, ("file", "fold"))} if path.exists() else {}
+    except ValueError as error:
+        raise CellroleError(f"{path}: each fold must be a whole number") from error

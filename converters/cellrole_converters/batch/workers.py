@@ -93,7 +93,7 @@ class _Worker:
             [sys.executable, "-P", "-m", "cellrole_converters.batch.worker_main"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             start_new_session=True,  # Ctrl-C is for the parent, which then ends its workers
         )
         self._unsent = [pickled_work]

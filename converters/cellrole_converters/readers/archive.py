@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import IO, Self
 from urllib.parse import unquote
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.readers.limits import MAX_CELLS, check_cell_count, check_unpacked_size
+from cellrole_converters.readers import limits
 
 ENCRYPTED = "the file is protected by a password; save a copy without it"
 
@@ -20,7 +20,7 @@ class Archive:
     def __init__(self, path: Path) -> None:
         self._zip = ZipFile(path)
         self._parts = {_key(part.filename): part for part in self._zip.infolist()}
-        check_unpacked_size(sum(part.file_size for part in self._parts.values()))
+        limits.check_unpacked_size(sum(part.file_size for part in self._parts.values()))
 
     def __enter__(self) -> Self:
         return self
@@ -37,13 +37,15 @@ class Archive:
         part = self._parts[_key(name)]
         if part.flag_bits & 1:
             raise CellroleError(ENCRYPTED)
+        if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise CellroleError("the file is compressed in a way that workbooks are not")
         return self._zip.open(part)
 
-    def check_cell_count(self, name: str, value_ends: tuple[bytes, ...]) -> None:
-        """Refuse a sheet with too many values by counting their end tags, which is far quicker than parsing it."""
-        if name in self and self._parts[_key(name)].file_size > MAX_CELLS * len("<c><v>1</v></c>"):
+    def check_cell_count(self, name: str, value_marks: tuple[bytes, ...]) -> None:
+        """Refuse a sheet with too many values by counting a mark that each has, which is quicker than parsing it."""
+        if name in self and self._parts[_key(name)].file_size > limits.MAX_CELLS * len("<c><v>1</v></c>"):
             count = 0
             with self.open(name) as part:
                 while chunk := part.read(1 << 20):
-                    count += sum(map(chunk.count, value_ends))
-                    check_cell_count(count)
+                    count += sum(map(chunk.count, value_marks))
+                    limits.check_cell_count(count)

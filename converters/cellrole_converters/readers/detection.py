@@ -16,10 +16,8 @@ _OTHER_FORMATS = {
     b"\x1f\x8b": "a gzip archive",
     b"{\\rtf": "an RTF document",
 }
-_HTML_START = re.compile(
-    rb"<(?:!doctype\s+html|!--|\?xml|html|head|body|meta|title|style|script|link|table|div|span|center|font|form"
-    rb"|h[1-6]|p|b|br)\b|<!--"
-)
+# A CSV file may begin with a tag too, but seldom holds one of these.
+_DOCUMENT_TAG = re.compile(rb"<(?:!doctype|\?xml|html|head|body|style|script|t[rd])[\s>]")
 
 
 def detect_format(path: Path) -> str:
@@ -48,11 +46,11 @@ def _archive_format(path: Path) -> str:
 def _text_format(head: bytes) -> str:
     # Without byte order marks and zeros, markup reads the same in every encoding.
     text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
-    if text.startswith(b"<"):
+    if re.match(rb"<[a-z!?]", text):
         if re.search(rb"<(\w+:)?workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet", text):
             return "excel_xml"
         if b"<office:document" in text:
             return "ods"
-        if _HTML_START.match(text) and re.search(rb"<(!doctype|\?xml|html|head|body|table|style|script)\b", text):
+        if _DOCUMENT_TAG.search(text):
             return "html"
     return "delimited"

@@ -63,7 +63,7 @@ class Draft:
 
     def finish(self) -> Sheet:
         self.check_size()
-        rows, columns, style_ids = (np.array(self.cells[offset::4], np.int32) for offset in range(3))
+        rows, columns, style_ids = (np.fromiter(self.cells[offset::4], np.int32, len(self)) for offset in range(3))
         stored = np.fromiter(self.cells[3::4], object, len(self))
         self.cells.clear()
         if len(rows) and not (
@@ -72,7 +72,7 @@ class Draft:
             raise CellroleError(f"a cell lies beyond the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
 
         kept = layout.last_at_each_place(rows, columns)
-        is_blank = np.fromiter((type(value) is str and not value.strip() for value in stored[kept]), bool, len(kept))
+        is_blank = np.array([type(value) is str and not value.strip() for value in stored[kept].tolist()], bool)
         emptied, kept = kept[is_blank], kept[~is_blank]
         merges, covered = layout.settle_merges(self.merges, rows[kept], columns[kept])
         kept = kept[~covered]

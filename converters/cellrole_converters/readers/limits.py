@@ -5,6 +5,7 @@ from cellrole_converters.errors import CellroleError
 MAX_FILE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_CELLS = 6_000_000  # non-empty cells of one sheet
+MAX_FILE_CELLS = 30_000_000
 
 
 def check_file_size(size: int) -> None:
@@ -20,3 +21,8 @@ def check_unpacked_size(size: int) -> None:
 def check_cell_count(count: int) -> None:
     if count > MAX_CELLS:
         raise CellroleError(f"a sheet has more than the limit of {MAX_CELLS:,} non-empty cells")
+
+
+def check_file_cell_count(count: int) -> None:
+    if count > MAX_FILE_CELLS:
+        raise CellroleError(f"the file has more than the limit of {MAX_FILE_CELLS:,} non-empty cells")

@@ -1,12 +1,14 @@
 """Reading XML without regard to namespaces, which differ between producers and between Strict and usual OOXML."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import lru_cache
+from io import BytesIO
 from math import isfinite
-from typing import IO
-from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
+from typing import IO, cast
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, fromstring
 
-_CHUNK_BYTES = 1 << 15
+_CHUNK_BYTES = 1 << 13  # small enough for a chunk's elements to stay in the processor's cache
 
 
 @lru_cache(maxsize=1024)
@@ -72,4 +74,22 @@ def stream(file: IO[bytes], containers: Collection[str]) -> Iterator[tuple[str, 
 
 def parse(file: IO[bytes]) -> Element:
     """The root of a small document."""
-    return next(stream(file, ()))[1]
+    return fromstring(file.read().lstrip(b" \t\r\n"))
+
+
+def salvage(file: IO[bytes]) -> Element:
+    """As much of a small document as can be made out. Losing a stylesheet whole would turn its dates into numbers."""
+    data = file.read()
+    try:
+        return parse(BytesIO(data))
+    except ParseError:
+        from lxml import etree  # slow to import, and seldom needed
+
+        parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
+        root = None
+        with suppress(etree.XMLSyntaxError):
+            root = etree.fromstring(data, parser)
+        if root is None:
+            return Element("")
+        etree.strip_elements(root, etree.Entity)
+        return cast(Element, root)

@@ -63,7 +63,9 @@ def moment_value(moment: date | time | timedelta, code: str = "") -> Shown:
 def resolve(stored: NDArray[np.object_], style_ids: Coordinates, styles: Sequence[Style], from_1904: bool) -> Values:
     """Apply each cell's number format, once for each distinct number."""
     values = Values(stored.copy(), np.zeros(len(stored), np.uint8), np.full(len(stored), nan))
-    types = np.fromiter(map({str: 0, float: 1, Shown: 2}.__getitem__, map(type, stored)), np.uint8, len(stored))
+    types = np.fromiter(
+        map({str: 0, float: 1, Shown: 2}.__getitem__, map(type, stored.tolist())), np.uint8, len(stored)
+    )
     is_text, is_number, is_shown = types == 0, types == 1, types == 2
     values.numbers[is_number] = stored[is_number]
     shown = stored[is_shown]
@@ -91,7 +93,7 @@ def _show_numbers(values: Values, cells: NDArray[np.intp], code: str, from_1904:
         return
     number_format = parse_format(code, from_1904)
     numbers, positions = np.unique(values.numbers[cells], return_inverse=True)
-    texts = np.array(list(map(number_format.show, numbers.tolist())), object)
+    texts = np.array(number_format.show_all(numbers.tolist()), object)
     kinds = np.full(len(numbers), Kind.NUMBER, np.uint8)
     if number_format.is_temporal:
         kinds[:] = list(map(number_format.kind, numbers.tolist()))

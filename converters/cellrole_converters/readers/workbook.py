@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.detection import detect_format
 from cellrole_converters.readers.draft import Draft
-from cellrole_converters.readers.limits import check_file_size
+from cellrole_converters.readers.limits import check_file_cell_count, check_file_size
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import file_hash
 
@@ -44,13 +44,23 @@ def read_workbook(path: Path, *, hidden: bool = False) -> Workbook:
 def read_every_sheet(path: Path) -> list[tuple[Sheet, bool]]:
     """Each non-empty sheet, with whether it is hidden."""
     try:
-        check_file_size(path.stat().st_size)
-        # Importing on demand spares a file the start-up time of other formats' libraries.
-        reader = import_module(f"{__package__}.{detect_format(path)}")
-        drafts: Iterator[Draft] = reader.read(path)
-        return [(sheet, draft.hidden) for draft in drafts if len(sheet := draft.finish())]
+        return list(_read_sheets(path))
     except OSError as error:
         raise CellroleError(f"the file cannot be read: {error.strerror or 'it is damaged'}") from error
     except _DAMAGE as error:
         # The error's own words may quote a cell.
         raise CellroleError(f"the file is damaged or truncated ({type(error).__name__})") from error
+
+
+def _read_sheets(path: Path) -> Iterator[tuple[Sheet, bool]]:
+    check_file_size(path.stat().st_size)
+    if not path.is_file():
+        raise CellroleError("this is a folder, pipe or device, not a file")
+    # Importing on demand spares a file the start-up time of other formats' libraries.
+    drafts: Iterable[Draft] = import_module(f"{__package__}.{detect_format(path)}").read(path)
+    cell_count = 0
+    for draft in drafts:
+        cell_count += len(draft)
+        check_file_cell_count(cell_count)
+        if len(sheet := draft.finish()):
+            yield sheet, draft.hidden

@@ -15,14 +15,16 @@ _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
 
 def general(number: float) -> str:
     """Eleven characters, as in Excel, except that whole numbers such as long codes keep their 15 digits."""
+    if number.is_integer() and -1e15 < number < 1e15:
+        return str(int(number))
+    if 1e-4 <= number < 1e10 and len(text := repr(number)) <= 11:
+        return text
+    if not isfinite(number):
+        return "#NUM!"
     if number < 0:
         return "-" + general(-number)
-    if number < 1e15 and (number >= 1e10 or number.is_integer()):
-        return str(int(number + 0.5))
-    if 1e-4 <= number < 1e10 or (number < 1 and abs(round(number, 9) - number) < number * 1e-12):
-        if len(text := repr(number)) <= 11 and "e" not in text:
-            return text
-        text = _rounded(number, 10 - len(str(int(number))))
+    if 1e-4 <= number < 1e15 or (number < 1 and abs(round(number, 9) - number) < number * 1e-12):
+        text = _rounded(number, max(0, 10 - len(str(int(number)))))
         return text.rstrip("0").rstrip(".") if "." in text else text
     mantissa, exponent = f"{number:.5E}".split("E")
     return f"{mantissa.rstrip('0').rstrip('.')}E{exponent}"

@@ -38,12 +38,16 @@ class NumberFormat:
         if _TEXT in sections[-1] or len(sections) == 4:
             self.around_text = _around_text(sections.pop())
         self._sections = _compile(sections, from_1904)
+        self._is_general = not code
         self.is_temporal = any(isinstance(section.pattern, DatePattern) for section in self._sections)
+
+    def show_all(self, numbers: list[float]) -> list[str]:
+        return list(map(general if self._is_general else self.show, numbers))
 
     def show(self, number: float) -> str:
         """The number's text. One that its format hides or cannot show comes as General, so that it is not lost."""
         if not isfinite(number):
-            return "#NUM!"
+            return general(number)
         for applies, pattern, shows_minus, zero in self._sections:
             if not applies(number):
                 continue

@@ -12,16 +12,18 @@ from cellrole_converters.readers.archive import ENCRYPTED, Archive
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.formulas import parse_formula
 from cellrole_converters.readers.limits import check_cell_count
-from cellrole_converters.readers.markup import stream
+from cellrole_converters.readers.markup import children, salvage, stream
 from cellrole_converters.readers.ods.cells import Content, read_content
 from cellrole_converters.readers.ods.names import TABLE
 from cellrole_converters.readers.ods.styles import StyleTable
 
 _CONTAINERS = {
-    *("document", "document-content", "document-styles", "body", "spreadsheet", "table"),
+    *("document", "document-content", "body", "spreadsheet", "table"),
     *("table-rows", "table-header-rows", "table-row-group"),
     *("table-columns", "table-header-columns", "table-column-group"),
 }
+_MAX_REPEATED_MERGES = 1000  # further copies of one row are sprawl
+_STYLE_LISTS = ("font-face-decls", "styles")
 _CELL, _COVERED_CELL = TABLE + "table-cell", TABLE + "covered-table-cell"
 _STYLE_NAME, _DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
 _ROWS_REPEATED, _COLUMNS_REPEATED = TABLE + "number-rows-repeated", TABLE + "number-columns-repeated"
@@ -38,9 +40,10 @@ def read(path: Path) -> Iterator[Draft]:
         manifest = "META-INF/manifest.xml"
         if manifest in archive and b"encryption-data" in archive.open(manifest).read():
             raise CellroleError(ENCRYPTED)
+        archive.check_cell_count("content.xml", (b"office:value-type=",))
         if "styles.xml" in archive:
-            for name, element in stream(archive.open("styles.xml"), _CONTAINERS):
-                if name in ("font-face-decls", "styles"):
+            for name, element in children(salvage(archive.open("styles.xml"))).items():
+                if name in _STYLE_LISTS:
                     styles.define(element)
         yield from _read_tables(archive.open("content.xml"), styles)
 
@@ -48,7 +51,7 @@ def read(path: Path) -> Iterator[Draft]:
 def _read_tables(file: IO[bytes], styles: StyleTable) -> Iterator[Draft]:
     table, is_spreadsheet = None, False
     for name, element in stream(file, _CONTAINERS):
-        if name in ("font-face-decls", "styles", "automatic-styles"):
+        if name in (*_STYLE_LISTS, "automatic-styles"):
             styles.define(element)
         elif name == "spreadsheet":
             is_spreadsheet = True
@@ -115,7 +118,7 @@ class _Table:
     def _merge(self, cell: Element, rows: range, left: int) -> None:
         height, width = _count(cell, _ROWS_SPANNED), _count(cell, _COLUMNS_SPANNED)
         if height * width > 1:
-            self.draft.merges += [Box(row, left, row + height, left + width) for row in rows[:1000]]
+            self.draft.merges += [Box(row, left, row + height, left + width) for row in rows[:_MAX_REPEATED_MERGES]]
 
     def _add(self, content: Content, rows: range, columns: range, style_name: str | None) -> None:
         draft = self.draft

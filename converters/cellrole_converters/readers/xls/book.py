@@ -1,8 +1,7 @@
 """Cells and layout, through xlrd."""
 
 import io
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,21 +20,28 @@ from cellrole_converters.sheet import Flag
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")  # an encrypted xlsx file is a compound file like xls
 
 
-def read(path: Path) -> Iterator[Draft]:
+def read(path: Path) -> list[Draft]:
     data = path.read_bytes()
-    book = _through_xlrd(data, lambda: _open(data))
-    styles = read_styles(book)
-    for index in range(book.nsheets):
-        sheet = _through_xlrd(data, partial(book.sheet_by_index, index))
-        draft = Draft(sheet.name, bool(sheet.visibility), styles, bool(book.datemode))
-        _read_cells(sheet, read_formulas(book, sheet), draft)
-        _read_layout(sheet, draft)
-        book.unload_sheet(index)
-        yield draft
+    # Both libraries meet damage with errors of every type, and a panic of calamine's is no Exception.
+    try:
+        return list(_read_with_xlrd(data))
+    except (CellroleError, MemoryError):
+        raise
+    except Exception as error:
+        if _ENCRYPTED_STREAM in data or str(error) == "Workbook is encrypted":
+            raise CellroleError(ENCRYPTED) from error
+    from cellrole_converters.readers.xls.values_only import read_values
+
+    try:
+        return read_values(data)
+    except (KeyboardInterrupt, MemoryError):
+        raise
+    except BaseException as error:
+        raise CellroleError("the file is damaged or truncated, or is a document but no workbook") from error
 
 
-def _open(data: bytes) -> Any:
-    return xlrd.open_workbook(
+def _read_with_xlrd(data: bytes) -> Iterator[Draft]:
+    book = xlrd.open_workbook(
         file_contents=data,
         formatting_info=True,
         on_demand=True,
@@ -43,17 +49,14 @@ def _open(data: bytes) -> Any:
         ignore_workbook_corruption=True,  # other producers' harmless overlap of streams
         logfile=io.StringIO(),
     )
-
-
-def _through_xlrd(data: bytes, action: Callable[[], Any]) -> Any:
-    try:
-        return action()
-    except MemoryError:
-        raise
-    except Exception as error:  # xlrd meets damage with errors of every type
-        if _ENCRYPTED_STREAM in data or str(error) == "Workbook is encrypted":
-            raise CellroleError(ENCRYPTED) from error
-        raise CellroleError("the file is damaged or truncated, or is a document but no workbook") from error
+    styles = read_styles(book)
+    for index in range(book.nsheets):
+        sheet = book.sheet_by_index(index)
+        draft = Draft(sheet.name, bool(sheet.visibility), styles, bool(book.datemode))
+        _read_cells(sheet, read_formulas(book, sheet), draft)
+        _read_layout(sheet, draft)
+        book.unload_sheet(index)
+        yield draft
 
 
 def _read_cells(sheet: Any, formulas: dict[tuple[int, int], Formula], draft: Draft) -> None:

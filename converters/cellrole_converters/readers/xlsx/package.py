@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.archive import Archive
 from cellrole_converters.readers.draft import Draft
-from cellrole_converters.readers.markup import attributes, is_true, parse
+from cellrole_converters.readers.markup import attributes, is_true, parse, salvage
 from cellrole_converters.readers.xlsx.strings import SharedStrings, read_shared_strings, unescape
 from cellrole_converters.readers.xlsx.styles import StyleTable
 from cellrole_converters.readers.xlsx.worksheet import WorksheetReader
@@ -29,7 +29,7 @@ def read(path: Path) -> Iterator[Draft]:
         related = relationships(archive, workbook_part)
         worksheets = list(_worksheets(workbook, related))
         for _, _, part in worksheets:
-            archive.check_cell_count(part, (b"/v>", b"/is>", b":v></", b":is></"))
+            archive.check_cell_count(part, (b"/v>", b"/is>"))
 
         strings_part = find_part(archive, related, "sharedstrings", "xl/sharedStrings.xml")
         strings = read_shared_strings(archive.open(strings_part)) if strings_part else SharedStrings([], set())
@@ -69,17 +69,14 @@ def _worksheets(workbook: Element, related: dict[str, Relationship]) -> Iterator
         hidden = sheet.get("state", "").lower() in ("hidden", "veryhidden")
         if hidden and not sheet.get("id"):
             continue  # what is left of a macro module
-        kind, part = related.get(sheet.get("id", ""), Relationship("worksheet", f"xl/worksheets/sheet{number}.xml"))
+        kind, part = related[sheet.get("id", "")] if related else ("worksheet", f"xl/worksheets/sheet{number}.xml")
         if kind not in ("chartsheet", "dialogsheet", "xlmacrosheet", "xlintlmacrosheet"):
             yield unescape(sheet.get("name", f"Sheet{number}")), hidden, part
 
 
 def _optional(archive: Archive, part: str) -> Element:
     """A part that cells can be read without."""
-    try:
-        return parse(archive.open(part)) if part in archive else Element("")
-    except ParseError:
-        return Element("")
+    return salvage(archive.open(part)) if part in archive else Element("")
 
 
 def _is_set(workbook: Element, name: str, attribute: str) -> bool:

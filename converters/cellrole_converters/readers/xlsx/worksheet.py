@@ -87,7 +87,7 @@ class WorksheetReader:
     def _read_cells(self, element: Element, row: int) -> None:
         """Most of the time goes here, so plain numbers and strings are read without a further call."""
         namespace = element.tag.removesuffix("row")
-        value_tag, formula_tag = namespace + "v", namespace + "f"
+        value_tag, inline_tag = namespace + "v", namespace + "is"
         columns, styles, (texts, rich), arrays = self._columns, self._styles, self._strings, self._arrays
         add_cell, add_blank = self._draft.cells.extend, self._draft.blanks.extend
         column = -1
@@ -95,34 +95,29 @@ class WorksheetReader:
             name = cell.get("r")
             column = columns[name.rstrip(_DIGITS)] if name else column + 1
             style_id = styles[cell.get("s")]
-            child_count = len(cell)
-            if not child_count:
+            if not len(cell):
                 add_blank((row, column, style_id))
                 continue
-            stored, kind = cell.findtext(value_tag), cell.get("t")
-            if stored and child_count == 1 and not arrays:
+            first, kind = cell[0], cell.get("t")
+            value: Value | None = None
+            if first.tag == value_tag and (stored := first.text):  # a formula would come first
                 if kind is None or kind == "n":
                     try:
-                        add_cell((row, column, style_id, float(stored)))
+                        value = float(stored)
                     except ValueError:
-                        add_cell((row, column, style_id, stored))
-                    continue
-                if kind == "s" and (index := int(stored)) not in rich and index >= 0:
-                    add_cell((row, column, style_id, texts[index]))
-                    continue
-            self._read_cell(cell, row, column, style_id, stored, cell.find(formula_tag), cell.find(namespace + "is"))
+                        value = stored
+                elif kind == "s" and stored.isdecimal() and (index := int(stored)) not in rich:
+                    value = texts[index]
+            elif first.tag == inline_tag and len(first) == 1:
+                value, _ = read_string(first)
+            if value is None or arrays:
+                self._read_cell(cell, row, column, style_id)
+            else:
+                add_cell((row, column, style_id, value))
 
-    def _read_cell(
-        self,
-        cell: Element,
-        row: int,
-        column: int,
-        style_id: int,
-        stored: str | None,
-        formula_element: Element | None,
-        inline: Element | None,
-    ) -> None:
-        kind = cell.get("t")
+    def _read_cell(self, cell: Element, row: int, column: int, style_id: int) -> None:
+        namespace, kind = cell.tag.removesuffix("c"), cell.get("t")
+        stored, inline = cell.findtext(namespace + "v"), cell.find(namespace + "is")
         value: Value
         if inline is not None:
             value, is_rich = read_string(inline)
@@ -131,7 +126,7 @@ class WorksheetReader:
             value, is_rich = self._strings.texts[index] if index >= 0 else "", index in self._strings.rich
         else:
             value, is_rich = self._value(kind, stored or "", style_id), False
-        formula = self._formula(formula_element, row, column)
+        formula = self._formula(cell.find(namespace + "f"), row, column)
         if formula and formula.text:
             # A formula may well give an empty string, which is saved as one.
             if value == "" and inline is None and (stored is None or kind not in ("str", "s")):

@@ -1,0 +1,134 @@
+import re
+
+import numpy as np
+import pytest
+
+from cellrole_converters.sheet import Border, Flag, Kind, Style
+from tests.converters.readers import files
+from tests.converters.readers.files import only_sheet, texts, xlsx_parts, zipped
+
+STYLESHEET = """
+<numFmts><numFmt numFmtId="164" formatCode="yyyy-mm-dd"/></numFmts>
+<fonts><font/><font><b/><i val="0"/><u/><sz val="14"/><color indexed="10"/><name val="Arial"/></font></fonts>
+<fills><fill/><fill><patternFill patternType="solid"><fgColor theme="0" tint="-0.5"/></patternFill></fill></fills>
+<borders><border/><border><start style="thin"/><bottom style="double"/></border></borders>
+<cellXfs><xf/><xf numFmtId="164"/><xf fontId="1" fillId="1" borderId="1">
+<alignment horizontal="centerContinuous" indent="2" textRotation="135" wrapText="1"/></xf></cellXfs>"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda rows, **parts: only_sheet(zipped(tmp_path / "a.xlsx", xlsx_parts(rows, **parts)))
+
+
+def test_each_type_of_value(read):
+    sheet = read(
+        '<row><c><v>1.5</v></c><c t="b"><v>1</v></c><c t="e"><v>#N/A</v></c><c t="s"><v>0</v></c>'
+        '<c t="inlineStr"><is><t>a_x000D_b_x005F_x0041_</t></is></c><c t="d" s="1"><v>2019-03-04T00:00:00Z</v></c>'
+        '<c t="s"><v>1</v></c><c><v>n/a</v></c></row>',
+        strings="<si><r><t>CO</t></r><r><t>2</t></r><rPh><t>guide</t></rPh></si><si><t> \u00a0</t></si>",
+        stylesheet=STYLESHEET,
+    )
+    assert list(sheet.texts) == ["1.5", "TRUE", "#N/A", "CO2", "a\rb_x0041_", "2019-03-04", "n/a"]
+    assert list(sheet.kinds) == [Kind.NUMBER, Kind.BOOLEAN, Kind.ERROR, Kind.TEXT, Kind.TEXT, Kind.DATE, Kind.TEXT]
+    np.testing.assert_array_equal(sheet.numbers, [1.5, 1, np.nan, np.nan, np.nan, 43528, np.nan])
+    assert np.flatnonzero(sheet.flags & Flag.RICH_TEXT).tolist() == [3]
+
+
+@pytest.mark.parametrize(("settings", "serial"), [("", 43528), ('<workbookPr date1904="true"/>', 42066)])
+def test_both_date_systems_give_the_same_day(read, settings, serial):
+    sheet = read(f'<row><c s="1"><v>{serial}</v></c></row>', stylesheet=STYLESHEET, settings=settings)
+    assert (sheet.texts[0], sheet.numbers[0]) == ("2019-03-04", 43528)
+
+
+def test_styles(read):
+    sheet = read('<row><c s="2"><v>1</v></c><c s="2"/><c s="1"/><c s="99"><v>1</v></c></row>', stylesheet=STYLESHEET)
+    assert files.styles(sheet) == {
+        "A1": Style("Arial", 14, "FF0000", bold=True, underline=True, fill="808080", horizontal="across")._replace(
+            indent=2, rotation=-45, wrap=True, border_left=Border.THIN, border_bottom=Border.DOUBLE
+        ),
+        "D1": Style(),
+    }
+    assert files.blanks(sheet) == ["B1"]
+
+
+def test_colours_come_from_the_files_own_theme(tmp_path):
+    parts = xlsx_parts('<row><c s="2"><v>1</v></c></row>', stylesheet=STYLESHEET.replace(' tint="-0.5"', ""))
+    scheme = '<dk1><sysClr lastClr="111111"/></dk1><lt1><srgbClr val="ffeedd"/></lt1>'
+    parts["xl/theme/theme1.xml"] = f"<theme><themeElements><clrScheme>{scheme}</clrScheme></themeElements></theme>"
+    assert files.styles(only_sheet(zipped(tmp_path / "a", parts)))["A1"].fill == "FFEEDD"
+
+
+def test_a_rows_style_fills_the_cells_that_it_does_not_list(read):
+    sheet = read('<row s="2" customFormat="1"><c r="B1"/><c r="D1"><v>1</v></c></row>', stylesheet=STYLESHEET)
+    assert files.blanks(sheet) == ["C1"]
+
+
+@pytest.mark.parametrize(
+    "stylesheet", ["<fonts><broken", '<cellXfs><xf/><xf fontId="7" fillId="x" numFmtId="300"/></cellXfs>', ""]
+)
+def test_broken_styles_do_not_cost_the_values(read, stylesheet):
+    assert texts(read('<row><c s="1"><v>2</v></c></row>', stylesheet=stylesheet)) == {"A1": "2"}
+
+
+def test_dates_outlive_a_stylesheet_that_is_not_well_formed(read):
+    stylesheet = STYLESHEET.replace("<fonts>", '<fonts undeclared:knownFonts="1">') + "<dxfs><dxf"
+    assert texts(read('<row><c s="1"><v>43528</v></c></row>', stylesheet=stylesheet)) == {"A1": "2019-03-04"}
+
+
+def test_shared_and_array_formulas(read):
+    sheet = read(
+        '<row><c><v>1</v></c><c><v>2</v></c><c><f t="array" ref="C1:C2">A1:B1*2</f><v>2</v></c></row>'
+        '<row><c><f t="shared" si="0">SUM(A:A)</f><v>1</v></c><c><f t="shared" si="0"/></c><c><v>4</v></c>'
+        '<c t="str"><f>""</f><v></v></c></row>'
+    )
+    assert list(sheet.texts) == ["1", "2", "2", "1", "=SUM(B:B)", "4"]
+    assert files.references(sheet) == [("C1", "A1:B1"), ("A2", "A1:A2"), ("B2", "B1:B2"), ("C2", "A1:B1")]
+    assert sheet.flags.tolist() == [0, 0, 1, 3, 3, 1]
+
+
+@pytest.mark.parametrize(("second", "shown"), [(0, ["=1+1", "=2+2"]), (4, ["0", "4"])])
+def test_zeros_that_stand_in_for_results_are_not_shown(read, second, shown):
+    row = f"<row><c><f>1+1</f><v>0</v></c><c><f>2+2</f><v>{second}</v></c></row>"
+    assert list(read(row, settings='<calcPr fullCalcOnLoad="1"/>').texts) == shown
+
+
+def test_layout(read):
+    sheet = read(
+        '<row r="2" hidden="1"><c r="A2"><v>1</v></c><c r="B2"><v>2</v></c><c r="C2"><v>3</v></c></row>'
+        '<row r="1"><c r="C1"><v>0</v></c><c r="C1"><v>4</v></c></row><row r="900" hidden="1"/>',
+        before='<cols><col min="2" max="2" width="20"/><col min="3" max="16384" hidden="1"/></cols>',
+        after='<mergeCells><mergeCell ref="A2:B3"/><mergeCell ref="B2:C2"/><mergeCell ref="C1:XFD1"/>'
+        '<mergeCell ref="#REF!"/></mergeCells><hyperlinks><hyperlink ref="C2"/></hyperlinks>',
+    )
+    assert list(texts(sheet).items()) == [("C1", "4"), ("A2", "1"), ("C2", "3")]
+    assert files.merges(sheet) == ["A2:B3"]
+    assert (sheet.hidden_rows.tolist(), sheet.hidden_columns.tolist(), sheet.column_widths) == ([1], [2], {1: 20})
+    assert sheet.flags.tolist() == [0, 0, Flag.HYPERLINK]
+
+
+PRODUCERS = {
+    "prefixes": lambda name, xml: (
+        name,
+        re.sub("<(/?)", r"<\1x:", xml).replace("xmlns=", "xmlns:x=") if "rels" not in name else xml,
+    ),
+    "no namespace": lambda name, xml: (name, xml.replace(files.MAIN, "")),
+    "no positions": lambda name, xml: (name, re.sub(r' r="\w+"', "", xml)),
+    "lower-case positions": lambda name, xml: (name, xml.replace('r="B', 'r="b')),
+    "indented": lambda name, xml: (name, "\n" + xml.replace("><", ">\n  <")),
+    "UTF-16": lambda name, xml: (name, f'<?xml version="1.0" encoding="UTF-16"?>{xml}'.encode("utf-16")),
+    "odd paths": lambda name, xml: (name.upper().replace("/", "\\"), xml.replace('Target="', 'Target="/xl/')),
+    "no relationships": lambda name, xml: (name.replace(".rels", ".unused"), xml),
+}
+
+
+@pytest.mark.parametrize("producer", PRODUCERS)
+def test_other_producers(tmp_path, producer):
+    rows = "".join(
+        f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c><c r="B{n}"><v>{n}</v></c></row>' for n in range(1, 400)
+    )
+    parts = xlsx_parts(rows, strings="<si><t>Malmö</t></si>")
+    sheet = only_sheet(zipped(tmp_path / "a", dict(PRODUCERS[producer](*part) for part in parts.items())))
+    assert texts(sheet) == {
+        f"{column}{n}": text for n in range(1, 400) for column, text in [("A", "Malmö"), ("B", str(n))]
+    }
