@@ -26,6 +26,7 @@ _PLANS = (
     _Plan(Difference.SLIGHT, context=2, least=3),
     _Plan(Difference.NOTABLE, context=4, least=8),
     _Plan(Difference.NOTABLE, context=2, least=3),
+    _Plan(Difference.NOTABLE, context=1, least=2),
 )
 
 

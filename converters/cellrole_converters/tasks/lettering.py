@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple, Self
 
 from cellrole_converters.sheet import Style
@@ -15,7 +17,7 @@ SANS, SERIF, MONO = (
 _FAMILY_BY_NAME = {MONO: "courier|consol|mono|menlo", SERIF: "times|tms|georgia|garamond|cambria|book|(?<!sans.)serif"}
 # At this scale, a digit of Arial is as wide as one of Calibri, by which column widths are set.
 _PIXELS_PER_POINT = 1.15
-_LONGEST = 1500  # characters; no cell has room for more
+_LONGEST = 1000  # characters; no cell has room for more
 _ELLIPSIS = "…"
 
 # Advances in ems: regular, then bold.
@@ -94,26 +96,29 @@ class Font(NamedTuple):
         return text[: self._fitting(text, room - self.width(_ELLIPSIS))].rstrip() + _ELLIPSIS
 
     def wrap(self, text: str, room: float, most_lines: int) -> list[str]:
-        lines: list[str] = []
-        for paragraph in filter(str.strip, text.split("\n")):
-            lines.append("")
-            for word in _BREAKABLE.findall(paragraph):
-                if lines[-1].strip() and self.width((lines[-1] + word).rstrip()) > room:
-                    lines.append("")
-                lines[-1] += word
-                while len(lines) < most_lines and 0 < (fitting := self._fitting(lines[-1], room)) < len(
-                    lines[-1].rstrip()
-                ):
-                    lines[-1:] = lines[-1][:fitting], lines[-1][fitting:]
-        lines[most_lines - 1 :] = [" ".join(lines[most_lines - 1 :])] if len(lines) >= most_lines else []
-        return [self.cut(line.rstrip(), room) for line in lines]
+        paragraphs = filter(str.strip, text.split("\n"))
+        lines = [*islice((line for each in paragraphs for line in self._lines(each, room)), most_lines + 1)]
+        if len(lines) > most_lines:
+            lines[-2:] = [self.cut(lines[-2] + _ELLIPSIS, room)]
+        return lines
+
+    def _lines(self, paragraph: str, room: float) -> Iterator[str]:
+        """Broken after the last word that fits, or inside a word that is longer than a line."""
+        while paragraph:
+            stop = max(self._fitting(paragraph, room), 1)
+            if paragraph[stop : stop + 1].strip():
+                *_, last_word = filter(None, _BREAKABLE.findall(paragraph[: stop + 1]))
+                stop = stop + 1 - len(last_word) or stop
+            yield paragraph[:stop].rstrip()
+            paragraph = paragraph[stop:].lstrip()
 
     def longest_word(self, text: str) -> float:
-        return max(self.width(word.rstrip()) for word in _BREAKABLE.findall(text.replace("\n", " ")))
+        return max(self.width(word.rstrip()) for word in {*_BREAKABLE.findall(text.replace("\n", " "))})
 
     def _fitting(self, text: str, room: float) -> int:
+        advances = _advances(self.bold, self.family == MONO)
         for count, character in enumerate(text):
-            room -= self.width(character)
+            room -= self.size * advances[character]
             if room < 0:
                 return count
         return len(text)
