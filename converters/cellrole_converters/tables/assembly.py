@@ -10,7 +10,7 @@ from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.grid import Grid, Mask
 from cellrole_converters.tables.groups import Nesting, group_columns, members, nest
 from cellrole_converters.tables.headers import Heading, read_header, unique_names
-from cellrole_converters.tables.labels import count_label_places, fill_labels, is_total
+from cellrole_converters.tables.labels import count_label_places, fill_labels, is_total, join_staggered
 from cellrole_converters.tables.lines import Line, Lines, classify
 from cellrole_converters.tables.table import (
     GROUPS,
@@ -32,6 +32,7 @@ from cellrole_converters.tables.values import Reading, read_columns
 
 def assemble(grid: Grid, borrowed: int, spelling: Spelling) -> Table | None:
     """The first `borrowed` lines are header rows that belong to an earlier table."""
+    grid = join_staggered(grid)
     lines = classify(grid)
     records = np.flatnonzero(lines == Line.RECORD)
     if not len(records):

@@ -63,7 +63,9 @@ def _stray_titles(page: Page, free: Mask, tables: list[Table]) -> Mask:
     stray = np.zeros(len(free), bool)
     for box in (table.box for table in tables):
         cells = page.sheet.cells_in(box._replace(top=max(0, box.top - _TITLE_ROWS), bottom=box.top))
-        for cell in cells[free[cells] & ~page.figures[cells]].tolist():
+        rows = page.sheet.rows[cells]
+        cells = cells[rows > rows[~free[cells]].max(initial=-1)]  # below the table before
+        for cell in cells[~page.figures[cells]].tolist():
             stray[cell] = page.roles[cell] in (HEADER, GROUP_HEADER) and any(map(str.isalpha, page.texts[cell]))
     return stray
 

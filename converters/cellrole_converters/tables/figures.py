@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from cellrole_converters.sheet import Indices, Kind, Sheet
 
 _FIGURE = re.compile(r"\W{0,4}\d[\d\W]*(?:[eE][-+]\d+)?")
 _COLUMN_NUMBER = re.compile(r"[(\[]?(\d{1,3})[)\]]?")
-YEAR = re.compile(r"(?:19|20)\d\d(?:\.0|\W.*)?", re.DOTALL)
+YEAR = re.compile(r"(?:19|20)\d\d(?:\.0|[^\w.,].*)?", re.DOTALL)
 
 
 def are_figures(sheet: Sheet, cells: Indices) -> NDArray[np.bool_]:
@@ -24,7 +25,7 @@ def are_figures(sheet: Sheet, cells: Indices) -> NDArray[np.bool_]:
 
 def numbers_columns(row: Sequence[str]) -> bool:
     """Whether a row only counts the columns: (1), (2), (3)."""
-    matches = [_COLUMN_NUMBER.fullmatch(text) for text in row if text]
-    numbers = [int(match[1]) for match in matches if match]
-    is_counting = len(numbers) >= max(3, len(matches) - 1) and numbers == list(range(1, len(numbers) + 1))
-    return is_counting and (len(numbers) == len(row) or any(text.startswith(("(", "[")) for text in row))
+    texts = [text for text, _ in groupby(row)]  # a merged number counts once
+    numbers = [int(match[1]) for match in map(_COLUMN_NUMBER.fullmatch, texts) if match]
+    is_counting = len(numbers) >= max(3, sum(map(bool, texts)) - 1) and numbers == list(range(1, len(numbers) + 1))
+    return is_counting and (texts[0] == "1" or any(text.startswith(("(", "[")) for text in texts))

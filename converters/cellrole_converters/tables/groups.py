@@ -7,13 +7,14 @@ import numpy as np
 
 from cellrole_converters.roles import GROUP_HEADER
 from cellrole_converters.sheet import Indices
-from cellrole_converters.tables.grid import Grid, Mask
+from cellrole_converters.tables.grid import Grid, Mask, Page
 from cellrole_converters.tables.headers import one_line
 from cellrole_converters.tables.labels import is_total, without_leader
 from cellrole_converters.tables.lines import Line, Lines
 from cellrole_converters.tables.table import GROUPS, NO_CELL, Column, text_column
 
 _DEEPEST = 12
+_SPACES_A_COLUMN = 100
 
 
 @dataclass
@@ -41,7 +42,8 @@ def nest(grid: Grid, lines: Lines, label_place: int | None, derived: Mask) -> Ne
     labelled = is_record & grid.filled[:, label_place] if label_place is not None else np.zeros_like(is_record)
     named = labelled & (grid.roles[:, label_place or 0] == GROUP_HEADER)
     cells = np.where(labelled, grid.cells[:, label_place or 0], np.where(opens, grid.first_cells, NO_CELL))
-    indents = [_indent(grid, cell) for cell in cells.tolist()]
+    label_columns = grid.columns[label_place or 0 :][:2].tolist()
+    indents = [_indent(grid.page, cell, label_columns) for cell in cells.tolist()]
     paths: list[tuple[int, ...]] = [()] * len(lines)
     if not opens.any() and not named.any() and len(set(indents) - {-1}) < 2:
         return Nesting(paths)
@@ -102,12 +104,14 @@ def members(nesting: Nesting) -> dict[int, Indices]:
     return {head: np.array(lines) for head, lines in found.items()}
 
 
-def _indent(grid: Grid, cell: int) -> int:
-    """A figure's leading spaces only align it, and a name over the values stands outside all labels."""
-    page = grid.page
+def _indent(page: Page, cell: int, label_columns: list[int]) -> int:
+    """A figure's leading spaces only align it. Labels may be staggered between the two `label_columns`."""
     if cell == NO_CELL:
         return -1
-    return 0 if page.figures[cell] or page.style(cell).horizontal == "right" else page.indent(cell)
+    column = int(page.sheet.columns[cell])
+    steps = column - label_columns[0] if label_columns[0] < column < label_columns[-1] else 0
+    is_aligned = page.figures[cell] or page.style(cell).horizontal == "right"
+    return _SPACES_A_COLUMN * steps + (0 if is_aligned else page.indent(cell))
 
 
 def _look(grid: Grid, cell: int, alone: bool) -> tuple[object, ...]:

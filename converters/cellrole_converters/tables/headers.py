@@ -29,7 +29,7 @@ def one_line(text: str) -> str:
 
 def read_header(grid: Grid, lines: Indices, has_values: Mask, label_count: int) -> dict[int, Heading]:
     """The places that become columns, with their headings. The first `label_count` places hold row labels."""
-    above = _spread(grid, lines, has_values, label_count)
+    above = _spread(grid, lines, label_count)
     _hand_over(above, has_values)
     named_elsewhere = np.isin(above, above[:, has_values]) | (above == NO_CELL)
     places = np.flatnonzero(has_values | ~named_elsewhere.all(axis=0))
@@ -69,7 +69,7 @@ def _tidy(text: str) -> str:
     return text[:4] if _WHOLE_YEAR.fullmatch(text) else one_line(text)
 
 
-def _spread(grid: Grid, lines: Indices, has_values: Mask, label_count: int) -> Indices:
+def _spread(grid: Grid, lines: Indices, label_count: int) -> Indices:
     """For each level and place, the header cell that speaks for it."""
     own = grid.cells[lines]
     above = own.copy()
@@ -80,14 +80,19 @@ def _spread(grid: Grid, lines: Indices, has_values: Mask, label_count: int) -> I
     for level, place, end in zip(levels[wide], places[wide], ends[wide], strict=True):
         covered = above[level, place:end]
         covered[covered == NO_CELL] = own[level, place]
-    # Whoever merges some header cells has merged all that span, or has centred them across their neighbours.
+    # Whoever merges some header cells has merged all that span, or centred them across their neighbours.
     uses_merges = bool(wide.any())
     for level in range(len(lines) - 1):
-        has_lower = (above[level + 1 :] != NO_CELL).any(axis=0)
-        lower = grid.page.texts[above[level + 1]].tolist()
-        if uses_merges or not _spread_over_cycles(above[level], lower, label_count):
-            for place in _spanning(grid, own[level], has_lower, lower, label_count, uses_merges):
-                _spread_right(above, level, place, has_lower | ~has_values)
+        below = above[level + 1 :]
+        lower = grid.page.texts[below[(below != NO_CELL).argmax(axis=0), np.arange(below.shape[1])]].tolist()
+        texts = grid.page.texts[own[level]].tolist()
+        starts = [at for at, text in enumerate(texts) if text and lower[at] and not text.endswith(("-", "/"))]
+        spanning = [at for at in starts if grid.page.style(own[level, at]).horizontal == "across"]
+        starts = [at for at in starts if at >= label_count]
+        if starts and not uses_merges and not _spread_over_cycles(above[level], lower, label_count):
+            spanning += _spanning(starts, texts, lower)
+        for place in spanning:
+            _spread_right(above, level, place, lower)
     return above
 
 
@@ -105,33 +110,24 @@ def _spread_over_cycles(level: Indices, lower: list[str], label_count: int) -> b
     return True
 
 
-def _spanning(
-    grid: Grid, own: Indices, has_lower: Mask, lower: list[str], label_count: int, uses_merges: bool
-) -> list[int]:
-    """The places of unmerged cells that speak for the blanks to their right too."""
-    places = np.flatnonzero((own != NO_CELL) & has_lower).tolist()
-    centred = [place for place in places if grid.page.style(own[place]).horizontal == "across"]
-    if centred or uses_merges:
-        return centred
-    texts = grid.page.texts[own]
-    places = [place for place in places if place >= label_count]
-    counts = Counter(filter(None, lower))
-    # In a row of neighbours, each cell is only the first line of its own column's name.
-    is_sparse = 2 * sum(after - before == 1 for before, after in pairwise(places)) < len(places)
-    return [at for at in places if counts[lower[at]] > 1 or (is_sparse and not _is_wrapped(texts[at], lower[at]))]
+def _spanning(starts: list[int], texts: list[str], lower: list[str]) -> list[int]:
+    """Which unmerged cells speak for the blanks to their right too, and are not just the first line of one name."""
+    counts = Counter(lower)
+    is_sparse = 2 * sum(after - before == 1 for before, after in pairwise(starts)) < len(starts)
+    is_phrase = [texts[at][0].islower() or lower[at][0].islower() for at in starts]
+    return [
+        at for at, phrase in zip(starts, is_phrase, strict=True) if counts[lower[at]] > 1 or (is_sparse and not phrase)
+    ]
 
 
-def _is_wrapped(upper: str, lower: str) -> bool:
-    """Whether two cells, one above the other, are lines of one phrase."""
-    return upper.endswith("-") or upper[:1].islower() or lower[:1].islower()
-
-
-def _spread_right(above: Indices, level: int, start: int, open_places: Mask) -> None:
+def _spread_right(above: Indices, level: int, start: int, lower: list[str]) -> None:
+    """As far as the last name below, before another cell of this level or a higher one begins."""
+    end = start
     for place in range(start + 1, above.shape[1]):
-        same_parents = (above[:level, place] == above[:level, start]).all()
-        if above[level, place] != NO_CELL or not open_places[place] or not same_parents:
-            return
-        above[level, place] = above[level, start]
+        if above[level, place] != NO_CELL or (above[:level, place] != above[:level, start]).any():
+            break
+        end = place if lower[place] else end
+    above[level, start : end + 1] = above[level, start]
 
 
 def _hand_over(above: Indices, has_values: Mask) -> None:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from cellrole_converters.features.words import TOTAL, topics_of
-from cellrole_converters.roles import GROUP_HEADER
+from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER
 from cellrole_converters.sheet import Indices, Kind
 from cellrole_converters.tables.figures import YEAR
 from cellrole_converters.tables.grid import Grid, Mask
@@ -15,6 +15,7 @@ from cellrole_converters.tables.table import NO_CELL
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _BESIDE_TOTAL = {"grand", "sub", "sous", "general", "général", "générale", "geral", "generale"}
 _SAMPLE = 50
+_MOST_STAGGERED = 4  # places from the left
 
 
 def without_leader(text: str) -> str:
@@ -31,6 +32,31 @@ def is_total(text: str) -> bool:
     """Whether a label says "total" and nothing else."""
     words = set(_WORD.findall(text.lower())) - _BESIDE_TOTAL
     return len(words) == 1 and mentions_total(words.pop())
+
+
+def join_staggered(grid: Grid) -> Grid:
+    """Labels that are indented by starting in another column, under one name, become one column."""
+    place = 0
+    while place + 1 < min(len(grid.columns), _MOST_STAGGERED):
+        pair = slice(place, place + 2)
+        if _are_staggered(grid, pair):
+            cells = np.delete(grid.cells, place + 1, axis=1)
+            cells[:, place] = grid.cells[:, pair].max(axis=1)
+            grid = Grid(grid.page, grid.rows, np.delete(grid.columns, place + 1), cells)
+        else:
+            place += 1
+    return grid
+
+
+def _are_staggered(grid: Grid, pair: slice) -> bool:
+    filled = grid.filled[:, pair]
+    if filled.all(axis=1).any() or len(grid.columns) < 3:
+        return False
+    start = int(grid.has(DATA, DERIVED).any(axis=1).argmax())
+    is_named = (grid.roles[:start, pair] == HEADER) & grid.has(HEADER)[:start, pair.stop :].any(axis=1, keepdims=True)
+    samples = [texts[texts != ""][:_SAMPLE].tolist() for texts in grid.texts[start:, pair].T]
+    are_words = all(2 * sum(_WORD.search(text) is not None for text in texts) > len(texts) for texts in samples)
+    return are_words and not is_named.any(axis=0).all()
 
 
 def count_label_places(grid: Grid, records: Indices) -> int:

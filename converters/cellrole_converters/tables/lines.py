@@ -192,7 +192,7 @@ def _settle_top(grid: Grid, lines: Lines, start: int) -> None:
     for line in np.flatnonzero(lines[:start] == Line.GROUP).tolist():
         unnamed = not (grid.filled[line] & grid.filled[header].any(axis=0)).any()
         is_stub = (grid.roles[line] == HEADER).any() and (grid.filled[line].sum() > 1 or (unnamed and not group_places))
-        is_amid = len(header) and line < header[-1] and (header[0] < line or grid.roles[line, 0] == HEADER)
+        is_amid = len(header) and line < header[-1] and (header[0] < line or grid.roles[line, 0] != GROUP_HEADER)
         if is_stub or is_amid:
             lines[line] = Line.HEADER
     header = np.flatnonzero(lines[:start] == Line.HEADER)

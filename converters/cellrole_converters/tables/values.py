@@ -15,17 +15,18 @@ from cellrole_converters.tables.numerals import POINT, Numerals, is_numeral, rea
 from cellrole_converters.tables.table import LEFT_AS_TEXT, NO_CELL, Column, Spelling, Type
 
 _NO_VALUE = re.compile(
-    r"""[$€£]?\s*[-‐–—―−－ー.…‥·•_*＊:?/#†‡\s]{1,12}|[x×ｘ]{1,3}|[(\[]\s*(?:[a-z.]{1,4}|[-*–†]+)\s*[)\]]
-    |n[./]?\s?[acdpsr]\.?|n\.?[ye]\.?[as]\.?|s\.?o\.?|k\.\s?a\.|nan|null|none|nil|\#[a-z/0]+[!?]?
+    r"""[$€£]?\s*[-‐–—―−－ー─.…‥·•_*＊:?/#†‡\s]{1,12}|[x×ｘ]{1,3}|[(\[]\s*(?:[a-z.]{1,4}|[-*–†\#]+|\\\d+)\s*[)\]]
+    |n[./]?\s?[acdpsr]\.?\**|-[a-z]-|n\.?[ye]\.?[as]\.?|s\.?o\.?|k\.\s?a\.|nan|null|none|nil|\#[a-z/0]+[!?]?
     |not\ (?:available|applicable)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_BOUND = re.compile(r"[<>≤≥]=?\s*[\d.,]+%?|[A-Za-z]")  # "<5", or a letter that stands for a suppressed value
+_BOUND = re.compile(r"[<>≤≥]=?\s*[\d.,]+%?|[A-Za-z]{1,2}")  # "<5", or letters that stand for a suppressed value
 _FOOTNOTE = r"\*+|[†‡]|[¹²³⁴⁵⁶⁷⁸⁹]|\(\w{1,2}\)|\[\w{1,2}\]|\\\d+"
 _FLAGGED = re.compile(rf"(?:(?:{_FOOTNOTE}|[pre]\s)\s*)?(?P<number>.*?\d%?)\s*(?:{_FOOTNOTE}|[pre]|\s[PRE])?")
 _SHOWN_AS_CODE = re.compile(r"0\d+|\(?\d+\)?[- ]\d+-\d+|\d+-\d+")
 _BOOLEANS = {"true": 1.0, "false": 0.0}
 _TYPE_OF_KIND = {Kind.NUMBER: Type.NUMBER, Kind.DATE: Type.DATETIME, Kind.BOOLEAN: Type.BOOLEAN, Kind.TIME: Type.TIME}
+_STORED_A_STRAY_WORD = 9  # so many stored values make a word among them, such as "closed", a mark
 _LARGEST_EXACT = 2.0**53
 _OPEN_DECIMAL = f"{LEFT_AS_TEXT}: the decimal sign may be a point or a comma; settle it with --decimal"
 _OPEN_ORDER = f"{LEFT_AS_TEXT}: the order of day and month, or the century, is open; settle it with --dates"
@@ -68,17 +69,23 @@ def _sort(page: Page, cells: Indices, is_label: bool, totals: Mask) -> _Parts:
         return parts
     figures = page.figures[cells[rest]] & (kinds[~is_stored] != Kind.ERROR)
     value_count = len(parts.stored) + int(figures.sum())
+    words = []
     for position in rest[~figures].tolist():
         text = parts.written[position]
-        is_stray = not is_label and len(rest) * 9 <= len(parts.stored) and not any(map(str.isdigit, text))
-        if _NO_VALUE.fullmatch(text) or is_stray or (totals[position] and value_count > 1 and text[:1].isalpha()):
+        if _NO_VALUE.fullmatch(text) or (totals[position] and value_count > 1 and text[:1].isalpha()):
             parts.marked.append(position)
             del parts.written[position]
-        elif not value_count and not any(map(str.isdigit, text)) and text.lower() not in _BOOLEANS:
-            return parts
+        elif not any(map(str.isdigit, text)):
+            if not value_count and text.lower() not in _BOOLEANS:
+                return parts
+            words.append(position)
+    if not is_label and len(words) * _STORED_A_STRAY_WORD <= len(parts.stored):
+        for position in words:
+            parts.marked.append(position)
+            del parts.written[position]
     if parts.written and parts.kind in (None, Kind.NUMBER):
         parts.numerals = None if parts.kind and _has_brackets(parts) else read_numerals(list(parts.written.values()))
-        if not parts.numerals and not is_label and 2 * value_count > len(parts.written):
+        if not parts.numerals and not is_label and 5 * value_count > len(parts.written):
             _set_flags_aside(parts)
     return parts
 

@@ -1,0 +1,41 @@
+import subprocess
+import sys
+
+import pandas as pd
+
+from tests.test_api import REPORT
+
+MAIN = "from cellrole_backend.cli.main import main; main()"
+
+
+def extract(folder, *arguments, before=""):
+    command = [sys.executable, "-c", before + MAIN, "extract", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+
+def test_running_again_inside_the_input_folder_reads_no_output_and_leaves_none_stale(tmp_path):
+    (tmp_path / "sales.csv").write_text(REPORT)
+    without_pandas = "import sys; sys.modules['pandas'] = sys.modules['openpyxl'] = None; "
+    assert extract(tmp_path, ".", "-o", "out", before=without_pandas).returncode == 0
+    assert pd.read_csv(tmp_path / "out/tables/sales.1.csv")["Units"].sum() == 45
+
+    result = extract(tmp_path, ".", "-o", "out", "--format", "parquet", "--combine", "--coloured")
+    assert "Wrote 1 table as 1 data set" in result.stderr
+    assert [path.name for path in (tmp_path / "out/tables").iterdir()] == ["combined_1.parquet"]
+    assert (tmp_path / "out/coloured/sales.xlsx").is_file()
+
+
+def test_a_bad_file_is_named_and_the_rest_go_on(tmp_path):
+    (tmp_path / "sales.csv").write_text(REPORT)
+    (tmp_path / "bad.xlsx").write_bytes(b"PK\x03\x04")
+    for paths in (["."], ["bad.xlsx"]):  # a run that reads nothing keeps the earlier output
+        result = extract(tmp_path, *paths, "-o", "out")
+        assert (result.returncode, result.stderr[:10]) == (1, "bad.xlsx: ")
+        assert pd.read_csv(tmp_path / "out/index.csv")["file"].tolist() == ["sales.csv"]
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    (tmp_path / "index.csv").write_text(REPORT)
+    result = extract(tmp_path, "index.csv", "-o", ".")
+    assert (result.returncode, (tmp_path / "index.csv").read_text()) == (1, REPORT)
+    assert "will not be overwritten" in result.stderr

@@ -1,0 +1,61 @@
+import pytest
+
+from cellrole_converters.tables.headers import unique_names
+from tests.converters.tables.drawing import columns_of, names_of, tables_of
+
+BY_YEAR = ["Town", "2023 / Men", "2023 / Women", "2024 / Men", "2024 / Women"]
+BELOW = "\nH |Men|Women|Men|Women\nOslo|1|2|3|4"
+
+
+@pytest.mark.parametrize(
+    ("top", "merges"),
+    [
+        ("H Town|2023||2024", ["A1:A2", "B1:C1", "D1:E1"]),
+        ("H Town|2023||2024", []),
+        ("H Town||2023||2024", []),
+        ("H Town|2023|2023|2024|2024", []),
+    ],
+)
+def test_spanning_headers_are_flattened_however_they_were_saved(top, merges):
+    assert names_of(top + BELOW, merges) == BY_YEAR
+
+
+def test_a_name_wrapped_over_two_rows_does_not_span():
+    assert names_of("H |Gross\nH Town|volume|Price\nOslo|1|2") == ["Town", "Gross volume", "Price"]
+
+
+def test_names_are_unique_and_never_empty():
+    assert names_of("H |Sum|sum|source_row\nOslo|1|2|3") == ["column_1", "Sum", "sum (2)", "source_row (2)"]
+    assert unique_names(["a", "a", "a (2)"]) == ["a", "a (3)", "a (2)"]
+
+
+def test_a_row_that_numbers_the_columns_is_no_part_of_the_names():
+    assert names_of("H Town|A|B|C\n|(1)|(2)|(3)\nOslo|7|8|9") == ["Town", "A", "B", "C"]
+
+
+def test_a_long_list_of_attributes_gives_short_names_and_is_kept():
+    attributes = "H Unit|t|t\nH Kind|flow|flow\nH Period|year|year\nH Month|6|6\nH Id|A1|A2\n"
+    (table,) = tables_of("H |Coal|Oil\n" + attributes + "2020|1|2")
+    assert [column.name for column in table.columns[:3]] == ["column_1", "Coal", "Oil"]
+    assert table.columns[1].header == ("Coal", "t", "flow", "year", "6", "A1")
+
+
+@pytest.mark.parametrize("again", ["H Town|Sum", "Town|Sum"])
+def test_a_repeated_header_is_no_record(again):
+    assert columns_of(f"H Town|Sum\nOslo|1\n{again}\nRome|2")["Sum"] == ["1", "2"]
+
+
+def test_values_under_a_new_header_are_another_table():
+    first, second = tables_of("H Town|2021|2022\nOslo|1|2\nH Town|2023|2024\nOslo|3|4")
+    assert [column.name for column in second.columns[:3]] == ["Town", "2023", "2024"]
+    assert (first.box.a1, second.box.a1) == ("A1:C2", "A3:C4")
+
+
+def test_no_header():
+    columns = columns_of("Oslo|1\nRome|2")
+    assert (columns["column_1"], columns["column_2"]) == (["Oslo", "Rome"], ["1", "2"])
+
+
+def test_row_labels_called_headers_are_values():
+    columns = columns_of("H Land|Town|Sum\nh:Norway|h:Oslo|1\nh:Italy|h:Rome|2")
+    assert (columns["Town"], columns["Sum"]) == (["Oslo", "Rome"], ["1", "2"])

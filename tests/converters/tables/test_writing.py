@@ -1,0 +1,115 @@
+import csv
+import pickle
+from datetime import date, datetime
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.roles import DEFAULT_ROLES
+from cellrole_converters.tables.formats import xlsx
+from cellrole_converters.tables.writing import OutputOptions, TableWriter, render_sheet
+from tests.converters.tables.drawing import draw
+
+HOSTILE = "t:=TITLE()\nH =NAME()|Sum\n@SUM(A1)|-5\n+cmd|2\nn:-1+1\no:=LEFT()"
+READERS = {"csv": pd.read_csv, "parquet": pd.read_parquet, "xlsx": pd.read_excel}
+
+
+def write(folder, *sheets, **options):
+    """Each sheet is a picture, or a file name, a sheet name and a picture. Returns the index."""
+    options = OutputOptions(**options)
+    with TableWriter(folder, options) as writer:
+        for file, name, picture in (("a.xlsx", "S", each) if isinstance(each, str) else each for each in sheets):
+            rendered = render_sheet(file, "00", *draw(picture, name=name), DEFAULT_ROLES, options)
+            writer.add(pickle.loads(pickle.dumps(rendered)))
+    return rows(folder / "index.csv")
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("combine", [False, True])
+@pytest.mark.parametrize("form", READERS)
+def test_a_table_loads_as_it_is(tmp_path, form, combine):
+    picture = "t:Sales\nH Town|Sum\nØrje|1.5\nRome|..\nS Total|1.5"
+    (entry,) = write(tmp_path, picture, format=form, combine=combine)
+    frame = READERS[form](tmp_path / entry["path"])
+    assert frame.loc[~frame["is_derived"], "Sum"].sum() == 1.5
+    assert frame["Town"].tolist() == ["Ørje", "Rome", "Total"]
+    assert (entry["range"], entry["rows"], entry["derived_rows"], entry["title"]) == ("A2:B5", "3", "1", "Sales")
+    assert [row["source_column"] for row in rows(tmp_path / "columns.csv")][:2] == ["A", "B"]
+
+
+@pytest.mark.parametrize(("form", "day"), [("parquet", date(2024, 1, 31)), ("xlsx", datetime(2024, 1, 31))])
+def test_dates_are_typed(tmp_path, form, day):
+    (entry,) = write(tmp_path, "H Day|Sum\n2024-01-31|1", format=form)
+    assert READERS[form](tmp_path / entry["path"])["Day"].tolist() == [day]
+
+
+def test_text_never_becomes_a_formula_in_csv(tmp_path):
+    (entry,) = write(tmp_path, ("=f.xlsx", "@s", HOSTILE))
+    assert [(row["'=NAME()"], row["Sum"]) for row in rows(tmp_path / entry["path"])] == [
+        ("'@SUM(A1)", "-5"),
+        ("'+cmd", "2"),
+    ]
+    values = [value for path in tmp_path.rglob("*.csv") for row in rows(path) for value in (*row, *row.values())]
+    assert [value for value in values if value.startswith(("=", "+", "-", "@"))] == ["-5"]
+
+
+def test_text_never_becomes_a_formula_in_xlsx(tmp_path):
+    (entry,) = write(tmp_path, HOSTILE + "\no:#N/A\no:a\x01b", format="xlsx", coloured=True)
+    table = openpyxl.load_workbook(tmp_path / entry["path"]).active
+    assert [(cell.value, cell.data_type) for cell in table[2][:2]] == [("@SUM(A1)", "s"), (-5, "n")]
+    assert (table["A1"].value, table["A1"].data_type) == ("=NAME()", "s")
+    copy = openpyxl.load_workbook(tmp_path / "coloured/a.S.xlsx").active
+    assert {cell.data_type for row in copy for cell in row if cell.value} == {"s"}
+
+
+def test_the_coloured_copy_has_each_cell_in_its_place_and_its_role_colour(tmp_path):
+    write(tmp_path, "\n\n|t:Sales\n\nH |Town|Sum\n|Oslo|1", coloured=True)
+    copy, legend = openpyxl.load_workbook(tmp_path / "coloured/a.S.xlsx").worksheets
+    role_of = {cell.fill.fgColor.rgb: cell.value for cell in legend["A"]}
+    found = {cell.coordinate: role_of[cell.fill.fgColor.rgb] for row in copy for cell in row if cell.value}
+    assert found == {"B2": "title", "B4": "header", "C4": "header", "B5": "data", "C5": "data"}
+
+
+def test_names_stay_inside_the_folder_and_apart(tmp_path):
+    names = [("../../a.xlsx", "../../x"), ("a.xlsx", "X"), ("a.xls", "x"), ("con.csv", ""), ("表" * 200, "\\:\0")]
+    index = write(tmp_path, *((file, name, "H Town|Sum\nOslo|1") for file, name in names))
+    assert [entry["path"] for entry in index[:4]] == [
+        f"tables/{name}.1.csv" for name in ("a.x", "a.X~2", "a.x~3", "con_")
+    ]
+    assert len(list((tmp_path / "tables").iterdir())) == len(names)
+
+
+@pytest.mark.parametrize("form", READERS)
+def test_matching_tables_are_stacked(tmp_path, form):
+    index = write(
+        tmp_path,
+        ("jan.csv", "", "H Town|Sum|Code\nOslo|1|5"),
+        ("feb.csv", "", "H sum|TOWN|Code\ng:South\n2.5|Rome|B7"),
+        "H Fruit|Price\nFig|2",
+        "Oslo|1\nRome|2",
+        "Fig|1\nPlum|2",
+        format=form,
+        combine=True,
+    )
+    assert [entry["path"] for entry in index] == [f"tables/combined_{number}.{form}" for number in (1, 1, 2, 3, 4)]
+    frame = READERS[form](tmp_path / index[0]["path"]).fillna("")
+    assert frame[["row_group", "Town", "Sum", "source_file", "source_row"]].to_numpy().tolist() == [
+        ["", "Oslo", 1, "jan.csv", 2],
+        ["South", "Rome", 2.5, "feb.csv", 3],
+    ]
+    assert frame["Code"].tolist() == ["5", "B7"]
+
+
+def test_xlsx_goes_on_in_another_worksheet_and_never_cuts_text(tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx, "MAX_ROWS", 3)
+    (entry,) = write(tmp_path, "H Town|Sum\nOslo|1\nRome|2\nPisa|3", format="xlsx")
+    sheets = pd.read_excel(tmp_path / entry["path"], sheet_name=None).values()
+    assert [frame["Sum"].tolist() for frame in sheets] == [[1, 2], [3]]
+    with pytest.raises(CellroleError, match="longer text"):
+        write(tmp_path, f"H Town|Sum\n{'a' * 40_000}|1", format="xlsx")
