@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cellrole_backend.learning.classes import UNCOUNTED, classes_of, prepared_cells
 from cellrole_backend.learning.forest import Table
 from cellrole_backend.learning.model import Model, predict_groups, sheet_hash
-from cellrole_backend.learning.views import one_hot, with_opinions
+from cellrole_backend.learning.views import one_hot
 from cellrole_converters.blocks import count_corrections
 from cellrole_converters.features.description import Description, describe
 from cellrole_converters.features.koci import koci_features
@@ -69,17 +69,17 @@ class Marks(NamedTuple):
 
 
 class Exam:
-    """Test sheets, made ready to mark many models that build on one base."""
+    """Test sheets, made ready to mark many models."""
 
-    def __init__(self, examples: Sequence[Example], base: Model) -> None:
-        self._examples, self._base = examples, base
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._examples = examples
         self._role_set = examples[0].role_set
         self._truth = self._classes(np.concatenate([example.roles[example.prepared] for example in examples]))
 
     def mark(self, model: Model, in_full: bool) -> Marks:
         """Only `in_full` are the figures for whole sheets worked out."""
         if model.preset == "paper" and not in_full:
-            guesses = model.stages[0].probabilities(self._paper_table).argmax(axis=1).astype(np.int8)
+            guesses = model.classifier.probabilities(self._paper_table).argmax(axis=1).astype(np.int8)
             return Marks(macro_f1(self._truth, self._classes(guesses)), None, None)
         pairs = list(zip(self._examples, self.predict(model), strict=True))
         macro3 = macro_f1(self._truth, self._classes(np.concatenate([roles[one.prepared] for one, roles in pairs])))
@@ -91,17 +91,16 @@ class Exam:
 
     def predict(self, model: Model) -> list[CellRoles]:
         """What `model.predict` gives, without describing the sheets again."""
-        if not model.stages or model.preset == "paper" or model.stages[:-1] != self._base.stages:
+        if model.preset == "paper":
             return [model.predict(example.sheet).roles for example in self._examples]
         descriptions = [example.description for example in self._examples]
-        ends = np.cumsum([len(description.examples) for description in descriptions])
-        parts = np.split(model.stages[-1].probabilities(self._table), ends[:-1])
+        ends = np.cumsum([len(description.features) for description in descriptions])
+        parts = np.split(model.classifier.probabilities(self._table), ends[:-1])
         return [predict_groups(*pair).roles for pair in zip(descriptions, parts, strict=True)]
 
     @cached_property
     def _table(self) -> Table:
-        descriptions = (example.description for example in self._examples)
-        return np.concatenate([with_opinions(one, self._base.opinions(one)) for one in descriptions])
+        return np.concatenate([example.description.features for example in self._examples])
 
     @cached_property
     def _paper_table(self) -> Table:

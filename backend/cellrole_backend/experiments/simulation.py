@@ -9,7 +9,7 @@ from cellrole_backend.experiments.annotator import Notes, annotate
 from cellrole_backend.experiments.curves import PASSIVE, Point, plot_curves, write_curves
 from cellrole_backend.experiments.scores import Exam, Example
 from cellrole_backend.learning.cycle import Cycle
-from cellrole_backend.learning.model import RULE_OF_THUMB, Model
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import STRATEGIES, Settings
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.errors import CellroleError
@@ -77,7 +77,7 @@ def learning_curves(
     )
     notes, points = Notes(), list[Point]()
     for seed, (pool, test) in seeds.items():
-        exam = Exam(test, plan.starter or RULE_OF_THUMB)
+        exam = Exam(test)
         for strategy in strategies:
             settings = replace(plan.settings, seed=seed, strategy="random" if strategy == PASSIVE else strategy)
             cycle = Cycle(plan.roles, settings, plan.starter)

@@ -47,7 +47,7 @@ class Cycle:
     def __init__(self, role_set: RoleSet, settings: Settings, starter: Model | None = None) -> None:
         self.role_set, self.settings = role_set, settings
         self.uncertainty: float | None = None  # equation 5, for the top sheet of the last ranking
-        self.fingerprint = _fingerprint(settings, starter)
+        self.fingerprint = f"{settings.preset}-{FEATURES_VERSION}-{_SAMPLING_VERSION}"  # of digests and lessons
         self._learner = learner_for(role_set, settings, starter)
         self._committee = self._learner.fit([])
         self._digests: dict[int, Digest] = {}
@@ -151,11 +151,3 @@ class Cycle:
     def _lot(self, key: int) -> bytes:
         """A sheet's place in the seed's random order."""
         return hashlib.sha256(f"{self.settings.seed} {key}".encode()).digest()
-
-
-def _fingerprint(settings: Settings, starter: Model | None) -> str:
-    found = hashlib.sha256(f"{settings.preset} {FEATURES_VERSION} {_SAMPLING_VERSION}".encode())
-    for stage in starter.stages if starter else ():
-        for array in (stage.carry, stage.forest.features, stage.forest.thresholds, stage.forest.votes):
-            found.update(array.tobytes())
-    return found.hexdigest()[:16]

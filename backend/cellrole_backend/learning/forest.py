@@ -1,4 +1,4 @@
-"""Decision trees as plain arrays, which NumPy alone can run."""
+"""The paper's classifier: a random forest, as plain arrays that NumPy alone can run."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +14,7 @@ Scores: TypeAlias = NDArray[np.float32]  # (..., roles)
 
 LEAF = -1
 MAX_DEPTH = 96
-VOTE_SCALE = 127
+_MAX_TREES = 2_000
 _WALKS_AT_ONCE = 1 << 15  # few enough to stay in the processor's cache
 _STEPS_AT_ONCE = 4
 
@@ -27,33 +27,34 @@ class Forest:
     features: NDArray[np.int16]  # LEAF at a leaf
     thresholds: NDArray[np.int16]  # a larger value goes right
     right_steps: NDArray[np.int32]  # from a node to its right child
-    votes: NDArray[np.int8]  # (leaves, roles), in units of 1 / VOTE_SCALE
+    shares: NDArray[np.uint8]  # (leaves, roles), in 255ths
 
-    def is_sound(self, width: int) -> bool:
+    def is_sound(self, width: int, roles: int) -> bool:
         """Whether every walk over `width` features stays within the arrays."""
         nodes, inner = len(self.features), self.features != LEAF
-        if not nodes == len(self.thresholds) == len(self.right_steps) or len(self.votes) != nodes - inner.sum():
+        if not nodes == len(self.thresholds) == len(self.right_steps) or self.shares.shape != (
+            nodes - inner.sum(),
+            roles,
+        ):
             return False
         rights = np.flatnonzero(inner) + self.right_steps[inner]
         return bool(
-            ((self.features >= LEAF) & (self.features < width)).all()
+            0 < len(self.roots) <= _MAX_TREES
+            and ((self.features >= LEAF) & (self.features < width)).all()
             and ((self.right_steps[inner] > 0) & (rights < nodes)).all()
             and ((self.roots >= 0) & (self.roots < nodes)).all()
         )
 
-    def scores(self, table: Table, teams: int = 1) -> Scores:
-        """The mean vote of each of `teams` equal parts of the forest, as (teams, cells, roles)."""
-        trees, roles = len(self.roots), self.votes.shape[1]
-        scores = np.zeros((teams, len(table), roles), np.float32)
-        if trees:
-            step = max(_WALKS_AT_ONCE // trees, 1)
-            for start in range(0, len(table), step):
-                votes = self.votes.take(self.leaves(table[start : start + step]), axis=0)
-                scores[:, start : start + step] = votes.reshape(teams, trees // teams, -1, roles).sum(1, np.int32)
-            scores /= VOTE_SCALE * (trees // teams)
-        return scores
+    def probabilities(self, table: Table) -> Scores:
+        """As (cells, roles)."""
+        sums = np.empty((len(table), self.shares.shape[1]), np.float32)
+        step = _WALKS_AT_ONCE // len(self.roots)
+        for start in range(0, len(table), step):
+            sums[start : start + step] = self.shares.take(self._leaves(table[start : start + step]), axis=0).sum(axis=0)
+        probabilities: Scores = sums / np.maximum(sums.sum(axis=1, keepdims=True), 1)
+        return probabilities
 
-    def leaves(self, table: Table) -> Indices:
+    def _leaves(self, table: Table) -> Indices:
         """The leaf that each cell reaches in each tree, as (trees, cells)."""
         features, children, leaf_of = self._walking_arrays
         values = table.ravel()
@@ -80,6 +81,18 @@ class Forest:
         return np.maximum(self.features, 0).astype(np.intp), children, np.maximum(np.cumsum(~inner) - 1, 0)
 
 
-def no_trees(roles: int) -> Forest:
-    steps, splits = np.zeros(0, np.int32), np.zeros(0, np.int16)
-    return Forest(steps, splits, splits, steps, np.zeros((0, roles), np.int8))
+def forest_of(fitted: Any, roles: int) -> Forest:
+    """From a forest of scikit-learn's, which may not have seen every role."""
+    trees = [estimator.tree_ for estimator in fitted.estimators_]
+    sizes = np.array([tree.node_count for tree in trees])
+    inner = np.concatenate([tree.children_left for tree in trees]) >= 0
+    steps = np.concatenate([tree.children_right - np.arange(tree.node_count) for tree in trees])
+    shares = np.zeros(((~inner).sum(), roles), np.uint8)
+    shares[:, fitted.classes_] = np.round(255 * np.concatenate([tree.value[:, 0] for tree in trees])[~inner])
+    return Forest(
+        (np.cumsum(sizes) - sizes).astype(np.int32),
+        np.where(inner, np.concatenate([tree.feature for tree in trees]), LEAF).astype(np.int16),
+        (inner * np.floor(np.concatenate([tree.threshold for tree in trees]))).astype(np.int16),
+        (inner * steps).astype(np.int32),
+        shares,
+    )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_backend.learning.network import one_thread
 from cellrole_backend.learning.samples import Digest
 
 _COPY_DISTANCE = 0.06  # root mean square difference of two profiles, each entry from 0 to 1
@@ -15,7 +16,8 @@ def distances(first: Sequence[Digest], second: Sequence[Digest]) -> NDArray[np.f
     if not first or not second:
         return np.zeros((len(first), len(second)), np.float32)
     left, right = (np.array([digest.profile for digest in side], np.float32) / 255 for side in (first, second))
-    squares = (left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1) - 2 * left @ right.T
+    with one_thread():
+        squares = (left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1) - 2 * left @ right.T
     result: NDArray[np.float32] = np.sqrt(np.maximum(squares, 0) / left.shape[1])
     return result
 

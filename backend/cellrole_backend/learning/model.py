@@ -8,11 +8,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.learning.forest import Scores, no_trees
+from cellrole_backend.learning.forest import Forest, Scores
 from cellrole_backend.learning.model_file import read_model, write_model
+from cellrole_backend.learning.network import Network, rule_of_thumb
 from cellrole_backend.learning.smoothing import smooth
-from cellrole_backend.learning.stage import Stage, role_mapping
-from cellrole_backend.learning.views import one_hot, rule_of_thumb, with_opinions
+from cellrole_backend.learning.views import one_hot
+from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.bands import bands
 from cellrole_converters.features.description import Description, describe
 from cellrole_converters.features.koci import koci_features
@@ -27,57 +28,50 @@ class Prediction(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Stages of trees. Each corrects the one before it, and the first corrects a rule of thumb.
-
-    The paper's model has one stage, on Koci's features.
-    """
-
     role_set: RoleSet
-    stages: tuple[Stage, ...] = ()
+    classifier: Network | Forest  # of the default preset, or of the paper's
     trained_on: frozenset[str] = frozenset()  # see `sheet_hash`
-    preset: str = "default"
 
     @classmethod
     def load(cls, path: Path) -> Self:
         return cls(*read_model(Path(path)))
 
     def save(self, path: Path) -> None:
-        write_model(Path(path), self.role_set, self.stages, self.trained_on, self.preset)
+        write_model(Path(path), self.role_set, self.classifier, self.trained_on)
+
+    @property
+    def preset(self) -> str:
+        return "paper" if isinstance(self.classifier, Forest) else "default"
+
+    @property
+    def stages(self) -> tuple[Network | Forest]:
+        return (self.classifier,)
 
     def predict(self, sheet: Sheet) -> Prediction:
         roles, confidence = np.empty(len(sheet), np.int8), np.empty(len(sheet), np.float32)
         done = 0
         for part, own in bands(sheet):
             if self.preset == "paper":
-                found = most_likely(self.stages[0].probabilities(one_hot(koci_features(part))))
+                found = most_likely(self.classifier.probabilities(one_hot(koci_features(part))))
             else:
                 description = describe(part)
-                found = predict_groups(description, self.opinions(description))
+                found = predict_groups(description, self.classifier.probabilities(description.features))
             cells = slice(done, done + own.stop - own.start)
             roles[cells], confidence[cells], done = found.roles[own], found.confidence[own], cells.stop
         return Prediction(roles, confidence)
 
-    def opinions(self, description: Description) -> Scores:
-        """Each group's probability of each role."""
-        opinions = rule_of_thumb(description)
-        for stage in self.stages:
-            opinions = stage.probabilities(with_opinions(description, opinions))
-        return opinions
 
-    def onto(self, role_set: RoleSet) -> "Model":
-        """The same model, answering in other roles."""
-        if role_set == self.role_set:
-            return self
-        stage = Stage(no_trees(len(role_set)), role_mapping(self.role_set, role_set))
-        return Model(role_set, (*self.stages, stage), self.trained_on)
+def first_model(role_set: RoleSet, starter: Model | None) -> Model:
+    """The model before any lesson: the starter, or else a rule of thumb, answering in these roles."""
+    base = starter or Model(DEFAULT_ROLES, rule_of_thumb())
+    if not isinstance(base.classifier, Network):
+        raise CellroleError("a model of the paper preset cannot be a starter")
+    return Model(role_set, base.classifier.onto(base.role_set, role_set), base.trained_on)
 
 
-RULE_OF_THUMB = Model(DEFAULT_ROLES)
-
-
-def predict_groups(description: Description, opinions: Scores) -> Prediction:
-    """From the last stage's opinion of each group to each cell's role."""
-    roles, confidence = most_likely(smooth(description, opinions))
+def predict_groups(description: Description, probabilities: Scores) -> Prediction:
+    """From each group's probabilities to each cell's role."""
+    roles, confidence = most_likely(smooth(description, probabilities))
     return Prediction(roles[description.group_of], confidence[description.group_of])
 
 

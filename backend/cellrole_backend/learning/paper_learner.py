@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 
 from cellrole_backend.learning.classes import draw, prepared_cells
-from cellrole_backend.learning.forest import MAX_DEPTH, Table
-from cellrole_backend.learning.growing import forest_of, leaf_shares
+from cellrole_backend.learning.forest import MAX_DEPTH, Table, forest_of
 from cellrole_backend.learning.learner import Committee, Opinions
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model, first_model, sheet_hash
 from cellrole_backend.learning.samples import Digest, Lesson
-from cellrole_backend.learning.stage import Stage
 from cellrole_backend.learning.views import one_hot
 from cellrole_converters.features.bands import both_ends, part_of
 from cellrole_converters.features.koci import koci_features
@@ -49,10 +47,8 @@ class PaperCommittee:
         self._roles = np.concatenate([lesson.roles for lesson in lessons])
         self._seed = seed
         self._first = self._forest(0)
-        trees = [tree.tree_ for tree in self._first.estimators_]
-        forest = forest_of(trees, [leaf_shares(tree, self._first.classes_, len(role_set)) for tree in trees])
-        stage = Stage(forest, np.zeros((0, len(role_set)), np.float32))
-        self.model = Model(role_set, (stage,), frozenset(lesson.sheet_hash for lesson in lessons), "paper")
+        trained_on = frozenset(lesson.sheet_hash for lesson in lessons)
+        self.model = Model(role_set, forest_of(self._first, len(role_set)), trained_on)
 
     def consider(self, table: Table, voting: bool) -> Opinions:
         cells = one_hot(table)
@@ -87,7 +83,7 @@ class PaperCommittee:
 @dataclass(frozen=True)
 class PaperLearner:
     role_set: RoleSet
-    base: Model  # gives the pre-labels until there is a lesson
+    starter: Model | None  # gives the pre-labels until there is a lesson
     seed: int
 
     def digest(self, sheet: Sheet) -> Digest:
@@ -101,4 +97,8 @@ class PaperLearner:
         return Lesson(sheet_hash(sheet), table, roles[cells[chosen]], np.ones(len(chosen), np.float32))
 
     def fit(self, lessons: Sequence[Lesson]) -> Committee:
-        return PaperCommittee(lessons, self.role_set, self.seed) if lessons else Untaught(self.base.onto(self.role_set))
+        return (
+            PaperCommittee(lessons, self.role_set, self.seed)
+            if lessons
+            else Untaught(first_model(self.role_set, self.starter))
+        )

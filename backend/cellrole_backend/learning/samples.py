@@ -1,6 +1,8 @@
 """The little that is kept of a sheet: a digest to rank it by, and a lesson to learn from."""
 
+import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -40,14 +42,14 @@ class Digest:
 @dataclass(frozen=True, eq=False)
 class Lesson:
     sheet_hash: str
-    table: Table  # the most telling cells first
+    table: Table
     roles: CellRoles
-    weights: NDArray[np.float32]  # how many cells each stands for
+    weights: NDArray[np.float32]  # how often each cell is to come up
 
-    @property
-    def order(self) -> tuple[str, bytes, bytes]:
+    @cached_property
+    def order(self) -> tuple[str, int]:
         """Sorting by this makes training independent of the order of arrival."""
-        return self.sheet_hash, self.roles.tobytes(), self.table.tobytes()
+        return self.sheet_hash, zlib.crc32(self.roles.tobytes() + self.table.tobytes())
 
 
 def varied(strata: Indices, rows: Indices, limit: int, random: np.random.Generator) -> Indices:

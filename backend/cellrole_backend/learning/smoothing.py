@@ -4,16 +4,19 @@ import numpy as np
 
 from cellrole_backend.learning.forest import Scores
 from cellrole_converters.features.description import Description
-from cellrole_converters.features.grid import run_starts
+from cellrole_converters.features.groups import Runs
 
-_POOLED = np.float32(0.6)
+_POOLED = np.float32(0.3)  # the weight of the row, and of the column
 
 
 def smooth(description: Description, opinions: Scores) -> Scores:
-    """Move each group's opinion towards the mean of the run of like cells in its row."""
-    starts = run_starts(description.grid.row_of) | run_starts(description.families) | run_starts(description.faces)
-    firsts = np.flatnonzero(starts)
-    sums = np.add.reduceat(opinions.take(description.group_of, axis=0), firsts)
-    means = (sums / sums.sum(axis=1, keepdims=True))[np.cumsum(starts)[description.examples] - 1]
-    smoothed: Scores = opinions + _POOLED * (means - opinions)
+    """Move each group's opinion towards those of the runs of like cells that it lies in, across and down."""
+    across, down = (_run_means(opinions, runs) for runs in (description.across, description.down))
+    smoothed: Scores = opinions + _POOLED * (across + down - 2 * opinions)
     return smoothed
+
+
+def _run_means(opinions: Scores, runs: Runs) -> Scores:
+    sums = np.add.reduceat(opinions.take(runs.groups, axis=0) * runs.sizes[:, None], runs.starts)
+    means: Scores = (sums / sums.sum(axis=1, keepdims=True)).take(runs.run_of, axis=0)
+    return means

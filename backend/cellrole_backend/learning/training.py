@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from cellrole_backend.learning.default_learner import LIVE, THOROUGH, DefaultLearner, Effort
 from cellrole_backend.learning.learner import Committee, Learner
-from cellrole_backend.learning.model import RULE_OF_THUMB, Model
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.paper_learner import PaperLearner
 from cellrole_backend.learning.samples import Lesson
 from cellrole_backend.learning.settings import Settings
@@ -16,7 +16,7 @@ from cellrole_converters.sheet import Sheet
 def train(
     sheets: Iterable[tuple[Sheet, CellRoles]], role_set: RoleSet, settings: Settings, starter: Model | None
 ) -> Model:
-    """With more trees and cells than a round of the live loop can afford."""
+    """With more steps than a round of the live loop can afford."""
     learner = learner_for(role_set, settings, starter, THOROUGH)
     lessons = [learner.lesson(sheet, roles) for sheet, roles in sheets]
     if not any(len(lesson.roles) for lesson in lessons):
@@ -25,11 +25,9 @@ def train(
 
 
 def learner_for(role_set: RoleSet, settings: Settings, starter: Model | None, effort: Effort = LIVE) -> Learner:
-    if starter and starter.preset == "paper":
-        raise CellroleError("a model of the paper preset cannot be a starter")
     if settings.is_paper:
-        return PaperLearner(role_set, starter or RULE_OF_THUMB, settings.seed)
-    return DefaultLearner(role_set, starter or RULE_OF_THUMB, settings.seed, effort)
+        return PaperLearner(role_set, starter, settings.seed)
+    return DefaultLearner(role_set, starter, settings.seed, effort)
 
 
 def fit_in_order(learner: Learner, lessons: Iterable[Lesson]) -> Committee:

@@ -7,20 +7,23 @@ from cellrole_converters.features.content import Content, Form
 from cellrole_converters.features.grid import ABOVE, LEFT, Grid, run_starts
 from cellrole_converters.sheet import Indices
 
+_NEARLY = 0.002
 
-def _spans(values: NDArray[np.float64], slack: NDArray[np.float64], lines: Indices) -> tuple[Indices, Indices]:
-    """The values that equal the sum of two or more just before them in their line, and where that sum begins."""
+
+def _spans(values: NDArray[np.float64], lines: Indices) -> tuple[Indices, NDArray[np.float64]]:
+    """For each value, where in its line the run begins that ends just before it and adds up to the closest sum.
+
+    Also by how much that sum is off, which is infinite for a run of fewer than two.
+    """
     starts = run_starts(lines)
     line_of, firsts = np.cumsum(starts) - 1, np.flatnonzero(starts)
     # Scaled by line, so that a line of huge numbers costs the next one no precision.
     scale = np.maximum.reduceat(values, firsts)[line_of]
     parts = values / scale
     before = np.cumsum(parts) - parts
-    wanted, slack = before - parts, slack / scale + 1e-10
-    begins = np.maximum(before.searchsorted(wanted - slack), firsts[line_of])
-    begins = np.minimum(begins, len(values) - 1)
-    sums = np.flatnonzero((np.abs(before[begins] - wanted) <= slack) & (begins < np.arange(len(values)) - 1))
-    return sums, begins[sums]
+    wanted = before - parts
+    begins = np.maximum(((before[1:] + before[:-1]) / 2).searchsorted(wanted), firsts[line_of])
+    return begins, np.where(begins < np.arange(len(values)) - 1, np.abs(before[begins] - wanted) * scale, np.inf)
 
 
 def sums(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
@@ -31,7 +34,7 @@ def sums(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
     values = np.abs(content.values)
     counted = (content.forms == Form.NUMBER) & (values > 1e-30) & (values < 1e30)
     rounding = 10.0 ** -np.minimum(content["decimals"], 12).astype(np.int8)
-    slack = np.minimum(1.01 * rounding, 0.004 * values)
+    slack = np.maximum(np.minimum(1.01 * rounding, 0.02 * values), _NEARLY * values)
     down, across = grid.by_column[counted[grid.by_column]], np.flatnonzero(counted)
     found = {}
     for name, cells, lines, places, side in (
@@ -40,11 +43,11 @@ def sums(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
         ("sum_of_left", across, grid.row_of, grid.column_of, ABOVE),
         ("sum_of_right", across[::-1], grid.row_of, grid.column_of, ABOVE),
     ):
-        begins_at = np.full(len(values) + 1, -1)
+        begins_at, errors = np.full(len(values) + 1, -1), np.zeros(len(values))
         if len(cells):
-            totals, begins = _spans(values[cells], slack[cells], lines[cells])
-            begins_at[cells[totals]] = places[cells[begins]]
+            begins, errors[cells] = _spans(values[cells], lines[cells])
+            begins_at[cells] = np.where(errors[cells] <= slack[cells], places[cells[begins]], -1)
         own = begins_at[:-1]
         seconded = (begins_at[grid.nearest[side]] == own) | (begins_at[grid.nearest[side + 1]] == own)
-        found[name] = (own >= 0) & (seconded | (values > 500 * rounding))
+        found[name] = (own >= 0) & (seconded | ((values > 500 * rounding) & (errors <= 1.01 * rounding)))
     return found

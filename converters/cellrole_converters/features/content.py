@@ -1,6 +1,7 @@
 """What cells hold. Texts that differ only in their digits have one shape, and each shape is studied once."""
 
 import re
+import struct
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -30,7 +31,7 @@ class Form(IntEnum):
 
 
 class Traits(NamedTuple):
-    """What a shape tells. Counts end at 255."""
+    """What a shape tells. Only its first 255 characters are read."""
 
     form: int
     length: int
@@ -59,8 +60,9 @@ class Traits(NamedTuple):
 
 
 _STUDIED_LENGTH = 255
+_PACKING = struct.Struct(f"{len(Traits._fields)}H")
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
-_SIGNS = r"[-+−–(<>~≈$€£¥ \xa0]"
+_SIGNS = r"[-+−–(<>~≈$€£¥△▲ \xa0]"
 _FORMS = re.compile(
     rf"""(?P<NUMBER>{_SIGNS}*(?:9{{1,3}}(?:[ ,'\xa0\u202f]999|\.999(?=[.,])|(?<=\.999)\.999)+|9+|(?=[.,]9))
         (?:[.,](?P<decimals>9*))?(?:e[-+]?9+)?[ \xa0]?[-%$€£)*]*(?:\ ?[(\[][a-z][)\]]|\ [a-z])?)
@@ -68,7 +70,7 @@ _FORMS = re.compile(
         |9{{1,2}}:99(?::99)?(?:\ ?[ap]m)?|(?:9{{1,2}}[-/ ])?[^\W\d]{{3}}[-/]99(?:99)?|9{{1,2}}-[^\W\d]{{3}}
         |9999[- ]?[qmt]9+|[qt]9[- ]9999)
     |(?P<BOOLEAN>true|false|yes|no|y|n)
-    |(?P<MISSING>[-–—−.…_*:?/x×・ ]{{1,5}}|\$\ *-|[(\[][a-z]{{1,2}}[)\]]|n[./]?[ad]\.?|nan|null|none|\#[a-z/9]+[!?]?)
+    |(?P<MISSING>[-–—−－―.…_*:?/x×・†‡\# ]{{1,5}}|\$\ *-|[-(\[][a-z]{{1,2}}[-)\]]|n[./]?[adcsp]\.?|nan|null|none|\#[a-z/9]+[!?]?)
     |(?P<CODE>(?=.*9)\S+)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -85,32 +87,30 @@ def _study(shape: str) -> bytes:
     text = shape.strip() or shape or " "
     match = _FORMS.fullmatch(text)
     first, last = text[0], text[-1]
-    return bytes(
-        (
-            _FORM_OF[match.lastgroup or ""] if match else Form.WORDS,
-            len(text),
-            len(text.split()),
-            len(shape) - len(shape.lstrip()),
-            text.count("9"),
-            len(match["decimals"] or "") if match else 0,
-            first in "-−–(",
-            first.isdigit(),
-            not first.isalnum(),
-            first.islower(),
-            text.istitle(),
-            text.isupper(),
-            text.replace(" ", "").isalpha(),
-            _SYMBOL.search(text) is not None,
-            _PUNCTUATION.search(text) is not None,
-            ":" in text,
-            last in ":：",
-            last in ".。",
-            first in "([（" and last in ")]）",
-            _FOOTNOTE_MARK.match(text) is not None,
-            "9999" in text and "99999" not in text,
-            "%" in text,
-            *topics_of(text),
-        )
+    return _PACKING.pack(
+        _FORM_OF[match.lastgroup or ""] if match else Form.WORDS,
+        len(text),
+        len(text.split()),
+        len(shape) - len(shape.lstrip()),
+        text.count("9"),
+        len(match["decimals"] or "") if match else 0,
+        first in "-−–(△▲",
+        first.isdigit(),
+        not first.isalnum(),
+        first.islower(),
+        text.istitle(),
+        text.isupper(),
+        text.replace(" ", "").isalpha(),
+        _SYMBOL.search(text) is not None,
+        _PUNCTUATION.search(text) is not None,
+        ":" in text,
+        last in ":：",
+        last in ".。",
+        first in "([（" and last in ")]）",
+        _FOOTNOTE_MARK.match(text) is not None,
+        "9999" in text and "99999" not in text,
+        "%" in text,
+        *topics_of(text),
     )
 
 
@@ -127,7 +127,7 @@ class Content:
     forms: NDArray[np.uint8]
     values: NDArray[np.float64]  # NaN where there is no number
     shapes: Indices  # equal for texts that differ only in their digits
-    traits: NDArray[np.uint8]  # (fields of Traits, cells)
+    traits: NDArray[np.uint16]  # (fields of Traits, cells)
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
@@ -135,21 +135,23 @@ class Content:
             [text.encode(errors="replace").translate(_NINES) for text in sheet.texts.tolist()]
         )
         studied = b"".join([_study(shape.decode()[:_STUDIED_LENGTH]) for shape in distinct])
-        traits = np.frombuffer(studied, np.uint8).reshape(-1, len(Traits._fields)).T.take(shapes, axis=1)
+        traits = np.frombuffer(studied, np.uint16).reshape(-1, len(Traits._fields)).T.take(shapes, axis=1)
         is_text = sheet.kinds == Kind.TEXT
-        forms = np.where(is_text, traits[0], _FORM_OF_KIND[sheet.kinds])
+        forms = np.where(is_text, traits[0].astype(np.uint8), _FORM_OF_KIND[sheet.kinds])
         content = cls(forms, np.where(forms == Form.NUMBER, sheet.numbers, np.nan), shapes, traits)
         content._read_numbers(sheet, np.flatnonzero(is_text & (forms == Form.NUMBER)))
         four_digits = (content["length"] == 4) & (content["digits"] == 4)
         forms[four_digits & (content.values >= 1900) & (content.values <= 2060)] = Form.YEAR
         return content
 
-    def __getitem__(self, trait: str) -> NDArray[np.uint8]:
-        values: NDArray[np.uint8] = self.traits[Traits._fields.index(trait)]
+    def __getitem__(self, trait: str) -> NDArray[np.uint16]:
+        values: NDArray[np.uint16] = self.traits[Traits._fields.index(trait)]
         return values
 
     def _read_numbers(self, sheet: Sheet, cells: Indices) -> None:
         if len(cells):
             lines = "\n".join([text.strip()[:40] for text in sheet.texts[cells].tolist()])
             digits = np.array([line or "0" for line in _NOT_DIGITS.sub("", lines).split("\n")], np.float64)
-            self.values[cells] = np.where(self["negative"][cells], -digits, digits) / 10.0 ** self["decimals"][cells]
+            self.values[cells] = np.where(self["negative"][cells], -digits, digits) / 10.0 ** self["decimals"][
+                cells
+            ].astype(float)

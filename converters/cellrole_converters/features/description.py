@@ -1,55 +1,58 @@
 """A sheet as the default model sees it."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cellrole_converters.features.cells import cell_features
-from cellrole_converters.features.grid import Grid
-from cellrole_converters.features.groups import group_cells
+from cellrole_converters.features.groups import Runs, group_cells, runs_of
 from cellrole_converters.features.guess import guess_roles
 from cellrole_converters.features.lines import column_features, row_features
 from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.scales import Bytes, Features
+from cellrole_converters.roles import DEFAULT_NAMES
 from cellrole_converters.sheet import Indices, Sheet
 
-FEATURES_VERSION = 1  # a model file works only with the features that it was fitted on
-FEATURE_COUNT = 278
+FEATURES_VERSION = 2  # a model file works only with the features that it was fitted on
+FEATURE_COUNT = 362
 
 
 @dataclass(frozen=True, eq=False)
 class Description:
+    """Unless noted, an array has one entry for each group of like cells."""
+
     names: tuple[str, ...]
-    features: Bytes  # (groups, names)
-    guesses: Indices  # each group's default role by rule of thumb
+    features: Bytes  # (groups, names); the first are one for each role that may be guessed
+    guesses: Indices  # a default role, by rule of thumb
+    families: Indices  # words, numbers or times
+    rows: Indices
     group_of: Indices  # for each cell
-    examples: Indices  # the cell that stands for each group
-    families: Indices  # for each cell: words, numbers or times
-    faces: Indices  # for each cell: its font and fill
-    grid: Grid
+    across: Runs
+    down: Runs
 
 
 def describe(sheet: Sheet) -> Description:
     """Describe a sheet that is not empty."""
     cells = Cells.of(sheet)
-    rows, columns = row_features(cells), column_features(cells)
+    rows = row_features(cells)
+    columns = column_features(cells, rows)
     group_of, examples = group_cells(cells, rows, columns)
-    own = cell_features(cells, examples)
+    own, row_of = cell_features(cells, examples), cells.grid.row_of[examples]
     names = (*own, *(f"row_{name}" for name in rows), *(f"column_{name}" for name in columns))
-    table = np.concatenate(
-        [
-            _table(own),
-            _table(rows).take(cells.grid.row_of[examples], axis=1),
-            _table(columns).take(cells.grid.column_of[examples], axis=1),
-        ]
-    )
-    guesses = guess_roles(dict(zip(names, table, strict=True)))
-    features = np.ascontiguousarray(table.T)
-    return Description(names, features, guesses, group_of, examples, cells.families, cells.faces, cells.grid)
+    parts = [
+        _table(own),
+        _table(rows).take(row_of, axis=1),
+        _table(columns).take(cells.grid.column_of[examples], axis=1),
+    ]
+    guesses = guess_roles(dict(zip(names, chain(*parts), strict=True)))
+    guessed: Features = {f"guessed_{name}": guesses == role for role, name in enumerate(DEFAULT_NAMES)}
+    features = np.ascontiguousarray(np.concatenate([_table(guessed), *parts]).T)
+    runs = runs_of(cells, group_of, examples)
+    return Description((*guessed, *names), features, guesses, cells.families[examples], row_of, group_of, *runs)
 
 
-def _table(features: Features) -> NDArray[np.uint8]:
+def _table(features: Features) -> Bytes:
     table = np.array(list(features.values()), np.uint8)
     table[[values.dtype == bool for values in features.values()]] *= 255
     return table

@@ -1,6 +1,6 @@
 """Cells that are alike and lie in like surroundings form a group, which is classified once."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,8 +40,10 @@ def _row_keys(cells: Cells, rows: Features) -> NDArray[np.uint64]:
 
 def _column_keys(columns: Features) -> Indices:
     """Runs of like columns of numbers share, but for their first two and their last."""
-    names = ("numeric", "fullness", "aggregate", "sum_of_left", "sum_of_right")
-    starts = run_starts(_hashed(*(columns[name] // 128 for name in names), columns["total_word"] > 0))
+    names = ("numeric", "fullness", "aggregate", "sum_of_left", "sum_of_right", "zero_padded", "counts_down", "hundred")
+    starts = run_starts(
+        _hashed(*(columns[name] // 128 for name in names), columns["headed_total"], columns["headed_key"])
+    )
     before, after = place_in_run(starts | columns["after_gap"])
     return np.cumsum((before <= 2) | (after == 0) | (columns["numeric"] < 128))
 
@@ -60,3 +62,30 @@ def group_cells(cells: Cells, rows: Features, columns: Features) -> tuple[Indice
     group_of = np.empty_like(order)
     group_of[order] = np.argsort(ranks)[np.cumsum(starts) - 1]
     return group_of, middles[ranks]
+
+
+class Runs(NamedTuple):
+    """The run of like cells, along a row or a column, that each group's example lies in."""
+
+    run_of: Indices  # for each group
+    starts: Indices  # of each run, in the next two
+    groups: Indices  # the groups that the run passes through
+    sizes: NDArray[np.float32]  # with how many cells
+
+
+def runs_of(cells: Cells, group_of: Indices, examples: Indices) -> tuple[Runs, Runs]:
+    """Across and down."""
+    grid = cells.grid
+    widths = np.minimum(np.diff(grid.row_starts, append=len(group_of)), 3)[grid.row_of]
+    looks = _hashed(cells.families, cells.faces, widths)
+
+    def along(order: Indices, lines: Indices) -> Runs:
+        run_of = np.empty_like(order)
+        run_of[order] = np.cumsum(run_starts(lines[order]) | run_starts(looks[order]))
+        wanted = np.bincount(run_of[examples], minlength=run_of.max() + 1) > 0
+        kept = wanted[run_of]
+        pairs, sizes = np.unique(run_of[kept] * len(examples) + group_of[kept], return_counts=True)
+        starts = np.flatnonzero(run_starts(pairs // len(examples)))
+        return Runs(np.cumsum(wanted)[run_of[examples]] - 1, starts, pairs % len(examples), sizes.astype(np.float32))
+
+    return along(np.arange(len(group_of)), grid.row_of), along(grid.by_column, grid.column_of)

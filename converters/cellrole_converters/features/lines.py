@@ -12,14 +12,18 @@ from cellrole_converters.features.scales import Features, amount, balance, share
 from cellrole_converters.sheet import Indices
 
 _COLUMN_MARKS = (
-    *("wordy", "numeric", "year", "date", "decimal", "bold", "repeated_in_column", "aggregate", "total_word"),
-    *("sum_of_left", "sum_of_right"),
+    *("wordy", "numeric", "year", "date", "decimal", "bold", "repeated_in_column", "aggregate", "formula"),
+    *("sum_of_left", "sum_of_right", "shape_as_above", "text_as_above", "counts_down", "above_is_less"),
+    *("left_is_less", "right_is_less", "zero_padded", "hundred", "missing"),
 )
+_OF_ADJACENT_COLUMNS = ("numeric", "wordy", "fullness", "shape_as_above", "decimal", "headed_total")
 _OF_ADJACENT_ROWS = (
     *("cells", "fullness", "wordy", "numeric", "year", "bold", "filled", "bottom", "indented_start", "lead_length"),
     *("family_as_below", "usual_family", "lead_total", "lead_note", "lead_colon", "merged", "any_sum"),
+    *("is_wide", "lead_table", "lead_stop", "font_size"),
 )
 _OF_FARTHER_ROWS = ("fullness", "numeric", "indented_start")
+_HEADED = {"total": words.TOTAL, "statistic": words.STATISTIC, "key": words.KEY, "unit": words.UNIT}
 _FAR = 4095
 
 
@@ -49,7 +53,8 @@ def row_features(cells: Cells) -> Features:
     features: Features = dict(zip(cells.marks, share(totals / counts), strict=True))
     summing = np.max([total[name] for name in ("sum_of_above", "sum_of_below", "column_aggregate")], axis=0)
     features["any_sum"] = share(summing / np.maximum(total["numeric"], 1))
-    features |= _extent(cells, counts) | _lead(cells) | _order(cells, counts, total)
+    features |= _extent(cells, counts) | _lead(cells) | _order(cells, counts - total["echo"], total)
+    features |= _among_texts(features)
     for names, steps in ((_OF_ADJACENT_ROWS, (-1, 1)), (_OF_FARTHER_ROWS, (-2, 2))):
         table = np.array([features[name] for name in names], np.uint8)
         for step in steps:
@@ -99,6 +104,9 @@ def _lead(cells: Cells) -> Features:
         "lead_table": (first_topics & words.TABLE) > 0,
         "lead_note": ((first_topics & words.NOTE) | content["footnote_mark"][leads]) > 0,
         "lead_colon": content["ends_with_colon"][leads] > 0,
+        "lead_stop": content["ends_with_stop"][leads] > 0,
+        "lead_unit": (topics & words.UNIT) > 0,
+        "lead_bracketed": content["bracketed"][leads] > 0,
         "lead_indent": amount(indents),
         "indent_to_above": balance(indents, shifted(indents, -1)),
         "indent_to_below": balance(indents, shifted(indents, 1)),
@@ -109,7 +117,7 @@ def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features
     """Where each row lies among wide rows, rows of numbers, blank rows and rows like itself."""
     starts, places = cells.grid.row_starts, np.arange(len(counts))
     wide = (counts > 1) & (counts >= 0.4 * _nearby_maximum(counts, 3))
-    numeric = wide & (total["numeric"] - total["counts_up"] >= np.maximum(0.25 * counts, 1))
+    numeric = wide & (total["numeric"] - total["counts_across"] >= np.maximum(0.25 * counts, 1))
     features: Features = {
         "from_top": amount(places),
         "from_bottom": amount(places[::-1]),
@@ -122,6 +130,7 @@ def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features
         features[f"{name}_below"] = amount(marked.sum() - above - marked)
         features[f"since_{name}"] = amount(steps_since(marked))
         features[f"until_{name}"] = amount(steps_since(marked[::-1])[::-1])
+    features["is_high"] = ~numeric & np.where(numeric.any(), np.cumsum(numeric) == 0, np.cumsum(wide) <= 1)
     features["heading_is_next"] = features["until_heading"] < features["until_numeric"]
     features["heading_was_last"] = features["since_heading"] < features["since_numeric"]
     noted = ((cells.content["first_topics"][starts] & words.NOTE) > 0) & ~wide
@@ -139,23 +148,47 @@ def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features
     return features
 
 
-def column_features(cells: Cells) -> Features:
+def _among_texts(rows: Features) -> Features:
+    """How a row compares with the others of its stretch, such as the lines above a table."""
+    starts = rows["stretch_before"] == 0
+    stretch_of, firsts = np.cumsum(starts) - 1, np.flatnonzero(starts)
+    names = ("lead_table", "lead_bold", "lead_note", "lead_length", "font_size")
+    values = np.array([rows[name] for name in names], np.intp)
+    lifted = values + 256 * stretch_of
+    earlier = np.where(starts, 0, shifted(np.maximum.accumulate(lifted, axis=1), -1) - 256 * stretch_of)
+    largest = np.maximum.reduceat(values, firsts, axis=1)[:, stretch_of]
+    return {
+        **{f"{name}_outdoes_earlier": marked for name, marked in zip(names, values > earlier, strict=True)},
+        **{f"{name}_outdone": marked for name, marked in zip(names, values < largest, strict=True)},
+        **{f"{name}_earlier": marked for name, marked in zip(names[:3], earlier > 0, strict=False)},
+    }
+
+
+def column_features(cells: Cells, rows: Features) -> Features:
     grid = cells.grid
-    counts = np.diff(grid.column_starts, append=len(cells.sheet))
-    marks = cells.stack(_COLUMN_MARKS).take(grid.by_column, axis=1)
-    shares = np.add.reduceat(marks, grid.column_starts, axis=1, dtype=np.int32) / counts
+    in_numeric_row, in_wide_row = (rows[name][grid.row_of] for name in ("is_numeric", "is_wide"))
+    # Titles, notes and headers would blur what a column holds, so the rows of numbers outweigh them.
+    weights = (1 + 7 * in_wide_row + 56 * in_numeric_row).astype(np.uint8)[grid.by_column]
+    marks = cells.stack(_COLUMN_MARKS).take(grid.by_column, axis=1) * weights
+    totals = np.add.reduceat(weights, grid.column_starts, dtype=np.int32)
+    shares = np.add.reduceat(marks, grid.column_starts, axis=1, dtype=np.int32) / totals
     features: Features = dict(zip(_COLUMN_MARKS, share(shares), strict=True))
-    places = np.arange(len(counts))
-    numeric = (features["numeric"] > 128) & (counts > 0.2 * counts.max())
-    before = np.cumsum(numeric) - numeric
+    heading = (in_wide_row | rows["indented_start"][grid.row_of]) & ~in_numeric_row & rows["is_high"][grid.row_of]
+    topics = np.bitwise_or.reduceat((cells.content["topics"] * heading)[grid.by_column], grid.column_starts)
+    features |= {f"headed_{name}": (topics & topic) > 0 for name, topic in _HEADED.items()}
+    places, full = np.arange(len(totals)), totals > 0.2 * totals.max()
     gaps = np.diff(cells.sheet.columns[grid.by_column[grid.column_starts]], prepend=-2)
-    return features | {
-        "fullness": share(counts / len(grid.row_starts)),
+    features |= {
+        "fullness": share(totals / totals.max()),
         "from_left": amount(places),
         "from_right": amount(places[::-1]),
-        "numeric_before": amount(before),
-        "numeric_after": amount(numeric.sum() - before - numeric),
-        "numeric-1": shifted(features["numeric"], -1),
-        "numeric+1": shifted(features["numeric"], 1),
         "after_gap": gaps > 1,
+    }
+    coded = (features["shape_as_above"] > 200) | (features["counts_down"] > 128) | (features["zero_padded"] > 0)
+    numeric, wordy = ((features[name] > 128) & full for name in ("numeric", "wordy"))
+    for name, marked in (("numeric", numeric), ("wordy", wordy), ("measure", numeric & ~coded)):
+        before = np.cumsum(marked) - marked
+        features[f"{name}_before"], features[f"{name}_after"] = amount(before), amount(marked.sum() - before - marked)
+    return features | {
+        f"{name}{step:+}": shifted(features[name], step) for name in _OF_ADJACENT_COLUMNS for step in (-1, 1)
     }

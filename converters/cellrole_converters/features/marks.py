@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cellrole_converters.features import words
 from cellrole_converters.features.arithmetic import sums
 from cellrole_converters.features.content import Content, Form, number_distinct
-from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, RIGHT, Grid
+from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, Grid
 from cellrole_converters.features.references import referred_to
 from cellrole_converters.sheet import Flag, Indices, Sheet, Style
 
@@ -67,7 +67,9 @@ class Cells:
             number_distinct(sheet.texts.tolist())[0],
             dict(zip(_LOOKS, np.array([*map(_looks, styles)]).T.take(style_of, axis=1), strict=True)),
         )
-        cells.marks.update(cells._content_marks() | cells._likeness_marks() | sums(content, grid))
+        cells.marks.update(
+            cells._content_marks() | cells._likeness_marks() | cells._number_marks() | sums(content, grid)
+        )
         return cells
 
     def stack(self, names: tuple[str, ...]) -> NDArray[np.bool_]:
@@ -90,8 +92,8 @@ class Cells:
             "upper": content["upper_case"] > 0,
             "total_word": (content["topics"] & words.TOTAL) > 0,
             "heading_word": (content["topics"] & (words.HEADING | words.UNIT)) > 0,
+            "key_word": (content["topics"] & words.KEY) > 0,
             "calendar_word": (content["topics"] & words.CALENDAR) > 0,
-            "merged": self.grid.widths > 1,
             "formula": (flags & Flag.FORMULA) > 0,
             "aggregate": aggregates,
             "column_aggregate": aggregates & down_a_column,
@@ -106,7 +108,8 @@ class Cells:
             return result
 
         _, pair_of, repeats = np.unique(self.texts * len(columns) + columns, return_inverse=True, return_counts=True)
-        steps = np.where(nearest[LEFT] >= 0, self.content.values - self.content.values[nearest[LEFT]], np.nan)
+        # A CSV file shows a merged cell as one text over and over.
+        echoes = same(self.texts, LEFT) & (self.families == WORDY) & (self.content["length"] > 5)
         likeness = {"family": self.families, "face": self.faces, "shape": self.content.shapes}
         return {
             **{f"{name}_as_above": same(values, ABOVE) for name, values in likeness.items()},
@@ -115,5 +118,26 @@ class Cells:
             "usual_face": self.faces == _commonest(self.faces, columns),
             "repeated_in_column": repeats[pair_of] > 1,
             "face_as_left": same(self.faces, LEFT),
-            "counts_up": (steps > 0) & (same(steps, LEFT) | same(steps, RIGHT)),
+            "text_as_above": same(self.texts, ABOVE),
+            "echo": echoes,
+            "merged": (self.grid.widths > 1) | echoes | np.append(echoes[1:], False),
+        }
+
+    def _number_marks(self) -> dict[str, NDArray[np.bool_]]:
+        content, nearest = self.content, self.grid.nearest
+        values = np.append(np.clip(content.values, -1e30, 1e30), np.nan)  # the last is for a missing neighbour
+        own, (above, below, left, right) = values[:-1], values[nearest]
+        step_across, step_down = np.append(own - left, np.nan), np.append(own - above, np.nan)
+        whole_digits = content["digits"].astype(np.intp) - content["decimals"]
+        return {
+            "counts_across": (own > left) & ((right - own == own - left) | (step_across[nearest[LEFT]] == own - left)),
+            "counts_down": (own > above) & ((below - own == own - above) | (step_down[nearest[ABOVE]] == own - above)),
+            "above_is_less": own > above,
+            "above_is_far_less": own > 1.5 * above,
+            "below_is_less": own > below,
+            "below_is_far_less": own > 1.5 * below,
+            "left_is_less": own > left,
+            "right_is_less": own > right,
+            "hundred": own == 100,
+            "zero_padded": (whole_digits > 1) & (np.abs(own) < 10.0 ** np.minimum(whole_digits - 1, 30)),
         }

@@ -2,8 +2,8 @@
 
 import re
 
-TOTAL, STATISTIC, TABLE, NOTE, UNIT, HEADING, CALENDAR, LINKING = (1 << bit for bit in range(8))
-TOPICS = 8
+TOTAL, STATISTIC, TABLE, NOTE, UNIT, HEADING, KEY, CALENDAR, LINKING = (1 << bit for bit in range(9))
+TOPICS = 9
 
 _WORDS = {
     TOTAL: """total totals totaled subtotal subtotals tot ttl sum overall totale totali totaux totales totaal totalt
@@ -21,11 +21,12 @@ _WORDS = {
         المصدر ملاحظة ملاحظات""",
     UNIT: """percent percentage pct thousand thousands million millions billion billions dollars euros eur usd unit
         units per milliers milliards pourcentage unité miles millones porcentaje unidades prozent tausend mio anzahl
-        الوحدة نسبة""",
-    HEADING: """name date year month day time type id code no number description amount price value quantity qty rate
-        status category item address phone email city state country region volume cost count comments period age sex
-        nom année mois nombre valeur libellé pays año mes fecha valor código país jahr monat datum wert land anno nome
-        ano السنة""",
+        الوحدة نسبة بآلاف بالمليون ريال""",
+    HEADING: """name type number description amount price value quantity qty rate status category item address phone
+        email city state country region volume cost count comments sex nom nombre valeur taux libellé pays valor tasa
+        país wert land nome عدد""",
+    KEY: """id code codes no key rank zip date year month week day time hour period age année mois jour période âge rang
+        año mes día fecha edad código jahr monat datum alter nr anno ano codice السنة رمز""",
     CALENDAR: """january february march april may june july august september october november december jan feb mar apr
         jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri
         sat sun quarter qtr q fy janvier février mars avril mai juin juillet août septembre octobre novembre décembre
@@ -40,7 +41,8 @@ _UNSPACED = {
     STATISTIC: "平均",
     TABLE: "^第?9*表|^図|^图",
     NOTE: "^[(（]?注|資料|出典|出所|来源|備考|备注|※",
-    UNIT: "単位|单位",
+    UNIT: "単位|单位|[千万億]円",
+    KEY: "コード|番号|代码|编号|年度",
     CALENDAR: "9[年月]|平成|令和|昭和",
 }
 

@@ -1,0 +1,95 @@
+"""Fit the starter model. docs/model-card.md has the command."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from cellrole_backend.learning.default_learner import FULL_RATE, LIVE, course_of, lesson_of
+from cellrole_backend.learning.descent import descend, untrained
+from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.samples import Lesson
+from cellrole_backend.learning.starter import STARTER_PATH
+from cellrole_converters.corpus import LabelledSheet, load_corpus
+from cellrole_converters.features.bands import both_ends, part_of
+from cellrole_converters.features.description import describe
+from cellrole_converters.features.grid import Grid
+from cellrole_converters.labels import paint
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER, HEADER, UNLABELLED, CellRoles
+from cellrole_converters.samples import generate_samples
+from cellrole_converters.sheet import Sheet, Style
+
+_STEPS = 4_000
+_GENERATED, _GENERATED_SEED = 300, 9001
+
+# Labels that leave a choice, numbered on from the default roles.
+_IN_BODY, _LONE_LABEL = len(DEFAULT_ROLES), len(DEFAULT_ROLES) + 1
+_CHOICES = [*([role] for role in range(_IN_BODY)), [DATA, DERIVED, GROUP_HEADER], [HEADER, DATA, GROUP_HEADER]]
+
+
+def fit_starter(corpora: Sequence[Sequence[Lesson]]) -> Model:
+    """A corpus weighs as the square root of its size."""
+    lessons = [replace(one, weights=one.weights / len(corpus) ** 0.5) for corpus in corpora for one in corpus]
+    allowed = np.array([np.isin(range(len(DEFAULT_ROLES)), choice) for choice in _CHOICES])
+    random = np.random.default_rng(0)
+    start = untrained(len(DEFAULT_ROLES), LIVE.units, random)
+    network = descend(start, course_of(lessons, allowed), _STEPS, FULL_RATE, random)
+    return Model(DEFAULT_ROLES, network, frozenset(lesson.sheet_hash for lesson in lessons))
+
+
+def corpus_lessons(corpus: Sequence[LabelledSheet], row_headers: bool = False) -> list[Lesson]:
+    """With `row_headers`, the corpus calls row labels headers and marks no totals or groups."""
+    pairs = ((one.sheet, paint(one.sheet, one.ranges, DEFAULT_ROLES)) for one in corpus)
+    return [
+        lesson
+        for sheet, roles in pairs
+        for lesson in _lessons(sheet, _loosened(sheet, roles) if row_headers else roles)
+    ]
+
+
+def generated_lessons() -> list[Lesson]:
+    samples = generate_samples(_GENERATED, _GENERATED_SEED)
+    return corpus_lessons([LabelledSheet(sample.file, "", sample.sheet, sample.ranges) for sample in samples])
+
+
+def _lessons(sheet: Sheet, roles: CellRoles) -> Iterator[Lesson]:
+    """Of the sheet as it is and, more faintly, as a CSV file would show it."""
+    cells, name = both_ends(sheet), sheet_hash(sheet)
+    if (roles[cells] == UNLABELLED).all():
+        return
+    styled = part_of(sheet, cells)
+    yield lesson_of(describe(styled), roles[cells], name)
+    blank = {field: np.zeros_like(getattr(styled, field)) for field in ("flags", "style_ids")}
+    plain = replace(styled, styles=(Style(),), merges=styled.merges[:0], references=styled.references[:0], **blank)
+    lesson = lesson_of(describe(plain), roles[cells], name)
+    yield replace(lesson, weights=lesson.weights / 3)
+
+
+def _loosened(sheet: Sheet, roles: CellRoles) -> CellRoles:
+    """Keep only what the labels tell under the default convention."""
+    grid = Grid.of(sheet)
+    is_header = roles == HEADER
+    row_labels = is_header & np.logical_or.reduceat(roles == DATA, grid.row_starts)[grid.row_of]
+    under_labels = (np.bincount(grid.column_of, row_labels) > 0)[grid.column_of]
+    alone = is_header & np.logical_and.reduceat(under_labels, grid.row_starts)[grid.row_of]
+    return np.select([row_labels | (roles == DATA), alone], [_IN_BODY, _LONE_LABEL], roles).astype(np.int8)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="*", type=Path)
+    parser.add_argument(
+        "--row-headers", action="append", default=[], type=Path, help="a corpus that calls row labels headers"
+    )
+    parser.add_argument("-o", "--output", type=Path, default=STARTER_PATH)
+    given = parser.parse_args()
+    corpora = [
+        corpus_lessons(load_corpus(folder), folder in given.row_headers) for folder in given.corpora + given.row_headers
+    ]
+    fit_starter([*corpora, generated_lessons()]).save(given.output)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""Train a network by gradient descent, for a fixed number of steps, so that more labels take no more time."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_backend.learning.forest import Table
+from cellrole_backend.learning.network import Network, Weights, one_thread
+from cellrole_converters.features.description import FEATURE_COUNT
+
+MEMBERS = 5
+_BATCH = 128
+_DROPOUT = 0.25
+_MASKS = 509
+_DECAY = 0.1
+_MOMENTUM, _MEMORY = 0.9, 0.99
+
+
+class Course(NamedTuple):
+    """Cells to learn from."""
+
+    table: Table
+    allowed: NDArray[np.bool_]  # (cells, outputs): the outputs that would be right
+    weights: NDArray[Any]  # how often each cell is drawn
+
+
+def untrained(roles: int, units: int, random: np.random.Generator) -> Network:
+    inner = random.standard_normal((MEMBERS * units, FEATURE_COUNT), np.float32) * np.float32(0.05 / 255)
+    outer = random.standard_normal((MEMBERS, roles, units), np.float32) * np.float32(0.1)
+    inner_bias, outer_bias = np.zeros((len(inner), 1), np.float32), np.zeros((MEMBERS, roles, 1), np.float32)
+    return Network(inner, inner_bias, outer, outer_bias, np.arange(roles, dtype=np.int8))
+
+
+def descend(start: Network, course: Course, steps: int, rate: float, random: np.random.Generator) -> Network:
+    """AdamW on the cross entropy, with a rate that falls to zero and with dropout on the features."""
+    batches = random.choice(len(course.table), (steps, _BATCH), p=course.weights / course.weights.sum(dtype=float))
+    centre = course.table[batches[:16].ravel()].mean(axis=0, dtype=np.float32)
+    # Drawing a new mask for each step would take longer than the step.
+    masks = (random.random((_MASKS + _BATCH, FEATURE_COUNT), np.float32) >= _DROPOUT) / np.float32(255 * (1 - _DROPOUT))
+    # While it trains, the network takes features that are centred and span 1.
+    weights = [
+        start.inner * 255,
+        start.inner_bias + start.inner @ centre[:, None],
+        start.outer.copy(),
+        start.outer_bias.copy(),
+    ]
+    network, optimisers = Network(weights[0], weights[1], weights[2], weights[3], start.role_of), [*map(_Adam, weights)]
+    with one_thread():
+        for step, batch in enumerate(batches):
+            inputs = course.table.take(batch, axis=0).astype(np.float32)
+            inputs -= centre
+            inputs *= masks[step * 37 % _MASKS :][:_BATCH]
+            slopes = gradients(network, inputs, course.allowed.take(batch, axis=0))
+            for optimiser, slope in zip(optimisers, slopes, strict=True):
+                optimiser.step(slope, rate * min(1.0, 1.5 * (1 - step / steps)))
+        inner = network.inner / np.float32(255)
+        return replace(network, inner=inner, inner_bias=network.inner_bias - inner @ centre[:, None])
+
+
+def gradients(network: Network, inputs: Weights, allowed: NDArray[np.bool_]) -> list[Weights]:
+    """Of -log(the probability of the allowed outputs), summed over members and cells, for each array of weights."""
+    hidden, probabilities = network.forward(inputs)
+    wanted = probabilities * allowed.T
+    errors = probabilities - wanted / wanted.sum(axis=1, keepdims=True)
+    blame = network.outer.transpose(0, 2, 1) @ errors
+    blame *= hidden > 0
+    blame = blame.reshape(-1, len(inputs))
+    outer = errors @ hidden.transpose(0, 2, 1)
+    return [blame @ inputs, blame.sum(axis=1, keepdims=True), outer, errors.sum(axis=2, keepdims=True)]
+
+
+class _Adam:
+    """Changes one array of weights in place."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights, self._steps = weights, 0
+        self._sum, self._squares = np.full_like(weights, 1e-12), np.full_like(weights, 1e-8)
+
+    def step(self, slope: Weights, rate: float) -> None:
+        """Uses `slope` up as scratch space."""
+        self._steps += 1
+        self._sum *= _MOMENTUM
+        self._sum += slope
+        self._squares *= _MEMORY
+        self._squares += np.square(slope, out=slope)
+        if self._steps % 200 == 0:  # or else an unused weight's sums would dwindle into denormal numbers
+            self._sum += 1e-12
+            self._squares += 1e-8
+        terms = (1 - _MOMENTUM**self._steps) / (1 - _MOMENTUM), (1 - _MEMORY**self._steps) / (1 - _MEMORY)
+        np.divide(self._sum, np.sqrt(self._squares, out=slope), out=slope)
+        slope *= rate * terms[1] ** 0.5 / terms[0]
+        self._weights *= 1 - rate * _DECAY
+        self._weights -= slope
