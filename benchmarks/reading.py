@@ -1,15 +1,19 @@
-"""Compare the readers with a corpus's own record of its non-empty cells, and time them.
+"""Compare the readers with each corpus's own record of its non-empty cells, and their speed with openpyxl's.
 
 python benchmarks/reading.py CORPORA/deco CORPORA/saus
 """
 
 import argparse
 import time
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 
 from cellrole_converters.corpus import load_corpus
+from cellrole_converters.readers import read_workbook
 from cellrole_converters.sheet import Kind, Sheet
 
 
@@ -23,9 +27,7 @@ def differences(sheet: Sheet, filled: np.ndarray) -> tuple[int, int]:
 
 
 def report_agreement(folder: Path) -> None:
-    start = time.process_time()
     corpus = load_corpus(folder)
-    seconds = time.process_time() - start
     record = np.load(folder / "filled.npz")
     total = wrong = 0
     for labelled in corpus:
@@ -35,10 +37,31 @@ def report_agreement(folder: Path) -> None:
         total, wrong = total + cells, wrong + missing + extra
         if missing + extra > 0.01 * cells:
             print(f"  {labelled.file} [{labelled.sheet.name}]: {missing} missing and {extra} extra of {cells} cells")
-    print(
-        f"{folder.name}: {len(corpus)} sheets, {total:,} cells, {wrong} differ, {1 - wrong / total:.4%} agree", end=""
-    )
-    print(f", {seconds:.1f} CPU s")
+    print(f"{folder.name}: {len(corpus)} sheets, {total:,} cells, {wrong} differ, {1 - wrong / total:.3%} agree")
+
+
+def read_values_with_openpyxl(path: Path) -> None:
+    """Its quickest way, which gives no displayed text, styles, merges or formulas."""
+    book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+    for sheet in book.worksheets:
+        for _ in sheet.iter_rows(values_only=True):
+            pass
+    book.close()
+
+
+def cpu_seconds(read: Callable[[Path], object], path: Path) -> float:
+    start = time.process_time()
+    read(path)
+    return time.process_time() - start
+
+
+def report_speed(folder: Path) -> None:
+    warnings.filterwarnings("ignore", module="openpyxl")
+    readers = (read_workbook, read_values_with_openpyxl)
+    seconds = [[cpu_seconds(read, path) for read in readers] for path in sorted(folder.glob("files/*.xlsx"))]
+    if seconds:
+        ours, theirs = np.sum(seconds, axis=0)
+        print(f"  {len(seconds)} xlsx files: {ours:.1f} CPU s, {theirs / ours:.1f} times as fast as openpyxl read-only")
 
 
 if __name__ == "__main__":
@@ -46,3 +69,4 @@ if __name__ == "__main__":
     parser.add_argument("corpora", nargs="+", type=Path)
     for corpus_folder in parser.parse_args().corpora:
         report_agreement(corpus_folder)
+        report_speed(corpus_folder)

@@ -60,10 +60,7 @@ def _read_with_xlrd(data: bytes) -> Iterator[Draft]:
 
 
 def _read_cells(sheet: Any, formulas: dict[tuple[int, int], Formula], draft: Draft) -> None:
-    # Libraries that write formulas without calculating them save an empty string for each.
-    is_uncalculated = all(
-        sheet.cell_value(*place) == "" and '""' not in formula.text for place, formula in formulas.items()
-    )
+    is_uncalculated = _is_uncalculated(sheet, formulas)
     for row in range(sheet.nrows):
         for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
             if kind == xlrd.XL_CELL_EMPTY:
@@ -89,6 +86,14 @@ def _read_cells(sheet: Any, formulas: dict[tuple[int, int], Formula], draft: Dra
             if (row, column) in sheet.rich_text_runlist_map:
                 draft.flag_last(Flag.RICH_TEXT)
         draft.check_size()
+
+
+def _is_uncalculated(sheet: Any, formulas: dict[tuple[int, int], Formula]) -> bool:
+    """Libraries that write formulas without calculating them save an empty string for each, even for arithmetic."""
+    return all(sheet.cell_value(*place) == "" for place in formulas) and any(
+        '"' not in formula.text and (formula.flags & Flag.AGGREGATE or set(formula.text) & set("+-*/"))
+        for formula in formulas.values()
+    )
 
 
 def _read_layout(sheet: Any, draft: Draft) -> None:

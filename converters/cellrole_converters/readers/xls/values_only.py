@@ -20,7 +20,8 @@ def read_values(data: bytes) -> list[Draft]:
         sheet = book.get_sheet_by_name(entry.name, load_merged_cells=True)
         draft = Draft(entry.name, entry.visible != SheetVisibleEnum.Visible)
         draft.merges = [Box(*first, last[0] + 1, last[1] + 1) for first, last in sheet.merged_cell_ranges]
-        for row, values in enumerate(sheet.to_python(skip_empty_area=False, preserve_errors=True)):
+        grid: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        for row, values in enumerate(grid):
             for column, value in enumerate(values):
                 if value != "":
                     draft.add(row, column, _value(value))
