@@ -16,8 +16,8 @@ def truth_of(sheets):
     return {(each.sha256, each.sheet.name): each.ranges for each in sheets}
 
 
-def sign_up(link, email):
-    with http_client(link) as session:
+def sign_up(url, email, link="/user/signup/"):
+    with http_client(url) as session:
         session.get(link)
         form = {"email": email, "password": PASSWORD, "csrfmiddlewaretoken": session.cookies["csrftoken"]}
         return session.post(link, data=form)

@@ -59,7 +59,7 @@ class Running:
         assert text in self.output, self.output
         return self
 
-    def stop(self, how=signal.SIGINT):
+    def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
         try:
             return self.process.wait(60)

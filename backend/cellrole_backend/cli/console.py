@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO, TypeVar
 
@@ -12,9 +12,9 @@ T = TypeVar("T")
 
 def say(message: str) -> None:
     # A file's name may hold control characters, which a terminal would obey.
-    print(
-        "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in message), file=sys.stderr
-    )
+    shown = "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in message)
+    with suppress(OSError):  # a log on a full disk must not stop the backend
+        print(shown, file=sys.stderr)
 
 
 def counted(number: int, noun: str) -> str:

@@ -2,7 +2,7 @@ import sys
 
 import typer
 
-from cellrole_backend.cli import backend, convert, predict, project, simulate, train
+from cellrole_backend.cli import backend, convert, export, extract, predict, project, simulate, train
 from cellrole_backend.cli.console import say, show_log
 from cellrole_converters.errors import CellroleError
 
@@ -16,8 +16,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for command in (
-    *(backend.up, project.add, backend.serve, project.status, project.backup, project.restore),
-    *(predict.predict, convert.convert, train.train, simulate.simulate),
+    *(backend.up, project.add, backend.serve, project.status, export.export, project.backup, project.restore),
+    *(extract.extract, predict.predict, convert.convert, train.train, simulate.simulate),
 ):
     app.command()(command)
 

@@ -37,7 +37,7 @@ class Studio:
         if not self.url.startswith(("http://", "https://")):
             raise CellroleError(f"{URL} must start with http:// or https://")
         self.home = home
-        self.key = settings.get(API_KEY)
+        self.key = self._stored_key = settings.get(API_KEY)
         self._http = http_client(self.url)
         self._sdk: LabelStudio | None = None
         self._renewal = threading.Lock()
@@ -76,7 +76,9 @@ class Studio:
         return self._sdk
 
     def _reread_key(self) -> None:
-        self.key = self.home.settings().get(API_KEY, self.key)
+        stored = self.home.settings().get(API_KEY)
+        if stored not in (None, self._stored_key):  # a key that was refused before is not tried again
+            self.key = self._stored_key = stored
 
     def _log_in(self) -> None:
         settings = self.home.settings()

@@ -1,5 +1,6 @@
 """The home folder, and the settings that it and the environment hold."""
 
+import logging
 import os
 import secrets
 from collections.abc import Iterable
@@ -20,6 +21,8 @@ SECRET = "CELLROLE_SECRET"
 DATABASE = "CELLROLE_DATABASE"
 
 _OF_ONE_SERVER = (API_KEY, USERNAME, PASSWORD, PROJECT, BACKEND_URL)
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -52,16 +55,15 @@ class Home:
 
     def remember(self, values: dict[str, str]) -> None:
         """Store settings in `.env`, unless that file describes another Label Studio than the one in use."""
-        if not self._points_elsewhere():
-            self._write(".env", values)
+        self._write_if_possible(".env", values)
 
     def keep_secret(self, name: str, value: str) -> None:
         self._write("secrets.env", {name: value})
 
     def keep_token(self, token: str) -> None:
         """Other commands then share this token. Making one of their own would revoke it."""
-        if not self._points_elsewhere():
-            self._write(".env" if API_KEY in dotenv_values(self.folder / ".env") else "secrets.env", {API_KEY: token})
+        is_shown = API_KEY in dotenv_values(self.folder / ".env")
+        self._write_if_possible(".env" if is_shown else "secrets.env", {API_KEY: token})
 
     def secret(self, name: str = SECRET) -> str:
         """The setting's value, generated on first use."""
@@ -91,14 +93,24 @@ class Home:
         urls = (settings[URL] for settings in (self._given(), self._stored()) if URL in settings)
         return len({url.rstrip("/").replace("//localhost:", "//127.0.0.1:") for url in urls}) > 1
 
+    def _write_if_possible(self, name: str, values: dict[str, str]) -> None:
+        try:
+            if not self._points_elsewhere():
+                self._write(name, values)
+        except OSError as error:
+            log.warning("Cannot store %s in %s: %s", ", ".join(values), self.folder / name, error.strerror)
+
     def _write(self, name: str, values: dict[str, str]) -> None:
         self.create()
         file, draft = self.folder / name, self.folder / f"{name}.{secrets.token_hex(4)}"
-        draft.touch(0o600)
-        draft.write_bytes(file.read_bytes() if file.exists() else b"")
-        for key, value in values.items():
-            set_key(draft, key, value, quote_mode="never" if _is_plain(value) else "always")
-        draft.replace(file)
+        try:
+            draft.touch(0o600)
+            draft.write_bytes(file.read_bytes() if file.exists() else b"")
+            for key, value in values.items():
+                set_key(draft, key, value, quote_mode="never" if _is_plain(value) else "always")
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def _is_plain(value: str) -> bool:

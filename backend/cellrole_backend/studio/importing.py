@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cellrole_backend.studio.labelling import Labelling
 from cellrole_backend.studio.new_tasks import NewTask, NewTasks, sheet_task
-from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_backend.studio.tasks import ProjectTasks, known_sheets
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sources import Source, file_hash
@@ -21,21 +21,15 @@ class Importer:
     def __post_init__(self) -> None:
         self.new = NewTasks()
         self.added = self.labelled = 0
-        unmarked = []
-        for stamp in self.tasks.stamps():
-            if "sha256" in stamp.meta:
-                self.new.note(stamp.id, stamp.meta)
-            else:
-                unmarked.append(stamp.id)
-        for record in self.tasks.records(unmarked):
-            self.new.note(record.id, record.data)
+        for task, fields in known_sheets(self.tasks, self.tasks.stamps()):
+            self.new.note(task, fields)
 
     def unknown(self, sources: Sequence[Source]) -> list[Source]:
         """Files that are in the project whole need not be read, which is how an interrupted `add` resumes."""
         unknown = []
         for source in sources:
             try:
-                sheets = self.new.known_sheets(file_hash(source.path)) if self.new.task_ids else 0
+                sheets = self.new.sheets_if_whole(file_hash(source.path)) if self.new.task_ids else 0
             except OSError:
                 sheets = 0  # reading it will name the cause
             self.new.repeated += sheets

@@ -32,7 +32,7 @@ class Labelling:
         for annotation in record.annotations:
             if annotation.origin in (Origin.PERSON, Origin.IMPORT):
                 reading = read_regions(task, annotation.result, role_set)
-                votes.append(Vote(annotation, reading, heed_no_table(reading.roles, reading, role_set)))
+                votes.append(Vote(annotation, reading, heed_no_table(reading.roles, reading.no_table, role_set)))
         return cls(record, task, role_set, votes)
 
     @property
@@ -75,9 +75,9 @@ def _voter(annotation: Annotation) -> str | int:
     return annotation.annotator if annotation.origin is Origin.PERSON else annotation.id
 
 
-def heed_no_table(roles: CellRoles, reading: Reading, role_set: RoleSet) -> CellRoles:
+def heed_no_table(roles: CellRoles, no_table: bool, role_set: RoleSet) -> CellRoles:
     """On a sheet marked as having no table, pre-labels that say otherwise must not be learned."""
-    if not reading.no_table:
+    if not no_table:
         return roles
     in_table = np.isin(role_set.to_base(roles), (HEADER, DATA, DERIVED, GROUP_HEADER))
     return np.where(in_table, np.int8(role_set.position("other")), roles)

@@ -36,7 +36,7 @@ class NewTasks:
         self._keys.add(key)
         self.task_ids.setdefault(key, task)
 
-    def known_sheets(self, sha256: str) -> int:
+    def sheets_if_whole(self, sha256: str) -> int:
         """How many sheets the file has if all are in the project, so that it need not be read again. Else 0."""
         known = self._sheets_known[sha256]
         return known if known == self._sheets_wanted.get(sha256) else 0

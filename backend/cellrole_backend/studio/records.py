@@ -64,8 +64,14 @@ class Stamp(BaseModel):
     created_at: datetime
     updated_at: datetime
     annotations: list[AnnotationStamp] = []
-    predictions_score: float | None = None
+    score: float | None = None  # of its prediction
     meta: _Fields = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_only_the_score(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        own = (each for each in fields.get("predictions", ()) if each.get("model_version") == VERSION)
+        return fields | {"score": next((each.get("score") for each in own), None)}
 
     @property
     def version(self) -> tuple[datetime, frozenset[tuple[int, datetime]]]:
@@ -98,10 +104,6 @@ class TaskRecord(BaseModel):
 
     @property
     def stamp(self) -> Stamp:
-        return Stamp(
-            id=self.id,
-            created_at=self.created_at,
-            updated_at=self.updated_at,
-            annotations=[AnnotationStamp(id=each.id, updated_at=each.updated_at) for each in self.annotations],
-            predictions_score=next((prediction.score for prediction in self.own_predictions), None),
-        )
+        without_regions = {"__all__": {"result"}}
+        exclude: Any = {"data": True, "annotations": without_regions, "predictions": without_regions}
+        return Stamp.model_validate(self.model_dump(exclude=exclude))

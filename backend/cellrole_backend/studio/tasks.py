@@ -8,13 +8,14 @@ from typing import Any
 
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.records import VERSION, Stamp, TaskRecord
+from cellrole_backend.studio.scores import UNRANKED
 
 RECORDS_A_PAGE = 25
 STAMPS_A_PAGE = 500
 IMPORT_BYTES = 4_000_000  # an import holds Label Studio's only process, so keep each one short
 IMPORT_TASKS = 200
 
-_STAMP_FIELDS = ",".join(Stamp.model_fields)
+_STAMP_FIELDS = "id,created_at,updated_at,meta,annotations,predictions"
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,11 @@ class ProjectTasks:
 
     def records(self, ids: Iterable[int]) -> Iterator[TaskRecord]:
         """The tasks that still exist, in no set order."""
-        # `review` spares Label Studio the Data Manager's computed columns.
-        return map(TaskRecord.model_validate, self._by_id(ids, review=True))
+        return map(TaskRecord.model_validate, self._by_id(ids))
 
     def count(self, up_to_id: int) -> int:
         query = _all_of(_filter("id", "less_or_equal", up_to_id))
-        return self._list(query, page_size=1, include="id", review=True)[1]
+        return self._list(query, page_size=1, include="id")[1]
 
     def create(self, tasks: Iterable[dict[str, Any]]) -> int:
         """Import in batches, each of which is stored whole or not at all."""
@@ -63,9 +63,11 @@ class ProjectTasks:
         data, meta = record.data | data, record.meta | meta
         self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), data=data, meta=meta))
 
-    def prelabel(self, record: TaskRecord, result: list[dict[str, Any]], score: float) -> None:
+    def prelabel(self, record: TaskRecord, result: list[dict[str, Any]], score: float | None = None) -> None:
         """Update, never replace: deleting a prediction that someone has open makes their Submit fail."""
-        fields: dict[str, Any] = {"task": record.id, "result": result, "score": score, "model_version": VERSION}
+        fields: dict[str, Any] = {"task": record.id, "result": result, "model_version": VERSION}
+        if score is not None or not record.own_predictions:
+            fields["score"] = UNRANKED if score is None else score
         for prediction in record.own_predictions:
             self._update_prediction(prediction.id, fields)
         if not record.own_predictions:
@@ -89,9 +91,21 @@ class ProjectTasks:
 
     def _list(self, query: dict[str, Any], **options: Any) -> tuple[list[dict[str, Any]], int]:
         """One page, in order of id. The SDK's pager would take a deleted project's 404 for the last page."""
-        options |= {"project": self.project, "query": json.dumps(query), "resolve_uri": False}
+        # `review` spares Label Studio the Data Manager's computed columns.
+        options |= {"project": self.project, "query": json.dumps(query), "resolve_uri": False, "review": True}
         reply: Any = self.studio.call(lambda sdk: sdk.tasks.list(**options).response)
         return [task.model_dump(exclude_unset=True, warnings=False) for task in reply.tasks], reply.total
+
+
+def known_sheets(tasks: ProjectTasks, stamps: Iterable[Stamp]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The id of each task that is not foreign, with fields that hold its `file`, `sha256` and `sheet`."""
+    unmarked = []
+    for stamp in stamps:
+        if "sha256" in stamp.meta:
+            yield stamp.id, stamp.meta
+        else:
+            unmarked.append(stamp.id)
+    yield from ((record.id, record.data) for record in tasks.records(unmarked) if "sha256" in record.data)
 
 
 def _filter(field: str, operator: str, value: object, kind: str = "Number") -> dict[str, object]:

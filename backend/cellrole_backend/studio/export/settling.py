@@ -29,7 +29,7 @@ class Settled:
         opinions = []
         for _, reading, _ in votes:
             painted = tiles.paint([(box, role_set.position(label)) for box, label in reading.ranges])
-            opinions.append(heed_no_table(painted, reading, role_set))
+            opinions.append(heed_no_table(painted, reading.no_table, role_set))
         roles = majority(opinions, tiles.count)
         is_folded = tiles.paint([(box, 0) for box in folds]) == 0
         seen, folded = (

@@ -19,7 +19,7 @@ from cellrole_backend.studio.project import get_project, repair_settings, show_p
 from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.roles import CellRoles, RoleSet
+from cellrole_converters.roles import RoleSet
 
 LOOK_EVERY = 15.0  # seconds between looks for changes that no webhook told of
 QUIET_FOR = 1.0  # seconds that Label Studio is left alone after a submit, to hand out the next sheet
@@ -47,11 +47,11 @@ class ProjectLoop:
         self.inbox = Inbox()
         self.model: Model | None = None
         self.state: dict[str, Any] = {"project": project, "ready": False}  # replaced whole, so any thread may read it
-        self.taught: dict[int, CellRoles] = {}
         self.is_describing = False
         self._pool: Pool | None = None
         self._queue: Queue | None = None
         self._trainings = 0
+        self._taught: dict[int, str] = {}
         self._next_look = self._quiet_until = 0.0
         self._described = self._problem = self._logged = ""
         self._stopping = threading.Event()
@@ -89,6 +89,8 @@ class ProjectLoop:
 
     def _step(self, hint: Hint | None) -> None:
         """Serve a hint, or else do one short piece of background work."""
+        if hint:
+            self.state = self.state | {"idle": False}
         if hint and self._pool:
             self._pool.suspect(hint.tasks, hint.annotations)
             self._pool.needs_training |= hint.retrain
@@ -114,7 +116,7 @@ class ProjectLoop:
         if pool.needs_training:
             pool.cycle.retrain()
             pool.needs_training = False
-            self.model, self.taught = pool.cycle.model, dict(pool.taught)
+            self.model, self._taught = pool.cycle.model, dict(pool.taught)
             self._trainings += 1
         current = queue.start_round()
         queue.write_head(current)
@@ -175,6 +177,7 @@ class ProjectLoop:
                 "idle": not self._has_work(),
                 "sheets": len(pool.stamps),
                 "trainings": self._trainings,
+                "taught": self._taught,
                 "round": current.number,
                 "ranking": [{"task": pick.task, "entropy": pick.entropy} for pick in current.picks],
                 "stop": current.progress.verdict.stop,

@@ -4,6 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
@@ -20,12 +21,16 @@ from cellrole_converters.tasks.task import Task, open_task
 log = logging.getLogger(__name__)
 
 
+def roles_hash(roles: CellRoles) -> str:
+    return sha256(roles.tobytes()).hexdigest()[:16]
+
+
 class Pool:
     def __init__(self, tasks: ProjectTasks, role_set: RoleSet, cycle: Cycle, cache_folder: Path) -> None:
         self.tasks, self.role_set, self.cycle = tasks, role_set, cycle
         self.stamps: dict[int, Stamp] = {}
         self.outcomes: dict[int, Outcome] = {}  # of every readable task with an annotation or a skip
-        self.taught: dict[int, CellRoles] = {}
+        self.taught: dict[int, str] = {}  # the hash of each taught sheet's roles
         self.unreadable: set[int] = set()
         self.needs_training = self.needs_ranking = False
         self._in_cycle: set[int] = set()
@@ -118,7 +123,7 @@ class Pool:
             self.needs_ranking = True
             if outcome.teaches:
                 self.cycle.teach(record.id, self.cycle.lesson(task.sheet, labelling.roles))
-                self.taught[record.id] = labelling.roles
+                self.taught[record.id] = roles_hash(labelling.roles)
                 self.needs_training = True
 
     def _compare(self, stamps: Iterable[Stamp]) -> None:
@@ -147,7 +152,7 @@ class Pool:
         """Deleting a task, or predictions in bulk, leaves no newer `updated_at` behind."""
         if self.tasks.count(up_to_id=max(self.stamps, default=0)) != len(self.stamps):
             return True
-        return any(stamp.predictions_score is None for stamp in self.tasks.stamps_of(queued))
+        return any(stamp.score is None for stamp in self.tasks.stamps_of(queued))
 
     def _drop(self, ids: Iterable[int]) -> None:
         for task in list(ids):

@@ -56,7 +56,7 @@ class Queue:
         ranking += [each for each in pool.cycle.rank(length, exclude=pool.outcomes.keys()) if each.key != audit]
         uncertainty = pool.cycle.uncertainty
         picks = [Pick(place, task, entropy, task == audit) for place, (task, entropy) in enumerate(ranking)]
-        stored = latest_round(stamp.predictions_score for stamp in pool.stamps.values())
+        stored = latest_round(stamp.score for stamp in pool.stamps.values())
         number = max(stored, self.round.number if self.round else 0) + 1
         progress = Progress.of(outcomes, len(pool.stamps), uncertainty, self._recipe.settings)
         self.round = Round(number, progress, uncertainty, annotators, picks, unwritten=list(picks))
@@ -70,7 +70,7 @@ class Queue:
     def write_reserve(self, current: Round) -> None:
         """Label Studio says "no tasks" once every task with a prediction is taken, so keep enough of those."""
         stamps = self._pool.stamps
-        stocked = {task for task in self._pool.open_tasks if stamps[task].predictions_score is not None}
+        stocked = {task for task in self._pool.open_tasks if stamps[task].score is not None}
         lacking = max(0, len(current.picks) - len(stocked))
         self._write(current, [pick for pick in current.unwritten if pick.task not in stocked][:lacking])
 
@@ -100,7 +100,7 @@ class Queue:
         # The score goes last: it is what makes Label Studio hand the sheet out.
         self._pool.tasks.update(record, data, {"uncertainty": current.uncertainty})
         self._pool.tasks.prelabel(record, prelabels(self._pool.cycle.model, task), score)
-        self._pool.stamps[pick.task].predictions_score = score
+        self._pool.stamps[pick.task].score = score
         current.written.add(pick.task)
 
     def _due_audit(self) -> int | None:

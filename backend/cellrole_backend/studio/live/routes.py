@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Callable, Coroutine
-from hashlib import sha256
 from hmac import compare_digest
 from http import HTTPStatus
 from typing import Any
@@ -75,9 +74,7 @@ def _webhook(models: Models, body: Body, arrived: float) -> Body:
 
 
 def _state(models: Models, body: Body, arrived: float) -> Body:
-    loop = models[_project(body)].loop
-    taught = {task: sha256(roles.tobytes()).hexdigest()[:16] for task, roles in loop.taught.items()}
-    return loop.state | {"taught": taught}
+    return models[_project(body)].loop.state
 
 
 def _project(body: Body) -> int:

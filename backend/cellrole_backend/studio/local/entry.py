@@ -29,6 +29,10 @@ def main() -> None:
             "timeout": 60,
             "init_command": "PRAGMA journal_mode=WAL",
         }
+    else:
+        # By default each request opens a connection of its own, which takes longer than most of them.
+        database["OPTIONS"] = {"pool": {"min_size": 4, "max_size": 40}, "options": "-c jit=off"}
+        database["CONN_HEALTH_CHECKS"] = True
     # Otherwise each reply on a kept-alive connection stalls for 40 ms.
     basehttp.WSGIRequestHandler.disable_nagle_algorithm = True
     basehttp.WSGIServer.request_queue_size = 128

@@ -27,7 +27,7 @@ def label_studio_python() -> Path:
         if not (finished.exists() and python.exists()):
             log.info("Installing Label Studio %s in %s (once; about 750 MB)", LABEL_STUDIO_VERSION, folder)
             _uv("venv", "--clear", "--python", sys.executable, folder)
-            _uv("pip", "install", "--python", python, f"label-studio=={LABEL_STUDIO_VERSION}")
+            _uv("pip", "install", "--python", python, f"label-studio=={LABEL_STUDIO_VERSION}", "psycopg-pool")
             finished.touch()
     return python
 

@@ -83,7 +83,7 @@ def project_status(studio: Studio, advance: Advance) -> Status:
         stop=progress.verdict.stop,
         reason=progress.verdict.reason,
         banner=progress.banner,
-        round=latest_round(stamp.predictions_score for stamp in snapshot.stamps),
+        round=latest_round(stamp.score for stamp in snapshot.stamps),
         queue=[stamp.id for stamp in queue],
         problems=list(_problems(snapshot)),
         estimate=_estimate(outcomes),
@@ -97,7 +97,7 @@ def project_status(studio: Studio, advance: Advance) -> Status:
 
 
 def _score(stamp: Stamp) -> float:
-    return UNRANKED if stamp.predictions_score is None else stamp.predictions_score
+    return UNRANKED if stamp.score is None else stamp.score
 
 
 def _has(labelling: Labelling, origin: Origin) -> bool:

@@ -1,0 +1,70 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from cellrole_backend.cli.console import counted, progress_bar, say
+from cellrole_backend.cli.extract import report, table_options
+from cellrole_backend.cli.options import DEFAULT_HOME, HomeFolder, ModelFile, OutputFolder, load_model, with_options
+
+if TYPE_CHECKING:
+    from cellrole_converters.tables.writing import OutputOptions
+
+_LISTED = 5
+
+
+@with_options("options", table_options)
+def export(
+    output: OutputFolder,
+    options: "OutputOptions",
+    paths: Annotated[
+        list[Path] | None, Argument(metavar="[PATH...]", exists=True, help="Where originals are now, if they moved.")
+    ] = None,
+    prelabel: Annotated[
+        bool, Option("--prelabel", help="Also write pre-labels for all open sheets into Label Studio.")
+    ] = False,
+    model: ModelFile = None,
+    home: HomeFolder = DEFAULT_HOME,
+) -> None:
+    """Write the project's labels, model and tables.
+
+    Example: cellrole export -o results/
+    """
+    from cellrole_backend.cli.files import Files
+    from cellrole_backend.studio.client import Studio
+    from cellrole_backend.studio.export.originals import Originals
+    from cellrole_backend.studio.export.project import FILES, LABELS, LEAST_CERTAIN, MODEL_FILE, Export
+    from cellrole_backend.studio.home import Home
+    from cellrole_backend.studio.snapshot import Snapshot
+    from cellrole_converters.output import staged_folder
+    from cellrole_converters.tables.writing import LISTS, TableWriter
+
+    studio = Studio(Home(home))
+    with progress_bar("Reading the project and training") as advance:
+        job = Export(Snapshot.take(studio, advance), load_model(model), options)
+    # An earlier export's copies come last. They may be all that is left of a file.
+    originals = Originals.search(job.names, [*(paths or ()), *studio.home.added_paths(), output / FILES])
+    files = Files(list(originals.found.values()), hidden=True)
+    inputs = [path for path in files.paths if not path.resolve().is_relative_to((output / FILES).resolve())]
+    with (
+        staged_folder(output, inputs, command="export", names=[*LISTS, LABELS, MODEL_FILE, LEAST_CERTAIN]) as staged,
+        TableWriter(staged, options) as writer,
+    ):
+        job.write(staged, files.map_sheets(job.exporter, "Exporting"), writer)
+        job.copy_labelled_files(staged, originals)
+
+    for line in originals.absent.values():
+        say(f"{line}; using the copy in its tasks.")
+    for line in job.problems:
+        say(line)
+    say(f"Wrote the labels of {counted(len(job.tasks), 'sheet')} to {output / LABELS}, and {output / MODEL_FILE}.")
+    report(writer, output)
+    if job.least_certain:
+        say(f"The least certain sheets (all are in {LEAST_CERTAIN}):")
+    for confidence, file, sheet, link in job.least_certain[:_LISTED]:
+        say(f"  {confidence:.2f}  {' / '.join(filter(None, (file, sheet)))}  {link}")
+    if prelabel:
+        with progress_bar("Writing pre-labels") as advance:
+            say(f"Wrote pre-labels for {counted(job.write_prelabels(advance), 'sheet')}.")
+    if job.problems:
+        raise Exit(1)

@@ -1,0 +1,104 @@
+"""Writes an export's files. With `files/` beside `labels.csv`, the folder is a corpus that `train` accepts."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+
+from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.training import train
+from cellrole_backend.studio.export.originals import Originals
+from cellrole_backend.studio.export.settling import Settled
+from cellrole_backend.studio.export.sheets import LABEL_COLUMNS, ExportedSheet, SheetExporter, SheetKey
+from cellrole_backend.studio.live.queue import prelabels
+from cellrole_backend.studio.new_tasks import sheet_key
+from cellrole_backend.studio.snapshot import Advance, Snapshot
+from cellrole_backend.studio.tasks import known_sheets
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.tables.formats.csv import safe_lines
+from cellrole_converters.tables.writing import OutputOptions, TableWriter
+from cellrole_converters.tasks.task import open_task
+
+LABELS, MODEL_FILE, LEAST_CERTAIN, FILES = "labels.csv", "cellrole.model", "least-certain.csv", "files"
+
+
+class Export:
+    def __init__(self, snapshot: Snapshot, starter: Model, options: OutputOptions) -> None:
+        self._snapshot = snapshot
+        self.tasks: dict[SheetKey, int] = {}
+        self.names: dict[str, str] = {}  # of files, by hash
+        for task, fields in known_sheets(snapshot.tasks, snapshot.stamps):
+            self.tasks.setdefault(key := sheet_key(fields), task)
+            self.names.setdefault(key[0], str(fields.get("file")))
+        self.names = _told_apart(self.names)
+        self.model = _fitted(snapshot, starter)
+        settled = {sheet_key(each.record.data): Settled.of(each) for each in snapshot.labellings if each.votes}
+        self.exporter = SheetExporter(self.model, settled, frozenset(self.tasks), options)
+        self.least_certain: list[tuple[float, str, str, str]] = []  # confidence, file, sheet and link
+        self.problems: list[str] = []
+
+    def write(self, folder: Path, from_files: Iterable[ExportedSheet | None], tables: TableWriter) -> None:
+        self.model.save(folder / MODEL_FILE)
+        with (folder / LABELS).open("wb") as labels:
+            labels.write(safe_lines([LABEL_COLUMNS]))
+            for sheet in self._all_sheets(from_files):
+                labels.write(sheet.labels)
+                if sheet.tables:
+                    tables.add(sheet.tables)
+                if sheet.confidence is not None and sheet.key not in self.exporter.settled:
+                    link = self._snapshot.tasks.url(self.tasks[sheet.key])
+                    self.least_certain.append((sheet.confidence, self.names[sheet.key[0]], sheet.key[1], link))
+        self.least_certain.sort()
+        rows = [(file, sheet, f"{confidence:.2f}", link) for confidence, file, sheet, link in self.least_certain]
+        (folder / LEAST_CERTAIN).write_bytes(safe_lines([("file", "sheet", "confidence", "task"), *rows]))
+
+    def copy_labelled_files(self, folder: Path, originals: Originals) -> None:
+        (folder / FILES).mkdir()
+        for sha256 in sorted({sha256 for sha256, _ in self.exporter.settled} & originals.found.keys()):
+            path = originals.found[sha256].path
+            copy = folder / FILES / path.name  # not the task's name for it, which anyone on the team can edit
+            shutil.copyfile(path, copy.with_stem(f"{copy.stem[:100]}-{sha256[:8]}") if copy.exists() else copy)
+
+    def write_prelabels(self, advance: Advance) -> int:
+        """For every open task. Scores stay as they are, and with them the queue."""
+        tasks, written = self._snapshot.tasks, 0
+        wanted = {stamp.id for stamp in self._snapshot.stamps if not stamp.annotations} & set(self.tasks.values())
+        for done, record in enumerate(tasks.records(wanted)):
+            advance(done, len(wanted))
+            try:
+                result = prelabels(self.model, open_task(record.data))
+            except CellroleError:
+                continue
+            tasks.prelabel(record, result)
+            written += 1
+        return written
+
+    def _all_sheets(self, from_files: Iterable[ExportedSheet | None]) -> Iterator[ExportedSheet]:
+        left = dict(self.tasks)
+        for sheet in filter(None, from_files):
+            del left[sheet.key]
+            yield sheet
+        for record in self._snapshot.tasks.records(left.values()):
+            try:
+                task = open_task(record.data | {"file": self.names.get(sheet_key(record.data)[0])})
+            except CellroleError as error:
+                self.problems.append(f"Task {record.id} is left out: {error}")
+                continue
+            if not task.complete:
+                self.problems.append(f"{task.file}: no tables for {task.sheet.name!r}, whose task holds only a part")
+            yield self.exporter.from_task(task)
+
+
+def _fitted(snapshot: Snapshot, starter: Model) -> Model:
+    role_set, recipe = snapshot.project.role_set, snapshot.recipe
+    if examples := [(each.task.sheet, each.roles) for each in snapshot.taught]:
+        return train(examples, role_set, recipe.settings, starter if recipe.use_starter else None)
+    return starter.onto(role_set)
+
+
+def _told_apart(names: dict[str, str]) -> dict[str, str]:
+    """Two versions of a file share a name, but their labels must not mix."""
+    first = {name: sha256 for sha256, name in reversed(names.items())}
+    return {
+        sha256: name if first[name] == sha256 else str(PurePosixPath(sha256[:8]) / name.lstrip("/"))
+        for sha256, name in names.items()
+    }

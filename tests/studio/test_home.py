@@ -1,0 +1,55 @@
+import pytest
+
+from cellrole_backend.studio.home import API_KEY, PASSWORD, PROJECT, SECRET, URL, Home
+from cellrole_backend.studio.local.process import postgres_settings
+from cellrole_converters.errors import CellroleError
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    for name in (URL, API_KEY, PASSWORD, PROJECT, SECRET):
+        monkeypatch.delenv(name, raising=False)
+    home = Home(tmp_path / "home")
+    home.remember({URL: "http://127.0.0.1:8080", API_KEY: "stored", PROJECT: "4"})
+    return home
+
+
+def test_the_environment_wins(home, monkeypatch):
+    monkeypatch.setenv(PROJECT, "9")
+    monkeypatch.setenv(URL, "http://localhost:8080/")
+    assert (home.project(), home.settings()[API_KEY]) == (9, "stored")
+
+
+def test_stored_credentials_are_not_offered_to_another_server(home, monkeypatch):
+    home.secret(PASSWORD)
+    monkeypatch.setenv(URL, "http://127.0.0.1:8081")
+    home.remember({PROJECT: "7"})
+    assert home.settings() == {URL: "http://127.0.0.1:8081"}
+    monkeypatch.delenv(URL)
+    assert home.project() == 4
+
+
+def test_secrets_are_generated_once_and_stay_private(home):
+    assert len(home.secret()) >= 24
+    assert home.secret() == Home(home.folder).secret() != home.secret(PASSWORD)
+    assert {path.stat().st_mode & 0o777 for path in home.folder.iterdir()} == {0o600}
+
+
+def test_odd_values_come_back_whole(home):
+    home.keep_secret(PASSWORD, "it's $HOME #1 ${x}")
+    assert home.settings()[PASSWORD] == "it's $HOME #1 ${x}"
+
+
+def test_a_database_url_is_taken_apart():
+    settings = postgres_settings("postgres://ada:p%40ss@db.example/cells?sslmode=require")
+    assert [settings[f"LABEL_STUDIO_POSTGRE_{name}"] for name in ("USER", "PASSWORD", "HOST", "PORT", "NAME")] == [
+        *("ada", "p@ss", "db.example", "5432", "cells")
+    ]
+    assert settings["PGSSLMODE"] == "require"
+
+
+@pytest.mark.parametrize("url", ["mysql://a:secret@b/c", "postgresql://a:secret@b", "postgresql://a:secret@b:x/c"])
+def test_a_bad_database_url_is_refused_without_showing_its_password(url):
+    with pytest.raises(CellroleError, match="postgresql://USER") as error:
+        postgres_settings(url)
+    assert "secret" not in str(error.value)

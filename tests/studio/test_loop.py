@@ -1,0 +1,202 @@
+"""The loop against real Label Studio, through the calls that its page makes."""
+
+from dataclasses import replace
+
+import httpx
+import pytest
+
+from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.learning.settings import Settings
+from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.studio.connection import USER, connect
+from cellrole_backend.studio.labelling import Labelling
+from cellrole_backend.studio.live import routes
+from cellrole_backend.studio.project import ensure_project
+from cellrole_backend.studio.recipe import Recipe
+from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_converters.labels import LabelledRange
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import PAPER_ROLES
+from cellrole_converters.tasks.regions import label_regions, prelabel_regions, read_regions
+from cellrole_converters.tasks.task import open_task
+from tests.harness.processes import wait_until
+from tests.harness.rig import backend_state
+
+EVERYTHING = Box(0, 0, 5000, 200)
+
+
+def taught(state):
+    return set(map(int, state["taught"]))
+
+
+def all_as(rig, handed, role):
+    return label_regions(open_task(handed["data"]), [LabelledRange(EVERYTHING, role)], rig.role_set)
+
+
+def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(rig, monkeypatch):
+    monkeypatch.setattr(routes, "HOLD_SECONDS", 0.95)
+    rig.recipe = Recipe(Settings.of(start_sheets=2), audit_every=0)
+    rig.start()
+    rig.owner.label(3)
+    state = rig.settled(lambda state: len(state["taught"]) == 3)
+
+    cycle = Cycle(rig.role_set, rig.recipe.settings, load_starter())
+    for record in rig.tasks.records(stamp.id for stamp in rig.tasks.stamps()):
+        task = open_task(record.data)
+        cycle.add(record.id, cycle.digest(task.sheet))
+        if record.annotations:
+            cycle.teach(record.id, cycle.lesson(task.sheet, Labelling.of(record, task, rig.role_set).roles))
+    cycle.retrain()
+    best = max(cycle.rank(3), key=lambda ranked: ranked.entropy)
+
+    handed = rig.owner.next_task()
+    task = open_task(handed["data"])
+    assert handed["id"] == best.key == rig.status().queue[0]
+    assert handed["data"]["entropy"] == pytest.approx(best.entropy, abs=1e-4)
+    assert handed["data"]["round"] == state["round"]
+    assert handed["data"]["status"].startswith("3 of 6 sheets labelled.")
+    (prediction,) = handed["predictions"]
+    assert prediction["result"] == prelabel_regions(task, cycle.model.predict(task.sheet).roles, rig.role_set)
+
+
+def test_every_change_to_an_annotation_and_start_training_retrain(rig):
+    rig.start()
+    handed = rig.owner.next_task()
+    annotation = rig.owner.submit(handed)
+    first = rig.settled(lambda state: taught(state) == {handed["id"]})
+
+    rig.owner.request("PATCH", f"/api/annotations/{annotation['id']}/", json={"result": all_as(rig, handed, "note")})
+    second = rig.settled(lambda state: state["taught"] != first["taught"])
+    (backend,) = rig.owner.request("GET", f"/api/ml?project={rig.project}")
+    rig.owner.request("POST", f"/api/ml/{backend['id']}/train", json={})
+    third = rig.settled(lambda state: state["trainings"] > second["trainings"])
+    rig.owner.request("DELETE", f"/api/annotations/{annotation['id']}/")
+    fourth = rig.settled(lambda state: not state["taught"])
+
+    assert first["trainings"] < second["trainings"] < third["trainings"] < fourth["trainings"]
+    assert handed["id"] in rig.status().queue
+
+
+def test_a_skip_teaches_nothing_and_does_not_come_back(rig):
+    before = rig.start()
+    skipped = rig.owner.next_task()
+    rig.owner.skip(skipped)
+    after = rig.settled(lambda state: state["round"] > before["round"])
+    assert (after["taught"], after["trainings"]) == ({}, before["trainings"])
+    assert skipped["id"] not in (rig.owner.next_task()["id"], rig.annotator("ada").next_task()["id"])
+    assert rig.status().skipped == 1
+
+
+def test_bulk_annotations_teach_nothing_and_imported_ones_do_not_count_towards_stopping(rig, new_tasks, sheets):
+    rig.start()
+    bulk = rig.status().queue[:2]
+    rig.owner.action("predictions_to_annotations", bulk)
+    rig.owner.action("delete_tasks_predictions", bulk[:1])  # which also clears `parent_prediction`
+    (imported,) = new_tasks(6, 7)
+    task = open_task(imported["data"])
+    model = load_starter()
+    result = prelabel_regions(task, model.predict(task.sheet).roles, rig.role_set)
+    rig.tasks.create([imported | {"annotations": [{"result": result, "lead_time": 40}]}])
+
+    state = rig.settled(lambda state: state["taught"])
+    assert taught(state) == rig.annotated() - set(bulk)
+    status = rig.status()
+    assert (status.labelled, status.curve) == (1, [])
+    assert "in bulk, teach nothing: 2" in status.problems[0]
+
+
+def test_submit_works_after_the_open_sheets_prediction_was_updated(rig):
+    rig.start()
+    ada = rig.annotator("ada")
+    opened = ada.next_task()
+    rig.owner.label(2)
+    rig.settled(lambda state: len(state["taught"]) == 2)
+    (record,) = rig.tasks.records([opened["id"]])
+    (prediction,) = record.predictions
+    assert prediction.id == opened["predictions"][0]["id"]
+    assert prediction.score < opened["predictions"][0]["score"]
+    ada.submit(opened)
+    rig.settled(lambda state: opened["id"] in taught(state))
+
+
+def test_it_learns_from_one_class_with_no_starter(rig):
+    rig.recipe = replace(rig.recipe, use_starter=False)
+    rig.start()
+    handed = rig.owner.next_task()
+    rig.owner.submit(handed, all_as(rig, handed, "data"))
+    rig.settled(lambda state: state["taught"])
+    regions = rig.owner.next_task()["predictions"][0]["result"]
+    assert "data" in {region["value"]["rectanglelabels"][0] for region in regions}
+
+
+def test_a_round_writes_no_more_in_a_larger_pool(empty_rig, new_tasks, monkeypatch):
+    rig, writes, prelabel = empty_rig, [], ProjectTasks.prelabel
+    monkeypatch.setattr(ProjectTasks, "prelabel", lambda *arguments: writes.append(prelabel(*arguments)))
+    rig.start()
+    counts = []
+    for labelled, (start, stop) in enumerate(((0, 15), (15, 30)), 1):
+        rig.tasks.create(new_tasks(start, stop))
+        rig.settled(lambda state, total=stop: state["sheets"] == total)
+        writes.clear()
+        rig.owner.label()
+        rig.settled(lambda state, count=labelled: len(state["taught"]) == count)
+        counts.append(len(writes))
+    assert counts == [12, 12]
+
+
+def test_a_sheet_opened_outside_the_queue_gets_prelabels_but_no_rank(empty_rig, new_tasks):
+    empty_rig.tasks.create(new_tasks(0, 14))
+    empty_rig.start()
+    queue = empty_rig.status().queue
+    outside = next(stamp.id for stamp in empty_rig.tasks.stamps() if stamp.id not in queue)
+    (prediction,) = empty_rig.owner.request("GET", f"/api/tasks/{outside}")["predictions"]
+    assert prediction["result"]
+    assert empty_rig.status().queue == queue
+
+
+def test_projects_share_a_backend_without_mixing(rig, new_tasks):
+    rig.start()
+    other = ensure_project(rig.studio, None, f"Beside {rig.project}", PAPER_ROLES)
+    ProjectTasks(rig.studio, other.id).create(new_tasks(0, 3))
+    connect(rig.studio, other.id, rig.address)
+    ada = rig.annotator("ada")
+    ada.project, ada.role_set = other.id, PAPER_ROLES
+    wait_until(lambda: backend_state(rig.home, other.id).get("idle"))
+
+    handed = ada.next_task()
+    ada.submit(handed)
+    assert {region["value"]["rectanglelabels"][0] for region in handed["predictions"][0]["result"]} <= {
+        *PAPER_ROLES.names
+    }
+    assert wait_until(lambda: taught(backend_state(rig.home, other.id))) == {handed["id"]}
+    # A webhook that names another project's task changes nothing.
+    body = {"action": "ANNOTATION_CREATED", "project": {"id": rig.project}, "annotation": {"task": handed["id"]}}
+    httpx.post(f"{rig.address.url}/webhook", json=body, auth=(USER, rig.address.secret), trust_env=False)
+    assert (rig.settled()["taught"], rig.settled()["sheets"]) == ({}, 6)
+
+
+def test_the_signal_comes_never_blocks_and_is_withdrawn(empty_rig, new_tasks):
+    rig = empty_rig
+    rig.tasks.create(new_tasks(0, 30))
+    rig.recipe = Recipe(audit_every=0)
+    rig.start()
+    while not rig.state()["stop"]:
+        handed = rig.owner.next_task()
+        rig.owner.submit(handed, handed["predictions"][0]["result"])
+    rig.settled()
+    status = rig.status()
+    assert status.stop
+    assert status.labelled >= 10
+    assert rig.owner.next_task()["data"]["status"].startswith("Enough labelled, you can stop.")
+    assert "Enough labelled" in rig.owner.request("GET", f"/api/projects/{rig.project}")["description"]
+
+    for _ in range(4):
+        handed = rig.owner.next_task()
+        task, prelabels = open_task(handed["data"]), handed["predictions"][0]["result"]
+        instead = {"header": "data", "data": "note"}
+        ranges = read_regions(task, prelabels, rig.role_set).ranges
+        corrected = [LabelledRange(box, instead.get(label, "header")) for box, label in ranges]
+        rig.owner.submit(handed, prelabels + label_regions(task, corrected, rig.role_set))
+    assert not rig.assert_as_fresh(rig.annotated())["stop"]
+    assert not rig.status().stop
+    assert "Enough" not in rig.owner.request("GET", f"/api/projects/{rig.project}")["description"]
