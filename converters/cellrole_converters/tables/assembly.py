@@ -39,14 +39,15 @@ def assemble(grid: Grid, borrowed: int, spelling: Spelling) -> Table | None:
         return None
     label_count = count_label_places(grid, records)
     derived, derived_places = derived_by_role(grid, records)
-    said_totals, suspects = labelled_totals(grid, records, label_count)
-    derived |= said_totals
+    derived |= labelled_totals(grid, records, grid.cells[records], label_count)[0]
     label_place = _nesting_place(grid, records, label_count)
     nesting = nest(grid, lines, label_place, derived)
     _keep_empty_groups(lines, nesting)
     records = np.flatnonzero(lines == Line.RECORD)
 
     cells = fill_labels(grid, records, label_count, derived)
+    said_totals, suspects = labelled_totals(grid, records, cells, label_count)
+    derived |= said_totals
     headings = read_header(grid, np.flatnonzero(lines == Line.HEADER), (cells != NO_CELL).any(axis=0), label_count)
     places = np.array(list(headings))
     is_label = places < max(label_count, 1)

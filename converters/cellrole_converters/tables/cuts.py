@@ -19,7 +19,7 @@ def cut_across(region: Region) -> list[Region]:
     gaps = np.diff(region.rows, prepend=region.rows[0]) - 1
     records = np.flatnonzero(region.is_record)
     cuts = {line for line in np.flatnonzero(gaps > _WIDE_GAP_ROWS).tolist() if not _goes_on(region, line)}
-    has_header = len(records) > 0 and region.is_heading[: records[0]].any()
+    has_header = bool(len(records) and region.is_heading[: records[0]].any())
     breaks = np.flatnonzero(np.diff(records) > 1)
     for above, below in zip(records[breaks].tolist(), records[breaks + 1].tolist(), strict=True):
         heading = next((line for line in range(above + 1, below) if region.names_columns(line)), None)

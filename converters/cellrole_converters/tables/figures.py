@@ -1,4 +1,4 @@
-"""A quick look at whether cells hold figures or words."""
+"""A quick look at whether cells hold figures, words or marks."""
 
 import re
 from collections.abc import Sequence
@@ -11,6 +11,12 @@ from cellrole_converters.sheet import Indices, Kind, Sheet
 
 _FIGURE = re.compile(r"\W{0,4}\d[\d\W]*(?:[eE][-+]\d+)?")
 _COLUMN_NUMBER = re.compile(r"[(\[]?(\d{1,3})[)\]]?")
+_NO_VALUE = re.compile(
+    r"""[$€£]?\s*[-‐–—―−－ー─.…‥·•_*＊:?/#†‡\s]{1,12}|[x×ｘ]{1,3}|[(\[]\s*(?:[a-z.]{1,4}|[-*–†\#]+|\\\d+)\s*[)\]]
+    |n[./]?\s?[acdpsr]\.?\**|-[a-z]-|n\.?[ye]\.?[as]\.?|s\.?o\.?|k\.\s?a\.|nan|null|none|nil|\#[a-z/0]+[!?]?
+    |not\ (?:available|applicable)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 YEAR = re.compile(r"(?:19|20)\d\d(?:\.0|[^\w.,].*)?", re.DOTALL)
 
 
@@ -21,6 +27,11 @@ def are_figures(sheet: Sheet, cells: Indices) -> NDArray[np.bool_]:
     is_text = ~figures
     figures[is_text] = [match is not None for match in map(_FIGURE.fullmatch, sheet.texts[cells[is_text]].tolist())]
     return figures
+
+
+def is_mark(text: str) -> bool:
+    """Whether a text stands in for a value that is missing."""
+    return _NO_VALUE.fullmatch(text) is not None
 
 
 def numbers_columns(row: Sequence[str]) -> bool:

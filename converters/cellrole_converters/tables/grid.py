@@ -53,6 +53,19 @@ class Page:
         typed = len(text) - len(text.lstrip())
         return 0 if style.horizontal == "center" else 2 * style.indent + (typed if typed > 1 else 0)
 
+    def outranks(self, cell: int, other: int) -> bool:
+        """Whether a label looks like a heading beside another."""
+        style, other_style = self.style(cell), self.style(other)
+        text, other_text = self.texts[cell], self.texts[other]
+        return bool(
+            (self.sheet.columns[cell], self.indent(cell)) < (self.sheet.columns[other], self.indent(other))
+            or self.rights[cell] > self.rights[other]
+            or style.bold > other_style.bold
+            or style.italic > other_style.italic
+            or style.underline > other_style.underline
+            or (len(text) > 5 and text.isupper() and other_text != other_text.upper())
+        )
+
     def grid(self, box: Box) -> "Grid | None":
         cells = self.sheet.cells_in(box)
         rows, down = np.unique(self.sheet.rows[cells], return_inverse=True)

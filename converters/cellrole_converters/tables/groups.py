@@ -42,6 +42,8 @@ def nest(grid: Grid, lines: Lines, label_place: int | None, derived: Mask) -> Ne
     labelled = is_record & grid.filled[:, label_place] if label_place is not None else np.zeros_like(is_record)
     named = labelled & (grid.roles[:, label_place or 0] == GROUP_HEADER)
     cells = np.where(labelled, grid.cells[:, label_place or 0], np.where(opens, grid.first_cells, NO_CELL))
+    for line in np.flatnonzero(named & ~derived).tolist():  # a record that is no total must look like a heading
+        named[line] = line + 1 < len(cells) and labelled[line + 1] and grid.page.outranks(cells[line], cells[line + 1])
     label_columns = grid.columns[label_place or 0 :][:2].tolist()
     indents = [_indent(grid.page, cell, label_columns) for cell in cells.tolist()]
     paths: list[tuple[int, ...]] = [()] * len(lines)

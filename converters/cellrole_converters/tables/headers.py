@@ -41,7 +41,7 @@ def read_header(grid: Grid, lines: Indices, has_values: Mask, label_count: int) 
         name, separator, last = "", "", ""
         for level in levels:
             text = texts[level][position]
-            if text and text != last:
+            if text and text != last and not (name and set(text) <= set("-–—_= ")):
                 name, last = name + separator + text, text
                 separator = " / " if texts[level][max(0, position - 1) : position + 2].count(text) > 1 else " "
         headings[place] = Heading(name, tuple(dict.fromkeys(filter(None, (level[position] for level in texts)))))
@@ -88,26 +88,31 @@ def _spread(grid: Grid, lines: Indices, label_count: int) -> Indices:
         texts = grid.page.texts[own[level]].tolist()
         starts = [at for at, text in enumerate(texts) if text and lower[at] and not text.endswith(("-", "/"))]
         spanning = [at for at in starts if grid.page.style(own[level, at]).horizontal == "across"]
-        starts = [at for at in starts if at >= label_count]
-        if starts and not uses_merges and not _spread_over_cycles(above[level], lower, label_count):
-            spanning += _spanning(starts, texts, lower)
+        starts = [at for at in starts if at >= min(label_count, 1)]
+        if starts and not uses_merges:
+            done = _spread_over_cycles(above[level], lower, label_count)
+            spanning += [at for at in _spanning(starts, texts, lower) if at not in done]
         for place in spanning:
-            _spread_right(above, level, place, lower)
+            _spread_right(above[:, :label_count] if place < label_count else above, level, place, lower)
     return above
 
 
-def _spread_over_cycles(level: Indices, lower: list[str], label_count: int) -> bool:
-    """Where the lower names go round (Men, Women, Men, Women), each round has the one name that stands over it."""
+def _spread_over_cycles(level: Indices, lower: list[str], label_count: int) -> range:
+    """Where the lower names go round (Men, Women, Men, Women), each round has the one name that stands over it.
+
+    Returns the places that this settled.
+    """
     first = next((text for text, count in Counter(lower[label_count:]).items() if text and count > 1), None)
     starts = [place for place, text in enumerate(lower) if text == first and place >= label_count]
-    if len(starts) < 2:
-        return False
-    rounds = [level[start:stop] for start, stop in pairwise([*starts, 2 * starts[-1] - starts[-2]])]
-    if any((cells != NO_CELL).sum() != 1 for cells in rounds) or max(map(len, rounds)) == 1:
-        return False
+    if not starts:
+        return range(0)
+    end = 2 * starts[-1] - starts[-2]
+    rounds = [level[start:stop] for start, stop in pairwise([*starts, end])]
+    if any((cells != NO_CELL).sum() != 1 for cells in rounds):
+        return range(0)
     for cells in rounds:
         cells[:] = cells.max()
-    return True
+    return range(starts[0], end)
 
 
 def _spanning(starts: list[int], texts: list[str], lower: list[str]) -> list[int]:

@@ -1,6 +1,7 @@
 """Row labels: which columns hold them, and which rows each stands for."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,6 +25,7 @@ def without_leader(text: str) -> str:
     return bare if bare and text.count(".", len(bare)) + 3 * text.count("…", len(bare)) > 3 else text
 
 
+@lru_cache(maxsize=1 << 14)
 def mentions_total(text: str) -> bool:
     return bool(topics_of(text)[0] & TOTAL)
 
@@ -104,7 +106,7 @@ def fill_labels(grid: Grid, records: Indices, label_count: int, derived: Mask) -
 
 def _is_written_once(grid: Grid, records: Indices, place: int, label_count: int, derived: Mask) -> bool:
     """An outer label written only where it changes, as pivot tables and saved merges have it."""
-    plain = records[~derived[records]]
+    plain = records[~derived[records] | grid.filled[records, place : place + 2].all(axis=1)]
     filled = grid.filled[plain]
     own = filled[:, place]
     if not own.any() or place + 1 == len(grid.columns):

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, NOTE, TITLE, UNLABELLED
 from cellrole_converters.sheet import Indices
-from cellrole_converters.tables.figures import YEAR, numbers_columns
-from cellrole_converters.tables.grid import Grid, Mask, Page
+from cellrole_converters.tables.figures import YEAR, is_mark, numbers_columns
+from cellrole_converters.tables.grid import Grid, Mask
 
 Lines: TypeAlias = NDArray[np.int8]
 _RULE = re.compile(r"[-=_─═ ]{3,}")
@@ -78,6 +78,8 @@ def _names_columns(grid: Grid, line: int, record: int) -> bool:
     names = filled & ~grid.figures[line]
     names[filled] |= [YEAR.fullmatch(text) is not None for text in grid.texts[line, filled]]
     over_figures = filled & grid.figures[record]
+    if over_figures.any() and all(len(text) < 3 or is_mark(text) for text in set(grid.texts[line, over_figures])):
+        return False  # a record whose values are all withheld
     if over_figures.any() and 2 * names[over_figures].sum() > over_figures.sum():
         return True
     return bool(grid.after_blank[line] and (grid.roles[line, filled] == HEADER).all())
@@ -103,6 +105,9 @@ def _by_roles(grid: Grid) -> Lines:
     for line, text in enumerate(grid.page.texts[grid.first_cells].tolist()):
         if _RULE.fullmatch(text) and all(map(_RULE.fullmatch, grid.texts[line, grid.filled[line]])):
             lines[line] = Line.ASIDE
+    leading = np.flatnonzero(lines[: np.append(lines == Line.RECORD, True).argmax()] == Line.HEADER)
+    if len(leading) > 2 * _DEEPEST_HEADER:  # a list of words, taken for names
+        lines[leading[1:]] = Line.RECORD
     _complete_header(grid, lines)
     return lines
 
@@ -166,22 +171,9 @@ def _heads_what_follows(grid: Grid, line: int, is_header: bool) -> bool:
     following = int(grid.first_cells[line + 1])
     if page.sheet.columns[cell] > page.sheet.columns[following] or page.bottoms[cell] > grid.rows[line + 1]:
         return False
-    if page.texts[cell].endswith((":", "：")) or _outranks(page, cell, following):
+    if page.texts[cell].endswith((":", "：")) or page.outranks(cell, following):
         return True
     return is_header and bool(grid.after_blank[line] or grid.roles[line - 1, -1] == HEADER)
-
-
-def _outranks(page: Page, cell: int, other: int) -> bool:
-    style, other_style = page.style(cell), page.style(other)
-    text, other_text = page.texts[cell], page.texts[other]
-    return bool(
-        (page.sheet.columns[cell], page.indent(cell)) < (page.sheet.columns[other], page.indent(other))
-        or page.rights[cell] > page.rights[other]
-        or style.bold > other_style.bold
-        or style.italic > other_style.italic
-        or style.underline > other_style.underline
-        or (len(text) > 5 and text.isupper() and other_text != other_text.upper())
-    )
 
 
 def _settle_top(grid: Grid, lines: Lines, start: int) -> None:

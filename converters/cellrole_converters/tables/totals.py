@@ -11,6 +11,7 @@ from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.grid import Grid, Mask
 from cellrole_converters.tables.labels import is_total, mentions_total
 
+_MOST_LABELS = 4
 _ROUNDING = 0.002  # published figures are rounded, so their parts need not add up exactly
 
 
@@ -27,16 +28,15 @@ def derived_by_role(grid: Grid, records: Indices) -> tuple[Mask, Mask]:
     return lines, 2 * called[plain].sum(axis=0) > counted[plain].sum(axis=0)
 
 
-def labelled_totals(grid: Grid, records: Indices, label_count: int) -> tuple[Mask, Mask]:
-    """The lines with a label that says only "total", and those with one that holds the word."""
-    labels = grid.texts[records, : max(1, min(label_count, 4))]
-    mentioned = {text for text in set(labels.ravel().tolist()) if mentions_total(text)}
+def labelled_totals(grid: Grid, records: Indices, cells: Indices, label_count: int) -> tuple[Mask, Mask]:
+    """The lines with a label among the records' `cells` that says only "total", and those that hold the word."""
     found = np.zeros((2, len(grid.rows)), bool)
-    if mentioned:
-        for column in labels.T.tolist():
-            for lines, texts in zip(found, (set(filter(is_total, mentioned)), mentioned), strict=True):
-                hits = np.array([text in texts for text in column])
-                lines[records] |= hits & ~hits.all()
+    for column in cells[:, : max(1, min(label_count, _MOST_LABELS))].T:
+        labels = grid.page.texts[column].tolist()
+        mentioned = set(filter(mentions_total, set(grid.page.texts[column[~grid.page.figures[column]]].tolist())))
+        for lines, texts in zip(found, (set(filter(is_total, mentioned)), mentioned), strict=True):
+            if texts and not texts.issuperset(labels):
+                lines[records] |= [label in texts for label in labels]
     return found[0], found[1]
 
 

@@ -9,24 +9,18 @@ from numpy.typing import NDArray
 
 from cellrole_converters.sheet import Indices, Kind
 from cellrole_converters.tables.dates import OpenOrderError, read_dates
+from cellrole_converters.tables.figures import is_mark
 from cellrole_converters.tables.grid import Mask, Page
 from cellrole_converters.tables.labels import without_leader
 from cellrole_converters.tables.numerals import POINT, Numerals, is_numeral, read_numerals
 from cellrole_converters.tables.table import LEFT_AS_TEXT, NO_CELL, Column, Spelling, Type
 
-_NO_VALUE = re.compile(
-    r"""[$€£]?\s*[-‐–—―−－ー─.…‥·•_*＊:?/#†‡\s]{1,12}|[x×ｘ]{1,3}|[(\[]\s*(?:[a-z.]{1,4}|[-*–†\#]+|\\\d+)\s*[)\]]
-    |n[./]?\s?[acdpsr]\.?\**|-[a-z]-|n\.?[ye]\.?[as]\.?|s\.?o\.?|k\.\s?a\.|nan|null|none|nil|\#[a-z/0]+[!?]?
-    |not\ (?:available|applicable)""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _BOUND = re.compile(r"[<>≤≥]=?\s*[\d.,]+%?|[A-Za-z]{1,2}")  # "<5", or letters that stand for a suppressed value
 _FOOTNOTE = r"\*+|[†‡]|[¹²³⁴⁵⁶⁷⁸⁹]|\(\w{1,2}\)|\[\w{1,2}\]|\\\d+"
 _FLAGGED = re.compile(rf"(?:(?:{_FOOTNOTE}|[pre]\s)\s*)?(?P<number>.*?\d%?)\s*(?:{_FOOTNOTE}|[pre]|\s[PRE])?")
 _SHOWN_AS_CODE = re.compile(r"0\d+|\(?\d+\)?[- ]\d+-\d+|\d+-\d+")
 _BOOLEANS = {"true": 1.0, "false": 0.0}
 _TYPE_OF_KIND = {Kind.NUMBER: Type.NUMBER, Kind.DATE: Type.DATETIME, Kind.BOOLEAN: Type.BOOLEAN, Kind.TIME: Type.TIME}
-_STORED_A_STRAY_WORD = 9  # so many stored values make a word among them, such as "closed", a mark
 _LARGEST_EXACT = 2.0**53
 _OPEN_DECIMAL = f"{LEFT_AS_TEXT}: the decimal sign may be a point or a comma; settle it with --decimal"
 _OPEN_ORDER = f"{LEFT_AS_TEXT}: the order of day and month, or the century, is open; settle it with --dates"
@@ -72,14 +66,14 @@ def _sort(page: Page, cells: Indices, is_label: bool, totals: Mask) -> _Parts:
     words = []
     for position in rest[~figures].tolist():
         text = parts.written[position]
-        if _NO_VALUE.fullmatch(text) or (totals[position] and value_count > 1 and text[:1].isalpha()):
+        if is_mark(text) or (totals[position] and value_count > 1 and text[:1].isalpha()):
             parts.marked.append(position)
             del parts.written[position]
         elif not any(map(str.isdigit, text)):
             if not value_count and text.lower() not in _BOOLEANS:
                 return parts
             words.append(position)
-    if not is_label and len(words) * _STORED_A_STRAY_WORD <= len(parts.stored):
+    if not is_label and _are_strays([parts.written[position] for position in words], len(parts.stored), value_count):
         for position in words:
             parts.marked.append(position)
             del parts.written[position]
@@ -88,6 +82,12 @@ def _sort(page: Page, cells: Indices, is_label: bool, totals: Mask) -> _Parts:
         if not parts.numerals and not is_label and 5 * value_count > len(parts.written):
             _set_flags_aside(parts)
     return parts
+
+
+def _are_strays(words: list[str], stored_count: int, value_count: int) -> bool:
+    """A rare word among stored values is a mark, such as "closed". So is a set phrase in a long column of figures."""
+    is_rare = 9 * len(words) <= stored_count
+    return is_rare or (len(words) <= value_count and len(set(words)) <= min(3, value_count // 20))
 
 
 def _has_brackets(parts: _Parts) -> bool:

@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import sys
 import tempfile
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator
@@ -111,6 +112,7 @@ class TableWriter:
 
 
 def _safe(name: str) -> str:
-    words = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", name))
+    encoding = sys.getfilesystemencoding()
+    words = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", name).encode(encoding, "replace").decode(encoding))
     words = words.encode()[-_NAME_BYTES:].decode(errors="ignore").strip("_-") or "_"
     return f"{words}_" if _WINDOWS_DEVICE.fullmatch(words) else words

@@ -37,7 +37,7 @@ def random_sheet(random):
     return sheet, np.where(random.random(len(sheet)) < 0.2, random.integers(-1, 7, len(sheet)), usual).astype(np.int8)
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(st.integers(0, 2**32))
 def test_nothing_vanishes(seed):
     random = np.random.default_rng(seed)

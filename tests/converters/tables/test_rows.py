@@ -38,6 +38,19 @@ def test_indented_labels_keep_their_parent_which_is_derived_if_it_adds_them_up(p
     assert columns["is_derived"] == ["True", "False", "False", "False"]
 
 
+def test_a_record_taken_for_a_group_header_heads_nothing():
+    assert "row_group" not in columns_of("H Town|Sum\ng:Oslo|1\nRome|2")
+
+
+def test_rows_under_an_outer_total_are_derived():
+    columns = columns_of("H Sex|Job|Sum\nTotal|Paid|3\n|Unpaid|5\nMen|Paid|1\n|Unpaid|2")
+    assert columns["is_derived"] == ["True", "True", "False", "False"]
+
+
+def test_a_record_of_withheld_values_taken_for_a_header_starts_no_table():
+    assert columns_of("H Town|A|B\nOslo|1|2\nH Rome|S|S\nPisa|3|4")["A"] == ["1", "", "3"]
+
+
 def test_a_stray_space_is_no_indent():
     assert "row_group" not in columns_of("H Town|Sum\nOslo|1\n~Rome|2")
 

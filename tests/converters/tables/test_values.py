@@ -84,6 +84,10 @@ def test_marks_do_not_spoil_a_column_and_are_kept(stored):
     assert columns["cell_marks"] == ["", "Sum: ..", "Sum: (D)", "Sum: 12 p", "Sum: <5", ""]
 
 
+def test_a_set_phrase_in_a_long_column_is_a_mark():
+    assert read(["1.5"] * 20 + ["small N"]).texts() == ["1.5"] * 20 + [""]
+
+
 def test_a_footnote_number_is_not_negative():
     assert read(["5", "(1)", "7"], stored=True).texts() == ["5", "", "7"]
 

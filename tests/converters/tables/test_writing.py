@@ -1,6 +1,7 @@
 import csv
 import pickle
 from datetime import date, datetime
+from functools import partial
 
 import openpyxl
 import pandas as pd
@@ -13,7 +14,7 @@ from cellrole_converters.tables.writing import OutputOptions, TableWriter, rende
 from tests.converters.tables.drawing import draw
 
 HOSTILE = "t:=TITLE()\nH =NAME()|Sum\n@SUM(A1)|-5\n+cmd|2\nn:-1+1\no:=LEFT()"
-READERS = {"csv": pd.read_csv, "parquet": pd.read_parquet, "xlsx": pd.read_excel}
+READERS = {"csv": pd.read_csv, "parquet": pd.read_parquet, "xlsx": partial(pd.read_excel, engine="openpyxl")}
 
 
 def write(folder, *sheets, **options):
@@ -98,7 +99,7 @@ def test_matching_tables_are_stacked(tmp_path, form):
         combine=True,
     )
     assert [entry["path"] for entry in index] == [f"tables/combined_{number}.{form}" for number in (1, 1, 2, 3, 4)]
-    frame = READERS[form](tmp_path / index[0]["path"]).fillna("")
+    frame = READERS[form](tmp_path / index[0]["path"]).astype(object).fillna("")
     assert frame[["row_group", "Town", "Sum", "source_file", "source_row"]].to_numpy().tolist() == [
         ["", "Oslo", 1, "jan.csv", 2],
         ["South", "Rome", 2.5, "feb.csv", 3],
@@ -109,7 +110,7 @@ def test_matching_tables_are_stacked(tmp_path, form):
 def test_xlsx_goes_on_in_another_worksheet_and_never_cuts_text(tmp_path, monkeypatch):
     monkeypatch.setattr(xlsx, "MAX_ROWS", 3)
     (entry,) = write(tmp_path, "H Town|Sum\nOslo|1\nRome|2\nPisa|3", format="xlsx")
-    sheets = pd.read_excel(tmp_path / entry["path"], sheet_name=None).values()
+    sheets = READERS["xlsx"](tmp_path / entry["path"], sheet_name=None).values()
     assert [frame["Sum"].tolist() for frame in sheets] == [[1, 2], [3]]
     with pytest.raises(CellroleError, match="longer text"):
         write(tmp_path, f"H Town|Sum\n{'a' * 40_000}|1", format="xlsx")
