@@ -34,13 +34,18 @@ class Measures(NamedTuple):
 
 
 def misled_cells(sheet: Sheet, roles: CellRoles, folded: NDArray[np.bool_]) -> Indices:
-    """Folded cells whose role is that of neither the nearest unfolded cell above nor the nearest below."""
+    """Folded cells that an annotator cannot get right.
+
+    Their role is that of neither the nearest unfolded cell above nor the nearest below, or it changes inside the fold.
+    """
     by_column = np.argsort(sheet.columns, kind="stable")
-    wrong = folded & (roles != UNLABELLED)
+    unlike, changed = np.ones(len(sheet), bool), np.zeros(len(sheet), bool)
     for cells in (by_column, by_column[::-1]):
-        nearest = cells[np.maximum.accumulate(np.where(folded[cells], 0, np.arange(len(cells))))]
-        wrong[cells] &= (roles[nearest] != roles[cells]) | (sheet.columns[nearest] != sheet.columns[cells])
-    return np.flatnonzero(wrong)
+        last_unfolded = np.maximum.accumulate(np.where(folded[cells], 0, np.arange(len(cells))))
+        nearest, first_folded = cells[last_unfolded], cells[np.minimum(last_unfolded + 1, len(cells) - 1)]
+        unlike[cells] &= (roles[nearest] != roles[cells]) | (sheet.columns[nearest] != sheet.columns[cells])
+        changed[cells] |= (roles[first_folded] != roles[cells]) & (roles[first_folded] != UNLABELLED)
+    return np.flatnonzero(folded & (roles != UNLABELLED) & (unlike | changed))
 
 
 def cells_within(sheet: Sheet, boxes: list[Box]) -> NDArray[np.bool_]:

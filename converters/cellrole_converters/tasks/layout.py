@@ -169,7 +169,9 @@ class Layout:
             left -= 1
             before += self._widths[left]
         lacking = max(lacking, wanted - room - before)
-        while align != "right" and after < lacking and not taken[right]:
+        # In a sheet that reads from the right, such text runs on into the later columns.
+        runs_on = align != "right" or is_right_to_left(inscription.text)
+        while runs_on and after < lacking and not taken[right]:
             after += self._widths[right]
             right += 1
         if align == "center" and 2 * min(before, after) < wanted - room:

@@ -61,6 +61,11 @@ def test_text_runs_over_blank_cells_and_stops_at_filled_ones():
     assert sum(text.startswith("a title") and text.endswith("…") for text in shown) == 1
 
 
+def test_right_to_left_text_in_the_first_column_runs_on():
+    note = "المصدر: السجلات الداخلية للسنوات الخمس الماضية"
+    assert f"\u202b{note}\u202c" in texts(sheet_of([[note]], column_widths={0: 9}))
+
+
 def test_a_title_keeps_its_room_where_blank_columns_fold():
     title = "Development of house prices from 1996 to 2025"
     for spanned in (merges("A1:L1"), merges("A5:B5")):
