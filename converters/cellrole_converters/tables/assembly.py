@@ -8,10 +8,11 @@ from cellrole_converters.ranges import Box, column_letters
 from cellrole_converters.roles import GROUP_HEADER
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.grid import Grid, Mask
-from cellrole_converters.tables.groups import Nesting, group_columns, members, nest
+from cellrole_converters.tables.groups import group_columns, heads, members
 from cellrole_converters.tables.headers import Heading, read_header, unique_names
 from cellrole_converters.tables.labels import count_label_places, fill_labels, is_total, join_staggered
 from cellrole_converters.tables.lines import Line, Lines, classify
+from cellrole_converters.tables.nesting import Paths, nest
 from cellrole_converters.tables.table import (
     GROUPS,
     IS_DERIVED,
@@ -41,8 +42,8 @@ def assemble(grid: Grid, borrowed: int, spelling: Spelling) -> Table | None:
     derived, derived_places = derived_by_role(grid, records)
     derived |= labelled_totals(grid, records, grid.cells[records], label_count)[0]
     label_place = _nesting_place(grid, records, label_count)
-    nesting = nest(grid, lines, label_place, derived)
-    _keep_empty_groups(lines, nesting)
+    paths = nest(grid, lines, label_place, derived)
+    _keep_empty_groups(lines, paths)
     records = np.flatnonzero(lines == Line.RECORD)
 
     cells = fill_labels(grid, records, label_count, derived)
@@ -53,9 +54,9 @@ def assemble(grid: Grid, borrowed: int, spelling: Spelling) -> Table | None:
     is_label = places < max(label_count, 1)
     readings = read_columns(grid.page, cells[:, places], is_label, (derived | suspects)[records], spelling)
     own = _named(grid, headings, readings, derived_places)
-    derived = _with_sums(records, [own[at] for at in np.flatnonzero(~is_label)], derived, suspects, nesting)
+    derived = _with_sums(records, [own[at] for at in np.flatnonzero(~is_label)], derived, suspects, paths)
     columns = [
-        *group_columns(grid, lines, nesting, label_place),
+        *group_columns(grid, lines, paths, label_place),
         *own,
         Column(IS_DERIVED, Type.BOOLEAN, derived[records].astype(float)),
         *_marks(grid, own, readings),
@@ -80,11 +81,11 @@ def _nesting_place(grid: Grid, records: Indices, label_count: int) -> int | None
     return None
 
 
-def _keep_empty_groups(lines: Lines, nesting: Nesting) -> None:
+def _keep_empty_groups(lines: Lines, paths: Paths) -> None:
     """A group without members would leave no trace, so its row stays a record."""
-    heads = nesting.heads()
+    with_members = heads(paths)
     for line in np.flatnonzero((lines == Line.GROUP) | (lines == Line.REPEAT_WITH_GROUP)).tolist():
-        if line not in heads:
+        if line not in with_members:
             lines[line] = Line.RECORD
 
 
@@ -104,9 +105,9 @@ def _named(grid: Grid, headings: dict[int, Heading], readings: list[Reading], de
     ]
 
 
-def _with_sums(records: Indices, columns: list[Column], derived: Mask, suspects: Mask, nesting: Nesting) -> Mask:
+def _with_sums(records: Indices, columns: list[Column], derived: Mask, suspects: Mask, paths: Paths) -> Mask:
     numbers = [column.values for column in columns if column.type in NUMERIC]
-    parts = members(nesting)
+    parts = members(paths)
     if not numbers or not (parts or suspects.any()):
         return derived
     values = np.full((len(derived), len(numbers)), np.nan)

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from cellrole_converters.roles import HEADER
+from cellrole_converters.roles import DERIVED, HEADER
 from cellrole_converters.sheet import Kind
-from cellrole_converters.tables.figures import are_figures
+from cellrole_converters.tables.figures import YEAR, are_figures
 from cellrole_converters.tables.region import Region
 
 _WIDE_GAP_ROWS, _WIDE_GAP_COLUMNS = 3, 2  # more blank lines than these part tables that are not clearly one
@@ -23,14 +23,33 @@ def cut_across(region: Region) -> list[Region]:
     breaks = np.flatnonzero(np.diff(records) > 1)
     for above, below in zip(records[breaks].tolist(), records[breaks + 1].tolist(), strict=True):
         heading = next((line for line in range(above + 1, below) if region.names_columns(line)), None)
-        if heading is None:
+        if heading is None or _is_like_record(region, heading, below):
             continue
         before = gaps[above + 1 : heading + 1]
-        # Straight after a record, a header only repeats, unless what came before was a preamble.
-        if before.any() or len(before) > 1 or (not has_header and region.widths[heading] > region.widths[above]):
+        # Straight after a record a header only repeats, unless that was a total or part of a preamble.
+        after_total = (region.roles[region.line_cells(above)] == DERIVED).all()
+        if (
+            before.any()
+            or len(before) > 1
+            or after_total
+            or (not has_header and region.widths[heading] > region.widths[above])
+        ):
             cuts.add(above + 1 + int(before.argmax()))
             has_header = True
     return [region.lines(start, stop) for start, stop in pairwise([0, *sorted(cuts), len(gaps)])]
+
+
+def _is_like_record(region: Region, line: int, record: int) -> bool:
+    """Whether a line of mixed roles has amounts where the next record has them."""
+    if not region.value_counts[line]:
+        return False
+    amounts = [_amount_columns(region, each) for each in (line, record)]
+    return len(amounts[0]) > 1 and amounts[0] == amounts[1]
+
+
+def _amount_columns(region: Region, line: int) -> list[int]:
+    sheet, cells = region.sheet, region.line_cells(line)
+    return [sheet.columns[cell] for cell in cells[are_figures(sheet, cells)] if not YEAR.fullmatch(sheet.texts[cell])]
 
 
 def _goes_on(region: Region, line: int) -> bool:
@@ -59,6 +78,8 @@ def cut_down(region: Region) -> list[Region]:
         if _stands_alone(tables[-1][0], tables[-1][-1], strip):
             tables.append([])
         tables[-1].append(strip)
+    if len(tables) == 1:
+        return [region]
     return [Region(region.sheet, region.roles, np.sort(np.concatenate([s.cells for s in table]))) for table in tables]
 
 

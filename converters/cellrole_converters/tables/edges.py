@@ -1,4 +1,4 @@
-"""A table's first and last rows, where a model errs most."""
+"""Taking off a table's first and last rows where a model took too many."""
 
 import re
 
@@ -6,9 +6,7 @@ import numpy as np
 
 from cellrole_converters.features import words
 from cellrole_converters.features.words import topics_of
-from cellrole_converters.ranges import Box
 from cellrole_converters.roles import GROUP_HEADER, NOTE
-from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.figures import are_figures
 from cellrole_converters.tables.region import Region
 
@@ -24,29 +22,7 @@ def trim(region: Region) -> Region:
         start += 1
     while stop - 1 > start and (_is_banner(region, stop - 1) or _is_note(region, stop - 1)):
         stop -= 1
-    return region if stop - start == len(region.rows) else region.lines(start, stop)
-
-
-def extend(region: Region) -> Box:
-    """The box with the rows straight below that were taken for notes, although they go on like the records."""
-    box, last = region.box, region.line_cells(len(region.rows) - 1)
-    while True:
-        cells = region.sheet.cells_in(box._replace(top=box.bottom, bottom=box.bottom + 1))
-        if not len(cells) or not _goes_on(region, last, cells):
-            return box
-        box = box._replace(bottom=box.bottom + 1)
-
-
-def _goes_on(region: Region, last: Indices, cells: Indices) -> bool:
-    sheet = region.sheet
-    if (region.roles[cells] != NOTE).any():
-        return False
-    figure_columns = sheet.columns[last[are_figures(sheet, last)]]
-    columns, figures = sheet.columns[cells], are_figures(sheet, cells)
-    if len(figure_columns):
-        return bool(np.isin(columns[1:][figures[1:]], figure_columns).sum() * 2 >= len(figure_columns))
-    is_in_text_columns = columns[0] > region.box.left and np.isin(columns, sheet.columns[last]).all()
-    return bool(is_in_text_columns or (len(cells) > 1 and len(set(sheet.texts[cells])) == len(last)))
+    return region.lines(start, stop)
 
 
 def _first_line(region: Region) -> int:

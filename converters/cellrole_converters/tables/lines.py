@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, NOTE, TITLE, UNLABELLED
+from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, NOTE, OTHER, TITLE, UNLABELLED
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.figures import YEAR, is_mark, numbers_columns
 from cellrole_converters.tables.grid import Grid, Mask
@@ -116,7 +116,7 @@ def _complete_header(grid: Grid, lines: Lines) -> None:
     """A model may take for data the only header row, a row of figures amid the header, or the columns' numbers."""
     top = lines[:_DEEPEST_HEADER]
     header = np.flatnonzero(top == Line.HEADER)
-    if not len(header) and len(lines) > 2 and _is_words_over_figures(grid):
+    if not len(header) and len(lines) > 1 and (_is_words_over_figures(grid) or _is_set_apart(grid)):
         lines[0] = Line.HEADER
     if not len(header) or (top[: header[0]] == Line.RECORD).any():
         return
@@ -133,11 +133,19 @@ def _complete_header(grid: Grid, lines: Lines) -> None:
         lines[first] = Line.HEADER
 
 
+def _is_set_apart(grid: Grid) -> bool:
+    """A full first row, none of which was taken for data."""
+    widths = grid.filled.sum(axis=1)
+    return bool(
+        widths[0] > 1 and 4 * widths[0] >= 3 * widths.max() and grid.has(TITLE, NOTE, OTHER)[0].sum() == widths[0]
+    )
+
+
 def _is_words_over_figures(grid: Grid) -> bool:
     amounts = grid.figures[1:_DEEPEST_HEADER].all(axis=0)
     names = grid.texts[0, amounts].tolist()
     are_words = all(sum(map(str.isalpha, name)) > 2 for name in names) and not grid.figures[0].any()
-    return bool(names and are_words and len(set(names)) == len(names))
+    return bool(len(grid.rows) > 2 and names and are_words and len(set(names)) == len(names))
 
 
 def _settle_body(grid: Grid, lines: Lines, start: int) -> None:

@@ -23,7 +23,7 @@ class Region:
         return Region(self.sheet, self.roles, self.cells[selection])
 
     def lines(self, start: int, stop: int) -> "Region":
-        return self.part(slice(self.starts[start], self.starts[stop]))
+        return self if stop - start == len(self.rows) else self.part(slice(self.starts[start], self.starts[stop]))
 
     @cached_property
     def columns(self) -> Coordinates:

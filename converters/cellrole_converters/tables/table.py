@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -69,7 +70,7 @@ class Column:
     derived: bool = False
     remark: str = ""
 
-    @property
+    @cached_property
     def missing(self) -> NDArray[np.bool_]:
         missing: NDArray[np.bool_] = np.isnan(self.values) if self.type != Type.TEXT else self.values == None  # noqa: E711
         return missing

@@ -124,6 +124,7 @@ def _read(page: Page, parts: _Parts, decimal: str | None, date_order: str | None
     if numerals := parts.numerals:
         if len(numerals.decimals) == 1 or not numerals.separated:
             decimal = POINT if POINT in numerals.decimals else min(numerals.decimals)
+        decimal = decimal or _decimal_by_size(numerals, values[parts.stored])
         if not decimal:
             return _as_text(page, parts.cells, _OPEN_DECIMAL)
         kind, values[list(parts.written)] = Kind.NUMBER, numerals.values(decimal)
@@ -143,6 +144,16 @@ def _read(page: Page, parts: _Parts, decimal: str | None, date_order: str | None
         return _as_text(page, parts.cells)
     column = Column("", _narrowest(kind, values) if kind else Type.NUMBER, values, parts.cells, remark=remark)
     return Reading(column, np.array(parts.marked, np.intp))
+
+
+def _decimal_by_size(numerals: Numerals, stored: NDArray[np.float64]) -> str | None:
+    """The two readings of 1,234 lie a thousandfold apart, so stored numbers in the column may rule one out."""
+    sizes = np.abs(stored[stored != 0])
+    if not len(sizes):
+        return None
+    readings = {sign: np.abs(numerals.values(sign)).max() for sign in numerals.decimals}
+    fitting = [sign for sign, size in readings.items() if sizes.min() / 30 < size < sizes.max() * 30]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _is_word_or_tick(mark: str) -> bool:

@@ -16,6 +16,8 @@ CASES = {
     "a title taken for a header": ("h:Table 4. Sales\nH Town|Sum\nOslo|1", ["A2:B3"]),
     "a note taken for data": ("H Town|Sum\nOslo|1\nRome|2\nSource: us", ["A1:B3"]),
     "a record taken for a note": ("H Town|Sum\nOslo|1\nn:Rome|n:2", ["A1:B3"]),
+    "labels taken for notes": ("H |Men|Women\nn:Oslo|1|2\nn:Rome|3|4", ["A1:C3"]),
+    "a header taken for a title": ("t:Town|t:Sum\nOslo|1\nRome|2", ["A1:B3"]),
     "a form above": ("Name:|Ann\nDate:|May\n\nH Town|Men|Women\nOslo|1|2", ["A4:C5"]),
     "a stray cell far away": ("H Town|Sum||||||||x\nOslo|1\nRome|2", ["A1:B3"]),
     "only notes": ("t:Read me\nn:Nothing here", []),

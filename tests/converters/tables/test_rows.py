@@ -10,6 +10,11 @@ def test_group_headers_become_a_column():
     assert columns["source_row"] == ["3", "4", "6", "7"]
 
 
+def test_a_subtotal_stays_in_its_group_and_ends_it():
+    columns = columns_of("H Town|Sum\ng:North\n~~Oslo|1\nS Total North|1\nAbroad|2")
+    assert columns["row_group"] == ["North", "North", ""]
+
+
 def test_groups_nest():
     columns = columns_of("H Town|Sum\ng:Europe\ng:North\nOslo|1\ng:South\nRome|2\ng:Asia\ng:East\nKobe|3")
     assert columns["row_group"] == ["Europe", "Europe", "Asia"]

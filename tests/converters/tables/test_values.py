@@ -88,6 +88,11 @@ def test_a_set_phrase_in_a_long_column_is_a_mark():
     assert read(["1.5"] * 20 + ["small N"]).texts() == ["1.5"] * 20 + [""]
 
 
+def test_stored_numbers_settle_the_size_of_a_written_one():
+    assert read(["4100", "3,010"], stored=True).texts() == ["4100", "3010"]
+    assert read(["4.5", "3,010"], stored=True).texts() == ["4.5", "3.01"]
+
+
 def test_a_footnote_number_is_not_negative():
     assert read(["5", "(1)", "7"], stored=True).texts() == ["5", "", "7"]
 
