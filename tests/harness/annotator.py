@@ -5,8 +5,7 @@ from contextlib import ExitStack
 from cellrole_backend.studio.login import http_client, logged_in
 from cellrole_converters.labels import paint
 from cellrole_converters.roles import DEFAULT_ROLES, TABLE
-from cellrole_converters.tasks.regions import _in_place as in_place
-from cellrole_converters.tasks.regions import label_regions, read_regions
+from cellrole_converters.tasks.regions import in_place, label_regions, read_regions
 from cellrole_converters.tasks.task import open_task
 
 PASSWORD = "simulated-annotator"

@@ -218,7 +218,9 @@ def test_queue_settings_are_changed(rig, watchful):
 def test_foreign_tasks_and_strange_annotations(rig, new_tasks, caplog):
     (good,) = new_tasks(6, 7)
     payload = good["data"]["payload"]
-    foreign = {"data": {"grid": "data:,", "file": "?", "sheet": "", "status": "", "secret": "CONFIDENTIAL"}}
+    foreign = {
+        "data": {"grid": "data:,", "halved": "", "file": "?", "sheet": "", "status": "", "secret": "CONFIDENTIAL"}
+    }
     broken = [deepcopy(good) for _ in range(3)]
     for task, text in zip(broken, (payload[:-40], 7, payload[:20] + b64encode(bytes(3_000_000)).decode()), strict=True):
         task["data"]["payload"] = text

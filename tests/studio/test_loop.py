@@ -144,11 +144,12 @@ def test_a_round_writes_no_more_in_a_larger_pool(empty_rig, new_tasks, monkeypat
     assert counts == [12, 12]
 
 
-def test_a_sheet_opened_outside_the_queue_gets_prelabels_but_no_rank(empty_rig, new_tasks):
+def test_a_sheet_opened_outside_the_queue_gets_prelabels_but_no_rank(empty_rig, new_tasks, monkeypatch):
+    monkeypatch.setattr("cellrole_backend.studio.live.queue.SMALLEST_RESERVE", 13)
     empty_rig.tasks.create(new_tasks(0, 14))
     empty_rig.start()
     queue = empty_rig.status().queue
-    outside = next(stamp.id for stamp in empty_rig.tasks.stamps() if stamp.id not in queue)
+    (outside,) = (stamp.id for stamp in empty_rig.tasks.stamps() if stamp.score is None)
     (prediction,) = empty_rig.owner.request("GET", f"/api/tasks/{outside}")["predictions"]
     assert prediction["result"]
     assert empty_rig.status().queue == queue

@@ -38,6 +38,15 @@ def test_no_two_annotators_are_handed_the_same_sheet(empty_rig, new_tasks, datab
     ]
 
 
+def test_a_team_does_not_run_out_of_sheets_while_the_backend_is_stalled(empty_rig, new_tasks):
+    rig = empty_rig
+    rig.tasks.create(new_tasks(0, 16))
+    rig.start()
+    rig.stop()
+    held = rig.annotator("ada").next_task()["id"]
+    assert held not in {each["task"] for each in rig.owner.label(15)}
+
+
 def test_with_overlap_the_majority_settles_a_sheet_and_ground_truth_wins(rig):
     rig.owner.request("PATCH", f"/api/projects/{rig.project}/", json={"maximum_annotations": 4})
     rig.start()

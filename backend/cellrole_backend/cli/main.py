@@ -2,7 +2,7 @@ import sys
 
 import typer
 
-from cellrole_backend.cli import backend, convert, export, extract, predict, project, simulate, train
+from cellrole_backend.cli import backend, convert, export, extract, predict, project, reproduce, simulate, train
 from cellrole_backend.cli.console import say, show_log
 from cellrole_converters.errors import CellroleError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
 )
 for command in (
     *(backend.up, project.add, backend.serve, project.status, export.export, project.backup, project.restore),
-    *(extract.extract, predict.predict, convert.convert, train.train, simulate.simulate),
+    *(extract.extract, predict.predict, convert.convert, train.train, simulate.simulate, reproduce.reproduce),
 ):
     app.command()(command)
 

@@ -138,12 +138,12 @@ def _sole_user_of(home: Home) -> Iterator[None]:
 
 def _local_studio(home: Home, place: Place) -> LocalStudio:
     settings = home.settings()
-    port = place.port or urlsplit(settings.get(names.URL, "")).port or 8080
-    for host in {place.host, LOOPBACK}:  # Label Studio would move to another port without a word
-        listen(host, port).close()
     database = place.database or settings.get(names.DATABASE, "sqlite")
     if database != "sqlite":
         postgres_settings(database)
+    port = place.port or urlsplit(settings.get(names.URL, "")).port or 8080
+    for host in {place.host, LOOPBACK}:  # Label Studio would move to another port without a word
+        listen(host, port).close()
     if names.USERNAME not in settings:
         home.keep_secret(names.USERNAME, OWNER)
     username, password = home.settings()[names.USERNAME], home.secret(names.PASSWORD)

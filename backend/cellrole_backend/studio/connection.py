@@ -1,5 +1,6 @@
 """Connects a project to the backend: as its model, and as the receiver of its webhooks."""
 
+import logging
 from base64 import b64encode
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,8 @@ DEFAULT_PORT = 9090
 # These name the tasks that changed. The others would carry every task of an import, so they go without a body.
 _EVENTS_WITH_BODY = ["ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED", "TASKS_DELETED"]
 _BARE_EVENTS = ["ANNOTATIONS_CREATED", "TASKS_CREATED", "PROJECT_UPDATED"]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,12 @@ def keep_connected(studio: Studio, project: int, address: BackendAddress, recipe
     if backend is None:
         return False
     address = BackendAddress(backend.url.rstrip("/"), address.secret)
-    if backend.title != VERSION or backend.extra_params != recipe:
+    stored = backend.extra_params if isinstance(backend.extra_params, dict) else {}
+    if changes := [
+        f"{name} {stored[name]} is now {new}" for name, new in recipe.items() if stored.get(name, new) != new
+    ]:
+        log.warning("Project %d last ran with other options: %s", project, "; ".join(changes))
+    if backend.title != VERSION or stored != recipe:
         _register(studio, project, address, backend, {"extra_params": recipe})
     _set_webhooks(studio, project, address)
     return True

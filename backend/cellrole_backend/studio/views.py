@@ -7,7 +7,7 @@ from cellrole_backend.studio.client import Studio
 _HIDDEN_COLUMNS = [
     f"tasks:{name}"
     for name in (
-        *("data.grid", "data.payload", "data.sha256", "data.status", "inner_id", "total_predictions"),
+        *("data.grid", "data.halved", "data.payload", "data.sha256", "data.status", "inner_id", "total_predictions"),
         *("annotations_results", "annotations_ids", "predictions_score", "predictions_model_versions"),
         *("predictions_results", "file_upload", "storage_filename", "created_at", "updated_at", "updated_by"),
         *("avg_lead_time", "draft_exists"),

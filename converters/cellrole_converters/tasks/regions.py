@@ -31,7 +31,7 @@ class Reading:
 
 
 def prelabel_regions(task: Task, roles: CellRoles, role_set: RoleSet) -> list[dict[str, Any]]:
-    blocks = prelabel_blocks(_in_place(task), task.geometry, roles)
+    blocks = prelabel_blocks(in_place(task), task.geometry, roles)
     return [result_for(task.geometry, PRE, at, box, role_set.names[role]) for at, (box, role) in enumerate(blocks)]
 
 
@@ -83,7 +83,7 @@ def _original_boxes(task: Task, boxes: Coordinates) -> Coordinates:
     return corners + last_cell
 
 
-def _in_place(task: Task) -> Sheet:
+def in_place(task: Task) -> Sheet:
     """The task's cells and merges where the original sheet has them."""
     return replace(
         task.sheet,
@@ -100,7 +100,7 @@ def _erased(ranges: list[LabelledRange], hole: Box) -> list[LabelledRange]:
 class _Canvas:
     def __init__(self, task: Task, role_set: RoleSet) -> None:
         self.ranges: list[LabelledRange] = []
-        self._sheet, self._role_set = _in_place(task), role_set
+        self._sheet, self._role_set = in_place(task), role_set
         self._overflows, self._unseen = task.geometry.overflows, task.geometry.boxes(Band.UNSEEN)
 
     def add(self, regions: list[tuple[Region, Box]]) -> None:

@@ -18,7 +18,7 @@ from cellrole_converters.tables.formats.csv import safe_lines
 from cellrole_converters.tables.listing import TABLE_FIELDS
 from cellrole_converters.tables.writing import OutputOptions, RenderedSheet, render_sheet
 from cellrole_converters.tasks.geometry import without
-from cellrole_converters.tasks.regions import _in_place as in_place
+from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import Task
 
 LABEL_COLUMNS = (*COLUMNS, "source", "confidence", "base", "sha256")

@@ -52,7 +52,7 @@ class ProjectLoop:
         self._queue: Queue | None = None
         self._trainings = 0
         self._taught: dict[int, str] = {}
-        self._next_look = self._quiet_until = 0.0
+        self._next_look = self._quiet_until = self._round_seconds = 0.0
         self._described = self._problem = self._logged = ""
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"project {project}", daemon=True)
@@ -104,15 +104,16 @@ class ProjectLoop:
             return
         if hint and hint.new_tasks:
             pool.look_for_new_tasks()
+        started = time.monotonic()
         pool.read_changes()
         is_urgent = pool.needs_training or bool(hint and hint.tasks) or not (queue.round and queue.round.picks)
         if pool.needs_training or (pool.needs_ranking and (is_urgent or not pool.is_loading)):
-            self._new_round(pool, queue, hint)
+            self._new_round(pool, queue, hint, started)
         elif time.monotonic() >= self._quiet_until:
             self._work_ahead(pool, queue)
         self._publish(pool, queue)
 
-    def _new_round(self, pool: Pool, queue: Queue, hint: Hint | None) -> None:
+    def _new_round(self, pool: Pool, queue: Queue, hint: Hint | None, started: float) -> None:
         if pool.needs_training:
             pool.cycle.retrain()
             pool.needs_training = False
@@ -120,6 +121,7 @@ class ProjectLoop:
             self._trainings += 1
         current = queue.start_round()
         queue.write_head(current)
+        self._round_seconds = time.monotonic() - started
         self._publish(pool, queue)
         if hint:
             hint.served.set()
@@ -179,6 +181,7 @@ class ProjectLoop:
                 "trainings": self._trainings,
                 "taught": self._taught,
                 "round": current.number,
+                "round_seconds": self._round_seconds,
                 "ranking": [{"task": pick.task, "entropy": pick.entropy} for pick in current.picks],
                 "stop": current.progress.verdict.stop,
                 "banner": current.progress.banner,

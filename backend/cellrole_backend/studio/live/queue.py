@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from hashlib import sha256
 from http import HTTPStatus
+from itertools import islice
 from typing import Any, NamedTuple
 
 from cellrole_backend.learning.model import Model
@@ -11,12 +12,14 @@ from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.progress import AT_RANDOM, BY_RANK, PICKED, Progress, active_annotators
 from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.records import TaskRecord
-from cellrole_backend.studio.scores import PLACES, latest_round, score_for
+from cellrole_backend.studio.scores import PLACES, UNRANKED, latest_round, score_for
 from cellrole_converters.tasks.regions import prelabel_regions
 from cellrole_converters.tasks.task import Task
 
 SHORTEST_QUEUE = 12
-PLACES_AN_ANNOTATOR = 4
+PLACES_AN_ANNOTATOR = 2
+SMALLEST_RESERVE = 36
+RESERVE_AN_ANNOTATOR = 12
 
 
 class Pick(NamedTuple):
@@ -68,11 +71,19 @@ class Queue:
         self._write(current, current.unwritten[: current.annotators + 1])
 
     def write_reserve(self, current: Round) -> None:
-        """Label Studio says "no tasks" once every task with a prediction is taken, so keep enough of those."""
-        stamps = self._pool.stamps
-        stocked = {task for task in self._pool.open_tasks if stamps[task].score is not None}
-        lacking = max(0, len(current.picks) - len(stocked))
-        self._write(current, [pick for pick in current.unwritten if pick.task not in stocked][:lacking])
+        """Label Studio says "no tasks" once every task with a prediction is taken, so keep some behind the ranked."""
+        pool, open_tasks = self._pool, self._pool.open_tasks
+        bare = [task for task in open_tasks if pool.stamps[task].score is None]
+        lacking = max(SMALLEST_RESERVE, RESERVE_AN_ANNOTATOR * current.annotators) - (len(open_tasks) - len(bare))
+        if lacking > 0 and bare:
+            ranked_first = dict.fromkeys([*(pick.task for pick in current.picks if pick.task in bare), *bare])
+            fetched = pool.fetch(set(islice(ranked_first, lacking))).values()
+            results = {
+                record.id: prelabels(pool.cycle.model, task) for record, task in fetched if not record.own_predictions
+            }
+            pool.tasks.prelabel_unranked(results)
+            for task in results:
+                pool.stamps[task].score = UNRANKED
 
     def write_next(self, current: Round) -> None:
         self._write(current, current.unwritten[:1])

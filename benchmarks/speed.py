@@ -1,0 +1,48 @@
+"""Time each feature through each interface, beside its baseline in the same run. Prints a Markdown table.
+
+python -m benchmarks.speed CORPORA/deco CORPORA/saus CORPORA/fuste --docling DOCLING_ENV/bin/python
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.timing import commands, learning, loop
+from benchmarks.timing.pools import label_studio
+from benchmarks.timing.rows import HEAD, Row
+from cellrole_converters.corpus import load_corpus
+from cellrole_converters.sources import find_sources
+
+PARTS = ("docling", "commands", "learning", "loop")
+
+
+def measure(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
+    if "docling" in options.parts and options.docling:
+        workbooks = [source.path for source in find_sources(options.corpora) if source.path.suffix == ".xlsx"]
+        yield from commands.against_docling(workbooks, options.docling, scratch)
+    if "commands" in options.parts:
+        yield from commands.start_up()
+        yield from commands.at_ten_times(scratch)
+        with label_studio(scratch, on_postgresql=False) as server:
+            yield from loop.project_commands(server, scratch)
+    sheets = [sheet for folder in options.corpora for sheet in load_corpus(folder)]
+    if "learning" in options.parts:
+        yield from learning.retrain_and_rank(sheets)
+        yield from learning.simulate(options.corpora, options.seeds, scratch)
+    if "loop" in options.parts:
+        with label_studio(scratch, on_postgresql=True) as server:
+            yield from loop.live_loop(server, sheets, scratch)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", nargs="+", type=Path)
+    parser.add_argument("--docling", type=Path, help="a Python that has docling-slim[format-xlsx]")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--seeds", type=int, default=10, help="for `simulate`")
+    with TemporaryDirectory() as folder:
+        arguments = parser.parse_args()
+        print(HEAD)
+        for row in measure(arguments, Path(folder)):
+            print(row, flush=True)
