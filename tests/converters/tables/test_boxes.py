@@ -7,6 +7,8 @@ CASES = {
     "title and note stay outside": ("t:Sales\n\nH Town|Sum\nOslo|1\nRome|2\nn:Source: us", ["A3:B5"]),
     "stacked": ("H Town|Sum\nOslo|1\n\nH Fruit|Price|Stock\nFig|2|3", ["A1:B2", "A4:C5"]),
     "side by side": ("H Town|Sum||Fruit|Price\nOslo|1||Fig|2\nRome|3||Plum|4", ["A1:B3", "D1:E3"]),
+    "side by side, of two lengths": ("H Town|Sum||No|Who\nOslo|1||1|Ann\nRome|2\nPisa|3", ["A1:B4", "D1:E2"]),
+    "no header after a total": ("H Town|Sum\nOslo|1\nS All|1\n\n\n1|Ann|5\n2|Bo|6", ["A1:B3", "A6:C7"]),
     "spacer rows and columns": ("H Town||Men||Women\n\nOslo||1||2\n\n\nRome||3||4", ["A1:E6"]),
     "a wide gap within one table": ("H Town|Sum\nOslo|1" + "\n" * 8 + "Rome|2", ["A1:B10"]),
     "a repeated header": ("H Town|Sum\nOslo|1\nH Town|Sum\nRome|2", ["A1:B4"]),
