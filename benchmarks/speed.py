@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.timing import commands, learning, loop
+from benchmarks.timing import commands, learning, loop, pictures
 from benchmarks.timing.pools import label_studio
 from benchmarks.timing.rows import HEAD, Row
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.sources import find_sources
 
-PARTS = ("docling", "commands", "learning", "loop")
+PARTS = ("docling", "commands", "learning", "loop", "pictures")
 
 
 def measure(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
@@ -33,6 +33,9 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
     if "loop" in options.parts:
         with label_studio(scratch, on_postgresql=True) as server:
             yield from loop.live_loop(server, sheets, scratch)
+    if "pictures" in options.parts:
+        with label_studio(scratch, on_postgresql=False) as server:
+            yield from pictures.largest_sheets(server, sheets, scratch)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Label Studio's labelling screen in Chromium."""
 
 import shutil
+import time
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
@@ -46,6 +47,8 @@ class Screen:
         """Press a role's key and drag from inside the range's first cell to inside its last."""
         box, geometry = Box.from_a1(a1), open_task(self.task["data"]).geometry
         first, last = Box(box.top, box.left, box.top + 1, box.left + 1), Box(box.bottom - 1, box.right - 1, *box[2:])
+        self.page.locator(".sheet").evaluate("(sheet, y) => sheet.scrollTo(0, y)", geometry.rectangle(box).top - 200)
+        self.page.wait_for_timeout(200)  # Label Studio notes where the picture lies after a scroll
         image = self.page.locator(".sheet img").last.bounding_box()
         self.page.keyboard.press(key)
         for cell, share, press in ((first, 0.3, self.page.mouse.down), (last, 0.7, self.page.mouse.up)):
@@ -62,7 +65,7 @@ class Screen:
     def _next_sheet(self):
         with self.page.expect_response(lambda response: "id=next_task" in response.url) as reply:
             yield
-        self.task = reply.value.json()
+        self.handed_at, self.task = time.perf_counter(), reply.value.json()
         expect(self.page.get_by_role("heading", name=self.task["data"]["status"])).to_be_visible()
         self.page.wait_for_function(
             "() => [...document.querySelectorAll('.sheet canvas')].some(canvas => canvas.offsetWidth > 100)"

@@ -16,6 +16,10 @@ class Recipe:
     use_starter: bool = True
     audit_every: int = AUDIT_EVERY  # every so many sheets one is drawn at random; 0 for never
 
+    def audit_after(self, audits: int) -> int:
+        """How many sheets are checked before the next random one, when there have been `audits`."""
+        return self.settings.start_sheets + self.audit_every // 2 + self.audit_every * audits
+
     def as_json(self) -> dict[str, Any]:
         return asdict(self.settings) | {"use_starter": self.use_starter, "audit_every": self.audit_every}
 

@@ -116,9 +116,8 @@ class Queue:
 
     def _due_audit(self) -> int | None:
         """A random open task, when one is due. The draw stays the same until that task is done, restarts included."""
-        every, outcomes = self._recipe.audit_every, self._pool.outcomes.values()
-        trials = [outcome for outcome in outcomes if outcome.observation]
+        trials = [outcome for outcome in self._pool.outcomes.values() if outcome.observation]
         audits = sum(outcome.is_audit for outcome in trials)
-        if not every or len(trials) < self._recipe.settings.start_sheets + every // 2 + every * audits:
+        if not self._recipe.audit_every or len(trials) < self._recipe.audit_after(audits):
             return None
         return min(self._pool.open_tasks, key=lambda task: sha256(b"%d %d" % (audits, task)).digest(), default=None)
