@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning.classes import UNCOUNTED, classes_of, prepared_cells
 from cellrole_backend.learning.forest import Table
-from cellrole_backend.learning.model import Model, predict_groups, sheet_hash
+from cellrole_backend.learning.model import Model, sheet_hash
 from cellrole_backend.learning.views import one_hot
 from cellrole_converters.blocks import count_corrections
 from cellrole_converters.features.description import Description, describe
@@ -96,7 +96,7 @@ class Exam:
         descriptions = [example.description for example in self._examples]
         ends = np.cumsum([len(description.features) for description in descriptions])
         parts = np.split(model.classifier.probabilities(self._table), ends[:-1])
-        return [predict_groups(*pair).roles for pair in zip(descriptions, parts, strict=True)]
+        return [model.decide(*pair).roles for pair in zip(descriptions, parts, strict=True)]
 
     @cached_property
     def _table(self) -> Table:

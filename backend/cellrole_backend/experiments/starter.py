@@ -21,7 +21,6 @@ from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER
 from cellrole_converters.samples import generate_samples
 from cellrole_converters.sheet import Sheet, Style
 
-_STEPS = 4_000
 _GENERATED, _GENERATED_SEED = 300, 9001
 
 # Labels that leave a choice, numbered on from the default roles.
@@ -29,13 +28,13 @@ _IN_BODY, _LONE_LABEL = len(DEFAULT_ROLES), len(DEFAULT_ROLES) + 1
 _CHOICES = [*([role] for role in range(_IN_BODY)), [DATA, DERIVED, GROUP_HEADER], [HEADER, DATA, GROUP_HEADER]]
 
 
-def fit_starter(corpora: Sequence[Sequence[Lesson]]) -> Model:
+def fit_starter(corpora: Sequence[Sequence[Lesson]], steps: int = 4_000) -> Model:
     """A corpus weighs as the square root of its size."""
     lessons = [replace(one, weights=one.weights / len(corpus) ** 0.5) for corpus in corpora for one in corpus]
     allowed = np.array([np.isin(range(len(DEFAULT_ROLES)), choice) for choice in _CHOICES])
     random = np.random.default_rng(0)
     start = untrained(len(DEFAULT_ROLES), LIVE.units, random)
-    network = descend(start, course_of(lessons, allowed), _STEPS, FULL_RATE, random)
+    network = descend(start, course_of(lessons, allowed), steps, FULL_RATE, random)
     return Model(DEFAULT_ROLES, network, frozenset(lesson.sheet_hash for lesson in lessons))
 
 
@@ -64,7 +63,7 @@ def _lessons(sheet: Sheet, roles: CellRoles) -> Iterator[Lesson]:
     blank = {field: np.zeros_like(getattr(styled, field)) for field in ("flags", "style_ids")}
     plain = replace(styled, styles=(Style(),), merges=styled.merges[:0], references=styled.references[:0], **blank)
     lesson = lesson_of(describe(plain), roles[cells], name)
-    yield replace(lesson, weights=lesson.weights / 3)
+    yield replace(lesson, weights=lesson.weights / np.float32(3))
 
 
 def _loosened(sheet: Sheet, roles: CellRoles) -> CellRoles:

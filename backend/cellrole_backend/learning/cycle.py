@@ -25,6 +25,7 @@ from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
 SHORTLIST = 1_000  # a round scores at most this many sheets
+_AVOIDED = 100  # excluded sheets whose copies are put off too
 _SAMPLING_VERSION = 1
 
 
@@ -52,8 +53,7 @@ class Cycle:
         self._committee = self._learner.fit([])
         self._digests: dict[int, Digest] = {}
         self._lessons: dict[int, Lesson] = {}
-        self._waiting: dict[int, None] = {}  # untaught sheets, those scored longest ago first
-        self._best: list[int] = []
+        self._waiting: dict[int, float] = {}  # untaught sheets with their last scores, the stalest first
 
     @property
     def model(self) -> Model:
@@ -68,7 +68,7 @@ class Cycle:
     def add(self, key: int, digest: Digest) -> None:
         self._digests[key] = digest
         if key not in self._lessons:
-            self._waiting[key] = None
+            self._waiting.setdefault(key, 0.0)
 
     def remove(self, key: int) -> None:
         """Drop a sheet, and its lesson with it."""
@@ -81,7 +81,7 @@ class Cycle:
 
     def forget(self, key: int) -> None:
         if self._lessons.pop(key, None) is not None and key in self._digests:
-            self._waiting[key] = None
+            self._waiting.setdefault(key, 0.0)
 
     def retrain(self) -> None:
         self._committee = fit_in_order(self._learner, self._lessons.values())
@@ -97,7 +97,9 @@ class Cycle:
         sheets = np.repeat(np.arange(len(keys)), [len(digest.weights) for digest in digests])
         scores = self._sheet_scores(cells, digests, sheets)
         by_score = np.argsort(-scores, kind="stable").tolist()
-        self._best = [keys[place] for place in by_score[: SHORTLIST // 2]]
+        for key, score in zip(keys, scores.tolist(), strict=True):
+            del self._waiting[key]
+            self._waiting[key] = score
         places = self._choose(keys, by_score, count, exclude)
         doubts = cells.doubts[sheets == places[0]]
         self.uncertainty = self._batch_uncertainty(doubts) if self._lessons and len(doubts) else None
@@ -124,16 +126,12 @@ class Cycle:
         return float(doubts.min() if self.settings.is_paper else doubts.mean())
 
     def _shortlist(self, excluded: set[int]) -> list[int]:
-        """Last round's best sheets, then those that have gone unscored the longest."""
-        keys = {key for key in self._best if key in self._waiting and key not in excluded}
-        for key in self._waiting:
-            if len(keys) >= SHORTLIST:
-                break
-            if key not in excluded:
-                keys.add(key)
-        for key in sorted(keys):
-            self._waiting[key] = self._waiting.pop(key)
-        return sorted(keys)
+        """The sheets that scored best before, and those that have gone unscored the longest."""
+        candidates = [key for key in self._waiting if key not in excluded]
+        if len(candidates) > SHORTLIST:
+            best = heapq.nlargest(SHORTLIST // 2, candidates[SHORTLIST // 2 :], key=self._waiting.__getitem__)
+            candidates = candidates[: SHORTLIST // 2] + best
+        return sorted(candidates)
 
     def _choose(self, keys: list[int], by_score: list[int], count: int, exclude: Collection[int]) -> list[int]:
         """Places in `keys`."""
@@ -142,7 +140,8 @@ class Cycle:
             return heapq.nsmallest(count, range(len(keys)), key=lambda place: self._lot(keys[place]))
         if self.settings.is_paper:
             return by_score[:count]
-        taken = [self._digests[key] for key in heapq.nlargest(SHORTLIST, exclude) if key in self._digests]
+        passed_over = heapq.nlargest(_AVOIDED, (key for key in exclude if key in self._waiting))
+        taken = [self._digests[key] for key in passed_over]
         if starting:
             known = [self._digests[key] for key in self._lessons if key in self._digests]
             return most_typical([self._digests[key] for key in keys], known + taken, count)

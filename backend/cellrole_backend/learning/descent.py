@@ -12,7 +12,7 @@ from cellrole_converters.features.description import FEATURE_COUNT
 
 MEMBERS = 5
 _BATCH = 128
-_DROPOUT = 0.25
+_DROPOUT = 0.3
 _MASKS = 509
 _DECAY = 0.1
 _MOMENTUM, _MEMORY = 0.9, 0.99

@@ -20,6 +20,9 @@ from cellrole_converters.features.koci import koci_features
 from cellrole_converters.roles import DEFAULT_ROLES, CellRoles, RoleSet
 from cellrole_converters.sheet import Kind, Sheet
 
+# A cell wrongly taken for `other` is lost to its table, which is worse than the reverse.
+_OTHER_DISCOUNT = 0.15
+
 
 class Prediction(NamedTuple):
     roles: CellRoles
@@ -52,13 +55,22 @@ class Model:
         done = 0
         for part, own in bands(sheet):
             if self.preset == "paper":
-                found = most_likely(self.classifier.probabilities(one_hot(koci_features(part))))
+                probabilities = self.classifier.probabilities(one_hot(koci_features(part)))
+                found = Prediction(probabilities.argmax(axis=1).astype(np.int8), probabilities.max(axis=1))
             else:
                 description = describe(part)
-                found = predict_groups(description, self.classifier.probabilities(description.features))
+                found = self.decide(description, self.classifier.probabilities(description.features))
             cells = slice(done, done + own.stop - own.start)
             roles[cells], confidence[cells], done = found.roles[own], found.confidence[own], cells.stop
         return Prediction(roles, confidence)
+
+    def decide(self, description: Description, probabilities: Scores) -> Prediction:
+        """From the network's probabilities for each group to each cell's role."""
+        smoothed = smooth(description, probabilities)
+        leaning = [_OTHER_DISCOUNT if base == "other" else 1 for base in self.role_set.bases]
+        roles = (smoothed * leaning).argmax(axis=1)
+        confidence = smoothed[np.arange(len(roles)), roles]
+        return Prediction(roles.astype(np.int8)[description.group_of], confidence[description.group_of])
 
 
 def first_model(role_set: RoleSet, starter: Model | None) -> Model:
@@ -67,16 +79,6 @@ def first_model(role_set: RoleSet, starter: Model | None) -> Model:
     if not isinstance(base.classifier, Network):
         raise CellroleError("a model of the paper preset cannot be a starter")
     return Model(role_set, base.classifier.onto(base.role_set, role_set), base.trained_on)
-
-
-def predict_groups(description: Description, probabilities: Scores) -> Prediction:
-    """From each group's probabilities to each cell's role."""
-    roles, confidence = most_likely(smooth(description, probabilities))
-    return Prediction(roles[description.group_of], confidence[description.group_of])
-
-
-def most_likely(probabilities: Scores) -> Prediction:
-    return Prediction(probabilities.argmax(axis=1).astype(np.int8), probabilities.max(axis=1))
 
 
 def sheet_hash(sheet: Sheet) -> str:

@@ -95,9 +95,11 @@ def _counterparts(source: RoleSet, target: RoleSet) -> list[int]:
 def rule_of_thumb() -> Network:
     """A network that only repeats the guess among the features, whose first are that guess's."""
     roles = len(DEFAULT_NAMES)
-    inner, outer = np.eye(roles, FEATURE_COUNT, dtype=np.float32) / 255, 3 * np.eye(roles, dtype=np.float32)[None]
+    inner, outer = np.eye(roles, FEATURE_COUNT) / 255, 3 * np.eye(roles)[None]
     no_bias = np.zeros((roles, 1), np.float32)
-    return Network(inner, no_bias, outer, no_bias[None], np.arange(roles, dtype=np.int8))
+    return Network(
+        inner.astype(np.float32), no_bias, outer.astype(np.float32), no_bias[None], np.arange(roles, dtype=np.int8)
+    )
 
 
 @contextmanager

@@ -28,12 +28,12 @@ class Settings:
     preset: str = "default"
     strategy: str = "committee"
     averaging: str = "balanced"
-    start_sheets: int = 12
+    start_sheets: int = 8
     stop_rule: str = "accuracy and deviation"
-    max_uncertainty: float = 0.05  # equation 5
-    min_accuracy: float = 0.85  # equation 6
-    max_deviation: float = 0.03  # equation 7, first threshold
-    accuracy_floor: float = 0.8  # equation 7, second threshold
+    max_uncertainty: float = 0.02  # equation 5
+    min_accuracy: float = 0.88  # equation 6
+    max_deviation: float = 0.02  # equation 7, first threshold
+    accuracy_floor: float = 0.85  # equation 7, second threshold
     seed: int = 0
 
     @classmethod

@@ -12,8 +12,7 @@ _POOLED = np.float32(0.3)  # the weight of the row, and of the column
 def smooth(description: Description, opinions: Scores) -> Scores:
     """Move each group's opinion towards those of the runs of like cells that it lies in, across and down."""
     across, down = (_run_means(opinions, runs) for runs in (description.across, description.down))
-    smoothed: Scores = opinions + _POOLED * (across + down - 2 * opinions)
-    return smoothed
+    return np.asarray(opinions + _POOLED * (across + down - 2 * opinions), np.float32)
 
 
 def _run_means(opinions: Scores, runs: Runs) -> Scores:

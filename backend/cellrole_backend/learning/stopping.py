@@ -1,5 +1,6 @@
 """When enough is labelled. Equation numbers are those of Gonsior et al. 2020."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -107,7 +108,7 @@ def _window_sums(values: NDArray[Any]) -> NDArray[np.float64]:
 
 def fewest_sheets(settings: Settings, pool_size: int) -> int:
     """A run of easy sheets says little of a large pool, so the default preset never signals before this many."""
-    return _PLATEAU if settings.is_paper else int(np.clip(round(0.12 * pool_size), 15, 50))
+    return _PLATEAU if settings.is_paper else int(np.clip(round(0.15 * pool_size), 15, 60))
 
 
 def decide(
@@ -116,15 +117,19 @@ def decide(
     """Whether to stop, from the observations in the order of their annotations. `pool_size` counts all sheets."""
     accuracies = selected_accuracies(observations, settings)
     fewest, rule = fewest_sheets(settings, pool_size), parse_stop_rule(settings.stop_rule)
+    criteria = {False: _criteria(settings, slack=0), True: _criteria(settings, _SLACK)}
     stop, met = False, set[str]()
     for seen in range(fewest, len(accuracies) + 1):
         # Earlier uncertainties are not kept, so that a fresh backend reaches the same verdict.
         evidence = Evidence(
             accuracies[max(seen - _PLATEAU, 0) : seen], uncertainty if seen == len(accuracies) else None
         )
-        met = {name for name, criterion in _criteria(settings, _SLACK * stop).items() if criterion.is_met(evidence)}
+        met = {name for name, criterion in criteria[stop].items() if criterion.is_met(evidence)}
         stop = any(needed <= met for needed in rule)
-    reason = _reason(stop, met, accuracies, fewest, settings)
+    if len(accuracies) < fewest and 0 < pool_size <= fewest:
+        reason = "There are too few sheets to stop early, so label them all."
+    else:
+        reason = _reason(stop, met, accuracies, fewest, settings)
     return Verdict(stop, reason, accuracies[-1] if accuracies else None, _deviation(accuracies))
 
 
@@ -137,7 +142,10 @@ def _criteria(settings: Settings, slack: float) -> dict[str, Criterion]:
 
 
 def _deviation(accuracies: Sequence[float]) -> float | None:
-    return float(np.std(accuracies[-_PLATEAU:])) if len(accuracies) >= _PLATEAU else None
+    if len(accuracies) < _PLATEAU:
+        return None
+    last = accuracies[-_PLATEAU:]
+    return math.dist(last, [sum(last) / _PLATEAU] * _PLATEAU) / math.sqrt(_PLATEAU)
 
 
 def _reason(stop: bool, met: set[str], accuracies: Sequence[float], fewest: int, settings: Settings) -> str:

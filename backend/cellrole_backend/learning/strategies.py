@@ -9,7 +9,7 @@ from cellrole_converters.sheet import Indices
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 
-_SHRINKAGE = 2.0  # a role with this many cells counts half
+_SHRINKAGE = 5.0  # so that a sheet of a few odd cells does not come first
 
 
 def least_confident(probabilities: Floats) -> Floats:
@@ -45,10 +45,13 @@ def plain_mean(scores: Floats, weights: Floats, sheets: Indices, count: int) -> 
 
 
 def balanced_mean(scores: Floats, weights: Floats, sheets: Indices, count: int, roles: Indices) -> Floats:
-    """The mean within each predicted role, then over roles, so that data cells do not drown the rest."""
+    """The mean within each predicted role, then over roles, so that data cells do not drown the rest.
+
+    A role weighs as the square root of its number of cells.
+    """
     width = int(roles.max(initial=0)) + 1
     pairs = sheets * width + roles
-    sizes = np.bincount(pairs, weights, count * width)
-    means = plain_mean(scores, weights, pairs, count * width) * sizes / (sizes + _SHRINKAGE)
-    balanced: Floats = means.reshape(count, width).sum(axis=1) / np.maximum((sizes > 0).reshape(count, width).sum(1), 1)
+    means = plain_mean(scores, weights, pairs, count * width).reshape(count, width)
+    says = np.sqrt(np.bincount(pairs, weights, count * width)).reshape(count, width)
+    balanced: Floats = (means * says).sum(axis=1) / (says.sum(axis=1) + _SHRINKAGE)
     return balanced

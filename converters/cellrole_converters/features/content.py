@@ -61,6 +61,7 @@ class Traits(NamedTuple):
 
 _STUDIED_LENGTH = 255
 _PACKING = struct.Struct(f"{len(Traits._fields)}H")
+_YEARS = (1900, 2060)
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _SIGNS = r"[-+−–(<>~≈$€£¥△▲ \xa0]"
 _FORMS = re.compile(
@@ -70,7 +71,8 @@ _FORMS = re.compile(
         |9{{1,2}}:99(?::99)?(?:\ ?[ap]m)?|(?:9{{1,2}}[-/ ])?[^\W\d]{{3}}[-/]99(?:99)?|9{{1,2}}-[^\W\d]{{3}}
         |9999[- ]?[qmt]9+|[qt]9[- ]9999)
     |(?P<BOOLEAN>true|false|yes|no|y|n)
-    |(?P<MISSING>[-–—−－―.…_*:?/x×・†‡\# ]{{1,5}}|\$\ *-|[-(\[][a-z]{{1,2}}[-)\]]|n[./]?[adcsp]\.?|nan|null|none|\#[a-z/9]+[!?]?)
+    |(?P<MISSING>[-–—−－―.…_*:?/x×・†‡\# ]{{1,5}}|\$\ *-
+        |[-(\[][a-z]{{1,2}}[-)\]]|n[./]?[adcsp]\.?|nan|null|none|\#[a-z/9]+[!?]?)
     |(?P<CODE>(?=.*9)\S+)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -140,8 +142,10 @@ class Content:
         forms = np.where(is_text, traits[0].astype(np.uint8), _FORM_OF_KIND[sheet.kinds])
         content = cls(forms, np.where(forms == Form.NUMBER, sheet.numbers, np.nan), shapes, traits)
         content._read_numbers(sheet, np.flatnonzero(is_text & (forms == Form.NUMBER)))
-        four_digits = (content["length"] == 4) & (content["digits"] == 4)
-        forms[four_digits & (content.values >= 1900) & (content.values <= 2060)] = Form.YEAR
+        sizes = np.where(content["bracketed"] > 0, -content.values, content.values)
+        forms[(content["has_year"] > 0) & (content["decimals"] < 2) & (np.rint(np.clip(sizes, *_YEARS)) == sizes)] = (
+            Form.YEAR
+        )
         return content
 
     def __getitem__(self, trait: str) -> NDArray[np.uint16]:

@@ -14,7 +14,7 @@ from cellrole_converters.features.scales import Bytes, Features
 from cellrole_converters.roles import DEFAULT_NAMES
 from cellrole_converters.sheet import Indices, Sheet
 
-FEATURES_VERSION = 2  # a model file works only with the features that it was fitted on
+FEATURES_VERSION = 3  # a model file works only with the features that it was fitted on
 FEATURE_COUNT = 362
 
 

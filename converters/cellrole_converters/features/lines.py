@@ -51,7 +51,7 @@ def row_features(cells: Cells) -> Features:
     totals = np.add.reduceat(cells.stack(tuple(cells.marks)), starts, axis=1, dtype=np.int32)
     total = dict(zip(cells.marks, totals, strict=True))
     features: Features = dict(zip(cells.marks, share(totals / counts), strict=True))
-    summing = np.max([total[name] for name in ("sum_of_above", "sum_of_below", "column_aggregate")], axis=0)
+    summing = np.max([total[name] for name in ("sum_of_above", "sum_of_below", "aggregate_down")], axis=0)
     features["any_sum"] = share(summing / np.maximum(total["numeric"], 1))
     features |= _extent(cells, counts) | _lead(cells) | _order(cells, counts - total["echo"], total)
     features |= _among_texts(features)

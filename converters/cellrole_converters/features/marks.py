@@ -1,6 +1,6 @@
 """Yes-or-no facts about every cell. Rows, columns and neighbourhoods are described by their shares of these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cellrole_converters.features import words
 from cellrole_converters.features.arithmetic import sums
 from cellrole_converters.features.content import Content, Form, number_distinct
-from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, Grid
+from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, RIGHT, Grid
 from cellrole_converters.features.references import referred_to
 from cellrole_converters.sheet import Flag, Indices, Sheet, Style
 
@@ -36,6 +36,18 @@ def _commonest(values: Indices, groups: Indices) -> Indices:
     return winners[groups]
 
 
+def _without_chance_years(content: Content, grid: Grid) -> Content:
+    """A 1987 that lies among other numbers both ways, and beside no time, is a number."""
+    years = np.flatnonzero(content.forms == Form.YEAR)
+    around = np.append(content.forms, Form.WORDS)[grid.nearest[:, years]]
+    numbers, times = around == Form.NUMBER, (around == Form.YEAR) | (around == Form.DATE)
+    forms = content.forms.copy()
+    forms[years[numbers[[ABOVE, BELOW]].any(axis=0) & numbers[[LEFT, RIGHT]].any(axis=0) & ~times.any(axis=0)]] = (
+        Form.NUMBER
+    )
+    return replace(content, forms=forms)
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """A sheet that is not empty, with what is known of each cell."""
@@ -53,6 +65,7 @@ class Cells:
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
         content, grid = Content.of(sheet), Grid.of(sheet)
+        content = _without_chance_years(content, grid)
         used, style_of = np.unique(sheet.style_ids, return_inverse=True)
         styles = [sheet.styles[style] for style in used.tolist()]
         faces, _ = number_distinct((s.size, s.colour, s.bold, s.italic, s.underline, s.fill) for s in styles)
@@ -96,7 +109,7 @@ class Cells:
             "calendar_word": (content["topics"] & words.CALENDAR) > 0,
             "formula": (flags & Flag.FORMULA) > 0,
             "aggregate": aggregates,
-            "column_aggregate": aggregates & down_a_column,
+            "aggregate_down": aggregates & down_a_column,
             "aggregated": referred_to(self.sheet, self.grid, aggregates),
         }
 

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+from cellrole_backend.learning.classes import prepared_cells
+from cellrole_backend.learning.settings import Settings
+from cellrole_backend.learning.stopping import (
+    Evidence,
+    MaximumUncertainty,
+    Observation,
+    SelectedAccuracy,
+    StandardDeviation,
+    decide,
+    observe,
+)
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, NOTE, OTHER, TITLE, UNLABELLED
+from tests.sheets import sheet_of
+
+CELLS = (10, 1000, 2)
+GOOD, ALL_DATA, POOR = (Observation(CELLS, right) for right in (CELLS, (0, 1000, 0), (7, 1000, 1)))
+
+
+def signals(observations, settings=None, pool=50, uncertainty=None):
+    ends = range(len(observations) + 1)
+    return [decide(observations[:end], uncertainty, settings or Settings(), pool).stop for end in ends]
+
+
+def test_equation_5():
+    met = [MaximumUncertainty(0.1).is_met(Evidence([], doubt)) for doubt in (0.1, 0.11, None)]
+    assert met == [True, False, False]
+
+
+def test_equation_6():
+    met = [SelectedAccuracy(0.9).is_met(Evidence(seen, None)) for seen in ([0.1, 0.9], [1, 0.89], [])]
+    assert met == [True, False, False]
+
+
+def test_equation_7():
+    evidence = Evidence([0.0, 0.8, 0.9, 0.9, 1.0, 0.9], None)  # the last five deviate by sqrt(0.02 / 5) = 0.0632
+    assert StandardDeviation(0.0633, floor=0.9).is_met(evidence)
+    assert not StandardDeviation(0.0632, floor=0.9).is_met(evidence)
+    assert not StandardDeviation(0.0633, floor=0.91).is_met(evidence)
+    assert not StandardDeviation(1, floor=0).is_met(Evidence([1, 1, 1, 1], None))
+
+
+def test_an_observation_counts_exact_roles_by_class():
+    truth = np.array([HEADER, DATA, DERIVED, TITLE, NOTE, OTHER, UNLABELLED], np.int8)
+    prelabels = np.array([HEADER, DATA, DATA, NOTE, UNLABELLED, OTHER, UNLABELLED], np.int8)
+    assert observe(sheet_of([[1] * 7]), prelabels, truth, DEFAULT_ROLES) == ((1, 2, 2), (1, 1, 0))
+
+
+def test_the_paper_keeps_100_data_cells_and_no_other():
+    roles = np.array([HEADER, OTHER, UNLABELLED, NOTE, *[DATA] * 300], np.int8)
+    assert roles[prepared_cells(roles, DEFAULT_ROLES)].tolist() == [HEADER, NOTE, *[DATA] * 100]
+
+
+def test_each_presets_accuracy_by_hand():
+    assert decide([GOOD, POOR], None, Settings.of("paper"), 50).accuracy == pytest.approx((7 + 100 + 1) / 112)
+    assert decide([GOOD, POOR], None, Settings(), 50).accuracy == pytest.approx((0.85 + 1 + 0.75) / 3)
+
+
+@pytest.mark.parametrize(("pool", "fewest"), [(50, 15), (200, 30), (20_000, 60)])
+def test_good_sheets_bring_the_signal_but_a_handful_does_not(pool, fewest):
+    assert signals([GOOD] * 70, pool=pool).index(True) == fewest
+
+
+@pytest.mark.parametrize(
+    "observation", [ALL_DATA, Observation((0, 9, 0), (0, 9, 0)), Observation((0, 0, 0), (0, 0, 0))]
+)
+def test_saying_data_everywhere_never_brings_it(observation):
+    assert not any(signals([observation] * 40))
+
+
+def test_one_bad_sheet_keeps_the_signal_and_several_withdraw_it():
+    assert all(signals([*[GOOD] * 15, ALL_DATA, *[GOOD] * 12])[15:])
+    found = signals([*[GOOD] * 15, *[ALL_DATA] * 4, *[GOOD] * 15])
+    assert [sheets for sheets in range(1, len(found)) if found[sheets] != found[sheets - 1]] == [15, 18, 33]
+
+
+def test_criteria_combine():
+    either, both = (Settings(stop_rule=f"uncertainty {word} accuracy") for word in ("or", "and"))
+    assert decide([POOR] * 20, 0.0, either, 50).stop
+    assert not decide([POOR] * 20, 0.0, both, 50).stop
+    assert not decide([GOOD] * 20, 0.5, both, 50).stop
+    assert decide([GOOD] * 20, 0.0, both, 50).stop
+
+
+@pytest.mark.parametrize(
+    ("observations", "pool", "words"),
+    [
+        ([], 50, "at least 15 sheets"),
+        ([GOOD] * 3, 50, "12 more"),
+        ([GOOD] * 3, 10, "label them all"),
+        ([POOR] * 20, 50, "73% right on the last 10 sheets; the aim is 88%"),
+        ([GOOD] * 20, 50, "100% right on the last 10 sheets, and that has stopped changing"),
+    ],
+)
+def test_the_reason_is_plain(observations, pool, words):
+    assert words in decide(observations, None, Settings(), pool).reason
