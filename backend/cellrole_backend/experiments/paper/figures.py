@@ -72,6 +72,7 @@ def plot_stopping(curves: pd.DataFrame, stops: pd.DataFrame) -> Figure:
 def _finish(axes: Axes, curves: pd.DataFrame, x: str, y: str) -> None:
     baseline = curves[curves["curve"] == PASSIVE][y].mean()
     axes.axhline(baseline, color="black", linestyle=":", label="passive baseline")
+    axes.margins(y=0.08)
     axes.set(xlabel=_LABELS[x], ylabel=_LABELS[y])
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.grid(alpha=0.3)

@@ -107,6 +107,6 @@ def _cell_batches(cycle: Cycle, trial: Trial, start_keys: list[int], size: int) 
 
 def _mark(cycle: Cycle, trial: Trial, labelled: Labelled) -> Step:
     koci, truth, _ = trial.test_cells
-    guesses = cycle.model.stages[0].probabilities(one_hot(koci)).argmax(axis=1).astype(np.int8)
+    guesses = cycle.model.classifier.probabilities(one_hot(koci)).argmax(axis=1).astype(np.int8)
     accuracy = float((guesses == truth).mean())
     return Step(labelled.sheets, labelled.cells, accuracy, macro_f1(truth, guesses), labelled.signals)
