@@ -70,6 +70,7 @@ services:
       <<: *owner
       LABEL_STUDIO_URL: http://label-studio:8080
       CELLROLE_BACKEND_URL: http://backend:9090
+      CELLROLE_PUBLIC_URL: ${PUBLIC_URL:-http://localhost:${PORT:-8080}}
       CELLROLE_SECRET: ${CELLROLE_SECRET:?set it in .env}
     volumes:
       - ${SHEETS:?set it in .env to your folder of spreadsheets}:/sheets:ro

@@ -40,7 +40,7 @@ def estimates(pool: list[Example], notes: Notes, seed: int, sheets: int) -> Iter
     for labelled, (example, prelabels, _) in enumerate(islice(annotate(cycle, pool, notes), sheets), 1):
         rest.remove(example)
         worst = min(worst, accuracy(example, prelabels))
-        if labelled == recipe.audit_after(len(offered)):
+        if recipe.audits_due(labelled) > len(offered):
             offered.append(list(map(accuracy, rest, Exam(rest).predict(cycle.model))))
             for _ in range(DRAWS):
                 yield labelled, float(np.mean(offered[-1])), estimate_accuracy(list(map(draws.choice, offered)), worst)

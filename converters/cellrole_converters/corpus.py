@@ -1,7 +1,7 @@
 """Labelled sheets from a folder: files with a `labels.csv`, or DECO workbooks, which hold their own labels."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -36,12 +36,19 @@ class LabelledSheet:
     fold: int | None = None
 
 
-def load_corpus(folder: Path) -> list[LabelledSheet]:
+OnError = Callable[[CellroleError], None] | None  # without one, a file that cannot be used raises
+
+
+def files_of(corpus: Path) -> Path:
+    return corpus / "files" if (corpus / "files").is_dir() and (corpus / "labels.csv").exists() else corpus
+
+
+def load_corpus(folder: Path, on_error: OnError = None) -> list[LabelledSheet]:
     if not folder.is_dir():
         raise CellroleError(f"{folder}: no such folder")
-    sources = find_sources([folder / "files" if (folder / "files").is_dir() else folder])
+    sources = find_sources([files_of(folder)])
     if (labels := folder / "labels.csv").exists():
-        sheets = read_labelled(sources, read_labels(labels), read_hashes(labels))
+        sheets = read_labelled(sources, read_labels(labels), read_hashes(labels), on_error)
     else:
         sheets = [sheet for source in sources for sheet in _read_deco(source)]
     if not sheets:
@@ -54,6 +61,7 @@ def read_labelled(
     sources: Sequence[Source],
     labels: Mapping[tuple[str, str], list[LabelledRange]],
     hashes: Mapping[str, str] | None = None,
+    on_error: OnError = None,
 ) -> list[LabelledSheet]:
     """The sheets that `labels` names, hidden ones too. A file that `hashes` lists must have that content."""
     by_file: dict[str, dict[str, list[LabelledRange]]] = defaultdict(dict)
@@ -62,7 +70,7 @@ def read_labelled(
     finder = _Finder(sources)
     labelled = []
     for file, by_sheet in by_file.items():
-        with _naming(file):
+        with _naming(file, on_error):
             path = finder.find(file, (hashes or {}).get(file))
             labelled += _attach(file, path, [sheet for sheet, _ in read_every_sheet(path)], by_sheet)
     return labelled
@@ -96,11 +104,13 @@ class _Finder:
 
 
 @contextmanager
-def _naming(file: str) -> Iterator[None]:
+def _naming(file: str, on_error: OnError = None) -> Iterator[None]:
     try:
         yield
     except CellroleError as error:
-        raise CellroleError(f"{file}: {error}") from error
+        if on_error is None:
+            raise CellroleError(f"{file}: {error}") from error
+        on_error(CellroleError(f"{file}: {error}"))
 
 
 def _attach(

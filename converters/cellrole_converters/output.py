@@ -87,18 +87,18 @@ def staged_folder(
 
 
 def find_inputs(paths: Sequence[Path]) -> list[Source]:
-    """`find_sources`, less what Cellrole wrote into the folders. A file that is named itself always counts."""
+    """`find_sources`, less what Cellrole wrote into the folders. A file or subfolder that is named itself counts."""
+    named, folders = set(paths), {_real(path) for path in paths if os.path.isdir(path)}  # noqa: PTH112 (it never raises)
 
     @cache
     def written_at_or_above(folder: Path) -> frozenset[Path]:
-        above = written_at_or_above(folder.parent) if folder.parent != folder else frozenset()
+        above = frozenset() if folder in folders or folder.parent == folder else written_at_or_above(folder.parent)
         own = _read_manifest(folder)[1]
         return above | {folder / name for name in own} if own else above
 
     def is_output(path: Path) -> bool:
         return path in written_at_or_above(path.parent)
 
-    named = set(paths)
     sources = [source for source in find_sources(paths) if source.path in named or not is_output(_real(source.path))]
     if not sources:
         raise CellroleError(f"found no spreadsheet in {', '.join(map(str, paths))}")

@@ -65,6 +65,39 @@ def test_add_and_serve_set_a_project_up_from_a_url_and_a_token(empty_rig, folder
     assert rig.studio.key not in backend.output
 
 
+def test_resuming_leaves_deleted_sheets_out_and_add_brings_them_back(empty_rig, folder, tmp_path):
+    rig = empty_rig
+    cellrole("add", folder, "--home", rig.home.folder)
+    rig.owner.action("delete_tasks", [next(rig.tasks.stamps()).id])
+    rig.serve(folder).wait_for("ready")
+    assert rig.settled()["sheets"] == 3
+    assert "Added 1 sheet; 3 already there" in cellrole("add", folder, "--home", rig.home.folder).stderr
+    rig.stop()
+    assert "Adding no sheets" in rig.serve(tmp_path / "unmounted").wait_for("ready").output
+
+
+def test_lost_files_and_damaged_tasks_are_named_and_the_other_labels_go_round(empty_rig, tmp_path):
+    rig, out, home = empty_rig, tmp_path / "out", ("--home", empty_rig.home.folder)
+    (tmp_path / "in").mkdir()
+    for name in "abc":
+        (tmp_path / "in" / f"{name}.csv").write_text(f"item,count\n{name},4\n")
+    rows = "".join(f"{name}.csv,,A1:B1,header\n" for name in "abc")
+    (tmp_path / "in" / "labels.csv").write_text(f"file,sheet,range,label\n{rows}")
+    cellrole("add", tmp_path / "in", "--labels", tmp_path / "in" / "labels.csv", *home)
+    _, _, damaged = rig.tasks.records(stamp.id for stamp in rig.tasks.stamps())
+    rig.tasks.update(damaged, {"payload": "?"}, {})
+    (tmp_path / "in" / "b.csv").unlink()
+
+    assert f"Task {damaged.id} is damaged" in cellrole("export", "-o", out, *home, status=1).stderr
+    trained = cellrole("train", out, "-o", tmp_path / "model", status=1).stderr
+    added = cellrole(
+        "add", out, "--labels", out / "labels.csv", "--title", f"Rest {rig.project}", *home, status=1
+    ).stderr
+    assert "Trained on 1 sheet" in trained
+    assert "Added 1 sheet and the labels of 1 sheet" in added
+    assert all("b.csv: has labels, but is missing" in text for text in (trained, added))
+
+
 def test_a_changed_file_is_a_new_task_and_inherits_no_labels(empty_rig, tmp_path):
     rig, file = empty_rig, tmp_path / "stock.csv"
     (tmp_path / "labels.csv").write_text("file,sheet,range,label\nstock.csv,,A1:B1,header\n")
@@ -75,6 +108,7 @@ def test_a_changed_file_is_a_new_task_and_inherits_no_labels(empty_rig, tmp_path
     file.write_text("item,count\nnails,5\n")
     cellrole("add", file, "--home", rig.home.folder)
     assert [len(stamp.annotations) for stamp in rig.tasks.stamps()] == [1, 0]
+    assert rig.status().annotators == []  # imported labels are nobody's work here
 
     done = cellrole("export", "-o", tmp_path / "out", "--home", rig.home.folder)
     by_file = {(row["file"], row["sha256"]) for row in rows_of(tmp_path / "out" / "labels.csv")}

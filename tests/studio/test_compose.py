@@ -108,6 +108,7 @@ def test_the_services_set_the_project_up_with_no_clicks(services, database_serve
             assert owner.next_task()["predictions"][0]["result"]
         found = status()
         assert (found["labelled"], found["unlabelled"], found["problems"]) == (2, len(sheets) - 2, [])
+        assert found["url"].startswith("http://localhost:")
         assert not any(secret in running.output for secret in ("owner-password", "backend-secret"))
 
 

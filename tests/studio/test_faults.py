@@ -169,6 +169,16 @@ def test_tasks_are_added_and_deleted_midway(rig, new_tasks):
     rig.assert_as_fresh(tasks_of([kept, *rig.owner.label()]))
 
 
+def test_counters_that_a_queue_write_has_undone_are_mended(rig):
+    rig.start()
+    rig.stop()
+    (done,) = rig.owner.label()
+    rig.owner.request("PATCH", f"/api/tasks/{done['task']}/", json={"is_labeled": False, "total_annotations": 0})
+    rig.start()
+    (record,) = rig.tasks.records([done["task"]])
+    assert (record.is_labeled, record.total_annotations) == (True, 1)
+
+
 def test_all_predictions_are_deleted(rig, watchful):
     rig.start()
     done = rig.owner.label()

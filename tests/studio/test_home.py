@@ -1,6 +1,8 @@
 import pytest
+from label_studio_sdk.core.api_error import ApiError
 
-from cellrole_backend.studio.home import API_KEY, PASSWORD, PROJECT, SECRET, URL, Home
+from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.home import API_KEY, DATABASE, PASSWORD, PROJECT, SECRET, URL, Home
 from cellrole_backend.studio.local.process import postgres_settings
 from cellrole_converters.errors import CellroleError
 
@@ -27,6 +29,27 @@ def test_stored_credentials_are_not_offered_to_another_server(home, monkeypatch)
     assert home.settings() == {URL: "http://127.0.0.1:8081"}
     monkeypatch.delenv(URL)
     assert home.project() == 4
+
+
+def test_the_project_of_up_is_not_taken_for_one_on_a_teams_own_server_at_that_address(home, monkeypatch):
+    home.keep_secret(DATABASE, "sqlite")
+    monkeypatch.setenv(API_KEY, "stored")
+    assert home.project() == 4
+    monkeypatch.setenv(API_KEY, "theirs")
+    assert home.project() is None
+
+
+def test_a_refused_token_from_the_environment_gives_way_to_a_stored_one(home, monkeypatch):
+    monkeypatch.setenv(API_KEY, "revoked")
+    studio, tried = Studio(home), []
+
+    def request(sdk):
+        tried.append(sdk.get_auth_headers()["Authorization"])
+        if "revoked" in tried[-1]:
+            raise ApiError(status_code=401)
+
+    studio.call(request)
+    assert tried == ["Token revoked", "Token stored"]
 
 
 def test_secrets_are_generated_once_and_stay_private(home):

@@ -67,6 +67,20 @@ def test_with_overlap_the_majority_settles_a_sheet_and_ground_truth_wins(rig):
     vote(rig.annotator("cy"), "note", learned=NOTE, ground_truth=True)
 
 
+def test_a_random_sheet_that_someone_sits_on_does_not_end_the_draws(empty_rig, new_tasks):
+    rig = empty_rig
+    rig.tasks.create(new_tasks(0, 8))
+    rig.recipe = Recipe(Settings.of(start_sheets=0), audit_every=1)
+    rig.start()
+    assert rig.annotator("ada").next_task()["data"]["picked"] == "at random"
+    picks = []
+    for labelled in range(1, 4):
+        rig.owner.label()
+        rig.settled(lambda state, count=labelled: len(state["taught"]) == count)
+        picks.append(rig.owner.next_task()["data"]["picked"])
+    assert "at random" in picks
+
+
 def test_status_and_its_report(empty_rig, new_tasks, tmp_path):
     rig, tasks = empty_rig, new_tasks(0, 14)
     for task in tasks:

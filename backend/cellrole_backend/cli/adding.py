@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cellrole_backend.cli.console import counted, say, tracked
 from cellrole_backend.cli.files import Files
+from cellrole_backend.studio.added import added_hashes, added_paths
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.connection import (
     BackendAddress,
@@ -26,19 +27,31 @@ def read_given_labels(
     files: Files, labels: Path, role_set: RoleSet | None
 ) -> tuple[list[LabelledSheet], RoleSet | None]:
     """The labelled sheets, and the roles for a new project. The list itself is no sheet, wherever it lies."""
-    files.sources = [source for source in files.sources if not source.path.samefile(labels)]
-    sheets = read_labelled(files.sources, read_labels(labels), read_hashes(labels))
+    files.sources = [source for source in files.sources if source.path.resolve() != labels.resolve()]
+    sheets = read_labelled(files.sources, read_labels(labels), read_hashes(labels), files.report)
     return sheets, role_set or role_set_for((), [labels])
 
 
-def add_sheets(studio: Studio, project: Project, files: Files, labelled: Sequence[LabelledSheet] = ()) -> None:
+def add_sheets(
+    studio: Studio,
+    project: Project,
+    paths: Sequence[Path],
+    files: Files,
+    labelled: Sequence[LabelledSheet] = (),
+    *,
+    resuming: bool = False,
+) -> None:
+    """When `resuming`, a sheet that was added before and then deleted stays deleted."""
     role_set_for({label for sheet in labelled for _, label in sheet.ranges}, (), project.role_set)
+    added_paths(studio.home).add(path.resolve() for path in paths)
+    hashes = added_hashes(studio.home, project)
     importer = Importer(ProjectTasks(studio, project.id), project.role_set)
     importer.add_labelled(tracked(labelled, len(labelled), "Adding labels"))
     with_labels = importer.added
     if not files.hidden:
-        files.sources = importer.unknown(files.sources)
+        files.sources = importer.unknown(files.sources, set(hashes.read() if resuming else ()))
     importer.add(files.map_files(sheet_task, "Adding sheets"))
+    hashes.add(importer.new.hashes)
     known = max(0, importer.new.repeated - with_labels)
     say(
         f"Added {counted(importer.added, 'sheet')}"

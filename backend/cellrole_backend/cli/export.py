@@ -31,6 +31,7 @@ def export(
     Example: cellrole export -o results/
     """
     from cellrole_backend.cli.files import Files
+    from cellrole_backend.studio.added import added_paths
     from cellrole_backend.studio.client import Studio
     from cellrole_backend.studio.export.originals import Originals
     from cellrole_backend.studio.export.project import FILES, LABELS, LEAST_CERTAIN, MODEL_FILE, Export
@@ -43,7 +44,9 @@ def export(
     with progress_bar("Reading the project and training") as advance:
         job = Export(Snapshot.take(studio, advance), load_model(model), options)
     # An earlier export's copies come last. They may be all that is left of a file.
-    originals = Originals.search(job.names, [*(paths or ()), *studio.home.added_paths(), output / FILES])
+    originals = Originals.search(
+        job.names, [*(paths or ()), *map(Path, added_paths(studio.home).read()), output / FILES]
+    )
     files = Files(list(originals.found.values()), hidden=True)
     inputs = [path for path in files.paths if not path.resolve().is_relative_to((output / FILES).resolve())]
     with (

@@ -45,10 +45,10 @@ def extract(
     Example: cellrole extract reports/ -o tables --format parquet --combine
     """
     from cellrole_backend.cli.files import Files
-    from cellrole_converters.output import find_inputs, staged_folder
+    from cellrole_converters.output import staged_folder
     from cellrole_converters.tables.writing import LISTS, TableWriter
 
-    files, work = Files(find_inputs(paths), hidden, scheduler), partial(_render, load_model(model), options)
+    files, work = Files.at(paths, hidden, scheduler), partial(_render, load_model(model), options)
     inputs = [*files.paths, *filter(None, [model])]
     with (
         staged_folder(output, inputs, command="extract", names=LISTS) as staged,

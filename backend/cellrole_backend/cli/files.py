@@ -9,9 +9,9 @@ import typer
 
 from cellrole_backend.cli.console import counted, say, tracked
 from cellrole_converters.batch import Failure, map_sources
-from cellrole_converters.errors import CellroleError
+from cellrole_converters.output import find_inputs
 from cellrole_converters.sheetwise import Sheetwise, SheetWork
-from cellrole_converters.sources import Source, find_sources
+from cellrole_converters.sources import Source
 
 T = TypeVar("T")
 
@@ -25,9 +25,7 @@ class Files:
 
     @classmethod
     def at(cls, paths: Sequence[Path], hidden: bool = False, scheduler: str | None = None) -> "Files":
-        if not (sources := find_sources(paths)):
-            raise CellroleError(f"found no spreadsheet in {', '.join(map(str, paths))}")
-        return cls(sources, hidden, scheduler)
+        return cls(find_inputs(paths), hidden, scheduler)
 
     @property
     def paths(self) -> list[Path]:
@@ -39,8 +37,7 @@ class Files:
         hidden_count = 0
         for source, result in tracked(results, len(self.sources), description):
             if isinstance(result, Failure):
-                say(f"{source.name}: {result.cause}")
-                self.failures += 1
+                self.report(f"{source.name}: {result.cause}")
                 continue
             if not result.sheets:
                 say(f"{source.name}: every {'visible ' if result.hidden_count else ''}sheet is empty")
@@ -52,8 +49,12 @@ class Files:
     def map_sheets(self, work: SheetWork[T], description: str) -> Iterator[T]:
         return (result for results in self.map_files(work, description) for result in results)
 
+    def report(self, failure: object) -> None:
+        say(str(failure))
+        self.failures += 1
+
     def exit_if_any_failed(self) -> None:
         if self.failures:
             if len(self.sources) > 1:
-                say(f"{counted(self.failures, 'file')} of {len(self.sources):,} could not be read.")
+                say(f"Left out {counted(self.failures, 'file')} that could not be read.")
             raise typer.Exit(1)

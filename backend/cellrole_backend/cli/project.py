@@ -27,18 +27,18 @@ def add(
     from cellrole_backend.studio.client import Studio
     from cellrole_backend.studio.home import PROJECT, Home
     from cellrole_backend.studio.project import TITLE, ensure_project
+    from cellrole_converters.corpus import files_of
     from cellrole_converters.roles import RoleSet
 
-    files, studio = Files.at(paths, hidden), Studio(Home(home))
+    files, studio = Files.at([*map(files_of, paths)] if labels else paths, hidden), Studio(Home(home))
     role_set = RoleSet.parse(roles) if roles else None
     labelled, role_set_of_new = read_given_labels(files, labels, role_set) if labels else ([], role_set)
     configured = studio.home.project()
     project = ensure_project(studio, None if title else configured, title or TITLE, role_set, role_set_of_new)
     if configured is None:
         studio.home.remember({PROJECT: str(project.id)})
-    studio.home.note_added(paths)
-    add_sheets(studio, project, files, labelled)
-    say(f"Project {project.id}: {studio.url}/projects/{project.id}/data")
+    add_sheets(studio, project, paths, files, labelled)
+    say(f"Project {project.id}: {studio.link(project.id)}")
     connect_if_running(studio, project.id)
     files.exit_if_any_failed()
 
@@ -108,7 +108,7 @@ def restore(
         project = restore_backup(studio, file, advance)
     ensure_views(studio, project)
     studio.home.remember({PROJECT: str(project)})
-    say(f"Restored as project {project}: {studio.url}/projects/{project}/data")
+    say(f"Restored as project {project}: {studio.link(project)}")
     if studio.home.project() != project:
         say(f"Set {PROJECT}={project} to work on it.")
     connect_if_running(studio, project)

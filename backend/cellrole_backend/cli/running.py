@@ -88,7 +88,11 @@ def run_both(plan: Plan, place: Place, demo: bool, browser: bool) -> None:
 
 
 def run_backend(plan: Plan, host: str, port: int) -> None:
-    home, files = Home(plan.home), plan.files()
+    home, files = Home(plan.home), None
+    try:
+        files = plan.files()
+    except CellroleError as error:  # a mounted folder that is empty or unreadable must not take a project down
+        say(f"Adding no sheets: {error}")
     studio, settings = Studio(home), home.settings()
     url = settings.get(names.BACKEND_URL, "")
     if names.BACKEND_URL not in os.environ and urlsplit(url).port != port:
@@ -98,7 +102,7 @@ def run_backend(plan: Plan, host: str, port: int) -> None:
     with _until_stopped(), listen(host, port) as listener, serving(listener, context) as models:
         _wait_for(studio)
         project = None
-        if files:
+        if plan.paths:
             project = ensure_project(studio, home.project(), TITLE, plan.role_set)
             _fill(studio, project, files, plan.paths)
         elif home.project() or TITLE in project_titles(studio).values():
@@ -172,8 +176,7 @@ def _choose_project(studio: Studio, plan: Plan, demo: bool) -> Project:
 
 def _fill(studio: Studio, project: Project, files: Files | None, paths: list[Path]) -> None:
     if files:
-        studio.home.note_added(paths)
-        add_sheets(studio, project, files)
+        add_sheets(studio, project, paths, files, resuming=True)
 
 
 def _connect_all(models: Models, chosen: int | None, moved: bool) -> None:
@@ -209,15 +212,16 @@ def _wait_for(studio: Studio) -> None:
 def _announce(studio: Studio, local: LocalStudio, address: BackendAddress, project: int) -> str:
     home = studio.home
     home.keep_secret(names.DATABASE, local.database or "sqlite")
+    public = f"http://{socket.gethostname()}:{local.port}" if local.host == "0.0.0.0" else local.url
     home.remember(
         {
+            names.PUBLIC_URL: public,
             names.URL: local.url,
             names.API_KEY: studio.key or "",
             names.PROJECT: str(project),
             names.BACKEND_URL: address.url,
         }
     )
-    public = f"http://{socket.gethostname()}:{local.port}" if local.host == "0.0.0.0" else local.url
     link = f"{local.url}/projects/{project}/data"
     lines = [f"Open      {link}", f"Log in    {local.username}", f"Password  {local.password}"]
     if local.database or local.host != LOOPBACK:

@@ -19,6 +19,7 @@ def train(
 
     Example: cellrole train exported/ -o team.model
     """
+    from cellrole_backend.cli.files import Files
     from cellrole_backend.learning import training
     from cellrole_converters.corpus import load_corpus
     from cellrole_converters.labels import paint, role_set_for
@@ -26,9 +27,11 @@ def train(
     from cellrole_converters.roles import RoleSet
     from cellrole_converters.sources import find_sources
 
-    settings = Settings.of(preset)
-    with staged_file(output, [source.path for source in find_sources(corpora)]) as staged:
-        sheets = [sheet for corpus in tracked(corpora, len(corpora), "Reading") for sheet in load_corpus(corpus)]
+    settings, files = Settings.of(preset), Files(find_sources(corpora))
+    with staged_file(output, files.paths) as staged:
+        sheets = [
+            sheet for corpus in tracked(corpora, len(corpora), "Reading") for sheet in load_corpus(corpus, files.report)
+        ]
         labels = {label for sheet in sheets for _, label in sheet.ranges}
         chosen = RoleSet.parse(roles or "paper") if roles or settings.is_paper else None
         role_set = role_set_for(labels, [corpus / "labels.csv" for corpus in corpora], chosen)
@@ -36,3 +39,4 @@ def train(
         starter = None if no_starter or settings.is_paper else load_model(None)
         training.train(tracked(examples, len(sheets), "Learning"), role_set, settings, starter).save(staged)
     say(f"Trained on {counted(len(sheets), 'sheet')}.")
+    files.exit_if_any_failed()

@@ -9,7 +9,7 @@ import httpx
 from label_studio_sdk import LabelStudio
 from label_studio_sdk.core.api_error import ApiError
 
-from cellrole_backend.studio.home import API_KEY, PASSWORD, URL, USERNAME, Home
+from cellrole_backend.studio.home import API_KEY, PASSWORD, PUBLIC_URL, URL, USERNAME, Home
 from cellrole_backend.studio.login import http_client, new_token
 from cellrole_converters.errors import CellroleError
 
@@ -38,6 +38,7 @@ class Studio:
             raise CellroleError(f"{URL} must start with http:// or https://")
         self.home = home
         self.key = self._stored_key = settings.get(API_KEY)
+        self._public_url = settings.get(PUBLIC_URL, self.url).rstrip("/")
         self._http = http_client(self.url)
         self._sdk: LabelStudio | None = None
         self._renewal = threading.Lock()
@@ -51,6 +52,10 @@ class Studio:
             raise StudioError(
                 f"Label Studio does not answer at {self.url} ({type(error).__name__}); is it running?"
             ) from None
+
+    def link(self, project: int) -> str:
+        """For people's browsers, which may know Label Studio by another address than we do."""
+        return f"{self._public_url}/projects/{project}/data"
 
     def _call_with_valid_token(self, request: Callable[[LabelStudio], T]) -> T:
         for renew in (self._reread_key, self._log_in):
@@ -76,7 +81,7 @@ class Studio:
         return self._sdk
 
     def _reread_key(self) -> None:
-        stored = self.home.settings().get(API_KEY)
+        stored = self.home.stored_settings().get(API_KEY)
         if stored not in (None, self._stored_key):  # a key that was refused before is not tried again
             self.key = self._stored_key = stored
 

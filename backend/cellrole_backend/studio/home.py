@@ -3,7 +3,6 @@
 import logging
 import os
 import secrets
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,8 +18,10 @@ PROJECT = "CELLROLE_PROJECT"
 BACKEND_URL = "CELLROLE_BACKEND_URL"
 SECRET = "CELLROLE_SECRET"
 DATABASE = "CELLROLE_DATABASE"
+PUBLIC_URL = "CELLROLE_PUBLIC_URL"
 
-_OF_ONE_SERVER = (API_KEY, USERNAME, PASSWORD, PROJECT, BACKEND_URL)
+_OF_ONE_DATABASE = (PROJECT, BACKEND_URL, PUBLIC_URL)
+_OF_ONE_SERVER = (API_KEY, USERNAME, PASSWORD, *_OF_ONE_DATABASE)
 
 log = logging.getLogger(__name__)
 
@@ -41,11 +42,11 @@ class Home:
 
     def settings(self) -> dict[str, str]:
         """Read afresh on each call, so that a replaced token is picked up without a restart."""
-        stored = self._stored()
-        if self._points_elsewhere():
-            # The stored credentials must never reach another server.
-            stored = {name: value for name, value in stored.items() if name not in _OF_ONE_SERVER}
-        return stored | self._given()
+        return self.stored_settings() | self._given()
+
+    def stored_settings(self) -> dict[str, str]:
+        foreign = self._foreign()
+        return {name: value for name, value in self._stored().items() if name not in foreign}
 
     def project(self) -> int | None:
         value = self.settings().get(PROJECT)
@@ -71,16 +72,6 @@ class Home:
             self.keep_secret(name, secrets.token_hex(12))
         return self.settings()[name]
 
-    def added_paths(self) -> list[Path]:
-        """Where sheets were added from, so that `export` finds the originals."""
-        file = self.folder / "added.txt"
-        return [Path(line) for line in file.read_text("utf-8").splitlines()] if file.exists() else []
-
-    def note_added(self, paths: Iterable[Path]) -> None:
-        self.create()
-        known = dict.fromkeys([*self.added_paths(), *(path.resolve() for path in paths)])
-        (self.folder / "added.txt").write_text("".join(f"{path}\n" for path in known), "utf-8")
-
     def _given(self) -> dict[str, str]:
         names = (URL, SECRET, DATABASE, *_OF_ONE_SERVER) if self.use_environment else ()
         return {name: os.environ[name] for name in names if os.environ.get(name)}
@@ -89,13 +80,19 @@ class Home:
         files = (dotenv_values(self.folder / name, interpolate=False) for name in ("secrets.env", ".env"))
         return {name: value for file in files for name, value in file.items() if value}
 
-    def _points_elsewhere(self) -> bool:
-        urls = (settings[URL] for settings in (self._given(), self._stored()) if URL in settings)
-        return len({url.rstrip("/").replace("//localhost:", "//127.0.0.1:") for url in urls}) > 1
+    def _foreign(self) -> tuple[str, ...]:
+        """The stored settings that belong to another Label Studio than the one that the environment names."""
+        given, stored = self._given(), self._stored()
+        urls = (settings[URL] for settings in (given, stored) if URL in settings)
+        if len({url.rstrip("/").replace("//localhost:", "//127.0.0.1:") for url in urls}) > 1:
+            return _OF_ONE_SERVER  # its credentials must never reach this one
+        # A team's own Label Studio may well have the address that `up` once used.
+        is_from_up = DATABASE in stored
+        return _OF_ONE_DATABASE if is_from_up and given.get(API_KEY) not in (None, stored.get(API_KEY)) else ()
 
     def _write_if_possible(self, name: str, values: dict[str, str]) -> None:
         try:
-            if not self._points_elsewhere():
+            if not self._foreign():
                 self._write(name, values)
         except OSError as error:
             log.warning("Cannot store %s in %s: %s", ", ".join(values), self.folder / name, error.strerror)

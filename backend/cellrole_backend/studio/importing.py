@@ -1,6 +1,7 @@
 """Adds sheets, and labels that exist already, to a project. Repeating it adds nothing twice."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from cellrole_backend.studio.labelling import Labelling
@@ -24,16 +25,20 @@ class Importer:
         for task, fields in known_sheets(self.tasks, self.tasks.stamps()):
             self.new.note(task, fields)
 
-    def unknown(self, sources: Sequence[Source]) -> list[Source]:
-        """Files that are in the project whole need not be read, which is how an interrupted `add` resumes."""
+    def unknown(self, sources: Sequence[Source], settled: set[str]) -> list[Source]:
+        """Files that are in the project whole need not be read, which is how an interrupted `add` resumes.
+
+        Nor are those whose hash is in `settled`.
+        """
         unknown = []
         for source in sources:
-            try:
-                sheets = self.new.sheets_if_whole(file_hash(source.path)) if self.new.task_ids else 0
-            except OSError:
-                sheets = 0  # reading it will name the cause
-            self.new.repeated += sheets
-            if not sheets:
+            sha256 = ""
+            with suppress(OSError):  # reading it will name the cause
+                sha256 = file_hash(source.path) if self.new.task_ids else ""
+            if sha256 in settled or self.new.is_whole(sha256):
+                self.new.hashes.add(sha256)
+                self.new.repeated += self.new.sheets_known[sha256]
+            else:
                 unknown.append(source)
         return unknown
 

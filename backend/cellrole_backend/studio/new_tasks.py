@@ -24,26 +24,26 @@ class NewTasks:
     def __init__(self) -> None:
         self.task_ids: dict[tuple[str, str], int] = {}
         self.repeated = 0
+        self.hashes: set[str] = set()  # of the files met in this run
         self._keys: set[tuple[str, str]] = set()
         self._sheets_wanted: dict[str, object] = {}
-        self._sheets_known = Counter[str]()
+        self.sheets_known = Counter[str]()
 
     def note(self, task: int, fields: dict[str, Any]) -> None:
         """Record a task that the project has."""
         key = sheet_key(fields)
-        self._sheets_known[key[0]] += key not in self._keys
+        self.sheets_known[key[0]] += key not in self._keys
         self._sheets_wanted[key[0]] = fields.get("sheets")
         self._keys.add(key)
         self.task_ids.setdefault(key, task)
 
-    def sheets_if_whole(self, sha256: str) -> int:
-        """How many sheets the file has if all are in the project, so that it need not be read again. Else 0."""
-        known = self._sheets_known[sha256]
-        return known if known == self._sheets_wanted.get(sha256) else 0
+    def is_whole(self, sha256: str) -> bool:
+        return self.sheets_known[sha256] == self._sheets_wanted.get(sha256)
 
     def among(self, files: Iterable[list[NewTask]]) -> Iterator[NewTask]:
         for tasks in files:
             for task in tasks:
+                self.hashes.add(task["meta"]["sha256"])
                 if (key := sheet_key(task["meta"])) in self._keys:
                     self.repeated += 1
                 else:

@@ -1,6 +1,7 @@
 """Finds or creates a project, and keeps the settings that the queue depends on."""
 
 import logging
+from datetime import datetime
 from http import HTTPStatus
 from typing import Any
 
@@ -26,6 +27,7 @@ log = logging.getLogger(__name__)
 
 class Project(BaseModel):
     id: int
+    created_at: datetime
     title: str | None
     description: str | None
     label_config: str | None
@@ -118,7 +120,8 @@ def show_progress(studio: Studio, project: int, text: str) -> None:
 
 
 def _titled(titles: dict[int, str], title: str) -> int | None:
-    return min((project for project in titles if titles[project] == title), default=None)
+    """The newest, because a restored project takes its old title."""
+    return max((project for project in titles if titles[project] == title), default=None)
 
 
 def _update(studio: Studio, project: int, **settings: Any) -> None:

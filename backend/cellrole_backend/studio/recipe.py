@@ -16,9 +16,10 @@ class Recipe:
     use_starter: bool = True
     audit_every: int = AUDIT_EVERY  # every so many sheets one is drawn at random; 0 for never
 
-    def audit_after(self, audits: int) -> int:
-        """How many sheets are checked before the next random one, when there have been `audits`."""
-        return self.settings.start_sheets + self.audit_every // 2 + self.audit_every * audits
+    def audits_due(self, checked: int) -> int:
+        """How many random sheets should have been handed out once the pre-labels of `checked` sheets are checked."""
+        first = self.settings.start_sheets + self.audit_every // 2
+        return len(range(first, checked + 1, self.audit_every)) if self.audit_every else 0
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self.settings) | {"use_starter": self.use_starter, "audit_every": self.audit_every}

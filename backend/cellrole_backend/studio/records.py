@@ -6,6 +6,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, model_validator
 
+from cellrole_converters.tasks.config import PRE
+
 VERSION = "cellrole"  # the backend's title, the project's model version and each prediction's version
 RESTORED = "restored"  # the key in a task's meta for what Label Studio's import drops from annotations
 
@@ -44,10 +46,12 @@ class Annotation(AnnotationStamp):
     def origin(self) -> Origin:
         if self.was_cancelled:
             return Origin.SKIP
-        if self.updated_by is not None:  # set by every submit and update, and by no import or bulk action
+        controls = {region.get("from_name") == PRE for region in self.result if isinstance(region, dict)}
+        has_prelabels, has_more, was_timed = True in controls, False in controls, self.lead_time is not None
+        # Every submit sets `updated_by`. So does `add --labels`, but with no time and no pre-labels.
+        if self.updated_by is not None and (was_timed or has_prelabels):
             return Origin.PERSON
-        drawn = any(isinstance(region, dict) and region.get("from_name") != "pre" for region in self.result)
-        return Origin.IMPORT if drawn or self.lead_time is not None else Origin.MODEL
+        return Origin.IMPORT if has_more or was_timed else Origin.MODEL
 
 
 class Prediction(BaseModel):
@@ -87,6 +91,10 @@ class TaskRecord(BaseModel):
     meta: _Fields = {}
     annotations: list[Annotation] = []
     predictions: list[Prediction] = []
+    overlap: int = 1
+    is_labeled: bool = False
+    total_annotations: int = 0
+    cancelled_annotations: int = 0
 
     @model_validator(mode="after")
     def _recall_restored_annotations(self) -> Self:
@@ -97,6 +105,18 @@ class TaskRecord(BaseModel):
                 self.annotations[position] = Annotation.model_validate(dict(annotation) | facts | edited)
         self.annotations.sort(key=lambda annotation: (annotation.created_at, annotation.id))
         return self
+
+    def lagging_counters(self) -> dict[str, Any]:
+        """A task's PATCH saves the whole row, so ours can undo what a submit has just counted. The right values."""
+        if not any(annotation.updated_by for annotation in self.annotations):  # bulk actions count later
+            return {}
+        done = [annotation for annotation in self.annotations if not annotation.was_cancelled]
+        counters = {
+            "is_labeled": len({annotation.annotator for annotation in done}) >= self.overlap,
+            "total_annotations": len(done),
+            "cancelled_annotations": len(self.annotations) - len(done),
+        }
+        return {name: value for name, value in counters.items() if getattr(self, name) < value}
 
     @property
     def own_predictions(self) -> list[Prediction]:

@@ -24,7 +24,7 @@ class ProjectTasks:
     project: int
 
     def url(self, task: int) -> str:
-        return f"{self.studio.url}/projects/{self.project}/data?task={task}"
+        return f"{self.studio.link(self.project)}?task={task}"
 
     def stamps(self, *, after_id: int = 0, changed_after: datetime | None = None) -> Iterator[Stamp]:
         """Pages by id. With page numbers, a task deleted meanwhile would make the list pass over another."""
@@ -62,6 +62,10 @@ class ProjectTasks:
     def update(self, record: TaskRecord, data: dict[str, Any], meta: dict[str, Any]) -> None:
         data, meta = record.data | data, record.meta | meta
         self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), data=data, meta=meta))
+
+    def mend_counters(self, record: TaskRecord) -> None:
+        if counters := record.lagging_counters():
+            self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), **counters))
 
     def prelabel(self, record: TaskRecord, result: list[dict[str, Any]], score: float | None = None) -> None:
         """Update, never replace: deleting a prediction that someone has open makes their Submit fail."""

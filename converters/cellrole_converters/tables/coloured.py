@@ -17,7 +17,7 @@ from cellrole_converters.ranges import Box, column_letters
 from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Kind, Sheet
 from cellrole_converters.tables.formats.xlsx import MAX_COLUMNS, MAX_ROWS, text_cell
-from cellrole_converters.tasks.config import _colours as role_colours
+from cellrole_converters.tasks.config import role_colours
 
 _TINT = 0.3
 

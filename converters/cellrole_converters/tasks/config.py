@@ -86,7 +86,7 @@ _HINT = "Right? Ctrl+Enter. Wrong? Press a role's key, then drag diagonally (hol
 
 def labelling_config(role_set: RoleSet) -> str:
     visible, hidden = [], []
-    for name, base, colour, key in zip(role_set.names, role_set.bases, _colours(role_set), _HOTKEYS, strict=False):
+    for name, base, colour, key in zip(role_set.names, role_set.bases, role_colours(role_set), _HOTKEYS, strict=False):
         if "$" in name or not name.isprintable():
             raise CellroleError(f"Label Studio cannot show the role {name!r}: leave out '$' and control characters")
         label = f'      <Label value={quoteattr(name)} background="{colour}"'
@@ -125,7 +125,7 @@ def repaired(config: str) -> str:
     return etree.tostring(root, encoding="unicode")
 
 
-def _colours(role_set: RoleSet) -> list[str]:
+def role_colours(role_set: RoleSet) -> list[str]:
     """A team's role takes its base's colour while that is free."""
     free = {base: colour for base, colour in ROLE_COLOURS.items() if base not in role_set.names}
     spare = cycle(_SPARE_COLOURS)

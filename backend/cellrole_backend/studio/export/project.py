@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
-from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.training import train
 from cellrole_backend.studio.export.originals import Originals
 from cellrole_backend.studio.export.settling import Settled
@@ -34,7 +34,10 @@ class Export:
         settled = {sheet_key(each.record.data): Settled.of(each) for each in snapshot.labellings if each.votes}
         self.exporter = SheetExporter(self.model, settled, frozenset(self.tasks), options)
         self.least_certain: list[tuple[float, str, str, str]] = []  # confidence, file, sheet and link
-        self.problems: list[str] = []
+        self.problems = [
+            f"Task {task} is damaged, so its annotations cannot be read and are not exported."
+            for task in snapshot.unreadable
+        ]
 
     def write(self, folder: Path, from_files: Iterable[ExportedSheet | None], tables: TableWriter) -> None:
         self.model.save(folder / MODEL_FILE)
@@ -92,7 +95,7 @@ def _fitted(snapshot: Snapshot, starter: Model) -> Model:
     role_set, recipe = snapshot.project.role_set, snapshot.recipe
     if examples := [(each.task.sheet, each.roles) for each in snapshot.taught]:
         return train(examples, role_set, recipe.settings, starter if recipe.use_starter else None)
-    return starter.onto(role_set)
+    return first_model(role_set, starter)
 
 
 def _told_apart(names: dict[str, str]) -> dict[str, str]:

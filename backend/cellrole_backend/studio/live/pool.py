@@ -92,6 +92,7 @@ class Pool:
         return {record.id: (record, task) for record, task in fetched if task and not record.annotations}
 
     def absorb(self, record: TaskRecord) -> Task | None:
+        self.tasks.mend_counters(record)
         stamp, task = record.stamp, None
         self._note(stamp)
         try:

@@ -115,9 +115,9 @@ class Queue:
         current.written.add(pick.task)
 
     def _due_audit(self) -> int | None:
-        """A random open task, when one is due. The draw stays the same until that task is done, restarts included."""
+        """A random open task, when one is due. The draw holds until the next is due, in case someone sits on it."""
         trials = [outcome for outcome in self._pool.outcomes.values() if outcome.observation]
-        audits = sum(outcome.is_audit for outcome in trials)
-        if not self._recipe.audit_every or len(trials) < self._recipe.audit_after(audits):
+        due = self._recipe.audits_due(len(trials))
+        if sum(outcome.is_audit for outcome in trials) >= due:
             return None
-        return min(self._pool.open_tasks, key=lambda task: sha256(b"%d %d" % (audits, task)).digest(), default=None)
+        return min(self._pool.open_tasks, key=lambda task: sha256(b"%d %d" % (due, task)).digest(), default=None)

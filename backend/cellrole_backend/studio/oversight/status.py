@@ -76,7 +76,7 @@ def project_status(studio: Studio, advance: Advance) -> Status:
     return Status(
         project=project.id,
         title=project.title or "",
-        url=f"{studio.url}/projects/{project.id}/data",
+        url=studio.link(project.id),
         labelled=progress.labelled,
         unlabelled=progress.total - progress.labelled,
         skipped=sum(not each.votes and _has(each, Origin.SKIP) for each in snapshot.labellings),

@@ -1,0 +1,37 @@
+"""Notes in the home folder on what was added. They are a convenience, so failing to write them stops nothing."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+from cellrole_backend.studio.home import Home
+from cellrole_backend.studio.project import Project
+
+log = logging.getLogger(__name__)
+
+
+class Notes:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    def read(self) -> list[str]:
+        return self._file.read_text("utf-8", "surrogateescape").splitlines() if self._file.exists() else []
+
+    def add(self, lines: Iterable[object]) -> None:
+        known = set(self.read())
+        try:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            with self._file.open("a", encoding="utf-8", errors="surrogateescape") as file:
+                file.writelines(f"{line}\n" for line in dict.fromkeys(map(str, lines)) if line not in known)
+        except OSError as error:
+            log.warning("Cannot write to %s: %s", self._file, error.strerror)
+
+
+def added_paths(home: Home) -> Notes:
+    """Where sheets came from, so that `export` finds the originals."""
+    return Notes(home.folder / "added" / "paths.txt")
+
+
+def added_hashes(home: Home, project: Project) -> Notes:
+    """The files that were added in full, so that resuming does not bring their deleted tasks back."""
+    return Notes(home.folder / "added" / f"{project.id}-{project.created_at:%Y%m%d%H%M%S}.txt")
