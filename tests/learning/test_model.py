@@ -105,6 +105,14 @@ def test_the_first_model_answers_in_a_teams_roles(starter, role_set, title):
     assert [role_set.names[role] for role in roles] == [title, *["header"] * 3, *["data"] * 9]
 
 
+@pytest.mark.parametrize("starter", [load_starter(), None], ids=["starter", "rule of thumb"])
+@pytest.mark.parametrize("after", [[], REPORT[1:]], ids=["alone", "above a table"])
+def test_a_long_list_is_data_and_not_a_title(starter, after):
+    names = [[f"{first} {last}"] for first in ("Ann", "Omar", "Mei", "Lars") for last in ("Diaz", "Okafor", "Ito")]
+    roles = first_model(DEFAULT_ROLES, starter).predict(sheet_of([["Name"], *names * 5, *after])).roles
+    assert (roles[1:61] == DATA).all()
+
+
 def test_the_starter_is_small_and_needs_no_heavy_package():
     script = (
         "import sys; from cellrole_backend.learning.starter import load_starter; from tests.sheets import sheet_of;"

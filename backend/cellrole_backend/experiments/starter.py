@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cellrole_backend.learning.default_learner import FULL_RATE, LIVE, course_of, lesson_of
 from cellrole_backend.learning.descent import descend, untrained
@@ -13,14 +14,15 @@ from cellrole_backend.learning.model import Model, sheet_hash
 from cellrole_backend.learning.samples import Lesson
 from cellrole_backend.learning.starter import STARTER_PATH
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.features.bands import both_ends, part_of
+from cellrole_converters.features.bands import CELL_ARRAYS, both_ends, part_of
 from cellrole_converters.features.description import describe
-from cellrole_converters.features.grid import Grid
+from cellrole_converters.features.grid import Grid, place_in_run, run_starts
 from cellrole_converters.labels import paint
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER, HEADER, UNLABELLED, CellRoles
 from cellrole_converters.samples import generate_samples
-from cellrole_converters.sheet import Sheet, Style
+from cellrole_converters.sheet import Indices, Sheet, Style
 
+_VARIANT_WEIGHT = 0.25
 _GENERATED, _GENERATED_SEED = 300, 9001
 
 # Labels that leave a choice, numbered on from the default roles.
@@ -54,16 +56,34 @@ def generated_lessons() -> list[Lesson]:
 
 
 def _lessons(sheet: Sheet, roles: CellRoles) -> Iterator[Lesson]:
-    """Of the sheet as it is and, more faintly, as a CSV file would show it."""
+    """Of the sheet as it is and, more faintly, of its variants."""
     cells, name = both_ends(sheet), sheet_hash(sheet)
-    if (roles[cells] == UNLABELLED).all():
+    sheet, roles = part_of(sheet, cells), roles[cells]
+    if (roles == UNLABELLED).all():
         return
-    styled = part_of(sheet, cells)
-    yield lesson_of(describe(styled), roles[cells], name)
-    blank = {field: np.zeros_like(getattr(styled, field)) for field in ("flags", "style_ids")}
-    plain = replace(styled, styles=(Style(),), merges=styled.merges[:0], references=styled.references[:0], **blank)
-    lesson = lesson_of(describe(plain), roles[cells], name)
-    yield replace(lesson, weights=lesson.weights / np.float32(3))
+    yield lesson_of(describe(sheet), roles, name)
+    for variant, kept in _variants(sheet, np.isin(roles, (DATA, _IN_BODY))):
+        if (roles[kept] != UNLABELLED).any():
+            lesson = lesson_of(describe(variant), roles[kept], name)
+            yield replace(lesson, weights=lesson.weights * np.float32(_VARIANT_WEIGHT))
+
+
+def _variants(sheet: Sheet, is_data: NDArray[np.bool_]) -> Iterator[tuple[Sheet, Indices]]:
+    """Without styles, with merged cells as copies, sparsely filled in, and cut narrow; each with its cells' origins."""
+    random = np.random.default_rng(len(sheet))
+    blank = {name: np.zeros_like(getattr(sheet, name)) for name in ("flags", "style_ids")}
+    plain = replace(sheet, styles=(Style(),), merges=sheet.merges[:0], references=sheet.references[:0], **blank)
+    yield plain, np.arange(len(sheet))
+    if len(sheet.merges):
+        widths = np.minimum(Grid.of(sheet).widths, 20)
+        copied = np.repeat(np.arange(len(sheet)), widths)
+        columns = sheet.columns[copied] + place_in_run(run_starts(copied))[0].astype(np.int32)
+        arrays = {name: getattr(plain, name)[copied] for name in CELL_ARRAYS}
+        yield replace(replace(plain, **arrays), columns=columns), copied
+    sparse = ~is_data | run_starts(sheet.rows) | (random.random(len(sheet)) < random.uniform(0.1, 0.7))
+    narrow = sheet.columns <= sheet.columns[np.argmax(is_data)] + random.integers(3)
+    for kept in map(np.flatnonzero, (sparse, narrow)):
+        yield part_of(plain if random.random() < 0.5 else sheet, kept), kept
 
 
 def _loosened(sheet: Sheet, roles: CellRoles) -> CellRoles:

@@ -33,7 +33,7 @@ class Effort(NamedTuple):
 
 
 LIVE = Effort(units=32, steps_a_sheet=5, steps=200)
-THOROUGH = Effort(units=64, steps_a_sheet=10, steps=6_000)
+THOROUGH = Effort(units=64, steps_a_sheet=10, steps=5_000)
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning.forest import Table
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.features.grid import run_starts
-from cellrole_converters.features.lines import place_in_run
+from cellrole_converters.features.grid import place_in_run, run_starts
 from cellrole_converters.roles import CellRoles
 from cellrole_converters.sheet import Indices
 

@@ -8,6 +8,7 @@ import numpy as np
 from cellrole_converters.sheet import Indices, Sheet
 
 BAND_CELLS = 200_000
+CELL_ARRAYS = ("rows", "columns", "texts", "kinds", "numbers", "flags", "style_ids")
 _MARGIN = 5_000
 
 
@@ -19,8 +20,7 @@ def part_of(sheet: Sheet, cells: Indices) -> Sheet:
     kept = cells[places] == sheet.references[:, 0]
     references = sheet.references[kept]
     references[:, 0] = places[kept]
-    names = ("rows", "columns", "texts", "kinds", "numbers", "flags", "style_ids")
-    return replace(sheet, references=references, **{name: getattr(sheet, name)[cells] for name in names})
+    return replace(sheet, references=references, **{name: getattr(sheet, name)[cells] for name in CELL_ARRAYS})
 
 
 def both_ends(sheet: Sheet) -> Indices:

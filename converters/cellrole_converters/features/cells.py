@@ -4,8 +4,7 @@ import numpy as np
 
 from cellrole_converters.features import words
 from cellrole_converters.features.content import Form, Traits
-from cellrole_converters.features.grid import SIDES, run_starts
-from cellrole_converters.features.lines import place_in_run
+from cellrole_converters.features.grid import SIDES, place_in_run, run_starts
 from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.scales import Features, amount, balance, share
 from cellrole_converters.sheet import Indices

@@ -6,16 +6,17 @@ from itertools import chain
 import numpy as np
 
 from cellrole_converters.features.cells import cell_features
+from cellrole_converters.features.columns import column_features
 from cellrole_converters.features.groups import Runs, group_cells, runs_of
 from cellrole_converters.features.guess import guess_roles
-from cellrole_converters.features.lines import column_features, row_features
 from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.rows import row_features
 from cellrole_converters.features.scales import Bytes, Features
 from cellrole_converters.roles import DEFAULT_NAMES
 from cellrole_converters.sheet import Indices, Sheet
 
-FEATURES_VERSION = 3  # a model file works only with the features that it was fitted on
-FEATURE_COUNT = 362
+FEATURES_VERSION = 4  # a model file works only with the features that it was fitted on
+FEATURE_COUNT = 370
 
 
 @dataclass(frozen=True, eq=False)

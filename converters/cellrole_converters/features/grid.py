@@ -20,6 +20,13 @@ def run_starts(keys: NDArray[Any]) -> NDArray[np.bool_]:
     return starts
 
 
+def place_in_run(starts: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+    """How many entries of its run lie before each entry, and how many after."""
+    firsts = np.flatnonzero(starts)
+    run_of, places = np.cumsum(starts) - 1, np.arange(len(starts))
+    return places - firsts[run_of], np.append(firsts[1:], len(starts))[run_of] - places - 1
+
+
 def cells_at(sheet: Sheet, rows: NDArray[Any], columns: NDArray[Any]) -> Indices:
     """The index of the cell at each place, or -1."""
     if not len(sheet):

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.features.grid import run_starts
-from cellrole_converters.features.lines import place_in_run
+from cellrole_converters.features.grid import place_in_run, run_starts
 from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.scales import Features, shifted
 from cellrole_converters.sheet import Indices

@@ -16,13 +16,17 @@ def guess_roles(features: Features) -> Indices:
     begun, goes_on = has("row_wide_above"), has("row_wide_below")
     of_numbers = features["row_sheet_numeric"] > 50
     over_numbers = (features["row_usual_family"] < 128) & has("row_numeric_below")
-    heads = wide & ~numeric & (~begun | over_numbers | (of_numbers & ~has("row_numeric_above")))
+    heads = (
+        wide
+        & ~numeric
+        & (~begun | (over_numbers & ~has("row_single")) | (of_numbers & ~has("row_numeric_above") & ~has("row_single")))
+    )
     spans = ~wide & has("row_indented_start") & ~has("row_numeric_above") & of_numbers & begun
     rules = {
         HEADER: heads | spans,
         TITLE: ~wide & (~begun | (goes_on & has("row_heading_is_next") & has("row_gap_above") & of_numbers)),
         NOTE: ~wide & ~goes_on & has("wordy"),
-        GROUP_HEADER: has("row_single") & has("wordy"),
+        GROUP_HEADER: has("row_single") & ~wide & has("wordy"),
         DERIVED: has("numeric") & (has("row_lead_total") | (features["row_any_sum"] > 150)),
     }
     return np.select(list(rules.values()), list(rules), DATA)

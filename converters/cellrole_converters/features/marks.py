@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features import words
-from cellrole_converters.features.arithmetic import sums
+from cellrole_converters.features.arithmetic import other_results, sums
 from cellrole_converters.features.content import Content, Form, number_distinct
 from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, RIGHT, Grid
 from cellrole_converters.features.references import referred_to
@@ -81,7 +81,11 @@ class Cells:
             dict(zip(_LOOKS, np.array([*map(_looks, styles)]).T.take(style_of, axis=1), strict=True)),
         )
         cells.marks.update(
-            cells._content_marks() | cells._likeness_marks() | cells._number_marks() | sums(content, grid)
+            cells._content_marks()
+            | cells._likeness_marks()
+            | cells._number_marks()
+            | sums(content, grid)
+            | other_results(content, grid)
         )
         return cells
 

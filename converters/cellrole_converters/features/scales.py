@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Bytes: TypeAlias = NDArray[np.uint8]
 Features: TypeAlias = dict[str, NDArray[Any]]  # by name: bytes or booleans
 
-_LOGARITHMS = np.round(255 * (1 - 1 / (1 + np.log1p(np.arange(4096))))).astype(np.uint8)
+_LOGARITHMS = np.round(255 * (np.log1p(np.arange(512)) / np.log(512)) ** 0.55).astype(np.uint8)
 
 
 def amount(counts: NDArray[Any]) -> Bytes:

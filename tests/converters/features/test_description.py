@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cellrole_converters.features import bands
-from cellrole_converters.features.arithmetic import sums
+from cellrole_converters.features.arithmetic import other_results, sums
 from cellrole_converters.features.content import Content
 from cellrole_converters.features.description import FEATURE_COUNT, describe
 from cellrole_converters.features.grid import Grid
@@ -25,6 +25,24 @@ def test_sums_on_each_side():
     assert summed(SALES[::-1], "sum_of_below") == [42, 65]
     assert summed([[1, 5, 6], [2, 7, 9]], "sum_of_left") == [6, 9]
     assert summed([[6, 1, 5], [9, 2, 7]], "sum_of_right") == [6, 9]
+
+
+def test_a_grand_total_leaves_the_subtotals_out():
+    column = [1204, 2311, 3515, 4107, 1900.5, 6007.5, 9522.5]
+    assert summed([[value] for value in column], "sum_of_above") == [3515, 6007.5, 9522.5]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "expected"),
+    [
+        ("sum_of_alternate", [[3515, 100, 1204, 34, 2311, 67]], [3515]),
+        ("calculated", [[12, 7, 84], [900, 130, 770], [12, 7, 90]], [84, 770]),
+        ("mean_of_above", [[100], [300], [800], [400]], [400]),
+    ],
+)
+def test_other_results(name, rows, expected):
+    sheet = sheet_of(rows)
+    assert sheet.numbers[other_results(Content.of(sheet), Grid.of(sheet))[name]].tolist() == expected
 
 
 def test_one_small_sum_is_taken_for_chance_and_a_long_one_is_not():

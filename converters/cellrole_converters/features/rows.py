@@ -1,4 +1,4 @@
-"""Features of whole rows and columns. Only those that hold a cell count."""
+"""Features of whole rows. Only those that hold a cell count."""
 
 from typing import Any
 
@@ -6,39 +6,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features import words
-from cellrole_converters.features.grid import run_starts
+from cellrole_converters.features.grid import place_in_run, run_starts
 from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.scales import Features, amount, balance, share, shifted
 from cellrole_converters.sheet import Indices
 
-_COLUMN_MARKS = (
-    *("wordy", "numeric", "year", "date", "decimal", "bold", "repeated_in_column", "aggregate", "formula"),
-    *("sum_of_left", "sum_of_right", "shape_as_above", "text_as_above", "counts_down", "above_is_less"),
-    *("left_is_less", "right_is_less", "zero_padded", "hundred", "missing"),
-)
-_OF_ADJACENT_COLUMNS = ("numeric", "wordy", "fullness", "shape_as_above", "decimal", "headed_total")
 _OF_ADJACENT_ROWS = (
     *("cells", "fullness", "wordy", "numeric", "year", "bold", "filled", "bottom", "indented_start", "lead_length"),
     *("family_as_below", "usual_family", "lead_total", "lead_note", "lead_colon", "merged", "any_sum"),
     *("is_wide", "lead_table", "lead_stop", "font_size"),
 )
 _OF_FARTHER_ROWS = ("fullness", "numeric", "indented_start")
-_HEADED = {"total": words.TOTAL, "statistic": words.STATISTIC, "key": words.KEY, "unit": words.UNIT}
+_SHORTEST_LIST = 12
 _FAR = 4095
 
 
-def steps_since(marked: NDArray[np.bool_]) -> Indices:
+def _steps_since(marked: NDArray[np.bool_]) -> Indices:
     """How far back the last marked entry lies, not counting the entry itself."""
     places = np.arange(len(marked))
     last = np.maximum.accumulate(np.where(marked, places, -2 * _FAR))
     return np.append(_FAR, places[1:] - last[:-1])[: len(marked)]
-
-
-def place_in_run(starts: NDArray[np.bool_]) -> tuple[Indices, Indices]:
-    """How many entries of its run lie before each entry, and how many after."""
-    firsts = np.flatnonzero(starts)
-    run_of, places = np.cumsum(starts) - 1, np.arange(len(starts))
-    return places - firsts[run_of], np.append(firsts[1:], len(starts))[run_of] - places - 1
 
 
 def _nearby_maximum(values: NDArray[Any], reach: int) -> NDArray[Any]:
@@ -113,10 +100,19 @@ def _lead(cells: Cells) -> Features:
     }
 
 
+def _listed(wide: NDArray[np.bool_], lengths: NDArray[Any]) -> NDArray[np.bool_]:
+    """Narrow rows that are too many, for their length, to be titles or notes. They are a list, and count as wide."""
+    stretch_of = np.cumsum(run_starts(wide)) - 1
+    rows = np.bincount(stretch_of)
+    mean_lengths = np.bincount(stretch_of, lengths) / rows
+    return np.asarray((rows >= np.maximum(_SHORTEST_LIST, 0.8 * mean_lengths))[stretch_of])
+
+
 def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features:
     """Where each row lies among wide rows, rows of numbers, blank rows and rows like itself."""
     starts, places = cells.grid.row_starts, np.arange(len(counts))
     wide = (counts > 1) & (counts >= 0.4 * _nearby_maximum(counts, 3))
+    wide |= _listed(wide, cells.content["length"][starts])
     numeric = wide & (total["numeric"] - total["counts_across"] >= np.maximum(0.25 * counts, 1))
     features: Features = {
         "from_top": amount(places),
@@ -128,13 +124,13 @@ def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features
         features[f"is_{name}"] = marked
         features[f"{name}_above"] = amount(above)
         features[f"{name}_below"] = amount(marked.sum() - above - marked)
-        features[f"since_{name}"] = amount(steps_since(marked))
-        features[f"until_{name}"] = amount(steps_since(marked[::-1])[::-1])
+        features[f"since_{name}"] = amount(_steps_since(marked))
+        features[f"until_{name}"] = amount(_steps_since(marked[::-1])[::-1])
     features["is_high"] = ~numeric & np.where(numeric.any(), np.cumsum(numeric) == 0, np.cumsum(wide) <= 1)
     features["heading_is_next"] = features["until_heading"] < features["until_numeric"]
     features["heading_was_last"] = features["since_heading"] < features["since_numeric"]
     noted = ((cells.content["first_topics"][starts] & words.NOTE) > 0) & ~wide
-    features["after_note"] = noted | (steps_since(noted) < steps_since(wide))
+    features["after_note"] = noted | (_steps_since(noted) < _steps_since(wide))
     patterns = np.add.reduceat((cells.grid.column_of + 7) ** 3 * (cells.families + 1) ** 2, starts)
     _, pattern_of, alike = np.unique(patterns, return_inverse=True, return_counts=True)
     features["rows_alike"] = share(alike[pattern_of] / len(counts))
@@ -161,34 +157,4 @@ def _among_texts(rows: Features) -> Features:
         **{f"{name}_outdoes_earlier": marked for name, marked in zip(names, values > earlier, strict=True)},
         **{f"{name}_outdone": marked for name, marked in zip(names, values < largest, strict=True)},
         **{f"{name}_earlier": marked for name, marked in zip(names[:3], earlier > 0, strict=False)},
-    }
-
-
-def column_features(cells: Cells, rows: Features) -> Features:
-    grid = cells.grid
-    in_numeric_row, in_wide_row = (rows[name][grid.row_of] for name in ("is_numeric", "is_wide"))
-    # Titles, notes and headers would blur what a column holds, so the rows of numbers outweigh them.
-    weights = (1 + 7 * in_wide_row + 56 * in_numeric_row).astype(np.uint8)[grid.by_column]
-    marks = cells.stack(_COLUMN_MARKS).take(grid.by_column, axis=1) * weights
-    totals = np.add.reduceat(weights, grid.column_starts, dtype=np.int32)
-    shares = np.add.reduceat(marks, grid.column_starts, axis=1, dtype=np.int32) / totals
-    features: Features = dict(zip(_COLUMN_MARKS, share(shares), strict=True))
-    heading = (in_wide_row | rows["indented_start"][grid.row_of]) & ~in_numeric_row & rows["is_high"][grid.row_of]
-    topics = np.bitwise_or.reduceat((cells.content["topics"] * heading)[grid.by_column], grid.column_starts)
-    features |= {f"headed_{name}": (topics & topic) > 0 for name, topic in _HEADED.items()}
-    places, full = np.arange(len(totals)), totals > 0.2 * totals.max()
-    gaps = np.diff(cells.sheet.columns[grid.by_column[grid.column_starts]], prepend=-2)
-    features |= {
-        "fullness": share(totals / totals.max()),
-        "from_left": amount(places),
-        "from_right": amount(places[::-1]),
-        "after_gap": gaps > 1,
-    }
-    coded = (features["shape_as_above"] > 200) | (features["counts_down"] > 128) | (features["zero_padded"] > 0)
-    numeric, wordy = ((features[name] > 128) & full for name in ("numeric", "wordy"))
-    for name, marked in (("numeric", numeric), ("wordy", wordy), ("measure", numeric & ~coded)):
-        before = np.cumsum(marked) - marked
-        features[f"{name}_before"], features[f"{name}_after"] = amount(before), amount(marked.sum() - before - marked)
-    return features | {
-        f"{name}{step:+}": shifted(features[name], step) for name in _OF_ADJACENT_COLUMNS for step in (-1, 1)
     }
