@@ -32,6 +32,7 @@ def labelling(drawn_by):
             "created_at": MOMENT,
             "updated_at": MOMENT,
             "updated_by": 1,
+            "lead_time": 20,
             "created_username": f"A Name {name}@example.com, 1",
             "result": label_regions(TASK, ranges, DEFAULT_ROLES),
         }
