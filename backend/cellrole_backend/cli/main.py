@@ -1,4 +1,5 @@
 import sys
+import warnings
 
 import typer
 
@@ -24,6 +25,7 @@ for command in (
 
 def main() -> None:
     show_log()
+    warnings.simplefilter("ignore", SyntaxWarning)  # label-studio-tools raises one as it is first compiled
     try:
         app()
     except CellroleError as error:

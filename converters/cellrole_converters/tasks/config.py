@@ -38,6 +38,7 @@ _BASE_BY_NAME = {
     "other": "other|ignore|junk|noise|skip|misc",
 }
 
+# The picture loses half its saturation here, or a brightly filled sheet would drown the roles' colours.
 _TEMPLATE = """\
 <View>
   <Style>
@@ -45,7 +46,7 @@ _TEMPLATE = """\
     .sheet .lsf-object{{grid-area:1/1}}
     .sheet div:has(.lsf-image){{width:max-content!important;max-width:none!important;max-height:none!important}}
     .sheet .lsf-image,.sheet img{{position:static!important;display:block;width:auto!important;height:auto!important}}
-    .sheet img{{max-width:none!important}}
+    .sheet img{{max-width:none!important;filter:saturate(.5)}}
     .sheet [class^=filler],.sheet canvas:first-child,.sheet .lsf-toolbar{{display:none!important}}
     .sheet .lsf-object:last-child img{{opacity:0}}
     .halved{{display:none}}
@@ -70,7 +71,7 @@ _TEMPLATE = """\
     </Choices>
   </View>
   <View style="display:none">
-    <RectangleLabels name="{pre}" toName="{pre_image}" opacity="0.13">
+    <RectangleLabels name="{pre}" toName="{pre_image}" opacity="0.15" strokeWidth="2">
 {hidden_labels}
     </RectangleLabels>
   </View>

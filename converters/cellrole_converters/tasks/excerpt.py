@@ -28,7 +28,7 @@ class Omissions(NamedTuple):
     def to_excerpt(self, edges: Coordinates) -> Coordinates:
         """How many lines are kept before each edge."""
         spans = self.spans[:, 0].searchsorted(edges)
-        overshoot = np.maximum(np.append(0, self.spans[:, 1])[spans] - edges, 0)
+        overshoot = np.maximum(np.insert(self.spans[:, 1], 0, 0)[spans] - edges, 0)
         moved: Coordinates = (edges - self._omitted()[spans] + overshoot).astype(np.int32)
         return moved
 

@@ -64,7 +64,7 @@ def _inside_runs(differences: NDArray[np.uint8], plan: _Plan) -> NDArray[np.bool
 def _bands(filled: Coordinates, folded: NDArray[np.bool_], long_blank: int) -> Bands:
     """One band for each line that is shown, each run of folded ones and each long gap."""
     continues_fold = folded & np.append(False, folded[:-1])
-    after_previous = np.append(0, filled[:-1] + 1)
+    after_previous = np.insert(filled[:-1] + 1, 0, 0)
     gaps = np.where(continues_fold, 0, filled - after_previous)
     short = np.flatnonzero((gaps > 0) & (gaps < long_blank))
     blank_lines = [after_previous[short[gaps[short] > offset]] + offset for offset in range(long_blank - 1)]

@@ -140,10 +140,10 @@ class ProjectLoop:
 
     def _look(self) -> None:
         context, studio = self._context, self._context.studio
-        project = get_project(studio, self.project)
         if not keep_connected(studio, self.project, context.address, context.recipe.as_json()):
             self._pool = self._queue = None
             raise CellroleError("it is not connected to this backend; `cellrole add` connects it")
+        project = get_project(studio, self.project)
         repair_settings(studio, project)
         if self._pool is None or self._queue is None or self._pool.role_set != project.role_set:
             tasks, cache = ProjectTasks(studio, self.project), studio.home.cache / str(self.project)
