@@ -7,7 +7,7 @@ from cellrole.results import SheetResult, Table
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import load_starter
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.output import find_inputs
+from cellrole_converters.manifest import find_inputs
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.table import DateOrder, DecimalSign, Spelling

@@ -10,12 +10,11 @@ import pandas as pd
 from cellrole_converters.ranges import cell_name
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Coordinates, Sheet
-from cellrole_converters.tables.combining import Schema, header_key, with_source
+from cellrole_converters.tables.combining import Schema, header_key, settle, spellings_of, with_source
 from cellrole_converters.tables.extraction import Extraction
 from cellrole_converters.tables.frames import to_frame
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
-    COLUMN_FIELDS,
     LEFTOVER_FIELDS,
     describe_column,
     list_captions,
@@ -58,7 +57,7 @@ class Table:
     @cached_property
     def columns(self) -> pd.DataFrame:
         """For each column of `frame`: its letter, its type, whether it is derived, and its whole header."""
-        return pd.DataFrame(map(describe_column, self._columns), columns=COLUMN_FIELDS).set_index("column")
+        return pd.DataFrame(map(describe_column, self._columns)).set_index("column")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +87,8 @@ def combine(tables: Iterable[Table]) -> list[pd.DataFrame]:
 
 
 def _stacked(parts: list[list[Column]]) -> list[Column]:
-    schema = Schema()
+    proven = set().union(*map(spellings_of, parts))
+    parts, schema = [settle(columns, proven) for columns in parts], Schema()
     for columns in parts:
         schema.widen(columns)
     return [

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cellrole_converters.defusing import undefuse
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.output import undefuse
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, PAPER_ROLES, TABLE, UNLABELLED, CellRoles, RoleSet

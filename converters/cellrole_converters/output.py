@@ -1,36 +1,15 @@
-"""Writing safely: text stays text, output appears whole or not at all, and nothing of the user's is overwritten."""
+"""Writing safely: output appears whole or not at all, and nothing of the user's is overwritten."""
 
-import json
 import os
-import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.sources import Source, file_hash, find_sources
-
-MANIFEST = ".cellrole-output.json"  # which files of a folder Cellrole wrote, with their hashes
-
-_FORMULA = re.compile(r"[\t\r]|\s*[-+=@]")
-_HARMLESS = re.compile(r"-+|[-+][$€£¥]?[.,]?\d[\d.,\u00a0\u202f ]*(?:[eE][-+]?\d+)?[%$€£¥]?")
-
-
-def defuse(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet program would run as a formula."""
-    return f"'{text}" if _needs_apostrophe(text) else text
-
-
-def undefuse(text: str) -> str:
-    return text[1:] if text.startswith("'") and _needs_apostrophe(text) else text
-
-
-def _needs_apostrophe(text: str) -> bool:
-    bare = text.lstrip("'")  # text that looks defused already is defused again, so that it can be told apart
-    return _FORMULA.match(bare) is not None and not _HARMLESS.fullmatch(bare)
+from cellrole_converters.manifest import MANIFEST, read_manifest, real_path, write_manifest
+from cellrole_converters.sources import file_hash
 
 
 @contextmanager
@@ -41,7 +20,7 @@ def staged_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
             raise CellroleError(f"{path}: is a folder; name a file to write")
         if path.is_file() and _identity(path) in _identities(inputs):
             raise CellroleError(f"{path}: is an input, and will not be overwritten")
-        target = _real(path)
+        target = real_path(path)
         is_stream = (path.exists() and not path.is_file()) or _is_descriptor(path)
         with _scratch(None if is_stream else target.parent) as scratch:
             staged = scratch / path.name
@@ -70,39 +49,20 @@ def staged_folder(
             raise CellroleError(f"{folder}: is a file; name a folder to write into")
         protected = _identities(inputs)
         _refuse_clashes(folder, names, _replaceable(folder, command, protected))
-        with _scratch(_real(folder)) as scratch:
+        with _scratch(real_path(folder)) as scratch:
             staged = scratch / "new"
             staged.mkdir()
             yield staged
             files = {
                 path.relative_to(staged).as_posix(): file_hash(path) for path in staged.rglob("*") if path.is_file()
             }
-            (staged / MANIFEST).write_text(json.dumps({"command": command, "files": files}), encoding="utf-8")
+            write_manifest(staged, command, files)
             if folder.exists():
                 earlier = _replaceable(folder, command, protected)
                 _refuse_clashes(folder, files, earlier)
                 _exchange(folder, earlier, staged, [*files, MANIFEST], scratch / "old")
             else:
-                _move(staged, _real(folder))
-
-
-def find_inputs(paths: Sequence[Path]) -> list[Source]:
-    """`find_sources`, less what Cellrole wrote into the folders. A file or subfolder that is named itself counts."""
-    named, folders = set(paths), {_real(path) for path in paths if os.path.isdir(path)}  # noqa: PTH112 (it never raises)
-
-    @cache
-    def written_at_or_above(folder: Path) -> frozenset[Path]:
-        above = frozenset() if folder in folders or folder.parent == folder else written_at_or_above(folder.parent)
-        own = _read_manifest(folder)[1]
-        return above | {folder / name for name in own} if own else above
-
-    def is_output(path: Path) -> bool:
-        return path in written_at_or_above(path.parent)
-
-    sources = [source for source in find_sources(paths) if source.path in named or not is_output(_real(source.path))]
-    if not sources:
-        raise CellroleError(f"found no spreadsheet in {', '.join(map(str, paths))}")
-    return sources
+                _move(staged, real_path(folder))
 
 
 @contextmanager
@@ -124,10 +84,6 @@ def _scratch(near: Path | None) -> Iterator[Path]:
         yield Path(name)
 
 
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
-
-
 def _is_descriptor(path: Path) -> bool:
     """/dev/stdout leads to an ordinary file when the shell redirects it."""
     return path.absolute().as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/"))
@@ -142,19 +98,13 @@ def _identities(paths: Iterable[Path]) -> set[tuple[int, int]]:
     return {_identity(path) for path in paths if os.path.isfile(path)}  # noqa: PTH113 (it never raises)
 
 
-def _read_manifest(folder: Path) -> tuple[str, dict[str, str]]:
-    try:
-        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        return manifest["command"], dict(manifest["files"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return "", {}
-
-
 def _replaceable(folder: Path, command: str, protected: set[tuple[int, int]]) -> set[str]:
     """The files of the earlier run that are still as it wrote them, and are no input now."""
-    earlier_command, hashes = _read_manifest(folder)
-    real = _real(folder)
-    present = {name: path for name in hashes if (path := _real(folder / name)).is_file() and path.is_relative_to(real)}
+    earlier_command, hashes = read_manifest(folder)
+    real = real_path(folder)
+    present = {
+        name: path for name in hashes if (path := real_path(folder / name)).is_file() and path.is_relative_to(real)
+    }
     if present and earlier_command != command:
         raise CellroleError(f"{folder}: holds the output of another command; choose another folder")
     unchanged = {
@@ -164,14 +114,14 @@ def _replaceable(folder: Path, command: str, protected: set[tuple[int, int]]) ->
 
 
 def _refuse_clashes(folder: Path, names: Iterable[str], replaceable: set[str]) -> None:
-    real = _real(folder)
+    real = real_path(folder)
     for name in names:
         path = folder / name
         if name not in replaceable and os.path.lexists(path):
             raise CellroleError(
                 f"{path}: is an input or holds your own work, and will not be overwritten; choose another folder"
             )
-        if not _real(path.parent).is_relative_to(real):
+        if not real_path(path.parent).is_relative_to(real):
             raise CellroleError(f"{path.parent}: is a link that leads out of {folder}; choose another folder")
 
 

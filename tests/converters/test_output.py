@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cellrole_converters.defusing import defuse, undefuse
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.output import defuse, find_inputs, staged_file, staged_folder, undefuse
+from cellrole_converters.manifest import find_inputs
+from cellrole_converters.output import staged_file, staged_folder
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+cmd", "-1+1", "@SUM(A1)", "\t=1", " =1", "-A1", "'=1"])

@@ -73,6 +73,6 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
 
 
 def _render(model: "Model", options: "OutputOptions", file: str, sha256: str, sheet: "Sheet") -> "RenderedSheet":
-    from cellrole_converters.tables.writing import render_sheet
+    from cellrole_converters.tables.rendering import render_sheet
 
     return render_sheet(file, sha256, sheet, model.predict(sheet).roles, model.role_set, options)

@@ -9,7 +9,7 @@ import typer
 
 from cellrole_backend.cli.console import counted, say, tracked
 from cellrole_converters.batch import Failure, map_sources
-from cellrole_converters.output import find_inputs
+from cellrole_converters.manifest import find_inputs
 from cellrole_converters.sheetwise import Sheetwise, SheetWork
 from cellrole_converters.sources import Source
 

@@ -27,7 +27,7 @@ from cellrole_converters.tables.table import (
     Type,
     text_column,
 )
-from cellrole_converters.tables.totals import derived_by_role, labelled_totals, summing_lines
+from cellrole_converters.tables.totals import closing_statistics, derived_by_role, labelled_totals, summing_lines
 from cellrole_converters.tables.values import Reading, read_columns
 
 
@@ -52,9 +52,10 @@ def assemble(grid: Grid, borrowed: int, spelling: Spelling) -> Table | None:
     headings = read_header(grid, np.flatnonzero(lines == Line.HEADER), (cells != NO_CELL).any(axis=0), label_count)
     places = np.array(list(headings))
     is_label = places < max(label_count, 1)
-    readings = read_columns(grid.page, cells[:, places], is_label, (derived | suspects)[records], spelling)
+    footing = _footing(grid, records, derived | suspects)
+    readings = read_columns(grid.page, cells[:, places], is_label, footing, spelling)
     own = _named(grid, headings, readings, derived_places)
-    derived = _with_sums(records, [own[at] for at in np.flatnonzero(~is_label)], derived, suspects, paths)
+    derived = _with_sums(grid, records, [own[at] for at in np.flatnonzero(~is_label)], derived, suspects, paths)
     columns = [
         *group_columns(grid, lines, paths, label_place),
         *own,
@@ -89,6 +90,14 @@ def _keep_empty_groups(lines: Lines, paths: Paths) -> None:
             lines[line] = Line.RECORD
 
 
+def _footing(grid: Grid, records: Indices, totals: Mask) -> Mask:
+    """The records that are totals, or whose label stands amid the values as a total's does: an invoice's "VAT"."""
+    places, totals = grid.filled[records].argmax(axis=1), totals[records]
+    is_inset = (places > 0) & ~grid.page.figures[grid.first_cells[records]]
+    footing: Mask = totals | (is_inset & np.isin(places, places[totals & is_inset]))
+    return footing
+
+
 def _named(grid: Grid, headings: dict[int, Heading], readings: list[Reading], derived: Mask) -> list[Column]:
     names = [heading.name or f"column_{position + 1}" for position, heading in enumerate(headings.values())]
     names = unique_names(names, reserved=(*GROUPS, *TRAILING))
@@ -105,22 +114,24 @@ def _named(grid: Grid, headings: dict[int, Heading], readings: list[Reading], de
     ]
 
 
-def _with_sums(records: Indices, columns: list[Column], derived: Mask, suspects: Mask, paths: Paths) -> Mask:
+def _with_sums(
+    grid: Grid, records: Indices, columns: list[Column], derived: Mask, suspects: Mask, paths: Paths
+) -> Mask:
     numbers = [column.values for column in columns if column.type in NUMERIC]
-    parts = members(paths)
-    if not numbers or not (parts or suspects.any()):
+    if not numbers:
         return derived
     values = np.full((len(derived), len(numbers)), np.nan)
     values[records] = np.column_stack(numbers)
-    return summing_lines(values, derived, suspects, parts)
+    derived = summing_lines(values, derived, suspects, members(paths))
+    return derived | closing_statistics(grid, records, values, derived)
 
 
 def _marks(grid: Grid, columns: list[Column], readings: list[Reading]) -> list[Column]:
     """What the cells said that their values cannot: why one is missing, or that it is provisional."""
-    marks: list[list[str]] = [[] for _ in columns[0].values] if any(len(each.marked) for each in readings) else []
+    marks: list[list[str]] = [[] for _ in columns[0].values] if any(each.marked for each in readings) else []
     for column, reading in zip(columns, readings, strict=True):
         assert column.cells is not None
-        for position in reading.marked.tolist():
+        for position in reading.marked:
             marks[position].append(f"{column.name}: {grid.page.texts[column.cells[position]]}")
     return [text_column(MARKS, ["; ".join(each) for each in marks])] if marks else []
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,32 +35,35 @@ _DATE = re.compile(
 _LAST_SHORT_YEAR = 68  # as POSIX has it: 68 is 2068, and 69 is 1969
 
 
-class OpenOrderError(Exception):
-    """The texts are dates, but do not tell which."""
+class Dates(NamedTuple):
+    """Texts that are all dates."""
+
+    days: dict[str, NDArray[np.float64]]  # since the epoch, under each order of day and month that fits them all
+    has_short_years: bool
+    is_dotted: bool
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the texts leave the century or the order in doubt. Nobody writes the month first with dots."""
+        first, *others = self.days.values()
+        return self.has_short_years or (not self.is_dotted and any((other != first).any() for other in others))
 
 
-def read_dates(texts: Sequence[str], order: str | None) -> NDArray[np.float64] | None:
-    """Days since the epoch, or None unless all are dates. `order` settles what the texts leave open."""
+def read_dates(texts: Sequence[str]) -> Dates | None:
+    """None unless all are dates."""
     matches = {}
     for text in dict.fromkeys(texts):
         if len(text) > 48 or not (match := _DATE.fullmatch(text.lower())):
             return None
         matches[text] = match
     readings = {}
-    for candidate in (DAY_FIRST, MONTH_FIRST):
-        try:
-            readings[candidate] = {text: _days(match, candidate) for text, match in matches.items()}
-        except (ValueError, KeyError):
-            continue
-    if not readings:
-        return None
-    short_years = any(len(match["first"]) != 4 and len(match["third"]) < 4 for match in matches.values())
-    days = readings.get(order or DAY_FIRST) or next(iter(readings.values()))
-    # Nobody writes the month first with dots.
+    for order in (DAY_FIRST, MONTH_FIRST):
+        with suppress(ValueError, KeyError):
+            days = {text: _days(match, order) for text, match in matches.items()}
+            readings[order] = np.array([days[text] for text in texts])
+    has_short_years = any(len(match["first"]) != 4 and len(match["third"]) < 4 for match in matches.values())
     is_dotted = all(match["separator"].startswith(".") for match in matches.values())
-    if not order and (short_years or (not is_dotted and any(other != days for other in readings.values()))):
-        raise OpenOrderError
-    return np.array([days[text] for text in texts])
+    return Dates(readings, has_short_years, is_dotted) if readings else None
 
 
 def _days(match: re.Match[str], order: str) -> float:

@@ -13,15 +13,9 @@ from cellrole_converters.tables.boxes import find_tables
 from cellrole_converters.tables.captions import attach
 from cellrole_converters.tables.grid import Mask, Page
 from cellrole_converters.tables.lines import split_at_new_headers
-from cellrole_converters.tables.table import UNSAID, Spelling, Table
+from cellrole_converters.tables.table import UNSAID, Caption, Spelling, Table
 
 _TITLE_ROWS = 6
-
-
-class Caption(NamedTuple):
-    cell: int
-    is_title: bool
-    table: int | None  # the position of the nearest table, if the sheet has any
 
 
 class Extraction(NamedTuple):

@@ -1,7 +1,8 @@
 """The cells of one box as a matrix, without its blank rows and columns."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -114,7 +115,7 @@ class Grid:
         return cells
 
     def has(self, *roles: int) -> Mask:
-        found: Mask = np.logical_or.reduce([self.roles == role for role in roles])
+        found: Mask = reduce(or_, (self.roles == role for role in roles))
         return found
 
     def take(self, lines: Indices) -> "Grid":

@@ -30,6 +30,7 @@ def mentions_total(text: str) -> bool:
     return bool(topics_of(text)[0] & TOTAL)
 
 
+@lru_cache(maxsize=1 << 14)
 def is_total(text: str) -> bool:
     """Whether a label says "total" and nothing else."""
     words = set(_WORD.findall(text.lower())) - _BESIDE_TOTAL
@@ -69,15 +70,17 @@ def count_label_places(grid: Grid, records: Indices) -> int:
         cells = grid.cells[records, place]
         cells = cells[cells != NO_CELL]
         cells = cells[:: 1 + len(cells) // _SAMPLE]
-        is_label = grid.page.sheet.kinds[cells] == Kind.DATE
-        for position, cell in enumerate(cells.tolist()):
-            text = grid.page.texts[cell]
-            is_label[position] |= bool(YEAR.fullmatch(text) if grid.page.figures[cell] else any(map(str.isalnum, text)))
+        texts, figures = grid.page.texts[cells].tolist(), grid.page.figures[cells].tolist()
+        is_label = (grid.page.sheet.kinds[cells] == Kind.DATE) | np.fromiter(map(_could_label, texts, figures), bool)
         if not called_labels[place] and 2 * is_label.sum() < len(cells):
             if place:
                 return 0 if is_numbered and place == 1 else place
             is_numbered = True
     return len(grid.columns)
+
+
+def _could_label(text: str, is_figure: bool) -> bool:
+    return YEAR.fullmatch(text) is not None if is_figure else any(map(str.isalnum, text))
 
 
 def fill_labels(grid: Grid, records: Indices, label_count: int, derived: Mask) -> Indices:
@@ -119,7 +122,11 @@ def _is_written_once(grid: Grid, records: Indices, place: int, label_count: int,
     has_inner = filled[~own, place + 1 : max(label_count, place + 2)].any(axis=1).all()
     inner = grid.texts[plain, place + 1]
     goes_round = own.sum() > 1 and len(set(inner[own])) == 1
-    return bool(has_inner and (texts[1:] != texts[:-1]).all() and (place + 1 < label_count or goes_round))
+    if not has_inner or (texts[1:] == texts[:-1]).any():
+        return False
+    # A remark that few rows have, such as "Dr" or "VIP", stands alone or comes again. An outermost label does neither.
+    is_remark = len(set(texts)) < max(2, len(texts)) and not place and not grid.figures[plain[0], place]
+    return bool(goes_round or (place + 1 < label_count and (derived.any() or not is_remark)))
 
 
 def _stretch(own: Mask, derived: Mask) -> Mask:

@@ -1,7 +1,6 @@
 """What each row of a box is for."""
 
 import re
-from enum import IntEnum
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -19,7 +18,9 @@ _LONG_FOR_A_NAME = 40
 _DEEPEST_HEADER = 16
 
 
-class Line(IntEnum):
+class Line:
+    """Plain integers, which NumPy compares several times faster than an enum's members."""
+
     RECORD = 0
     HEADER = 1
     REPEAT = 2  # the header once more
@@ -153,8 +154,11 @@ def _settle_body(grid: Grid, lines: Lines, start: int) -> None:
     alone = grid.filled.sum(axis=1) == 1
     roles = grid.page.roles[grid.first_cells]
     top_texts = set(grid.page.texts[grid.first_cells[:start]])
-    for line in (start + np.flatnonzero((alone | (lines != Line.RECORD))[start:])).tolist():
-        if lines[line] == Line.ASIDE:
+    is_banner = _banners(grid)
+    for line in (start + np.flatnonzero((alone | is_banner | (lines != Line.RECORD))[start:])).tolist():
+        if is_banner[line] and lines[line] == Line.RECORD:
+            lines[line] = Line.GROUP
+        elif lines[line] == Line.ASIDE:
             if roles[line] == TITLE and grid.page.texts[grid.first_cells[line]] not in top_texts:
                 lines[line] = Line.GROUP
             elif roles[line] == NOTE and _fills_text_columns(grid, line):
@@ -163,6 +167,16 @@ def _settle_body(grid: Grid, lines: Lines, start: int) -> None:
             lines[line] = Line.GROUP if _says_one_thing(grid, line) else Line.RECORD
         elif roles[line] != GROUP_HEADER:
             lines[line] = Line.GROUP if _heads_what_follows(grid, line, roles[line] == HEADER) else Line.RECORD
+
+
+def _banners(grid: Grid) -> Mask:
+    """Lines with one phrase in every cell, over figures: a merged group's name, as some programs save it."""
+    found = np.zeros(len(grid.rows), bool)
+    if len(grid.columns) > 2:
+        wordy = np.flatnonzero(~grid.figures[:-1].any(axis=1) & grid.figures[1:].any(axis=1))
+        for line in wordy[(grid.texts[wordy] == grid.texts[wordy, :1]).all(axis=1)].tolist():
+            found[line] = not is_mark(grid.texts[line, 0])
+    return found
 
 
 def _fills_text_columns(grid: Grid, line: int) -> bool:

@@ -1,17 +1,25 @@
 """The rows of the lists that come with the tables."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from cellrole_converters.ranges import cell_name
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Kind, Sheet
-from cellrole_converters.tables.extraction import Caption
-from cellrole_converters.tables.table import IS_DERIVED, Column, Table
+from cellrole_converters.tables.table import IS_DERIVED, Caption, Column, Table
 
 TABLE_FIELDS = ("range", "rows", "columns", "derived_rows", "derived_columns", "title", "notes")
-COLUMN_FIELDS = ("column", "source_column", "type", "is_derived", "header", "remark")
 CAPTION_FIELDS = ("cell", "role", "text")
 LEFTOVER_FIELDS = ("cell", "role", "text", "number")
+
+
+class ColumnEntry(NamedTuple):
+    column: str
+    source_column: str
+    type: str
+    is_derived: bool
+    header: str
+    remark: str
 
 
 def describe_table(table: Table) -> tuple[object, ...]:
@@ -21,8 +29,9 @@ def describe_table(table: Table) -> tuple[object, ...]:
     return table.box.a1, len(table), len(own), derived_rows, derived_columns, table.title, "\n".join(table.notes)
 
 
-def describe_column(column: Column) -> tuple[object, ...]:
-    return column.name, column.letter, column.type.value, column.derived, " | ".join(column.header), column.remark
+def describe_column(column: Column) -> ColumnEntry:
+    header = " | ".join(column.header)
+    return ColumnEntry(column.name, column.letter, column.type.value, column.derived, header, column.remark)
 
 
 def list_captions(sheet: Sheet, captions: list[Caption]) -> list[tuple[int | None, str, str, str]]:

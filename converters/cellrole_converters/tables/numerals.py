@@ -27,6 +27,7 @@ _TO_PYTHON = {
     COMMA: str.maketrans(_COMMON | {".": None, ",": "."}),
 }
 _CODE = re.compile(r"\n(?:[-+(]?0\d|\+\d{8})")  # a leading zero, or a telephone number
+_NO_SECTION = re.compile(r"[^\d.\n]|\.0\d|\.\d{3}")
 _BELOW_ONE = {POINT: re.compile(r"(?<![\d.,])0\."), COMMA: re.compile(r"(?<![\d.,])0,")}
 _EXACT_DIGITS = 15
 
@@ -67,6 +68,8 @@ def read_numerals(texts: Sequence[str]) -> Numerals | None:
     patterns = [pattern for shape in set(shapes) if (pattern := _study(shape))]
     if len(shapes) != len(texts) or len(patterns) < len(set(shapes)) or _CODE.search("\n" + lines):
         return None
+    if _are_sections(lines):
+        return None
     decimals = frozenset.intersection(*(pattern.decimals for pattern in patterns))
     if len(decimals) > 1:
         decimals = frozenset(sign for sign in decimals if _BELOW_ONE[sign].search(lines)) or decimals
@@ -93,6 +96,14 @@ def _study(shape: bytes) -> _Pattern | None:
     if not decimals or is_long_code or is_odd:
         return None
     return _Pattern(decimals, separated, "".join(units), "(" in before, any(sign in before for sign in _MINUSES))
+
+
+def _are_sections(lines: str) -> bool:
+    """Sections and versions go from 1.9 to 1.10, which is not 1.1. Amounts have as many decimals throughout."""
+    if ".10" not in lines or _NO_SECTION.search(lines):
+        return False
+    texts = set(lines.split("\n"))
+    return any(text.endswith(".10") and not texts.isdisjoint((text[:-1], f"{text[:-2]}9")) for text in texts)
 
 
 def _brackets_mean_minus(texts: Sequence[str], patterns: list[_Pattern]) -> bool:

@@ -1,44 +1,21 @@
 """All that is written about one sheet, made ready in a worker."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from importlib import import_module
+from dataclasses import replace
 from io import BytesIO
-from typing import IO, Literal, NamedTuple
 
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.formats.csv import safe_lines
-from cellrole_converters.tables.listing import describe_column, describe_table, list_captions, list_leftovers
-from cellrole_converters.tables.table import LEFT_AS_TEXT, UNSAID, Column, Spelling, Table
-
-
-@dataclass(frozen=True)
-class OutputOptions:
-    format: Literal["csv", "parquet", "xlsx"] = "csv"
-    combine: bool = False
-    coloured: bool = False
-    spelling: Spelling = UNSAID
-
-
-class RenderedTable(NamedTuple):
-    content: bytes | list[Column]  # the file, or the columns if they are still to be stacked
-    summary: tuple[object, ...]
-    columns: list[tuple[object, ...]]
-    open_columns: int
-
-
-class RenderedSheet(NamedTuple):
-    file: str
-    sha256: str
-    name: str
-    tables: list[RenderedTable]
-    captions: list[tuple[int | None, str, str, str]]  # the table's position, the cell, its role and its text
-    leftovers: bytes  # lines of CSV
-    leftover_count: int
-    coloured: bytes | None
+from cellrole_converters.tables.listing import (
+    describe_column,
+    describe_table,
+    list_captions,
+    list_leftovers,
+)
+from cellrole_converters.tables.table import Column, Table
+from cellrole_converters.tables.writing import OutputOptions, RenderedSheet, RenderedTable, write_table
 
 
 def render_sheet(
@@ -64,10 +41,6 @@ def render_sheet(
     return RenderedSheet(file, sha256, sheet.name, tables, captions, leftovers, len(found.leftovers), coloured)
 
 
-def write_table(stream: IO[bytes], parts: Iterable[list[Column]], options: OutputOptions) -> None:
-    import_module(f"{__package__}.formats.{options.format}").write(stream, parts)
-
-
 def _render_table(table: Table, options: OutputOptions) -> RenderedTable:
     content: bytes | list[Column]
     if options.combine:
@@ -79,5 +52,4 @@ def _render_table(table: Table, options: OutputOptions) -> RenderedTable:
     else:
         write_table(stream := BytesIO(), [table.columns], options)
         content = stream.getvalue()
-    open_columns = sum(column.remark.startswith(LEFT_AS_TEXT) for column in table.columns)
-    return RenderedTable(content, describe_table(table), list(map(describe_column, table.columns)), open_columns)
+    return RenderedTable(table.box, content, describe_table(table), list(map(describe_column, table.columns)))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +69,8 @@ class Column:
     header: tuple[str, ...] = ()  # every header text above it
     derived: bool = False
     remark: str = ""
+    spelling: str = ""  # the decimal sign or order of dates that its text proves
+    readings: dict[str, "Column"] = field(default_factory=dict)  # if left as text: what each spelling would make of it
 
     @cached_property
     def missing(self) -> NDArray[np.bool_]:
@@ -109,6 +111,12 @@ def _clock(milliseconds: int) -> str:
 
 def text_column(name: str, texts: list[str], cells: Indices | None = None) -> Column:
     return Column(name, Type.TEXT, np.array([text or None for text in texts], object), cells)
+
+
+class Caption(NamedTuple):
+    cell: int
+    is_title: bool
+    table: int | None  # the position of the nearest table, if the sheet has any
 
 
 @dataclass(eq=False)

@@ -1,26 +1,29 @@
 """A type for each column: from stored values, and from text only where the whole column leaves no doubt."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cellrole_converters.sheet import Indices, Kind
-from cellrole_converters.tables.dates import OpenOrderError, read_dates
+from cellrole_converters.tables.dates import DAY_FIRST, Dates, read_dates
 from cellrole_converters.tables.figures import is_mark
 from cellrole_converters.tables.grid import Mask, Page
 from cellrole_converters.tables.labels import without_leader
 from cellrole_converters.tables.numerals import POINT, Numerals, is_numeral, read_numerals
 from cellrole_converters.tables.table import LEFT_AS_TEXT, NO_CELL, Column, Spelling, Type
 
-_BOUND = re.compile(r"[<>≤≥]=?\s*[\d.,]+%?|[A-Za-z]{1,2}")  # "<5", or letters that stand for a suppressed value
+_BOUND = re.compile(r"[<>≤≥]=?\s*[\d.,]+%?")
+_LETTERS = re.compile(r"[A-Za-z]{1,2}")
 _FOOTNOTE = r"\*+|[†‡]|[¹²³⁴⁵⁶⁷⁸⁹]|\(\w{1,2}\)|\[\w{1,2}\]|\\\d+"
 _FLAGGED = re.compile(rf"(?:(?:{_FOOTNOTE}|[pre]\s)\s*)?(?P<number>.*?\d%?)\s*(?:{_FOOTNOTE}|[pre]|\s[PRE])?")
 _SHOWN_AS_CODE = re.compile(r"0\d+|\(?\d+\)?[- ]\d+-\d+|\d+-\d+")
 _BOOLEANS = {"true": 1.0, "false": 0.0}
 _TYPE_OF_KIND = {Kind.NUMBER: Type.NUMBER, Kind.DATE: Type.DATETIME, Kind.BOOLEAN: Type.BOOLEAN, Kind.TIME: Type.TIME}
+_IS_STORED = np.array([kind in _TYPE_OF_KIND for kind in sorted(Kind)])
+_LONG_COLUMN = 20  # values
 _LARGEST_EXACT = 2.0**53
 _OPEN_DECIMAL = f"{LEFT_AS_TEXT}: the decimal sign may be a point or a comma; settle it with --decimal"
 _OPEN_ORDER = f"{LEFT_AS_TEXT}: the order of day and month, or the century, is open; settle it with --dates"
@@ -28,7 +31,7 @@ _OPEN_ORDER = f"{LEFT_AS_TEXT}: the order of day and month, or the century, is o
 
 class Reading(NamedTuple):
     column: Column  # still without a name
-    marked: Indices  # the positions whose text says more than their value
+    marked: list[int]  # the positions whose text says more than their value
 
 
 @dataclass
@@ -54,7 +57,7 @@ def read_columns(page: Page, cells: Indices, is_label: Mask, totals: Mask, spell
 def _sort(page: Page, cells: Indices, is_label: bool, totals: Mask) -> _Parts:
     present = np.flatnonzero(cells != NO_CELL)
     kinds = page.sheet.kinds[cells[present]]
-    is_stored = (kinds != Kind.TEXT) & (kinds != Kind.ERROR)
+    is_stored = _IS_STORED[kinds]
     stored_kinds = set(kinds[is_stored].tolist())
     parts = _Parts(cells, present[is_stored], Kind(stored_kinds.pop()) if len(stored_kinds) == 1 else None)
     rest = present[~is_stored]
@@ -87,7 +90,7 @@ def _sort(page: Page, cells: Indices, is_label: bool, totals: Mask) -> _Parts:
 def _are_strays(words: list[str], stored_count: int, value_count: int) -> bool:
     """A rare word among stored values is a mark, such as "closed". So is a set phrase in a long column of figures."""
     is_rare = 9 * len(words) <= stored_count
-    return is_rare or (len(words) <= value_count and len(set(words)) <= min(3, value_count // 20))
+    return is_rare or (len(words) <= value_count and len(set(words)) <= min(3, value_count // _LONG_COLUMN))
 
 
 def _has_brackets(parts: _Parts) -> bool:
@@ -96,7 +99,7 @@ def _has_brackets(parts: _Parts) -> bool:
 
 def _set_flags_aside(parts: _Parts) -> None:
     """Among plain numbers, "12.5 p" is 12.5 with a mark, and "<5" only a mark. So is "(1)" among stored ones."""
-    numbers, marked = {}, []
+    numbers, marked, letters = {}, [], set()
     for position, text in parts.written.items():
         is_footnote = parts.kind is not None and text.startswith("(")
         if is_numeral(text) and not is_footnote:
@@ -105,8 +108,13 @@ def _set_flags_aside(parts: _Parts) -> None:
         marked.append(position)
         if len(text) < 40 and (flagged := _FLAGGED.fullmatch(text)) and is_numeral(flagged["number"]):
             numbers[position] = flagged["number"]
-        elif not (_BOUND.fullmatch(text) or (is_footnote and is_numeral(text)) or re.fullmatch(_FOOTNOTE, text)):
+        elif _LETTERS.fullmatch(text):
+            letters.add(text)
+        elif not (_BOUND.fullmatch(text) or is_mark(text) or is_numeral(text) or re.fullmatch(_FOOTNOTE, text)):
             return
+    # A letter may stand for a suppressed value. Several, among a few numbers, are sizes or grades.
+    if len(letters) > 1 and len(parts.stored) + len(numbers) < _LONG_COLUMN:
+        return
     numerals = read_numerals(list(numbers.values())) if numbers else None
     has_plain = len(parts.stored) or len(marked) < len(parts.written)
     if has_plain and (numerals or not numbers):
@@ -115,35 +123,59 @@ def _set_flags_aside(parts: _Parts) -> None:
 
 
 def _read(page: Page, parts: _Parts, decimal: str | None, date_order: str | None) -> Reading:
-    stored = parts.cells[parts.stored]
+    stored, texts = parts.cells[parts.stored], list(parts.written.values())
+    column: Column | None
     if (len(stored) and parts.kind is None) or (parts.kind == Kind.NUMBER and _are_codes(page, stored)):
-        return _as_text(page, parts.cells)
-    kind, remark, texts = parts.kind, "", list(parts.written.values())
-    values = np.full(len(parts.cells), np.nan)
-    values[parts.stored] = page.sheet.numbers[stored]
-    if numerals := parts.numerals:
-        if len(numerals.decimals) == 1 or not numerals.separated:
-            decimal = POINT if POINT in numerals.decimals else min(numerals.decimals)
-        decimal = decimal or _decimal_by_size(numerals, values[parts.stored])
-        if not decimal:
-            return _as_text(page, parts.cells, _OPEN_DECIMAL)
-        kind, values[list(parts.written)] = Kind.NUMBER, numerals.values(decimal)
+        column = None
+    elif parts.numerals:
+        column = _from_numerals(page, parts, parts.numerals, decimal)
+    elif not texts:
+        is_wordy = parts.kind is None and any(map(_is_word_or_tick, page.texts[parts.cells[parts.marked]]))
+        column = None if is_wordy else _typed(page, parts, parts.kind or Kind.NUMBER, [])
+    elif parts.kind in (None, Kind.BOOLEAN) and all(text.lower() in _BOOLEANS for text in texts):
+        column = _typed(page, parts, Kind.BOOLEAN, [_BOOLEANS[text.lower()] for text in texts])
+    elif parts.kind in (None, Kind.DATE) and (dates := read_dates(texts)):
+        column = _from_dates(page, parts, dates, date_order)
+    else:
+        column = None
+    if column is None or (column.type == Type.NUMBER and np.isinf(column.values).any()):
+        return Reading(_as_text(page, parts.cells), [])
+    return Reading(column, parts.marked)
+
+
+def _from_numerals(page: Page, parts: _Parts, numerals: Numerals, decimal: str | None) -> Column:
+    def reading(sign: str) -> Column:
         remark = {"": "", "%": "percentages, as fractions of 1"}.get(numerals.unit, f"in {numerals.unit}")
-    elif texts and kind in (None, Kind.BOOLEAN) and all(text.lower() in _BOOLEANS for text in texts):
-        kind, values[list(parts.written)] = Kind.BOOLEAN, [_BOOLEANS[text.lower()] for text in texts]
-    elif texts:
-        try:
-            days = read_dates(texts, date_order) if kind in (None, Kind.DATE) else None
-        except OpenOrderError:
-            return _as_text(page, parts.cells, _OPEN_ORDER)
-        if days is None:
-            return _as_text(page, parts.cells)
-        kind, values[list(parts.written)] = Kind.DATE, days
-    is_wordy = kind is None and any(map(_is_word_or_tick, page.texts[parts.cells[parts.marked]]))
-    if is_wordy or np.isinf(values).any():
-        return _as_text(page, parts.cells)
-    column = Column("", _narrowest(kind, values) if kind else Type.NUMBER, values, parts.cells, remark=remark)
-    return Reading(column, np.array(parts.marked, np.intp))
+        return _typed(page, parts, Kind.NUMBER, numerals.values(sign), remark)
+
+    if len(numerals.decimals) == 1:
+        (proven,) = numerals.decimals
+        return replace(reading(proven), spelling=proven)
+    if not numerals.separated:
+        return reading(POINT)
+    if decimal := decimal or _decimal_by_size(numerals, page.sheet.numbers[parts.cells[parts.stored]]):
+        return reading(decimal)
+    readings = {sign: reading(sign) for sign in numerals.decimals}
+    return replace(_as_text(page, parts.cells), remark=_OPEN_DECIMAL, readings=readings)
+
+
+def _from_dates(page: Page, parts: _Parts, dates: Dates, order: str | None) -> Column:
+    readings = {each: _typed(page, parts, Kind.DATE, days) for each, days in dates.days.items()}
+    if dates.is_open and not order:
+        readings = {} if dates.has_short_years else readings
+        return replace(_as_text(page, parts.cells), remark=_OPEN_ORDER, readings=readings)
+    if len(readings) == 1:
+        ((proven, column),) = readings.items()
+        return replace(column, spelling=proven)
+    return readings[order or DAY_FIRST]
+
+
+def _typed(page: Page, parts: _Parts, kind: Kind, written: ArrayLike, remark: str = "") -> Column:
+    """The stored values together with those read from text."""
+    values = np.full(len(parts.cells), np.nan)
+    values[parts.stored] = page.sheet.numbers[parts.cells[parts.stored]]
+    values[list(parts.written)] = written
+    return Column("", _narrowest(kind, values), values, parts.cells, remark=remark)
 
 
 def _decimal_by_size(numerals: Numerals, stored: NDArray[np.float64]) -> str | None:
@@ -163,7 +195,8 @@ def _is_word_or_tick(mark: str) -> bool:
 
 def _narrowest(kind: Kind, values: NDArray[np.float64]) -> Type:
     known = values[~np.isnan(values)]
-    if kind in (Kind.NUMBER, Kind.DATE) and ((known == np.floor(known)) & (np.abs(known) < _LARGEST_EXACT)).all():
+    is_whole = len(known) and ((known == np.floor(known)) & (np.abs(known) < _LARGEST_EXACT)).all()
+    if kind in (Kind.NUMBER, Kind.DATE) and is_whole:
         return Type.INTEGER if kind == Kind.NUMBER else Type.DATE
     return _TYPE_OF_KIND[kind]
 
@@ -174,7 +207,7 @@ def _are_codes(page: Page, cells: Indices) -> bool:
     return any("00" in code for code in formats) and any(map(_SHOWN_AS_CODE.fullmatch, page.texts[cells].tolist()))
 
 
-def _as_text(page: Page, cells: Indices, remark: str = "") -> Reading:
+def _as_text(page: Page, cells: Indices) -> Column:
     """Stored numbers and dates among text are written in full, since their display may be rounded."""
     texts = page.texts[cells]
     kinds = np.where(cells == NO_CELL, Kind.TEXT, page.sheet.kinds[cells])
@@ -185,4 +218,4 @@ def _as_text(page: Page, cells: Indices, remark: str = "") -> Reading:
         days = page.sheet.numbers[cells[is_date]]
         texts[is_date] = Column("", _narrowest(Kind.DATE, days), days).texts()
     values = np.array([without_leader(text) if text.endswith((".", "…")) else text or None for text in texts], object)
-    return Reading(Column("", Type.TEXT, values, cells, remark=remark), np.zeros(0, np.intp))
+    return Column("", Type.TEXT, values, cells)

@@ -5,24 +5,29 @@ import re
 import sys
 import tempfile
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path, PurePosixPath
-from typing import Self
+from typing import IO, Literal, NamedTuple, Self
 
-from cellrole_converters.tables.combining import Schema, header_key, with_source
+from cellrole_converters.ranges import Box
+from cellrole_converters.tables.combining import Schema, header_key, settle, spellings_of, with_source
 from cellrole_converters.tables.formats.csv import safe_lines
-from cellrole_converters.tables.listing import CAPTION_FIELDS, COLUMN_FIELDS, LEFTOVER_FIELDS, TABLE_FIELDS
-from cellrole_converters.tables.rendering import OutputOptions, RenderedSheet, render_sheet, write_table
-from cellrole_converters.tables.table import Column
-
-__all__ = ["LISTS", "OutputOptions", "RenderedSheet", "TableWriter", "render_sheet"]
+from cellrole_converters.tables.listing import (
+    CAPTION_FIELDS,
+    LEFTOVER_FIELDS,
+    TABLE_FIELDS,
+    ColumnEntry,
+    describe_column,
+)
+from cellrole_converters.tables.table import LEFT_AS_TEXT, UNSAID, Column, Spelling
 
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
 LISTS = {
     INDEX: ("table", "path", "file", "sheet", *TABLE_FIELDS, "sha256"),
-    COLUMNS: ("table", *COLUMN_FIELDS),
+    COLUMNS: ("table", *ColumnEntry._fields),
     NOTES: ("table", "file", "sheet", *CAPTION_FIELDS),
     LEFTOVERS: ("file", "sheet", *LEFTOVER_FIELDS),
 }
@@ -30,11 +35,47 @@ _NAME_BYTES = 70  # for each of the file and the sheet
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class OutputOptions:
+    format: Literal["csv", "parquet", "xlsx"] = "csv"
+    combine: bool = False
+    coloured: bool = False
+    spelling: Spelling = UNSAID
+
+
+class RenderedTable(NamedTuple):
+    box: Box
+    content: bytes | list[Column]  # the file, or the columns if they are still to be stacked
+    summary: tuple[object, ...]
+    columns: list[ColumnEntry]
+
+
+class RenderedSheet(NamedTuple):
+    file: str
+    sha256: str
+    name: str
+    tables: list[RenderedTable]
+    captions: list[tuple[int | None, str, str, str]]  # the table's position, the cell, its role and its text
+    leftovers: bytes  # lines of CSV
+    leftover_count: int
+    coloured: bytes | None
+
+    @property
+    def boxes(self) -> list[Box]:
+        return [table.box for table in self.tables]
+
+
+class _Spooled(NamedTuple):
+    name: str
+    source: tuple[str, str, str]  # its file, sheet and range
+    offset: int
+
+
 @dataclass
 class _Stack:
     path: str
-    schema: Schema = field(default_factory=Schema)
-    offsets: list[int] = field(default_factory=list)  # of its tables in the spool
+    spellings: set[str] = field(default_factory=set)
+    tables: list[_Spooled] = field(default_factory=list)
 
 
 class TableWriter:
@@ -63,8 +104,7 @@ class TableWriter:
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         with self._files:
             for stack in self._stacks.values() if error_type is None else ():
-                with (self._folder / stack.path).open("wb") as stream:
-                    write_table(stream, self._spooled(stack), self._options)
+                self._write_stack(stack)
 
     def add(self, sheet: RenderedSheet) -> None:
         stem = self._free_stem(sheet.file, sheet.name)
@@ -73,11 +113,10 @@ class TableWriter:
             if isinstance(table.content, bytes):
                 path = f"tables/{name}.{self._options.format}"
                 (self._folder / path).write_bytes(table.content)
+                self._list_columns(name, table.columns)
             else:
-                path = self._stack(name, with_source(table.content, sheet.file, sheet.name, str(table.summary[0])))
+                path = self._stack(name, (sheet.file, sheet.name, table.box.a1), table.content)
             self._list(INDEX, [(name, path, sheet.file, sheet.name, *table.summary, sheet.sha256)])
-            self._list(COLUMNS, ((name, *column) for column in table.columns))
-            self.open_columns += table.open_columns
         self._list(
             NOTES, (("" if at is None else names[at], sheet.file, sheet.name, *rest) for at, *rest in sheet.captions)
         )
@@ -91,24 +130,41 @@ class TableWriter:
     def _list(self, name: str, rows: Iterable[Iterable[object]]) -> None:
         self._lists[name].write(safe_lines(rows))
 
+    def _list_columns(self, table: str, entries: list[ColumnEntry]) -> None:
+        self._list(COLUMNS, ((table, *entry) for entry in entries))
+        self.open_columns += sum(entry.remark.startswith(LEFT_AS_TEXT) for entry in entries)
+
     def _free_stem(self, file: str, sheet: str) -> str:
         """Safe on any file system, also one that ignores case. No safe name holds a tilde, so suffixes cannot clash."""
         stem = _safe(file.removesuffix(PurePosixPath(file).suffix)) + (f".{_safe(sheet)}" if sheet else "")
         count = self._stems[stem.casefold()] = self._stems.get(stem.casefold(), 0) + 1
         return stem if count == 1 else f"{stem}~{count}"
 
-    def _stack(self, name: str, columns: list[Column]) -> str:
+    def _stack(self, name: str, source: tuple[str, str, str], columns: list[Column]) -> str:
         path = f"tables/combined_{len(self._stacks) + 1}.{self._options.format}"
         stack = self._stacks.setdefault(header_key(columns) or name, _Stack(path))
-        stack.schema.widen(columns)
-        stack.offsets.append(self._spool.tell())
+        stack.spellings |= spellings_of(columns)
+        stack.tables.append(_Spooled(name, source, self._spool.tell()))
         pickle.dump(columns, self._spool)
         return stack.path
 
-    def _spooled(self, stack: _Stack) -> Iterator[list[Column]]:
-        for offset in stack.offsets:
-            self._spool.seek(offset)
-            yield stack.schema.conform(pickle.load(self._spool))
+    def _write_stack(self, stack: _Stack) -> None:
+        def load(table: _Spooled) -> list[Column]:
+            self._spool.seek(table.offset)
+            return settle(pickle.load(self._spool), stack.spellings)
+
+        schema = Schema()
+        for table in stack.tables:
+            columns = load(table)
+            self._list_columns(table.name, list(map(describe_column, columns)))
+            schema.widen(with_source(columns, *table.source))
+        parts = (schema.conform(with_source(load(table), *table.source)) for table in stack.tables)
+        with (self._folder / stack.path).open("wb") as stream:
+            write_table(stream, parts, self._options)
+
+
+def write_table(stream: IO[bytes], parts: Iterable[list[Column]], options: OutputOptions) -> None:
+    import_module(f"{__package__}.formats.{options.format}").write(stream, parts)
 
 
 def _safe(name: str) -> str:

@@ -91,3 +91,35 @@ def test_titles_and_notes_go_to_their_tables():
     )
     assert (first.title, first.notes) == ("Report / Towns", ["Rounded"])
     assert (second.title, second.notes) == ("Report / Fruit", ["In euros"])
+
+
+@pytest.mark.parametrize("flags", [["VIP", "", "", "", "", ""], ["Dr", "", "Prof", "", "Dr", ""]])
+def test_a_remark_that_few_rows_have_is_not_filled(flags):
+    rows = [f"{flag}|{name}|1" for flag, name in zip(flags, ["Ann", "Bo", "Cy", "Di", "Ed", "Fay"], strict=True)]
+    assert columns_of("\n".join(["H Flag|Name|Sum", *rows]))["Flag"] == flags
+
+
+def test_a_groups_name_that_is_repeated_in_every_cell_is_no_record():
+    columns = columns_of("H Town|A|B\ng:North\nOslo|1|2\nSouth|South|South\nRome|3|4")
+    assert (columns["row_group"], columns["A"]) == (["North", "South"], ["1", "3"])
+
+
+@pytest.mark.parametrize(
+    ("picture", "derived"),
+    [
+        ("H Policy|Cover|Fee\nP1|Partial|1\nP2|Total|5\nP3|Partial|2\nP4|Total|7", []),
+        ("H Year|Sex|Rate\n2020|Men|1\n2020|Total|5\n2021|Men|2\n2021|Total|7", [1, 3]),
+        ("H Name|Art\nAnn|80\nBo|60\nCy|10\nAverage|50\nMedian|60\nMax|80", [3, 4, 5]),
+        ("H Name|Art\nAnn|80\nBo|60\nMax|75", []),
+        ("H Name|Art\nAnn|1\nBo|1\nMax|1", []),
+        ("H Item|Sum\nPay|1\nTax|2\nTotal staff|3\nRent|4\nTotal costs|7\nSales|9", [2, 4]),
+    ],
+)
+def test_words_and_arithmetic_tell_derived_rows(picture, derived):
+    assert [row for row, flag in enumerate(columns_of(picture)["is_derived"]) if flag == "True"] == derived
+
+
+def test_the_labels_at_an_invoices_foot_do_not_spoil_a_column():
+    columns = columns_of("H Item|Price|Sum\nPen|2|6\nInk|1|4\nS |Subtotal|10\n|VAT 20%|2\nS |Total|12", stored=False)
+    assert columns["Price"] == ["2", "1", "", "", ""]
+    assert columns["cell_marks"][3] == "Price: VAT 20%"

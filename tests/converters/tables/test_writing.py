@@ -10,7 +10,8 @@ import pytest
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.tables.formats import xlsx
-from cellrole_converters.tables.writing import OutputOptions, TableWriter, render_sheet
+from cellrole_converters.tables.rendering import render_sheet
+from cellrole_converters.tables.writing import OutputOptions, TableWriter
 from tests.converters.tables.drawing import draw
 
 HOSTILE = "t:=TITLE()\nH =NAME()|Sum\n@SUM(A1)|-5\n+cmd|2\nn:-1+1\no:=LEFT()"
@@ -114,3 +115,21 @@ def test_xlsx_goes_on_in_another_worksheet_and_never_cuts_text(tmp_path, monkeyp
     assert [frame["Sum"].tolist() for frame in sheets] == [[1, 2], [3]]
     with pytest.raises(CellroleError, match="longer text"):
         write(tmp_path, f"H Town|Sum\n{'a' * 40_000}|1", format="xlsx")
+
+
+def test_stacked_tables_settle_each_others_spelling(tmp_path):
+    undecided = "H Day|Sum\n01/02/2024|1,100\n03/02/2024|n/a"
+    entry, _ = write(tmp_path, undecided, "H Day|Sum\n13/01/2024|1,200.5", combine=True)
+    assert [(row["Day"], row["Sum"], row["cell_marks"]) for row in rows(tmp_path / entry["path"])] == [
+        ("2024-02-01", "1100.0", ""),
+        ("2024-02-03", "", "Sum: n/a"),
+        ("2024-01-13", "1200.5", ""),
+    ]
+    assert {row["remark"] for row in rows(tmp_path / "columns.csv")} == {""}
+
+
+def test_stacked_tables_that_disagree_settle_nothing(tmp_path):
+    days = ["01/02/2024", "13/01/2024", "01/14/2024"]
+    entry, *_ = write(tmp_path, *(f"H Day|Sum\n{day}|1" for day in days), combine=True)
+    assert [row["Day"] for row in rows(tmp_path / entry["path"])] == ["01/02/2024", "2024-01-13", "2024-01-14"]
+    assert "--dates" in rows(tmp_path / "columns.csv")[0]["remark"]

@@ -15,8 +15,8 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tables.formats.csv import safe_lines
-from cellrole_converters.tables.listing import TABLE_FIELDS
-from cellrole_converters.tables.writing import OutputOptions, RenderedSheet, render_sheet
+from cellrole_converters.tables.rendering import render_sheet
+from cellrole_converters.tables.writing import OutputOptions, RenderedSheet
 from cellrole_converters.tasks.geometry import without
 from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import Task
@@ -67,8 +67,7 @@ class SheetExporter:
         if is_whole:
             roles = np.where(given == UNLABELLED, guessed, given)
             tables = render_sheet(file, sha256, sheet, roles, role_set, self.options, settled.tables, settled.no_table)
-            boxes = [Box.from_a1(str(table.summary[TABLE_FIELDS.index("range")])) for table in tables.tables]
-            detected = (box for box in boxes if without(box, settled.tables) == [box])
+            detected = (box for box in tables.boxes if without(box, settled.tables) == [box])
             rows += [Row(box, TABLE, MODEL, "") for box in detected]
         bases = dict(zip(role_set.names, role_set.bases, strict=True))
         lines = safe_lines(

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from io import StringIO
 from typing import IO
 
-from cellrole_converters.output import defuse
+from cellrole_converters.defusing import defuse
 from cellrole_converters.tables.table import Column, Type
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
 
+from cellrole_converters.defusing import defuse
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.output import defuse
 from cellrole_converters.tables.table import Column, Type
 
 MAX_ROWS, MAX_COLUMNS, MAX_TEXT = 1 << 20, 1 << 14, 32_767

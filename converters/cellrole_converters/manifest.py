@@ -1,0 +1,50 @@
+"""The record of what Cellrole wrote into a folder, so that it can be replaced and is never read as input."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.sources import Source, find_sources
+
+MANIFEST = ".cellrole-output.json"  # which files of a folder Cellrole wrote, with their hashes
+
+
+def write_manifest(folder: Path, command: str, hashes: dict[str, str]) -> None:
+    (folder / MANIFEST).write_text(json.dumps({"command": command, "files": hashes}), encoding="utf-8")
+
+
+def read_manifest(folder: Path) -> tuple[str, dict[str, str]]:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+        return manifest["command"], dict(manifest["files"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return "", {}
+
+
+def find_inputs(paths: Sequence[Path]) -> list[Source]:
+    """`find_sources`, less what Cellrole wrote into the folders. A file or subfolder that is named itself counts."""
+    named, folders = set(paths), {real_path(path) for path in paths if os.path.isdir(path)}  # noqa: PTH112 (it never raises)
+
+    @cache
+    def written_at_or_above(folder: Path) -> frozenset[Path]:
+        above = frozenset() if folder in folders or folder.parent == folder else written_at_or_above(folder.parent)
+        own = read_manifest(folder)[1]
+        return above | {folder / name for name in own} if own else above
+
+    def is_output(path: Path) -> bool:
+        return path in written_at_or_above(path.parent)
+
+    sources = [
+        source for source in find_sources(paths) if source.path in named or not is_output(real_path(source.path))
+    ]
+    if not sources:
+        raise CellroleError(f"found no spreadsheet in {', '.join(map(str, paths))}")
+    return sources
+
+
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
