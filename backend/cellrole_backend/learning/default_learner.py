@@ -86,11 +86,13 @@ def course_of(lessons: Sequence[Lesson], outputs_of_role: NDArray[np.bool_]) -> 
 
 
 def _rate_from(starter: Network, lessons: Sequence[Lesson]) -> float:
-    """A starter that agrees with a few lessons is changed gently. Disagreement, or many lessons, overrule it."""
+    """A starter that agrees with a few lessons is changed gently. Many lessons overrule it, and so does a convention.
+
+    Another convention shows on most sheets, unlike an oddity, so it is the median sheet that counts.
+    """
     some = lessons[:: len(lessons) // 30 + 1]
-    guesses = starter.probabilities(np.concatenate([lesson.table for lesson in some])).argmax(axis=1)
-    wrong = (guesses != np.concatenate([lesson.roles for lesson in some])).mean()
-    return FULL_RATE * float(np.clip(max(2 * wrong, len(lessons) / 300), 0.1, 1))
+    wrong = np.median([(starter.probabilities(one.table).argmax(axis=1) != one.roles).mean() for one in some])
+    return FULL_RATE * float(np.clip(max(2 * float(wrong), len(lessons) / 300), 0.1, 1))
 
 
 def digest_of(description: Description) -> Digest:

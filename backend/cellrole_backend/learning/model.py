@@ -46,10 +46,6 @@ class Model:
     def preset(self) -> str:
         return "paper" if isinstance(self.classifier, Forest) else "default"
 
-    @property
-    def stages(self) -> tuple[Network | Forest]:
-        return (self.classifier,)
-
     def predict(self, sheet: Sheet) -> Prediction:
         roles, confidence = np.empty(len(sheet), np.int8), np.empty(len(sheet), np.float32)
         done = 0
