@@ -27,7 +27,7 @@ from cellrole_converters.tables.table import (
     Type,
     text_column,
 )
-from cellrole_converters.tables.totals import closing_statistics, derived_by_role, labelled_totals, summing_lines
+from cellrole_converters.tables.totals import TotalLabels, closing_statistics, derived_by_role, summing_lines
 from cellrole_converters.tables.values import Reading, read_columns
 
 
@@ -40,14 +40,15 @@ def assemble(grid: Grid, borrowed: int, spelling: Spelling) -> Table | None:
         return None
     label_count = count_label_places(grid, records)
     derived, derived_places = derived_by_role(grid, records)
-    derived |= labelled_totals(grid, records, grid.cells[records], label_count)[0]
+    total_labels = TotalLabels(grid, label_count)
+    derived |= total_labels.lines(records, grid.cells[records])[0]
     label_place = _nesting_place(grid, records, label_count)
     paths = nest(grid, lines, label_place, derived)
     _keep_empty_groups(lines, paths)
     records = np.flatnonzero(lines == Line.RECORD)
 
     cells = fill_labels(grid, records, label_count, derived)
-    said_totals, suspects = labelled_totals(grid, records, cells, label_count)
+    said_totals, suspects = total_labels.lines(records, cells)
     derived |= said_totals
     headings = read_header(grid, np.flatnonzero(lines == Line.HEADER), (cells != NO_CELL).any(axis=0), label_count)
     places = np.array(list(headings))

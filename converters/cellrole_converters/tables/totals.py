@@ -31,19 +31,28 @@ def derived_by_role(grid: Grid, records: Indices) -> tuple[Mask, Mask]:
     return lines, 2 * called[plain].sum(axis=0) > counted[plain].sum(axis=0)
 
 
-def labelled_totals(grid: Grid, records: Indices, cells: Indices, label_count: int) -> tuple[Mask, Mask]:
-    """The lines with a label among the records' `cells` that says only "total", and those that hold the word."""
-    said, mentioning = np.zeros((2, len(grid.rows)), bool)
-    for place, column in enumerate(cells[:, : max(1, min(label_count, _MOST_LABELS))].T):
-        labels = grid.page.texts[column].tolist()
-        mentioned = set(filter(mentions_total, set(grid.page.texts[column[~grid.page.figures[column]]].tolist())))
-        totals = set(filter(is_total, mentioned))
-        if totals and place and _is_attribute(grid.page, cells[:, 0], sum(label in totals for label in labels)):
-            totals.clear()
-        for lines, texts in ((said, totals), (mentioning, mentioned)):
-            if texts and not texts.issuperset(labels):
-                lines[records] |= [label in texts for label in labels]
-    return said, mentioning
+class TotalLabels:
+    """The labels that hold the word "total". They are sought once, and looked up before and after labels are filled."""
+
+    def __init__(self, grid: Grid, label_count: int) -> None:
+        self._grid, self._places = grid, slice(max(1, min(label_count, _MOST_LABELS)))
+        words = grid.texts[:, self._places][~grid.figures[:, self._places]]
+        self._mentions = set(filter(mentions_total, dict.fromkeys(words.tolist())))
+
+    def lines(self, records: Indices, cells: Indices) -> tuple[Mask, Mask]:
+        """The lines with a label among the records' `cells` that says only "total", and those that hold the word."""
+        page = self._grid.page
+        said, mentioning = np.zeros((2, len(self._grid.rows)), bool)
+        for place, column in enumerate(cells[:, self._places].T):
+            labels = page.texts[column].tolist()
+            mentions = self._mentions.intersection(labels)
+            totals = set(filter(is_total, mentions))
+            if totals and place and _is_attribute(page, cells[:, 0], sum(label in totals for label in labels)):
+                totals.clear()
+            for lines, texts in ((said, totals), (mentioning, mentions)):
+                if texts and not texts.issuperset(labels):
+                    lines[records] |= [label in texts for label in labels]
+        return said, mentioning
 
 
 def _is_attribute(page: Page, keys: Indices, count: int) -> bool:
