@@ -15,13 +15,10 @@ def guess_roles(features: Features) -> Indices:
     wide, numeric = has("row_is_wide"), has("row_is_numeric")
     begun, goes_on = has("row_wide_above"), has("row_wide_below")
     of_numbers = features["row_sheet_numeric"] > 50
-    over_numbers = (features["row_usual_family"] < 128) & has("row_numeric_below")
-    heads = (
-        wide
-        & ~numeric
-        & (~begun | (over_numbers & ~has("row_single")) | (of_numbers & ~has("row_numeric_above") & ~has("row_single")))
-    )
-    spans = ~wide & has("row_indented_start") & ~has("row_numeric_above") & of_numbers & begun
+    unusual_over_numbers = (features["row_usual_family"] < 128) & has("row_numeric_below")
+    before_numbers = of_numbers & ~has("row_numeric_above")
+    heads = wide & ~numeric & (~begun | (~has("row_single") & (unusual_over_numbers | before_numbers)))
+    spans = ~wide & has("row_indented_start") & before_numbers & begun
     rules = {
         HEADER: heads | spans,
         TITLE: ~wide & (~begun | (goes_on & has("row_heading_is_next") & has("row_gap_above") & of_numbers)),

@@ -150,7 +150,7 @@ def _among_texts(rows: Features) -> Features:
     stretch_of, firsts = np.cumsum(starts) - 1, np.flatnonzero(starts)
     names = ("lead_table", "lead_bold", "lead_note", "lead_length", "font_size")
     values = np.array([rows[name] for name in names], np.intp)
-    lifted = values + 256 * stretch_of
+    lifted = values + 256 * stretch_of  # so that a running maximum starts afresh with each stretch
     earlier = np.where(starts, 0, shifted(np.maximum.accumulate(lifted, axis=1), -1) - 256 * stretch_of)
     largest = np.maximum.reduceat(values, firsts, axis=1)[:, stretch_of]
     return {
