@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
+from zipfile import BadZipFile, ZipFile
 
 from cellrole_converters.batch.outcomes import Failure, attempt
 from cellrole_converters.errors import CellroleError
@@ -13,6 +14,7 @@ from cellrole_converters.sources import Source
 T = TypeVar("T")
 
 _SMALL_FILE_BYTES = 1 << 20
+_SMALL_UNPACKED_BYTES = 10 << 20
 
 
 def map_sources(
@@ -38,8 +40,12 @@ def map_sources(
 
 
 def _is_small(path: Path) -> bool:
-    with suppress(OSError):
-        return path.stat().st_size < _SMALL_FILE_BYTES
+    with suppress(OSError, BadZipFile, NotImplementedError, ValueError):  # the work will say what is wrong
+        if path.stat().st_size >= _SMALL_FILE_BYTES:
+            return False
+        if path.is_file():  # opening a pipe would block
+            with ZipFile(path) as archive:
+                return sum(part.file_size for part in archive.infolist()) < _SMALL_UNPACKED_BYTES
     return True
 
 

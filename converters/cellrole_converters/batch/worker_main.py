@@ -1,10 +1,12 @@
 """A worker process. It reads the pickled work and then one Source after another, and answers each."""
 
+import gc
 import os
 import pickle
 import sys
 import threading
 from functools import cache
+from itertools import count
 from queue import SimpleQueue
 from typing import Any
 
@@ -21,16 +23,20 @@ def _listen(requests: SimpleQueue[Any]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # readers make millions of objects and few cycles
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nothing that the work prints may get among the replies
     requests: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     pickled_work = requests.get()
     load_work = cache(lambda: pickle.loads(pickled_work))
-    while True:
+    for file_number in count():
         reply = attempt(lambda source: pickle.dumps(load_work()(source), pickle.HIGHEST_PROTOCOL), requests.get())
         pickle.dump(pickle.dumps(reply) if isinstance(reply, Failure) else reply, replies)
         replies.flush()
+        gc.collect()
+        if not file_number:
+            gc.freeze()  # the modules and the model stay, and need not be gone through again
 
 
 if __name__ == "__main__":

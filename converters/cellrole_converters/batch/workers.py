@@ -17,7 +17,6 @@ from contextlib import closing, suppress
 from typing import IO, Any, NamedTuple, Self, TypeVar, cast
 
 import cloudpickle
-import psutil
 
 from cellrole_converters.batch.outcomes import Failure, started_ahead
 from cellrole_converters.sources import Source
@@ -25,6 +24,7 @@ from cellrole_converters.sources import Source
 T = TypeVar("T")
 
 _WATCH_SECONDS = 0.1
+_UNWATCHED_SECONDS = 1  # most files are done by then
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -126,6 +126,10 @@ class _Worker:
 
     def _watch(self, done: threading.Event, allowance: Allowance) -> None:
         deadline = time.monotonic() + allowance.seconds
+        if done.wait(_UNWATCHED_SECONDS):
+            return
+        import psutil  # slow to import
+
         with suppress(psutil.Error):
             while not self._cause and not done.wait(_WATCH_SECONDS):
                 if time.monotonic() > deadline:

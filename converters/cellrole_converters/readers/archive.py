@@ -1,5 +1,6 @@
 """The zip archive that xlsx, xlsb and ods files are."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Self
 from urllib.parse import unquote
@@ -9,6 +10,7 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers import limits
 
 ENCRYPTED = "the file is protected by a password; save a copy without it"
+_SMALLEST_CELL_BYTES = 14
 
 
 def _key(name: str) -> str:
@@ -41,11 +43,16 @@ class Archive:
             raise CellroleError("the file is compressed in a way that workbooks are not")
         return self._zip.open(part)
 
-    def check_cell_count(self, name: str, value_marks: tuple[bytes, ...]) -> None:
+    def read(self, name: str) -> bytes:
+        """Without a size, zipfile would unpack up to a gigabyte of a part that claims to be small."""
+        with self.open(name) as part:
+            return part.read(self._parts[_key(name)].file_size)
+
+    def check_cell_count(self, name: str, count_values: Callable[[bytes], int]) -> None:
         """Refuse a sheet with too many values by counting a mark that each has, which is quicker than parsing it."""
-        if name in self and self._parts[_key(name)].file_size > limits.MAX_CELLS * len("<c><v>1</v></c>"):
+        if name in self and self._parts[_key(name)].file_size > limits.MAX_CELLS * _SMALLEST_CELL_BYTES:
             count = 0
             with self.open(name) as part:
                 while chunk := part.read(1 << 20):
-                    count += sum(map(chunk.count, value_marks))
+                    count += count_values(chunk)
                     limits.check_cell_count(count)

@@ -13,19 +13,21 @@ from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.encoding import decode
 from cellrole_converters.readers.separators import Dialect, find_dialect
 
-_SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n ])"?(?:\r\n?|\n)', re.IGNORECASE)  # Excel obeys it and does not show it
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n ])"?\1*(?:\r\n?|\n)', re.IGNORECASE)  # Excel obeys and hides it
 _END = "\ufffe"  # not a character
 _BLOCK_CHARACTERS = 1 << 20
 
 
 def read(path: Path) -> Iterator[Draft]:
     text = decode(path.read_bytes()).rstrip("\0\x1a")  # padding, and the end mark of DOS
+    text = text.replace("\r\r\n", "\r\n")  # one line end, converted for Windows twice
     if stated := _SEPARATOR_LINE.match(text):
         text, dialect = text[stated.end() :], Dialect(stated[1])
     else:
         dialect = find_dialect(text)
     if len(text) > 2 * limits.MAX_CELLS:
         _check_cell_count(_records(text, dialect))
+    _check_stray_quotes(text, dialect)
     draft = Draft()
     add_cell = draft.cells.extend
     for row, fields in enumerate(_records(text, dialect)):
@@ -52,6 +54,17 @@ def _blocks(text: str) -> Iterator[io.StringIO]:
         end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
         yield io.StringIO(text[start:end], newline="")
         start = end
+
+
+def _check_stray_quotes(text: str, dialect: Dialect) -> None:
+    """A lone quotation mark would swallow the rows down to the next one, which then stands in the middle of a field."""
+    if dialect.is_padded:
+        return
+    ends = re.escape(dialect.separator) + r"\r\n"
+    for quoted in re.finditer(rf'"(?<![^{ends}]")((?:[^"]++|"")*+)(?:"( *[^ {ends}])?|$)', text):
+        if quoted[2] and re.search("[\r\n]", quoted[1]):
+            line = len(re.findall(r"\r\n?|\n", text[: quoted.start()])) + 1
+            raise CellroleError(f"the quotation mark that opens a field in line {line} is never closed")
 
 
 def _check_cell_count(records: Iterator[list[str]]) -> None:

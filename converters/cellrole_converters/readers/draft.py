@@ -1,8 +1,9 @@
 """What a reader has found on a sheet, and the Sheet that it makes. Every format's records are cleaned up here."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,12 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers import layout
 from cellrole_converters.readers.formulas import Formula
-from cellrole_converters.readers.limits import check_cell_count
+from cellrole_converters.readers.limits import check_cell_count, check_text_length
 from cellrole_converters.readers.values import Value, resolve
 from cellrole_converters.sheet import Coordinates, Flag, Sheet, Style
 
 _MAX_BLANKS = 5_000_000  # further styled blanks are sprawl
+_MAX_REFERENCES = 2_000_000  # further formulas are only marked
 
 
 @dataclass
@@ -35,6 +37,8 @@ class Draft:
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     column_widths: list[tuple[range, float]] = field(default_factory=list)
+    # A reader may leave its work here, a row for each step, so that a sheet nobody wants costs little.
+    unread_rows: Iterator[None] = field(default_factory=lambda: iter(()))
     _flags: "array[int]" = field(default_factory=lambda: array("i"))  # a cell's position and a Flag
     _references: "array[int]" = field(default_factory=lambda: array("i"))  # a cell's position and a Box
 
@@ -53,16 +57,28 @@ class Draft:
     def set_last_formula(self, formula: Formula, row: int, column: int) -> None:
         position = len(self) - 1
         self._flags.extend((position, formula.flags))
-        for box in formula.boxes_at(row, column):
-            self._references.extend((position, *box))
+        if len(self._references) < 5 * _MAX_REFERENCES:
+            for box in formula.boxes_at(row, column):
+                self._references.extend((position, *box))
 
     def check_size(self) -> None:
         """Readers call this as they go, so that an oversized sheet stops before it fills the memory."""
         check_cell_count(len(self))
         del self.blanks[3 * _MAX_BLANKS :]
 
+    def has_value(self) -> bool:
+        """For a sheet that will not be finished: the rows after its first value are never read."""
+        unread_rows, self.unread_rows, seen = self.unread_rows, iter(()), 0
+        for _ in chain(unread_rows, [None]):
+            if any(type(value) is not str or value.strip() for value in self.cells[seen + 3 :: 4]):
+                return True
+            seen = len(self.cells)
+            self.check_size()
+        return False
+
     def finish(self) -> Sheet:
-        self.check_size()
+        for _ in chain(self.unread_rows, [None]):
+            self.check_size()
         rows, columns, style_ids = (np.fromiter(self.cells[offset::4], np.int32, len(self)) for offset in range(3))
         stored = np.fromiter(self.cells[3::4], object, len(self))
         self.cells.clear()
@@ -86,6 +102,7 @@ class Draft:
         styles, new_ids = _styles_in_use(self.styles, style_ids, blanks[:, 2])
         style_ids, blanks[:, 2] = new_ids[style_ids], new_ids[blanks[:, 2]]
         texts, kinds, numbers = resolve(stored[kept], style_ids, styles, self.from_1904)
+        check_text_length(sum(map(len, texts.tolist())))
         sheet = Sheet(
             *(rows, columns, texts, kinds, numbers, self._cell_flags(new_positions, len(kept)), style_ids),
             name=self.name,
@@ -97,7 +114,7 @@ class Draft:
             hidden_rows=layout.lines_before(self.hidden_rows, bottom),
             hidden_columns=layout.lines_before(self.hidden_columns, right),
         )
-        for box in self.hyperlinks:
+        for box in layout.without_sprawl(self.hyperlinks):
             sheet.flags[sheet.cells_in(box)] |= np.uint8(Flag.HYPERLINK)
         return sheet
 

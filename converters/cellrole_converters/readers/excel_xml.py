@@ -59,8 +59,8 @@ def read(path: Path) -> Iterator[Draft]:
 
 def _lines(own: dict[str, str], previous: range, extra_attribute: str) -> range:
     """The rows or columns that an element covers."""
-    start = int(own.get("Index", previous.stop + 1)) - 1
-    return range(start, start + 1 + min(int(own.get(extra_attribute, 0)), MAX_COLUMNS))
+    start = int(to_number(own.get("Index"), previous.stop + 1)) - 1
+    return range(start, start + 1 + int(min(to_number(own.get(extra_attribute)), MAX_COLUMNS)))
 
 
 def _read_row(element: Element, row: int, draft: Draft, style_ids: dict[str | None, int]) -> None:
@@ -71,7 +71,7 @@ def _read_row(element: Element, row: int, draft: Draft, style_ids: dict[str | No
         own, data = attributes(cell), children(cell).get("Data")
         columns = _lines(own, columns, "MergeAcross")
         if "MergeAcross" in own or "MergeDown" in own:
-            draft.merges.append(Box(row, columns.start, row + 1 + int(own.get("MergeDown", 0)), columns.stop))
+            draft.merges.append(Box(row, columns.start, row + 1 + int(to_number(own.get("MergeDown"))), columns.stop))
         style_id = style_ids.get(own.get("StyleID", row_style), 0)
         value = own.get("Formula", "") if data is None else _value(data, draft.styles[style_id].number_format)
         draft.add(row, columns.start, value, style_id)

@@ -22,6 +22,10 @@ _AGGREGATES = re.compile(
     r"(?:_XLFN\.)?(?:D?(?:SUM|AVERAGE|COUNT|MIN|MAX)(?:A|IFS?)?|SUMPRODUCT|SUBTOTAL|AGGREGATE|MEDIAN|GEOMEAN"
     r"|(?:STDEV|VAR)\.?[APS]?)"
 )
+_FUNCTION_PREFIX = re.compile(r"^(?:_xl(?:fn|ws|pm)\.)+")  # saved, but never shown
+_MAX_LENGTH = 8192  # Excel's own limit
+_MAX_RANGES = 64  # that are kept
+_MAX_COPY_LENGTH = 255  # a copy costs a file a few bytes, however long it is
 _ONLY_ADDITION = re.compile(r"[\s+()]*")
 _PLAIN, _AGGREGATE, _HYPERLINK = int(Flag.FORMULA), int(Flag.AGGREGATE), int(Flag.HYPERLINK)
 
@@ -65,14 +69,15 @@ class Formula(NamedTuple):
 
         def move(token: re.Match[str]) -> str:
             if not token["range"]:
-                return token[0].removeprefix("_xlfn.")
+                return _FUNCTION_PREFIX.sub("", token[0])
             return (token["sheet"] or "") + _CORNER.sub(move_corner, token["range"].upper())
 
-        return "=" + _TOKEN.sub(move, self.text)
+        shown = self.text if (row, column) == (self.row, self.column) else self.text[:_MAX_COPY_LENGTH]
+        return "=" + _TOKEN.sub(move, shown) + "…" * (shown != self.text)
 
 
 def parse_formula(text: str, row: int, column: int, sheet_name: str) -> Formula:
-    text = text.removeprefix("=")
+    text = text.removeprefix("=")[:_MAX_LENGTH]
     flags, ranges, operands, has_other_terms = _PLAIN, [], 0, False
     for sheet, cells, function in _TOKEN.findall(text):
         if cells:
@@ -88,7 +93,7 @@ def parse_formula(text: str, row: int, column: int, sheet_name: str) -> Formula:
             flags |= _HYPERLINK
     if operands > 1 and not has_other_terms and _ONLY_ADDITION.fullmatch(_TOKEN.sub("", text)):
         flags |= _AGGREGATE
-    return Formula(text, row, column, flags, ranges)
+    return Formula(text, row, column, flags, ranges[:_MAX_RANGES])
 
 
 def _sheet_name(prefix: str) -> str:

@@ -3,8 +3,10 @@
 As in Excel, a page is one sheet: tables lie below one another, and text between them goes in the first column.
 """
 
+import codecs
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
@@ -12,37 +14,62 @@ from typing import Any, cast
 from lxml import etree
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.encoding import decode
+from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.markup import to_number
 from cellrole_converters.sheet import Style
 
 _STYLES = (Style(), Style(bold=True))
-_UNSEEN = {"title", "script", "style", "template", "select", "xml", "svg"}
+_UNSEEN = {"title", "script", "style", "template", "select", "xml", "svg", "comment"}
+_BOLD = {"th", "b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"}
 _BREAKS = {"br", "p", "div", "li", "caption", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6", "body"}
 _LINE_BREAK = "\0"  # the parser lets none through
 _SPACES = re.compile("[ \t\r\n\f]+")
+_CHARSET = re.compile(rb"""<meta[^<>]*charset=["']?([\w-]+)""", re.IGNORECASE)
+_SUPERSETS = {
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "gb2312": "gb18030",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+}
+_NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_BOLD_WEIGHT = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
 _MAX_COLUMN_SPAN, _MAX_ROW_SPAN = 1000, 65_534  # the HTML standard's
 
 
 def read(path: Path) -> Iterator[Draft]:
+    data = path.read_bytes()
+    # A closing tag that follows text ends a cell with a value.
+    check_cell_count(data.count(b"</td>") - sum(data.count(end + b"</td>") for end in (b">", b";", b" ", b"\n", b"\t")))
     page = _Page()
     parser = etree.HTMLParser(target=cast(Any, page), encoding="utf-8", huge_tree=True)
-    etree.fromstring(decode(path.read_bytes()).encode(), parser)
+    etree.fromstring(decode(data, _declared_encoding(data)).encode(), parser)
     if not page.has_table:
         raise CellroleError("the file is a web page or an XML document without a table")
     yield page.draft
+
+
+def _declared_encoding(data: bytes) -> str | None:
+    """Latin-1 means Windows-1252, as in browsers. A claim of Unicode is either plain to see or false."""
+    if declared := _CHARSET.search(data, 0, 4096):
+        with suppress(LookupError):
+            name = codecs.lookup(declared[1].decode()).name
+            return None if name.startswith(("utf", "ascii")) else _SUPERSETS.get(name, name)
+    return None
 
 
 @dataclass
 class _Table:
     row: int = -1  # -1 between rows
     column: int = 0
-    cell: tuple[int, int, int] | None = None  # the open one's row, column and style id
+    cell: tuple[int, int] | None = None  # the open one's row and column
     pieces: list[str] = field(default_factory=list)  # of its text
-    taken_until: dict[int, int] = field(default_factory=dict)  # for a column, the first row below its spanning cell
+    bold_lead: int = 0  # by how many characters its bold text outweighs the rest
     spans: list[Box] = field(default_factory=list)
+    span_at: dict[int, Box] = field(default_factory=dict)  # the latest in each column
 
 
 class _Page:
@@ -55,13 +82,18 @@ class _Page:
         self._next_row = 0
         self._table_end = -1  # the row below the latest table
         self._unseen_depth = 0
+        self._is_bold = [False]  # for each open element
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         table = self._tables[-1]
-        if self._unseen_depth or tag in _UNSEEN:
+        style = attributes.get("style", "") if attributes else ""
+        self._is_bold.append(self._is_bold[-1] or tag in _BOLD or bool(style and _BOLD_WEIGHT.search(style)))
+        # Hidden rows and cells are read like any others, but not the sort keys and tips that hide within a cell.
+        is_tip = style and table.cell and tag not in ("td", "th", "tr", "table") and _NOT_DISPLAYED.search(style)
+        if self._unseen_depth or tag in _UNSEEN or is_tip:
             self._unseen_depth += 1
         elif tag in ("td", "th"):
-            self._open_cell(table, attributes, style_id=tag == "th")
+            self._open_cell(table, attributes)
         elif tag == "tr":
             self._open_row(table)
         elif tag == "table":
@@ -74,6 +106,7 @@ class _Page:
 
     def end(self, tag: str) -> None:
         table = self._tables[-1]
+        del self._is_bold[max(1, len(self._is_bold) - 1) :]
         if self._unseen_depth:
             self._unseen_depth -= 1
         elif tag in ("td", "th"):
@@ -93,6 +126,7 @@ class _Page:
     def data(self, text: str) -> None:
         if not self._unseen_depth:
             self._tables[-1].pieces.append(text)
+            self._tables[-1].bold_lead += len(text.strip()) * (1 if self._is_bold[-1] else -1)
 
     def close(self) -> None:
         for table in self._tables:
@@ -103,26 +137,26 @@ class _Page:
         table.row, table.column = self._next_row, 0
         self._next_row += 1
 
-    def _open_cell(self, table: _Table, attributes: Mapping[str, str], style_id: int) -> None:
+    def _open_cell(self, table: _Table, attributes: Mapping[str, str]) -> None:
         self._write_text(table)
         if table.row < 0:
             self._open_row(table)
-        while table.taken_until.get(table.column, 0) > table.row:
-            table.column += 1
-        table.cell = (table.row, table.column, style_id)
+        while (span := table.span_at.get(table.column)) and span.bottom > table.row:
+            table.column = span.right
+        table.cell = (table.row, table.column)
         width = height = 1
         if attributes:
             width = int(max(1, min(to_number(attributes.get("colspan"), 1), _MAX_COLUMN_SPAN)))
             height = int(max(1, min(to_number(attributes.get("rowspan"), 1) or _MAX_ROW_SPAN, _MAX_ROW_SPAN)))
         if width * height > 1:
             table.spans.append(Box(table.row, table.column, table.row + height, table.column + width))
-            table.taken_until |= dict.fromkeys(range(table.column, table.column + width), table.row + height)
+            table.span_at |= dict.fromkeys(range(table.column, min(table.column + width, MAX_COLUMNS)), table.spans[-1])
         table.column += width
 
     def _end_spans(self, table: _Table) -> None:
         """A cell cannot span past its group of rows."""
         self.draft.merges += [span._replace(bottom=min(span.bottom, self._next_row)) for span in table.spans]
-        table.spans, table.taken_until = [], {}
+        table.spans, table.span_at = [], {}
 
     def _break_line(self, table: _Table) -> None:
         if table.cell:
@@ -136,7 +170,7 @@ class _Page:
             lines = _SPACES.sub(" ", "".join(table.pieces)).split(_LINE_BREAK)
             table.pieces.clear()
             if text := "\n".join(line.strip(" ") for line in lines if line.strip()):
-                row, column, style_id = table.cell or (self._next_row, 0, 0)
+                row, column = table.cell or (self._next_row, 0)
                 self._next_row += table.cell is None
-                self.draft.add(row, column, text, style_id)
-        table.cell = None
+                self.draft.add(row, column, text, style_id=int(table.bold_lead > 0))
+        table.cell, table.bold_lead = None, 0

@@ -9,6 +9,7 @@ from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.sheet import Coordinates, Indices, Style
 
 _MERGE_REACH = 32  # a merge that ends further past the last cell than this is sprawl
+_TALL_LINKS = 1000
 _AREA_REACH = 2  # a styled area is drawn on the lines this near to a line with cells
 _AREA_CELLS = 200_000  # styled areas add at most this many blanks, or two for each non-empty cell
 
@@ -107,6 +108,12 @@ def _spread(areas: list[tuple[Box, int]], rows: Indices, columns: Indices, budge
         grid[top:bottom, left:right] = style_id
     down, across = np.nonzero(grid >= 0)
     return np.stack([rows[down], columns[across], grid[down, across]], axis=1).astype(np.int32)
+
+
+def without_sprawl(links: list[Box]) -> list[Box]:
+    """Few true links span many rows, and each that does costs a pass over them."""
+    tall = [link for link in links if link.bottom - link.top > _MERGE_REACH]
+    return [link for link in links if link.bottom - link.top <= _MERGE_REACH] + tall[:_TALL_LINKS]
 
 
 def lines_before(spans: list[range], end: int) -> Coordinates:

@@ -6,6 +6,7 @@ MAX_FILE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_CELLS = 6_000_000  # non-empty cells of one sheet
 MAX_FILE_CELLS = 30_000_000
+MAX_CHARACTERS = 500_000_000  # of one sheet
 
 
 def check_file_size(size: int) -> None:
@@ -26,3 +27,9 @@ def check_cell_count(count: int) -> None:
 def check_file_cell_count(count: int) -> None:
     if count > MAX_FILE_CELLS:
         raise CellroleError(f"the file has more than the limit of {MAX_FILE_CELLS:,} non-empty cells")
+
+
+def check_text_length(length: int) -> None:
+    """One long string may be shared by any number of cells."""
+    if length > MAX_CHARACTERS:
+        raise CellroleError(f"a sheet has more than the limit of {MAX_CHARACTERS:,} characters")

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from io import BytesIO
 from math import isfinite
 from typing import IO, cast
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, fromstring
@@ -72,16 +71,15 @@ def stream(file: IO[bytes], containers: Collection[str]) -> Iterator[tuple[str, 
     yield from take(document, complete=True)
 
 
-def parse(file: IO[bytes]) -> Element:
+def parse(data: bytes) -> Element:
     """The root of a small document."""
-    return fromstring(file.read().lstrip(b" \t\r\n"))
+    return fromstring(data.lstrip(b" \t\r\n"))
 
 
-def salvage(file: IO[bytes]) -> Element:
+def salvage(data: bytes) -> Element:
     """As much of a small document as can be made out. Losing a stylesheet whole would turn its dates into numbers."""
-    data = file.read()
     try:
-        return parse(BytesIO(data))
+        return parse(data)
     except ParseError:
         from lxml import etree  # slow to import, and seldom needed
 

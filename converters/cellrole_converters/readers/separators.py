@@ -42,16 +42,19 @@ def _is_always_padded(separator: str, lines: list[str]) -> bool:
 def _is_punctuation(mark: str, lines: list[str]) -> bool:
     """Whether this is a single column, in whose words or numbers the mark occurs."""
     counts = [line.count(mark) for line in lines]
-    if mark == "\t" or (counts[0] and len(set(counts)) == 1):
-        return False
     marked = [line for line in lines if mark in line]
+    has_empty_fields = any(line.startswith(mark) or 2 * mark in line for line in marked)
+    if mark == "\t" or has_empty_fields or (counts[0] and len(set(counts)) == 1):
+        return False
     if all(_NUMBER_FIELD.fullmatch(line) for line in marked):
         return True
     agreeing = sum(first == second > 0 for first, second in pairwise(counts))
     if sum(line.count(mark + " ") for line in marked) > 0.8 * sum(counts):
         # Prose, unless most lines agree, and are more than names such as "Doe, Jane" below a heading.
         has_values = any(re.search(rf"[{mark}] [-\d.]+(?:[{mark}]|$)", line) for line in marked)
-        return 2 * agreeing + 2 < len(lines) or not (has_values or counts[0] or max(counts) > 1)
+        has_sentences = sum(len(line.split()) for line in marked) > 3 * (sum(counts) + len(marked))
+        is_table = has_values or (not has_sentences and (counts[0] or max(counts) > 1))
+        return 2 * agreeing + 2 < len(lines) or not is_table
     return mark != "," and not agreeing and 2 * len(marked) < len(lines)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.number_formats import parse_format
 from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904
 from cellrole_converters.sheet import Coordinates, Kind, Style
@@ -42,6 +43,13 @@ def error_value(text: str) -> Shown:
 def coded_error(code: int) -> Shown:
     """An error as the binary formats number it."""
     return error_value(_ERROR_CODES.get(code, "#N/A"))
+
+
+def shared_string(texts: Sequence[str], index: int) -> Value:
+    """One lost string is an error in its cell. With all of them lost, the numbers left would only mislead."""
+    if index >= 0 and not texts:
+        raise CellroleError("the file is damaged: its texts are missing")
+    return "" if index < 0 else texts[index] if index < len(texts) else error_value("#REF!")
 
 
 def moment_value(moment: date | time | timedelta, code: str = "") -> Shown:

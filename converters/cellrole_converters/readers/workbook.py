@@ -2,10 +2,11 @@
 
 import struct
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
@@ -32,19 +33,32 @@ class Workbook:
     sha256: str
 
 
+class _Found(NamedTuple):
+    """A non-empty sheet."""
+
+    name: str
+    hidden: bool
+    sheet: Sheet | None  # if it was wanted
+
+
 def read_workbook(path: Path, *, hidden: bool = False) -> Workbook:
     """The non-empty sheets of a file, hidden ones only on request. An error's message does not name the file."""
-    found = [(sheet, is_hidden) for sheet, is_hidden in read_every_sheet(path) if sheet.name not in _DECO_SHEETS]
-    if not found:
+    found = _read(path, lambda draft: draft.name not in _DECO_SHEETS and (hidden or not draft.hidden))
+    sheets = [sheet for _, _, sheet in found if sheet is not None]
+    hidden_count = sum(sheet is None and name not in _DECO_SHEETS for name, _, sheet in found)
+    if not (sheets or hidden_count):
         raise CellroleError("the file is empty: no cell has a value")
-    sheets = [sheet for sheet, is_hidden in found if hidden or not is_hidden]
-    return Workbook(sheets, len(found) - len(sheets), file_hash(path))
+    return Workbook(sheets, hidden_count, file_hash(path))
 
 
 def read_every_sheet(path: Path) -> list[tuple[Sheet, bool]]:
     """Each non-empty sheet, with whether it is hidden."""
+    return [(sheet, hidden) for _, hidden, sheet in _read(path, lambda _: True) if sheet is not None]
+
+
+def _read(path: Path, is_wanted: Callable[[Draft], bool]) -> list[_Found]:
     try:
-        return list(_read_sheets(path))
+        return list(_read_sheets(path, is_wanted))
     except OSError as error:
         raise CellroleError(f"the file cannot be read: {error.strerror or 'it is damaged'}") from error
     except _DAMAGE as error:
@@ -52,7 +66,7 @@ def read_every_sheet(path: Path) -> list[tuple[Sheet, bool]]:
         raise CellroleError(f"the file is damaged or truncated ({type(error).__name__})") from error
 
 
-def _read_sheets(path: Path) -> Iterator[tuple[Sheet, bool]]:
+def _read_sheets(path: Path, is_wanted: Callable[[Draft], bool]) -> Iterator[_Found]:
     check_file_size(path.stat().st_size)
     if not path.is_file():
         raise CellroleError("this is a folder, pipe or device, not a file")
@@ -60,7 +74,10 @@ def _read_sheets(path: Path) -> Iterator[tuple[Sheet, bool]]:
     drafts: Iterable[Draft] = import_module(f"{__package__}.{detect_format(path)}").read(path)
     cell_count = 0
     for draft in drafts:
-        cell_count += len(draft)
-        check_file_cell_count(cell_count)
-        if len(sheet := draft.finish()):
-            yield sheet, draft.hidden
+        if not is_wanted(draft):
+            if draft.has_value():
+                yield _Found(draft.name, draft.hidden, None)
+        elif len(sheet := draft.finish()):
+            cell_count += len(sheet)
+            check_file_cell_count(cell_count)
+            yield _Found(draft.name, draft.hidden, sheet)

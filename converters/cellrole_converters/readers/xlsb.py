@@ -3,18 +3,18 @@
 python-calamine reads these too, but it allocates the whole used range and aborts the process on a far stray cell.
 """
 
+import re
 from collections.abc import Iterator
 from enum import IntEnum
 from pathlib import Path
 from struct import pack, unpack, unpack_from
-from typing import IO
 
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.archive import Archive
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.number_formats import BUILTIN_CODES
-from cellrole_converters.readers.values import BOOLEANS, Value, coded_error
+from cellrole_converters.readers.values import BOOLEANS, Value, coded_error, shared_string
 from cellrole_converters.readers.xlsx.package import find_part, relationships
 from cellrole_converters.sheet import Flag, Style
 
@@ -40,6 +40,7 @@ _STORAGE = {
     **dict(enumerate(_PLAIN, 12)),
     62: "rich",
 }
+_USUAL_VALUE_RECORD = re.compile(rb"(?:\x02\x0c|\x07\x0c|\x05\x10)..\0\0.{8}", re.DOTALL)  # packed, shared or number
 
 
 def read(path: Path) -> Iterator[Draft]:
@@ -48,13 +49,13 @@ def read(path: Path) -> Iterator[Draft]:
 
         def records_of(kind: str, usual: str) -> Iterator[tuple[int, bytes]]:
             part = find_part(archive, related, kind, usual)
-            return _records(archive.open(part)) if part else iter(())
+            return _records(archive.read(part)) if part else iter(())
 
         shared = records_of("sharedstrings", "xl/sharedStrings.bin")
         strings = [_text(data, 1) for kind, data in shared if kind == Record.SHARED_STRING]
         styles = _read_styles(records_of("styles", "xl/styles.bin"))
         from_1904 = False
-        for kind, data in _records(archive.open("xl/workbook.bin")):
+        for kind, data in _records(archive.read("xl/workbook.bin")):
             if kind == Record.PROPERTIES:
                 from_1904 = bool(data[0] & 1)
             elif kind == Record.SHEET and data[8:12] != b"\xff\xff\xff\xff":
@@ -62,13 +63,14 @@ def read(path: Path) -> Iterator[Draft]:
                 name = _text(data, 12 + 2 * unpack_from("<I", data, 8)[0])
                 if relationship.kind == "worksheet":
                     draft = Draft(name, bool(data[0]), styles, from_1904)
-                    _read_sheet(_records(archive.open(relationship.part)), strings, draft)
+                    archive.check_cell_count(relationship.part, lambda chunk: len(_USUAL_VALUE_RECORD.findall(chunk)))
+                    _read_sheet(_records(archive.read(relationship.part)), strings, draft)
                     yield draft
 
 
-def _records(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
     """Each record's type and data. Type and size come first, in groups of seven bits."""
-    data, position = file.read(), 0
+    position = 0
     while position < len(data):
         header = []
         for _ in ("type", "size"):
@@ -138,7 +140,7 @@ def _value(storage: str, data: bytes, start: int, strings: list[str]) -> Value:
             number = bits >> 2 if bits & 2 else unpack("<d", pack("<4xi", bits & ~3))[0]
             return float(number / 100 if bits & 1 else number)
         case "shared":
-            return strings[int(unpack_from("<I", data, start)[0])]
+            return shared_string(strings, unpack_from("<I", data, start)[0])
         case "text" | "rich":
             return _text(data, start + (storage == "rich"))
         case "boolean":

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import zipfile
 
 import psutil
 import pytest
@@ -31,6 +32,14 @@ def test_a_file_that_hangs_is_given_up(tmp_path, monkeypatch):
 
 def test_one_small_file_starts_no_process(tmp_path):
     assert [pid for _, pid in map_sources(lambda _: os.getpid(), sources_named(tmp_path, "a"))] == [os.getpid()]
+
+
+def test_a_small_archive_that_unpacks_to_much_gets_a_worker(tmp_path):
+    sources = sources_named(tmp_path, "a")
+    with zipfile.ZipFile(sources[0].path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("part", " " * 11_000_000)
+    ((_, parent),) = map_sources(lambda _: os.getppid(), sources)
+    assert parent == os.getpid()
 
 
 def test_a_single_threaded_worker_keeps_its_work_runs_little_ahead_and_ends_with_the_batch(tmp_path):

@@ -18,6 +18,8 @@ ROWS = [
     ["Zürich", "NA", "2,25", "two\nlines"],
     ["Orléans", "", "1.200,5", " indented"],
 ]
+SPARSE = [["Accounts"], ["Euros"], ["", "", "1973"], ["Uses"], ["Assets", "", "Total"], ["Source"]]
+CONTENTS = ["Contents", *(f"Table {number}. Sales of land, plant, and equipment by country" for number in range(4))]
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +76,11 @@ def test_other_scripts(read, encoding, words):
         ("id;tags\n1;a,b,c\n2;d,e,f\n", [["id", "tags"], ["1", "a,b,c"], ["2", "d,e,f"]]),
         ('a, b\n1, "x, y"\n2,"z"\n', [["a", "b"], ["1", "x, y"], ["2", "z"]]),
         ("sep=^\na^b,c\n", [["a", "b,c"]]),
+        ("sep=;;;\na;b\n", [["a", "b"]]),
+        ("a,b\r\r\n1,2\r\r\n", [["a", "b"], ["1", "2"]]),
+        ("Accounts\nEuros\n;;1973\nUses\nAssets;;Total\nSource\n", SPARSE),
+        ("\n".join(CONTENTS), [[line] for line in CONTENTS]),
+        ("Unit;(1,000);(1,000)\n1,434;815;1,200\n", [["Unit", "(1,000)", "(1,000)"], ["1,434", "815", "1,200"]]),
         ('pipe,size\nsteel,5" wide\n\x1a', [["pipe", "size"], ["steel", '5" wide']]),
         ("a,b\x01\x02\n", [["a", "b\x01\x02"]]),
         ("remark\n" * 300 + "a;b\n1;2\n3;4\n", [["remark"]] * 300 + [["a", "b"], ["1", "2"], ["3", "4"]]),
@@ -82,6 +89,23 @@ def test_other_scripts(read, encoding, words):
 )
 def test_separators_that_are_easy_to_mistake(read, text, rows):
     assert texts(read(text)) == cells(rows)
+
+
+@pytest.mark.parametrize("word", ["Malmö", "Tromsø", "Crème", "São Paulo", "£5", "20°C", "2019–20", "Straße"])
+@pytest.mark.parametrize(("encoding", "line_end"), [("cp1252", "\r\n"), ("mac-roman", "\r")])
+def test_one_accent_in_a_short_file(read, word, encoding, line_end):
+    assert list(read(f"{word};1,5{line_end}", encoding).texts) == [word, "1,5"]
+
+
+def test_one_bad_byte_does_not_garble_utf_8(tmp_path):
+    (tmp_path / "a.csv").write_bytes("Malmö,Zürich\nKöln,München\n".encode() + b"Orl\xe9ans,1\n")
+    with pytest.raises(CellroleError, match=r"line 3 .* not in utf-8"):
+        only_sheet(tmp_path / "a.csv")
+
+
+def test_a_stray_quotation_mark_does_not_swallow_rows(read):
+    with pytest.raises(CellroleError, match="line 2 is never closed"):
+        read('a\tb\n"Joe\t1\nAl\t2\nthe "big" one\t3\n')
 
 
 def test_an_accent_far_down_is_read(read):

@@ -46,3 +46,17 @@ def test_hidden_lines_and_sheets(path):
     costs, lookup = read_workbook(path, hidden=True).sheets
     assert (costs.hidden_rows.tolist(), costs.hidden_columns.tolist()) == ([1, 2], [1])
     assert (lookup.name, texts(lookup), read_workbook(path).hidden_count) == ("Lookup", {"A1": "TRUE"}, 1)
+
+
+def test_a_boolean_that_was_converted_to_a_number(tmp_path):
+    cell = '<table:table-cell office:value-type="float" office:value="1"><text:p>TRUE</text:p></table:table-cell>'
+    parts = ods_parts(f"<table:table><table:table-row>{cell}</table:table-row></table:table>")
+    assert list(only_sheet(zipped(tmp_path / "a.ods", parts)).kinds) == [Kind.BOOLEAN]
+
+
+def test_a_span_that_runs_too_far_hides_no_value(tmp_path):
+    cell = '<table:table-cell table:number-columns-spanned="{}"><text:p>{}</text:p></table:table-cell>'
+    cells = cell.format(4, "2024") + "<table:table-cell/>" + cell.format(2, "2025")
+    parts = ods_parts(f"<table:table><table:table-row>{cells}</table:table-row></table:table>")
+    sheet = only_sheet(zipped(tmp_path / "a.ods", parts))
+    assert (texts(sheet), files.merges(sheet)) == ({"A1": "2024", "C1": "2025"}, ["A1:B1", "C1:D1"])

@@ -2,17 +2,23 @@ import csv
 import hashlib
 import subprocess
 import sys
+import tracemalloc
+import zipfile
 from pathlib import Path
 
 import openpyxl
 import pytest
+import xlrd
+import xlwt
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.readers import limits, read_workbook
+from cellrole_converters.readers import html, limits, read_workbook, xlsb
 from tests.converters.readers.files import merges, ods_parts, only_sheet, texts, xlsb_parts, xlsx_parts, zipped
 
 AWKWARD = Path(__file__).parent / "awkward"
 EXPECTED = list(csv.reader((AWKWARD / "expected.txt").read_text("utf-8").splitlines()))[1:]
+TWINS = xlsx_parts("")
+TWINS["xl/workbook.xml"] = TWINS["xl/workbook.xml"].replace("</sheets>", '<sheet name="Twin" r:id="r0"/></sheets>')
 
 
 @pytest.mark.parametrize("name", sorted({name for name, cell, _ in EXPECTED if cell != "refused"}))
@@ -57,6 +63,7 @@ def test_hidden_sheets_are_counted_and_label_sheets_never_come(tmp_path):
         ({"content.xml": b"\x93\x01", "META-INF/manifest.xml": "<encryption-data/>"}, "password"),
         (xlsx_parts("<row><c><v>1</v></c>"), "truncated"),
         (xlsx_parts('<row><c t="s"><v>7</v></c></row>'), "damaged"),
+        (TWINS, "two sheets"),
         (xlsx_parts('<row r="99999999"><c><v>1</v></c></row>'), "beyond the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -78,7 +85,9 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
         read_workbook(tmp_path)
 
 
-@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_UNPACKED_BYTES", "MAX_CELLS", "MAX_FILE_CELLS"])
+@pytest.mark.parametrize(
+    "limit", ["MAX_FILE_BYTES", "MAX_UNPACKED_BYTES", "MAX_CELLS", "MAX_FILE_CELLS", "MAX_CHARACTERS"]
+)
 def test_each_limit_refuses(tmp_path, monkeypatch, limit):
     path = zipped(tmp_path / "a.xlsb", xlsb_parts())
     monkeypatch.setattr(limits, limit, 5)
@@ -96,6 +105,43 @@ def test_the_cell_limit_is_exact_and_comes_before_parsing(tmp_path, monkeypatch)
         read_workbook(path)
     with pytest.raises(CellroleError, match="limit of 4 "):
         read_workbook(zipped(path, xlsx_parts("<broken" + "<c><v>1</v></c>" * 5)))
+
+
+def test_other_formats_are_counted_before_reading(tmp_path, monkeypatch):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Costs")
+    for column, value in enumerate([1, 2, 3, "text", 0.1234567891]):
+        sheet.write(0, column, value)
+    book.save(tmp_path / "a.xls")
+    (tmp_path / "a.html").write_text("<table><tr><td></td><td>&nbsp;</td>" + "<td>1</td>" * 5)
+    monkeypatch.setattr(limits, "MAX_CELLS", 5)
+    assert len(only_sheet(tmp_path / "a.xls")) == len(only_sheet(tmp_path / "a.html")) == 5
+
+    monkeypatch.setattr(limits, "MAX_CELLS", 4)
+    for owner, reader in ((xlrd.Book, "sheet_by_index"), (html, "_Page"), (xlsb, "_read_sheet")):
+        monkeypatch.setattr(owner, reader, lambda *_: pytest.fail("the cells were read"))
+    for path in (tmp_path / "a.xls", tmp_path / "a.html", zipped(tmp_path / "a.xlsb", xlsb_parts())):
+        with pytest.raises(CellroleError, match="limit of 4 "):
+            read_workbook(path)
+
+
+def test_a_hidden_sheet_is_read_only_as_far_as_its_first_value(tmp_path):
+    parts = xlsx_parts("<row><c><v>1</v></c></row>" * 1000 + "<broken")
+    parts["xl/workbook.xml"] = parts["xl/workbook.xml"].replace("<sheet ", '<sheet state="hidden" ')
+    assert read_workbook(zipped(tmp_path / "a.xlsx", parts)).hidden_count == 1
+
+
+def test_a_part_is_not_unpacked_past_its_stated_size(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/workbook.xml", " " * 20_000_000)
+        archive.filelist[0].file_size = 500
+    tracemalloc.start()
+    try:
+        with pytest.raises(CellroleError, match="damaged"):
+            read_workbook(tmp_path / "a.xlsx")
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_repeats_cannot_blow_a_small_file_up(tmp_path):

@@ -132,3 +132,18 @@ def test_other_producers(tmp_path, producer):
     assert texts(sheet) == {
         f"{column}{n}": text for n in range(1, 400) for column, text in [("A", "Malmö"), ("B", str(n))]
     }
+
+
+def test_a_bad_cell_does_not_lose_the_others(read):
+    sheet = read(
+        '<row r="x"><c t="s"><v>9</v></c><c r="?" t="s"><v>0</v></c><c t="s"><v>one</v></c></row>',
+        strings="<si><t>Lund</t></si>",
+    )
+    assert texts(sheet) == {"A1": "#REF!", "B1": "Lund", "C1": "#REF!"}
+
+
+def test_copies_of_a_long_formula_stay_small(read):
+    formula = "_xlfn._xlws.SORT(" + "+".join(f"B{row}" for row in range(1, 200)) + ")"
+    sheet = read(f'<row><c><f t="shared" si="0">{formula}</f></c></row><row><c><f t="shared" si="0"/></c></row>')
+    assert sheet.texts[0] == "=" + formula.removeprefix("_xlfn._xlws.")
+    assert re.fullmatch(r"=SORT\(B2\+B3.{200,260}…", sheet.texts[1])

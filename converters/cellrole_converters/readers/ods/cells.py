@@ -24,6 +24,7 @@ class Content(NamedTuple):
     value: Value
     flags: Flag
     formula: str  # in Excel's notation
+    runs: list[tuple[str, str | None]]  # of rich text: each one's text and the name of its style
 
 
 def read_content(cell: Element) -> Content | None:
@@ -32,7 +33,7 @@ def read_content(cell: Element) -> Content | None:
     if not (kind or formula or len(cell)):
         return None
     paragraphs = [child for child in cell if child.tag in _PARAGRAPHS]
-    flags = _NO_FLAGS
+    flags, runs = _NO_FLAGS, []
     if len(paragraphs) == 1 and not len(paragraphs[0]):
         text = paragraphs[0].text or ""
     else:
@@ -40,22 +41,26 @@ def read_content(cell: Element) -> Content | None:
         for tag, flag in ((TEXT + "a", Flag.HYPERLINK), (TEXT + "span", Flag.RICH_TEXT)):
             if any(paragraph.find(".//" + tag) is not None for paragraph in paragraphs):
                 flags |= flag
+        if flags & Flag.RICH_TEXT:
+            runs = [run for paragraph in paragraphs for run in _runs(paragraph)]
     formula = _excel_notation(formula) if formula else ""
     if cell.get(_CALC_TYPE) == "error" or (formula and _ERROR.fullmatch(text)):
-        return Content(error_value(text or "#N/A"), flags, formula)
+        return Content(error_value(text or "#N/A"), flags, formula, runs)
     try:
         value = _value(cell, kind, text)
     except (ValueError, OverflowError):
         value = text
     if formula and not kind and not paragraphs:
         value = formula
-    return None if isinstance(value, str) and not value.strip() else Content(value, flags, formula)
+    return None if isinstance(value, str) and not value.strip() else Content(value, flags, formula, runs)
 
 
 def _value(cell: Element, kind: str | None, text: str) -> Value:
     shown = text.strip() if text.strip("# ") else ""  # a column that was too narrow is saved as ###
     if kind in ("float", "percentage", "currency"):
         number = float(cell.get(_NUMBER, ""))
+        if number in (0, 1) and shown == BOOLEANS[int(number)].text:  # as LibreOffice converts Excel's
+            return BOOLEANS[int(number)]
         return Shown(Kind.NUMBER, number, shown) if shown and isfinite(number) else number
     if kind == "boolean":
         value = BOOLEANS[is_true(cell.get(OFFICE + "boolean-value"))]
@@ -79,6 +84,11 @@ def _text(element: Element) -> str:
             pieces.append(_text(child))
         pieces.append(child.tail or "")
     return "".join(pieces)
+
+
+def _runs(paragraph: Element) -> list[tuple[str, str | None]]:
+    between = "".join([paragraph.text or "", *(child.tail or "" for child in paragraph)])
+    return [(between, None), *((_text(child), child.get(TEXT + "style-name")) for child in paragraph)]
 
 
 def _excel_notation(formula: str) -> str:

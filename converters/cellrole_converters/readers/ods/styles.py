@@ -1,11 +1,13 @@
 """Named styles, which inherit from their parents."""
 
 import re
+from functools import cache
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.markup import attributes, local_name, to_number
 from cellrole_converters.readers.ods.data_styles import format_code
+from cellrole_converters.readers.rich_text import main_style_id
 from cellrole_converters.sheet import Border, Style
 
 _POINTS = {"pt": 1, "pc": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
@@ -22,6 +24,7 @@ class StyleTable(dict[str | None, int]):
         self._definitions: dict[tuple[str, str | None], dict[str, str]] = {}  # a family's default has no name
         self._data_styles: dict[str, Element] = {}
         self._fonts: dict[str, str] = {}
+        self._run_style = cache(self._cell_style)
         self.styles = [Style()]
         super().__init__({None: 0, "Default": 0})
 
@@ -43,6 +46,9 @@ class StyleTable(dict[str | None, int]):
         self.styles.append(self._cell_style(name))
         return self[name]
 
+    def with_runs(self, name: str | None, runs: list[tuple[str, str | None]]) -> int:
+        return main_style_id(self.styles, self[name], ((text, self._run_style(name, run)) for text, run in runs))
+
     def properties(self, family: str, name: str | None) -> dict[str, str]:
         found: dict[str, str] = {}
         seen = set()
@@ -55,8 +61,8 @@ class StyleTable(dict[str | None, int]):
     def column_width(self, name: str | None) -> float:
         return _points(self.properties("table-column", name).get("column-width", "")) / excel_styles.CHARACTER_POINTS
 
-    def _cell_style(self, name: str) -> Style:
-        properties = self.properties("table-cell", name)
+    def _cell_style(self, name: str | None, run_name: str | None = None) -> Style:
+        properties = self.properties("table-cell", name or "Default") | self.properties("text", run_name)
 
         def get(key: str) -> str:
             return properties.get(key, "")

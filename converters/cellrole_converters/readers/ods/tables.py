@@ -12,7 +12,7 @@ from cellrole_converters.readers.archive import ENCRYPTED, Archive
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.formulas import parse_formula
 from cellrole_converters.readers.limits import check_cell_count
-from cellrole_converters.readers.markup import children, salvage, stream
+from cellrole_converters.readers.markup import children, salvage, stream, to_number
 from cellrole_converters.readers.ods.cells import Content, read_content
 from cellrole_converters.readers.ods.names import TABLE
 from cellrole_converters.readers.ods.styles import StyleTable
@@ -22,7 +22,8 @@ _CONTAINERS = {
     *("table-rows", "table-header-rows", "table-row-group"),
     *("table-columns", "table-header-columns", "table-column-group"),
 }
-_MAX_REPEATED_MERGES = 1000  # further copies of one row are sprawl
+_MAX_COPIES, _MAX_COPIED_MERGES = 1000, 100_000  # further copies of one merge, and of all merges, are sprawl
+_MAX_OPEN_MERGES = 8  # that each value is checked against
 _STYLE_LISTS = ("font-face-decls", "styles")
 _CELL, _COVERED_CELL = TABLE + "table-cell", TABLE + "covered-table-cell"
 _STYLE_NAME, _DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
@@ -38,18 +39,19 @@ def read(path: Path) -> Iterator[Draft]:
         return
     with Archive(path) as archive:
         manifest = "META-INF/manifest.xml"
-        if manifest in archive and b"encryption-data" in archive.open(manifest).read():
+        if manifest in archive and b"encryption-data" in archive.read(manifest):
             raise CellroleError(ENCRYPTED)
-        archive.check_cell_count("content.xml", (b"office:value-type=",))
+        archive.check_cell_count("content.xml", lambda chunk: chunk.count(b"office:value-type="))
         if "styles.xml" in archive:
-            for name, element in children(salvage(archive.open("styles.xml"))).items():
+            for name, element in children(salvage(archive.read("styles.xml"))).items():
                 if name in _STYLE_LISTS:
                     styles.define(element)
         yield from _read_tables(archive.open("content.xml"), styles)
 
 
 def _read_tables(file: IO[bytes], styles: StyleTable) -> Iterator[Draft]:
-    table, is_spreadsheet = None, False
+    table: _Table | None = None
+    is_spreadsheet = False
     for name, element in stream(file, _CONTAINERS):
         if name in (*_STYLE_LISTS, "automatic-styles"):
             styles.define(element)
@@ -58,7 +60,7 @@ def _read_tables(file: IO[bytes], styles: StyleTable) -> Iterator[Draft]:
         elif name == "table":
             if table:
                 yield table.draft
-            table = _Table(element, styles)
+            table = _Table(element, styles, table.cell_count if table else 0)
         elif table and name == "table-column":
             table.read_columns(element)
         elif table and name == "table-row":
@@ -71,7 +73,7 @@ def _read_tables(file: IO[bytes], styles: StyleTable) -> Iterator[Draft]:
 
 def _count(element: Element, attribute: str) -> int:
     stated = element.get(attribute)
-    return max(1, min(int(stated), MAX_ROWS)) if stated else 1
+    return int(max(1, min(to_number(stated), MAX_ROWS))) if stated else 1
 
 
 def _is_hidden(element: Element) -> bool:
@@ -79,18 +81,20 @@ def _is_hidden(element: Element) -> bool:
 
 
 class _Table:
-    def __init__(self, element: Element, styles: StyleTable) -> None:
+    def __init__(self, element: Element, styles: StyleTable, earlier_cells: int) -> None:
         hidden = styles.properties("table", element.get(_STYLE_NAME)).get("display") == "false"
         self.draft = Draft(element.get(TABLE + "name", ""), hidden, styles.styles)
+        self.cell_count = earlier_cells  # of all tables, since repeats make any number of them from a few bytes
         self._styles = styles
         self._row_count = 0
-        self._column_styles: list[int] = []
+        self._open_merges: list[int] = []  # positions of the latest in the draft that reach the current row
+        self._column_styles: list[str | None] = []
 
     def read_columns(self, element: Element) -> None:
         left = len(self._column_styles)
         columns = range(left, min(left + _count(element, _COLUMNS_REPEATED), MAX_COLUMNS))
         style_id = self._styles[element.get(_DEFAULT_STYLE)]
-        self._column_styles += [style_id] * len(columns)
+        self._column_styles += [element.get(_DEFAULT_STYLE)] * len(columns)
         self.draft.styled_areas.append((Box(0, left, MAX_ROWS, columns.stop), style_id))
         self.draft.column_widths.append((columns, self._styles.column_width(element.get(_STYLE_NAME))))
         if _is_hidden(element):
@@ -101,6 +105,7 @@ class _Table:
         self._row_count = rows.stop
         if _is_hidden(element):
             self.draft.hidden_rows.append(rows)
+        self._open_merges = [at for at in self._open_merges if self.draft.merges[at].bottom > rows.start]
         row_style = element.get(_DEFAULT_STYLE)
         right = 0
         for cell in element:
@@ -108,9 +113,12 @@ class _Table:
                 continue
             left, right = right, right + _count(cell, _COLUMNS_REPEATED)
             style_name = cell.get(_STYLE_NAME, row_style)
+            content = read_content(cell)
+            if content and cell.tag == _CELL:
+                self._uncover(rows.start, left)
             if cell.get(_COLUMNS_SPANNED) or cell.get(_ROWS_SPANNED):
                 self._merge(cell, rows, left)
-            if content := read_content(cell):
+            if content:
                 self._add(content, rows, range(left, right), style_name)
             elif style_name:
                 self.draft.styled_areas.append((Box(rows.start, left, rows.stop, right), self._styles[style_name]))
@@ -118,15 +126,26 @@ class _Table:
     def _merge(self, cell: Element, rows: range, left: int) -> None:
         height, width = _count(cell, _ROWS_SPANNED), _count(cell, _COLUMNS_SPANNED)
         if height * width > 1:
-            self.draft.merges += [Box(row, left, row + height, left + width) for row in rows[:_MAX_REPEATED_MERGES]]
+            copies = rows[: max(1, min(_MAX_COPIES, _MAX_COPIED_MERGES - len(self.draft.merges)))]
+            self.draft.merges += [Box(row, left, row + height, left + width) for row in copies]
+            self._open_merges = [*self._open_merges[-_MAX_OPEN_MERGES:], len(self.draft.merges) - 1]
+
+    def _uncover(self, row: int, column: int) -> None:
+        """End a merge before a value that is not marked as covered. pandas writes spans that run on too far."""
+        for at in self._open_merges:
+            box = self.draft.merges[at]
+            if box.top <= row < box.bottom and box.left <= column < box.right:
+                self.draft.merges[at] = box._replace(right=column) if row == box.top else box._replace(bottom=row)
 
     def _add(self, content: Content, rows: range, columns: range, style_name: str | None) -> None:
         draft = self.draft
-        check_cell_count(len(draft) + len(rows) * len(columns))
+        self.cell_count += len(rows) * len(columns)
+        check_cell_count(self.cell_count)
         formula = content.formula and parse_formula(content.formula, rows.start, columns.start, draft.name)
         for column in columns:
             is_own = style_name or column >= len(self._column_styles)
-            style_id = self._styles[style_name] if is_own else self._column_styles[column]
+            name = style_name if is_own else self._column_styles[column]
+            style_id = self._styles.with_runs(name, content.runs) if content.runs else self._styles[name]
             for row in rows:
                 draft.add(row, column, content.value, style_id)
                 if content.flags:

@@ -12,10 +12,13 @@ from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers.archive import ENCRYPTED
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.formulas import Formula
+from cellrole_converters.readers.limits import check_cell_count
+from cellrole_converters.readers.rich_text import main_style_id
 from cellrole_converters.readers.values import BOOLEANS, coded_error
+from cellrole_converters.readers.xls.counting import count_values
 from cellrole_converters.readers.xls.formulas import read_formulas
-from cellrole_converters.readers.xls.styles import read_styles
-from cellrole_converters.sheet import Flag
+from cellrole_converters.readers.xls.styles import read_styles, styled_runs
+from cellrole_converters.sheet import Flag, Style
 
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")  # an encrypted xlsx file is a compound file like xls
 
@@ -51,17 +54,20 @@ def _read_with_xlrd(data: bytes) -> Iterator[Draft]:
     )
     styles = read_styles(book)
     for index in range(book.nsheets):
+        check_cell_count(count_values(book, index))
         sheet = book.sheet_by_index(index)
         draft = Draft(sheet.name, bool(sheet.visibility), styles, bool(book.datemode))
-        _read_cells(sheet, read_formulas(book, sheet), draft)
+        _read_cells(sheet, read_formulas(book, sheet), styles, draft)
         _read_layout(sheet, draft)
         book.unload_sheet(index)
         yield draft
 
 
-def _read_cells(sheet: Any, formulas: dict[tuple[int, int], Formula], draft: Draft) -> None:
+def _read_cells(sheet: Any, formulas: dict[tuple[int, int], Formula], styles: list[Style], draft: Draft) -> None:
     is_uncalculated = _is_uncalculated(sheet, formulas)
     for row in range(sheet.nrows):
+        if not sheet.row_len(row):
+            continue
         for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
             if kind == xlrd.XL_CELL_EMPTY:
                 continue
@@ -80,10 +86,12 @@ def _read_cells(sheet: Any, formulas: dict[tuple[int, int], Formula], draft: Dra
                 value = coded_error(value)
             elif kind != xlrd.XL_CELL_TEXT:
                 value = float(value)
+            if fonts := kind == xlrd.XL_CELL_TEXT and sheet.rich_text_runlist_map.get((row, column)):
+                style_id = main_style_id(styles, style_id, styled_runs(sheet.book, styles[style_id], value, fonts))
             draft.add(row, column, value, style_id)
             if formula:
                 draft.set_last_formula(formula, row, column)
-            if (row, column) in sheet.rich_text_runlist_map:
+            if fonts:
                 draft.flag_last(Flag.RICH_TEXT)
         draft.check_size()
 

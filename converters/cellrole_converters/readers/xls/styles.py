@@ -1,5 +1,6 @@
 """xlrd's formatting records as Styles."""
 
+from itertools import pairwise
 from typing import Any
 
 import xlrd
@@ -18,28 +19,42 @@ def read_styles(book: Any) -> list[Style]:
     return [_style(book, entry) for entry in book.xf_list] or [Style()]
 
 
-def _style(book: Any, entry: Any) -> Style:
-    def colour(index: int) -> str:
-        return bytes(book.colour_map.get(index) or ()).hex().upper()
+def styled_runs(book: Any, own: Style, text: str, fonts: list[tuple[int, int]]) -> list[tuple[str, Style]]:
+    """`fonts` has the offset and font of each run. Any text before the first is in the cell's own."""
+    starts = [0, *(start for start, _ in fonts), len(text)]
+    styles = [own, *(own._replace(**_font(book, index)) for _, index in fonts)]
+    return [(text[start:stop], style) for (start, stop), style in zip(pairwise(starts), styles, strict=True)]
 
-    font = book.font_list[entry.font_index if entry.font_index < len(book.font_list) else 0]
+
+def _colour(book: Any, index: int) -> str:
+    return bytes(book.colour_map.get(index) or ()).hex().upper()
+
+
+def _font(book: Any, index: int) -> dict[str, Any]:
+    font = book.font_list[index if index < len(book.font_list) else 0]
+    return {
+        "font": font.name,
+        "size": excel_styles.font_size(font.height / 20),
+        "colour": excel_styles.font_colour(_colour(book, font.colour_index)),
+        "bold": font.weight >= 600 or bool(font.bold),
+        "italic": bool(font.italic),
+        "underline": bool(font.underline_type),
+        "strike": bool(font.struck_out),
+        "script": {1: 1, 2: -1}.get(font.escapement, 0),
+    }
+
+
+def _style(book: Any, entry: Any) -> Style:
     alignment, border, background = entry.alignment, entry.border, entry.background
     code = getattr(book.format_map.get(entry.format_key), "format_str", None)
     if not code or code == xlrd.formatting.std_format_strings.get(entry.format_key):
         code = BUILTIN_CODES.get(entry.format_key, "")
     return Style(
-        font=font.name,
-        size=excel_styles.font_size(font.height / 20),
-        colour=excel_styles.font_colour(colour(font.colour_index)),
-        bold=font.weight >= 600 or bool(font.bold),
-        italic=bool(font.italic),
-        underline=bool(font.underline_type),
-        strike=bool(font.struck_out),
-        script={1: 1, 2: -1}.get(font.escapement, 0),
+        **_font(book, entry.font_index),
         fill=excel_styles.fill(
             _PATTERNS.get(background.fill_pattern, "none"),
-            colour(background.pattern_colour_index),
-            colour(background.background_colour_index),
+            _colour(book, background.pattern_colour_index),
+            _colour(book, background.background_colour_index),
         ),
         horizontal=_HORIZONTAL.get(alignment.hor_align, ""),
         vertical=_VERTICAL.get(alignment.vert_align, ""),

@@ -23,16 +23,18 @@ class Relationship(NamedTuple):
 def read(path: Path) -> Iterator[Draft]:
     with Archive(path) as archive:
         workbook_part = find_part(archive, relationships(archive, ""), "officedocument", "xl/workbook.xml")
-        workbook = parse(archive.open(workbook_part)) if workbook_part else Element("")
+        workbook = parse(archive.read(workbook_part)) if workbook_part else Element("")
         if workbook.find("{*}sheets") is None:
             raise CellroleError("the file is a zip archive or a document, not a workbook")
         related = relationships(archive, workbook_part)
         worksheets = list(_worksheets(workbook, related))
+        if len({part for _, _, part in worksheets}) < len(worksheets):
+            raise CellroleError("the file is damaged: two sheets claim the same cells")
         for _, _, part in worksheets:
-            archive.check_cell_count(part, (b"/v>", b"/is>"))
+            archive.check_cell_count(part, lambda chunk: chunk.count(b"/v>") + chunk.count(b"/is>"))
 
         strings_part = find_part(archive, related, "sharedstrings", "xl/sharedStrings.xml")
-        strings = read_shared_strings(archive.open(strings_part)) if strings_part else SharedStrings([], set())
+        strings = read_shared_strings(archive.open(strings_part)) if strings_part else SharedStrings([], {})
         styles = StyleTable(
             _optional(archive, find_part(archive, related, "styles", "xl/styles.xml")),
             lambda: _optional(archive, find_part(archive, related, "theme", "xl/theme/theme1.xml")),
@@ -41,7 +43,7 @@ def read(path: Path) -> Iterator[Draft]:
         is_uncalculated = _is_set(workbook, "calcPr", "fullCalcOnLoad")
         for name, hidden, part in worksheets:
             draft = Draft(name, hidden, styles.styles, from_1904)
-            WorksheetReader(draft, strings, styles, is_uncalculated).read(archive.open(part))
+            draft.unread_rows = WorksheetReader(draft, strings, styles, is_uncalculated).read(archive.open(part))
             yield draft
 
 
@@ -76,7 +78,7 @@ def _worksheets(workbook: Element, related: dict[str, Relationship]) -> Iterator
 
 def _optional(archive: Archive, part: str) -> Element:
     """A part that cells can be read without."""
-    return salvage(archive.open(part)) if part in archive else Element("")
+    return salvage(archive.read(part)) if part in archive else Element("")
 
 
 def _is_set(workbook: Element, name: str, attribute: str) -> bool:

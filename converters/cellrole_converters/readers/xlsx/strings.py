@@ -1,41 +1,43 @@
 """Shared and inline strings."""
 
 import re
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.readers.markup import local_name, stream
 
 _ESCAPES = re.compile("(?:_x[0-9A-Fa-f]{4}_)+")
 
+Runs: TypeAlias = tuple[tuple[str, Element | None], ...]  # each formatting run's text, and its font if it has its own
+
 
 class SharedStrings(NamedTuple):
     texts: list[str]
-    rich: set[int]  # positions of those with formatting runs
+    runs: dict[int, Runs]  # by position, for those that have any
 
 
 def read_shared_strings(file: IO[bytes]) -> SharedStrings:
-    strings = SharedStrings([], set())
+    strings = SharedStrings([], {})
     for name, element in stream(file, ("sst",)):
         if name == "si":
-            text, is_rich = read_string(element)
-            if is_rich:
-                strings.rich.add(len(strings.texts))
+            text, runs = read_string(element)
+            if runs:
+                strings.runs[len(strings.texts)] = runs
             strings.texts.append(text)
     return strings
 
 
-def read_string(element: Element) -> tuple[str, bool]:
-    """The text without its phonetic guide, and whether it has formatting runs."""
-    text, runs = "", 0
+def read_string(element: Element) -> tuple[str, Runs]:
+    """The text without its phonetic guide."""
+    text, runs = "", []
     for child in element:
         name = local_name(child.tag)
         if name == "t":
             text += child.text or ""
         elif name == "r":
-            text += child.findtext(child.tag[:-1] + "t", "")
-            runs += 1
-    return unescape(text), runs > 1
+            runs.append((child.findtext(child.tag[:-1] + "t", ""), child.find(child.tag + "Pr")))
+            text += runs[-1][0]
+    return unescape(text), tuple(runs)
 
 
 def unescape(text: str) -> str:

@@ -8,7 +8,9 @@ from xml.etree.ElementTree import Element
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.markup import children, is_true, local_name, to_number
 from cellrole_converters.readers.number_formats import BUILTIN_CODES
+from cellrole_converters.readers.rich_text import main_style_id
 from cellrole_converters.readers.xlsx.colours import Colours
+from cellrole_converters.readers.xlsx.strings import Runs
 from cellrole_converters.sheet import Style
 
 _NOTHING = Element("")
@@ -27,7 +29,9 @@ class StyleTable(dict[str | None, int]):
             int(to_number(entry.get("numFmtId"), -1)): entry.get("formatCode", "")
             for entry in self._lists.get("numFmts", _NOTHING)
         }
-        self._font, self._fill, self._border = cache(self._read_font), cache(self._read_fill), cache(self._read_border)
+        self._font = cache(lambda index: self._read_font(self._entry("fonts", index)))
+        self._fill, self._border = cache(self._read_fill), cache(self._read_border)
+        self._rich_ids: dict[tuple[int, Runs], int] = {}
         self.styles = [self._read_style("0")]
         super().__init__({None: 0, "0": 0})
 
@@ -35,6 +39,13 @@ class StyleTable(dict[str | None, int]):
         self[index] = len(self.styles)
         self.styles.append(self._read_style(index))
         return self[index]
+
+    def with_runs(self, style_id: int, runs: Runs) -> int:
+        if (style_id, runs) not in self._rich_ids:
+            own = self.styles[style_id]
+            styled = ((text, own if font is None else own._replace(**self._read_font(font))) for text, font in runs)
+            self._rich_ids[style_id, runs] = main_style_id(self.styles, style_id, styled)
+        return self._rich_ids[style_id, runs]
 
     def _entry(self, list_name: str, index: str | None) -> Element:
         entries, position = self._lists.get(list_name, _NOTHING), int(to_number(index))
@@ -59,11 +70,11 @@ class StyleTable(dict[str | None, int]):
             number_format=excel_styles.number_format(self._codes.get(int(to_number(entry.get("numFmtId"))), "")),
         )
 
-    def _read_font(self, index: str | None) -> dict[str, Any]:
-        font = children(self._entry("fonts", index))
+    def _read_font(self, entry: Element) -> dict[str, Any]:
+        font = children(entry)
         values = {name: element.get("val", "true") for name, element in font.items()}
         return {
-            "font": values.get("name", ""),
+            "font": values.get("name") or values.get("rFont", ""),
             "size": excel_styles.font_size(to_number(values.get("sz"))),
             "colour": excel_styles.font_colour(self._colours.resolve(font.get("color"))),
             "bold": is_true(values.get("b")),

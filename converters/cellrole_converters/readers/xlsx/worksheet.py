@@ -1,5 +1,6 @@
 """The cells and layout of one worksheet. Its stated dimension is never trusted."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, time
 from typing import IO
@@ -10,23 +11,24 @@ from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.formulas import Formula, parse_formula
 from cellrole_converters.readers.markup import is_true, stream, to_number
-from cellrole_converters.readers.values import BOOLEANS, Value, error_value, moment_value
+from cellrole_converters.readers.values import BOOLEANS, Value, error_value, moment_value, shared_string
 from cellrole_converters.readers.xlsx.strings import SharedStrings, read_string, unescape
 from cellrole_converters.readers.xlsx.styles import StyleTable
 from cellrole_converters.sheet import Flag
 
 _CONTAINERS = ("worksheet", "cols", "sheetData", "mergeCells", "hyperlinks")
 _DIGITS = "0123456789"
+_MAX_OPEN_ARRAYS = 100  # side by side; the cells of further ones keep their values, but pass for constants
 
 
 class _Columns(dict[str, int]):
-    """Maps the letters of a cell's name to its column."""
+    """Maps the letters of a cell's name to its column, or to -1 if they name none."""
 
     def __missing__(self, letters: str) -> int:
         try:
             self[letters] = Box.from_a1(letters + "1").left
         except CellroleError:
-            raise ValueError("not a cell's name") from None
+            return -1
         return self[letters]
 
 
@@ -38,15 +40,16 @@ class WorksheetReader:
         self._shared: dict[str | None, Formula] = {}
         self._arrays: list[tuple[Box, Formula]] = []  # array formulas that reach the current row
         # Some libraries save 0 as every formula's value and ask Excel to calculate on loading. Until a formula with
-        # another value shows that this is no such file, this holds each one's position and text.
-        self._placeholders: list[tuple[int, str]] | None = [] if is_uncalculated else None
+        # another value shows that this is no such file, this holds each one's position, row and column.
+        self._placeholders: list[tuple[int, Formula, int, int]] | None = [] if is_uncalculated else None
 
-    def read(self, file: IO[bytes]) -> None:
+    def read(self, file: IO[bytes]) -> Iterator[None]:
+        """Fill the draft, pausing after each row."""
         draft = self._draft
         for name, element in stream(file, _CONTAINERS):
             if name == "row":
                 self._read_row(element)
-                draft.check_size()
+                yield
             elif name == "col":
                 self._read_columns(element)
             elif name == "sheetFormatPr":
@@ -54,8 +57,8 @@ class WorksheetReader:
             elif name in ("mergeCell", "hyperlink"):
                 with suppress(CellroleError):
                     (draft.merges if name == "mergeCell" else draft.hyperlinks).append(_box(element))
-        for position, text in self._placeholders or ():
-            draft.replace(position, text)
+        for position, formula, row, column in self._placeholders or ():
+            draft.replace(position, formula.text_at(row, column))
 
     def _read_columns(self, element: Element) -> None:
         first = to_number(element.get("min"), 1)
@@ -69,13 +72,8 @@ class WorksheetReader:
             self._draft.styled_areas.append((Box(0, left, MAX_ROWS, right), style_id))
 
     def _read_row(self, element: Element) -> None:
-        if stated := element.get("r"):
-            row = int(float(stated)) - 1
-        elif len(element) and (first_cell := element[0].get("r")):
-            row = _row_of(first_cell)
-        else:
-            row = self._row + 1
-        self._row = row
+        stated = to_number(element.get("r")) or (len(element) and _row_number(element[0].get("r", "")))
+        row = self._row = int(stated) - 1 if stated >= 1 else self._row + 1
         if is_true(element.get("hidden")) or element.get("ht") == "0":
             self._draft.hidden_rows.append(range(row, row + 1))
         if is_true(element.get("customFormat")):
@@ -87,13 +85,13 @@ class WorksheetReader:
     def _read_cells(self, element: Element, row: int) -> None:
         """Most of the time goes here, so plain numbers and strings are read without a further call."""
         namespace = element.tag.removesuffix("row")
-        value_tag, inline_tag = namespace + "v", namespace + "is"
-        columns, styles, (texts, rich), arrays = self._columns, self._styles, self._strings, self._arrays
+        value_tag, inline_tag, text_tag = namespace + "v", namespace + "is", namespace + "t"
+        columns, styles, (texts, runs), arrays = self._columns, self._styles, self._strings, self._arrays
         add_cell, add_blank = self._draft.cells.extend, self._draft.blanks.extend
         column = -1
         for cell in element.findall(namespace + "c"):
             name = cell.get("r")
-            column = columns[name.rstrip(_DIGITS)] if name else column + 1
+            column = stated if name and (stated := columns[name.rstrip(_DIGITS)]) >= 0 else column + 1
             style_id = styles[cell.get("s")]
             if not len(cell):
                 add_blank((row, column, style_id))
@@ -106,10 +104,10 @@ class WorksheetReader:
                         value = float(stored)
                     except ValueError:
                         value = stored
-                elif kind == "s" and stored.isdecimal() and (index := int(stored)) not in rich:
+                elif kind == "s" and stored.isdecimal() and (index := int(stored)) < len(texts) and index not in runs:
                     value = texts[index]
-            elif first.tag == inline_tag and len(first) == 1:
-                value, _ = read_string(first)
+            elif first.tag == inline_tag and len(first) == 1 and first[0].tag == text_tag:
+                value = unescape(first[0].text or "")
             if value is None or arrays:
                 self._read_cell(cell, row, column, style_id)
             else:
@@ -120,12 +118,12 @@ class WorksheetReader:
         stored, inline = cell.findtext(namespace + "v"), cell.find(namespace + "is")
         value: Value
         if inline is not None:
-            value, is_rich = read_string(inline)
+            value, runs = read_string(inline)
         elif kind == "s" and stored and stored.strip():
-            index = int(stored)
-            value, is_rich = self._strings.texts[index] if index >= 0 else "", index in self._strings.rich
+            index = int(to_number(stored, len(self._strings.texts)))
+            value, runs = shared_string(self._strings.texts, index), self._strings.runs.get(index, ())
         else:
-            value, is_rich = self._value(kind, stored or "", style_id), False
+            value, runs = self._value(kind, stored or "", style_id), ()
         formula = self._formula(cell.find(namespace + "f"), row, column)
         if formula and formula.text:
             # A formula may well give an empty string, which is saved as one.
@@ -134,9 +132,9 @@ class WorksheetReader:
             elif value != 0:
                 self._placeholders = None
             elif self._placeholders is not None:
-                self._placeholders.append((len(self._draft), formula.text_at(row, column)))
-        self._draft.add(row, column, value, style_id)
-        if is_rich:
+                self._placeholders.append((len(self._draft), formula, row, column))
+        self._draft.add(row, column, value, self._styles.with_runs(style_id, runs) if runs else style_id)
+        if len(runs) > 1:
             self._draft.flag_last(Flag.RICH_TEXT)
         if formula:
             self._draft.set_last_formula(formula, row, column)
@@ -173,6 +171,7 @@ class WorksheetReader:
         elif kind == "array" and ":" in element.get("ref", ""):
             with suppress(CellroleError):
                 self._arrays.append((_box(element), formula))
+                del self._arrays[:-_MAX_OPEN_ARRAYS]
         return formula
 
 
@@ -180,5 +179,5 @@ def _box(element: Element) -> Box:
     return Box.from_a1(element.get("ref", ""))
 
 
-def _row_of(cell_name: str) -> int:
-    return int(cell_name[len(cell_name.rstrip(_DIGITS)) :]) - 1
+def _row_number(cell_name: str) -> float:
+    return to_number(cell_name[len(cell_name.rstrip(_DIGITS)) :])
