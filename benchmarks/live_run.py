@@ -27,7 +27,7 @@ from tests.harness.rig import Rig
 
 def run(rig: Rig, sheets: list[LabelledSheet], report: Path | None) -> None:
     rig.tasks.create(sheet_task(each.file, each.sha256, each.sheet) for each in sheets)
-    rig.serve("--no-starter")
+    rig.serve("--no-starter").wait_for("ready")
     rig.settled(seconds=LOADING_SECONDS)
     times = []
     while not rig.state()["stop"] and len(times) < len(sheets) - 1:

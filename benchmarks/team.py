@@ -22,7 +22,7 @@ ANNOTATORS = 8
 
 def run(rig: Rig, submits: int) -> float:
     """A failed submit or an empty queue raises. Gives the median seconds of a round."""
-    started, backend = time.perf_counter(), rig.serve()
+    started, backend = time.perf_counter(), rig.serve().wait_for("ready")
     size = rig.settled(seconds=LOADING_SECONDS)["sheets"]
     loading, process = time.perf_counter() - started, psutil.Process(backend.process.pid)
     team = [rig.annotator(f"annotator{number}") for number in range(ANNOTATORS)]

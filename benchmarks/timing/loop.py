@@ -54,7 +54,7 @@ def live_loop(server: Server, sheets: list[LabelledSheet], scratch: Path) -> Ite
     with project_of(server, scratch, sheets, 1000, labelled=100) as rig:
         alone, alone_in_browser = submit_times(rig, 20)[0], browser_times(rig, 10)
     with project_of(server, scratch, sheets, 1000, labelled=100) as rig:
-        rig.serve()
+        rig.serve().wait_for("ready")
         rig.settled(seconds=LOADING_SECONDS)
         to_sheet, to_queue = submit_times(rig, 100)
         in_browser = browser_times(rig, 10)
@@ -64,7 +64,7 @@ def live_loop(server: Server, sheets: list[LabelledSheet], scratch: Path) -> Ite
     yield Row("The same, slowest of 100", max(to_sheet), "No backend, median", median(alone))
     yield Row("Submit to next sheet in the browser, median", median(in_browser), "No backend", median(alone_in_browser))
     with project_of(server, scratch, sheets, 20_000, labelled=1000) as rig:
-        rig.serve()
+        rig.serve().wait_for("ready")
         rig.settled(seconds=LOADING_SECONDS)
         large = float(np.quantile(submit_times(rig, 40)[1], 0.95))
     yield Row("Submit to new top sheet, 1,000 labelled of 20,000, 95th percentile", large, "100 of 1,000", small)
