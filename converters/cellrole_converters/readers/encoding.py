@@ -11,12 +11,17 @@ _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "
 # What spreadsheet programs save in, and how much each is favoured. A few accents fit several of them equally well.
 _LEGACY = {
     **dict.fromkeys(("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"), 1.0),
-    **dict.fromkeys(("cp932", "gb18030", "big5", "cp949"), 1.0),
+    **dict.fromkeys(("cp932", "gb18030", "big5hkscs", "cp949"), 1.0),
     "cp1257": 0.7,
-    "mac-roman": 0.7,
+    "mac-roman": 0.2,
     "cp874": 0.3,
 }
 _ACCENTED_FIELD = re.compile(rb"[A-Za-z ]{0,30}+[\x80-\xff][^,;<\t\r\n]*")
+# What an accent turns into in the wrong script: a letter amid Latin ones, or an alphabet's letter on its own.
+_ALPHABETS, _IDEOGRAPHS = "\u0370-\u0e7f", "\u3040-\ud7af\ue000-\uff9f"
+_STRAY_LETTER = re.compile(
+    rf"(?<=[A-Za-z])[{_ALPHABETS}{_IDEOGRAPHS}]|[{_IDEOGRAPHS}](?=[a-z])|(?<![{_ALPHABETS}])[{_ALPHABETS}](?![{_ALPHABETS}])"
+)
 _SAMPLE_FIELDS = 300
 
 
@@ -24,7 +29,7 @@ def decode(data: bytes, declared: str | None = None) -> str:
     """A file's own word on its encoding counts unless it is Unicode, which is unmistakable."""
     guess = chardet.detect(data, max_bytes=len(data), include_encodings=(*_UNICODE, *_LEGACY), compat_names=False)
     encoding = guess["encoding"] or "utf-8"
-    if encoding in _LEGACY:
+    if encoding in _LEGACY and not data.isascii():
         encoding = declared or _likeliest_legacy_encoding(data) or encoding
     try:
         return data.decode(encoding).removeprefix("\ufeff")
@@ -42,13 +47,17 @@ def _likeliest_legacy_encoding(data: bytes) -> str | None:
     if utf_8_count > max(2, len(fields) / 2):
         return "utf-8"  # with a flaw, which must not garble all the rest
     usual = "mac-roman" if _is_from_a_mac(data) else "cp1252"
-    in_whole, in_fields = _confidences(data), _confidences(b" ".join(fields))
+    sample = b" ".join(fields)
+    in_whole, in_fields = _confidences(data), _confidences(sample)
 
     def score(encoding: str) -> float:
-        confidence = 3 * in_whole[encoding] + in_fields.get(encoding, 0)
+        text = sample.decode(encoding, "ignore")
+        if 2 * len(_STRAY_LETTER.findall(text)) > len(text) - len(text.encode("ascii", "ignore")):
+            return 0
+        confidence = 3 * in_whole.get(encoding, 0) + in_fields.get(encoding, 0)
         return 1.2 * confidence + 0.01 if encoding == usual else _LEGACY[encoding] * confidence
 
-    ranked = sorted((encoding for encoding in in_whole if encoding in _LEGACY), key=score, reverse=True)
+    ranked = sorted(_LEGACY, key=score, reverse=True)
     return next((encoding for encoding in ranked if "\ufffd" not in data.decode(encoding, "replace")), None)
 
 

@@ -126,3 +126,8 @@ def test_quoted_tables_go_round(read, body, separator):
     lines = io.StringIO()
     csv.writer(lines, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(rows)
     assert texts(read(lines.getvalue())) == cells(rows)
+
+
+@pytest.mark.parametrize("words", [["Åbenrå", "Højby"], ["Définitions", "Août", "Série"], ["de 5 à 9", "Durée"]])
+def test_accents_are_not_taken_for_another_script(read, words):
+    assert list(read("\r\n".join(words), "cp1252").texts) == words
