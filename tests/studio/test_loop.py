@@ -146,6 +146,7 @@ def test_a_round_writes_no_more_in_a_larger_pool(empty_rig, new_tasks, monkeypat
 
 def test_a_sheet_opened_outside_the_queue_gets_prelabels_but_no_rank(empty_rig, new_tasks, monkeypatch):
     monkeypatch.setattr("cellrole_backend.studio.live.queue.SMALLEST_RESERVE", 13)
+    monkeypatch.setattr("cellrole_backend.studio.live.queue.RESERVE_AN_ANNOTATOR", 1)
     empty_rig.tasks.create(new_tasks(0, 14))
     empty_rig.start()
     queue = empty_rig.status().queue

@@ -13,13 +13,14 @@ from cellrole_backend.studio.progress import AT_RANDOM, BY_RANK, PICKED, Progres
 from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.records import TaskRecord
 from cellrole_backend.studio.scores import PLACES, UNRANKED, latest_round, score_for
+from cellrole_backend.studio.tasks import RECORDS_A_PAGE
 from cellrole_converters.tasks.regions import prelabel_regions
 from cellrole_converters.tasks.task import Task
 
 SHORTEST_QUEUE = 12
 PLACES_AN_ANNOTATOR = 2
-SMALLEST_RESERVE = 36
-RESERVE_AN_ANNOTATOR = 12
+SMALLEST_RESERVE = 60
+RESERVE_AN_ANNOTATOR = 15
 
 
 class Pick(NamedTuple):
@@ -38,6 +39,10 @@ class Round:
     picks: list[Pick]
     written: set[int] = field(default_factory=set)
     unwritten: list[Pick] = field(default_factory=list)
+
+    @property
+    def reserve(self) -> int:
+        return max(SMALLEST_RESERVE, RESERVE_AN_ANNOTATOR * self.annotators)
 
 
 def prelabels(model: Model, task: Task) -> list[dict[str, Any]]:
@@ -68,25 +73,29 @@ class Queue:
 
     def write_head(self, current: Round) -> None:
         """The other annotators may each hold one of the best sheets, so write one more than there are annotators."""
+        if len(self._reserve_lacks(current)) > current.reserve // 3:  # running out is worse than a stale order
+            self.write_reserve(current)
         self._write(current, current.unwritten[: current.annotators + 1])
 
     def write_reserve(self, current: Round) -> None:
         """Label Studio says "no tasks" once every task with a prediction is taken, so keep some behind the ranked."""
-        pool, open_tasks = self._pool, self._pool.open_tasks
-        bare = [task for task in open_tasks if pool.stamps[task].score is None]
-        lacking = max(SMALLEST_RESERVE, RESERVE_AN_ANNOTATOR * current.annotators) - (len(open_tasks) - len(bare))
-        if lacking > 0 and bare:
-            ranked_first = dict.fromkeys([*(pick.task for pick in current.picks if pick.task in bare), *bare])
-            fetched = pool.fetch(set(islice(ranked_first, lacking))).values()
-            results = {
-                record.id: prelabels(pool.cycle.model, task) for record, task in fetched if not record.own_predictions
-            }
-            pool.tasks.prelabel_unranked(results)
-            for task in results:
-                pool.stamps[task].score = UNRANKED
+        pool, lacking = self._pool, self._reserve_lacks(current)
+        for start in range(0, len(lacking), RECORDS_A_PAGE):
+            fetched = pool.fetch(set(lacking[start : start + RECORDS_A_PAGE])).values()
+            bare = {record.id: task for record, task in fetched if not record.own_predictions}
+            pool.tasks.prelabel_unranked({key: prelabels(pool.cycle.model, task) for key, task in bare.items()})
+            for key in bare:
+                pool.stamps[key].score = UNRANKED
 
     def write_next(self, current: Round) -> None:
         self._write(current, current.unwritten[:1])
+
+    def _reserve_lacks(self, current: Round) -> list[int]:
+        """The tasks to add to the reserve, ranked ones first."""
+        open_tasks = self._pool.open_tasks
+        bare = {task for task in open_tasks if self._pool.stamps[task].score is None}
+        ranked_first = dict.fromkeys([*(pick.task for pick in current.picks if pick.task in bare), *bare])
+        return list(islice(ranked_first, max(0, current.reserve - len(open_tasks) + len(bare))))
 
     def _write(self, current: Round, picks: list[Pick]) -> None:
         fetched = self._pool.fetch({pick.task for pick in picks})
