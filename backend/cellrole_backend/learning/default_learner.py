@@ -92,7 +92,7 @@ def _rate_from(starter: Network, lessons: Sequence[Lesson]) -> float:
     """
     some = lessons[:: len(lessons) // 30 + 1]
     wrong = np.median([(starter.probabilities(one.table).argmax(axis=1) != one.roles).mean() for one in some])
-    return FULL_RATE * float(np.clip(max(2 * float(wrong), len(lessons) / 300), 0.1, 1))
+    return FULL_RATE * float(np.clip(max(2 * float(wrong), len(lessons) / 80), 0.1, 1))
 
 
 def digest_of(description: Description) -> Digest:
