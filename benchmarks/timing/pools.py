@@ -8,6 +8,9 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import mkdtemp
 
+from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.learning.settings import Settings
+from cellrole_backend.studio.live.cache import DigestCache
 from cellrole_backend.studio.new_tasks import NewTask, sheet_task
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import DEFAULT_ROLES
@@ -16,6 +19,8 @@ from cellrole_converters.tasks.task import open_task
 from tests.harness.annotator import truth_of
 from tests.harness.processes import postgres
 from tests.harness.rig import Rig, Server
+
+_LARGEST_COLD_START = 2000  # a larger pool finds its digests cached, as on a restart, which saves minutes
 
 
 @contextmanager
@@ -47,6 +52,12 @@ def project_of(
 
     with Rig(server, Path(mkdtemp(dir=scratch)), truth_of(copies)) as rig:
         rig.tasks.create(map(task, range(size)))
+        if size > _LARGEST_COLD_START:
+            cycle = Cycle(DEFAULT_ROLES, Settings())
+            digests = [cycle.digest(open_task(_task_of(each.file, each.sheet)["data"]).sheet) for each in sheets]
+            cached = DigestCache(rig.home.cache / str(rig.project), cycle.fingerprint)
+            for stamp, template in zip(rig.tasks.stamps(), templates, strict=True):
+                cached.put(stamp, digests[template])
         yield rig
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from http import HTTPStatus
 from typing import Any
 
+from label_studio_sdk.core.request_options import RequestOptions
 from pydantic import BaseModel
 
 from cellrole_backend.studio.client import Studio, StudioError
@@ -47,9 +48,15 @@ class Project(BaseModel):
         return {name: value for name, value in wanted.items() if getattr(self, name) != value}
 
 
+# Left to itself, Label Studio also counts the project's tasks in several ways, which takes seconds in a large one.
+_NO_COUNTS: RequestOptions = {"additional_query_parameters": {"include": ",".join(Project.model_fields)}}
+
+
 def get_project(studio: Studio, project: int) -> Project:
     try:
-        return Project.model_validate(dict(studio.call(lambda sdk: sdk.projects.get(project))))
+        return Project.model_validate(
+            dict(studio.call(lambda sdk: sdk.projects.get(project, request_options=_NO_COUNTS)))
+        )
     except StudioError as error:
         if error.status == HTTPStatus.NOT_FOUND:
             raise StudioError(f"Label Studio at {studio.url} has no project {project}", error.status) from None
@@ -125,4 +132,4 @@ def _titled(titles: dict[int, str], title: str) -> int | None:
 
 
 def _update(studio: Studio, project: int, **settings: Any) -> None:
-    studio.call(lambda sdk: sdk.projects.update(project, **settings))
+    studio.call(lambda sdk: sdk.projects.update(project, request_options=_NO_COUNTS, **settings))

@@ -33,7 +33,7 @@ class Page:
 
     @classmethod
     def of(cls, sheet: Sheet, roles: CellRoles) -> Self:
-        bottoms, rights = np.append(sheet.rows + 1, 0), np.append(sheet.columns + 1, 0)
+        bottoms, rights = (np.pad(places + 1, (0, 1)) for places in (sheet.rows, sheet.columns))
         places = sheet.rows.astype(np.int64) * MAX_COLUMNS + sheet.columns
         corners = sheet.merges[:, 0].astype(np.int64) * MAX_COLUMNS + sheet.merges[:, 1]
         cells = places.searchsorted(corners)
