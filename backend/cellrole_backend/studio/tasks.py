@@ -77,13 +77,6 @@ class ProjectTasks:
         if not record.own_predictions:
             self.studio.call(lambda sdk: sdk.predictions.create(**fields))
 
-    def prelabel_unranked(self, results: dict[int, list[dict[str, Any]]]) -> None:
-        """In one call, for tasks that have no prediction yet."""
-        common = {"score": UNRANKED, "model_version": VERSION}
-        batch: Any = [{"task": task, "result": result, **common} for task, result in results.items()]
-        if batch:
-            self.studio.call(lambda sdk: sdk.projects.import_predictions(self.project, request=batch))
-
     def _update_prediction(self, prediction: int, fields: dict[str, Any]) -> None:
         self.studio.call(lambda sdk: sdk.predictions.update(prediction, **fields))
 

@@ -13,7 +13,6 @@ from cellrole_backend.studio.progress import AT_RANDOM, BY_RANK, PICKED, Progres
 from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.records import TaskRecord
 from cellrole_backend.studio.scores import PLACES, UNRANKED, latest_round, score_for
-from cellrole_backend.studio.tasks import RECORDS_A_PAGE
 from cellrole_converters.tasks.regions import prelabel_regions
 from cellrole_converters.tasks.task import Task
 
@@ -79,13 +78,12 @@ class Queue:
 
     def write_reserve(self, current: Round) -> None:
         """Label Studio says "no tasks" once every task with a prediction is taken, so keep some behind the ranked."""
-        pool, lacking = self._pool, self._reserve_lacks(current)
-        for start in range(0, len(lacking), RECORDS_A_PAGE):
-            fetched = pool.fetch(set(lacking[start : start + RECORDS_A_PAGE])).values()
-            bare = {record.id: task for record, task in fetched if not record.own_predictions}
-            pool.tasks.prelabel_unranked({key: prelabels(pool.cycle.model, task) for key, task in bare.items()})
-            for key in bare:
-                pool.stamps[key].score = UNRANKED
+        pool = self._pool
+        for record, task in pool.fetch(set(self._reserve_lacks(current))).values():
+            if not record.own_predictions:
+                # One at a time: Label Studio's import of predictions takes time in proportion to the pool.
+                pool.tasks.prelabel(record, prelabels(pool.cycle.model, task))
+                pool.stamps[record.id].score = UNRANKED
 
     def write_next(self, current: Round) -> None:
         self._write(current, current.unwritten[:1])
