@@ -1,5 +1,7 @@
 """Ranks the pool, and writes the head of the ranking to Label Studio."""
 
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from hashlib import sha256
 from http import HTTPStatus
@@ -20,6 +22,7 @@ SHORTEST_QUEUE = 12
 PLACES_AN_ANNOTATOR = 2
 SMALLEST_RESERVE = 60
 RESERVE_AN_ANNOTATOR = 15
+MOST_CALLS = 8
 
 
 class Pick(NamedTuple):
@@ -78,12 +81,8 @@ class Queue:
 
     def write_reserve(self, current: Round) -> None:
         """Label Studio says "no tasks" once every task with a prediction is taken, so keep some behind the ranked."""
-        pool = self._pool
-        for record, task in pool.fetch(set(self._reserve_lacks(current))).values():
-            if not record.own_predictions:
-                # One at a time: Label Studio's import of predictions takes time in proportion to the pool.
-                pool.tasks.prelabel(record, prelabels(pool.cycle.model, task))
-                pool.stamps[record.id].score = UNRANKED
+        # Task by task, because Label Studio's import of predictions takes time in proportion to the pool.
+        self._write_each(current, self._reserve_lacks(current), self._write_unranked)
 
     def write_next(self, current: Round) -> None:
         self._write(current, current.unwritten[:1])
@@ -96,16 +95,31 @@ class Queue:
         return list(islice(ranked_first, max(0, current.reserve - len(open_tasks) + len(bare))))
 
     def _write(self, current: Round, picks: list[Pick]) -> None:
-        fetched = self._pool.fetch({pick.task for pick in picks})
-        for pick in picks:
+        by_task = {pick.task: pick for pick in picks}
+        self._write_each(
+            current, by_task, lambda record, task: self._write_pick(current, by_task[record.id], record, task)
+        )
+        current.unwritten = [pick for pick in current.unwritten if pick.task not in by_task]
+
+    def _write_each(self, current: Round, ids: Collection[int], write: Callable[[TaskRecord, Task], None]) -> None:
+        """In order, and with a call under way for each annotator: a busy Label Studio shares its time out by call."""
+        fetched = self._pool.fetch(set(ids))
+
+        def attempt(key: int) -> None:
             try:
-                if pick.task in fetched:
-                    self._write_pick(current, pick, *fetched[pick.task])
+                write(*fetched[key])
             except StudioError as error:
                 if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.BAD_REQUEST):
                     raise
-                self._pool.suspect([pick.task], ())  # deleted just now, or its roles were
-            current.unwritten.remove(pick)
+                self._pool.suspect([key], ())  # deleted just now, or its roles were
+
+        with ThreadPoolExecutor(min(current.annotators, MOST_CALLS)) as threads:
+            list(threads.map(attempt, [key for key in ids if key in fetched]))
+
+    def _write_unranked(self, record: TaskRecord, task: Task) -> None:
+        if not record.own_predictions:
+            self._pool.tasks.prelabel(record, prelabels(self._pool.cycle.model, task))
+            self._pool.stamps[record.id].score = UNRANKED
 
     def _write_pick(self, current: Round, pick: Pick, record: TaskRecord, task: Task) -> None:
         data = {
