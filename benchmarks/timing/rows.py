@@ -1,7 +1,5 @@
-import os
 import subprocess
 import sys
-import time
 from typing import NamedTuple
 
 
@@ -28,15 +26,18 @@ class Cost(NamedTuple):
     megabytes: float  # of the largest process
 
 
+# A child's peak memory starts at its parent's, so a small process of its own starts the command and reports.
+_METER = """
+import os, sys, time
+started = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(bool(status))
+"""
+
+
 def cost_of(*command: object, repeats: int = 1) -> Cost:
-    """The quickest of some runs of a whole process, with its children."""
-    costs = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"failed: {' '.join(map(str, command))}")
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        costs.append(Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes))
-    return min(costs)
+    """The quickest of some runs of a whole process, with its children. For Linux."""
+    metered = [sys.executable, "-S", "-c", _METER, *map(str, command)]
+    return min(Cost(*map(float, subprocess.check_output(metered).split())) for _ in range(repeats))

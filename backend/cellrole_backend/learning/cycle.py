@@ -105,6 +105,12 @@ class Cycle:
         self.uncertainty = self._batch_uncertainty(doubts) if self._lessons and len(doubts) else None
         return [Ranked(keys[place], float(scores[place])) for place in places]
 
+    def score(self, key: int) -> Ranked:
+        """One sheet's score, wherever it would rank."""
+        digests = [self._digests[key]]
+        sheets = np.zeros(len(digests[0].weights), np.intp)
+        return Ranked(key, float(self._sheet_scores(self.score_cells(digests), digests, sheets)[0]))
+
     def score_cells(self, digests: Sequence[Digest]) -> CellScores:
         """Under the random strategy, which needs none, the scores are vote entropies."""
         table = np.concatenate([digest.table for digest in digests])

@@ -15,6 +15,7 @@ CRITERIA = ("uncertainty", "accuracy", "deviation")
 _PAPER: dict[str, Any] = {
     "averaging": "plain",
     "start_sheets": 3,
+    "max_uncertainty": 0.02,
     "min_accuracy": 0.95,
     "max_deviation": 0.05,
     "accuracy_floor": 0.9,

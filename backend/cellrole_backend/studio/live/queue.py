@@ -62,7 +62,7 @@ class Queue:
         annotators = active_annotators(outcomes)
         length = min(PLACES - 1, max(SHORTEST_QUEUE, PLACES_AN_ANNOTATOR * annotators))
         audit = self._due_audit()
-        ranking = [] if audit is None else pool.cycle.rank(1, exclude=pool.stamps.keys() - {audit})
+        ranking = [] if audit is None else [pool.cycle.score(audit)]
         ranking += [each for each in pool.cycle.rank(length, exclude=pool.outcomes.keys()) if each.key != audit]
         uncertainty = pool.cycle.uncertainty
         picks = [Pick(place, task, entropy, task == audit) for place, (task, entropy) in enumerate(ranking)]
