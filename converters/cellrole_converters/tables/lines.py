@@ -47,6 +47,7 @@ def classify(grid: Grid) -> Lines:
         start = int(records[0])
         _settle_body(grid, lines, start)
         _settle_top(grid, lines, start)
+        _keep_sparse_record(grid, lines, start)
         _mark_repeats(grid, lines, start)
     return lines
 
@@ -167,6 +168,17 @@ def _settle_body(grid: Grid, lines: Lines, start: int) -> None:
             lines[line] = Line.GROUP if _says_one_thing(grid, line) else Line.RECORD
         elif roles[line] != GROUP_HEADER:
             lines[line] = Line.GROUP if _heads_what_follows(grid, line, roles[line] == HEADER) else Line.RECORD
+
+
+def _keep_sparse_record(grid: Grid, lines: Lines, start: int) -> None:
+    """A table's only group, amid its records and looking like them, is a record with nothing but its name."""
+    groups = np.flatnonzero(lines == Line.GROUP).tolist()
+    if len(groups) == 1 and start + 1 < (line := groups[0]) < len(lines) - 1 and grid.filled[line].sum() == 1:
+        above, own, below = grid.first_cells[line - 1 : line + 2].tolist()
+        stands_out = grid.page.outranks(own, above) or grid.page.outranks(own, below)
+        follows_records = (grid.page.roles[grid.first_cells[line - 2 : line]] == DATA).all()
+        if follows_records and not (stands_out or grid.after_blank[line] or grid.page.texts[own].endswith(":")):
+            lines[line] = Line.RECORD
 
 
 def _banners(grid: Grid) -> Mask:

@@ -10,6 +10,13 @@ def test_group_headers_become_a_column():
     assert columns["source_row"] == ["3", "4", "6", "7"]
 
 
+def test_a_record_with_only_its_name_is_not_made_a_group():
+    columns = columns_of("H Name|Office\nAnn|Oslo\nCy|Rome\ng:Di\nEd|Bern")
+    assert (columns["Name"], columns["Office"]) == (["Ann", "Cy", "Di", "Ed"], ["Oslo", "Rome", "", "Bern"])
+    assert "row_group" not in columns
+    assert columns_of("H Name|Office\nAnn|Oslo\nCy|Rome\ng:Retired:\nEd|Bern")["row_group"] == ["", "", "Retired"]
+
+
 def test_a_subtotal_stays_in_its_group_and_ends_it():
     columns = columns_of("H Town|Sum\ng:North\n~~Oslo|1\nS Total North|1\nAbroad|2")
     assert columns["row_group"] == ["North", "North", ""]
