@@ -2,8 +2,8 @@
 
 python -m benchmarks.interval_coverage CORPORA/deco CORPORA/saus CORPORA/fuste
 
-Each seed labels a pool once. Whenever a random sheet is due, every unlabelled sheet is scored, so that many draws can be
-tried on that one run. The drawn sheets are not taught.
+Each seed labels a pool once. Whenever a random sheet is due, every unlabelled sheet is scored, so that many draws can
+be tried on that one run. The drawn sheets are not taught.
 """
 
 import argparse
