@@ -28,7 +28,7 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
             yield from loop.project_commands(server, scratch)
     sheets = [sheet for folder in options.corpora for sheet in load_corpus(folder)]
     if "learning" in options.parts:
-        yield from learning.retrain_and_rank(sheets)
+        yield from learning.rounds(sheets)
         yield from learning.simulate(options.corpora, options.seeds, scratch)
     if "loop" in options.parts:
         with label_studio(scratch, on_postgresql=True) as server:

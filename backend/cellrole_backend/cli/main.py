@@ -20,7 +20,7 @@ for command in (
     *(backend.up, project.add, backend.serve, project.status, export.export, project.backup, project.restore),
     *(extract.extract, predict.predict, convert.convert, train.train, simulate.simulate, reproduce.reproduce),
 ):
-    app.command()(command)
+    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)  # or the list cuts it short
 
 
 def main() -> None:
