@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from cellrole_backend.learning.stopping import Observation
@@ -28,15 +29,20 @@ def estimate_accuracy(random_sheets: Sequence[float], worst_seen: float) -> Esti
     """A Bayesian bootstrap, with one more sheet that is as bad, or as good, as can be expected.
 
     A few random sheets are often all flawless, and then the usual intervals have no width. The queue seeks hard
-    sheets out, so the worst of all sheets seen stands for how bad an unseen one can be.
+    sheets out, so the worst of all sheets seen stands for how bad an unseen one can be. The flawless sheet
+    weighs more as draws mount up, because the earlier ones met a weaker model and a harder pool.
     """
     if not random_sheets:
         return None
-    weights = np.random.default_rng(0).dirichlet(np.ones(len(random_sheets) + 1), _DRAWS)
     tail = (1 - LEVEL) / 2
+
+    def means(extra: float, weight: float) -> NDArray[np.float64]:
+        shares = np.random.default_rng(0).dirichlet([*np.ones(len(random_sheets)), weight], _DRAWS)
+        return shares @ np.array([*random_sheets, extra])
+
     return Estimate(
         accuracy=float(np.mean(random_sheets)),
-        low=float(np.quantile(weights @ [*random_sheets, min(worst_seen, *random_sheets)], tail)),
-        high=float(np.quantile(weights @ [*random_sheets, 1.0], 1 - tail)),
+        low=float(np.quantile(means(min(worst_seen, *random_sheets), 1), tail)),
+        high=float(np.quantile(means(1, 1 + len(random_sheets) / 3), 1 - tail)),
         sheets=len(random_sheets),
     )
