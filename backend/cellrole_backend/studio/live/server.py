@@ -33,7 +33,7 @@ def serving(listener: socket.socket, context: Context) -> Iterator[Models]:
 
 
 def _warm_up(context: Context) -> None:
-    """The first training loads libraries for a second or two, which the first submit should not pay for."""
+    """The paper preset loads scikit-learn as it first trains, which the first submit should not pay for."""
     (sample,), cycle = generate_samples(1, seed=0), context.cycle(DEFAULT_ROLES)
     cycle.teach(0, cycle.lesson(sample.sheet, paint(sample.sheet, sample.ranges, DEFAULT_ROLES)))
     cycle.retrain()
