@@ -38,7 +38,7 @@ def estimate_accuracy(random_sheets: Sequence[float], worst_seen: float) -> Esti
 
     def means(extra: float, weight: float) -> NDArray[np.float64]:
         shares = np.random.default_rng(0).dirichlet([*np.ones(len(random_sheets)), weight], _DRAWS)
-        return shares @ np.array([*random_sheets, extra])
+        return np.asarray(shares @ [*random_sheets, extra], np.float64)
 
     return Estimate(
         accuracy=float(np.mean(random_sheets)),
