@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from label_studio_sdk.core.request_options import RequestOptions
+
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.records import VERSION, Stamp, TaskRecord
 from cellrole_backend.studio.scores import UNRANKED
@@ -16,6 +18,8 @@ IMPORT_BYTES = 4_000_000  # an import holds Label Studio's only process, so keep
 IMPORT_TASKS = 200
 
 _STAMP_FIELDS = "id,created_at,updated_at,meta,annotations,predictions"
+# Spares Label Studio the Data Manager's computed columns, which take longer than the call's own work.
+_LEAN: RequestOptions = {"additional_query_parameters": {"review": True}}
 
 
 @dataclass(frozen=True)
@@ -61,11 +65,11 @@ class ProjectTasks:
 
     def update(self, record: TaskRecord, data: dict[str, Any], meta: dict[str, Any]) -> None:
         data, meta = record.data | data, record.meta | meta
-        self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), data=data, meta=meta))
+        self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), data=data, meta=meta, request_options=_LEAN))
 
     def mend_counters(self, record: TaskRecord) -> None:
         if counters := record.lagging_counters():
-            self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), **counters))
+            self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), **counters, request_options=_LEAN))
 
     def prelabel(self, record: TaskRecord, result: list[dict[str, Any]], score: float | None = None) -> None:
         """Update, never replace: deleting a prediction that someone has open makes their Submit fail."""
@@ -95,9 +99,8 @@ class ProjectTasks:
 
     def _list(self, query: dict[str, Any], **options: Any) -> tuple[list[dict[str, Any]], int]:
         """One page, in order of id. The SDK's pager would take a deleted project's 404 for the last page."""
-        # `review` spares Label Studio the Data Manager's computed columns.
-        options |= {"project": self.project, "query": json.dumps(query), "resolve_uri": False, "review": True}
-        reply: Any = self.studio.call(lambda sdk: sdk.tasks.list(**options).response)
+        options |= {"project": self.project, "query": json.dumps(query), "resolve_uri": False}
+        reply: Any = self.studio.call(lambda sdk: sdk.tasks.list(**options, request_options=_LEAN).response)
         return [task.model_dump(exclude_unset=True, warnings=False) for task in reply.tasks], reply.total
 
 

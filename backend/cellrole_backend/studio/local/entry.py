@@ -1,5 +1,6 @@
 """Starts Label Studio. Run as a script by Label Studio's own interpreter, so it imports nothing of Cellrole."""
 
+import gc
 import os
 import sys
 import threading
@@ -12,6 +13,7 @@ def exit_with_parent() -> None:
 
 def main() -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
+    gc.set_threshold(50_000)  # by default, sweeping its large heap slows the start and stalls a request now and then
 
     from label_studio import server
 
