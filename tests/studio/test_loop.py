@@ -1,5 +1,6 @@
 """The loop against real Label Studio, through the calls that its page makes."""
 
+import threading
 from dataclasses import replace
 
 import httpx
@@ -33,8 +34,7 @@ def all_as(rig, handed, role):
     return label_regions(open_task(handed["data"]), [LabelledRange(EVERYTHING, role)], rig.role_set)
 
 
-def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(rig, monkeypatch):
-    monkeypatch.setattr(routes, "HOLD_SECONDS", 0.95)
+def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(rig):
     rig.recipe = Recipe(Settings.of(start_sheets=2), audit_every=0)
     rig.start()
     rig.owner.label(3)
@@ -57,6 +57,29 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
     assert handed["data"]["status"].startswith("3 of 6 sheets labelled.")
     (prediction,) = handed["predictions"]
     assert prediction["result"] == prelabel_regions(task, cycle.model.predict(task.sheet).roles, rig.role_set)
+
+
+def test_a_submit_is_held_until_the_queue_is_written_or_the_deadline_passes(rig, monkeypatch):
+    rig.start()
+    (annotation,) = rig.owner.label()
+    before = rig.settled(lambda state: state["taught"])
+    body = {"action": "ANNOTATION_UPDATED", "project": {"id": rig.project}, "annotation": annotation}
+    login = (USER, rig.address.secret)
+
+    def webhook():
+        return httpx.post(f"{rig.address.url}/webhook", json=body, auth=login, trust_env=False, timeout=90).json()
+
+    monkeypatch.setattr(routes, "HOLD_SECONDS", 60)
+    assert webhook() == {"queue_updated": True}
+    head = rig.tasks.records(pick["task"] for pick in rig.state()["ranking"][:2])
+    assert [record.data["round"] for record in head] == [before["round"] + 1] * 2
+
+    released = threading.Event()
+    monkeypatch.setattr(Cycle, "retrain", lambda cycle: released.wait(60))
+    monkeypatch.setattr(routes, "HOLD_SECONDS", 0.1)
+    assert webhook() == {"queue_updated": False}
+    released.set()
+    rig.settled(lambda state: state["round"] == before["round"] + 2)
 
 
 def test_every_change_to_an_annotation_and_start_training_retrain(rig):

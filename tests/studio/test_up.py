@@ -1,6 +1,7 @@
 """`cellrole up --demo` on SQLite, used through Chromium. The tests are the steps of one story, in order."""
 
 import json
+import re
 import signal
 import socket
 from types import SimpleNamespace
@@ -98,6 +99,8 @@ def test_the_whole_loop_in_a_browser(demo):
         browser.correct("6", column.a1)
         browser.correct("7", row.a1)
         expect(browser.regions).to_have_count(len(prelabels) + 2)
+        # On a busy machine a round can outlast the submit's deadline, so the page's next request waits for it.
+        browser.page.route(re.compile("id=next_task"), lambda route: settled(demo, 1) and route.continue_(), times=1)
         browser.submit()
 
         expected = read_regions(task, prelabels, DEFAULT_ROLES).roles
