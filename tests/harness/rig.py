@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing
 
 import httpx
 
-from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.connection import USER, BackendAddress, connect
@@ -71,7 +70,7 @@ class Rig(ExitStack):
     def start(self):
         """The backend, in this process."""
         listener = self._backend.enter_context(closing(listen("127.0.0.1", self.port)))
-        context = Context(self.studio, self.address, self.recipe, load_starter() if self.recipe.use_starter else None)
+        context = Context(self.studio, self.address, self.recipe, self.recipe.starter())
         self._backend.enter_context(serving(listener, context))
         connect(self.studio, self.project, self.address)
         return self.settled()

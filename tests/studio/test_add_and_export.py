@@ -8,6 +8,8 @@ import openpyxl
 import pytest
 
 from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.settings import Settings
+from cellrole_backend.learning.training import train
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.labelling import Labelling
 from cellrole_backend.studio.project import project_titles
@@ -15,7 +17,7 @@ from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
+from cellrole_converters.roles import DEFAULT_ROLES, NOTE, RoleSet
 from cellrole_converters.tasks.regions import label_regions
 from cellrole_converters.tasks.task import open_task
 from tests.harness.processes import CELLROLE, Running, cellrole, free_port, wait_until
@@ -212,3 +214,19 @@ def test_a_teams_own_roles_go_round(empty_rig, tmp_path):
     model = Model.load(tmp_path / "model")
     assert model.role_set == RoleSet.parse(own)
     assert np.array_equal(model.predict(load_corpus(tmp_path / "out")[0].sheet).roles, [0, 0, 1, 1, 1, 1])
+
+
+def test_export_and_status_go_by_the_model_that_the_backend_was_given(rig, sheets, tmp_path):
+    all_notes = [(each.sheet, np.full(len(each.sheet), NOTE, np.int8)) for each in sheets]
+    model = tmp_path / "team.model"
+    train(all_notes, DEFAULT_ROLES, Settings(), None).save(model)
+    rig.serve("--model", model.name, cwd=tmp_path).wait_for("ready")
+    rig.settled()
+    export = ("export", "-o", tmp_path / "out", "--home", rig.home.folder)
+    cellrole(*export)
+    assert {row["label"] for row in rows_of(tmp_path / "out" / "labels.csv")} == {"note"}
+
+    moved = model.rename(tmp_path / "moved.model")
+    assert "team.model" in cellrole(*export, status=1).stderr
+    assert "team.model" in rig.status().problems[0]
+    cellrole(*export, "--model", moved)

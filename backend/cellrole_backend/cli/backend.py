@@ -13,7 +13,6 @@ from cellrole_backend.cli.options import (
     OptionalPaths,
     Roles,
     Strategy,
-    load_model,
     tuning,
     with_options,
 )
@@ -45,9 +44,10 @@ def _plan(
 
     if audit_every is None:
         audit_every = 0 if settings.is_paper else AUDIT_EVERY
-    recipe = Recipe(replace(settings, strategy=strategy or settings.strategy), not no_starter, audit_every)
+    settings = replace(settings, strategy=strategy or settings.strategy)
+    recipe = Recipe(settings, not no_starter, audit_every, str(model.resolve()) if model else None)
     role_set = RoleSet.parse(roles) if roles else None
-    return Plan(home, paths or [], hidden, role_set, recipe, None if no_starter else load_model(model))
+    return Plan(home, paths or [], hidden, role_set, recipe, recipe.starter())
 
 
 @with_options("plan", _plan)

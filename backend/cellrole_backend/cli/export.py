@@ -5,7 +5,7 @@ from typer import Argument, Exit, Option
 
 from cellrole_backend.cli.console import counted, progress_bar, say
 from cellrole_backend.cli.extract import report, table_options
-from cellrole_backend.cli.options import DEFAULT_HOME, HomeFolder, ModelFile, OutputFolder, load_model, with_options
+from cellrole_backend.cli.options import DEFAULT_HOME, HomeFolder, OutputFolder, with_options
 
 if TYPE_CHECKING:
     from cellrole_converters.tables.writing import OutputOptions
@@ -23,7 +23,9 @@ def export(
     prelabel: Annotated[
         bool, Option("--prelabel", help="Also write pre-labels for all open sheets into Label Studio.")
     ] = False,
-    model: ModelFile = None,
+    model: Annotated[
+        Path | None, Option("--model", metavar="MODEL", help="The model to go on from.  [default: the backend's]")
+    ] = None,
     home: HomeFolder = DEFAULT_HOME,
 ) -> None:
     """Write the project's labels, model and tables.
@@ -42,7 +44,7 @@ def export(
 
     studio = Studio(Home(home))
     with progress_bar("Reading the project and training") as advance:
-        job = Export(Snapshot.take(studio, advance), load_model(model), options)
+        job = Export(Snapshot.take(studio, advance), model, options)
     # An earlier export's copies come last. They may be all that is left of a file.
     originals = Originals.search(
         job.names, [*(paths or ()), *map(Path, added_paths(studio.home).read()), output / FILES]

@@ -22,7 +22,7 @@ LABELS, MODEL_FILE, LEAST_CERTAIN, FILES = "labels.csv", "cellrole.model", "leas
 
 
 class Export:
-    def __init__(self, snapshot: Snapshot, starter: Model, options: OutputOptions) -> None:
+    def __init__(self, snapshot: Snapshot, model_file: Path | None, options: OutputOptions) -> None:
         self._snapshot = snapshot
         self.tasks: dict[SheetKey, int] = {}
         self.names: dict[str, str] = {}  # of files, by hash
@@ -30,7 +30,7 @@ class Export:
             self.tasks.setdefault(key := sheet_key(fields), task)
             self.names.setdefault(key[0], str(fields.get("file")))
         self.names = _told_apart(self.names)
-        self.model = _fitted(snapshot, starter)
+        self.model = _fitted(snapshot, model_file)
         settled = {sheet_key(each.record.data): Settled.of(each) for each in snapshot.labellings if each.votes}
         self.exporter = SheetExporter(self.model, settled, frozenset(self.tasks), options)
         self.least_certain: list[tuple[float, str, str, str]] = []  # confidence, file, sheet and link
@@ -91,10 +91,11 @@ class Export:
             yield self.exporter.from_task(task)
 
 
-def _fitted(snapshot: Snapshot, starter: Model) -> Model:
+def _fitted(snapshot: Snapshot, model_file: Path | None) -> Model:
     role_set, recipe = snapshot.project.role_set, snapshot.recipe
+    starter = Model.load(model_file) if model_file else recipe.starter()
     if examples := [(each.task.sheet, each.roles) for each in snapshot.taught]:
-        return train(examples, role_set, recipe.settings, starter if recipe.use_starter else None)
+        return train(examples, role_set, recipe.settings, starter)
     return first_model(role_set, starter)
 
 

@@ -6,7 +6,6 @@ from itertools import islice
 from pydantic import BaseModel
 
 from cellrole_backend.learning.cycle import Cycle
-from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.stopping import decide
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.connection import is_running
@@ -17,6 +16,7 @@ from cellrole_backend.studio.progress import Outcome, Progress, ranked_trials
 from cellrole_backend.studio.records import Origin, Stamp
 from cellrole_backend.studio.scores import UNRANKED, latest_round
 from cellrole_backend.studio.snapshot import Advance, Snapshot
+from cellrole_converters.errors import CellroleError
 
 MOST_DOUBTED = 10
 
@@ -72,7 +72,12 @@ def project_status(studio: Studio, advance: Advance) -> Status:
     queue = sorted(waiting, key=_score)
     uncertainty = queue[0].meta.get("uncertainty") if queue else None
     progress = Progress.of(outcomes, len(snapshot.stamps), uncertainty, recipe.settings)
-    cycle = Cycle(project.role_set, recipe.settings, load_starter() if recipe.use_starter else None)
+    problems, doubted = list(_problems(snapshot)), []
+    try:
+        cycle = Cycle(project.role_set, recipe.settings, recipe.starter())
+        doubted = _findings(snapshot, islice(quality.doubted(taught, cycle), MOST_DOUBTED))
+    except CellroleError as error:  # such as on another machine than the backend's
+        problems.append(f"No labels were checked against the model. {error}.")
     return Status(
         project=project.id,
         title=project.title or "",
@@ -85,13 +90,13 @@ def project_status(studio: Studio, advance: Advance) -> Status:
         banner=progress.banner,
         round=latest_round(stamp.score for stamp in snapshot.stamps),
         queue=[stamp.id for stamp in queue],
-        problems=list(_problems(snapshot)),
+        problems=problems,
         estimate=_estimate(outcomes),
         roles=quality.role_accuracies(snapshot.labellings),
         annotators=quality.annotators(snapshot.labellings),
         agreement=quality.agreement(snapshot.labellings),
         hasty=_findings(snapshot, quality.hasty(snapshot.labellings)),
-        doubted=_findings(snapshot, islice(quality.doubted(taught, cycle), MOST_DOUBTED)),
+        doubted=doubted,
         curve=list(_curve(snapshot, outcomes)),
     )
 
