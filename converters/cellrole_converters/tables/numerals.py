@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 POINT, COMMA = "point", "comma"
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
+# Full-width, Arabic and Persian digits and signs
+_TO_ASCII = str.maketrans("０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹．，％－＋٫٬٪", 3 * "0123456789" + ".,%-+.,%")
 _SPACES, _CURRENCIES, _MINUSES = " \xa0\u202f\u2009", "$€£¥₹", "-−–"
 _AROUND = re.compile(
     rf"""(?P<before>[-−–+(]?[{_SPACES}]*(?:[{_CURRENCIES}][{_SPACES}]*)?(?:[-−–+(][{_SPACES}]*)?)
@@ -56,14 +58,14 @@ class Numerals(NamedTuple):
 
 
 def is_numeral(text: str) -> bool:
-    return _study(text.encode(errors="replace").translate(_NINES)) is not None
+    return _study(_in_ascii(text).encode(errors="replace").translate(_NINES)) is not None
 
 
 def read_numerals(texts: Sequence[str]) -> Numerals | None:
     """None unless every text is a number, under one decimal sign and in one unit."""
     if not is_numeral(texts[0]):
         return None
-    lines = "\n".join(texts)
+    lines = _in_ascii("\n".join(texts))
     shapes = lines.encode(errors="replace").translate(_NINES).split(b"\n")
     patterns = [pattern for shape in set(shapes) if (pattern := _study(shape))]
     if len(shapes) != len(texts) or len(patterns) < len(set(shapes)) or _CODE.search("\n" + lines):
@@ -79,6 +81,10 @@ def read_numerals(texts: Sequence[str]) -> Numerals | None:
     if any(pattern.bracketed for pattern in patterns) and not _brackets_mean_minus(texts, patterns):
         return None
     return Numerals(lines, decimals, any(pattern.separated for pattern in patterns), max(units))
+
+
+def _in_ascii(text: str) -> str:
+    return text if text.isascii() else text.translate(_TO_ASCII)
 
 
 @lru_cache(maxsize=4096)
