@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from cellrole.results import SheetResult, Table
-from cellrole_backend.learning.model import Model
-from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.learning.starter import load_model
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import find_inputs
 from cellrole_converters.readers import read_workbook
@@ -45,7 +44,7 @@ def extract_sheets(
 ) -> Iterator[SheetResult]:
     """Like `extract`, but one sheet at a time, and with the cells that are in no table."""
     spelling = Spelling(decimal, dates)
-    classifier = Model.load(Path(model).expanduser()) if model else load_starter()
+    classifier = load_model(Path(model).expanduser() if model else None)
     given = [paths] if isinstance(paths, str | PathLike) else paths
     for source in find_inputs([Path(path).expanduser() for path in given]):
         try:

@@ -86,6 +86,10 @@ class Rig(ExitStack):
     def state(self):
         return backend_state(self.home, self.project)
 
+    def post(self, path, body):
+        """Call the backend as Label Studio does."""
+        return _CLIENT.post(f"{self.address.url}{path}", json=body, auth=(USER, self.address.secret))
+
     def settled(self, condition=lambda state: True, seconds=90):
         """The state, once the backend has nothing left to do and `condition` holds."""
         return wait_until(lambda: (state := self.state()).get("idle") and condition(state) and state, seconds)

@@ -27,11 +27,6 @@ def tasks_of(annotations):
     return {annotation["task"] for annotation in annotations}
 
 
-def call(rig, path, body, secret=None):
-    login = (USER, secret or rig.address.secret)
-    return httpx.post(f"{rig.address.url}{path}", json=body, auth=login, trust_env=False, timeout=30)
-
-
 def without_webhooks(rig):
     """Label Studio cannot reach the backend's webhook, and the backend cannot mend that."""
     for hook in rig.owner.request("GET", f"/api/webhooks/?project={rig.project}"):
@@ -119,7 +114,7 @@ def test_webhooks_are_repeated_and_out_of_order(rig):
         {"action": "ANNOTATIONS_DELETED", "annotations": [{"id": kept["id"]}]},
         {"action": "TASKS_DELETED", "tasks": [{"id": kept["task"]}]},
     ]:
-        assert call(rig, "/webhook", body | project).is_success
+        assert rig.post("/webhook", body | project).is_success
     assert rig.assert_as_fresh({kept["task"]})["sheets"] == 6
 
 
@@ -276,7 +271,7 @@ def test_the_token_goes_only_to_the_configured_label_studio(rig):
     rig.start()
     with socket.create_server(("127.0.0.1", 0)) as decoy:
         body = {"project": f"{rig.project}.1", "hostname": f"http://127.0.0.1:{decoy.getsockname()[1]}"}
-        assert call(rig, "/setup", body | {"access_token": "theirs"}).json() == {"model_version": "cellrole"}
+        assert rig.post("/setup", body | {"access_token": "theirs"}).json() == {"model_version": "cellrole"}
         rig.assert_as_fresh(tasks_of(rig.owner.label()))
         decoy.setblocking(False)
         with pytest.raises(BlockingIOError):

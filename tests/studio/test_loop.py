@@ -3,13 +3,12 @@
 import threading
 from dataclasses import replace
 
-import httpx
 import pytest
 
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.studio.connection import USER, connect
+from cellrole_backend.studio.connection import connect
 from cellrole_backend.studio.labelling import Labelling
 from cellrole_backend.studio.live import routes
 from cellrole_backend.studio.project import ensure_project
@@ -64,20 +63,16 @@ def test_a_submit_is_held_until_the_queue_is_written_or_the_deadline_passes(rig,
     (annotation,) = rig.owner.label()
     before = rig.settled(lambda state: state["taught"])
     body = {"action": "ANNOTATION_UPDATED", "project": {"id": rig.project}, "annotation": annotation}
-    login = (USER, rig.address.secret)
-
-    def webhook():
-        return httpx.post(f"{rig.address.url}/webhook", json=body, auth=login, trust_env=False, timeout=90).json()
 
     monkeypatch.setattr(routes, "HOLD_SECONDS", 60)
-    assert webhook() == {"queue_updated": True}
+    assert rig.post("/webhook", body).json() == {"queue_updated": True}
     head = rig.tasks.records(pick["task"] for pick in rig.state()["ranking"][:2])
     assert [record.data["round"] for record in head] == [before["round"] + 1] * 2
 
     released = threading.Event()
     monkeypatch.setattr(Cycle, "retrain", lambda cycle: released.wait(60))
     monkeypatch.setattr(routes, "HOLD_SECONDS", 0.1)
-    assert webhook() == {"queue_updated": False}
+    assert rig.post("/webhook", body).json() == {"queue_updated": False}
     released.set()
     rig.settled(lambda state: state["round"] == before["round"] + 2)
 
@@ -196,7 +191,7 @@ def test_projects_share_a_backend_without_mixing(rig, new_tasks):
     assert wait_until(lambda: taught(backend_state(rig.home, other.id))) == {handed["id"]}
     # A webhook that names another project's task changes nothing.
     body = {"action": "ANNOTATION_CREATED", "project": {"id": rig.project}, "annotation": {"task": handed["id"]}}
-    httpx.post(f"{rig.address.url}/webhook", json=body, auth=(USER, rig.address.secret), trust_env=False)
+    rig.post("/webhook", body)
     assert (rig.settled()["taught"], rig.settled()["sheets"]) == ({}, 6)
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from cellrole_backend.cli.console import counted, say
-from cellrole_backend.cli.options import Hidden, ModelFile, OutputFolder, Paths, Scheduler, load_model, with_options
+from cellrole_backend.cli.options import Hidden, ModelFile, OutputFolder, Paths, Scheduler, with_options
 
 if TYPE_CHECKING:
     from cellrole_backend.learning.model import Model
@@ -45,6 +45,7 @@ def extract(
     Example: cellrole extract reports/ -o tables --format parquet --combine
     """
     from cellrole_backend.cli.files import Files
+    from cellrole_backend.learning.starter import load_model
     from cellrole_converters.output import staged_folder
     from cellrole_converters.tables.writing import LISTS, TableWriter
 

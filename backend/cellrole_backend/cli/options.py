@@ -4,14 +4,11 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from cellrole_backend.learning.settings import AVERAGINGS, CRITERIA, PRESETS, STRATEGIES, Settings
-
-if TYPE_CHECKING:
-    from cellrole_backend.learning.model import Model
 
 DEFAULT_HOME = Path("~/.cellrole")
 _PATHS_HELP = "Spreadsheets, or folders to search."
@@ -44,13 +41,6 @@ HomeFolder = Annotated[
         help="The folder with the settings, the cache and the data of `up`.",
     ),
 ]
-
-
-def load_model(path: Path | None) -> "Model":
-    from cellrole_backend.learning.model import Model
-    from cellrole_backend.learning.starter import load_starter
-
-    return Model.load(path) if path else load_starter()
 
 
 def tuning(

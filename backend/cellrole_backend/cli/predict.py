@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from cellrole_backend.cli.console import results_to
-from cellrole_backend.cli.options import Hidden, ModelFile, OutputFile, Paths, Scheduler, load_model
+from cellrole_backend.cli.options import Hidden, ModelFile, OutputFile, Paths, Scheduler
 
 
 def predict(
@@ -20,6 +20,7 @@ def predict(
     Example: cellrole predict report.xlsx --cells
     """
     from cellrole_backend.cli.files import Files
+    from cellrole_backend.learning.starter import load_model
     from cellrole_backend.listing import CELL_COLUMNS, list_cells, list_ranges
     from cellrole_converters.labels import COLUMNS
 

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from cellrole_backend.cli.console import progress_bar, say
-from cellrole_backend.cli.options import Corpora, OutputFolder, Roles, load_model, tuning, with_options
+from cellrole_backend.cli.options import Corpora, OutputFolder, Roles, tuning, with_options
 from cellrole_backend.learning.settings import STRATEGIES, Settings
 
 
@@ -33,6 +33,7 @@ def simulate(
     Example: cellrole simulate labelled/ --seeds 10 -o curves/
     """
     from cellrole_backend.experiments import simulation
+    from cellrole_backend.learning.model import Model
     from cellrole_converters.output import staged_folder
     from cellrole_converters.roles import RoleSet
 
@@ -42,7 +43,7 @@ def simulate(
         seeds,
         sheets,
         annotators,
-        starter=load_model(starter) if starter else None,
+        starter=Model.load(starter) if starter else None,
         role_set=RoleSet.parse(roles) if roles else None,
     )
     names = ("curves.csv", "curves.png")

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from cellrole_backend.cli.console import counted, say, tracked
-from cellrole_backend.cli.options import Corpora, NoStarter, Preset, Roles, load_model
+from cellrole_backend.cli.options import Corpora, NoStarter, Preset, Roles
 from cellrole_backend.learning.settings import Settings
 
 
@@ -21,6 +21,7 @@ def train(
     """
     from cellrole_backend.cli.files import Files
     from cellrole_backend.learning import training
+    from cellrole_backend.learning.starter import load_starter
     from cellrole_converters.corpus import load_corpus
     from cellrole_converters.labels import paint, role_set_for
     from cellrole_converters.output import staged_file
@@ -36,7 +37,7 @@ def train(
         chosen = RoleSet.parse(roles or "paper") if roles or settings.is_paper else None
         role_set = role_set_for(labels, [corpus / "labels.csv" for corpus in corpora], chosen)
         examples = ((each.sheet, paint(each.sheet, each.ranges, role_set)) for each in sheets)
-        starter = None if no_starter or settings.is_paper else load_model(None)
+        starter = None if no_starter or settings.is_paper else load_starter()
         training.train(tracked(examples, len(sheets), "Learning"), role_set, settings, starter).save(staged)
     say(f"Trained on {counted(len(sheets), 'sheet')}.")
     files.exit_if_any_failed()

@@ -8,7 +8,7 @@ from label_studio_sdk.types.ml_backend import MlBackend
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.learning.starter import load_model
 from cellrole_converters.errors import CellroleError
 
 AUDIT_EVERY = 10
@@ -27,7 +27,7 @@ class Recipe:
         if not self.use_starter:
             return None
         try:
-            return Model.load(Path(self.model_file)) if self.model_file else load_starter()
+            return load_model(Path(self.model_file) if self.model_file else None)
         except CellroleError as error:
             raise CellroleError(f"{error}; it is the project's --model") from None
 
