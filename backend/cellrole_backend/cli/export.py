@@ -8,7 +8,7 @@ from cellrole_backend.cli.extract import report, table_options
 from cellrole_backend.cli.options import DEFAULT_HOME, HomeFolder, OutputFolder, with_options
 
 if TYPE_CHECKING:
-    from cellrole_converters.tables.writing import OutputOptions
+    from cellrole_converters.writers.folder import OutputOptions
 
 _LISTED = 5
 
@@ -40,7 +40,7 @@ def export(
     from cellrole_backend.studio.home import Home
     from cellrole_backend.studio.snapshot import Snapshot
     from cellrole_converters.output import staged_folder
-    from cellrole_converters.tables.writing import LISTS, TableWriter
+    from cellrole_converters.writers.folder import LISTS, TableWriter
 
     studio = Studio(Home(home))
     with progress_bar("Reading the project and training") as advance:

@@ -9,7 +9,7 @@ from cellrole_backend.cli.options import Hidden, ModelFile, OutputFolder, Paths,
 if TYPE_CHECKING:
     from cellrole_backend.learning.model import Model
     from cellrole_converters.sheet import Sheet
-    from cellrole_converters.tables.writing import OutputOptions, RenderedSheet, TableWriter
+    from cellrole_converters.writers.folder import OutputOptions, RenderedSheet, TableWriter
 
 
 def table_options(
@@ -26,7 +26,7 @@ def table_options(
     ] = None,
 ) -> "OutputOptions":
     from cellrole_converters.tables.table import Spelling
-    from cellrole_converters.tables.writing import OutputOptions
+    from cellrole_converters.writers.folder import OutputOptions
 
     return OutputOptions(format, combine, coloured, Spelling(decimal, dates))
 
@@ -47,7 +47,7 @@ def extract(
     from cellrole_backend.cli.files import Files
     from cellrole_backend.learning.starter import load_model
     from cellrole_converters.output import staged_folder
-    from cellrole_converters.tables.writing import LISTS, TableWriter
+    from cellrole_converters.writers.folder import LISTS, TableWriter
 
     files, work = Files.at(paths, hidden, scheduler), partial(_render, load_model(model), options)
     inputs = [*files.paths, *filter(None, [model])]
@@ -74,6 +74,6 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
 
 
 def _render(model: "Model", options: "OutputOptions", file: str, sha256: str, sheet: "Sheet") -> "RenderedSheet":
-    from cellrole_converters.tables.rendering import render_sheet
+    from cellrole_converters.writers.rendering import render_sheet
 
     return render_sheet(file, sha256, sheet, model.predict(sheet).roles, model.role_set, options)

@@ -14,9 +14,9 @@ from cellrole_backend.studio.new_tasks import sheet_key
 from cellrole_backend.studio.snapshot import Advance, Snapshot
 from cellrole_backend.studio.tasks import known_sheets
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.tables.formats.csv import safe_lines
-from cellrole_converters.tables.writing import OutputOptions, TableWriter
 from cellrole_converters.tasks.task import open_task
+from cellrole_converters.writers.csv import safe_lines
+from cellrole_converters.writers.folder import OutputOptions, TableWriter
 
 LABELS, MODEL_FILE, LEAST_CERTAIN, FILES = "labels.csv", "cellrole.model", "least-certain.csv", "files"
 

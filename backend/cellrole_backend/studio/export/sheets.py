@@ -14,12 +14,12 @@ from cellrole_converters.labels import COLUMNS, MODEL, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.tables.formats.csv import safe_lines
-from cellrole_converters.tables.rendering import render_sheet
-from cellrole_converters.tables.writing import OutputOptions, RenderedSheet
 from cellrole_converters.tasks.geometry import without
 from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import Task
+from cellrole_converters.writers.csv import safe_lines
+from cellrole_converters.writers.folder import OutputOptions, RenderedSheet
+from cellrole_converters.writers.rendering import render_sheet
 
 LABEL_COLUMNS = (*COLUMNS, "source", "confidence", "base", "sha256")
 PERSON, FOLD = "person", "fold"

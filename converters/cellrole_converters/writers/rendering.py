@@ -7,7 +7,6 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tables.extraction import extract_tables
-from cellrole_converters.tables.formats.csv import safe_lines
 from cellrole_converters.tables.listing import (
     describe_column,
     describe_table,
@@ -15,7 +14,8 @@ from cellrole_converters.tables.listing import (
     list_leftovers,
 )
 from cellrole_converters.tables.table import Column, Table
-from cellrole_converters.tables.writing import OutputOptions, RenderedSheet, RenderedTable, write_table
+from cellrole_converters.writers.csv import safe_lines
+from cellrole_converters.writers.folder import OutputOptions, RenderedSheet, RenderedTable, write_table
 
 
 def render_sheet(
@@ -34,7 +34,7 @@ def render_sheet(
     leftovers = safe_lines((file, sheet.name, *row) for row in list_leftovers(sheet, roles, role_set, found.leftovers))
     coloured = None
     if options.coloured:
-        from cellrole_converters.tables.coloured import coloured_copy
+        from cellrole_converters.writers.coloured import coloured_copy
 
         coloured = coloured_copy(sheet, roles, role_set, [table.box for table in found.tables])
     tables = [_render_table(table, options) for table in found.tables]
@@ -46,7 +46,7 @@ def _render_table(table: Table, options: OutputOptions) -> RenderedTable:
     if options.combine:
         content = [replace(column, cells=None) for column in table.columns]
         if options.format == "xlsx":  # refused here, one file fails; refused while stacking, the whole run would
-            from cellrole_converters.tables.formats.xlsx import check_fits
+            from cellrole_converters.writers.xlsx import check_fits
 
             check_fits(content)
     else:

@@ -14,7 +14,6 @@ from typing import IO, Literal, NamedTuple, Self
 
 from cellrole_converters.ranges import Box
 from cellrole_converters.tables.combining import Schema, header_key, settle, spellings_of, with_source
-from cellrole_converters.tables.formats.csv import safe_lines
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
     LEFTOVER_FIELDS,
@@ -23,6 +22,7 @@ from cellrole_converters.tables.listing import (
     describe_column,
 )
 from cellrole_converters.tables.table import LEFT_AS_TEXT, UNSAID, Column, Spelling
+from cellrole_converters.writers.csv import safe_lines
 
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
 LISTS = {
@@ -164,7 +164,7 @@ class TableWriter:
 
 
 def write_table(stream: IO[bytes], parts: Iterable[list[Column]], options: OutputOptions) -> None:
-    import_module(f"{__package__}.formats.{options.format}").write(stream, parts)
+    import_module(f"{__package__}.{options.format}").write(stream, parts)
 
 
 def _safe(name: str) -> str:

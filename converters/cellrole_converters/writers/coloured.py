@@ -16,8 +16,8 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import Box, column_letters
 from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Kind, Sheet
-from cellrole_converters.tables.formats.xlsx import MAX_COLUMNS, MAX_ROWS, text_cell
 from cellrole_converters.tasks.config import role_colours
+from cellrole_converters.writers.xlsx import MAX_COLUMNS, MAX_ROWS, text_cell
 
 _TINT = 0.3
 

@@ -9,9 +9,9 @@ import pytest
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import DEFAULT_ROLES
-from cellrole_converters.tables.formats import xlsx
-from cellrole_converters.tables.rendering import render_sheet
-from cellrole_converters.tables.writing import OutputOptions, TableWriter
+from cellrole_converters.writers import xlsx
+from cellrole_converters.writers.folder import OutputOptions, TableWriter
+from cellrole_converters.writers.rendering import render_sheet
 from tests.converters.tables.drawing import draw
 
 HOSTILE = "t:=TITLE()\nH =NAME()|Sum\n@SUM(A1)|-5\n+cmd|2\nn:-1+1\no:=LEFT()"
