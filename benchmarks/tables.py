@@ -11,12 +11,13 @@ import numpy as np
 
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.training import train
+from cellrole_backend.structure.old_boxes.boxes import find_tables
+from cellrole_backend.structure.outline import outline
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, TABLE, CellRoles
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.tables.boxes import find_tables
 from cellrole_converters.tables.extraction import Extraction, extract_tables
 from cellrole_converters.tables.table import GROUPS, MARKS, NO_CELL, Table
 
@@ -68,7 +69,9 @@ def report(name: str, corpus: list[LabelledSheet], roles: dict[Sheet, CellRoles]
         for part in ("all", "tuning folds" if labelled.fold in TUNING_FOLDS else "other folds"):
             exact[part] += 2 * len(truth & found)
             boxes[part] += len(truth) + len(found)
-        lost += len(lost_cells(sheet, extract_tables(sheet, roles[sheet])))
+        confidence, is_given = np.ones(len(sheet), np.float32), np.zeros(len(sheet), bool)
+        structure = outline(sheet, DEFAULT_ROLES, roles[sheet], confidence, is_given, list(found), [1.0] * len(found))
+        lost += len(lost_cells(sheet, extract_tables(sheet, structure)))
         has_truth |= bool(truth)
     scores = (
         ", ".join(f"{part} {exact[part] / boxes[part]:.3f}" for part in sorted(+boxes)) if has_truth else "no boxes"

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from cellrole.results import SheetResult, Table
 from cellrole_backend.learning.starter import load_model
+from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import find_inputs
 from cellrole_converters.readers import read_workbook
@@ -56,6 +57,6 @@ def extract_sheets(
             on_error(error)
             continue
         for sheet in sheets:
-            roles = classifier.predict(sheet).roles
-            found = extract_tables(sheet, classifier.role_set.to_base(roles), spelling=spelling)
-            yield SheetResult.of(source.name, sheet, roles, classifier.role_set, found)
+            structure = read_structure(classifier, sheet)
+            found = extract_tables(sheet, structure, spelling)
+            yield SheetResult.of(source.name, sheet, structure.roles, structure.role_set, found)

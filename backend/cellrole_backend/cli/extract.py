@@ -74,6 +74,7 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
 
 
 def _render(model: "Model", options: "OutputOptions", file: str, sha256: str, sheet: "Sheet") -> "RenderedSheet":
+    from cellrole_backend.structure.reading import read_structure
     from cellrole_converters.writers.rendering import render_sheet
 
-    return render_sheet(file, sha256, sheet, model.predict(sheet).roles, model.role_set, options)
+    return render_sheet(file, sha256, sheet, read_structure(model, sheet), options)

@@ -1,18 +1,15 @@
 """From a sheet and its roles to tables. Every cell lands in exactly one table, title or note, or is left over."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_converters.ranges import Box
-from cellrole_converters.roles import GROUP_HEADER, HEADER, NOTE, TITLE, CellRoles
+from cellrole_converters.roles import GROUP_HEADER, HEADER, NOTE, TITLE
 from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.structure import Structure
 from cellrole_converters.tables.assembly import assemble
-from cellrole_converters.tables.boxes import find_tables
 from cellrole_converters.tables.captions import attach
 from cellrole_converters.tables.grid import Mask, Page
-from cellrole_converters.tables.lines import split_at_new_headers
 from cellrole_converters.tables.table import UNSAID, Caption, Spelling, Table
 
 _TITLE_ROWS = 6
@@ -24,22 +21,14 @@ class Extraction(NamedTuple):
     leftovers: Indices
 
 
-def extract_tables(
-    sheet: Sheet,
-    roles: CellRoles,
-    drawn: Sequence[Box] = (),
-    *,
-    no_table: bool = False,
-    spelling: Spelling = UNSAID,
-) -> Extraction:
-    """`roles` are positions in DEFAULT_NAMES. Boxes `drawn` by a person win over detected ones that they touch."""
+def extract_tables(sheet: Sheet, structure: Structure, spelling: Spelling = UNSAID) -> Extraction:
+    roles = structure.role_set.to_base(structure.roles)
     page = Page.of(sheet, roles)
-    drawn = _apart(drawn)
-    found = [] if no_table else [box for box in find_tables(sheet, roles) if not _touches(box, drawn)]
-    parts = [(grid, 0) for box in ([] if no_table else drawn) if (grid := page.grid(box))]
-    parts += [part for box in found if (grid := page.grid(box)) for part in split_at_new_headers(grid)]
-    tables = [table for grid, borrowed in parts if (table := assemble(grid, borrowed, spelling)) is not None]
-    tables.sort(key=lambda table: table.box)
+    tables = []
+    for box in structure.boxes:
+        if (grid := page.grid(box)) and (table := assemble(grid, 0, spelling)) is not None:
+            table.box = box
+            tables.append(table)
 
     free = np.ones(len(sheet), bool)
     for table in tables:
@@ -62,19 +51,3 @@ def _stray_titles(page: Page, free: Mask, tables: list[Table]) -> Mask:
         for cell in cells[~page.figures[cells]].tolist():
             stray[cell] = page.roles[cell] in (HEADER, GROUP_HEADER) and any(map(str.isalpha, page.texts[cell]))
     return stray
-
-
-def _touches(box: Box, others: Sequence[Box]) -> bool:
-    return any(
-        box.top < other.bottom and other.top < box.bottom and box.left < other.right and other.left < box.right
-        for other in others
-    )
-
-
-def _apart(boxes: Sequence[Box]) -> list[Box]:
-    """Where two overlap, the later one is a correction of the earlier."""
-    kept: list[Box] = []
-    for box in reversed(boxes):
-        if not _touches(box, kept):
-            kept.append(box)
-    return kept

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from io import BytesIO
 
-from cellrole_converters.ranges import Box
-from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
+from cellrole_converters.structure import Structure
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.listing import (
     describe_column,
@@ -18,18 +17,9 @@ from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.folder import OutputOptions, RenderedSheet, RenderedTable, write_table
 
 
-def render_sheet(
-    file: str,
-    sha256: str,
-    sheet: Sheet,
-    roles: CellRoles,
-    role_set: RoleSet,
-    options: OutputOptions,
-    boxes: list[Box] | None = None,
-    no_table: bool = False,
-) -> RenderedSheet:
-    """`boxes` and `no_table` are an annotator's word, and win over what is detected."""
-    found = extract_tables(sheet, role_set.to_base(roles), boxes or (), no_table=no_table, spelling=options.spelling)
+def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, options: OutputOptions) -> RenderedSheet:
+    roles, role_set = structure.roles, structure.role_set
+    found = extract_tables(sheet, structure, options.spelling)
     captions = list_captions(sheet, found.captions)
     leftovers = safe_lines((file, sheet.name, *row) for row in list_leftovers(sheet, roles, role_set, found.leftovers))
     coloured = None

@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
+from cellrole_backend.structure.outline import outline
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DATA
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, GROUP_HEADER
 from cellrole_converters.tables.extraction import extract_tables
 from tests.sheets import sheet_of
 
@@ -31,8 +32,20 @@ def draw(picture, merges=(), *, stored=True, **fields):
     return sheet_of(rows, merges=boxes, **fields), np.array(roles, np.int8)
 
 
-def tables_of(picture, merges=(), *, stored=True, **options):
-    return extract_tables(*draw(picture, merges, stored=stored), **options).tables
+def structure_of(sheet, roles, boxes=None, *, given=False, role_set=DEFAULT_ROLES):
+    """Without `boxes`, all the cells that have a table's role are one table."""
+    if boxes is None:
+        inside = role_set.to_base(roles) <= GROUP_HEADER
+        rows, columns = sheet.rows[inside].tolist(), sheet.columns[inside].tolist()
+        boxes = [Box(min(rows), min(columns), max(rows) + 1, max(columns) + 1)] if rows else []
+    boxes = [Box.from_a1(box) if isinstance(box, str) else box for box in boxes]
+    confidence, is_given = np.ones(len(sheet), np.float32), np.full(len(sheet), given)
+    return outline(sheet, role_set, roles, confidence, is_given, boxes, [1.0] * len(boxes))
+
+
+def tables_of(picture, merges=(), *, stored=True, boxes=None, given=False, **options):
+    sheet, roles = draw(picture, merges, stored=stored)
+    return extract_tables(sheet, structure_of(sheet, roles, boxes, given=given), **options).tables
 
 
 def columns_of(picture, merges=(), **options):

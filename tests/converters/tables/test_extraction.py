@@ -9,7 +9,7 @@ from benchmarks.tables import lost_cells
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, HEADER
 from cellrole_converters.tables.extraction import extract_tables
-from tests.converters.tables.drawing import draw
+from tests.converters.tables.drawing import draw, structure_of
 from tests.sheets import sheet_of
 
 VALUES = [1, 2.5, 2020, "7", "1,234", "(1)", "..", "x", "Total", "  Oil", "Men", "Note:", "----", "1/2/2024", "5%"]
@@ -42,7 +42,7 @@ def random_sheet(random):
 def test_nothing_vanishes(seed):
     random = np.random.default_rng(seed)
     sheet, roles = random_sheet(random)
-    found = extract_tables(sheet, roles, [random_box(random) for _ in range(random.choice([0, 0, 1, 2]))])
+    found = extract_tables(sheet, structure_of(sheet, roles, [random_box(random)] if seed % 3 == 0 else None))
     assert lost_cells(sheet, found) == []
     for table in found.tables:
         assert len({column.name.casefold() for column in table.columns}) == len(table.columns)
@@ -52,19 +52,7 @@ def test_nothing_vanishes(seed):
 @pytest.mark.parametrize("dropped", [0, 1])
 def test_the_check_notices_a_lost_column(dropped):
     sheet, roles = draw("H Town|Sum\nOslo|1")
-    found = extract_tables(sheet, roles)
+    found = extract_tables(sheet, structure_of(sheet, roles))
     (table,) = found.tables
     broken = replace(table, columns=table.columns[:dropped] + table.columns[dropped + 1 :])
     assert lost_cells(sheet, found._replace(tables=[broken])) == [dropped, 2 + dropped]
-
-
-def test_a_drawn_box_wins_over_those_it_touches():
-    found = extract_tables(*draw(STACKED), [Box.from_a1("A1:A2")])
-    assert [table.box.a1 for table in found.tables] == ["A1:A2", "A4:B5"]
-    assert found.leftovers.tolist() == [1, 3]
-    assert [table.box.a1 for table in extract_tables(*draw(STACKED), [Box.from_a1("A1:B5")]).tables] == ["A1:B5"]
-
-
-def test_a_sheet_marked_as_having_no_table_has_none():
-    found = extract_tables(*draw("t:Title\n" + STACKED), no_table=True)
-    assert (found.tables, len(found.captions), len(found.leftovers)) == ([], 1, 8)

@@ -45,17 +45,6 @@ def test_a_repeated_header_is_no_record(again):
     assert columns_of(f"H Town|Sum\nOslo|1\n{again}\nRome|2")["Sum"] == ["1", "2"]
 
 
-def test_values_under_a_new_header_are_another_table():
-    first, second = tables_of("H Town|2021|2022\nOslo|1|2\nH Town|2023|2024\nOslo|3|4")
-    assert [column.name for column in second.columns[:3]] == ["Town", "2023", "2024"]
-    assert (first.box.a1, second.box.a1) == ("A1:C2", "A3:C4")
-
-
-@pytest.mark.parametrize("first", ["t:Town|t:Sum", "Town|Sum"])
-def test_a_plain_header_is_used_even_if_the_model_missed_it(first):
-    assert names_of(first + "\nOslo|1\nRome|2") == ["Town", "Sum"]
-
-
 def test_no_header():
     columns = columns_of("Oslo|1\nRome|2")
     assert (columns["column_1"], columns["column_2"]) == (["Oslo", "Rome"], ["1", "2"])

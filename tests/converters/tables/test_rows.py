@@ -94,7 +94,8 @@ def test_totals_are_found_without_the_derived_role_but_not_by_a_word_alone():
 
 def test_titles_and_notes_go_to_their_tables():
     first, second = tables_of(
-        "t:Report\n\nt:Towns\nH Town|Sum\nOslo|1\nn:Rounded\n\nt:Fruit\nH Fruit|Price\nFig|2\nn:In euros"
+        "t:Report\n\nt:Towns\nH Town|Sum\nOslo|1\nn:Rounded\n\nt:Fruit\nH Fruit|Price\nFig|2\nn:In euros",
+        boxes=["A4:B5", "A9:B10"],
     )
     assert (first.title, first.notes) == ("Report / Towns", ["Rounded"])
     assert (second.title, second.notes) == ("Report / Fruit", ["In euros"])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from cellrole_converters.sheet import Kind, Style
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.table import Spelling
-from tests.converters.tables.drawing import columns_of, draw, tables_of
+from tests.converters.tables.drawing import columns_of, draw, structure_of, tables_of
 
 
 def read(texts, stored=False, **spelling):
@@ -111,7 +111,7 @@ def stored_column(kind, numbers, texts, number_format=""):
         "H Value\n" + "\n".join(f"~{text}" for text in texts), styles=(Style(number_format=number_format),)
     )
     sheet = replace(sheet, kinds=np.array([0] + [kind] * len(texts), np.uint8), numbers=np.array([np.nan, *numbers]))
-    column = extract_tables(sheet, roles).tables[0].columns[0]
+    column = extract_tables(sheet, structure_of(sheet, roles)).tables[0].columns[0]
     return column.type, column.texts()
 
 

@@ -8,11 +8,10 @@ import pandas as pd
 import pytest
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.writers import xlsx
 from cellrole_converters.writers.folder import OutputOptions, TableWriter
 from cellrole_converters.writers.rendering import render_sheet
-from tests.converters.tables.drawing import draw
+from tests.converters.tables.drawing import draw, structure_of
 
 HOSTILE = "t:=TITLE()\nH =NAME()|Sum\n@SUM(A1)|-5\n+cmd|2\nn:-1+1\no:=LEFT()"
 READERS = {"csv": pd.read_csv, "parquet": pd.read_parquet, "xlsx": partial(pd.read_excel, engine="openpyxl")}
@@ -23,7 +22,8 @@ def write(folder, *sheets, **options):
     options = OutputOptions(**options)
     with TableWriter(folder, options) as writer:
         for file, name, picture in (("a.xlsx", "S", each) if isinstance(each, str) else each for each in sheets):
-            rendered = render_sheet(file, "00", *draw(picture, name=name), DEFAULT_ROLES, options)
+            sheet, roles = draw(picture, name=name)
+            rendered = render_sheet(file, "00", sheet, structure_of(sheet, roles), options)
             writer.add(pickle.loads(pickle.dumps(rendered)))
     return rows(folder / "index.csv")
 

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from cellrole_backend.learning.model import Model
+from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.client import StudioError
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.progress import AT_RANDOM, BY_RANK, PICKED, Progress, active_annotators
@@ -48,7 +49,7 @@ class Round:
 
 
 def prelabels(model: Model, task: Task) -> list[dict[str, Any]]:
-    return prelabel_regions(task, model.predict(task.sheet).roles, model.role_set)
+    return prelabel_regions(task, read_structure(model, task.sheet).roles, model.role_set)
 
 
 class Queue:

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from cellrole_backend.structure.old_boxes.region import Region
 from cellrole_converters.roles import DERIVED
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.figures import YEAR, are_figures, is_mark
-from cellrole_converters.tables.region import Region
 
 _WIDE_GAP_ROWS = 3  # more blank rows than these part tables that are not clearly one
 _NEARBY = 6  # lines

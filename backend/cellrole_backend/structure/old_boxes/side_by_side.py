@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from cellrole_backend.structure.old_boxes.region import Region
 from cellrole_converters.roles import HEADER
 from cellrole_converters.sheet import Kind
 from cellrole_converters.tables.figures import are_figures, is_mark
-from cellrole_converters.tables.region import Region
 
 _WIDE_GAP_COLUMNS = 2  # more blank columns than these part tables that are not clearly one
 _NEARBY = 6  # lines

@@ -1,6 +1,6 @@
 import pytest
 
-from cellrole_converters.tables.boxes import find_tables
+from cellrole_backend.structure.old_boxes.boxes import find_tables
 from tests.converters.tables.drawing import draw
 
 CASES = {

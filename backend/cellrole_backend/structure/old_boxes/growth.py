@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_backend.structure.old_boxes.region import Region
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import NOTE
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.figures import are_figures
-from cellrole_converters.tables.region import Region
 
 _LONGEST_NAME = 40
 

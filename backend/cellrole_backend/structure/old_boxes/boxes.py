@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from cellrole_backend.structure.old_boxes.edges import trim
+from cellrole_backend.structure.old_boxes.growth import grow
+from cellrole_backend.structure.old_boxes.region import Region
+from cellrole_backend.structure.old_boxes.side_by_side import cut_down
+from cellrole_backend.structure.old_boxes.stacked import cut_across
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, CellRoles
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.tables.edges import trim
-from cellrole_converters.tables.growth import grow
-from cellrole_converters.tables.region import Region
-from cellrole_converters.tables.side_by_side import cut_down
-from cellrole_converters.tables.stacked import cut_across
 
 _ROUNDS = 2
 _LONGEST_FORM = 40  # rows

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
+from cellrole_backend.structure.old_boxes.region import Region
 from cellrole_converters.features import words
 from cellrole_converters.features.words import topics_of
 from cellrole_converters.roles import GROUP_HEADER, NOTE
 from cellrole_converters.tables.figures import are_figures
-from cellrole_converters.tables.region import Region
 
 _PHRASE, _SENTENCE = 20, 50  # characters
 _SAMPLE, _FORM_LINES = 20, 3

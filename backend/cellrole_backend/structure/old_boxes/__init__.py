@@ -1,0 +1,1 @@
+"""Table boxes from cell roles, by rules."""
