@@ -61,12 +61,16 @@ def test_what_is_no_model_is_refused(content, tmp_path):
         Model.load(tmp_path / "model")
 
 
-def test_a_model_for_other_features_says_so(model, tmp_path):
-    def age(name, content):
-        return json.dumps(json.loads(content) | {"features": 0}) if name == "model.json" else content
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [({"format": "cellrole model 1", "features": 3}, "another version"), ({"format": "cellrole model 3"}, "newer")],
+)
+def test_a_model_of_an_unknown_version_says_so(model, tmp_path, changes, message):
+    def change(name, content):
+        return json.dumps(json.loads(content) | changes) if name == "model.json" else content
 
-    with pytest.raises(CellroleError, match="another version"):
-        Model.load(rewritten(model, tmp_path / "model", age))
+    with pytest.raises(CellroleError, match=message):
+        Model.load(rewritten(model, tmp_path / "model", change))
 
 
 @pytest.mark.filterwarnings("error")

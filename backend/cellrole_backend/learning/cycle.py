@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cellrole_backend.learning.fingerprint import code_fingerprint
 from cellrole_backend.learning.likeness import copies_last, most_typical
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.samples import Digest, Lesson
@@ -20,13 +21,11 @@ from cellrole_backend.learning.strategies import (
     vote_entropy,
 )
 from cellrole_backend.learning.training import fit_in_order, learner_for
-from cellrole_converters.features.description import FEATURES_VERSION
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
 SHORTLIST = 1_000  # a round scores at most this many sheets
 _AVOIDED = 100  # excluded sheets whose copies are put off too
-_SAMPLING_VERSION = 1
 
 
 class Ranked(NamedTuple):
@@ -48,7 +47,6 @@ class Cycle:
     def __init__(self, role_set: RoleSet, settings: Settings, starter: Model | None = None) -> None:
         self.role_set, self.settings = role_set, settings
         self.uncertainty: float | None = None  # equation 5, for the top sheet of the last ranking
-        self.fingerprint = f"{settings.preset}-{FEATURES_VERSION}-{_SAMPLING_VERSION}"  # of digests and lessons
         self._learner = learner_for(role_set, settings, starter)
         self._committee = self._learner.fit([])
         self._digests: dict[int, Digest] = {}
@@ -58,6 +56,11 @@ class Cycle:
     @property
     def model(self) -> Model:
         return self._committee.model
+
+    @property
+    def fingerprint(self) -> str:
+        """Cycles with the same fingerprint make the same digests."""
+        return f"{self.settings.preset}-{code_fingerprint()}"
 
     def digest(self, sheet: Sheet) -> Digest:
         return self._learner.digest(sheet)

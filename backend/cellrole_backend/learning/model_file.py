@@ -1,67 +1,89 @@
-"""A model file is a zip archive of raw arrays and one JSON text. Reading it runs nothing from it."""
+"""A model file is a zip archive of raw arrays and one JSON text. Reading it runs nothing from it.
+
+A model has named parts. For each, the JSON gives the names of the features that it takes and the shapes of its arrays.
+"""
 
 import json
+import logging
+import re
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cellrole_backend.learning.alignment import aligned, released_features
 from cellrole_backend.learning.forest import Forest
 from cellrole_backend.learning.network import Network
-from cellrole_backend.learning.views import PAPER_WIDTH
+from cellrole_backend.learning.views import ONE_HOT_NAMES
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.features.description import FEATURE_COUNT, FEATURES_VERSION
+from cellrole_converters.features.description import FEATURE_NAMES
 from cellrole_converters.output import staged_file
 from cellrole_converters.roles import RoleSet
 
 MAX_BYTES = 256 << 20  # unpacked
-_FORMAT = "cellrole model 1"
-# For each preset, its classifier's arrays with their types and numbers of dimensions.
-_LAYOUTS = {
-    "default": {
-        "inner": ("<f4", 2),
-        "inner_bias": ("<f4", 2),
-        "outer": ("<f4", 3),
-        "outer_bias": ("<f4", 3),
-        "role_of": ("i1", 1),
-    },
-    "paper": {
-        "roots": ("<i4", 1),
-        "features": ("<i2", 1),
-        "thresholds": ("<i2", 1),
-        "right_steps": ("<i4", 1),
-        "shares": ("u1", 2),
-    },
+_VERSION = 2
+_FORMAT = re.compile(r"cellrole model ([1-9][0-9]{0,8})")
+_RELEASED_FEATURES = 4  # the number by which files of version 1 name their features
+
+Layout: TypeAlias = Mapping[str, tuple[str, int]]  # each array's type and number of dimensions, by name
+
+_NETWORK: Layout = {
+    "inner": ("<f4", 2),
+    "inner_bias": ("<f4", 2),
+    "outer": ("<f4", 3),
+    "outer_bias": ("<f4", 3),
+    "role_of": ("i1", 1),
 }
+_FOREST: Layout = {
+    "roots": ("<i4", 1),
+    "features": ("<i2", 1),
+    "thresholds": ("<i2", 1),
+    "right_steps": ("<i4", 1),
+    "shares": ("u1", 2),
+}
+_CLASSIFIERS = {"default": (_NETWORK, FEATURE_NAMES), "paper": (_FOREST, ONE_HOT_NAMES)}  # by preset
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, OverflowError)
+
+
+log = logging.getLogger(__name__)
+
+
+class _Part(NamedTuple):
+    arrays: dict[str, NDArray[Any]]
+    features: Sequence[str]
 
 
 def write_model(path: Path, role_set: RoleSet, classifier: Network | Forest, trained_on: Iterable[str]) -> None:
     """The same model always gives the same bytes, and the file appears whole or not at all."""
     preset = "paper" if isinstance(classifier, Forest) else "default"
-    arrays = {name: getattr(classifier, name).astype(kind) for name, (kind, _) in _LAYOUTS[preset].items()}
-    about = {
-        "format": _FORMAT,
-        "features": FEATURES_VERSION,
+    parts = {"classifier": _part_of(classifier, *_CLASSIFIERS[preset])}
+    about: dict[str, Any] = {
+        "format": f"cellrole model {_VERSION}",
         "preset": preset,
         "roles": role_set.names,
         "bases": role_set.bases,
-        "shapes": {name: array.shape for name, array in arrays.items()},
         "trained_on": sorted(trained_on),
+        "parts": {},
     }
-    members = {"model.json": json.dumps(about).encode()} | {name: array.tobytes() for name, array in arrays.items()}
+    members: dict[str, bytes] = {}
+    for part, (arrays, features) in parts.items():
+        shapes = {name: array.shape for name, array in arrays.items()}
+        about["parts"][part] = {"prefix": f"{part}/", "features": features, "shapes": shapes}
+        members |= {f"{part}/{name}": array.tobytes() for name, array in arrays.items()}
     with staged_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name, content in members.items():
+        for name, content in ({"model.json": json.dumps(about).encode()} | members).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
 def read_model(path: Path) -> tuple[RoleSet, Network | Forest, frozenset[str]]:
+    """The classifier takes today's features, whichever the file was fitted on."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return _read_archive(archive)
+            return _read_archive(archive, path)
     except CellroleError as error:
         raise CellroleError(f"{path}: {error}") from error
     except OSError as error:
@@ -70,22 +92,49 @@ def read_model(path: Path) -> tuple[RoleSet, Network | Forest, frozenset[str]]:
         raise CellroleError(f"{path}: is not a Cellrole model, or is damaged") from error
 
 
-def _read_archive(archive: zipfile.ZipFile) -> tuple[RoleSet, Network | Forest, frozenset[str]]:
+def _part_of(holder: object, layout: Layout, features: Sequence[str]) -> _Part:
+    return _Part({name: getattr(holder, name).astype(kind) for name, (kind, _) in layout.items()}, features)
+
+
+def _read_archive(archive: zipfile.ZipFile, path: Path) -> tuple[RoleSet, Network | Forest, frozenset[str]]:
     members = archive.infolist()
     _require(sum(member.file_size for member in members) <= MAX_BYTES)
     _require(all(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members))
-    about = json.loads(_member(archive, "model.json"))
-    _require(about["format"] == _FORMAT)
-    if about["features"] != FEATURES_VERSION:
-        raise CellroleError("was made by another version of Cellrole; train it again from its labels")
+    about = _in_todays_format(json.loads(_member(archive, "model.json")))
     role_set = RoleSet(tuple(map(str, about["roles"])), tuple(map(str, about["bases"])))
-    arrays: dict[str, Any] = {}
-    for name, (kind, dimensions) in _LAYOUTS[about["preset"]].items():
-        arrays[name] = np.frombuffer(_member(archive, name), kind).reshape(about["shapes"][name])
-        _require(arrays[name].ndim == dimensions)
-    classifier = Forest(**arrays) if about["preset"] == "paper" else Network(**arrays)
-    _require(classifier.is_sound(PAPER_WIDTH if about["preset"] == "paper" else FEATURE_COUNT, len(role_set)))
+    layout, features = _CLASSIFIERS[about["preset"]]
+    arrays, stored_features = _read_part(archive, about["parts"]["classifier"], layout)
+    stored = Forest(**arrays) if about["preset"] == "paper" else Network(**arrays)
+    _require(stored.is_sound(len(stored_features), len(role_set)))
+    classifier, retired = aligned(stored, stored_features, features)
+    if retired:
+        log.warning("%s: uses features that are gone (%s); train it again to do without them", path, ", ".join(retired))
     return role_set, classifier, frozenset(map(str, about["trained_on"]))
+
+
+def _in_todays_format(about: dict[str, Any]) -> dict[str, Any]:
+    named = _FORMAT.fullmatch(about["format"])
+    if not named:
+        raise ValueError
+    version = int(named[1])
+    if version > _VERSION:
+        raise CellroleError("was made by a newer Cellrole; upgrade, or train it again from its labels")
+    if version == 1:
+        if about["features"] != _RELEASED_FEATURES:
+            raise CellroleError("was made by another version of Cellrole; train it again from its labels")
+        classifier = {"prefix": "", "features": list(released_features(about["preset"])), "shapes": about["shapes"]}
+        return about | {"parts": {"classifier": classifier}}
+    return about
+
+
+def _read_part(archive: zipfile.ZipFile, about: dict[str, Any], layout: Layout) -> _Part:
+    features = list(map(str, about["features"]))
+    _require(len(set(features)) == len(features))
+    arrays = {}
+    for name, (kind, dimensions) in layout.items():
+        arrays[name] = np.frombuffer(_member(archive, about["prefix"] + name), kind).reshape(about["shapes"][name])
+        _require(arrays[name].ndim == dimensions)
+    return _Part(arrays, features)
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -8,7 +8,10 @@ from cellrole_converters.features.koci import KOCI_CATEGORIES, KOCI_NAMES
 
 _KOCI_CODES = [(KOCI_NAMES.index(name), code) for name, codes in KOCI_CATEGORIES.items() for code in range(codes)]
 _KOCI_AMOUNTS = [place for place, name in enumerate(KOCI_NAMES) if name not in KOCI_CATEGORIES]
-PAPER_WIDTH = len(_KOCI_CODES) + len(_KOCI_AMOUNTS)
+ONE_HOT_NAMES = (
+    *(KOCI_NAMES[column] for column in _KOCI_AMOUNTS),
+    *(f"{KOCI_NAMES[column]}={code}" for column, code in _KOCI_CODES),
+)
 
 
 def one_hot(koci: Table) -> NDArray[np.int16]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,7 @@ from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.rows import row_features
 from cellrole_converters.features.scales import Bytes, Features
 from cellrole_converters.roles import DEFAULT_NAMES
-from cellrole_converters.sheet import Indices, Sheet
-
-FEATURES_VERSION = 4  # a model file works only with the features that it was fitted on
-FEATURE_COUNT = 370
+from cellrole_converters.sheet import Indices, Kind, Sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,27 +31,50 @@ class Description:
     down: Runs
 
 
+class FeatureTable(NamedTuple):
+    names: tuple[str, ...]
+    features: Bytes  # (cells, names)
+    guesses: Indices  # each cell's default role, by rule of thumb
+
+
 def describe(sheet: Sheet) -> Description:
     """Describe a sheet that is not empty."""
     cells = Cells.of(sheet)
     rows = row_features(cells)
     columns = column_features(cells, rows)
     group_of, examples = group_cells(cells, rows, columns)
-    own, row_of = cell_features(cells, examples), cells.grid.row_of[examples]
+    table, runs = feature_table(cells, rows, columns, examples), runs_of(cells, group_of, examples)
+    return Description(*table, cells.families[examples], cells.grid.row_of[examples], group_of, *runs)
+
+
+def feature_table(cells: Cells, rows: Features, columns: Features, chosen: Indices) -> FeatureTable:
+    """Every feature of the chosen cells: their own, their rows' and their columns'."""
+    own = cell_features(cells, chosen)
     names = (*own, *(f"row_{name}" for name in rows), *(f"column_{name}" for name in columns))
     parts = [
         _table(own),
-        _table(rows).take(row_of, axis=1),
-        _table(columns).take(cells.grid.column_of[examples], axis=1),
+        _table(rows).take(cells.grid.row_of[chosen], axis=1),
+        _table(columns).take(cells.grid.column_of[chosen], axis=1),
     ]
     guesses = guess_roles(dict(zip(names, chain(*parts), strict=True)))
     guessed: Features = {f"guessed_{name}": guesses == role for role, name in enumerate(DEFAULT_NAMES)}
-    features = np.ascontiguousarray(np.concatenate([_table(guessed), *parts]).T)
-    runs = runs_of(cells, group_of, examples)
-    return Description((*guessed, *names), features, guesses, cells.families[examples], row_of, group_of, *runs)
+    return FeatureTable((*guessed, *names), np.ascontiguousarray(np.concatenate([_table(guessed), *parts]).T), guesses)
 
 
 def _table(features: Features) -> Bytes:
     table = np.array(list(features.values()), np.uint8)
     table[[values.dtype == bool for values in features.values()]] *= 255
     return table
+
+
+def _feature_names() -> tuple[str, ...]:
+    """Every sheet has the same features, so a sheet of one cell tells their names."""
+    zero = np.zeros(1, np.int32)
+    kinds, flags = np.full(1, Kind.NUMBER, np.uint8), np.zeros(1, np.uint8)
+    cells = Cells.of(Sheet(zero, zero, np.array(["0"], object), kinds, np.zeros(1), flags, zero))
+    rows = row_features(cells)
+    return feature_table(cells, rows, column_features(cells, rows), np.arange(1)).names
+
+
+FEATURE_NAMES = _feature_names()  # model files know features by these, so a name must keep its meaning
+FEATURE_COUNT = len(FEATURE_NAMES)

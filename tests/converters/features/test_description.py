@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from cellrole_converters.features import bands
 from cellrole_converters.features.arithmetic import other_results, sums
 from cellrole_converters.features.content import Content
-from cellrole_converters.features.description import FEATURE_COUNT, describe
+from cellrole_converters.features.description import FEATURE_COUNT, FEATURE_NAMES, describe
 from cellrole_converters.features.grid import Grid
 from cellrole_converters.roles import DATA, DERIVED, HEADER, NOTE, TITLE
 from tests.sheets import sheet_of
@@ -75,6 +75,7 @@ def test_a_long_table_has_few_groups_and_its_subtotal_stands_alone():
 def test_any_sheet_is_described(rows):
     description = describe(sheet := sheet_of([*rows, ["end"]]))
     assert description.features.shape == (description.group_of.max() + 1, FEATURE_COUNT)
+    assert description.names == FEATURE_NAMES
     assert len(set(description.names)) == FEATURE_COUNT
     assert len(description.group_of) == len(sheet)
 
