@@ -13,7 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features.words import topics_of
-from cellrole_converters.sheet import Indices, Kind, Sheet
+from cellrole_converters.grammar.dates import is_temporal
+from cellrole_converters.grammar.footnotes import SUPERSCRIPTS, without_superscripts
+from cellrole_converters.grammar.missing import is_missing
+from cellrole_converters.grammar.numerals import COMMA, POINT, Numeral, magnitudes, numeral_of
+from cellrole_converters.grammar.shapes import shapes_of
+from cellrole_converters.sheet import Coordinates, Indices, Kind, Sheet
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -62,40 +67,26 @@ class Traits(NamedTuple):
 _STUDIED_LENGTH = 255
 _PACKING = struct.Struct(f"{len(Traits._fields)}H")
 _YEARS = (1900, 2060)
-_NINES = bytes.maketrans(b"012345678", b"9" * 9)
-_SIGNS = r"[-+−–(<>~≈$€£¥△▲ \xa0]"
-_FORMS = re.compile(
-    rf"""(?P<NUMBER>{_SIGNS}*(?:9{{1,3}}(?:[ ,'\xa0\u202f]999|\.999(?=[.,])|(?<=\.999)\.999)+|9+|(?=[.,]9))
-        (?:[.,](?P<decimals>9*))?(?:e[-+]?9+)?[ \xa0]?[-%$€£)*]*(?:\ ?[(\[][a-z][)\]]|\ [a-z])?)
-    |(?P<DATE>(?:9{{1,4}}[-/.]9{{1,2}}[-/.]9{{1,4}}|9999\ ?[-/–]\ ?9{{2,4}}|9{{1,2}}[/.]9999)(?:[ t]9+:[9:.+z ]+[apm]*)?
-        |9{{1,2}}:99(?::99)?(?:\ ?[ap]m)?|(?:9{{1,2}}[-/ ])?[^\W\d]{{3}}[-/]99(?:99)?|9{{1,2}}-[^\W\d]{{3}}
-        |9999[- ]?[qmt]9+|[qt]9[- ]9999)
-    |(?P<BOOLEAN>true|false|yes|no|y|n)
-    |(?P<MISSING>[-–—−－―.…_*:?/x×・†‡\# ]{{1,5}}|\$\ *-
-        |[-(\[][a-z]{{1,2}}[-)\]]|n[./]?[adcsp]\.?|nan|null|none|\#[a-z/9]+[!?]?)
-    |(?P<CODE>(?=.*9)\S+)""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_FORM_OF = {form.name: form.value for form in Form}
+_BOOLEAN = re.compile("true|false|yes|no|y|n", re.IGNORECASE)
+_LEAST_PROOF = 0.05  # of a sheet's numbers like 1,234: so many must show a decimal comma for those to have one
 _SYMBOL = re.compile(r"[^\w\s.,;:!?]")
 _PUNCTUATION = re.compile(r"[.,;!?]")
-_FOOTNOTE_MARK = re.compile(r"[*†‡¹²³]|\\9|[(\[]?(?:99?|[a-z])[)\]/]\s*[^\W\d]|99?\.?\s+[^\W\d]")
-_NOT_DIGITS = re.compile(r"[^0-9\n]+")
+_FOOTNOTE_MARK = re.compile(rf"[*†‡{SUPERSCRIPTS}]|\\9|[(\[]?(?:99?|[a-z])[)\]/]\s*[^\W\d]|99?\.?\s+[^\W\d]")
 _FORM_OF_KIND = np.array([Form.WORDS, Form.NUMBER, Form.DATE, Form.BOOLEAN, Form.MISSING, Form.DATE], np.uint8)
 
 
 def _study(shape: str) -> bytes:
     """The fields of Traits."""
     text = shape.strip() or shape or " "
-    match = _FORMS.fullmatch(text)
+    numeral = numeral_of(text)
     first, last = text[0], text[-1]
     return _PACKING.pack(
-        _FORM_OF[match.lastgroup or ""] if match else Form.WORDS,
+        _form(text, numeral),
         len(text),
         len(text.split()),
         len(shape) - len(shape.lstrip()),
         text.count("9"),
-        len(match["decimals"] or "") if match else 0,
+        numeral.decimal_places[_usual_decimal(numeral)] if numeral else 0,
         first in "-−–(△▲",
         first.isdigit(),
         not first.isalnum(),
@@ -112,8 +103,26 @@ def _study(shape: str) -> bytes:
         _FOOTNOTE_MARK.match(text) is not None,
         "9999" in text and "99999" not in text,
         "%" in text,
-        *topics_of(text),
+        *topics_of(without_superscripts(text)),
     )
+
+
+def _form(shape: str, numeral: Numeral | None) -> Form:
+    """A letter or a measure that touches digits, as in 12e or 5m, more often makes a code than a number."""
+    if numeral and not (numeral.is_measure or (numeral.flag in ("p", "r", "e") and not numeral.is_separated)):
+        return Form.NUMBER
+    has_digit = "9" in shape
+    if has_digit and is_temporal(shape):
+        return Form.DATE
+    if _BOOLEAN.fullmatch(shape):
+        return Form.BOOLEAN
+    if is_missing(shape):
+        return Form.MISSING
+    return Form.CODE if has_digit and len(shape.split()) == 1 else Form.WORDS
+
+
+def _usual_decimal(numeral: Numeral) -> str:
+    return POINT if POINT in numeral.decimal_places else COMMA
 
 
 def number_distinct(keys: Iterable[Key]) -> tuple[Indices, list[Key]]:
@@ -133,9 +142,7 @@ class Content:
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
-        shapes, distinct = number_distinct(
-            [text.encode(errors="replace").translate(_NINES) for text in sheet.texts.tolist()]
-        )
+        shapes, distinct = number_distinct(shapes_of(sheet.texts.tolist()))
         studied = b"".join([_study(shape.decode()[:_STUDIED_LENGTH]) for shape in distinct])
         traits = np.frombuffer(studied, np.uint16).reshape(-1, len(Traits._fields)).T.take(shapes, axis=1)
         is_text = sheet.kinds == Kind.TEXT
@@ -153,9 +160,47 @@ class Content:
         return values
 
     def _read_numbers(self, sheet: Sheet, cells: Indices) -> None:
-        if len(cells):
-            lines = "\n".join([text.strip()[:40] for text in sheet.texts[cells].tolist()])
-            digits = np.array([line or "0" for line in _NOT_DIGITS.sub("", lines).split("\n")], np.float64)
-            self.values[cells] = np.where(self["negative"][cells], -digits, digits) / 10.0 ** self["decimals"][
-                cells
-            ].astype(float)
+        """Read the numbers that are written as text. A percentage keeps the size that it shows."""
+        if not len(cells):
+            return
+        texts = sheet.texts[cells]
+        example_of_shape = np.full(self.shapes.max() + 1, -1)
+        example_of_shape[self.shapes[cells]] = cells
+        is_used = example_of_shape >= 0
+        shapes = (np.cumsum(is_used) - 1)[self.shapes[cells]]
+        numerals = [_numeral_in(text) for text in sheet.texts[example_of_shape[is_used]].tolist()]
+        digits = np.array([numeral.digits for numeral in numerals], object)[shapes]
+        places = np.array([[each.decimal_places.get(sign, -1) for each in numerals] for sign in (POINT, COMMA)])
+        point_places, comma_places = places[:, shapes]
+
+        has_comma = point_places < 0
+        values = np.empty(len(cells))
+        for sign, chosen in ((POINT, ~has_comma), (COMMA, has_comma)):
+            values[chosen] = magnitudes(texts[chosen].tolist(), digits[chosen].tolist(), sign)
+        is_open = ~has_comma & (comma_places >= 0) & (comma_places != point_places)
+        # 0,125 is below one, since no number begins with a group of zeros.
+        is_below_one = is_open & (values < np.where(point_places > 0, 1, 1000))
+        votes = np.where(is_below_one, np.sign(comma_places - point_places), 1 * has_comma - (comma_places < 0))
+        turned = is_open & np.where(is_below_one, votes > 0, _favours_comma(votes, sheet.columns[cells], is_open))
+        values[turned] = magnitudes(texts[turned].tolist(), digits[turned].tolist(), COMMA)
+        self["decimals"][cells[turned]] = comma_places[turned]
+        signs = np.array([-1.0 if numeral.is_negative else 1.0 for numeral in numerals])[shapes]
+        self.values[cells] = signs * np.minimum(values, np.finfo(np.float64).max)
+
+
+def _numeral_in(text: str) -> Numeral:
+    """The numeral of a text whose form is NUMBER, however much white space surrounds it."""
+    numeral = numeral_of(text[:_STUDIED_LENGTH].strip())
+    assert numeral is not None
+    indent = len(text) - len(text.lstrip())
+    return numeral._replace(digits=slice(numeral.digits.start + indent, numeral.digits.stop + indent))
+
+
+def _favours_comma(votes: NDArray[np.int64], columns: Coordinates, is_open: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """For each number, whether its column writes a decimal comma or, if that does not show, its sheet.
+
+    A vote is 1 for a number that proves a comma and -1 for one that proves a point. Features may guess like this,
+    while tables may not.
+    """
+    column_votes = np.bincount(columns, votes)[columns]
+    return np.where(column_votes != 0, column_votes > 0, votes.sum() > _LEAST_PROOF * is_open.sum())

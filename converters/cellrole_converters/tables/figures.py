@@ -7,17 +7,13 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.grammar.footnotes import SUPERSCRIPTS
+from cellrole_converters.grammar.missing import is_missing
 from cellrole_converters.sheet import Indices, Kind, Sheet
 
-_FIGURE = re.compile(r"\W{0,4}\d[\d\W]*(?:[eE][-+]\d+)?")
+_FIGURE = re.compile(rf"[\W{SUPERSCRIPTS}]{{0,4}}\d[\d\W{SUPERSCRIPTS}]*(?:[eE][-+]\d+)?")
 _COLUMN_NUMBER = re.compile(r"[(\[]?(\d{1,3})[)\]]?")
-_NO_VALUE = re.compile(
-    r"""[$€£]?\s*[-‐–—―−－ー─.…‥·•_*＊:?/#†‡\s]{1,12}|[x×ｘ]{1,3}|[(\[]\s*(?:[a-z.]{1,4}|[-*–†\#]+|\\\d+)\s*[)\]]
-    |n[./]?\s?[acdpsr]\.?\**|-[a-z]-|n\.?[ye]\.?[as]\.?|s\.?o\.?|k\.\s?a\.|nan|null|none|nil|\#[a-z/0]+[!?]?
-    |not\ (?:available|applicable)""",
-    re.VERBOSE | re.IGNORECASE,
-)
-YEAR = re.compile(r"(?:19|20)\d\d(?:\.0|[^\w.,].*)?", re.DOTALL)
+YEAR = re.compile(rf"(?:19|20)\d\d(?:\.0|(?:[^\w.,]|[{SUPERSCRIPTS}]).*)?", re.DOTALL)
 
 
 def are_figures(sheet: Sheet, cells: Indices) -> NDArray[np.bool_]:
@@ -31,7 +27,7 @@ def are_figures(sheet: Sheet, cells: Indices) -> NDArray[np.bool_]:
 
 def is_mark(text: str) -> bool:
     """Whether a text stands in for a value that is missing."""
-    return _NO_VALUE.fullmatch(text) is not None
+    return is_missing(text)
 
 
 def numbers_columns(row: Sequence[str]) -> bool:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cellrole_converters.grammar.dates import DAY_FIRST, Dates, read_dates
 from cellrole_converters.sheet import Indices, Kind
-from cellrole_converters.tables.dates import DAY_FIRST, Dates, read_dates
 from cellrole_converters.tables.figures import is_mark
 from cellrole_converters.tables.grid import Mask, Page
 from cellrole_converters.tables.labels import without_leader

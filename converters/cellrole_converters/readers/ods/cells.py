@@ -1,9 +1,10 @@
 """The value, text and formula of one cell."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from math import isfinite
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.readers.markup import is_true, to_number
@@ -19,12 +20,14 @@ _ERROR = re.compile(r"#(?:N/A|NAME\?|[A-Z/0]+!)|Err:\d+")
 _REFERENCE = re.compile(r"""("[^"]*")|\[\$?((?:'[^']*')*+[^.\]\[']*)\.([^:\]\[]*)(?::[^.\]\[]*\.([^\]\[]*))?\]|;""")
 _NO_FLAGS = Flag(0)
 
+Run: TypeAlias = tuple[str, str | None]  # a piece of text and the name of its style
+
 
 class Content(NamedTuple):
     value: Value
     flags: Flag
     formula: str  # in Excel's notation
-    runs: list[tuple[str, str | None]]  # of rich text: each one's text and the name of its style
+    runs: list[Run]  # only of rich text
 
 
 def read_content(cell: Element) -> Content | None:
@@ -33,16 +36,18 @@ def read_content(cell: Element) -> Content | None:
     if not (kind or formula or len(cell)):
         return None
     paragraphs = [child for child in cell if child.tag in _PARAGRAPHS]
-    flags, runs = _NO_FLAGS, []
+    flags = _NO_FLAGS
+    runs: list[Run] = []
     if len(paragraphs) == 1 and not len(paragraphs[0]):
         text = paragraphs[0].text or ""
     else:
-        text = "\n".join(map(_text, paragraphs))
+        runs = [run for paragraph in paragraphs for run in (("\n", None), *_runs(paragraph)) if run[0]][1:]
+        text = "".join([piece for piece, _ in runs])
         for tag, flag in ((TEXT + "a", Flag.HYPERLINK), (TEXT + "span", Flag.RICH_TEXT)):
             if any(paragraph.find(".//" + tag) is not None for paragraph in paragraphs):
                 flags |= flag
-        if flags & Flag.RICH_TEXT:
-            runs = [run for paragraph in paragraphs for run in _runs(paragraph)]
+        if not flags & Flag.RICH_TEXT:
+            runs = []
     formula = _excel_notation(formula) if formula else ""
     if cell.get(_CALC_TYPE) == "error" or (formula and _ERROR.fullmatch(text)):
         return Content(error_value(text or "#N/A"), flags, formula, runs)
@@ -75,20 +80,15 @@ def _value(cell: Element, kind: str | None, text: str) -> Value:
     return value._replace(text=shown) if shown else value
 
 
-def _text(element: Element) -> str:
-    pieces = [element.text or ""]
+def _runs(element: Element, style_name: str | None = None) -> Iterator[Run]:
+    """The text of a paragraph, piece by piece. The innermost span gives a piece its style."""
+    yield element.text or "", style_name
     for child in element:
         if child.tag in _WHITE_SPACE:
-            pieces.append(_WHITE_SPACE[child.tag] * int(max(0, min(to_number(child.get(TEXT + "c"), 1), 255))))
+            yield _WHITE_SPACE[child.tag] * int(max(0, min(to_number(child.get(TEXT + "c"), 1), 255))), style_name
         elif child.tag.startswith(TEXT) and child.tag not in (TEXT + "note", TEXT + "ruby-text"):
-            pieces.append(_text(child))
-        pieces.append(child.tail or "")
-    return "".join(pieces)
-
-
-def _runs(paragraph: Element) -> list[tuple[str, str | None]]:
-    between = "".join([paragraph.text or "", *(child.tail or "" for child in paragraph)])
-    return [(between, None), *((_text(child), child.get(TEXT + "style-name")) for child in paragraph)]
+            yield from _runs(child, child.get(TEXT + "style-name", style_name))
+        yield child.tail or "", style_name
 
 
 def _excel_notation(formula: str) -> str:

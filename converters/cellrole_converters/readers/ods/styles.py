@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.markup import attributes, local_name, to_number
 from cellrole_converters.readers.ods.data_styles import format_code
-from cellrole_converters.readers.rich_text import main_style_id
+from cellrole_converters.readers.rich_text import RichText, flatten_runs
 from cellrole_converters.sheet import Border, Style
 
 _POINTS = {"pt": 1, "pc": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
@@ -46,8 +46,8 @@ class StyleTable(dict[str | None, int]):
         self.styles.append(self._cell_style(name))
         return self[name]
 
-    def with_runs(self, name: str | None, runs: list[tuple[str, str | None]]) -> int:
-        return main_style_id(self.styles, self[name], ((text, self._run_style(name, run)) for text, run in runs))
+    def with_runs(self, name: str | None, runs: list[tuple[str, str | None]]) -> RichText:
+        return flatten_runs(self.styles, self[name], [(text, self._run_style(name, run)) for text, run in runs])
 
     def properties(self, family: str, name: str | None) -> dict[str, str]:
         found: dict[str, str] = {}

@@ -145,9 +145,12 @@ class _Table:
         for column in columns:
             is_own = style_name or column >= len(self._column_styles)
             name = style_name if is_own else self._column_styles[column]
-            style_id = self._styles.with_runs(name, content.runs) if content.runs else self._styles[name]
+            value, style_id = content.value, self._styles[name]
+            if content.runs:
+                text, style_id = self._styles.with_runs(name, content.runs)
+                value = text if isinstance(value, str) and text.strip() else value
             for row in rows:
-                draft.add(row, column, content.value, style_id)
+                draft.add(row, column, value, style_id)
                 if content.flags:
                     draft.flag_last(content.flags)
                 if formula:

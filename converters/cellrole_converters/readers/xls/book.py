@@ -13,7 +13,7 @@ from cellrole_converters.readers.archive import ENCRYPTED
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.formulas import Formula
 from cellrole_converters.readers.limits import check_cell_count
-from cellrole_converters.readers.rich_text import main_style_id
+from cellrole_converters.readers.rich_text import flatten_runs
 from cellrole_converters.readers.values import BOOLEANS, coded_error
 from cellrole_converters.readers.xls.counting import count_values
 from cellrole_converters.readers.xls.formulas import read_formulas
@@ -87,7 +87,9 @@ def _read_cells(sheet: Any, formulas: dict[tuple[int, int], Formula], styles: li
             elif kind != xlrd.XL_CELL_TEXT:
                 value = float(value)
             if fonts := kind == xlrd.XL_CELL_TEXT and sheet.rich_text_runlist_map.get((row, column)):
-                style_id = main_style_id(styles, style_id, styled_runs(sheet.book, styles[style_id], value, fonts))
+                value, style_id = flatten_runs(
+                    styles, style_id, styled_runs(sheet.book, styles[style_id], value, fonts)
+                )
             draft.add(row, column, value, style_id)
             if formula:
                 draft.set_last_formula(formula, row, column)

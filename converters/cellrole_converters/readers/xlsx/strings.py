@@ -29,15 +29,16 @@ def read_shared_strings(file: IO[bytes]) -> SharedStrings:
 
 def read_string(element: Element) -> tuple[str, Runs]:
     """The text without its phonetic guide."""
-    text, runs = "", []
+    runs: list[tuple[str, Element | None]] = []
+    is_rich = False
     for child in element:
         name = local_name(child.tag)
         if name == "t":
-            text += child.text or ""
+            runs.append((unescape(child.text or ""), None))
         elif name == "r":
-            runs.append((child.findtext(child.tag[:-1] + "t", ""), child.find(child.tag + "Pr")))
-            text += runs[-1][0]
-    return unescape(text), tuple(runs)
+            runs.append((unescape(child.findtext(child.tag[:-1] + "t", "")), child.find(child.tag + "Pr")))
+            is_rich = True
+    return "".join([text for text, _ in runs]), tuple(runs) if is_rich else ()
 
 
 def unescape(text: str) -> str:

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.markup import children, is_true, local_name, to_number
 from cellrole_converters.readers.number_formats import BUILTIN_CODES
-from cellrole_converters.readers.rich_text import main_style_id
+from cellrole_converters.readers.rich_text import RichText, flatten_runs
 from cellrole_converters.readers.xlsx.colours import Colours
 from cellrole_converters.readers.xlsx.strings import Runs
 from cellrole_converters.sheet import Style
@@ -31,7 +31,7 @@ class StyleTable(dict[str | None, int]):
         }
         self._font = cache(lambda index: self._read_font(self._entry("fonts", index)))
         self._fill, self._border = cache(self._read_fill), cache(self._read_border)
-        self._rich_ids: dict[tuple[int, Runs], int] = {}
+        self._rich_texts: dict[tuple[int, Runs], RichText] = {}
         self.styles = [self._read_style("0")]
         super().__init__({None: 0, "0": 0})
 
@@ -40,12 +40,12 @@ class StyleTable(dict[str | None, int]):
         self.styles.append(self._read_style(index))
         return self[index]
 
-    def with_runs(self, style_id: int, runs: Runs) -> int:
-        if (style_id, runs) not in self._rich_ids:
+    def with_runs(self, style_id: int, runs: Runs) -> RichText:
+        if (style_id, runs) not in self._rich_texts:
             own = self.styles[style_id]
-            styled = ((text, own if font is None else own._replace(**self._read_font(font))) for text, font in runs)
-            self._rich_ids[style_id, runs] = main_style_id(self.styles, style_id, styled)
-        return self._rich_ids[style_id, runs]
+            styled = [(text, own if font is None else own._replace(**self._read_font(font))) for text, font in runs]
+            self._rich_texts[style_id, runs] = flatten_runs(self.styles, style_id, styled)
+        return self._rich_texts[style_id, runs]
 
     def _entry(self, list_name: str, index: str | None) -> Element:
         entries, position = self._lists.get(list_name, _NOTHING), int(to_number(index))

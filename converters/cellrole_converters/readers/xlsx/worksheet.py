@@ -133,7 +133,9 @@ class WorksheetReader:
                 self._placeholders = None
             elif self._placeholders is not None:
                 self._placeholders.append((len(self._draft), formula, row, column))
-        self._draft.add(row, column, value, self._styles.with_runs(style_id, runs) if runs else style_id)
+        if runs:
+            value, style_id = self._styles.with_runs(style_id, runs)
+        self._draft.add(row, column, value, style_id)
         if len(runs) > 1:
             self._draft.flag_last(Flag.RICH_TEXT)
         if formula:

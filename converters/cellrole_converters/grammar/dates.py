@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.grammar.shapes import in_ascii
+
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _EPOCH = datetime(1899, 12, 30)
 _MONTH_NAMES = """
@@ -25,13 +27,24 @@ _MONTH_NAMES = """
     november nov novembre noviembre novembro
     december dec décembre déc dezember dez diciembre dic dicembre dezembro"""
 _MONTHS = {name: month for month, line in enumerate(_MONTH_NAMES.split("\n")) for name in line.split()}
+_MONTH = f"(?:{'|'.join(_MONTHS)})"
+_CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?\ ?(?:(?P<half>[ap])\.?m\.?)?"
 _DATE = re.compile(
-    r"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\ )?
-    (?P<first>\d{4}|\d\d?|[^\W\d]{3,10})(?:st|nd|rd|th|er)?(?P<separator>[-/]|\.\ ?|\ )
-    (?P<second>\d\d?|[^\W\d]{3,10})(?:st|nd|rd|th)?(?:[-/]|\.\ ?|,?\ )(?P<third>\d{4}|\d\d?)
-    (?:(?:t|,?\ +)(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?\ ?(?P<half>[ap]m)?)?""",
+    rf"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\ )?
+    (?P<first>\d{{4}}|\d\d?|{_MONTH})(?:st|nd|rd|th|er)?(?P<separator>[-/年]|\.\ ?|년\ ?|\ (?:de\ |of\ )?)
+    (?P<second>\d\d?|{_MONTH})(?:st|nd|rd|th)?(?:[-/月]|\.,?\ ?|월\ ?|,?\ (?:de\ )?)(?P<third>\d{{4}}|\d\d?)[日일]?
+    (?:(?:t|,?\ +){_CLOCK}(?P<zone>z|\ ?utc|\ ?[-+]\d\d(?::?\d\d)?)?)?""",
     re.VERBOSE,
 )
+_TIME = re.compile(_CLOCK, re.VERBOSE)
+# These name a stretch of time, or a day of no year, so they stay text in a table.
+_PERIOD = re.compile(
+    rf"""\d{{4}}\ ?[-/–]\ ?\d{{2,4}}|\d\d?[/.]\d{{4}}|{_MONTH}\.?[-/]\d\d(?:\d\d)?|\d\d?-{_MONTH}
+    |\d{{4}}[- ]?[qmt]\d+|[qt]\d[- ]\d{{4}}""",
+    re.VERBOSE,
+)
+_LONGEST = 48  # characters
+_FIRST_YEAR = "1500"
 _LAST_SHORT_YEAR = 68  # as POSIX has it: 68 is 2068, and 69 is 1969
 
 
@@ -49,11 +62,19 @@ class Dates(NamedTuple):
         return self.has_short_years or (not self.is_dotted and any((other != first).any() for other in others))
 
 
+def is_temporal(text: str) -> bool:
+    """Whether a text or its shape is written like a date, a time or a period."""
+    if len(text) > _LONGEST:
+        return False
+    text = in_ascii(text).lower()
+    return bool(_match_date(text) or _TIME.fullmatch(text) or _PERIOD.fullmatch(text))
+
+
 def read_dates(texts: Sequence[str]) -> Dates | None:
     """None unless all are dates."""
     matches = {}
     for text in dict.fromkeys(texts):
-        if len(text) > 48 or not (match := _DATE.fullmatch(text.lower())):
+        if len(text) > _LONGEST or not (match := _match_date(in_ascii(text).lower())):
             return None
         matches[text] = match
     readings = {}
@@ -66,6 +87,13 @@ def read_dates(texts: Sequence[str]) -> Dates | None:
     return Dates(readings, has_short_years, is_dotted) if readings else None
 
 
+def _match_date(text: str) -> re.Match[str] | None:
+    """Three numbers with only spaces between them are no date."""
+    match = _DATE.fullmatch(text)
+    is_spaced = match and match["separator"].startswith(" ") and (match["first"] + match["second"]).isdigit()
+    return None if is_spaced else match
+
+
 def _days(match: re.Match[str], order: str) -> float:
     first, second, third = match["first"], match["second"], match["third"]
     if first.isdigit() and len(first) == 4:
@@ -74,12 +102,12 @@ def _days(match: re.Match[str], order: str) -> float:
         month, day, year = first, second, third
     else:
         day, month, year = first, second, third
-    if len(year) == 1 or (match["separator"] == " " and month.isdigit()) or (len(year) == 4 and year < "1500"):
+    if len(year) == 1 or match["zone"] or (len(year) == 4 and year < _FIRST_YEAR):
         raise ValueError
     century = 0 if len(year) == 4 else 2000 if int(year) <= _LAST_SHORT_YEAR else 1900
     hour = int(match["hour"] or 0)
     if match["half"]:
-        hour = hour % 12 + 12 * (match["half"] == "pm")
+        hour = hour % 12 + 12 * (match["half"] == "p")
     month_number = int(month) if month.isdigit() else _MONTHS[month]
     moment = datetime(century + int(year), month_number, int(day), hour, int(match["minute"] or 0))
-    return (moment + timedelta(seconds=float(match["seconds"] or 0)) - _EPOCH) / timedelta(days=1)
+    return (moment + timedelta(seconds=float((match["seconds"] or "0").replace(",", "."))) - _EPOCH) / timedelta(days=1)

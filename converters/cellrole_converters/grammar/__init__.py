@@ -1,0 +1,1 @@
+"""How people write numbers, dates, missing values and footnotes. Features and tables both read text by it."""

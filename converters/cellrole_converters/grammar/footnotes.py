@@ -1,0 +1,76 @@
+"""Footnote marks. A Sheet holds raised text as Unicode superscripts, so that the mark in 415¹ is no digit."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_PLAIN = "0123456789+-=()abcdefghijklmnoprstuvwxyzABDEGHIJKLMNOPRTUVW"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂ"
+# Common fonts lack these capitals as superscripts, so the small letters stand in.
+_RAISE = str.maketrans(_PLAIN + "CFSXYZ−–[]", SUPERSCRIPTS + "ᶜᶠˢˣʸᶻ⁻⁻⁽⁾")
+_LOWER = str.maketrans(SUPERSCRIPTS, _PLAIN)
+_WORD = re.compile(r"[^\W\d]{4}")
+_LONGEST_MARK = 16  # characters; a longer raised run is small print
+# The endings of 1st, 1er and XIXe, and the abbreviations Mme and No, are spelling.
+_SPELLING = re.compile(
+    r"""(?<=\d)(?:ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ|ˢᵀ|ᴺᴰ|ᴿᴰ|ᵀᴴ)|(?<=\b[1I])(?:ᵉʳ|[èᵉ]?ʳᵉ)|(?<=[\dIVX])[èᵉ]ᵐᵉ
+    |(?:(?<=\b\d)|(?<=\b\d\d)|(?<=[IVX]))ᵉ(?=\s[^\W\d])|(?<=\bM)(?:ᵐᵉ|ˡˡᵉ)|(?<=\b[Nn])ᵒ""",
+    re.VERBOSE,
+)
+
+_SIGN = f"[{SUPERSCRIPTS.replace('⁺', '').replace('⁻', '').replace('⁼', '')}]"
+# These are patterns, for use in others. Nothing but a footnote is written like a MARK.
+RAISED_MARK = rf"{_SIGN}++(?:[,;/.]?\s?{_SIGN}++)*+[/)]?"
+MARK = rf"(?:{RAISED_MARK}|[*＊]++|[†‡]++|\\\d++|\[(?i:(?:foot)?note)s?\s?\d++(?:,\s?\d++)*+\])"
+_MARKS = re.compile(rf"\s?(?:\({MARK}\)|{MARK}(?:,?\s?{MARK})*+)")
+# A mark that ends one of these is a power: m², 10³, s⁻¹, R².
+_POWER = re.compile(
+    r"""(?:(?<![^\W\d])(?:[kcdmhµμK]?[mM]|[NS]m|ft|in|yd|mi|[кс]?м|[Rrχxση]|[Cc]hi|/s)[²³]
+    |(?<![\d.,])(?<!\w\s)10[⁰¹²³⁴⁵⁶⁷⁸⁹]+|[×x*]\s?10[⁰¹²³⁴⁵⁶⁷⁸⁹]+|\s10[³⁶⁹](?=\s\w)
+    |[⁰¹²³⁴⁵⁶⁷⁸⁹]*[⁺⁻][⁰¹²³⁴⁵⁶⁷⁸⁹]*|ᵀᴹ)""",
+    re.VERBOSE,
+)
+_MAY_HAVE_MARK = re.compile(rf"[{SUPERSCRIPTS}*＊†‡\\\[]")
+
+
+class Marked(NamedTuple):
+    text: str
+    marks: tuple[str, ...]
+
+
+def join_runs(runs: Iterable[tuple[str, bool]]) -> str:
+    """The text of formatting runs, each given with whether it is raised."""
+    pieces = [
+        text.translate(_RAISE) if is_raised and len(text.strip()) <= _LONGEST_MARK and not _WORD.search(text) else text
+        for text, is_raised in runs
+    ]
+    return _SPELLING.sub(lambda found: found[0].translate(_LOWER), "".join(pieces))
+
+
+def split_marks(label: str) -> Marked:
+    """A label without its footnote marks, and those marks.
+
+    `Exports¹ (m²)` gives `Exports (m²)` and `¹`. Powers, ordinals and the grade A* are left whole, and so is a label
+    that is nothing but a mark. So are `(a)` and `(1)` in plain letters, since they may be units or numbering.
+    """
+    if not _MAY_HAVE_MARK.search(label):
+        return Marked(label, ())
+    kept = {at for pattern in (_POWER, _SPELLING) for found in pattern.finditer(label) for at in range(*found.span())}
+    marks: list[str] = []
+
+    def take(found: re.Match[str]) -> str:
+        mark, before, after = found[0].strip(), label[: found.start()], label[found.end() :]
+        is_within_word = after[:1].isalnum() and not (mark[0] in SUPERSCRIPTS and before[-1:].isalpha())
+        is_operand = mark == "*" and (len(before.strip()) == 1 or (found[0] != mark and after.strip() != ""))
+        if found.end() - len(mark) in kept or is_within_word or is_operand:
+            return found[0]
+        marks.append(mark)
+        return " " if after[:1].isalnum() else ""
+
+    text = _MARKS.sub(take, label).strip()
+    return Marked(text, tuple(marks)) if marks and any(map(str.isalnum, text)) else Marked(label, ())
+
+
+def without_superscripts(text: str) -> str:
+    """The text with a space for each superscript, so that its words can be looked up."""
+    return text if text.isascii() else re.sub(f"[{SUPERSCRIPTS}]", " ", text)

@@ -1,0 +1,25 @@
+"""Signs that stand in for a value."""
+
+import re
+
+from cellrole_converters.grammar.footnotes import MARK
+
+_ERROR = r"\#(?:N/A|NAME\?|NV|GETTING_DATA|[A-ZÀ-Þ¡¿/\d]{3,12}[!?])|Err:\d{3}"
+_MISSING = re.compile(
+    rf"""(?:[$€£]?\s*[-‐–—―−－ー─.…‥·•・_*＊:?/\#†‡\s]{{1,12}}(?:[€£]|(?<=-)\s?%)?|[x×ｘ]{{1,3}}
+    |[(\[]\s*(?:[a-z.]{{1,4}}|[-*–†\#]+|\\\d+)\s*[)\]]
+    |n[./]?\s?[acdpsr]\.?|-[a-z]{{1,2}}-|n\.?[ye]\.?[as]\.?|s\.?o\.?|k\.\s?a\.|nan|null|none|nil|{_ERROR}
+    |not\ (?:available|applicable))(?:\s?{MARK})?|{MARK}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ERRORS = re.compile(_ERROR)
+
+
+def is_missing(text: str) -> bool:
+    """Whether a text or its shape says, among numbers, that there is none: `..`, `n/a`, `(D)`, or a footnote alone."""
+    return _MISSING.fullmatch(text) is not None
+
+
+def is_error(text: str) -> bool:
+    """Whether a text is a formula's error, as a CSV file holds it. Unlike `NA` or `x`, that is never a word."""
+    return _ERRORS.fullmatch(text) is not None

@@ -1,0 +1,114 @@
+"""Numbers written as text, with their signs, units and flags."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from operator import getitem
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.grammar.footnotes import MARK
+from cellrole_converters.grammar.shapes import in_ascii, shape_of
+
+POINT, COMMA = "point", "comma"
+PERCENT = "%"
+_SPACES, _MINUSES, _BOUNDS = " \xa0\u202f\u2009", "-−–", "<>≤≥~≈"
+_CURRENCY_CODES = """USD EUR GBP JPY CHF CAD AUD NZD CNY RMB INR SEK NOK DKK PLN CZK HUF RON RUB BRL MXN ZAR KRW SGD HKD
+    SAR AED THB TRY ILS"""
+CURRENCY = (
+    rf"(?:(?:US|AU|CA|NZ|HK|MX|NT|[ACRS])?[$＄]|[¢£¥฿\u20a0-\u20c0￡￥￦円元원]|{'|'.join(_CURRENCY_CODES.split())}"
+    r"|kr\.?|zł|Kč|Ft|lei|Rs\.?|Rp|S?Fr\.|руб\.?)"
+)
+_MEASURES = """mg g kg t lb lbs oz mm cm m km in ft yd mi ha m² m³ km² cm² cm³ ft² ml mL cl l L hl gal ms s sec min h hr
+    hrs W kW MW GW Wh kWh MWh GWh V mV kV mA Hz kHz MHz GHz kB KB MB GB TB °C °F ° km/h mph m/s Pa hPa kPa bar psi kcal
+    kJ ppm ‰ pcs"""
+_MEASURE = "|".join(sorted(_MEASURES.split(), key=len, reverse=True))
+# These are footnotes beside a number, though not in a label.
+FLAG = rf"(?:{MARK}|[(\[](?:[^\W\d]{{1,2}}|\d\d?)[)\]])"
+_NUMERAL = re.compile(
+    rf"""\s*(?P<lead>{FLAG}\s*|[pre]\s+)?(?P<bound>[{_BOUNDS}]=?\s*)?
+    (?P<before>[-−–+(△▲]?\s*(?:(?P<currency>{CURRENCY})\s*)?(?:[-−–+(]\s*)?)
+    (?P<digits>(?P<body>[.,]?9(?:[9.,'’{_SPACES}]*9)?)(?P<exponent>[eE][-+]9{{1,3}}|(?:(?<=[.,]9)|(?<=[.,]99))[eE]99?)?)
+    (?P<after>(?:[.,]-?|-)?\)?(?:\s*(?P<unit>%|{CURRENCY})|\s*(?P<measure>{_MEASURE}))?\)?)
+    (?P<trail>(?:,?\s*{FLAG})+|\s+[a-zA-Z]|[pre])?\s*""",
+    re.VERBOSE,
+)
+_BODIES = {
+    POINT: re.compile(
+        rf"(?:9*|9{{1,3}}([,'’{_SPACES}])999(?:\1 999)*|99?(?:,99)+,999)(?:\.(?P<fraction>9+))?", re.VERBOSE
+    ),
+    COMMA: re.compile(rf"(?:9*|9{{1,3}}([.'’{_SPACES}])999(?:\1 999)*)(?:,(?P<fraction>9+))?", re.VERBOSE),
+}
+_GROUPING = dict.fromkeys(f"{_SPACES}'’")
+_TO_PYTHON = {
+    POINT: str.maketrans(_GROUPING | {",": None}),
+    COMMA: str.maketrans(_GROUPING | {".": None, ",": "."}),
+}
+_EXACT_DIGITS = 15
+_LONGEST = 64  # characters
+
+
+class Numeral(NamedTuple):
+    """What the shape of a number tells."""
+
+    digits: slice  # where they stand in the text, with their separators and exponent
+    decimal_places: dict[str, int]  # under each decimal sign that fits; 1,234 has 0 under a point and 3 under a comma
+    is_separated: bool  # whether it has a point or a comma
+    unit: str  # a currency, a measure or PERCENT
+    is_measure: bool
+    has_minus: bool
+    is_bracketed: bool  # or it has another of the accountants' signs for a loss: △5 or 5.00-
+    flag: str  # the footnote marks or letters beside it, with the space that sets them off
+    is_bound: bool  # such as <5
+    is_exact: bool  # not a bound, a list's 1. or 1), or more digits than a number can hold
+
+    @property
+    def is_negative(self) -> bool:
+        return self.has_minus or self.is_bracketed
+
+
+def numeral_of(text: str) -> Numeral | None:
+    """None unless the text, or a shape, is a number."""
+    return _study(shape_of(text)) if len(text) < _LONGEST else None
+
+
+def magnitudes(texts: Iterable[str], digits: Iterable[slice], decimal: str, exponent: str = "") -> NDArray[np.float64]:
+    """The numbers without their signs, given each one's `Numeral.digits`.
+
+    An `exponent` such as `e-2` shifts them all, and unlike dividing adds no rounding error.
+    """
+    lines = in_ascii(f"{exponent}\n".join([*map(getitem, texts, digits), ""])).translate(_TO_PYTHON[decimal])
+    return np.array(lines.split("\n")[:-1], np.float64)
+
+
+@lru_cache(maxsize=4096)
+def _study(shape: str) -> Numeral | None:
+    match = _NUMERAL.fullmatch(shape) if "9" in shape else None
+    if not match:
+        return None
+    before, body, after = match["before"], match["body"], match["after"]
+    bodies = {sign: pattern.fullmatch(body) for sign, pattern in _BODIES.items()}
+    places = {sign: len(found["fraction"] or "") for sign, found in bodies.items() if found}
+    units = [unit for unit in match.group("currency", "unit", "measure") if unit]
+    ends_in_minus = after.startswith("-")
+    sign_count = sum(map(before.count, f"{_MINUSES}+(△▲")) + ends_in_minus
+    if not places or sign_count > 1 or len(units) > 1 or (match["exponent"] and units == [PERCENT]):
+        return None
+    is_separated = "." in body or "," in body
+    is_long_code = not is_separated and body.count("9") > _EXACT_DIGITS
+    is_whole_amount = after.startswith((",-", ".-"))
+    is_list_item = before.count("(") != after.count(")") or (after.startswith((".", ",")) and not is_whole_amount)
+    return Numeral(
+        digits=slice(*match.span("digits")),
+        decimal_places=places,
+        is_separated=is_separated,
+        unit="".join(units),
+        is_measure=bool(match["measure"]),
+        has_minus=any(sign in before for sign in _MINUSES),
+        is_bracketed=any(sign in before for sign in "(△▲") or ends_in_minus,
+        flag=(match["lead"] or "") + (match["trail"] or ""),
+        is_bound=bool(match["bound"]),
+        is_exact=not (match["bound"] or is_long_code or is_list_item or (ends_in_minus and not is_separated)),
+    )

@@ -1,0 +1,20 @@
+"""A text's shape has a 9 for each digit. A sheet has few shapes, so the grammar studies those and not its texts."""
+
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+# Full-width, Arabic and Persian digits and signs
+_TO_ASCII = str.maketrans("０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹．，％－＋٫٬٪", 3 * "0123456789" + ".,%-+.,%")
+
+
+def shapes_of(texts: list[str]) -> list[bytes]:
+    """The shapes in UTF-8, which is quicker to translate. Only ASCII digits are replaced."""
+    return [text.encode(errors="replace").translate(_NINES) for text in texts]
+
+
+def shape_of(text: str) -> str:
+    """The shape of one text, whatever script its digits are in."""
+    return shapes_of([in_ascii(text)])[0].decode()
+
+
+def in_ascii(text: str) -> str:
+    """The text with ASCII digits and signs in place of those of other scripts. Its length stays the same."""
+    return text if text.isascii() else text.translate(_TO_ASCII)
