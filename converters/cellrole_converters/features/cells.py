@@ -7,6 +7,7 @@ from cellrole_converters.features.content import Form, Traits
 from cellrole_converters.features.grid import SIDES, place_in_run, run_starts
 from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.scales import Features, amount, balance, share
+from cellrole_converters.features.total_words import labelled_cells
 from cellrole_converters.sheet import Indices
 
 _COUNTS = ("length", "tokens", "digits")
@@ -31,7 +32,8 @@ def cell_features(cells: Cells, chosen: Indices) -> Features:
         "rarity_of_face": share(np.bincount(cells.faces)[cells.faces[chosen]] / len(cells.faces)),
         "copies": amount(np.bincount(cells.texts)[cells.texts[chosen]]),
     }
-    return features | _neighbours(cells, chosen) | _along_lines(cells, chosen)
+    features |= _neighbours(cells, chosen) | _along_lines(cells, chosen) | labelled_cells(cells, chosen)
+    return features | {name: values[chosen] for name, values in cells.sums.cells.items()}
 
 
 def _neighbours(cells: Cells, chosen: Indices) -> Features:

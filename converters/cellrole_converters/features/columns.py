@@ -40,6 +40,5 @@ def column_features(cells: Cells, rows: Features) -> Features:
     for name, marked in (("numeric", numeric), ("wordy", wordy), ("measure", numeric & ~coded)):
         before = np.cumsum(marked) - marked
         features[f"{name}_before"], features[f"{name}_after"] = amount(before), amount(marked.sum() - before - marked)
-    return features | {
-        f"{name}{step:+}": shifted(features[name], step) for name in _OF_ADJACENT_COLUMNS for step in (-1, 1)
-    }
+    features |= {f"{name}{step:+}": shifted(features[name], step) for name in _OF_ADJACENT_COLUMNS for step in (-1, 1)}
+    return features | cells.sums.columns

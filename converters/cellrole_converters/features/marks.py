@@ -11,6 +11,7 @@ from cellrole_converters.features.arithmetic import other_results, sums
 from cellrole_converters.features.content import Content, Form, number_distinct
 from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, RIGHT, Grid
 from cellrole_converters.features.references import referred_to
+from cellrole_converters.features.sums.features import SumFeatures, sum_features
 from cellrole_converters.sheet import Flag, Indices, Sheet, Style
 
 WORDY, NUMERIC, TIMELY = range(3)
@@ -61,6 +62,7 @@ class Cells:
     indents: Indices
     texts: Indices  # equal for equal texts
     marks: dict[str, NDArray[np.bool_]]
+    sums: SumFeatures
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
@@ -79,6 +81,7 @@ class Cells:
             np.array([2 * style.indent for style in styles])[style_of] + content["leading_spaces"],
             number_distinct(sheet.texts.tolist())[0],
             dict(zip(_LOOKS, np.array([*map(_looks, styles)]).T.take(style_of, axis=1), strict=True)),
+            sum_features(sheet, content, grid),
         )
         cells.marks.update(
             cells._content_marks()

@@ -2,8 +2,8 @@
 
 import re
 
-TOTAL, STATISTIC, TABLE, NOTE, UNIT, HEADING, KEY, CALENDAR, LINKING = (1 << bit for bit in range(9))
-TOPICS = 9
+TOTAL, STATISTIC, TABLE, NOTE, UNIT, HEADING, KEY, CALENDAR, LINKING, RESULT = (1 << bit for bit in range(10))
+TOPICS = 10
 
 _WORDS = {
     TOTAL: """total totals totaled subtotal subtotals tot ttl sum overall totale totali totaux totales totaal totalt
@@ -34,6 +34,9 @@ _WORDS = {
         februar märz juni juli oktober dezember quartal""",
     LINKING: """the of by and for in to is are was were be not with from as on this that de des du la le les par et en
         selon est sont el los las por y según del der die das und nach von für im ist sind di e في من حسب""",
+    RESULT: """gross profit loss margin surplus deficit ebit ebitda ebt earnings income excess ending closing combined
+        consolidated grand résultat bénéfice marge excédent resultado beneficio utilidad lucro ergebnis gewinn
+        überschuss risultato utile resultaat winst прибыль""",
 }
 # Chinese and Japanese set no spaces between words.
 _UNSPACED = {
@@ -49,6 +52,16 @@ _UNSPACED = {
 _TOPIC_OF = {word: topic for topic, words in _WORDS.items() for word in words.split()}
 _UNSPACED_PATTERNS = [(topic, re.compile(pattern)) for topic, pattern in _UNSPACED.items()]
 _WORD = re.compile(r"[^\W\d_]+")
+
+
+def plain(label: str) -> str:
+    """A label in lower case, without the spaces and signs around it."""
+    return label.lower().strip(" \xa0:.-–*")
+
+
+def without_total(label: str) -> str:
+    """What a label such as "Total assets" is the total of."""
+    return plain(" ".join(word for word in label.split() if _TOPIC_OF.get(plain(word).replace("-", "")) != TOTAL))
 
 
 def topics_of(text: str) -> tuple[int, int]:

@@ -1,0 +1,6 @@
+"""Which rows and columns follow from others by arithmetic, and how unlikely that is to be chance."""
+
+from cellrole_converters.features.sums.evidence import BEYOND_CHANCE, SumKind
+from cellrole_converters.features.sums.listing import Sum, find_sums
+
+__all__ = ["BEYOND_CHANCE", "Sum", "SumKind", "find_sums"]

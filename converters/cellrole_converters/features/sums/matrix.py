@@ -1,0 +1,104 @@
+"""A sheet's numbers, laid out for the search.
+
+The search speaks of rows that follow from other rows. To find such columns, it is given the matrix transposed.
+"""
+
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.features.content import Content, Form, number_distinct
+from cellrole_converters.features.grid import ABOVE, LEFT, Grid, run_starts
+from cellrole_converters.sheet import Indices, Sheet
+
+Numbers: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+
+_SMALLEST, _LARGEST = 1e-12, 1e15  # beyond these, one number would cost the others of its column their precision
+_MOST_ENTRIES = 20_000  # a larger matrix keeps only a sample of its columns,
+_FEWEST_COLUMNS = 4  # but no fewer than these
+_DIGITS = 9  # significant ones; any more are taken for noise
+_POWERS = 10 ** np.arange(1, _DIGITS, dtype=np.int32)[:, None]
+
+
+def counted_cells(content: Content, grid: Grid) -> Mask:
+    """The cells that may take part in a sum: numbers, and what looks like a year but lies beside no time."""
+    years = content.forms == Form.YEAR
+    if years.any():
+        times = np.append(years | (content.forms == Form.DATE), False)
+        years[years] = ~times[grid.nearest[:, years]].any(axis=0)
+    return np.asarray(((content.forms == Form.NUMBER) | years) & (np.abs(content.values) < _LARGEST))
+
+
+def _grains(values: Numbers) -> Numbers:
+    """The unit of each value's last digit that is not 0."""
+    sizes = np.maximum(np.abs(values), _SMALLEST)
+    finest = 10 ** (np.floor(np.log10(sizes)) - (_DIGITS - 1))
+    zeros = (np.rint(sizes / finest).astype(np.int32) % _POWERS == 0).sum(axis=0)
+    return np.asarray(finest * 10.0**zeros)
+
+
+def _ranks(positions: Indices) -> tuple[Indices, Indices]:
+    """The distinct positions in ascending order, and each entry's rank among them."""
+    used = np.bincount(positions) > 0
+    return used.nonzero()[0], (used.cumsum() - 1)[positions]
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """The rows and columns that hold a number. Arrays have the shape (rows, columns) or (rows,)."""
+
+    cells: Indices  # -1 where there is no number
+    values: Numbers  # 0 where there is no number
+    grains: Numbers  # the unit of the last digit that is not 0; huge if there is none
+    roundings: Numbers  # the unit of the last digit shown
+    rows: Indices  # positions among the sheet's rows that are not empty
+    after_blank: Mask
+    after_text: Mask  # the row before holds no number, or there is none
+    labels: Indices  # equal for rows of one label, and less than the number of rows
+    looks: Indices  # likewise for rows of one indent, weight and sort of number
+
+    @classmethod
+    def of(cls, sheet: Sheet, content: Content, grid: Grid, counted: Mask, *, transposed: bool) -> Self:
+        """At least one cell must be `counted`."""
+        cells = counted.nonzero()[0]
+        row_of, column_of = (grid.column_of, grid.row_of) if transposed else (grid.row_of, grid.column_of)
+        (rows, row), (columns, column) = _ranks(row_of[cells]), _ranks(column_of[cells])
+        # A row's label is the first cell that is no number and comes just before one.
+        before = grid.nearest[ABOVE if transposed else LEFT][cells]
+        labelled = ((before >= 0) & ~counted[before]).nonzero()[0][::-1]
+        label_cells, coordinates = np.full((2, len(rows)), -1)
+        label_cells[row[labelled]] = before[labelled]
+        coordinates[row] = (sheet.columns if transposed else sheet.rows)[cells]
+
+        width, most_columns = len(columns), max(_MOST_ENTRIES // len(rows), _FEWEST_COLUMNS)
+        if width > most_columns:
+            quantiles = (np.arange(most_columns) + 0.5) * len(cells) / most_columns
+            sampled = np.zeros(width, bool)
+            sampled[np.bincount(column).cumsum().searchsorted(quantiles)] = True
+            kept = sampled[column]
+            cells, row, column, width = cells[kept], row[kept], (sampled.cumsum() - 1)[column[kept]], sampled.sum()
+        cell_at = np.full((len(rows), width), -1)
+        values, grains, roundings = np.zeros((3, len(rows), width))
+        cell_at[row, column] = cells
+        values[row, column] = numbers = content.values[cells]
+        grains += _LARGEST
+        grains[row, column] = grain = np.where(numbers == 0, _LARGEST, _grains(numbers))
+        roundings[row, column] = np.minimum(grain, 0.1 ** content["decimals"][cells])
+
+        percentages = ((content["has_percent"][cell_at] > 0) | (cell_at < 0)).all(axis=1)
+        whole = (values == np.rint(values)).all(axis=1)
+        label_styles = np.array([2 * style.indent + style.bold for style in sheet.styles])[sheet.style_ids[label_cells]]
+        indents = (column_of[label_cells] * 256 + content["leading_spaces"][label_cells]) * 512 + label_styles
+        looks = np.where(label_cells < 0, -1, indents) * 4 + 2 * percentages + whole
+        labels = np.where(label_cells < 0, "", sheet.texts[label_cells])
+        positions = np.arange(len(rows))
+        return cls(
+            *(cell_at, values, grains, roundings, rows),
+            after_blank=run_starts(coordinates - positions),
+            after_text=run_starts(rows - positions),
+            labels=number_distinct(labels.tolist())[0],
+            looks=number_distinct(looks.tolist())[0],
+        )
