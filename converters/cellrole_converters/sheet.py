@@ -96,6 +96,9 @@ class Sheet:
     column_widths: Mapping[int, float] = field(default_factory=dict)  # in characters, where the file sets one
     hidden_rows: Coordinates = field(default_factory=_no_coordinates)  # ascending
     hidden_columns: Coordinates = field(default_factory=_no_coordinates)
+    # These two tell how the file was read, and a task's payload holds neither.
+    warnings: tuple[str, ...] = ()  # what the reader had to guess
+    encoding: str = ""  # the one that the user gave, if the file needed it
 
     def __len__(self) -> int:
         return len(self.rows)

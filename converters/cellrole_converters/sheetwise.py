@@ -1,7 +1,7 @@
 """Work on each sheet of a file, in a form that can be sent to another process."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from cellrole_converters.readers import read_workbook
@@ -16,14 +16,19 @@ SheetWork = Callable[[str, str, Sheet], T]  # of the file's name, its hash and t
 class FileResult(Generic[T]):
     sheets: list[T]
     hidden_count: int
+    warnings: tuple[str, ...]  # of its sheets
 
 
 @dataclass(frozen=True)
 class Sheetwise(Generic[T]):
     work: SheetWork[T]
     hidden: bool
+    encoding: str | None = None
+    encodings: Mapping[str, str] = field(default_factory=dict)  # of single files, by name
 
     def __call__(self, source: Source) -> FileResult[T]:
-        workbook = read_workbook(source.path, hidden=self.hidden)
+        encoding = self.encodings.get(source.name, self.encoding)
+        workbook = read_workbook(source.path, hidden=self.hidden, encoding=encoding)
         results = [self.work(source.name, workbook.sha256, sheet) for sheet in workbook.sheets]
-        return FileResult(results, workbook.hidden_count)
+        warnings = dict.fromkeys(warning for sheet in workbook.sheets for warning in sheet.warnings)
+        return FileResult(results, workbook.hidden_count, tuple(warnings))

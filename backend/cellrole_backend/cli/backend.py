@@ -6,6 +6,7 @@ from typer import Option
 
 from cellrole_backend.cli.options import (
     DEFAULT_HOME,
+    Encoding,
     Hidden,
     HomeFolder,
     ModelFile,
@@ -29,6 +30,7 @@ def _plan(
     home: HomeFolder = DEFAULT_HOME,
     roles: Roles = None,
     hidden: Hidden = False,
+    encoding: Encoding = None,
     model: ModelFile = None,
     no_starter: NoStarter = False,
     audit_every: Annotated[
@@ -47,7 +49,7 @@ def _plan(
     settings = replace(settings, strategy=strategy or settings.strategy)
     recipe = Recipe(settings, not no_starter, audit_every, str(model.resolve()) if model else None)
     role_set = RoleSet.parse(roles) if roles else None
-    return Plan(home, paths or [], hidden, role_set, recipe, recipe.starter())
+    return Plan(home, paths or [], hidden, encoding, role_set, recipe, recipe.starter())
 
 
 @with_options("plan", _plan)

@@ -1,10 +1,16 @@
 import json
 
 from cellrole_backend.cli.console import counted, results_to, say
-from cellrole_backend.cli.options import Hidden, OutputFile, Paths, Scheduler
+from cellrole_backend.cli.options import Encoding, Hidden, OutputFile, Paths, Scheduler
 
 
-def convert(paths: Paths, output: OutputFile = None, hidden: Hidden = False, scheduler: Scheduler = None) -> None:
+def convert(
+    paths: Paths,
+    output: OutputFile = None,
+    hidden: Hidden = False,
+    encoding: Encoding = None,
+    scheduler: Scheduler = None,
+) -> None:
     """Write tasks for Label Studio's own import.
 
     Example: cellrole convert sheets/ -o tasks.json
@@ -12,7 +18,7 @@ def convert(paths: Paths, output: OutputFile = None, hidden: Hidden = False, sch
     from cellrole_backend.cli.files import Files
     from cellrole_backend.studio.new_tasks import NewTasks, sheet_task
 
-    files, new, count = Files.at(paths, hidden, scheduler), NewTasks(), 0
+    files, new, count = Files.at(paths, hidden, scheduler, encoding), NewTasks(), 0
     with results_to(output, files.paths) as stream:
         stream.write("[")
         for count, task in enumerate(new.among(files.map_files(sheet_task, "Converting")), 1):

@@ -1,7 +1,8 @@
 """Runs a command's work over the user's files, and reports those that cannot be read."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ import typer
 from cellrole_backend.cli.console import counted, say, tracked
 from cellrole_converters.batch import Failure, map_sources
 from cellrole_converters.manifest import find_inputs
+from cellrole_converters.readers.encoding import check_encoding
 from cellrole_converters.sheetwise import Sheetwise, SheetWork
 from cellrole_converters.sources import Source
 
@@ -21,11 +23,17 @@ class Files:
     sources: list[Source]
     hidden: bool = False
     scheduler: str | None = None
+    encoding: str | None = None
+    encodings: Mapping[str, str] = field(default_factory=dict)  # of single files, by name
     failures: int = 0
 
     @classmethod
-    def at(cls, paths: Sequence[Path], hidden: bool = False, scheduler: str | None = None) -> "Files":
-        return cls(find_inputs(paths), hidden, scheduler)
+    def at(
+        cls, paths: Sequence[Path], hidden: bool = False, scheduler: str | None = None, encoding: str | None = None
+    ) -> "Files":
+        if encoding is not None:
+            check_encoding(encoding)
+        return cls(find_inputs(paths), hidden, scheduler, encoding)
 
     @property
     def paths(self) -> list[Path]:
@@ -33,8 +41,10 @@ class Files:
 
     def map_files(self, work: SheetWork[T], description: str) -> Iterator[list[T]]:
         """`work`'s results for the sheets of each file, in order."""
-        results = map_sources(Sheetwise(work, self.hidden), self.sources, scheduler=self.scheduler)
+        job = Sheetwise(work, self.hidden, self.encoding, self.encodings)
+        results = map_sources(job, self.sources, scheduler=self.scheduler)
         hidden_count = 0
+        files_by_warning = defaultdict(list)
         for source, result in tracked(results, len(self.sources), description):
             if isinstance(result, Failure):
                 self.report(f"{source.name}: {result.cause}")
@@ -42,7 +52,12 @@ class Files:
             if not result.sheets:
                 say(f"{source.name}: every {'visible ' if result.hidden_count else ''}sheet is empty")
             hidden_count += result.hidden_count
+            for warning in result.warnings:
+                files_by_warning[warning].append(source.name)
             yield result.sheets
+        for warning, (first, *others) in files_by_warning.items():
+            more = f" and {counted(len(others), 'other file')}" if others else ""
+            say(f"{first}{more}: {warning}")
         if hidden_count:
             say(f"Left out {counted(hidden_count, 'hidden sheet')}; --hidden takes them in.")
 

@@ -21,6 +21,10 @@ Corpora = Annotated[
 OutputFile = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="[default: standard output]")]
 OutputFolder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Hidden = Annotated[bool, Option("--hidden", help="Take in hidden sheets too.")]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Of CSV and HTML files that are not in Unicode, such as cp1252.  [default: a guess]"),
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, not on this machine.")]
 ModelFile = Annotated[
     Path | None, Option("--model", metavar="MODEL", help="A model file, in place of the starter model.")

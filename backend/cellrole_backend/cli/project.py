@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cellrole_backend.cli.console import counted, progress_bar, results_to, say
-from cellrole_backend.cli.options import DEFAULT_HOME, Hidden, HomeFolder, Paths, Roles
+from cellrole_backend.cli.options import DEFAULT_HOME, Encoding, Hidden, HomeFolder, Paths, Roles
 
 
 def add(
@@ -16,6 +16,7 @@ def add(
     title: Annotated[str | None, Option(metavar="TEXT", help="Use the project with this title, or create it.")] = None,
     roles: Roles = None,
     hidden: Hidden = False,
+    encoding: Encoding = None,
     home: HomeFolder = DEFAULT_HOME,
 ) -> None:
     """Add sheets to a running Label Studio, and set the project up if it is missing.
@@ -30,7 +31,8 @@ def add(
     from cellrole_converters.corpus import files_of
     from cellrole_converters.roles import RoleSet
 
-    files, studio = Files.at([*map(files_of, paths)] if labels else paths, hidden), Studio(Home(home))
+    files = Files.at([*map(files_of, paths)] if labels else paths, hidden, encoding=encoding)
+    studio = Studio(Home(home))
     role_set = RoleSet.parse(roles) if roles else None
     labelled, role_set_of_new = read_given_labels(files, labels, role_set) if labels else ([], role_set)
     configured = studio.home.project()

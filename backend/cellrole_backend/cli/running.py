@@ -46,12 +46,13 @@ class Plan:
     home: Path
     paths: list[Path]
     hidden: bool
+    encoding: str | None
     role_set: RoleSet | None
     recipe: Recipe
     starter: Model | None
 
     def files(self) -> Files | None:
-        return Files.at(self.paths, self.hidden) if self.paths else None
+        return Files.at(self.paths, self.hidden, encoding=self.encoding) if self.paths else None
 
 
 @dataclass(frozen=True)

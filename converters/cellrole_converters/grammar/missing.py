@@ -7,8 +7,8 @@ from cellrole_converters.grammar.footnotes import MARK
 _ERROR = r"\#(?:N/A|NAME\?|NV|GETTING_DATA|[A-ZÀ-Þ¡¿/\d]{3,12}[!?])|Err:\d{3}"
 _MISSING = re.compile(
     rf"""(?:[$€£]?\s*[-‐–—―−－ー─.…‥·•・_*＊:?/\#†‡\s]{{1,12}}(?:[€£]|(?<=-)\s?%)?|[x×ｘ]{{1,3}}
-    |[(\[]\s*(?:[a-z.]{{1,4}}|[-*–†\#]+|\\\d+)\s*[)\]]
-    |n[./]?\s?[acdpsr]\.?|-[a-z]{{1,2}}-|n\.?[ye]\.?[as]\.?|s\.?o\.?|k\.\s?a\.|nan|null|none|nil|{_ERROR}
+    |[(\[]\s*(?:[a-z]{{1,2}}\.?|n[./]?[a-z]{{1,2}}\.?|low|[-*–†\#.]+|\\\d+)\s*[)\]]
+    |n[./]?\s?[acdpsr]\.?|-[a-z]{{1,2}}-|n\.?[ye]\.?[as]\.?|s\.o\.?|k\.\s?a\.|nan|null|none|nil|{_ERROR}
     |not\ (?:available|applicable))(?:\s?{MARK})?|{MARK}""",
     re.VERBOSE | re.IGNORECASE,
 )

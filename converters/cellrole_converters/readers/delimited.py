@@ -18,8 +18,9 @@ _END = "\ufffe"  # not a character
 _BLOCK_CHARACTERS = 1 << 20
 
 
-def read(path: Path) -> Iterator[Draft]:
-    text = decode(path.read_bytes()).rstrip("\0\x1a")  # padding, and the end mark of DOS
+def read(path: Path, encoding: str | None) -> Iterator[Draft]:
+    text, warnings, given = decode(path.read_bytes(), encoding)
+    text = text.rstrip("\0\x1a")  # padding, and the end mark of DOS
     text = text.replace("\r\r\n", "\r\n")  # one line end, converted for Windows twice
     if stated := _SEPARATOR_LINE.match(text):
         text, dialect = text[stated.end() :], Dialect(stated[1])
@@ -28,7 +29,7 @@ def read(path: Path) -> Iterator[Draft]:
     if len(text) > 2 * limits.MAX_CELLS:
         _check_cell_count(_records(text, dialect))
     _check_stray_quotes(text, dialect)
-    draft = Draft()
+    draft = Draft(warnings=warnings, encoding=given)
     add_cell = draft.cells.extend
     for row, fields in enumerate(_records(text, dialect)):
         for column, field in enumerate(fields):

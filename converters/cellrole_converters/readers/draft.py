@@ -28,6 +28,8 @@ class Draft:
     hidden: bool = False
     styles: Sequence[Style] = (Style(),)
     from_1904: bool = False
+    warnings: tuple[str, ...] = ()
+    encoding: str = ""
     # Row, column, style id and value of one cell after another: a flat list is the quickest to fill, and is small.
     cells: list[int | Value] = field(default_factory=list)
     blanks: "array[int]" = field(default_factory=lambda: array("i"))  # likewise row, column and style id
@@ -113,6 +115,8 @@ class Draft:
             column_widths=layout.widths_before(self.column_widths, right),
             hidden_rows=layout.lines_before(self.hidden_rows, bottom),
             hidden_columns=layout.lines_before(self.hidden_columns, right),
+            warnings=self.warnings,
+            encoding=self.encoding,
         )
         for box in layout.without_sprawl(self.hyperlinks):
             sheet.flags[sheet.cells_in(box)] |= np.uint8(Flag.HYPERLINK)

@@ -40,13 +40,14 @@ _BOLD_WEIGHT = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
 _MAX_COLUMN_SPAN, _MAX_ROW_SPAN = 1000, 65_534  # the HTML standard's
 
 
-def read(path: Path) -> Iterator[Draft]:
+def read(path: Path, encoding: str | None) -> Iterator[Draft]:
     data = path.read_bytes()
     # A closing tag that follows text ends a cell with a value.
     check_cell_count(data.count(b"</td>") - sum(data.count(end + b"</td>") for end in (b">", b";", b" ", b"\n", b"\t")))
     page = _Page()
     parser = etree.HTMLParser(target=cast(Any, page), encoding="utf-8", huge_tree=True)
-    etree.fromstring(decode(data, _declared_encoding(data)).encode(), parser)
+    text, page.draft.warnings, page.draft.encoding = decode(data, encoding, _declared_encoding(data))
+    etree.fromstring(text.encode(), parser)
     if not page.has_table:
         raise CellroleError("the file is a web page or an XML document without a table")
     yield page.draft

@@ -13,12 +13,14 @@ from zipfile import BadZipFile
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.detection import detect_format
 from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.encoding import check_encoding
 from cellrole_converters.readers.limits import check_file_cell_count, check_file_size
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import file_hash
 
 DECO_LABEL_SHEET = "Range_Annotations_Data"
 _DECO_SHEETS = (DECO_LABEL_SHEET, "Annotation_Status_Data")
+_TEXT_FORMATS = ("delimited", "html")  # the others state their encoding
 # What zipfile, the XML parser and the conversion of a record's fields raise on a broken file.
 _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, RecursionError),
@@ -41,9 +43,12 @@ class _Found(NamedTuple):
     sheet: Sheet | None  # if it was wanted
 
 
-def read_workbook(path: Path, *, hidden: bool = False) -> Workbook:
-    """The non-empty sheets of a file, hidden ones only on request. An error's message does not name the file."""
-    found = _read(path, lambda draft: draft.name not in _DECO_SHEETS and (hidden or not draft.hidden))
+def read_workbook(path: Path, *, hidden: bool = False, encoding: str | None = None) -> Workbook:
+    """The non-empty sheets of a file, hidden ones only on request. An error's message does not name the file.
+
+    `encoding` is that of a CSV or HTML file that is not in Unicode. Without it, one is guessed and the sheet warns.
+    """
+    found = _read(path, encoding, lambda draft: draft.name not in _DECO_SHEETS and (hidden or not draft.hidden))
     sheets = [sheet for _, _, sheet in found if sheet is not None]
     hidden_count = sum(sheet is None and name not in _DECO_SHEETS for name, _, sheet in found)
     if not (sheets or hidden_count):
@@ -51,14 +56,16 @@ def read_workbook(path: Path, *, hidden: bool = False) -> Workbook:
     return Workbook(sheets, hidden_count, file_hash(path))
 
 
-def read_every_sheet(path: Path) -> list[tuple[Sheet, bool]]:
+def read_every_sheet(path: Path, encoding: str | None = None) -> list[tuple[Sheet, bool]]:
     """Each non-empty sheet, with whether it is hidden."""
-    return [(sheet, hidden) for _, hidden, sheet in _read(path, lambda _: True) if sheet is not None]
+    return [(sheet, hidden) for _, hidden, sheet in _read(path, encoding, lambda _: True) if sheet is not None]
 
 
-def _read(path: Path, is_wanted: Callable[[Draft], bool]) -> list[_Found]:
+def _read(path: Path, encoding: str | None, is_wanted: Callable[[Draft], bool]) -> list[_Found]:
+    if encoding is not None:
+        check_encoding(encoding)
     try:
-        return list(_read_sheets(path, is_wanted))
+        return list(_read_sheets(path, encoding, is_wanted))
     except OSError as error:
         raise CellroleError(f"the file cannot be read: {error.strerror or 'it is damaged'}") from error
     except _DAMAGE as error:
@@ -66,12 +73,14 @@ def _read(path: Path, is_wanted: Callable[[Draft], bool]) -> list[_Found]:
         raise CellroleError(f"the file is damaged or truncated ({type(error).__name__})") from error
 
 
-def _read_sheets(path: Path, is_wanted: Callable[[Draft], bool]) -> Iterator[_Found]:
+def _read_sheets(path: Path, encoding: str | None, is_wanted: Callable[[Draft], bool]) -> Iterator[_Found]:
     check_file_size(path.stat().st_size)
     if not path.is_file():
         raise CellroleError("this is a folder, pipe or device, not a file")
     # Importing on demand spares a file the start-up time of other formats' libraries.
-    drafts: Iterable[Draft] = import_module(f"{__package__}.{detect_format(path)}").read(path)
+    file_format = detect_format(path)
+    reader = import_module(f"{__package__}.{file_format}")
+    drafts: Iterable[Draft] = reader.read(path, encoding) if file_format in _TEXT_FORMATS else reader.read(path)
     cell_count = 0
     for draft in drafts:
         if not is_wanted(draft):
