@@ -1,11 +1,21 @@
 import time
+from collections import Counter
+from itertools import combinations
+from random import Random
 
 import numpy as np
+import pytest
 
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.labels import paint
-from cellrole_converters.roles import DEFAULT_ROLES, OTHER, TABLE
-from cellrole_converters.samples import generate_samples, write_samples
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER, HEADER, OTHER, TABLE
+from cellrole_converters.samples import generate_samples, generate_training_samples, write_samples
+from cellrole_converters.samples.layouts import columns, kinds, totals
+from cellrole_converters.samples.layouts.author import Author
+from cellrole_converters.samples.layouts.table import Table, figures_of
+from cellrole_converters.samples.layouts.vocabulary import VOCABULARIES
+from cellrole_converters.sheet import Flag
 
 
 def test_every_cell_has_a_role_and_the_samples_vary():
@@ -43,3 +53,95 @@ def test_a_seed_gives_the_same_bytes_at_any_time(tmp_path):
     first = written("first", 3)
     time.sleep(2.1)  # a zip file's clock ticks every two seconds
     assert written("again", 3) == first != written("other", 4)
+
+
+@pytest.fixture(scope="module")
+def training_samples():
+    return generate_training_samples(400, seed=0)
+
+
+def boxes_of(sample):
+    return [box for box, label in sample.ranges if label == TABLE]
+
+
+def overlap(a, b):
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+
+def numbers_of(rows, column):
+    return [figure.number for figure in figures_of(rows, column)]
+
+
+def test_training_boxes_hold_the_cells_of_tables_and_no_others(training_samples):
+    for sample in training_samples:
+        roles = paint(sample.sheet, sample.ranges, DEFAULT_ROLES)
+        assert roles.min() >= 0
+        assert all(text.strip() for text in sample.sheet.texts)
+        assert not any(overlap(a, b) for a, b in combinations(boxes_of(sample), 2))
+        boxed = sorted(cell for box in boxes_of(sample) for cell in sample.sheet.cells_in(box))
+        assert boxed == np.flatnonzero(np.isin(roles, (HEADER, DATA, DERIVED, GROUP_HEADER))).tolist()
+
+
+def test_no_training_cell_lies_under_a_merge(training_samples):
+    for sheet in (sample.sheet for sample in training_samples):
+        assert not any(overlap(a, b) for a, b in combinations(sheet.merges, 2))
+        for top, left, bottom, right in sheet.merges:
+            inside = (sheet.rows >= top) & (sheet.rows < bottom) & (sheet.columns >= left) & (sheet.columns < right)
+            assert (sheet.rows[inside].tolist(), sheet.columns[inside].tolist()) == ([top], [left])
+
+
+def test_training_samples_vary_and_follow_their_seed(training_samples):
+    roles = np.concatenate([paint(sample.sheet, sample.ranges, DEFAULT_ROLES) for sample in training_samples])
+    assert np.bincount(roles, minlength=OTHER + 1).min() > 50
+    assert {len(boxes_of(sample)) for sample in training_samples} >= {0, 1, 2, 3, 4}
+    assert min(Counter(sample.file.rpartition(".")[2] for sample in training_samples).values()) > 120
+    texts = [sample.sheet.texts.tolist() for sample in training_samples[:10]]
+    assert [sample.sheet.texts.tolist() for sample in generate_training_samples(10, seed=0)] == texts
+    assert [sample.sheet.texts.tolist() for sample in generate_training_samples(10, seed=1)] != texts
+
+
+def test_every_language_has_every_topic():
+    assert len({frozenset(vocabulary.topics) for vocabulary in VOCABULARIES}) == 1
+
+
+def test_a_training_formula_refers_to_the_cells_that_give_its_value(training_samples):
+    checked = 0
+    for sheet in (sample.sheet for sample in training_samples):
+        for cell in np.flatnonzero(sheet.flags & Flag.AGGREGATE):
+            boxes = sheet.references[sheet.references[:, 0] == cell, 1:]
+            parts = sheet.numbers[np.concatenate([sheet.cells_in(Box(*box)) for box in boxes])]
+            results = np.array([f(parts) for f in (np.nansum, np.nanmean, np.nanmedian, np.nanmin, np.nanmax)])
+            assert np.abs(results - sheet.numbers[cell]).min() <= 0.5 * len(parts)
+            checked += 1
+    assert checked > 200
+
+
+@pytest.mark.parametrize("kind", [kinds.record_list, kinds.figure_table, kinds.statement, kinds.invoice])
+def test_derived_rows_add_up(kind):
+    checked = 0
+    for seed in range(120):
+        table = kind(Author(Random(seed)), False)
+        for row in (row for row in table.rows if row.role == DERIVED):
+            assert row.parts and set(row.parts) <= set(table.rows)
+            for column in table.amounts:
+                for figure in figures_of([row], column):
+                    exact = row.operation(numbers_of(row.parts, column)) - sum(numbers_of(row.subtracted, column))
+                    units_lost = (len(row.parts) + 1) / 2 if table.is_rounded else 0.01
+                    assert abs(figure.number - exact) <= units_lost / 10**figure.decimals + 0.005 * (
+                        row.operation != sum
+                    )
+                    checked += 1
+    assert checked > 30
+
+
+def test_decoys_do_not_add_up():
+    for seed in range(200):
+        author = Author(Random(seed))
+        table = Table.of([columns.things(author), columns.counts(author)], author.between(4, 9))
+        namesake = totals.add_namesake(author, table, 0)
+        others = numbers_of([row for row in table.rows if row is not namesake], 1)
+        assert namesake.role == DATA
+        assert min(others) <= namesake.values[1].number <= max(others) < sum(others)
+        totals.enlarge(author, table, table.rows[0], table.rows[1:])
+        first, *rest = numbers_of(table.rows, 1)
+        assert first > max(rest) and abs(first - sum(rest)) > 0.05 * sum(rest)

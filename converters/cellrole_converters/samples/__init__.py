@@ -2,6 +2,7 @@
 
 from cellrole_converters.samples.draft import Sample
 from cellrole_converters.samples.files import write_samples
+from cellrole_converters.samples.layouts.pages import generate_training_samples
 from cellrole_converters.samples.pages import generate_samples
 
-__all__ = ["Sample", "generate_samples", "write_samples"]
+__all__ = ["Sample", "generate_samples", "generate_training_samples", "write_samples"]

@@ -1,0 +1,133 @@
+"""Rectangles of labelled cells, which are put together into a sheet."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from cellrole_converters.labels import LabelledRange
+from cellrole_converters.ranges import Box
+from cellrole_converters.readers.values import Shown, resolve
+from cellrole_converters.roles import DEFAULT_NAMES, TABLE
+from cellrole_converters.sheet import Flag, Kind, Sheet, Style
+
+_DECIMAL_COMMA = str.maketrans(",.", ".,")
+_DEFAULT_WIDTH, _WIDEST = 9, 40
+
+
+class Figure(NamedTuple):
+    """A stored number, date or time."""
+
+    number: float
+    number_format: str = ""
+    decimals: int = 0
+
+
+Value: TypeAlias = str | Figure | Shown | None
+
+
+class Formula(NamedTuple):
+    flags: int
+    references: list[Box]  # counted from the formula's own cell
+
+
+class Cell(NamedTuple):
+    value: str | Figure | Shown
+    role: int
+    style: Style
+    formula: Formula | None = None
+
+
+def _moved(box: Box, rows: int, columns: int) -> Box:
+    return Box(box.top + rows, box.left + columns, box.bottom + rows, box.right + columns)
+
+
+@cache
+def _formatted(style: Style, number_format: str) -> Style:
+    return style._replace(number_format=number_format)
+
+
+@dataclass
+class Block:
+    cells: dict[tuple[int, int], Cell] = field(default_factory=dict)
+    merges: list[Box] = field(default_factory=list)
+    tables: list[Box] = field(default_factory=list)
+
+    @property
+    def bounds(self) -> Box:
+        corners = [*self.cells, *((merge.bottom - 1, merge.right - 1) for merge in self.merges)]
+        if not corners:
+            return Box(0, 0, 0, 0)
+        rows, columns = zip(*corners, strict=True)
+        return Box(min(rows), min(columns), max(rows) + 1, max(columns) + 1)
+
+    def put(self, row: int, column: int, value: Value, role: int, style: Style, formula: Formula | None = None) -> None:
+        if isinstance(value, Figure):
+            style = _formatted(style, value.number_format)
+        if value:
+            self.cells[row, column] = Cell(value, role, style, formula)
+
+    def paste(self, other: "Block", top: int, left: int) -> "Block":
+        self.cells.update({(row + top, column + left): cell for (row, column), cell in other.cells.items()})
+        self.merges += [_moved(box, top, left) for box in other.merges]
+        self.tables += [_moved(box, top, left) for box in other.tables]
+        return self
+
+    def add_below(self, other: "Block", gap: int = 0, left: int = 0) -> "Block":
+        return self.paste(other, self.bounds.bottom + gap if self.cells else 0, left)
+
+    def add_beside(self, other: "Block", gap: int = 1, top: int = 0) -> "Block":
+        return self.paste(other, top, self.bounds.right + gap if self.cells else 0)
+
+    def ranges(self) -> list[LabelledRange]:
+        """A range for each run of one role in a row, and one for each table."""
+        ranges = []
+        for (row, role), run in groupby(sorted(self.cells), lambda position: (position[0], self.cells[position].role)):
+            columns = [column for _, column in run]
+            ranges.append(LabelledRange(Box(row, columns[0], row + 1, columns[-1] + 1), DEFAULT_NAMES[role]))
+        return ranges + [LabelledRange(box, TABLE) for box in self.tables]
+
+    def as_sheet(self, fit_columns: bool = False) -> Sheet:
+        positions = sorted(self.cells)
+        cells = [self.cells[position] for position in positions]
+        rows, columns = np.array(positions, np.int32).T.copy()
+        styles = {Style(): 0}
+        style_ids = np.array([styles.setdefault(cell.style, len(styles)) for cell in cells], np.int32)
+        stored = (float(cell.value.number) if isinstance(cell.value, Figure) else cell.value for cell in cells)
+        values = resolve(np.fromiter(stored, object, len(cells)), style_ids, tuple(styles), from_1904=False)
+        references = [
+            (index, *_moved(box, *positions[index]))
+            for index, cell in enumerate(cells)
+            if cell.formula
+            for box in cell.formula.references
+        ]
+        widths: dict[int, float] = {}
+        for (row, column), text in zip(positions, values.texts, strict=True):
+            if fit_columns and any(box.top <= row < box.bottom for box in self.tables):
+                widths[column] = max(widths.get(column, _DEFAULT_WIDTH), min(len(text) + 2, _WIDEST))
+        return Sheet(
+            rows=rows,
+            columns=columns,
+            texts=values.texts,
+            kinds=values.kinds,
+            numbers=values.numbers,
+            flags=np.array([Flag.FORMULA | cell.formula.flags if cell.formula else 0 for cell in cells], np.uint8),
+            style_ids=style_ids,
+            name="Sheet1",
+            styles=tuple(styles),
+            merges=np.array(sorted(self.merges), np.int32).reshape(-1, 4),
+            references=np.array(references, np.int32).reshape(-1, 5),
+            column_widths=widths,
+        )
+
+    def as_text(self, decimal_comma: bool) -> Sheet:
+        """What is left of the sheet in a CSV file."""
+        sheet = self.as_sheet()
+        if decimal_comma:
+            is_number = sheet.kinds == Kind.NUMBER
+            sheet.texts[is_number] = [text.translate(_DECIMAL_COMMA) for text in sheet.texts[is_number]]
+        kinds, flags = np.zeros((2, len(sheet)), np.uint8)
+        numbers, style_ids = np.full(len(sheet), np.nan), np.zeros(len(sheet), np.int32)
+        return Sheet(sheet.rows, sheet.columns, sheet.texts, kinds, numbers, flags, style_ids)

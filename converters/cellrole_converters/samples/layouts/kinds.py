@@ -1,0 +1,332 @@
+"""The kinds of table: lists, tables of figures, statements, invoices and rarer forms."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import product
+
+from cellrole_converters.roles import DATA, GROUP_HEADER
+from cellrole_converters.samples.layouts import columns as of
+from cellrole_converters.samples.layouts import gaps, sections, totals
+from cellrole_converters.samples.layouts.author import Author
+from cellrole_converters.samples.layouts.block import Figure, Value
+from cellrole_converters.samples.layouts.columns import Column
+from cellrole_converters.samples.layouts.surroundings import settings
+from cellrole_converters.samples.layouts.table import Row, Table, figures_of, like
+
+_FEWEST_WITHOUT_HEADER = 3
+_MOST_CELLS = 300
+_NARROWEST_OFTEN_SPARSE = 4
+
+
+def _draw(author: Author, kinds: Sequence[Callable[[Author], Column]], count: int = 1) -> list[Column]:
+    return [kind(author) for kind in author.random.choices(kinds, k=count)]
+
+
+def _record_count(author: Author, columns: Sequence[Column], small: bool, least: int = 1) -> int:
+    most = author.one_of(4, 6, 8) if small else author.one_of(3, 6, 8, 8, 12, 12, 20, 40)
+    return max(least, min(author.between(max(most // 3, 1 + small), most), _MOST_CELLS // len(columns)))
+
+
+def _named_apart(author: Author, columns: list[Column]) -> list[Column]:
+    seen: list[Value] = []
+    for column in columns:
+        if column.name in seen:
+            column.name = author.one_of(f"{column.name} {len(seen)}", author.phrase())
+        seen.append(column.name)
+    return columns
+
+
+def list_columns(author: Author, small: bool) -> list[Column]:
+    width = author.between(2, 4) if small else author.one_of(2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7, author.between(8, 12))
+    first = _draw(author, of.KEYS) * author.chance(0.4)
+    first += _draw(author, of.LABELS) * (not first or author.chance(0.6))
+    mix = author.one_of(of.WORDS + of.PATTERNS + of.MEASURES * 2, of.WORDS + of.PATTERNS, (*of.MEASURES, of.constant))
+    rest = _draw(author, mix, width - len(first))
+    if author.chance(0.6):
+        rest.sort(key=lambda column: column.is_measure)
+    return _named_apart(author, first + rest)
+
+
+def _disturb(author: Author, table: Table) -> None:
+    """Apply one of the faults of a table with no totals."""
+    if len(table.rows) < sections.FEWEST_RECORDS:
+        return
+    # Among words alone, a record after a blank row could not be told from a new table's header.
+    interruptions = [gaps.repeat_header] if table.is_all_text else [gaps.repeat_header, *[gaps.add_blank_rows] * 2]
+    faults = [gaps.empty_records] * 3 + [gaps.lose_first_cells, *interruptions]
+    if not table.is_computed_across:
+        faults += [gaps.thin_out] * (1 if len(table.columns) < _NARROWEST_OFTEN_SPARSE else 2)
+    fault = author.random.choice(faults)
+    fault(author, table)
+    if fault is gaps.thin_out and not table.columns[0].is_text and author.chance(0.5):
+        gaps.add_blank_rows(author, table)
+
+
+def _add_decoys(author: Author, table: Table) -> None:
+    labels = [position for position, column in enumerate(table.columns[:2]) if column.is_text]
+    if len(table.rows) < totals.FEWEST_RECORDS_AROUND_A_DECOY or not labels:
+        return
+    if author.chance(0.15):
+        totals.add_namesake(author, table, labels[0])
+    elif author.chance(0.07):
+        totals.name_as_measures(author, table, labels[0])
+    elif author.chance(0.08):
+        totals.enlarge(author, table, table.rows[0], table.rows[1:])
+
+
+def _complete(author: Author, table: Table, total_share: float) -> Table:
+    """Give a table of records its groups, its totals or its faults."""
+    records = table.rows[:]
+    with_totals = bool(table.amounts) and len(records) > 1 and author.chance(total_share)
+    is_telling = with_totals and totals.sums_are_telling(table, records)
+    table.is_rounded = is_telling and author.chance(0.15)
+    if len(records) >= sections.FEWEST_RECORDS and author.chance(0.55 if with_totals else 0.22):
+        forms: list[Callable[[], None]] = [
+            lambda: sections.add_headings(author, table, with_totals),
+            lambda: sections.add_outer_labels(author, table, with_totals),
+        ]
+        if is_telling:
+            forms += [forms[0], lambda: sections.add_subtotals(author, table)]
+        if is_telling and table.columns[0].is_text:
+            forms += [lambda: sections.add_parents(author, table)] * 4
+        if table.amounts and table.columns[0].is_text and not table.is_computed_across:
+            forms.append(lambda: sections.add_partial_breakdowns(author, table))
+        author.random.choice(forms)()
+    elif with_totals:
+        has_faults = len(records) > sections.FEWEST_RECORDS and author.chance(0.2)
+        if has_faults:
+            author.one_of(gaps.empty_records, gaps.add_blank_rows)(author, table)
+        totals.add_total(author, table, records, named=has_faults)
+        if len(records) > 2 and author.chance(0.1):
+            totals.add_statistics(author, table, records)
+    elif len(records) > 2 and any(column.is_measure for column in table.columns) and author.chance(0.08):
+        totals.add_statistics(author, table, records)
+    elif author.chance(0.45):
+        _disturb(author, table)
+    return table
+
+
+def record_list(author: Author, small: bool) -> Table:
+    columns = list_columns(author, small)
+    table = Table.of(columns, _record_count(author, columns, small))
+    _add_decoys(author, table)
+    if table.amounts and author.chance(0.15):
+        totals.add_computed_column(author, table)
+    elif author.chance(0.25):
+        gaps.lose_values(author, table)
+    if len(table.columns) > 3 and author.chance(0.1):
+        cut = author.between(2, len(table.columns) - 2)
+        left, right = author.terms("spanner", 2)
+        for position, column in enumerate(table.columns[1:], 1):
+            column.spanners = (right,) if position >= cut else (left,) * (cut > 2)
+    elif author.chance(0.05):
+        table.columns[0].name = None if len(table.columns) > 2 else table.columns[0].name
+    elif len(table.columns) > 2 and len(table.rows) > 2 and author.chance(0.07):
+        last = author.one_of(of.prose, of.prose, of.categories, of.counts)(author)
+        table.insert_column(len(table.columns), replace(last, name=None), last.draw(len(table.rows)))
+        return table
+    table.has_units = sum(bool(column.unit) for column in table.columns) > 1 and author.chance(0.12)
+    return _complete(author, table, total_share=0.4)
+
+
+def word_list(author: Author, small: bool) -> Table:
+    """A table of nothing but words."""
+    columns = _draw(author, of.LABELS[:-1]) + _draw(author, of.WORDS, author.one_of(1, 1, 2, 3 - small, 4 - 2 * small))
+    table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=2))
+    return table if small else _complete(author, table, total_share=0)
+
+
+def catalogue(author: Author, small: bool) -> Table:
+    """A list of indicators, some named like totals, whose other columns hardly vary."""
+    columns = [of.places(author), *_draw(author, (*[of.constant] * 4, of.codes, of.readings), author.between(1, 5))]
+    table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=4))
+    totals.name_as_measures(author, table, 0)
+    return table
+
+
+def single_column(author: Author, small: bool) -> Table:
+    columns = _draw(author, (*of.LABELS, of.codes, of.contacts, of.dates, of.counts, of.readings))
+    return Table.of(columns, _record_count(author, columns, small, least=3))
+
+
+def headerless_list(author: Author, small: bool) -> Table:
+    columns = list_columns(author, small) + _draw(author, of.MEASURES)
+    table = Table.of(columns, _record_count(author, columns, small, _FEWEST_WITHOUT_HEADER))
+    table.has_header = False
+    if table.amounts and author.chance(0.25):
+        table.rows.append(totals.total_row(author, table, table.rows[:], author.say("total")))
+    return table
+
+
+def log(author: Author, small: bool) -> Table:
+    """An instrument's readings over time."""
+    columns = _draw(author, (of.steps, of.steps, of.dates, of.index))
+    columns += _draw(
+        author, (*[of.readings] * 5, of.counts, of.flags, of.constant), author.between(2, 3 if small else 6)
+    )
+    table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=4))
+    table.has_units = any(column.unit for column in columns[1:]) and author.chance(0.35)
+    return table
+
+
+def _series(author: Author, count: int, model: Column) -> list[Column]:
+    """Like columns, named for periods or for the members of a class."""
+    naming = author.one_of(of.years, of.years, of.months, of.months, of.things, of.numbered, of.dates, None, None)
+    names = naming(author).draw(count) if naming else author.terms(author.one_of("spanner", "group"), count)
+    return [replace(model, name=name) for name in names]
+
+
+def _spanned(author: Author, inner: list[Column], count: int) -> list[Column]:
+    names = of.years(author).draw(count) if author.chance(0.25) else author.terms("spanner", count)
+    return [replace(column, spanners=(name, *column.spanners)) for name, column in product(names, inner)]
+
+
+def figure_table(author: Author, small: bool) -> Table:
+    """Labels down the side and figures across, under one to three rows of names."""
+    levels = author.one_of(0, 0, 0, 0, 1) if small else author.one_of(0, 0, 0, 0, 0, 1, 1, 1, 2)
+    width = (
+        author.between(2, 3) if levels else author.between(1, 4) if small else author.one_of(1, 2, 2, 3, 4, 5, 6, 12)
+    )
+    is_series = width > 1 and author.chance(0.35 if levels else 0.55)
+    if is_series:
+        figures = _series(author, width, _draw(author, (*of.AMOUNTS * 3, of.readings, of.rates))[0])
+    else:
+        figures = _named_apart(author, _draw(author, of.AMOUNTS) + _draw(author, of.MEASURES, width - 1))
+    for level in range(levels):
+        figures = _spanned(author, figures, 2 if level or small else author.one_of(1, 2, 2, 2, 3))
+    stubs = _draw(author, (*of.LABELS * 2, of.years, of.months, of.months, of.months, of.dates, of.codes))
+    if author.chance(0.25):
+        stubs[0].name = None
+    elif author.chance(0.12):
+        stubs += _draw(author, (of.categories, of.codes, of.people))
+    columns = stubs + figures
+    table = Table.of(columns, _record_count(author, columns, small, least=author.one_of(2, 4, 4 if small else 7)))
+    table.has_units = author.chance(0.3 if levels else 0.1) and len(figures) > 1
+    _add_decoys(author, table)
+    if author.chance(0.2):
+        gaps.lose_values(author, table)
+    if is_series and figures[0].adds_up and author.chance(0.45):
+        is_first = author.chance(0.25)
+        span = width if author.chance(0.6) else len(figures)
+        for start in reversed(range(len(stubs), len(columns), span)):
+            parts = list(range(start, start + span))
+            totals.add_total_column(author, table, parts, start if is_first else start + span, span == len(figures))
+    return _complete(author, table, total_share=0.6)
+
+
+def statement(author: Author, small: bool) -> Table:
+    """Income less costs, with a net line after each block of costs."""
+    model = of.money(author, "price" if small else author.one_of("price", "income"))
+    model.adds_up, width = True, author.between(1, 4)
+    periods = author.one_of(of.years, of.years, of.months)(author).draw(width)
+    stub = Column(author.one_of(None, None, author.say("section")), lambda count: [None] * count, is_text=True)
+    table = Table([stub, *(replace(model, name=period) for period in periods)], [])
+    has_headings, indents, gap = author.chance(0.65), author.chance(0.5), int(author.chance(0.5))
+    costs_are_negative, pattern = author.chance(0.3), author.say("total_of")
+    case = author.one_of(str.upper, "{}:".format, *[str] * 2 * (indents or author.look.group != author.look.body))
+
+    def add_block(topic: str, name: str, scale: float) -> list[Row]:
+        """Add a block's rows, and return those that stand for it in the net line."""
+        rows = Table.of(table.columns, author.between(1, 3 if small else 5)).rows
+        for row, label in zip(rows, author.terms(topic, len(rows)), strict=True):
+            figures = [value for value in row.values if isinstance(value, Figure)]
+            row.values = [label, *(like(figure, abs(figure.number) * scale) for figure in figures)]
+        parts = rows
+        if len(rows) > 1 and (topic == "income" or author.chance(0.8)):
+            parts = [totals.total_row(author, table, rows, author.one_of(*[pattern.format(name)] * 6, None))]
+            rows = rows + parts
+        if len(rows) > 1 and has_headings:
+            for row in rows:
+                row.indent = int(indents and row.role == DATA)
+            rows = [table.new_row(case(name), GROUP_HEADER), *rows]
+        rows[0].gap_above = gap if table.rows else 0
+        table.rows += rows
+        return parts
+
+    balance = add_block("income", author.say("income_section"), 5)
+    block_count = author.between(1, 2 if small else 3)
+    names = [*author.distinct(lambda: author.say("interim"), block_count - 1), author.say("net")]
+    for name, section in zip(names, author.terms("cost_section", block_count), strict=True):
+        costs = add_block("cost", section, -1 if costs_are_negative else 1)
+        net = totals.total_row(author, table, balance + costs * costs_are_negative, name)
+        if not costs_are_negative:
+            net.subtracted = costs
+            for position in table.amounts:
+                (gross,), spent = figures_of([net], position), figures_of(costs, position)
+                net.values[position] = like(gross, gross.number - sum(figure.number for figure in spent))
+        net.gap_above = gap * author.chance(0.7)
+        table.rows.append(net)
+        balance = [net]
+    table.has_header = width > 1 or author.chance(0.6)
+    return table
+
+
+def invoice(author: Author, small: bool) -> Table:
+    """Lines of quantity times price, then a subtotal, a charge and what is due."""
+    quantity = Column(author.say("count"), lambda count: [Figure(author.between(1, 24)) for _ in range(count)])
+    price = replace(of.money(author, "price"), is_measure=False)
+    columns = [*_draw(author, (of.index, of.codes), author.between(0, 1)), of.things(author), quantity, price]
+    table = Table.of(columns, author.between(2, 4 if small else 9))
+    last = len(columns)
+    pairs = zip(figures_of(table.rows, last - 2), figures_of(table.rows, last - 1), strict=True)
+    amounts = [like(each, each.number * number.number) for number, each in pairs]
+    table.insert_column(last, replace(price, name=author.say("product"), is_measure=True, adds_up=True), amounts)
+    table.computed_columns[last] = [last - 2, last - 1]
+    label_column = author.one_of(0, last - 1, last - 1, last - 2)
+    subtotal = totals.total_row(author, table, table.rows[:], author.say("subtotal"), label_column)
+    subtotal.gap_above = author.one_of(0, 0, 1, 3)
+    charge = table.new_row(author.say("tax"), DATA, label_column)  # it sums no rows, and the total needs it
+    charge.values[last] = like(amounts[0], sum(amount.number for amount in amounts) * author.one_of(0.05, 0.1, 0.2))
+    table.rows += [
+        subtotal,
+        charge,
+        totals.total_row(author, table, [subtotal, charge], author.say("due"), label_column),
+    ]
+    return table
+
+
+def transposed(author: Author, small: bool) -> Table:
+    """Fields down the first column and records across. The first field is the header."""
+    fields = _draw(author, (of.codes, of.codes, of.numbered, of.people, of.places, of.firms))
+    rest = [of.dates(author), *_draw(author, of.MEASURES), *_draw(author, (of.categories, of.people, of.flags))]
+    rest += _draw(author, of.WORDS[:-1] + of.PATTERNS + of.MEASURES, author.between(0, 2 if small else 7))
+    author.random.shuffle(rest)
+    fields, count = _named_apart(author, fields + rest[author.chance(0.3) :]), author.between(2, 4 if small else 9)
+    names, *rows = ([author.heading_case(str(field.name)), *field.draw(count)] for field in fields)
+    columns = [Column(name, lambda count: []) for name in names]
+    return Table(columns, [Row(values) for values in rows], keeps_names=True)
+
+
+def two_row_records(author: Author, small: bool) -> Table:
+    """Each record takes two rows, and so does the header."""
+    upper = list_columns(author, small=True) + _draw(author, of.MEASURES)
+    lower = _draw(author, of.WORDS[:-1] + of.PATTERNS + of.MEASURES, len(upper))
+    _named_apart(author, upper + lower)
+    count, gap, shares_first = author.between(3, 4 if small else 9), int(author.chance(0.25)), author.chance(0.5)
+    table = Table([replace(a, unit=str(b.name)) for a, b in zip(upper, lower, strict=True)], [], has_units=True)
+    for first, second in zip(Table.of(upper, count).rows, Table.of(lower, count).rows, strict=True):
+        first.gap_above = gap if table.rows else 0
+        if shares_first:
+            second.values[0], table.columns[0].unit = None, ""
+            first.spans = {0: second} if author.look.merges else {}
+        table.rows += [first, second]
+    return table
+
+
+def named_settings(author: Author, small: bool) -> Table:
+    """Keys and values under column names, which make them a table."""
+    columns = [Column(name, lambda count: []) for name in author.say("setting_names").split("/")]
+    return Table(columns, [Row([*pair]) for pair in settings(author, author.between(3, 5 if small else 10))])
+
+
+Kind = Callable[[Author, bool], Table]
+# The kinds that keep their own header wherever they stand, each as often as it should occur.
+COMMON_KINDS: tuple[Kind, ...] = (*[record_list] * 9, *[figure_table] * 9, word_list, word_list, log)
+KINDS: tuple[Kind, ...] = (
+    *COMMON_KINDS * 2,
+    *(statement, transposed) * 3,
+    *(invoice, headerless_list, two_row_records) * 2,
+    catalogue,
+    single_column,
+    named_settings,
+)

@@ -1,0 +1,179 @@
+"""Whole training sheets: tables in their arrangements, with what surrounds them."""
+
+from random import Random
+
+from cellrole_converters.roles import DATA
+from cellrole_converters.samples.draft import Sample
+from cellrole_converters.samples.layouts import kinds, surroundings, totals
+from cellrole_converters.samples.layouts.author import Author
+from cellrole_converters.samples.layouts.block import Block
+from cellrole_converters.samples.layouts.placing import lay_out
+from cellrole_converters.samples.layouts.table import Table
+
+# A narrower table could not be told from the keys and values, or the broken prose, that touch it.
+_NARROWEST_TOUCHED_BY_PAIRS = 3
+# Beside fewer records, a comment could as well be a column without a name.
+_FEWEST_RECORDS_TOUCHED_BY_A_COMMENT = 6
+
+
+def generate_training_samples(count: int, seed: int) -> list[Sample]:
+    """The same samples for the same seed. A larger count adds to those of a smaller one."""
+    return [_sample(Author(Random(f"layouts/{seed}/{number}")), number + 1) for number in range(count)]
+
+
+def _sample(author: Author, number: int) -> Sample:
+    arrangements = {_single: 62, _stacked: 16, _side_by_side: 7, _small_multiples: 7, _form: 5, _prose: 2}
+    (arrange,) = author.random.choices(list(arrangements), list(arrangements.values()))
+    top, left = (author.between(0, 3), author.between(0, 2)) if author.chance(0.2) else (0, 0)
+    page = Block().paste(arrange(author), top, left)
+    if author.is_csv:
+        return Sample(f"layout-{number:05}.csv", page.as_text(author.decimal_comma), page.ranges())
+    return Sample(f"layout-{number:05}.xlsx", page.as_sheet(fit_columns=author.chance(0.5)), page.ranges())
+
+
+def _single(author: Author) -> Block:
+    kind = author.random.choice(kinds.KINDS)
+    table = kind(author, False)
+    block = lay_out(author, table)
+    is_introduced = kind in (kinds.log, kinds.invoice) and author.chance(0.7)
+    if not is_introduced and author.chance(0.35):
+        return block
+    width = len(table.columns)
+    may_touch = width >= _NARROWEST_TOUCHED_BY_PAIRS and table.has_header and kind is not kinds.transposed
+    if author.chance(0.2):
+        _add_margin(author, block, table)
+    page, gap = Block(), 0
+    if author.chance(0.3 if is_introduced else 0.62):
+        gap = author.one_of(0, 0, 1, 1, 1, 2) if width > 1 else 1
+        page = surroundings.titles(author, block.tables[0].right, may_centre=gap > 0)
+    if is_introduced or author.chance(0.17):
+        page.add_below(surroundings.key_values(author, author.between(2, 7), is_form=author.chance(0.15)), gap)
+        gap = author.one_of(0, 0, 1, 1, 2) if may_touch else author.between(1, 2)
+        if width > 1 and (not table.has_header or author.chance(0.25)):
+            page.add_below(surroundings.caption(author), 1)
+            gap = 0
+    elif author.chance(0.2):
+        page.add_below(surroundings.notes(author, author.one_of(1, 1, 2, 3), width), gap)
+        gap = author.one_of(0, 0, 1) if may_touch else 1
+    page.add_below(block, gap, left=int(gap > 0 and author.chance(0.06)))
+    _add_foot(author, page, width, may_touch)
+    return page
+
+
+def _add_margin(author: Author, block: Block, table: Table) -> None:
+    """Put comments, settings or scratch work to the right of a table."""
+    box = block.tables[0]
+    records = sorted({row for (row, _), cell in block.cells.items() if cell.role == DATA})
+    if author.chance(0.45):
+        may_touch = len(records) >= _FEWEST_RECORDS_TOUCHED_BY_A_COMMENT and table.columns[-1].name is not None
+        left = box.right + author.one_of(1, 2, *[0] * 2 * (may_touch and len(table.columns) > 1))
+        for row in author.random.choices(records, k=author.one_of(1, 1, 2)):
+            block.paste(surroundings.comment(author), row, left)
+    elif author.chance(0.6):
+        block.add_beside(
+            surroundings.key_values(author, author.between(2, 5)), author.between(1, 2), author.between(0, 2)
+        )
+    else:
+        block.add_beside(surroundings.scratch(author), author.between(1, 3), author.random.choice(records))
+
+
+def _add_foot(author: Author, page: Block, width: int, may_touch: bool) -> None:
+    if author.chance(0.09):
+        gap = author.between(0 if may_touch else 1, 3)
+        page.add_below(surroundings.key_values(author, author.between(2, 5), with_colons=not gap), gap)
+    elif author.chance(0.06):
+        page.add_below(surroundings.scratch(author), author.between(2, 5), author.between(1, width + 1))
+    if author.chance(0.42):
+        gap = author.one_of(0, 0, 1, 1, 2) if may_touch else author.one_of(1, 1, 2)
+        page.add_below(surroundings.notes(author, author.one_of(1, 1, 1, 2, 2, 3, 5), width), gap)
+
+
+def _framed(author: Author, body: Block, is_captioned: bool) -> Block:
+    """Give several tables the title and the foot that they share."""
+    width, page = body.bounds.right, Block()
+    if author.chance(0.3):
+        page = surroundings.titles(author, width, may_centre=True)
+    page.add_below(body, author.one_of(1, 1, 2, int(not is_captioned)))
+    if author.chance(0.5):
+        _add_foot(author, page, width, may_touch=False)
+    return page
+
+
+def _captioned(author: Author, block: Block, gap: int, text: str = "") -> Block:
+    return surroundings.caption(author, text).add_below(block, gap)
+
+
+def _stacked(author: Author) -> Block:
+    body, caption_share = Block(), author.one_of(0, 0, 0, 1, 1, 0.5)
+    choices = author.one_of(kinds.COMMON_KINDS, kinds.COMMON_KINDS, kinds.KINDS, (kinds.word_list,))
+    usual_gap, caption_gap = author.one_of(0, 1, 1, 1, 1, 2, 3), int(author.chance(0.2))
+    for _ in range(author.one_of(2, 2, 2, 2, 3, 3, 4)):
+        table = author.random.choice(choices)(author, not author.chance(0.15))
+        block, is_captioned = lay_out(author, table), author.chance(caption_share) or not table.has_header
+        gap = usual_gap if author.chance(0.8) else author.between(1, 5)
+        header_shows = author.look.header != author.look.body or any(column.is_measure for column in table.columns)
+        if not header_shows or not table.has_header or not isinstance(table.columns[0].name, str):
+            gap = max(gap, 1)
+        if is_captioned:
+            block = _captioned(author, block, caption_gap if len(table.columns) > 1 else 1)
+        if body.cells and author.chance(0.1):
+            body.add_below(surroundings.notes(author, 1, 1), author.between(0, 1))
+            gap = max(gap, 1)
+        body.add_below(block, gap, left=author.one_of(*[0] * 12, 1, 2) if gap else 0)
+    return _framed(author, body, caption_share > 0)
+
+
+def _side_by_side(author: Author) -> Block:
+    body, is_captioned, is_level = Block(), author.chance(0.5), author.chance(0.7)
+    for _ in range(author.one_of(2, 2, 2, 3)):
+        column = Block()
+        for _ in range(author.one_of(1, 1, 1, 1, 2)):
+            table = author.random.choice(kinds.COMMON_KINDS)(author, True)
+            table.columns[0].name = table.columns[0].name or author.term("place")
+            block = lay_out(author, table, may_spread=False)
+            column.add_below(_captioned(author, block, 0) if is_captioned else block, author.between(1, 2))
+        body.add_beside(column, author.one_of(1, 1, 1, 2, 3), 0 if is_level else author.between(0, 4))
+    return _framed(author, body, is_captioned)
+
+
+def _small_multiples(author: Author) -> Block:
+    """Tables with the same columns in a grid, each under its own caption."""
+    down, across = author.one_of((1, 2), (1, 3), (2, 1), (3, 1), (2, 2), (2, 2), (2, 3), (3, 2))
+    columns = kinds.list_columns(author, small=True)
+    count, is_ragged, has_totals = author.between(2, 6), author.chance(0.4), author.chance(0.3)
+    row_gap, column_gap, caption_gap = author.one_of(1, 1, 2), author.one_of(1, 1, 2), int(author.chance(0.12))
+    is_captioned, merges = down > 1 or author.chance(0.75), author.look.merges and author.chance(0.3)
+    names = author.terms(author.one_of("group", "spanner"), down * across)
+    total_label, is_short = author.say("total"), down > 1 and across > 1 and author.chance(0.2)
+    body = Block()
+    for band_number in range(down):
+        band = Block()
+        for _ in range(across - (is_short and band_number == down - 1)):
+            table = Table.of(columns, count + is_ragged * author.between(0, 3))
+            if has_totals and table.amounts:
+                table.rows.append(totals.total_row(author, table, table.rows[:], total_label))
+            block = lay_out(author, table, may_spread=False)
+            if is_captioned:
+                block = _captioned(author, block, caption_gap, names.pop())
+                block.merges += [block.bounds._replace(bottom=1)] * merges
+            band.add_beside(block, column_gap)
+        body.add_below(band, row_gap)
+    return _framed(author, body, is_captioned)
+
+
+def _form(author: Author) -> Block:
+    page = surroundings.titles(author, 2, may_centre=False) if author.chance(0.6) else Block()
+    count = author.one_of(1, 1, 1, 2, 3)
+    for name in author.terms("form_section", count):
+        pairs = surroundings.key_values(author, author.between(3, 12 if count == 1 else 6), is_form=author.chance(0.6))
+        page.add_below(_captioned(author, pairs, 0, name) if count > 1 else pairs, author.one_of(1, 1, 2, count > 1))
+    if author.chance(0.3):
+        page.add_below(surroundings.notes(author, author.between(1, 2), 2), 1)
+    return page
+
+
+def _prose(author: Author) -> Block:
+    page = surroundings.titles(author, 1, may_centre=False) if author.chance(0.7) else Block()
+    for _ in range(author.between(1, 3)):
+        page.add_below(surroundings.notes(author, author.between(2, 6), author.between(1, 6)), 1)
+    return page

@@ -1,0 +1,76 @@
+"""A table's content, before it is laid out on a sheet."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from cellrole_converters.roles import DATA
+from cellrole_converters.samples.layouts.block import Figure, Value
+from cellrole_converters.samples.layouts.columns import Column
+
+
+@dataclass(eq=False)
+class Row:
+    values: list[Value]
+    role: int = DATA
+    indent: int = 0
+    gap_above: int = 0
+    parts: list["Row"] = field(default_factory=list)  # the rows that a derived row is computed from
+    subtracted: list["Row"] = field(default_factory=list)
+    operation: Callable[[list[float]], float] = sum
+    spans: dict[int, "Row"] = field(default_factory=dict)  # by column, the last row that a label is merged down to
+
+
+@dataclass
+class Table:
+    columns: list[Column]
+    rows: list[Row]
+    has_header: bool = True
+    has_units: bool = False
+    keeps_names: bool = False  # the names are values, which an author's habit of capitals leaves alone
+    is_rounded: bool = False  # totals were computed before their parts were rounded
+    total_columns: dict[int, list[int]] = field(default_factory=dict)  # the columns that each is computed from
+    computed_columns: dict[int, list[int]] = field(default_factory=dict)  # the same, for columns that are data
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], count: int) -> Self:
+        """A table of `count` fresh records."""
+        records = zip(*(column.draw(count) for column in columns), strict=True)
+        return cls(list(columns), [Row(list(record)) for record in records])
+
+    @property
+    def amounts(self) -> list[int]:
+        """The columns that add up."""
+        return [position for position, column in enumerate(self.columns) if column.adds_up]
+
+    @property
+    def is_all_text(self) -> bool:
+        return all(column.is_text for column in self.columns)
+
+    @property
+    def is_computed_across(self) -> bool:
+        return bool(self.total_columns or self.computed_columns)
+
+    def new_row(self, label: Value, role: int, label_column: int = 0) -> Row:
+        return Row([label if position == label_column else None for position in range(len(self.columns))], role)
+
+    def insert_column(self, position: int, column: Column, values: Sequence[Value]) -> None:
+        self.columns.insert(position, column)
+        for row, value in zip(self.rows, values, strict=True):
+            row.values.insert(position, value)
+        for sources in (self.total_columns, self.computed_columns):
+            moved = {
+                target + (target >= position): [source + (source >= position) for source in columns]
+                for target, columns in sources.items()
+            }
+            sources.clear()
+            sources.update(moved)
+
+
+def figures_of(rows: Sequence[Row], column: int) -> list[Figure]:
+    return [value for row in rows if isinstance(value := row.values[column], Figure)]
+
+
+def like(figure: Figure, number: float, more_decimals: int = 0) -> Figure:
+    """Another number in the same format."""
+    return figure._replace(number=round(number, figure.decimals + more_decimals) + 0.0)
