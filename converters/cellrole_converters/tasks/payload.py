@@ -1,6 +1,10 @@
 """What a task carries for the backend, as one string: `cellrole:VERSION:` and base64 of a zlib stream.
 
 The stream holds a line of JSON, then arrays. Anyone who can edit a project can write one, so all of it is checked.
+
+Users keep tasks for good, so the fields of version 1 are written out here, in their stored order, and never change. A
+field that `Sheet` or `Style` gains later has its default in them. To carry it, add an optional key to the JSON.
+`Kind`, `Flag`, `Border` and `Band` are stored by number: they may gain members, but none may be renumbered.
 """
 
 import base64
@@ -8,13 +12,13 @@ import json
 import re
 import zlib
 from dataclasses import dataclass
-from typing import Any, get_type_hints
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.features.koci import KOCI_NAMES
+from cellrole_converters.features.koci import KOCI_NAMES, koci_features
 from cellrole_converters.sheet import Sheet, Style
 from cellrole_converters.tasks.checks import check_geometry, check_sheet, require
 from cellrole_converters.tasks.excerpt import Omissions
@@ -27,7 +31,28 @@ MAX_UNPACKED = 16_000_000
 _PREFIX = re.compile(r"cellrole:([0-9]{1,9}):")
 _DAMAGED = "the task's payload is damaged; add its file again"
 _INT, _BYTE = np.dtype("<i4"), np.dtype("u1")
-_STYLE_TYPES = tuple(get_type_hints(Style).values())
+_STYLE_FIELDS: dict[str, type] = {
+    "font": str,
+    "size": float,
+    "colour": str,
+    "bold": bool,
+    "italic": bool,
+    "underline": bool,
+    "strike": bool,
+    "script": int,
+    "fill": str,
+    "horizontal": str,
+    "vertical": str,
+    "indent": int,
+    "rotation": int,
+    "wrap": bool,
+    "shrink": bool,
+    "border_top": int,
+    "border_right": int,
+    "border_bottom": int,
+    "border_left": int,
+    "number_format": str,
+}
 _SHEET_ARRAYS: dict[str, tuple[np.dtype[Any], tuple[int, ...]]] = {
     "rows": (_INT, ()),
     "columns": (_INT, ()),
@@ -43,6 +68,16 @@ _SHEET_ARRAYS: dict[str, tuple[np.dtype[Any], tuple[int, ...]]] = {
 }
 _AXIS_ARRAYS = ((_INT, ()), (_BYTE, ()), (_INT, ()), (_INT, (2,)))  # edges, kinds, pixels, omissions
 _ARRAYS = (*_SHEET_ARRAYS.values(), *_AXIS_ARRAYS, *_AXIS_ARRAYS, (_INT, (6,)), (_BYTE, ()))
+_PAPER_COLUMNS = (
+    *("type", "hyperlink", "in_year_range", "word_like_total", "word_like_table", "length", "tokens", "leading_spaces"),
+    *("starts_with_digit", "starts_with_symbol", "title_case", "upper_case", "alphabetic", "has_symbol"),
+    *("has_punctuation", "has_colon", "merged_cells", "formatting_runs", "horizontal", "vertical", "indent", "filled"),
+    *("rotation", "wrap", "shrink", "border_top", "border_right", "border_bottom", "border_left", "borders"),
+    *("default_colour", "font_size", "bold", "italic", "strike", "underline", "superscript", "subscript"),
+    *("result_type", "aggregates", "referring_result_type", "referred_to_by_aggregate", "row", "column", "neighbours"),
+    *("above_type", "above_same_type", "above_same_style", "below_type", "below_same_type", "below_same_style"),
+    *("left_type", "left_same_type", "left_same_style", "right_type", "right_same_type", "right_same_style"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +90,25 @@ class Payload:
     packed_features: bytes  # stays packed until the `paper` preset asks
 
     def paper_features(self) -> NDArray[np.int16]:
-        """`koci_features` of the cells of `sheet`, as computed on the whole original."""
-        size = 2 * len(self.sheet) * len(KOCI_NAMES)
+        """`koci_features` of the cells of `sheet`, as computed on the whole original.
+
+        A feature that is newer than the payload is computed on `sheet`, which may be an excerpt.
+        """
+        shape = (len(self.sheet), len(_PAPER_COLUMNS))
         try:
-            return _array(_inflate(self.packed_features, size), np.dtype("<i2"), (len(self.sheet), len(KOCI_NAMES)))
+            stored = _array(_inflate(self.packed_features, 2 * shape[0] * shape[1]), np.dtype("<i2"), shape)
         except (ValueError, zlib.error):
             raise CellroleError(_DAMAGED) from None
+        columns = dict(zip(_PAPER_COLUMNS, stored.T, strict=True))
+        if not columns.keys() >= set(KOCI_NAMES):
+            columns = dict(zip(KOCI_NAMES, koci_features(self.sheet).T, strict=True)) | columns
+        return np.stack([columns[name] for name in KOCI_NAMES], axis=1)
 
 
 def pack_features(features: NDArray[np.int16]) -> bytes:
-    return zlib.compress(_bytes(features.astype("<i2")))
+    """From an array of (cells, KOCI_NAMES)."""
+    columns, zeros = dict(zip(KOCI_NAMES, features.T, strict=True)), np.zeros(len(features), np.int16)
+    return zlib.compress(_bytes(np.array([columns.get(name, zeros) for name in _PAPER_COLUMNS], "<i2").T))
 
 
 def encode(payload: Payload) -> str | None:
@@ -72,8 +116,8 @@ def encode(payload: Payload) -> str | None:
     sheet, geometry = payload.sheet, payload.geometry
     arrays = [
         *(getattr(sheet, name) for name in _SHEET_ARRAYS),
-        *(*geometry.rows.bands, geometry.rows.pixels, payload.omitted_rows.spans),
-        *(*geometry.columns.bands, geometry.columns.pixels, payload.omitted_columns.spans),
+        *_axis_arrays(geometry.rows, payload.omitted_rows),
+        *_axis_arrays(geometry.columns, payload.omitted_columns),
         geometry.overflows,
         np.frombuffer(payload.packed_features, np.uint8),
     ]
@@ -81,7 +125,7 @@ def encode(payload: Payload) -> str | None:
         "complete": payload.complete,
         "lengths": [len(array) for array in arrays],
         "name": sheet.name,
-        "styles": [[kind(value) for kind, value in zip(_STYLE_TYPES, style, strict=True)] for style in sheet.styles],
+        "styles": [[kind(getattr(style, name)) for name, kind in _STYLE_FIELDS.items()] for style in sheet.styles],
         "widths": [(int(column), float(width)) for column, width in sheet.column_widths.items()],
         "texts": sheet.texts.tolist(),
     }
@@ -118,26 +162,34 @@ def _parse(stream: bytes) -> Payload:
         arrays.append(_array(rest[start:stop], dtype, (length, *shape)))
         start = stop
     require(type(header["texts"]) is list and {*map(type, header["texts"]), type(header["name"])} == {str})
-    require(all(tuple(map(type, style)) == _STYLE_TYPES for style in header["styles"]))
     fields: dict[str, Any] = dict(zip(_SHEET_ARRAYS, arrays, strict=False))
     sheet = Sheet(
         texts=np.array(header["texts"], object),
         name=header["name"],
-        styles=tuple(map(Style._make, header["styles"])),
+        styles=tuple(map(_style, header["styles"])),
         column_widths={int(column): float(width) for column, width in header["widths"]},
         **fields,
     )
     (rows, omitted_rows), (columns, omitted_columns) = _axis(*arrays[-10:-6]), _axis(*arrays[-6:-2])
-    geometry = Geometry(rows, columns, arrays[-2])
+    geometry = Geometry(rows=rows, columns=columns, overflows=arrays[-2])
     check_sheet(sheet)
     check_geometry(rows, omitted_rows, sheet.rows)
     check_geometry(columns, omitted_columns, sheet.columns)
     return Payload(sheet, geometry, omitted_rows, omitted_columns, header["complete"] is True, arrays[-1].tobytes())
 
 
+def _style(values: list[Any]) -> Style:
+    require([*map(type, values)] == [*_STYLE_FIELDS.values()])
+    return Style(**dict(zip(_STYLE_FIELDS, values, strict=True)))
+
+
+def _axis_arrays(axis: Axis, omitted: Omissions) -> tuple[NDArray[Any], ...]:
+    return axis.bands.edges, axis.bands.kinds, axis.pixels, omitted.spans
+
+
 def _axis(*arrays: NDArray[Any]) -> tuple[Axis, Omissions]:
     edges, kinds, pixels, spans = arrays
-    return Axis(Bands(edges, kinds), pixels), Omissions(spans)
+    return Axis(bands=Bands(edges=edges, kinds=kinds), pixels=pixels), Omissions(spans)
 
 
 def _inflate(packed: bytes, limit: int) -> bytes:
