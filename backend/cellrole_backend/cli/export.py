@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +10,7 @@ from cellrole_backend.cli.extract import report, table_options
 from cellrole_backend.cli.options import DEFAULT_HOME, HomeFolder, OutputFolder, with_options
 
 if TYPE_CHECKING:
+    from cellrole_backend.studio.export.project import Export
     from cellrole_converters.writers.folder import OutputOptions
 
 _LISTED = 5
@@ -36,14 +39,14 @@ def export(
     from cellrole_backend.studio.added import added_paths
     from cellrole_backend.studio.client import Studio
     from cellrole_backend.studio.export.originals import Originals
-    from cellrole_backend.studio.export.project import FILES, LABELS, LEAST_CERTAIN, MODEL_FILE, Export
+    from cellrole_backend.studio.export.project import COMMAND, FILES, LABELS, LEAST_CERTAIN, MODEL_FILE, Export
     from cellrole_backend.studio.home import Home
     from cellrole_backend.studio.snapshot import Snapshot
     from cellrole_converters.output import staged_folder
     from cellrole_converters.writers.folder import LISTS, TableWriter
 
     studio = Studio(Home(home))
-    with progress_bar("Reading the project and training") as advance:
+    with progress_bar("Reading the project") as advance:
         job = Export(Snapshot.take(studio, advance), model, options)
     # An earlier export's copies come last. They may be all that is left of a file.
     originals = Originals.search(
@@ -51,11 +54,15 @@ def export(
     )
     files = Files(list(originals.found.values()), hidden=True)
     inputs = [path for path in files.paths if not path.resolve().is_relative_to((output / FILES).resolve())]
-    with (
-        staged_folder(output, inputs, command="export", names=[*LISTS, LABELS, MODEL_FILE, LEAST_CERTAIN]) as staged,
-        TableWriter(staged, options) as writer,
-    ):
-        job.write(staged, files.map_sheets(job.exporter, "Exporting"), writer)
+    names = [*LISTS, LABELS, MODEL_FILE, LEAST_CERTAIN]
+    # The stack closes last, so that it also sees a failure to put the staged files in place.
+    with ExitStack() as outermost, staged_folder(output, inputs, command=COMMAND, names=names) as staged:
+        has_earlier_files = job.write_peoples_labels(output, inputs)
+        outermost.enter_context(_reporting_gaps(job, output / LABELS, has_earlier_files))
+        with progress_bar("Training"):
+            exporter = job.exporter
+        with TableWriter(staged, options) as writer:
+            job.write(staged, files.map_sheets(exporter, "Exporting"), writer)
         job.copy_labelled_files(staged, originals)
 
     for line in originals.absent.values():
@@ -73,3 +80,18 @@ def export(
             say(f"Wrote pre-labels for {counted(job.write_prelabels(advance), 'sheet')}.")
     if job.problems:
         raise Exit(1)
+
+
+@contextmanager
+def _reporting_gaps(job: "Export", labels: Path, has_earlier_files: bool) -> Iterator[None]:
+    """Whatever stops an export after people's labels are written, say what the folder then holds."""
+    try:
+        yield
+    except BaseException:
+        for line in job.problems:
+            say(line)
+        say(f"Wrote people's labels of {counted(len(job.settled), 'sheet')} to {labels}.")
+        say("Not written: the model, its labels, the tables and their lists, and the copies of labelled files.")
+        if has_earlier_files:
+            say(f"The other files in {labels.parent} are from an earlier export, and may not match these labels.")
+        raise
