@@ -1,0 +1,19 @@
+"""What Cellrole 0.1.0 stored. README.md says how it was made."""
+
+import gzip
+import json
+from pathlib import Path
+
+from cellrole_backend.studio.records import TaskRecord
+from cellrole_converters.roles import RoleSet
+
+RELEASED = Path(__file__).parent
+ROLES = RoleSet(
+    ("header", "data", "derived", "group_header", "title", "note", "other", "unit"),
+    ("header", "data", "derived", "group_header", "title", "note", "other", "note"),
+)
+
+
+def stored_record(file):
+    listed = json.loads(gzip.decompress((RELEASED / "tasks.json.gz").read_bytes()))
+    return next(TaskRecord.model_validate(task) for task in listed if task["data"]["file"] == file)
