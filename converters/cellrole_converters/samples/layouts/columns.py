@@ -30,7 +30,8 @@ def _each(draw: Callable[[], Value]) -> Callable[[int], list[Value]]:
 
 
 def _labels(author: Author, name: str, draw: Callable[[], str]) -> Column:
-    is_sorted, case = author.chance(0.3), author.one_of(*[str] * 12, str.upper, str.lower)
+    cases: list[Callable[[str], str]] = [str, str.upper, str.lower]
+    is_sorted, case = author.chance(0.3), author.random.choices(cases, (12, 1, 1))[0]
 
     def labels(count: int) -> list[str]:
         texts = [case(text) for text in author.distinct(draw, count)]
@@ -127,12 +128,11 @@ def dates(author: Author) -> Column:
         start = author.between(*_SERIAL_DAYS)
         days = [start + (offset * step if step else author.between(0, 900)) for offset in range(count)]
         typed = f"{author.between(1, 12)}/{{}}/{author.between(1995, 2026)}"
-        return [
-            author.one_of(typed.format(author.between(1, 28)), Figure(int(day)))
-            if author.chance(retyped_share)
-            else Figure(day, code)
-            for day in days
-        ]
+
+        def retyped(day: float) -> Value:
+            return typed.format(author.between(1, 28)) if author.chance(0.5) else Figure(int(day))
+
+        return [retyped(day) if author.chance(retyped_share) else Figure(day, code) for day in days]
 
     return Column(author.term("date"), values)
 

@@ -34,7 +34,8 @@ def thin_out(author: Author, table: Table) -> None:
 def empty_records(author: Author, table: Table) -> None:
     """Leave some records with nothing but their name. Two or more stay whole."""
     rows = table.rows
-    kept = 2 if not table.columns[0].is_text and len(table.columns) > 2 and author.chance(0.5) else 1
+    name_follows_key = len(table.columns) > 2 and not table.columns[0].is_text and table.columns[1].is_text
+    kept = 2 if name_follows_key and author.chance(0.5) else 1
     some = author.random.sample(rows, author.between(1, max(1, len(rows) // 3)))
     ends = author.one_of([], [], rows[:1], rows[-1:], rows[-1:], rows[-author.between(2, 4) :])
     for row in (ends + some * author.chance(0.6) or some)[: len(rows) - 2]:

@@ -223,7 +223,9 @@ def statement(author: Author, small: bool) -> Table:
     table = Table([stub, *(replace(model, name=period) for period in periods)], [])
     has_headings, indents, gap = author.chance(0.65), author.chance(0.5), int(author.chance(0.5))
     costs_are_negative, pattern = author.chance(0.3), author.say("total_of")
-    case = author.one_of(str.upper, "{}:".format, *[str] * 2 * (indents or author.look.group != author.look.body))
+    stands_out = indents or author.look.group != author.look.body
+    cases: list[Callable[[str], str]] = [str.upper, "{}:".format, str]
+    case = author.random.choices(cases, (1, 1, 2 * stands_out))[0]
 
     def add_block(topic: str, name: str, scale: float) -> list[Row]:
         """Add a block's rows, and return those that stand for it in the net line."""
@@ -257,6 +259,9 @@ def statement(author: Author, small: bool) -> Table:
         net.gap_above = gap * author.chance(0.7)
         table.rows.append(net)
         balance = [net]
+    if author.chance(0.25):  # a ratio or a count after the last net line is a record again
+        ratio = author.one_of(of.rates, of.readings)(author)
+        table.rows.append(Row([ratio.name, *ratio.draw(width)], gap_above=gap))
     table.has_header = width > 1 or author.chance(0.6)
     return table
 

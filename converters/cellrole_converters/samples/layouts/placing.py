@@ -36,6 +36,7 @@ class _Placer:
         self.highlighted: list[Row] = []
         if is_styled and author.chance(0.12):
             self.highlighted = author.one_of(table.rows[1::2], [author.random.choice(table.rows)])
+        self.links_figures = author.chance(0.15)  # records may be formulas too, which refer to other sheets
         self.merges_headings = self.look.merges and author.chance(0.3)
 
     def _column_positions(self, may_spread: bool) -> list[int]:
@@ -103,4 +104,4 @@ class _Placer:
             offsets = [self.positions[source] - self.positions[column] for source in sources]
             boxes = [Box(0, start, 1, stop) for start, stop in _runs(offsets)]
             return Formula(Flag.AGGREGATE if column in table.total_columns else 0, boxes)
-        return None
+        return Formula(0, []) if self.links_figures and table.columns[column].is_measure else None

@@ -6,6 +6,7 @@ from cellrole_converters.roles import GROUP_HEADER
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Value
 from cellrole_converters.samples.layouts.columns import Column, years
+from cellrole_converters.samples.layouts.gaps import empty_records
 from cellrole_converters.samples.layouts.table import Row, Table
 from cellrole_converters.samples.layouts.totals import add_total, enlarge, total_row
 
@@ -44,6 +45,8 @@ def add_headings(author: Author, table: Table, with_totals: bool) -> None:
     is_styled = author.look.group != author.look.body
     chosen = author.random.sample(signs, author.one_of(0, 0, 1, 2) if is_styled else author.one_of(1, 1, 2))
     subtotal = author.one_of("", "word", "name", "name", "bare") if with_totals else ""
+    if not with_totals and (is_styled or {"colon", "capitals"} & {*chosen}) and author.chance(0.35):
+        empty_records(author, table)
     name_pattern, word = author.say("total_of"), author.say("subtotal")
     gap_below, indents_subtotal = author.chance(0.07), author.chance(0.3)
 

@@ -130,11 +130,14 @@ def add_namesake(author: Author, table: Table, label_column: int) -> Row:
 def name_as_measures(author: Author, table: Table, label_column: int) -> None:
     """Name the records as indicators, some of which hold a word such as `total` and sum nothing here."""
     count = len(table.rows)
+    for column in table.columns:
+        column.adds_up = False  # unlike indicators have no sum
+    total_of = author.vocabulary.topics["total_of"][0]
     breakdowns = author.terms("spanner", author.one_of(1, 1, 2, 3))
 
     def draw() -> str:
         measure = author.term(author.one_of("reading", "count", "money"))
-        return author.one_of(measure, measure, author.say("measure"), author.say("total_of").format(measure.lower()))
+        return author.one_of(measure, measure, author.say("measure"), total_of.format(measure.lower()))
 
     names = author.distinct(draw, count)
     kinds, pattern = -(-count // len(breakdowns)), author.one_of("{}, {}", "{} - {}", "{} ({})", "{}; {}")
