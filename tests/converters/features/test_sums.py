@@ -129,3 +129,23 @@ def test_total_words_are_checked_against_sums_and_headings():
     sheet = sheet_of([["Assets:"], *table(A, B, A + B, C, labels=["Cash", "Stock", "Total assets", "Total"])])
     for name, row in (("total_of_earlier_label", 3), ("total_word_unproven", 4), ("total_word_alone", 4)):
         assert set(sheet.rows[feature(sheet, f"row_{name}") > 0]) == {row}
+
+
+def test_indents_make_round_numbers_and_a_single_part_tell():
+    values = np.array([[450, 480], [300, 320], [150, 160]])
+    assert sure_sums(table(*values)) == {}
+    assert sure_sums(table(*values, labels=["Vehicles", "  Diesel", "  Tyres"])) == {0: (1, 2)}
+    rows = table(B, A, A, C, labels=["Perth", "Capital", "  Canberra", "Darwin"])
+    assert sure_sums(rows, SumKind.COPY) == {1: (2,)}
+    assert set(sheet_of(rows).rows[feature(sheet_of(rows), "row_sum_strength") > 0]) == {1}
+    assert not feature(sheet_of(table(B, A, A, C)), "row_sum_strength").any()
+
+
+def test_a_grand_total_may_hold_a_little_more_than_its_parts_but_no_less():
+    parts = np.random.default_rng(1).integers(10_000, 99_999, (5, 10))
+    assert sure_sums(table(np.round(1.012 * parts.sum(axis=0)), *parts)) == {0: (1, 2, 3, 4, 5)}
+    assert sure_sums(table(np.round(0.988 * parts.sum(axis=0)), *parts)) == {}
+
+
+def test_an_average_counts_zeros_and_may_come_first():
+    assert sure_sums(table(np.round((A + B) / 3, 1), A, 0 * A, B), SumKind.AVERAGE) == {0: (1, 2, 3)}

@@ -1,5 +1,6 @@
 """How unlikely it is that a row agrees with a sum of other rows by chance, in bits."""
 
+import math
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
@@ -11,12 +12,16 @@ from cellrole_converters.sheet import Indices
 
 BEYOND_CHANCE = 12.0  # bits
 
-_NEARLY = 0.005  # of a total: statistical offices perturb their figures, and people mistype them
-_ROUNDED_AT_MOST = 0.1  # of a total
+NEARLY = 0.005  # of a total: statistical offices perturb their figures, and people mistype them
+UNALLOCATED = 0.02  # of a grand total: it may hold what belongs to none of its parts
+ROUNDED_AT_MOST = 0.1  # of a total
 _USUAL_SPREAD = 0.3  # of a total: rows keep roughly their proportions from column to column
 _MOST_BITS = 20  # from one column
 _LONE_PART_BITS = 2  # from a column in which all parts but one are 0
 _ALIKE = 1e-4  # the relative difference within which two columns are taken for one
+_OUTLINE_BITS = 9  # at most, for parts that are indented below their total; no more than
+_OUTLINE_FACTOR = 2.5  # so many times what the numbers give
+_TINY = 1e-30  # keeps divisors from being 0
 _FEW_ROWS = 30  # more rows give chance more tries
 
 
@@ -24,8 +29,12 @@ class SumKind(IntEnum):
     SUM = 0
     DIFFERENCE = 1  # the first part less the second
     AVERAGE = 2
-    COPY = 3  # of one earlier row
+    COPY = 3  # of the row before, or of an indented row that comes next
     FORMULA = 4  # an aggregate formula whose result is none of the above
+
+
+_SPECIAL_KINDS = np.array([SumKind.DIFFERENCE, SumKind.AVERAGE, SumKind.COPY])[:, None]
+_AROUND_A_COPY = np.array([[-1], [2]])  # from the upper of two equal rows to the rows before and after both
 
 
 class Candidates(NamedTuple):
@@ -34,13 +43,20 @@ class Candidates(NamedTuple):
     totals: Indices
     kinds: Indices
     costs: Numbers  # the bits that it takes to single out this candidate among all that were tried
+    is_grand: Mask  # its parts are all the other rows of their level
     starts: Indices  # its rows are parts[start:stop]
     stops: Indices
     parts: Indices  # rows; the candidates' slices may overlap
 
     def take(self, chosen: Indices | Mask) -> "Candidates":
-        totals, kinds, costs, starts, stops, parts = self
-        return Candidates(totals[chosen], kinds[chosen], costs[chosen], starts[chosen], stops[chosen], parts)
+        totals, kinds, costs, is_grand, starts, stops, parts = self
+        return Candidates(
+            totals[chosen], kinds[chosen], costs[chosen], is_grand[chosen], starts[chosen], stops[chosen], parts
+        )
+
+
+_NONE = np.zeros(0, np.intp)
+NO_CANDIDATES = Candidates(_NONE, _NONE, np.zeros(0), np.zeros(0, bool), _NONE, _NONE, _NONE)
 
 
 class Evidence(NamedTuple):
@@ -50,12 +66,15 @@ class Evidence(NamedTuple):
     agrees: Mask  # (candidates, columns); neither holds where the total is blank, or it and its parts are 0
     disagrees: Mask
 
+    def take(self, chosen: Mask) -> "Evidence":
+        return Evidence(self.strengths[chosen], self.agrees[chosen], self.disagrees[chosen])
+
 
 def joined(groups: Sequence[Candidates]) -> Candidates:
-    totals, kinds, costs, starts, stops, parts = map(np.concatenate, zip(*groups, strict=True))
+    totals, kinds, costs, is_grand, starts, stops, parts = map(np.concatenate, zip(*groups, strict=True))
     lengths = np.array([len(group.parts) for group in groups])
     offsets = (lengths.cumsum() - lengths).repeat([len(group.totals) for group in groups])
-    return Candidates(totals, kinds, costs, starts + offsets, stops + offsets, parts)
+    return Candidates(totals, kinds, costs, is_grand, starts + offsets, stops + offsets, parts)
 
 
 def prefix_sums(values: Numbers | Mask) -> Numbers:
@@ -67,8 +86,8 @@ def prefix_sums(values: Numbers | Mask) -> Numbers:
 
 def tolerances(sizes: Numbers, roundings: Numbers, part_counts: Numbers | Indices | int) -> Numbers:
     """How far totals of these sizes may be off. The parts' rounding errors add up like a random walk."""
-    rounded = np.minimum(roundings * (0.6 + 0.5 * np.sqrt(part_counts)), _ROUNDED_AT_MOST * sizes)
-    return np.asarray(np.maximum(rounded, _NEARLY * sizes))
+    rounded = np.minimum(roundings * (0.6 + 0.5 * np.sqrt(part_counts)), ROUNDED_AT_MOST * sizes)
+    return np.asarray(np.maximum(rounded, NEARLY * sizes))
 
 
 def weigh(matrix: Matrix, candidates: Candidates) -> Evidence:
@@ -77,41 +96,52 @@ def weigh(matrix: Matrix, candidates: Candidates) -> Evidence:
     A column that agrees gives log2(spread / error) bits, where the spread is how far off an unrelated number would
     be. From their sum go the candidate's cost and the bits that it takes to say which columns agree.
     """
-    totals, kinds, costs, starts, stops, parts = candidates
-    addends, values, grains = matrix.values[parts], matrix.values[totals], matrix.grains[totals]
+    totals, kinds, costs, is_grand, starts, stops, parts = candidates
+    values, roundings = matrix.values[totals], matrix.roundings[totals]
+    addends, first_rows, last_rows = matrix.values[parts], parts[starts], parts[stops - 1]
+    first, last = matrix.values[first_rows], matrix.values[last_rows]
     sums, counts = prefix_sums(addends), prefix_sums(addends != 0)
     expected, counts = sums[stops] - sums[starts], counts[stops] - counts[starts]
-    first, last = addends[starts], addends[stops - 1]
-    grains = np.minimum(grains, np.minimum(matrix.grains[parts[starts]], matrix.grains[parts[stops - 1]]))
-    is_difference, is_average, is_copy = kinds[:, None] == _SPECIAL_KINDS
-    expected = np.where(is_difference, first - last, expected / np.where(is_average, np.maximum(counts, 1), 1))
-    sizes, errors = np.abs(values), np.abs(expected - values)
-    telling = (matrix.cells[totals] >= 0) & ((counts > 0) | (sizes > 0))
-    roundings = matrix.roundings[totals]
-    allowed = tolerances(sizes, roundings, counts * ~is_average)
-    agrees = telling & (errors <= np.where(is_copy, 0.5 * roundings, allowed))
-
+    sizes, is_lone = np.abs(values), counts < 2
+    telling = (matrix.cells[totals] >= 0) & (counts + sizes > 0)
+    allowed = tolerances(sizes, roundings, counts)
     # A total that is close to one of its parts tells little, as in a constant column or a smooth series.
-    spreads = np.maximum(_USUAL_SPREAD * sizes, np.sqrt(2 * sizes * grains))
-    nearest = np.minimum(np.abs(values - first), np.abs(values - last))
-    is_lone = counts < 2
-    spreads = np.where(is_lone, spreads, np.minimum(spreads, nearest))
+    nearest = np.where(is_lone, np.inf, np.minimum(np.abs(values - first), np.abs(values - last)))
+    most_bits = np.where(is_lone, _LONE_PART_BITS, _MOST_BITS)
+
+    is_difference, is_average, is_copy = kinds == _SPECIAL_KINDS
+    if is_difference.any():
+        expected[is_difference] = (first - last)[is_difference]
+    if is_average.any():
+        present = prefix_sums(matrix.cells[parts] >= 0)
+        expected[is_average] /= np.maximum(present[stops[is_average]] - present[starts[is_average]], 1)
+        allowed[is_average] = roundings[is_average]
     if is_copy.any():
-        above, below = (matrix.values.take(rows, axis=0, mode="wrap") for rows in (parts[starts] - 1, totals + 1))
-        nearest = np.minimum(np.abs(values - above), np.abs(values - below))
-        spreads = np.where(is_copy, np.minimum(spreads, nearest), spreads)
-    windows = np.where(errors < grains / 2, grains, roundings + 4 * errors)
-    bits = np.log2(np.maximum(spreads / windows, 1))
-    bits = np.minimum(bits, np.where(is_lone & ~is_copy, _LONE_PART_BITS, _MOST_BITS)) * agrees
-    disagrees = telling & ~agrees
-    tries = np.log2(max(len(matrix.rows) / _FEW_ROWS, 1))
+        around = matrix.values.take(np.minimum(totals, first_rows)[is_copy] + _AROUND_A_COPY, axis=0, mode="wrap")
+        nearest[is_copy], most_bits[is_copy] = np.abs(values[is_copy] - around).min(axis=0), _MOST_BITS
+        allowed[is_copy] = NEARLY * sizes[is_copy]
+    errors = np.abs(expected - values)
+    agrees = errors <= allowed
+    if is_grand.any():
+        agrees |= is_grand[:, None] & (expected < values) & (errors <= UNALLOCATED * sizes)
+    agrees &= telling
+    disagrees = telling ^ agrees
+
+    grains = np.minimum(matrix.grains[totals], np.minimum(matrix.grains[first_rows], matrix.grains[last_rows]))
+    spreads = np.minimum(np.maximum(_USUAL_SPREAD * sizes, np.sqrt(2 * sizes * grains)), nearest)
+    windows = np.where(2 * errors < grains, grains, roundings + 4 * errors + _TINY)
+    bits = np.minimum(np.log2(np.maximum(spreads / windows, 1)), most_bits) * agrees
     # Columns that are equal or in proportion have one signature.
     ends = first + np.e * last
-    signatures = np.where(is_lone | (ends == 0), sizes, ends / np.where(sizes > 0, sizes, 1))
-    return Evidence(_of_distinct(bits, signatures) - _choice_bits(agrees, disagrees) - costs - tries, agrees, disagrees)
-
-
-_SPECIAL_KINDS = np.array([SumKind.DIFFERENCE, SumKind.AVERAGE, SumKind.COPY])[:, None, None]
+    signatures = np.where(is_lone | (ends == 0), sizes, ends / (sizes + _TINY))
+    gains = _of_distinct(bits, signatures) - _choice_bits(agrees, disagrees)
+    indents = matrix.indents[first_rows]
+    is_outline = (
+        (indents > matrix.indents[totals]) & (indents == matrix.indents[last_rows]) & (first_rows == totals + 1)
+    )
+    gains += is_outline * np.minimum(_OUTLINE_FACTOR * gains, _OUTLINE_BITS)
+    tries = math.log2(max(len(matrix.rows) / _FEW_ROWS, 1))
+    return Evidence(gains - costs - tries, agrees, disagrees)
 
 
 def _of_distinct(bits: Numbers, signatures: Numbers) -> Numbers:

@@ -11,7 +11,7 @@ from cellrole_converters.features.sums.evidence import SumKind
 from cellrole_converters.features.sums.formulas import FORMULA_BITS, are_aggregates, spans
 from cellrole_converters.features.sums.matrix import Mask, Matrix, Numbers, counted_cells
 from cellrole_converters.features.sums.proposals import best_of_each
-from cellrole_converters.features.sums.search import FEWEST_ROWS, LIKELY, count_as_part, search
+from cellrole_converters.features.sums.search import ADDS_UP, LIKELY, Found, count_as_part, search
 from cellrole_converters.sheet import Sheet
 
 _HALF_SCALE = 16.0  # bits
@@ -36,6 +36,7 @@ def strength_byte(bits: Numbers) -> Bytes:
 
 
 LIKELY_BYTE = int(strength_byte(np.array(LIKELY)))
+_FORMULA_BYTE = int(strength_byte(np.array(FORMULA_BITS)))
 
 
 def sum_features(sheet: Sheet, content: Content, grid: Grid) -> SumFeatures:
@@ -49,42 +50,62 @@ def sum_features(sheet: Sheet, content: Content, grid: Grid) -> SumFeatures:
 def _along(sheet: Sheet, content: Content, grid: Grid, counted: Mask, *, transposed: bool) -> tuple[Features, Features]:
     """The features of the rows, or of the columns if `transposed`, and those of their cells."""
     row_of, height = (grid.column_of, len(grid.column_starts)) if transposed else (grid.row_of, len(grid.row_starts))
-    strengths, details = np.zeros((len(_STRENGTHS), height)), np.zeros((len(_DETAILS), height), np.uint8)
+    table = np.zeros((len(_STRENGTHS) + len(_DETAILS), height), np.uint8)
     of_cells, derives = np.zeros(len(sheet), np.uint8), np.zeros(len(sheet), bool)
     matrix = Matrix.of(sheet, content, grid, counted, transposed=transposed) if counted.any() else None
-    if matrix and len(matrix.rows) >= FEWEST_ROWS:
-        candidates, evidence, levels = search(matrix)
-        totals, kinds, _, starts, stops, parts = candidates
-        if len(totals):
-            rows, firsts, lasts = matrix.rows[totals], parts[starts], parts[stops - 1]
-            is_sum = kinds == SumKind.SUM
-            leads = is_sum & (lasts > totals)
-            np.maximum.at(strengths, (np.where(leads, _BEFORE, _STRENGTH_OF_KIND[kinds]), rows), evidence.strengths)
-            # The last part of a parent may as well be what is left of it, as a net income is of a revenue.
-            np.maximum.at(strengths[_ENDS_PARTS], matrix.rows[lasts[leads]], evidence.strengths[leads])
-            strengths[_COPIED, matrix.rows[:-1]] = strengths[_COPY, matrix.rows[1:]]
-            strengths[_BEST] = strengths[:_COPY].max(axis=0)
-
-            real = (kinds != SumKind.COPY).nonzero()[0]
-            best = real[best_of_each(totals[real], evidence.strengths[real], 1)]
-            hits, misses = evidence.agrees[best].sum(axis=1), evidence.disagrees[best].sum(axis=1)
-            distances = np.minimum(np.abs(firsts - totals), np.abs(lasts - totals))[best]
-            counts = amount(np.array([hits, (stops - starts)[best], levels[best] + 1, distances]))
-            details[0, rows[best]], details[1:-1, rows[best]] = share(hits / (hits + misses)), counts
-            likely = candidates.take(best[is_sum[best] & (evidence.strengths[best] >= LIKELY)])
-            details[-1, matrix.rows] = amount(count_as_part(likely, len(matrix.rows)).astype(np.intp))
-
-            # A cell that was not sampled, or is 0 like its parts, goes with its row.
-            of_cells = strength_byte(strengths[_BEST])[row_of] * counted
-            cells = matrix.cells[totals[real]]
-            of_cells[cells[evidence.disagrees[real]]] = 0
-            candidate, column = evidence.agrees[real].nonzero()
-            np.maximum.at(of_cells, cells[candidate, column], strength_byte(evidence.strengths[real])[candidate])
+    if matrix and (found := search(matrix)):
+        totals, kinds, _, _, starts, _, parts = found.candidates
+        # A repeated row may be a duplicate record, so it counts only if its indent marks it as a total.
+        is_derived = (kinds != SumKind.COPY) | (matrix.indents[totals] < matrix.indents[parts[starts]])
+        strengths = strength_byte(found.evidence.strengths)
+        table[:, matrix.rows] = np.concatenate(
+            [_strengths(matrix, found, is_derived), _details(matrix, found, is_derived)]
+        )
+        # A cell that was not sampled, or is 0 like its parts, goes with its row.
+        of_cells = table[_BEST, row_of] * counted
+        cells = matrix.cells[totals]
+        of_cells[cells[found.evidence.disagrees & is_derived[:, None]]] = 0
+        candidate, column = (found.evidence.agrees & is_derived[:, None]).nonzero()
+        np.maximum.at(of_cells, cells[candidate, column], strengths[candidate])
     if len(sheet.references):
         formulas, _, _ = spans(sheet, transposed=transposed)
         derives[formulas] = True
         aggregates = formulas[are_aggregates(sheet, formulas)]
-        strengths[_BEST, row_of[aggregates]] = np.maximum(strengths[_BEST, row_of[aggregates]], FORMULA_BITS)
-        of_cells[aggregates] = np.maximum(of_cells[aggregates], strength_byte(np.array(FORMULA_BITS)))
-    features: Features = dict(zip((*_STRENGTHS, *_DETAILS), (*strength_byte(strengths), *details), strict=True))
-    return features, {"sum_strength": of_cells, "formula_of_cells": derives}
+        table[_BEST, row_of[aggregates]] = np.maximum(table[_BEST, row_of[aggregates]], _FORMULA_BYTE)
+        of_cells[aggregates] = np.maximum(of_cells[aggregates], _FORMULA_BYTE)
+    return dict(zip((*_STRENGTHS, *_DETAILS), table, strict=True)), {
+        "sum_strength": of_cells,
+        "formula_of_cells": derives,
+    }
+
+
+def _strengths(matrix: Matrix, found: Found, is_derived: Mask) -> Bytes:
+    """Each row's best evidence of each sort, as (_STRENGTHS, rows)."""
+    totals, kinds, _, _, _, stops, parts = found.candidates
+    bits, lasts = found.evidence.strengths, parts[stops - 1]
+    table = np.zeros((len(_STRENGTHS), len(matrix.rows)))
+    sorts, is_copy = _STRENGTH_OF_KIND[kinds], kinds == SumKind.COPY
+    sorts[is_copy & is_derived] = _AFTER
+    sorts[(sorts == _AFTER) & (lasts > totals)] = _BEFORE
+    np.maximum.at(table, (sorts, totals), bits)
+    # The last part of a parent may as well be what is left of it, as a net income is of a revenue.
+    ending = is_copy | (sorts == _BEFORE)
+    np.maximum.at(table, (np.where(is_copy, _COPIED, _ENDS_PARTS)[ending], lasts[ending]), bits[ending])
+    table[_BEST] = table[:_COPY].max(axis=0)
+    return strength_byte(table)
+
+
+def _details(matrix: Matrix, found: Found, is_derived: Mask) -> Bytes:
+    """What each row's best sum is like, and of how many likely sums the row is a part, as (_DETAILS, rows)."""
+    candidates, evidence, levels = found
+    best = is_derived.nonzero()[0]
+    best = best[best_of_each(candidates.totals[best], evidence.strengths[best], 1)]
+    totals, kinds, _, _, starts, stops, parts = sums = candidates.take(best)
+    hits, misses = evidence.agrees[best].sum(axis=1), evidence.disagrees[best].sum(axis=1)
+    distances = np.minimum(np.abs(parts[starts] - totals), np.abs(parts[stops - 1] - totals))
+    table = np.zeros((len(_DETAILS), len(matrix.rows)), np.uint8)
+    table[0, totals] = share(hits / (hits + misses))
+    table[1:-1, totals] = amount(np.array([hits, stops - starts, levels[best] + 1, distances]))
+    likely = sums.take(ADDS_UP[kinds] & (evidence.strengths[best] >= LIKELY))
+    table[-1] = amount(count_as_part(likely, len(matrix.rows)))
+    return table

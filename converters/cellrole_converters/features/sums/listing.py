@@ -13,7 +13,7 @@ from cellrole_converters.features.sums.evidence import SumKind
 from cellrole_converters.features.sums.formulas import FORMULA_BITS, are_aggregates, spans
 from cellrole_converters.features.sums.matrix import Matrix, counted_cells
 from cellrole_converters.features.sums.proposals import best_of_each
-from cellrole_converters.features.sums.search import FEWEST_ROWS, search
+from cellrole_converters.features.sums.search import merits, search
 from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Indices, Sheet
 
@@ -47,7 +47,7 @@ def find_sums(sheet: Sheet, box: Box) -> list[Sum]:
         matrix = Matrix.of(table, content, grid, counted, transposed=transposed)
         numbering = table.columns[grid.by_column[grid.column_starts]] if transposed else table.rows[grid.row_starts]
         rows = numbering[matrix.rows].astype(np.intp)
-        found = {found.total: found for found in _by_arithmetic(table, matrix, rows, transposed)}
+        found = {one.total: one for one in _by_arithmetic(table, matrix, rows, transposed)}
         for written in _by_formula(table, rows, transposed):
             found[written.total] = _reconciled(written, found.get(written.total))
         sums += _with_subtotals(found)
@@ -71,11 +71,11 @@ def _cropped(sheet: Sheet, cells: Indices) -> Sheet:
 
 
 def _by_arithmetic(table: Sheet, matrix: Matrix, rows: Indices, transposed: bool) -> Iterator[Sum]:
-    if len(rows) < FEWEST_ROWS:
+    if not (found := search(matrix)):
         return
-    (totals, kinds, _, starts, stops, parts), evidence, _ = search(matrix)
+    (totals, kinds, _, _, starts, stops, parts), evidence, _ = found
     across = table.rows if transposed else table.columns
-    for best in best_of_each(totals, evidence.strengths, 1).tolist():
+    for best in best_of_each(totals, merits(kinds, evidence.strengths), 1).tolist():
         yield Sum(
             transposed,
             int(rows[totals[best]]),

@@ -1,4 +1,4 @@
-"""A sheet's numbers, laid out for the search.
+"""A sheet's numbers, laid out for the search as a matrix of bounded size.
 
 The search speaks of rows that follow from other rows. To find such columns, it is given the matrix transposed.
 """
@@ -17,8 +17,9 @@ Numbers: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 
 _SMALLEST, _LARGEST = 1e-12, 1e15  # beyond these, one number would cost the others of its column their precision
-_MOST_ENTRIES = 20_000  # a larger matrix keeps only a sample of its columns,
-_FEWEST_COLUMNS = 4  # but no fewer than these
+_MOST_ENTRIES = 6000  # a larger matrix keeps only a sample of its columns,
+_FEWEST_COLUMNS = 6  # but no fewer than these
+_COLUMN_INDENT = 1000  # in spaces: a label in the next column lies deeper than any indent
 _DIGITS = 9  # significant ones; any more are taken for noise
 _POWERS = 10 ** np.arange(1, _DIGITS, dtype=np.int32)[:, None]
 
@@ -54,10 +55,12 @@ class Matrix:
     values: Numbers  # 0 where there is no number
     grains: Numbers  # the unit of the last digit that is not 0; huge if there is none
     roundings: Numbers  # the unit of the last digit shown
+    largest: Numbers  # (columns,): the size of the largest value, and more than 0
     rows: Indices  # positions among the sheet's rows that are not empty
     after_blank: Mask
     after_text: Mask  # the row before holds no number, or there is none
     labels: Indices  # equal for rows of one label, and less than the number of rows
+    indents: Indices  # of the labels; larger is deeper
     looks: Indices  # likewise for rows of one indent, weight and sort of number
 
     @classmethod
@@ -90,15 +93,17 @@ class Matrix:
 
         percentages = ((content["has_percent"][cell_at] > 0) | (cell_at < 0)).all(axis=1)
         whole = (values == np.rint(values)).all(axis=1)
-        label_styles = np.array([2 * style.indent + style.bold for style in sheet.styles])[sheet.style_ids[label_cells]]
-        indents = (column_of[label_cells] * 256 + content["leading_spaces"][label_cells]) * 512 + label_styles
-        looks = np.where(label_cells < 0, -1, indents) * 4 + 2 * percentages + whole
+        styles = [sheet.styles[style] for style in sheet.style_ids[label_cells].tolist()]
+        spaces = content["leading_spaces"][label_cells] + np.array([2 * style.indent for style in styles])
+        indents = np.where(label_cells < 0, -1, column_of[label_cells] * _COLUMN_INDENT + spaces)
+        looks = indents * 8 + 4 * np.array([style.bold for style in styles]) + 2 * percentages + whole
         labels = np.where(label_cells < 0, "", sheet.texts[label_cells])
         positions = np.arange(len(rows))
         return cls(
-            *(cell_at, values, grains, roundings, rows),
+            *(cell_at, values, grains, roundings, np.abs(values).max(axis=0) + _SMALLEST, rows),
             after_blank=run_starts(coordinates - positions),
             after_text=run_starts(rows - positions),
             labels=number_distinct(labels.tolist())[0],
+            indents=indents,
             looks=number_distinct(looks.tolist())[0],
         )

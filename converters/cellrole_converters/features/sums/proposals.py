@@ -6,20 +6,32 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_converters.features.grid import run_starts
-from cellrole_converters.features.sums.evidence import Candidates, SumKind, prefix_sums, tolerances
+from cellrole_converters.features.sums.evidence import (
+    NEARLY,
+    NO_CANDIDATES,
+    ROUNDED_AT_MOST,
+    UNALLOCATED,
+    Candidates,
+    SumKind,
+    prefix_sums,
+    tolerances,
+)
 from cellrole_converters.features.sums.matrix import Mask, Matrix, Numbers
 from cellrole_converters.sheet import Indices
 
 UP, DOWN = -1, 1  # where the parts lie, seen from their total
 
-_PROPOSERS = 6  # in each row
-_LONG = 2000  # in a matrix of more rows,
-_PROPOSERS_IF_LONG = 2  # each has only these
+_FEWEST_PROPOSERS, _MOST_PROPOSERS = 2, 6  # in each row
+_ALL_PROPOSERS = 800  # in a matrix, if those bounds allow
 _KEPT = 4  # of each row's proposals
 _ODD_END = 4  # so many times less likely is a run that ends in the midst of like rows
 _PAIR_COST = 4.0  # bits
 _COPY_COST = 2.0
 _AVERAGE_COST = 3.0
+_FEWEST_GRAND_PARTS = 3
+_LONG_BITS = 4  # a number of fewer is the mean of others too often to propose one
+# The ways to average the rows above: how many are skipped, and whether a block begins after a text or a blank row.
+_SKIPPED_BY_AVERAGES, _AVERAGED_BLOCKS = np.array([(0, 0), (1, 0), (2, 0), (0, 1), (1, 1)]).T[:, :, None]
 
 
 class Proposers(NamedTuple):
@@ -30,6 +42,10 @@ class Proposers(NamedTuple):
     values: Numbers
     roundings: Numbers
     bits: Numbers  # that their digits hold
+
+    def take(self, chosen: Mask) -> "Proposers":
+        rows, columns, values, roundings, bits = self
+        return Proposers(rows[chosen], columns[chosen], values[chosen], roundings[chosen], bits[chosen])
 
 
 class Reach(NamedTuple):
@@ -44,7 +60,7 @@ class Reach(NamedTuple):
 def choose_proposers(matrix: Matrix) -> Proposers:
     """Cells that are spread evenly over each row."""
     filled = matrix.values != 0
-    most = _PROPOSERS if len(filled) <= _LONG else _PROPOSERS_IF_LONG
+    most = min(max(_ALL_PROPOSERS // len(filled), _FEWEST_PROPOSERS), _MOST_PROPOSERS)
     if filled.shape[1] > most:
         ranks = filled.cumsum(axis=1)
         counts = np.maximum(ranks[:, -1:], 1)
@@ -60,7 +76,7 @@ def _nearest(keys: Numbers, wanted: Numbers, last_of_equals: Mask | bool) -> Ind
     order = keys.argsort(kind="stable")
     ordered = keys[order]
     firsts = run_starts(ordered).nonzero()[0]
-    distinct, bounds = ordered[firsts], np.append(firsts, len(keys))
+    distinct, bounds = ordered[firsts], np.concatenate([firsts, [len(keys)]])
     found = ((distinct[1:] + distinct[:-1]) / 2).searchsorted(wanted)
     return np.asarray(order[bounds[found + last_of_equals] - last_of_equals])
 
@@ -89,37 +105,50 @@ def runs(
     """
     height, width = matrix.values.shape
     keys = np.sort(series * height + members)
-    series, parts = np.divmod(keys, height)
+    parts = keys % height
     wanted_series, directions, skipped, costs = (np.array(field) for field in zip(*reaches, strict=True))
     down = directions[:, None] > 0
     # Each of these has the shape (reaches, rows), and is a position in `parts`.
-    lowest, highest = keys.searchsorted(wanted_series * height), keys.searchsorted((wanted_series + 1) * height)
+    positions = np.zeros((wanted_series.max() + 1, 2), np.intp)
+    positions[:, 1] = np.bincount(series, minlength=len(positions))[: len(positions)].cumsum()
+    positions[1:, 0] = positions[:-1, 1]
+    limits = positions.take(2 * wanted_series + down)
     anchors = keys.searchsorted(wanted_series * height + np.arange(height) + down) + (directions * skipped)[:, None]
-    has_room = np.where(down, highest - anchors, anchors - lowest) >= 2
-    reach, proposer = has_room[:, proposers.rows].nonzero()
-    rows, columns, values = proposers.rows[proposer], proposers.columns[proposer], proposers.values[proposer]
-    anchor, direction = anchors[reach, rows], directions[reach]
+    rooms = (limits - anchors) * directions[:, None]
 
-    # One sorted array serves all columns: each is scaled to lie within 1 of its own multiple of 4.
+    # And these have the shape (reaches, proposers). One sorted array serves all columns: each is scaled to lie
+    # within 1 of its own multiple of 4.
+    rows, columns, values = proposers.rows, proposers.columns, proposers.values
     addends = matrix.values[parts]
-    sums, scales = prefix_sums(addends), np.abs(addends).sum(axis=0) + np.abs(matrix.values).max(axis=0) + 1e-30
-    wanted = sums[anchor, columns] + direction * values
-    placed = (sums / scales + 4 * np.arange(width)).T.ravel()
-    end = _nearest(placed, wanted / scales[columns] + 4 * columns, direction < 0) % len(sums)
-    lengths = (end - anchor) * direction
-    allowed = tolerances(np.abs(values), proposers.roundings[proposer], np.abs(lengths))
-    hits = ((np.abs(sums[end, columns] - wanted) <= allowed) & (lengths >= 2)).nonzero()[0]
-    hits = hits[(lowest[reach[hits], rows[hits]] <= end[hits]) & (end[hits] <= highest[reach[hits], rows[hits]])]
+    scales = np.abs(addends).sum(axis=0) + matrix.largest
+    placed = (prefix_sums(addends) / scales + 4 * np.arange(width)).T.ravel()
+    column_starts, scales = columns * (len(parts) + 1), scales[columns]
+    anchor, room = anchors.take(rows, axis=1) + column_starts, rooms.take(rows, axis=1)
+    wanted = placed.take(anchor, mode="clip") + directions[:, None] * (values / scales)
+    end = _nearest(placed, wanted, ~down)
+    lengths, errors = (end - anchor) * directions[:, None], np.abs(placed[end] - wanted) * scales
+    reach, proposer = ((lengths >= 2) & (lengths <= room) & (errors <= ROUNDED_AT_MOST * np.abs(values))).nonzero()
+    if not len(reach):
+        return NO_CANDIDATES
 
-    distinct, bits = _tally(((reach * height + rows) * len(sums) + end)[hits], proposers.bits[proposer[hits]])
+    rows, sizes, lengths = rows[proposer], np.abs(values[proposer]), lengths[reach, proposer]
+    series_sizes = (positions[:, 1] - positions[:, 0])[wanted_series[reach, rows]]
+    is_grand = (lengths >= np.maximum(series_sizes - 1, _FEWEST_GRAND_PARTS)) & (lengths == room[reach, proposer])
+    allowed = np.maximum(tolerances(sizes, proposers.roundings[proposer], lengths), UNALLOCATED * is_grand * sizes)
+    hits = (errors[reach, proposer] <= allowed).nonzero()[0]
+    distinct, bits = _tally(((reach * height + rows) * (height + 1) + lengths)[hits], proposers.bits[proposer[hits]])
     hits = hits[distinct]
-    rows, starts, stops = rows[hits], np.minimum(anchor, end)[hits], np.maximum(anchor, end)[hits]
-    far_edges = np.where(direction[hits] < 0, parts[starts], parts[stops - 1] + 1)
+    reach, rows, lengths = reach[hits], rows[hits], lengths[hits]
+    up = directions[reach] < 0
+    starts = anchors[reach, rows] - up * lengths
+    first_rows, last_rows = parts[starts], parts[starts + lengths - 1]
     breaks_so_far = breaks.cumsum()
-    crossed = breaks_so_far[parts[stops - 1]] - breaks_so_far[parts[starts]]
-    choices = np.where(breaks[far_edges], np.minimum(crossed + 1, stops - starts), _ODD_END * (stops - starts))
-    costs = costs[reach[hits]] + np.log2(choices)
-    candidates = Candidates(rows, np.full(len(rows), SumKind.SUM), costs, starts, stops, parts)
+    crossed = breaks_so_far[last_rows] - breaks_so_far[first_rows]
+    ends_at_break = breaks[np.where(up, first_rows, last_rows + 1)]
+    costs = costs[reach] + np.log2(np.where(ends_at_break, np.minimum(crossed + 1, lengths), _ODD_END * lengths))
+    candidates = Candidates(
+        rows, np.full(len(rows), SumKind.SUM), costs, is_grand[hits], starts, starts + lengths, parts
+    )
     return candidates.take(best_of_each(rows, bits - costs, _KEPT))
 
 
@@ -133,7 +162,7 @@ def pairs(matrix: Matrix, proposers: Proposers) -> Candidates:
     near_rows = proposers.rows + _STEPS[:, None]
     near = matrix.values[near_rows % height, proposers.columns]
     wanted = (proposers.values - _NEAR_SIGNS[:, None] * near) * _FAR_SIGNS[:, None]
-    scales = 2 * np.abs(matrix.values).max(axis=0) + 1e-30
+    scales = 2 * matrix.largest
     placed = (matrix.values / scales + 4 * np.arange(width)).T.ravel()
     far_rows = _nearest(placed, wanted / scales[proposers.columns] + 4 * proposers.columns, False) % height
     hits = np.abs(matrix.values[far_rows, proposers.columns] - wanted) <= 1.01 * proposers.roundings
@@ -142,6 +171,8 @@ def pairs(matrix: Matrix, proposers: Proposers) -> Candidates:
     # A difference comes after both its terms, or every part of a sum would be one.
     hits &= np.where(is_sum[:, None], (far_rows != near_rows) & (far_rows != proposers.rows), far_rows < near_rows)
     way, proposer = hits.nonzero()
+    if not len(way):
+        return NO_CANDIDATES
     rows, far = proposers.rows[proposer], far_rows[hits]
     distinct, bits = _tally((way * height + rows) * height + far, proposers.bits[proposer])
     costs = _PAIR_COST + 2 * np.log2(np.abs(rows - far)[distinct])
@@ -152,32 +183,48 @@ def pairs(matrix: Matrix, proposers: Proposers) -> Candidates:
     parts = np.where(far_first, (far, near), (near, far)).T.ravel()
     starts = 2 * np.arange(len(rows))
     kinds = np.where(is_sum[way], SumKind.SUM, SumKind.DIFFERENCE)
-    return Candidates(rows, kinds, costs[best], starts, starts + 2, parts)
+    return _plain(rows, kinds, costs[best], starts, starts + 2, parts)
 
 
 def copies(matrix: Matrix, proposers: Proposers) -> Candidates:
-    """Rows that repeat the row before, as the total of a single part does."""
-    repeats = (matrix.values[proposers.rows - 1, proposers.columns] == proposers.values) & (proposers.rows > 0)
+    """Rows that repeat the row before, as a total and its single part do. An indented repeat is the part."""
+    errors = np.abs(matrix.values[proposers.rows - 1, proposers.columns] - proposers.values)
+    repeats = proposers.rows[(errors <= NEARLY * np.abs(proposers.values)) & (proposers.rows > 0)]
+    if not len(repeats):
+        return NO_CANDIDATES
     height = len(matrix.rows)
-    counts = np.bincount(proposers.rows, minlength=height)
-    rows = (2 * np.bincount(proposers.rows[repeats], minlength=height) > counts).nonzero()[0]
-    kinds, costs = np.full(len(rows), SumKind.COPY), np.full(len(rows), _COPY_COST)
-    return Candidates(rows, kinds, costs, rows - 1, rows, np.arange(height))
+    rows = (2 * np.bincount(repeats, minlength=height) > np.bincount(proposers.rows, minlength=height)).nonzero()[0]
+    is_child = matrix.indents[rows] > matrix.indents[rows - 1]
+    originals = rows - ~is_child
+    return _plain(rows - is_child, SumKind.COPY, _COPY_COST, originals, originals + 1, np.arange(height))
 
 
 def averages(matrix: Matrix, proposers: Proposers) -> Candidates:
-    """Means of all the rows since a text or a blank row, but for one or two just before, such as their total."""
-    positions = np.arange(len(matrix.rows))
-    sums, counts = prefix_sums(matrix.values), prefix_sums(matrix.values != 0)
-    tops = np.maximum.accumulate(np.array([matrix.after_text, matrix.after_blank]) * positions, axis=1)
-    stops = np.maximum(positions - np.arange(3)[:, None], 0)
-    starts, stops = tops[:, stops - 1].reshape(6, -1), np.concatenate([stops, stops])
-    start, stop = ((edges[:, proposers.rows], proposers.columns) for edges in (starts, stops))
-    count = counts[stop] - counts[start]
-    errors = np.abs((sums[stop] - sums[start]) / np.maximum(count, 1) - proposers.values)
-    way, proposer = ((errors <= proposers.roundings) & (count >= 2)).nonzero()
+    """Means of the rest of a block of rows, or of all of it but the nearest one or two, such as its total."""
+    height = len(matrix.rows)
+    positions = np.arange(height)
+    begins = np.array([matrix.after_text, matrix.after_blank])
+    tops = np.maximum.accumulate(begins * positions, axis=1)
+    # Each of these has the shape (ways, rows).
+    stops = np.maximum(positions - _SKIPPED_BY_AVERAGES, 0)
+    starts = tops.take(stops - 1 + _AVERAGED_BLOCKS * height, mode="clip")
+    bottoms = tops[0].searchsorted(tops[0].take(positions + 1, mode="clip"), side="right")
+    starts, stops = np.concatenate([starts, [positions + 1]]), np.concatenate([stops, [bottoms]])
+    sums, counts = prefix_sums(matrix.values), prefix_sums(matrix.cells >= 0)
+    start, stop = (edges.take(proposers.rows, axis=1) * sums.shape[1] + proposers.columns for edges in (starts, stops))
+    count = counts.take(stop) - counts.take(start)
+    errors = np.abs(sums.take(stop) - sums.take(start) - count * proposers.values)
+    way, proposer = ((errors <= count * proposers.roundings) & (count >= 2) & (proposers.bits > _LONG_BITS)).nonzero()
+    if not len(way):
+        return NO_CANDIDATES
     distinct, bits = _tally(proposers.rows[proposer] * len(starts) + way, proposers.bits[proposer])
     best = distinct[best_of_each(proposers.rows[proposer[distinct]], bits, 1)]
     way, rows = way[best], proposers.rows[proposer[best]]
-    kinds, costs = np.full(len(rows), SumKind.AVERAGE), np.full(len(rows), _AVERAGE_COST)
-    return Candidates(rows, kinds, costs, starts[way, rows], stops[way, rows], positions)
+    return _plain(rows, SumKind.AVERAGE, _AVERAGE_COST, starts[way, rows], stops[way, rows], positions)
+
+
+def _plain(
+    rows: Indices, kinds: Indices | int, costs: Numbers | float, starts: Indices, stops: Indices, parts: Indices
+) -> Candidates:
+    zeros = np.zeros(len(rows), np.intp)
+    return Candidates(rows, zeros + kinds, np.full(len(rows), costs), zeros > 0, starts, stops, parts)
