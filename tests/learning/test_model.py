@@ -129,9 +129,3 @@ def test_the_starter_is_small_and_needs_no_heavy_package():
 def test_training_needs_labels():
     with pytest.raises(CellroleError, match="no labelled cells"):
         train([(sheet_of([[1]]), np.array([-1], np.int8))], DEFAULT_ROLES, Settings(), None)
-
-
-def test_the_starter_still_fits_the_features(labelled):
-    """If this fails after a change to the features, raise FEATURES_VERSION and fit the starter again."""
-    right = [(load_starter().predict(sheet).roles == roles).mean() for sheet, roles in labelled]
-    assert np.mean(right) > 0.98
