@@ -13,6 +13,7 @@ from cellrole_converters.grammar.shapes import in_ascii
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _EPOCH = datetime(1899, 12, 30)
+_DAY = timedelta(days=1)
 _MONTH_NAMES = """
     january jan janvier janv januar enero ene gennaio janeiro
     february feb février févr februar febrero febbraio fevereiro
@@ -56,10 +57,10 @@ class Dates(NamedTuple):
     is_dotted: bool
 
     @property
-    def is_open(self) -> bool:
-        """Whether the texts leave the century or the order in doubt. Nobody writes the month first with dots."""
+    def is_order_open(self) -> bool:
+        """Whether the texts leave the order in doubt. Nobody writes the month first with dots."""
         first, *others = self.days.values()
-        return self.has_short_years or (not self.is_dotted and any((other != first).any() for other in others))
+        return not self.is_dotted and any((other != first).any() for other in others)
 
 
 def is_temporal(text: str) -> bool:
@@ -87,6 +88,15 @@ def read_dates(texts: Sequence[str]) -> Dates | None:
     return Dates(readings, has_short_years, is_dotted) if readings else None
 
 
+def read_times(texts: Sequence[str]) -> list[float] | None:
+    """Times of day or durations such as 8:30, in days. None unless all are."""
+    matches = [_TIME.fullmatch(in_ascii(text).lower()) for text in texts]
+    with suppress(ValueError):
+        times = [_time_of(match) / _DAY for match in matches if match]
+        return times if len(times) == len(texts) else None
+    return None
+
+
 def _match_date(text: str) -> re.Match[str] | None:
     """Three numbers with only spaces between them are no date."""
     match = _DATE.fullmatch(text)
@@ -105,9 +115,18 @@ def _days(match: re.Match[str], order: str) -> float:
     if len(year) == 1 or match["zone"] or (len(year) == 4 and year < _FIRST_YEAR):
         raise ValueError
     century = 0 if len(year) == 4 else 2000 if int(year) <= _LAST_SHORT_YEAR else 1900
-    hour = int(match["hour"] or 0)
-    if match["half"]:
-        hour = hour % 12 + 12 * (match["half"] == "p")
     month_number = int(month) if month.isdigit() else _MONTHS[month]
-    moment = datetime(century + int(year), month_number, int(day), hour, int(match["minute"] or 0))
-    return (moment + timedelta(seconds=float((match["seconds"] or "0").replace(",", "."))) - _EPOCH) / timedelta(days=1)
+    clock = _time_of(match) if match["hour"] else timedelta()
+    if clock > _DAY:
+        raise ValueError
+    return (datetime(century + int(year), month_number, int(day)) + clock - _EPOCH) / _DAY
+
+
+def _time_of(match: re.Match[str]) -> timedelta:
+    hours, minutes = int(match["hour"]), int(match["minute"])
+    seconds = float((match["seconds"] or "0").replace(",", "."))
+    if max(minutes, seconds) >= 60:
+        raise ValueError
+    if match["half"]:
+        hours = hours % 12 + 12 * (match["half"] == "p")
+    return timedelta(hours=hours, minutes=minutes, seconds=seconds)

@@ -30,6 +30,7 @@ _POWER = re.compile(
     |[⁰¹²³⁴⁵⁶⁷⁸⁹]*[⁺⁻][⁰¹²³⁴⁵⁶⁷⁸⁹]*|ᵀᴹ)""",
     re.VERBOSE,
 )
+_ENDS_IN_ONE_CHARACTER = re.compile(r"(?<!\S)\w$")
 _MAY_HAVE_MARK = re.compile(rf"[{SUPERSCRIPTS}*＊†‡\\\[]")
 
 
@@ -61,14 +62,27 @@ def split_marks(label: str) -> Marked:
     def take(found: re.Match[str]) -> str:
         mark, before, after = found[0].strip(), label[: found.start()], label[found.end() :]
         is_within_word = after[:1].isalnum() and not (mark[0] in SUPERSCRIPTS and before[-1:].isalpha())
-        is_operand = mark == "*" and (len(before.strip()) == 1 or (found[0] != mark and after.strip() != ""))
-        if found.end() - len(mark) in kept or is_within_word or is_operand:
+        if found.end() - len(mark) in kept or is_within_word or _is_plain_sign(found[0], before, after):
             return found[0]
         marks.append(mark)
         return " " if after[:1].isalnum() else ""
 
     text = _MARKS.sub(take, label).strip()
     return Marked(text, tuple(marks)) if marks and any(map(str.isalnum, text)) else Marked(label, ())
+
+
+def _is_plain_sign(sign: str, before: str, after: str) -> bool:
+    """Whether an asterisk is a grade, a rating or a product (A*, 4*, a * b), or a backslash is part of a path."""
+    if sign.strip().startswith("\\"):
+        return not sign[0].isspace()
+    is_product = sign[0].isspace() and bool(after.strip())
+    return not sign.strip("* ") and (is_product or _ENDS_IN_ONE_CHARACTER.search(before) is not None)
+
+
+def without_leader(text: str) -> str:
+    """Drop the dots that lead the eye from a label to its values."""
+    bare = text.rstrip(". …")
+    return bare if bare and text.count(".", len(bare)) + 3 * text.count("…", len(bare)) > 3 else text
 
 
 def without_superscripts(text: str) -> str:

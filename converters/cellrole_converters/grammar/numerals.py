@@ -18,13 +18,14 @@ _SPACES, _MINUSES, _BOUNDS = " \xa0\u202f\u2009", "-−–", "<>≤≥~≈"
 _CURRENCY_CODES = """USD EUR GBP JPY CHF CAD AUD NZD CNY RMB INR SEK NOK DKK PLN CZK HUF RON RUB BRL MXN ZAR KRW SGD HKD
     SAR AED THB TRY ILS"""
 CURRENCY = (
-    rf"(?:(?:US|AU|CA|NZ|HK|MX|NT|[ACRS])?[$＄]|[¢£¥฿\u20a0-\u20c0￡￥￦円元원]|{'|'.join(_CURRENCY_CODES.split())}"
+    rf"(?:(?:US|AU|CA|NZ|HK|MX|NT|[ACRS])?[$＄]|[£¥฿\u20a0-\u20c0￡￥￦円元원]|{'|'.join(_CURRENCY_CODES.split())}"
     r"|kr\.?|zł|Kč|Ft|lei|Rs\.?|Rp|S?Fr\.|руб\.?)"
 )
-_MEASURES = """mg g kg t lb lbs oz mm cm m km in ft yd mi ha m² m³ km² cm² cm³ ft² ml mL cl l L hl gal ms s sec min h hr
-    hrs W kW MW GW Wh kWh MWh GWh V mV kV mA Hz kHz MHz GHz kB KB MB GB TB °C °F ° km/h mph m/s Pa hPa kPa bar psi kcal
-    kJ ppm ‰ pcs"""
-_MEASURE = "|".join(sorted(_MEASURES.split(), key=len, reverse=True))
+_MEASURES = """mg kg lb lbs oz mm cm km in ft yd mi ha m² m³ km² cm² cm³ ft² ml mL cl hl gal ms sec min hr hrs kW MW GW
+    Wh kWh MWh GWh mV kV mA Hz kHz MHz GHz kB KB MB GB TB °C °F ° km/h mph m/s Pa hPa kPa bar psi kcal kJ ppm ‰
+    pcs ¢"""
+# A single letter counts only after a space, since 1990s and 4g are no measures.
+_MEASURE = "|".join([*sorted(_MEASURES.split(), key=len, reverse=True), r"(?<=\s)[gtmlLshWV]"])
 # These are footnotes beside a number, though not in a label.
 FLAG = rf"(?:{MARK}|[(\[](?:[^\W\d]{{1,2}}|\d\d?)[)\]])"
 _NUMERAL = re.compile(

@@ -115,6 +115,7 @@ class Draft:
             column_widths=layout.widths_before(self.column_widths, right),
             hidden_rows=layout.lines_before(self.hidden_rows, bottom),
             hidden_columns=layout.lines_before(self.hidden_columns, right),
+            from_1904=self.from_1904,
             warnings=self.warnings,
             encoding=self.encoding,
         )

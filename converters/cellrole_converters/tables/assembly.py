@@ -54,7 +54,7 @@ def assemble(grid: Grid, borrowed: int, spelling: Spelling) -> Table | None:
     places = np.array(list(headings))
     is_label = places < max(label_count, 1)
     footing = _footing(grid, records, derived | suspects)
-    readings = read_columns(grid.page, cells[:, places], is_label, footing, spelling)
+    readings = read_columns(grid.page.sheet, cells[:, places], is_label, footing, spelling)
     own = _named(grid, headings, readings, derived_places)
     derived = _with_sums(grid, records, [own[at] for at in np.flatnonzero(~is_label)], derived, suspects, paths)
     columns = [

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from cellrole_converters.grammar.footnotes import without_leader
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.grid import Grid
 from cellrole_converters.tables.headers import one_line
-from cellrole_converters.tables.labels import without_leader
 from cellrole_converters.tables.lines import Line, Lines
 from cellrole_converters.tables.nesting import Paths
 from cellrole_converters.tables.table import GROUPS, NO_CELL, Column, text_column

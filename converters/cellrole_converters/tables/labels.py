@@ -19,12 +19,6 @@ _SAMPLE = 50
 _MOST_STAGGERED = 4  # places from the left
 
 
-def without_leader(text: str) -> str:
-    """Drop the dots that lead the eye from a label to its values."""
-    bare = text.rstrip(". …")
-    return bare if bare and text.count(".", len(bare)) + 3 * text.count("…", len(bare)) > 3 else text
-
-
 @lru_cache(maxsize=1 << 14)
 def mentions_total(text: str) -> bool:
     return bool(topics_of(text)[0] & TOTAL)

@@ -1,123 +1,147 @@
-"""Numbers written as text. A column is read as a whole, and each pattern of digits is studied once."""
+"""A column's numbers that are written as text. They are read together, and only if that leaves no doubt."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-POINT, COMMA = "point", "comma"
-_NINES = bytes.maketrans(b"012345678", b"9" * 9)
-# Full-width, Arabic and Persian digits and signs
-_TO_ASCII = str.maketrans("０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹．，％－＋٫٬٪", 3 * "0123456789" + ".,%-+.,%")
-_SPACES, _CURRENCIES, _MINUSES = " \xa0\u202f\u2009", "$€£¥₹", "-−–"
-_AROUND = re.compile(
-    rf"""(?P<before>[-−–+(]?[{_SPACES}]*(?:[{_CURRENCIES}][{_SPACES}]*)?(?:[-−–+(][{_SPACES}]*)?)
-    (?P<body>[.,]?9(?:[9.,'’{_SPACES}]*9)?)(?P<exponent>[eE][-+]9{{1,3}}|(?<=[.,]9)[eE]9{{1,2}})?
-    (?P<after>\)?[{_SPACES}]*[%{_CURRENCIES}]?\)?)""",
-    re.VERBOSE,
-)
-_BODIES = {
-    POINT: re.compile(rf"(?:9*|9{{1,3}}([,'’{_SPACES}])999(?:\1 999)*|99?(?:,99)+,999)(?:\.9+)?", re.VERBOSE),
-    COMMA: re.compile(rf"(?:9*|9{{1,3}}([.'’{_SPACES}])999(?:\1 999)*)(?:,9+)?", re.VERBOSE),
-}
-_COMMON = dict.fromkeys(f"{_SPACES}{_CURRENCIES}%)'’") | dict.fromkeys(f"{_MINUSES}(", "-")
-_TO_PYTHON = {
-    POINT: str.maketrans(_COMMON | {",": None}),
-    COMMA: str.maketrans(_COMMON | {".": None, ",": "."}),
-}
+from cellrole_converters.grammar.footnotes import MARK
+from cellrole_converters.grammar.numerals import COMMA, PERCENT, POINT, Numeral, magnitudes, numeral_of
+from cellrole_converters.grammar.shapes import in_ascii
+from cellrole_converters.sheet import Indices
+from cellrole_converters.tables.entries import Entries, Entry, Mask
+
 _CODE = re.compile(r"\n(?:[-+(]?0\d|\+\d{8})")  # a leading zero, or a telephone number
 _NO_SECTION = re.compile(r"[^\d.\n]|\.0\d|\.\d{3}")
 _BELOW_ONE = {POINT: re.compile(r"(?<![\d.,])0\."), COMMA: re.compile(r"(?<![\d.,])0,")}
-_EXACT_DIGITS = 15
+_FOOTNOTES = re.compile(rf"(?:,?\s*{MARK})+\s*")
+_FLAG_LETTERS = re.compile(rf"(?:,?\s*(?:{MARK}|[(\[]\w+[)\]]|[preEPR]))+\s*")
+_POWER_OF_TEN = re.compile(r"^10[⁰¹²³⁴⁵⁶⁷⁸⁹]+$", re.MULTILINE)
+_FOOTNOTE_NUMBER = len("(1)")
+_FEWEST_ALTERNATING = 4
+_LEAST_FLAGGED = 1000  # a smaller whole number with a letter on it is more often pence or a house number
+_LIKE_SIZE = 10  # times larger or smaller than the others, at most
+_CURRENCIES_WITH_POINT = {"$", "£", "US$", "USD", "GBP", "¥", "￥", "円", "₹"}
 
 
-class _Pattern(NamedTuple):
-    decimals: frozenset[str]  # the decimal signs under which it is a number
-    separated: bool
-    unit: str
-    bracketed: bool
-    minus: bool
+@dataclass(frozen=True, eq=False)
+class WrittenNumbers:
+    records: Indices
+    texts: NDArray[np.object_]
+    numerals: list[Numeral]  # one for each shape
+    shapes: Indices  # each text's position in `numerals`
 
+    @classmethod
+    def of(cls, entries: Entries) -> Self:
+        records = entries.at(Entry.WRITTEN_NUMBER)
+        texts = entries.texts[records]
+        _, firsts, shapes = np.unique(entries.shapes[records], return_index=True, return_inverse=True)
+        return cls(records, texts, [numeral for text in texts[firsts] if (numeral := numeral_of(text))], shapes)
 
-class Numerals(NamedTuple):
-    """Texts that are all numbers."""
+    @cached_property
+    def _lines(self) -> str:
+        return in_ascii("\n".join(self.texts.tolist()))
 
-    lines: str
-    decimals: frozenset[str]  # the decimal signs that fit them all; both where the texts leave it open
-    separated: bool  # whether the sign matters
-    unit: str
+    @cached_property
+    def decimals(self) -> frozenset[str]:
+        """The decimal signs that fit all the texts. There are two where the texts leave it open."""
+        signs = frozenset((POINT, COMMA)).intersection(*(numeral.decimal_places for numeral in self.numerals))
+        if len(signs) > 1 and self.is_separated:
+            return frozenset(sign for sign in signs if _BELOW_ONE[sign].search(self._lines)) or signs
+        return signs
+
+    @cached_property
+    def is_separated(self) -> bool:
+        return any(numeral.is_separated for numeral in self.numerals)
+
+    @property
+    def proven(self) -> str:
+        """The decimal sign, if only one fits."""
+        return min(self.decimals) if len(self.decimals) == 1 else ""
+
+    @property
+    def shows_grouping(self) -> bool:
+        """Whether a text such as 1,234.5 or 1.234.567 shows the sign for thousands, which no version number does."""
+        return bool(self.proven) and ("," if self.proven == POINT else ".") in self._lines
+
+    @property
+    def only_separator(self) -> str:
+        """Where the texts leave the decimal sign open, they all hold one and the same sign."""
+        return COMMA if "," in self._lines else POINT
+
+    @property
+    def has_hundreds(self) -> bool:
+        """Whether there are whole numbers such as 567, which go with 1,234 as a thousand and more."""
+        return any(not each.is_separated and each.digits.stop - each.digits.start == 3 for each in self.numerals)
+
+    @property
+    def is_in_dollars_or_the_like(self) -> bool:
+        return any(numeral.unit in _CURRENCIES_WITH_POINT for numeral in self.numerals)
+
+    @property
+    def units(self) -> NDArray[np.object_]:
+        return np.array([numeral.unit for numeral in self.numerals], object)[self.shapes]
+
+    @cached_property
+    def flagged(self) -> Mask:
+        return self._each([bool(numeral.flag) for numeral in self.numerals])
 
     def values(self, decimal: str) -> NDArray[np.float64]:
-        numbers = self.lines.translate(_TO_PYTHON[decimal]).split("\n")
-        if self.unit == "%":  # shifting the exponent, unlike dividing, adds no rounding error
-            numbers = [f"{number}e-2" for number in numbers]
-        return np.array(numbers, np.float64)
+        """Percentages come as fractions of 1, as spreadsheets store them."""
+        digits = np.array([numeral.digits for numeral in self.numerals], object)[self.shapes]
+        is_percentage = self._each([numeral.unit == PERCENT for numeral in self.numerals])
+        values = np.empty(len(self.texts))
+        for chosen, exponent in ((~is_percentage, ""), (is_percentage, "e-2")):
+            if chosen.any():
+                values[chosen] = magnitudes(self.texts[chosen].tolist(), digits[chosen].tolist(), decimal, exponent)
+        return np.where(self._each([numeral.is_negative for numeral in self.numerals]), -values, values)
 
+    def are_codes(self) -> bool:
+        """Leading zeros make codes. Sections and versions go from 1.9 to 1.10, which is not 1.1."""
+        if _CODE.search("\n" + self._lines):
+            return True
+        if ".10" not in self._lines or _NO_SECTION.search(self._lines):
+            return False
+        texts = set(self._lines.split("\n"))
+        return any(text.endswith(".10") and not texts.isdisjoint((text[:-1], f"{text[:-2]}9")) for text in texts)
 
-def is_numeral(text: str) -> bool:
-    return _study(_in_ascii(text).encode(errors="replace").translate(_NINES)) is not None
+    def brackets_are_doubtful(self) -> bool:
+        """Accountants bracket losses. Statisticians bracket footnote numbers, and an error below each estimate."""
+        if not any(numeral.is_bracketed for numeral in self.numerals):
+            return False
+        if any(numeral.has_minus for numeral in self.numerals):
+            return True
+        if any(numeral.unit not in ("", PERCENT) for numeral in self.numerals):
+            return False
+        bracketed = self._each([numeral.is_bracketed for numeral in self.numerals])
+        alternate = len(bracketed) >= _FEWEST_ALTERNATING and bracketed[1::2].all() and not bracketed[::2].any()
+        are_footnotes = all(len(text) == _FOOTNOTE_NUMBER and "(" in text for text in self.texts[bracketed])
+        return bool(bracketed.all() or alternate or are_footnotes)
 
+    def flags_are_doubtful(self, stored: NDArray[np.float64], is_label: bool) -> bool:
+        """Whether what stands beside a number may change it: 75p among pounds, 5 k, or the power 10³.
 
-def read_numerals(texts: Sequence[str]) -> Numerals | None:
-    """None unless every text is a number, under one decimal sign and in one unit."""
-    if not is_numeral(texts[0]):
-        return None
-    lines = _in_ascii("\n".join(texts))
-    shapes = lines.encode(errors="replace").translate(_NINES).split(b"\n")
-    patterns = [pattern for shape in set(shapes) if (pattern := _study(shape))]
-    if len(shapes) != len(texts) or len(patterns) < len(set(shapes)) or _CODE.search("\n" + lines):
-        return None
-    if _are_sections(lines):
-        return None
-    decimals = frozenset.intersection(*(pattern.decimals for pattern in patterns))
-    if len(decimals) > 1:
-        decimals = frozenset(sign for sign in decimals if _BELOW_ONE[sign].search(lines)) or decimals
-    units = {pattern.unit for pattern in patterns}
-    if not decimals or len(units if "%" in units else units - {""}) > 1:
-        return None
-    if any(pattern.bracketed for pattern in patterns) and not _brackets_mean_minus(texts, patterns):
-        return None
-    return Numerals(lines, decimals, any(pattern.separated for pattern in patterns), max(units))
+        A footnote's mark does not. A letter or a bracket does not if it flags a few among plain numbers of like size.
+        """
+        if not self.flagged.any():
+            return False
+        if len(set(_POWER_OF_TEN.findall(self._lines))) > 1:
+            return True
+        lettered = [bool(each.flag) and not _FOOTNOTES.fullmatch(each.flag) for each in self.numerals]
+        if not any(lettered):
+            return False
+        sizes = np.abs(self.values(max(self.decimals)))
+        plain = np.append(sizes[~self._each(lettered)], np.abs(stored))
+        if is_label or not len(plain) or not all(_FLAG_LETTERS.fullmatch(n.flag) for n in self.numerals if n.flag):
+            return True
+        is_whole = self._each([not numeral.is_separated for numeral in self.numerals])
+        touches = self._each([numeral.flag in ("p", "r", "e") for numeral in self.numerals])
+        may_be_pence = self._each([numeral.flag.endswith("p") and not numeral.unit for numeral in self.numerals])
+        unlike = (sizes > _LIKE_SIZE * plain.max()) | (is_whole & (plain % 1 > 0).any()) | ("£" in self._lines)
+        return bool((touches & is_whole & (sizes < _LEAST_FLAGGED)).any() or (may_be_pence & unlike).any())
 
-
-def _in_ascii(text: str) -> str:
-    return text if text.isascii() else text.translate(_TO_ASCII)
-
-
-@lru_cache(maxsize=4096)
-def _study(shape: bytes) -> _Pattern | None:
-    match = _AROUND.fullmatch(shape.decode()) if len(shape) < 64 else None
-    if not match:
-        return None
-    before, body, after = match["before"], match["body"], match["after"]
-    signs = sum(map(before.count, f"{_MINUSES}+("))
-    units = [each for each in before + after if each in f"%{_CURRENCIES}"]
-    decimals = frozenset(sign for sign, pattern in _BODIES.items() if pattern.fullmatch(body))
-    separated = "." in body or "," in body
-    is_long_code = not separated and body.count("9") > _EXACT_DIGITS
-    is_odd = signs > 1 or len(units) > 1 or before.count("(") != after.count(")") or (match["exponent"] and units)
-    if not decimals or is_long_code or is_odd:
-        return None
-    return _Pattern(decimals, separated, "".join(units), "(" in before, any(sign in before for sign in _MINUSES))
-
-
-def _are_sections(lines: str) -> bool:
-    """Sections and versions go from 1.9 to 1.10, which is not 1.1. Amounts have as many decimals throughout."""
-    if ".10" not in lines or _NO_SECTION.search(lines):
-        return False
-    texts = set(lines.split("\n"))
-    return any(text.endswith(".10") and not texts.isdisjoint((text[:-1], f"{text[:-2]}9")) for text in texts)
-
-
-def _brackets_mean_minus(texts: Sequence[str], patterns: list[_Pattern]) -> bool:
-    """Accountants bracket losses. Statisticians bracket footnote numbers, and an error below each estimate."""
-    bracketed = np.array(["(" in text for text in texts])
-    has_currency = any(pattern.unit not in ("", "%") for pattern in patterns)
-    alternates = len(texts) > 3 and bracketed[1::2].all() and not bracketed[::2].any()
-    footnotes = all(len(text) == 3 for text in texts if "(" in text)
-    if any(pattern.minus for pattern in patterns):
-        return False
-    return has_currency or not (bracketed.all() or alternates or footnotes)
+    def _each(self, by_shape: list[bool]) -> Mask:
+        return np.array(by_shape, bool)[self.shapes]

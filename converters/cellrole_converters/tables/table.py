@@ -69,6 +69,7 @@ class Column:
     header: tuple[str, ...] = ()  # every header text above it
     derived: bool = False
     remark: str = ""
+    unit: str = ""  # that all its values share
     spelling: str = ""  # the decimal sign or order of dates that its text proves
     readings: dict[str, "Column"] = field(default_factory=dict)  # if left as text: what each spelling would make of it
 

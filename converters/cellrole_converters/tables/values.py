@@ -1,221 +1,241 @@
 """A type for each column: from stored values, and from text only where the whole column leaves no doubt."""
 
-import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from cellrole_converters.grammar.dates import DAY_FIRST, Dates, read_dates
-from cellrole_converters.sheet import Indices, Kind
-from cellrole_converters.tables.figures import is_mark
-from cellrole_converters.tables.grid import Mask, Page
-from cellrole_converters.tables.labels import without_leader
-from cellrole_converters.tables.numerals import POINT, Numerals, is_numeral, read_numerals
-from cellrole_converters.tables.table import LEFT_AS_TEXT, NO_CELL, Column, Spelling, Type
+from cellrole_converters.grammar.footnotes import split_marks, without_leader
+from cellrole_converters.grammar.missing import is_error
+from cellrole_converters.grammar.numerals import COMMA, PERCENT, POINT
+from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.tables.decimal_sign import Settled, settle_decimal
+from cellrole_converters.tables.entries import STORED, Entries, Entry, Mask, sort_entries, unsaved_formulas
+from cellrole_converters.tables.moments import read_durations, read_moments
+from cellrole_converters.tables.numerals import WrittenNumbers
+from cellrole_converters.tables.table import LEFT_AS_TEXT, Column, Spelling, Type
+from cellrole_converters.tables.units import read_formats
 
-_BOUND = re.compile(r"[<>≤≥]=?\s*[\d.,]+%?")
-_LETTERS = re.compile(r"[A-Za-z]{1,2}")
-_FOOTNOTE = r"\*+|[†‡]|[¹²³⁴⁵⁶⁷⁸⁹]|\(\w{1,2}\)|\[\w{1,2}\]|\\\d+"
-_FLAGGED = re.compile(rf"(?:(?:{_FOOTNOTE}|[pre]\s)\s*)?(?P<number>.*?\d%?)\s*(?:{_FOOTNOTE}|[pre]|\s[PRE])?")
-_SHOWN_AS_CODE = re.compile(r"0\d+|\(?\d+\)?[- ]\d+-\d+|\d+-\d+")
-_BOOLEANS = {"true": 1.0, "false": 0.0}
-_TYPE_OF_KIND = {Kind.NUMBER: Type.NUMBER, Kind.DATE: Type.DATETIME, Kind.BOOLEAN: Type.BOOLEAN, Kind.TIME: Type.TIME}
-_IS_STORED = np.array([kind in _TYPE_OF_KIND for kind in sorted(Kind)])
-_LONG_COLUMN = 20  # values
+_NUMBERS = {Entry.NUMBER, Entry.WRITTEN_NUMBER}
+_DATES = {Entry.DATE, Entry.WRITTEN_DATE}
+_NO_VALUES = {Entry.MARK, Entry.ERROR}
+_TICKS = "×•*＊"
 _LARGEST_EXACT = 2.0**53
+
 _OPEN_DECIMAL = f"{LEFT_AS_TEXT}: the decimal sign may be a point or a comma; settle it with --decimal"
 _OPEN_ORDER = f"{LEFT_AS_TEXT}: the order of day and month, or the century, is open; settle it with --dates"
+_MIXED = f"{LEFT_AS_TEXT}: not all of its values are numbers, or dates, of one kind"
+_BOTH_DECIMALS = f"{LEFT_AS_TEXT}: it has both decimal points and decimal commas"
+_OPEN_BRACKETS = f"{LEFT_AS_TEXT}: a number in brackets may be negative, or a footnote or an error margin"
+_OPEN_FLAGS = f"{LEFT_AS_TEXT}: what stands beside a number may be a flag, or may change its size"
+_OPEN_UNITS = f"{LEFT_AS_TEXT}: its numbers are not all written in the same unit"
+_ASSUMED_THOUSANDS = "numbers were read as having a sign for thousands and no decimals; if not, give --decimal"
+_SWAPPED = "the program that saved it may have swapped day and month in the dates up to the 12th"
+_UNSAVED = "the file holds no results for its formulas; open it in a spreadsheet program and save it"
 
 
 class Reading(NamedTuple):
-    column: Column  # still without a name
-    marked: list[int]  # the positions whose text says more than their value
+    """A typed column, with what its values cannot say."""
+
+    column: Column  # still without a name; it has a `unit` if all its values share one
+    marked: Sequence[int] = ()  # the records whose cell's text says more than their value, ascending
+    units: Sequence[str] = ()  # for each record, but only if they vary; "" where there is none
+    warnings: tuple[str, ...] = ()  # each reads well after the column's name and a colon
 
 
-@dataclass
-class _Parts:
-    """A column's positions, sorted by how their values are to be had."""
+def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spelling: Spelling) -> list[Reading]:
+    """Type the columns of one table.
 
-    cells: Indices
-    stored: Indices
-    kind: Kind | None
-    written: dict[int, str] = field(default_factory=dict)
-    marked: list[int] = field(default_factory=list)
-    numerals: Numerals | None = None
-
-
-def read_columns(page: Page, cells: Indices, is_label: Mask, totals: Mask, spelling: Spelling) -> list[Reading]:
-    """`cells` has a row for each record, `totals` tells the derived ones, and `is_label` the columns of labels."""
-    columns = [_sort(page, column, bool(label), totals) for column, label in zip(cells.T, is_label, strict=True)]
-    proven = {parts.numerals.decimals for parts in columns if parts.numerals and len(parts.numerals.decimals) == 1}
-    decimal = spelling.decimal or (min(proven.pop()) if len(proven) == 1 else None)
-    return [_read(page, parts, decimal, spelling.dates) for parts in columns]
-
-
-def _sort(page: Page, cells: Indices, is_label: bool, totals: Mask) -> _Parts:
-    present = np.flatnonzero(cells != NO_CELL)
-    kinds = page.sheet.kinds[cells[present]]
-    is_stored = _IS_STORED[kinds]
-    stored_kinds = set(kinds[is_stored].tolist())
-    parts = _Parts(cells, present[is_stored], Kind(stored_kinds.pop()) if len(stored_kinds) == 1 else None)
-    rest = present[~is_stored]
-    parts.written = dict(zip(rest.tolist(), page.texts[cells[rest]].tolist(), strict=True))
-    if not parts.written:
-        return parts
-    figures = page.figures[cells[rest]] & (kinds[~is_stored] != Kind.ERROR)
-    value_count = len(parts.stored) + int(figures.sum())
-    words = []
-    for position in rest[~figures].tolist():
-        text = parts.written[position]
-        if is_mark(text) or (totals[position] and value_count > 1 and text[:1].isalpha()):
-            parts.marked.append(position)
-            del parts.written[position]
-        elif not any(map(str.isdigit, text)):
-            if not value_count and text.lower() not in _BOOLEANS:
-                return parts
-            words.append(position)
-    if not is_label and _are_strays([parts.written[position] for position in words], len(parts.stored), value_count):
-        for position in words:
-            parts.marked.append(position)
-            del parts.written[position]
-    if parts.written and parts.kind in (None, Kind.NUMBER):
-        parts.numerals = None if parts.kind and _has_brackets(parts) else read_numerals(list(parts.written.values()))
-        if not parts.numerals and not is_label and 5 * value_count > len(parts.written):
-            _set_flags_aside(parts)
-    return parts
+    `cells` is a records x columns matrix of the sheet's cells, with NO_CELL for a blank. It may lie on the sheet in any
+    direction. `is_label` tells the columns of labels, and `totals` the derived records.
+    """
+    labels = is_label.tolist()
+    columns = [sort_entries(sheet, column, label, totals) for column, label in zip(cells.T, labels, strict=True)]
+    numbers = {
+        entries: WrittenNumbers.of(entries)
+        for entries in columns
+        if Entry.WRITTEN_NUMBER in entries.found and entries.found <= _NUMBERS | _NO_VALUES
+    }
+    witnesses = [written for written in numbers.values() if written.proven and not written.are_codes()]
+    readings = []
+    for entries, label in zip(columns, labels, strict=True):
+        if entries in numbers:
+            reading = _read_written_numbers(entries, numbers[entries], label, witnesses, spelling)
+        else:
+            reading = _read_other(entries, label, spelling)
+        if unsaved_formulas(entries):
+            reading = reading._replace(warnings=(*reading.warnings, _UNSAVED))
+        readings.append(reading)
+    return readings
 
 
-def _are_strays(words: list[str], stored_count: int, value_count: int) -> bool:
-    """A rare word among stored values is a mark, such as "closed". So is a set phrase in a long column of figures."""
-    is_rare = 9 * len(words) <= stored_count
-    return is_rare or (len(words) <= value_count and len(set(words)) <= min(3, value_count // _LONG_COLUMN))
-
-
-def _has_brackets(parts: _Parts) -> bool:
-    return any(text.startswith("(") for text in parts.written.values())
-
-
-def _set_flags_aside(parts: _Parts) -> None:
-    """Among plain numbers, "12.5 p" is 12.5 with a mark, and "<5" only a mark. So is "(1)" among stored ones."""
-    numbers, marked, letters = {}, [], set()
-    for position, text in parts.written.items():
-        is_footnote = parts.kind is not None and text.startswith("(")
-        if is_numeral(text) and not is_footnote:
-            numbers[position] = text
-            continue
-        marked.append(position)
-        if len(text) < 40 and (flagged := _FLAGGED.fullmatch(text)) and is_numeral(flagged["number"]):
-            numbers[position] = flagged["number"]
-        elif _LETTERS.fullmatch(text):
-            letters.add(text)
-        elif not (_BOUND.fullmatch(text) or is_mark(text) or is_numeral(text) or re.fullmatch(_FOOTNOTE, text)):
-            return
-    # A letter may stand for a suppressed value. Several, among a few numbers, are sizes or grades.
-    if len(letters) > 1 and len(parts.stored) + len(numbers) < _LONG_COLUMN:
-        return
-    numerals = read_numerals(list(numbers.values())) if numbers else None
-    has_plain = len(parts.stored) or len(marked) < len(parts.written)
-    if has_plain and (numerals or not numbers):
-        parts.written, parts.numerals = numbers, numerals
-        parts.marked += marked
-
-
-def _read(page: Page, parts: _Parts, decimal: str | None, date_order: str | None) -> Reading:
-    stored, texts = parts.cells[parts.stored], list(parts.written.values())
-    column: Column | None
-    if (len(stored) and parts.kind is None) or (parts.kind == Kind.NUMBER and _are_codes(page, stored)):
-        column = None
-    elif parts.numerals:
-        column = _from_numerals(page, parts, parts.numerals, decimal)
-    elif not texts:
-        is_wordy = parts.kind is None and any(map(_is_word_or_tick, page.texts[parts.cells[parts.marked]]))
-        column = None if is_wordy else _typed(page, parts, parts.kind or Kind.NUMBER, [])
-    elif parts.kind in (None, Kind.BOOLEAN) and all(text.lower() in _BOOLEANS for text in texts):
-        column = _typed(page, parts, Kind.BOOLEAN, [_BOOLEANS[text.lower()] for text in texts])
-    elif parts.kind in (None, Kind.DATE) and (dates := read_dates(texts)):
-        column = _from_dates(page, parts, dates, date_order)
-    else:
-        column = None
-    if column is None or (column.type == Type.NUMBER and np.isinf(column.values).any()):
-        return Reading(_as_text(page, parts.cells), [])
-    return Reading(column, parts.marked)
-
-
-def _from_numerals(page: Page, parts: _Parts, numerals: Numerals, decimal: str | None) -> Column:
-    def reading(sign: str) -> Column:
-        remark = {"": "", "%": "percentages, as fractions of 1"}.get(numerals.unit, f"in {numerals.unit}")
-        return _typed(page, parts, Kind.NUMBER, numerals.values(sign), remark)
-
-    if len(numerals.decimals) == 1:
-        (proven,) = numerals.decimals
-        return replace(reading(proven), spelling=proven)
-    if not numerals.separated:
-        return reading(POINT)
-    if decimal := decimal or _decimal_by_size(numerals, page.sheet.numbers[parts.cells[parts.stored]]):
-        return reading(decimal)
-    readings = {sign: reading(sign) for sign in numerals.decimals}
-    return replace(_as_text(page, parts.cells), remark=_OPEN_DECIMAL, readings=readings)
-
-
-def _from_dates(page: Page, parts: _Parts, dates: Dates, order: str | None) -> Column:
-    readings = {each: _typed(page, parts, Kind.DATE, days) for each, days in dates.days.items()}
-    if dates.is_open and not order:
-        readings = {} if dates.has_short_years else readings
-        return replace(_as_text(page, parts.cells), remark=_OPEN_ORDER, readings=readings)
-    if len(readings) == 1:
-        ((proven, column),) = readings.items()
-        return replace(column, spelling=proven)
-    return readings[order or DAY_FIRST]
-
-
-def _typed(page: Page, parts: _Parts, kind: Kind, written: ArrayLike, remark: str = "") -> Column:
-    """The stored values together with those read from text."""
-    values = np.full(len(parts.cells), np.nan)
-    values[parts.stored] = page.sheet.numbers[parts.cells[parts.stored]]
-    values[list(parts.written)] = written
-    return Column("", _narrowest(kind, values), values, parts.cells, remark=remark)
-
-
-def _decimal_by_size(numerals: Numerals, stored: NDArray[np.float64]) -> str | None:
-    """The two readings of 1,234 lie a thousandfold apart, so stored numbers in the column may rule one out."""
-    sizes = np.abs(stored[stored != 0])
-    if not len(sizes):
-        return None
-    readings = {sign: np.abs(numerals.values(sign)).max() for sign in numerals.decimals}
-    fitting = [sign for sign, size in readings.items() if sizes.min() / 30 < size < sizes.max() * 30]
-    return fitting[0] if len(fitting) == 1 else None
+def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> Reading:
+    """A column that has no written numbers, or has them among other things."""
+    found = entries.found - _NO_VALUES
+    reading = None
+    if not found:
+        is_wordy = any(map(_is_word_or_tick, entries.texts[entries.at(Entry.MARK)].tolist()))
+        reading = None if is_wordy else _typed(entries, Type.NUMBER, _stored_values(entries))
+    elif found == {Entry.NUMBER}:
+        return _numbers(entries, None, POINT) or _as_text(entries, is_label)
+    elif found <= {Entry.BOOLEAN, Entry.WRITTEN_BOOLEAN}:
+        values, written = _stored_values(entries), entries.at(Entry.WRITTEN_BOOLEAN)
+        values[written] = [text.lower() == "true" for text in entries.texts[written].tolist()]
+        reading = _typed(entries, Type.BOOLEAN, values)
+    elif Entry.TIME in found and found <= {Entry.TIME, Entry.WRITTEN_DATE, Entry.NUMBER}:
+        days = read_durations(entries)
+        reading = None if days is None else _typed(entries, Type.TIME, days)
+    elif found <= _DATES | _NUMBERS:
+        reading = _read_dates(entries, is_label, spelling.dates)
+    return reading or _as_text(entries, is_label, _MIXED if not is_label and _is_mostly_values(entries) else "")
 
 
 def _is_word_or_tick(mark: str) -> bool:
-    """In a column without a single value, "NC" is a state and "x" says yes."""
-    return mark.isalpha() or mark in "×•*"
+    """In a column without a single value, "NC" is a state, "x" says yes, and "***" is a rating."""
+    return mark.isalpha() or not mark.strip(_TICKS)
 
 
-def _narrowest(kind: Kind, values: NDArray[np.float64]) -> Type:
+def _is_mostly_values(entries: Entries) -> bool:
+    """Whether someone would expect the column to be typed. Periods such as 2019-20 are rightly text."""
+    values = entries.at(*STORED, Entry.WRITTEN_NUMBER)
+    return len(values) > len(entries.at(Entry.WORD, Entry.OTHER, Entry.WRITTEN_DATE, Entry.WRITTEN_BOOLEAN))
+
+
+def _read_written_numbers(
+    entries: Entries, written: WrittenNumbers, is_label: bool, witnesses: list[WrittenNumbers], spelling: Spelling
+) -> Reading:
+    stored = entries.numbers(entries.at(Entry.NUMBER))
+    if written.are_codes() or (is_label and any(numeral.is_measure for numeral in written.numerals)):
+        return _as_text(entries, is_label)
+    if doubt := _doubt_about(entries, written, stored, is_label):
+        return _as_text(entries, is_label, "" if is_label else doubt)
+    settled: Settled | None
+    if written.proven or not written.is_separated:
+        settled = Settled(written.proven or POINT)
+    else:
+        settled = Settled(spelling.decimal) if spelling.decimal else settle_decimal(written, stored, witnesses)
+    if settled is None:
+        readings = {sign: each.column for sign in (POINT, COMMA) if (each := _numbers(entries, written, sign))}
+        return _left_open(entries, is_label, _OPEN_DECIMAL, readings)
+    reading = _numbers(entries, written, settled.decimal)
+    if reading is None:
+        return _as_text(entries, is_label)
+    warnings = reading.warnings + (_ASSUMED_THOUSANDS,) * settled.is_assumed
+    return reading._replace(column=replace(reading.column, spelling=written.proven), warnings=warnings)
+
+
+def _doubt_about(entries: Entries, written: WrittenNumbers, stored: NDArray[np.float64], is_label: bool) -> str:
+    """Why the written numbers cannot be read, if they cannot."""
+    if not written.decimals:
+        return _BOTH_DECIMALS
+    if written.brackets_are_doubtful():
+        return _OPEN_BRACKETS
+    if written.flags_are_doubtful(stored, is_label):
+        return _OPEN_FLAGS
+    units = {numeral.unit for numeral in written.numerals}
+    units.update(read_formats(entries.sheet, entries.cells[entries.at(Entry.NUMBER)]).units.tolist())
+    # Reports print the % only in the first row, and nobody means 500 g and 2 kg to be added up.
+    is_implied = "" in units and written.numerals[written.shapes[0]].unit == PERCENT and not len(stored)
+    return _OPEN_UNITS if is_implied or (len(units) > 1 and any(each.is_measure for each in written.numerals)) else ""
+
+
+def _numbers(entries: Entries, written: WrittenNumbers | None, decimal: str) -> Reading | None:
+    """The stored numbers together with the written ones. None if they are codes, or too large."""
+    stored = entries.at(Entry.NUMBER)
+    formats = read_formats(entries.sheet, entries.cells[stored])
+    values, units = _stored_values(entries), np.full(len(entries.cells), "", object)
+    units[stored] = formats.units
+    flagged = stored[formats.is_flagged]
+    if written:
+        values[written.records], units[written.records] = written.values(decimal), written.units
+        flagged = np.append(flagged, written.records[written.flagged])
+    if formats.is_code.any() or np.isinf(values).any():
+        return None
+    return _with_units(_typed(entries, Type.NUMBER, values, flagged), units)
+
+
+def _with_units(reading: Reading, units: NDArray[np.object_]) -> Reading:
+    distinct = set(units[~reading.column.missing].tolist())
+    if len(distinct) > 1:
+        named = sorted(distinct - {""})
+        warnings = (f"its values are in several units ({', '.join(named)})",) if len(named) > 1 else ()
+        return reading._replace(units=units.tolist(), warnings=reading.warnings + warnings)
+    if not any(distinct):
+        return reading
+    (unit,) = distinct
+    remark = "percentages, as fractions of 1" if unit == PERCENT else f"in {unit}"
+    return reading._replace(column=replace(reading.column, unit=unit, remark=remark))
+
+
+def _read_dates(entries: Entries, is_label: bool, given_order: str | None) -> Reading | None:
+    moments = read_moments(entries, given_order)
+    if moments is None:
+        return None
+    readings = {order: _typed(entries, Type.DATETIME, days, moments.unset) for order, days in moments.days.items()}
+    if moments.is_century_open or not moments.order:
+        columns = {order: reading.column for order, reading in readings.items() if not moments.is_century_open}
+        return _left_open(entries, is_label, _OPEN_ORDER, columns)
+    reading = readings[moments.order]
+    proven = moments.order if len(readings) == 1 and Entry.WRITTEN_DATE in entries.found else ""
+    warnings = (_SWAPPED,) * moments.may_be_swapped
+    return reading._replace(column=replace(reading.column, spelling=proven), warnings=warnings)
+
+
+def _stored_values(entries: Entries) -> NDArray[np.float64]:
+    values, stored = np.full(len(entries.cells), np.nan), entries.at(*STORED)
+    values[stored] = entries.numbers(stored)
+    return values
+
+
+def _typed(entries: Entries, widest: Type, values: NDArray[np.float64], flagged: Indices | None = None) -> Reading:
+    marked = entries.at(Entry.MARK, Entry.ERROR).tolist() + ([] if flagged is None else flagged.tolist())
+    return Reading(Column("", _narrowest(widest, values), values, entries.cells), sorted(marked))
+
+
+def _narrowest(widest: Type, values: NDArray[np.float64]) -> Type:
     known = values[~np.isnan(values)]
     is_whole = len(known) and ((known == np.floor(known)) & (np.abs(known) < _LARGEST_EXACT)).all()
-    if kind in (Kind.NUMBER, Kind.DATE) and is_whole:
-        return Type.INTEGER if kind == Kind.NUMBER else Type.DATE
-    return _TYPE_OF_KIND[kind]
+    return {Type.NUMBER: Type.INTEGER, Type.DATETIME: Type.DATE}.get(widest, widest) if is_whole else widest
 
 
-def _are_codes(page: Page, cells: Indices) -> bool:
-    """Stored numbers that a format shows as postal codes or telephone numbers."""
-    formats = {page.sheet.styles[style].number_format for style in set(page.sheet.style_ids[cells].tolist())}
-    return any("00" in code for code in formats) and any(map(_SHOWN_AS_CODE.fullmatch, page.texts[cells].tolist()))
+def _left_open(entries: Entries, is_label: bool, remark: str, readings: dict[str, Column]) -> Reading:
+    """A column that an option would settle. So may another table of its stack, and then it needs its marks."""
+    reading = _as_text(entries, is_label, remark)
+    marked = sorted({*reading.marked, *entries.at(Entry.MARK).tolist()})
+    return reading._replace(column=replace(reading.column, remark=remark, readings=readings), marked=marked)
 
 
-def _as_text(page: Page, cells: Indices) -> Column:
-    """Stored numbers and dates among text are written in full, since their display may be rounded."""
-    texts = page.texts[cells]
-    kinds = np.where(cells == NO_CELL, Kind.TEXT, page.sheet.kinds[cells])
-    for position in np.flatnonzero(kinds == Kind.NUMBER).tolist():
-        if not _SHOWN_AS_CODE.fullmatch(texts[position]):
-            texts[position] = str(page.sheet.numbers[cells[position]]).removesuffix(".0")
-    if (is_date := kinds == Kind.DATE).any():
-        days = page.sheet.numbers[cells[is_date]]
-        texts[is_date] = Column("", _narrowest(Kind.DATE, days), days).texts()
-    values = np.array([without_leader(text) if text.endswith((".", "…")) else text or None for text in texts], object)
-    return Column("", Type.TEXT, values, cells)
+def _as_text(entries: Entries, is_label: bool, warning: str = "") -> Reading:
+    """Errors and footnote marks are no part of a text. Stored values come in full, as their display may be rounded."""
+    sheet, texts = entries.sheet, entries.texts.copy()
+    stored = entries.at(*STORED)
+    texts[stored] = sheet.texts[entries.cells[stored]]
+    units, marked = np.full(len(texts), "", object), set(entries.at(Entry.ERROR).tolist())
+    if len(numbers := entries.at(Entry.NUMBER)):
+        formats = read_formats(sheet, entries.cells[numbers])
+        amounts = numbers[~formats.is_code]
+        texts[amounts] = [str(number).removesuffix(".0") for number in entries.numbers(amounts).tolist()]
+        units[numbers] = formats.units
+        marked.update(numbers[formats.is_flagged].tolist())
+    if len(dates := entries.at(Entry.DATE)):
+        days = entries.numbers(dates)
+        texts[dates] = Column("", _narrowest(Type.DATETIME, days), days).texts()
+    cleaned = {text: _cleaned(text, is_label) for text in set(texts.tolist())}
+    values = np.array([cleaned[text][0] or None for text in texts.tolist()], object)
+    if any(has_mark for _, has_mark in cleaned.values()):
+        marked.update(record for record, text in enumerate(texts.tolist()) if cleaned[text][1])
+    column = Column("", Type.TEXT, values, entries.cells)
+    return Reading(column, sorted(marked), units.tolist() if units.any() else (), (warning,) if warning else ())
+
+
+def _cleaned(text: str, is_label: bool) -> tuple[str, bool]:
+    """A text's value, and whether it had a mark. Outside labels, a plain asterisk may be anything."""
+    if is_error(text):
+        return "", True
+    text = without_leader(text)
+    if text.isascii() and not is_label:
+        return text, False
+    bare, marks = split_marks(text)
+    return bare, bool(marks)

@@ -1,32 +1,66 @@
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cellrole_converters.sheet import Kind, Style
-from cellrole_converters.tables.extraction import extract_tables
-from cellrole_converters.tables.table import Spelling
-from tests.converters.tables.drawing import columns_of, draw, structure_of, tables_of
+from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.values import BOOLEANS, error_value
+from cellrole_converters.sheet import Flag, Style
+from cellrole_converters.tables.table import NO_CELL, Spelling
+from cellrole_converters.tables.values import read_columns
 
 
-def read(texts, stored=False, **spelling):
-    picture = "H Name|Value\n" + "\n".join(f"Item {number}|{text}" for number, text in enumerate(texts))
-    (table,) = tables_of(picture, stored=stored, spelling=Spelling(**spelling))
-    return table.columns[1]
+def sheet_and_cells(columns, from_1904=False):
+    """A cell is a text, a stored value, a stored value with its format code or Style, or None."""
+    styles = [Style()]
+    draft = Draft(styles=styles, from_1904=from_1904)
+    for column, values in enumerate(columns):
+        for row, value in enumerate(values):
+            value, style = value if type(value) is tuple else (value, "")
+            styles.append(Style(number_format=style) if isinstance(style, str) else style)
+            if value is not None:
+                draft.add(row, column, float(value) if isinstance(value, int) else value, len(styles) - 1)
+    sheet = draft.finish()
+    cells = np.full((len(columns[0]), len(columns)), NO_CELL)
+    cells[sheet.rows, sheet.columns] = np.arange(len(sheet))
+    return sheet, cells
+
+
+def first_of(sheet, cells, is_label=False, totals=(), **spelling):
+    is_total = np.isin(np.arange(len(cells)), totals)
+    return read_columns(sheet, cells, np.full(cells.shape[1], is_label), is_total, Spelling(**spelling))[0]
+
+
+def read(*columns, from_1904=False, **options):
+    """The reading of the first column."""
+    return first_of(*sheet_and_cells(columns, from_1904), **options)
+
+
+def texts(*columns, **options):
+    return read(*columns, **options).column.texts()
+
+
+def day(text):
+    return (date.fromisoformat(text) - date(1899, 12, 30)).days, "yyyy-mm-dd"
 
 
 @pytest.mark.parametrize(
-    ("texts", "kind", "expected"),
+    ("written", "kind", "expected"),
     [
         (["1", "-20"], "integer", ["1", "-20"]),
         (["1,5", "1.234,25"], "number", ["1.5", "1234.25"]),
         (["1,234.5", "2,000"], "number", ["1234.5", "2000.0"]),
         (["1,234,567", "2,000"], "integer", ["1234567", "2000"]),
+        (["1,234", "567"], "integer", ["1234", "567"]),
+        (["$1,200", "$35"], "integer", ["1200", "35"]),
         (["0,125", "2,000"], "number", ["0.125", "2.0"]),
         (["1\u202f234", "−5"], "integer", ["1234", "-5"]),
         (["$1,200.50", "$(30.00)"], "number", ["1200.5", "-30.0"]),
+        (["12,50-", "3,00", "7,-"], "number", ["-12.5", "3.0", "7.0"]),
+        (["△12", "30"], "integer", ["-12", "30"]),
         (["１，２００．５", "－３"], "number", ["1200.5", "-3.0"]),
         (["١٢٫٥٪", "۷٪"], "number", ["0.125", "0.07"]),
         (["12.3%", "7%"], "number", ["0.123", "0.07"]),
@@ -37,93 +71,253 @@ def read(texts, stored=False, **spelling):
         (["TRUE", "false"], "boolean", ["True", "False"]),
         (["13/02/2024", "01/03/2024"], "date", ["2024-02-13", "2024-03-01"]),
         (["02/13/2024", "01/03/2024"], "date", ["2024-02-13", "2024-01-03"]),
-        (["01.02.2024", "3 March 2024"], "text", ["01.02.2024", "3 March 2024"]),
         (["01.02.2024", "03.04.2024"], "date", ["2024-02-01", "2024-04-03"]),
-        (["Jan 5, 2024", "3 March 2024"], "date", ["2024-01-05", "2024-03-03"]),
+        (["Jan 5, 2024", "3 March 2024", "n/a"], "date", ["2024-01-05", "2024-03-03", ""]),
+        (["2024年1月5日", "3 de marzo de 2024"], "date", ["2024-01-05", "2024-03-03"]),
         (["2024-01-05T13:30:00", "2024-01-06"], "datetime", ["2024-01-05 13:30:00", "2024-01-06 00:00:00"]),
     ],
 )
-def test_text_is_typed_where_the_whole_column_is_clear(texts, kind, expected):
-    column = read(texts)
-    assert (column.type, column.texts()) == (kind, expected)
+def test_text_is_typed_where_the_whole_column_is_clear(written, kind, expected):
+    reading = read(written)
+    assert (reading.column.type, reading.column.texts(), reading.warnings) == (kind, expected, ())
 
 
 @pytest.mark.parametrize(
-    "texts",
+    "written",
     [
         ["007", "12"],
         ["００７", "１２"],
-        ["1,234", "5,678"],
-        ["1.234", "5.678"],
-        ["1,5", "2.5"],
         ["12345678901234567890", "1"],
         ["+4712345678", "+4787654321"],
         ["2310009E13", "1"],
-        ["5%", "7"],
-        ["$5", "€7"],
-        ["1.5", "(0.2)", "2.5", "(0.3)"],
-        ["1", "2", "three"],
-        ["01/02/2024", "03/04/2024"],
         ["13/02/2024", "02/13/2024"],
-        ["13/02/24", "14/02/24"],
+        ["2024-01-05T13:30:00+01:00", "2024-01-05T13:30:00Z"],
         ["NA", "DE"],
         ["x", "x"],
+        ["***", "**"],
+        ["1980s", "1990s"],
+        ["2019-20", "2020-21"],
         ["10", "12", "XL", "M"],
         ["1.9", "1.10", "2"],
         ["1.1", "1.10"],
     ],
 )
-def test_doubtful_text_stays_as_typed(texts):
-    column = read(texts)
-    assert (column.type, column.texts()) == ("text", texts)
+def test_codes_and_words_stay_as_typed(written):
+    reading = read(written)
+    assert (reading.column.type, reading.column.texts(), reading.warnings) == ("text", written, ())
 
 
-def test_the_user_or_another_column_settles_what_is_open():
-    assert "--decimal" in read(["1,234"]).remark
-    assert read(["1,234"], decimal="comma").texts() == ["1.234"]
-    assert read(["1.5"], decimal="comma").texts() == ["1.5"]
-    assert read(["01/02/24"], dates="month-first").texts() == ["2024-01-02"]
-    assert columns_of("H A|B|C\nx|1,234|2.5", stored=False)["B"] == ["1234"]
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        (["1,234", "5,678"], "--decimal"),
+        (["1.234", "567"], "--decimal"),
+        (["1,5", "2.5"], "both decimal points and decimal commas"),
+        (["5%", "7"], "same unit"),
+        (["500 g", "1.2 kg"], "same unit"),
+        (["1.20", "75¢"], "same unit"),
+        (["4000000", "5 m"], "same unit"),
+        (["1.5", "(0.2)", "2.5", "(0.3)"], "brackets"),
+        (["1.20", "75p", "2.10"], "beside a number"),
+        (["60", "75p", "80"], "beside a number"),
+        (["£1", "8 p", "£2"], "beside a number"),
+        (["1.20", "30 p", "3.50"], "beside a number"),
+        (["900", "5 k", "800"], "beside a number"),
+        (["10", "10²", "10³"], "beside a number"),
+        (["1", "2", "three"], "not all of its values"),
+        (["01/02/2024", "03/04/2024"], "--dates"),
+        (["01.02.2024", "3 March 2024"], "--dates"),
+        (["13/02/24", "14/02/24"], "--dates"),
+    ],
+)
+def test_doubtful_text_stays_as_typed_and_says_why(written, said):
+    reading = read(written)
+    assert (reading.column.type, reading.column.texts()) == ("text", written)
+    assert said in reading.warnings[0]
 
 
-@pytest.mark.parametrize("stored", [True, False])
-def test_marks_do_not_spoil_a_column_and_are_kept(stored):
-    columns = columns_of("H Town|Sum\nOslo|1\nRome|..\nPisa|(D)\nKobe|12 p\nLima|<5\nBonn|7", stored=stored)
-    assert columns["Sum"] == ["1", "", "", "12", "", "7"]
-    assert columns["cell_marks"] == ["", "Sum: ..", "Sum: (D)", "Sum: 12 p", "Sum: <5", ""]
+def test_the_user_settles_what_is_open():
+    assert texts(["1,234"], decimal="comma") == ["1.234"]
+    assert texts(["1,234", "567"], decimal="comma") == ["1.234", "567.0"]
+    assert texts(["1.5"], decimal="comma") == ["1.5"]
+    assert texts(["01/02/24"], dates="month-first") == ["2024-01-02"]
 
 
-def test_a_set_phrase_in_a_long_column_is_a_mark():
-    assert read(["1.5"] * 20 + ["small N"]).texts() == ["1.5"] * 20 + [""]
+@pytest.mark.parametrize(("open_text", "other"), [("1.234", "1.5"), ("1,234", "1,5")])
+def test_another_columns_fraction_makes_no_fraction(open_text, other):
+    reading = read([open_text], [other])
+    assert (reading.column.type, reading.column.texts()) == ("text", [open_text])
+    assert "--decimal" in reading.warnings[0]
+
+
+def test_another_columns_thousands_settle_the_sign():
+    assert texts(["1.234"], ["9.876,5"]) == ["1234"]
+    assert texts(["1.234"], ["9,876.5"]) == ["1.234"]
+    assert read(["1.234"], ["9.876,5"], ["2.5"]).column.type == "text"
+
+
+def test_thousands_beside_the_other_decimal_sign_are_assumed_aloud():
+    reading = read(["1,234"], ["2.5"])
+    assert reading.column.texts() == ["1234"]
+    assert "--decimal" in reading.warnings[0]
 
 
 def test_stored_numbers_settle_the_size_of_a_written_one():
-    assert read(["4100", "3,010"], stored=True).texts() == ["4100", "3010"]
-    assert read(["4.5", "3,010"], stored=True).texts() == ["4.5", "3.01"]
+    assert texts([4100, "3,010"]) == ["4100", "3010"]
+    assert texts([4.5, "3,010"]) == ["4.5", "3.01"]
 
 
-def test_a_footnote_number_is_not_negative():
-    assert read(["5", "(1)", "7"], stored=True).texts() == ["5", "", "7"]
+@pytest.mark.parametrize("plain", [int, str])
+def test_marks_do_not_spoil_a_column_and_are_kept(plain):
+    reading = read([plain(1), "..", "(D)", "12 p", "<5", plain(7), "415¹", "²", "ᵃ 9", "8*", "#DIV/0!", None])
+    assert reading.column.texts() == ["1", "", "", "12", "", "7", "415", "", "9", "8", "", ""]
+    assert reading.marked == [1, 2, 3, 4, 6, 7, 8, 9, 10]
 
 
-def stored_column(kind, numbers, texts, number_format=""):
-    sheet, roles = draw(
-        "H Value\n" + "\n".join(f"~{text}" for text in texts), styles=(Style(number_format=number_format),)
-    )
-    sheet = replace(sheet, kinds=np.array([0] + [kind] * len(texts), np.uint8), numbers=np.array([np.nan, *numbers]))
-    column = extract_tables(sheet, structure_of(sheet, roles)).tables[0].columns[0]
-    return column.type, column.texts()
+def test_a_footnote_is_no_digit_in_labels():
+    assert texts(["2019¹", "2020²"], is_label=True) == ["2019", "2020"]
+    reading = read(["Norway¹", "Area in km²", "Spain*", "1st"], is_label=True)
+    assert (reading.column.texts(), reading.marked) == (["Norway", "Area in km²", "Spain", "1st"], [0, 2])
 
 
-def test_stored_values_win_over_their_display():
-    assert stored_column(Kind.NUMBER, [0.1234], ["12%"]) == ("number", ["0.1234"])
-    assert stored_column(Kind.DATE, [45293], ["1/2/24"]) == ("date", ["2024-01-02"])
-    assert stored_column(Kind.TIME, [1.5], ["36:00"]) == ("time", ["36:00:00"])
-    assert stored_column(Kind.BOOLEAN, [1], ["TRUE"]) == ("boolean", ["True"])
-    assert stored_column(Kind.NUMBER, [501], ["00501"], "00000") == ("text", ["00501"])
+def test_a_footnote_number_is_no_value():
+    assert texts([5, "(1)", 7]) == ["5", "", "7"]
+    assert texts([5, (1, Style(script=1)), 7]) == ["5", "", "7"]
 
 
-@given(st.lists(st.integers(-(10**12), 10**12), min_size=1, max_size=5), st.sampled_from([",.", ".,", " ,", "'."]))
-def test_amounts_go_round_in_any_spelling(cents, signs):
-    texts = [f"{each / 100:,.2f}".translate(str.maketrans(",.", signs)) for each in cents]
-    assert read(texts).values.tolist() == [each / 100 for each in cents]
+def test_a_set_phrase_in_a_long_column_is_a_mark():
+    assert texts(["1.5"] * 20 + ["small N"]) == ["1.5"] * 20 + [""]
+
+
+def test_a_totals_word_among_years_is_a_mark():
+    assert texts([2019, 2020, "Total"], is_label=True, totals=[2]) == ["2019", "2020", ""]
+
+
+@pytest.mark.parametrize("error", [error_value("#N/A"), "#N/A", "#WERT!"])
+def test_an_error_among_texts_is_a_mark(error):
+    reading = read(["North", error, "NA", "#1"])
+    assert (reading.column.texts(), reading.marked) == (["North", "", "NA", "#1"], [1])
+
+
+def test_a_formula_without_a_result_is_a_gap_and_is_said():
+    sheet, cells = sheet_and_cells([[1, 2, "=A1+A2"]])
+    reading = first_of(replace(sheet, flags=np.array([0, 0, Flag.FORMULA], np.uint8)), cells)
+    assert (reading.column.texts(), reading.marked) == (["1", "2", ""], [2])
+    assert "no results" in reading.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("value", "kind", "expected"),
+    [
+        ((0.1234, "0%"), "number", "0.1234"),
+        ((45293, "m/d/yy"), "date", "2024-01-02"),
+        ((1.5, "[h]:mm"), "time", "36:00:00"),
+        ((1.5, "h:mm"), "time", "36:00:00"),
+        (BOOLEANS[1], "boolean", "True"),
+        ((501, "00000"), "text", "00501"),
+        ((17, '"INV-"0000'), "text", "INV-0017"),
+        ((5551234, "###-####"), "text", "555-1234"),
+    ],
+)
+def test_stored_values_win_over_their_display_unless_they_are_codes(value, kind, expected):
+    column = read([value]).column
+    assert (column.type, column.texts()) == (kind, [expected])
+
+
+@pytest.mark.parametrize(
+    ("value", "unit"),
+    [
+        ((5, '_("$"* #,##0.00_);_("$"* (#,##0.00);_("$"* "-"??_);_(@_)'), "$"),
+        ((0, '"£"#,##0;-"£"#,##0;"-"'), "£"),
+        ((-5, r"#,##0.00\ [$€-407]"), "€"),
+        ((5, "[$CHF] 0"), "CHF"),
+        ((5, '"R"#,##0'), "R"),
+        ((5, '0.0" kg"'), "kg"),
+        ((5, "0.0 km/h"), "km/h"),
+        ((5, 'General" m²"'), "m²"),
+        ((5, '[>=1000]0.0," t";0" kg"'), "kg"),
+        ((5e6, '$0.0,,"M"'), "$"),
+        ((5e6, '0.0,,"M"'), ""),
+        ((0.5, "0%"), "%"),
+        ((50, '0"%"'), "per cent"),
+        ((5, "#,##0_);[Red](#,##0)"), ""),
+        ((1.5, "# ?/?"), ""),
+        ("5 kg", "kg"),
+        ("EUR 5", "EUR"),
+        ("5,50 zł", "zł"),
+    ],
+)
+def test_a_columns_unit_is_kept(value, unit):
+    reading = read([value, "n/a"])
+    assert (reading.column.unit, reading.units, reading.marked) == (unit, (), [1])
+    assert reading.column.values[0] == (value[0] if type(value) is tuple else 5.5 if "," in value else 5)
+
+
+def test_units_that_vary_are_kept_for_each_cell():
+    reading = read([(310, "$0"), (420.5, '0.00" €"'), "£95", 7, None])
+    assert reading.column.texts() == ["310.0", "420.5", "95.0", "7.0", ""]
+    assert (reading.column.unit, reading.units) == ("", ["$", "€", "£", "", ""])
+    assert "several units" in reading.warnings[0]
+    assert read(["Ann", "Bob", (5, "$0")]).units == ["", "", "$"]
+
+
+def test_a_flag_in_a_format_is_a_mark_and_no_unit():
+    reading = read([1, (2, '"*"0.0'), (3, '0"¹"'), (4, '0" (r)"'), (0, '"np"')])
+    assert (reading.column.unit, reading.units, reading.marked) == ("", (), [1, 2, 3, 4])
+
+
+@pytest.mark.parametrize("odd", ["3/11/2024", "11/3/2024", "11 March 24", "2024-03-11", 45362, "45362"])
+def test_a_date_typed_otherwise_among_stored_ones_is_a_date(odd):
+    assert texts([day("2024-03-04"), odd, day("2024-03-18")]) == ["2024-03-04", "2024-03-11", "2024-03-18"]
+
+
+def test_a_serial_counts_from_the_workbooks_own_epoch():
+    assert texts([(43893, "d-mmm"), 43900, (43907, "d-mmm")], from_1904=True)[1] == "2024-03-11"
+
+
+@pytest.mark.parametrize("odd", [12, 52000, "3/4/2024"])
+def test_what_may_be_no_date_or_two_leaves_the_column_as_text(odd):
+    reading = read([day("2024-01-04"), odd, day("2024-06-18")])
+    assert reading.column.texts() == ["2024-01-04", str(odd), "2024-06-18"]
+    assert reading.warnings[0].startswith("left as text")
+
+
+def test_a_formatted_zero_is_no_date():
+    reading = read([day("2024-01-04"), (0, "m/d/yyyy")])
+    assert (reading.column.texts(), reading.marked) == (["2024-01-04", ""], [1])
+
+
+def test_dates_that_an_import_may_have_swapped_are_said():
+    stored = [day("2024-10-03"), day("2024-11-03"), day("2024-12-03")]
+    assert "swapped" in read([*stored, "13/03/2024", "14/03/2024", "15/03/2024"]).warnings[0]
+
+
+def test_a_time_typed_among_stored_ones_is_a_time():
+    assert texts([(0.375, "h:mm"), "1:30 pm", 0]) == ["09:00:00", "13:30:00", "00:00:00"]
+    assert read([(0.01, "mm:ss"), "8:30"]).column.type == "text"
+
+
+def test_a_column_may_be_a_row_of_the_sheet():
+    sheet, cells = sheet_and_cells([[(1, "$0"), "a"], ["$2¹", "b"]])
+    reading = first_of(sheet, cells.T)
+    assert (reading.column.texts(), reading.column.unit, reading.marked) == (["1", "2"], "$", [1])
+
+
+@given(
+    st.lists(st.integers(-(10**12), 10**12), min_size=1, max_size=5),
+    st.sampled_from([",.", ".,", " ,", "'."]),
+    st.sampled_from(["{}", "{} €", "USD {}", "{}¹", "{} *"]),
+)
+def test_amounts_go_round_in_any_spelling(cents, signs, around):
+    written = [around.format(f"{each / 100:,.2f}".translate(str.maketrans(",.", signs))) for each in cents]
+    assert read(written).column.values.tolist() == [each / 100 for each in cents]
+
+
+PIECES = st.sampled_from([*"0159.,-()%$ p¹*/:e\n٣", "10", "2024", "kg", "Jan", "e+999"])
+CELLS = st.lists(PIECES, min_size=1, max_size=6).map("".join).filter(str.strip)
+
+
+@given(st.lists(CELLS | st.sampled_from([5, (45000, "d/m/yy"), (0.5, "h:mm")]), min_size=1, max_size=4), st.booleans())
+def test_no_cell_is_lost_without_a_mark(values, is_label):
+    reading = read(values, is_label=is_label)
+    assert set(np.flatnonzero(reading.column.missing)) <= set(reading.marked)

@@ -100,7 +100,7 @@ def _mark_decimals(tokens: list[Token]) -> list[Token]:
         if token.text == "0" and token.part is Part.DIGIT and marked and marked[-1].text in (".", ".0", ".00"):
             marked[-1] = Token(Part.CALENDAR, marked[-1].text + "0")
         elif token.part is Part.CALENDAR:
-            marked.append(token)
+            marked.append(Token(Part.CALENDAR, token.text.lower()))
         else:
             marked.append(Token(Part.LITERAL, token.text if token.part is Part.DIGIT else literal_text([token])))
     return marked

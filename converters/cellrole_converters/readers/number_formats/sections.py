@@ -84,8 +84,7 @@ def _compile(sections: list[list[Token]], from_1904: bool) -> list[_Section]:
     conditions = [own or usual for own, usual in zip(stated, implied, strict=False)]
     compiled = []
     for tokens, condition in zip(sections, conditions, strict=True):
-        is_temporal = any(part is Part.CALENDAR and text[0] not in "eb" for part, text in tokens)
-        is_temporal &= not any(part is Part.GENERAL or (part is Part.DIGIT and text != "0") for part, text in tokens)
+        is_temporal = _is_temporal(tokens)
         pattern = DatePattern(tokens, from_1904) if is_temporal else number_pattern(tokens)
         # A section that only negative numbers reach writes its own sign.
         only_negative = condition.startswith("<") and condition[1] != ">" and not _test(condition)(0.0)
@@ -96,6 +95,17 @@ def _compile(sections: list[list[Token]], from_1904: bool) -> list[_Section]:
             _Section(_test(condition), pattern, not only_negative and (has_number or not any(stated)), zero)
         )
     return compiled
+
+
+def _is_temporal(tokens: list[Token]) -> bool:
+    """A date may hold zeros, as in `ss.00` or `20yy`. Letters that follow a number are its unit, as in `0.0 km`."""
+    if any(part is Part.GENERAL or (part is Part.DIGIT and text != "0") for part, text in tokens):
+        return False
+    fields = [at for at, (part, text) in enumerate(tokens) if part is Part.CALENDAR and text[0] not in "ebEB"]
+    if not fields:
+        return False
+    lead = "".join(text for part, text in tokens[: fields[0]] if part is Part.DIGIT or text in tuple("123456789:"))
+    return not lead.startswith("0") or lead.endswith(":")
 
 
 def _test(condition: str) -> Callable[[float], bool]:

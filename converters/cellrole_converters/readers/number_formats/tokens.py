@@ -12,7 +12,7 @@ class Part(Enum):
     SYMBOL = auto()  # . , / % or @, whose meaning depends on their place
     EXPONENT = auto()
     GENERAL = auto()
-    CALENDAR = auto()  # a field of a date or time, in lower case
+    CALENDAR = auto()  # a field of a date or time
     CONDITION = auto()
     LOCALE = auto()
 
@@ -50,7 +50,7 @@ def split_sections(code: str) -> list[list[Token]]:
         elif name == "LOCALE":
             sections[-1] += [Token(Part.LITERAL, match["currency"]), Token(Part.LOCALE, match[name].lower())]
         elif name == "CALENDAR":
-            sections[-1].append(Token(Part.CALENDAR, match[name].lower()))
+            sections[-1].append(Token(Part.CALENDAR, match[name]))
         elif name != "ignored":
             sections[-1].append(Token(Part.__members__.get(name, Part.LITERAL), match[name]))
     return sections

@@ -1,0 +1,176 @@
+"""A column's cells, sorted by what each holds: a stored value, a value written as text, a mark, or words."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.features.content import number_distinct
+from cellrole_converters.grammar.dates import is_temporal
+from cellrole_converters.grammar.missing import is_missing
+from cellrole_converters.grammar.numerals import numeral_of
+from cellrole_converters.grammar.shapes import shapes_of
+from cellrole_converters.sheet import Flag, Indices, Kind, Sheet
+from cellrole_converters.tables.table import NO_CELL
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+class Entry(IntEnum):
+    """The first five are the kinds of stored values."""
+
+    NUMBER = Kind.NUMBER
+    DATE = Kind.DATE
+    BOOLEAN = Kind.BOOLEAN
+    ERROR = Kind.ERROR
+    TIME = Kind.TIME
+    WRITTEN_NUMBER = 6
+    WRITTEN_DATE = 7  # or a time, or a period
+    WRITTEN_BOOLEAN = 8
+    BOUND = 9  # such as <5
+    MARK = 10  # it stands in for a value
+    WORD = 11  # text without a digit
+    OTHER = 12
+    EMPTY = 13
+
+
+STORED = (Entry.NUMBER, Entry.DATE, Entry.BOOLEAN, Entry.TIME)
+_VALUES = (*STORED, Entry.WRITTEN_NUMBER, Entry.WRITTEN_DATE)
+_BOOLEAN = re.compile("true|false", re.IGNORECASE)
+_LONGEST_STUDIED = 128  # bytes
+_LONG_COLUMN = 20  # values
+_VALUES_FOR_A_STRAY = 9  # stored ones, for each word that passes for a mark
+_MOST_SET_PHRASES = 3
+_MOST_WORDINGS = 30  # a column with more, beyond its strays, is text whatever else it holds
+_LONGEST_CODE_LETTERS = 2
+_LONGEST_RAISED_MARK = 4  # characters
+
+
+@dataclass(frozen=True, eq=False)
+class Entries:
+    """The arrays have one element for each record."""
+
+    sheet: Sheet
+    cells: Indices  # NO_CELL where the record has none
+    sorts: NDArray[np.uint8]  # Entry
+    texts: NDArray[np.object_]  # of the cells that store text, without outer white space
+    shapes: Indices  # equal for texts that differ only in their digits
+
+    @cached_property
+    def found(self) -> set[int]:
+        return set(np.flatnonzero(np.bincount(self.sorts)).tolist()) - {Entry.EMPTY}
+
+    def at(self, *sorts: Entry) -> Indices:
+        """The records whose entries are of these sorts."""
+        return np.flatnonzero(_are(self.sorts, *sorts))
+
+    def numbers(self, records: Indices) -> NDArray[np.float64]:
+        return self.sheet.numbers[self.cells[records]]
+
+
+def sort_entries(sheet: Sheet, cells: Indices, is_label: bool, totals: Mask) -> Entries:
+    """`totals` tells the derived records, in which a word such as "Total" may stand among the values."""
+    sorts = np.where(cells == NO_CELL, np.uint8(Entry.EMPTY), sheet.kinds[cells])
+    entries = Entries(sheet, cells, sorts, np.full(len(cells), "", object), np.zeros(len(cells), np.intp))
+    written = np.flatnonzero(sorts == Kind.TEXT)
+    if len(written):
+        texts = list(map(str.strip, sheet.texts[cells[written]].tolist()))
+        shapes, distinct = number_distinct(shapes_of(texts))
+        entries.texts[written], entries.shapes[written] = texts, shapes
+        most_wordings = _MOST_WORDINGS + int(totals.sum()) + (len(cells) - len(written)) // _VALUES_FOR_A_STRAY
+        sorts[written] = _sort_shapes(distinct, most_wordings)[shapes]
+        if _are(sorts, *_VALUES).any():
+            _mark_among_values(entries, is_label, totals)
+    _mark_raised_cells(entries)
+    return entries
+
+
+def _are(sorts: NDArray[np.uint8], *wanted: Entry) -> Mask:
+    return _table_of(wanted)[sorts]
+
+
+@lru_cache
+def _table_of(wanted: tuple[Entry, ...]) -> Mask:
+    return np.isin(np.arange(max(Entry) + 1), wanted)
+
+
+def _sort_shapes(shapes: list[bytes], most_wordings: int) -> NDArray[np.uint8]:
+    """Once the column is plainly text, the remaining shapes are not studied."""
+    sorts = np.full(len(shapes), Entry.OTHER, np.uint8)
+    wordings = 0
+    for position, shape in enumerate(shapes):
+        sorts[position] = sort = _sort_shape(shape[:_LONGEST_STUDIED])
+        wordings += sort in (Entry.WORD, Entry.OTHER)
+        if wordings > most_wordings:
+            break
+    return sorts
+
+
+@lru_cache(maxsize=4096)
+def _sort_shape(encoded: bytes) -> Entry:
+    shape = encoded.decode(errors="replace")
+    if numeral := numeral_of(shape):
+        return Entry.WRITTEN_NUMBER if numeral.is_exact else Entry.BOUND if numeral.is_bound else Entry.OTHER
+    if is_missing(shape):
+        return Entry.MARK
+    if not any(map(str.isdecimal, shape)):
+        return Entry.WRITTEN_BOOLEAN if _BOOLEAN.fullmatch(shape) else Entry.WORD
+    return Entry.WRITTEN_DATE if is_temporal(shape) else Entry.OTHER
+
+
+def _mark_among_values(entries: Entries, is_label: bool, totals: Mask) -> None:
+    """Make marks of the texts that say why a value is missing, or that name a total."""
+    sorts, texts = entries.sorts, entries.texts
+    stored_count, value_count = len(entries.at(*STORED)), len(entries.at(*_VALUES))
+    wordy = entries.at(Entry.WORD, Entry.OTHER)
+    if value_count > 1:
+        sorts[[record for record in wordy[totals[wordy]].tolist() if texts[record][:1].isalpha()]] = Entry.MARK
+    sorts[unsaved_formulas(entries)] = Entry.MARK
+    if is_label:
+        return
+    sorts[sorts == Entry.BOUND] = Entry.MARK
+    if Entry.NUMBER in sorts:  # among stored numbers, (1) is a footnote and no loss
+        written = entries.at(Entry.WRITTEN_NUMBER)
+        sorts[[record for record in written.tolist() if _is_bracketed_count(texts[record])]] = Entry.MARK
+    words = entries.at(Entry.WORD)
+    if _are_strays(texts[words].tolist(), stored_count, value_count):
+        sorts[words] = Entry.MARK
+
+
+def unsaved_formulas(entries: Entries) -> list[int]:
+    """The records that show a formula, because the file holds no result for it."""
+    others = entries.at(Entry.WORD, Entry.OTHER, Entry.MARK)
+    formulas = others[entries.sheet.flags[entries.cells[others]] & Flag.FORMULA.value > 0]
+    return [record for record in formulas.tolist() if entries.texts[record].startswith("=")]
+
+
+def _is_bracketed_count(text: str) -> bool:
+    return text.startswith("(") and text.endswith(")")
+
+
+def _are_strays(words: list[str], stored_count: int, value_count: int) -> bool:
+    """A rare word among stored values is a mark, such as "closed". So is a set phrase in a long column of figures.
+
+    A letter may stand for a suppressed value. Several, among a few numbers, are sizes or grades.
+    """
+    if _VALUES_FOR_A_STRAY * len(words) <= stored_count:
+        return True
+    distinct = set(words)
+    phrases = {word for word in distinct if len(word) > _LONGEST_CODE_LETTERS or not word.isalpha()}
+    if not phrases:
+        return (len(distinct) == 1 or value_count >= _LONG_COLUMN) and len(words) < 4 * value_count
+    return len(words) <= value_count and len(phrases) <= min(_MOST_SET_PHRASES, value_count // _LONG_COLUMN)
+
+
+def _mark_raised_cells(entries: Entries) -> None:
+    """A short number that is all in superscript, among numbers that are not, is a footnote's."""
+    sheet, numbers = entries.sheet, entries.at(Entry.NUMBER, Entry.WRITTEN_NUMBER)
+    style_ids = sheet.style_ids[entries.cells[numbers]]
+    raised_styles = [style_id for style_id in set(style_ids.tolist()) if sheet.styles[style_id].script > 0]
+    if raised_styles and 2 * len(raised := numbers[np.isin(style_ids, raised_styles)]) < len(numbers):
+        is_short = [len(text.strip()) <= _LONGEST_RAISED_MARK for text in sheet.texts[entries.cells[raised]]]
+        entries.sorts[raised[is_short]] = Entry.MARK

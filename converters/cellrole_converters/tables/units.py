@@ -1,0 +1,75 @@
+"""What a number format says of a stored number beside its value: a unit, a flag, or that it is a code."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.grammar.numerals import CURRENCY, FLAG, PERCENT, numeral_of
+from cellrole_converters.readers.number_formats.literals import Literals, literals_of
+from cellrole_converters.sheet import Indices, Sheet
+
+PER_CENT = "per cent"  # the unit of 12 shown as 12%, while PERCENT is that of 0.12 shown so
+SHOWN_AS_CODE = re.compile(r"0\d+|\(?\d+\)?[- ]\d+-\d+|\d+-\d+")
+# Neither the power in m² nor a measure in brackets is a flag.
+_FLAGS = re.compile(rf"(?!(?<=[^\W\d])[²³]){FLAG}(?<!\([gmtlLhs]\))(?<!\([kcm][gml]\))|[<>≤≥~≈]=?|^\s*[reEP#^]\s*$")
+_CURRENCY = re.compile(CURRENCY)
+_SIGNS = " \xa0\u202f()-−–+△▲▼,.:;'"
+_BEYOND_GENERAL = re.compile(r"[^-+\d.,E\n]")
+
+
+class Meaning(NamedTuple):
+    unit: str = ""
+    is_flagged: bool = False
+    is_code: bool = False
+
+
+class Formats(NamedTuple):
+    """One element for each cell."""
+
+    units: NDArray[np.object_]
+    is_flagged: NDArray[np.bool_]
+    is_code: NDArray[np.bool_]
+
+
+def read_formats(sheet: Sheet, cells: Indices) -> Formats:
+    """Of cells that store numbers."""
+    style_ids = sheet.style_ids[cells]
+    formats = Formats(np.full(len(cells), "", object), np.zeros(len(cells), bool), np.zeros(len(cells), bool))
+    for style_id in set(style_ids.tolist()):
+        code, styled = sheet.styles[style_id].number_format, style_ids == style_id
+        formats.units[styled], formats.is_flagged[styled], formats.is_code[styled] = _meaning(code)
+        texts = sheet.texts[cells[styled]].tolist()
+        if not code and _BEYOND_GENERAL.search("\n".join(texts)):  # HTML and ods files may save only the shown text
+            formats.units[styled] = [numeral.unit if numeral else "" for numeral in map(numeral_of, texts)]
+        elif "00" in code.partition(".")[0] or "#-#" in code.replace("\\", ""):
+            formats.is_code[styled] |= np.array([SHOWN_AS_CODE.fullmatch(text) is not None for text in texts])
+    return formats
+
+
+@lru_cache(maxsize=1024)
+def _meaning(code: str) -> Meaning:
+    """In `0.0,,"M"` the M is no unit of the stored number, which is not in millions."""
+    sections = literals_of(code)
+    if not sections:  # a format such as "np" shows a word in place of any number
+        return Meaning(is_flagged=any(map(str.isalpha, "".join(re.findall('"[^"]*"', code)))))
+    section = next((each for each in sections if not each.is_scaled), sections[0])
+    before, after = (_FLAGS.sub("", text) for text in (section.before, section.after))
+    is_flagged = (before, after) != (section.before, section.after)
+    before, after = before.strip(_SIGNS), after.strip(_SIGNS)
+    if section.is_percentage:
+        return Meaning(PERCENT, is_flagged)
+    if section.is_scaled:
+        currency = _CURRENCY.search(f"{before} {after}")
+        return Meaning(currency[0] if currency else "", is_flagged)
+    if _is_prefix_of_code(before, section):
+        return Meaning(is_code=True)
+    unit = " ".join(filter(None, (before, after)))
+    return Meaning(PER_CENT if unit == PERCENT else unit, is_flagged)
+
+
+def _is_prefix_of_code(before: str, section: Literals) -> bool:
+    """As in `"INV-"0000` and `"FY"0`. An amount has a currency, decimals or groups of thousands."""
+    return any(map(str.isalpha, before)) and not (section.is_amount or _CURRENCY.fullmatch(before))
