@@ -1,4 +1,5 @@
 from collections import namedtuple
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -163,6 +164,13 @@ def test_a_new_or_moved_style_field_changes_no_task(monkeypatch):
     assert_looks_as_stored(payload.decode(written).sheet)
 
 
+def test_a_later_field_is_stored_and_has_its_default_in_earlier_tasks():
+    task = opened("sales.xlsx")
+    assert not task.sheet.from_1904
+    later = replace(task, sheet=replace(task.sheet, from_1904=True))
+    assert payload.decode(payload.encode(later)).sheet.from_1904
+
+
 def stored_paper_features():
     with np.load(RELEASED / "sales-paper-features.npz") as stored:
         return dict(zip(stored["names"].tolist(), stored["features"].T.tolist(), strict=True))
@@ -191,7 +199,7 @@ def test_every_field_of_a_sheet_is_stored():
     assert set(Style._fields) == set(PLAIN)
     assert set(vars(opened("stock.csv").sheet)) == {
         *("rows", "columns", "texts", "kinds", "numbers", "flags", "style_ids", "name", "styles", "merges"),
-        *("references", "blanks", "column_widths", "hidden_rows", "hidden_columns"),
+        *("references", "blanks", "column_widths", "hidden_rows", "hidden_columns", "from_1904"),
         *("warnings", "encoding"),  # not stored: they tell how the file was read
     }
 

@@ -125,6 +125,7 @@ def encode(payload: Payload) -> str | None:
         "complete": payload.complete,
         "lengths": [len(array) for array in arrays],
         "name": sheet.name,
+        "from_1904": sheet.from_1904,
         "styles": [[kind(getattr(style, name)) for name, kind in _STYLE_FIELDS.items()] for style in sheet.styles],
         "widths": [(int(column), float(width)) for column, width in sheet.column_widths.items()],
         "texts": sheet.texts.tolist(),
@@ -166,6 +167,7 @@ def _parse(stream: bytes) -> Payload:
     sheet = Sheet(
         texts=np.array(header["texts"], object),
         name=header["name"],
+        from_1904=header.get("from_1904") is True,  # optional: the first tasks lack it
         styles=tuple(map(_style, header["styles"])),
         column_widths={int(column): float(width) for column, width in header["widths"]},
         **fields,
