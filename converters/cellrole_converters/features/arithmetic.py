@@ -27,7 +27,7 @@ def _magnitudes(content: Content, grid: Grid) -> _Magnitudes:
     counted = (content.forms == Form.NUMBER) & (values > 1e-30) & (values < 1e30)
     rounding = np.power(10, -np.minimum(content["decimals"], 12).astype(np.int8), dtype=np.float64)
     down = grid.by_column[counted[grid.by_column]]
-    return _Magnitudes(np.where(counted, values, np.nan), rounding, np.flatnonzero(counted), down)
+    return _Magnitudes(np.where(counted, values, np.nan), rounding, counted.nonzero()[0], down)
 
 
 def sums(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
@@ -76,7 +76,7 @@ def _means_of_above(magnitudes: _Magnitudes, grid: Grid) -> NDArray[np.bool_]:
     found, cells = np.zeros(len(magnitudes.values), bool), magnitudes.down
     values, rounding = magnitudes.values[cells], magnitudes.rounding[cells]
     counts, _ = place_in_run(run_starts(grid.column_of[cells]))
-    before = np.cumsum(values) - values
+    before = values.cumsum() - values
     means = (before - before[np.arange(len(cells)) - counts]) / np.maximum(counts, 1)
     telling = (counts > 2) & (values > 50 * rounding) & (values != np.roll(values, 1))
     found[cells] = telling & (np.abs(means - values) <= rounding)
@@ -110,12 +110,13 @@ def _closest_runs(values: Numbers, lines: Indices, addends: NDArray[np.bool_]) -
     Also by how much that sum is off, which is infinite for a run of fewer than two addends.
     """
     starts = run_starts(lines)
-    line_of, firsts = np.cumsum(starts) - 1, np.flatnonzero(starts)
+    line_of, firsts = starts.cumsum() - 1, starts.nonzero()[0]
     # Scaled by line, so that a line of huge numbers costs the next one no precision.
     scale = np.maximum.reduceat(values, firsts)[line_of]
     parts = values / scale
-    before = np.append(0, np.cumsum(parts * addends)[:-1])
-    counts: Indices = np.cumsum(addends) - addends
+    before = np.zeros(len(parts))
+    (parts * addends)[:-1].cumsum(out=before[1:])
+    counts: Indices = addends.cumsum() - addends
     wanted = before - parts
     begins = np.maximum(((before[1:] + before[:-1]) / 2).searchsorted(wanted), firsts[line_of])
     return begins, np.where(counts - counts[begins] > 1, np.abs(before[begins] - wanted) * scale, np.inf)

@@ -78,7 +78,7 @@ def _along_lines(cells: Cells, chosen: Indices) -> Features:
         unbroken[starts] = True
         before, after = place_in_run(unbroken)
         features[f"{name}_run_before"], features[f"{name}_run_after"] = amount(before[places]), amount(after[places])
-    magnitudes = np.nan_to_num(np.abs(cells.content.values), posinf=0) * cells.marks["numeric"]
+    magnitudes = np.where(np.isfinite(cells.content.values) & cells.marks["numeric"], np.abs(cells.content.values), 0)
     largest = np.maximum.reduceat(magnitudes[grid.by_column], grid.column_starts)[grid.column_of[chosen]]
     features["of_largest"] = share(magnitudes[chosen] / np.maximum(largest, 1e-30))
     return features

@@ -38,7 +38,7 @@ def column_features(cells: Cells, rows: Features) -> Features:
     coded = (features["shape_as_above"] > 200) | (features["counts_down"] > 128) | (features["zero_padded"] > 0)
     numeric, wordy = ((features[name] > 128) & full for name in ("numeric", "wordy"))
     for name, marked in (("numeric", numeric), ("wordy", wordy), ("measure", numeric & ~coded)):
-        before = np.cumsum(marked) - marked
+        before = marked.cumsum() - marked
         features[f"{name}_before"], features[f"{name}_after"] = amount(before), amount(marked.sum() - before - marked)
     features |= {f"{name}{step:+}": shifted(features[name], step) for name in _OF_ADJACENT_COLUMNS for step in (-1, 1)}
     return features | cells.sums.columns

@@ -20,22 +20,26 @@ _OF_ADJACENT_ROWS = (
 _OF_FARTHER_ROWS = ("fullness", "numeric", "indented_start")
 _SHORTEST_LIST = 12
 _FAR = 4095
+_MARGIN = 3  # blank rows are taken to lie above and below a sheet
 
 
 def _steps_since(marked: NDArray[np.bool_]) -> Indices:
     """How far back the last marked entry lies, not counting the entry itself."""
     places = np.arange(len(marked))
     last = np.maximum.accumulate(np.where(marked, places, -2 * _FAR))
-    return np.append(_FAR, places[1:] - last[:-1])[: len(marked)]
+    places[1:] -= last[:-1]
+    places[0] = _FAR
+    return places
 
 
 def _nearby_maximum(values: NDArray[Any], reach: int) -> NDArray[Any]:
-    return np.asarray(np.max([values, *(shifted(values, step) for step in range(-reach, reach + 1) if step)], axis=0))
+    window = np.arange(-reach, reach + 1)[:, None] + np.arange(len(values))
+    return np.asarray(values.take(window, mode="clip").max(axis=0))
 
 
 def row_features(cells: Cells) -> Features:
     starts = cells.grid.row_starts
-    counts = np.diff(starts, append=len(cells.sheet))
+    counts = np.bincount(cells.grid.row_of)
     totals = np.add.reduceat(cells.stack(tuple(cells.marks)), starts, axis=1, dtype=np.int32)
     total = dict(zip(cells.marks, totals, strict=True))
     features: Features = dict(zip(cells.marks, share(totals / counts), strict=True))
@@ -54,7 +58,8 @@ def _extent(cells: Cells, counts: Indices) -> Features:
     grid = cells.grid
     starts = grid.row_starts
     first, last = grid.column_of[starts], grid.column_of[starts + counts - 1]
-    gaps = np.diff(cells.sheet.rows[starts], prepend=cells.sheet.rows[0] - 4, append=cells.sheet.rows[-1] + 4) - 1
+    rows = cells.sheet.rows[starts]
+    gaps = np.concatenate([[_MARGIN], rows[1:] - rows[:-1] - 1, [_MARGIN]])
     lengths = np.add.reduceat(cells.content["length"], starts, dtype=np.intp) // counts
     sizes = np.maximum.reduceat(cells.sizes, starts)
     return {
@@ -121,13 +126,13 @@ def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features
         "depth": share(places / len(places)),
     }
     for name, marked in (("wide", wide), ("numeric", numeric), ("heading", wide & ~numeric)):
-        above = np.cumsum(marked) - marked
+        above = marked.cumsum() - marked
         features[f"is_{name}"] = marked
         features[f"{name}_above"] = amount(above)
         features[f"{name}_below"] = amount(marked.sum() - above - marked)
         features[f"since_{name}"] = amount(_steps_since(marked))
         features[f"until_{name}"] = amount(_steps_since(marked[::-1])[::-1])
-    features["is_high"] = ~numeric & np.where(numeric.any(), np.cumsum(numeric) == 0, np.cumsum(wide) <= 1)
+    features["is_high"] = ~numeric & np.where(numeric.any(), numeric.cumsum() == 0, wide.cumsum() <= 1)
     features["heading_is_next"] = features["until_heading"] < features["until_numeric"]
     features["heading_was_last"] = features["since_heading"] < features["since_numeric"]
     noted = ((cells.content["first_topics"][starts] & words.NOTE) > 0) & ~wide
@@ -138,7 +143,7 @@ def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features
     bands = run_starts(cells.sheet.rows[starts] - places)
     for name, run in (("band", bands), ("alike", run_starts(patterns)), ("stretch", run_starts(wide * 1 + numeric))):
         features[f"{name}_before"], features[f"{name}_after"] = map(amount, place_in_run(run))
-    band_of = np.cumsum(bands) - 1
+    band_of = bands.cumsum() - 1
     features["band_numeric"] = share(np.bincount(band_of, numeric) / np.bincount(band_of))[band_of]
     features["band_wide"] = share(np.bincount(band_of, wide) / np.bincount(band_of))[band_of]
     features["sheet_numeric"] = np.full(len(counts), round(255 * numeric.mean()), np.uint8)
@@ -148,7 +153,7 @@ def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features
 def _among_texts(rows: Features) -> Features:
     """How a row compares with the others of its stretch, such as the lines above a table."""
     starts = rows["stretch_before"] == 0
-    stretch_of, firsts = np.cumsum(starts) - 1, np.flatnonzero(starts)
+    stretch_of, firsts = starts.cumsum() - 1, starts.nonzero()[0]
     names = ("lead_table", "lead_bold", "lead_note", "lead_length", "font_size")
     values = np.array([rows[name] for name in names], np.intp)
     lifted = values + 256 * stretch_of  # so that a running maximum starts afresh with each stretch

@@ -15,6 +15,7 @@ _FEWEST_ROWS = 2
 LIKELY = 6.0  # bits; the next level builds on sums of this strength
 _SETTLED = 24.0  # bits; a row with a sum of this strength looks no further
 _LEVELS = 5
+_LONG = 2000  # a matrix of more rows is not searched for the rarer patterns
 _FEWEST_OF_A_LEVEL = 3  # a total and two parts
 ADDS_UP = np.array([kind in (SumKind.SUM, SumKind.COPY) for kind in SumKind])
 
@@ -38,7 +39,8 @@ def search(matrix: Matrix) -> Found | None:
         return None
     proposers = proposals.choose_proposers(matrix)
     breaks = np.concatenate([matrix.after_blank | run_starts(matrix.looks), [True]])
-    others = (propose(matrix, proposers) for propose in (proposals.pairs, proposals.averages, proposals.copies))
+    ways = [proposals.averages, proposals.copies] + [proposals.pairs] * (len(matrix.rows) <= _LONG)
+    others = (propose(matrix, proposers) for propose in ways)
     candidates = joined([_first_runs(matrix, proposers, breaks), *others])
     is_total, is_part = np.zeros((2, len(matrix.rows)), bool)
     strengths = np.zeros(len(matrix.rows))
@@ -79,11 +81,13 @@ def _first_runs(matrix: Matrix, proposers: Proposers, breaks: Mask) -> Candidate
     """Runs among all rows, rows of one look, rows of one label, and every second or third row."""
     height = len(matrix.rows)
     rows = np.arange(height)
+    # Series 0 is all rows, 1 and 2 are every second row, and 3 to 5 every third.
     everyone, looks, labels = 0 * rows, matrix.looks + 6, matrix.labels + 6 + height
     series = [everyone]
-    reaches = [Reach(everyone, UP, skipped, cost) for skipped, cost in enumerate((0, 3, 4))]
-    reaches += [Reach(everyone, DOWN, skipped, cost) for skipped, cost in enumerate((0, 4))]
-    of_own = [(rows % 2 + 1, 4), (rows % 3 + 3, 5)]
+    reaches, of_own = [Reach(everyone, UP, 0, 0), Reach(everyone, DOWN, 0, 0)], []
+    if height <= _LONG:
+        reaches += [Reach(everyone, UP, 1, 3), Reach(everyone, UP, 2, 4), Reach(everyone, DOWN, 1, 4)]
+        of_own += [(rows % 2 + 1, 4), (rows % 3 + 3, 5)]
     if 0 < matrix.labels.max() < height - 2:
         of_own.append((labels, 2))
     if matrix.looks.any():
