@@ -18,8 +18,9 @@ from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, TABLE, CellRoles
 from cellrole_converters.sheet import Sheet
+from cellrole_converters.structure import NO_CELL
 from cellrole_converters.tables.extraction import Extraction, extract_tables
-from cellrole_converters.tables.table import GROUPS, MARKS, NO_CELL, Table
+from cellrole_converters.tables.table import GROUPS, MARKS, Table
 
 TUNING_FOLDS = (0, 1)
 
@@ -36,7 +37,7 @@ def _unshown(sheet: Sheet, table: Table) -> list[int]:
     shown, words = [], []
     for column in table.columns:
         words += column.header
-        if column.name in GROUPS:
+        if column.name in (*GROUPS, MARKS):
             words += filter(None, set(column.values))
         elif column.cells is not None:
             shown += column.cells[~column.missing].tolist()

@@ -56,3 +56,10 @@ def test_a_bad_file_raises_or_is_reported(folder):
 def test_a_wrong_setting_is_named(folder):
     with pytest.raises(cellrole.CellroleError, match="decimal must be point or comma"):
         cellrole.extract(folder, decimal=",")
+
+
+def test_a_guessed_encoding_is_a_warning_until_one_is_given(tmp_path):
+    (tmp_path / "a.csv").write_bytes(REPORT.replace("Oslo", "Ørje").encode("cp1252"))
+    (guessed,), (given,) = cellrole.extract(tmp_path), cellrole.extract(tmp_path, encoding="cp1252")
+    assert ["encoding" in warning for warning in guessed.warnings] == [True]
+    assert (given.warnings, given.frame["Town"][0]) == ([], "Ørje")

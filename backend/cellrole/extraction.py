@@ -1,3 +1,4 @@
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -9,6 +10,7 @@ from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import find_inputs
 from cellrole_converters.readers import read_workbook
+from cellrole_converters.readers.encoding import check_encoding
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.table import DateOrder, DecimalSign, Spelling
 
@@ -22,16 +24,25 @@ def extract(
     hidden: bool = False,
     decimal: DecimalSign | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
     on_error: Callable[[CellroleError], object] | None = None,
 ) -> list[Table]:
     """Every table in the given files and folders.
 
     `model` is a model file, in place of the starter model. `hidden` takes in hidden sheets. `decimal` and `dates`
-    settle columns of text that could be read in two ways. A file that cannot be read raises CellroleError, unless
-    `on_error` is given: then that is called with the error, and the other files go on.
+    settle columns of text that could be read in two ways, and `encoding` the text files that are not in Unicode.
+    A file that cannot be read raises CellroleError, unless `on_error` is given: then that is called with the error,
+    and the other files go on. A table that is found but cannot be given is named in a UserWarning.
     """
-    sheets = extract_sheets(paths, model, hidden=hidden, decimal=decimal, dates=dates, on_error=on_error)
-    return [table for sheet in sheets for table in sheet.tables]
+    sheets = extract_sheets(
+        paths, model, hidden=hidden, decimal=decimal, dates=dates, encoding=encoding, on_error=on_error
+    )
+    tables = []
+    for sheet in sheets:
+        tables += sheet.tables
+        for warning in sheet.warnings:
+            warnings.warn(f"{' / '.join(filter(None, (sheet.file, sheet.sheet)))}: {warning}", stacklevel=2)
+    return tables
 
 
 def extract_sheets(
@@ -41,15 +52,18 @@ def extract_sheets(
     hidden: bool = False,
     decimal: DecimalSign | None = None,
     dates: DateOrder | None = None,
+    encoding: str | None = None,
     on_error: Callable[[CellroleError], object] | None = None,
 ) -> Iterator[SheetResult]:
     """Like `extract`, but one sheet at a time, and with the cells that are in no table."""
     spelling = Spelling(decimal, dates)
+    if encoding is not None:
+        check_encoding(encoding)
     classifier = load_model(Path(model).expanduser() if model else None)
     given = [paths] if isinstance(paths, str | PathLike) else paths
     for source in find_inputs([Path(path).expanduser() for path in given]):
         try:
-            sheets = read_workbook(source.path, hidden=hidden).sheets
+            sheets = read_workbook(source.path, hidden=hidden, encoding=encoding).sheets
         except CellroleError as cause:
             error = CellroleError(f"{source.name}: {cause}")
             if on_error is None:
@@ -59,4 +73,4 @@ def extract_sheets(
         for sheet in sheets:
             structure = read_structure(classifier, sheet)
             found = extract_tables(sheet, structure, spelling)
-            yield SheetResult.of(source.name, sheet, structure.roles, structure.role_set, found)
+            yield SheetResult.of(source.name, sheet, structure, found)

@@ -8,19 +8,24 @@ import numpy as np
 import pandas as pd
 
 from cellrole_converters.ranges import cell_name
-from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Coordinates, Sheet
+from cellrole_converters.structure import NO_CELL, Structure
 from cellrole_converters.tables.combining import Schema, header_key, settle, spellings_of, with_source
 from cellrole_converters.tables.extraction import Extraction
 from cellrole_converters.tables.frames import to_frame
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
+    FILLED_FIELDS,
+    KEY_VALUE_FIELDS,
     LEFTOVER_FIELDS,
+    column_warnings,
     describe_column,
     list_captions,
+    list_filled,
+    list_key_values,
     list_leftovers,
 )
-from cellrole_converters.tables.table import NO_CELL, Column, text_column
+from cellrole_converters.tables.table import Column, text_column
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +35,17 @@ class Table:
     range: str
     title: str
     notes: list[str] = field(repr=False)
+    warnings: list[str] = field(repr=False)  # what may be wrong with it
+    orientation: str = field(repr=False)  # "columns" if it was turned, else "rows"
+    _filled: list[tuple[object, ...]] = field(repr=False)
     _columns: list[Column] = field(repr=False)
     _positions: tuple[Coordinates, Coordinates] = field(repr=False)
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """The values. Its `attrs` hold the file, sheet, range, title and notes."""
+        """The values. Its `attrs` hold the file, sheet, range, title, notes and warnings."""
         frame = to_frame(self._columns)
-        frame.attrs = {name: getattr(self, name) for name in ("file", "sheet", "range", "title", "notes")}
+        frame.attrs = {name: getattr(self, name) for name in ("file", "sheet", "range", "title", "notes", "warnings")}
         return frame
 
     @cached_property
@@ -55,6 +63,11 @@ class Table:
         )
 
     @cached_property
+    def filled(self) -> pd.DataFrame:
+        """The labels that were filled into empty cells, each with the cell that it came from and the evidence."""
+        return pd.DataFrame(self._filled, columns=FILLED_FIELDS)
+
+    @cached_property
     def columns(self) -> pd.DataFrame:
         """For each column of `frame`: its letter, its type, whether it is derived, and its whole header."""
         return pd.DataFrame(map(describe_column, self._columns)).set_index("column")
@@ -67,14 +80,37 @@ class SheetResult:
     tables: list[Table]
     notes: pd.DataFrame = field(repr=False)  # each title and note, with its table's position in `tables`
     leftovers: pd.DataFrame = field(repr=False)  # every other cell that no table holds
+    key_values: pd.DataFrame = field(repr=False)  # the settings among the notes and leftovers
+    warnings: list[str] = field(repr=False)  # one for each table that was found but cannot be given
 
     @classmethod
-    def of(cls, file: str, sheet: Sheet, roles: CellRoles, role_set: RoleSet, found: Extraction) -> Self:
-        positions = sheet.rows, sheet.columns
-        tables = [Table(file, sheet.name, t.box.a1, t.title, t.notes, t.columns, positions) for t in found.tables]
+    def of(cls, file: str, sheet: Sheet, structure: Structure, found: Extraction) -> Self:
+        tables = [
+            Table(
+                file,
+                sheet.name,
+                table.box.a1,
+                table.title,
+                table.notes,
+                table.warnings + column_warnings(list(map(describe_column, table.columns))),
+                table.orientation,
+                list_filled(sheet, table),
+                table.columns,
+                (sheet.rows, sheet.columns),
+            )
+            for table in found.tables
+        ]
         notes = pd.DataFrame(list_captions(sheet, found.captions), columns=("table", *CAPTION_FIELDS))
-        leftovers = pd.DataFrame(list_leftovers(sheet, roles, role_set, found.leftovers), columns=LEFTOVER_FIELDS)
-        return cls(file, sheet.name, tables, notes.astype({"table": "Int64"}), leftovers.astype({"number": np.float64}))
+        leftovers = list_leftovers(sheet, structure.roles, structure.role_set, found.leftovers)
+        return cls(
+            file,
+            sheet.name,
+            tables,
+            notes.astype({"table": "Int64"}),
+            pd.DataFrame(leftovers, columns=LEFTOVER_FIELDS).astype({"number": np.float64}),
+            pd.DataFrame(list_key_values(sheet, structure.key_values), columns=KEY_VALUE_FIELDS),
+            structure.warnings,
+        )
 
 
 def combine(tables: Iterable[Table]) -> list[pd.DataFrame]:

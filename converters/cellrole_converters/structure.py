@@ -1,18 +1,83 @@
-"""The one reading of a sheet, which pre-labels, `predict`, `extract` and `export` all show."""
+"""The one reading of a sheet, which pre-labels, `predict`, `extract` and `export` all show.
 
+A cell is an index into the Sheet's arrays. A table's records and columns are numbered as they come out, from 0.
+"""
+
+import re
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
+from cellrole_converters.sheet import Coordinates, Indices
+
+NO_CELL = -1
+NO_GROUP = -1
+KEY_END = re.compile(r":\s|：|\s=\s")  # between a key and its value in one cell
+
+
+class Span(NamedTuple):
+    """A column label over the columns from `start` up to `stop`. Its parents are the spans above it."""
+
+    cell: int
+    level: int  # its header row, from the top
+    start: int
+    stop: int
+    is_name: bool  # False for what only numbers or describes the columns
+
+
+class Group(NamedTuple):
+    """A row label that has records below it: a group header, or the label of a record that is their parent."""
+
+    cells: tuple[int, ...]
+    parent: int  # an earlier group, or NO_GROUP
+
+
+class Fill(IntEnum):
+    """Why a label stands for a record whose own cell is empty."""
+
+    NONE = 0
+    MERGE = 1
+    HIERARCHY = 2
+
+
+class KeyValue(NamedTuple):
+    """A setting outside the tables. In `Site: Oslo`, the key and the value are the same cell."""
+
+    key: int
+    value: int
 
 
 @dataclass(frozen=True, eq=False)
 class TableStructure:
+    """In a transposed table, `header_rows` and `rows` are columns of the sheet, and `columns` are its rows."""
+
     box: Box
     confidence: float
+    is_transposed: bool
+    cells: Indices  # all that the table holds: as values, names or groups
+    header_rows: Coordinates
+    repeated_header: Indices  # the cells that only say the header again
+    rows: Coordinates  # where each record begins
+    columns: Coordinates  # where each column begins
+    row_offsets: Indices  # for each column: 1 if it comes from the second row of each record, else 0
+    column_labels: list[Span]
+    is_label: NDArray[np.bool_]  # for each column: whether it holds row labels
+    is_key_value: bool  # it has no header, and each record is a key and its value
+    body: Indices  # (n_records, n_columns): each value's cell, or NO_CELL. A label is in all rows that it stands for
+    fills: NDArray[np.uint8]  # (n_records, n_columns) of Fill
+    groups: list[Group]
+    group_of: Indices  # for each record: its innermost group, or NO_GROUP
+    derived_rows: NDArray[np.bool_]
+    derived_columns: NDArray[np.bool_]
+    is_footing: NDArray[np.bool_]  # the derived records, and those labelled amid the values like them: "VAT"
+    row_parts: dict[int, list[int]]  # the records that a derived record sums, where that is known
+    column_parts: dict[int, list[int]]
+    warnings: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +86,8 @@ class Structure:
     roles: CellRoles  # positions in `role_set`
     confidence: NDArray[np.float32]  # of each cell's role
     tables: list[TableStructure]  # from the top; their boxes do not overlap
+    key_values: list[KeyValue]
+    warnings: list[str]  # one for each box that gave no table
 
     @property
     def boxes(self) -> list[Box]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from cellrole_backend.cli.console import counted, say
-from cellrole_backend.cli.options import Hidden, ModelFile, OutputFolder, Paths, Scheduler, with_options
+from cellrole_backend.cli.options import Encoding, Hidden, ModelFile, OutputFolder, Paths, Scheduler, with_options
 
 if TYPE_CHECKING:
     from cellrole_backend.learning.model import Model
@@ -38,6 +38,7 @@ def extract(
     options: "OutputOptions",
     model: ModelFile = None,
     hidden: Hidden = False,
+    encoding: Encoding = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Write clean tables, with an index, the titles and notes, and the cells left over.
@@ -49,7 +50,7 @@ def extract(
     from cellrole_converters.output import staged_folder
     from cellrole_converters.writers.folder import LISTS, TableWriter
 
-    files, work = Files.at(paths, hidden, scheduler), partial(_render, load_model(model), options)
+    files, work = Files.at(paths, hidden, scheduler, encoding), partial(_render, load_model(model), options)
     inputs = [*files.paths, *filter(None, [model])]
     with (
         staged_folder(output, inputs, command="extract", names=LISTS) as staged,
@@ -66,6 +67,12 @@ def extract(
 def report(writer: "TableWriter", output: OutputFolder) -> None:
     stacked = f" as {counted(writer.data_sets, 'data set')}" if writer.data_sets else ""
     say(f"Wrote {counted(writer.tables, 'table')}{stacked}; see {output / 'index.csv'}.")
+    for warning in writer.sheet_warnings:
+        say(f"{warning}.")
+    if writer.warned_tables:
+        say(f"With warnings: {counted(writer.warned_tables, 'table')}; see the column warnings of index.csv.")
+    if writer.key_values:
+        say(f"Outside the tables: {counted(writer.key_values, 'pair')} of key and value; see key_values.csv.")
     if writer.leftovers:
         say(f"Left over, in no table, title or note: {counted(writer.leftovers, 'cell')}; see leftovers.csv.")
     if writer.open_columns:

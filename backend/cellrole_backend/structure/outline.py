@@ -5,10 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_backend.structure.grid import Cells, Grid, Mask
+from cellrole_backend.structure.key_values import find_key_values
+from cellrole_backend.structure.orientation import is_transposed, roles_if_turned
+from cellrole_backend.structure.table import read_table
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import CellRoles, RoleSet
-from cellrole_converters.sheet import Sheet
-from cellrole_converters.structure import Structure, TableStructure
+from cellrole_converters.roles import (
+    DATA,
+    DEFAULT_NAMES,
+    DERIVED,
+    GROUP_HEADER,
+    HEADER,
+    NOTE,
+    OTHER,
+    UNLABELLED,
+    CellRoles,
+    RoleSet,
+)
+from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.structure import Structure
 
 
 def outline(
@@ -16,10 +31,39 @@ def outline(
     role_set: RoleSet,
     roles: CellRoles,
     confidence: NDArray[np.float32],
-    is_given: NDArray[np.bool_],
+    is_given: Mask,
     boxes: Sequence[Box],
     box_confidences: Sequence[float],
 ) -> Structure:
-    """`is_given` tells the cells that a person labelled. The boxes must not overlap."""
-    tables = [TableStructure(*each) for each in sorted(zip(boxes, box_confidences, strict=True))]
-    return Structure(role_set, roles, confidence, [table for table in tables if len(sheet.cells_in(table.box))])
+    """Each box becomes one table, of those of its cells that have a table's role. The boxes must not overlap.
+
+    `is_given` tells the cells that a person labelled. Other cells get another role only where a table is turned or
+    repeats its header, so that the new roles, given by a person, lead to the same tables.
+    """
+    known, roles = Cells.of(sheet, role_set.to_base(roles), is_given), roles.copy()
+    in_tables = np.isin(known.roles, (HEADER, DATA, DERIVED, GROUP_HEADER))
+    positions = np.array([role_set.position(name) for name in DEFAULT_NAMES], np.int8)
+
+    def relabel(cells: Indices, base: int) -> None:
+        cells = cells[(known.roles[cells] != base) & ~known.is_given[cells]]
+        roles[cells], known.roles[cells] = positions[base], base
+
+    tables, warnings = [], []
+    for box, box_confidence in sorted(zip(boxes, box_confidences, strict=True)):
+        cells = sheet.cells_in(box)
+        cells = cells[in_tables[cells]]
+        if not len(cells):
+            warnings.append(f"{box.a1} gave no table: none of its cells has a table's role")
+        elif (grid := Grid.of(known, cells)) is None:
+            warnings.append(f"{box.a1} gave no table: it is huge and nearly empty, so its cells are left over")
+        else:
+            if positions[HEADER] != UNLABELLED and (turned := roles_if_turned(grid)) is not None:
+                for base in (HEADER, DATA):
+                    relabel(grid.cells[turned == base], base)
+                grid = Grid(known, grid.rows, grid.columns, grid.cells)
+            grid = grid.transposed() if is_transposed(grid) else grid
+            table = read_table(grid, box, box_confidence, role_set)
+            relabel(table.repeated_header, HEADER)
+            tables.append(table)
+    loose = np.flatnonzero((known.roles == OTHER) | (known.roles == NOTE))
+    return Structure(role_set, roles, confidence, tables, find_key_values(known, loose), warnings)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cellrole_converters.sheet import Indices
-from cellrole_converters.tables.grid import Page
+from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.tables.headers import one_line
 from cellrole_converters.tables.table import Table
 
@@ -15,17 +14,17 @@ _MOST_SHARED = 20
 _WRONG_SIDE = 1000
 
 
-def attach(page: Page, tables: Sequence[Table], cells: Indices, is_title: Sequence[bool]) -> list[int]:
+def attach(sheet: Sheet, tables: Sequence[Table], cells: Indices, is_title: Sequence[bool]) -> list[int]:
     """Give the tables, which are sorted from the top, their titles and notes. Returns each cell's nearest table.
 
     What stands above all tables or below them all is shared by those that it can speak of.
     """
     boxes = np.array([table.box for table in tables], order="F")
-    rows, columns = page.sheet.rows[cells].tolist(), page.sheet.columns[cells].tolist()
+    rows, columns = sheet.rows[cells].tolist(), sheet.columns[cells].tolist()
     owners = [_nearest(boxes, *cell) for cell in zip(rows, columns, is_title, strict=True)]
     top, bottom = boxes[:, 0].min(), boxes[:, 2].max()
     lines: dict[tuple[int, int, bool], dict[str, None]] = defaultdict(dict)
-    for key, text in zip(zip(rows, owners, is_title, strict=True), page.texts[cells].tolist(), strict=True):
+    for key, text in zip(zip(rows, owners, is_title, strict=True), sheet.texts[cells].tolist(), strict=True):
         lines[key][text] = None  # a merge saved as CSV may repeat its text
     texts = [(*key, one_line(" ".join(line))) for key, line in lines.items()]
     each_noted = any(not title and top <= row < bottom for row, _, title, _ in texts)

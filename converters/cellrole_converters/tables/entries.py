@@ -15,7 +15,7 @@ from cellrole_converters.grammar.missing import is_missing
 from cellrole_converters.grammar.numerals import numeral_of
 from cellrole_converters.grammar.shapes import shapes_of
 from cellrole_converters.sheet import Flag, Indices, Kind, Sheet
-from cellrole_converters.tables.table import NO_CELL
+from cellrole_converters.structure import NO_CELL
 
 Mask: TypeAlias = NDArray[np.bool_]
 

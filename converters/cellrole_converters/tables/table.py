@@ -18,7 +18,6 @@ IS_DERIVED, MARKS = "is_derived", "cell_marks"
 SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_ROW = "source_file", "source_sheet", "source_range", "source_row"
 TRAILING = (IS_DERIVED, MARKS, SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_ROW)
 
-NO_CELL = -1
 LEFT_AS_TEXT = "left as text"  # begins the remark on a column that could be read in two ways
 EPOCH = np.datetime64("1899-12-30", "ms")
 _MILLISECONDS_A_DAY = 86_400_000
@@ -65,8 +64,10 @@ class Column:
     type: Type
     values: NDArray[Any]
     cells: Indices | None = None  # where each value came from, or NO_CELL
-    letter: str = ""  # empty for a column that Cellrole adds
+    fills: NDArray[np.uint8] | None = None  # for each record, a Fill; None if all values are the records' own
+    letter: str = ""  # its `source_column`; empty for a column that Cellrole adds
     header: tuple[str, ...] = ()  # every header text above it
+    marks: tuple[str, ...] = ()  # the footnote marks of its name
     derived: bool = False
     remark: str = ""
     unit: str = ""  # that all its values share
@@ -125,6 +126,8 @@ class Table:
     box: Box
     columns: list[Column]
     cells: Indices  # those of the sheet that this table holds: as values, marks, names or groups
+    orientation: str  # "rows", or "columns" if its records ran down the sheet's columns
+    warnings: list[str]  # but for the remarks on its columns
     titles: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

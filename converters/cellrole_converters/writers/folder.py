@@ -16,20 +16,26 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.tables.combining import Schema, header_key, settle, spellings_of, with_source
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
+    FILLED_FIELDS,
+    KEY_VALUE_FIELDS,
     LEFTOVER_FIELDS,
     TABLE_FIELDS,
     ColumnEntry,
+    column_warnings,
     describe_column,
 )
 from cellrole_converters.tables.table import LEFT_AS_TEXT, UNSAID, Column, Spelling
 from cellrole_converters.writers.csv import safe_lines
 
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
+KEY_VALUES, FILLED = "key_values.csv", "filled.csv"
 LISTS = {
-    INDEX: ("table", "path", "file", "sheet", *TABLE_FIELDS, "sha256"),
+    INDEX: ("table", "path", "file", "sheet", *TABLE_FIELDS, "sha256", "warnings", "orientation"),
     COLUMNS: ("table", *ColumnEntry._fields),
     NOTES: ("table", "file", "sheet", *CAPTION_FIELDS),
     LEFTOVERS: ("file", "sheet", *LEFTOVER_FIELDS),
+    KEY_VALUES: ("file", "sheet", *KEY_VALUE_FIELDS),
+    FILLED: ("table", *FILLED_FIELDS),
 }
 _NAME_BYTES = 70  # for each of the file and the sheet
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
@@ -48,6 +54,9 @@ class RenderedTable(NamedTuple):
     content: bytes | list[Column]  # the file, or the columns if they are still to be stacked
     summary: tuple[object, ...]
     columns: list[ColumnEntry]
+    filled: list[tuple[object, ...]]
+    warnings: list[str]  # but for those of its columns, which stacking may settle
+    orientation: str
 
 
 class RenderedSheet(NamedTuple):
@@ -58,11 +67,18 @@ class RenderedSheet(NamedTuple):
     captions: list[tuple[int | None, str, str, str]]  # the table's position, the cell, its role and its text
     leftovers: bytes  # lines of CSV
     leftover_count: int
+    key_values: list[tuple[str, str, str, str]]
+    warnings: list[str]  # of the boxes that gave no table
     coloured: bytes | None
 
-    @property
-    def boxes(self) -> list[Box]:
-        return [table.box for table in self.tables]
+
+class _Entry(NamedTuple):
+    """A table's line of the index. It waits for the end of the run if the table is to be stacked."""
+
+    name: str
+    fields: tuple[object, ...]
+    warnings: list[str]
+    orientation: str
 
 
 class _Spooled(NamedTuple):
@@ -82,10 +98,13 @@ class TableWriter:
     """Only names and counts are kept in memory. Tables to be combined wait in a temporary file."""
 
     def __init__(self, folder: Path, options: OutputOptions) -> None:
-        self.tables = self.leftovers = self.open_columns = 0
+        self.tables = self.leftovers = self.open_columns = self.warned_tables = self.key_values = 0
+        self.sheet_warnings: list[str] = []
         self._folder, self._options = folder, options
         self._stems: dict[str, int] = {}
         self._stacks: dict[Hashable, _Stack] = {}
+        self._waiting: list[_Entry] = []
+        self._column_warnings: dict[str, list[str]] = {}  # by table, until it is listed
 
     @property
     def data_sets(self) -> int:
@@ -105,6 +124,8 @@ class TableWriter:
         with self._files:
             for stack in self._stacks.values() if error_type is None else ():
                 self._write_stack(stack)
+            for entry in self._waiting if error_type is None else ():
+                self._list_table(entry)
 
     def add(self, sheet: RenderedSheet) -> None:
         stem = self._free_stem(sheet.file, sheet.name)
@@ -116,7 +137,11 @@ class TableWriter:
                 self._list_columns(name, table.columns)
             else:
                 path = self._stack(name, (sheet.file, sheet.name, table.box.a1), table.content)
-            self._list(INDEX, [(name, path, sheet.file, sheet.name, *table.summary, sheet.sha256)])
+            fields = (path, sheet.file, sheet.name, *table.summary, sheet.sha256)
+            list_table = self._waiting.append if self._options.combine else self._list_table
+            list_table(_Entry(name, fields, table.warnings, table.orientation))
+            self._list(FILLED, ((name, *row) for row in table.filled))
+        self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))
         self._list(
             NOTES, (("" if at is None else names[at], sheet.file, sheet.name, *rest) for at, *rest in sheet.captions)
         )
@@ -126,13 +151,22 @@ class TableWriter:
             (self._folder / "coloured" / f"{stem}.xlsx").write_bytes(sheet.coloured)
         self.tables += len(names)
         self.leftovers += sheet.leftover_count
+        self.key_values += len(sheet.key_values)
+        source = " / ".join(filter(None, (sheet.file, sheet.name)))
+        self.sheet_warnings += (f"{source}: {warning}" for warning in sheet.warnings)
 
     def _list(self, name: str, rows: Iterable[Iterable[object]]) -> None:
         self._lists[name].write(safe_lines(rows))
 
+    def _list_table(self, entry: _Entry) -> None:
+        warnings = entry.warnings + self._column_warnings.pop(entry.name)
+        self._list(INDEX, [(entry.name, *entry.fields, "\n".join(warnings), entry.orientation)])
+        self.warned_tables += bool(warnings)
+
     def _list_columns(self, table: str, entries: list[ColumnEntry]) -> None:
         self._list(COLUMNS, ((table, *entry) for entry in entries))
         self.open_columns += sum(entry.remark.startswith(LEFT_AS_TEXT) for entry in entries)
+        self._column_warnings[table] = column_warnings(entries)
 
     def _free_stem(self, file: str, sheet: str) -> str:
         """Safe on any file system, also one that ignores case. No safe name holds a tilde, so suffixes cannot clash."""

@@ -10,6 +10,8 @@ from cellrole_converters.tables.listing import (
     describe_column,
     describe_table,
     list_captions,
+    list_filled,
+    list_key_values,
     list_leftovers,
 )
 from cellrole_converters.tables.table import Column, Table
@@ -26,15 +28,27 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
     if options.coloured:
         from cellrole_converters.writers.coloured import coloured_copy
 
-        coloured = coloured_copy(sheet, roles, role_set, [table.box for table in found.tables])
-    tables = [_render_table(table, options) for table in found.tables]
-    return RenderedSheet(file, sha256, sheet.name, tables, captions, leftovers, len(found.leftovers), coloured)
+        coloured = coloured_copy(sheet, roles, role_set, structure.boxes)
+    tables = [_render_table(sheet, table, options) for table in found.tables]
+    key_values = list_key_values(sheet, structure.key_values)
+    return RenderedSheet(
+        file,
+        sha256,
+        sheet.name,
+        tables,
+        captions,
+        leftovers,
+        len(found.leftovers),
+        key_values,
+        structure.warnings,
+        coloured,
+    )
 
 
-def _render_table(table: Table, options: OutputOptions) -> RenderedTable:
+def _render_table(sheet: Sheet, table: Table, options: OutputOptions) -> RenderedTable:
     content: bytes | list[Column]
     if options.combine:
-        content = [replace(column, cells=None) for column in table.columns]
+        content = [replace(column, cells=None, fills=None) for column in table.columns]
         if options.format == "xlsx":  # refused here, one file fails; refused while stacking, the whole run would
             from cellrole_converters.writers.xlsx import check_fits
 
@@ -42,4 +56,5 @@ def _render_table(table: Table, options: OutputOptions) -> RenderedTable:
     else:
         write_table(stream := BytesIO(), [table.columns], options)
         content = stream.getvalue()
-    return RenderedTable(table.box, content, describe_table(table), list(map(describe_column, table.columns)))
+    columns, filled = list(map(describe_column, table.columns)), list_filled(sheet, table)
+    return RenderedTable(table.box, content, describe_table(table), columns, filled, table.warnings, table.orientation)

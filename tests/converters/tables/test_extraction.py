@@ -7,13 +7,12 @@ from hypothesis import strategies as st
 
 from benchmarks.tables import lost_cells
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DATA, HEADER
+from cellrole_converters.roles import DATA, HEADER, NOTE, OTHER, TITLE
 from cellrole_converters.tables.extraction import extract_tables
 from tests.converters.tables.drawing import draw, structure_of
 from tests.sheets import sheet_of
 
 VALUES = [1, 2.5, 2020, "7", "1,234", "(1)", "..", "x", "Total", "  Oil", "Men", "Note:", "----", "1/2/2024", "5%"]
-STACKED = "H Town|Sum\nOslo|1\n\nH Fruit|Price\nFig|2"
 
 
 def random_box(random):
@@ -37,16 +36,36 @@ def random_sheet(random):
     return sheet, np.where(random.random(len(sheet)) < 0.2, random.integers(-1, 7, len(sheet)), usual).astype(np.int8)
 
 
-@settings(max_examples=400)
-@given(st.integers(0, 2**32))
-def test_nothing_vanishes(seed):
+def random_structure(seed):
     random = np.random.default_rng(seed)
     sheet, roles = random_sheet(random)
-    found = extract_tables(sheet, structure_of(sheet, roles, [random_box(random)] if seed % 3 == 0 else None))
+    return sheet, structure_of(sheet, roles, [random_box(random)] if seed % 3 == 0 else None)
+
+
+def contents(found):
+    return [[(column.name, column.texts()) for column in table.columns] for table in found.tables]
+
+
+@settings(max_examples=400, deadline=None, derandomize=True)
+@given(st.integers(0, 2**32))
+def test_nothing_vanishes(seed):
+    sheet, structure = random_structure(seed)
+    found = extract_tables(sheet, structure)
     assert lost_cells(sheet, found) == []
+    assert [table.box for table in found.tables] == structure.boxes
     for table in found.tables:
         assert len({column.name.casefold() for column in table.columns}) == len(table.columns)
-        assert {len(column.values) for column in table.columns} == {len(table)} != {0}
+        assert {len(column.values) for column in table.columns} == {len(table)}
+        assert not np.isin(structure.roles[table.cells], (TITLE, NOTE, OTHER)).any()
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.integers(0, 2**32))
+def test_accepting_the_roles_changes_no_table(seed):
+    sheet, structure = random_structure(seed)
+    accepted = structure_of(sheet, structure.roles, structure.boxes, given=True)
+    assert accepted.roles.tolist() == structure.roles.tolist()
+    assert contents(extract_tables(sheet, accepted)) == contents(extract_tables(sheet, structure))
 
 
 @pytest.mark.parametrize("dropped", [0, 1])

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.values import BOOLEANS, error_value
 from cellrole_converters.sheet import Flag, Style
-from cellrole_converters.tables.table import NO_CELL, Spelling
+from cellrole_converters.structure import NO_CELL
+from cellrole_converters.tables.table import Spelling
 from cellrole_converters.tables.values import read_columns
 
 

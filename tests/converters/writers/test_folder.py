@@ -133,3 +133,31 @@ def test_stacked_tables_that_disagree_settle_nothing(tmp_path):
     entry, *_ = write(tmp_path, *(f"H Day|Sum\n{day}|1" for day in days), combine=True)
     assert [row["Day"] for row in rows(tmp_path / entry["path"])] == ["01/02/2024", "2024-01-13", "2024-01-14"]
     assert "--dates" in rows(tmp_path / "columns.csv")[0]["remark"]
+
+
+def test_fills_settings_units_and_warnings_are_listed(tmp_path):
+    picture = "o:Keeper:|o:Ann\nH Land|Sex|Fee|Cost\nN|Men|$1|€2\n|Women|$2|£3\nS|Men|$3|€4\n|Women|$4|€5"
+    (entry,) = write(tmp_path, picture)
+    assert [list(row.values())[1:] for row in rows(tmp_path / "filled.csv")] == [
+        ["4", "Land", "A3", "hierarchy"],
+        ["6", "Land", "A5", "hierarchy"],
+    ]
+    assert [list(row.values()) for row in rows(tmp_path / "key_values.csv")] == [
+        ["a.xlsx", "S", "Keeper", "Ann", "A1", "B1"]
+    ]
+    assert [row["unit"] for row in rows(tmp_path / "columns.csv")][:4] == ["", "", "$", ""]
+    assert [row["Cost unit"] for row in rows(tmp_path / entry["path"])] == ["€", "£", "€", "€"]
+    assert [warning.split(":")[0] for warning in entry["warnings"].splitlines()] == ["column Land", "column Cost"]
+
+
+@pytest.mark.parametrize("combine", [False, True])
+def test_a_column_that_stacking_settles_is_not_warned_of(tmp_path, combine):
+    index = write(tmp_path, "H Day|Sum\n01/02/2024|1", "H Day|Sum\n13/01/2024|2", combine=combine)
+    assert ["--dates" in entry["warnings"] for entry in index] == [not combine, False]
+
+
+@pytest.mark.parametrize("combine", [False, True])
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_a_table_without_records_is_written(tmp_path, form, combine):
+    (entry,) = write(tmp_path, "H Town|Sum", format=form, combine=combine)
+    assert READERS[form](tmp_path / entry["path"]).columns[:2].tolist() == ["Town", "Sum"]

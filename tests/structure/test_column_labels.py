@@ -53,3 +53,32 @@ def test_no_header():
 def test_row_labels_called_headers_are_values():
     columns = columns_of("H Land|Town|Sum\nh:Norway|h:Oslo|1\nh:Italy|h:Rome|2")
     assert (columns["Town"], columns["Sum"]) == (["Oslo", "Rome"], ["1", "2"])
+
+
+def test_unmerged_spans_keep_every_level_and_the_units():
+    names = names_of("H |Upper||Lower\nH Time|Flow|Level|Flow|Level\nH |m3/s|m|m3/s|m\n1|2|3|4|5")
+    assert names == ["Time", "Upper / Flow m3/s", "Upper / Level m", "Lower / Flow m3/s", "Lower / Level m"]
+
+
+def test_footnote_marks_leave_names_and_labels_and_are_kept():
+    (table,) = tables_of("H Town|Area² (km²)\ng:North*\nOslo¹|1\nRome|2")
+    _, town, area, _, marks, _ = table.columns
+    assert (area.name, area.marks, area.header) == ("Area (km²)", ("²",), ("Area² (km²)",))
+    assert (table.columns[0].texts(), town.texts()) == (["North", "North"], ["Oslo", "Rome"])
+    assert marks.texts() == ["row_group: North*; Town: Oslo¹", "row_group: North*"]
+
+
+def test_a_header_that_a_person_called_data_is_a_record():
+    assert columns_of("H Town|Sum\nOslo|1\nTown|Sum", given=True)["Town"] == ["Oslo", "Town"]
+
+
+def test_another_header_in_one_box_is_kept_and_warned_of():
+    (table,) = tables_of("H Town|2021|2022\nOslo|1|2\nH Town|2023|2024\nOslo|3|4")
+    assert table.columns[0].texts() == ["", "Town 2023 2024"]
+    assert table.warnings[0].startswith("another header in row 3")
+
+
+def test_a_header_alone_is_a_table_without_records():
+    (table,) = tables_of("H Town|Sum")
+    assert ([column.name for column in table.columns[:2]], len(table)) == (["Town", "Sum"], 0)
+    assert table.warnings == ["the table has no records"]

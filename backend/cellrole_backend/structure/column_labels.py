@@ -1,0 +1,119 @@
+"""The tree of column labels: which columns each header cell speaks for."""
+
+from collections import Counter
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.rows import Rows
+from cellrole_converters.sheet import Indices
+from cellrole_converters.structure import NO_CELL, Span
+from cellrole_converters.tables.figures import numbers_columns
+
+_MOST_PLAIN_LEVELS = 4  # a header with more named rows than this lists each column's attributes
+
+
+def labels_above(grid: Grid, rows: Rows, has_values: Mask, is_label: Mask) -> Indices:
+    """For each header row and each column, the cell that speaks for it."""
+    header, label_count = rows.header, int(np.append(is_label, False).argmin())
+    own = grid.cells[header]
+    own[[row in rows.headings for row in header.tolist()], 0] = NO_CELL  # that corner names a group
+    above = own.copy()
+    levels, columns = np.nonzero(own != NO_CELL)
+    stops = grid.columns.searchsorted(grid.known.rights[own[levels, columns]])
+    is_wide = stops > columns + 1
+    for level, column, stop in zip(levels[is_wide], columns[is_wide], stops[is_wide], strict=True):
+        covered = above[level, column:stop]
+        covered[covered == NO_CELL] = own[level, column]
+    for level in range(len(header) - 1):
+        # Whoever merges some header cells has merged all that span, or centred them across their neighbours.
+        _spread(grid, above, level, label_count, by_style_alone=bool(is_wide.any()))
+    _hand_over(above, has_values)
+    return above
+
+
+def spans_of(grid: Grid, above: Indices) -> list[Span]:
+    naming = _naming_levels([grid.texts(cells) for cells in above])
+    spans = []
+    for level, cells in enumerate(above.tolist()):
+        start = 0
+        for cell, run in groupby(cells):
+            stop = start + len(list(run))
+            if cell != NO_CELL:
+                spans.append(Span(cell, level, start, stop, level in naming))
+            start = stop
+    return spans
+
+
+def _spread(grid: Grid, above: Indices, level: int, label_count: int, by_style_alone: bool) -> None:
+    """Widen the unmerged cells of one header row that stand over several names."""
+    below = above[level + 1 :]
+    lower = grid.texts(below[(below != NO_CELL).argmax(axis=0), np.arange(below.shape[1])])
+    texts = grid.texts(above[level])
+    starts = [at for at, text in enumerate(texts) if text and not text.endswith(("-", "/"))]
+    spanning = [at for at in starts if grid.known.style(above[level, at]).horizontal == "across"]
+    starts = [at for at in starts if at >= min(label_count, 1) and any(lower[at : at + 2])]
+    if starts and not by_style_alone:
+        settled = _spread_over_cycles(above[level], lower, label_count)
+        spanning += [at for at in _spanning(starts, texts, lower) if at not in settled]
+    for start in spanning:
+        _spread_right(above[:, :label_count] if start < label_count - 1 else above, level, start, lower)
+
+
+def _spread_over_cycles(cells: Indices, lower: list[str], label_count: int) -> range:
+    """Where the lower names go round (Men, Women, Men, Women), each round has the one name that stands over it.
+
+    Returns the columns that this settled.
+    """
+    first = next((text for text, count in Counter(lower[label_count:]).items() if text and count > 1), None)
+    starts = [column for column, text in enumerate(lower) if text == first and column >= label_count]
+    if not starts:
+        return range(0)
+    end = 2 * starts[-1] - starts[-2]
+    rounds = [cells[start:stop] for start, stop in pairwise([*starts, end])]
+    if any((each != NO_CELL).sum() != 1 for each in rounds):
+        return range(0)
+    for each in rounds:
+        each[:] = each.max()
+    return range(starts[0], end)
+
+
+def _spanning(starts: list[int], texts: list[str], lower: list[str]) -> list[int]:
+    """Which unmerged cells speak for the blanks to their right too, and are not just the first line of one name."""
+    counts = Counter(lower)
+    is_sparse = 2 * sum(after - before == 1 for before, after in pairwise(starts)) < len(starts)
+    is_phrase = [texts[at][0].islower() or lower[at][:1].islower() for at in starts]
+    return [
+        at for at, phrase in zip(starts, is_phrase, strict=True) if counts[lower[at]] > 1 or (is_sparse and not phrase)
+    ]
+
+
+def _spread_right(above: Indices, level: int, start: int, lower: list[str]) -> None:
+    """As far as the last name below, before another cell of this level or a higher one begins."""
+    end = start
+    for column in range(start + 1, above.shape[1]):
+        if above[level, column] != NO_CELL or (above[:level, column] != above[:level, start]).any():
+            break
+        end = column if lower[column] else end
+    above[level, start : end + 1] = above[level, start]
+
+
+def _hand_over(above: Indices, has_values: Mask) -> None:
+    """A name over nothing, beside values without a name, is theirs."""
+    named = (above != NO_CELL).any(axis=0)
+    for column in np.flatnonzero(named[:-1] & ~has_values[:-1] & ~named[1:] & has_values[1:]).tolist():
+        above[:, column + 1] = above[:, column]
+
+
+def _naming_levels(texts: list[list[str]]) -> list[int]:
+    """Leave out of the names a row that numbers the columns, and a long list of each column's attributes."""
+    levels = [level for level, row in enumerate(texts) if level == 0 or not numbers_columns(row)]
+    corners = {texts[level][0] for level in levels} - {""}
+    if len(corners) > _MOST_PLAIN_LEVELS and len(texts[0]) > 1:
+        for count in range(1, len(levels)):
+            names = list(zip(*(texts[level][1:] for level in levels[:count]), strict=True))
+            if len(set(names)) == len(names) and all(map(any, names)):
+                return levels[:count]
+        return [levels[0], levels[-1]]
+    return levels

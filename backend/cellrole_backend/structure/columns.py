@@ -1,0 +1,89 @@
+"""Which columns of a table hold row labels, and which are really one column or two."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cellrole_backend.structure.contents import MOMENT, NOTHING, NUMBER, WORDS, contents_of, sample, usual_content
+from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.rows import Rows
+from cellrole_converters.sheet import Indices
+from cellrole_converters.structure import NO_CELL
+from cellrole_converters.tables.figures import YEAR
+
+_CONSISTENT = 0.9  # the share of records that must agree on what one of their two rows holds
+
+
+def label_columns(grid: Grid, records: Indices, called_headers: Mask) -> Mask:
+    """The columns that say what a record is about: the first, and the words, years and dates that follow it."""
+    is_label = called_headers.copy()
+    if is_label.any():
+        return is_label
+    for column in range(len(grid.columns) - 1):
+        cells = sample(grid.cells[records, column])
+        content = usual_content(grid.sheet, cells)[0]
+        is_amount = content == NUMBER and not all(map(YEAR.fullmatch, grid.texts(cells)))
+        if is_amount and (grid.filled[records, :column].any() or len(grid.columns) == 1):
+            break
+        is_label[column] = True
+    return is_label
+
+
+def join_staggered(grid: Grid, rows: Rows) -> Grid:
+    """Labels that are indented by starting in another column, under at most one name, become one column."""
+    if not len(rows.records) or grid.is_transposed:
+        return grid
+    joined, is_named = grid.cells[:, 0].copy(), grid.filled[rows.header, 0].any()
+    count = 1
+    for column in range(1, len(grid.columns) - 1):
+        cells = grid.cells[:, column]
+        has_name = grid.filled[rows.header, column].any()
+        if ((joined != NO_CELL) & (cells != NO_CELL)).any() or (is_named and has_name):
+            break
+        contents = {usual_content(grid.sheet, each[rows.records])[0] for each in (joined, cells)}
+        if (joined[rows.records] != NO_CELL).any() and not contents <= {WORDS, NOTHING}:
+            break
+        joined, is_named, count = np.maximum(joined, cells), is_named or has_name, column + 1
+    if count == 1:
+        return grid
+    first = int(grid.filled[rows.records, :count].any(axis=0).argmax())
+    columns = np.append(grid.columns[first], grid.columns[count:])
+    return replace(grid, columns=columns, cells=np.column_stack([joined, grid.cells[:, count:]]))
+
+
+def second_rows(grid: Grid, header: Indices, plain: Indices) -> Indices:
+    """The rows that go on with the record above them, if every record of `plain` takes two rows.
+
+    The two rows must hold different things, and either the header has a row for each, or the second lacks the key.
+    """
+    firsts, seconds, none = plain[0::2], plain[1::2], plain[:0]
+    if len(seconds) < 2 or len(firsts) != len(seconds) or (grid.rows[seconds] != grid.rows[firsts] + 1).any():
+        return none
+    lacks_key = grid.filled[firsts, 0].all() and not grid.filled[seconds, 0].any()
+    has_two_headers = len(header) == 2 and (grid.filled[header[0]] & grid.filled[header[1]]).any()
+    if not (lacks_key or has_two_headers):
+        return none
+    upper, lower = (_steady_contents(grid, each) for each in (firsts, seconds))
+    clashes = (upper != lower) & (upper != NOTHING) & (lower != NOTHING)
+    is_named_twice = has_two_headers and (clashes & grid.filled[header].all(axis=0)).any()
+    figures = contents_of(grid.sheet, grid.cells[sample(seconds)])
+    is_description = NUMBER in upper and WORDS in lower and not np.isin(figures, (NUMBER, MOMENT)).any()
+    return seconds if is_named_twice or (lacks_key and (clashes.any() or is_description)) else none
+
+
+def _steady_contents(grid: Grid, rows: Indices) -> Indices:
+    """What each column holds in those rows, or NOTHING if that varies."""
+    contents = contents_of(grid.sheet, grid.cells[sample(rows)])
+    counts = np.stack([(contents == content).sum(axis=0) for content in range(contents.max() + 1)])
+    counts[NOTHING] = 0
+    is_steady = (counts.max(axis=0) > 1) & (counts.max(axis=0) >= _CONSISTENT * counts.sum(axis=0))
+    return np.where(is_steady, counts.argmax(axis=0), NOTHING)
+
+
+def is_key_value_list(grid: Grid, body: Indices) -> bool:
+    """Whether records without a header are distinct labels, each with one value, and the values differ in kind."""
+    if body.shape[1] != 2 or len(body) < 2:
+        return False
+    keys = grid.texts(body[:, 0])
+    are_keys = usual_content(grid.sheet, body[:, 0]) == (WORDS, 1.0) and len(set(keys)) == len(keys)
+    return are_keys and usual_content(grid.sheet, body[:, 1])[1] < _CONSISTENT

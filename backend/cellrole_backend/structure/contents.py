@@ -1,0 +1,52 @@
+"""What kind of thing a cell holds, whether it is stored as such or typed as text."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.grammar.dates import is_temporal
+from cellrole_converters.grammar.footnotes import split_marks
+from cellrole_converters.grammar.missing import is_missing
+from cellrole_converters.grammar.numerals import numeral_of
+from cellrole_converters.sheet import Indices, Kind, Sheet
+from cellrole_converters.structure import NO_CELL
+
+NOTHING, WORDS, NUMBER, MOMENT, TRUTH = range(5)  # a sign for a missing value is NOTHING too
+SAMPLE = 60  # cells of a row or column that are enough to tell what it holds
+_BY_KIND = {Kind.NUMBER: NUMBER, Kind.DATE: MOMENT, Kind.TIME: MOMENT, Kind.BOOLEAN: TRUTH}
+_STORED = np.array([_BY_KIND.get(kind, NOTHING) for kind in sorted(Kind)], np.int8)
+
+
+def contents_of(sheet: Sheet, cells: Indices) -> NDArray[np.int8]:
+    """The content of each cell, in the shape of `cells`, which may hold NO_CELL."""
+    kinds = np.where(cells == NO_CELL, Kind.ERROR, sheet.kinds[cells])
+    contents: NDArray[np.int8] = _STORED[kinds]
+    is_text = kinds == Kind.TEXT
+    contents[is_text] = list(map(_content_of_text, sheet.texts[cells[is_text]].tolist()))
+    return contents
+
+
+def sample(cells: Indices) -> Indices:
+    """Evenly spread entries of a row or column, without its empty ones."""
+    present: Indices = cells[cells != NO_CELL]
+    return present[:: 1 + len(present) // SAMPLE]
+
+
+def usual_content(sheet: Sheet, cells: Indices) -> tuple[int, float]:
+    """The commonest content of a row or column, and its share of those that are not NOTHING."""
+    counts = np.bincount(contents_of(sheet, sample(cells)), minlength=1)
+    counts[NOTHING] = 0
+    return int(counts.argmax()), float(counts.max() / counts.sum()) if counts.any() else 1.0
+
+
+@lru_cache(maxsize=1 << 14)
+def _content_of_text(text: str) -> int:
+    text = split_marks(text.strip()).text
+    if numeral_of(text):
+        return NUMBER
+    if is_missing(text):
+        return NOTHING
+    if is_temporal(text):
+        return MOMENT
+    return TRUTH if text.lower() in ("true", "false") else WORDS

@@ -1,0 +1,152 @@
+"""The rows that each label stands for. A blank is filled only on the evidence of a merge or of a hierarchy."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from math import lgamma, log
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_backend.structure.contents import NUMBER, WORDS, contents_of, usual_content
+from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_converters.roles import DERIVED, GROUP_HEADER
+from cellrole_converters.sheet import Indices
+from cellrole_converters.structure import NO_CELL, Fill
+
+_RECURRING = 0.6  # the share of the inner labels that must follow each other in the same way under another label
+_MOST_REPEATS = 0.1  # the share of the inner labels that may come twice under one label
+_CHANCE_OF_ORDER = 1e-4  # inner labels are sorted on purpose if chance would sort them less often than this
+_LONG_RUNS = 2.0  # the mean number of rows to a label from which blanks that were left empty are worth a warning
+
+
+class Filling(NamedTuple):
+    body: Indices
+    fills: NDArray[np.uint8]
+    doubtful: list[int]  # columns that look like outer labels, but were left empty for want of evidence
+
+
+def fill_labels(grid: Grid, records: Indices, is_label: Mask, derived: Mask) -> Filling:
+    """The records' cells, with each label repeated in the rows that it stands for."""
+    own = grid.cells[records]
+    is_own = own != NO_CELL
+    body, fills, doubtful = own.copy(), np.zeros(own.shape, np.uint8), []
+    positions = np.arange(len(records))
+    opens_section = np.diff(records, prepend=-2) > 1
+    for column in np.flatnonzero(is_own.any(axis=0) & ~is_own.all(axis=0)).tolist():
+        sources = np.maximum.accumulate(np.where(is_own[:, column], positions, 0))
+        nearest = own[sources, column]
+        reach = ~is_own[:, column] & (grid.known.bottoms[nearest] > grid.rows[records])
+        if reach.any():
+            reason = Fill.MERGE
+            if not is_label[column]:  # a merged amount would count twice in a sum
+                reach[reach] = contents_of(grid.sheet, nearest[reach]) != NUMBER
+        elif column + 1 < own.shape[1] and (is_label[column] or usual_content(grid.sheet, own[:, column])[0] == WORDS):
+            reason = Fill.HIERARCHY
+            starts = is_own[:, column] | opens_section | (is_own & (fills != 0).any(axis=0))[:, :column].any(axis=1)
+            reach = ~is_own[:, column] & (nearest != NO_CELL) & ~_closing_total(derived, is_own[:, column])
+            reach &= np.maximum.accumulate(np.where(starts, positions, 0)) == sources
+            runs = _Runs(grid, records, column, is_own[:, column], reach, derived)
+            if not runs.are_written_once():
+                continue
+            if not runs.form_hierarchy():
+                doubtful += [column] if is_label[column] and runs.are_long() else []
+                continue
+        else:
+            continue
+        body[reach, column], fills[reach, column] = nearest[reach], reason
+    return Filling(body, fills, doubtful)
+
+
+def _closing_total(derived: Mask, has_label: Mask) -> Mask:
+    """The derived records at the end that outnumber those which close the run before: the grand totals."""
+    end = int(np.flatnonzero(has_label)[-1])
+    last_plain, plain_before = (int(np.flatnonzero(~each).max(initial=-1)) for each in (derived, derived[:end]))
+    is_closing: Mask = np.arange(len(derived)) >= last_plain + end - plain_before
+    return is_closing & (last_plain >= end)
+
+
+class _Runs:
+    """Each label of one column with the blanks below it, and the evidence that it stands for them."""
+
+    def __init__(self, grid: Grid, records: Indices, column: int, is_own: Mask, reach: Mask, derived: Mask) -> None:
+        # A total with a label of its own, and nothing below it, says nothing either way.
+        is_counted = reach | (is_own & (~derived | np.append(reach[1:], False)))
+        self._grid, self._column = grid, column
+        self._rows, self._derived = records[is_counted], derived[is_counted]
+        self._is_start = is_own[is_counted]
+        self._starts = np.flatnonzero(self._is_start)
+        self._lengths = np.diff(self._starts, append=len(self._rows))
+        self._unreached = int((~is_counted & ~derived).sum())
+
+    def are_written_once(self) -> bool:
+        """Whether the labels stand only where they change, from the first record on."""
+        if self._is_start.all() or self._unreached > _MOST_REPEATS * len(self._rows):
+            return False
+        labels = self._grid.texts(self._grid.cells[self._rows[self._starts], self._column])
+        is_adjacent = (np.diff(self._rows[self._starts]) == self._lengths[:-1]).tolist()
+        repeats = sum(near and a == b for near, (a, b) in zip(is_adjacent, pairwise(labels), strict=True))
+        return repeats <= _MOST_REPEATS * len(labels)
+
+    def are_long(self) -> bool:
+        return len(self._starts) > 1 and self._lengths.mean() >= _LONG_RUNS and self._column == 0
+
+    def form_hierarchy(self) -> bool:
+        roles = self._grid.roles[self._rows[self._starts], self._column]
+        if 2 * (roles == GROUP_HEADER).sum() > len(roles):
+            return True
+        if len(self._starts) < 2:
+            return False
+        return self._have_subtotals() or self._are_set_apart() or any(map(_go_round_or_sorted, self._inner_labels()))
+
+    def _have_subtotals(self) -> bool:
+        """Most runs begin with a total, or are closed by one, which may have a label of its own."""
+        ends = self._starts + self._lengths - 1
+        following = np.minimum(self._rows[ends] + 1, len(self._grid.rows) - 1)
+        is_followed = (self._grid.known.roles[self._grid.first_cells[following]] == DERIVED) & ~np.isin(
+            following, self._rows
+        )
+        is_long = self._lengths > 1
+        return any(
+            (each & is_long).sum() > 1 and (each & is_long).sum() >= _RECURRING * is_long.sum()
+            for each in (self._derived[self._starts], self._derived[ends] | is_followed)
+        )
+
+    def _are_set_apart(self) -> bool:
+        """Each label follows a blank row, and no other record does."""
+        return bool((self._grid.after_blank[self._rows] == self._is_start)[1:].all())
+
+    def _inner_labels(self) -> Iterator[list[list[str]]]:
+        """For the next column with cells, and the one after it in case that holds codes: its labels in each run."""
+        filled = self._grid.filled[self._rows, self._column + 1 :]
+        for column in self._column + 1 + np.flatnonzero(filled[~self._is_start].any(axis=0))[:2]:
+            cells = self._grid.cells[self._rows, column]
+            is_first = column == self._column + 1
+            if is_first or usual_content(self._grid.sheet, cells)[0] == WORDS:
+                texts = self._grid.texts(cells)
+                bounds = pairwise([*self._starts.tolist(), len(texts)])
+                yield [list(filter(None, texts[start:stop])) for start, stop in bounds]
+
+
+def _go_round_or_sorted(runs: list[list[str]]) -> bool:
+    runs = [[text for text, _ in groupby(run)] for run in runs]
+    steps = sum(len(run) - 1 for run in runs if run)
+    if steps < 2 or sum(len(run) - len(set(run)) for run in runs) > _MOST_REPEATS * steps:
+        return False
+    return _go_round(runs, steps) or _are_sorted(runs)
+
+
+def _go_round(runs: list[list[str]], steps: int) -> bool:
+    """Whether the inner labels come again in the same order, or begin again with the same one."""
+    counts = Counter(step for run in runs for step in pairwise(run))
+    restarts = len({tuple(run[:1]) for run in runs}) == 1 and len(runs) > 2
+    return restarts or sum(count for count in counts.values() if count > 1) >= _RECURRING * steps
+
+
+def _are_sorted(runs: list[list[str]]) -> bool:
+    """Whether the inner labels are sorted under each label, as a pivot table has them, but not throughout."""
+    keys = [[(len(text) * text.isdigit(), text.casefold()) for text in run] for run in runs if run]
+    restarts = sum(before[-1] >= after[0] for before, after in pairwise(keys))
+    is_unlikely = sum(lgamma(len(run) + 1) for run in keys) > -log(_CHANCE_OF_ORDER)
+    return is_unlikely and 2 * restarts >= len(keys) - 1 and restarts > 0 and all(run == sorted(run) for run in keys)

@@ -1,0 +1,98 @@
+"""The cells of one table as a matrix, without its blank rows and columns."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.ranges import MAX_COLUMNS
+from cellrole_converters.roles import DATA, UNLABELLED, CellRoles
+from cellrole_converters.sheet import Coordinates, Indices, Sheet, Style
+from cellrole_converters.structure import NO_CELL
+
+Mask: TypeAlias = NDArray[np.bool_]
+# A table with more entries than this is too sparse to write, unless its cells fill enough of them.
+_MOST_ENTRIES, _MOST_ENTRIES_A_CELL = 20_000_000, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """What is known of each cell of a sheet. The arrays have one entry more, which NO_CELL selects."""
+
+    sheet: Sheet
+    roles: CellRoles  # positions in DEFAULT_NAMES; an unlabelled cell counts as data
+    is_given: Mask
+    texts: NDArray[np.object_]
+    bottoms: Coordinates  # where the cell ends, merged or not
+    rights: Coordinates
+
+    @classmethod
+    def of(cls, sheet: Sheet, roles: CellRoles, is_given: Mask) -> Self:
+        bottoms, rights = (np.pad(starts + 1, (0, 1)) for starts in (sheet.rows, sheet.columns))
+        if len(sheet.merges):
+            keys = sheet.rows.astype(np.int64) * MAX_COLUMNS + sheet.columns
+            corners = sheet.merges[:, 0].astype(np.int64) * MAX_COLUMNS + sheet.merges[:, 1]
+            cells = keys.searchsorted(corners)
+            filled = np.append(keys, -1)[cells] == corners
+            bottoms[cells[filled]], rights[cells[filled]] = sheet.merges[filled, 2], sheet.merges[filled, 3]
+        roles = np.append(np.where(roles == UNLABELLED, DATA, roles), UNLABELLED).astype(np.int8)
+        return cls(
+            sheet, roles, np.append(is_given, False), np.append(sheet.texts, np.array([""], object)), bottoms, rights
+        )
+
+    def style(self, cell: int) -> Style:
+        style: Style = self.sheet.styles[self.sheet.style_ids[cell]]
+        return style
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    known: Cells
+    rows: Coordinates  # the sheet's row for each of the matrix
+    columns: Coordinates
+    cells: Indices
+    is_transposed: bool = False  # then its rows are columns of the sheet
+
+    @classmethod
+    def of(cls, known: Cells, cells: Indices) -> Self | None:
+        """None if the cells are too scattered to be a table."""
+        rows, down = np.unique(known.sheet.rows[cells], return_inverse=True)
+        columns, across = np.unique(known.sheet.columns[cells], return_inverse=True)
+        if len(rows) * len(columns) > max(_MOST_ENTRIES, _MOST_ENTRIES_A_CELL * len(cells)):
+            return None
+        matrix = np.full((len(rows), len(columns)), NO_CELL, np.intp)
+        matrix[down, across] = cells
+        return cls(known, rows, columns, matrix)
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.known.sheet
+
+    @cached_property
+    def filled(self) -> Mask:
+        filled: Mask = self.cells != NO_CELL
+        return filled
+
+    @cached_property
+    def roles(self) -> CellRoles:
+        return self.known.roles[self.cells]
+
+    @cached_property
+    def first_cells(self) -> Indices:
+        cells: Indices = self.cells[np.arange(len(self.rows)), self.filled.argmax(axis=1)]
+        return cells
+
+    @cached_property
+    def after_blank(self) -> Mask:
+        after_blank: Mask = np.diff(self.rows, prepend=self.rows[0]) > 1
+        return after_blank
+
+    def texts(self, cells: Indices) -> list[str]:
+        """The texts of a row or column of cells, without outer white space."""
+        return list(map(str.strip, self.known.texts[cells].tolist()))
+
+    def transposed(self) -> "Grid":
+        known = replace(self.known, bottoms=self.known.rights, rights=self.known.bottoms)
+        return Grid(known, self.columns, self.rows, self.cells.T, is_transposed=True)

@@ -1,0 +1,127 @@
+"""What each row of a table is, by the roles of its cells."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.looks import look_of
+from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER
+from cellrole_converters.sheet import Indices
+
+
+class Rows(NamedTuple):
+    """Positions in the grid, ascending."""
+
+    header: Indices
+    records: Indices
+    headings: dict[int, tuple[int, ...]]  # the rows that name a group, with the cells that do
+    repeats: Indices  # the header once more
+    new_headers: Indices  # other names for the columns, further down; these are headings too
+
+
+def header_columns(grid: Grid) -> Mask:
+    """The columns of row labels, under a convention that gives those the role `header`."""
+    with_values = ((grid.roles == DATA) | (grid.roles == DERIVED)).any(axis=1)
+    is_header: Mask = 2 * (grid.roles[with_values] == HEADER).sum(axis=0) > grid.filled[with_values].sum(axis=0)
+    return is_header
+
+
+def sort_rows(grid: Grid, has_group_role: bool) -> Rows:
+    """Without a role for group headers, their look has to tell them."""
+    labels = header_columns(grid)
+    is_value = (grid.roles == DATA) | (grid.roles == DERIVED)
+    name_counts, value_counts = (grid.roles[:, ~labels] == HEADER).sum(axis=1), is_value[:, ~labels].sum(axis=1)
+    is_names = (name_counts > 0) & (name_counts >= value_counts)
+    is_record = is_value.any(axis=1) & ~is_names
+    header = _header(grid, is_names, is_record)
+    is_below = np.arange(len(grid.rows)) > header.max(initial=-1)
+    repeats = _repeats(grid, header, is_below, is_names)
+    is_record[list(repeats)] = False
+    for row in np.flatnonzero(
+        is_below & ~is_names & ~(grid.roles == GROUP_HEADER).any(axis=1) & (value_counts == 0)
+    ).tolist():
+        if not is_record[row]:  # a row label alone, whose role does not tell a group from a record without values
+            is_record[row] = row not in repeats and not _looks_like_heading(grid, row, header)
+    if not has_group_role:
+        for row in np.flatnonzero(is_record & (grid.filled.sum(axis=1) == 1)).tolist():
+            is_record[row] = not _looks_like_heading(grid, row, header)
+
+    is_heading = ~is_record
+    is_heading[[*header, *repeats]] = False
+    headings = {row: tuple(grid.cells[row, grid.filled[row]].tolist()) for row in np.flatnonzero(is_heading).tolist()}
+    new_headers = [
+        row for row, cells in headings.items() if is_names[row] and len(set(grid.texts(np.array(cells)))) > 1
+    ]
+    if renamed := {row: first for row, first in repeats.items() if _has_own_corner(grid, row, first)}:
+        headings |= {row: (int(grid.cells[row, 0]),) for row in (*renamed, *renamed.values()) if grid.filled[row, 0]}
+    records, headings = np.flatnonzero(is_record), dict(sorted(headings.items()))
+    return Rows(header, records, headings, np.array(sorted(repeats), np.intp), np.array(new_headers, np.intp))
+
+
+def _header(grid: Grid, is_names: Mask, is_record: Mask) -> Indices:
+    """The first run of rows with names, unless most records come before it."""
+    first = int(is_names.argmax())
+    if not is_names.any() or is_record[:first].sum() > is_record[first:].sum():
+        return np.zeros(0, np.intp)
+    start = int(np.flatnonzero(is_record[:first]).max(initial=-1)) + 1
+    stop = first + int(np.append(is_record[first:], True).argmax())
+    header = start + np.flatnonzero((grid.roles[start:stop] == HEADER).any(axis=1))
+    # A lone label that closes the header names the first group, if others like it follow or its column has a name.
+    is_lone = ~is_record & (grid.filled.sum(axis=1) == 1)
+    columns = grid.filled.argmax(axis=1)
+    later = stop + np.flatnonzero(is_lone[stop:] & (grid.known.roles[grid.first_cells[stop:]] == HEADER))
+    later_texts = set(grid.texts(grid.first_cells[later]))
+    while len(header) > 1 and is_lone[last := header[-1]]:
+        has_followers = columns[last] in columns[later] and not later_texts & set(grid.texts(grid.first_cells[[last]]))
+        if not has_followers and (is_names[last] or not grid.filled[header[:-1], columns[last]].any()):
+            break
+        header = header[:-1]
+        if is_names[last]:
+            break
+    return header
+
+
+def _repeats(grid: Grid, header: Indices, is_below: Mask, is_names: Mask) -> dict[int, int]:
+    """The rows that repeat a header row, each with that row. A row of names may have a corner of its own."""
+    found = {}
+    for first in header.tolist():
+        names, column = grid.texts(grid.cells[first]), len(grid.columns) - 1 - int(grid.filled[first, ::-1].argmax())
+        is_alike = grid.known.texts[grid.cells[:, column]] == grid.known.texts[grid.cells[first, column]]
+        for row in np.flatnonzero(is_below & (is_alike | is_names) & grid.filled[:, column]).tolist():
+            texts, cells = grid.texts(grid.cells[row]), grid.cells[row]
+            if texts[1:] == names[1:] and (column or texts[0] == names[0]):
+                is_persons_record = (grid.known.is_given[cells] & (grid.roles[row] != HEADER)).any()
+                if is_names[row] or (texts[0] == names[0] and not is_persons_record and _are_distinct(names)):
+                    found[row] = first
+    return found
+
+
+def _are_distinct(names: list[str]) -> bool:
+    """Whether a header row is too particular for a record to equal it by chance."""
+    return len({name for name in names if any(map(str.isalpha, name))}) > 1
+
+
+def _has_own_corner(grid: Grid, row: int, first: int) -> bool:
+    corner, first_corner = grid.texts(grid.cells[[row, first], 0])
+    return bool(corner) and not (first_corner and corner.startswith(first_corner))
+
+
+def _looks_like_heading(grid: Grid, row: int, header: Indices) -> bool:
+    if row + 1 == len(grid.rows) or len(grid.columns) == 1:
+        return False
+    known, cell, following = grid.known, int(grid.first_cells[row]), int(grid.first_cells[row + 1])
+    if known.bottoms[cell] > grid.rows[row + 1]:
+        return False
+    look, next_look = look_of(known, cell), look_of(known, following)
+    return bool(
+        known.texts[cell].rstrip().endswith((":", "："))
+        or look.outranks(next_look)
+        or look.is_stressed > next_look.is_stressed
+        or known.rights[cell] > known.rights[following]
+        or (
+            known.roles[cell] == HEADER
+            and (grid.after_blank[row] or row - 1 in header)
+            and not next_look.outranks(look)
+        )
+    )

@@ -1,0 +1,115 @@
+"""The structure of one table, read from its cells and their roles."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cellrole_backend.structure.column_labels import labels_above, spans_of
+from cellrole_backend.structure.columns import is_key_value_list, join_staggered, label_columns, second_rows
+from cellrole_backend.structure.filling import fill_labels
+from cellrole_backend.structure.grid import Grid
+from cellrole_backend.structure.row_labels import nest_rows
+from cellrole_backend.structure.rows import Rows, header_columns, sort_rows
+from cellrole_backend.structure.totals import footing, read_totals
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import RoleSet
+from cellrole_converters.sheet import Indices
+from cellrole_converters.structure import NO_CELL, TableStructure
+from cellrole_converters.wording import some_of
+
+
+def read_table(grid: Grid, box: Box, confidence: float, role_set: RoleSet) -> TableStructure:
+    """`grid` is already turned, if the table is transposed."""
+    rows = sort_rows(grid, "group_header" in role_set.bases)
+    cells = np.sort(grid.cells[grid.filled])
+    grid = join_staggered(grid, rows)
+    is_label = label_columns(grid, rows.records, header_columns(grid))
+    by_row, by_column = read_totals(grid, box, rows.records, is_label, "derived" in role_set.bases)
+    seconds = second_rows(grid, rows.header, rows.records[~by_row.is_derived[rows.records]])
+    records = np.setdiff1d(rows.records, seconds, assume_unique=True)
+    tree = nest_rows(grid, records, rows.headings, is_label, by_row.is_derived, by_row.parts)
+
+    # A heading without members would leave no trace. It stays a record, unless it is made of column names.
+    of_names = {*rows.header.tolist(), *rows.repeats.tolist(), *rows.new_headers.tolist()}
+    left_out = [cell for row in tree.childless if row in of_names for cell in rows.headings[row]]
+    records = np.sort(np.append(records, np.array([row for row in tree.childless if row not in of_names], np.intp)))
+    body, fills, doubtful = fill_labels(grid, records, is_label, by_row.is_derived[records])
+    has_values = (body != NO_CELL).any(axis=0) | grid.filled[seconds].any(axis=0)
+    above = labels_above(grid, rows, has_values, is_label)
+
+    if len(seconds):
+        lower = np.full_like(body, NO_CELL)
+        lower[records.searchsorted(seconds - 1)] = grid.cells[seconds]
+        body, fills = np.hstack([body, lower]), np.hstack([fills, np.zeros_like(fills)])
+        above = above.reshape(1, -1) if _has_a_header_for_each_row(grid, rows) else np.hstack([above, above])
+    kept = _wanted_columns(body, above)
+    row_offsets, sources = np.divmod(kept, len(grid.columns))
+    if len(kept) < body.shape[1]:
+        body, fills, above = body[:, kept], fills[:, kept], above[:, kept]
+    corners = [cell for row in rows.repeats.tolist() for cell in rows.headings.get(row, ())]
+    is_key_value = not len(rows.header) and is_key_value_list(grid, body)
+    return TableStructure(
+        box=box,
+        confidence=confidence,
+        is_transposed=grid.is_transposed,
+        cells=cells[~np.isin(cells, left_out)] if left_out else cells,
+        header_rows=grid.rows[rows.header],
+        repeated_header=np.setdiff1d(grid.cells[rows.repeats], [NO_CELL, *corners]),
+        rows=grid.rows[records],
+        columns=grid.columns[sources],
+        row_offsets=row_offsets,
+        column_labels=spans_of(grid, above) if len(kept) else [],
+        is_label=is_label[sources] & (row_offsets == 0),
+        is_key_value=is_key_value,
+        body=body,
+        fills=fills,
+        groups=tree.groups,
+        group_of=tree.group_of[records],
+        derived_rows=by_row.is_derived[records],
+        derived_columns=by_column.is_derived[sources],
+        is_footing=footing(grid, records, by_row.is_derived[records]),
+        row_parts=_renumbered(by_row.sums, records),
+        column_parts=_renumbered(by_column.sums, kept),
+        warnings=list(_warnings(grid, rows, len(records), len(seconds) > 0, is_key_value, doubtful)),
+    )
+
+
+def _has_a_header_for_each_row(grid: Grid, rows: Rows) -> bool:
+    return len(rows.header) == 2 and bool(grid.filled[rows.header].all(axis=0).any())
+
+
+def _wanted_columns(body: Indices, above: Indices) -> Indices:
+    """Those with values, and the empty ones whose name would be lost without them."""
+    has_values = (body != NO_CELL).any(axis=0)
+    if has_values.all():
+        return np.arange(len(has_values))
+    is_named_elsewhere = np.isin(above, above[:, has_values]) | (above == NO_CELL)
+    return np.flatnonzero(has_values | ~is_named_elsewhere.all(axis=0))
+
+
+def _renumbered(sums: dict[int, list[int]], kept: Indices) -> dict[int, list[int]]:
+    """From the grid's rows or columns to the table's, which are the `kept` ones."""
+    numbers = {old: new for new, old in enumerate(kept.tolist())} if sums else {}
+    return {
+        numbers[total]: [numbers[part] for part in parts]
+        for total, parts in sums.items()
+        if numbers.keys() >= {total, *parts}
+    }
+
+
+def _warnings(
+    grid: Grid, rows: Rows, record_count: int, has_two_rows: bool, is_key_value: bool, doubtful: list[int]
+) -> Iterator[str]:
+    if grid.is_transposed:
+        yield "the table was turned, since its records run down the sheet's columns"
+    if has_two_rows:
+        yield "each record was joined from two rows"
+    if not len(rows.header) and not is_key_value:
+        yield "the table has no header"
+    if not record_count:
+        yield "the table has no records"
+    if len(rows.new_headers):
+        where = some_of("row", (grid.rows[rows.new_headers] + 1).tolist())
+        yield f"another header in {where} became a row group, and the column names may not fit the values below it"
+    if doubtful:
+        yield "blanks in the first column were left empty, but may stand for the label above them"

@@ -1,0 +1,94 @@
+"""The derived rows and columns of a table, and what each of them sums."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_converters.features.sums import BEYOND_CHANCE, Sum, SumKind, find_sums
+from cellrole_converters.features.words import TOTAL, topics_of
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DATA, DERIVED
+from cellrole_converters.sheet import Coordinates, Indices
+
+_PLAUSIBLE = 3.0  # bits; enough to name the parts of what its role already calls derived
+
+
+class Totals(NamedTuple):
+    """Along one axis of the grid."""
+
+    is_derived: Mask
+    parts: dict[int, list[int]]  # what each is worked out from, where that is known
+    sums: dict[int, list[int]]  # those of `parts` that are added up
+
+
+def read_totals(
+    grid: Grid, box: Box, records: Indices, is_label: Mask, has_derived_role: bool
+) -> tuple[Totals, Totals]:
+    """For the rows and for the columns. Roles decide; without a role for them, sums do, but not against a person."""
+    rows = np.zeros(len(grid.rows), bool)
+    rows[records], columns = _by_role(grid, records, is_label)
+    found = find_sums(grid.sheet, box) if rows.any() or columns.any() or not has_derived_role else []
+    of_rows = _located([each for each in found if each.of_columns == grid.is_transposed], grid.rows, records)
+    values = np.flatnonzero(~is_label)
+    of_columns = _located([each for each in found if each.of_columns != grid.is_transposed], grid.columns, values)
+    if not has_derived_role:
+        is_given = grid.known.is_given[grid.cells]
+        rows[[each.total for each in of_rows if _is_proven(each)]] = True
+        columns[[each.total for each in of_columns if _is_proven(each)]] = True
+        rows, columns = rows & ~is_given.any(axis=1), columns & ~is_given[records].any(axis=0)
+    by_row = _totals(rows, of_rows)
+    if rows.sum() == 1 and not by_row.parts and rows[records[-1]] and _says_total(grid, records[-1]):
+        by_row.sums[int(records[-1])] = records[:-1].tolist()  # it ought to sum them, which the table will check
+    return by_row, _totals(columns, of_columns)
+
+
+def footing(grid: Grid, records: Indices, is_derived: Mask) -> Mask:
+    """The totals, and the records after the first whose label stands amid the values as a total's does."""
+    if not is_derived.any():
+        return is_derived
+    starts = grid.filled[records].argmax(axis=1)
+    is_inset = (starts > 0) & np.isin(starts, starts[is_derived]) & (np.cumsum(is_derived) > 0)
+    is_footing: Mask = is_derived | is_inset
+    return is_footing
+
+
+def _by_role(grid: Grid, records: Indices, is_label: Mask) -> tuple[Mask, Mask]:
+    """A column of totals does not make its records totals, nor the other way round."""
+    roles = grid.roles[records]
+    is_derived, is_data = roles == DERIVED, roles == DATA
+    if not is_derived.any():
+        return np.zeros(len(records), bool), np.zeros(len(grid.columns), bool)
+    is_plain = is_data[:, ~is_label].any(axis=1)
+    is_plain = is_plain if is_plain.any() else ~is_derived[:, is_label].any(axis=1) & is_label.any()
+    columns = ~is_label & (is_derived[is_plain].sum(axis=0) > is_data[is_plain].sum(axis=0))
+    # A record's values decide, and its labels only where the values do not.
+    votes = is_derived.astype(np.int8) - is_data
+    by_values, by_labels = votes[:, ~is_label & ~columns].sum(axis=1), votes[:, is_label].sum(axis=1)
+    return np.where(by_values == 0, by_labels, by_values) > 0, columns
+
+
+def _located(sums: list[Sum], numbers: Coordinates, allowed: Indices) -> list[Sum]:
+    """The sums among the `allowed` rows of the grid, with those in place of the sheet's `numbers` for them."""
+    positions = dict(zip(numbers[allowed].tolist(), allowed.tolist(), strict=True)) if sums else {}
+    return [
+        each._replace(total=positions[each.total], parts=parts)
+        for each in sums
+        if each.total in positions and (parts := tuple(positions[part] for part in each.parts if part in positions))
+    ]
+
+
+def _is_proven(found: Sum) -> bool:
+    return found.strength >= BEYOND_CHANCE and found.kind in (SumKind.SUM, SumKind.AVERAGE, SumKind.FORMULA)
+
+
+def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
+    # Where A = B + C, arithmetic also says that C = A - B. A true difference follows both its parts.
+    sums = [each for each in sums if each.kind != SumKind.DIFFERENCE or max(each.parts) < each.total]
+    sums = [each for each in sums if is_derived[each.total] and each.strength >= _PLAUSIBLE]
+    parts = {each.total: sorted(each.parts) for each in sums}
+    return Totals(is_derived, parts, {each.total: parts[each.total] for each in sums if each.kind == SumKind.SUM})
+
+
+def _says_total(grid: Grid, row: int) -> bool:
+    return bool(topics_of(grid.known.texts[grid.first_cells[row]])[1] & TOTAL)

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+from cellrole_converters.roles import PAPER_ROLES
+from cellrole_converters.sheet import Style
+from cellrole_converters.tables.extraction import extract_tables
+from tests.converters.tables.drawing import columns_of, draw, structure_of
+
+# The rows below the header, and each record's groups from the outermost.
+TREES = {
+    "group headers": ("g:North\nOslo|1\nBergen|2\ng:South:\nRome|3\nS Total|6", "North,North,South,"),
+    "nested groups": ("g:EU\ng:North\nOslo|1\ng:South\nRome|2\ng:Asia\ng:East\nKobe|3", "EU North,EU South,Asia East"),
+    "an empty group is no parent": ("g:North\nOslo|1\ng:West\ng:South\nRome|2", "North,,South"),
+    "capitals alone give no rank": ("g:UK\nLeeds|1\ng:France\nLyon|2", "UK,France"),
+    "an outdent ends a group": ("g:North\n~~Oslo|1\nS Total|1\nAbroad|2", "North,North,"),
+    "its named total ends a group": ("g:Sales\nPens|1\nInk|2\nS Total sales|3\nCosts|2", "Sales,Sales,Sales,"),
+    "its sum ends a group": ("g:Sales\nPens|117\nInk|245\nS Subtotal|362\nCosts|20", "Sales,Sales,Sales,"),
+    "a gap ends a group": ("g:North\nOslo|1\n\ng:South\nRome|2\n\nUnknown|3", "North,South,"),
+    "gaps for the eye end none": ("g:North\nA|1\n\nB|2\n\nC|3", "North,North,North"),
+    "a grand total": ("g:N\nA|1\nS Total|1\ng:S\nB|2\nS Total|2\nS Total|3", "N,N,S,S,"),
+    "indents": ("Mining|5\n~~Oil|2\n~~~~Crude|1\n~~Other|3\nRetail|4", ",Mining,Mining Oil,Mining,"),
+    "an indented total has no parent": ("Oslo|1\nRome|2\nS ~~Total|3", ",,"),
+    "a total below its parts heads nothing": ("~~A|1\n~~B|2\nS Total|3\n~~C|4\nS Total|4", ",,,,"),
+    "a stray space": ("Oslo|1\n~Rome|2", ","),
+    "totals above their parts": (
+        "S Isle|1535\nS North|742\nA|412\nB|233\nC|97\nS South|793\nD|188\nE|605",
+        ",Isle,Isle North,Isle North,Isle North,Isle,Isle South,Isle South",
+    ),
+    "a lone total on top": ("S All|742\nA|412\nB|233\nC|97", ",,,"),
+    "records without values": ("Albania|1\nAndorra\nAustria|5\nBelgium", ",,,"),
+}
+
+
+def paths_of(columns):
+    levels = [texts for name, texts in columns.items() if name.startswith("row_group")]
+    return ",".join(" ".join(filter(None, path)) for _, *path in zip(columns["source_row"], *levels, strict=True))
+
+
+def columns_with(sheet, structure):
+    (table,) = extract_tables(sheet, structure).tables
+    return {column.name: column.texts() for column in table.columns}
+
+
+@pytest.mark.parametrize(("body", "paths"), TREES.values(), ids=TREES)
+def test_each_record_has_its_groups(body, paths):
+    assert paths_of(columns_of("H Name|Sum\n" + body)) == paths
+
+
+def test_a_group_without_members_stays_a_record():
+    assert columns_of("H Town|Sum\nOslo|1\ng:South")["Town"] == ["Oslo", "South"]
+
+
+def test_a_repeated_header_may_name_the_group():
+    columns = columns_of("H Men|2023|2024\nOslo|1|2\nH Women|2023|2024\nOslo|3|4")
+    assert (columns["row_group"], columns["column_1"]) == (["Men", "Women"], ["Oslo", "Oslo"])
+
+
+def test_staggered_labels_are_one_column_and_a_tree():
+    columns = columns_of("H Trade|||Sum\nMining|||5\n|Oil||2\n||Crude|1\nRetail|||4")
+    assert (columns["Trade"], paths_of(columns)) == (["Mining", "Oil", "Crude", "Retail"], ",Mining,Mining Oil,")
+
+
+@pytest.mark.parametrize("alignment", ["", "right"])
+def test_a_plain_row_is_not_the_parent_of_the_next_bold_indented_one(alignment):
+    styles = (Style(horizontal=alignment), Style(bold=True, indent=1))
+    style_ids = np.array([0, 0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0], np.int32)
+    picture = "H Area|Sum\nS East|742\nE1|412\nE2|330\nS West|793\nW1|188\nW2|605"
+    sheet, roles = draw(picture, styles=styles, style_ids=style_ids)
+    assert paths_of(columns_with(sheet, structure_of(sheet, roles))) == ",East,East,,West,West"
+
+
+def test_row_labels_called_headers_are_groups_only_by_their_look():
+    columns = columns_of("H Town|Sum\nh:North\nh:Oslo|1\nh:Bodø\nh:Alta|2\n\nh:South\nh:Rome|3")
+    assert (columns["Town"], paths_of(columns)) == (["Oslo", "Bodø", "Alta", "Rome"], "North,North,North,South")
+
+
+def test_without_a_role_for_group_headers_their_look_tells_them():
+    sheet, roles = draw("H Town|Sum\nNorth:\nOslo|1\nBodø\nAlta|2")
+    assert paths_of(columns_with(sheet, structure_of(sheet, roles, role_set=PAPER_ROLES))) == "North,North,North"

@@ -1,0 +1,40 @@
+import pytest
+
+from cellrole_converters.roles import PAPER_ROLES
+from tests.converters.tables.drawing import columns_of, draw, structure_of, tables_of
+
+ADDING_UP = "H Town|Men|Women\nOslo|1172|2451\nRome|3319|4087\nPisa|861|95\nTotal|5352|6633"
+
+
+def test_a_data_row_is_never_derived_whatever_it_says_or_sums():
+    assert columns_of(ADDING_UP)["is_derived"] == ["False"] * 4
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_without_a_derived_role_strong_sums_count_but_not_against_a_person(given):
+    (table,) = structure_of(*draw(ADDING_UP), given=given, role_set=PAPER_ROLES).tables
+    assert table.derived_rows.tolist() == [False, False, False, not given]
+
+
+def test_a_column_of_totals_marks_no_row_and_each_total_knows_its_parts():
+    picture = "H Town|Men|Women|Both\nOslo|117|245|=:362\nRome|331|408|=:739\nS All|448|653|1101"
+    (table,) = structure_of(*draw(picture)).tables
+    assert (table.derived_rows.tolist(), table.derived_columns.tolist()) == ([0, 0, 1], [0, 0, 0, 1])
+    assert (table.row_parts, table.column_parts) == ({2: [0, 1]}, {3: [1, 2]})
+
+
+def test_a_tables_only_column_of_values_may_be_derived():
+    (table,) = structure_of(*draw("H Town|Both\nOslo|=:3\nRome|=:7\nS All|10")).tables
+    assert (table.derived_rows.tolist(), table.derived_columns.tolist()) == ([0, 0, 1], [0, 1])
+
+
+@pytest.mark.parametrize(("total", "is_warned"), [("448|0.3", False), ("449|0.3", False), ("548|0.3", True)])
+def test_a_total_that_does_not_add_up_is_warned_of(total, is_warned):
+    (table,) = tables_of(f"H Town|Sum|Rate\nOslo|117|0.2\nRome|331|0.4\nS Total|{total}")
+    assert table.warnings == ["source_row 4: a total differs from the sum of its parts"] * is_warned
+
+
+def test_the_labels_at_an_invoices_foot_do_not_spoil_a_column():
+    columns = columns_of("H Item|Price|Sum\nPen|2|6\nInk|1|4\nS |Subtotal|10\n|VAT 20%|2\nS |Total|12", stored=False)
+    assert columns["Price"] == ["2", "1", "", "", ""]
+    assert columns["cell_marks"][3] == "Price: VAT 20%"
