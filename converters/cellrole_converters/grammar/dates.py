@@ -29,7 +29,7 @@ _MONTH_NAMES = """
     december dec décembre déc dezember dez diciembre dic dicembre dezembro"""
 _MONTHS = {name: month for month, line in enumerate(_MONTH_NAMES.split("\n")) for name in line.split()}
 _MONTH = f"(?:{'|'.join(_MONTHS)})"
-_CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?\ ?(?:(?P<half>[ap])\.?m\.?)?"
+_CLOCK = r"(?P<hour>\d{1,6}):(?P<minute>\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?\ ?(?:(?P<half>[ap])\.?m\.?)?"
 _DATE = re.compile(
     rf"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\ )?
     (?P<first>\d{{4}}|\d\d?|{_MONTH})(?:st|nd|rd|th|er)?(?P<separator>[-/年]|\.\ ?|년\ ?|\ (?:de\ |of\ )?)
@@ -69,6 +69,11 @@ def is_temporal(text: str) -> bool:
         return False
     text = in_ascii(text).lower()
     return bool(_match_date(text) or _TIME.fullmatch(text) or _PERIOD.fullmatch(text))
+
+
+def is_clock(text: str) -> bool:
+    """Whether a text is written like a time of day or a duration."""
+    return _TIME.fullmatch(in_ascii(text).lower()) is not None
 
 
 def read_dates(texts: Sequence[str]) -> Dates | None:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 _PLAIN = "0123456789+-=()abcdefghijklmnoprstuvwxyzABDEGHIJKLMNOPRTUVW"
@@ -41,9 +43,10 @@ class Marked(NamedTuple):
 
 def join_runs(runs: Iterable[tuple[str, bool]]) -> str:
     """The text of formatting runs, each given with whether it is raised."""
+    joined = [("".join([text for text, _ in group]), is_raised) for is_raised, group in groupby(runs, itemgetter(1))]
     pieces = [
         text.translate(_RAISE) if is_raised and len(text.strip()) <= _LONGEST_MARK and not _WORD.search(text) else text
-        for text, is_raised in runs
+        for text, is_raised in joined
     ]
     return _SPELLING.sub(lambda found: found[0].translate(_LOWER), "".join(pieces))
 
@@ -56,19 +59,23 @@ def split_marks(label: str) -> Marked:
     """
     if not _MAY_HAVE_MARK.search(label):
         return Marked(label, ())
-    kept = {at for pattern in (_POWER, _SPELLING) for found in pattern.finditer(label) for at in range(*found.span())}
-    marks: list[str] = []
-
-    def take(found: re.Match[str]) -> str:
+    # Powers and spelling are hidden from the search behind as many plain letters.
+    searched = _SPELLING.sub(_as_letters, _POWER.sub(_as_letters, label))
+    pieces, marks, done = [], [], 0
+    for found in _MARKS.finditer(searched):
         mark, before, after = found[0].strip(), label[: found.start()], label[found.end() :]
-        is_within_word = after[:1].isalnum() and not (mark[0] in SUPERSCRIPTS and before[-1:].isalpha())
-        if found.end() - len(mark) in kept or is_within_word or _is_plain_sign(found[0], before, after):
-            return found[0]
-        marks.append(mark)
-        return " " if after[:1].isalnum() else ""
-
-    text = _MARKS.sub(take, label).strip()
+        touches_next = after[:1].isalnum()
+        ends_word = mark[0] in SUPERSCRIPTS and not found[0][0].isspace() and before[-1:].isalpha()
+        if (ends_word or not touches_next) and not _is_plain_sign(found[0], before, after):
+            pieces += [label[done : found.start()], " " * touches_next]
+            marks.append(mark)
+            done = found.end()
+    text = "".join([*pieces, label[done:]]).strip()
     return Marked(text, tuple(marks)) if marks and any(map(str.isalnum, text)) else Marked(label, ())
+
+
+def _as_letters(found: re.Match[str]) -> str:
+    return "x" * len(found[0])
 
 
 def _is_plain_sign(sign: str, before: str, after: str) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from operator import getitem
 from typing import NamedTuple
 
 import numpy as np
@@ -80,7 +79,8 @@ def magnitudes(texts: Iterable[str], digits: Iterable[slice], decimal: str, expo
 
     An `exponent` such as `e-2` shifts them all, and unlike dividing adds no rounding error.
     """
-    lines = in_ascii(f"{exponent}\n".join([*map(getitem, texts, digits), ""])).translate(_TO_PYTHON[decimal])
+    numbers = [text[span] for text, span in zip(texts, digits, strict=True)]
+    lines = in_ascii(f"{exponent}\n".join([*numbers, ""])).translate(_TO_PYTHON[decimal])
     return np.array(lines.split("\n")[:-1], np.float64)
 
 

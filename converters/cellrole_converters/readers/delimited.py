@@ -11,6 +11,7 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers import limits
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.encoding import decode
+from cellrole_converters.readers.quotes import protect_loose_quotes
 from cellrole_converters.readers.separators import Dialect, find_dialect
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n ])"?\1*(?:\r\n?|\n)', re.IGNORECASE)  # Excel obeys and hides it
@@ -26,9 +27,9 @@ def read(path: Path, encoding: str | None) -> Iterator[Draft]:
         text, dialect = text[stated.end() :], Dialect(stated[1])
     else:
         dialect = find_dialect(text)
+    text = protect_loose_quotes(text, dialect)
     if len(text) > 2 * limits.MAX_CELLS:
         _check_cell_count(_records(text, dialect))
-    _check_stray_quotes(text, dialect)
     draft = Draft(warnings=warnings, encoding=given)
     add_cell = draft.cells.extend
     for row, fields in enumerate(_records(text, dialect)):
@@ -55,17 +56,6 @@ def _blocks(text: str) -> Iterator[io.StringIO]:
         end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
         yield io.StringIO(text[start:end], newline="")
         start = end
-
-
-def _check_stray_quotes(text: str, dialect: Dialect) -> None:
-    """A lone quotation mark would swallow the rows down to the next one, which then stands in the middle of a field."""
-    if dialect.is_padded:
-        return
-    ends = re.escape(dialect.separator) + r"\r\n"
-    for quoted in re.finditer(rf'"(?<![^{ends}]")((?:[^"]++|"")*+)(?:"( *[^ {ends}])?|$)', text):
-        if quoted[2] and re.search("[\r\n]", quoted[1]):
-            line = len(re.findall(r"\r\n?|\n", text[: quoted.start()])) + 1
-            raise CellroleError(f"the quotation mark that opens a field in line {line} is never closed")
 
 
 def _check_cell_count(records: Iterator[list[str]]) -> None:

@@ -16,6 +16,7 @@ HORIZONTAL = {
     "distributed": "justify",
 }
 VERTICAL = {"top": "top", "center": "center", "bottom": "", "justify": "justify", "distributed": "justify"}
+SCRIPTS = {1: 1, 2: -1}  # superscript and subscript
 BORDERS = {
     "none": Border.NONE,
     "thin": Border.THIN,

@@ -5,12 +5,15 @@ from datetime import datetime
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.iso_moments import iso_value
 from cellrole_converters.readers.markup import attributes, children, is_true, local_name, stream, to_number
 from cellrole_converters.readers.number_formats import BUILTIN_CODES
-from cellrole_converters.readers.values import BOOLEANS, Value, error_value, moment_value
+from cellrole_converters.readers.number_formats.dates import EPOCH
+from cellrole_converters.readers.values import BOOLEANS, Value, error_value
 from cellrole_converters.sheet import Flag, Style
 
 _NAMED_FORMATS = {
@@ -28,6 +31,14 @@ _NAMED_FORMATS = {
     "Short Time": 20,
     "General Date": 22,
 }
+_NAMED_CODES = {
+    **{name: BUILTIN_CODES.get(number, "") for name, number in _NAMED_FORMATS.items()},
+    "Euro Currency": "[$€-2] #,##0.00",
+    "Yes/No": '"Yes";"Yes";"No"',
+    "True/False": '"True";"True";"False"',
+    "On/Off": '"On";"On";"Off"',
+}
+_DAY_ZERO = datetime(1899, 12, 31)
 
 
 def read(path: Path) -> Iterator[Draft]:
@@ -87,15 +98,26 @@ def _value(data: Element, code: str) -> Value:
             case "Number":
                 return float(text)
             case "DateTime":
-                moment = datetime.fromisoformat(text)
-                return moment_value(moment.time() if moment.year == 1899 else moment, code)
+                return _moment(text, code)
             case "Boolean":
                 return BOOLEANS[is_true(text)]
             case "Error" if text.strip():
                 return error_value(text)
     except ValueError:
         pass
-    return text
+    return join_runs(_runs(data)) if len(data) else text
+
+
+def _moment(text: str, code: str) -> Value:
+    """Excel writes serials by its own calendar, which has a 29 February 1900 and so starts a day later."""
+    return iso_value(text.replace("1900-02-29", "1900-03-01"), code, _DAY_ZERO if text < "1900-03" else EPOCH)
+
+
+def _runs(element: Element, is_raised: bool = False) -> Iterator[tuple[str, bool]]:
+    yield element.text or "", is_raised
+    for child in element:
+        yield from _runs(child, is_raised or local_name(child.tag) == "Sup")
+        yield child.tail or "", is_raised
 
 
 def _read_style(element: Element, parent: Style) -> Style:
@@ -109,6 +131,7 @@ def _read_style(element: Element, parent: Style) -> Style:
             bold=is_true(font.get("Bold")),
             italic=is_true(font.get("Italic")),
             underline=font.get("Underline", "None") != "None",
+            script={"Superscript": 1, "Subscript": -1}.get(font.get("VerticalAlign", ""), 0),
         )
     if "Interior" in parts:
         style = style._replace(fill=excel_styles.hex_colour(parts["Interior"].get("Color")))
@@ -120,6 +143,5 @@ def _read_style(element: Element, parent: Style) -> Style:
         )
     if "NumberFormat" in parts:
         code = parts["NumberFormat"].get("Format", "")
-        code = BUILTIN_CODES.get(_NAMED_FORMATS[code], "") if code in _NAMED_FORMATS else code
-        style = style._replace(number_format=excel_styles.number_format(code))
+        style = style._replace(number_format=excel_styles.number_format(_NAMED_CODES.get(code, code)))
     return style

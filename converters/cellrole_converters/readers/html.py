@@ -5,7 +5,7 @@ As in Excel, a page is one sheet: tables lie below one another, and text between
 
 import codecs
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,9 +14,11 @@ from typing import Any, cast
 from lxml import etree
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.encoding import decode
+from cellrole_converters.readers.html_values import html_value, saved_number
 from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.markup import to_number
 from cellrole_converters.sheet import Style
@@ -37,6 +39,8 @@ _SUPERSETS = {
 }
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _BOLD_WEIGHT = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
+_RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
+_FOOT = re.compile("<tfoot", re.IGNORECASE)
 _MAX_COLUMN_SPAN, _MAX_ROW_SPAN = 1000, 65_534  # the HTML standard's
 
 
@@ -44,10 +48,10 @@ def read(path: Path, encoding: str | None) -> Iterator[Draft]:
     data = path.read_bytes()
     # A closing tag that follows text ends a cell with a value.
     check_cell_count(data.count(b"</td>") - sum(data.count(end + b"</td>") for end in (b">", b";", b" ", b"\n", b"\t")))
-    page = _Page()
-    parser = etree.HTMLParser(target=cast(Any, page), encoding="utf-8", huge_tree=True)
+    page = _Page(from_1904=b"<x:Date1904" in data)
     text, page.draft.warnings, page.draft.encoding = decode(data, encoding, _declared_encoding(data))
-    etree.fromstring(text.encode(), parser)
+    target = _FootLast(page) if _FOOT.search(text) else page
+    etree.fromstring(text.encode(), etree.HTMLParser(target=cast(Any, target), encoding="utf-8", huge_tree=True))
     if not page.has_table:
         raise CellroleError("the file is a web page or an XML document without a table")
     yield page.draft
@@ -68,6 +72,8 @@ class _Table:
     column: int = 0
     cell: tuple[int, int] | None = None  # the open one's row and column
     pieces: list[str] = field(default_factory=list)  # of its text
+    raised: set[int] = field(default_factory=set)  # the positions of the pieces in superscript
+    saved: str | None = None  # its number in full
     bold_lead: int = 0  # by how many characters its bold text outweighs the rest
     spans: list[Box] = field(default_factory=list)
     span_at: dict[int, Box] = field(default_factory=dict)  # the latest in each column
@@ -76,19 +82,21 @@ class _Table:
 class _Page:
     """A target for lxml's parser. The rows of a nested table follow the row that holds it."""
 
-    def __init__(self) -> None:
-        self.draft = Draft(styles=_STYLES)
+    def __init__(self, from_1904: bool) -> None:
+        self.draft = Draft(styles=_STYLES, from_1904=from_1904)
         self.has_table = False
         self._tables = [_Table()]  # the first stands for the page
         self._next_row = 0
         self._table_end = -1  # the row below the latest table
         self._unseen_depth = 0
         self._is_bold = [False]  # for each open element
+        self._is_raised = [False]
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         table = self._tables[-1]
         style = attributes.get("style", "") if attributes else ""
         self._is_bold.append(self._is_bold[-1] or tag in _BOLD or bool(style and _BOLD_WEIGHT.search(style)))
+        self._is_raised.append(self._is_raised[-1] or tag == "sup" or bool(style and _RAISED.search(style)))
         # Hidden rows and cells are read like any others, but not the sort keys and tips that hide within a cell.
         is_tip = style and table.cell and tag not in ("td", "th", "tr", "table") and _NOT_DISPLAYED.search(style)
         if self._unseen_depth or tag in _UNSEEN or is_tip:
@@ -108,6 +116,7 @@ class _Page:
     def end(self, tag: str) -> None:
         table = self._tables[-1]
         del self._is_bold[max(1, len(self._is_bold) - 1) :]
+        del self._is_raised[len(self._is_bold) :]
         if self._unseen_depth:
             self._unseen_depth -= 1
         elif tag in ("td", "th"):
@@ -126,8 +135,11 @@ class _Page:
 
     def data(self, text: str) -> None:
         if not self._unseen_depth:
-            self._tables[-1].pieces.append(text)
-            self._tables[-1].bold_lead += len(text.strip()) * (1 if self._is_bold[-1] else -1)
+            table = self._tables[-1]
+            if self._is_raised[-1]:
+                table.raised.add(len(table.pieces))
+            table.pieces.append(text)
+            table.bold_lead += len(text.strip()) * (1 if self._is_bold[-1] else -1)
 
     def close(self) -> None:
         for table in self._tables:
@@ -147,6 +159,7 @@ class _Page:
         table.cell = (table.row, table.column)
         width = height = 1
         if attributes:
+            table.saved = saved_number(attributes)
             width = int(max(1, min(to_number(attributes.get("colspan"), 1), _MAX_COLUMN_SPAN)))
             height = int(max(1, min(to_number(attributes.get("rowspan"), 1) or _MAX_ROW_SPAN, _MAX_ROW_SPAN)))
         if width * height > 1:
@@ -168,10 +181,54 @@ class _Page:
     def _write_text(self, table: _Table) -> None:
         """Put the gathered text in the open cell, or else in a row of its own."""
         if table.pieces:
-            lines = _SPACES.sub(" ", "".join(table.pieces)).split(_LINE_BREAK)
+            runs = ((piece, at in table.raised) for at, piece in enumerate(table.pieces))
+            lines = _SPACES.sub(" ", join_runs(runs) if table.raised else "".join(table.pieces)).split(_LINE_BREAK)
             table.pieces.clear()
+            table.raised.clear()
             if text := "\n".join(line.strip(" ") for line in lines if line.strip()):
                 row, column = table.cell or (self._next_row, 0)
                 self._next_row += table.cell is None
-                self.draft.add(row, column, text, style_id=int(table.bold_lead > 0))
-        table.cell, table.bold_lead = None, 0
+                value = text if table.saved is None else html_value(text, table.saved, self.draft.from_1904)
+                self.draft.add(row, column, value, style_id=int(table.bold_lead > 0))
+        table.cell, table.saved, table.bold_lead = None, None, 0
+
+
+@dataclass
+class _Foot:
+    """What the parser met in a table's foot."""
+
+    events: list[tuple[Callable[..., None], tuple[Any, ...]]] = field(default_factory=list)
+    is_open: bool = False
+
+
+class _FootLast:
+    """A target that holds each table's foot back until the table ends. HTML 4 has it come before the body."""
+
+    def __init__(self, page: _Page) -> None:
+        self._page = page
+        self._feet = [_Foot()]  # of the page, and of each open table
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._feet[-1].is_open |= tag == "tfoot" and len(self._feet) > 1
+        self._pass_on(self._page.start, tag, attributes)
+        if tag == "table":
+            self._feet.append(_Foot())
+
+    def end(self, tag: str) -> None:
+        if tag == "table" and self._feet[1:]:
+            for method, arguments in self._feet.pop().events:
+                self._pass_on(method, *arguments)
+        self._pass_on(self._page.end, tag)
+        self._feet[-1].is_open &= tag != "tfoot"
+
+    def data(self, text: str) -> None:
+        self._pass_on(self._page.data, text)
+
+    def close(self) -> None:
+        self._page.close()
+
+    def _pass_on(self, method: Callable[..., None], *arguments: Any) -> None:
+        if foot := next((foot for foot in reversed(self._feet) if foot.is_open), None):
+            foot.events.append((method, arguments))
+        else:
+            method(*arguments)

@@ -1,5 +1,6 @@
 """What a file stores in a cell, and the kind, number and text that follow from it."""
 
+import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from math import nan
@@ -10,11 +11,11 @@ from numpy.typing import NDArray
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.number_formats import parse_format
-from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904
+from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904, EPOCH, FIRST_TIMESTAMP
 from cellrole_converters.sheet import Coordinates, Kind, Style
 
-_EPOCH = datetime(1899, 12, 30)
 _DAY = timedelta(days=1)
+_ELAPSED = re.compile(r"\d{5}")
 _ERROR_CODES = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
 
 
@@ -52,17 +53,23 @@ def shared_string(texts: Sequence[str], index: int) -> Value:
     return "" if index < 0 else texts[index] if index < len(texts) else error_value("#REF!")
 
 
+def time_value(days: float, text: str) -> Shown:
+    """A duration with its text. One that is shown as a time of day, and reaches into our time, is a timestamp."""
+    is_timestamp = days >= FIRST_TIMESTAMP and not _ELAPSED.search(text)
+    return Shown(Kind.DATE if is_timestamp else Kind.TIME, days, text)
+
+
 def moment_value(moment: date | time | timedelta, code: str = "") -> Shown:
     """A date or time that is stored as such. Without a date format's code it is shown in ISO order."""
     if isinstance(moment, time):
-        moment = datetime.combine(_EPOCH, moment, None) - _EPOCH
+        moment = datetime.combine(EPOCH, moment, None) - EPOCH
     if isinstance(moment, timedelta):
         days = moment / _DAY
         number_format = parse_format(code if parse_format(code).is_temporal else "[h]:mm:ss")
-        return Shown(Kind.TIME, days, number_format.show(days))
+        return time_value(days, number_format.show(days))
     clock = moment.time() if isinstance(moment, datetime) else time()
     moment = datetime.combine(moment, clock)
-    days = (moment - _EPOCH) / _DAY
+    days = (moment - EPOCH) / _DAY
     if parse_format(code).is_temporal and days > 60:
         return Shown(Kind.DATE, days, parse_format(code).show(days))
     return Shown(Kind.DATE, days, moment.isoformat(" ", "seconds").removesuffix(" 00:00:00"))

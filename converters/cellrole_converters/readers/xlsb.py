@@ -6,9 +6,11 @@ python-calamine reads these too, but it allocates the whole used range and abort
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import pairwise
 from pathlib import Path
-from struct import pack, unpack, unpack_from
+from struct import iter_unpack, pack, unpack, unpack_from
 
+from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.archive import Archive
@@ -22,6 +24,7 @@ from cellrole_converters.sheet import Flag, Style
 class Record(IntEnum):
     ROW = 0
     SHARED_STRING = 19
+    FONT = 43
     FORMAT = 44
     STYLE = 47
     COLUMNS = 60
@@ -40,6 +43,7 @@ _STORAGE = {
     **dict(enumerate(_PLAIN, 12)),
     62: "rich",
 }
+_HAS_RUNS = 1
 _USUAL_VALUE_RECORD = re.compile(rb"(?:\x02\x0c|\x07\x0c|\x05\x10)..\0\0.{8}", re.DOTALL)  # packed, shared or number
 
 
@@ -51,9 +55,9 @@ def read(path: Path) -> Iterator[Draft]:
             part = find_part(archive, related, kind, usual)
             return _records(archive.read(part)) if part else iter(())
 
+        styles, scripts = _read_styles(records_of("styles", "xl/styles.bin"))
         shared = records_of("sharedstrings", "xl/sharedStrings.bin")
-        strings = [_text(data, 1) for kind, data in shared if kind == Record.SHARED_STRING]
-        styles = _read_styles(records_of("styles", "xl/styles.bin"))
+        strings = [_rich_text(data, 0, scripts) for kind, data in shared if kind == Record.SHARED_STRING]
         from_1904 = False
         for kind, data in _records(archive.read("xl/workbook.bin")):
             if kind == Record.PROPERTIES:
@@ -64,7 +68,7 @@ def read(path: Path) -> Iterator[Draft]:
                 if relationship.kind == "worksheet":
                     draft = Draft(name, bool(data[0]), styles, from_1904)
                     archive.check_cell_count(relationship.part, lambda chunk: len(_USUAL_VALUE_RECORD.findall(chunk)))
-                    _read_sheet(_records(archive.read(relationship.part)), strings, draft)
+                    _read_sheet(_records(archive.read(relationship.part)), strings, scripts, draft)
                     yield draft
 
 
@@ -88,26 +92,49 @@ def _text(data: bytes, start: int) -> str:
     return data[start + 4 : start + 4 + 2 * length].decode("utf-16-le", "replace")
 
 
-def _read_styles(records: Iterator[tuple[int, bytes]]) -> list[Style]:
+def _rich_text(data: bytes, start: int, scripts: dict[int, int]) -> str:
+    """A RichStr: flags, the text, and then perhaps each run's first character and font."""
+    if not data[start] & _HAS_RUNS:
+        return _text(data, start + 1)
+    (length,) = unpack_from("<I", data, start + 1)
+    end = start + 5 + 2 * length
+    (count,) = unpack_from("<I", data, end)
+    runs = [(0, -1), *iter_unpack("<2H", data[end + 4 : end + 4 + 4 * count]), (length, -1)]
+    characters = data[start + 5 : end]
+    return join_runs(
+        (characters[2 * first : 2 * stop].decode("utf-16-le", "replace"), scripts.get(font, 0) > 0)
+        for (first, font), (stop, _) in pairwise(runs)
+    )
+
+
+def _read_styles(records: Iterator[tuple[int, bytes]]) -> tuple[list[Style], dict[int, int]]:
+    """The cell styles, and each font's `Style.script` by its position."""
     codes = dict(BUILTIN_CODES)
     styles: list[Style] = []
+    scripts: dict[int, int] = {}
     for kind, data in records:
         if kind == Record.FORMAT:
             codes[unpack_from("<H", data)[0]] = _text(data, 2)
+        elif kind == Record.FONT:
+            scripts[len(scripts)] = excel_styles.SCRIPTS.get(unpack_from("<H", data, 6)[0], 0)
         elif kind == Record.CELL_STYLES:
             styles.clear()  # those so far were named styles
         elif kind == Record.STYLE:
-            styles.append(Style(number_format=excel_styles.number_format(codes.get(unpack_from("<H", data, 2)[0], ""))))
-    return styles or [Style()]
+            format_id, font = unpack_from("<2H", data, 2)
+            code = excel_styles.number_format(codes.get(format_id, ""))
+            styles.append(Style(script=scripts.get(font, 0), number_format=code))
+    return styles or [Style()], scripts
 
 
-def _read_sheet(records: Iterator[tuple[int, bytes]], strings: list[str], draft: Draft) -> None:
+def _read_sheet(
+    records: Iterator[tuple[int, bytes]], strings: list[str], scripts: dict[int, int], draft: Draft
+) -> None:
     row, column, is_complete = 0, -1, False
     for kind, data in records:
         if kind in _STORAGE:
             column, start = (column + 1, 0) if 12 <= kind <= 18 else (unpack_from("<I", data)[0], 4)
             style_id = unpack_from("<I", data, start)[0] & 0xFFFFFF
-            value = _value(_STORAGE[kind], data, start + 4, strings)
+            value = _value(_STORAGE[kind], data, start + 4, strings, scripts)
             if value != "":
                 draft.add(row, column, value, style_id if style_id < len(draft.styles) else 0)
                 if 8 <= kind <= 11:
@@ -131,7 +158,7 @@ def _read_sheet(records: Iterator[tuple[int, bytes]], strings: list[str], draft:
         raise EOFError
 
 
-def _value(storage: str, data: bytes, start: int, strings: list[str]) -> Value:
+def _value(storage: str, data: bytes, start: int, strings: list[str], scripts: dict[int, int]) -> Value:
     match storage:
         case "number":
             return float(unpack_from("<d", data, start)[0])
@@ -141,8 +168,10 @@ def _value(storage: str, data: bytes, start: int, strings: list[str]) -> Value:
             return float(number / 100 if bits & 1 else number)
         case "shared":
             return shared_string(strings, unpack_from("<I", data, start)[0])
-        case "text" | "rich":
-            return _text(data, start + (storage == "rich"))
+        case "text":
+            return _text(data, start)
+        case "rich":
+            return _rich_text(data, start, scripts)
         case "boolean":
             return BOOLEANS[bool(data[start])]
         case "error":

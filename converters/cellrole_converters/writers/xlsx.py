@@ -1,15 +1,18 @@
+import re
 from collections.abc import Iterable
 from typing import IO, Any
 
 import numpy as np
 from openpyxl import Workbook
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
+from openpyxl.cell.cell import Cell, WriteOnlyCell
 
 from cellrole_converters.defusing import defuse
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tables.table import Column, Type
 
 MAX_ROWS, MAX_COLUMNS, MAX_TEXT = 1 << 20, 1 << 14, 32_767
+# What XML cannot hold is written like _x000B_, and so is the underscore of a text that only looks like that.
+_TO_ESCAPE = re.compile(r"[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _FIRST_TRUE_DAY = 61  # Excel has no dates before 1900, and a 29 February in that year
 
 
@@ -30,17 +33,21 @@ def write(stream: IO[bytes], parts: Iterable[list[Column]]) -> None:
 
 def check_fits(columns: list[Column]) -> None:
     texts = (text for column in columns if column.type == Type.TEXT for text in column.values if text)
-    if len(columns) > MAX_COLUMNS or any(len(text) > MAX_TEXT for text in texts):
+    if len(columns) > MAX_COLUMNS or any(len(_escaped(text)) > MAX_TEXT for text in texts):
         raise CellroleError("a table has more columns or a longer text than xlsx can hold; use --format csv or parquet")
 
 
 def text_cell(sheet: Any, text: str) -> Cell:
     """Text that stays text, also when someone edits the cell."""
-    cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(lambda found: f"_x{ord(found[0]):04X}_", text))
+    cell = WriteOnlyCell(sheet, _escaped(text))
     cell.data_type = "s"
     if defuse(text) != text:
         cell.quotePrefix = True
     return cell
+
+
+def _escaped(text: str) -> str:
+    return _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
 
 
 def _new_sheet(workbook: Workbook, columns: list[Column]) -> Any:

@@ -22,12 +22,26 @@ from tests.sheets import sheet_of
         ("(1,200)", -1200),
         ("$ 9.84", 9.84),
         ("△56,870", -56870),
+        ("415¹", 415),
+        ("1,340ᵃ", 1340),
+        ("12.5 (3)", 12.5),
+        ("12.5 p", 12.5),
+        ("0,125", 0.125),
+        ("2.5e-3", 0.0025),
+        ("  1 234,50 zł", 1234.5),
+        ("１２", 12),
     ],
 )
 def test_numbers_are_read_from_text(text, value):
     content = Content.of(sheet_of([[text]]))
     assert content.forms[0] == Form.NUMBER
     assert content.values[0] == pytest.approx(value)
+
+
+def test_the_column_or_else_the_sheet_tells_thousands_from_decimals():
+    content = Content.of(sheet_of([["1.234", "1.234", "2.000"], ["2,5", "2.5"], ["3,5"]]))
+    assert content.values.tolist() == [1234, 1.234, 2000, 2.5, 2.5, 3.5]
+    assert content["decimals"].tolist() == [0, 3, 0, 1, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,25 @@ def test_utf_8_that_is_cut_off_within_a_letter_is_refused(tmp_path):
 
 def test_a_stray_quotation_mark_does_not_swallow_rows(read):
     with pytest.raises(CellroleError, match="line 2 is never closed"):
-        read('a\tb\n"Joe\t1\nAl\t2\nthe "big" one\t3\n')
+        read('a,b\n"Joe,1\nAl,2\nthe "big" one,3\n')
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["part", "stock"], ['"Handy" clamp', "4"], ['12" ruler', "9"]],
+        [["Parts"], ['"Joe', "1"], ["Al", "2"], ['the "big" one', "3"]],
+        [["depot", "town"], ["a", "Oslo"], ["b", '"'], ["c", '"']],
+        [["a", "b"], ['"open', "1"], ['12"', "2"]],
+        [["a", "b"], ['"this" and "that"', '""quoted'], ["1", '"last']],
+    ],
+)
+def test_loose_quotes_between_tabs_are_text(read, rows):
+    assert texts(read("".join("\t".join(row) + "\n" for row in rows))) == cells(rows)
+
+
+def test_a_quoted_word_that_begins_a_field_keeps_its_marks(read):
+    assert list(read('part,stock\n"Handy" clamp,"4,5"\n').texts) == ["part", "stock", '"Handy" clamp', "4,5"]
 
 
 def test_an_accent_far_down_is_read(read):

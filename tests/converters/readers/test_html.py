@@ -1,5 +1,6 @@
 import pytest
 
+from cellrole_converters.sheet import Kind
 from tests.converters.readers.files import HTML, merges, only_sheet, styles, texts
 
 
@@ -50,3 +51,37 @@ def test_comments_and_sort_keys_stay_out_and_bold_is_kept(tmp_path):
 def test_a_declared_encoding_counts_unless_the_page_is_unicode(tmp_path, declared, true, text):
     (tmp_path / "a.html").write_text(f'<meta charset="{declared}"><table><tr><td>{text}</table>', true)
     assert list(only_sheet(tmp_path / "a.html").texts) == [text]
+
+
+def read_table(tmp_path, content):
+    (tmp_path / "a.html").write_text(f"<html><table>{content}</table>", "utf-8")
+    return only_sheet(tmp_path / "a.html")
+
+
+@pytest.mark.parametrize(
+    ("cell", "kind", "number"),
+    [
+        ('<td x:num="1.23456">1.2', Kind.NUMBER, 1.23456),
+        ('<td sdval="-1234.567">(1.234,57 €)', Kind.NUMBER, -1234.567),
+        ('<td x:num="0.1234">12%', Kind.NUMBER, 0.1234),
+        ("<td x:num>1.234", Kind.NUMBER, 1.234),
+        ('<td x:num="0">-', Kind.NUMBER, 0),
+        ('<td x:num="45306">15-Jan', Kind.DATE, 45306),
+        ('<td x:num="45306.375">9:00', Kind.DATE, 45306.375),
+        ('<td x:num="1.5">36:00', Kind.TIME, 1.5),
+    ],
+)
+def test_the_value_saved_beside_a_text_counts(tmp_path, cell, kind, number):
+    sheet = read_table(tmp_path, f"<tr>{cell}<td>7")
+    assert (sheet.kinds.tolist(), sheet.numbers[0], sheet.texts[0]) == ([kind, Kind.TEXT], number, cell.split(">")[1])
+
+
+@pytest.mark.parametrize("cell", ['"45306">2024', '"45306">Monday', '"501">00501', '"0">#N/A', '"many">5'])
+def test_a_saved_value_that_the_text_does_not_show_is_passed_over(tmp_path, cell):
+    assert read_table(tmp_path, f"<tr><td x:num={cell}").kinds[0] == Kind.TEXT
+
+
+def test_a_foot_comes_last(tmp_path):
+    inner = "<table><tfoot><tr><td>e</tfoot><tbody><tr><td>d</tbody></table>"
+    content = f"<thead><tr><th>a</thead><tfoot><tr><td>c{inner}</tfoot><tbody><tr><td>b</tbody>"
+    assert "".join(read_table(tmp_path, content).texts) == "abcde"

@@ -93,6 +93,23 @@ def test_zeros_that_stand_in_for_results_are_not_shown(read, second, shown):
     assert list(read(row, settings='<calcPr fullCalcOnLoad="1"/>').texts) == shown
 
 
+@pytest.mark.parametrize(
+    ("formulas", "writer", "are_real", "warns"),
+    [
+        (["A1-$B$1", "MAX(0,SUM(A1:B1)-21)*2"], "124519", True, False),
+        (["A1-B1", "A1+B1"], "", False, False),
+        (["A1-B1", "VLOOKUP(A1,Rates!A:B,2)"], "124519", False, False),
+        (["A1-B1", "VLOOKUP(A1,Rates!A:B,2)"], "", True, True),
+    ],
+)
+def test_formulas_that_really_are_zero_stay_zero(read, formulas, writer, are_real, warns):
+    cells = "".join(f"<c><f>{formula}</f><v>0</v></c>" for formula in formulas)
+    settings = f'<calcPr calcId="{writer}" fullCalcOnLoad="1"/>'
+    sheet = read(f"<row><c><v>10</v></c><c><v>10</v></c>{cells}</row>", settings=settings)
+    assert list(sheet.texts[2:]) == ["0" if are_real else f"={formula}" for formula in formulas]
+    assert bool(sheet.warnings) == warns
+
+
 def test_layout(read):
     sheet = read(
         '<row r="2" hidden="1"><c r="A2"><v>1</v></c><c r="B2"><v>2</v></c><c r="C2"><v>3</v></c></row>'

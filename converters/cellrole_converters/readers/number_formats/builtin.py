@@ -1,6 +1,6 @@
 """The codes that a file names by number alone (ECMA-376 part 1, 18.8.30)."""
 
-_SHORT_DATE = "m/d/yyyy"
+_SHORT_DATE, _ISO_DATE = "m/d/yyyy", "yyyy-mm-dd"
 
 BUILTIN_CODES = {
     1: "0",
@@ -38,8 +38,15 @@ BUILTIN_CODES = {
     47: "mm:ss.0",
     48: "##0.0E+0",
     49: "@",
-    # These differ between Chinese, Japanese, Korean and Thai Excel, and a file does not say which wrote it.
-    **dict.fromkeys((*range(27, 32), *range(34, 37), *range(50, 59), *range(71, 75), 81), "yyyy-mm-dd"),
-    **dict.fromkeys((32, 75), "h:mm"),
-    **dict.fromkeys((33, 76), "h:mm:ss"),
+    # These differ between Chinese, Japanese and Korean Excel, and a file does not say which wrote it.
+    **dict.fromkeys((*range(27, 32), 36, *range(50, 55), 57, 58), _ISO_DATE),
+    32: "h:mm",
+    33: "h:mm:ss",
+    # These are times in Chinese and dates in Japanese and Korean, so the value decides.
+    **dict.fromkeys((34, 55), f"[<1]h:mm;{_ISO_DATE}"),
+    **dict.fromkeys((35, 56), f"[<1]h:mm:ss;{_ISO_DATE}"),
 }
+# Thai Excel has the usual formats again, in its own digits and letters.
+_THAI_TWINS = {59: 1, 60: 2, 61: 3, 62: 4, 67: 9, 68: 10, 69: 12, 70: 13, 75: 20, 76: 21, 78: 45, 79: 46, 80: 47}
+BUILTIN_CODES |= {thai: BUILTIN_CODES[usual] for thai, usual in _THAI_TWINS.items()}
+BUILTIN_CODES |= dict.fromkeys((*range(71, 75), 81), _ISO_DATE) | {77: f"{_ISO_DATE} h:mm"}

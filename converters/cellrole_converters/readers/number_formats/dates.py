@@ -1,15 +1,24 @@
 """Showing a serial number as a date, a time of day or a duration."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
-from cellrole_converters.readers.number_formats.calendar_names import english_names, japanese_era, names_for
-from cellrole_converters.readers.number_formats.tokens import Part, Token, literal_text, split_sections
+from cellrole_converters.readers.number_formats.calendar_names import english_names, names_for
+from cellrole_converters.readers.number_formats.calendars import (
+    HIJRI_MONTHS,
+    YEARS_AHEAD,
+    Calendar,
+    calendar_of,
+    era_of,
+    hijri_day,
+)
+from cellrole_converters.readers.number_formats.tokens import HIJRI_PREFIX, Part, Token, literal_text, split_sections
 from cellrole_converters.sheet import Kind
 
-_LAST_SERIAL = 2_958_465  # 9999-12-31
+LAST_SERIAL = 2_958_465  # 9999-12-31
 DAYS_TO_1904 = 1462
-_EPOCH = date(1899, 12, 30).toordinal()
+EPOCH = datetime(1899, 12, 30)
+FIRST_TIMESTAMP = 10_000  # in 1927; a smaller serial that is shown as a clock is a sum of hours
 _SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 # These locale tags stand for the system's own formats, whatever follows them.
 _SYSTEM_CODES = {
@@ -29,7 +38,8 @@ class _Moment(NamedTuple):
 
 class DatePattern:
     def __init__(self, tokens: list[Token], from_1904: bool) -> None:
-        locale = next((text for part, text in tokens if part is Part.LOCALE), "")
+        tags = [text for part, text in tokens if part is Part.LOCALE]
+        locale = next((tag for tag in tags if tag != HIJRI_PREFIX), "")
         if locale in _SYSTEM_CODES:
             tokens = split_sections(_SYSTEM_CODES[locale])[0]
         self._tokens = _mark_minutes(_mark_decimals(tokens))
@@ -37,25 +47,29 @@ class DatePattern:
         has_names = any(len(field) > 2 and field[0] in "mda" for field in fields)
         self._names = names_for(locale) if has_names else english_names()
         self._offset = DAYS_TO_1904 if from_1904 else 0
-        self._has_date = any(field[0] in "ymdeb" for field in fields)
-        self._has_era = any(field[0] == "g" for field in fields) or locale.endswith("411") or locale.startswith("ja")
-        self._is_elapsed = any(field[0] == "[" for field in fields)
+        self.has_date = any(field[0] in "ymdeb" for field in fields)
+        self._calendar = Calendar.HIJRI if HIJRI_PREFIX in tags else calendar_of(locale, fields)
+        if self._calendar is Calendar.HIJRI:
+            self._names = self._names._replace(months=HIJRI_MONTHS, short_months=HIJRI_MONTHS)
+        self.is_elapsed = any(field[0] == "[" for field in fields)
         self._has_half_days = any("/" in field for field in fields)
         self._decimal_places = max((len(field) - 1 for field in fields if field[0] == "."), default=0)
 
     def kind(self, serial: float) -> Kind:
-        """NUMBER where Excel would fill the cell with # signs."""
-        if not self._has_date and (serial >= 0 or self._is_elapsed or self._offset):
-            return Kind.TIME if abs(serial) < _LAST_SERIAL else Kind.NUMBER
-        return Kind.DATE if 0 <= serial < _LAST_SERIAL - self._offset + 0.99999 else Kind.NUMBER
+        """NUMBER where Excel would fill the cell with # signs. A timestamp is a date, even if shown as `h:mm`."""
+        is_timestamp = serial >= FIRST_TIMESTAMP and not self.is_elapsed
+        if not (self.has_date or is_timestamp) and (serial >= 0 or self.is_elapsed or self._offset):
+            return Kind.TIME if abs(serial) < LAST_SERIAL else Kind.NUMBER
+        return Kind.DATE if 0 <= serial < LAST_SERIAL - self._offset + 0.99999 else Kind.NUMBER
 
     def __call__(self, serial: float) -> str:
         if self.kind(serial) is Kind.NUMBER:
             return ""
         ticks = 10**self._decimal_places
         seconds, rest = divmod(int(serial * 86_400 * ticks + 0.5), ticks)
-        days = min(seconds // 86_400 + self._offset, _LAST_SERIAL)
-        moment = _Moment(*_calendar_day(days), (days + 5) % 7, seconds, str(rest).zfill(self._decimal_places))
+        days = min(seconds // 86_400 + self._offset, LAST_SERIAL)
+        day = hijri_day(EPOCH.toordinal() + days) if self._calendar is Calendar.HIJRI else _calendar_day(days)
+        moment = _Moment(*day, (days + 5) % 7, seconds, str(rest).zfill(self._decimal_places))
         return "".join(self._field(text, moment) if part is Part.CALENDAR else text for part, text in self._tokens)
 
     def _field(self, field: str, moment: _Moment) -> str:
@@ -64,12 +78,14 @@ class DatePattern:
         if "/" in field:
             return field.upper().split("/")[hour >= 12]
         match letter:
-            case "g" | "e" if self._has_era:
-                names, era_year = japanese_era(moment.year, moment.month, moment.day)
+            case "g" | "e" if self._calendar in (Calendar.JAPANESE, Calendar.TAIWANESE):
+                names, era_year = era_of(self._calendar, moment.year, moment.month, moment.day)
                 return names[min(width, 3) - 1] if letter == "g" else str(era_year).zfill(min(width, 2))
             case "y" | "e" | "b":
-                year = str(moment.year + 543 * (letter == "b"))  # b is the Buddhist era
+                year = str(moment.year + YEARS_AHEAD.get(Calendar.THAI if letter == "b" else self._calendar, 0))
                 return year if width > 2 or letter == "e" else year[2:]
+            case "g":
+                return ""
             case "m" if width > 2:
                 name = (self._names.short_months if width == 3 else self._names.months)[moment.month - 1]
                 return name[0] if width == 5 else name
@@ -89,7 +105,7 @@ def _calendar_day(days: int) -> tuple[int, int, int]:
     """Excel's calendar has a 0 January and a 29 February 1900."""
     if days <= 60:
         return (1900, 1, days) if days <= 31 else (1900, 2, days - 31)
-    day = date.fromordinal(_EPOCH + days)
+    day = date.fromordinal(EPOCH.toordinal() + days)
     return day.year, day.month, day.day
 
 

@@ -39,7 +39,10 @@ class NumberFormat:
             self.around_text = _around_text(sections.pop())
         self._sections = _compile(sections, from_1904)
         self._is_general = not code
-        self.is_temporal = any(isinstance(section.pattern, DatePattern) for section in self._sections)
+        dates = [section.pattern for section in self._sections if isinstance(section.pattern, DatePattern)]
+        self.is_temporal = bool(dates)
+        self.is_elapsed = any(pattern.is_elapsed for pattern in dates)
+        self.is_clock = self.is_temporal and not self.is_elapsed and not any(pattern.has_date for pattern in dates)
 
     def show_all(self, numbers: list[float]) -> list[str]:
         return list(map(general if self._is_general else self.show, numbers))

@@ -22,6 +22,7 @@ class Token(NamedTuple):
     text: str
 
 
+HIJRI_PREFIX = "b2"
 _TOKEN = re.compile(
     r"""
       "(?P<quoted>[^"]*)"? | \\(?P<escaped>.)
@@ -31,7 +32,8 @@ _TOKEN = re.compile(
     | (?P<CALENDAR>am/pm|a/p|上午/下午|y+|m+|d+|h+|s+|e+|g+|a{3,4}|b{2,4}|\[(?:h+|m+|s+)\])
     | \[(?P<CONDITION>(?:<=|>=|<>|[<>=])\ *[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)\ *\]
     | \[\$(?P<currency>[^\]-]*)-?(?P<LOCALE>[^\]]*)\]
-    | (?P<ignored>\[[^\]]*\]|b[12]|\*.)  # colours, calendars, and what fills the column
+    | (?P<hijri>b2)
+    | (?P<ignored>\[[^\]]*\]|b1|\*.)  # colours, the Gregorian calendar, and what fills the column
     | (?P<DIGIT>[0\#?])
     | (?P<SYMBOL>[.,/%@])
     | (?P<separator>;)
@@ -49,8 +51,8 @@ def split_sections(code: str) -> list[list[Token]]:
             sections.append([])
         elif name == "LOCALE":
             sections[-1] += [Token(Part.LITERAL, match["currency"]), Token(Part.LOCALE, match[name].lower())]
-        elif name == "CALENDAR":
-            sections[-1].append(Token(Part.CALENDAR, match[name]))
+        elif name == "hijri":
+            sections[-1].append(Token(Part.LOCALE, HIJRI_PREFIX))
         elif name != "ignored":
             sections[-1].append(Token(Part.__members__.get(name, Part.LITERAL), match[name]))
     return sections

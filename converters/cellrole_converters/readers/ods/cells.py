@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 from math import isfinite
 from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
+from cellrole_converters.readers.iso_moments import iso_value
 from cellrole_converters.readers.markup import is_true, to_number
 from cellrole_converters.readers.ods.names import CALC, OFFICE, TABLE, TEXT
-from cellrole_converters.readers.values import BOOLEANS, Shown, Value, error_value, moment_value
+from cellrole_converters.readers.values import BOOLEANS, Shown, Value, error_value, time_value
 from cellrole_converters.sheet import Flag, Kind
 
 _PARAGRAPHS = (TEXT + "p", TEXT + "h")
 _WHITE_SPACE = {TEXT + "s": " ", TEXT + "tab": "\t", TEXT + "line-break": "\n"}
 _TYPE, _NUMBER, _CALC_TYPE, _FORMULA = OFFICE + "value-type", OFFICE + "value", CALC + "value-type", TABLE + "formula"
-_DURATION = re.compile(r"(-?)P(?:([\d.]+)D)?T?(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?")
+_FOLDED_LINE = re.compile(r"[ \t]*\n[ \t][ \t\n]*")  # in indented XML, where it means one space
 _ERROR = re.compile(r"#(?:N/A|NAME\?|[A-Z/0]+!)|Err:\d+")
 _REFERENCE = re.compile(r"""("[^"]*")|\[\$?((?:'[^']*')*+[^.\]\[']*)\.([^:\]\[]*)(?::[^.\]\[]*\.([^\]\[]*))?\]|;""")
 _NO_FLAGS = Flag(0)
@@ -38,7 +38,7 @@ def read_content(cell: Element) -> Content | None:
     paragraphs = [child for child in cell if child.tag in _PARAGRAPHS]
     flags = _NO_FLAGS
     runs: list[Run] = []
-    if len(paragraphs) == 1 and not len(paragraphs[0]):
+    if len(paragraphs) == 1 and not len(paragraphs[0]) and "\n" not in (paragraphs[0].text or ""):
         text = paragraphs[0].text or ""
     else:
         runs = [run for paragraph in paragraphs for run in (("\n", None), *_runs(paragraph)) if run[0]][1:]
@@ -69,12 +69,10 @@ def _value(cell: Element, kind: str | None, text: str) -> Value:
         return Shown(Kind.NUMBER, number, shown) if shown and isfinite(number) else number
     if kind == "boolean":
         value = BOOLEANS[is_true(cell.get(OFFICE + "boolean-value"))]
-    elif kind == "date":
-        value = moment_value(datetime.fromisoformat(cell.get(OFFICE + "date-value", "")))
-    elif kind == "time" and (duration := _DURATION.fullmatch(cell.get(OFFICE + "time-value", ""))):
-        days, hours, minutes, seconds = map(float, duration.groups("0")[1:])
-        length = timedelta(days, hours=hours, minutes=minutes, seconds=seconds)
-        value = moment_value(-length if duration[1] else length)
+    elif kind in ("date", "time"):
+        value = iso_value(cell.get(f"{OFFICE}{kind}-value", ""))
+        if shown and kind == "time":
+            return time_value(value.number, shown)
     else:
         return text or cell.get(OFFICE + "string-value", "")
     return value._replace(text=shown) if shown else value
@@ -82,13 +80,14 @@ def _value(cell: Element, kind: str | None, text: str) -> Value:
 
 def _runs(element: Element, style_name: str | None = None) -> Iterator[Run]:
     """The text of a paragraph, piece by piece. The innermost span gives a piece its style."""
-    yield element.text or "", style_name
+    first = element.text or ""
+    yield _FOLDED_LINE.sub(" ", first.lstrip() if _FOLDED_LINE.match(first) else first), style_name
     for child in element:
         if child.tag in _WHITE_SPACE:
             yield _WHITE_SPACE[child.tag] * int(max(0, min(to_number(child.get(TEXT + "c"), 1), 255))), style_name
         elif child.tag.startswith(TEXT) and child.tag not in (TEXT + "note", TEXT + "ruby-text"):
             yield from _runs(child, child.get(TEXT + "style-name", style_name))
-        yield child.tail or "", style_name
+        yield _FOLDED_LINE.sub(" ", child.tail or ""), style_name
 
 
 def _excel_notation(formula: str) -> str:

@@ -40,7 +40,7 @@ def _font(book: Any, index: int) -> dict[str, Any]:
         "italic": bool(font.italic),
         "underline": bool(font.underline_type),
         "strike": bool(font.struck_out),
-        "script": {1: 1, 2: -1}.get(font.escapement, 0),
+        "script": excel_styles.SCRIPTS.get(font.escapement, 0),
     }
 
 

@@ -13,6 +13,7 @@ from cellrole_converters.readers.markup import attributes, is_true, parse, salva
 from cellrole_converters.readers.xlsx.strings import SharedStrings, read_shared_strings, unescape
 from cellrole_converters.readers.xlsx.styles import StyleTable
 from cellrole_converters.readers.xlsx.worksheet import WorksheetReader
+from cellrole_converters.readers.xlsx.zeros import Zeros
 
 
 class Relationship(NamedTuple):
@@ -40,10 +41,10 @@ def read(path: Path) -> Iterator[Draft]:
             lambda: _optional(archive, find_part(archive, related, "theme", "xl/theme/theme1.xml")),
         )
         from_1904 = _is_set(workbook, "workbookPr", "date1904")
-        is_uncalculated = _is_set(workbook, "calcPr", "fullCalcOnLoad")
+        zeros = Zeros.of(workbook.find("{*}calcPr"))
         for name, hidden, part in worksheets:
             draft = Draft(name, hidden, styles.styles, from_1904)
-            draft.unread_rows = WorksheetReader(draft, strings, styles, is_uncalculated).read(archive.open(part))
+            draft.unread_rows = WorksheetReader(draft, strings, styles, zeros).read(archive.open(part))
             yield draft
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime, time
+from datetime import timedelta
 from typing import IO
 from xml.etree.ElementTree import Element
 
@@ -10,10 +10,13 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.formulas import Formula, parse_formula
+from cellrole_converters.readers.iso_moments import iso_value
 from cellrole_converters.readers.markup import is_true, stream, to_number
-from cellrole_converters.readers.values import BOOLEANS, Value, error_value, moment_value, shared_string
+from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904, EPOCH
+from cellrole_converters.readers.values import BOOLEANS, Value, error_value, shared_string
 from cellrole_converters.readers.xlsx.strings import SharedStrings, read_string, unescape
 from cellrole_converters.readers.xlsx.styles import StyleTable
+from cellrole_converters.readers.xlsx.zeros import Zero, Zeros, settle_zeros
 from cellrole_converters.sheet import Flag
 
 _CONTAINERS = ("worksheet", "cols", "sheetData", "mergeCells", "hyperlinks")
@@ -33,15 +36,15 @@ class _Columns(dict[str, int]):
 
 
 class WorksheetReader:
-    def __init__(self, draft: Draft, strings: SharedStrings, styles: StyleTable, is_uncalculated: bool) -> None:
+    def __init__(self, draft: Draft, strings: SharedStrings, styles: StyleTable, zeros: Zeros) -> None:
         self._draft, self._strings, self._styles = draft, strings, styles
         self._columns = _Columns()
         self._row = -1
         self._shared: dict[str | None, Formula] = {}
         self._arrays: list[tuple[Box, Formula]] = []  # array formulas that reach the current row
-        # Some libraries save 0 as every formula's value and ask Excel to calculate on loading. Until a formula with
-        # another value shows that this is no such file, this holds each one's position, row and column.
-        self._placeholders: list[tuple[int, Formula, int, int]] | None = [] if is_uncalculated else None
+        self._trust = zeros
+        # The formulas that may have 0 in place of a result, until one with another value shows that they do not.
+        self._zeros: list[Zero] | None = None if zeros is Zeros.CALCULATED else []
 
     def read(self, file: IO[bytes]) -> Iterator[None]:
         """Fill the draft, pausing after each row."""
@@ -57,8 +60,8 @@ class WorksheetReader:
             elif name in ("mergeCell", "hyperlink"):
                 with suppress(CellroleError):
                     (draft.merges if name == "mergeCell" else draft.hyperlinks).append(_box(element))
-        for position, formula, row, column in self._placeholders or ():
-            draft.replace(position, formula.text_at(row, column))
+        if self._zeros:
+            settle_zeros(draft, self._zeros, self._trust)
 
     def _read_columns(self, element: Element) -> None:
         first = to_number(element.get("min"), 1)
@@ -130,9 +133,9 @@ class WorksheetReader:
             if value == "" and inline is None and (stored is None or kind not in ("str", "s")):
                 value = formula.text_at(row, column)
             elif value != 0:
-                self._placeholders = None
-            elif self._placeholders is not None:
-                self._placeholders.append((len(self._draft), formula, row, column))
+                self._zeros = None
+            elif self._zeros is not None:
+                self._zeros.append(Zero(len(self._draft), formula, row, column))
         if runs:
             value, style_id = self._styles.with_runs(style_id, runs)
         self._draft.add(row, column, value, style_id)
@@ -151,10 +154,10 @@ class WorksheetReader:
         try:
             if kind != "d":
                 return float(stored)
-            moment = datetime.fromisoformat(stored) if "-" in stored[:5] else time.fromisoformat(stored)
+            day_zero = EPOCH + timedelta(DAYS_TO_1904 * self._draft.from_1904)
+            return iso_value(stored, self._draft.styles[style_id].number_format, day_zero)
         except ValueError:
             return stored
-        return moment_value(moment, self._draft.styles[style_id].number_format)
 
     def _formula(self, element: Element | None, row: int, column: int) -> Formula | None:
         if element is None or not element.text:
