@@ -33,7 +33,8 @@ _POWER = re.compile(
     re.VERBOSE,
 )
 _ENDS_IN_ONE_CHARACTER = re.compile(r"(?<!\S)\w$")
-_MAY_HAVE_MARK = re.compile(rf"[{SUPERSCRIPTS}*＊†‡\\\[]")
+MARK_SIGNS = rf"{SUPERSCRIPTS}*＊†‡\\\["  # every MARK has one of these, given as for a character class
+_MAY_HAVE_MARK = re.compile(f"[{MARK_SIGNS}]")
 
 
 class Marked(NamedTuple):
@@ -79,11 +80,12 @@ def _as_letters(found: re.Match[str]) -> str:
 
 
 def _is_plain_sign(sign: str, before: str, after: str) -> bool:
-    """Whether an asterisk is a grade, a rating or a product (A*, 4*, a * b), or a backslash is part of a path."""
+    """Whether an asterisk is no mark (A*, 4*, a * b, **bold**), or a backslash is part of a path."""
     if sign.strip().startswith("\\"):
         return not sign[0].isspace()
     is_product = sign[0].isspace() and bool(after.strip())
-    return not sign.strip("* ") and (is_product or _ENDS_IN_ONE_CHARACTER.search(before) is not None)
+    is_emphasis = "*" in before[:1] or (not before and after.endswith("*"))
+    return not sign.strip("* ") and (is_product or is_emphasis or _ENDS_IN_ONE_CHARACTER.search(before) is not None)
 
 
 def without_leader(text: str) -> str:

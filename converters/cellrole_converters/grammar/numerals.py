@@ -46,6 +46,7 @@ _TO_PYTHON = {
     POINT: str.maketrans(_GROUPING | {",": None}),
     COMMA: str.maketrans(_GROUPING | {".": None, ",": "."}),
 }
+_DIGIT = re.compile(r"\d")
 _EXACT_DIGITS = 15
 _LONGEST = 64  # characters
 
@@ -71,7 +72,7 @@ class Numeral(NamedTuple):
 
 def numeral_of(text: str) -> Numeral | None:
     """None unless the text, or a shape, is a number."""
-    return _study(shape_of(text)) if len(text) < _LONGEST else None
+    return _study(shape_of(text)) if len(text) < _LONGEST and _DIGIT.search(text) else None
 
 
 def magnitudes(texts: Iterable[str], digits: Iterable[slice], decimal: str, exponent: str = "") -> NDArray[np.float64]:
@@ -86,7 +87,7 @@ def magnitudes(texts: Iterable[str], digits: Iterable[slice], decimal: str, expo
 
 @lru_cache(maxsize=4096)
 def _study(shape: str) -> Numeral | None:
-    match = _NUMERAL.fullmatch(shape) if "9" in shape else None
+    match = _NUMERAL.fullmatch(shape)
     if not match:
         return None
     before, body, after = match["before"], match["body"], match["after"]

@@ -7,14 +7,19 @@ _TO_ASCII = str.maketrans("０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰�
 
 def shapes_of(texts: list[str]) -> list[bytes]:
     """The shapes in UTF-8, which is quicker to translate. Only ASCII digits are replaced."""
-    return [text.encode(errors="replace").translate(_NINES) for text in texts]
+    shapes = _shape("\0".join(texts)).split(b"\0")
+    return shapes if len(shapes) == len(texts) else list(map(_shape, texts))  # a text holds a NUL itself
 
 
 def shape_of(text: str) -> str:
     """The shape of one text, whatever script its digits are in."""
-    return shapes_of([in_ascii(text)])[0].decode()
+    return _shape(in_ascii(text)).decode()
 
 
 def in_ascii(text: str) -> str:
     """The text with ASCII digits and signs in place of those of other scripts. Its length stays the same."""
     return text if text.isascii() else text.translate(_TO_ASCII)
+
+
+def _shape(text: str) -> bytes:
+    return text.encode(errors="replace").translate(_NINES)

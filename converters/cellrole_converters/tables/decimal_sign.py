@@ -26,12 +26,15 @@ def settle_decimal(
     Another column's 1.5 may be a version or a section, so it never makes 1.234 a fraction. It only supports the
     reading of 1,234 as thousands, which is the usual one.
     """
-    if by_size := _fitting_stored(numbers, stored):
+    as_thousands = _OTHER[numbers.only_separator]
+    by_size, are_whole = _fitting_stored(numbers, stored), not (stored % 1).any()
+    if by_size == as_thousands or (by_size and not are_whole):
         return Settled(by_size)
     proven = {other.proven for other in others if other.proven}
     if len(proven) == 1 and any(other.shows_grouping for other in others):
         return Settled(proven.pop())
-    as_thousands = _OTHER[numbers.only_separator]
+    if len(stored) and are_whole:  # a program that expects other signs stores 567, and leaves 1,234 as text
+        return Settled(as_thousands, is_assumed=True)
     if proven == {as_thousands}:
         return Settled(as_thousands, is_assumed=not (numbers.has_hundreds or numbers.is_in_dollars_or_the_like))
     if not proven and as_thousands == POINT and (numbers.has_hundreds or numbers.is_in_dollars_or_the_like):

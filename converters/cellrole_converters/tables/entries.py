@@ -1,9 +1,8 @@
 """A column's cells, sorted by what each holds: a stored value, a value written as text, a mark, or words."""
 
 import re
-from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -21,8 +20,9 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 
 class Entry(IntEnum):
-    """The first five are the kinds of stored values."""
+    """The first six are the kinds of stored values."""
 
+    UNSORTED = Kind.TEXT
     NUMBER = Kind.NUMBER
     DATE = Kind.DATE
     BOOLEAN = Kind.BOOLEAN
@@ -41,6 +41,8 @@ class Entry(IntEnum):
 STORED = (Entry.NUMBER, Entry.DATE, Entry.BOOLEAN, Entry.TIME)
 _VALUES = (*STORED, Entry.WRITTEN_NUMBER, Entry.WRITTEN_DATE)
 _BOOLEAN = re.compile("true|false", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"\(\d\d?\)")
+_NO_RECORDS = np.zeros(0, np.intp)
 _LONGEST_STUDIED = 128  # bytes
 _LONG_COLUMN = 20  # values
 _VALUES_FOR_A_STRAY = 9  # stored ones, for each word that passes for a mark
@@ -50,47 +52,53 @@ _LONGEST_CODE_LETTERS = 2
 _LONGEST_RAISED_MARK = 4  # characters
 
 
-@dataclass(frozen=True, eq=False)
 class Entries:
     """The arrays have one element for each record."""
 
-    sheet: Sheet
-    cells: Indices  # NO_CELL where the record has none
-    sorts: NDArray[np.uint8]  # Entry
-    texts: NDArray[np.object_]  # of the cells that store text, without outer white space
-    shapes: Indices  # equal for texts that differ only in their digits
-
-    @cached_property
-    def found(self) -> set[int]:
-        return set(np.flatnonzero(np.bincount(self.sorts)).tolist()) - {Entry.EMPTY}
+    def __init__(self, sheet: Sheet, cells: Indices) -> None:
+        self.sheet = sheet
+        self.cells = cells  # NO_CELL where the record has none
+        self.texts = np.full(len(cells), "", object)  # of the cells that store text, without outer white space
+        self.shapes = np.zeros(len(cells), np.intp)  # equal for texts that differ only in their digits
+        self._sorts = np.where(cells == NO_CELL, np.uint8(Entry.EMPTY), sheet.kinds[cells])
+        self.found = self._distinct_sorts()
 
     def at(self, *sorts: Entry) -> Indices:
         """The records whose entries are of these sorts."""
-        return np.flatnonzero(_are(self.sorts, *sorts))
+        return _NO_RECORDS if self.found.isdisjoint(sorts) else _table_of(sorts)[self._sorts].nonzero()[0]
 
     def numbers(self, records: Indices) -> NDArray[np.float64]:
         return self.sheet.numbers[self.cells[records]]
 
+    def sort_as(self, records: Indices | list[int], sorts: Entry | NDArray[np.uint8]) -> None:
+        if len(records):
+            self._sorts[records] = sorts
+            self.found = self._distinct_sorts()
 
-def sort_entries(sheet: Sheet, cells: Indices, is_label: bool, totals: Mask) -> Entries:
-    """`totals` tells the derived records, in which a word such as "Total" may stand among the values."""
-    sorts = np.where(cells == NO_CELL, np.uint8(Entry.EMPTY), sheet.kinds[cells])
-    entries = Entries(sheet, cells, sorts, np.full(len(cells), "", object), np.zeros(len(cells), np.intp))
-    written = np.flatnonzero(sorts == Kind.TEXT)
-    if len(written):
+    def _distinct_sorts(self) -> set[int]:
+        return set(np.bincount(self._sorts).nonzero()[0].tolist()) - {Entry.EMPTY}
+
+
+def sort_entries(sheet: Sheet, cells: Indices, labels: list[bool], totals: Mask) -> list[Entries]:
+    """For each column of `cells`. `totals` tells the derived records, where a word may stand among the values."""
+    columns = [_sort_column(sheet, column, label, totals) for column, label in zip(cells.T, labels, strict=True)]
+    if raised_styles := [style_id for style_id, style in enumerate(sheet.styles) if style.script > 0]:
+        for entries in columns:
+            _mark_raised_cells(entries, raised_styles)
+    return columns
+
+
+def _sort_column(sheet: Sheet, cells: Indices, is_label: bool, totals: Mask) -> Entries:
+    entries = Entries(sheet, cells)
+    if len(written := entries.at(Entry.UNSORTED)):
         texts = list(map(str.strip, sheet.texts[cells[written]].tolist()))
         shapes, distinct = number_distinct(shapes_of(texts))
         entries.texts[written], entries.shapes[written] = texts, shapes
-        most_wordings = _MOST_WORDINGS + int(totals.sum()) + (len(cells) - len(written)) // _VALUES_FOR_A_STRAY
-        sorts[written] = _sort_shapes(distinct, most_wordings)[shapes]
-        if _are(sorts, *_VALUES).any():
+        stray_count = np.count_nonzero(totals) + (len(cells) - len(written)) // _VALUES_FOR_A_STRAY
+        entries.sort_as(written, _sort_shapes(distinct, _MOST_WORDINGS + int(stray_count))[shapes])
+        if not entries.found.isdisjoint(_VALUES) and entries.found != {Entry.WRITTEN_NUMBER}:
             _mark_among_values(entries, is_label, totals)
-    _mark_raised_cells(entries)
     return entries
-
-
-def _are(sorts: NDArray[np.uint8], *wanted: Entry) -> Mask:
-    return _table_of(wanted)[sorts]
 
 
 @lru_cache
@@ -124,32 +132,27 @@ def _sort_shape(encoded: bytes) -> Entry:
 
 def _mark_among_values(entries: Entries, is_label: bool, totals: Mask) -> None:
     """Make marks of the texts that say why a value is missing, or that name a total."""
-    sorts, texts = entries.sorts, entries.texts
+    texts, marks = entries.texts, unsaved_formulas(entries)
     stored_count, value_count = len(entries.at(*STORED)), len(entries.at(*_VALUES))
-    wordy = entries.at(Entry.WORD, Entry.OTHER)
-    if value_count > 1:
-        sorts[[record for record in wordy[totals[wordy]].tolist() if texts[record][:1].isalpha()]] = Entry.MARK
-    sorts[unsaved_formulas(entries)] = Entry.MARK
-    if is_label:
-        return
-    sorts[sorts == Entry.BOUND] = Entry.MARK
-    if Entry.NUMBER in sorts:  # among stored numbers, (1) is a footnote and no loss
-        written = entries.at(Entry.WRITTEN_NUMBER)
-        sorts[[record for record in written.tolist() if _is_bracketed_count(texts[record])]] = Entry.MARK
+    if value_count > 1 and len(wordy := entries.at(Entry.WORD, Entry.OTHER)):
+        marks += [record for record in wordy[totals[wordy]].tolist() if texts[record][:1].isalpha()]
+    if not is_label:
+        marks += entries.at(Entry.BOUND).tolist()
+        if Entry.NUMBER in entries.found:  # among stored numbers, (1) is a footnote and no loss
+            marks += [each for each in entries.at(Entry.WRITTEN_NUMBER).tolist() if _FOOTNOTE.fullmatch(texts[each])]
+    entries.sort_as(marks, Entry.MARK)
     words = entries.at(Entry.WORD)
-    if _are_strays(texts[words].tolist(), stored_count, value_count):
-        sorts[words] = Entry.MARK
+    if len(words) and not is_label and _are_strays(texts[words].tolist(), stored_count, value_count):
+        entries.sort_as(words, Entry.MARK)
 
 
 def unsaved_formulas(entries: Entries) -> list[int]:
     """The records that show a formula, because the file holds no result for it."""
     others = entries.at(Entry.WORD, Entry.OTHER, Entry.MARK)
+    if not len(others):
+        return []
     formulas = others[entries.sheet.flags[entries.cells[others]] & Flag.FORMULA.value > 0]
     return [record for record in formulas.tolist() if entries.texts[record].startswith("=")]
-
-
-def _is_bracketed_count(text: str) -> bool:
-    return text.startswith("(") and text.endswith(")")
 
 
 def _are_strays(words: list[str], stored_count: int, value_count: int) -> bool:
@@ -166,11 +169,10 @@ def _are_strays(words: list[str], stored_count: int, value_count: int) -> bool:
     return len(words) <= value_count and len(phrases) <= min(_MOST_SET_PHRASES, value_count // _LONG_COLUMN)
 
 
-def _mark_raised_cells(entries: Entries) -> None:
+def _mark_raised_cells(entries: Entries, raised_styles: list[int]) -> None:
     """A short number that is all in superscript, among numbers that are not, is a footnote's."""
     sheet, numbers = entries.sheet, entries.at(Entry.NUMBER, Entry.WRITTEN_NUMBER)
-    style_ids = sheet.style_ids[entries.cells[numbers]]
-    raised_styles = [style_id for style_id in set(style_ids.tolist()) if sheet.styles[style_id].script > 0]
-    if raised_styles and 2 * len(raised := numbers[np.isin(style_ids, raised_styles)]) < len(numbers):
+    raised = numbers[np.isin(sheet.style_ids[entries.cells[numbers]], raised_styles)]
+    if 0 < 2 * len(raised) < len(numbers):
         is_short = [len(text.strip()) <= _LONGEST_RAISED_MARK for text in sheet.texts[entries.cells[raised]]]
-        entries.sorts[raised[is_short]] = Entry.MARK
+        entries.sort_as(raised[is_short], Entry.MARK)

@@ -38,8 +38,11 @@ class WrittenNumbers:
     def of(cls, entries: Entries) -> Self:
         records = entries.at(Entry.WRITTEN_NUMBER)
         texts = entries.texts[records]
-        _, firsts, shapes = np.unique(entries.shapes[records], return_index=True, return_inverse=True)
-        return cls(records, texts, [numeral for text in texts[firsts] if (numeral := numeral_of(text))], shapes)
+        examples = dict(zip(entries.shapes[records].tolist(), texts.tolist(), strict=True))
+        positions = np.zeros(max(examples) + 1, np.intp)
+        positions[list(examples)] = range(len(examples))
+        numerals = [numeral for text in examples.values() if (numeral := numeral_of(text))]
+        return cls(records, texts, numerals, positions[entries.shapes[records]])
 
     @cached_property
     def _lines(self) -> str:
@@ -92,12 +95,12 @@ class WrittenNumbers:
     def values(self, decimal: str) -> NDArray[np.float64]:
         """Percentages come as fractions of 1, as spreadsheets store them."""
         digits = np.array([numeral.digits for numeral in self.numerals], object)[self.shapes]
-        is_percentage = self._each([numeral.unit == PERCENT for numeral in self.numerals])
+        exponents = ["e-2" if numeral.unit == PERCENT else "" for numeral in self.numerals]
         values = np.empty(len(self.texts))
-        for chosen, exponent in ((~is_percentage, ""), (is_percentage, "e-2")):
-            if chosen.any():
-                values[chosen] = magnitudes(self.texts[chosen].tolist(), digits[chosen].tolist(), decimal, exponent)
-        return np.where(self._each([numeral.is_negative for numeral in self.numerals]), -values, values)
+        for exponent in set(exponents):
+            chosen = self._each([each == exponent for each in exponents])
+            values[chosen] = magnitudes(self.texts[chosen].tolist(), digits[chosen].tolist(), decimal, exponent)
+        return values * np.array([-1.0 if numeral.is_negative else 1.0 for numeral in self.numerals])[self.shapes]
 
     def are_codes(self) -> bool:
         """Leading zeros make codes. Sections and versions go from 1.9 to 1.10, which is not 1.1."""
@@ -108,17 +111,18 @@ class WrittenNumbers:
         texts = set(self._lines.split("\n"))
         return any(text.endswith(".10") and not texts.isdisjoint((text[:-1], f"{text[:-2]}9")) for text in texts)
 
-    def brackets_are_doubtful(self) -> bool:
+    def brackets_are_doubtful(self, entries: Entries) -> bool:
         """Accountants bracket losses. Statisticians bracket footnote numbers, and an error below each estimate."""
         if not any(numeral.is_bracketed for numeral in self.numerals):
             return False
-        if any(numeral.has_minus for numeral in self.numerals):
+        if any(numeral.has_minus for numeral in self.numerals) or (entries.numbers(entries.at(Entry.NUMBER)) < 0).any():
             return True
         if any(numeral.unit not in ("", PERCENT) for numeral in self.numerals):
             return False
-        bracketed = self._each([numeral.is_bracketed for numeral in self.numerals])
+        own = self._each([numeral.is_bracketed for numeral in self.numerals])
+        bracketed = np.isin(entries.at(Entry.NUMBER, Entry.WRITTEN_NUMBER), self.records[own])
         alternate = len(bracketed) >= _FEWEST_ALTERNATING and bracketed[1::2].all() and not bracketed[::2].any()
-        are_footnotes = all(len(text) == _FOOTNOTE_NUMBER and "(" in text for text in self.texts[bracketed])
+        are_footnotes = all(len(text) == _FOOTNOTE_NUMBER and "(" in text for text in self.texts[own])
         return bool(bracketed.all() or alternate or are_footnotes)
 
     def flags_are_doubtful(self, stored: NDArray[np.float64], is_label: bool) -> bool:

@@ -1,6 +1,7 @@
 """What a number format says of a stored number beside its value: a unit, a flag, or that it is a code."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -38,9 +39,13 @@ def read_formats(sheet: Sheet, cells: Indices) -> Formats:
     """Of cells that store numbers."""
     style_ids = sheet.style_ids[cells]
     formats = Formats(np.full(len(cells), "", object), np.zeros(len(cells), bool), np.zeros(len(cells), bool))
+    styles_by_code = defaultdict(list)
     for style_id in set(style_ids.tolist()):
-        code, styled = sheet.styles[style_id].number_format, style_ids == style_id
-        formats.units[styled], formats.is_flagged[styled], formats.is_code[styled] = _meaning(code)
+        styles_by_code[sheet.styles[style_id].number_format].append(style_id)
+    for code, own_ids in styles_by_code.items():
+        styled = np.isin(style_ids, own_ids, kind="table") if len(styles_by_code) > 1 else slice(None)
+        if any(meaning := _meaning(code)):
+            formats.units[styled], formats.is_flagged[styled], formats.is_code[styled] = meaning
         texts = sheet.texts[cells[styled]].tolist()
         if not code and _BEYOND_GENERAL.search("\n".join(texts)):  # HTML and ods files may save only the shown text
             formats.units[styled] = [numeral.unit if numeral else "" for numeral in map(numeral_of, texts)]

@@ -1,5 +1,6 @@
 """A type for each column: from stored values, and from text only where the whole column leaves no doubt."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.grammar.footnotes import split_marks, without_leader
+from cellrole_converters.grammar.footnotes import MARK_SIGNS, split_marks, without_leader
 from cellrole_converters.grammar.missing import is_error
 from cellrole_converters.grammar.numerals import COMMA, PERCENT, POINT
 from cellrole_converters.sheet import Indices, Sheet
@@ -22,6 +23,7 @@ _NUMBERS = {Entry.NUMBER, Entry.WRITTEN_NUMBER}
 _DATES = {Entry.DATE, Entry.WRITTEN_DATE}
 _NO_VALUES = {Entry.MARK, Entry.ERROR}
 _TICKS = "×•*＊"
+_MAY_BE_UNCLEAN = re.compile(rf"[#…{MARK_SIGNS}]|\. ?\.|Err:")
 _LARGEST_EXACT = 2.0**53
 
 _OPEN_DECIMAL = f"{LEFT_AS_TEXT}: the decimal sign may be a point or a comma; settle it with --decimal"
@@ -52,7 +54,7 @@ def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spe
     direction. `is_label` tells the columns of labels, and `totals` the derived records.
     """
     labels = is_label.tolist()
-    columns = [sort_entries(sheet, column, label, totals) for column, label in zip(cells.T, labels, strict=True)]
+    columns = sort_entries(sheet, cells, labels, totals)
     numbers = {
         entries: WrittenNumbers.of(entries)
         for entries in columns
@@ -130,12 +132,13 @@ def _doubt_about(entries: Entries, written: WrittenNumbers, stored: NDArray[np.f
     """Why the written numbers cannot be read, if they cannot."""
     if not written.decimals:
         return _BOTH_DECIMALS
-    if written.brackets_are_doubtful():
+    if written.brackets_are_doubtful(entries):
         return _OPEN_BRACKETS
     if written.flags_are_doubtful(stored, is_label):
         return _OPEN_FLAGS
     units = {numeral.unit for numeral in written.numerals}
-    units.update(read_formats(entries.sheet, entries.cells[entries.at(Entry.NUMBER)]).units.tolist())
+    if len(stored):
+        units.update(read_formats(entries.sheet, entries.cells[entries.at(Entry.NUMBER)]).units.tolist())
     # Reports print the % only in the first row, and nobody means 500 g and 2 kg to be added up.
     is_implied = "" in units and written.numerals[written.shapes[0]].unit == PERCENT and not len(stored)
     return _OPEN_UNITS if is_implied or (len(units) > 1 and any(each.is_measure for each in written.numerals)) else ""
@@ -143,21 +146,23 @@ def _doubt_about(entries: Entries, written: WrittenNumbers, stored: NDArray[np.f
 
 def _numbers(entries: Entries, written: WrittenNumbers | None, decimal: str) -> Reading | None:
     """The stored numbers together with the written ones. None if they are codes, or too large."""
-    stored = entries.at(Entry.NUMBER)
-    formats = read_formats(entries.sheet, entries.cells[stored])
     values, units = _stored_values(entries), np.full(len(entries.cells), "", object)
-    units[stored] = formats.units
-    flagged = stored[formats.is_flagged]
+    flagged: list[int] = []
+    if len(stored := entries.at(Entry.NUMBER)):
+        formats = read_formats(entries.sheet, entries.cells[stored])
+        if formats.is_code.any():
+            return None
+        units[stored], flagged = formats.units, stored[formats.is_flagged].tolist()
     if written:
         values[written.records], units[written.records] = written.values(decimal), written.units
-        flagged = np.append(flagged, written.records[written.flagged])
-    if formats.is_code.any() or np.isinf(values).any():
-        return None
+        flagged += written.records[written.flagged].tolist()
+        if np.isinf(values).any():
+            return None
     return _with_units(_typed(entries, Type.NUMBER, values, flagged), units)
 
 
 def _with_units(reading: Reading, units: NDArray[np.object_]) -> Reading:
-    distinct = set(units[~reading.column.missing].tolist())
+    distinct = set(units[~np.isnan(reading.column.values)].tolist())
     if len(distinct) > 1:
         named = sorted(distinct - {""})
         warnings = (f"its values are in several units ({', '.join(named)})",) if len(named) > 1 else ()
@@ -173,7 +178,9 @@ def _read_dates(entries: Entries, is_label: bool, given_order: str | None) -> Re
     moments = read_moments(entries, given_order)
     if moments is None:
         return None
-    readings = {order: _typed(entries, Type.DATETIME, days, moments.unset) for order, days in moments.days.items()}
+    readings = {
+        order: _typed(entries, Type.DATETIME, days, moments.unset.tolist()) for order, days in moments.days.items()
+    }
     if moments.is_century_open or not moments.order:
         columns = {order: reading.column for order, reading in readings.items() if not moments.is_century_open}
         return _left_open(entries, is_label, _OPEN_ORDER, columns)
@@ -189,9 +196,9 @@ def _stored_values(entries: Entries) -> NDArray[np.float64]:
     return values
 
 
-def _typed(entries: Entries, widest: Type, values: NDArray[np.float64], flagged: Indices | None = None) -> Reading:
-    marked = entries.at(Entry.MARK, Entry.ERROR).tolist() + ([] if flagged is None else flagged.tolist())
-    return Reading(Column("", _narrowest(widest, values), values, entries.cells), sorted(marked))
+def _typed(entries: Entries, widest: Type, values: NDArray[np.float64], flagged: Sequence[int] = ()) -> Reading:
+    marked = entries.at(Entry.MARK, Entry.ERROR).tolist()
+    return Reading(Column("", _narrowest(widest, values), values, entries.cells), sorted([*marked, *flagged]))
 
 
 def _narrowest(widest: Type, values: NDArray[np.float64]) -> Type:
@@ -222,12 +229,20 @@ def _as_text(entries: Entries, is_label: bool, warning: str = "") -> Reading:
     if len(dates := entries.at(Entry.DATE)):
         days = entries.numbers(dates)
         texts[dates] = Column("", _narrowest(Type.DATETIME, days), days).texts()
-    cleaned = {text: _cleaned(text, is_label) for text in set(texts.tolist())}
-    values = np.array([cleaned[text][0] or None for text in texts.tolist()], object)
-    if any(has_mark for _, has_mark in cleaned.values()):
-        marked.update(record for record, text in enumerate(texts.tolist()) if cleaned[text][1])
-    column = Column("", Type.TEXT, values, entries.cells)
+    for record in _may_be_unclean(texts.tolist()):
+        texts[record], has_mark = _cleaned(texts[record], is_label)
+        if has_mark:
+            marked.add(record)
+    texts[texts == ""] = None
+    column = Column("", Type.TEXT, texts, entries.cells)
     return Reading(column, sorted(marked), units.tolist() if units.any() else (), (warning,) if warning else ())
+
+
+def _may_be_unclean(texts: list[str]) -> list[int]:
+    """Most columns have no error, leader or mark at all, which one search shows."""
+    if not _MAY_BE_UNCLEAN.search("".join(texts)):
+        return []
+    return [record for record, text in enumerate(texts) if _MAY_BE_UNCLEAN.search(text)]
 
 
 def _cleaned(text: str, is_label: bool) -> tuple[str, bool]:

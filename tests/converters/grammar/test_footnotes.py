@@ -55,6 +55,7 @@ def test_a_label_is_split_from_its_marks(label, text, marks):
         "a * b",
         "a*b",
         "***",
+        "**bold**",
         "¹",
         "C:\\2019",
         "(a)",

@@ -168,6 +168,18 @@ def test_stored_numbers_settle_the_size_of_a_written_one():
     assert texts([4.5, "3,010"]) == ["4.5", "3.01"]
 
 
+@pytest.mark.parametrize("written", ["12,000", "12.000"])
+def test_small_whole_numbers_that_are_stored_make_no_fraction(written):
+    reading = read([5, 340, written])
+    assert reading.column.texts() == ["5", "340", "12000"]
+    assert "--decimal" in reading.warnings[0]
+
+
+def test_a_loss_typed_among_stored_numbers_is_negative():
+    assert texts([5, "(20.25)", 7, 8]) == texts([5, "20.25-", 7, 8]) == ["5.0", "-20.25", "7.0", "8.0"]
+    assert read([1.5, "(0.2)", 2.5, "(0.3)"]).column.type == read([-5, "(20.25)", 7]).column.type == "text"
+
+
 @pytest.mark.parametrize("plain", [int, str])
 def test_marks_do_not_spoil_a_column_and_are_kept(plain):
     reading = read([plain(1), "..", "(D)", "12 p", "<5", plain(7), "415¹", "²", "ᵃ 9", "8*", "#DIV/0!", None])
