@@ -49,5 +49,8 @@ def decode(data: bytes, given: str | None = None, declared: str | None = None) -
         return Decoded(text, (), "")
     if given and data.count(b"\n") > 1 and "\n" not in text:  # nearly any bytes decode as UTF-16
         raise CellroleError(f"the file is not in {given}; give its encoding with --encoding")
-    warning = f"the encoding was guessed as {guess}; if letters or signs look wrong, give the right one with --encoding"
-    return Decoded(text, (warning,) if guess and not (given or declared) else (), given or "")
+    return Decoded(text, (guess_warning(guess),) if guess and not (given or declared) else (), given or "")
+
+
+def guess_warning(guess: str) -> str:
+    return f"the encoding was guessed as {guess}; if letters or signs look wrong, give the right one with --encoding"

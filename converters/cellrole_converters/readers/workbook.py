@@ -20,7 +20,7 @@ from cellrole_converters.sources import file_hash
 
 DECO_LABEL_SHEET = "Range_Annotations_Data"
 _DECO_SHEETS = (DECO_LABEL_SHEET, "Annotation_Status_Data")
-_TEXT_FORMATS = ("delimited", "html")  # the others state their encoding
+_NEED_ENCODING = ("delimited", "html", "xls")  # the other formats always state theirs
 # What zipfile, the XML parser and the conversion of a record's fields raise on a broken file.
 _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, RecursionError),
@@ -46,7 +46,7 @@ class _Found(NamedTuple):
 def read_workbook(path: Path, *, hidden: bool = False, encoding: str | None = None) -> Workbook:
     """The non-empty sheets of a file, hidden ones only on request. An error's message does not name the file.
 
-    `encoding` is that of a CSV or HTML file that is not in Unicode. Without it, one is guessed and the sheet warns.
+    `encoding` is that of a CSV, HTML or old xls file that is not in Unicode. Without it, a sheet warns of the guess.
     """
     found = _read(path, encoding, lambda draft: draft.name not in _DECO_SHEETS and (hidden or not draft.hidden))
     sheets = [sheet for _, _, sheet in found if sheet is not None]
@@ -80,7 +80,7 @@ def _read_sheets(path: Path, encoding: str | None, is_wanted: Callable[[Draft], 
     # Importing on demand spares a file the start-up time of other formats' libraries.
     file_format = detect_format(path)
     reader = import_module(f"{__package__}.{file_format}")
-    drafts: Iterable[Draft] = reader.read(path, encoding) if file_format in _TEXT_FORMATS else reader.read(path)
+    drafts: Iterable[Draft] = reader.read(path, encoding) if file_format in _NEED_ENCODING else reader.read(path)
     cell_count = 0
     for draft in drafts:
         if not is_wanted(draft):

@@ -1,3 +1,5 @@
+from struct import pack
+
 import pytest
 
 from cellrole_converters.errors import CellroleError
@@ -56,3 +58,15 @@ def test_utf_8_stays_utf_8_among_files_of_a_given_encoding(read):
 def test_a_wrong_encoding_is_refused(read, given, message):
     with pytest.raises(CellroleError, match=message):
         read(PRICES, "cp1252", encoding=given)
+
+
+def test_an_old_xls_file_without_a_code_page(tmp_path):
+    label = pack("<2H3xB", 0, 0, 4) + "Łódź".encode("cp1250")
+    records = [(0x09, pack("<2H", 2, 0x10)), (0x04, label), (0x0A, b"")]
+    path = tmp_path / "a.xls"
+    path.write_bytes(b"".join(pack("<2H", kind, len(data)) + data for kind, data in records))
+    assert "encoding was guessed" in read_workbook(path).sheets[0].warnings[0]
+    (sheet,) = read_workbook(path, encoding="cp1250").sheets
+    assert (list(sheet.texts), sheet.warnings) == (["Łódź"], ())
+    with pytest.raises(CellroleError, match="not in utf-8"):
+        read_workbook(path, encoding="utf-8")

@@ -11,6 +11,7 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers.archive import ENCRYPTED
 from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.encoding import guess_warning
 from cellrole_converters.readers.formulas import Formula
 from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.rich_text import flatten_runs
@@ -20,17 +21,20 @@ from cellrole_converters.readers.xls.formulas import read_formulas
 from cellrole_converters.readers.xls.styles import read_styles, styled_runs
 from cellrole_converters.sheet import Flag, Style
 
+_EXCEL_97 = 80  # its BIFF version, as xlrd counts
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")  # an encrypted xlsx file is a compound file like xls
 
 
-def read(path: Path) -> list[Draft]:
+def read(path: Path, encoding: str | None) -> list[Draft]:
     data = path.read_bytes()
     # Both libraries meet damage with errors of every type, and a panic of calamine's is no Exception.
     try:
-        return list(_read_with_xlrd(data))
+        return list(_read_with_xlrd(data, encoding))
     except (CellroleError, MemoryError):
         raise
     except Exception as error:
+        if encoding and isinstance(error, UnicodeError) and getattr(error, "encoding", "") != "utf-16-le":
+            raise CellroleError(f"the file is not in {encoding}; give its encoding with --encoding") from error
         if _ENCRYPTED_STREAM in data or str(error) == "Workbook is encrypted":
             raise CellroleError(ENCRYPTED) from error
     from cellrole_converters.readers.xls.values_only import read_values
@@ -43,15 +47,24 @@ def read(path: Path) -> list[Draft]:
         raise CellroleError("the file is damaged or truncated, or is a document but no workbook") from error
 
 
-def _read_with_xlrd(data: bytes) -> Iterator[Draft]:
-    book = xlrd.open_workbook(
+def _open(data: bytes, encoding: str | None = None) -> Any:
+    return xlrd.open_workbook(
         file_contents=data,
+        encoding_override=encoding,
         formatting_info=True,
         on_demand=True,
         ragged_rows=True,
         ignore_workbook_corruption=True,  # other producers' harmless overlap of streams
         logfile=io.StringIO(),
     )
+
+
+def _read_with_xlrd(data: bytes, encoding: str | None) -> Iterator[Draft]:
+    book = _open(data)
+    # Before Excel 97, texts were in a code page, which other producers often fail to name.
+    lacks_encoding = book.biff_version < _EXCEL_97 and book.codepage is None
+    if lacks_encoding and encoding:
+        book = _open(data, encoding)
     styles = read_styles(book)
     for index in range(book.nsheets):
         check_cell_count(count_values(book, index))
@@ -59,6 +72,10 @@ def _read_with_xlrd(data: bytes) -> Iterator[Draft]:
         draft = Draft(sheet.name, bool(sheet.visibility), styles, bool(book.datemode))
         _read_cells(sheet, read_formulas(book, sheet), styles, draft)
         _read_layout(sheet, draft)
+        if lacks_encoding and encoding:
+            draft.encoding = encoding
+        elif lacks_encoding and not all(value.isascii() for value in draft.cells[3::4] if isinstance(value, str)):
+            draft.warnings = (guess_warning(book.encoding),)
         book.unload_sheet(index)
         yield draft
 

@@ -31,6 +31,8 @@ def _colour(book: Any, index: int) -> str:
 
 
 def _font(book: Any, index: int) -> dict[str, Any]:
+    if not book.font_list:  # the simplest exporters write nothing but cells
+        return {}
     font = book.font_list[index if index < len(book.font_list) else 0]
     return {
         "font": font.name,
