@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cellrole_converters.features.content import number_distinct
 from cellrole_converters.grammar.dates import is_temporal
+from cellrole_converters.grammar.footnotes import split_marks
 from cellrole_converters.grammar.missing import is_missing
 from cellrole_converters.grammar.numerals import numeral_of
 from cellrole_converters.grammar.shapes import shapes_of
@@ -127,7 +128,7 @@ def _sort_shape(encoded: bytes) -> Entry:
         return Entry.MARK
     if not any(map(str.isdecimal, shape)):
         return Entry.WRITTEN_BOOLEAN if _BOOLEAN.fullmatch(shape) else Entry.WORD
-    return Entry.WRITTEN_DATE if is_temporal(shape) else Entry.OTHER
+    return Entry.WRITTEN_DATE if is_temporal(split_marks(shape).text) else Entry.OTHER
 
 
 def _mark_among_values(entries: Entries, is_label: bool, totals: Mask) -> None:

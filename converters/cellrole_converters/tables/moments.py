@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.grammar.dates import DAY_FIRST, read_dates, read_times
+from cellrole_converters.grammar.footnotes import split_marks
 from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.entries import Entries, Entry
@@ -24,7 +25,7 @@ class Moments(NamedTuple):
     days: dict[str, NDArray[np.float64]]  # for each record, under each order of day and month that fits
     order: str  # the one to take, or "" if that is open
     is_century_open: bool
-    unset: Indices  # the records whose date is only a formatted zero
+    marked: list[int]  # the records whose date has a footnote, or is only a formatted zero
     may_be_swapped: bool
 
 
@@ -37,8 +38,12 @@ def read_moments(entries: Entries, given_order: str | None) -> Moments | None:
     days[unset] = np.nan
     known = days[~np.isnan(days)]
     readings, order, is_century_open = {DAY_FIRST: days}, DAY_FIRST, False
+    marked = unset.tolist()
     if len(written):
-        dates = read_dates(entries.texts[written].tolist())
+        texts = entries.texts[written].tolist()
+        bare = {text: split_marks(text).text for text in set(texts)}
+        marked += [record for record, text in zip(written.tolist(), texts, strict=True) if bare[text] != text]
+        dates = read_dates([bare[text] for text in texts])
         if dates is None:
             return None
         readings = {each: days.copy() for each in dates.days}
@@ -56,7 +61,7 @@ def read_moments(entries: Entries, given_order: str | None) -> Moments | None:
             )
     if not _add_serials(entries, readings):
         return None
-    return Moments(readings, order, is_century_open, unset, _may_be_swapped(entries, known, len(readings)))
+    return Moments(readings, order, is_century_open, marked, _may_be_swapped(entries, known, len(readings)))
 
 
 def read_durations(entries: Entries) -> NDArray[np.float64] | None:

@@ -100,7 +100,8 @@ class WrittenNumbers:
         for exponent in set(exponents):
             chosen = self._each([each == exponent for each in exponents])
             values[chosen] = magnitudes(self.texts[chosen].tolist(), digits[chosen].tolist(), decimal, exponent)
-        return values * np.array([-1.0 if numeral.is_negative else 1.0 for numeral in self.numerals])[self.shapes]
+        values[self._each([numeral.is_negative for numeral in self.numerals])] *= -1
+        return values
 
     def are_codes(self) -> bool:
         """Leading zeros make codes. Sections and versions go from 1.9 to 1.10, which is not 1.1."""

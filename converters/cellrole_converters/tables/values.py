@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cellrole_converters.grammar.footnotes import MARK_SIGNS, split_marks, without_leader
 from cellrole_converters.grammar.missing import is_error
-from cellrole_converters.grammar.numerals import COMMA, PERCENT, POINT
+from cellrole_converters.grammar.numerals import COMMA, CURRENCY, PERCENT, POINT
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.tables.decimal_sign import Settled, settle_decimal
 from cellrole_converters.tables.entries import STORED, Entries, Entry, Mask, sort_entries, unsaved_formulas
@@ -164,8 +164,10 @@ def _numbers(entries: Entries, written: WrittenNumbers | None, decimal: str) -> 
 def _with_units(reading: Reading, units: NDArray[np.object_]) -> Reading:
     distinct = set(units[~np.isnan(reading.column.values)].tolist())
     if len(distinct) > 1:
+        # Reports print a currency or % on a few numbers only, but 75 shown as 75p is not like the plain ones.
         named = sorted(distinct - {""})
-        warnings = (f"its values are in several units ({', '.join(named)})",) if len(named) > 1 else ()
+        differ = len(named) > 1 or not re.fullmatch(f"{CURRENCY}|{PERCENT}", named[0])
+        warnings = (f"its values are not all in one unit ({', '.join(named)})",) if differ else ()
         return reading._replace(units=units.tolist(), warnings=reading.warnings + warnings)
     if not any(distinct):
         return reading
@@ -178,9 +180,7 @@ def _read_dates(entries: Entries, is_label: bool, given_order: str | None) -> Re
     moments = read_moments(entries, given_order)
     if moments is None:
         return None
-    readings = {
-        order: _typed(entries, Type.DATETIME, days, moments.unset.tolist()) for order, days in moments.days.items()
-    }
+    readings = {order: _typed(entries, Type.DATETIME, days, moments.marked) for order, days in moments.days.items()}
     if moments.is_century_open or not moments.order:
         columns = {order: reading.column for order, reading in readings.items() if not moments.is_century_open}
         return _left_open(entries, is_label, _OPEN_ORDER, columns)

@@ -270,7 +270,9 @@ def test_units_that_vary_are_kept_for_each_cell():
     reading = read([(310, "$0"), (420.5, '0.00" €"'), "£95", 7, None])
     assert reading.column.texts() == ["310.0", "420.5", "95.0", "7.0", ""]
     assert (reading.column.unit, reading.units) == ("", ["$", "€", "£", "", ""])
-    assert "several units" in reading.warnings[0]
+    assert "not all in one unit" in reading.warnings[0]
+    assert "not all in one unit" in read([1.2, (75, '0"p"')]).warnings[0]
+    assert read([(1.2, "$0.0"), 7]).warnings == ()
     assert read(["Ann", "Bob", (5, "$0")]).units == ["", "", "$"]
 
 
@@ -279,7 +281,7 @@ def test_a_flag_in_a_format_is_a_mark_and_no_unit():
     assert (reading.column.unit, reading.units, reading.marked) == ("", (), [1, 2, 3, 4])
 
 
-@pytest.mark.parametrize("odd", ["3/11/2024", "11/3/2024", "11 March 24", "2024-03-11", 45362, "45362"])
+@pytest.mark.parametrize("odd", ["3/11/2024", "11/3/2024", "11 March 24", "2024-03-11¹", "2024-03-11", 45362, "45362"])
 def test_a_date_typed_otherwise_among_stored_ones_is_a_date(odd):
     assert texts([day("2024-03-04"), odd, day("2024-03-18")]) == ["2024-03-04", "2024-03-11", "2024-03-18"]
 
