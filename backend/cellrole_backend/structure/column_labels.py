@@ -14,8 +14,8 @@ from cellrole_converters.tables.figures import numbers_columns
 _MOST_PLAIN_LEVELS = 4  # a header with more named rows than this lists each column's attributes
 
 
-def labels_above(grid: Grid, rows: Rows, has_values: Mask, is_label: Mask) -> Indices:
-    """For each header row and each column, the cell that speaks for it."""
+def labels_above(grid: Grid, rows: Rows, has_values: Mask, is_label: Mask) -> tuple[Indices, list[int]]:
+    """For each header row and each column, the cell that speaks for it; and the cells whose span is a guess."""
     header, label_count = rows.header, int(np.append(is_label, False).argmin())
     own = grid.cells[header]
     own[[row in rows.headings for row in header.tolist()], 0] = NO_CELL  # that corner names a group
@@ -26,11 +26,12 @@ def labels_above(grid: Grid, rows: Rows, has_values: Mask, is_label: Mask) -> In
     for level, column, stop in zip(levels[is_wide], columns[is_wide], stops[is_wide], strict=True):
         covered = above[level, column:stop]
         covered[covered == NO_CELL] = own[level, column]
+    guessed = []
     for level in range(len(header) - 1):
         # Whoever merges some header cells has merged all that span, or centred them across their neighbours.
-        _spread(grid, above, level, label_count, by_style_alone=bool(is_wide.any()))
+        guessed += _spread(grid, above, level, label_count, by_style_alone=bool(is_wide.any()))
     _hand_over(above, has_values)
-    return above
+    return above, guessed
 
 
 def spans_of(grid: Grid, above: Indices) -> list[Span]:
@@ -46,25 +47,50 @@ def spans_of(grid: Grid, above: Indices) -> list[Span]:
     return spans
 
 
-def _spread(grid: Grid, above: Indices, level: int, label_count: int, by_style_alone: bool) -> None:
-    """Widen the unmerged cells of one header row that stand over several names."""
+def _spread(grid: Grid, above: Indices, level: int, label_count: int, by_style_alone: bool) -> list[int]:
+    """Widen the unmerged cells of one header row that stand over several names. Returns those that are guesses.
+
+    Such a cell may also be the first line of one long name, which is likely if other names are broken like that.
+    """
     below = above[level + 1 :]
     lower = grid.texts(below[(below != NO_CELL).argmax(axis=0), np.arange(below.shape[1])])
     texts = grid.texts(above[level])
     starts = [at for at, text in enumerate(texts) if text and not text.endswith(("-", "/"))]
-    spanning = [at for at in starts if grid.known.style(above[level, at]).horizontal == "across"]
-    starts = [at for at in starts if at >= min(label_count, 1) and any(lower[at : at + 2])]
-    if starts and not by_style_alone:
+    spanning, guessed = [at for at in starts if grid.known.style(above[level, at]).horizontal == "across"], []
+    starts = [at for at in starts if at >= min(label_count, 1) and lower[at]]
+    # Whoever writes a label again for each column has left no span unwritten.
+    if starts and not by_style_alone and not any(a and a == b for a, b in pairwise(texts)):
         settled = _spread_over_cycles(above[level], lower, label_count)
-        spanning += [at for at in _spanning(starts, texts, lower) if at not in settled]
-    for start in spanning:
+        starts = [at for at in starts if at not in settled and not any(texts[at + 1 : at + 2])]
+        rounds = Counter(tuple(lower[at : at + 2]) for at in starts)
+        is_hanging = _hangs_from_top(above, level)
+        spanning += [at for at in starts if is_hanging or rounds[tuple(lower[at : at + 2])] > 1]
+        if not _has_broken_names(above, texts, lower):
+            guessed = [at for at in starts if at not in spanning and not (texts[at][0].islower() or lower[at][0].islower())]
+    for start in spanning + guessed:
         _spread_right(above[:, :label_count] if start < label_count - 1 else above, level, start, lower)
+    return [int(above[level, at]) for at in guessed if (above[level] == above[level, at]).sum() > 1]
+
+
+def _hangs_from_top(above: Indices, level: int) -> bool:
+    """Whether short names stand in the upper rows, as merged cells leave them. Then a blank above a name is a span."""
+    is_filled = above != NO_CELL
+    is_upper = is_filled[: level + 1].any(axis=0)
+    corner_is_lower = is_filled[level + 1, 0] or (is_filled[level + 1 :, 0].any() and not is_upper[0])
+    return bool(not corner_is_lower and (is_upper & ~is_filled[level + 1]).any())
+
+
+def _has_broken_names(above: Indices, texts: list[str], lower: list[str]) -> bool:
+    """Whether the corner, or a name that has no blank to span, runs over several rows. A unit in brackets is no name."""
+    has_no_room = [*map(bool, texts[1:]), True]
+    stacked = zip(texts[1:], lower[1:], has_no_room[1:], strict=True)
+    return bool((above[:, 0] != NO_CELL).sum() > 1) or any(text and below[:1].isalpha() and tight for text, below, tight in stacked)
 
 
 def _spread_over_cycles(cells: Indices, lower: list[str], label_count: int) -> range:
     """Where the lower names go round (Men, Women, Men, Women), each round has the one name that stands over it.
 
-    Returns the columns that this settled.
+    That name may be centred over its round. Returns the columns that this settled.
     """
     first = next((text for text, count in Counter(lower[label_count:]).items() if text and count > 1), None)
     starts = [column for column, text in enumerate(lower) if text == first and column >= label_count]
@@ -72,21 +98,12 @@ def _spread_over_cycles(cells: Indices, lower: list[str], label_count: int) -> r
         return range(0)
     end = 2 * starts[-1] - starts[-2]
     rounds = [cells[start:stop] for start, stop in pairwise([*starts, end])]
-    if any((each != NO_CELL).sum() != 1 for each in rounds):
+    are_alike = len({tuple(lower[start:stop]) for start, stop in pairwise([*starts, end])}) == 1
+    if not are_alike or any((each != NO_CELL).sum() != 1 for each in rounds) or rounds[0][0] != NO_CELL:
         return range(0)
     for each in rounds:
         each[:] = each.max()
     return range(starts[0], end)
-
-
-def _spanning(starts: list[int], texts: list[str], lower: list[str]) -> list[int]:
-    """Which unmerged cells speak for the blanks to their right too, and are not just the first line of one name."""
-    counts = Counter(lower)
-    is_sparse = 2 * sum(after - before == 1 for before, after in pairwise(starts)) < len(starts)
-    is_phrase = [texts[at][0].islower() or lower[at][:1].islower() for at in starts]
-    return [
-        at for at, phrase in zip(starts, is_phrase, strict=True) if counts[lower[at]] > 1 or (is_sparse and not phrase)
-    ]
 
 
 def _spread_right(above: Indices, level: int, start: int, lower: list[str]) -> None:
@@ -101,9 +118,11 @@ def _spread_right(above: Indices, level: int, start: int, lower: list[str]) -> N
 
 def _hand_over(above: Indices, has_values: Mask) -> None:
     """A name over nothing, beside values without a name, is theirs."""
-    named = (above != NO_CELL).any(axis=0)
-    for column in np.flatnonzero(named[:-1] & ~has_values[:-1] & ~named[1:] & has_values[1:]).tolist():
-        above[:, column + 1] = above[:, column]
+    depths = ((above != NO_CELL) * np.arange(1, len(above) + 1)[:, None]).max(axis=0, initial=0)
+    for column in np.flatnonzero(~has_values[:-1] & has_values[1:] & (depths[:-1] > depths[1:])).tolist():
+        depth = depths[column + 1]
+        if (above[:depth, column] == above[:depth, column + 1]).all():
+            above[:, column + 1] = above[:, column]
 
 
 def _naming_levels(texts: list[list[str]]) -> list[int]:

@@ -60,11 +60,13 @@ def fill_labels(grid: Grid, records: Indices, is_label: Mask, derived: Mask) -> 
 
 
 def _closing_total(derived: Mask, has_label: Mask) -> Mask:
-    """The derived records at the end that outnumber those which close the run before: the grand totals."""
-    end = int(np.flatnonzero(has_label)[-1])
-    last_plain, plain_before = (int(np.flatnonzero(~each).max(initial=-1)) for each in (derived, derived[:end]))
-    is_closing: Mask = np.arange(len(derived)) >= last_plain + end - plain_before
-    return is_closing & (last_plain >= end)
+    """The derived records at the end that outnumber those which close any run before: the grand totals."""
+    positions, starts = np.arange(len(derived)), np.flatnonzero(has_label)
+    streaks = positions - np.maximum.accumulate(np.where(derived, -1, positions))
+    most = streaks[starts[starts > 0] - 1].max(initial=0)
+    last_plain = positions[-1] - streaks[-1]
+    is_closing: Mask = (positions > last_plain + most) & (last_plain >= starts[-1])
+    return is_closing
 
 
 class _Runs:
@@ -82,7 +84,7 @@ class _Runs:
 
     def are_written_once(self) -> bool:
         """Whether the labels stand only where they change, from the first record on."""
-        if self._is_start.all() or self._unreached > _MOST_REPEATS * len(self._rows):
+        if (self._is_start | self._derived).all() or self._unreached > _MOST_REPEATS * len(self._rows):
             return False
         labels = self._grid.texts(self._grid.cells[self._rows[self._starts], self._column])
         is_adjacent = (np.diff(self._rows[self._starts]) == self._lengths[:-1]).tolist()
@@ -114,8 +116,8 @@ class _Runs:
         )
 
     def _are_set_apart(self) -> bool:
-        """Each label follows a blank row, and no other record does."""
-        return bool((self._grid.after_blank[self._rows] == self._is_start)[1:].all())
+        """Each label of the first column follows a blank row, and no other record does."""
+        return self._column == 0 and bool((self._grid.after_blank[self._rows] == self._is_start)[1:].all())
 
     def _inner_labels(self) -> Iterator[list[list[str]]]:
         """For the next column with cells, and the one after it in case that holds codes: its labels in each run."""
@@ -138,10 +140,10 @@ def _go_round_or_sorted(runs: list[list[str]]) -> bool:
 
 
 def _go_round(runs: list[list[str]], steps: int) -> bool:
-    """Whether the inner labels come again in the same order, or begin again with the same one."""
+    """Whether the inner labels come again in the same order, or always begin or end with the same one."""
     counts = Counter(step for run in runs for step in pairwise(run))
-    restarts = len({tuple(run[:1]) for run in runs}) == 1 and len(runs) > 2
-    return restarts or sum(count for count in counts.values() if count > 1) >= _RECURRING * steps
+    firsts, lasts = {tuple(run[:1]) for run in runs}, {tuple(run[-1:]) for run in runs}
+    return (len(runs) > 2 and 1 in (len(firsts), len(lasts))) or sum(count for count in counts.values() if count > 1) >= _RECURRING * steps
 
 
 def _are_sorted(runs: list[list[str]]) -> bool:

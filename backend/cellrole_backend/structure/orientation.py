@@ -4,9 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from cellrole_backend.structure.contents import NOTHING, SAMPLE, WORDS, contents_of, usual_content
+from cellrole_backend.structure.contents import NOTHING, NUMBER, SAMPLE, WORDS, contents_of, usual_content
 from cellrole_backend.structure.grid import Grid
 from cellrole_converters.roles import DATA, GROUP_HEADER, HEADER, CellRoles
+from cellrole_converters.tables.figures import YEAR
 
 _FEWEST_RECORDS = 2  # a single column of values is a list of keys and values
 _PURE = 0.9  # the share of a row's values that must be of one kind
@@ -22,6 +23,9 @@ def is_transposed(grid: Grid) -> bool:
     if len(grid.rows) < 2 or is_header[:, 1:].any() or not grid.filled[:, 1:].any(axis=1).all():
         return False
     values = grid.cells[:SAMPLE, 1:SAMPLE]
+    are_numbers = np.isin(contents_of(grid.sheet, values), (NOTHING, NUMBER)).all()
+    if are_numbers and not all(map(YEAR.fullmatch, grid.texts(values[0]))):
+        return False
     by_rows, by_columns = (np.mean([usual_content(grid.sheet, each)[1] for each in way]) for way in (values, values.T))
     return bool(by_rows >= by_columns)
 
@@ -42,6 +46,9 @@ def roles_if_turned(grid: Grid) -> CellRoles | None:
 
 
 def _has_rows_of_one_kind(grid: Grid) -> bool:
+    fullest = 1 + grid.filled[1:SAMPLE, 1:].sum(axis=0).argmax()
+    if usual_content(grid.sheet, grid.cells[1:SAMPLE, fullest])[1] > 1 - _MIXED:
+        return False
     kinds = Counter[int]()
     for row in grid.cells[1:SAMPLE, 1:]:
         kind, purity = usual_content(grid.sheet, row)

@@ -88,12 +88,16 @@ def _repeats(grid: Grid, header: Indices, is_below: Mask, is_names: Mask) -> dic
     for first in header.tolist():
         names, column = grid.texts(grid.cells[first]), len(grid.columns) - 1 - int(grid.filled[first, ::-1].argmax())
         is_alike = grid.known.texts[grid.cells[:, column]] == grid.known.texts[grid.cells[first, column]]
-        for row in np.flatnonzero(is_below & (is_alike | is_names) & grid.filled[:, column]).tolist():
+        for row in np.flatnonzero(is_below & (is_alike | is_names)).tolist():
             texts, cells = grid.texts(grid.cells[row]), grid.cells[row]
-            if texts[1:] == names[1:] and (column or texts[0] == names[0]):
+            if is_names[row]:
+                is_repeat = any(texts[1:]) and all(text in ("", name) for text, name in zip(texts[1:], names[1:], strict=True))
+                is_repeat = (is_repeat and (sum(map(bool, texts)) > 1 or texts[1:] == names[1:])) or texts == names
+            else:
                 is_persons_record = (grid.known.is_given[cells] & (grid.roles[row] != HEADER)).any()
-                if is_names[row] or (texts[0] == names[0] and not is_persons_record and _are_distinct(names)):
-                    found[row] = first
+                is_repeat = texts == names and not is_persons_record and _are_distinct(names)
+            if is_repeat:
+                found[row] = first
     return found
 
 

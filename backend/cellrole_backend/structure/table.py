@@ -11,7 +11,7 @@ from cellrole_backend.structure.grid import Grid
 from cellrole_backend.structure.row_labels import nest_rows
 from cellrole_backend.structure.rows import Rows, header_columns, sort_rows
 from cellrole_backend.structure.totals import footing, read_totals
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL, TableStructure
@@ -35,7 +35,7 @@ def read_table(grid: Grid, box: Box, confidence: float, role_set: RoleSet) -> Ta
     records = np.sort(np.append(records, np.array([row for row in tree.childless if row not in of_names], np.intp)))
     body, fills, doubtful = fill_labels(grid, records, is_label, by_row.is_derived[records])
     has_values = (body != NO_CELL).any(axis=0) | grid.filled[seconds].any(axis=0)
-    above = labels_above(grid, rows, has_values, is_label)
+    above, guessed = labels_above(grid, rows, has_values, is_label)
 
     if len(seconds):
         lower = np.full_like(body, NO_CELL)
@@ -70,7 +70,7 @@ def read_table(grid: Grid, box: Box, confidence: float, role_set: RoleSet) -> Ta
         is_footing=footing(grid, records, by_row.is_derived[records]),
         row_parts=_renumbered(by_row.sums, records),
         column_parts=_renumbered(by_column.sums, kept),
-        warnings=list(_warnings(grid, rows, len(records), len(seconds) > 0, is_key_value, doubtful)),
+        warnings=list(_warnings(grid, rows, len(records), len(seconds) > 0, is_key_value, doubtful)) + _guesses(grid, guessed),
     )
 
 
@@ -95,6 +95,11 @@ def _renumbered(sums: dict[int, list[int]], kept: Indices) -> dict[int, list[int
         for total, parts in sums.items()
         if numbers.keys() >= {total, *parts}
     }
+
+
+def _guesses(grid: Grid, cells: list[int]) -> list[str]:
+    names = [cell_name(grid.sheet.rows[cell], grid.sheet.columns[cell]) for cell in cells]
+    return [f"{some_of('header cell', names)}: taken to span the blanks to the right, though not merged"] if cells else []
 
 
 def _warnings(
