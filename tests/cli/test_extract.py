@@ -39,3 +39,10 @@ def test_an_input_is_never_overwritten(tmp_path):
     result = extract(tmp_path, "index.csv", "-o", ".")
     assert (result.returncode, (tmp_path / "index.csv").read_text()) == (1, REPORT)
     assert "will not be overwritten" in result.stderr
+
+
+def test_warnings_are_counted_and_an_encoding_can_be_given(tmp_path):
+    (tmp_path / "sales.csv").write_bytes(REPORT.replace("Oslo", "Ørje").encode("cp1252"))
+    assert "With warnings: 1 table" in extract(tmp_path, "sales.csv", "-o", "out").stderr
+    assert "warnings" not in extract(tmp_path, "sales.csv", "-o", "out", "--encoding", "cp1252").stderr
+    assert pd.read_csv(tmp_path / "out/tables/sales.1.csv")["Town"][0] == "Ørje"

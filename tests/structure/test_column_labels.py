@@ -82,3 +82,26 @@ def test_a_header_alone_is_a_table_without_records():
     (table,) = tables_of("H Town|Sum")
     assert ([column.name for column in table.columns[:2]], len(table)) == (["Town", "Sum"], 0)
     assert table.warnings == ["the table has no records"]
+
+
+@pytest.mark.parametrize(
+    ("header", "names", "is_guess"),
+    [
+        ("H Town|Sales||Costs\nH |Pens|Ink|Rent", ["Town", "Sales / Pens", "Sales / Ink", "Costs Rent"], False),
+        ("H |Sales\nH Town|Pens|Ink|Tape", ["Town", "Sales / Pens", "Sales / Ink", "Sales / Tape"], True),
+        ("H |Unit||Due\nH Town|Price|Stock|Date", ["Town", "Unit Price", "Stock", "Due Date"], False),
+        ("H Home|Unit\nH Town|Price|Stock|Sold", ["Home Town", "Unit Price", "Stock", "Sold"], False),
+    ],
+)
+def test_an_unmerged_span_is_told_from_a_name_broken_over_two_rows(header, names, is_guess):
+    (table,) = tables_of(header + "\nOslo|1|2|3")
+    assert [column.name for column in table.columns if column.letter] == names
+    assert [warning[:15] for warning in table.warnings] == ["header cell B1:"] * is_guess
+
+
+def test_a_header_that_comes_again_in_part_is_dropped():
+    assert columns_of("H Town|Sum|Rate\nOslo|1|2\nH Town|Sum\nRome|3|4")["Sum"] == ["1", "3"]
+
+
+def test_a_long_list_of_headers_is_a_column():
+    assert columns_of("\n".join(f"H w{row}" for row in range(50)))["w0"] == [f"w{row}" for row in range(1, 50)]

@@ -88,3 +88,8 @@ def test_titles_and_notes_go_to_their_tables():
     first, second = tables_of(picture, boxes=["A4:B5", "A9:B10"])
     assert (first.title, first.notes) == ("Report / Towns", ["Rounded"])
     assert (second.title, second.notes) == ("Report / Fruit", ["In euros"])
+
+
+def test_row_labels_called_headers_do_not_turn_a_table_of_numbers():
+    assert tables_of("h:Oslo|1|2\nh:Rome|3|4")[0].orientation == "rows"
+    assert names_of("h:Year|2023|2024\nh:Sales|3|4") == ["Year", "Sales"]

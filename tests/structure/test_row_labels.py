@@ -21,6 +21,8 @@ TREES = {
     "indents": ("Mining|5\n~~Oil|2\n~~~~Crude|1\n~~Other|3\nRetail|4", ",Mining,Mining Oil,Mining,"),
     "an indented total has no parent": ("Oslo|1\nRome|2\nS ~~Total|3", ",,"),
     "a total below its parts heads nothing": ("~~A|1\n~~B|2\nS Total|3\n~~C|4\nS Total|4", ",,,,"),
+    "one space more": ("~~~State|1\n~~~~Local|2", ","),
+    "group headers over the values": ("|g:North\nOslo|1\n|g:South\nRome|2", "North,South"),
     "a stray space": ("Oslo|1\n~Rome|2", ","),
     "totals above their parts": (
         "S Isle|1535\nS North|742\nA|412\nB|233\nC|97\nS South|793\nD|188\nE|605",
@@ -53,6 +55,10 @@ def test_a_group_without_members_stays_a_record():
 def test_a_repeated_header_may_name_the_group():
     columns = columns_of("H Men|2023|2024\nOslo|1|2\nH Women|2023|2024\nOslo|3|4")
     assert (columns["row_group"], columns["column_1"]) == (["Men", "Women"], ["Oslo", "Oslo"])
+
+
+def test_a_group_header_may_stand_in_the_headers_corner():
+    assert paths_of(columns_of("H g:North|Sum\nOslo|1\ng:South\nRome|2")) == "North,South"
 
 
 def test_staggered_labels_are_one_column_and_a_tree():

@@ -66,7 +66,9 @@ def _spread(grid: Grid, above: Indices, level: int, label_count: int, by_style_a
         is_hanging = _hangs_from_top(above, level)
         spanning += [at for at in starts if is_hanging or rounds[tuple(lower[at : at + 2])] > 1]
         if not _has_broken_names(above, texts, lower):
-            guessed = [at for at in starts if at not in spanning and not (texts[at][0].islower() or lower[at][0].islower())]
+            guessed = [
+                at for at in starts if at not in spanning and not (texts[at][0].islower() or lower[at][0].islower())
+            ]
     for start in spanning + guessed:
         _spread_right(above[:, :label_count] if start < label_count - 1 else above, level, start, lower)
     return [int(above[level, at]) for at in guessed if (above[level] == above[level, at]).sum() > 1]
@@ -81,10 +83,12 @@ def _hangs_from_top(above: Indices, level: int) -> bool:
 
 
 def _has_broken_names(above: Indices, texts: list[str], lower: list[str]) -> bool:
-    """Whether the corner, or a name that has no blank to span, runs over several rows. A unit in brackets is no name."""
+    """Whether the corner, or a name with no blank to span, runs over several rows. A unit in brackets is no name."""
     has_no_room = [*map(bool, texts[1:]), True]
     stacked = zip(texts[1:], lower[1:], has_no_room[1:], strict=True)
-    return bool((above[:, 0] != NO_CELL).sum() > 1) or any(text and below[:1].isalpha() and tight for text, below, tight in stacked)
+    return bool((above[:, 0] != NO_CELL).sum() > 1) or any(
+        text and below[:1].isalpha() and tight for text, below, tight in stacked
+    )
 
 
 def _spread_over_cycles(cells: Indices, lower: list[str], label_count: int) -> range:

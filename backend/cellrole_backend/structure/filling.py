@@ -143,7 +143,9 @@ def _go_round(runs: list[list[str]], steps: int) -> bool:
     """Whether the inner labels come again in the same order, or always begin or end with the same one."""
     counts = Counter(step for run in runs for step in pairwise(run))
     firsts, lasts = {tuple(run[:1]) for run in runs}, {tuple(run[-1:]) for run in runs}
-    return (len(runs) > 2 and 1 in (len(firsts), len(lasts))) or sum(count for count in counts.values() if count > 1) >= _RECURRING * steps
+    return (len(runs) > 2 and 1 in (len(firsts), len(lasts))) or sum(
+        count for count in counts.values() if count > 1
+    ) >= _RECURRING * steps
 
 
 def _are_sorted(runs: list[list[str]]) -> bool:

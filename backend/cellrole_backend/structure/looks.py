@@ -5,6 +5,7 @@ from typing import NamedTuple
 from cellrole_backend.structure.grid import Cells
 
 _SPACES_A_COLUMN, _SPACES_A_STEP = 100, 2
+_SLIP = 1  # spaces that make no indent
 _LONGEST_ACRONYM = 3
 
 
@@ -17,10 +18,10 @@ class Look(NamedTuple):
     is_upper: bool
 
     def is_indented_from(self, other: "Look") -> bool:
-        return self.indent is not None and other.indent is not None and self.indent > other.indent
+        return self.indent is not None and other.indent is not None and self.indent > other.indent + _SLIP
 
     def is_outside(self, head: "Look") -> bool:
-        return self.indent is not None and head.indent is not None and self.indent <= head.indent
+        return self.indent is not None and head.indent is not None and self.indent <= head.indent + _SLIP
 
     def outranks(self, other: "Look") -> bool:
         """Whether it looks like a heading above the other."""
@@ -30,12 +31,12 @@ class Look(NamedTuple):
 
 
 def look_of(known: Cells, cell: int) -> Look:
-    """Spaces before a figure only align it, and a single space is a slip."""
+    """Spaces before a figure only align it."""
     text, style = known.texts[cell], known.style(cell)
     bare = text.lstrip()
     is_figure = bare[:1].isdigit() and not any(map(str.isalpha, bare))
     typed = len(text) - len(bare)
-    indent = _SPACES_A_STEP * style.indent + (typed if typed > 1 and not is_figure else 0)
+    indent = _SPACES_A_STEP * style.indent + (typed if typed > _SLIP and not is_figure else 0)
     is_hidden = style.horizontal in ("center", "right", "across") or (is_figure and not indent)
     return Look(
         None if is_hidden else _SPACES_A_COLUMN * int(known.sheet.columns[cell]) + indent,

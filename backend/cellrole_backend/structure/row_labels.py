@@ -11,7 +11,6 @@ import numpy as np
 from cellrole_backend.structure.contents import WORDS, usual_content
 from cellrole_backend.structure.grid import Grid, Mask
 from cellrole_backend.structure.looks import Look, look_of
-from cellrole_converters.roles import GROUP_HEADER
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL, NO_GROUP, Group
 
@@ -48,6 +47,10 @@ class _Body:
 
     def is_indented(self, row: int, head: int) -> bool:
         return row in self.looks and self.looks[row].is_indented_from(self.looks[head])
+
+    def share_column(self, row: int, other: int) -> bool:
+        columns = self.grid.sheet.columns
+        return bool(columns[self.cells[row][0]] == columns[self.cells[other][0]])
 
     def is_outside(self, row: int, head: int) -> bool:
         return row in self.looks and self.looks[row].is_outside(self.looks[head])
@@ -90,7 +93,6 @@ def _differ_in_rank(grid: Grid, labels: Indices) -> bool:
     return (
         len(indents) > 1
         or len(np.unique(sheet.columns[labels])) > 1
-        or bool((grid.known.roles[labels] == GROUP_HEADER).any())
         or any(text[:2].isspace() for text in sheet.texts[labels].tolist())
     )
 
@@ -107,6 +109,8 @@ def _by_indent(body: _Body, parts: dict[int, list[int]]) -> Stops:
             stops[heads.pop()], closed = row, True
         following = body.next[row]
         if row in body.headings or row not in body.looks or not body.is_indented(following, row):
+            continue
+        if following in body.headings and not body.share_column(row, following):
             continue
         if body.derived[row]:
             is_head = min(parts[row]) > row if row in parts else closed or not body.is_indented(before, row)
@@ -180,7 +184,7 @@ def _ranked(body: _Body) -> tuple[Stops, dict[int, int]]:
 
     Headings that look alike have as many levels as stand together when they first appear.
     """
-    heads = [row for row in body.rows if row in body.headings or _is_marked_as_head(body, row)]
+    heads = list(body.headings)
     runs: dict[int, int] = {}  # how many alike headings stand together from this one on
     for row in reversed(heads):
         following = body.next[row]
@@ -203,14 +207,6 @@ def _ranked(body: _Body) -> tuple[Stops, dict[int, int]]:
         parents[row] = above[depth - 1] if depth else -1
         above[depth:] = [row]
     return stops, parents
-
-
-def _is_marked_as_head(body: _Body, row: int) -> bool:
-    """Whether a record's label has the role of a group header, and stands out from the next."""
-    if row not in body.looks or body.grid.known.roles[body.cells[row][0]] != GROUP_HEADER:
-        return False
-    following = body.next[row]
-    return following in body.looks and (body.derived[row] or body.looks[row].outranks(body.looks[following]))
 
 
 def _first_parts(parts: dict[int, list[int]]) -> dict[int, int]:

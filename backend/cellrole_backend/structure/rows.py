@@ -9,6 +9,8 @@ from cellrole_backend.structure.looks import look_of
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER
 from cellrole_converters.sheet import Indices
 
+_DEEPEST_HEADER = 40  # rows; more are a list of row labels under one row of names
+
 
 class Rows(NamedTuple):
     """Positions in the grid, ascending."""
@@ -34,6 +36,8 @@ def sort_rows(grid: Grid, has_group_role: bool) -> Rows:
     name_counts, value_counts = (grid.roles[:, ~labels] == HEADER).sum(axis=1), is_value[:, ~labels].sum(axis=1)
     is_names = (name_counts > 0) & (name_counts >= value_counts)
     is_record = is_value.any(axis=1) & ~is_names
+    if len(is_names) > _DEEPEST_HEADER and is_names[: _DEEPEST_HEADER + 1].all():
+        is_record[1:], is_names[1:] = is_record[1:] | is_names[1:], False
     header = _header(grid, is_names, is_record)
     is_below = np.arange(len(grid.rows)) > header.max(initial=-1)
     repeats = _repeats(grid, header, is_below, is_names)
@@ -55,6 +59,7 @@ def sort_rows(grid: Grid, has_group_role: bool) -> Rows:
     ]
     if renamed := {row: first for row, first in repeats.items() if _has_own_corner(grid, row, first)}:
         headings |= {row: (int(grid.cells[row, 0]),) for row in (*renamed, *renamed.values()) if grid.filled[row, 0]}
+    headings |= {row: (int(grid.cells[row, 0]),) for row in header.tolist() if grid.roles[row, 0] == GROUP_HEADER}
     records, headings = np.flatnonzero(is_record), dict(sorted(headings.items()))
     return Rows(header, records, headings, np.array(sorted(repeats), np.intp), np.array(new_headers, np.intp))
 
@@ -91,7 +96,9 @@ def _repeats(grid: Grid, header: Indices, is_below: Mask, is_names: Mask) -> dic
         for row in np.flatnonzero(is_below & (is_alike | is_names)).tolist():
             texts, cells = grid.texts(grid.cells[row]), grid.cells[row]
             if is_names[row]:
-                is_repeat = any(texts[1:]) and all(text in ("", name) for text, name in zip(texts[1:], names[1:], strict=True))
+                is_repeat = any(texts[1:]) and all(
+                    text in ("", name) for text, name in zip(texts[1:], names[1:], strict=True)
+                )
                 is_repeat = (is_repeat and (sum(map(bool, texts)) > 1 or texts[1:] == names[1:])) or texts == names
             else:
                 is_persons_record = (grid.known.is_given[cells] & (grid.roles[row] != HEADER)).any()

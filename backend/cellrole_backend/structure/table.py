@@ -70,7 +70,8 @@ def read_table(grid: Grid, box: Box, confidence: float, role_set: RoleSet) -> Ta
         is_footing=footing(grid, records, by_row.is_derived[records]),
         row_parts=_renumbered(by_row.sums, records),
         column_parts=_renumbered(by_column.sums, kept),
-        warnings=list(_warnings(grid, rows, len(records), len(seconds) > 0, is_key_value, doubtful)) + _guesses(grid, guessed),
+        warnings=list(_warnings(grid, rows, len(records), len(seconds) > 0, is_key_value, doubtful))
+        + _guesses(grid, guessed),
     )
 
 
@@ -99,7 +100,9 @@ def _renumbered(sums: dict[int, list[int]], kept: Indices) -> dict[int, list[int
 
 def _guesses(grid: Grid, cells: list[int]) -> list[str]:
     names = [cell_name(grid.sheet.rows[cell], grid.sheet.columns[cell]) for cell in cells]
-    return [f"{some_of('header cell', names)}: taken to span the blanks to the right, though not merged"] if cells else []
+    return (
+        [f"{some_of('header cell', names)}: taken to span the blanks to the right, though not merged"] if cells else []
+    )
 
 
 def _warnings(

@@ -1,0 +1,30 @@
+import csv
+
+from cellrole_backend.learning.starter import load_model
+from cellrole_backend.studio.export.settling import Settled
+from cellrole_backend.studio.export.sheets import SheetExporter
+from cellrole_converters.labels import LabelledRange
+from cellrole_converters.ranges import Box
+from cellrole_converters.writers.folder import OutputOptions
+from tests.sheets import sheet_of
+
+SHEET = sheet_of([["Town", "Sum"], ["Oslo", 117], ["Rome", 245], ["Test", 0], ["Total", 362], [], ["Fig", "Plum"]])
+
+
+def export(labels, boxes=(), no_table=False):
+    seen = [LabelledRange(Box.from_a1(a1), label) for a1, label in labels.items()]
+    settled = {("00", ""): Settled(seen, [], list(map(Box.from_a1, boxes)), no_table)}
+    return SheetExporter(load_model(None), settled, frozenset(settled), OutputOptions())("a.csv", "00", SHEET).tables
+
+
+def test_peoples_roles_and_boxes_make_the_table():
+    (table,) = export({"A1:B1": "header", "A2:B7": "data", "A4:B4": "other"}, ["A1:B7"]).tables
+    records = list(csv.DictReader(table.content.decode().splitlines()))
+    assert table.box.a1 == "A1:B7"
+    assert [(each["Town"], each["is_derived"]) for each in records] == [
+        (name, "False") for name in ("Oslo", "Rome", "Total", "Fig")
+    ]
+
+
+def test_a_sheet_marked_as_having_no_table_has_none():
+    assert export({}, no_table=True).tables == []
