@@ -85,7 +85,9 @@ def _is_plain_sign(sign: str, before: str, after: str) -> bool:
         return not sign[0].isspace()
     is_product = sign[0].isspace() and bool(after.strip())
     is_emphasis = "*" in before[:1] or (not before and after.endswith("*"))
-    return not sign.strip("* ") and (is_product or is_emphasis or _ENDS_IN_ONE_CHARACTER.search(before) is not None)
+    return not sign.strip("* ") and (
+        is_product or is_emphasis or _ENDS_IN_ONE_CHARACTER.search(before[-2:]) is not None
+    )
 
 
 def without_leader(text: str) -> str:
