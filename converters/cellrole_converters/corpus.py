@@ -35,6 +35,10 @@ class LabelledSheet:
     ranges: list[LabelledRange]
     fold: int | None = None
 
+    @property
+    def boxes(self) -> list[Box]:
+        return [box for box, label in self.ranges if label == TABLE]
+
 
 OnError = Callable[[CellroleError], None] | None  # without one, a file that cannot be used raises
 
@@ -43,10 +47,11 @@ def files_of(corpus: Path) -> Path:
     return corpus / "files" if (corpus / "files").is_dir() and (corpus / "labels.csv").exists() else corpus
 
 
-def load_corpus(folder: Path, on_error: OnError = None) -> list[LabelledSheet]:
+def load_corpus(folder: Path, on_error: OnError = None, *, files: Path | None = None) -> list[LabelledSheet]:
+    """Read a folder's labelled sheets. `files` is where the spreadsheets are, if they are not with their labels."""
     if not folder.is_dir():
         raise CellroleError(f"{folder}: no such folder")
-    sources = find_sources([files_of(folder)])
+    sources = find_sources([files_of(files or folder)])
     if (labels := folder / "labels.csv").exists():
         sheets = read_labelled(sources, read_labels(labels), read_hashes(labels), on_error)
     else:
@@ -62,6 +67,7 @@ def read_labelled(
     labels: Mapping[tuple[str, str], list[LabelledRange]],
     hashes: Mapping[str, str] | None = None,
     on_error: OnError = None,
+    encoding: str | None = None,
 ) -> list[LabelledSheet]:
     """The sheets that `labels` names, hidden ones too. A file that `hashes` lists must have that content."""
     by_file: dict[str, dict[str, list[LabelledRange]]] = defaultdict(dict)
@@ -72,7 +78,7 @@ def read_labelled(
     for file, by_sheet in by_file.items():
         with _naming(file, on_error):
             path = finder.find(file, (hashes or {}).get(file))
-            labelled += _attach(file, path, [sheet for sheet, _ in read_every_sheet(path)], by_sheet)
+            labelled += _attach(file, path, [sheet for sheet, _ in read_every_sheet(path, encoding)], by_sheet)
     return labelled
 
 

@@ -230,3 +230,11 @@ def test_export_and_status_go_by_the_model_that_the_backend_was_given(rig, sheet
     assert "team.model" in cellrole(*export, status=1).stderr
     assert "team.model" in rig.status().problems[0]
     cellrole(*export, "--model", moved)
+
+
+def test_a_file_is_exported_in_the_encoding_that_it_was_added_in(empty_rig, tmp_path):
+    home, out = ("--home", empty_rig.home.folder), tmp_path / "out"
+    (tmp_path / "towns.csv").write_bytes("Town,Shops\nMalmö,5\nOslo,3\nRome,2\n".encode("cp850"))
+    cellrole("add", tmp_path / "towns.csv", "--encoding", "cp850", *home)
+    assert "guessed" not in cellrole("export", "-o", out, *home).stderr
+    assert rows_of(out / rows_of(out / "index.csv")[0]["path"])[0]["Town"] == "Malmö"

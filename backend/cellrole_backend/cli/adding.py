@@ -28,7 +28,7 @@ def read_given_labels(
 ) -> tuple[list[LabelledSheet], RoleSet | None]:
     """The labelled sheets, and the roles for a new project. The list itself is no sheet, wherever it lies."""
     files.sources = [source for source in files.sources if source.path.resolve() != labels.resolve()]
-    sheets = read_labelled(files.sources, read_labels(labels), read_hashes(labels), files.report)
+    sheets = read_labelled(files.sources, read_labels(labels), read_hashes(labels), files.report, files.encoding)
     return sheets, role_set or role_set_for((), [labels])
 
 

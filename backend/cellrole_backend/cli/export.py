@@ -52,7 +52,7 @@ def export(
     originals = Originals.search(
         job.names, [*(paths or ()), *map(Path, added_paths(studio.home).read()), output / FILES]
     )
-    files = Files(list(originals.found.values()), hidden=True)
+    files = Files(list(originals.found.values()), hidden=True, encodings=job.encodings)
     inputs = [path for path in files.paths if not path.resolve().is_relative_to((output / FILES).resolve())]
     names = [*LISTS, LABELS, MODEL_FILE, LEAST_CERTAIN]
     # The stack closes last, so that it also sees a failure to put the staged files in place.

@@ -12,7 +12,10 @@ NewTask = dict[str, Any]
 
 def sheet_task(file: str, sha256: str, sheet: Sheet) -> NewTask:
     # Label Studio can list `meta` without the picture, which makes finding known sheets cheap.
-    return make_task(sheet, file, sha256) | {"meta": {"file": file, "sha256": sha256, "sheet": sheet.name}}
+    meta = {"file": file, "sha256": sha256, "sheet": sheet.name}
+    if sheet.encoding:  # `export` reads the original again
+        meta["encoding"] = sheet.encoding
+    return make_task(sheet, file, sha256) | {"meta": meta}
 
 
 def sheet_key(fields: dict[str, Any]) -> tuple[str, str]:

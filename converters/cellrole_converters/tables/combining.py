@@ -31,20 +31,22 @@ def with_source(columns: list[Column], file: str, sheet: str, a1: str) -> list[C
     return [*columns, *(text_column(name, [text] * count) for name, text in sources.items())]
 
 
-def spellings_of(columns: list[Column]) -> set[str]:
-    return {column.spelling for column in columns}
+def spellings_of(columns: list[Column]) -> set[tuple[str, str]]:
+    """What each column's text proves, with the column's key."""
+    return {(_key(column.name), column.spelling) for column in columns}
 
 
-def settle(columns: list[Column], proven: set[str]) -> list[Column]:
-    """Text that one table leaves open is read in the spelling that the others in its stack prove, if they agree."""
+def settle(columns: list[Column], proven: set[tuple[str, str]]) -> list[Column]:
+    """Text that one table leaves open is read as the same column proves in the others of its stack, if they agree."""
     return [_settled(column, proven) for column in columns]
 
 
-def _settled(column: Column, proven: set[str]) -> Column:
-    fitting = [reading for spelling, reading in column.readings.items() if spelling in proven]
+def _settled(column: Column, proven: set[tuple[str, str]]) -> Column:
+    fitting = [reading for spelling, reading in column.readings.items() if (_key(column.name), spelling) in proven]
     if len(fitting) != 1:
         return column
-    return replace(column, type=fitting[0].type, values=fitting[0].values, remark=fitting[0].remark, readings={})
+    (read,) = fitting
+    return replace(column, type=read.type, values=read.values, remark=read.remark, unit=read.unit, readings={})
 
 
 @dataclass

@@ -90,7 +90,7 @@ class _Spooled(NamedTuple):
 @dataclass
 class _Stack:
     path: str
-    spellings: set[str] = field(default_factory=set)
+    spellings: set[tuple[str, str]] = field(default_factory=set)
     tables: list[_Spooled] = field(default_factory=list)
 
 

@@ -161,3 +161,8 @@ def test_a_column_that_stacking_settles_is_not_warned_of(tmp_path, combine):
 def test_a_table_without_records_is_written(tmp_path, form, combine):
     (entry,) = write(tmp_path, "H Town|Sum", format=form, combine=combine)
     assert READERS[form](tmp_path / entry["path"]).columns[:2].tolist() == ["Town", "Sum"]
+
+
+def test_stacking_lets_no_column_settle_another(tmp_path):
+    entry, _ = write(tmp_path, *["H Part|Version|Sum\nHinge|~1.5|~1.234"] * 2, combine=True)
+    assert "--decimal" in entry["warnings"]

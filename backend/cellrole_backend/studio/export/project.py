@@ -33,10 +33,14 @@ class Export:
         self._snapshot, self._model_file, self._options = snapshot, model_file, options
         self.tasks: dict[SheetKey, int] = {}
         self.names: dict[str, str] = {}  # of files, by hash
+        given: dict[str, str] = {}
         for task, fields in known_sheets(snapshot.tasks, snapshot.stamps):
             self.tasks.setdefault(key := sheet_key(fields), task)
             self.names.setdefault(key[0], str(fields.get("file")))
+            if "encoding" in fields:
+                given.setdefault(key[0], str(fields["encoding"]))
         self.names = _told_apart(self.names)
+        self.encodings = {self.names[sha256]: encoding for sha256, encoding in given.items()}  # by the file's name
         self._labellings = {sheet_key(each.record.data): each for each in snapshot.labellings if each.votes}
         self.settled = {key: Settled.of(labelling) for key, labelling in self._labellings.items()}
         self.least_certain: list[tuple[float, str, str, str]] = []  # confidence, file, sheet and link
@@ -49,7 +53,7 @@ class Export:
     def model(self) -> Model:
         role_set, recipe = self._snapshot.project.role_set, self._snapshot.recipe
         starter = Model.load(self._model_file) if self._model_file else recipe.starter()
-        if examples := [(each.task.sheet, each.roles) for each in self._snapshot.taught]:
+        if examples := [(each.task.sheet, each.roles, each.boxes) for each in self._snapshot.taught]:
             return train(examples, role_set, recipe.settings, starter)
         return first_model(role_set, starter)
 
