@@ -1,22 +1,19 @@
 """Score table boxes against a corpus's own, and check that extraction loses no cell.
 
-python benchmarks/tables.py CORPORA/deco CORPORA/fuste CORPORA/saus --predicted
+python benchmarks/tables.py CORPORA/deco CORPORA/fuste CORPORA/saus
 """
 
 import argparse
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
-from cellrole_backend.learning.settings import Settings
-from cellrole_backend.learning.training import train
-from cellrole_backend.structure.old_boxes.boxes import find_tables
-from cellrole_backend.structure.outline import outline
+from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.structure.reading import PeoplesLabels, read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DEFAULT_ROLES, TABLE, CellRoles
+from cellrole_converters.roles import DEFAULT_ROLES, TABLE
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_CELL
 from cellrole_converters.tables.extraction import Extraction, extract_tables
@@ -62,48 +59,23 @@ def true_boxes(labelled: LabelledSheet) -> set[Box]:
     return {Box(min(rows), min(columns), max(rows) + 1, max(columns) + 1) for rows, columns in spans}
 
 
-def report(name: str, corpus: list[LabelledSheet], roles: dict[Sheet, CellRoles]) -> None:
-    exact, boxes, lost, has_truth = Counter[str](), Counter[str](), 0, False
+def report(name: str, corpus: list[LabelledSheet]) -> None:
+    exact = boxes = lost = 0
     for labelled in corpus:
-        sheet = labelled.sheet
-        truth, found = true_boxes(labelled), set(find_tables(sheet, roles[sheet]))
-        for part in ("all", "tuning folds" if labelled.fold in TUNING_FOLDS else "other folds"):
-            exact[part] += 2 * len(truth & found)
-            boxes[part] += len(truth) + len(found)
-        confidence, is_given = np.ones(len(sheet), np.float32), np.zeros(len(sheet), bool)
-        structure = outline(sheet, DEFAULT_ROLES, roles[sheet], confidence, is_given, list(found), [1.0] * len(found))
-        lost += len(lost_cells(sheet, extract_tables(sheet, structure)))
-        has_truth |= bool(truth)
-    scores = (
-        ", ".join(f"{part} {exact[part] / boxes[part]:.3f}" for part in sorted(+boxes)) if has_truth else "no boxes"
-    )
-    print(f"{name}: {scores}; {lost} of {sum(len(each.sheet) for each in corpus):,} cells lost", flush=True)
-
-
-def cross_validated(sheets: list[LabelledSheet], truth: dict[Sheet, CellRoles]) -> dict[Sheet, CellRoles]:
-    """Each fold's roles from a model of the other folds, without the starter."""
-    roles = {}
-    for fold in {each.fold for each in sheets}:
-        taught = [(each.sheet, truth[each.sheet]) for each in sheets if each.fold != fold]
-        model = train(taught, DEFAULT_ROLES, Settings(), None)
-        roles |= {each.sheet: model.predict(each.sheet).roles for each in sheets if each.fold == fold}
-    return roles
+        structure = read_structure(
+            load_starter(), labelled.sheet, PeoplesLabels(paint(labelled.sheet, labelled.ranges, DEFAULT_ROLES))
+        )
+        truth = true_boxes(labelled)
+        exact, boxes = exact + 2 * len(truth & set(structure.boxes)), boxes + len(truth) + len(structure.boxes)
+        lost += len(lost_cells(labelled.sheet, extract_tables(labelled.sheet, structure)))
+    print(f"{name}: {exact / boxes:.3f}; {lost} of {sum(len(each.sheet) for each in corpus):,} cells lost", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("--predicted", action="store_true", help="also from roles cross-validated over all given")
-    arguments = parser.parse_args()
-    corpora = {folder.name: load_corpus(folder) for folder in arguments.corpora}
-    sheets = [each for corpus in corpora.values() for each in corpus]
-    truth = {each.sheet: paint(each.sheet, each.ranges, DEFAULT_ROLES) for each in sheets}
-    for name, corpus in corpora.items():
-        report(f"{name}, true roles", corpus, truth)
-    if arguments.predicted:
-        predicted = cross_validated(sheets, truth)
-        for name, corpus in corpora.items():
-            report(f"{name}, predicted roles", corpus, predicted)
+    for folder in parser.parse_args().corpora:
+        report(folder.name, load_corpus(folder))
 
 
 if __name__ == "__main__":

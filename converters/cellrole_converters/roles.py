@@ -15,6 +15,7 @@ UNLABELLED = -1
 TABLE = "table"  # the label of a table's box, which is no role
 DEFAULT_NAMES = ("header", "data", "derived", "group_header", "title", "note", "other")
 HEADER, DATA, DERIVED, GROUP_HEADER, TITLE, NOTE, OTHER = range(len(DEFAULT_NAMES))
+TABLE_ROLES = (HEADER, DATA, DERIVED, GROUP_HEADER)
 MAX_ROLES = 32
 
 
@@ -45,6 +46,11 @@ class RoleSet:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @property
+    def in_tables(self) -> NDArray[np.bool_]:
+        """Tell for each role whether it is one of a table's own cells."""
+        return np.array([DEFAULT_NAMES.index(base) in TABLE_ROLES for base in self.bases])
 
     def to_base(self, roles: CellRoles) -> CellRoles:
         """The same cells' roles as positions in DEFAULT_NAMES."""

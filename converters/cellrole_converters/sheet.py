@@ -110,3 +110,8 @@ class Sheet:
         columns = self.columns[start:stop]
         cells: Indices = start + np.flatnonzero((columns >= box.left) & (columns < box.right))
         return cells
+
+    def box_around(self, cells: Indices) -> Box:
+        """The smallest box that holds these cells, which are ascending and at least one."""
+        columns = self.columns[cells]
+        return Box(int(self.rows[cells[0]]), int(columns.min()), int(self.rows[cells[-1]]) + 1, int(columns.max()) + 1)

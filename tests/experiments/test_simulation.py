@@ -8,18 +8,14 @@ from cellrole_backend.experiments import simulation
 from cellrole_backend.experiments.annotator import Notes, annotate
 from cellrole_backend.experiments.scores import Exam, macro_f1
 from cellrole_backend.experiments.simulation import Plan, example_of, learning_curves, simulate, split
-from cellrole_backend.experiments.starter import corpus_lessons, fit_starter
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.training import train
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import LabelledRange
-from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DATA, DEFAULT_ROLES, HEADER
+from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.samples import generate_samples
-from tests.sheets import sheet_of
 
 CORPUS = [
     LabelledSheet(one.file, str(at // 2), one.sheet, one.ranges) for at, one in enumerate(generate_samples(40, 3))
@@ -75,11 +71,3 @@ def test_four_annotators_label_each_sheet_once():
 def test_the_signal_comes_on_generated_sheets_with_the_starter():
     submits = islice(annotate(Cycle(DEFAULT_ROLES, Settings(), load_starter()), EXAMPLES, Notes()), 22)
     assert next(sheets for sheets, submit in enumerate(submits, 1) if submit.verdict.stop) >= 15
-
-
-def test_a_corpus_with_row_headers_does_not_teach_the_starter_its_convention():
-    sheet = sheet_of([["Shop", "May"], ["Leeds", 10], ["York", 32]])
-    labels = {"A1:B3": "header", "B2:B3": "data"}
-    ranges = [LabelledRange(Box.from_a1(box), label) for box, label in labels.items()]
-    lessons = [corpus_lessons([LabelledSheet("", "", sheet, ranges)], row_headers=True), corpus_lessons(CORPUS[:5])]
-    assert fit_starter(lessons, steps=100).predict(sheet).roles.tolist() == [HEADER] * 2 + [DATA] * 4

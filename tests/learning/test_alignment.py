@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from cellrole_backend.learning import model_file
-from cellrole_backend.learning.alignment import aligned, released_features
+from cellrole_backend.learning.alignment import aligned, aligned_structure, released_features
 from cellrole_backend.learning.fingerprint import code_fingerprint
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
+from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.training import train
 from cellrole_backend.learning.views import ONE_HOT_NAMES, one_hot
 from cellrole_converters.errors import CellroleError
@@ -67,3 +68,13 @@ def test_any_change_to_the_code_changes_the_fingerprint(tmp_path):
         (tmp_path / package / "features" / "marks.py").write_text(f"LONG = {limit}")
     first, same, other = (code_fingerprint((tmp_path / package,)) for package in ("first", "same", "other"))
     assert first == same != other
+
+
+def test_a_structure_model_reads_a_sheet_the_same_whatever_order_its_features_were_stored_in(labelled):
+    structure, description = load_starter().structure, describe(labelled[0][0])
+    stored = aligned_structure(structure, FEATURE_NAMES, ["retired", *FEATURE_NAMES[::-1]])
+    again = aligned_structure(stored, ["retired", *FEATURE_NAMES[::-1]], FEATURE_NAMES)
+    assert stored.centre.tolist() == [0, *structure.centre[::-1]]
+    table = structure.with_context(description)
+    assert np.array_equal(again.with_context(description), table)
+    assert np.array_equal(again.edge_odds(table), structure.edge_odds(table))

@@ -36,7 +36,7 @@ def train(
         labels = {label for sheet in sheets for _, label in sheet.ranges}
         chosen = RoleSet.parse(roles or "paper") if roles or settings.is_paper else None
         role_set = role_set_for(labels, [corpus / "labels.csv" for corpus in corpora], chosen)
-        examples = ((each.sheet, paint(each.sheet, each.ranges, role_set)) for each in sheets)
+        examples = ((each.sheet, paint(each.sheet, each.ranges, role_set), each.boxes) for each in sheets)
         starter = None if no_starter or settings.is_paper else load_starter()
         training.train(tracked(examples, len(sheets), "Learning"), role_set, settings, starter).save(staged)
     say(f"Trained on {counted(len(sheets), 'sheet')}.")

@@ -1,7 +1,7 @@
 """How good a model is on sheets that it has not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning.classes import UNCOUNTED, classes_of, prepared_cells
 from cellrole_backend.learning.forest import Table
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model, likeliest_roles, sheet_hash
 from cellrole_backend.learning.views import one_hot
 from cellrole_converters.blocks import count_corrections
 from cellrole_converters.features.description import Description, describe
@@ -26,6 +26,7 @@ class Example:
     sheet: Sheet
     roles: CellRoles
     role_set: RoleSet
+    _inputs: list[tuple[object, Table]] = field(default_factory=list, init=False, repr=False)  # the last asked for
 
     @cached_property
     def hash(self) -> str:
@@ -43,6 +44,13 @@ class Example:
     @cached_property
     def description(self) -> Description:
         return describe(self.sheet)
+
+    def inputs(self, model: Model) -> Table:
+        """Give `model.inputs`. Training leaves the sheet network as it is, so a starter's heirs all share them."""
+        network = model.structure.parameters if model.structure else None
+        if not self._inputs or self._inputs[0][0] is not network:
+            self._inputs[:] = [(network, model.inputs(self.description))]
+        return self._inputs[0][1]
 
     @cached_property
     def unaided_rectangles(self) -> int:
@@ -93,14 +101,8 @@ class Exam:
         """What `model.predict` gives, without describing the sheets again."""
         if model.preset == "paper":
             return [model.predict(example.sheet).roles for example in self._examples]
-        descriptions = [example.description for example in self._examples]
-        ends = np.cumsum([len(description.features) for description in descriptions])
-        parts = np.split(model.classifier.probabilities(self._table), ends[:-1])
-        return [model.decide(*pair).roles for pair in zip(descriptions, parts, strict=True)]
-
-    @cached_property
-    def _table(self) -> Table:
-        return np.concatenate([example.description.features for example in self._examples])
+        found = (model.probabilities(one.sheet, one.description, one.inputs(model)) for one in self._examples)
+        return [likeliest_roles(probabilities, model.role_set)[group_of] for probabilities, group_of in found]
 
     @cached_property
     def _paper_table(self) -> Table:

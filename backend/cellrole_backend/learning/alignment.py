@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.forest import LEAF, Forest
-from cellrole_backend.learning.network import Network
+from cellrole_backend.learning.network import Network, Weights
+from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.sheet import Indices
 
@@ -49,6 +50,20 @@ def aligned(
     if isinstance(classifier, Forest):
         return _aligned_forest(classifier, columns, typical), retired
     return _aligned_network(classifier, columns, typical, len(wanted)), retired
+
+
+def aligned_structure(structure: StructureModel, stored: Sequence[str], wanted: Sequence[str]) -> StructureModel:
+    """Its inputs are centred, so leaving out a feature that is gone holds it at its mean."""
+    row_of = {name: row for row, name in enumerate(stored)}
+    rows = np.array([row_of.get(name, _GONE) for name in wanted], np.intp)
+
+    def moved(array: Weights) -> Weights:
+        of_features = array[rows]
+        of_features[rows == _GONE] = 0
+        return np.concatenate([of_features, array[len(stored) :]])
+
+    parameters = structure.parameters | {"embedding": moved(structure.parameters["embedding"])}
+    return StructureModel(parameters, moved(structure.centre), moved(structure.edge_weights), structure.edge_bias)
 
 
 def _aligned_network(network: Network, columns: Indices, typical: NDArray[np.int16], width: int) -> Network:

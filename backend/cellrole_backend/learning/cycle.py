@@ -21,6 +21,7 @@ from cellrole_backend.learning.strategies import (
     vote_entropy,
 )
 from cellrole_backend.learning.training import fit_in_order, learner_for
+from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
@@ -65,8 +66,8 @@ class Cycle:
     def digest(self, sheet: Sheet) -> Digest:
         return self._learner.digest(sheet)
 
-    def lesson(self, sheet: Sheet, roles: CellRoles) -> Lesson:
-        return self._learner.lesson(sheet, roles)
+    def lesson(self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = ()) -> Lesson:
+        return self._learner.lesson(sheet, roles, boxes)
 
     def add(self, key: int, digest: Digest) -> None:
         self._digests[key] = digest

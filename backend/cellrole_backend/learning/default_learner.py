@@ -1,27 +1,32 @@
 """The default preset: a committee of networks on context features, which goes on from the starter if there is one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.descent import Course, descend, untrained
+from cellrole_backend.learning.edges import NO_TABLE, tables_of_cells, true_edges
 from cellrole_backend.learning.forest import Table
 from cellrole_backend.learning.learner import Opinions
 from cellrole_backend.learning.model import Model, first_model, sheet_hash
 from cellrole_backend.learning.network import Network, mean_opinion
 from cellrole_backend.learning.samples import Digest, Lesson, stands_for, varied
+from cellrole_backend.learning.starter import structure_of
+from cellrole_backend.learning.structure_model import EdgeExamples
 from cellrole_converters.features.bands import both_ends, part_of
 from cellrole_converters.features.description import FEATURE_COUNT, Description, describe
+from cellrole_converters.features.scales import Bytes
+from cellrole_converters.ranges import Box
 from cellrole_converters.roles import MAX_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
 FULL_RATE = 0.015
 _DIGEST_CELLS = 40
 _LESSON_CELLS = 64
-_NO_CELLS = np.zeros((0, FEATURE_COUNT), np.uint8)
 
 
 class Effort(NamedTuple):
@@ -53,23 +58,40 @@ class DefaultLearner:
     seed: int
     effort: Effort = LIVE
 
+    @cached_property
+    def _first(self) -> Model:
+        return first_model(self.role_set, self.starter)
+
     def digest(self, sheet: Sheet) -> Digest:
         if not len(sheet):
-            return Digest(_NO_CELLS, np.zeros(0, np.float32), np.zeros(FEATURE_COUNT, np.uint8))
-        return digest_of(describe(part_of(sheet, both_ends(sheet))))
+            return Digest(self._no_cells, np.zeros(0, np.float32), np.zeros(FEATURE_COUNT, np.uint8))
+        description = describe(part_of(sheet, both_ends(sheet)))
+        return _digest_of(description, self._first.inputs(description))
 
-    def lesson(self, sheet: Sheet, roles: CellRoles) -> Lesson:
+    def lesson(self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = ()) -> Lesson:
         cells = both_ends(sheet)
         if (roles[cells] == UNLABELLED).all():
-            return Lesson(sheet_hash(sheet), _NO_CELLS, roles[:0], np.zeros(0, np.float32))
-        return lesson_of(describe(part_of(sheet, cells)), roles[cells], sheet_hash(sheet))
+            return Lesson(sheet_hash(sheet), self._no_cells, roles[:0], np.zeros(0, np.float32))
+        description = describe(part := part_of(sheet, cells))
+        if not boxes:
+            return _lesson_of(description, self._first.inputs(description), roles[cells], sheet_hash(sheet))
+        table = structure_of(self._first).with_context(description)
+        lesson = _lesson_of(description, table[:, : self._no_cells.shape[1]], roles[cells], sheet_hash(sheet))
+        return replace(lesson, boxes=_edge_examples(part, description, table, boxes))
 
     def fit(self, lessons: Sequence[Lesson]) -> NetworkCommittee:
-        first = first_model(self.role_set, self.starter)
+        first = self._first
         assert isinstance(first.classifier, Network)
         network = self._learn(first.classifier, lessons) if lessons else first.classifier
-        model = Model(self.role_set, network, first.trained_on | {lesson.sheet_hash for lesson in lessons})
-        return NetworkCommittee(model, network)
+        drawn = [lesson.boxes for lesson in lessons if lesson.boxes]
+        structure = structure_of(first).taught(drawn, np.random.default_rng(self.seed)) if drawn else first.structure
+        trained_on = first.trained_on | {lesson.sheet_hash for lesson in lessons}
+        return NetworkCommittee(Model(self.role_set, network, trained_on, structure), network)
+
+    @property
+    def _no_cells(self) -> Table:
+        assert isinstance(self._first.classifier, Network)
+        return np.zeros((0, self._first.classifier.inner.shape[1]), np.uint8)
 
     def _learn(self, first: Network, lessons: Sequence[Lesson]) -> Network:
         random = np.random.default_rng(self.seed)
@@ -95,22 +117,32 @@ def _rate_from(starter: Network, lessons: Sequence[Lesson]) -> float:
     return FULL_RATE * float(np.clip(max(2 * float(wrong), len(lessons) / 80), 0.1, 1))
 
 
-def digest_of(description: Description) -> Digest:
+def _digest_of(description: Description, inputs: Table) -> Digest:
     strata, sizes = _sorts(description), np.bincount(description.group_of)
     chosen = varied(strata, description.rows, _DIGEST_CELLS, np.random.default_rng(len(description.group_of)))
-    table = description.features[chosen]
-    return Digest(table, stands_for(strata, sizes, chosen), table.mean(axis=0).round().astype(np.uint8))
+    profile = description.features[chosen].mean(axis=0).round().astype(np.uint8)
+    return Digest(inputs[chosen], stands_for(strata, sizes, chosen), profile)
 
 
-def lesson_of(description: Description, roles: CellRoles, name: str) -> Lesson:
+def _lesson_of(description: Description, inputs: Table, roles: CellRoles, name: str) -> Lesson:
     labelled = roles != UNLABELLED
     groups, taught = np.divmod(np.unique(description.group_of[labelled] * MAX_ROLES + roles[labelled]), MAX_ROLES)
     strata = _sorts(description)[groups] * MAX_ROLES + taught
     chosen = varied(strata, description.rows[groups], _LESSON_CELLS, np.random.default_rng(len(roles)))
     weights = np.bincount(taught[chosen])[taught[chosen]] ** -0.5  # a sheet's rare roles come up more often
-    return Lesson(
-        name, description.features[groups[chosen]], taught[chosen].astype(np.int8), weights.astype(np.float32)
-    )
+    return Lesson(name, inputs[groups[chosen]], taught[chosen].astype(np.int8), weights.astype(np.float32))
+
+
+def _edge_examples(sheet: Sheet, description: Description, table: Bytes, boxes: Sequence[Box]) -> EdgeExamples | None:
+    """Choose cells from each kind of place in the boxes: corners, sides and the middle."""
+    table_of = tables_of_cells(sheet, boxes)
+    groups = np.flatnonzero(table_of[description.examples] != NO_TABLE)
+    if not len(groups):
+        return None
+    edges = true_edges(sheet, table_of)[description.examples[groups]]
+    strata = np.packbits(edges, axis=1)[:, 0].astype(np.intp)
+    chosen = varied(strata, description.rows[groups], _LESSON_CELLS, np.random.default_rng(len(sheet)))
+    return EdgeExamples(table[groups[chosen]], edges[chosen])
 
 
 def _sorts(description: Description) -> Indices:

@@ -38,7 +38,7 @@ def descend(start: Network, course: Course, steps: int, rate: float, random: np.
     batches = random.choice(len(course.table), (steps, _BATCH), p=course.weights / course.weights.sum(dtype=float))
     centre = course.table[batches[:16].ravel()].mean(axis=0, dtype=np.float32)
     # Drawing a new mask for each step would take longer than the step.
-    masks = (random.random((_MASKS + _BATCH, FEATURE_COUNT), np.float32) >= _DROPOUT) / np.float32(255 * (1 - _DROPOUT))
+    masks = (random.random((_MASKS + _BATCH, len(centre)), np.float32) >= _DROPOUT) / np.float32(255 * (1 - _DROPOUT))
     # While it trains, the network takes features that are centred and span 1.
     weights = [
         start.inner * 255,
@@ -46,7 +46,7 @@ def descend(start: Network, course: Course, steps: int, rate: float, random: np.
         start.outer.copy(),
         start.outer_bias.copy(),
     ]
-    network, optimisers = Network(weights[0], weights[1], weights[2], weights[3], start.role_of), [*map(_Adam, weights)]
+    network, optimisers = Network(weights[0], weights[1], weights[2], weights[3], start.role_of), [*map(Adam, weights)]
     with one_thread():
         for step, batch in enumerate(batches):
             inputs = course.table.take(batch, axis=0).astype(np.float32)
@@ -71,7 +71,7 @@ def gradients(network: Network, inputs: Weights, allowed: NDArray[np.bool_]) -> 
     return [blame @ inputs, blame.sum(axis=1, keepdims=True), outer, errors.sum(axis=2, keepdims=True)]
 
 
-class _Adam:
+class Adam:
     """Changes one array of weights in place."""
 
     def __init__(self, weights: Weights) -> None:

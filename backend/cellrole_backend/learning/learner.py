@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from cellrole_backend.learning.forest import Scores, Table
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.samples import Digest, Lesson
+from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles
 from cellrole_converters.sheet import Indices, Sheet
 
@@ -28,7 +29,7 @@ class Committee(Protocol):
 class Learner(Protocol):
     def digest(self, sheet: Sheet) -> Digest: ...
 
-    def lesson(self, sheet: Sheet, roles: CellRoles) -> Lesson: ...
+    def lesson(self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = ()) -> Lesson: ...
 
     def fit(self, lessons: Sequence[Lesson]) -> Committee:
         """Learn from lessons that are not empty, of which there may be none."""

@@ -1,4 +1,4 @@
-"""The cell classifier."""
+"""A model: the cell classifier, and the structure model that goes with it."""
 
 import hashlib
 from dataclasses import dataclass
@@ -8,17 +8,18 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.learning.forest import Forest, Scores
+from cellrole_backend.learning.forest import Forest, Scores, Table
 from cellrole_backend.learning.model_file import read_model, write_model
 from cellrole_backend.learning.network import Network, rule_of_thumb
 from cellrole_backend.learning.smoothing import smooth
+from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.learning.views import one_hot
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.features.bands import bands
+from cellrole_converters.features.bands import band_cells, part_of
 from cellrole_converters.features.description import Description, describe
 from cellrole_converters.features.koci import koci_features
 from cellrole_converters.roles import DEFAULT_ROLES, CellRoles, RoleSet
-from cellrole_converters.sheet import Kind, Sheet
+from cellrole_converters.sheet import Indices, Kind, Sheet
 
 # A cell wrongly taken for `other` is lost to its table, which is worse than the reverse.
 _OTHER_DISCOUNT = 0.15
@@ -34,39 +35,46 @@ class Model:
     role_set: RoleSet
     classifier: Network | Forest  # of the default preset, or of the paper's
     trained_on: frozenset[str] = frozenset()  # see `sheet_hash`
+    structure: StructureModel | None = None  # without one, the starter's finds the tables
 
     @classmethod
     def load(cls, path: Path) -> Self:
         return cls(*read_model(Path(path)))
 
     def save(self, path: Path) -> None:
-        write_model(Path(path), self.role_set, self.classifier, self.trained_on)
+        write_model(Path(path), self.role_set, self.classifier, self.trained_on, self.structure)
 
     @property
     def preset(self) -> str:
         return "paper" if isinstance(self.classifier, Forest) else "default"
 
-    def predict(self, sheet: Sheet) -> Prediction:
-        roles, confidence = np.empty(len(sheet), np.int8), np.empty(len(sheet), np.float32)
-        done = 0
-        for part, own in bands(sheet):
-            if self.preset == "paper":
-                probabilities = self.classifier.probabilities(one_hot(koci_features(part)))
-                found = Prediction(probabilities.argmax(axis=1).astype(np.int8), probabilities.max(axis=1))
-            else:
-                description = describe(part)
-                found = self.decide(description, self.classifier.probabilities(description.features))
-            cells = slice(done, done + own.stop - own.start)
-            roles[cells], confidence[cells], done = found.roles[own], found.confidence[own], cells.stop
-        return Prediction(roles, confidence)
+    def inputs(self, description: Description) -> Table:
+        """Give what the default classifier takes for each group: its features, and its context if it uses that."""
+        if self.structure and isinstance(self.classifier, Network) and self.classifier.takes_context:
+            return self.structure.with_context(description)
+        return description.features
 
-    def decide(self, description: Description, probabilities: Scores) -> Prediction:
-        """From the network's probabilities for each group to each cell's role."""
-        smoothed = smooth(description, probabilities)
-        leaning = [_OTHER_DISCOUNT if base == "other" else 1 for base in self.role_set.bases]
-        roles = (smoothed * leaning).argmax(axis=1)
-        confidence = smoothed[np.arange(len(roles)), roles]
-        return Prediction(roles.astype(np.int8)[description.group_of], confidence[description.group_of])
+    def probabilities(self, sheet: Sheet, description: Description, table: Table) -> tuple[Scores, Indices]:
+        """Give the roles' probabilities for groups of cells, and each cell's group. `table` holds the `inputs`."""
+        if self.preset == "paper":
+            return self.classifier.probabilities(one_hot(koci_features(sheet))), np.arange(len(sheet))
+        return smooth(description, self.classifier.probabilities(table)), description.group_of
+
+    def predict(self, sheet: Sheet) -> Prediction:
+        """Give each cell its likeliest role by the classifier alone. Users see the roles of `read_structure`."""
+        roles, confidence = [np.zeros(0, np.int8)], [np.zeros(0, np.float32)]
+        for cells, own in band_cells(sheet):
+            description = describe(part := part_of(sheet, cells))
+            probabilities, group_of = self.probabilities(part, description, self.inputs(description))
+            roles.append(likeliest_roles(probabilities, self.role_set)[group_of[own]])
+            confidence.append(probabilities[group_of[own], roles[-1]])
+        return Prediction(np.concatenate(roles), np.concatenate(confidence))
+
+
+def likeliest_roles(probabilities: Scores, role_set: RoleSet) -> CellRoles:
+    leaning = [_OTHER_DISCOUNT if base == "other" else 1 for base in role_set.bases]
+    roles: CellRoles = (probabilities * leaning).argmax(axis=1).astype(np.int8)
+    return roles
 
 
 def first_model(role_set: RoleSet, starter: Model | None) -> Model:
@@ -74,7 +82,7 @@ def first_model(role_set: RoleSet, starter: Model | None) -> Model:
     base = starter or Model(DEFAULT_ROLES, rule_of_thumb())
     if not isinstance(base.classifier, Network):
         raise CellroleError("a model of the paper preset cannot be a starter")
-    return Model(role_set, base.classifier.onto(base.role_set, role_set), base.trained_on)
+    return Model(role_set, base.classifier.onto(base.role_set, role_set), base.trained_on, base.structure)
 
 
 def sheet_hash(sheet: Sheet) -> str:

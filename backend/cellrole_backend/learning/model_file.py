@@ -15,9 +15,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.learning.alignment import aligned, released_features
+from cellrole_backend.learning.alignment import aligned, aligned_structure, released_features
 from cellrole_backend.learning.forest import Forest
 from cellrole_backend.learning.network import Network
+from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.learning.views import ONE_HOT_NAMES
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.description import FEATURE_NAMES
@@ -30,6 +31,7 @@ _FORMAT = re.compile(r"cellrole model ([1-9][0-9]{0,8})")
 _RELEASED_FEATURES = 4  # the number by which files of version 1 name their features
 
 Layout: TypeAlias = Mapping[str, tuple[str, int]]  # each array's type and number of dimensions, by name
+_Contents: TypeAlias = tuple[RoleSet, Network | Forest, frozenset[str], StructureModel | None]
 
 _NETWORK: Layout = {
     "inner": ("<f4", 2),
@@ -45,6 +47,7 @@ _FOREST: Layout = {
     "right_steps": ("<i4", 1),
     "shares": ("u1", 2),
 }
+_STRUCTURE: Layout = {"centre": ("<f4", 1), "edge_weights": ("<f4", 2), "edge_bias": ("<f4", 1)}
 _CLASSIFIERS = {"default": (_NETWORK, FEATURE_NAMES), "paper": (_FOREST, ONE_HOT_NAMES)}  # by preset
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, OverflowError)
 
@@ -57,10 +60,24 @@ class _Part(NamedTuple):
     features: Sequence[str]
 
 
-def write_model(path: Path, role_set: RoleSet, classifier: Network | Forest, trained_on: Iterable[str]) -> None:
+def write_model(
+    path: Path,
+    role_set: RoleSet,
+    classifier: Network | Forest,
+    trained_on: Iterable[str],
+    structure: StructureModel | None,
+) -> None:
     """The same model always gives the same bytes, and the file appears whole or not at all."""
     preset = "paper" if isinstance(classifier, Forest) else "default"
-    parts = {"classifier": _part_of(classifier, *_CLASSIFIERS[preset])}
+    layout, names = _CLASSIFIERS[preset]
+    if structure and isinstance(classifier, Network) and classifier.takes_context:
+        names += structure.context_names
+    parts = {"classifier": _part_of(classifier, layout, names)}
+    if structure:
+        parts["structure"] = _part_of(structure, _STRUCTURE, FEATURE_NAMES)
+        parts["network"] = _Part(
+            {name: array.astype("<f4") for name, array in sorted(structure.parameters.items())}, ()
+        )
     about: dict[str, Any] = {
         "format": f"cellrole model {_VERSION}",
         "preset": preset,
@@ -79,7 +96,7 @@ def write_model(path: Path, role_set: RoleSet, classifier: Network | Forest, tra
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
-def read_model(path: Path) -> tuple[RoleSet, Network | Forest, frozenset[str]]:
+def read_model(path: Path) -> _Contents:
     """The classifier takes today's features, whichever the file was fitted on."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -96,7 +113,7 @@ def _part_of(holder: object, layout: Layout, features: Sequence[str]) -> _Part:
     return _Part({name: getattr(holder, name).astype(kind) for name, (kind, _) in layout.items()}, features)
 
 
-def _read_archive(archive: zipfile.ZipFile, path: Path) -> tuple[RoleSet, Network | Forest, frozenset[str]]:
+def _read_archive(archive: zipfile.ZipFile, path: Path) -> _Contents:
     members = archive.infolist()
     _require(sum(member.file_size for member in members) <= MAX_BYTES)
     _require(all(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members))
@@ -106,10 +123,21 @@ def _read_archive(archive: zipfile.ZipFile, path: Path) -> tuple[RoleSet, Networ
     arrays, stored_features = _read_part(archive, about["parts"]["classifier"], layout)
     stored = Forest(**arrays) if about["preset"] == "paper" else Network(**arrays)
     _require(stored.is_sound(len(stored_features), len(role_set)))
+    structure = _read_structure(archive, about["parts"]) if "structure" in about["parts"] else None
+    if structure and set(structure.context_names) & set(stored_features):
+        features += structure.context_names
     classifier, retired = aligned(stored, stored_features, features)
     if retired:
         log.warning("%s: uses features that are gone (%s); train it again to do without them", path, ", ".join(retired))
-    return role_set, classifier, frozenset(map(str, about["trained_on"]))
+    return role_set, classifier, frozenset(map(str, about["trained_on"])), structure
+
+
+def _read_structure(archive: zipfile.ZipFile, parts: dict[str, Any]) -> StructureModel:
+    layers = {name: ("<f4", len(shape)) for name, shape in parts["network"]["shapes"].items()}
+    arrays, features = _read_part(archive, parts["structure"], _STRUCTURE)
+    stored = StructureModel(_read_part(archive, parts["network"], layers).arrays, **arrays)
+    _require(stored.is_sound(len(features)))
+    return aligned_structure(stored, features, FEATURE_NAMES)
 
 
 def _in_todays_format(about: dict[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from cellrole_converters.roles import DEFAULT_NAMES, UNLABELLED, RoleSet
 
 Weights: TypeAlias = NDArray[np.float32]
 
+LARGEST_WEIGHT = 1e6  # of a model file that is not damaged
 _CELLS_AT_ONCE = 512  # few enough to stay in the processor's cache
 _NEWCOMER_HANDICAP = 3.0
 
@@ -30,6 +31,11 @@ class Network:
     outer_bias: Weights  # (members, outputs, 1)
     role_of: NDArray[np.int8]  # for each output
 
+    @property
+    def takes_context(self) -> bool:
+        """Whether a cell's context from the sheet network follows its features."""
+        return bool(self.inner.shape[1] > FEATURE_COUNT)
+
     def is_sound(self, width: int, roles: int) -> bool:
         """Whether the arrays fit together, for `width` features."""
         members, outputs, units = self.outer.shape
@@ -37,7 +43,7 @@ class Network:
         shapes = [(members * units, width), (members * units, 1), self.outer.shape, (members, outputs, 1)]
         return (
             [array.shape for array in weights] == shapes
-            and all((np.abs(array) < 1e6).all() for array in weights)
+            and all((np.abs(array) < LARGEST_WEIGHT).all() for array in weights)
             and 0 < members * units <= 4096
             and members * outputs <= 4096
             and self.role_of.shape == (outputs,)
@@ -52,10 +58,11 @@ class Network:
         """Each member's probabilities, as (members, roles, cells)."""
         merging = (self.role_of == np.arange(self.role_of.max() + 1)[:, None]).astype(np.float32)
         opinions = np.empty((len(self.outer), len(merging), len(table)), np.float32)
+        width = self.inner.shape[1]  # the table may hold a context that this network does not take
         with one_thread():
             for start in range(0, len(table), _CELLS_AT_ONCE):
                 cells = slice(start, start + _CELLS_AT_ONCE)
-                opinions[:, :, cells] = merging @ self.forward(table[cells].astype(np.float32))[1]
+                opinions[:, :, cells] = merging @ self.forward(table[cells, :width].astype(np.float32))[1]
         return opinions
 
     def forward(self, inputs: Weights) -> tuple[Weights, Scores]:

@@ -15,6 +15,7 @@ from cellrole_backend.learning.samples import Digest, Lesson
 from cellrole_backend.learning.views import one_hot
 from cellrole_converters.features.bands import both_ends, part_of
 from cellrole_converters.features.koci import koci_features
+from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 
@@ -90,7 +91,7 @@ class PaperLearner:
         koci = koci_features(part_of(sheet, both_ends(sheet)))
         return digest_of_cells(koci[draw(np.arange(len(koci)), _DIGEST_CELLS)])
 
-    def lesson(self, sheet: Sheet, roles: CellRoles) -> Lesson:
+    def lesson(self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = ()) -> Lesson:
         cells = both_ends(sheet)
         chosen = draw(prepared_cells(roles[cells], self.role_set), _LESSON_CELLS)
         table = koci_features(part_of(sheet, cells))[chosen]

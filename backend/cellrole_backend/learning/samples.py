@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.forest import Table
+from cellrole_backend.learning.structure_model import EdgeExamples
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.features.grid import place_in_run, run_starts
+from cellrole_converters.features.grid import occurrences
 from cellrole_converters.roles import CellRoles
 from cellrole_converters.sheet import Indices
 
@@ -44,18 +45,20 @@ class Lesson:
     table: Table
     roles: CellRoles
     weights: NDArray[np.float32]  # how often each cell is to come up
+    boxes: EdgeExamples | None = None  # if people drew any
 
     @cached_property
     def order(self) -> tuple[str, int]:
         """Sorting by this makes training independent of the order of arrival."""
-        return self.sheet_hash, zlib.crc32(self.roles.tobytes() + self.table.tobytes())
+        arrays = self.roles, self.table, *(self.boxes or ())
+        return self.sheet_hash, zlib.crc32(b"".join(array.tobytes() for array in arrays))
 
 
 def varied(strata: Indices, rows: Indices, limit: int, random: np.random.Generator) -> Indices:
     """Up to `limit` entries, from each stratum in turn, and within a stratum from each row in turn."""
     shuffled = random.permutation(len(strata))
-    order = shuffled[np.argsort(_turns((strata * (rows.max(initial=0) + 1) + rows)[shuffled]), kind="stable")]
-    return order[np.argsort(_turns(strata[order]), kind="stable")[:limit]]
+    order = shuffled[np.argsort(occurrences((strata * (rows.max(initial=0) + 1) + rows)[shuffled]), kind="stable")]
+    return order[np.argsort(occurrences(strata[order]), kind="stable")[:limit]]
 
 
 def stands_for(strata: Indices, sizes: NDArray[Any], chosen: Indices) -> NDArray[np.float32]:
@@ -63,11 +66,3 @@ def stands_for(strata: Indices, sizes: NDArray[Any], chosen: Indices) -> NDArray
     totals, picked = np.bincount(strata, sizes), np.bincount(strata[chosen], sizes[chosen])
     weights: NDArray[np.float32] = (sizes[chosen] * totals[strata[chosen]] / picked[strata[chosen]]).astype(np.float32)
     return weights
-
-
-def _turns(keys: Indices) -> Indices:
-    """How many equal keys come before each."""
-    order = np.argsort(keys, kind="stable")
-    turns = np.empty_like(order)
-    turns[order] = place_in_run(run_starts(keys[order]))[0]
-    return turns

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.structure_model import StructureModel
 
 STARTER_PATH = Path(__file__).with_name("starter.model")
 
@@ -11,6 +12,13 @@ STARTER_PATH = Path(__file__).with_name("starter.model")
 @cache
 def load_starter() -> Model:
     return Model.load(STARTER_PATH)
+
+
+def structure_of(model: Model) -> StructureModel:
+    """The model's own structure model, or else the starter's."""
+    structure = model.structure or load_starter().structure
+    assert structure is not None
+    return structure
 
 
 def load_model(path: Path | None) -> Model:

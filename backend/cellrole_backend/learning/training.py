@@ -1,6 +1,6 @@
 """Fit a model on labelled sheets, outside the live loop."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cellrole_backend.learning.default_learner import LIVE, THOROUGH, DefaultLearner, Effort
 from cellrole_backend.learning.learner import Committee, Learner
@@ -9,16 +9,20 @@ from cellrole_backend.learning.paper_learner import PaperLearner
 from cellrole_backend.learning.samples import Lesson
 from cellrole_backend.learning.settings import Settings
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 
 
 def train(
-    sheets: Iterable[tuple[Sheet, CellRoles]], role_set: RoleSet, settings: Settings, starter: Model | None
+    sheets: Iterable[tuple[Sheet, CellRoles] | tuple[Sheet, CellRoles, Sequence[Box]]],
+    role_set: RoleSet,
+    settings: Settings,
+    starter: Model | None,
 ) -> Model:
-    """With more steps than a round of the live loop can afford."""
+    """Learn from sheets with their roles and any drawn boxes, in more steps than a round can afford."""
     learner = learner_for(role_set, settings, starter, THOROUGH)
-    lessons = [learner.lesson(sheet, roles) for sheet, roles in sheets]
+    lessons = [learner.lesson(*labelled) for labelled in sheets]
     if not any(len(lesson.roles) for lesson in lessons):
         raise CellroleError("there are no labelled cells to learn from")
     return fit_in_order(learner, lessons).model

@@ -7,9 +7,9 @@ import numpy as np
 
 from cellrole_backend.structure.grid import Grid, Mask
 from cellrole_backend.structure.rows import Rows
+from cellrole_converters.grammar.labelling_figures import numbers_columns
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL, Span
-from cellrole_converters.tables.figures import numbers_columns
 
 _MOST_PLAIN_LEVELS = 4  # a header with more named rows than this lists each column's attributes
 

@@ -7,9 +7,9 @@ import numpy as np
 from cellrole_backend.structure.contents import MOMENT, NOTHING, NUMBER, WORDS, contents_of, sample, usual_content
 from cellrole_backend.structure.grid import Grid, Mask
 from cellrole_backend.structure.rows import Rows
+from cellrole_converters.grammar.labelling_figures import YEAR
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL
-from cellrole_converters.tables.figures import YEAR
 
 _CONSISTENT = 0.9  # the share of records that must agree on what one of their two rows holds
 

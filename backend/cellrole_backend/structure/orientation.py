@@ -6,8 +6,8 @@ import numpy as np
 
 from cellrole_backend.structure.contents import NOTHING, NUMBER, SAMPLE, WORDS, contents_of, usual_content
 from cellrole_backend.structure.grid import Grid
+from cellrole_converters.grammar.labelling_figures import YEAR
 from cellrole_converters.roles import DATA, GROUP_HEADER, HEADER, CellRoles
-from cellrole_converters.tables.figures import YEAR
 
 _FEWEST_RECORDS = 2  # a single column of values is a list of keys and values
 _PURE = 0.9  # the share of a row's values that must be of one kind
@@ -36,7 +36,7 @@ def roles_if_turned(grid: Grid) -> CellRoles | None:
     They call for it when each row is of one kind and the rows differ. The rows of a cross table are all numbers.
     """
     is_header = grid.roles == HEADER
-    if len(grid.columns) <= _FEWEST_RECORDS or is_header[1:, 1:].any() or (grid.roles == GROUP_HEADER).any():
+    if len(grid.columns) <= _FEWEST_RECORDS or is_header[1:2, 1:].any() or (grid.roles == GROUP_HEADER).any():
         return None
     if not grid.filled[1:, 0].all() or not grid.filled[:, 1:].any(axis=1).all() or not _has_rows_of_one_kind(grid):
         return None
@@ -56,7 +56,9 @@ def _has_rows_of_one_kind(grid: Grid) -> bool:
             return False
         if (row[:SAMPLE] >= 0).sum() >= _FEWEST_RECORDS and kind != NOTHING:
             kinds[kind] += 1
-    if len(kinds) < 2 or max(kinds.values()) > (1 - _MIXED) * kinds.total():
+    # Two mixed columns may be alike by chance, so they need one more kind.
+    fewest_kinds = 3 if len(grid.columns) == _FEWEST_RECORDS + 1 else 2
+    if len(kinds) < fewest_kinds or max(kinds.values()) > (1 - _MIXED) * kinds.total():
         return False
     names = grid.cells[1:, 0]
     return len(set(grid.texts(names))) == len(names) and bool((contents_of(grid.sheet, names) == WORDS).all())

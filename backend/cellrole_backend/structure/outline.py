@@ -13,11 +13,10 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.roles import (
     DATA,
     DEFAULT_NAMES,
-    DERIVED,
-    GROUP_HEADER,
     HEADER,
     NOTE,
     OTHER,
+    TABLE_ROLES,
     UNLABELLED,
     CellRoles,
     RoleSet,
@@ -41,7 +40,7 @@ def outline(
     repeats its header, so that the new roles, given by a person, lead to the same tables.
     """
     known, roles = Cells.of(sheet, role_set.to_base(roles), is_given), roles.copy()
-    in_tables = np.isin(known.roles, (HEADER, DATA, DERIVED, GROUP_HEADER))
+    in_tables = np.isin(known.roles, TABLE_ROLES)
     positions = np.array([role_set.position(name) for name in DEFAULT_NAMES], np.int8)
 
     def relabel(cells: Indices, base: int) -> None:

@@ -1,17 +1,22 @@
 """A model's reading of a sheet, within what people have said of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cellrole_backend.learning.model import Model
-from cellrole_backend.structure.old_boxes.boxes import find_tables
+from cellrole_backend.learning.evidence import Evidence, gather_evidence
+from cellrole_backend.learning.model import Model, likeliest_roles
+from cellrole_backend.learning.structure_model import logistic
+from cellrole_backend.structure.boxes import Region, split_at_seams
 from cellrole_backend.structure.outline import outline
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, UNLABELLED, CellRoles
+from cellrole_converters.roles import HEADER, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
+
+_FEWEST_ROWS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,19 +27,66 @@ class PeoplesLabels:
 
 
 def read_structure(model: Model, sheet: Sheet, labels: PeoplesLabels | None = None) -> Structure:
-    """People's roles win over the model's, and a drawn box wins over the boxes that it touches."""
-    labels = labels or PeoplesLabels(np.full(len(sheet), UNLABELLED, np.int8))
-    role_set, is_given = model.role_set, labels.roles != UNLABELLED
-    roles, confidence = model.predict(sheet)
-    if labels.no_table:
-        in_table = np.isin(role_set.to_base(roles), (HEADER, DATA, DERIVED, GROUP_HEADER))
-        roles = np.where(in_table, np.int8(role_set.position("other")), roles)
-    roles, confidence = np.where(is_given, labels.roles, roles), np.where(is_given, np.float32(1), confidence)
-    drawn = [] if labels.no_table else _apart(labels.boxes)
-    found = [] if labels.no_table else find_tables(sheet, role_set.to_base(roles))
-    found = [box for box in found if not _touches(box, drawn)]
-    box_confidences = [1.0] * len(drawn) + [float(confidence[sheet.cells_in(box)].mean()) for box in found]
-    return outline(sheet, role_set, roles, confidence, is_given, drawn + found, box_confidences)
+    """Read the sheet's roles and tables. People's roles stay as they are, and each box that they drew is one table."""
+    nothing = PeoplesLabels(np.full(len(sheet), UNLABELLED, np.int8))
+    own = _read(model.role_set, sheet, gather_evidence(model, sheet), nothing)
+    if labels is None:
+        return own
+    is_given = labels.roles != UNLABELLED
+    if (labels.roles == own.roles)[is_given].all() and set(labels.boxes) <= set(own.boxes) and not labels.no_table:
+        # Whoever accepts the pre-labels gets the very tables that those stood for.
+        return replace(own, confidence=np.where(is_given, np.float32(1), own.confidence))
+    return _read(model.role_set, sheet, gather_evidence(model, sheet, model.role_set.to_base(labels.roles)), labels)
+
+
+def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLabels) -> Structure:
+    probabilities, group_of, is_given = evidence.probabilities, evidence.group_of, labels.roles != UNLABELLED
+    in_table, outside = (likeliest_roles(probabilities * wanted, role_set) for wanted in _sides(role_set))
+    inner_roles = np.where(is_given, labels.roles, in_table[group_of])
+    is_tabular = (probabilities @ role_set.in_tables > 0.5)[group_of]
+    is_tabular = np.where(is_given, role_set.in_tables[labels.roles], is_tabular)
+    is_header = role_set.to_base(inner_roles) == HEADER
+    boxes = {} if labels.no_table else _boxes(sheet, evidence, is_tabular, is_header, labels)
+
+    # The boxes settle which side of them a doubtful cell is on, so that roles and tables agree.
+    is_boxed = np.zeros(len(sheet), bool)
+    for box in boxes:
+        is_boxed[sheet.cells_in(box)] = True
+    roles = np.where(is_boxed, likeliest_roles(probabilities, role_set)[group_of], outside[group_of])
+    roles = np.where(is_given | (is_boxed & is_tabular), inner_roles, roles)
+    confidence = np.where(is_given, np.float32(1), probabilities[group_of, roles])
+    return outline(sheet, role_set, roles, confidence, is_given, list(boxes), list(boxes.values()))
+
+
+def _sides(role_set: RoleSet) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Give the roles for cells in tables, and those for other cells. A team may have no role for one side."""
+    inner, outer = role_set.in_tables, ~role_set.in_tables
+    return inner | ~inner.any(), outer | ~outer.any()
+
+
+def _boxes(
+    sheet: Sheet, evidence: Evidence, is_tabular: NDArray[np.bool_], is_header: NDArray[np.bool_], labels: PeoplesLabels
+) -> dict[Box, float]:
+    """Give the drawn boxes and those found beside them, each with its confidence."""
+    drawn, is_free = _apart(labels.boxes), is_tabular.copy()
+    for box in drawn:
+        is_free[sheet.cells_in(box)] = False
+    boxes, waiting = dict.fromkeys(drawn, 1.0), list(split_at_seams(sheet, np.flatnonzero(is_tabular), evidence))
+    for region in waiting:
+        box = sheet.box_around(region.cells)
+        if not _touches(box, drawn):
+            if box.bottom - box.top >= _FEWEST_ROWS or (labels.roles[region.cells] != UNLABELLED).any():
+                boxes[box] = float(logistic(np.array(region.odds)))
+        elif not is_free[region.cells].all():
+            # What a person cut off a table is a table only if it has a header and records of its own.
+            rest = split_at_seams(sheet, region.cells[is_free[region.cells]], evidence)
+            waiting += [part for part in rest if _stands_alone(sheet, part, is_header)]
+    return boxes
+
+
+def _stands_alone(sheet: Sheet, region: Region, is_header: NDArray[np.bool_]) -> bool:
+    names = is_header[region.cells]
+    return len(set(sheet.columns[region.cells[names]].tolist())) > 1 and not names.all()
 
 
 def _touches(box: Box, others: Sequence[Box]) -> bool:

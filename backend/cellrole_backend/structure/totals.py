@@ -65,7 +65,10 @@ def _by_role(grid: Grid, records: Indices, is_label: Mask) -> tuple[Mask, Mask]:
     # A record's values decide, and its labels only where the values do not.
     votes = is_derived.astype(np.int8) - is_data
     by_values, by_labels = votes[:, ~is_label & ~columns].sum(axis=1), votes[:, is_label].sum(axis=1)
-    return np.where(by_values == 0, by_labels, by_values) > 0, columns
+    # Where a person labelled only part of a record, that part outweighs all that the model says of the rest.
+    is_given = grid.known.is_given[grid.cells[records]]
+    by_people = (votes * is_given)[:, ~columns].sum(axis=1) * (grid.filled[records] & ~is_given).any(axis=1)
+    return np.select([by_people != 0, by_values != 0], [by_people, by_values], by_labels) > 0, columns
 
 
 def _located(sums: list[Sum], numbers: Coordinates, allowed: Indices) -> list[Sum]:

@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from cellrole_backend.studio.records import Annotation, Origin, TaskRecord
-from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import TABLE_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.tasks.regions import Reading, read_regions
 from cellrole_converters.tasks.task import Task
 
@@ -49,6 +50,12 @@ class Labelling:
         return majority([vote.roles for vote in self.deciding_votes], len(self.task.sheet))
 
     @property
+    def boxes(self) -> list[Box]:
+        """The tables that the latest deciding annotator drew, if the task holds the whole sheet to learn them from."""
+        drawn = (vote.reading.tables for vote in reversed(self.deciding_votes) if not vote.reading.no_table)
+        return next(filter(None, drawn), []) if self.task.complete else []
+
+    @property
     def teaches(self) -> bool:
         return bool((self.roles != UNLABELLED).any())
 
@@ -79,5 +86,5 @@ def heed_no_table(roles: CellRoles, no_table: bool, role_set: RoleSet) -> CellRo
     """On a sheet marked as having no table, pre-labels that say otherwise must not be learned."""
     if not no_table:
         return roles
-    in_table = np.isin(role_set.to_base(roles), (HEADER, DATA, DERIVED, GROUP_HEADER))
+    in_table = np.isin(role_set.to_base(roles), TABLE_ROLES)
     return np.where(in_table, np.int8(role_set.position("other")), roles)

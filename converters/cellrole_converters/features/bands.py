@@ -16,8 +16,8 @@ def part_of(sheet: Sheet, cells: Indices) -> Sheet:
     """The sheet with only these cells, which are ascending."""
     if len(cells) == len(sheet):
         return sheet
-    places = np.minimum(cells.searchsorted(sheet.references[:, 0]), len(cells) - 1)
-    kept = cells[places] == sheet.references[:, 0]
+    places = cells.searchsorted(sheet.references[:, 0])
+    kept = np.append(cells, -1)[places] == sheet.references[:, 0]
     references = sheet.references[kept]
     references[:, 0] = places[kept]
     return replace(sheet, references=references, **{name: getattr(sheet, name)[cells] for name in CELL_ARRAYS})
@@ -30,12 +30,12 @@ def both_ends(sheet: Sheet) -> Indices:
     return np.append(np.arange(BAND_CELLS // 2), np.arange(len(sheet) - BAND_CELLS // 2, len(sheet)))
 
 
-def bands(sheet: Sheet) -> Iterator[tuple[Sheet, slice]]:
-    """Parts of the sheet, each with the slice of its cells that is its own. The rest is there as context."""
+def band_cells(sheet: Sheet) -> Iterator[tuple[Indices, slice]]:
+    """Give the cells of each band, with the slice of them that is its own. The rest is there as context."""
     size = len(sheet)
     for start in range(0, size, BAND_CELLS):
         stop = min(start + BAND_CELLS, size)
         first, last = max(start - _MARGIN, 0), min(stop + _MARGIN, size)
         top = min(_MARGIN, first)
         cells = np.r_[:top, first:last, max(size - _MARGIN, last) : size]
-        yield part_of(sheet, cells), slice(top + start - first, top + stop - first)
+        yield cells, slice(top + start - first, top + stop - first)

@@ -25,7 +25,9 @@ class Description:
     features: Bytes  # (groups, names); the first are one for each role that may be guessed
     guesses: Indices  # a default role, by rule of thumb
     families: Indices  # words, numbers or times
-    rows: Indices
+    rows: Indices  # among those that are not empty
+    columns: Indices
+    examples: Indices  # the cell that stands for the group
     group_of: Indices  # for each cell
     across: Runs
     down: Runs
@@ -44,7 +46,8 @@ def describe(sheet: Sheet) -> Description:
     columns = column_features(cells, rows)
     group_of, examples = group_cells(cells, rows, columns)
     table, runs = feature_table(cells, rows, columns, examples), runs_of(cells, group_of, examples)
-    return Description(*table, cells.families[examples], cells.grid.row_of[examples], group_of, *runs)
+    positions = cells.grid.row_of[examples], cells.grid.column_of[examples]
+    return Description(*table, cells.families[examples], *positions, examples, group_of, *runs)
 
 
 def feature_table(cells: Cells, rows: Features, columns: Features, chosen: Indices) -> FeatureTable:

@@ -27,6 +27,14 @@ def place_in_run(starts: NDArray[np.bool_]) -> tuple[Indices, Indices]:
     return places - firsts[run_of], np.append(firsts[1:], len(starts))[run_of] - places - 1
 
 
+def occurrences(keys: NDArray[Any]) -> Indices:
+    """How many equal keys come before each."""
+    order = np.argsort(keys, kind="stable")
+    counts = np.empty_like(order)
+    counts[order] = place_in_run(run_starts(keys[order]))[0]
+    return counts
+
+
 def cells_at(sheet: Sheet, rows: NDArray[Any], columns: NDArray[Any]) -> Indices:
     """The index of the cell at each place, or -1."""
     if not len(sheet):

@@ -5,15 +5,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.features.grid import place_in_run, run_starts
+from cellrole_converters.features.grid import occurrences, place_in_run, run_starts
 from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.scales import Features, shifted
+from cellrole_converters.features.sums.features import LIKELY_BYTE
 from cellrole_converters.sheet import Indices
 
 _FIRST_ROWS, _LAST_ROWS = 8, 3  # never share
+_MOST_DISTINCT_ROWS = 100
 _FEW_ROWS = 300  # in a longer sheet, even rows of one or two cells share
-_ROW_FACTS = ("first_column", "lead_total", "lead_statistic", "lead_colon", "lead_bold", "lead_wordy", "lead_indent")
-_ROW_SHARES = ("local_fullness", "numeric", "any_sum", "bold", "usual_family", "year", "heading_word")
+_ROW_FACTS = (
+    "first_column",
+    "lead_total",
+    "lead_statistic",
+    "lead_colon",
+    "lead_bold",
+    "lead_wordy",
+    "lead_indent",
+    "repeated",
+)
+_ROW_SHARES = ("local_fullness", "numeric", "any_sum", "bold", "usual_family", "year", "heading_word", "field_name")
 
 
 def _hashed(*parts: NDArray[Any]) -> NDArray[np.uint64]:
@@ -28,6 +39,7 @@ def _row_keys(cells: Cells, rows: Features) -> NDArray[np.uint64]:
         *(rows[name] for name in _ROW_FACTS),
         *(rows[name] // 86 for name in _ROW_SHARES),
         *(rows[name] > 0 for name in ("gap_above", "gap_below", "total_word")),
+        rows["sum_strength"] >= LIKELY_BYTE,
         cells.faces[cells.grid.row_starts],
     )
     places = np.arange(len(keys))
@@ -40,27 +52,37 @@ def _row_keys(cells: Cells, rows: Features) -> NDArray[np.uint64]:
 def _column_keys(columns: Features) -> Indices:
     """Runs of like columns of numbers share, but for their first two and their last."""
     names = ("numeric", "fullness", "aggregate", "sum_of_left", "sum_of_right", "zero_padded", "counts_down", "hundred")
-    starts = run_starts(
-        _hashed(*(columns[name] // 128 for name in names), columns["headed_total"], columns["headed_key"])
-    )
+    facts = columns["headed_total"], columns["headed_key"], columns["sum_strength"] >= LIKELY_BYTE
+    starts = run_starts(_hashed(*(columns[name] // 128 for name in names), *facts))
     before, after = place_in_run(starts | columns["after_gap"])
     return np.cumsum((before <= 2) | (after == 0) | (columns["numeric"] < 128))
 
 
-def group_cells(cells: Cells, rows: Features, columns: Features) -> tuple[Indices, Indices]:
-    """Each cell's group, and the cell that stands for each group. Groups are in the order of their first cells."""
+def _distinct_rows(cells: Cells, row_keys: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    """Rows that differ from a neighbour, or follow one that does. Of too many, each sort keeps its first few."""
     grid = cells.grid
-    keys = _hashed(
-        _row_keys(cells, rows)[grid.row_of], _column_keys(columns)[grid.column_of], cells.families, cells.faces
-    )
+    patterns = np.add.reduceat(_hashed(_hashed(grid.column_of, cells.families) >> np.uint64(20)), grid.row_starts)
+    before, after = place_in_run(run_starts(_hashed(row_keys, patterns)))
+    rows = np.flatnonzero((before < 2) | (after == 0))
+    distinct = np.zeros(len(row_keys), bool)
+    distinct[rows[np.argsort(occurrences(row_keys[rows]), kind="stable")[:_MOST_DISTINCT_ROWS]]] = True
+    return distinct
+
+
+def group_cells(cells: Cells, rows: Features, columns: Features) -> tuple[Indices, Indices]:
+    """Give each cell's group, and each group's first cell, which stands for it. Groups are in row-major order.
+
+    The first cells make up a folded copy of the sheet, in which runs of like rows and like columns are cut short.
+    """
+    grid = cells.grid
+    row_keys, column_keys = _row_keys(cells, rows), _column_keys(columns)
+    keys = _hashed(row_keys[grid.row_of], column_keys[grid.column_of], cells.families, cells.faces)
     order = np.argsort(keys, kind="stable")
-    starts = run_starts(keys[order])
-    firsts = np.flatnonzero(starts)
-    middles = order[(firsts + np.append(firsts[1:], len(keys)) - 1) // 2]
-    ranks = np.argsort(order[firsts])
-    group_of = np.empty_like(order)
-    group_of[order] = np.argsort(ranks)[np.cumsum(starts) - 1]
-    return group_of, middles[ranks]
+    is_first = _distinct_rows(cells, row_keys)[grid.row_of] & run_starts(column_keys)[grid.column_of]
+    is_first[order[run_starts(keys[order])]] = True
+    starts, group_of = is_first[order], np.empty_like(order)
+    group_of[order] = (np.cumsum(is_first) - 1)[order[starts]][np.cumsum(starts) - 1]
+    return group_of, np.flatnonzero(is_first)
 
 
 class Runs(NamedTuple):

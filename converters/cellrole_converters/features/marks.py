@@ -16,6 +16,7 @@ from cellrole_converters.sheet import Flag, Indices, Sheet, Style
 
 WORDY, NUMERIC, TIMELY = range(3)
 _FAMILY_OF_FORM = np.array([WORDY, WORDY, NUMERIC, TIMELY, TIMELY, WORDY, NUMERIC])
+_LONGEST_FIELD_NAME = 3  # words
 _LOOKS = ("bold", "italic", "underline", "filled", "coloured", "centred", "right_aligned", "wrap", "top", "bottom")
 
 
@@ -112,6 +113,7 @@ class Cells:
             "upper": content["upper_case"] > 0,
             "total_word": (content["topics"] & words.TOTAL) > 0,
             "heading_word": (content["topics"] & (words.HEADING | words.UNIT)) > 0,
+            "field_name": ((content["topics"] & words.FIELD) > 0) & (content["tokens"] <= _LONGEST_FIELD_NAME),
             "key_word": (content["topics"] & words.KEY) > 0,
             "calendar_word": (content["topics"] & words.CALENDAR) > 0,
             "formula": (flags & Flag.FORMULA) > 0,
@@ -137,6 +139,7 @@ class Cells:
             "usual_family": self.families == _commonest(self.families, columns),
             "usual_face": self.faces == _commonest(self.faces, columns),
             "repeated_in_column": repeats[pair_of] > 1,
+            "family_as_left": same(self.families, LEFT),
             "face_as_left": same(self.faces, LEFT),
             "text_as_above": same(self.texts, ABOVE),
             "echo": echoes,

@@ -9,6 +9,7 @@ from cellrole_converters.features import words
 from cellrole_converters.features.grid import place_in_run, run_starts
 from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.scales import Features, amount, balance, share, shifted
+from cellrole_converters.features.sequences import sequence_features
 from cellrole_converters.features.total_words import labelled_rows
 from cellrole_converters.sheet import Indices
 
@@ -51,7 +52,7 @@ def row_features(cells: Cells) -> Features:
         table = np.array([features[name] for name in names], np.uint8)
         for step in steps:
             features |= zip([f"{name}{step:+}" for name in names], shifted(table, step), strict=True)
-    return features | cells.sums.rows | labelled_rows(cells, total["numeric"] > 0)
+    return features | cells.sums.rows | labelled_rows(cells, total["numeric"] > 0) | sequence_features(cells)
 
 
 def _extent(cells: Cells, counts: Indices) -> Features:

@@ -2,8 +2,10 @@
 
 import re
 
-TOTAL, STATISTIC, TABLE, NOTE, UNIT, HEADING, KEY, CALENDAR, LINKING, RESULT = (1 << bit for bit in range(10))
-TOPICS = 10
+from cellrole_converters.features.field_names import FIELD_NAMES
+
+TOTAL, STATISTIC, TABLE, NOTE, UNIT, HEADING, KEY, CALENDAR, LINKING, RESULT, FIELD = (1 << bit for bit in range(11))
+TOPICS = 11
 
 _WORDS = {
     TOTAL: """total totals totaled subtotal subtotals tot ttl sum overall totale totali totaux totales totaal totalt
@@ -72,6 +74,8 @@ def topics_of(text: str) -> tuple[int, int]:
     found = 0
     for word in _TOPIC_OF.keys() & words:
         found |= _TOPIC_OF[word]
+    if words[-1].removesuffix("s") in FIELD_NAMES or words[-1] in FIELD_NAMES:  # the last noun says what kind
+        found |= FIELD
     first = _TOPIC_OF.get(words[0], 0)
     if not text.isascii() and max(text) > "\u2e80":
         unspaced = "".join(text.split())

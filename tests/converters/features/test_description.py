@@ -85,6 +85,6 @@ def test_bands_own_each_cell_once(monkeypatch, size):
     monkeypatch.setattr(bands, "BAND_CELLS", 20)
     monkeypatch.setattr(bands, "_MARGIN", 5)
     sheet = sheet_of([[number] for number in range(size)], references=np.array([[size - 1, 0, 0, 1, 1]], np.int32))
-    parts = list(bands.bands(sheet))
+    parts = [(bands.part_of(sheet, cells), own) for cells, own in bands.band_cells(sheet)]
     assert [number for part, own in parts for number in part.numbers[own]] == list(range(size))
     assert all(len(part) <= 40 and part.numbers[part.references[0, 0]] == size - 1 for part, _ in parts)

@@ -8,31 +8,21 @@ import numpy as np
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.studio.export.label_rows import Row, label_lines, peoples_rows
 from cellrole_backend.studio.export.settling import Settled
 from cellrole_converters.blocks import merge_into_blocks
-from cellrole_converters.labels import COLUMNS, MODEL, paint
-from cellrole_converters.ranges import Box
+from cellrole_converters.labels import MODEL, paint
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import Task
-from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.folder import OutputOptions, RenderedSheet
 from cellrole_converters.writers.rendering import render_sheet
 
-LABEL_COLUMNS = (*COLUMNS, "source", "confidence", "base", "sha256")
-PERSON, FOLD = "person", "fold"
 _NOTHING = Settled([], [], [], no_table=False)
 
 SheetKey = tuple[str, str]  # the file's hash and the sheet's name
-
-
-class Row(NamedTuple):
-    box: Box
-    label: str
-    source: str
-    confidence: str
 
 
 class ExportedSheet(NamedTuple):
@@ -65,16 +55,12 @@ class SheetExporter:
         labels = PeoplesLabels(given, settled.tables if is_whole else (), settled.no_table)
         structure = read_structure(self.model, sheet if is_whole else shown, labels)
         guessed = np.where(given == UNLABELLED, structure.roles, UNLABELLED)
-        rows = [*_model_rows(sheet, guessed, structure), *_peoples_rows(sheet, settled, is_whole)]
+        rows = [*_model_rows(sheet, guessed, structure), *peoples_rows(sheet, settled, is_whole)]
         tables = None
         if is_whole:
             tables = render_sheet(file, sha256, sheet, structure, self.options)
             rows += [Row(box, TABLE, MODEL, "") for box in structure.boxes if box not in settled.tables]
-        bases = dict(zip(role_set.names, role_set.bases, strict=True))
-        lines = safe_lines(
-            (file, sheet.name, box.a1, label, source, confidence, bases.get(label, ""), sha256)
-            for box, label, source, confidence in rows
-        )
+        lines = label_lines(file, sha256, sheet.name, rows, role_set)
         by_role = [structure.confidence[guessed == role].mean() for role in np.unique(guessed[guessed != UNLABELLED])]
         return ExportedSheet((sha256, sheet.name), lines, tables, float(np.mean(by_role)) if by_role else None)
 
@@ -84,9 +70,3 @@ def _model_rows(sheet: Sheet, roles: CellRoles, structure: Structure) -> Iterato
         cells = sheet.cells_in(box)
         confidence = structure.confidence[cells[roles[cells] == role]].mean()
         yield Row(box, structure.role_set.names[role], MODEL, f"{confidence:.2f}")
-
-
-def _peoples_rows(sheet: Sheet, settled: Settled, is_whole: bool) -> Iterator[Row]:
-    for source, ranges in ((PERSON, settled.seen), (FOLD, settled.folded)):
-        yield from (Row(box, label, source, "1") for box, label in ranges if not is_whole or len(sheet.cells_in(box)))
-    yield from (Row(box, TABLE, PERSON, "1") for box in settled.tables)

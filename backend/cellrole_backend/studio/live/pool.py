@@ -123,7 +123,7 @@ class Pool:
             self.outcomes[record.id] = outcome = Outcome.of(labelling)
             self.needs_ranking = True
             if outcome.teaches:
-                self.cycle.teach(record.id, self.cycle.lesson(task.sheet, labelling.roles))
+                self.cycle.teach(record.id, self.cycle.lesson(task.sheet, labelling.roles, labelling.boxes))
                 self.taught[record.id] = roles_hash(labelling.roles)
                 self.needs_training = True
 

@@ -1,0 +1,1 @@
+"""Fitting the starter model. docs/model-card.md has the command."""

@@ -1,0 +1,149 @@
+"""Fit the sheet network to give every cell's role and edges."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from cellrole_backend.experiments.starter.truth import Truth
+from cellrole_backend.learning.descent import Adam
+from cellrole_backend.learning.edges import EDGE_NAMES, NO_TABLE, true_edges
+from cellrole_backend.learning.network import one_thread
+from cellrole_backend.learning.scans import Activations
+from cellrole_backend.learning.sheet_network import Lattice, Layers, Parameters, Size, layer_shapes
+from cellrole_backend.learning.structure_model import StructureModel, logistic, network_inputs
+from cellrole_converters.features.description import describe
+from cellrole_converters.features.scales import Bytes
+from cellrole_converters.roles import DEFAULT_NAMES, UNLABELLED, CellRoles
+from cellrole_converters.sheet import Indices
+
+ROLES = len(DEFAULT_NAMES)
+_HEAD = "head"  # the layer from a context to the logits of the roles and the edges
+_WARM_UP_STEPS = 50
+_COOLING_SHARE = 0.7  # of the steps, in which the learning rate falls to zero
+_LABELLED_SHARE = 0.15  # of the sheets
+_SHARES_OF_ROWS = (1, 1, 1, 0.5, 0.2)
+_MASK_LENGTH = 1 << 23  # more than the inputs of any batch
+_EDGE_WEIGHT = np.float32(0.5)  # in the loss, against 1 for the role
+
+
+class Schedule(NamedTuple):
+    steps: int = 6_000
+    batch_cells: int = 1_500
+    learning_rate: float = 0.005
+    input_dropout: float = 0.3
+    hidden_dropout: float = 0.1
+
+
+class Exercise(NamedTuple):
+    """A folded sheet with its truth. The arrays have one entry for each group of like cells."""
+
+    features: Bytes
+    rows: Indices
+    columns: Indices
+    roles: CellRoles
+    allowed: NDArray[np.bool_]
+    edges: NDArray[np.bool_]
+    has_edges: NDArray[np.bool_]
+    weights: Activations
+
+    @classmethod
+    def of(cls, truth: Truth) -> Self:
+        description = describe(truth.sheet)
+        cells = description.examples
+        roles = truth.roles[cells]
+        weights = np.bincount(roles - UNLABELLED)[roles - UNLABELLED] ** -0.5  # a sheet's rare roles count for more
+        weights *= weights.sum() ** -0.5
+        return cls(
+            description.features,
+            description.rows,
+            description.columns,
+            roles,
+            truth.allowed[cells],
+            true_edges(truth.sheet, truth.table_of)[cells],
+            truth.table_of[cells] != NO_TABLE,
+            weights.astype(np.float32),
+        )
+
+
+class Pretrained(NamedTuple):
+    structure: StructureModel
+    role_weights: Activations  # (context, roles): the linear layer that gave the roles' logits
+    role_bias: Activations
+
+
+def pretrain(
+    exercises: Sequence[Exercise], chances: NDArray[np.float64], size: Size, schedule: Schedule, random: Generator
+) -> Pretrained:
+    """Fit a network from nothing. `chances` says how often each exercise is to come up, and adds up to 1."""
+    centre = np.average([each.features.mean(axis=0) for each in exercises], axis=0, weights=chances).astype(np.float32)
+    parameters = untrained(len(centre) + ROLES, size, random)
+    optimisers = {name: Adam(array) for name, array in parameters.items()}
+    input_mask, hidden_mask = (_dropout(rate, random) for rate in (schedule.input_dropout, schedule.hidden_dropout))
+    batches = _batches(exercises, chances, schedule.batch_cells, random)
+    with one_thread():
+        for step, (batch, sheets) in enumerate(islice(batches, schedule.steps)):
+            inputs = network_inputs(batch.features, centre, _shown_labels(batch, sheets, random))
+            inputs[:, :-ROLES] *= input_mask(batch.features)
+            gradients: Parameters = {}
+            layers = Layers(parameters, gradients, hidden_mask)
+            context, backward = layers.context(inputs, Lattice.of(batch.rows, batch.columns, sheets))
+            logits, head_backward = layers.dense(_HEAD, context)
+            backward(head_backward(_loss_gradient(logits, batch)))
+            pace = min(1, (step + 1) / _WARM_UP_STEPS, (1 - step / schedule.steps) / _COOLING_SHARE)
+            for name, gradient in gradients.items():
+                optimisers[name].step(gradient, schedule.learning_rate * pace)
+    head, bias = parameters.pop(_HEAD), parameters.pop(f"{_HEAD}_bias")
+    # The edge scorer starts from the context alone. Drawn boxes may later give the plain features a weight.
+    edge_weights = np.pad(head[:, ROLES:], ((len(centre), 0), (0, 0)))
+    return Pretrained(StructureModel(parameters, centre, edge_weights, bias[ROLES:]), head[:, :ROLES], bias[:ROLES])
+
+
+def _batches(
+    exercises: Sequence[Exercise], chances: NDArray[np.float64], cells: int, random: Generator
+) -> Iterator[tuple[Exercise, Indices]]:
+    """Join random exercises until they have so many cells, and tell which each cell came from."""
+    chosen: list[Exercise] = []
+    while True:
+        for drawn in random.choice(len(exercises), len(exercises), p=chances).tolist():
+            chosen.append(exercises[drawn])
+            if sum(sizes := [len(each.rows) for each in chosen]) >= cells:
+                yield Exercise(*map(np.concatenate, zip(*chosen, strict=True))), np.repeat(range(len(sizes)), sizes)
+                chosen = []
+
+
+def _shown_labels(batch: Exercise, sheets: Indices, random: Generator) -> CellRoles:
+    """Some sheets come with their labels, or those of some of their rows, as if from a person."""
+    is_shown = (random.random(sheets[-1] + 1) < _LABELLED_SHARE)[sheets]
+    is_shown &= random.random(batch.rows.max() + 1)[batch.rows] < random.choice(_SHARES_OF_ROWS)
+    return np.where(is_shown, batch.roles, UNLABELLED)
+
+
+def untrained(inputs: int, size: Size, random: Generator) -> Parameters:
+    parameters = {}
+    for name, shape in (layer_shapes(inputs, size) | {_HEAD: (size.width, ROLES + len(EDGE_NAMES))}).items():
+        scale = 0.3 if name.endswith(("_out", "_gates", _HEAD)) else 1.0
+        parameters[name] = random.standard_normal(shape, np.float32) * np.float32(scale * shape[0] ** -0.5)
+        parameters[f"{name}_bias"] = np.zeros(shape[1], np.float32)
+        if name.endswith("_gates"):  # from long memories to that of the nearest cell alone
+            parameters[f"{name}_bias"] += random.uniform(-1.5, 1.5, shape[1])
+    return parameters
+
+
+def _loss_gradient(logits: Activations, batch: Exercise) -> Activations:
+    """Of -log(the probability of the allowed roles), and of the cross entropy of each edge of a table's cells."""
+    of_roles, of_edges = np.split(logits, [ROLES], axis=1)
+    odds = np.exp(np.maximum(of_roles - of_roles.max(axis=1, keepdims=True), -20))
+    wanted = odds * (batch.allowed | ~batch.allowed.any(axis=1, keepdims=True))
+    role_errors = odds / odds.sum(axis=1, keepdims=True) - wanted / wanted.sum(axis=1, keepdims=True)
+    edge_errors = (logistic(of_edges) - batch.edges) * batch.has_edges[:, None]
+    return np.concatenate([role_errors, edge_errors * _EDGE_WEIGHT], axis=1) * batch.weights[:, None]
+
+
+def _dropout(rate: float, random: Generator) -> Callable[[NDArray[Any]], Activations]:
+    """Drawing a new mask for each step would take longer than the step, so masks are cut from one long one."""
+    masks: Activations = (random.random(_MASK_LENGTH, np.float32) >= rate).astype(np.float32) / (1 - rate)
+    return lambda values: masks[random.integers(len(masks) - values.size) :][: values.size].reshape(values.shape)

@@ -1,0 +1,93 @@
+"""The starter's training sheets with their variants, and how often each is to come up."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from cellrole_backend.experiments.simulation import folds_of
+from cellrole_backend.experiments.starter.pretraining import Exercise
+from cellrole_backend.experiments.starter.truth import Truth, with_few_totals, with_row_headers
+from cellrole_backend.experiments.starter.variants import variant_of
+from cellrole_backend.learning.model import sheet_hash
+from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.samples import generate_training_samples
+
+NO_FOLD = -1
+_GENERATED_SEED = 9001
+_GENERATED_WEIGHT = 300  # of all generated sheets together, against 1 for a real sheet in the default convention
+_OTHER_CONVENTION_WEIGHT = 0.3
+_ORIGINAL_SHARE = 0.25  # of a sheet's weight; its variants have the rest
+_PLAIN_CELLS = 2_000  # a larger sheet gets fewer variants, as they take long to describe
+_PLAIN_GROUPS, _MOST_GROUPS = 400, 2_500  # a larger folded sheet comes up less often, or never
+
+
+class Convention(Enum):
+    DEFAULT = auto()
+    FEW_TOTALS = auto()  # see `with_few_totals`
+    ROW_HEADERS = auto()  # see `with_row_headers`
+
+
+class Corpus(NamedTuple):
+    sheets: Sequence[LabelledSheet]
+    convention: Convention = Convention.DEFAULT
+
+
+class Entry(NamedTuple):
+    exercise: Exercise
+    weight: float
+    fold: int
+    sheet_hash: str  # of the sheet that it is a variant of; empty for a generated one
+
+
+class _Original(NamedTuple):
+    truth: Truth
+    weight: float
+    sheet_hash: str
+
+
+def syllabus(corpora: Sequence[Corpus], variants: int, generated: int, processes: int = 1) -> list[Entry]:
+    """Describe every sheet and its variants. A variant borrows only from its own fold, so a fold can be left out."""
+    by_fold: dict[int, list[_Original]] = {}
+    seen: set[str] = set()
+    for sheets, convention in sorted(corpora, key=lambda corpus: corpus.convention.value):
+        has_boxes = any(each.boxes for each in sheets)
+        for labelled, fold in zip(sheets, folds_of(sheets), strict=True):
+            if (name := sheet_hash(labelled.sheet)) not in seen:
+                seen.add(name)
+                weight = 1.0 if convention is Convention.DEFAULT else _OTHER_CONVENTION_WEIGHT
+                truth = _LOOSENINGS[convention](Truth.of(labelled, has_boxes))
+                by_fold.setdefault(fold, []).append(_Original(truth, weight, name))
+    jobs = [delayed(_fold_entries)(originals, fold, variants) for fold, originals in sorted(by_fold.items())]
+    return [*chain(*Parallel(processes)([*jobs, delayed(_generated_entries)(generated)]))]
+
+
+def _fold_entries(originals: list[_Original], fold: int, variants: int) -> list[Entry]:
+    random = np.random.default_rng(abs(fold))
+    donors = [each.truth for each in originals if each.weight == 1 and len(each.truth.sheet) <= _PLAIN_CELLS]
+
+    def entries(truth: Truth, weight: float, name: str) -> Iterator[Entry]:
+        count = int(variants * weight * min(1, _PLAIN_CELLS / len(truth.sheet)))
+        shares = [_ORIGINAL_SHARE, *[(1 - _ORIGINAL_SHARE) / count] * count] if count else [1]
+        sheets = chain([truth], (variant_of(truth, donors or [truth], random) for _ in range(count)))
+        for exercise, share in zip(map(Exercise.of, sheets), shares, strict=True):
+            if (groups := len(exercise.rows)) <= _MOST_GROUPS:
+                yield Entry(exercise, weight * share * min(1, _PLAIN_GROUPS / groups) ** 0.5, fold, name)
+
+    return [entry for original in originals for entry in entries(*original)]
+
+
+def _generated_entries(count: int) -> list[Entry]:
+    samples = generate_training_samples(count, _GENERATED_SEED)
+    truths = (Truth.of(LabelledSheet(each.file, "", each.sheet, each.ranges), has_boxes=True) for each in samples)
+    return [Entry(Exercise.of(truth), _GENERATED_WEIGHT / count, NO_FOLD, "") for truth in truths]
+
+
+_LOOSENINGS = {
+    Convention.DEFAULT: lambda truth: truth,
+    Convention.FEW_TOTALS: with_few_totals,
+    Convention.ROW_HEADERS: with_row_headers,
+}

@@ -1,0 +1,38 @@
+"""All that a model has to say about a sheet's cells, before it is made into one Structure."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cellrole_backend.learning.edges import EDGE_NAMES
+from cellrole_backend.learning.forest import Scores
+from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.starter import structure_of
+from cellrole_converters.features.bands import band_cells, part_of
+from cellrole_converters.features.description import describe
+from cellrole_converters.roles import CellRoles
+from cellrole_converters.sheet import Indices, Sheet
+
+
+class Evidence(NamedTuple):
+    probabilities: Scores  # (groups, roles)
+    edge_odds: Scores  # (groups, EDGE_NAMES), as logarithms
+    group_of: Indices  # for each cell
+
+
+def gather_evidence(model: Model, sheet: Sheet, labels: CellRoles | None = None) -> Evidence:
+    """People's `labels`, as default roles, inform the edges and the roles of the cells that they leave open."""
+    structure = structure_of(model)
+    probabilities = [np.zeros((0, len(model.role_set)), np.float32)]
+    edge_odds, group_of = [np.zeros((0, len(EDGE_NAMES)), np.float32)], [np.zeros(0, np.intp)]
+    for cells, own in band_cells(sheet):
+        part = part_of(sheet, cells)
+        description = describe(part)
+        table = structure.with_context(description, None if labels is None else labels[cells[description.examples]])
+        of_roles, groups = model.probabilities(part, description, table)
+        members = np.empty(len(of_roles), np.intp)  # a cell of each group; the paper's groups are single cells
+        members[groups] = np.arange(len(part))
+        group_of.append(groups[own] + sum(map(len, probabilities)))
+        probabilities.append(of_roles)
+        edge_odds.append(structure.edge_odds(table)[description.group_of[members]])
+    return Evidence(np.concatenate(probabilities), np.concatenate(edge_odds), np.concatenate(group_of))

@@ -1,0 +1,111 @@
+"""The fitted parts that read a sheet as a whole: the sheet network, and the scorer of tables' edges."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_backend.learning.edges import EDGE_NAMES
+from cellrole_backend.learning.network import LARGEST_WEIGHT, one_thread
+from cellrole_backend.learning.scans import Activations
+from cellrole_backend.learning.sheet_network import Lattice, Layers, Parameters, is_sound
+from cellrole_converters.features.description import FEATURE_COUNT, Description
+from cellrole_converters.features.scales import Bytes
+from cellrole_converters.roles import DEFAULT_NAMES, CellRoles
+
+CONTEXT_SCALE, CONTEXT_ZERO = 32, 128  # a context is kept as bytes, like any other feature
+FEATURE_SCALE = np.float32(1 / 128)
+LABEL_INPUTS = tuple(f"labelled_{role}" for role in DEFAULT_NAMES)
+_LABEL_SCALE = 4
+
+_EDGE_BATCH = 128
+_EDGE_STEPS_A_SHEET, _MOST_EDGE_STEPS = 20, 100
+_EDGE_LEARNING_RATE = 0.3
+
+
+class EdgeExamples(NamedTuple):
+    """Cells from inside boxes that people drew."""
+
+    table: Bytes  # (cells, features and context)
+    edges: NDArray[np.bool_]  # (cells, EDGE_NAMES)
+
+
+@dataclass(frozen=True, eq=False)
+class StructureModel:
+    parameters: Parameters  # of the sheet network, which only the starter's fitting changes
+    centre: Activations  # each feature's mean in that fitting
+    edge_weights: Activations  # (features and context, EDGE_NAMES), for inputs as `_standardised` gives them
+    edge_bias: Activations
+
+    @property
+    def context_names(self) -> tuple[str, ...]:
+        return tuple(f"context_{number}" for number in range(len(self.edge_weights) - len(self.centre)))
+
+    def is_sound(self, features: int) -> bool:
+        """Tell whether the arrays fit together, for so many features."""
+        arrays = (*self.parameters.values(), self.centre, self.edge_weights, self.edge_bias)
+        return (
+            is_sound(self.parameters, features + len(LABEL_INPUTS), len(self.context_names))
+            and (self.centre.shape, self.edge_weights.shape[1:]) == ((features,), (len(EDGE_NAMES),))
+            and self.edge_bias.shape == (len(EDGE_NAMES),)
+            and all((np.abs(array) < LARGEST_WEIGHT).all() for array in arrays)
+        )
+
+    def with_context(self, description: Description, labels: CellRoles | None = None) -> Bytes:
+        """Give each group's features followed by its context. `labels` are people's default roles for the groups."""
+        lattice = Lattice.of(description.rows, description.columns, np.zeros_like(description.rows))
+        with one_thread():
+            context, _ = Layers(self.parameters).context(
+                network_inputs(description.features, self.centre, labels), lattice
+            )
+        as_bytes = np.clip(np.rint(context * CONTEXT_SCALE + CONTEXT_ZERO), 0, 255).astype(np.uint8)
+        return np.concatenate([description.features, as_bytes], axis=1)
+
+    def edge_odds(self, table: Bytes) -> Activations:
+        """Give the log odds of each edge, as (cells, EDGE_NAMES), supposing that the cell is in a table."""
+        with one_thread():
+            return self._standardised(table) @ self.edge_weights + self.edge_bias
+
+    def taught(self, sheets: Sequence[EdgeExamples], random: np.random.Generator) -> Self:
+        """Go on fitting the edge scorer, a logistic regression, by plain gradient descent.
+
+        A step is in proportion to the error, so boxes that the scorer would have found anyway change next to nothing.
+        """
+        if not sheets:
+            return self
+        table, edges = map(np.concatenate, zip(*sheets, strict=True))
+        steps = min(_EDGE_STEPS_A_SHEET * len(sheets), _MOST_EDGE_STEPS)
+        weights, bias = self.edge_weights.copy(), self.edge_bias.copy()
+        with one_thread():
+            for step, batch in enumerate(random.integers(len(table), size=(steps, _EDGE_BATCH))):
+                inputs = self._standardised(table[batch])
+                errors = logistic(inputs @ weights + bias) - edges[batch]
+                errors *= np.float32(_EDGE_LEARNING_RATE * (1 - step / steps) / _EDGE_BATCH)
+                weights -= inputs.T @ errors
+                bias -= errors.sum(axis=0)
+        return replace(self, edge_weights=weights, edge_bias=bias)
+
+    def _standardised(self, table: Bytes) -> Activations:
+        inputs = table.astype(np.float32)
+        features, context = inputs[:, :FEATURE_COUNT], inputs[:, FEATURE_COUNT:]
+        features -= self.centre
+        features *= FEATURE_SCALE
+        context -= CONTEXT_ZERO
+        context /= CONTEXT_SCALE
+        return inputs
+
+
+def network_inputs(features: Bytes, centre: Activations, labels: CellRoles | None) -> Activations:
+    """Give the sheet network's inputs: the centred features, then one for each role that a person may have given."""
+    inputs = np.zeros((len(features), len(centre) + len(LABEL_INPUTS)), np.float32)
+    np.subtract(features, centre, out=inputs[:, : len(centre)])
+    inputs *= FEATURE_SCALE
+    if labels is not None:
+        inputs[:, len(centre) :] = _LABEL_SCALE * (labels[:, None] == np.arange(len(LABEL_INPUTS)))
+    return inputs
+
+
+def logistic(odds: Activations) -> Activations:
+    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))

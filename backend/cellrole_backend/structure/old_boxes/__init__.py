@@ -1,1 +1,0 @@
-"""Table boxes from cell roles, by rules."""

@@ -1,0 +1,69 @@
+import subprocess
+import sys
+
+import numpy as np
+
+from cellrole_backend.experiments.starter.syllabus import NO_FOLD, Corpus, syllabus
+from cellrole_backend.experiments.starter.truth import Truth, with_few_totals, with_row_headers
+from cellrole_backend.experiments.starter.variants import variant_of
+from cellrole_backend.learning.edges import NO_TABLE
+from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.structure.reading import read_structure
+from cellrole_converters.corpus import LabelledSheet, load_corpus
+from cellrole_converters.labels import LabelledRange
+from cellrole_converters.ranges import MAX_COLUMNS, Box
+from cellrole_converters.roles import DEFAULT_NAMES, TABLE_ROLES
+from cellrole_converters.samples import generate_training_samples, write_samples
+from tests.sheets import sheet_of
+
+SALES = [["Shop", "May"], ["Leeds", 10_213], ["York", 32_871], ["Hull", 7_659], ["Yorkshire", 50_743]]
+CORPUS = [
+    LabelledSheet(sample.file, "", sample.sheet, sample.ranges, fold=number % 2)
+    for number, sample in enumerate(generate_training_samples(40, seed=2))
+]
+
+
+def allowed_names(loosening, labels):
+    ranges = [LabelledRange(Box.from_a1(cells), label) for cells, label in labels.items()]
+    truth = loosening(Truth.of(LabelledSheet("", "", sheet_of(SALES), ranges), has_boxes=False))
+    return [" ".join(np.array(DEFAULT_NAMES)[row]) for row in truth.allowed]
+
+
+def test_a_corpus_with_row_headers_does_not_teach_its_convention():
+    assert (
+        allowed_names(with_row_headers, {"A1:B5": "header", "B2:B5": "data"}) == ["header"] * 2 + ["data derived"] * 8
+    )
+
+
+def test_a_corpus_with_few_totals_does_not_teach_that_a_sum_is_data():
+    found = allowed_names(with_few_totals, {"A1:B1": "header", "A2:B5": "data"})
+    assert found == ["header"] * 2 + ["data"] * 6 + ["data derived"] * 2
+
+
+def test_a_variant_is_a_sound_sheet_whose_tables_hold_their_own_cells():
+    random, truths = np.random.default_rng(0), [Truth.of(each, has_boxes=True) for each in CORPUS]
+    for truth in truths * 8:
+        variant = variant_of(truth, truths, random)
+        sheet, table_of = variant.sheet, variant.table_of
+        assert (np.diff(sheet.rows.astype(int) * MAX_COLUMNS + sheet.columns) > 0).all()
+        assert min(sheet.rows.min(), sheet.columns.min()) >= 0
+        assert (np.isin(variant.roles, TABLE_ROLES) == (table_of != NO_TABLE)).all()
+        for table in set(table_of.tolist()) - {NO_TABLE}:
+            assert (table_of[sheet.cells_in(sheet.box_around(np.flatnonzero(table_of == table)))] == table).all()
+
+
+def test_a_sheet_that_two_corpora_hold_counts_once_and_its_variants_keep_its_fold():
+    entries = syllabus([Corpus(CORPUS[:4]), Corpus(CORPUS[:2])], variants=2, generated=3)
+    assert sorted((entry.fold, entry.sheet_hash) for entry in entries) == sorted(
+        [(each.fold, sheet_hash(each.sheet)) for each in CORPUS[:4]] * 3 + [(NO_FOLD, "")] * 3
+    )
+
+
+def test_the_documented_command_fits_a_starter_that_finds_a_table(tmp_path):
+    write_samples(tmp_path / "corpus", 6, seed=1)
+    options = ["--steps", "150", "--variants", "1", "--generated", "150", "--processes", "1"]
+    command = [sys.executable, "-m", "cellrole_backend.experiments.starter", tmp_path / "corpus", *options]
+    subprocess.run([*command, "-o", tmp_path / "model"], check=True)
+    model = Model.load(tmp_path / "model")
+    assert model.trained_on == {sheet_hash(each.sheet) for each in load_corpus(tmp_path / "corpus")}
+    assert [box.a1 for box in read_structure(model, sheet_of([["Sales in May"], [], *SALES])).boxes] == ["A3:B7"]

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from cellrole_backend.experiments.starter.pretraining import untrained
+from cellrole_backend.learning.scans import Packing, scan
+from cellrole_backend.learning.sheet_network import Lattice, Layers, Size
+
+INPUTS, SIZE = 5, Size(width=4, hidden=6, cell_state=2, axis_state=3, blocks=2)
+
+
+def random_cells(random):
+    rows, columns = np.nonzero(random.random((6, 5)) < 0.6)
+    return rows, columns, random.standard_normal((len(rows), INPUTS))
+
+
+def parameters_of(random):
+    """In double precision, so that finite differences are exact enough."""
+    return {name: array.astype(float) for name, array in untrained(INPUTS, SIZE, random).items() if "head" not in name}
+
+
+def test_a_scan_gives_each_entry_what_reaches_it_from_either_side():
+    # Gates of a half: the state moves halfway to each value that it passes.
+    values = np.array([[8, 8], [2, 2], [4, 4], [6, 6]], np.float32)
+    states, _ = scan(np.zeros_like(values), values, Packing.both_ways([np.array([0, 1, 0, 0])]))
+    assert states.tolist() == [[0, 3.5], [0, 0], [4, 3], [4, 0]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_gradient_matches_finite_differences(seed):
+    random = np.random.default_rng(seed)
+    (rows, columns, inputs), parameters, gradients = random_cells(random), parameters_of(random), {}
+    lattice, wanted = Lattice.of(rows, columns, rows // 4), random.standard_normal((len(rows), SIZE.width))
+    context, backward = Layers(parameters, gradients).context(inputs, lattice)
+    backward(wanted)
+    assert gradients.keys() == parameters.keys()
+    for name, array in parameters.items():
+        step = 1e-7 * random.standard_normal(array.shape)
+        moved, _ = Layers(parameters | {name: array + step}).context(inputs, lattice)
+        assert ((moved - context) * wanted).sum() == pytest.approx((gradients[name] * step).sum(), rel=1e-2, abs=1e-11)
+
+
+def test_sheets_in_one_batch_do_not_see_each_other():
+    random = np.random.default_rng(0)
+    layers, sheets = Layers(parameters_of(random)), [random_cells(random) for _ in range(3)]
+    alone = [layers.context(inputs, Lattice.of(rows, columns, rows * 0))[0] for rows, columns, inputs in sheets]
+    rows, columns, inputs = map(np.concatenate, zip(*sheets, strict=True))
+    together, _ = layers.context(inputs, Lattice.of(rows, columns, np.repeat(range(3), [*map(len, alone)])))
+    assert together == pytest.approx(np.concatenate(alone))

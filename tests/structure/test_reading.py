@@ -1,0 +1,131 @@
+"""The packaged starter's reading of sheets, alone and with people's labels."""
+
+import numpy as np
+import pytest
+
+from benchmarks.tables import lost_cells
+from cellrole_backend.learning.model import Model, first_model
+from cellrole_backend.learning.settings import Settings
+from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.learning.training import train
+from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DEFAULT_ROLES, NOTE, OTHER, PAPER_ROLES, TABLE_ROLES, UNLABELLED, RoleSet
+from cellrole_converters.samples import generate_training_samples
+from cellrole_converters.tables.extraction import extract_tables
+from tests.sheets import sheet_of
+
+SALES = [
+    ["Shop", "May", "June"],
+    ["Leeds", 1021, 2143],
+    ["York", 3217, 4409],
+    ["Hull", 733, 519],
+    ["Total", 4971, 7071],
+]
+STOCK = [["Product", "Price", "Quantity"], ["Fig", 2.5, 31], ["Plum", 1.2, 48], ["Pear", 0.9, 17]]
+SAMPLES = generate_training_samples(80, seed=11)
+
+
+def read(rows, labels=None, boxes=(), no_table=False, model=None):
+    sheet, model = sheet_of(rows), model or load_starter()
+    ranges = [LabelledRange(Box.from_a1(cells), label) for cells, label in (labels or {}).items()]
+    given = PeoplesLabels(paint(sheet, ranges, model.role_set), [*map(Box.from_a1, boxes)], no_table)
+    return read_structure(model, sheet, given)
+
+
+def ranges_of(structure):
+    return [box.a1 for box in structure.boxes]
+
+
+def test_the_starter_finds_two_tables_and_a_total():
+    structure = read([["Report for May"], [], *SALES, [], *STOCK, [], ["Source: the tills."]])
+    assert ranges_of(structure) == ["A3:C7", "A9:C12"]
+    assert [table.derived_rows.tolist() for table in structure.tables] == [[False] * 3 + [True], [False] * 3]
+
+
+@pytest.mark.parametrize("cells", ["A5:C5", "A5", "B5"])
+def test_a_row_that_a_person_calls_data_is_never_derived(cells):
+    assert not read(SALES, {cells: "data"}).tables[0].derived_rows.any()
+
+
+def test_a_row_that_a_person_calls_derived_is_so_whatever_it_sums():
+    assert read(STOCK, {"A3": "derived"}).tables[0].derived_rows.tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize("role", ["note", "other"])
+def test_cells_that_a_person_puts_outside_leave_even_a_drawn_table(role):
+    (table,) = read(SALES, {"A3:C3": role}, ["A1:C5"]).tables
+    assert table.rows.tolist() == [1, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("drawn", "expected"),
+    [
+        (["A1:C10"], ["A1:C10"]),
+        (["A1:B5"], ["A1:B5", "A7:C10"]),
+        (["A1:C10", "A1:C3"], ["A1:C3", "A7:C10"]),
+    ],
+)
+def test_a_drawn_box_is_one_table_and_leaves_the_others_alone(drawn, expected):
+    assert ranges_of(read([*SALES, [], *STOCK], boxes=drawn)) == expected
+
+
+def test_a_sheet_marked_as_having_no_table_has_none():
+    structure = read(SALES, no_table=True)
+    assert not structure.tables
+    assert not np.isin(structure.roles, TABLE_ROLES).any()
+
+
+def test_peoples_roles_alone_make_a_table_of_what_the_model_took_for_a_form():
+    rows = [["Name:", "Ann Diaz"], ["Phone:", "555 0101"], ["Room:", "B12"], ["Since:", "May 2019"]]
+    assert not read(rows).tables
+    assert ranges_of(read(rows, {"A1:B4": "data"})) == ["A1:B4"]
+
+
+@pytest.mark.parametrize(
+    "role_set", [DEFAULT_ROLES, PAPER_ROLES, RoleSet.parse("header,data"), RoleSet.parse("note,title")]
+)
+def test_accepting_the_prelabels_changes_no_table(role_set):
+    model = first_model(role_set, load_starter())
+    for sample in SAMPLES[:25]:
+        own = read_structure(model, sample.sheet)
+        accepted = read_structure(model, sample.sheet, PeoplesLabels(own.roles))
+        assert accepted.boxes == own.boxes
+        assert [table.derived_rows.tolist() for table in accepted.tables] == [
+            table.derived_rows.tolist() for table in own.tables
+        ]
+
+
+def test_under_any_labels_people_win_and_no_cell_is_lost():
+    random = np.random.default_rng(0)
+    for sheet in (sample.sheet for sample in SAMPLES):
+        by_row = np.where(
+            random.random(sheet.rows[-1] + 1) < 0.3, random.integers(7, size=sheet.rows[-1] + 1), UNLABELLED
+        )
+        given = by_row[sheet.rows].astype(np.int8)
+        corners = random.integers(6, size=(random.integers(3), 2)).tolist()
+        boxes = [Box(top, left, top + 4, left + 3) for top, left in corners]
+        structure = read_structure(load_starter(), sheet, PeoplesLabels(given, boxes))
+        assert (structure.roles == given)[given != UNLABELLED].all()
+        assert not any(np.isin(given[table.cells], (NOTE, OTHER)).any() for table in structure.tables)
+        assert lost_cells(sheet, extract_tables(sheet, structure)) == []
+
+
+def half_years(seed):
+    """One header over two blocks. This team wants them as two tables."""
+    figures = np.random.default_rng(seed).integers(100, 9000, (9, 2)).tolist()
+    records = [[f"Shop {seed}{row}", *pair] for row, pair in enumerate(figures)]
+    return [["Shop", "May", "June"], *records[:4], [], *records[4:]]
+
+
+@pytest.mark.parametrize("starter", [load_starter(), None], ids=["starter", "no starter"])
+def test_drawn_boxes_teach_where_to_cut_and_a_model_file_keeps_that(starter, tmp_path):
+    halves = ["A1:C5", "A7:C11"]
+    assert ranges_of(read(half_years(9))) == ["A1:C11"]
+    sheets = [sheet_of(half_years(seed)) for seed in range(5)]
+    taught = [(sheet, (sheet.rows > 0).astype(np.int8), [*map(Box.from_a1, halves)]) for sheet in sheets]
+    train(taught, DEFAULT_ROLES, Settings(), starter).save(tmp_path / "model")
+    model = Model.load(tmp_path / "model")
+    assert ranges_of(read(half_years(9), model=model)) == halves
+    assert ranges_of(read(STOCK, model=model)) == ["A1:C4"]
