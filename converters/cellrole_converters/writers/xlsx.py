@@ -19,13 +19,14 @@ _FIRST_TRUE_DAY = 61  # Excel has no dates before 1900, and a 29 February in tha
 def write(stream: IO[bytes], parts: Iterable[list[Column]]) -> None:
     """Rows beyond a worksheet's last go on in the next one."""
     workbook = Workbook(write_only=True)
-    sheet, room = None, 0
+    sheet, room = None, MAX_ROWS - 1
     for columns in parts:
         check_fits(columns)
+        if sheet is None:  # a table without records still has its header
+            sheet = _new_sheet(workbook, columns)
         for row in zip(*map(_values, columns), strict=True):
             if not room:
                 sheet, room = _new_sheet(workbook, columns), MAX_ROWS - 1
-            assert sheet is not None
             sheet.append([text_cell(sheet, value) if isinstance(value, str) else value for value in row])
             room -= 1
     workbook.save(stream)
