@@ -1,70 +1,84 @@
-"""Predict each labelled sheet with a model that never saw its file, and write the predictions as labels.csv does.
+"""Score the roles and boxes that users get, each sheet by a model that has not seen its fold.
 
-    python benchmarks/accuracy.py CORPORA/deco CORPORA/saus CORPORA/fuste -o predictions
+    python -m benchmarks.accuracy CORPORA/office CORPORA/deco CORPORA/fuste --models by-fold -o predictions
 
-writes predictions/deco.csv and so on, for a scorer. By default each fold is predicted by `train` on the other folds,
-with no starter.
+This scores the starter, and writes predictions/office.csv and so on in the format of labels.csv. With --train, each
+fold's starter first learns the roles and boxes of the other folds of all these corpora, as `cellrole train` would.
 """
 
-import argparse
-import csv
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
+from benchmarks.folds import Models, held_out, parser_for, report
+from benchmarks.scoring import Agreement, box_figures, compare_boxes, compare_roles, role_figures
 from cellrole_backend.experiments.simulation import folds_of
-from cellrole_backend.experiments.starter import corpus_lessons, fit_starter, generated_lessons
-from cellrole_backend.learning.default_learner import LIVE, THOROUGH
-from cellrole_backend.learning.model import Model
+from cellrole_backend.learning import starter as packaged
+from cellrole_backend.learning.default_learner import LIVE, THOROUGH, Effort
+from cellrole_backend.learning.model import Model, sheet_hash
 from cellrole_backend.learning.settings import PRESETS, Settings
 from cellrole_backend.learning.training import fit_in_order, learner_for
-from cellrole_converters.blocks import merge_into_blocks
+from cellrole_backend.listing import list_ranges
+from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.labels import COLUMNS, paint
-from cellrole_converters.roles import DEFAULT_ROLES
+from cellrole_converters.roles import DEFAULT_ROLES, CellRoles
 
-Corpora = dict[str, list[LabelledSheet]]
-Tests = Iterator[tuple[Model, str, LabelledSheet]]  # a model, and a corpus's sheet that it has not seen
-
-
-def by_fold(corpora: Corpora, preset: str, live: bool) -> Tests:
-    sheets = [(name, one) for name, corpus in corpora.items() for one in corpus]
-    folds = folds_of([one for _, one in sheets])
-    learner = learner_for(DEFAULT_ROLES, Settings.of(preset), None, LIVE if live else THOROUGH)
-    lessons = [learner.lesson(one.sheet, paint(one.sheet, one.ranges, DEFAULT_ROLES)) for _, one in sheets]
-    for held in sorted(set(folds)):
-        model = fit_in_order(
-            learner, (lesson for lesson, fold in zip(lessons, folds, strict=True) if fold != held)
-        ).model
-        yield from ((model, *sheet) for sheet, fold in zip(sheets, folds, strict=True) if fold == held)
+Result = tuple[CellRoles, Agreement]
 
 
-def by_corpus(corpora: Corpora, row_headers: list[Path]) -> Tests:
-    lessons = {name: corpus_lessons(corpus) for name, corpus in corpora.items()}
-    always = [*(corpus_lessons(load_corpus(folder), row_headers=True) for folder in row_headers), generated_lessons()]
-    for held, corpus in corpora.items():
-        starter = fit_starter([*(lessons[name] for name in corpora if name != held), *always])
-        yield from ((starter, held, one) for one in corpus)
+def trained(
+    corpora: Sequence[list[LabelledSheet]], starters: Models, settings: Settings, effort: Effort, no_starter: bool
+) -> Models:
+    """Train a model for each fold. Corpora may share a sheet, which then teaches no fold that holds it."""
+    sheets = [(fold, each) for corpus in corpora for fold, each in zip(folds_of(corpus), corpus, strict=True)]
+    models = {}
+    for held, starter in starters.items():
+        tested = {sheet_hash(each.sheet) for fold, each in sheets if fold == held}
+        taught = [each for _, each in sheets if sheet_hash(each.sheet) not in tested]
+        # Even without a starter, boxes come from the packaged one, which has seen every fold. The fold's stands in.
+        with patch.object(packaged, "load_starter", return_value=starter):
+            learner = learner_for(DEFAULT_ROLES, settings, None if no_starter or settings.is_paper else starter, effort)
+            lessons = (
+                learner.lesson(one.sheet, paint(one.sheet, one.ranges, DEFAULT_ROLES), one.boxes) for one in taught
+            )
+            model = fit_in_order(learner, lessons).model
+            seen = model.trained_on | starter.trained_on
+            models[held] = replace(model, structure=packaged.structure_of(model), trained_on=seen)
+    return models
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def examine(model: Model, labelled: LabelledSheet) -> Result:
+    structure = read_structure(model, labelled.sheet)
+    return compare_roles(labelled, structure.roles), compare_boxes(labelled, structure.boxes)
+
+
+def figures(results: list[Result]) -> dict[str, float]:
+    roles, boxes = zip(*results, strict=True)
+    return role_figures(roles) | box_figures(boxes)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = parser_for(__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("-o", "--output", type=Path, required=True)
-    parser.add_argument("--preset", choices=PRESETS, default="default")
-    parser.add_argument("--live", action="store_true", help="fit as a round of the live loop does")
-    parser.add_argument("--starter", action="store_true", help="predict each corpus by a starter fitted on the others")
-    parser.add_argument("--row-headers", action="append", default=[], type=Path, help="as for fitting the starter")
-    given = parser.parse_args()
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="where to write the predictions")
+    parser.add_argument("--train", action="store_true", help="learn from the other folds first")
+    parser.add_argument("--live", action="store_true", help="train as a round of the live loop does")
+    parser.add_argument("--no-starter", action="store_true", help="train the roles from nothing")
+    parser.add_argument("--preset", choices=PRESETS, default="default", help="train with this preset")
+    given = parser.parse_args(arguments)
     corpora = {folder.name: load_corpus(folder) for folder in given.corpora}
-    rows = {name: [COLUMNS] for name in corpora}
-    tests = by_corpus(corpora, given.row_headers) if given.starter else by_fold(corpora, given.preset, given.live)
-    for model, name, one in tests:
-        blocks = merge_into_blocks(one.sheet, model.predict(one.sheet).roles)
-        rows[name] += [(one.file, one.sheet.name, box.a1, DEFAULT_ROLES.names[role]) for box, role in blocks]
-    given.output.mkdir(parents=True, exist_ok=True)
-    for name, lines in rows.items():
-        with (given.output / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(lines)
+    models, settings = given.models, Settings.of(given.preset)
+    if given.train or given.live or given.no_starter or settings.is_paper:
+        models = trained(list(corpora.values()), models, settings, LIVE if given.live else THOROUGH, given.no_starter)
+    for name, corpus in corpora.items():
+        sheets = list(held_out(corpus, models))
+        report(name, [(fold, examine(model, labelled)) for fold, model, labelled in sheets], figures)
+        if given.output:
+            lines = "".join(list_ranges(model, each.file, each.sha256, each.sheet) for _, model, each in sheets)
+            given.output.mkdir(parents=True, exist_ok=True)
+            (given.output / f"{name}.csv").write_text(f"{','.join(COLUMNS)}\n{lines}", "utf-8", newline="")
 
 
 if __name__ == "__main__":

@@ -1,25 +1,32 @@
-"""Score table boxes against a corpus's own, and check that extraction loses no cell.
+"""Score the boxes found when people have given every role, and check that extraction loses no cell.
 
-python benchmarks/tables.py CORPORA/deco CORPORA/fuste CORPORA/saus
+    python -m benchmarks.tables CORPORA/office CORPORA/deco CORPORA/fuste --models by-fold
+
+Lost cells are counted twice: with people's roles, and with the model's own.
 """
 
-import argparse
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_backend.learning.starter import load_starter
+from benchmarks.folds import held_out, parser_for, report
+from benchmarks.scoring import Agreement, box_figures, compare_boxes
+from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.labels import paint
-from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DEFAULT_ROLES, TABLE
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_CELL
 from cellrole_converters.tables.extraction import Extraction, extract_tables
 from cellrole_converters.tables.table import GROUPS, MARKS, Table
 
-TUNING_FOLDS = (0, 1)
+
+class Result(NamedTuple):
+    boxes: Agreement
+    cells: int
+    lost_with_true_roles: int
+    lost_with_own_roles: int
 
 
 def lost_cells(sheet: Sheet, found: Extraction) -> list[int]:
@@ -51,31 +58,25 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 
-def true_boxes(labelled: LabelledSheet) -> set[Box]:
-    """Shrunk to their non-empty cells."""
+def examine(model: Model, labelled: LabelledSheet) -> Result:
     sheet = labelled.sheet
-    contents = [sheet.cells_in(box) for box, label in labelled.ranges if label == TABLE]
-    spans = [(sheet.rows[cells].tolist(), sheet.columns[cells].tolist()) for cells in contents if len(cells)]
-    return {Box(min(rows), min(columns), max(rows) + 1, max(columns) + 1) for rows, columns in spans}
+    told = read_structure(model, sheet, PeoplesLabels(paint(sheet, labelled.ranges, model.role_set)))
+    lost = (len(lost_cells(sheet, extract_tables(sheet, each))) for each in (told, read_structure(model, sheet)))
+    return Result(compare_boxes(labelled, told.boxes), len(sheet), *lost)
 
 
-def report(name: str, corpus: list[LabelledSheet]) -> None:
-    exact = boxes = lost = 0
-    for labelled in corpus:
-        structure = read_structure(
-            load_starter(), labelled.sheet, PeoplesLabels(paint(labelled.sheet, labelled.ranges, DEFAULT_ROLES))
-        )
-        truth = true_boxes(labelled)
-        exact, boxes = exact + 2 * len(truth & set(structure.boxes)), boxes + len(truth) + len(structure.boxes)
-        lost += len(lost_cells(labelled.sheet, extract_tables(labelled.sheet, structure)))
-    print(f"{name}: {exact / boxes:.3f}; {lost} of {sum(len(each.sheet) for each in corpus):,} cells lost", flush=True)
+def figures(results: list[Result]) -> dict[str, float]:
+    boxes, *counts = zip(*results, strict=True)
+    return box_figures(boxes) | dict(zip(Result._fields[1:], map(sum, counts), strict=True))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def main(arguments: list[str] | None = None) -> None:
+    parser = parser_for(__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
-    for folder in parser.parse_args().corpora:
-        report(folder.name, load_corpus(folder))
+    given = parser.parse_args(arguments)
+    for folder in given.corpora:
+        sheets = held_out(load_corpus(folder), given.models)
+        report(folder.name, [(fold, examine(model, labelled)) for fold, model, labelled in sheets], figures)
 
 
 if __name__ == "__main__":
