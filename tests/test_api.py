@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import cellrole
+from cellrole_backend.structure import grid
 
 REPORT = """\
 Sales by town
@@ -63,3 +64,20 @@ def test_a_guessed_encoding_is_a_warning_until_one_is_given(tmp_path):
     (guessed,), (given,) = cellrole.extract(tmp_path), cellrole.extract(tmp_path, encoding="cp1252")
     assert ["encoding" in warning for warning in guessed.warnings] == [True]
     assert (given.warnings, given.frame["Town"][0]) == ([], "Ørje")
+
+
+def test_a_box_that_gives_no_table_is_named_in_a_warning(folder, monkeypatch):
+    monkeypatch.setattr(grid, "_MOST_ENTRIES", 0)  # so that even this table is too scattered
+    monkeypatch.setattr(grid, "_MOST_ENTRIES_A_CELL", 0)
+    with pytest.warns(UserWarning, match=r"^a\.csv: A3:D7 gave no table") as caught:
+        assert cellrole.extract(folder / "a.csv") == []
+    assert [warning.filename for warning in caught] == [__file__]
+
+    (sheet,) = cellrole.extract_sheets(folder / "a.csv")
+    assert [f"a.csv: {warning}" for warning in sheet.warnings] == [str(caught[0].message)]
+    assert len(sheet.leftovers) == 20
+
+
+def test_a_sheet_whose_boxes_all_give_tables_raises_no_warning(folder, recwarn):
+    assert len(cellrole.extract(folder)) == 2
+    assert [str(warning.message) for warning in recwarn if warning.category is UserWarning] == []

@@ -1,4 +1,3 @@
-import csv
 import json
 import shutil
 import signal
@@ -21,6 +20,7 @@ from cellrole_converters.roles import DEFAULT_ROLES, NOTE, RoleSet
 from cellrole_converters.tasks.regions import label_regions
 from cellrole_converters.tasks.task import open_task
 from tests.harness.processes import CELLROLE, Running, cellrole, free_port, wait_until
+from tests.harness.reading import rows_of
 
 
 @pytest.fixture
@@ -29,11 +29,6 @@ def folder(tmp_path, corpus):
     for file in sorted((corpus / "files").iterdir())[:4]:
         shutil.copy(file, tmp_path / "sheets")
     return tmp_path / "sheets"
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def learned(tasks, role_set):
