@@ -1,7 +1,9 @@
 """People's labels of a sheet as ranges. They do not depend on its cells, so they hold without the original file."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Self
+from unicodedata import normalize
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from cellrole_converters.blocks import blocks_at
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED, CellRoles
+from cellrole_converters.sheet import Kind, Sheet
 from cellrole_converters.tasks.regions import folded_boxes
 
 
@@ -19,6 +22,7 @@ class Settled:
     folded: list[LabelledRange]  # labelled through a fold, unseen
     tables: list[Box]
     no_table: bool
+    wording: int | None = None  # `wording_of` the sheet that people saw, if its task holds all of it
 
     @classmethod
     def of(cls, labelling: Labelling) -> Self:
@@ -41,7 +45,20 @@ class Settled:
         )
         tables = next((vote.reading.tables for vote in reversed(votes) if vote.reading.tables), [])
         no_table = 2 * sum(vote.reading.no_table for vote in votes) > len(votes)
-        return cls(seen, folded, [] if no_table else tables, no_table)
+        wording = wording_of(labelling.task.sheet) if labelling.task.complete else None
+        return cls(seen, folded, [] if no_table else tables, no_table, wording)
+
+    def fits(self, sheet: Sheet) -> bool:
+        """Tell whether the file still reads as the sheet that was labelled. A newer reader may have moved its rows."""
+        return self.wording in (None, wording_of(sheet))
+
+
+def wording_of(sheet: Sheet) -> int:
+    """Give a checksum of which letters stand in which cell. How numbers and marks are shown does not count."""
+    is_text = sheet.kinds == Kind.TEXT
+    letters = ("".join(filter(str.isalpha, normalize("NFKC", text))) for text in sheet.texts[is_text].tolist())
+    cells = zip(sheet.rows[is_text].tolist(), sheet.columns[is_text].tolist(), letters, strict=True)
+    return zlib.crc32(ascii([cell for cell in cells if cell[-1]]).encode())
 
 
 class _Tiles:

@@ -40,8 +40,9 @@ class SheetExporter:
     options: OutputOptions
 
     def __call__(self, file: str, sha256: str, sheet: Sheet) -> ExportedSheet | None:
-        """From the original file, whose other sheets may not be in the project."""
-        is_wanted = (sha256, sheet.name) in self.wanted
+        """From the original file, whose other sheets may not be in the project. None leaves it to `from_task`."""
+        key = sha256, sheet.name
+        is_wanted = key in self.wanted and self.settled.get(key, _NOTHING).fits(sheet)
         return self._export(file, sha256, sheet, sheet, is_whole=True) if is_wanted else None
 
     def from_task(self, task: Task) -> ExportedSheet:
