@@ -15,6 +15,7 @@ from cellrole_backend.learning.network import one_thread
 from cellrole_backend.learning.samples import Digest
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import DEFAULT_ROLES
 
@@ -52,6 +53,6 @@ def _round_seconds(examples: list[Example], preset: str, labelled: int, pool: in
         cycle.teach(key, cycle.lesson(example.sheet, example.roles))
         cycle.retrain()
         for key, _ in reversed(cycle.rank(2)):
-            cycle.model.predict(examples[key % len(examples)].sheet)
+            read_structure(cycle.model, examples[key % len(examples)].sheet)
         seconds.append(time.process_time() - start)
     return median(seconds)

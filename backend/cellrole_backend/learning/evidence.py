@@ -1,5 +1,6 @@
 """All that a model has to say about a sheet's cells, before it is made into one Structure."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import structure_of
 from cellrole_converters.features.bands import band_cells, part_of
 from cellrole_converters.features.description import describe
+from cellrole_converters.features.sums import Search
 from cellrole_converters.roles import CellRoles
 from cellrole_converters.sheet import Indices, Sheet
 
@@ -18,6 +20,7 @@ class Evidence(NamedTuple):
     probabilities: Scores  # (groups, roles)
     edge_odds: Scores  # (groups, EDGE_NAMES), as logarithms
     group_of: Indices  # for each cell
+    searches: Sequence[Search] = ()  # for sums; none if the sheet is too large to be described whole
 
 
 def gather_evidence(model: Model, sheet: Sheet, labels: CellRoles | None = None) -> Evidence:
@@ -25,9 +28,11 @@ def gather_evidence(model: Model, sheet: Sheet, labels: CellRoles | None = None)
     structure = structure_of(model)
     probabilities = [np.zeros((0, len(model.role_set)), np.float32)]
     edge_odds, group_of = [np.zeros((0, len(EDGE_NAMES)), np.float32)], [np.zeros(0, np.intp)]
+    searches: Sequence[Search] = ()
     for cells, own in band_cells(sheet):
         part = part_of(sheet, cells)
         description = describe(part)
+        searches = description.searches if part is sheet else ()
         table = structure.with_context(description, None if labels is None else labels[cells[description.examples]])
         of_roles, groups = model.probabilities(part, description, table)
         members = np.empty(len(of_roles), np.intp)  # a cell of each group; the paper's groups are single cells
@@ -35,4 +40,4 @@ def gather_evidence(model: Model, sheet: Sheet, labels: CellRoles | None = None)
         group_of.append(groups[own] + sum(map(len, probabilities)))
         probabilities.append(of_roles)
         edge_odds.append(structure.edge_odds(table)[description.group_of[members]])
-    return Evidence(np.concatenate(probabilities), np.concatenate(edge_odds), np.concatenate(group_of))
+    return Evidence(np.concatenate(probabilities), np.concatenate(edge_odds), np.concatenate(group_of), searches)

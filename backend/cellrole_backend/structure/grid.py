@@ -1,5 +1,6 @@
 """The cells of one table as a matrix, without its blank rows and columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self, TypeAlias
@@ -7,7 +8,8 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.ranges import MAX_COLUMNS
+from cellrole_converters.features.grid import cells_at
+from cellrole_converters.features.sums import Search
 from cellrole_converters.roles import DATA, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Coordinates, Indices, Sheet, Style
 from cellrole_converters.structure import NO_CELL
@@ -27,20 +29,18 @@ class Cells:
     texts: NDArray[np.object_]
     bottoms: Coordinates  # where the cell ends, merged or not
     rights: Coordinates
+    searches: Sequence[Search]  # for sums, that have been made of the whole sheet
 
     @classmethod
-    def of(cls, sheet: Sheet, roles: CellRoles, is_given: Mask) -> Self:
-        bottoms, rights = (np.pad(starts + 1, (0, 1)) for starts in (sheet.rows, sheet.columns))
+    def of(cls, sheet: Sheet, roles: CellRoles, is_given: Mask, searches: Sequence[Search] = ()) -> Self:
+        bottoms, rights = (np.append(starts + 1, np.int32(0)) for starts in (sheet.rows, sheet.columns))
         if len(sheet.merges):
-            keys = sheet.rows.astype(np.int64) * MAX_COLUMNS + sheet.columns
-            corners = sheet.merges[:, 0].astype(np.int64) * MAX_COLUMNS + sheet.merges[:, 1]
-            cells = keys.searchsorted(corners)
-            filled = np.append(keys, -1)[cells] == corners
-            bottoms[cells[filled]], rights[cells[filled]] = sheet.merges[filled, 2], sheet.merges[filled, 3]
+            anchors = cells_at(sheet, sheet.merges[:, 0], sheet.merges[:, 1])
+            filled = anchors != NO_CELL
+            bottoms[anchors[filled]], rights[anchors[filled]] = sheet.merges[filled, 2:].T
         roles = np.append(np.where(roles == UNLABELLED, DATA, roles), UNLABELLED).astype(np.int8)
-        return cls(
-            sheet, roles, np.append(is_given, False), np.append(sheet.texts, np.array([""], object)), bottoms, rights
-        )
+        texts = np.append(sheet.texts, np.array([""], object))
+        return cls(sheet, roles, np.append(is_given, False), texts, bottoms, rights, searches)
 
     def style(self, cell: int) -> Style:
         style: Style = self.sheet.styles[self.sheet.style_ids[cell]]

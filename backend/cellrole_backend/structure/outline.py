@@ -9,6 +9,7 @@ from cellrole_backend.structure.grid import Cells, Grid, Mask
 from cellrole_backend.structure.key_values import find_key_values
 from cellrole_backend.structure.orientation import is_transposed, roles_if_turned
 from cellrole_backend.structure.table import read_table
+from cellrole_converters.features.sums import Search
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import (
     DATA,
@@ -33,13 +34,14 @@ def outline(
     is_given: Mask,
     boxes: Sequence[Box],
     box_confidences: Sequence[float],
+    searches: Sequence[Search] = (),
 ) -> Structure:
     """Each box becomes one table, of those of its cells that have a table's role. The boxes must not overlap.
 
     `is_given` tells the cells that a person labelled. Other cells get another role only where a table is turned or
     repeats its header, so that the new roles, given by a person, lead to the same tables.
     """
-    known, roles = Cells.of(sheet, role_set.to_base(roles), is_given), roles.copy()
+    known, roles = Cells.of(sheet, role_set.to_base(roles), is_given, searches), roles.copy()
     in_tables = np.isin(known.roles, TABLE_ROLES)
     positions = np.array([role_set.position(name) for name in DEFAULT_NAMES], np.int8)
 

@@ -55,7 +55,7 @@ def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLa
     roles = np.where(is_boxed, likeliest_roles(probabilities, role_set)[group_of], outside[group_of])
     roles = np.where(is_given | (is_boxed & is_tabular), inner_roles, roles)
     confidence = np.where(is_given, np.float32(1), probabilities[group_of, roles])
-    return outline(sheet, role_set, roles, confidence, is_given, list(boxes), list(boxes.values()))
+    return outline(sheet, role_set, roles, confidence, is_given, list(boxes), list(boxes.values()), evidence.searches)
 
 
 def _sides(role_set: RoleSet) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

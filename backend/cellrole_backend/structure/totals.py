@@ -9,7 +9,7 @@ from cellrole_converters.features.sums import BEYOND_CHANCE, Sum, SumKind, find_
 from cellrole_converters.features.words import TOTAL, topics_of
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DERIVED
-from cellrole_converters.sheet import Coordinates, Indices
+from cellrole_converters.sheet import Indices
 
 _PLAUSIBLE = 3.0  # bits; enough to name the parts of what its role already calls derived
 
@@ -28,10 +28,9 @@ def read_totals(
     """For the rows and for the columns. Roles decide; without a role for them, sums do, but not against a person."""
     rows = np.zeros(len(grid.rows), bool)
     rows[records], columns = _by_role(grid, records, is_label)
-    found = find_sums(grid.sheet, box) if rows.any() or columns.any() or not has_derived_role else []
-    of_rows = _located([each for each in found if each.of_columns == grid.is_transposed], grid.rows, records)
+    of_rows = _sums_among(grid, box, records, of_columns=False) if rows.any() or not has_derived_role else []
     values = np.flatnonzero(~is_label)
-    of_columns = _located([each for each in found if each.of_columns != grid.is_transposed], grid.columns, values)
+    of_columns = _sums_among(grid, box, values, of_columns=True) if columns.any() or not has_derived_role else []
     if not has_derived_role:
         is_given = grid.known.is_given[grid.cells]
         rows[[each.total for each in of_rows if _is_proven(each)]] = True
@@ -71,9 +70,11 @@ def _by_role(grid: Grid, records: Indices, is_label: Mask) -> tuple[Mask, Mask]:
     return np.select([by_people != 0, by_values != 0], [by_people, by_values], by_labels) > 0, columns
 
 
-def _located(sums: list[Sum], numbers: Coordinates, allowed: Indices) -> list[Sum]:
-    """The sums among the `allowed` rows of the grid, with those in place of the sheet's `numbers` for them."""
-    positions = dict(zip(numbers[allowed].tolist(), allowed.tolist(), strict=True)) if sums else {}
+def _sums_among(grid: Grid, box: Box, allowed: Indices, *, of_columns: bool) -> list[Sum]:
+    """The sums among the `allowed` rows of the grid, or columns, numbered as the grid does."""
+    sums = find_sums(grid.sheet, box, of_columns=of_columns != grid.is_transposed, earlier=grid.known.searches)
+    coordinates = grid.columns if of_columns else grid.rows
+    positions = dict(zip(coordinates[allowed].tolist(), allowed.tolist(), strict=True)) if sums else {}
     return [
         each._replace(total=positions[each.total], parts=parts)
         for each in sums

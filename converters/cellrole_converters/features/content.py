@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple, Self, TypeVar
 
@@ -75,6 +76,7 @@ _FOOTNOTE_MARK = re.compile(rf"[*†‡{SUPERSCRIPTS}]|\\9|[(\[]?(?:99?|[a-z])[)
 _FORM_OF_KIND = np.array([Form.WORDS, Form.NUMBER, Form.DATE, Form.BOOLEAN, Form.MISSING, Form.DATE], np.uint8)
 
 
+@lru_cache(maxsize=1 << 14)  # the sheets of a batch share many shapes
 def _study(shape: str) -> bytes:
     """The fields of Traits."""
     text = shape.strip() or shape or " "

@@ -13,6 +13,7 @@ from cellrole_converters.features.guess import guess_roles
 from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.rows import row_features
 from cellrole_converters.features.scales import Bytes, Features
+from cellrole_converters.features.sums import Search
 from cellrole_converters.roles import DEFAULT_NAMES
 from cellrole_converters.sheet import Indices, Kind, Sheet
 
@@ -31,6 +32,7 @@ class Description:
     group_of: Indices  # for each cell
     across: Runs
     down: Runs
+    searches: list[Search]  # for sums, among the rows and among the columns
 
 
 class FeatureTable(NamedTuple):
@@ -47,7 +49,7 @@ def describe(sheet: Sheet) -> Description:
     group_of, examples = group_cells(cells, rows, columns)
     table, runs = feature_table(cells, rows, columns, examples), runs_of(cells, group_of, examples)
     positions = cells.grid.row_of[examples], cells.grid.column_of[examples]
-    return Description(*table, cells.families[examples], *positions, examples, group_of, *runs)
+    return Description(*table, cells.families[examples], *positions, examples, group_of, *runs, cells.sums.searches)
 
 
 def feature_table(cells: Cells, rows: Features, columns: Features, chosen: Indices) -> FeatureTable:

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ from cellrole_converters.features.columns import column_features
 from cellrole_converters.features.description import feature_table
 from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.rows import row_features
-from cellrole_converters.features.sums import BEYOND_CHANCE, SumKind, find_sums
+from cellrole_converters.features.sums import BEYOND_CHANCE, SumKind, find_sums, listing
 from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Flag
 from tests.sheets import sheet_of
@@ -19,8 +21,12 @@ def table(*rows, labels=None):
     return [[label, *row.tolist()] for label, row in zip(labels, rows, strict=True)]
 
 
+def all_sums(sheet, box):
+    return [each for axis in (False, True) for each in find_sums(sheet, box, of_columns=axis)]
+
+
 def sure_sums(rows, kind=SumKind.SUM, of_columns=False, box=EVERYTHING):
-    sums = [s for s in find_sums(sheet_of(rows), box) if s.strength >= BEYOND_CHANCE]
+    sums = [s for s in all_sums(sheet_of(rows), box) if s.strength >= BEYOND_CHANCE]
     return {
         s.total: s.parts for s in sums if (s.kind, s.of_columns) == (kind, of_columns) and s.strength >= BEYOND_CHANCE
     }
@@ -73,7 +79,7 @@ def test_rounded_parts_add_up_to_a_hundred():
 
 def test_a_column_of_rates_disagrees_and_the_total_stands():
     rows = [[*row, rate] for row, rate in zip(table(A, B, A + B), (0.31, 0.47, 0.38), strict=True)]
-    (found,) = (s for s in find_sums(sheet_of(rows), EVERYTHING) if s.strength >= BEYOND_CHANCE)
+    (found,) = (s for s in all_sums(sheet_of(rows), EVERYTHING) if s.strength >= BEYOND_CHANCE)
     assert (found.total, found.disagreeing) == (2, (5,))
     assert (feature(sheet_of(rows), "sum_strength_down") > 128).tolist() == [False] * 13 + [True] * 4 + [False]
 
@@ -81,7 +87,7 @@ def test_a_column_of_rates_disagrees_and_the_total_stands():
 def test_only_the_box_is_searched_and_rows_keep_their_numbers():
     rows = [*table(C, D, C + D), [], *table(A, B, A + B)]
     assert sure_sums(rows, box=Box(4, 0, 7, 5)) == {6: (4, 5)}
-    assert find_sums(sheet_of(rows), Box(0, 0, 7, 1)) == find_sums(sheet_of(rows), Box(20, 0, 30, 5)) == []
+    assert all_sums(sheet_of(rows), Box(0, 0, 7, 1)) == all_sums(sheet_of(rows), Box(20, 0, 30, 5)) == []
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -93,7 +99,7 @@ def test_chance_gives_no_sums(seed):
         np.round(5000 + random.normal(0, 30, (400, 12)).cumsum(axis=0), 1),
         np.round(random.lognormal(6, 1, (300, 1)) * random.uniform(0.8, 1.2, (300, 6))),
     ):
-        assert max((s.strength for s in find_sums(sheet_of(table(*values)), EVERYTHING)), default=0) < BEYOND_CHANCE
+        assert max((s.strength for s in all_sums(sheet_of(table(*values)), EVERYTHING)), default=0) < BEYOND_CHANCE
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -120,7 +126,7 @@ def test_the_total_of_a_table_too_large_to_check_whole():
 def test_a_formula_proves_what_small_numbers_cannot():
     rows, flags = [[1], [5], [1], [2]], np.array([0, 0, 0, Flag.FORMULA | Flag.AGGREGATE], np.uint8)
     sheet = sheet_of(rows, flags=flags, references=np.array([[3, 0, 0, 1, 1], [3, 2, 0, 3, 1]], np.int32))
-    assert [(s.total, s.parts) for s in find_sums(sheet, EVERYTHING) if s.strength >= BEYOND_CHANCE] == [(3, (0, 2))]
+    assert [(s.total, s.parts) for s in all_sums(sheet, EVERYTHING) if s.strength >= BEYOND_CHANCE] == [(3, (0, 2))]
     assert (feature(sheet, "row_sum_strength") > 128).tolist() == [False, False, False, True]
     assert (feature(sheet_of(rows), "row_sum_strength") < 64).all()
 
@@ -149,3 +155,23 @@ def test_a_grand_total_may_hold_a_little_more_than_its_parts_but_no_less():
 
 def test_an_average_counts_zeros_and_may_come_first():
     assert sure_sums(table(np.round((A + B) / 3, 1), A, 0 * A, B), SumKind.AVERAGE) == {0: (1, 2, 3)}
+
+
+@pytest.mark.parametrize(("corner", "is_searched_again"), [((6, 0), False), ((0, 5), True)])
+def test_a_search_of_the_sheet_serves_a_table_with_no_numbers_beside_it(corner, is_searched_again, monkeypatch):
+    first = [["North", 1204, 377], ["South", 2931, 815], ["West", 568, 4420], ["All", 4703, 5612]]
+    second = [["All", 9155, 1390], ["Tea", 7342, 268], ["Rice", 1106, 431], ["Salt", 707, 691]]
+    top, left = corner
+    rows = [[None] * 8 for _ in range(10)]
+    for row in range(4):
+        rows[row][:3], rows[top + row][left : left + 3] = first[row], second[row]
+    sheet = sheet_of(rows)
+    earlier, search = Cells.of(sheet).sums.searches, Mock(wraps=listing.search_sheet)
+    monkeypatch.setattr(listing, "search_sheet", search)
+    for box, expected in (
+        (Box(0, 0, 4, 3), {3: (0, 1, 2)}),
+        (Box(top, left, top + 4, left + 3), {top: (top + 1, top + 2, top + 3)}),
+    ):
+        sums = find_sums(sheet, box, of_columns=False, earlier=earlier)
+        assert {each.total: each.parts for each in sums if each.strength >= BEYOND_CHANCE} == expected
+    assert search.called == is_searched_again

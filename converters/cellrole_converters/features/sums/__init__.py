@@ -2,5 +2,6 @@
 
 from cellrole_converters.features.sums.evidence import BEYOND_CHANCE, SumKind
 from cellrole_converters.features.sums.listing import Sum, find_sums
+from cellrole_converters.features.sums.search import Search
 
-__all__ = ["BEYOND_CHANCE", "Sum", "SumKind", "find_sums"]
+__all__ = ["BEYOND_CHANCE", "Search", "Sum", "SumKind", "find_sums"]

@@ -9,9 +9,9 @@ from cellrole_converters.features.grid import Grid
 from cellrole_converters.features.scales import Bytes, Features, amount, share
 from cellrole_converters.features.sums.evidence import SumKind
 from cellrole_converters.features.sums.formulas import FORMULA_BITS, are_aggregates, spans
-from cellrole_converters.features.sums.matrix import Mask, Matrix, Numbers, counted_cells
+from cellrole_converters.features.sums.matrix import Mask, Matrix, Numbers
 from cellrole_converters.features.sums.proposals import best_of_each
-from cellrole_converters.features.sums.search import ADDS_UP, LIKELY, Found, count_as_part, search
+from cellrole_converters.features.sums.search import ADDS_UP, LIKELY, Found, Search, count_as_part, search_sheet
 from cellrole_converters.sheet import Sheet
 
 _HALF_SCALE = 16.0  # bits
@@ -28,6 +28,7 @@ class SumFeatures(NamedTuple):
     cells: Features
     rows: Features
     columns: Features
+    searches: list[Search]  # that the features come from
 
 
 def strength_byte(bits: Numbers) -> Bytes:
@@ -40,20 +41,19 @@ _FORMULA_BYTE = int(strength_byte(np.array(FORMULA_BITS)))
 
 
 def sum_features(sheet: Sheet, content: Content, grid: Grid) -> SumFeatures:
-    counted = counted_cells(content, grid)
-    rows, down = _along(sheet, content, grid, counted, transposed=False)
-    columns, across = _along(sheet, content, grid, counted, transposed=True)
+    searches = [search_sheet(sheet, content, grid, of_columns=of_columns) for of_columns in (False, True)]
+    (rows, down), (columns, across) = (_along(search, grid) for search in searches)
     cells = {f"{name}_down": values for name, values in down.items()}
-    return SumFeatures(cells | {f"{name}_across": values for name, values in across.items()}, rows, columns)
+    return SumFeatures(cells | {f"{name}_across": values for name, values in across.items()}, rows, columns, searches)
 
 
-def _along(sheet: Sheet, content: Content, grid: Grid, counted: Mask, *, transposed: bool) -> tuple[Features, Features]:
-    """The features of the rows, or of the columns if `transposed`, and those of their cells."""
+def _along(search: Search, grid: Grid) -> tuple[Features, Features]:
+    """The features of the rows, or of the columns, and those of their cells."""
+    sheet, transposed, counted, matrix, found = search
     row_of, height = (grid.column_of, len(grid.column_starts)) if transposed else (grid.row_of, len(grid.row_starts))
     table = np.zeros((len(_STRENGTHS) + len(_DETAILS), height), np.uint8)
     of_cells, derives = np.zeros(len(sheet), np.uint8), np.zeros(len(sheet), bool)
-    matrix = Matrix.of(sheet, content, grid, counted, transposed=transposed) if counted.any() else None
-    if matrix and (found := search(matrix)):
+    if matrix and found:
         totals, kinds, _, _, starts, _, parts = found.candidates
         # A repeated row may be a duplicate record, so it counts only if its indent marks it as a total.
         is_derived = (kinds != SumKind.COPY) | (matrix.indents[totals] < matrix.indents[parts[starts]])

@@ -1,21 +1,21 @@
 """The sums of one table, as a list."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from cellrole_converters.features.bands import part_of
 from cellrole_converters.features.content import Content
 from cellrole_converters.features.grid import Grid
 from cellrole_converters.features.sums.evidence import SumKind
 from cellrole_converters.features.sums.formulas import FORMULA_BITS, are_aggregates, spans
-from cellrole_converters.features.sums.matrix import Matrix, counted_cells
+from cellrole_converters.features.sums.matrix import Mask
 from cellrole_converters.features.sums.proposals import best_of_each
-from cellrole_converters.features.sums.search import merits, search
+from cellrole_converters.features.sums.search import Search, merits, search_sheet
 from cellrole_converters.ranges import Box
-from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.sheet import Coordinates, Indices, Sheet
 
 
 class Sum(NamedTuple):
@@ -29,29 +29,45 @@ class Sum(NamedTuple):
     disagreeing: tuple[int, ...] = ()  # the total's cells that do not add up, by column (or by row, if `of_columns`)
 
 
-def find_sums(sheet: Sheet, box: Box) -> list[Sum]:
-    """The best explanation of each row and column in `box` that has any, however weak. Rows come first, in order.
+def find_sums(sheet: Sheet, box: Box, *, of_columns: bool, earlier: Sequence[Search] = ()) -> list[Sum]:
+    """The best explanation of each row in `box` that has any, however weak, or of each column. They come in order.
 
     Arithmetic cannot tell a parent of two parts from a difference: where A = B + C, both that and C = A - B are
-    listed. A large table is checked in a sample of its cells, so `disagreeing` may be incomplete.
+    listed. A large table is checked in a sample of its cells, so `disagreeing` may be incomplete. The `earlier`
+    searches of the whole sheet save a new one, where they can.
     """
-    table = _cropped(sheet, sheet.cells_in(box))
-    if not len(table):
+    cells = sheet.cells_in(box)
+    if not len(cells):
         return []
-    content, grid = Content.of(table), Grid.of(table)
-    counted = counted_cells(content, grid)
-    if not counted.any():
+    table = part_of(sheet, cells)
+    search = next((each for each in earlier if each.of_columns == of_columns and _serves(each, box, cells)), None)
+    search = search or search_sheet(table, Content.of(table), Grid.of(table), of_columns=of_columns)
+    if not search.matrix:
         return []
-    sums: list[Sum] = []
-    for transposed in (False, True):
-        matrix = Matrix.of(table, content, grid, counted, transposed=transposed)
-        numbering = table.columns[grid.by_column[grid.column_starts]] if transposed else table.rows[grid.row_starts]
-        rows = numbering[matrix.rows].astype(np.intp)
-        found = {one.total: one for one in _by_arithmetic(table, matrix, rows, transposed)}
-        for written in _by_formula(table, rows, transposed):
-            found[written.total] = _reconciled(written, found.get(written.total))
-        sums += _with_subtotals(found)
-    return sums
+    rows = search.matrix.coordinates
+    is_inside = _crosses(rows, box, of_columns)
+    found = {one.total: one for one in _by_arithmetic(search, is_inside)}
+    for written in _by_formula(table, rows[is_inside], of_columns):
+        found[written.total] = _reconciled(written, found.get(written.total))
+    return _with_subtotals(found)
+
+
+def _serves(search: Search, box: Box, cells: Indices) -> bool:
+    """Whether a search of the whole sheet saw the table's rows as a search of the table would.
+
+    No other numbers may lie in those rows, and other rows must not have crowded its columns out of a sample.
+    """
+    if not search.matrix:
+        return True
+    rows = (search.sheet.columns if search.of_columns else search.sheet.rows)[search.counted]
+    own = np.count_nonzero(search.counted[cells])
+    is_whole = np.count_nonzero(search.matrix.cells >= 0) == len(rows)
+    return own == len(rows) or (is_whole and own == np.count_nonzero(_crosses(rows, box, search.of_columns)))
+
+
+def _crosses(rows: Coordinates | Indices, box: Box, of_columns: bool) -> Mask:
+    start, stop = (box.left, box.right) if of_columns else (box.top, box.bottom)
+    return np.asarray((start <= rows) & (rows < stop))
 
 
 def _reconciled(written: Sum, computed: Sum | None) -> Sum:
@@ -63,21 +79,17 @@ def _reconciled(written: Sum, computed: Sum | None) -> Sum:
     return computed._replace(strength=written.strength) if set(computed.parts) <= set(written.parts) else written
 
 
-def _cropped(sheet: Sheet, cells: Indices) -> Sheet:
-    references = sheet.references[np.isin(sheet.references[:, 0], cells)]
-    references[:, 0] = cells.searchsorted(references[:, 0])
-    fields = ("rows", "columns", "texts", "kinds", "numbers", "flags", "style_ids")
-    return replace(sheet, references=references, **{name: getattr(sheet, name)[cells] for name in fields})
-
-
-def _by_arithmetic(table: Sheet, matrix: Matrix, rows: Indices, transposed: bool) -> Iterator[Sum]:
-    if not (found := search(matrix)):
+def _by_arithmetic(search: Search, is_inside: Mask) -> Iterator[Sum]:
+    """The sums that keep within the matrix's rows that are marked."""
+    sheet, of_columns, _, matrix, found = search
+    if not (matrix and found):
         return
     (totals, kinds, _, _, starts, stops, parts), evidence, _ = found
-    across = table.rows if transposed else table.columns
-    for best in best_of_each(totals, merits(kinds, evidence.strengths), 1).tolist():
+    rows, across = matrix.coordinates, sheet.rows if of_columns else sheet.columns
+    inside = (is_inside[totals] & is_inside[parts[starts]] & is_inside[parts[stops - 1]]).nonzero()[0]
+    for best in inside[best_of_each(totals[inside], merits(kinds, evidence.strengths)[inside], 1)].tolist():
         yield Sum(
-            transposed,
+            of_columns,
             int(rows[totals[best]]),
             tuple(rows[parts[starts[best] : stops[best]]].tolist()),
             SumKind(kinds[best]),

@@ -57,6 +57,7 @@ class Matrix:
     roundings: Numbers  # the unit of the last digit shown
     largest: Numbers  # (columns,): the size of the largest value, and more than 0
     rows: Indices  # positions among the sheet's rows that are not empty
+    coordinates: Indices  # the same rows, as the sheet numbers them
     after_blank: Mask
     after_text: Mask  # the row before holds no number, or there is none
     labels: Indices  # equal for rows of one label, and less than the number of rows
@@ -100,7 +101,7 @@ class Matrix:
         labels = np.where(label_cells < 0, "", sheet.texts[label_cells])
         positions = np.arange(len(rows))
         return cls(
-            *(cell_at, values, grains, roundings, np.abs(values).max(axis=0) + _SMALLEST, rows),
+            *(cell_at, values, grains, roundings, np.abs(values).max(axis=0) + _SMALLEST, rows, coordinates),
             after_blank=run_starts(coordinates - positions),
             after_text=run_starts(rows - positions),
             labels=number_distinct(labels.tolist())[0],

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_converters.features.grid import run_starts
+from cellrole_converters.features.content import Content
+from cellrole_converters.features.grid import Grid, run_starts
 from cellrole_converters.features.sums import proposals
 from cellrole_converters.features.sums.evidence import BEYOND_CHANCE, Candidates, Evidence, SumKind, joined, weigh
-from cellrole_converters.features.sums.matrix import Mask, Matrix, Numbers
+from cellrole_converters.features.sums.matrix import Mask, Matrix, Numbers, counted_cells
 from cellrole_converters.features.sums.proposals import DOWN, UP, Proposers, Reach, best_of_each
-from cellrole_converters.sheet import Indices
+from cellrole_converters.sheet import Indices, Sheet
 
 _FEWEST_ROWS = 2
 LIKELY = 6.0  # bits; the next level builds on sums of this strength
@@ -28,12 +29,28 @@ class Found(NamedTuple):
     levels: Indices  # 0 for those that were found without the help of other sums
 
 
+class Search(NamedTuple):
+    """The outcome of the search among all the rows of a sheet, or among all its columns."""
+
+    sheet: Sheet
+    of_columns: bool
+    counted: Mask  # the cells that took part
+    matrix: Matrix | None  # None if no cell did
+    found: Found | None
+
+
+def search_sheet(sheet: Sheet, content: Content, grid: Grid, *, of_columns: bool) -> Search:
+    counted = counted_cells(content, grid)
+    matrix = Matrix.of(sheet, content, grid, counted, transposed=of_columns) if counted.any() else None
+    return Search(sheet, of_columns, counted, matrix, _search(matrix) if matrix else None)
+
+
 def merits(kinds: Indices, strengths: Numbers) -> Numbers:
     """By these a row's explanations compete. A sum that is beyond chance says more than any copy."""
     return np.where(kinds == SumKind.COPY, np.minimum(strengths, BEYOND_CHANCE), strengths)
 
 
-def search(matrix: Matrix) -> Found | None:
+def _search(matrix: Matrix) -> Found | None:
     """None if no row has any evidence."""
     if len(matrix.rows) < _FEWEST_ROWS:
         return None
