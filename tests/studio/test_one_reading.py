@@ -1,0 +1,91 @@
+"""Pre-labels, `predict` and `export` show one reading of a sheet, and what people draw changes it."""
+
+import numpy as np
+
+from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.starter import load_starter
+from cellrole_converters.labels import LabelledRange
+from cellrole_converters.ranges import Box, cell_name
+from cellrole_converters.roles import TABLE
+from cellrole_converters.tasks.regions import in_place, label_regions, read_regions
+from cellrole_converters.tasks.task import open_task
+from tests.harness.processes import cellrole
+from tests.harness.reading import rows_of
+
+SALES = """\
+Town,Units,Returns
+Oslo,120,14
+Rome,235,31
+Pisa,310,27
+Bonn,145,12
+Total,810,84
+"""
+
+
+def add_sales(rig, folder):
+    (folder / "sales.csv").write_text(SALES)
+    cellrole("add", folder / "sales.csv", "--home", rig.home.folder)
+    rig.start()
+
+
+def correct(rig, *drawn):
+    """Submit the next sheet with its pre-labels, and over them these pairs of a range and a label."""
+    handed = rig.owner.next_task()
+    ranges = [LabelledRange(Box.from_a1(cells), label) for cells, label in drawn]
+    corrections = label_regions(open_task(handed["data"]), ranges, rig.role_set)
+    rig.owner.submit(handed, handed["predictions"][0]["result"] + corrections)
+    rig.settled(lambda state: state["taught"])
+
+
+def export(rig, folder):
+    """Give the one table's entry in the index, and whether each town is derived."""
+    cellrole("export", "-o", folder, "--home", rig.home.folder)
+    (entry,) = rows_of(folder / "index.csv")
+    return entry, {record["Town"]: record["is_derived"] for record in rows_of(folder / entry["path"])}
+
+
+def test_a_drawn_box_reaches_the_live_lesson_and_the_exported_model(empty_rig, tmp_path, monkeypatch):
+    rig, taught, retrained = empty_rig, [], []
+    teach, retrain = Cycle.teach, Cycle.retrain
+    monkeypatch.setattr(Cycle, "teach", lambda cycle, key, lesson: (taught.append(lesson), teach(cycle, key, lesson)))
+    monkeypatch.setattr(Cycle, "retrain", lambda cycle: (retrain(cycle), retrained.append(cycle.model)))
+    add_sales(rig, tmp_path)
+    correct(rig, ("A1:B6", TABLE))
+
+    assert len(taught[-1].boxes.edges) == 12  # the cells in the box
+    entry, _ = export(rig, tmp_path / "out")
+    assert entry["range"] == "A1:B6"
+    assert [row["range"] for row in rows_of(tmp_path / "out" / "labels.csv") if row["label"] == TABLE] == ["A1:B6"]
+    for model in (retrained[-1], Model.load(tmp_path / "out" / "cellrole.model")):
+        # Saving a model may round its weights a little.
+        assert not np.allclose(model.structure.edge_weights, load_starter().structure.edge_weights, atol=1e-3)
+
+
+def test_a_total_corrected_to_data_is_not_derived_and_a_note_leaves_the_table(empty_rig, tmp_path):
+    rig, towns = empty_rig, dict.fromkeys(("Oslo", "Rome", "Pisa", "Bonn"), "False")
+    add_sales(rig, tmp_path)
+    assert export(rig, tmp_path / "before")[1] == towns | {"Total": "True"}
+
+    correct(rig, ("A6:C6", "data"))
+    assert export(rig, tmp_path / "as data")[1] == towns | {"Total": "False"}
+
+    rig.owner.action("delete_tasks_annotations")
+    rig.settled(lambda state: not state["taught"])
+    correct(rig, ("A3:C3", "note"))
+    assert list(export(rig, tmp_path / "as note")[1]) == ["Oslo", "Pisa", "Bonn", "Total"]
+    assert {"A3", "B3", "C3"} == {row["cell"] for row in rows_of(tmp_path / "as note" / "notes.csv")}
+
+
+def test_prelabels_are_the_roles_that_predict_gives(rig, corpus, tmp_path):
+    rig.start()
+    cellrole("predict", corpus / "files", "--cells", "-o", tmp_path / "cells.csv")
+    predicted = rows_of(tmp_path / "cells.csv")
+    for _ in range(6):
+        handed = rig.owner.next_task()
+        task = open_task(handed["data"])
+        sheet, roles = in_place(task), read_regions(task, handed["predictions"][0]["result"], rig.role_set).prelabels
+        cells = map(cell_name, sheet.rows.tolist(), sheet.columns.tolist())
+        shown = dict(zip(cells, np.array([*rig.role_set.names, None])[roles], strict=True))
+        assert shown == {row["cell"]: row["label"] for row in predicted if row["file"].endswith(task.file)}
+        rig.owner.skip(handed)  # which teaches nothing, so the model stays the starter
