@@ -36,14 +36,20 @@ def load_models(folder: str) -> Models:
 
 
 def held_out(corpus: Sequence[LabelledSheet], models: Models) -> Iterator[tuple[int, Model, LabelledSheet]]:
-    """Give each sheet with its fold and that fold's model."""
+    """Give each sheet with its fold and that fold's model.
+
+    A model is refused for a sheet that it was trained on, as happens where two folds hold copies of one sheet.
+    """
     folds = folds_of(corpus)
     for fold in sorted(set(folds) - set(models)):
         print(f"Fold {fold} has no model, so its {folds.count(fold)} sheets are passed over.", file=sys.stderr)
     for fold, labelled in zip(folds, corpus, strict=True):
-        if fold in models:
-            if sheet_hash(labelled.sheet) in models[fold].trained_on:
-                raise SystemExit(f"the model for fold {fold} was trained on {labelled.file} {labelled.sheet.name}")
+        if fold not in models:
+            continue
+        if sheet_hash(labelled.sheet) in models[fold].trained_on:
+            name = f"{labelled.file} {labelled.sheet.name}".strip()
+            print(f"The model for fold {fold} was trained on {name}, so that is not scored.", file=sys.stderr)
+        else:
             yield fold, models[fold], labelled
 
 

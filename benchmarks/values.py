@@ -69,11 +69,12 @@ def is_number_as_shown(value: float, stored: float, shown: str) -> bool:
 
 def _is_as_shown(sheet: Sheet, cell: int, value: float, value_type: Type) -> bool:
     stored, shown = float(sheet.numbers[cell]), sheet.texts[cell]
+    show = parse_format(_format_of(sheet, cell)).show
     if sheet.kinds[cell] == Kind.NUMBER:
-        return value_type in NUMERIC and is_number_as_shown(value, stored, shown)
+        # A format may round further than its text tells, as when it writes the last zeros itself.
+        return value_type in NUMERIC and (is_number_as_shown(value, stored, shown) or show(value) == shown)
     if value_type in NUMERIC:  # a date that shows only its year, say
         return shown.strip() == f"{value:g}"
-    show = parse_format(_format_of(sheet, cell)).show
     # A year of two digits looks the same in the wrong century.
     return show(value) == show(stored) and (value_type == Type.TIME or abs(value - stored) < _DAYS_A_YEAR)
 
@@ -82,9 +83,8 @@ def _format_of(sheet: Sheet, cell: int) -> str:
     return sheet.styles[sheet.style_ids[cell]].number_format
 
 
-def verdicts(workbook_sheet: Sheet, table: Table) -> Iterator[Verdict]:
-    """Judge each stored number and date in the table's records."""
-    sheet = workbook_sheet
+def verdicts(sheet: Sheet, table: Table) -> Iterator[Verdict]:
+    """Judge each stored number and date in the table's records. `sheet` is the workbook's."""
     marks = next((column.values for column in table.columns if column.name == MARKS), [None] * len(table))
     for column in _own_columns(table):
         is_judged = (column.cells != NO_CELL) & np.isin(sheet.kinds[column.cells], STORED)

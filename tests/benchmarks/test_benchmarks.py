@@ -59,11 +59,12 @@ def test_figures_for_roles_and_boxes():
     assert scoring.box_figures(boxes) == {"table_exact": 2 / 5}
 
 
-def test_a_model_that_saw_a_sheet_is_refused(corpus):
+def test_a_model_that_saw_a_sheet_is_refused(corpus, capsys):
     sheets = load_corpus(corpus)
     model = replace(starter.load_starter(), trained_on=frozenset([sheet_hash(sheets[3].sheet)]))
-    with pytest.raises(SystemExit, match=f"was trained on {sheets[3].file}"):
-        list(folds.held_out(sheets, dict.fromkeys(range(5), model)))
+    scored = [each for _, _, each in folds.held_out(sheets, dict.fromkeys(range(5), model))]
+    assert scored == sheets[:3] + sheets[4:]
+    assert f"was trained on {sheets[3].file}" in capsys.readouterr().err
 
 
 def test_accuracy_reports_the_folds_apart_and_writes_predictions(corpus, models, tmp_path, capsys):
