@@ -1,7 +1,6 @@
 """The default classifier: a committee of small neural networks, which NumPy alone runs and trains."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeAlias
@@ -60,8 +59,7 @@ class Network:
         opinions = np.empty((len(self.outer), len(merging), len(table)), np.float32)
         width = self.inner.shape[1]  # the table may hold a context that this network does not take
         with one_thread():
-            for start in range(0, len(table), _CELLS_AT_ONCE):
-                cells = slice(start, start + _CELLS_AT_ONCE)
+            for cells in chunks(len(table)):
                 opinions[:, :, cells] = merging @ self.forward(table[cells, :width].astype(np.float32))[1]
         return opinions
 
@@ -84,6 +82,11 @@ class Network:
         outer_bias = self.outer_bias[:, copied]
         outer_bias[:, len(role_of) :] -= _NEWCOMER_HANDICAP
         return replace(self, outer=self.outer[:, copied], outer_bias=outer_bias, role_of=np.append(role_of, new_roles))
+
+
+def chunks(cell_count: int) -> list[slice]:
+    """Features as floats take much memory, so networks take the cells a few at a time."""
+    return [slice(start, start + _CELLS_AT_ONCE) for start in range(0, cell_count, _CELLS_AT_ONCE)]
 
 
 def mean_opinion(opinions: Scores) -> Scores:
@@ -109,11 +112,10 @@ def rule_of_thumb() -> Network:
     )
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
+def one_thread() -> AbstractContextManager[object]:
     """These matrices are so small that more threads only wait for each other, the longer the busier the machine."""
-    with _thread_pools().limit(limits=1):
-        yield
+    pools = _thread_pools()
+    return pools.limit(limits=1) if any(pool.num_threads != 1 for pool in pools.lib_controllers) else nullcontext()
 
 
 @cache

@@ -12,7 +12,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.features.grid import place_in_run, run_starts
+from cellrole_converters.features.grid import occurrences
 from cellrole_converters.sheet import Indices
 
 Activations: TypeAlias = NDArray[np.float32]
@@ -29,19 +29,20 @@ class Packing:
     @classmethod
     def both_ways(cls, groupings: Sequence[Indices]) -> Self:
         """Each grouping names every entry's sequence, and gives two directions: forwards and backwards."""
-        step_of, length_of, sequence_of = np.empty((3, len(groupings[0]), 2 * len(groupings)), np.intp)
+        directions = 2 * len(groupings)
+        step_of, sequence_of = np.empty((2, len(groupings[0]), directions), np.intp)
         for position, sequences in enumerate(groupings):
-            by_sequence = np.argsort(sequences, kind="stable")
-            before, after = place_in_run(run_starts(sequences[by_sequence]))
+            before = occurrences(sequences)
+            after = np.bincount(sequences)[sequences] - before - 1
             for direction, steps in enumerate((before, after), 2 * position):
-                step_of[by_sequence, direction], length_of[by_sequence, direction] = steps, before + after + 1
-                sequence_of[:, direction] = sequences * 2 * len(groupings) + direction
-        order = np.lexsort((sequence_of.ravel(), -length_of.ravel(), step_of.ravel()))
-        inverse = np.empty_like(order)
-        inverse[order] = np.arange(len(order))
+                step_of[:, direction], sequence_of[:, direction] = steps, sequences * directions + direction
+        ranks = (-np.bincount(sequence_of.ravel())).argsort(kind="stable").argsort()
         sizes = np.bincount(step_of.ravel())
-        starts = (np.cumsum(sizes) - sizes).tolist()
-        pairs = zip(starts, starts[1:], sizes[1:].tolist(), strict=False)
+        starts = sizes.cumsum() - sizes
+        inverse = (starts[step_of] + ranks[sequence_of]).ravel()
+        order = np.empty_like(inverse)
+        order[inverse] = np.arange(len(order))
+        pairs = zip(starts.tolist(), starts[1:].tolist(), sizes[1:].tolist(), strict=False)
         return cls(order, inverse, [(slice(old, old + size), slice(new, new + size)) for old, new, size in pairs])
 
     def pack(self, array: Activations) -> Activations:
@@ -64,7 +65,7 @@ def scan(
     gates *= np.float32(0.5)
     gates += np.float32(0.5)
     kept, added = 1 - gates, gates * values
-    states = np.zeros_like(values)
+    states = np.zeros(values.shape, values.dtype)
     for old, new in packing.steps:
         state = np.multiply(kept[old], states[old], out=states[new])
         state += added[old]

@@ -106,14 +106,17 @@ class Layers:
 
     def context(self, inputs: Activations, lattice: Lattice) -> Output:
         """From (cells, inputs) to (cells, width). The backward function stops short of the inputs' gradient."""
-        return self._chain(
-            inputs,
-            partial(self.dense, "embedding", is_first=True),
-            self._rectify,
-            partial(self.dense, "embedding_out"),
-            *(partial(self._block, f"block{number}", lattice) for number in range(_count_blocks(self.parameters))),
-            _normalise,
-        )
+        return self._chain(inputs, self.embed, partial(self.relate, lattice))
+
+    def embed(self, inputs: Activations) -> Output:
+        """The first layers, which take each cell alone."""
+        first, second = partial(self.dense, "embedding", is_first=True), partial(self.dense, "embedding_out")
+        return self._chain(inputs, first, self._rectify, second)
+
+    def relate(self, lattice: Lattice, embedded: Activations) -> Output:
+        """The other layers, which take the whole sheet."""
+        blocks = (partial(self._block, f"block{number}", lattice) for number in range(_count_blocks(self.parameters)))
+        return self._chain(embedded, *blocks, _normalise)
 
     def dense(self, name: str, inputs: Activations, is_first: bool = False) -> Output:
         matrix = self.parameters[name]
@@ -189,7 +192,9 @@ class Layers:
         return mixed, backward
 
     def _rectify(self, inputs: Activations) -> Output:
-        mask = (inputs > 0) * self.dropout(inputs) if self.dropout else inputs > 0
+        if not self.dropout:
+            return np.maximum(inputs, 0), lambda gradient: gradient * (inputs > 0)
+        mask = (inputs > 0) * self.dropout(inputs)
         return inputs * mask, lambda gradient: gradient * mask
 
 

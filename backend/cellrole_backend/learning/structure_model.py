@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.edges import EDGE_NAMES
-from cellrole_backend.learning.network import LARGEST_WEIGHT, one_thread
+from cellrole_backend.learning.network import LARGEST_WEIGHT, chunks, one_thread
 from cellrole_backend.learning.scans import Activations
 from cellrole_backend.learning.sheet_network import Lattice, Layers, Parameters, is_sound
 from cellrole_converters.features.description import FEATURE_COUNT, Description
@@ -56,17 +56,21 @@ class StructureModel:
     def with_context(self, description: Description, labels: CellRoles | None = None) -> Bytes:
         """Give each group's features followed by its context. `labels` are people's default roles for the groups."""
         lattice = Lattice.of(description.rows, description.columns, np.zeros_like(description.rows))
+        layers, features = Layers(self.parameters), description.features
         with one_thread():
-            context, _ = Layers(self.parameters).context(
-                network_inputs(description.features, self.centre, labels), lattice
-            )
+            embedded = [
+                layers.embed(network_inputs(features[cells], self.centre, None if labels is None else labels[cells]))[0]
+                for cells in chunks(len(features))
+            ]
+            context, _ = layers.relate(lattice, np.concatenate(embedded))
         as_bytes = np.clip(np.rint(context * CONTEXT_SCALE + CONTEXT_ZERO), 0, 255).astype(np.uint8)
         return np.concatenate([description.features, as_bytes], axis=1)
 
     def edge_odds(self, table: Bytes) -> Activations:
         """Give the log odds of each edge, as (cells, EDGE_NAMES), supposing that the cell is in a table."""
         with one_thread():
-            return self._standardised(table) @ self.edge_weights + self.edge_bias
+            products = [self._standardised(table[cells]) @ self.edge_weights for cells in chunks(len(table))]
+        return np.concatenate(products) + self.edge_bias
 
     def taught(self, sheets: Sequence[EdgeExamples], random: np.random.Generator) -> Self:
         """Go on fitting the edge scorer, a logistic regression, by plain gradient descent.

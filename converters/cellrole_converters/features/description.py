@@ -67,8 +67,9 @@ def feature_table(cells: Cells, rows: Features, columns: Features, chosen: Indic
 
 
 def _table(features: Features) -> Bytes:
-    table = np.array(list(features.values()), np.uint8)
-    table[[values.dtype == bool for values in features.values()]] *= 255
+    arrays = list(features.values())
+    table: Bytes = np.concatenate(arrays, dtype=np.uint8, casting="unsafe").reshape(len(arrays), -1)
+    table *= np.array([255 if values.dtype.kind == "b" else 1 for values in arrays], np.uint8)[:, None]
     return table
 
 

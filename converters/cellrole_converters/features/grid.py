@@ -15,16 +15,16 @@ ABOVE, BELOW, LEFT, RIGHT = range(4)
 
 def run_starts(keys: NDArray[Any]) -> NDArray[np.bool_]:
     """Where a key differs from the one before it."""
-    starts = np.ones(len(keys), bool)
-    starts[1:] = keys[1:] != keys[:-1]
+    starts = np.empty(len(keys), bool)
+    starts[:1], starts[1:] = True, keys[1:] != keys[:-1]
     return starts
 
 
 def place_in_run(starts: NDArray[np.bool_]) -> tuple[Indices, Indices]:
     """How many entries of its run lie before each entry, and how many after."""
-    firsts = np.flatnonzero(starts)
-    run_of, places = np.cumsum(starts) - 1, np.arange(len(starts))
-    return places - firsts[run_of], np.append(firsts[1:], len(starts))[run_of] - places - 1
+    run_of = starts.cumsum() - 1
+    before = np.arange(len(starts)) - starts.nonzero()[0][run_of]
+    return before, np.bincount(run_of)[run_of] - before - 1
 
 
 def occurrences(keys: NDArray[Any]) -> Indices:

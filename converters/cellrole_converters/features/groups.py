@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cellrole_converters.features.grid import occurrences, place_in_run, run_starts
 from cellrole_converters.features.marks import Cells
-from cellrole_converters.features.scales import Features, shifted
+from cellrole_converters.features.scales import HASH_MULTIPLIER, Features, shifted
 from cellrole_converters.features.sums.features import LIKELY_BYTE
 from cellrole_converters.sheet import Indices
 
@@ -30,7 +30,9 @@ _ROW_SHARES = ("local_fullness", "numeric", "any_sum", "bold", "usual_family", "
 def _hashed(*parts: NDArray[Any]) -> NDArray[np.uint64]:
     keys = np.zeros(len(parts[0]), np.uint64)
     for part in parts:
-        keys = (keys ^ part.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
+        keys ^= part.astype(np.uint64)
+        keys *= HASH_MULTIPLIER
+        keys += 1
     return keys
 
 

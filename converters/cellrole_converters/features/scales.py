@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Bytes: TypeAlias = NDArray[np.uint8]
 Features: TypeAlias = dict[str, NDArray[Any]]  # by name: bytes or booleans
 
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 _LOGARITHMS = np.round(255 * (np.log1p(np.arange(512)) / np.log(512)) ** 0.55).astype(np.uint8)
 
 
@@ -27,7 +28,7 @@ def balance(first: NDArray[Any], second: NDArray[Any] | float) -> Bytes:
 
 def shifted(values: NDArray[Any], steps: int) -> NDArray[Any]:
     """Along the last axis, the value that lies `steps` further on, or 0."""
-    result = np.zeros_like(values)
+    result = np.zeros(values.shape, values.dtype)
     if steps > 0:
         result[..., :-steps] = values[..., steps:]
     else:

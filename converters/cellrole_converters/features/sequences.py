@@ -3,10 +3,9 @@
 import numpy as np
 
 from cellrole_converters.features.marks import Cells
-from cellrole_converters.features.scales import Features, share, shifted
+from cellrole_converters.features.scales import HASH_MULTIPLIER, Features, share, shifted
 
 _WINDOW = 9  # rows
-_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def sequence_features(cells: Cells) -> Features:
@@ -18,7 +17,7 @@ def sequence_features(cells: Cells) -> Features:
     rises[1:] = (leads[1:] > leads[:-1]) & (grid.column_of[starts[1:]] == grid.column_of[starts[:-1]])
     nearby = np.convolve(rises, np.ones(_WINDOW))[_WINDOW // 2 :][: len(rises)]
 
-    of_cells = (cells.texts * len(grid.column_starts) + grid.column_of + 1).astype(np.uint64) * _HASH_MULTIPLIER
+    of_cells = (cells.texts * len(grid.column_starts) + grid.column_of + 1).astype(np.uint64) * HASH_MULTIPLIER
     hashes = np.add.reduceat(of_cells ^ of_cells >> np.uint64(29), starts)
     _, firsts, copy_of, copies = np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)
     has_words = np.add.reduceat(wordy, starts, dtype=np.intp) > 1
