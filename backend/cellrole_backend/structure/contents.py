@@ -14,15 +14,15 @@ from cellrole_converters.structure import NO_CELL
 
 NOTHING, WORDS, NUMBER, MOMENT, TRUTH = range(5)  # a sign for a missing value is NOTHING too
 SAMPLE = 60  # cells of a row or column that are enough to tell what it holds
-_BY_KIND = {Kind.NUMBER: NUMBER, Kind.DATE: MOMENT, Kind.TIME: MOMENT, Kind.BOOLEAN: TRUTH}
+_BY_KIND = {Kind.TEXT: WORDS, Kind.NUMBER: NUMBER, Kind.DATE: MOMENT, Kind.TIME: MOMENT, Kind.BOOLEAN: TRUTH}
 _STORED = np.array([_BY_KIND.get(kind, NOTHING) for kind in sorted(Kind)], np.int8)
 
 
 def contents_of(sheet: Sheet, cells: Indices) -> NDArray[np.int8]:
     """The content of each cell, in the shape of `cells`, which may hold NO_CELL."""
-    kinds = np.where(cells == NO_CELL, Kind.ERROR, sheet.kinds[cells])
-    contents: NDArray[np.int8] = _STORED[kinds]
-    is_text = kinds == Kind.TEXT
+    contents: NDArray[np.int8] = _STORED[sheet.kinds[cells]]
+    contents[cells == NO_CELL] = NOTHING
+    is_text = contents == WORDS
     contents[is_text] = list(map(_content_of_text, sheet.texts[cells[is_text]].tolist()))
     return contents
 
@@ -35,9 +35,9 @@ def sample(cells: Indices) -> Indices:
 
 def usual_content(sheet: Sheet, cells: Indices) -> tuple[int, float]:
     """The commonest content of a row or column, and its share of those that are not NOTHING."""
-    counts = np.bincount(contents_of(sheet, sample(cells)), minlength=1)
+    counts: list[int] = np.bincount(contents_of(sheet, sample(cells)), minlength=1).tolist()
     counts[NOTHING] = 0
-    return int(counts.argmax()), float(counts.max() / counts.sum()) if counts.any() else 1.0
+    return counts.index(max(counts)), max(counts) / sum(counts) if any(counts) else 1.0
 
 
 @lru_cache(maxsize=1 << 14)

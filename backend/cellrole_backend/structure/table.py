@@ -46,7 +46,8 @@ def read_table(grid: Grid, box: Box, confidence: float, role_set: RoleSet) -> Ta
     row_offsets, sources = np.divmod(kept, len(grid.columns))
     if len(kept) < body.shape[1]:
         body, fills, above = body[:, kept], fills[:, kept], above[:, kept]
-    corners = [cell for row in rows.repeats.tolist() for cell in rows.headings.get(row, ())]
+    corners = {cell for row in rows.repeats.tolist() for cell in rows.headings.get(row, ())}
+    repeated = set(grid.cells[rows.repeats].ravel().tolist()) - corners - {NO_CELL}
     is_key_value = not len(rows.header) and is_key_value_list(grid, body)
     return TableStructure(
         box=box,
@@ -54,7 +55,7 @@ def read_table(grid: Grid, box: Box, confidence: float, role_set: RoleSet) -> Ta
         is_transposed=grid.is_transposed,
         cells=cells[~np.isin(cells, left_out)] if left_out else cells,
         header_rows=grid.rows[rows.header],
-        repeated_header=np.setdiff1d(grid.cells[rows.repeats], [NO_CELL, *corners]),
+        repeated_header=np.array(sorted(repeated), np.intp),
         rows=grid.rows[records],
         columns=grid.columns[sources],
         row_offsets=row_offsets,

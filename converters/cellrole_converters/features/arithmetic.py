@@ -91,32 +91,37 @@ def _sums_along(
     Small numbers do so by chance, so the run must be the same for a cell `beside`, or the number must be long.
     """
     found, begins_at = np.zeros(len(values), bool), np.full(len(values) + 1, -1)
-    values, rounding, lines, beside = values[cells], rounding[cells], lines[cells], beside[:, cells]
+    if not len(cells):
+        return found
+    values, rounding, places, beside = values[cells], rounding[cells], places[cells], beside.take(cells, axis=1)
     slack = np.maximum(np.minimum(1.01 * rounding, 0.02 * values), _NEARLY * values)
-    for _ in range(_LEVELS if len(cells) else 0):
-        begins, errors = _closest_runs(values, lines, ~found[cells])
-        begins_at[cells] = own = np.where(errors <= slack, places[cells[begins]], -1)
-        is_long = (values > 500 * rounding) & (errors <= 1.01 * rounding)
-        new = (own >= 0) & ((begins_at[beside] == own).any(axis=0) | is_long) & ~found[cells]
-        if not new.any():
-            break
-        found[cells[new]] = True
-    return found
-
-
-def _closest_runs(values: Numbers, lines: Indices, addends: NDArray[np.bool_]) -> tuple[Indices, Numbers]:
-    """For each value, where in its line the run begins that ends just before it and adds up to the closest sum.
-
-    Also by how much that sum is off, which is infinite for a run of fewer than two addends.
-    """
-    starts = run_starts(lines)
+    long_slack = np.where(values > 500 * rounding, 1.01 * rounding, -1)
+    starts = run_starts(lines[cells])
     line_of, firsts = starts.cumsum() - 1, starts.nonzero()[0]
     # Scaled by line, so that a line of huge numbers costs the next one no precision.
     scale = np.maximum.reduceat(values, firsts)[line_of]
-    parts = values / scale
-    before = np.zeros(len(parts))
-    (parts * addends)[:-1].cumsum(out=before[1:])
+    values, firsts, addends = values / scale, firsts[line_of], np.ones(len(cells), bool)
+    for _ in range(_LEVELS):
+        begins, errors = _closest_runs(values, firsts, addends)
+        errors *= scale
+        begins_at[cells] = own = np.where(errors <= slack, places[begins], -1)
+        before, after = begins_at[beside] == own
+        new = (own >= 0) & (before | after | (errors <= long_slack)) & addends
+        if not new.any():
+            break
+        addends ^= new
+    found[cells] = ~addends
+    return found
+
+
+def _closest_runs(values: Numbers, firsts: Indices, addends: NDArray[np.bool_]) -> tuple[Indices, Numbers]:
+    """For each value, where the run begins, not before `firsts`, that ends just before it and has the closest sum.
+
+    Also by how much that sum is off, which is infinite for a run of fewer than two addends.
+    """
+    before = np.zeros(len(values))
+    (values * addends)[:-1].cumsum(out=before[1:])
     counts: Indices = addends.cumsum() - addends
-    wanted = before - parts
-    begins = np.maximum(((before[1:] + before[:-1]) / 2).searchsorted(wanted), firsts[line_of])
-    return begins, np.where(counts - counts[begins] > 1, np.abs(before[begins] - wanted) * scale, np.inf)
+    wanted = before - values
+    begins = np.maximum(((before[1:] + before[:-1]) / 2).searchsorted(wanted), firsts)
+    return begins, np.where(counts - counts[begins] > 1, np.abs(before[begins] - wanted), np.inf)

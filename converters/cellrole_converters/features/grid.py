@@ -16,7 +16,8 @@ ABOVE, BELOW, LEFT, RIGHT = range(4)
 def run_starts(keys: NDArray[Any]) -> NDArray[np.bool_]:
     """Where a key differs from the one before it."""
     starts = np.empty(len(keys), bool)
-    starts[:1], starts[1:] = True, keys[1:] != keys[:-1]
+    starts[:1] = True
+    np.not_equal(keys[1:], keys[:-1], out=starts[1:])
     return starts
 
 

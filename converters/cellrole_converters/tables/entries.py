@@ -61,7 +61,8 @@ class Entries:
         self.cells = cells  # NO_CELL where the record has none
         self.texts = np.full(len(cells), "", object)  # of the cells that store text, without outer white space
         self.shapes = np.zeros(len(cells), np.intp)  # equal for texts that differ only in their digits
-        self._sorts = np.where(cells == NO_CELL, np.uint8(Entry.EMPTY), sheet.kinds[cells])
+        self._sorts = sheet.kinds[cells]
+        self._sorts[cells == NO_CELL] = Entry.EMPTY.value
         self.found = self._distinct_sorts()
 
     def at(self, *sorts: Entry) -> Indices:
@@ -109,7 +110,7 @@ def _table_of(wanted: tuple[Entry, ...]) -> Mask:
 
 def _sort_shapes(shapes: list[bytes], most_wordings: int) -> NDArray[np.uint8]:
     """Once the column is plainly text, the remaining shapes are not studied."""
-    sorts = np.full(len(shapes), Entry.OTHER, np.uint8)
+    sorts = np.full(len(shapes), Entry.OTHER.value, np.uint8)
     wordings = 0
     for position, shape in enumerate(shapes):
         sorts[position] = sort = _sort_shape(shape[:_LONGEST_STUDIED])

@@ -101,7 +101,7 @@ class Column:
             texts = list(map(_clock, values.astype(np.int64).tolist()))
         else:
             texts = list(map(str, values.tolist()))
-        for position in np.flatnonzero(self.missing).tolist():
+        for position in self.missing.nonzero()[0].tolist():
             texts[position] = ""
         return texts
 

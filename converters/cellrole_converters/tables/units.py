@@ -1,13 +1,13 @@
 """What a number format says of a stored number beside its value: a unit, a flag, or that it is a code."""
 
 import re
-from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.features.content import number_distinct
 from cellrole_converters.grammar.numerals import CURRENCY, FLAG, PERCENT, numeral_of
 from cellrole_converters.readers.number_formats.literals import Literals, literals_of
 from cellrole_converters.sheet import Indices, Sheet
@@ -39,11 +39,11 @@ def read_formats(sheet: Sheet, cells: Indices) -> Formats:
     """Of cells that store numbers."""
     style_ids = sheet.style_ids[cells]
     formats = Formats(np.full(len(cells), "", object), np.zeros(len(cells), bool), np.zeros(len(cells), bool))
-    styles_by_code = defaultdict(list)
-    for style_id in set(style_ids.tolist()):
-        styles_by_code[sheet.styles[style_id].number_format].append(style_id)
-    for code, own_ids in styles_by_code.items():
-        styled = np.isin(style_ids, own_ids, kind="table") if len(styles_by_code) > 1 else slice(None)
+    used = list(set(style_ids.tolist()))
+    code_of = np.zeros(len(sheet.styles), np.intp)
+    code_of[used], codes = number_distinct(sheet.styles[style_id].number_format for style_id in used)
+    for position, code in enumerate(codes):
+        styled = code_of[style_ids] == position if len(codes) > 1 else slice(None)
         if any(meaning := _meaning(code)):
             formats.units[styled], formats.is_flagged[styled], formats.is_code[styled] = meaning
         texts = sheet.texts[cells[styled]].tolist()

@@ -80,8 +80,8 @@ def joined(groups: Sequence[Candidates]) -> Candidates:
 def prefix_sums(values: Numbers | Mask) -> Numbers:
     """The sums of the first 0, 1, 2 and more rows."""
     sums = np.zeros((len(values) + 1, *values.shape[1:]))
-    values.cumsum(axis=0, out=sums[1:])
-    return sums
+    sums[1:] = values
+    return sums.cumsum(axis=0, out=sums)
 
 
 def tolerances(sizes: Numbers, roundings: Numbers, part_counts: Numbers | Indices | int) -> Numbers:

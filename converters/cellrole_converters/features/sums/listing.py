@@ -62,7 +62,7 @@ def _serves(search: Search, box: Box, cells: Indices) -> bool:
     rows = (search.sheet.columns if search.of_columns else search.sheet.rows)[search.counted]
     own = np.count_nonzero(search.counted[cells])
     is_whole = np.count_nonzero(search.matrix.cells >= 0) == len(rows)
-    return own == len(rows) or (is_whole and own == np.count_nonzero(_crosses(rows, box, search.of_columns)))
+    return bool(own == len(rows) or (is_whole and own == _crosses(rows, box, search.of_columns).sum()))
 
 
 def _crosses(rows: Coordinates | Indices, box: Box, of_columns: bool) -> Mask:
