@@ -31,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--by-fold", type=Path, metavar="DIR", help="also write DIR/without-N.model for each fold")
     parser.add_argument("--steps", type=int, default=Schedule().steps)
     parser.add_argument("--variants", type=int, default=20, help="of each labelled sheet")
-    parser.add_argument("--generated", type=int, default=8_000, help="sheets")
+    parser.add_argument("--generated", type=int, default=10_000, help="sheets")
     parser.add_argument("--processes", type=int, default=2)
     return parser
 

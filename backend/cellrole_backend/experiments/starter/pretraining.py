@@ -31,10 +31,11 @@ _EDGE_WEIGHT = np.float32(0.5)  # in the loss, against 1 for the role
 
 
 class Schedule(NamedTuple):
-    steps: int = 6_000
+    steps: int = 8_000
     batch_cells: int = 1_500
     learning_rate: float = 0.005
-    input_dropout: float = 0.3
+    sheet_dropout: float = 0.45
+    input_dropout: float = 0.15
     hidden_dropout: float = 0.1
 
 
@@ -82,12 +83,14 @@ def pretrain(
     centre = np.average([each.features.mean(axis=0) for each in exercises], axis=0, weights=chances).astype(np.float32)
     parameters = untrained(len(centre) + ROLES, size, random)
     optimisers = {name: Adam(array) for name, array in parameters.items()}
-    input_mask, hidden_mask = (_dropout(rate, random) for rate in (schedule.input_dropout, schedule.hidden_dropout))
+    rates = schedule.sheet_dropout, schedule.input_dropout, schedule.hidden_dropout
+    sheet_mask, input_mask, hidden_mask = (_dropout(rate, random) for rate in rates)
     batches = _batches(exercises, chances, schedule.batch_cells, random)
     with one_thread():
         for step, (batch, sheets) in enumerate(islice(batches, schedule.steps)):
             inputs = network_inputs(batch.features, centre, _shown_labels(batch, sheets, random))
-            inputs[:, :-ROLES] *= input_mask(batch.features)
+            # A sheet loses the same features throughout, or each cell would get them back from its neighbours.
+            inputs[:, :-ROLES] *= sheet_mask(batch.features[: sheets[-1] + 1])[sheets] * input_mask(batch.features)
             gradients: Parameters = {}
             layers = Layers(parameters, gradients, hidden_mask)
             context, backward = layers.context(inputs, Lattice.of(batch.rows, batch.columns, sheets))

@@ -18,7 +18,7 @@ from cellrole_converters.samples import generate_training_samples
 
 NO_FOLD = -1
 _GENERATED_SEED = 9001
-_GENERATED_WEIGHT = 300  # of all generated sheets together, against 1 for a real sheet in the default convention
+_GENERATED_WEIGHT = 450  # of all generated sheets together, against 1 for a real sheet in the default convention
 _OTHER_CONVENTION_WEIGHT = 0.3
 _ORIGINAL_SHARE = 0.25  # of a sheet's weight; its variants have the rest
 _PLAIN_CELLS = 2_000  # a larger sheet gets fewer variants, as they take long to describe

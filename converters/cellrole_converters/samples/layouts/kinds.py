@@ -318,6 +318,30 @@ def two_row_records(author: Author, small: bool) -> Table:
     return table
 
 
+def tally(author: Author, small: bool) -> Table:
+    """A few counts here and there. Some records lack their key, and some rows are blank."""
+    columns = _draw(author, (*of.KEYS, *of.LABELS)) + _draw(
+        author, (of.counts, of.counts, of.readings), author.between(2, 6)
+    )
+    table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=7))
+    gaps.thin_out(author, table)
+    gaps.lose_first_cells(author, table)
+    for row in table.rows[2:]:
+        row.gap_above = int(author.chance(0.25))
+    return table
+
+
+def roll(author: Author, small: bool) -> Table:
+    """Figures by name, mostly in alphabetical order, with none for some names."""
+    columns = _draw(author, (of.people, of.places, of.firms, of.things))
+    columns += _series(author, author.between(2, 5), _draw(author, (*of.AMOUNTS, of.readings))[0])
+    table = Table.of(columns, _record_count(author, columns, small, least=6))
+    if author.chance(0.75):
+        table.rows.sort(key=lambda row: str(row.values[0]).casefold())
+    gaps.empty_records(author, table)
+    return table
+
+
 def named_settings(author: Author, small: bool) -> Table:
     """Keys and values under column names, which make them a table."""
     columns = [Column(name, lambda count: []) for name in author.say("setting_names").split("/")]
@@ -330,7 +354,7 @@ COMMON_KINDS: tuple[Kind, ...] = (*[record_list] * 9, *[figure_table] * 9, word_
 KINDS: tuple[Kind, ...] = (
     *COMMON_KINDS * 2,
     *(statement, transposed) * 3,
-    *(invoice, headerless_list, two_row_records) * 2,
+    *(invoice, headerless_list, two_row_records, tally, roll) * 2,
     catalogue,
     single_column,
     named_settings,
