@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.learning.descent import Course, descend, untrained
+from cellrole_backend.learning.descent import BATCH_SIZE, Course, descend, untrained
 from cellrole_backend.learning.edges import NO_TABLE, tables_of_cells, true_edges
 from cellrole_backend.learning.forest import Table
 from cellrole_backend.learning.learner import Opinions
@@ -35,9 +35,10 @@ class Effort(NamedTuple):
     units: int  # of a member's hidden layer, unless a starter settles that
     steps_a_sheet: int
     steps: int
+    batch_size: int = BATCH_SIZE
 
 
-LIVE = Effort(units=32, steps_a_sheet=5, steps=200)
+LIVE = Effort(units=32, steps_a_sheet=5, steps=200, batch_size=64)
 THOROUGH = Effort(units=64, steps_a_sheet=10, steps=5_000)
 
 
@@ -98,7 +99,8 @@ class DefaultLearner:
         start = first if self.starter else untrained(len(self.role_set), self.effort.units, random)
         course = course_of(lessons, start.role_of == np.arange(len(self.role_set))[:, None])
         steps = min(40 + self.effort.steps_a_sheet * len(lessons), self.effort.steps)
-        return descend(start, course, steps, _rate_from(start, lessons) if self.starter else FULL_RATE, random)
+        rate = _rate_from(start, lessons) if self.starter else FULL_RATE
+        return descend(start, course, steps, rate, random, self.effort.batch_size)
 
 
 def course_of(lessons: Sequence[Lesson], outputs_of_role: NDArray[np.bool_]) -> Course:

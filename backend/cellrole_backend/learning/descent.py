@@ -11,7 +11,7 @@ from cellrole_backend.learning.network import Network, Weights, one_thread
 from cellrole_converters.features.description import FEATURE_COUNT
 
 MEMBERS = 5
-_BATCH = 128
+BATCH_SIZE = 128
 _DROPOUT = 0.3
 _MASKS = 509
 _DECAY = 0.1
@@ -33,12 +33,15 @@ def untrained(roles: int, units: int, random: np.random.Generator) -> Network:
     return Network(inner, inner_bias, outer, outer_bias, np.arange(roles, dtype=np.int8))
 
 
-def descend(start: Network, course: Course, steps: int, rate: float, random: np.random.Generator) -> Network:
+def descend(
+    start: Network, course: Course, steps: int, rate: float, random: np.random.Generator, batch_size: int = BATCH_SIZE
+) -> Network:
     """AdamW on the cross entropy, with a rate that falls to zero and with dropout on the features."""
-    batches = random.choice(len(course.table), (steps, _BATCH), p=course.weights / course.weights.sum(dtype=float))
+    batches = random.choice(len(course.table), (steps, batch_size), p=course.weights / course.weights.sum(dtype=float))
     centre = course.table[batches[:16].ravel()].mean(axis=0, dtype=np.float32)
     # Drawing a new mask for each step would take longer than the step.
-    masks = (random.random((_MASKS + _BATCH, len(centre)), np.float32) >= _DROPOUT) / np.float32(255 * (1 - _DROPOUT))
+    is_kept = random.random((_MASKS + batch_size, len(centre)), np.float32) >= _DROPOUT
+    masks = is_kept / np.float32(255 * (1 - _DROPOUT))
     # While it trains, the network takes features that are centred and span 1.
     weights = [
         start.inner * 255,
@@ -51,7 +54,7 @@ def descend(start: Network, course: Course, steps: int, rate: float, random: np.
         for step, batch in enumerate(batches):
             inputs = course.table.take(batch, axis=0).astype(np.float32)
             inputs -= centre
-            inputs *= masks[step * 37 % _MASKS :][:_BATCH]
+            inputs *= masks[step * 37 % _MASKS :][:batch_size]
             slopes = gradients(network, inputs, course.allowed.take(batch, axis=0))
             for optimiser, slope in zip(optimisers, slopes, strict=True):
                 optimiser.step(slope, rate * min(1.0, 1.5 * (1 - step / steps)))
