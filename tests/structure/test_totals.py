@@ -38,3 +38,12 @@ def test_the_labels_at_an_invoices_foot_do_not_spoil_a_column():
     columns = columns_of("H Item|Price|Sum\nPen|2|6\nInk|1|4\nS |Subtotal|10\n|VAT 20%|2\nS |Total|12", stored=False)
     assert columns["Price"] == ["2", "1", "", "", ""]
     assert columns["cell_marks"][3] == "Price: VAT 20%"
+
+
+def test_a_count_in_a_total_row_does_not_spoil_a_column_of_dates():
+    columns = columns_of("H Deal|Day|Sum\nA|2024-03-04|5\nB|2024-03-11|7\nS Total|2|12")
+    assert (columns["Day"], columns["cell_marks"]) == (["2024-03-04", "2024-03-11", ""], ["", "", "Day: 2"])
+
+
+def test_a_table_whose_only_record_is_a_total_sums_nothing():
+    assert columns_of("H Town|Men|Women\nS Total|5|7")["is_derived"] == ["True"]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cellrole_backend.learning.caution import cautious
 from cellrole_backend.learning.edges import EDGE_NAMES
 from cellrole_backend.learning.forest import Scores
 from cellrole_backend.learning.model import Model
@@ -38,6 +39,7 @@ def gather_evidence(model: Model, sheet: Sheet, labels: CellRoles | None = None)
         members = np.empty(len(of_roles), np.intp)  # a cell of each group; the paper's groups are single cells
         members[groups] = np.arange(len(part))
         group_of.append(groups[own] + sum(map(len, probabilities)))
-        probabilities.append(of_roles)
-        edge_odds.append(structure.edge_odds(table)[description.group_of[members]])
+        described = description.group_of[members]
+        probabilities.append(cautious(of_roles, description.features[described], model.role_set))
+        edge_odds.append(structure.edge_odds(table)[described])
     return Evidence(np.concatenate(probabilities), np.concatenate(edge_odds), np.concatenate(group_of), searches)

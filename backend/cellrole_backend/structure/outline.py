@@ -1,10 +1,12 @@
 """From roles and boxes to the Structure of a sheet."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_backend.structure.doubts import close_calls
 from cellrole_backend.structure.grid import Cells, Grid, Mask
 from cellrole_backend.structure.key_values import find_key_values
 from cellrole_backend.structure.orientation import is_transposed, roles_if_turned
@@ -65,6 +67,6 @@ def outline(
             grid = grid.transposed() if is_transposed(grid) else grid
             table = read_table(grid, box, box_confidence, role_set)
             relabel(table.repeated_header, HEADER)
-            tables.append(table)
+            tables.append(replace(table, warnings=[*close_calls(sheet, table, confidence), *table.warnings]))
     loose = np.flatnonzero((known.roles == OTHER) | (known.roles == NOTE))
     return Structure(role_set, roles, confidence, tables, find_key_values(known, loose), warnings)

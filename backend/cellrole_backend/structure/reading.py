@@ -1,7 +1,7 @@
 """A model's reading of a sheet, within what people have said of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
 
 _FEWEST_ROWS = 2
+_STRAY_ODDS = -2.0  # cells with no header, cut off at a side this unlikely, are strays from a block of other cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,9 @@ def read_structure(model: Model, sheet: Sheet, labels: PeoplesLabels | None = No
     is_given = labels.roles != UNLABELLED
     if (labels.roles == own.roles)[is_given].all() and set(labels.boxes) <= set(own.boxes) and not labels.no_table:
         # Whoever accepts the pre-labels gets the very tables that those stood for.
-        return replace(own, confidence=np.where(is_given, np.float32(1), own.confidence))
+        confidence = np.where(is_given, np.float32(1), own.confidence)
+        sure = [1.0 if table.box in labels.boxes else table.confidence for table in own.tables]
+        return outline(sheet, model.role_set, own.roles, confidence, is_given, own.boxes, sure)
     return _read(model.role_set, sheet, gather_evidence(model, sheet, model.role_set.to_base(labels.roles)), labels)
 
 
@@ -75,7 +78,9 @@ def _boxes(
     for region in waiting:
         box = sheet.box_around(region.cells)
         if not _touches(box, drawn):
-            if box.bottom - box.top >= _FEWEST_ROWS or (labels.roles[region.cells] != UNLABELLED).any():
+            is_stray = region.odds < _STRAY_ODDS and not is_header[region.cells].any()
+            is_labelled = (labels.roles[region.cells] != UNLABELLED).any()
+            if is_labelled or (box.bottom - box.top >= _FEWEST_ROWS and not is_stray):
                 boxes[box] = float(logistic(np.array(region.odds)))
         elif not is_free[region.cells].all():
             # What a person cut off a table is a table only if it has a header and records of its own.

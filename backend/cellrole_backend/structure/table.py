@@ -72,7 +72,8 @@ def read_table(grid: Grid, box: Box, confidence: float, role_set: RoleSet) -> Ta
         row_parts=_renumbered(by_row.sums, records),
         column_parts=_renumbered(by_column.sums, kept),
         warnings=list(_warnings(grid, rows, len(records), len(seconds) > 0, is_key_value, doubtful))
-        + _guesses(grid, guessed),
+        + _guesses(grid, guessed)
+        + _unmarked_sums(grid, by_row.unmarked),
     )
 
 
@@ -104,6 +105,11 @@ def _guesses(grid: Grid, cells: list[int]) -> list[str]:
     return (
         [f"{some_of('header cell', names)}: taken to span the blanks to the right, though not merged"] if cells else []
     )
+
+
+def _unmarked_sums(grid: Grid, rows: list[int]) -> list[str]:
+    where = some_of("source_row", (grid.rows[rows] + 1).tolist()) if rows else ""
+    return [f"{where}: the sum of other records, but not marked as derived"] if rows else []
 
 
 def _warnings(

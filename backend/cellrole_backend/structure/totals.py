@@ -20,6 +20,7 @@ class Totals(NamedTuple):
     is_derived: Mask
     parts: dict[int, list[int]]  # what each is worked out from, where that is known
     sums: dict[int, list[int]]  # those of `parts` that are added up
+    unmarked: list[int]  # those that sum others beyond chance, and yet are not derived
 
 
 def read_totals(
@@ -28,7 +29,7 @@ def read_totals(
     """For the rows and for the columns. Roles decide; without a role for them, sums do, but not against a person."""
     rows = np.zeros(len(grid.rows), bool)
     rows[records], columns = _by_role(grid, records, is_label)
-    of_rows = _sums_among(grid, box, records, of_columns=False) if rows.any() or not has_derived_role else []
+    of_rows = _sums_among(grid, box, records, of_columns=False)
     values = np.flatnonzero(~is_label)
     of_columns = _sums_among(grid, box, values, of_columns=True) if columns.any() or not has_derived_role else []
     if not has_derived_role:
@@ -37,7 +38,7 @@ def read_totals(
         columns[[each.total for each in of_columns if _is_proven(each)]] = True
         rows, columns = rows & ~is_given.any(axis=1), columns & ~is_given[records].any(axis=0)
     by_row = _totals(rows, of_rows)
-    if rows.sum() == 1 and not by_row.parts and rows[records[-1]] and _says_total(grid, records[-1]):
+    if rows.sum() == 1 < len(records) and not by_row.parts and rows[records[-1]] and _says_total(grid, records[-1]):
         by_row.sums[int(records[-1])] = records[:-1].tolist()  # it ought to sum them, which the table will check
     return by_row, _totals(columns, of_columns)
 
@@ -89,9 +90,13 @@ def _is_proven(found: Sum) -> bool:
 def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
     # Where A = B + C, arithmetic also says that C = A - B. A true difference follows both its parts.
     sums = [each for each in sums if each.kind != SumKind.DIFFERENCE or max(each.parts) < each.total]
+    unmarked = {
+        each.total for each in sums if each.kind == SumKind.SUM and _is_proven(each) and not is_derived[each.total]
+    }
     sums = [each for each in sums if is_derived[each.total] and each.strength >= _PLAUSIBLE]
     parts = {each.total: sorted(each.parts) for each in sums}
-    return Totals(is_derived, parts, {each.total: parts[each.total] for each in sums if each.kind == SumKind.SUM})
+    added_up = {each.total: parts[each.total] for each in sums if each.kind == SumKind.SUM}
+    return Totals(is_derived, parts, added_up, sorted(unmarked))
 
 
 def _says_total(grid: Grid, row: int) -> bool:

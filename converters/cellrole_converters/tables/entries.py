@@ -41,6 +41,7 @@ class Entry(IntEnum):
 
 STORED = (Entry.NUMBER, Entry.DATE, Entry.BOOLEAN, Entry.TIME)
 _VALUES = (*STORED, Entry.WRITTEN_NUMBER, Entry.WRITTEN_DATE)
+_DATES = (Entry.DATE, Entry.WRITTEN_DATE)
 _BOOLEAN = re.compile("true|false", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"\(\d\d?\)")
 _NO_RECORDS = np.zeros(0, np.intp)
@@ -100,7 +101,16 @@ def _sort_column(sheet: Sheet, cells: Indices, is_label: bool, totals: Mask) -> 
         entries.sort_as(written, _sort_shapes(distinct, _MOST_WORDINGS + int(stray_count))[shapes])
         if not entries.found.isdisjoint(_VALUES) and entries.found != {Entry.WRITTEN_NUMBER}:
             _mark_among_values(entries, is_label, totals)
+    if Entry.NUMBER in entries.found and not entries.found.isdisjoint(_DATES):
+        _mark_figures_of_totals(entries, totals)
     return entries
+
+
+def _mark_figures_of_totals(entries: Entries, totals: Mask) -> None:
+    """Under a column of dates, a total row may hold a count or a price. That is no date, and spoils none."""
+    numbers, dates = entries.at(Entry.NUMBER), entries.at(*_DATES)
+    if totals[numbers].all() and len(dates) > len(numbers):
+        entries.sort_as(numbers, Entry.MARK)
 
 
 @lru_cache
