@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cellrole_converters.grammar.footnotes import MARK_SIGNS, split_marks, without_leader
 from cellrole_converters.grammar.missing import is_error
 from cellrole_converters.grammar.numerals import COMMA, CURRENCY, PERCENT, POINT
-from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.sheet import Indices, Kind, Sheet
 from cellrole_converters.tables.decimal_sign import Settled, settle_decimal
 from cellrole_converters.tables.entries import STORED, Entries, Entry, Mask, sort_entries, unsaved_formulas
 from cellrole_converters.tables.moments import read_durations, read_moments
@@ -220,7 +220,9 @@ def _as_text(entries: Entries, is_label: bool, warning: str = "") -> Reading:
     stored = entries.at(*STORED)
     texts[stored] = sheet.texts[entries.cells[stored]]
     units, marked = np.full(len(texts), "", object), set(entries.at(Entry.ERROR).tolist())
-    if len(numbers := entries.at(Entry.NUMBER)):
+    numbers = entries.at(Entry.NUMBER, Entry.MARK)  # a stored number that passed for a mark has no text yet
+    if len(numbers := numbers[sheet.kinds[entries.cells[numbers]] == Kind.NUMBER]):
+        texts[numbers] = sheet.texts[entries.cells[numbers]]
         formats = read_formats(sheet, entries.cells[numbers])
         amounts = numbers[~formats.is_code]
         texts[amounts] = [str(number).removesuffix(".0") for number in entries.numbers(amounts).tolist()]

@@ -12,6 +12,7 @@ from cellrole_converters.sheet import Flag, Style
 from cellrole_converters.structure import NO_CELL
 from cellrole_converters.tables.table import Spelling
 from cellrole_converters.tables.values import read_columns
+from tests.converters.tables.drawing import columns_of
 
 
 def sheet_and_cells(columns, from_1904=False):
@@ -336,3 +337,8 @@ CELLS = st.lists(PIECES, min_size=1, max_size=6).map("".join).filter(str.strip)
 def test_no_cell_is_lost_without_a_mark(values, is_label):
     reading = read(values, is_label=is_label)
     assert set(np.flatnonzero(reading.column.missing)) <= set(reading.marked)
+
+
+def test_a_totals_figure_stays_in_a_column_that_has_dates_but_is_text():
+    picture = "H Item|Due\nFig|13/2/2024\nPlum|soon\nPear|14/2/2024\nS Total|2.5"
+    assert columns_of(picture)["Due"] == ["13/2/2024", "soon", "14/2/2024", "2.5"]
