@@ -11,6 +11,7 @@ from cellrole_converters.ranges import cell_name
 from cellrole_converters.sheet import Coordinates, Sheet
 from cellrole_converters.structure import NO_CELL, Structure
 from cellrole_converters.tables.combining import Schema, header_key, settle, spellings_of, with_source
+from cellrole_converters.tables.doubt import is_in_doubt
 from cellrole_converters.tables.extraction import Extraction
 from cellrole_converters.tables.frames import to_frame
 from cellrole_converters.tables.listing import (
@@ -27,6 +28,8 @@ from cellrole_converters.tables.listing import (
 )
 from cellrole_converters.tables.table import Column, text_column
 
+_ATTRIBUTES = ("file", "sheet", "range", "title", "notes", "warnings", "confidence")
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -34,6 +37,7 @@ class Table:
     sheet: str  # empty for a CSV file
     range: str
     title: str
+    confidence: float  # the probability that its box, header and totals are all right
     notes: list[str] = field(repr=False)
     warnings: list[str] = field(repr=False)  # what may be wrong with it
     orientation: str = field(repr=False)  # "columns" if it was turned, else "rows"
@@ -41,11 +45,16 @@ class Table:
     _columns: list[Column] = field(repr=False)
     _positions: tuple[Coordinates, Coordinates] = field(repr=False)
 
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether `extract --strict` would fail on it."""
+        return is_in_doubt(self.confidence, "\n".join(self.warnings))
+
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """The values. Its `attrs` hold the file, sheet, range, title, notes and warnings."""
+        """The values. Its `attrs` hold the file, sheet, range, title, notes, warnings and confidence."""
         frame = to_frame(self._columns)
-        frame.attrs = {name: getattr(self, name) for name in ("file", "sheet", "range", "title", "notes", "warnings")}
+        frame.attrs = {name: getattr(self, name) for name in _ATTRIBUTES}
         return frame
 
     @cached_property
@@ -91,6 +100,7 @@ class SheetResult:
                 sheet.name,
                 table.box.a1,
                 table.title,
+                table.confidence,
                 table.notes,
                 table.warnings + column_warnings(list(map(describe_column, table.columns))),
                 table.orientation,

@@ -46,3 +46,19 @@ def test_warnings_are_counted_and_an_encoding_can_be_given(tmp_path):
     assert "With warnings: 1 table" in extract(tmp_path, "sales.csv", "-o", "out").stderr
     assert "warnings" not in extract(tmp_path, "sales.csv", "-o", "out", "--encoding", "cp1252").stderr
     assert pd.read_csv(tmp_path / "out/tables/sales.1.csv")["Town"][0] == "Ørje"
+
+
+def test_strict_writes_everything_and_fails_only_on_a_table_in_doubt(tmp_path):
+    records = "Town,Units,Price\nOslo,12,3.5\nRome,30,4.25\nBern,7,2.75\nRiga,21,6.5\nGraz,16,1.5\n"
+    (tmp_path / "plain.csv").write_text(records)
+    (tmp_path / "wrong.csv").write_text(
+        "Town,A,B,C\nOslo,121,353,817\nRome,307,425,263\nBern,72,275,140\nTotal,500,1053,1920\n"
+    )
+    assert extract(tmp_path, "plain.csv", "-o", "out", "--strict").returncode == 0
+    assert extract(tmp_path, "wrong.csv", "-o", "out").returncode == 0
+
+    result = extract(tmp_path, ".", "-o", "out", "--strict")
+    assert (result.returncode, "In doubt: 1 table" in result.stderr) == (1, True)
+    index = pd.read_csv(tmp_path / "out/index.csv")
+    assert (index.columns[-1], index["file"].tolist()) == ("confidence", ["plain.csv", "wrong.csv"])
+    assert 0.9 <= index["confidence"][0] < 1

@@ -1,7 +1,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
+from typer import Exit, Option
 
 from cellrole_backend.cli.console import counted, say
 from cellrole_backend.cli.options import Encoding, Hidden, ModelFile, OutputFolder, Paths, Scheduler, with_options
@@ -40,6 +40,9 @@ def extract(
     hidden: Hidden = False,
     encoding: Encoding = None,
     scheduler: Scheduler = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with 1 if a table is in doubt, or a box gave no table. All is written.")
+    ] = False,
 ) -> None:
     """Write clean tables, with an index, the titles and notes, and the cells left over.
 
@@ -62,6 +65,8 @@ def extract(
             files.exit_if_any_failed()
     report(writer, output)
     files.exit_if_any_failed()
+    if strict and (writer.doubted_tables or writer.sheet_warnings):
+        raise Exit(1)
 
 
 def report(writer: "TableWriter", output: OutputFolder) -> None:
@@ -69,6 +74,8 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
     say(f"Wrote {counted(writer.tables, 'table')}{stacked}; see {output / 'index.csv'}.")
     for warning in writer.sheet_warnings:
         say(f"{warning}.")
+    if writer.doubted_tables:
+        say(f"In doubt: {counted(writer.doubted_tables, 'table')}; see the column confidence of index.csv.")
     if writer.warned_tables:
         say(f"With warnings: {counted(writer.warned_tables, 'table')}; see the column warnings of index.csv.")
     if writer.key_values:

@@ -15,6 +15,7 @@ from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL, TableStructure
+from cellrole_converters.tables.doubt import UNMARKED_SUM
 from cellrole_converters.wording import some_of
 
 
@@ -109,7 +110,7 @@ def _guesses(grid: Grid, cells: list[int]) -> list[str]:
 
 def _unmarked_sums(grid: Grid, rows: list[int]) -> list[str]:
     where = some_of("source_row", (grid.rows[rows] + 1).tolist()) if rows else ""
-    return [f"{where}: the sum of other records, but not marked as derived"] if rows else []
+    return [f"{where}: {UNMARKED_SUM}"] if rows else []
 
 
 def _warnings(

@@ -8,6 +8,7 @@ from cellrole_converters.ranges import column_letters
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Fill, TableStructure
 from cellrole_converters.tables.checks import unbalanced_totals
+from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, stated
 from cellrole_converters.tables.groups import read_groups
 from cellrole_converters.tables.headers import Heading, read_headings, unique_names
 from cellrole_converters.tables.settings import setting_texts
@@ -46,7 +47,8 @@ def assemble(sheet: Sheet, structure: TableStructure, spelling: Spelling) -> Tab
         *_units(own, readings),
     ]
     warnings = [*sheet.warnings, *structure.warnings, *_warnings(structure, own, readings)]
-    return Table(structure.box, columns, structure.cells, "columns" if structure.is_transposed else "rows", warnings)
+    orientation = "columns" if structure.is_transposed else "rows"
+    return Table(structure.box, columns, structure.cells, orientation, warnings, stated(structure.confidence))
 
 
 def _named(structure: TableStructure, headings: list[Heading], readings: list[Reading]) -> list[Column]:
@@ -101,4 +103,4 @@ def _warnings(structure: TableStructure, columns: list[Column], readings: list[R
     amounts = [each for each, is_label in zip(columns, structure.is_label, strict=True) if not is_label]
     if unbalanced := unbalanced_totals([each for each in amounts if each.type in NUMERIC], structure.row_parts):
         totals = (structure.rows[unbalanced] + 1).tolist()
-        yield f"{some_of('source_row', totals)}: a total differs from the sum of its parts"
+        yield f"{some_of('source_row', totals)}: {UNBALANCED_TOTAL}"

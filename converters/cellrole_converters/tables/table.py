@@ -128,6 +128,7 @@ class Table:
     cells: Indices  # those of the sheet that this table holds: as values, marks, names or groups
     orientation: str  # "rows", or "columns" if its records ran down the sheet's columns
     warnings: list[str]  # but for the remarks on its columns
+    confidence: float  # that its box, header and totals are all right, in hundredths
     titles: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

@@ -14,6 +14,7 @@ from typing import IO, Literal, NamedTuple, Self
 
 from cellrole_converters.ranges import Box
 from cellrole_converters.tables.combining import Schema, header_key, settle, spellings_of, with_source
+from cellrole_converters.tables.doubt import is_in_doubt
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
     FILLED_FIELDS,
@@ -30,7 +31,7 @@ from cellrole_converters.writers.csv import safe_lines
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
 KEY_VALUES, FILLED = "key_values.csv", "filled.csv"
 LISTS = {
-    INDEX: ("table", "path", "file", "sheet", *TABLE_FIELDS, "sha256", "warnings", "orientation"),
+    INDEX: ("table", "path", "file", "sheet", *TABLE_FIELDS, "sha256", "warnings", "orientation", "confidence"),
     COLUMNS: ("table", *ColumnEntry._fields),
     NOTES: ("table", "file", "sheet", *CAPTION_FIELDS),
     LEFTOVERS: ("file", "sheet", *LEFTOVER_FIELDS),
@@ -57,6 +58,7 @@ class RenderedTable(NamedTuple):
     filled: list[tuple[object, ...]]
     warnings: list[str]  # but for those of its columns, which stacking may settle
     orientation: str
+    confidence: float
 
 
 class RenderedSheet(NamedTuple):
@@ -79,6 +81,7 @@ class _Entry(NamedTuple):
     fields: tuple[object, ...]
     warnings: list[str]
     orientation: str
+    confidence: float
 
 
 class _Spooled(NamedTuple):
@@ -98,7 +101,8 @@ class TableWriter:
     """Only names and counts are kept in memory. Tables to be combined wait in a temporary file."""
 
     def __init__(self, folder: Path, options: OutputOptions) -> None:
-        self.tables = self.leftovers = self.open_columns = self.warned_tables = self.key_values = 0
+        self.tables = self.warned_tables = self.doubted_tables = 0
+        self.leftovers = self.open_columns = self.key_values = 0
         self.sheet_warnings: list[str] = []
         self._folder, self._options = folder, options
         self._stems: dict[str, int] = {}
@@ -139,7 +143,7 @@ class TableWriter:
                 path = self._stack(name, (sheet.file, sheet.name, table.box.a1), table.content)
             fields = (path, sheet.file, sheet.name, *table.summary, sheet.sha256)
             list_table = self._waiting.append if self._options.combine else self._list_table
-            list_table(_Entry(name, fields, table.warnings, table.orientation))
+            list_table(_Entry(name, fields, table.warnings, table.orientation, table.confidence))
             self._list(FILLED, ((name, *row) for row in table.filled))
         self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))
         self._list(
@@ -159,8 +163,9 @@ class TableWriter:
         self._lists[name].write(safe_lines(rows))
 
     def _list_table(self, entry: _Entry) -> None:
-        warnings = entry.warnings + self._column_warnings.pop(entry.name)
-        self._list(INDEX, [(entry.name, *entry.fields, "\n".join(warnings), entry.orientation)])
+        warnings = "\n".join(entry.warnings + self._column_warnings.pop(entry.name))
+        self._list(INDEX, [(entry.name, *entry.fields, warnings, entry.orientation, f"{entry.confidence:.2f}")])
+        self.doubted_tables += is_in_doubt(entry.confidence, warnings)
         self.warned_tables += bool(warnings)
 
     def _list_columns(self, table: str, entries: list[ColumnEntry]) -> None:

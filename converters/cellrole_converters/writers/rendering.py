@@ -57,4 +57,6 @@ def _render_table(sheet: Sheet, table: Table, options: OutputOptions) -> Rendere
         write_table(stream := BytesIO(), [table.columns], options)
         content = stream.getvalue()
     columns, filled = list(map(describe_column, table.columns)), list_filled(sheet, table)
-    return RenderedTable(table.box, content, describe_table(table), columns, filled, table.warnings, table.orientation)
+    return RenderedTable(
+        table.box, content, describe_table(table), columns, filled, table.warnings, table.orientation, table.confidence
+    )
