@@ -74,11 +74,17 @@ class Screen:
 
 
 @contextmanager
-def screen(url, width=1500, height=950):
+def open_page(width=1500, height=950):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium(), args=_NO_OUTSIDE_CALLS)
         page = browser.new_page(viewport={"width": width, "height": height})
         page.set_default_timeout(60_000)
         expect.set_options(timeout=60_000)
-        yield Screen(page, url)
+        yield page
         browser.close()
+
+
+@contextmanager
+def screen(url, width=1500, height=950):
+    with open_page(width, height) as page:
+        yield Screen(page, url)

@@ -1,5 +1,6 @@
 """Commands that run until they are stopped."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -56,6 +57,14 @@ def _plan(
 def up(
     plan: "Plan",
     demo: Annotated[bool, Option("--demo", help="Open a project of generated sample workbooks.")] = False,
+    extraction: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="TABLES",
+            help="Add only the sheets in doubt in this output of `extract`. A PATH then says where files have moved.",
+        ),
+    ] = None,
     port: Annotated[
         int | None, Option(metavar="N", min=1, max=65535, help="Label Studio's.  [default: the last used, or 8080]")
     ] = None,
@@ -74,7 +83,7 @@ def up(
     """
     from cellrole_backend.cli.running import Place, run_both
 
-    run_both(plan, Place(host, port, database), demo, browser)
+    run_both(plan, Place(host, port, database), demo, browser, extraction)
 
 
 @with_options("plan", _plan)

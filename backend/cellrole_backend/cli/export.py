@@ -43,7 +43,7 @@ def export(
     from cellrole_backend.studio.home import Home
     from cellrole_backend.studio.snapshot import Snapshot
     from cellrole_converters.output import staged_folder
-    from cellrole_converters.writers.folder import LISTS, TableWriter
+    from cellrole_converters.writers.folder import ALWAYS_WRITTEN, TableWriter
 
     studio = Studio(Home(home))
     with progress_bar("Reading the project") as advance:
@@ -54,7 +54,7 @@ def export(
     )
     files = Files(list(originals.found.values()), hidden=True, encodings=job.encodings)
     inputs = [path for path in files.paths if not path.resolve().is_relative_to((output / FILES).resolve())]
-    names = [*LISTS, LABELS, MODEL_FILE, LEAST_CERTAIN]
+    names = [*ALWAYS_WRITTEN, LABELS, MODEL_FILE, LEAST_CERTAIN]
     # The stack closes last, so that it also sees a failure to put the staged files in place.
     with ExitStack() as outermost, staged_folder(output, inputs, command=COMMAND, names=names) as staged:
         has_earlier_files = job.write_peoples_labels(output, inputs)

@@ -1,3 +1,4 @@
+import shlex
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -50,20 +51,23 @@ def extract(
     """
     from cellrole_backend.cli.files import Files
     from cellrole_backend.learning.starter import load_model
+    from cellrole_converters.doubted import write_doubted
     from cellrole_converters.output import staged_folder
-    from cellrole_converters.writers.folder import LISTS, TableWriter
+    from cellrole_converters.writers.folder import ALWAYS_WRITTEN, TableWriter
 
     files, work = Files.at(paths, hidden, scheduler, encoding), partial(_render, load_model(model), options)
     inputs = [*files.paths, *filter(None, [model])]
-    with (
-        staged_folder(output, inputs, command="extract", names=LISTS) as staged,
-        TableWriter(staged, options) as writer,
-    ):
-        for sheet in files.map_sheets(work, "Extracting"):
-            writer.add(sheet)
+    with staged_folder(output, inputs, command="extract", names=ALWAYS_WRITTEN) as staged:
+        with TableWriter(staged, options) as writer:
+            for sheet in files.map_sheets(work, "Extracting"):
+                writer.add(sheet)
+        write_doubted(staged, output, writer.doubted_sheets, files.sources)
         if files.failures == len(files.sources):  # an earlier run's tables are worth more than none
             files.exit_if_any_failed()
     report(writer, output)
+    if writer.doubted_sheets:
+        command = shlex.join(["cellrole", "up", "--from", str(output), *(["--model", str(model)] if model else [])])
+        say(f"To correct the {counted(len(writer.doubted_sheets), 'sheet')} in doubt: {command}")
     files.exit_if_any_failed()
     if strict and (writer.doubted_tables or writer.sheet_warnings):
         raise Exit(1)
@@ -85,6 +89,7 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
     if writer.open_columns:
         say(f"Left as text, since it can be read in two ways: {counted(writer.open_columns, 'column')}.")
         say("columns.csv says which; --decimal and --dates settle them.")
+    say(f"To see each table beside its sheet, least certain first, open {output / 'review.html'}.")
 
 
 def _render(model: "Model", options: "OutputOptions", file: str, sha256: str, sheet: "Sheet") -> "RenderedSheet":

@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 
 from cellrole_backend.cli.adding import add_sheets
 from cellrole_backend.cli.console import say
+from cellrole_backend.cli.doubted import DoubtedSheets
 from cellrole_backend.cli.files import Files
 from cellrole_backend.learning.model import Model
 from cellrole_backend.studio import home as names
@@ -62,12 +63,16 @@ class Place:
     database: str | None
 
 
-def run_both(plan: Plan, place: Place, demo: bool, browser: bool) -> None:
-    home, files = Home(plan.home, use_environment=False), plan.files()
-    if not (files or demo or home.settings().get(names.USERNAME) or place.database):
-        raise CellroleError("name your spreadsheets, as in `cellrole up ~/sheets`, or try `cellrole up --demo`")
-    if files and demo:
+def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Path | None) -> None:
+    if demo and (plan.paths or extraction):
         raise CellroleError("give either --demo or your own files; each gets a project of its own")
+    doubted = DoubtedSheets.find(extraction, plan.paths) if extraction else None
+    if doubted and not doubted.sheets:
+        say(f"Nothing in {extraction} is in doubt. To label sheets all the same, name them: cellrole up PATH")
+        return
+    home, files = Home(plan.home, use_environment=False), None if doubted else plan.files()
+    if not (files or doubted or demo or home.settings().get(names.USERNAME) or place.database):
+        raise CellroleError("name your spreadsheets, as in `cellrole up ~/sheets`, or try `cellrole up --demo`")
     with _until_stopped(), _sole_user_of(home):
         local = _local_studio(home, place)
         if demo:
@@ -76,9 +81,11 @@ def run_both(plan: Plan, place: Place, demo: bool, browser: bool) -> None:
         with local.running() as process, _backend_listener(home) as listener:
             studio = Studio(home, local.url)
             address = BackendAddress(f"http://{LOOPBACK}:{listener.getsockname()[1]}", home.secret())
-            project = _choose_project(studio, plan, demo)
+            project = _choose_project(studio, plan, demo, has_own_sheets=bool(plan.paths or doubted))
             with serving(listener, Context(studio, address, plan.recipe, plan.starter)) as models:
                 _fill(studio, project, files, plan.paths or ([home.folder / "samples"] if demo else []))
+                if doubted:
+                    doubted.add_to(studio, project)
                 _connect_all(models, project.id, moved=True)
                 _wait_for_first_round(models, project.id)
                 link = _announce(studio, local, address, project.id)
@@ -167,10 +174,10 @@ def _demo_files(home: Home) -> Files:
     return Files.at([home.folder / "samples" / "files"])
 
 
-def _choose_project(studio: Studio, plan: Plan, demo: bool) -> Project:
+def _choose_project(studio: Studio, plan: Plan, demo: bool, has_own_sheets: bool) -> Project:
     """The last project, but samples and a user's own sheets never share one."""
     titles, last = project_titles(studio), studio.home.project()
-    if last not in titles or ((demo or plan.paths) and demo != (titles[last] == DEMO_TITLE)):
+    if last not in titles or ((demo or has_own_sheets) and demo != (titles[last] == DEMO_TITLE)):
         last = None
     return ensure_project(studio, last, DEMO_TITLE if demo else TITLE, plan.role_set)
 

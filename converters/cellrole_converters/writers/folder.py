@@ -6,12 +6,13 @@ import sys
 import tempfile
 import unicodedata
 from collections.abc import Hashable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import IO, Literal, NamedTuple, Self
 
+from cellrole_converters.doubted import Origin
 from cellrole_converters.ranges import Box
 from cellrole_converters.tables.combining import Schema, header_key, settle, spellings_of, with_source
 from cellrole_converters.tables.doubt import is_in_doubt
@@ -27,6 +28,8 @@ from cellrole_converters.tables.listing import (
 )
 from cellrole_converters.tables.table import LEFT_AS_TEXT, UNSAID, Column, Spelling
 from cellrole_converters.writers.csv import safe_lines
+from cellrole_converters.writers.review.excerpt import Excerpt
+from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, Heading, ReviewPage
 
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
 KEY_VALUES, FILLED = "key_values.csv", "filled.csv"
@@ -38,6 +41,7 @@ LISTS = {
     KEY_VALUES: ("file", "sheet", *KEY_VALUE_FIELDS),
     FILLED: ("table", *FILLED_FIELDS),
 }
+ALWAYS_WRITTEN = (*LISTS, PAGE, INDEX_FILE)
 _NAME_BYTES = 70  # for each of the file and the sheet
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
@@ -59,6 +63,7 @@ class RenderedTable(NamedTuple):
     warnings: list[str]  # but for those of its columns, which stacking may settle
     orientation: str
     confidence: float
+    title: str
 
 
 class RenderedSheet(NamedTuple):
@@ -72,6 +77,8 @@ class RenderedSheet(NamedTuple):
     key_values: list[tuple[str, str, str, str]]
     warnings: list[str]  # of the boxes that gave no table
     coloured: bytes | None
+    encoding: str
+    excerpt: Excerpt
 
 
 class _Entry(NamedTuple):
@@ -82,6 +89,8 @@ class _Entry(NamedTuple):
     warnings: list[str]
     orientation: str
     confidence: float
+    origin: Origin
+    heading: Heading
 
 
 class _Spooled(NamedTuple):
@@ -104,6 +113,7 @@ class TableWriter:
         self.tables = self.warned_tables = self.doubted_tables = 0
         self.leftovers = self.open_columns = self.key_values = 0
         self.sheet_warnings: list[str] = []
+        self.doubted_sheets: dict[Origin, float] = {}  # with the least confidence of their tables in doubt
         self._folder, self._options = folder, options
         self._stems: dict[str, int] = {}
         self._stacks: dict[Hashable, _Stack] = {}
@@ -119,6 +129,7 @@ class TableWriter:
         with ExitStack() as files:
             self._lists = {name: files.enter_context((self._folder / name).open("wb")) for name in LISTS}
             self._spool = files.enter_context(tempfile.TemporaryFile(dir=self._folder))
+            self._page = files.enter_context(closing(ReviewPage(self._folder)))
             for name, fields in LISTS.items():
                 self._list(name, [fields])
             self._files = files.pop_all()
@@ -134,6 +145,10 @@ class TableWriter:
     def add(self, sheet: RenderedSheet) -> None:
         stem = self._free_stem(sheet.file, sheet.name)
         names = [f"{stem}.{number}" for number in range(1, len(sheet.tables) + 1)]
+        origin = Origin(sheet.file, sheet.name, sheet.sha256, sheet.encoding)
+        on_page = self._page.add_sheet(sheet.file, sheet.name, sheet.warnings, sheet.leftover_count, sheet.excerpt)
+        if sheet.warnings:
+            self.doubted_sheets[origin] = 0
         for name, table in zip(names, sheet.tables, strict=True):
             if isinstance(table.content, bytes):
                 path = f"tables/{name}.{self._options.format}"
@@ -143,7 +158,8 @@ class TableWriter:
                 path = self._stack(name, (sheet.file, sheet.name, table.box.a1), table.content)
             fields = (path, sheet.file, sheet.name, *table.summary, sheet.sha256)
             list_table = self._waiting.append if self._options.combine else self._list_table
-            list_table(_Entry(name, fields, table.warnings, table.orientation, table.confidence))
+            heading = Heading(on_page, path, table.box.a1, table.title)
+            list_table(_Entry(name, fields, table.warnings, table.orientation, table.confidence, origin, heading))
             self._list(FILLED, ((name, *row) for row in table.filled))
         self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))
         self._list(
@@ -165,7 +181,10 @@ class TableWriter:
     def _list_table(self, entry: _Entry) -> None:
         warnings = "\n".join(entry.warnings + self._column_warnings.pop(entry.name))
         self._list(INDEX, [(entry.name, *entry.fields, warnings, entry.orientation, f"{entry.confidence:.2f}")])
-        self.doubted_tables += is_in_doubt(entry.confidence, warnings)
+        if doubted := is_in_doubt(entry.confidence, warnings):
+            self.doubted_tables += 1
+            self.doubted_sheets[entry.origin] = min(entry.confidence, self.doubted_sheets.get(entry.origin, 1))
+        self._page.add_table(entry.heading, entry.confidence, doubted, warnings.splitlines())
         self.warned_tables += bool(warnings)
 
     def _list_columns(self, table: str, entries: list[ColumnEntry]) -> None:

@@ -17,6 +17,7 @@ from cellrole_converters.tables.listing import (
 from cellrole_converters.tables.table import Column, Table
 from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.folder import OutputOptions, RenderedSheet, RenderedTable, write_table
+from cellrole_converters.writers.review.excerpt import make_excerpt
 
 
 def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, options: OutputOptions) -> RenderedSheet:
@@ -42,6 +43,8 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
         key_values,
         structure.warnings,
         coloured,
+        sheet.encoding,
+        make_excerpt(sheet, structure, found.tables),
     )
 
 
@@ -58,5 +61,13 @@ def _render_table(sheet: Sheet, table: Table, options: OutputOptions) -> Rendere
         content = stream.getvalue()
     columns, filled = list(map(describe_column, table.columns)), list_filled(sheet, table)
     return RenderedTable(
-        table.box, content, describe_table(table), columns, filled, table.warnings, table.orientation, table.confidence
+        table.box,
+        content,
+        describe_table(table),
+        columns,
+        filled,
+        table.warnings,
+        table.orientation,
+        table.confidence,
+        table.title,
     )

@@ -1,0 +1,93 @@
+"""`up --from`: finding the doubted sheets of an extraction, and adding just those to a project."""
+
+import json
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from cellrole_backend.cli.console import counted, say
+from cellrole_backend.cli.files import Files
+from cellrole_backend.studio.added import added_paths
+from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.export.originals import Originals
+from cellrole_backend.studio.export.sheets import SheetKey
+from cellrole_backend.studio.new_tasks import NewTask, sheet_key, sheet_task
+from cellrole_backend.studio.project import Project
+from cellrole_backend.studio.tasks import ProjectTasks, known_sheets
+from cellrole_converters.doubted import Origin, read_doubted
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.manifest import find_inputs, real_path
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.sources import Source, file_hash
+
+
+@dataclass(frozen=True)
+class DoubtedSheets:
+    sheets: dict[SheetKey, Origin]  # least certain first
+    sources: dict[str, Source]  # by hash
+
+    @classmethod
+    def find(cls, extraction: Path, paths: Sequence[Path]) -> Self:
+        """Look for each file where it was, and then under `paths`. Only a file with the same hash counts."""
+        places = read_doubted(extraction)
+        names = {origin.sha256: origin.file for origin in reversed(places)}
+        sources = _still_in_place(places)
+        if paths and (lost := {sha256: name for sha256, name in names.items() if sha256 not in sources}):
+            for sha256, source in Originals.search(lost, [each.path for each in find_inputs(paths)]).found.items():
+                say(f"{source.name}: has moved to {source.path}")
+                sources[sha256] = source
+        absent = {origin.file: path for origin, path in places.items() if origin.sha256 not in sources}
+        for name, path in absent.items():
+            say(f"{name}: {'has changed since it was extracted' if path.is_file() else f'is no longer at {path}'}")
+        if absent:
+            advice = (
+                "name the place of moved files, as in `cellrole up --from TABLES PATH`, or extract changed ones again"
+            )
+            if not sources:
+                raise CellroleError(f"found none of the files in doubt; {advice}")
+            say(f"Leaving out {counted(len(absent), 'file')}; {advice}.")
+        return cls({(origin.sha256, origin.sheet): origin for origin in places if origin.sha256 in sources}, sources)
+
+    def add_to(self, studio: Studio, project: Project) -> None:
+        """No file is noted as added in full, so that its other sheets can still be added later."""
+        tasks = ProjectTasks(studio, project.id)
+        known = {sheet_key(fields) for _, fields in known_sheets(tasks, tasks.stamps())}
+        added_paths(studio.home).add(real_path(source.path) for source in self.sources.values())
+        added = tasks.create(self.new_tasks([key for key in self.sheets if key not in known]))
+        present, others = len(known & self.sheets.keys()), len(known - self.sheets.keys())
+        say(f"Added {counted(added, 'sheet')} in doubt" + (f"; {present:,} already there." if present else "."))
+        if others:
+            say(f"The project also holds {counted(others, 'other sheet')}. To label these alone, give a new --home.")
+        say("Once they are labelled, get their tables in a second terminal: cellrole export -o DIR")
+
+    def new_tasks(self, keys: Sequence[SheetKey]) -> Iterator[NewTask]:
+        """Give the tasks in the order of `keys`. Each file is read once, so they wait in a temporary file."""
+        sources = {sha256: self.sources[sha256] for sha256, _ in keys}
+        encodings = {sources[key[0]].name: encoding for key in keys if (encoding := self.sheets[key].encoding)}
+        files = Files(list(sources.values()), hidden=True, encodings=encodings)
+        with tempfile.TemporaryFile() as spool:
+            offsets = {}
+            for task in filter(None, files.map_sheets(partial(_task_if_wanted, frozenset(keys)), "Adding sheets")):
+                offsets[sheet_key(task["meta"])] = spool.tell()
+                spool.write(json.dumps(task).encode() + b"\n")
+            for key in keys:
+                if key in offsets:  # or else its file could not be read, which has been reported
+                    spool.seek(offsets[key])
+                    yield json.loads(spool.readline())
+
+
+def _still_in_place(places: dict[Origin, Path]) -> dict[str, Source]:
+    sources = {}
+    for (name, sha256), path in {(origin.file, origin.sha256): path for origin, path in places.items()}.items():
+        with suppress(OSError):
+            if sha256 not in sources and path.is_file() and file_hash(path) == sha256:
+                sources[sha256] = Source(path, name)
+    return sources
+
+
+def _task_if_wanted(wanted: frozenset[SheetKey], file: str, sha256: str, sheet: Sheet) -> NewTask | None:
+    return sheet_task(file, sha256, sheet) if (sha256, sheet.name) in wanted else None

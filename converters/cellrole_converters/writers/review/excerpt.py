@@ -1,0 +1,96 @@
+"""What the review page shows of one sheet and its tables. `page.js` reads the names that are written here."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.roles import RoleSet
+from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.structure import Structure, TableStructure
+from cellrole_converters.tables.table import NUMERIC, SOURCE_ROW, Column, Table
+from cellrole_converters.writers.review.choosing import Shown, choose
+from cellrole_converters.writers.review.mentions import mentions
+
+MOST_TABLES = 12  # of one sheet are drawn, the least certain. The page only lists the others
+_LONGEST_TEXT = 100
+_CUT_MARK = "…"
+
+# The JSON is ASCII, so it is also JavaScript whatever the browser takes a file's encoding to be.
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class Excerpt(NamedTuple):
+    json: str
+    role_set: RoleSet
+
+
+def make_excerpt(sheet: Sheet, structure: Structure, tables: Sequence[Table]) -> Excerpt:
+    drawn = sorted(range(len(tables)), key=lambda at: tables[at].confidence)[:MOST_TABLES]
+    named = [mentions(tables[at], structure.tables[at].columns.tolist()) for at in drawn]
+    rows, columns = choose(
+        sheet, structure, [(structure.tables[at], each) for at, each in zip(drawn, named, strict=True)]
+    )
+    has_row, has_column = _mask(rows, sheet), _mask(columns, sheet)
+    cells = np.flatnonzero(has_row[sheet.rows] & has_column[sheet.columns])
+    content = {
+        "rows": rows._asdict() | {"named": [row for each in named for row in each.rows]},
+        "columns": columns._asdict() | {"named": [column for each in named for column in each.columns]},
+        "cells": _cells(sheet, structure, cells),
+        "merges": [box for box in _merges(sheet, has_row) if box[1] in columns.places],
+        "boxes": structure.boxes,
+        "tables": {at: _table(tables[at], structure.tables[at], has_row, has_column) for at in drawn},
+    }
+    return Excerpt(to_json(content), structure.role_set)
+
+
+def _mask(shown: Shown, sheet: Sheet) -> NDArray[np.bool_]:
+    """Make a mask that any row or column of the sheet can index."""
+    mask = np.zeros(max(sheet.rows[-1], sheet.columns.max()) + 2, bool)
+    mask[shown.places] = True
+    return mask
+
+
+def _cells(sheet: Sheet, structure: Structure, cells: Indices) -> dict[str, Any]:
+    style_ids = sheet.style_ids[cells].tolist()
+    return {
+        "rows": sheet.rows[cells].tolist(),
+        "columns": sheet.columns[cells].tolist(),
+        "roles": structure.roles[cells].tolist(),
+        "texts": _cut(sheet.texts[cells].tolist()),
+        "styles": style_ids,
+        "looks": {at: (sheet.styles[at].bold, sheet.styles[at].indent) for at in set(style_ids)},
+    }
+
+
+def _merges(sheet: Sheet, has_row: NDArray[np.bool_]) -> list[list[int]]:
+    return sheet.merges[has_row.take(sheet.merges[:, 0], mode="clip")].tolist() if len(sheet.merges) else []
+
+
+def _table(
+    table: Table, structure: TableStructure, has_row: NDArray[np.bool_], has_column: NDArray[np.bool_]
+) -> dict[str, Any]:
+    """Give the records and columns that come from the part of the sheet that is shown, as the table's file has them."""
+    if structure.is_transposed:
+        has_row, has_column = has_column, has_row
+    records = np.flatnonzero(has_row.take(structure.rows, mode="clip"))
+    is_shown = iter(has_column.take(structure.columns, mode="clip").tolist())
+    last = [column.name for column in table.columns].index(SOURCE_ROW)  # any number of columns of units may follow
+    places = [at for at, column in enumerate(table.columns[: last + 1]) if not column.letter or next(is_shown)]
+    return {
+        "size": (len(table), len(table.columns)),
+        "records": records.tolist(),
+        "derived": structure.derived_rows[records].tolist(),
+        "columns": [_column(at, table.columns[at], records) for at in places],
+    }
+
+
+def _column(place: int, column: Column, records: Indices) -> tuple[object, ...]:
+    texts = Column("", column.type, column.values[records]).texts()
+    return place, *_cut([column.name]), column.type, column.derived, texts if column.type in NUMERIC else _cut(texts)
+
+
+def _cut(texts: list[str]) -> list[str]:
+    return [text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + _CUT_MARK for text in texts]

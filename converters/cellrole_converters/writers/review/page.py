@@ -1,0 +1,74 @@
+"""Writing the review page and its data.
+
+A browser lets a page on file:// load scripts but not JSON, so each data file calls functions of `page.js`. The index
+is read at once, and a part with excerpts only when one of its sheets comes into view.
+"""
+
+from base64 import b64encode
+from hashlib import sha256
+from pathlib import Path
+from string import Template
+from typing import NamedTuple, TextIO
+
+from cellrole_converters.writers.review.excerpt import Excerpt, to_json
+from cellrole_converters.writers.tints import role_tints
+
+PAGE, DATA_FOLDER = "review.html", "review"
+INDEX_FILE = f"{DATA_FOLDER}/index.js"
+PART_BYTES = 200_000
+
+
+class Heading(NamedTuple):
+    """What the page says above a table."""
+
+    sheet: int  # as `add_sheet` numbered it
+    path: str
+    range: str
+    title: str
+
+
+class ReviewPage:
+    """All goes straight to the files, so only counts are kept in memory."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._sheets = self._part = 0
+        (folder / DATA_FOLDER).mkdir(exist_ok=True)
+        (folder / PAGE).write_bytes(_html().encode())
+        self._index = (folder / INDEX_FILE).open("w", encoding="ascii")
+        self._excerpts = self._open_part()
+
+    def close(self) -> None:
+        with self._index:
+            self._excerpts.close()
+
+    def add_sheet(self, file: str, name: str, warnings: list[str], leftovers: int, excerpt: Excerpt) -> int:
+        """Give the sheet's number, for `add_table`."""
+        if not self._sheets:
+            self._index.write(_call("setRoles", excerpt.role_set.names, role_tints(excerpt.role_set)))
+        if self._excerpts.tell() > PART_BYTES:
+            self._excerpts.close()
+            self._part += 1
+            self._excerpts = self._open_part()
+        self._excerpts.write(f"setExcerpt({self._sheets},{excerpt.json});\n")
+        self._index.write(_call("addSheet", file, name, warnings, leftovers, self._part))
+        self._sheets += 1
+        return self._sheets - 1
+
+    def add_table(self, heading: Heading, confidence: float, doubted: bool, warnings: list[str]) -> None:
+        """A sheet's tables must come in their order."""
+        self._index.write(_call("addTable", *heading, confidence, doubted, warnings))
+
+    def _open_part(self) -> TextIO:
+        return (self._folder / DATA_FOLDER / f"{self._part}.js").open("w", encoding="ascii")
+
+
+def _call(function: str, *arguments: object) -> str:
+    return f"{function}({to_json(arguments)[1:-1]});\n"
+
+
+def _html() -> str:
+    """The page is the same for every run, and holds nothing of the user's."""
+    html, style, script = (Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    return Template(html).substitute(style=style, script=script, script_hash=digest, index=INDEX_FILE)
