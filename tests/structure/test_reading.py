@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from benchmarks.tables import lost_cells
+from cellrole_backend.learning.caution import cautious_edges, cautious_roles
+from cellrole_backend.learning.edges import EDGE_NAMES
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.training import train
 from cellrole_backend.structure.outline import outline
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_converters.features.description import describe
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, NOTE, OTHER, PAPER_ROLES, TABLE_ROLES, UNLABELLED, RoleSet
@@ -142,3 +145,32 @@ def test_close_calls_are_named_until_a_person_settles_them():
     (table,) = outline(sheet, DEFAULT_ROLES, roles, confidence, is_given, [Box.from_a1("A1:C5")], [0.6]).tables
     assert [warning[:24] for warning in table.warnings] == ["it is unclear where the ", "row 5: a close call betw"]
     assert read(SALES, {"A5:C5": "derived"}, ["A1:C5"]).tables[0].warnings == []
+
+
+def test_a_header_that_comes_again_after_a_record_starts_no_table_unless_a_total_came_first():
+    assert ranges_of(read([*STOCK, STOCK[0], ["Kiwi", 0.4, 12], ["Lime", 0.3, 70]])) == ["A1:C7"]
+    closed = describe(sheet_of([*SALES, *SALES]))
+    odds = np.ones((len(closed.features), len(EDGE_NAMES)), np.float32)
+    assert (cautious_edges(odds, closed.features)[closed.rows == len(SALES)] == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("last", "share"),
+    [(SALES[-1], 0.5), (["Total", 12, 3], 0.3 / 1.3), (["Bath", 12, 3], 0.09 / 1.09)],
+    ids=["adds up", "only named", "neither"],
+)
+def test_even_odds_of_a_total_fall_with_each_missing_support(last, share):
+    description = describe(sheet_of([*SALES[:-1], last]))
+    even = np.tile(np.array([0, 0.4, 0.4, 0, 0, 0.2, 0], np.float32), (len(description.features), 1))
+    found = cautious_roles(even, np.zeros((len(even), len(EDGE_NAMES))), description.features, DEFAULT_ROLES)
+    assert found[-1] == pytest.approx([0, 0.8 * (1 - share), 0.8 * share, 0, 0, 0.2, 0])
+
+
+def test_records_of_two_rows_of_the_same_types_are_told_by_their_codes():
+    pairs = [[[f"CN-50{row}", "Hull", 6 + row], [firm, "Ghent", 2140.5 * row]] for row, firm in enumerate("ABC", 1)]
+    rows = [
+        ["Order", "Origin", "Pallets"],
+        ["Carrier", "Destination", "Weight"],
+        *(row for pair in pairs for row in pair),
+    ]
+    assert read(rows, {"A1:C2": "header", "A3:C8": "data"}).tables[0].rows.tolist() == [2, 4, 6]

@@ -65,10 +65,21 @@ def second_rows(grid: Grid, header: Indices, plain: Indices) -> Indices:
         return none
     upper, lower = (_steady_contents(grid, each) for each in (firsts, seconds))
     clashes = (upper != lower) & (upper != NOTHING) & (lower != NOTHING)
+    if has_two_headers and grid.filled[header].all():
+        clashes |= _are_codes(grid, firsts) * _are_codes(grid, seconds) < 0
     is_named_twice = has_two_headers and (clashes & grid.filled[header].all(axis=0)).any()
     figures = contents_of(grid.sheet, grid.cells[sample(seconds)])
     is_description = NUMBER in upper and WORDS in lower and not np.isin(figures, (NUMBER, MOMENT)).any()
     return seconds if is_named_twice or (lacks_key and (clashes.any() or is_description)) else none
+
+
+def _are_codes(grid: Grid, rows: Indices) -> Indices:
+    """For each column: 1 if its texts in those rows all hold a digit, -1 if none does, and 0 if that varies."""
+    signs = [
+        {1 if any(map(str.isdigit, text)) else -1 for text in grid.texts(column) if text}
+        for column in grid.cells[sample(rows)].T
+    ]
+    return np.array([sum(each) for each in signs], np.intp)
 
 
 def _steady_contents(grid: Grid, rows: Indices) -> Indices:
