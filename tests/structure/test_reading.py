@@ -10,7 +10,6 @@ from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.training import train
-from cellrole_backend.structure.outline import outline
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
 from cellrole_converters.features.description import describe
 from cellrole_converters.labels import LabelledRange, paint
@@ -52,7 +51,7 @@ def test_the_starter_finds_two_tables_and_a_total():
 def test_a_row_that_a_person_calls_data_is_never_derived(cells):
     (table,) = read(SALES, {cells: "data"}).tables
     assert not table.derived_rows.any()
-    assert "source_row 5: the sum of other records, but not marked as derived" in table.warnings
+    assert "range A5:C5: the sum of other records, but not marked as derived" in table.warnings
 
 
 def test_a_row_that_a_person_calls_derived_is_so_whatever_it_sums():
@@ -136,15 +135,6 @@ def test_drawn_boxes_teach_where_to_cut_and_a_model_file_keeps_that(starter, tmp
     model = Model.load(tmp_path / "model")
     assert ranges_of(read(half_years(9), model=model)) == halves
     assert ranges_of(read(STOCK, model=model)) == ["A1:C4"]
-
-
-def test_close_calls_are_named_until_a_person_settles_them():
-    sheet = sheet_of(SALES)
-    roles, is_given = read(SALES).roles, np.zeros(len(sheet), bool)
-    confidence = np.where(sheet.rows == 4, 0.55, 0.99).astype(np.float32)
-    (table,) = outline(sheet, DEFAULT_ROLES, roles, confidence, is_given, [Box.from_a1("A1:C5")], [0.6]).tables
-    assert [warning[:24] for warning in table.warnings] == ["it is unclear where the ", "row 5: a close call betw"]
-    assert read(SALES, {"A5:C5": "derived"}, ["A1:C5"]).tables[0].warnings == []
 
 
 def test_a_header_that_comes_again_after_a_record_starts_no_table_unless_a_total_came_first():

@@ -31,7 +31,7 @@ def test_a_tables_only_column_of_values_may_be_derived():
 @pytest.mark.parametrize(("total", "is_warned"), [("448|0.3", False), ("449|0.3", False), ("548|0.3", True)])
 def test_a_total_that_does_not_add_up_is_warned_of(total, is_warned):
     (table,) = tables_of(f"H Town|Sum|Rate\nOslo|117|0.2\nRome|331|0.4\nS Total|{total}")
-    assert table.warnings == ["source_row 4: a total differs from the sum of its parts"] * is_warned
+    assert table.warnings == ["cell B4: a total differs from the sum of its parts"] * is_warned
 
 
 def test_the_labels_at_an_invoices_foot_do_not_spoil_a_column():

@@ -7,6 +7,7 @@ from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.writers.folder import OutputOptions
 from tests.sheets import sheet_of
+from tests.structure.test_reading import SALES, STOCK
 
 SHEET = sheet_of([["Town", "Sum"], ["Oslo", 117], ["Rome", 245], ["Test", 0], ["Total", 362], [], ["Fig", "Plum"]])
 
@@ -28,3 +29,10 @@ def test_peoples_roles_and_boxes_make_the_table():
 
 def test_a_sheet_marked_as_having_no_table_has_none():
     assert export({}, no_table=True).tables == []
+
+
+def test_a_sheet_is_as_certain_as_its_least_certain_table():
+    sheet = sheet_of([*SALES, [], *STOCK])
+    exported = SheetExporter(load_model(None), {}, frozenset({("00", "")}), OutputOptions())("a.csv", "00", sheet)
+    first, second = (table.confidence for table in exported.tables.tables)
+    assert exported.confidence == min(first, second) < 1

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning import edges
 from cellrole_backend.learning.evidence import Evidence
+from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Coordinates, Indices, Sheet
 
 _SUREST_ODDS = 6.0  # so that one very sure cell does not outvote its row
@@ -21,7 +22,15 @@ class Region(NamedTuple):
     """Cells with no likely seam between them."""
 
     cells: Indices  # ascending
-    odds: float  # the log odds of its least certain side, or against its likeliest seam if those are lower
+    side_odds: tuple[float, ...]  # the log odds that a table ends at its top, bottom, left and right
+    seam_odds: float  # of its likeliest seam
+    beyond_seam: int  # the first cell of the row, or column, after that seam
+    seam_is_between_rows: bool
+
+    @property
+    def odds(self) -> float:
+        """The log odds of its least certain side, or against its likeliest seam if those are lower."""
+        return min(*self.side_odds, -self.seam_odds)
 
 
 class _Direction(NamedTuple):
@@ -34,7 +43,7 @@ class _Direction(NamedTuple):
 class _Seams(NamedTuple):
     positions: Indices  # each cell's row, or column, among those of the region
     odds: NDArray[np.float64]  # of the seam after each position but the last
-    outer_odds: float  # of the weaker of the region's two sides
+    outer_odds: tuple[float, float]  # of the sides before the first position and after the last
 
 
 _BETWEEN_ROWS = _Direction(edges.TOP, edges.BOTTOM, edges.FIRST_DOWN, edges.LAST_DOWN)
@@ -58,7 +67,14 @@ def split_at_seams(sheet: Sheet, cells: Indices, evidence: Evidence) -> Iterator
             parts = np.append(0, np.cumsum(is_cut))[stronger.positions]
             waiting += np.split(cells[np.argsort(parts, kind="stable")], np.cumsum(np.bincount(parts))[:-1])
         else:
-            yield Region(cells, min(weaker.outer_odds, stronger.outer_odds, -_likeliest(stronger)))
+            beyond = stronger.odds.argmax() + 1 if len(stronger.odds) else 0
+            first = int(cells[(stronger.positions == beyond).argmax()])
+            sides = (*both[0].outer_odds, *both[1].outer_odds)
+            yield Region(cells, sides, _likeliest(stronger), first, stronger is both[0])
+
+
+def overlap(box: Box, other: Box) -> bool:
+    return box.top < other.bottom and other.top < box.bottom and box.left < other.right and other.left < box.right
 
 
 def _likeliest(seams: _Seams) -> float:
@@ -86,4 +102,4 @@ def _seams(
 
     pairs = over_crossing_pairs(None)
     opinions = starts[1:] + ends[:-1] + over_crossing_pairs(apart) / np.maximum(pairs, 1)
-    return _Seams(positions, opinions / (2 + (pairs > 0)), float(min(starts[0], ends[-1])))
+    return _Seams(positions, opinions / (2 + (pairs > 0)), (float(starts[0]), float(ends[-1])))

@@ -1,12 +1,10 @@
 """From roles and boxes to the Structure of a sheet."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.structure.doubts import close_calls
 from cellrole_backend.structure.grid import Cells, Grid, Mask
 from cellrole_backend.structure.key_values import find_key_values
 from cellrole_backend.structure.orientation import is_transposed, roles_if_turned
@@ -35,7 +33,6 @@ def outline(
     confidence: NDArray[np.float32],
     is_given: Mask,
     boxes: Sequence[Box],
-    box_confidences: Sequence[float],
     searches: Sequence[Search] = (),
 ) -> Structure:
     """Each box becomes one table, of those of its cells that have a table's role. The boxes must not overlap.
@@ -52,7 +49,7 @@ def outline(
         roles[cells], known.roles[cells] = positions[base], base
 
     tables, warnings = [], []
-    for box, box_confidence in sorted(zip(boxes, box_confidences, strict=True)):
+    for box in sorted(boxes):
         cells = sheet.cells_in(box)
         cells = cells[in_tables[cells]]
         if not len(cells):
@@ -65,8 +62,8 @@ def outline(
                     relabel(grid.cells[turned == base], base)
                 grid = Grid(known, grid.rows, grid.columns, grid.cells)
             grid = grid.transposed() if is_transposed(grid) else grid
-            table = read_table(grid, box, box_confidence, role_set)
+            table = read_table(grid, box, role_set)
             relabel(table.repeated_header, HEADER)
-            tables.append(replace(table, warnings=[*close_calls(sheet, table, confidence), *table.warnings]))
+            tables.append(table)
     loose = np.flatnonzero((known.roles == OTHER) | (known.roles == NOTE))
     return Structure(role_set, roles, confidence, tables, find_key_values(known, loose), warnings)

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning.evidence import Evidence, gather_evidence
 from cellrole_backend.learning.model import Model, likeliest_roles
-from cellrole_backend.learning.structure_model import logistic
-from cellrole_backend.structure.boxes import Region, split_at_seams
+from cellrole_backend.structure.boxes import Region, overlap, split_at_seams
+from cellrole_backend.structure.clues import Reading
+from cellrole_backend.structure.confidence import with_confidence
 from cellrole_backend.structure.outline import outline
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import HEADER, UNLABELLED, CellRoles, RoleSet
@@ -29,20 +30,28 @@ class PeoplesLabels:
 
 def read_structure(model: Model, sheet: Sheet, labels: PeoplesLabels | None = None) -> Structure:
     """Read the sheet's roles and tables. People's roles stay as they are, and each box that they drew is one table."""
+    reading = read_alone(model, sheet)
+    return with_confidence(reading if labels is None else _with_labels(model, reading, labels))
+
+
+def read_alone(model: Model, sheet: Sheet) -> Reading:
+    """Give the model's own reading, before its tables are weighed."""
     nothing = PeoplesLabels(np.full(len(sheet), UNLABELLED, np.int8))
-    own = _read(model.role_set, sheet, gather_evidence(model, sheet), nothing)
-    if labels is None:
-        return own
-    is_given = labels.roles != UNLABELLED
+    return _read(model.role_set, sheet, gather_evidence(model, sheet), nothing)
+
+
+def _with_labels(model: Model, alone: Reading, labels: PeoplesLabels) -> Reading:
+    sheet, own, is_given = alone.sheet, alone.structure, labels.roles != UNLABELLED
     if (labels.roles == own.roles)[is_given].all() and set(labels.boxes) <= set(own.boxes) and not labels.no_table:
         # Whoever accepts the pre-labels gets the very tables that those stood for.
         confidence = np.where(is_given, np.float32(1), own.confidence)
-        sure = [1.0 if table.box in labels.boxes else table.confidence for table in own.tables]
-        return outline(sheet, model.role_set, own.roles, confidence, is_given, own.boxes, sure)
+        structure = outline(sheet, model.role_set, own.roles, confidence, is_given, own.boxes)
+        regions = {box: region for box, region in alone.regions.items() if box not in labels.boxes}
+        return Reading(sheet, structure, alone.evidence, is_given, regions)
     return _read(model.role_set, sheet, gather_evidence(model, sheet, model.role_set.to_base(labels.roles)), labels)
 
 
-def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLabels) -> Structure:
+def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLabels) -> Reading:
     probabilities, group_of, is_given = evidence.probabilities, evidence.group_of, labels.roles != UNLABELLED
     in_table, outside = (likeliest_roles(probabilities * wanted, role_set) for wanted in _sides(role_set))
     inner_roles = np.where(is_given, labels.roles, in_table[group_of])
@@ -58,7 +67,8 @@ def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLa
     roles = np.where(is_boxed, likeliest_roles(probabilities, role_set)[group_of], outside[group_of])
     roles = np.where(is_given | (is_boxed & is_tabular), inner_roles, roles)
     confidence = np.where(is_given, np.float32(1), probabilities[group_of, roles])
-    return outline(sheet, role_set, roles, confidence, is_given, list(boxes), list(boxes.values()), evidence.searches)
+    structure = outline(sheet, role_set, roles, confidence, is_given, list(boxes), evidence.searches)
+    return Reading(sheet, structure, evidence, is_given, {box: region for box, region in boxes.items() if region})
 
 
 def _sides(role_set: RoleSet) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -69,19 +79,20 @@ def _sides(role_set: RoleSet) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 
 def _boxes(
     sheet: Sheet, evidence: Evidence, is_tabular: NDArray[np.bool_], is_header: NDArray[np.bool_], labels: PeoplesLabels
-) -> dict[Box, float]:
-    """Give the drawn boxes and those found beside them, each with its confidence."""
+) -> dict[Box, Region | None]:
+    """Give the drawn boxes and those found beside them, each of the latter with its region."""
     drawn, is_free = _apart(labels.boxes), is_tabular.copy()
     for box in drawn:
         is_free[sheet.cells_in(box)] = False
-    boxes, waiting = dict.fromkeys(drawn, 1.0), list(split_at_seams(sheet, np.flatnonzero(is_tabular), evidence))
+    boxes: dict[Box, Region | None] = dict.fromkeys(drawn)
+    waiting = list(split_at_seams(sheet, np.flatnonzero(is_tabular), evidence))
     for region in waiting:
         box = sheet.box_around(region.cells)
         if not _touches(box, drawn):
             is_stray = region.odds < _STRAY_ODDS and not is_header[region.cells].any()
             is_labelled = (labels.roles[region.cells] != UNLABELLED).any()
             if is_labelled or (box.bottom - box.top >= _FEWEST_ROWS and not is_stray):
-                boxes[box] = float(logistic(np.array(region.odds)))
+                boxes[box] = region
         elif not is_free[region.cells].all():
             # What a person cut off a table is a table only if it has a header and records of its own.
             rest = split_at_seams(sheet, region.cells[is_free[region.cells]], evidence)
@@ -95,10 +106,7 @@ def _stands_alone(sheet: Sheet, region: Region, is_header: NDArray[np.bool_]) ->
 
 
 def _touches(box: Box, others: Sequence[Box]) -> bool:
-    return any(
-        box.top < other.bottom and other.top < box.bottom and box.left < other.right and other.left < box.right
-        for other in others
-    )
+    return any(overlap(box, other) for other in others)
 
 
 def _apart(boxes: Sequence[Box]) -> list[Box]:

@@ -19,8 +19,8 @@ from cellrole_converters.tables.doubt import UNMARKED_SUM
 from cellrole_converters.wording import some_of
 
 
-def read_table(grid: Grid, box: Box, confidence: float, role_set: RoleSet) -> TableStructure:
-    """`grid` is already turned, if the table is transposed."""
+def read_table(grid: Grid, box: Box, role_set: RoleSet) -> TableStructure:
+    """`grid` is already turned, if the table is transposed. Its roles and box are taken as certain."""
     rows = sort_rows(grid, "group_header" in role_set.bases)
     cells = np.sort(grid.cells[grid.filled])
     grid = join_staggered(grid, rows)
@@ -52,7 +52,7 @@ def read_table(grid: Grid, box: Box, confidence: float, role_set: RoleSet) -> Ta
     is_key_value = not len(rows.header) and is_key_value_list(grid, body)
     return TableStructure(
         box=box,
-        confidence=confidence,
+        confidence=1.0,
         is_transposed=grid.is_transposed,
         cells=cells[~np.isin(cells, left_out)] if left_out else cells,
         header_rows=grid.rows[rows.header],
@@ -109,8 +109,8 @@ def _guesses(grid: Grid, cells: list[int]) -> list[str]:
 
 
 def _unmarked_sums(grid: Grid, rows: list[int]) -> list[str]:
-    where = some_of("source_row", (grid.rows[rows] + 1).tolist()) if rows else ""
-    return [f"{where}: {UNMARKED_SUM}"] if rows else []
+    ranges = [grid.sheet.box_around(np.sort(grid.cells[row, grid.filled[row]])).a1 for row in rows]
+    return [f"{some_of('range', ranges)}: {UNMARKED_SUM}"] if rows else []
 
 
 def _warnings(

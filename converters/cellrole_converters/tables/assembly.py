@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cellrole_converters.ranges import column_letters
+import numpy as np
+
+from cellrole_converters.ranges import cell_name, column_letters
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.structure import Fill, TableStructure
-from cellrole_converters.tables.checks import unbalanced_totals
+from cellrole_converters.structure import NO_CELL, Fill, TableStructure
+from cellrole_converters.tables.checks import repeated_keys, unbalanced_totals
 from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, stated
 from cellrole_converters.tables.groups import read_groups
 from cellrole_converters.tables.headers import Heading, read_headings, unique_names
@@ -46,7 +48,8 @@ def assemble(sheet: Sheet, structure: TableStructure, spelling: Spelling) -> Tab
         Column(SOURCE_ROW, Type.INTEGER, structure.rows + 1.0),
         *_units(own, readings),
     ]
-    warnings = [*sheet.warnings, *structure.warnings, *_warnings(structure, own, readings)]
+    warnings = [*sheet.warnings, *structure.warnings, *_column_warnings(sheet, own, readings)]
+    warnings += _failed_checks(sheet, structure, own, headings)
     orientation = "columns" if structure.is_transposed else "rows"
     return Table(structure.box, columns, structure.cells, orientation, warnings, stated(structure.confidence))
 
@@ -90,17 +93,36 @@ def _units(columns: list[Column], readings: list[Reading]) -> list[Column]:
     return [text_column(name, list(units)) for name, (_, units) in zip(names, varying, strict=True)]
 
 
-def _warnings(structure: TableStructure, columns: list[Column], readings: list[Reading]) -> Iterator[str]:
-    names = defaultdict(list)
+def _column_warnings(sheet: Sheet, columns: list[Column], readings: list[Reading]) -> Iterator[str]:
+    names, odd_cells = defaultdict(list), defaultdict[str, list[int]](list)
     for column, reading in zip(columns, readings, strict=True):
         for warning in reading.warnings:
             if warning != column.remark:  # that one may still be settled, when tables are stacked
                 names[warning].append(column.name)
+        if reading.odd:
+            odd_cells[reading.warnings[0]] += np.asarray(column.cells)[reading.odd].tolist()
         if column.fills is not None and (column.fills == Fill.HIERARCHY).any():
             names["blanks were filled with the label above, since the rows form a hierarchy"].append(column.name)
     for warning, each in names.items():
-        yield f"{some_of('column', each)}: {warning}"
+        where = f"; see {_some_cells(sheet, odd_cells[warning])}" if warning in odd_cells else ""
+        yield f"{some_of('column', each)}: {warning}{where}"
+
+
+def _failed_checks(
+    sheet: Sheet, structure: TableStructure, columns: list[Column], headings: list[Heading]
+) -> Iterator[str]:
     amounts = [each for each, is_label in zip(columns, structure.is_label, strict=True) if not is_label]
     if unbalanced := unbalanced_totals([each for each in amounts if each.type in NUMERIC], structure.row_parts):
-        totals = (structure.rows[unbalanced] + 1).tolist()
-        yield f"{some_of('source_row', totals)}: {UNBALANCED_TOTAL}"
+        yield f"{_some_cells(sheet, unbalanced)}: {UNBALANCED_TOTAL}"
+    if repeats := repeated_keys(structure, columns):
+        yield f"{_some_cells(sheet, repeats)}: a record has the same labels as an earlier one"
+    if len(structure.header_rows):
+        # Row labels often go without a name.
+        unnamed = structure.body.T[np.array([not heading.name for heading in headings], bool) & ~structure.is_label]
+        filled = (np.sort(cells[cells != NO_CELL]) for cells in unnamed)
+        if ranges := [sheet.box_around(cells).a1 for cells in filled if len(cells)]:
+            yield f"{some_of('range', ranges)}: a column of values has no name"
+
+
+def _some_cells(sheet: Sheet, cells: list[int]) -> str:
+    return some_of("cell", list(map(cell_name, sheet.rows[cells].tolist(), sheet.columns[cells].tolist())))

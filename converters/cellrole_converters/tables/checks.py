@@ -1,24 +1,30 @@
-"""Whether a table's totals agree with their parts."""
+"""What a finished table shows to be wrong with it: totals that do not add up, and keys that come again."""
+
+from collections.abc import Hashable
 
 import numpy as np
 
-from cellrole_converters.structure import NO_CELL
-from cellrole_converters.tables.table import Column
+from cellrole_converters.structure import NO_CELL, TableStructure
+from cellrole_converters.tables.table import Column, Type
 
 _TOLERANCE = 0.01  # of a total; published figures are rounded or perturbed
 _ROUNDING = 0.5  # what rounding to whole numbers may have added to each figure
 _RELIABLE = 0.75  # the share of several totals that must agree for a column to be one that adds up
+_RARE = 0.1  # the largest share of records that repeat a key by mistake
+_RUN = 3  # keys in the same order, that show a table to start over
+_MOST_KEYS = 5_000  # a longer table is a log, in which some labels meet by chance
 
 
 def unbalanced_totals(columns: list[Column], parts: dict[int, list[int]]) -> list[int]:
-    """The derived records that differ from the sum of their `parts` in some column of amounts.
+    """The cells of derived records that differ from the sum of their `parts`, in columns of amounts.
 
     A rate or an average lies among its parts, and a withheld part may be any size, so neither counts.
     """
     if not columns or not parts:
         return []
     values = np.column_stack([column.values for column in columns])
-    is_withheld = np.isnan(values) & (np.column_stack([np.asarray(column.cells) for column in columns]) != NO_CELL)
+    cells = np.column_stack([np.asarray(column.cells) for column in columns])
+    is_withheld = np.isnan(values) & (cells != NO_CELL)
     amounts = np.nan_to_num(values)
     agrees, differs = np.zeros((2, len(parts), len(columns)), bool)
     for at, (total, records) in enumerate(parts.items()):
@@ -28,4 +34,27 @@ def unbalanced_totals(columns: list[Column], parts: dict[int, list[int]]) -> lis
         exceeds_parts = (own > each.max(axis=0)) & (each.min(axis=0) >= 0) & (np.count_nonzero(each, axis=0) > 1)
         differs[at] = ~agrees[at] & exceeds_parts & ~is_withheld[records].any(axis=0)
     adds_up = (agrees.sum(axis=0) >= _RELIABLE * (len(parts) - 1)) | (len(parts) == 1)
-    return [total for total, wrong in zip(parts, differs[:, adds_up], strict=True) if wrong.any()]
+    return sorted(cells[list(parts)][differs & adds_up].tolist())
+
+
+def repeated_keys(structure: TableStructure, columns: list[Column]) -> list[int]:
+    """The first label of each record whose group and labels are those of an earlier one, and were meant to differ.
+
+    That is so where nearly all keys differ, or where the first ones come again in their order, as in a second table.
+    A log, whose labels come again at random, has no keys.
+    """
+    labels = [column for column, is_label in zip(columns, structure.is_label, strict=True) if is_label]
+    if not labels or len(labels) == len(columns) or labels[0].type != Type.TEXT:
+        return []
+    records = np.flatnonzero(~structure.derived_rows & ~labels[0].missing)
+    if len(records) > _MOST_KEYS:
+        return []
+    values = (np.where(column.missing, np.inf, column.values)[records].tolist() for column in labels)  # NaN != NaN
+    keys = list(zip(structure.group_of[records].tolist(), *values, strict=True))
+    firsts: dict[Hashable, int] = {}
+    repeats = [at for at, key in enumerate(keys) if firsts.setdefault(key, at) != at]
+    if not repeats:
+        return []
+    starts_over = repeats[0] >= _RUN and keys[repeats[0] : repeats[0] + _RUN] == keys[:_RUN]
+    is_meant = starts_over or len(repeats) <= _RARE * len(keys)
+    return np.asarray(labels[0].cells)[records[repeats]].tolist() if is_meant else []

@@ -9,8 +9,12 @@ UNMARKED_SUM = "the sum of other records, but not marked as derived"
 
 
 def is_in_doubt(confidence: float, warnings: str) -> bool:
-    """Tell from a table's values in index.csv, where each warning is a line of `warnings`."""
-    return confidence < SURE or any(line.endswith((UNBALANCED_TOTAL, UNMARKED_SUM)) for line in warnings.split("\n"))
+    """Tell from a table's values in index.csv, where each warning is a line of `warnings`.
+
+    A table that people have labelled whole has the confidence 1, and is never in doubt.
+    """
+    figures_disagree = any(line.endswith((UNBALANCED_TOTAL, UNMARKED_SUM)) for line in warnings.split("\n"))
+    return confidence < SURE or (figures_disagree and confidence < 1)
 
 
 def stated(confidence: float) -> float:

@@ -45,6 +45,7 @@ class Reading(NamedTuple):
     marked: Sequence[int] = ()  # the records whose cell's text says more than their value, ascending
     units: Sequence[str] = ()  # for each record, but only if they vary; "" where there is none
     warnings: tuple[str, ...] = ()  # each reads well after the column's name and a colon
+    odd: Sequence[int] = ()  # in a column that is left as text for its mix: the records unlike most others
 
 
 def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spelling: Spelling) -> list[Reading]:
@@ -91,7 +92,16 @@ def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> Reading
         reading = None if days is None else _typed(entries, Type.TIME, days)
     elif found <= _DATES | _NUMBERS:
         reading = _read_dates(entries, is_label, spelling.dates)
-    return reading or _as_text(entries, is_label, _MIXED if not is_label and _is_mostly_values(entries) else "")
+    if reading is None and not is_label and _is_mostly_values(entries):
+        return _as_text(entries, is_label, _MIXED)._replace(odd=_odd_records(entries))
+    return reading or _as_text(entries, is_label)
+
+
+def _odd_records(entries: Entries) -> list[int]:
+    kinds = (_NUMBERS, _DATES, {Entry.BOOLEAN, Entry.WRITTEN_BOOLEAN}, {Entry.TIME})
+    usual = max(kinds, key=lambda kind: len(entries.at(*kind)))
+    odd: list[int] = entries.at(*sorted(set(Entry) - usual - _NO_VALUES - {Entry.EMPTY})).tolist()
+    return odd
 
 
 def _is_word_or_tick(mark: str) -> bool:

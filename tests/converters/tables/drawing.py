@@ -40,7 +40,7 @@ def structure_of(sheet, roles, boxes=None, *, given=False, role_set=DEFAULT_ROLE
         boxes = [Box(min(rows), min(columns), max(rows) + 1, max(columns) + 1)] if rows else []
     boxes = [Box.from_a1(box) if isinstance(box, str) else box for box in boxes]
     confidence, is_given = np.ones(len(sheet), np.float32), np.full(len(sheet), given)
-    return outline(sheet, role_set, roles, confidence, is_given, boxes, [1.0] * len(boxes))
+    return outline(sheet, role_set, roles, confidence, is_given, boxes)
 
 
 def tables_of(picture, merges=(), *, stored=True, boxes=None, given=False, **options):

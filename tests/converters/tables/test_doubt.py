@@ -10,7 +10,8 @@ from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, UNMARKED_SUM, is_
         (0.89, "", True),
         (0.99, "each record was joined from two rows", False),
         (0.99, f"cell B5: {UNBALANCED_TOTAL}\nthe table has no header", True),
-        (0.99, f"cells A5:B5: {UNMARKED_SUM}", True),
+        (0.99, f"range A5:B5: {UNMARKED_SUM}", True),
+        (1.0, f"range A5:B5: {UNMARKED_SUM}", False),
     ],
 )
 def test_a_table_is_in_doubt_by_its_confidence_or_its_own_figures(confidence, warnings, expected):

@@ -15,6 +15,7 @@ from cellrole_converters.labels import MODEL, paint
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
+from cellrole_converters.tables.doubt import stated
 from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import Task
 from cellrole_converters.writers.folder import OutputOptions, RenderedSheet
@@ -29,7 +30,7 @@ class ExportedSheet(NamedTuple):
     key: SheetKey
     labels: bytes  # lines of CSV
     tables: RenderedSheet | None
-    confidence: float | None  # the model's, averaged by role; None if people labelled every cell
+    confidence: float | None  # see `sheet_confidence`
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,18 @@ class SheetExporter:
             tables = render_sheet(file, sha256, sheet, structure, self.options)
             rows += [Row(box, TABLE, MODEL, "") for box in structure.boxes if box not in settled.tables]
         lines = label_lines(file, sha256, sheet.name, rows, role_set)
-        by_role = [structure.confidence[guessed == role].mean() for role in np.unique(guessed[guessed != UNLABELLED])]
-        return ExportedSheet((sha256, sheet.name), lines, tables, float(np.mean(by_role)) if by_role else None)
+        return ExportedSheet((sha256, sheet.name), lines, tables, sheet_confidence(structure, guessed))
+
+
+def sheet_confidence(structure: Structure, guessed: CellRoles) -> float | None:
+    """That of its least certain table or, if it has none, of its least certain role. None if nothing was guessed."""
+    roles = np.unique(guessed[guessed != UNLABELLED])
+    if not len(roles):
+        return None
+    if structure.warnings:  # a box gave no table
+        return 0.0
+    of_tables = [table.confidence for table in structure.tables]
+    return stated(min(of_tables or [float(structure.confidence[guessed == role].mean()) for role in roles]))
 
 
 def _model_rows(sheet: Sheet, roles: CellRoles, structure: Structure) -> Iterator[Row]:

@@ -1,0 +1,55 @@
+"""A table's confidence: the probability that its box, its header and its rows of totals are all right.
+
+It is the product of three logistic regressions on the table's clues: that the box is right, that the header then is,
+and that the totals then are. `python -m benchmarks.confidence` fits and scores them.
+"""
+
+import json
+import math
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from cellrole_backend.structure.clues import Clues, Reading, gather_clues
+from cellrole_backend.structure.doubts import close_calls
+from cellrole_converters.structure import Structure
+
+WEIGHTS_PATH = Path(__file__).with_name("confidence.json")
+BIAS = "bias"
+
+
+@dataclass(frozen=True)
+class Scorer:
+    weights: dict[str, dict[str, float]]  # for each part of Clues: its BIAS, and a weight for each clue, by name
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(json.loads(path.read_text("utf-8")))
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(self.weights, indent=2) + "\n", "utf-8")
+
+    def confidence(self, clues: Clues) -> float:
+        probability = 1.0
+        for part, values in clues._asdict().items():
+            if values is not None:
+                weights = self.weights[part]
+                odds = weights[BIAS] + sum(weights[name] * value for name, value in values._asdict().items())
+                probability /= 1 + math.exp(-odds)
+        return probability
+
+
+@cache
+def packaged_scorer() -> Scorer:
+    return Scorer.load(WEIGHTS_PATH)
+
+
+def with_confidence(reading: Reading) -> Structure:
+    """Give each table its confidence, and warnings about its close calls."""
+    scorer = packaged_scorer()
+    tables = [
+        replace(table, confidence=scorer.confidence(clues), warnings=[*close_calls(reading, table), *table.warnings])
+        for table, clues in zip(reading.structure.tables, gather_clues(reading), strict=True)
+    ]
+    return replace(reading.structure, tables=tables)

@@ -1,0 +1,108 @@
+"""Tables' confidence and close calls, from evidence that is made to order and from the packaged starter's."""
+
+import numpy as np
+import pytest
+
+from cellrole_backend.learning import edges
+from cellrole_backend.learning.evidence import Evidence
+from cellrole_backend.structure import reading
+from cellrole_backend.structure.clues import BoxClues, Clues, RowClues
+from cellrole_backend.structure.confidence import BIAS, Scorer, packaged_scorer
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, NOTE
+from tests.converters.tables.drawing import draw
+from tests.structure.test_reading import SALES, STOCK, read
+
+SHEET, ROLES = draw("H Town|May|June\nOslo|12|35\nRome|31|47\nBern|73|29\nRiga|26|81\nGraz|58|64\nn:Kiel|n:17|n:93")
+
+
+@pytest.fixture
+def tables_if(monkeypatch):
+    """The model is sure of ROLES and of the `boxes`, but for the roles and edges of some rows."""
+
+    def tables(roles=(), odds=(), boxes=("A1:C6",)):
+        probabilities = np.eye(len(DEFAULT_ROLES), dtype=np.float32)[ROLES]
+        for row, role, probability in roles:
+            probabilities[SHEET.rows == row] *= 1 - probability
+            probabilities[SHEET.rows == row, role] += probability
+        is_edge = edges.true_edges(SHEET, edges.tables_of_cells(SHEET, map(Box.from_a1, boxes)))
+        edge_odds = np.where(is_edge, 6, -6).astype(np.float32)
+        for row, names, value in odds:
+            edge_odds[np.ix_(SHEET.rows == row, names)] = value
+        evidence = Evidence(probabilities, edge_odds, np.arange(len(SHEET)))
+        monkeypatch.setattr(reading, "gather_evidence", lambda *_: evidence)
+        return reading.read_structure(reading.Model(DEFAULT_ROLES, None), SHEET).tables
+
+    return tables
+
+
+def risk(table):
+    return 1 - table.confidence
+
+
+def seam_after(row, odds):
+    return [(row, [edges.BOTTOM, edges.LAST_DOWN], odds), (row + 1, [edges.TOP, edges.FIRST_DOWN], odds)]
+
+
+def test_confidence_is_the_product_of_the_parts_that_people_left_open():
+    rows = {BIAS: 0.0, "likeliest_missed": -1.0, "weakest_marked": 0.0}
+    scorer = Scorer({"header": rows, "totals": rows})
+    assert scorer.confidence(Clues(None, RowClues(0, 1), RowClues(-np.log(3), 0))) == pytest.approx(1 / 2 * 3 / 4)
+    assert scorer.confidence(Clues(None, None, None)) == 1
+
+
+def test_every_packaged_weight_counts_its_clue_against_the_table():
+    for part, clues in zip(Clues._fields, (BoxClues, RowClues, RowClues), strict=True):
+        weights = packaged_scorer().weights[part]
+        assert list(weights) == [BIAS, *clues._fields]
+        assert all(weights[name] < 0 for name in clues._fields)
+
+
+def test_a_table_without_a_close_call_is_sure_but_not_certain(tables_if):
+    (table,) = tables_if()
+    assert (0.95 < table.confidence < 1, table.warnings) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("doubts", "warning"),
+    [
+        ({"roles": [(5, DERIVED, 0.48)]}, "range A6:C6: a close call between header, record, total and group heading"),
+        ({"roles": [(1, HEADER, 0.48)]}, "range A2:C2: a close call between header, record, total and group heading"),
+        (
+            {"odds": seam_after(2, -0.5)},
+            "range A4:C4: a close call between one table and two, as another may begin here",
+        ),
+        ({"odds": [(5, [edges.BOTTOM], -1)]}, "range A6:C6: it is unclear whether the table ends here"),
+    ],
+)
+def test_a_close_call_multiplies_the_risk_and_is_named(tables_if, doubts, warning):
+    (table,) = tables_if(**doubts)
+    assert table.warnings == [warning]
+    assert risk(table) > 3 * risk(*tables_if())
+
+
+def test_a_close_cut_is_named_in_both_tables(tables_if):
+    upper, lower = tables_if(odds=seam_after(2, 0.5))
+    assert upper.warnings == ["range A3:C3: a close call between one table and two, as A4:C6 may be part of this one"]
+    assert lower.warnings[0] == "range A4:C4: a close call between one table and two, as A1:C3 may be part of this one"
+    assert min(risk(upper), risk(lower)) > 3 * risk(*tables_if())
+
+
+@pytest.mark.parametrize("doubt", [(6, DATA, 0.45), (5, NOTE, 0.45)], ids=["left out", "taken in"])
+def test_a_row_that_may_be_on_the_other_side_of_the_box_lowers_the_confidence(tables_if, doubt):
+    assert risk(*tables_if([doubt])) > 1.2 * risk(*tables_if())
+
+
+def test_what_people_labelled_and_drew_is_certain():
+    roles = {"A1:C1": "header", "A2:C4": "data", "A5:C5": "derived"}
+    alone, drawn, labelled, both = (
+        read(SALES, *labels).tables[0].confidence for labels in ((), ({}, ["A1:C5"]), (roles,), (roles, ["A1:C5"]))
+    )
+    assert alone < min(drawn, labelled) <= max(drawn, labelled) < both == 1
+    corrected = read(SALES, roles | {"A5:C5": "data"}, ["A1:C5"])
+    assert corrected.tables[0].confidence == 1
+
+
+def test_labels_on_one_table_do_not_make_another_certain():
+    first, second = read([*STOCK, [], *SALES], {"A1:C1": "header", "A2:C4": "data"}, ["A1:C4"]).tables
+    assert second.confidence < first.confidence == 1
