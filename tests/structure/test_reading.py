@@ -16,6 +16,7 @@ from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, NOTE, OTHER, PAPER_ROLES, TABLE_ROLES, UNLABELLED, RoleSet
 from cellrole_converters.samples import generate_training_samples
+from cellrole_converters.sheet import Style
 from cellrole_converters.tables.extraction import extract_tables
 from tests.sheets import sheet_of
 
@@ -146,7 +147,7 @@ def test_a_header_that_comes_again_after_a_record_starts_no_table_unless_a_total
 
 @pytest.mark.parametrize(
     ("last", "share"),
-    [(SALES[-1], 0.5), (["Total", 12, 3], 0.3 / 1.3), (["Bath", 12, 3], 0.09 / 1.09)],
+    [(SALES[-1], 0.5), (["Total", 12, 3], 0.027 / 1.027), (["Bath", 12, 3], 0.0081 / 1.0081)],
     ids=["adds up", "only named", "neither"],
 )
 def test_even_odds_of_a_total_fall_with_each_missing_support(last, share):
@@ -164,3 +165,20 @@ def test_records_of_two_rows_of_the_same_types_are_told_by_their_codes():
         *(row for pair in pairs for row in pair),
     ]
     assert read(rows, {"A1:C2": "header", "A3:C8": "data"}).tables[0].rows.tolist() == [2, 4, 6]
+
+
+def test_a_bold_parent_whose_parts_are_withheld_is_derived_like_its_siblings():
+    rows = [["Area", "Homes", "People"]]
+    for number, parts in enumerate(np.random.default_rng(0).integers(1000, 90_000, (4, 3, 2))):
+        shown = [["np", "np"], *parts[1:].tolist()] if number == 2 else parts.tolist()
+        rows += [[f"Region {number}", *parts.sum(axis=0).tolist()], *([f"Town {each[0]}", *each] for each in shown)]
+    sheet = sheet_of(rows, styles=(Style(), Style(bold=True)))
+    sheet.style_ids[(sheet.rows % 4 == 1) & (sheet.columns == 0)] = 1
+    (table,) = read_structure(load_starter(), sheet).tables
+    assert table.rows[table.derived_rows].tolist() == [1, 5, 9, 13]
+
+
+def test_a_record_that_is_only_called_total_is_named_in_a_warning():
+    (table,) = read([*SALES[:2], ["Total", 1500, 870], *SALES[2:4]]).tables
+    assert not table.derived_rows.any()
+    assert any(warning.startswith("source_row 3: called a total") for warning in table.warnings)

@@ -1,20 +1,23 @@
 """Leanings that hold whatever the model: a role needs something to bear it out.
 
 A record that is taken for a total drops out of every sum, and one that is taken for a heading gives others a group
-that they do not have. So each missing kind of support lowers a role's odds by one factor, and a proof raises them. A
+that they do not have. So each missing kind of support lowers a role's odds by some steps, and a proof raises them. A
 model that is sure, or a team's labels, can overcome that.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cellrole_backend.learning.edges import FIRST_DOWN, TOP
+from cellrole_backend.learning.edges import FIRST_DOWN, LAST_ACROSS, LEFT, RIGHT, TOP
 from cellrole_backend.learning.forest import Scores
 from cellrole_converters.features.description import FEATURE_NAMES
 from cellrole_converters.features.scales import Bytes
 from cellrole_converters.features.sums.features import LIKELY_BYTE
 from cellrole_converters.roles import RoleSet
 
-_UNSUPPORTED = 0.3
+_STEP = 0.3  # the factor on a role's odds
+_STEPS_FOR_NO_SUM, _STEPS_FOR_A_PARENT = 3, 2
+_PROVEN_SHARE = 0.4  # of the bold rows above plain ones, for all of them to be parents
 _RULED_OUT = -6.0  # log odds
 _NEARLY_AS_FULL = 0.75
 _EVEN = 128  # of a feature that compares two amounts
@@ -33,30 +36,49 @@ _COLUMN_OF = {name: column for column, name in enumerate(FEATURE_NAMES)}
 
 def cautious_roles(probabilities: Scores, edge_odds: Scores, features: Bytes, role_set: RoleSet) -> Scores:
     """The arrays have a row for each group. What one of a table's roles loses goes to its others."""
-    is_unproven = _largest(features, "row_sum_strength", "sum_strength_across") < LIKELY_BYTE
-    is_unnamed = is_unproven & (_largest(features, *_TOTAL_NAMES) == 0)
     indent = _largest(features, "row_indent_to_below")
-    sums_indented_rows = (_largest(features, "row_sum_before_parts") >= LIKELY_BYTE) & (indent < _EVEN)
+    is_parent = _parents(features, indent)
+    is_unproven = ~is_parent & (_largest(features, "row_sum_strength", "sum_strength_across") < LIKELY_BYTE)
+    is_unnamed = is_unproven & (_largest(features, *_TOTAL_NAMES) == 0)
     looks_plain = (_largest(features, *_HEADING_LOOKS) == 0) & (indent == _EVEN)
     opens_in_words = (edge_odds[:, TOP] > 0) & (_largest(features, "row_numeric", "row_date", "row_single") == 0)
     support = {
-        "derived": 2 * sums_indented_rows - is_unproven - is_unnamed,
+        "derived": _STEPS_FOR_A_PARENT * is_parent - _STEPS_FOR_NO_SUM * is_unproven - is_unnamed,
         "group_header": -1 * looks_plain,
         "header": opens_in_words,
     }
     bases = np.array(role_set.bases)
     powers = sum(np.outer(amounts, bases == base) for base, amounts in support.items())
-    leaning = probabilities * role_set.in_tables / _UNSUPPORTED**powers
+    leaning = probabilities * role_set.in_tables / _STEP**powers
     leaning *= (probabilities @ role_set.in_tables + _TINY)[:, None] / (leaning.sum(axis=1, keepdims=True) + _TINY)
     return np.where(role_set.in_tables, leaning, probabilities).astype(np.float32)
 
 
+def _parents(features: Bytes, indent: Bytes) -> NDArray[np.bool_]:
+    """Rows that stand out above their parts, and add them up or look like the other rows that do.
+
+    Withheld or perturbed figures keep some parents from adding up, while their siblings still do.
+    """
+    is_proven = _largest(features, "row_sum_before_parts") >= LIKELY_BYTE
+    is_over_indent = indent < _EVEN
+    is_over_plain = (_largest(features, "row_bold+1") == 0) & (_largest(features, "row_numeric+1") > 0)
+    is_bold = (_largest(features, "row_lead_bold") > 0) & (_largest(features, "row_is_numeric") > 0)
+    is_bold &= is_over_indent | is_over_plain
+    are_often_proven = np.count_nonzero(is_bold & is_proven) > _PROVEN_SHARE * np.count_nonzero(is_bold)
+    return (is_proven & is_over_indent) | (is_bold & are_often_proven)
+
+
 def cautious_edges(edge_odds: Scores, features: Bytes) -> Scores:
-    """A header that comes again, word for word and straight after a record, begins a page and no table."""
+    """A header that comes again, word for word and straight after a record, begins a page and no table.
+
+    A single column with others to its right is their row labels, rather than a table.
+    """
     follows_record = _largest(features, "row_gap_above", "row_any_sum-1", "row_lead_total-1") == 0
     follows_record &= _largest(features, "row_fullness-1") >= _NEARLY_AS_FULL * _largest(features, "row_fullness")
     edge_odds = edge_odds.copy()
     edge_odds[np.ix_(follows_record & (_largest(features, "row_repeats_earlier") > 0), [TOP, FIRST_DOWN])] = _RULED_OUT
+    is_row_label = (edge_odds[:, LEFT] > 0) & (_largest(features, "across_after") > 0)
+    edge_odds[np.ix_(is_row_label, [RIGHT, LAST_ACROSS])] += _RULED_OUT
     return edge_odds
 
 

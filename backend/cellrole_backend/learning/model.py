@@ -48,9 +48,13 @@ class Model:
     def preset(self) -> str:
         return "paper" if isinstance(self.classifier, Forest) else "default"
 
+    @property
+    def _takes_context(self) -> bool:
+        return isinstance(self.classifier, Network) and self.classifier.takes_context
+
     def inputs(self, description: Description) -> Table:
         """Give what the default classifier takes for each group: its features, and its context if it uses that."""
-        if self.structure and isinstance(self.classifier, Network) and self.classifier.takes_context:
+        if self.structure and self._takes_context:
             return self.structure.with_context(description)
         return description.features
 
@@ -58,7 +62,9 @@ class Model:
         """Give the roles' probabilities for groups of cells, and each cell's group. `table` holds the `inputs`."""
         if self.preset == "paper":
             return self.classifier.probabilities(one_hot(koci_features(sheet))), np.arange(len(sheet))
-        return smooth(description, self.classifier.probabilities(table)), description.group_of
+        # A context has already looked down the column, and a second look would drown each lone total or header.
+        found = smooth(description, self.classifier.probabilities(table), down=not self._takes_context)
+        return found, description.group_of
 
     def predict(self, sheet: Sheet) -> Prediction:
         """Give each cell its likeliest role by the classifier alone. Users see the roles of `read_structure`."""
