@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.tables import lost_cells
 from cellrole_backend.learning.caution import cautious_edges, cautious_roles
-from cellrole_backend.learning.edges import EDGE_NAMES
+from cellrole_backend.learning.edges import EDGE_NAMES, TOP
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
@@ -142,7 +142,7 @@ def test_a_header_that_comes_again_after_a_record_starts_no_table_unless_a_total
     assert ranges_of(read([*STOCK, STOCK[0], ["Kiwi", 0.4, 12], ["Lime", 0.3, 70]])) == ["A1:C7"]
     closed = describe(sheet_of([*SALES, *SALES]))
     odds = np.ones((len(closed.features), len(EDGE_NAMES)), np.float32)
-    assert (cautious_edges(odds, closed.features)[closed.rows == len(SALES)] == 1).all()
+    assert (cautious_edges(odds, closed.features)[closed.rows == len(SALES), TOP] == 1).all()
 
 
 @pytest.mark.parametrize(
@@ -181,4 +181,4 @@ def test_a_bold_parent_whose_parts_are_withheld_is_derived_like_its_siblings():
 def test_a_record_that_is_only_called_total_is_named_in_a_warning():
     (table,) = read([*SALES[:2], ["Total", 1500, 870], *SALES[2:4]]).tables
     assert not table.derived_rows.any()
-    assert any(warning.startswith("source_row 3: called a total") for warning in table.warnings)
+    assert any(warning.startswith("cell A3: called a total") for warning in table.warnings)

@@ -12,7 +12,9 @@ _POOLED = np.float32(0.3)  # the weight of the row, and of the column
 def smooth(description: Description, opinions: Scores, *, down: bool) -> Scores:
     """Move each group's opinion towards those of the runs of like cells that it lies in, across and, if asked, down."""
     directions = (description.across, description.down) if down else (description.across,)
-    return np.asarray(opinions + _POOLED * sum(_run_means(opinions, runs) - opinions for runs in directions), np.float32)
+    return np.asarray(
+        opinions + _POOLED * sum(_run_means(opinions, runs) - opinions for runs in directions), np.float32
+    )
 
 
 def _run_means(opinions: Scores, runs: Runs) -> Scores:

@@ -10,7 +10,7 @@ from cellrole_backend.structure.filling import fill_labels
 from cellrole_backend.structure.grid import Grid
 from cellrole_backend.structure.row_labels import nest_rows
 from cellrole_backend.structure.rows import Rows, header_columns, sort_rows
-from cellrole_backend.structure.totals import footing, read_totals
+from cellrole_backend.structure.totals import footing, read_totals, unproven_totals
 from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheet import Indices
@@ -74,6 +74,7 @@ def read_table(grid: Grid, box: Box, role_set: RoleSet) -> TableStructure:
         column_parts=_renumbered(by_column.sums, kept),
         warnings=list(_warnings(grid, rows, len(records), len(seconds) > 0, is_key_value, doubtful))
         + _guesses(grid, guessed)
+        + unproven_totals(grid, records, by_row.is_derived[records])
         + _unmarked_sums(grid, by_row.unmarked),
     )
 

@@ -7,9 +7,10 @@ import numpy as np
 from cellrole_backend.structure.grid import Grid, Mask
 from cellrole_converters.features.sums import BEYOND_CHANCE, Sum, SumKind, find_sums
 from cellrole_converters.features.words import TOTAL, topics_of
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.roles import DATA, DERIVED
-from cellrole_converters.sheet import Indices
+from cellrole_converters.sheet import Indices, Kind
+from cellrole_converters.wording import some_of
 
 _PLAUSIBLE = 3.0  # bits; enough to name the parts of what its role already calls derived
 
@@ -51,6 +52,17 @@ def footing(grid: Grid, records: Indices, is_derived: Mask) -> Mask:
     is_inset = (starts > 0) & np.isin(starts, starts[is_derived]) & (np.cumsum(is_derived) > 0)
     is_footing: Mask = is_derived | is_inset
     return is_footing
+
+
+def unproven_totals(grid: Grid, records: Indices, is_derived: Mask) -> list[str]:
+    """Warn of the records that the model took for data, although their labels begin with a word for a total."""
+    leads = grid.first_cells[records[~is_derived]]
+    leads = leads[(grid.sheet.kinds[leads] == Kind.TEXT) & ~grid.known.is_given[leads]]
+    first_words = [text.partition(" ")[0] for text in grid.texts(leads)]
+    totals = {word for word in set(first_words) if topics_of(word)[1] & TOTAL}
+    named = leads[[word in totals for word in first_words]] if totals else leads[:0]
+    names = [*map(cell_name, grid.sheet.rows[named].tolist(), grid.sheet.columns[named].tolist())]
+    return [f"{some_of('cell', names)}: called a total, but not found to add up, so not marked"] if names else []
 
 
 def _by_role(grid: Grid, records: Indices, is_label: Mask) -> tuple[Mask, Mask]:
