@@ -19,7 +19,8 @@ from cellrole_backend.learning.default_learner import LIVE, THOROUGH, Effort
 from cellrole_backend.learning.model import Model, sheet_hash
 from cellrole_backend.learning.settings import PRESETS, Settings
 from cellrole_backend.learning.training import fit_in_order, learner_for
-from cellrole_backend.listing import list_ranges
+from cellrole_backend.listing import Listing
+from cellrole_backend.reader import Reader
 from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.labels import COLUMNS, paint
@@ -76,7 +77,7 @@ def main(arguments: list[str] | None = None) -> None:
         sheets = list(held_out(corpus, models))
         report(name, [(fold, examine(model, labelled)) for fold, model, labelled in sheets], figures)
         if given.output:
-            lines = "".join(list_ranges(model, each.file, each.sha256, each.sheet) for _, model, each in sheets)
+            lines = "".join(Listing(Reader(model))(each.file, each.sha256, each.sheet)[0] for _, model, each in sheets)
             given.output.mkdir(parents=True, exist_ok=True)
             (given.output / f"{name}.csv").write_text(f"{','.join(COLUMNS)}\n{lines}", "utf-8", newline="")
 

@@ -6,11 +6,12 @@ from typing import TypeAlias
 
 from cellrole.results import SheetResult, Table
 from cellrole_backend.learning.starter import load_model
-from cellrole_backend.structure.reading import read_structure
+from cellrole_backend.reader import Reader
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import find_inputs
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.readers.encoding import check_encoding
+from cellrole_converters.sources import without
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.table import DateOrder, DecimalSign, Spelling
 
@@ -21,6 +22,7 @@ def extract(
     paths: AnyPath | Iterable[AnyPath],
     model: AnyPath | None = None,
     *,
+    labels: AnyPath | None = None,
     hidden: bool = False,
     decimal: DecimalSign | None = None,
     dates: DateOrder | None = None,
@@ -31,11 +33,13 @@ def extract(
 
     `model` is a model file, in place of the starter model. `hidden` takes in hidden sheets. `decimal` and `dates`
     settle columns of text that could be read in two ways, and `encoding` the text files that are not in Unicode.
-    A file that cannot be read raises CellroleError, unless `on_error` is given: then that is called with the error,
-    and the other files go on. A table that is found but cannot be given is named in a UserWarning.
+    `labels` is a CSV file of labels, which their sheets follow, and so do sheets of the same layout.
+    A file that cannot be read, or whose labels cannot be used, raises CellroleError, unless `on_error` is given: then
+    that is called with the error, and the other files go on. A table that is found but cannot be given is named in a
+    UserWarning.
     """
     sheets = extract_sheets(
-        paths, model, hidden=hidden, decimal=decimal, dates=dates, encoding=encoding, on_error=on_error
+        paths, model, labels=labels, hidden=hidden, decimal=decimal, dates=dates, encoding=encoding, on_error=on_error
     )
     tables = []
     for sheet in sheets:
@@ -49,6 +53,7 @@ def extract_sheets(
     paths: AnyPath | Iterable[AnyPath],
     model: AnyPath | None = None,
     *,
+    labels: AnyPath | None = None,
     hidden: bool = False,
     decimal: DecimalSign | None = None,
     dates: DateOrder | None = None,
@@ -61,16 +66,19 @@ def extract_sheets(
         check_encoding(encoding)
     classifier = load_model(Path(model).expanduser() if model else None)
     given = [paths] if isinstance(paths, str | PathLike) else paths
-    for source in find_inputs([Path(path).expanduser() for path in given]):
+    label_list = Path(labels).expanduser() if labels else None
+    sources = without(find_inputs([Path(path).expanduser() for path in given]), label_list)
+    reader = Reader.of(classifier, label_list, sources, on_error, encoding)
+    for source in sources:
         try:
-            sheets = read_workbook(source.path, hidden=hidden, encoding=encoding).sheets
+            workbook = read_workbook(source.path, hidden=hidden, encoding=encoding)
         except CellroleError as cause:
             error = CellroleError(f"{source.name}: {cause}")
             if on_error is None:
                 raise error from cause
             on_error(error)
             continue
-        for sheet in sheets:
-            structure = read_structure(classifier, sheet)
+        for sheet in workbook.sheets:
+            structure = reader.read(source.name, workbook.sha256, sheet)
             found = extract_tables(sheet, structure, spelling)
             yield SheetResult.of(source.name, sheet, structure, found)

@@ -41,6 +41,7 @@ class Table:
     notes: list[str] = field(repr=False)
     warnings: list[str] = field(repr=False)  # what may be wrong with it
     orientation: str = field(repr=False)  # "columns" if it was turned, else "rows"
+    taught_by: str = field(repr=False)  # the labelled sheets whose labels were carried to its sheet
     _filled: list[tuple[object, ...]] = field(repr=False)
     _columns: list[Column] = field(repr=False)
     _positions: tuple[Coordinates, Coordinates] = field(repr=False)
@@ -91,6 +92,7 @@ class SheetResult:
     leftovers: pd.DataFrame = field(repr=False)  # every other cell that no table holds
     key_values: pd.DataFrame = field(repr=False)  # the settings among the notes and leftovers
     warnings: list[str] = field(repr=False)  # one for each table that was found but cannot be given
+    taught_by: str = field(repr=False)  # the labelled sheets whose labels were carried to this one
 
     @classmethod
     def of(cls, file: str, sheet: Sheet, structure: Structure, found: Extraction) -> Self:
@@ -104,6 +106,7 @@ class SheetResult:
                 table.notes,
                 table.warnings + column_warnings(list(map(describe_column, table.columns))),
                 table.orientation,
+                structure.taught_by,
                 list_filled(sheet, table),
                 table.columns,
                 (sheet.rows, sheet.columns),
@@ -120,6 +123,7 @@ class SheetResult:
             pd.DataFrame(leftovers, columns=LEFTOVER_FIELDS).astype({"number": np.float64}),
             pd.DataFrame(list_key_values(sheet, structure.key_values), columns=KEY_VALUE_FIELDS),
             structure.warnings,
+            structure.taught_by,
         )
 
 

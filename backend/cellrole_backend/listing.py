@@ -2,35 +2,59 @@
 
 import csv
 from collections.abc import Iterable
+from dataclasses import dataclass
 from io import StringIO
-from itertools import repeat
+from typing import TypeAlias
 
-from cellrole_backend.learning.model import Model
-from cellrole_backend.structure.reading import read_structure
+from cellrole_backend.reader import Reader
 from cellrole_converters.blocks import merge_into_blocks
+from cellrole_converters.labels import COLUMNS
 from cellrole_converters.ranges import cell_name
 from cellrole_converters.roles import TABLE
 from cellrole_converters.sheet import Sheet
+from cellrole_converters.structure import Structure
 
 CELL_COLUMNS = ("file", "sheet", "cell", "text", "label", "confidence")
 
 
-def list_ranges(model: Model, file: str, sha256: str, sheet: Sheet) -> str:
-    structure = read_structure(model, sheet)
-    ranges = [(box, TABLE) for box in structure.boxes]
-    ranges += [(box, model.role_set.names[role]) for box, role in merge_into_blocks(sheet, structure.roles)]
-    return _lines((file, sheet.name, box.a1, label) for box, label in ranges)
+Rows: TypeAlias = Iterable[tuple[str, ...]]
 
 
-def list_cells(model: Model, file: str, sha256: str, sheet: Sheet) -> str:
-    structure = read_structure(model, sheet)
+@dataclass(frozen=True)
+class Listing:
+    reader: Reader
+    by_cell: bool = False
+
+    @property
+    def header(self) -> str:
+        return _lines([(*(CELL_COLUMNS if self.by_cell else COLUMNS), *self._last_column("taught_by"))])
+
+    def __call__(self, file: str, sha256: str, sheet: Sheet) -> tuple[str, bool]:
+        """Give the sheet's lines, and whether another sheet taught it."""
+        structure = self.reader.read(file, sha256, sheet)
+        rows, last = (_cells if self.by_cell else _ranges)(sheet, structure), self._last_column(structure.taught_by)
+        return _lines((file, sheet.name, *row, *last) for row in rows), bool(structure.taught_by)
+
+    def _last_column(self, text: str) -> tuple[str, ...]:
+        """Only a run that can carry labels has it."""
+        return (text,) if self.reader.labels or self.reader.model.templates else ()
+
+
+def _ranges(sheet: Sheet, structure: Structure) -> Rows:
+    ranges = [(box.a1, TABLE) for box in structure.boxes]
+    return ranges + [
+        (box.a1, structure.role_set.names[role]) for box, role in merge_into_blocks(sheet, structure.roles)
+    ]
+
+
+def _cells(sheet: Sheet, structure: Structure) -> Rows:
     cells = map(cell_name, sheet.rows.tolist(), sheet.columns.tolist())
-    labels = map(model.role_set.names.__getitem__, structure.roles.tolist())
+    labels = map(structure.role_set.names.__getitem__, structure.roles.tolist())
     confidences = map("{:.2f}".format, structure.confidence.tolist())
-    return _lines(zip(repeat(file), repeat(sheet.name), cells, sheet.texts.tolist(), labels, confidences))
+    return zip(cells, sheet.texts.tolist(), labels, confidences, strict=True)
 
 
-def _lines(rows: Iterable[Iterable[str]]) -> str:
+def _lines(rows: Rows) -> str:
     text = StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()

@@ -1,13 +1,24 @@
 """Labelled sheets from a folder: files with a `labels.csv`, or DECO workbooks, which hold their own labels."""
 
+import logging
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import LabelledRange, read_hashes, read_labels, read_rows
+from cellrole_converters.labels import (
+    LABELS_FILE,
+    MODEL,
+    SPLIT_COLUMNS,
+    SPLIT_FILE,
+    LabelledRange,
+    read_hashes,
+    read_labels,
+    read_rows,
+)
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers.workbook import DECO_LABEL_SHEET, read_every_sheet
 from cellrole_converters.roles import TABLE
@@ -26,6 +37,8 @@ _DECO_LABELS = {
     "Other": "other",
 }
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class LabelledSheet:
@@ -40,11 +53,11 @@ class LabelledSheet:
         return [box for box, label in self.ranges if label == TABLE]
 
 
-OnError = Callable[[CellroleError], None] | None  # without one, a file that cannot be used raises
+OnError = Callable[[CellroleError], object] | None  # without one, a file that cannot be used raises
 
 
 def files_of(corpus: Path) -> Path:
-    return corpus / "files" if (corpus / "files").is_dir() and (corpus / "labels.csv").exists() else corpus
+    return corpus / "files" if (corpus / "files").is_dir() and (corpus / LABELS_FILE).exists() else corpus
 
 
 def load_corpus(folder: Path, on_error: OnError = None, *, files: Path | None = None) -> list[LabelledSheet]:
@@ -52,13 +65,13 @@ def load_corpus(folder: Path, on_error: OnError = None, *, files: Path | None = 
     if not folder.is_dir():
         raise CellroleError(f"{folder}: no such folder")
     sources = find_sources([files_of(files or folder)])
-    if (labels := folder / "labels.csv").exists():
+    if (labels := folder / LABELS_FILE).exists():
         sheets = read_labelled(sources, read_labels(labels), read_hashes(labels), on_error)
     else:
         sheets = [sheet for source in sources for sheet in _read_deco(source)]
     if not sheets:
         raise CellroleError(f"{folder}: found no people's labels, in a labels.csv or in DECO workbooks")
-    folds = _read_folds(folder / "split.csv")
+    folds = _read_folds(folder / SPLIT_FILE)
     return [replace(sheet, fold=folds.get(sheet.file)) for sheet in sheets]
 
 
@@ -70,43 +83,85 @@ def read_labelled(
     encoding: str | None = None,
 ) -> list[LabelledSheet]:
     """The sheets that `labels` names, hidden ones too. A file that `hashes` lists must have that content."""
+    finder = _Finder(sources)
+    labelled = []
+    for file, by_sheet in _by_file(labels).items():
+        with _naming(file, on_error):
+            labelled += _read(file, finder.find(file, (hashes or {}).get(file)).path, by_sheet, encoding)
+    return labelled
+
+
+def read_label_list(
+    path: Path, sources: Sequence[Source], on_error: OnError = None, encoding: str | None = None
+) -> list[LabelledSheet]:
+    """The sheets that a list labels, under the names of their sources. Other files may lie with the list."""
+    by_file, hashes = _by_file(read_labels(path)), read_hashes(path)
+    if not by_file:
+        log.warning("%s: holds no labels; rows whose source is %s do not count", path, MODEL)
+    home = files_of(path.parent)
+    beside = [Source(home / file, file) for file in by_file if os.path.isfile(home / file)]  # noqa: PTH113 (it never raises)
+    finder, spare = _Finder(sources), _Finder(beside if home == path.parent else find_sources([home]))
+    ranges: dict[tuple[Source, str], LabelledSheet] = {}
+    for file, by_sheet in by_file.items():
+        with _naming(file, on_error):
+            source = finder.find(file, hashes.get(file), spare)
+            for each in _read(source.name, source.path, by_sheet, encoding):
+                earlier = ranges.get(key := (source, each.sheet.name))  # the list may name a file in two ways
+                ranges[key] = replace(each, ranges=earlier.ranges + each.ranges) if earlier else each
+    return list(ranges.values())
+
+
+def _by_file(labels: Mapping[tuple[str, str], list[LabelledRange]]) -> dict[str, dict[str, list[LabelledRange]]]:
     by_file: dict[str, dict[str, list[LabelledRange]]] = defaultdict(dict)
     for (file, sheet_name), ranges in labels.items():
         by_file[file][sheet_name] = ranges
-    finder = _Finder(sources)
-    labelled = []
-    for file, by_sheet in by_file.items():
-        with _naming(file, on_error):
-            path = finder.find(file, (hashes or {}).get(file))
-            labelled += _attach(file, path, [sheet for sheet, _ in read_every_sheet(path, encoding)], by_sheet)
-    return labelled
+    return by_file
+
+
+def _read(
+    file: str, path: Path, by_sheet: Mapping[str, list[LabelledRange]], encoding: str | None
+) -> list[LabelledSheet]:
+    return _attach(file, path, [sheet for sheet, _ in read_every_sheet(path, encoding)], by_sheet)
 
 
 class _Finder:
     def __init__(self, sources: Sequence[Source]) -> None:
-        self._by_name = {source.name: source.path for source in sources}
-        self._by_hash: dict[str, Path] = {}
+        self._by_name = {source.name: source for source in sources}
+        self._by_hash: dict[str, Source] = {}
         self._by_last_part = defaultdict(list)
         for source in sources:
-            self._by_last_part[source.path.name].append(source.path)
+            self._by_last_part[source.path.name].append(source)
 
-    def find(self, file: str, sha256: str | None) -> Path:
-        """By hash where one is known, else by name, else by the end of the path."""
-        named = [self._by_name[file]] if file in self._by_name else self._akin(file)
+    def find(self, file: str, sha256: str | None, spare: "_Finder | None" = None) -> Source:
+        """By hash where one is known, else by name, else by the end of the path. `spare` is asked last."""
+        named = self._named(file)
         if not sha256:
+            named = named or (spare._named(file) if spare else [])
             if len(named) != 1:
                 raise CellroleError(f"has labels, but {'several files have' if named else 'no file has'} this name")
             return named[0]
-        if len(named) == 1 and file_hash(named[0]) == sha256:
+        if len(named) == 1 and file_hash(named[0].path) == sha256:
             return named[0]
-        self._by_hash = self._by_hash or {file_hash(path): path for path in self._by_name.values()}
-        if sha256 not in self._by_hash:
+        if found := self._with_hash(sha256):
+            return found
+        if not (spare and (found := spare._with_hash(sha256))):
             raise CellroleError("has changed since it was labelled" if named else "has labels, but is missing")
-        return self._by_hash[sha256]
+        if named:
+            log.warning("%s: has changed since it was labelled; its labelled copy serves as a template", file)
+        return found
 
-    def _akin(self, file: str) -> list[Path]:
+    def _with_hash(self, sha256: str) -> Source | None:
+        if not self._by_hash:
+            for source in self._by_name.values():
+                with suppress(OSError):  # a file that cannot be read is reported when its turn comes
+                    self._by_hash[file_hash(source.path)] = source
+        return self._by_hash.get(sha256)
+
+    def _named(self, file: str) -> list[Source]:
+        if file in self._by_name:
+            return [self._by_name[file]]
         namesakes = self._by_last_part[PurePosixPath(file).name]
-        return [path for path in namesakes if path.absolute().as_posix().endswith(f"/{file}")]
+        return [source for source in namesakes if source.path.absolute().as_posix().endswith(f"/{file}")]
 
 
 @contextmanager
@@ -127,6 +182,8 @@ def _attach(
     ranges_by_sheet: dict[Sheet, list[LabelledRange]] = defaultdict(list)
     for name, ranges in by_sheet.items():
         sheet = by_name.get(name) or by_name.get(name.strip()) or by_name.get("")
+        if sheet is None and not name:
+            raise CellroleError("has labels that name no sheet")
         if sheet is None:
             raise CellroleError(f"has labels for the sheet {name!r}, which is missing or empty")
         ranges_by_sheet[sheet] += ranges
@@ -155,6 +212,6 @@ def _deco_rows(sheet: Sheet) -> Iterator[tuple[str, ...]]:
 
 def _read_folds(path: Path) -> dict[str, int]:
     try:
-        return {row["file"]: int(row["fold"]) for row in read_rows(path, ("file", "fold"))} if path.exists() else {}
+        return {row["file"]: int(row["fold"]) for row in read_rows(path, SPLIT_COLUMNS)} if path.exists() else {}
     except ValueError as error:
         raise CellroleError(f"{path}: each fold must be a whole number") from error

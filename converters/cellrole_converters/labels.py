@@ -15,6 +15,8 @@ from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, PAPER_ROLES,
 from cellrole_converters.sheet import Sheet
 
 COLUMNS = ("file", "sheet", "range", "label")
+SPLIT_COLUMNS = ("file", "fold")
+LABELS_FILE, SPLIT_FILE = "labels.csv", "split.csv"
 MODEL = "model"  # the `source` of rows that no person has checked
 
 
@@ -50,6 +52,26 @@ def read_hashes(path: Path) -> dict[str, str]:
     return {row["file"]: row["sha256"] for row in rows if row.get("sha256") and row.get("source") != MODEL}
 
 
+def read_bases(path: Path) -> dict[str, str]:
+    """The base of each role, where the list states one."""
+    return {row["label"]: row["base"] for row in read_rows(path, COLUMNS) if row.get("base") and row["label"] != TABLE}
+
+
+def is_corpus_list(path: Path) -> bool:
+    """Tell a folder's labels, and the folds beside them, from a user's tables that have the same names."""
+    if path.name == SPLIT_FILE:
+        return is_corpus_list(path.with_name(LABELS_FILE)) and _has_columns(path, SPLIT_COLUMNS)
+    return path.name == LABELS_FILE and _has_columns(path, COLUMNS)
+
+
+def _has_columns(path: Path, columns: Collection[str]) -> bool:
+    try:
+        read_rows(path, columns)
+    except CellroleError:
+        return False
+    return True
+
+
 def read_rows(path: Path, columns: Collection[str]) -> list[dict[str, str]]:
     """The rows below the first that names `columns`. It may have been saved again by any spreadsheet program."""
     try:
@@ -75,8 +97,7 @@ def _field(name: str, text: str) -> str:
 def role_set_for(labels: Collection[str], lists: Iterable[Path], chosen: RoleSet | None = None) -> RoleSet:
     """`chosen`, or else the role set that holds `labels`. A team's own roles have their base in the lists."""
     if chosen is None:
-        rows = (row for path in lists if path.exists() for row in read_rows(path, COLUMNS))
-        bases = {row["label"]: row["base"] for row in rows if row.get("base") and row["label"] != TABLE}
+        bases = {name: base for path in lists if path.exists() for name, base in read_bases(path).items()}
         own = {name: base for name, base in bases.items() if name not in DEFAULT_NAMES}
         if "metadata" in labels and set(labels) <= {*PAPER_ROLES.names, TABLE}:
             return PAPER_ROLES

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.labels import is_corpus_list
 from cellrole_converters.sources import Source, find_sources
 
 MANIFEST = ".cellrole-output.json"  # which files of a folder Cellrole wrote, with their hashes
@@ -25,7 +26,7 @@ def read_manifest(folder: Path) -> tuple[str, dict[str, str]]:
 
 
 def find_inputs(paths: Sequence[Path]) -> list[Source]:
-    """`find_sources`, less what Cellrole wrote into the folders. A file or subfolder that is named itself counts."""
+    """`find_sources`, less the folders' labels and what Cellrole wrote there. What is named itself counts."""
     named, folders = set(paths), {real_path(path) for path in paths if os.path.isdir(path)}  # noqa: PTH112 (it never raises)
 
     @cache
@@ -38,7 +39,9 @@ def find_inputs(paths: Sequence[Path]) -> list[Source]:
         return path in written_at_or_above(path.parent)
 
     sources = [
-        source for source in find_sources(paths) if source.path in named or not is_output(real_path(source.path))
+        source
+        for source in find_sources(paths)
+        if source.path in named or not (is_output(real_path(source.path)) or is_corpus_list(source.path))
     ]
     if not sources:
         raise CellroleError(f"found no spreadsheet in {', '.join(map(str, paths))}")

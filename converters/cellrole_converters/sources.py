@@ -37,6 +37,10 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
     return _named(dict(found.values()))
 
 
+def without(sources: Iterable[Source], path: Path | None) -> list[Source]:
+    return [source for source in sources if path is None or _real(source.path) != _real(path)]
+
+
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

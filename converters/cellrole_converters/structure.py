@@ -88,6 +88,7 @@ class Structure:
     tables: list[TableStructure]  # from the top; their boxes do not overlap
     key_values: list[KeyValue]
     warnings: list[str]  # one for each box that gave no table
+    taught_by: str = ""  # the labelled sheets whose labels were carried to this one
 
     @property
     def boxes(self) -> list[Box]:

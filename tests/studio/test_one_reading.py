@@ -89,3 +89,22 @@ def test_prelabels_are_the_roles_that_predict_gives(rig, corpus, tmp_path):
         shown = dict(zip(cells, np.array([*rig.role_set.names, None])[roles], strict=True))
         assert shown == {row["cell"]: row["label"] for row in predicted if row["file"].endswith(task.file)}
         rig.owner.skip(handed)  # which teaches nothing, so the model stays the starter
+
+
+def test_a_correction_reaches_the_prelabels_and_the_export_of_its_layout(empty_rig, tmp_path):
+    rig = empty_rig
+    (tmp_path / "twin.csv").write_text(SALES.replace("Oslo", "Graz"))
+    cellrole("add", tmp_path / "twin.csv", "--home", rig.home.folder)
+    add_sales(rig, tmp_path)
+    correct(rig, ("A6:C6", "other"), ("A1:C5", TABLE))
+
+    handed = rig.owner.next_task()
+    task = open_task(handed["data"])
+    roles = read_regions(task, handed["predictions"][0]["result"], rig.role_set).roles
+    assert set(roles[task.sheet.rows == 5]) == {rig.role_set.position("other")}
+
+    cellrole("export", "-o", tmp_path / "out", "--home", rig.home.folder)
+    (teacher,) = {"sales.csv", "twin.csv"} - {task.file}
+    index = {row["file"]: (row["range"], row["taught_by"]) for row in rows_of(tmp_path / "out" / "index.csv")}
+    assert index == {teacher: ("A1:C5", ""), task.file: ("A1:C5", teacher)}
+    assert {row["source"] for row in rows_of(tmp_path / "out" / "labels.csv") if row["file"] == task.file} == {"model"}

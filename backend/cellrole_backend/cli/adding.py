@@ -21,13 +21,14 @@ from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.corpus import LabelledSheet, read_labelled
 from cellrole_converters.labels import read_hashes, read_labels, role_set_for
 from cellrole_converters.roles import RoleSet
+from cellrole_converters.sources import without
 
 
 def read_given_labels(
     files: Files, labels: Path, role_set: RoleSet | None
 ) -> tuple[list[LabelledSheet], RoleSet | None]:
     """The labelled sheets, and the roles for a new project. The list itself is no sheet, wherever it lies."""
-    files.sources = [source for source in files.sources if source.path.resolve() != labels.resolve()]
+    files.sources = without(files.sources, labels)
     sheets = read_labelled(files.sources, read_labels(labels), read_hashes(labels), files.report, files.encoding)
     return sheets, role_set or role_set_for((), [labels])
 

@@ -21,6 +21,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def say_carried(sheets: int) -> None:
+    if sheets:
+        say(f"Carried labels to {counted(sheets, 'sheet')} of the same layout; see the column taught_by.")
+
+
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage())

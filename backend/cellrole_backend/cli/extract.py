@@ -4,11 +4,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Exit, Option
 
-from cellrole_backend.cli.console import counted, say
-from cellrole_backend.cli.options import Encoding, Hidden, ModelFile, OutputFolder, Paths, Scheduler, with_options
+from cellrole_backend.cli.console import counted, say, say_carried
+from cellrole_backend.cli.options import (
+    Encoding,
+    Hidden,
+    LabelsFile,
+    ModelFile,
+    OutputFolder,
+    Paths,
+    Scheduler,
+    with_options,
+)
 
 if TYPE_CHECKING:
-    from cellrole_backend.learning.model import Model
+    from cellrole_backend.reader import Reader
     from cellrole_converters.sheet import Sheet
     from cellrole_converters.writers.folder import OutputOptions, RenderedSheet, TableWriter
 
@@ -38,6 +47,7 @@ def extract(
     output: OutputFolder,
     options: "OutputOptions",
     model: ModelFile = None,
+    labels: LabelsFile = None,
     hidden: Hidden = False,
     encoding: Encoding = None,
     scheduler: Scheduler = None,
@@ -50,13 +60,13 @@ def extract(
     Example: cellrole extract reports/ -o tables --format parquet --combine
     """
     from cellrole_backend.cli.files import Files
-    from cellrole_backend.learning.starter import load_model
     from cellrole_converters.doubted import write_doubted
     from cellrole_converters.output import staged_folder
     from cellrole_converters.writers.folder import ALWAYS_WRITTEN, TableWriter
 
-    files, work = Files.at(paths, hidden, scheduler, encoding), partial(_render, load_model(model), options)
-    inputs = [*files.paths, *filter(None, [model])]
+    files = Files.at(paths, hidden, scheduler, encoding)
+    work = partial(_render, files.reader(model, labels), options)
+    inputs = [*files.paths, *filter(None, [model, labels])]
     with staged_folder(output, inputs, command="extract", names=ALWAYS_WRITTEN) as staged:
         with TableWriter(staged, options) as writer:
             for sheet in files.map_sheets(work, "Extracting"):
@@ -78,6 +88,7 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
     say(f"Wrote {counted(writer.tables, 'table')}{stacked}; see {output / 'index.csv'}.")
     for warning in writer.sheet_warnings:
         say(f"{warning}.")
+    say_carried(writer.taught_sheets)
     if writer.doubted_tables:
         say(f"In doubt: {counted(writer.doubted_tables, 'table')}; see the column confidence of index.csv.")
     if writer.warned_tables:
@@ -92,8 +103,7 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
     say(f"To see each table beside its sheet, least certain first, open {output / 'review.html'}.")
 
 
-def _render(model: "Model", options: "OutputOptions", file: str, sha256: str, sheet: "Sheet") -> "RenderedSheet":
-    from cellrole_backend.structure.reading import read_structure
+def _render(reader: "Reader", options: "OutputOptions", file: str, sha256: str, sheet: "Sheet") -> "RenderedSheet":
     from cellrole_converters.writers.rendering import render_sheet
 
-    return render_sheet(file, sha256, sheet, read_structure(model, sheet), options)
+    return render_sheet(file, sha256, sheet, reader.read(file, sha256, sheet), options)

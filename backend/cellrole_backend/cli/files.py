@@ -4,16 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
 from cellrole_backend.cli.console import counted, say, tracked
 from cellrole_converters.batch import Failure, map_sources
+from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import find_inputs
 from cellrole_converters.readers.encoding import check_encoding
 from cellrole_converters.sheetwise import Sheetwise, SheetWork
-from cellrole_converters.sources import Source
+from cellrole_converters.sources import Source, without
+
+if TYPE_CHECKING:
+    from cellrole_backend.reader import Reader
 
 T = TypeVar("T")
 
@@ -26,6 +30,7 @@ class Files:
     encoding: str | None = None
     encodings: Mapping[str, str] = field(default_factory=dict)  # of single files, by name
     failures: int = 0
+    has_unused_labels: bool = False
 
     @classmethod
     def at(
@@ -38,6 +43,21 @@ class Files:
     @property
     def paths(self) -> list[Path]:
         return [source.path for source in self.sources]
+
+    def reader(self, model: Path | None, labels: Path | None) -> "Reader":
+        """Load the model and the labels. Their list is no sheet, wherever it lies."""
+        from cellrole_backend.learning.starter import load_model
+        from cellrole_backend.reader import Reader
+
+        def report(error: CellroleError) -> None:
+            say(f"{error}; its labels are not used.")
+            self.has_unused_labels = True
+
+        self.sources = without(self.sources, labels)
+        reader = Reader.of(load_model(model), labels, self.sources, report, self.encoding)
+        if labels:
+            say(f"Read the labels of {counted(len(reader.labels), 'sheet')}.")
+        return reader
 
     def map_files(self, work: SheetWork[T], description: str) -> Iterator[list[T]]:
         """`work`'s results for the sheets of each file, in order."""
@@ -69,7 +89,7 @@ class Files:
         self.failures += 1
 
     def exit_if_any_failed(self) -> None:
-        if self.failures:
-            if len(self.sources) > 1:
-                say(f"Left out {counted(self.failures, 'file')} that could not be read.")
+        if self.failures and len(self.sources) > 1:
+            say(f"Left out {counted(self.failures, 'file')} that could not be read.")
+        if self.failures or self.has_unused_labels:
             raise typer.Exit(1)

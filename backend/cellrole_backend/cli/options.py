@@ -29,6 +29,10 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this D
 ModelFile = Annotated[
     Path | None, Option("--model", metavar="MODEL", help="A model file, in place of the starter model.")
 ]
+LabelsFile = Annotated[
+    Path | None,
+    Option("--labels", metavar="CSV", help="Labels to follow, and to carry to sheets of the same layout."),
+]
 NoStarter = Annotated[bool, Option("--no-starter", help="Learn from the given labels alone.")]
 Preset = Annotated[str, Option(metavar="|".join(PRESETS), help="Our learner, or the paper's to the letter.")]
 Roles = Annotated[

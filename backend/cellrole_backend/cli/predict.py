@@ -1,15 +1,15 @@
-from functools import partial
 from typing import Annotated
 
 from typer import Option
 
-from cellrole_backend.cli.console import results_to
-from cellrole_backend.cli.options import Encoding, Hidden, ModelFile, OutputFile, Paths, Scheduler
+from cellrole_backend.cli.console import results_to, say_carried
+from cellrole_backend.cli.options import Encoding, Hidden, LabelsFile, ModelFile, OutputFile, Paths, Scheduler
 
 
 def predict(
     paths: Paths,
     model: ModelFile = None,
+    labels: LabelsFile = None,
     cells: Annotated[bool, Option("--cells", help="A row for each cell, with its text and the confidence.")] = False,
     output: OutputFile = None,
     hidden: Hidden = False,
@@ -21,13 +21,14 @@ def predict(
     Example: cellrole predict report.xlsx --cells
     """
     from cellrole_backend.cli.files import Files
-    from cellrole_backend.learning.starter import load_model
-    from cellrole_backend.listing import CELL_COLUMNS, list_cells, list_ranges
-    from cellrole_converters.labels import COLUMNS
+    from cellrole_backend.listing import Listing
 
     files = Files.at(paths, hidden, scheduler, encoding)
-    work = partial(list_cells if cells else list_ranges, load_model(model))
-    with results_to(output, [*files.paths, *filter(None, [model])]) as stream:
-        stream.write(",".join(CELL_COLUMNS if cells else COLUMNS) + "\n")
-        stream.writelines(files.map_sheets(work, "Predicting"))
+    listing, taught = Listing(files.reader(model, labels), cells), 0
+    with results_to(output, [*files.paths, *filter(None, [model, labels])]) as stream:
+        stream.write(listing.header)
+        for lines, is_taught in files.map_sheets(listing, "Predicting"):
+            stream.write(lines)
+            taught += is_taught
+    say_carried(taught)
     files.exit_if_any_failed()

@@ -21,7 +21,9 @@ def train(
     """
     from cellrole_backend.cli.files import Files
     from cellrole_backend.learning import training
+    from cellrole_backend.learning.model import first_model
     from cellrole_backend.learning.starter import load_starter
+    from cellrole_backend.structure.teaching import template_of, with_templates
     from cellrole_converters.corpus import load_corpus
     from cellrole_converters.labels import paint, role_set_for
     from cellrole_converters.output import staged_file
@@ -36,8 +38,15 @@ def train(
         labels = {label for sheet in sheets for _, label in sheet.ranges}
         chosen = RoleSet.parse(roles or "paper") if roles or settings.is_paper else None
         role_set = role_set_for(labels, [corpus / "labels.csv" for corpus in corpora], chosen)
-        examples = ((each.sheet, paint(each.sheet, each.ranges, role_set), each.boxes) for each in sheets)
+        examples = [(each.sheet, paint(each.sheet, each.ranges, role_set), each.boxes) for each in sheets]
         starter = None if no_starter or settings.is_paper else load_starter()
-        training.train(tracked(examples, len(sheets), "Learning"), role_set, settings, starter).save(staged)
+        model = training.train(tracked(examples, len(sheets), "Learning"), role_set, settings, starter)
+        if not settings.is_paper:
+            first = first_model(role_set, starter)
+            templates = (
+                template_of(first, each.file, *example) for each, example in zip(sheets, examples, strict=True)
+            )
+            model = with_templates(model, templates)
+        model.save(staged)
     say(f"Trained on {counted(len(sheets), 'sheet')}.")
     files.exit_if_any_failed()

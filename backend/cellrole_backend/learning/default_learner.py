@@ -12,14 +12,13 @@ from cellrole_backend.learning.descent import BATCH_SIZE, Course, descend, untra
 from cellrole_backend.learning.edges import NO_TABLE, tables_of_cells, true_edges
 from cellrole_backend.learning.forest import Table
 from cellrole_backend.learning.learner import Opinions
-from cellrole_backend.learning.model import Model, first_model, sheet_hash
+from cellrole_backend.learning.model import Model, first_model, likeliest_roles, sheet_hash
 from cellrole_backend.learning.network import Network, mean_opinion
 from cellrole_backend.learning.samples import Digest, Lesson, stands_for, varied
 from cellrole_backend.learning.starter import structure_of
 from cellrole_backend.learning.structure_model import EdgeExamples
 from cellrole_converters.features.bands import both_ends, part_of
 from cellrole_converters.features.description import FEATURE_COUNT, Description, describe
-from cellrole_converters.features.scales import Bytes
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import MAX_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
@@ -27,6 +26,7 @@ from cellrole_converters.sheet import Indices, Sheet
 FULL_RATE = 0.015
 _DIGEST_CELLS = 40
 _LESSON_CELLS = 64
+_MOSTLY_OPEN = 0.5  # the share of unlabelled cells above which labels are only a fix
 
 
 class Effort(NamedTuple):
@@ -74,11 +74,12 @@ class DefaultLearner:
         if (roles[cells] == UNLABELLED).all():
             return Lesson(sheet_hash(sheet), self._no_cells, roles[:0], np.zeros(0, np.float32))
         description = describe(part := part_of(sheet, cells))
-        if not boxes:
-            return _lesson_of(description, self._first.inputs(description), roles[cells], sheet_hash(sheet))
-        table = structure_of(self._first).with_context(description)
-        lesson = _lesson_of(description, table[:, : self._no_cells.shape[1]], roles[cells], sheet_hash(sheet))
-        return replace(lesson, boxes=_edge_examples(part, description, table, boxes))
+        table = structure_of(self._first).with_context(description) if boxes else self._first.inputs(description)
+        inputs = table[:, : self._no_cells.shape[1]]
+        lesson = _lesson_of(
+            description, inputs, self._rounded_out(part, description, inputs, roles[cells]), sheet_hash(sheet)
+        )
+        return replace(lesson, boxes=_edge_examples(part, description, table, boxes)) if boxes else lesson
 
     def fit(self, lessons: Sequence[Lesson]) -> NetworkCommittee:
         first = self._first
@@ -87,12 +88,21 @@ class DefaultLearner:
         drawn = [lesson.boxes for lesson in lessons if lesson.boxes]
         structure = structure_of(first).taught(drawn, np.random.default_rng(self.seed)) if drawn else first.structure
         trained_on = first.trained_on | {lesson.sheet_hash for lesson in lessons}
-        return NetworkCommittee(Model(self.role_set, network, trained_on, structure), network)
+        return NetworkCommittee(Model(self.role_set, network, trained_on, structure, first.templates), network)
 
     @property
     def _no_cells(self) -> Table:
         assert isinstance(self._first.classifier, Network)
         return np.zeros((0, self._first.classifier.inner.shape[1]), np.uint8)
+
+    def _rounded_out(self, sheet: Sheet, description: Description, inputs: Table, roles: CellRoles) -> CellRoles:
+        """A fix of a few cells would teach that there is no other role, so the starter stands in for the others."""
+        is_open = roles == UNLABELLED
+        if not self.starter or is_open.mean() <= _MOSTLY_OPEN:
+            return roles
+        probabilities, group_of = self._first.probabilities(sheet, description, inputs)
+        guessed = likeliest_roles(probabilities, self.role_set)[group_of]
+        return np.where(is_open & ~np.isin(guessed, roles), guessed, roles)
 
     def _learn(self, first: Network, lessons: Sequence[Lesson]) -> Network:
         random = np.random.default_rng(self.seed)
@@ -135,7 +145,7 @@ def _lesson_of(description: Description, inputs: Table, roles: CellRoles, name: 
     return Lesson(name, inputs[groups[chosen]], taught[chosen].astype(np.int8), weights.astype(np.float32))
 
 
-def _edge_examples(sheet: Sheet, description: Description, table: Bytes, boxes: Sequence[Box]) -> EdgeExamples | None:
+def _edge_examples(sheet: Sheet, description: Description, table: Table, boxes: Sequence[Box]) -> EdgeExamples | None:
     """Choose cells from each kind of place in the boxes: corners, sides and the middle."""
     table_of = tables_of_cells(sheet, boxes)
     groups = np.flatnonzero(table_of[description.examples] != NO_TABLE)
@@ -144,7 +154,7 @@ def _edge_examples(sheet: Sheet, description: Description, table: Bytes, boxes: 
     edges = true_edges(sheet, table_of)[description.examples[groups]]
     strata = np.packbits(edges, axis=1)[:, 0].astype(np.intp)
     chosen = varied(strata, description.rows[groups], _LESSON_CELLS, np.random.default_rng(len(sheet)))
-    return EdgeExamples(table[groups[chosen]], edges[chosen])
+    return EdgeExamples(table[groups[chosen]].astype(np.uint8), edges[chosen])
 
 
 def _sorts(description: Description) -> Indices:

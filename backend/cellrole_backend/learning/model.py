@@ -1,7 +1,7 @@
-"""A model: the cell classifier, and the structure model that goes with it."""
+"""A model: the cell classifier, the structure model that goes with it, and the templates of labelled sheets."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,6 +14,7 @@ from cellrole_backend.learning.network import Network, rule_of_thumb
 from cellrole_backend.learning.smoothing import smooth
 from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.learning.views import one_hot
+from cellrole_backend.templates.library import NO_TEMPLATES, Library
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.bands import band_cells, part_of
 from cellrole_converters.features.description import Description, describe
@@ -36,13 +37,14 @@ class Model:
     classifier: Network | Forest  # of the default preset, or of the paper's
     trained_on: frozenset[str] = frozenset()  # see `sheet_hash`
     structure: StructureModel | None = None  # without one, the starter's finds the tables
+    templates: Library = NO_TEMPLATES
 
     @classmethod
     def load(cls, path: Path) -> Self:
         return cls(*read_model(Path(path)))
 
     def save(self, path: Path) -> None:
-        write_model(Path(path), self.role_set, self.classifier, self.trained_on, self.structure)
+        write_model(Path(path), self.role_set, self.classifier, self.trained_on, self.structure, self.templates)
 
     @property
     def preset(self) -> str:
@@ -88,7 +90,7 @@ def first_model(role_set: RoleSet, starter: Model | None) -> Model:
     base = starter or Model(DEFAULT_ROLES, rule_of_thumb())
     if not isinstance(base.classifier, Network):
         raise CellroleError("a model of the paper preset cannot be a starter")
-    return Model(role_set, base.classifier.onto(base.role_set, role_set), base.trained_on, base.structure)
+    return replace(base, role_set=role_set, classifier=base.classifier.onto(base.role_set, role_set))
 
 
 def sheet_hash(sheet: Sheet) -> str:

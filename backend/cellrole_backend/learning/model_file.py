@@ -20,6 +20,8 @@ from cellrole_backend.learning.forest import Forest
 from cellrole_backend.learning.network import Network
 from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.learning.views import ONE_HOT_NAMES
+from cellrole_backend.templates.library import Library
+from cellrole_backend.templates.template import BAND, SLOT, SLOT_WORD, Template
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.description import FEATURE_NAMES
 from cellrole_converters.output import staged_file
@@ -31,7 +33,7 @@ _FORMAT = re.compile(r"cellrole model ([1-9][0-9]{0,8})")
 _RELEASED_FEATURES = 4  # the number by which files of version 1 name their features
 
 Layout: TypeAlias = Mapping[str, tuple[str, int]]  # each array's type and number of dimensions, by name
-_Contents: TypeAlias = tuple[RoleSet, Network | Forest, frozenset[str], StructureModel | None]
+_Contents: TypeAlias = tuple[RoleSet, Network | Forest, frozenset[str], StructureModel | None, Library]
 
 _NETWORK: Layout = {
     "inner": ("<f4", 2),
@@ -48,6 +50,7 @@ _FOREST: Layout = {
     "shares": ("u1", 2),
 }
 _STRUCTURE: Layout = {"centre": ("<f4", 1), "edge_weights": ("<f4", 2), "edge_bias": ("<f4", 1)}
+_TEMPLATE_ARRAYS = {"bands": BAND, "slots": SLOT, "words": SLOT_WORD}
 _CLASSIFIERS = {"default": (_NETWORK, FEATURE_NAMES), "paper": (_FOREST, ONE_HOT_NAMES)}  # by preset
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, OverflowError)
 
@@ -66,6 +69,7 @@ def write_model(
     classifier: Network | Forest,
     trained_on: Iterable[str],
     structure: StructureModel | None,
+    library: Library,
 ) -> None:
     """The same model always gives the same bytes, and the file appears whole or not at all."""
     preset = "paper" if isinstance(classifier, Forest) else "default"
@@ -91,6 +95,10 @@ def write_model(
         shapes = {name: array.shape for name, array in arrays.items()}
         about["parts"][part] = {"prefix": f"{part}/", "features": features, "shapes": shapes}
         members |= {f"{part}/{name}": array.tobytes() for name, array in arrays.items()}
+    if library:
+        about["templates"] = list(map(_about_template, library.templates))
+        for name in _TEMPLATE_ARRAYS:
+            members[f"templates/{name}"] = b"".join(getattr(each, name).tobytes() for each in library.templates)
     with staged_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in ({"model.json": json.dumps(about).encode()} | members).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
@@ -118,7 +126,7 @@ def _read_archive(archive: zipfile.ZipFile, path: Path) -> _Contents:
     _require(sum(member.file_size for member in members) <= MAX_BYTES)
     _require(all(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members))
     about = _in_todays_format(json.loads(_member(archive, "model.json")))
-    role_set = RoleSet(tuple(map(str, about["roles"])), tuple(map(str, about["bases"])))
+    role_set = _role_set(about)
     layout, features = _CLASSIFIERS[about["preset"]]
     arrays, stored_features = _read_part(archive, about["parts"]["classifier"], layout)
     stored = Forest(**arrays) if about["preset"] == "paper" else Network(**arrays)
@@ -129,7 +137,41 @@ def _read_archive(archive: zipfile.ZipFile, path: Path) -> _Contents:
     classifier, retired = aligned(stored, stored_features, features)
     if retired:
         log.warning("%s: uses features that are gone (%s); train it again to do without them", path, ", ".join(retired))
-    return role_set, classifier, frozenset(map(str, about["trained_on"])), structure
+    return role_set, classifier, frozenset(map(str, about["trained_on"])), structure, _read_templates(archive, about)
+
+
+def _about_template(template: Template) -> dict[str, Any]:
+    return {
+        "name": template.name,
+        "sheet_hash": template.sheet_hash,
+        "generation": template.generation,
+        "roles": template.role_set.names,
+        "bases": template.role_set.bases,
+        "lengths": {name: len(getattr(template, name)) for name in _TEMPLATE_ARRAYS},
+    }
+
+
+def _read_templates(archive: zipfile.ZipFile, about: dict[str, Any]) -> Library:
+    """Each of the three members holds that array of all templates, end to end."""
+    listed = about.get("templates", [])
+    pieces = []
+    for name, kind in _TEMPLATE_ARRAYS.items() if listed else ():
+        whole = np.frombuffer(_member(archive, f"templates/{name}"), kind)
+        lengths = [int(each["lengths"][name]) for each in listed]
+        _require(min(lengths) > 0 and sum(lengths) == len(whole))
+        pieces.append(np.split(whole, np.cumsum(lengths)[:-1]))
+    templates = tuple(
+        Template(
+            str(each["name"]), str(each["sheet_hash"]), _role_set(each), bands, slots, words, int(each["generation"])
+        )
+        for each, bands, slots, words in zip(listed, *pieces, strict=True)
+    )
+    _require(all(template.is_sound() for template in templates))
+    return Library(templates)
+
+
+def _role_set(about: dict[str, Any]) -> RoleSet:
+    return RoleSet(tuple(map(str, about["roles"])), tuple(map(str, about["bases"])))
 
 
 def _read_structure(archive: zipfile.ZipFile, parts: dict[str, Any]) -> StructureModel:

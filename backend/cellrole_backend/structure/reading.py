@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.evidence import Evidence, gather_evidence
-from cellrole_backend.learning.model import Model, likeliest_roles
+from cellrole_backend.learning.model import Model, likeliest_roles, sheet_hash
 from cellrole_backend.structure.boxes import Region, overlap, split_at_seams
 from cellrole_backend.structure.clues import Reading
 from cellrole_backend.structure.confidence import with_confidence
+from cellrole_backend.structure.credit import credited
 from cellrole_backend.structure.outline import outline
+from cellrole_backend.templates.carrying import Carried, carry, find_matches
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import HEADER, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
@@ -29,8 +31,14 @@ class PeoplesLabels:
 
 
 def read_structure(model: Model, sheet: Sheet, labels: PeoplesLabels | None = None) -> Structure:
-    """Read the sheet's roles and tables. People's roles stay as they are, and each box that they drew is one table."""
+    """Read the sheet's roles and tables. People's roles stay as they are, and each box that they drew is one table.
+
+    The model's templates then settle what they can, and the model reads the rest.
+    """
     reading = read_alone(model, sheet)
+    if carried := _carried(model, reading, labels):
+        taught = PeoplesLabels(carried.roles, labels.boxes if labels and labels.boxes else carried.boxes)
+        return credited(with_confidence(_with_labels(model, reading, taught)), sheet, carried)
     return with_confidence(reading if labels is None else _with_labels(model, reading, labels))
 
 
@@ -38,6 +46,18 @@ def read_alone(model: Model, sheet: Sheet) -> Reading:
     """Give the model's own reading, before its tables are weighed."""
     nothing = PeoplesLabels(np.full(len(sheet), UNLABELLED, np.int8))
     return _read(model.role_set, sheet, gather_evidence(model, sheet), nothing)
+
+
+def _carried(model: Model, alone: Reading, labels: PeoplesLabels | None) -> Carried | None:
+    sheet = alone.sheet
+    if not model.templates or not len(sheet):
+        return None
+    labels = labels or PeoplesLabels(np.full(len(sheet), UNLABELLED, np.int8))
+    is_given = labels.roles != UNLABELLED
+    if labels.no_table or (labels.boxes and is_given.all()):
+        return None
+    matches = find_matches(model.templates, sheet, sheet_hash(sheet), bool(labels.boxes or is_given.any()))
+    return carry(matches, sheet, model.role_set, labels.roles, labels.boxes, alone.structure.boxes) if matches else None
 
 
 def _with_labels(model: Model, alone: Reading, labels: PeoplesLabels) -> Reading:
@@ -81,7 +101,7 @@ def _boxes(
     sheet: Sheet, evidence: Evidence, is_tabular: NDArray[np.bool_], is_header: NDArray[np.bool_], labels: PeoplesLabels
 ) -> dict[Box, Region | None]:
     """Give the drawn boxes and those found beside them, each of the latter with its region."""
-    drawn, is_free = _apart(labels.boxes), is_tabular.copy()
+    drawn, is_free = boxes_apart(labels.boxes), is_tabular.copy()
     for box in drawn:
         is_free[sheet.cells_in(box)] = False
     boxes: dict[Box, Region | None] = dict.fromkeys(drawn)
@@ -109,7 +129,7 @@ def _touches(box: Box, others: Sequence[Box]) -> bool:
     return any(overlap(box, other) for other in others)
 
 
-def _apart(boxes: Sequence[Box]) -> list[Box]:
+def boxes_apart(boxes: Sequence[Box]) -> list[Box]:
     """Where two overlap, the later one is a correction of the earlier."""
     kept: list[Box] = []
     for box in reversed(boxes):

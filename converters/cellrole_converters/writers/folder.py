@@ -34,7 +34,18 @@ from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, Heading, R
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
 KEY_VALUES, FILLED = "key_values.csv", "filled.csv"
 LISTS = {
-    INDEX: ("table", "path", "file", "sheet", *TABLE_FIELDS, "sha256", "warnings", "orientation", "confidence"),
+    INDEX: (
+        "table",
+        "path",
+        "file",
+        "sheet",
+        *TABLE_FIELDS,
+        "sha256",
+        "warnings",
+        "orientation",
+        "confidence",
+        "taught_by",
+    ),
     COLUMNS: ("table", *ColumnEntry._fields),
     NOTES: ("table", "file", "sheet", *CAPTION_FIELDS),
     LEFTOVERS: ("file", "sheet", *LEFTOVER_FIELDS),
@@ -79,6 +90,7 @@ class RenderedSheet(NamedTuple):
     coloured: bytes | None
     encoding: str
     excerpt: Excerpt
+    taught_by: str
 
 
 class _Entry(NamedTuple):
@@ -91,6 +103,7 @@ class _Entry(NamedTuple):
     confidence: float
     origin: Origin
     heading: Heading
+    taught_by: str
 
 
 class _Spooled(NamedTuple):
@@ -111,7 +124,7 @@ class TableWriter:
 
     def __init__(self, folder: Path, options: OutputOptions) -> None:
         self.tables = self.warned_tables = self.doubted_tables = 0
-        self.leftovers = self.open_columns = self.key_values = 0
+        self.leftovers = self.open_columns = self.key_values = self.taught_sheets = 0
         self.sheet_warnings: list[str] = []
         self.doubted_sheets: dict[Origin, float] = {}  # with the least confidence of their tables in doubt
         self._folder, self._options = folder, options
@@ -159,7 +172,11 @@ class TableWriter:
             fields = (path, sheet.file, sheet.name, *table.summary, sheet.sha256)
             list_table = self._waiting.append if self._options.combine else self._list_table
             heading = Heading(on_page, path, table.box.a1, table.title)
-            list_table(_Entry(name, fields, table.warnings, table.orientation, table.confidence, origin, heading))
+            list_table(
+                _Entry(
+                    name, fields, table.warnings, table.orientation, table.confidence, origin, heading, sheet.taught_by
+                )
+            )
             self._list(FILLED, ((name, *row) for row in table.filled))
         self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))
         self._list(
@@ -170,6 +187,7 @@ class TableWriter:
             (self._folder / "coloured").mkdir(exist_ok=True)
             (self._folder / "coloured" / f"{stem}.xlsx").write_bytes(sheet.coloured)
         self.tables += len(names)
+        self.taught_sheets += bool(sheet.taught_by)
         self.leftovers += sheet.leftover_count
         self.key_values += len(sheet.key_values)
         source = " / ".join(filter(None, (sheet.file, sheet.name)))
@@ -180,7 +198,8 @@ class TableWriter:
 
     def _list_table(self, entry: _Entry) -> None:
         warnings = "\n".join(entry.warnings + self._column_warnings.pop(entry.name))
-        self._list(INDEX, [(entry.name, *entry.fields, warnings, entry.orientation, f"{entry.confidence:.2f}")])
+        last_fields = warnings, entry.orientation, f"{entry.confidence:.2f}", entry.taught_by
+        self._list(INDEX, [(entry.name, *entry.fields, *last_fields)])
         if doubted := is_in_doubt(entry.confidence, warnings):
             self.doubted_tables += 1
             self.doubted_sheets[entry.origin] = min(entry.confidence, self.doubted_sheets.get(entry.origin, 1))

@@ -45,6 +45,7 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
         coloured,
         sheet.encoding,
         make_excerpt(sheet, structure, found.tables),
+        structure.taught_by,
     )
 
 

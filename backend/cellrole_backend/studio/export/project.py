@@ -7,10 +7,12 @@ from pathlib import Path, PurePosixPath
 
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.training import train
+from cellrole_backend.structure.teaching import with_templates
 from cellrole_backend.studio.export.label_rows import LABEL_COLUMNS, label_lines, peoples_rows
 from cellrole_backend.studio.export.originals import Originals
 from cellrole_backend.studio.export.settling import Settled
 from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter, SheetKey
+from cellrole_backend.studio.live.pool import annotated_template
 from cellrole_backend.studio.live.queue import prelabels
 from cellrole_backend.studio.new_tasks import sheet_key
 from cellrole_backend.studio.snapshot import Advance, Snapshot
@@ -53,9 +55,15 @@ class Export:
     def model(self) -> Model:
         role_set, recipe = self._snapshot.project.role_set, self._snapshot.recipe
         starter = Model.load(self._model_file) if self._model_file else recipe.starter()
-        if examples := [(each.task.sheet, each.roles, each.boxes) for each in self._snapshot.taught]:
-            return train(examples, role_set, recipe.settings, starter)
-        return first_model(role_set, starter)
+        first, taught = first_model(role_set, starter), self._snapshot.taught
+        if not taught:
+            return first
+        model = train(
+            [(each.task.sheet, each.roles, each.boxes) for each in taught], role_set, recipe.settings, starter
+        )
+        if recipe.settings.is_paper:
+            return model
+        return with_templates(model, (annotated_template(first, each) for each in taught))
 
     @cached_property
     def exporter(self) -> SheetExporter:

@@ -115,9 +115,8 @@ class ProjectLoop:
 
     def _new_round(self, pool: Pool, queue: Queue, hint: Hint | None, started: float) -> None:
         if pool.needs_training:
-            pool.cycle.retrain()
-            pool.needs_training = False
-            self.model, self._taught = pool.cycle.model, dict(pool.taught)
+            pool.retrain()
+            self.model, self._taught = pool.model, dict(pool.taught)
             self._trainings += 1
         current = queue.start_round()
         queue.write_head(current)

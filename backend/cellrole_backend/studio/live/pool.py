@@ -9,11 +9,14 @@ from itertools import islice
 from pathlib import Path
 
 from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.learning.model import Model
+from cellrole_backend.structure.teaching import template_of, with_templates
 from cellrole_backend.studio.labelling import Labelling
 from cellrole_backend.studio.live.cache import DigestCache
 from cellrole_backend.studio.progress import Outcome
 from cellrole_backend.studio.records import Stamp, TaskRecord
 from cellrole_backend.studio.tasks import RECORDS_A_PAGE, ProjectTasks
+from cellrole_backend.templates.template import Template
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.tasks.task import Task, open_task
@@ -25,9 +28,16 @@ def roles_hash(roles: CellRoles) -> str:
     return sha256(roles.tobytes()).hexdigest()[:16]
 
 
+def annotated_template(model: Model, labelling: Labelling) -> Template | None:
+    task = labelling.task
+    return template_of(model, task.file, task.sheet, labelling.roles, labelling.boxes)
+
+
 class Pool:
     def __init__(self, tasks: ProjectTasks, role_set: RoleSet, cycle: Cycle, cache_folder: Path) -> None:
         self.tasks, self.role_set, self.cycle = tasks, role_set, cycle
+        self.model = self._first_model = cycle.model  # the cycle's at the last training, with the templates
+        self._templates: dict[int, Template | None] = {}
         self.stamps: dict[int, Stamp] = {}
         self.outcomes: dict[int, Outcome] = {}  # of every readable task with an annotation or a skip
         self.taught: dict[int, str] = {}  # the hash of each taught sheet's roles
@@ -47,6 +57,11 @@ class Pool:
     @property
     def open_tasks(self) -> set[int]:
         return self._in_cycle - self.outcomes.keys()
+
+    def retrain(self) -> None:
+        self.cycle.retrain()
+        self.model = with_templates(self.cycle.model, self._templates.values())
+        self.needs_training = False
 
     def suspect(self, tasks: Iterable[int], annotations: Collection[int]) -> None:
         """Note tasks, and the tasks of annotations, that are said to have changed."""
@@ -124,6 +139,8 @@ class Pool:
             self.needs_ranking = True
             if outcome.teaches:
                 self.cycle.teach(record.id, self.cycle.lesson(task.sheet, labelling.roles, labelling.boxes))
+                if not self.cycle.settings.is_paper:
+                    self._templates[record.id] = annotated_template(self._first_model, labelling)
                 self.taught[record.id] = roles_hash(labelling.roles)
                 self.needs_training = True
 
@@ -175,4 +192,5 @@ class Pool:
             self.needs_ranking = True
         if self.taught.pop(task, None) is not None:
             self.cycle.forget(task)
+            self._templates.pop(task, None)
             self.needs_training = True

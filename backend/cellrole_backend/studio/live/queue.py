@@ -119,7 +119,7 @@ class Queue:
 
     def _write_unranked(self, record: TaskRecord, task: Task) -> None:
         if not record.own_predictions:
-            self._pool.tasks.prelabel(record, prelabels(self._pool.cycle.model, task))
+            self._pool.tasks.prelabel(record, prelabels(self._pool.model, task))
             self._pool.stamps[record.id].score = UNRANKED
 
     def _write_pick(self, current: Round, pick: Pick, record: TaskRecord, task: Task) -> None:
@@ -132,7 +132,7 @@ class Queue:
         score = score_for(current.number, pick.place)
         # The score goes last: it is what makes Label Studio hand the sheet out.
         self._pool.tasks.update(record, data, {"uncertainty": current.uncertainty})
-        self._pool.tasks.prelabel(record, prelabels(self._pool.cycle.model, task), score)
+        self._pool.tasks.prelabel(record, prelabels(self._pool.model, task), score)
         self._pool.stamps[pick.task].score = score
         current.written.add(pick.task)
 

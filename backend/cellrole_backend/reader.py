@@ -1,0 +1,70 @@
+"""A model together with a list of labels, as `extract` and `predict` use them."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from cellrole_backend.learning.model import Model, first_model
+from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.structure.teaching import template_of, with_templates
+from cellrole_converters.corpus import LabelledSheet, OnError, read_label_list
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.labels import LabelledRange, paint, read_bases
+from cellrole_converters.roles import DEFAULT_NAMES, TABLE, RoleSet, default_base
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.sources import Source
+from cellrole_converters.structure import Structure
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Reader:
+    model: Model
+    labels: Mapping[tuple[str, str, str], list[LabelledRange]] = field(default_factory=dict)  # by file, hash, sheet
+
+    @classmethod
+    def of(
+        cls, model: Model, labels: Path | None, sources: Sequence[Source], on_error: OnError, encoding: str | None
+    ) -> Self:
+        if labels is None:
+            return cls(model)
+        sheets = read_label_list(labels, sources, on_error, encoding)
+        model, sheets = _in_the_same_roles(model, sheets, labels)
+        templates = []
+        for each in sheets:
+            roles = paint(each.sheet, each.ranges, model.role_set)
+            templates.append(template_of(model, each.file, each.sheet, roles, each.boxes))
+            if empty := [box.a1 for box, _ in each.ranges if not len(each.sheet.cells_in(box))]:
+                log.warning("%s: has labels for %s, where no cell is filled", each.file, ", ".join(empty))
+        by_sheet = {(each.file, each.sha256, each.sheet.name): each.ranges for each in sheets}
+        return cls(with_templates(model, templates), by_sheet)
+
+    def read(self, file: str, sha256: str, sheet: Sheet) -> Structure:
+        ranges = self.labels.get((file, sha256, sheet.name))
+        if ranges is None:
+            return read_structure(self.model, sheet)
+        boxes = [box for box, label in ranges if label == TABLE]
+        return read_structure(self.model, sheet, PeoplesLabels(paint(sheet, ranges, self.model.role_set), boxes))
+
+
+def _in_the_same_roles(model: Model, sheets: list[LabelledSheet], path: Path) -> tuple[Model, list[LabelledSheet]]:
+    """Give the model the roles that the labels use and it lacks. The paper's forest takes them by their bases."""
+    known, stated = model.role_set, read_bases(path)
+    used = {label for each in sheets for _, label in each.ranges} - {TABLE, *known.names}
+    bases = {label: stated.get(label, default_base(label)) for label in sorted(used)}
+    for label, base in bases.items():
+        if base not in DEFAULT_NAMES:
+            raise CellroleError(
+                f"{path}: the label {label!r} is none of {', '.join((*known.names, TABLE))}; "
+                "a role of your own needs a default role in a column named base"
+            )
+    if model.preset != "paper":
+        wider = RoleSet((*known.names, *bases), (*known.bases, *bases.values()))
+        return first_model(wider, model) if bases else model, sheets
+    return model, [
+        replace(each, ranges=[LabelledRange(box, bases.get(label, label)) for box, label in each.ranges])
+        for each in sheets
+    ]

@@ -1,0 +1,31 @@
+"""Marks what a sheet's reading owes to other sheets' labels, which are less sure than its own."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cellrole_backend.templates.carrying import Carried
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.structure import Structure, TableStructure
+
+CARRIED_CONFIDENCE = 0.95  # the most that rests on a carried label
+_DISPUTED_CONFIDENCE = 0.5
+
+
+def credited(structure: Structure, sheet: Sheet, carried: Carried) -> Structure:
+    def weighed(table: TableStructure) -> TableStructure:
+        cells = sheet.cells_in(table.box)
+        if len(disputed := cells[carried.is_disputed[cells]]):
+            warning = f"labelled sheets of this layout disagree on {sheet.box_around(disputed).a1}, so the model chose"
+            confidence = min(table.confidence, _DISPUTED_CONFIDENCE)
+            return replace(table, confidence=confidence, warnings=[warning, *table.warnings])
+        if table.box in carried.boxes or carried.is_carried[cells].any():
+            return replace(table, confidence=min(table.confidence, CARRIED_CONFIDENCE))
+        return table
+
+    return replace(
+        structure,
+        confidence=np.where(carried.is_carried, np.float32(CARRIED_CONFIDENCE), structure.confidence),
+        tables=list(map(weighed, structure.tables)),
+        taught_by="; ".join(carried.taught_by),
+    )

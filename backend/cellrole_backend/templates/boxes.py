@@ -1,0 +1,65 @@
+"""Carries a template's boxes to a sheet whose rows are aligned with it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from cellrole_backend.templates.marks import Mask
+from cellrole_backend.templates.matching import Match
+from cellrole_backend.templates.template import NONE
+from cellrole_converters.ranges import Box
+from cellrole_converters.sheet import Indices, Sheet
+
+
+def carry_boxes(found: Match, sheet: Sheet, guesses: Sequence[Box]) -> list[Box]:
+    """The model's `guesses` decide on the rows and columns of which the template knows nothing."""
+    slots, boxes = found.template.slots, []
+    box_of = found.template.field("box", found.slots, NONE)
+    numbers = np.unique(slots["box"][slots["box"] != NONE]).tolist()
+    strange_rows = set(sheet.rows[found.marks.starts[found.bands == NONE]].tolist())
+    other_tables = [guess.top for guess in guesses if guess.top in strange_rows]
+    for number in numbers:
+        own = slots["box"] == number
+        bands = np.unique(slots["band"][own])
+        beside = slots["column"][np.isin(slots["band"], bands) & ~own]
+        parts = list(_occurrences(found, bands, box_of == number))
+        if len(parts) > 1 and len(numbers) == 1:
+            continue  # nobody has said whether a header that comes again begins another table
+        if len(beside) and np.isin(slots["column"][own], found.changed_columns).any():
+            continue  # the columns may have moved, and the edge with them
+        for cells in parts:
+            box = sheet.box_around(cells)
+            if box.bottom - box.top > 1 and not any(box.top < top < box.bottom for top in other_tables):
+                boxes.append(_grown(found, sheet, box, guesses, set(beside.tolist())))
+    return boxes
+
+
+def _occurrences(found: Match, bands: Indices, is_member: Mask) -> Iterator[Indices]:
+    """Give the cells of each table that the box stands for. One ends where the rows leave its bands or start over."""
+    rows = np.flatnonzero(found.bands != NONE)
+    path = found.bands[rows]
+    starts_over = (path == bands[0]) & (np.diff(path, prepend=NONE) != 0)
+    table_of = np.zeros(len(found.bands), np.intp)
+    table_of[rows] = np.cumsum(starts_over | (path < bands[0]) | (path > bands[-1]))
+    cells = np.flatnonzero(is_member)
+    if len(cells):
+        yield from np.split(cells, np.flatnonzero(np.diff(table_of[found.marks.row_of[cells]])) + 1)
+
+
+def _grown(found: Match, sheet: Sheet, box: Box, guesses: Sequence[Box], taken_columns: set[int]) -> Box:
+    """Take in the new rows and columns at the box's edges that the model puts in the same table."""
+    taken_rows = sheet.rows[found.marks.starts[found.bands != NONE]]
+    above, below = taken_rows[taken_rows < box.top], taken_rows[taken_rows >= box.bottom]
+    top, left, bottom, right = box
+    for guess in guesses:
+        if guess.overlaps(box):
+            top, left = min(top, guess.top), min(left, guess.left)
+            bottom, right = max(bottom, guess.bottom), max(right, guess.right)
+    # Where the guess reaches over cells that the template keeps out of the box, the template has corrected that edge.
+    grown = Box(
+        box.top if (above >= top).any() else top,
+        box.left if any(left <= column < box.left for column in taken_columns) else left,
+        box.bottom if (below < bottom).any() else bottom,
+        box.right if any(box.right <= column < right for column in taken_columns) else right,
+    )
+    return sheet.box_around(sheet.cells_in(grown))

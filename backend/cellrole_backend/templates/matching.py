@@ -1,0 +1,99 @@
+"""Decides whether a sheet has a template's layout, and which of its labels then hold."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from cellrole_backend.templates.alignment import align
+from cellrole_backend.templates.likeness import compare_rows, has_its_word
+from cellrole_backend.templates.marks import Marks, Mask
+from cellrole_backend.templates.template import NONE, Template, count_words
+from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.sheet import Coordinates, Indices
+
+WORD_SHARE = 0.7  # of a signature's words must stand in their places
+_ROW_SHARE = 0.7  # of the sheet's rows must belong to a band
+_BAND_SHARE = 0.5  # of the template's bands must have a row
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    template: Template
+    marks: Marks
+    bands: Indices  # for each non-empty row, or NONE
+
+    @cached_property
+    def slots(self) -> Indices:
+        """Give each cell's slot, or NONE."""
+        return self.template.slots_at(self.bands[self.marks.row_of], self.marks.columns)
+
+    @cached_property
+    def has_word(self) -> Mask:
+        return has_its_word(self.template, self.slots, self.marks.words)
+
+    @property
+    def closeness(self) -> float:
+        """The share of all the template's words that the sheet has in their places."""
+        return float(np.isin(np.unique(self.template.word_keys), self.marks.keys[self.has_word]).mean())
+
+    @property
+    def is_convincing(self) -> bool:
+        found = [(np.intersect1d(each.keys, self.marks.keys[self.has_word]), each) for each in self.template.signatures]
+        return bool(
+            any(len(keys) >= WORD_SHARE * len(each.keys) and count_words(keys) >= each.fewest for keys, each in found)
+            and (self.bands != NONE).mean() >= _ROW_SHARE
+            and self._is_found.mean() >= _BAND_SHARE
+        )
+
+    @cached_property
+    def changed_columns(self) -> Coordinates:
+        """Give the columns whose header is not the template's. What stands below it may mean something else."""
+        template, slots = self.template, self.slots
+        is_name = template.is_header & (template.bands["is_records"][template.slots["band"]] == 0)
+        is_alike = template.field("kinds", slots) & self.marks.kinds > 0
+        is_same = np.where(np.isin(slots, template.words["slot"]), self.has_word, is_alike)
+        return np.unique(self.marks.columns[(slots != NONE) & is_name[slots] & ~is_same])
+
+    def roles(self, role_set: RoleSet) -> CellRoles:
+        """Give the roles that people gave the template's cells, for the cells that surely correspond to those."""
+        template, slots = self.template, self.template.slots
+        is_carried = slots["is_given"] > 0
+        is_below_header = template.role_set.in_tables[slots["role"]] & ~template.is_header
+        is_carried &= ~(is_below_header & np.isin(slots["column"], self.changed_columns))
+        # A row that only its words tell from the records may be among them, under other words.
+        rivals = np.where(self._is_found, NONE, template.bands["rival"])[slots["band"]]
+        contested = template.slots_at(rivals, slots["column"])
+        is_carried[contested[(contested != NONE) & (slots["role"][contested] != slots["role"])]] = False
+        positions = [
+            role_set.position(name if name in role_set.names else base)
+            for name, base in zip(template.role_set.names, template.role_set.bases, strict=True)
+        ]
+        of_slots = np.where(is_carried, np.array(positions)[slots["role"]], UNLABELLED)
+        return np.append(of_slots, UNLABELLED).astype(np.int8)[self.slots]
+
+    def without_other_tables(self, begins_table: Mask) -> Self:
+        """Give up the records below each unknown row in which the model sees another table begin."""
+        bands, rows = self.bands, np.arange(len(self.bands))
+        is_frame = (bands != NONE) & (self.template.bands["is_records"][bands] == 0)
+        is_start = begins_table & (bands == NONE)
+        last_start, last_frame = (np.maximum.accumulate(np.where(each, rows, NONE)) for each in (is_start, is_frame))
+        return replace(self, bands=np.where(last_start > last_frame, NONE, bands)) if is_start.any() else self
+
+    @cached_property
+    def _is_found(self) -> Mask:
+        return np.isin(np.arange(len(self.template.bands)), self.bands)
+
+
+def match(template: Template, marks: Marks) -> Match | None:
+    if not (likeness := compare_rows(template, marks)):
+        return None
+    bands = align(template, likeness)
+    # After a gap that the labelled records do not have, what looks like a record may be another table's header.
+    rows = np.flatnonzero(bands != NONE)
+    resumed = rows[1:][(np.diff(bands[rows]) == 0) & (np.diff(np.cumsum(marks.follows_gap)[rows]) > 0)]
+    band = template.bands[bands[resumed]]
+    bands[resumed[(band["is_records"] > 0) & (band["has_gaps"] == 0)]] = NONE
+    found = Match(template, marks, bands)
+    return found if found.is_convincing else None

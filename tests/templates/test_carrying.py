@@ -1,0 +1,174 @@
+"""The labels here go against what the starter would read, so that only carrying them can give these results."""
+
+import json
+import zipfile
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cellrole_backend.learning.model import Model, first_model
+from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.structure.teaching import template_of, with_templates
+from cellrole_backend.templates.marks import word_hash
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
+from tests.sheets import sheet_of
+
+HEADER = ["Town", "Units", "Price", "Index"]
+TOWNS = ["Oslo", "Rome", "Pisa", "Bonn", "Graz", "Lyon", "Cork"]
+FIX = "A1 note, A2:D2 header, A3:C6 data, D3:D6 derived, A7:D7 note, A2:D6 table"
+
+
+def records(count, seed=0):
+    return [[TOWNS[(at + seed) % 7], 10 + at * at + seed, 3 + at % 4, 71 - at] for at in range(count)]
+
+
+def report(count, seed=0, header=HEADER, more=()):
+    return [[f"Sales in {TOWNS[seed]}"], header, *records(count, seed), *more, ["Target", 50, 5, 70]]
+
+
+def labels_of(sheet, text, role_set=DEFAULT_ROLES):
+    ranges = [LabelledRange(Box.from_a1(cells), label) for cells, label in map(str.split, text.split(", "))]
+    return PeoplesLabels(paint(sheet, ranges, role_set), [box for box, label in ranges if label == "table"])
+
+
+def taught(*lessons, model=None):
+    model, templates = model or load_starter(), []
+    for name, rows, text in lessons:
+        labels = labels_of(sheet := sheet_of(rows), text, model.role_set)
+        templates.append(template_of(model, name, sheet, labels.roles, labels.boxes))
+    return with_templates(model, templates)
+
+
+def read(model, rows, text=None):
+    """Give the Structure, and each row as the initials of its roles."""
+    sheet = sheet_of(rows)
+    structure = read_structure(model, sheet, text and labels_of(sheet, text, model.role_set))
+    initials = np.array([{"derived": "Σ"}.get(name, name[0]) for name in model.role_set.names])[structure.roles]
+    return structure, ["".join(initials[sheet.rows == row]) for row in range(len(rows))]
+
+
+def boxes(structure):
+    return [box.a1 for box in structure.boxes]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return taught(("first.csv", report(4), FIX))
+
+
+@settings(max_examples=15)
+@given(count=st.integers(1, 60), seed=st.integers(1, 6), blank_rows=st.integers(0, 3))
+def test_a_fix_carries_to_any_number_of_records(model, count, seed, blank_rows):
+    structure, rows = read(model, [[]] * blank_rows + report(count, seed))
+    assert rows[blank_rows:] == ["n", "hhhh", *["dddΣ"] * count, "nnnn"]
+    assert boxes(structure) == [f"A{2 + blank_rows}:D{2 + blank_rows + count}"]
+    assert structure.taught_by == "first.csv"
+    assert max(structure.confidence.max(), structure.tables[0].confidence) < 1
+
+
+def test_a_sheet_of_the_same_shape_with_another_header_is_untouched(model):
+    rows = report(4, header=["Town", "Births", "Deaths", "Moves"])
+    (structure, roles), (alone, expected) = read(model, rows), read(load_starter(), rows)
+    assert (roles, structure.boxes, structure.taught_by) == (expected, alone.boxes, "")
+    assert structure.tables[0].confidence == alone.tables[0].confidence
+
+
+def test_a_column_under_another_name_is_left_to_the_model(model):
+    structure, rows = read(model, report(5, header=[*HEADER[:3], "Stock"]))
+    assert (rows[2:], structure.taught_by) == (["dddd"] * 5 + ["nnnn"], "first.csv")
+
+
+def test_a_new_total_is_left_to_the_model_and_joins_the_box():
+    model = taught(("first.csv", report(4)[:-1], "A1 note, A2:D2 header, A3:D6 data, A2:D6 table"))
+    rows = report(6, 1)[:-1]
+    structure, roles = read(model, [*rows, ["Total", *np.sum([row[1:] for row in rows[2:]], axis=0).tolist()]])
+    assert (roles[0], roles[-1][1:], boxes(structure)) == ("n", "ΣΣΣ", ["A2:D9"])
+
+
+def test_a_last_record_does_not_take_the_role_of_a_row_that_is_absent(model):
+    structure, rows = read(model, report(6, 2)[:-1])
+    assert (rows[-1][:3], boxes(structure), structure.taught_by) == ("ddd", ["A2:D8"], "first.csv")
+
+
+def test_sections_and_tables_may_come_more_often():
+    def sections(*counts):
+        return [HEADER, *(row for count in counts for row in ([TOWNS[count]], *records(count), ["Sum", 1, 2, 3]))]
+
+    labels = "A1:D1 header, A2:D10 data, A2 other, A6 other, A5:D5 note, A10:D10 note"
+    expected = [row for count in (1, 4, 3, 5) for row in ("o", *["dddd"] * count, "nnnn")]
+    assert read(taught(("a", sections(2, 2)[:5] + sections(3)[1:], labels)), sections(1, 4, 3, 5))[1][1:] == expected
+
+    def stacked(*counts):
+        return [row for count in counts for row in (HEADER, *records(count))]
+
+    model = taught(("a", stacked(2, 3), "A1:C3 table, A4:C7 table, A1:C7 data, A1:C1 header, A4:C4 header, D1:D7 note"))
+    assert boxes(read(model, stacked(4, 2, 3))[0]) == ["A1:C5", "A6:C8", "A9:C12"]
+
+
+def test_a_second_table_is_not_swallowed():
+    model = taught(("first.csv", report(9)[:-1], "A1 note, A2:D2 header, A3:D11 data, A2:D11 table"))
+    rows = [*report(8, 1)[:-1], [], [], ["Staff"], ["Office", 2021, 2022, 2023], *records(4)]
+    assert boxes(read(model, rows)[0]) == ["A2:D10", "A14:D18"]
+
+
+def test_partial_labels_carry_and_add_up_and_a_sheets_own_labels_win():
+    model = taught(("a", report(4), "D3:D6 derived"), ("b", report(3, 1), "A1 other"))
+    structure, rows = read(model, report(5, 2))
+    assert (rows[:7], set(structure.taught_by.split("; "))) == (["o", "hhhh", *["dddΣ"] * 5], {"a", "b"})
+    assert read(model, report(5, 2), "A1 title, D4 data")[1][:5] == ["t", "hhhh", "dddΣ", "dddd", "dddΣ"]
+
+
+def test_a_carried_box_never_cuts_off_what_the_sheets_own_labels_put_in_a_table(model):
+    assert boxes(read(model, report(3, 1), "A6:D6 data")[0]) == ["A2:D6"]
+    structure, _ = read(model, report(3, 1), "A2:D6 table")
+    assert (boxes(structure), len(structure.tables[0].rows)) == (["A2:D6"], 4)
+
+
+def test_where_equally_close_sheets_disagree_the_model_decides_and_says_so():
+    lessons = ("a", report(4), FIX), ("b", report(4, 1), FIX + ", D3:D6 data, B3:B6 derived")
+    for order in (lessons, lessons[::-1]):
+        structure, rows = read(taught(*order), report(5, 2))
+        assert rows[2:] == ["dddd"] * 5 + ["nnnn"]
+        assert "disagree on B3:D7" in structure.tables[0].warnings[0]
+        assert structure.tables[0].confidence <= 0.5
+    assert read(taught(*lessons), report(6, 1))[1][2] == "dΣdd"  # it has the title of b
+
+
+def test_later_labels_beat_those_that_the_model_came_with(model):
+    later = taught(("later.csv", report(4, 1), "A1 other"), model=model)
+    assert read(later, report(7))[1][:3] == ["o", "hhhh", "dddΣ"]
+
+
+def test_a_teams_own_role_carries_and_falls_back_on_its_base():
+    wider = first_model(RoleSet.parse("header,data,title,note,unit=note"), load_starter())
+    model = taught(("a", report(4), "A1 unit"), model=wider)
+    assert read(model, report(2, 1))[1][0] == "u"
+    assert read(first_model(DEFAULT_ROLES, model), report(2, 1))[1][0] == "n"
+
+
+def test_a_model_file_keeps_the_effect_and_neither_text_nor_the_records_hashes(model, tmp_path):
+    model.save(path := tmp_path / "team.model")
+    assert read(Model.load(path), report(2, 1))[1] == ["n", "hhhh", "dddΣ", "dddΣ", "nnnn"]
+    with zipfile.ZipFile(path) as archive:
+        stored = b"".join(archive.read(name) for name in archive.namelist() if name.startswith("templates/"))
+        stored += json.dumps(json.loads(archive.read("model.json"))["templates"]).encode()
+    assert not any(word.encode() in stored for word in (*HEADER, *TOWNS, "Target"))
+    assert set(model.templates.templates[0].words["word"]) == set(map(word_hash, (*HEADER, "Sales in Oslo", "Target")))
+    assert word_hash("TOWN 7") == 1793153569  # stored files rely on it
+
+
+@pytest.mark.parametrize("member", ["bands", "slots", "words"])
+@pytest.mark.parametrize("damage", [lambda data: data[:-4], lambda data: b"\x7f" * len(data)])
+def test_damaged_templates_are_refused(model, tmp_path, member, damage):
+    model.save(tmp_path / "good.model")
+    with zipfile.ZipFile(tmp_path / "good.model") as good, zipfile.ZipFile(tmp_path / "bad.model", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, damage(good.read(name)) if name == f"templates/{member}" else good.read(name))
+    with pytest.raises(CellroleError, match="is damaged"):
+        Model.load(tmp_path / "bad.model")
