@@ -48,3 +48,7 @@ class Box(NamedTuple):
     def a1(self) -> str:
         first, last = cell_name(self.top, self.left), cell_name(self.bottom - 1, self.right - 1)
         return first if first == last else f"{first}:{last}"
+
+
+def overlap(box: Box, other: Box) -> bool:
+    return box.top < other.bottom and other.top < box.bottom and box.left < other.right and other.left < box.right

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning import edges
 from cellrole_backend.learning.evidence import Evidence
-from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Coordinates, Indices, Sheet
 
 _SUREST_ODDS = 6.0  # so that one very sure cell does not outvote its row
@@ -71,10 +70,6 @@ def split_at_seams(sheet: Sheet, cells: Indices, evidence: Evidence) -> Iterator
             first = int(cells[(stronger.positions == beyond).argmax()])
             sides = (*both[0].outer_odds, *both[1].outer_odds)
             yield Region(cells, sides, _likeliest(stronger), first, stronger is both[0])
-
-
-def overlap(box: Box, other: Box) -> bool:
-    return box.top < other.bottom and other.top < box.bottom and box.left < other.right and other.left < box.right
 
 
 def _likeliest(seams: _Seams) -> float:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cellrole_backend.structure.boxes import Region, overlap
+from cellrole_backend.structure.boxes import Region
 from cellrole_backend.structure.clues import NEAR, Reading, means_by
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import TableStructure
 from cellrole_converters.wording import some_of

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning.evidence import Evidence, gather_evidence
 from cellrole_backend.learning.model import Model, likeliest_roles, sheet_hash
-from cellrole_backend.structure.boxes import Region, overlap, split_at_seams
+from cellrole_backend.structure.boxes import Region, split_at_seams
 from cellrole_backend.structure.clues import Reading
 from cellrole_backend.structure.confidence import with_confidence
 from cellrole_backend.structure.credit import credited
 from cellrole_backend.structure.outline import outline
 from cellrole_backend.templates.carrying import Carried, carry, find_matches
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import HEADER, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure

@@ -43,7 +43,8 @@ def _near_a_change(sorts: Indices) -> NDArray[np.bool_]:
     edges = np.flatnonzero(np.diff(sorts, prepend=NONE, append=NONE))
     lengths, rows = np.diff(edges), np.arange(len(sorts))
     distances: Indices = np.minimum(rows - np.repeat(edges[:-1], lengths), np.repeat(edges[1:], lengths) - rows - 1)
-    return distances < _RUN_ENDS
+    is_near: NDArray[np.bool_] = distances < _RUN_ENDS
+    return is_near
 
 
 def _best_path(gains: NDArray[np.float64], sorts: Indices, is_records: NDArray[np.bool_]) -> Indices:

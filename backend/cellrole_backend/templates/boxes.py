@@ -7,7 +7,7 @@ import numpy as np
 from cellrole_backend.templates.marks import Mask
 from cellrole_backend.templates.matching import Match
 from cellrole_backend.templates.template import NONE
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.sheet import Indices, Sheet
 
 
@@ -52,7 +52,7 @@ def _grown(found: Match, sheet: Sheet, box: Box, guesses: Sequence[Box], taken_c
     above, below = taken_rows[taken_rows < box.top], taken_rows[taken_rows >= box.bottom]
     top, left, bottom, right = box
     for guess in guesses:
-        if guess.overlaps(box):
+        if overlap(guess, box):
             top, left = min(top, guess.top), min(left, guess.left)
             bottom, right = max(bottom, guess.bottom), max(right, guess.right)
     # Where the guess reaches over cells that the template keeps out of the box, the template has corrected that edge.
