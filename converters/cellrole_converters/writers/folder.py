@@ -74,7 +74,7 @@ class RenderedTable(NamedTuple):
     warnings: list[str]  # but for those of its columns, which stacking may settle
     orientation: str
     confidence: float
-    title: str
+    short_title: str
 
 
 class RenderedSheet(NamedTuple):
@@ -171,7 +171,7 @@ class TableWriter:
                 path = self._stack(name, (sheet.file, sheet.name, table.box.a1), table.content)
             fields = (path, sheet.file, sheet.name, *table.summary, sheet.sha256)
             list_table = self._waiting.append if self._options.combine else self._list_table
-            heading = Heading(on_page, path, table.box.a1, table.title)
+            heading = Heading(on_page, path, table.box.a1, table.short_title)
             list_table(
                 _Entry(
                     name, fields, table.warnings, table.orientation, table.confidence, origin, heading, sheet.taught_by

@@ -17,7 +17,7 @@ from cellrole_converters.tables.listing import (
 from cellrole_converters.tables.table import Column, Table
 from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.folder import OutputOptions, RenderedSheet, RenderedTable, write_table
-from cellrole_converters.writers.review.excerpt import make_excerpt
+from cellrole_converters.writers.review.excerpt import cut, make_excerpt
 
 
 def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, options: OutputOptions) -> RenderedSheet:
@@ -70,5 +70,5 @@ def _render_table(sheet: Sheet, table: Table, options: OutputOptions) -> Rendere
         table.warnings,
         table.orientation,
         table.confidence,
-        table.title,
+        cut(table.title),
     )

@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import Structure, TableStructure
-from cellrole_converters.tables.table import NUMERIC, SOURCE_ROW, Column, Table
+from cellrole_converters.tables.table import SOURCE_ROW, Column, Table
 from cellrole_converters.writers.review.choosing import Shown, choose
 from cellrole_converters.writers.review.mentions import mentions
 
 MOST_TABLES = 12  # of one sheet are drawn, the least certain. The page only lists the others
-_LONGEST_TEXT = 100
-_CUT_MARK = "…"
+_LONGEST_TEXT = 160
 
 # The JSON is ASCII, so it is also JavaScript whatever the browser takes a file's encoding to be.
 to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -59,7 +58,7 @@ def _cells(sheet: Sheet, structure: Structure, cells: Indices) -> dict[str, Any]
         "rows": sheet.rows[cells].tolist(),
         "columns": sheet.columns[cells].tolist(),
         "roles": structure.roles[cells].tolist(),
-        "texts": _cut(sheet.texts[cells].tolist()),
+        "texts": list(map(cut, sheet.texts[cells].tolist())),
         "styles": style_ids,
         "looks": {at: (sheet.styles[at].bold, sheet.styles[at].indent) for at in set(style_ids)},
     }
@@ -89,8 +88,8 @@ def _table(
 
 def _column(place: int, column: Column, records: Indices) -> tuple[object, ...]:
     texts = Column("", column.type, column.values[records]).texts()
-    return place, *_cut([column.name]), column.type, column.derived, texts if column.type in NUMERIC else _cut(texts)
+    return place, cut(column.name), column.type, column.derived, list(map(cut, texts))
 
 
-def _cut(texts: list[str]) -> list[str]:
-    return [text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + _CUT_MARK for text in texts]
+def cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"

@@ -180,6 +180,7 @@ function drawSheet(excerpt) {
     return grid.appendChild(node);
   };
   const margin = [-1, 0];
+  put(element("div", "edge rule pinned"), margin, margin);
   columns.forEach((track, at) => {
     put(element("div", track.isGap ? "gap" : "rule"), [0, rows.length], [at, at + 1]);
     put(drawEdge(track, letters), margin, [at, at + 1]);
