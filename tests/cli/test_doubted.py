@@ -106,3 +106,12 @@ def test_with_nothing_in_doubt_nothing_is_started(tmp_path):
         in cellrole("up", "--from", "out", "--home", "home", cwd=tmp_path, timeout=60).stderr
     )
     assert not (tmp_path / "home").exists()
+
+
+def test_the_page_marks_the_total_that_a_warning_names(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "Town,A,B,C\nOslo,121,353,817\nRome,307,425,263\nBern,72,275,140\nTotal,500,1053,1920\n"
+    )
+    assert "To correct the 1 sheet in doubt" in cellrole("extract", "a.csv", "-o", "out", cwd=tmp_path).stderr
+    excerpt = json.loads((tmp_path / "out/review/0.js").read_text().removeprefix("setExcerpt(0,").removesuffix(");\n"))
+    assert (set(excerpt["rows"]["named"]), set(excerpt["columns"]["named"])) == ({4}, {3})

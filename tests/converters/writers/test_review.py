@@ -51,16 +51,18 @@ def test_a_large_sheet_is_shown_by_its_edges_totals_and_what_warnings_name():
 @pytest.mark.parametrize(
     ("orientation", "warning", "rows", "columns"),
     [
-        ("rows", "source_rows 2, 3 and 9 more: a total differs", [1, 2], []),
-        ("columns", "source_row 2: a total differs", [], [1]),
-        ("columns", "row 3: a close call", [2], []),
-        ("rows", "columns A1, Sum: net: left as text: unclear", [], [1, 2]),
-        ("rows", "header cells B1, Z9: taken to span", [0], [1]),
+        ("rows", "ranges A2:D2, A3:D3 and 9 more: a close call", [1, 2], []),
+        ("rows", "range C1:C3: a column of values has no name", [], [2]),
+        ("rows", "range B2:D3: another may begin here", [1], [1]),
+        ("rows", "another header in rows 2, 3 became a row group", [1, 2], []),
+        ("columns", "column Sum: net: left as text", [2], []),
+        ("rows", "columns row 9, Sum: net: left as text: unclear", [], [1, 2]),
+        ("rows", "header cells B1, D1: taken to span", [0, 0], [1, 3]),
         ("rows", "the encoding was guessed to be cp1252", [], []),
     ],
 )
 def test_the_places_that_a_warning_names(orientation, warning, rows, columns):
-    (table,) = tables_of("H Town|A1|Sum: net|Sum: gross\nOslo|1|2|5\nRome|7|4|9")
+    (table,) = tables_of("H Town|row 9|Sum: net|Sum: gross\nOslo|1|2|5\nRome|7|4|9")
     assert mentions(replace(table, warnings=[warning], orientation=orientation), [0, 1, 2, 3]) == (rows, columns)
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cellrole_converters.ranges import Box
-from cellrole_converters.tables.table import SOURCE_ROW, Table
+from cellrole_converters.tables.table import Table
 
 # These read the lists that `wording.some_of` writes.
-_ROWS = re.compile(rf"\b({SOURCE_ROW}|row)s? (\d{{1,8}}(?:, \d{{1,8}})*)\b")
+_ROWS = re.compile(r"\brows? (\d{1,8}(?:, \d{1,8})*)\b")
 _A1 = r"[A-Z]{1,3}[1-9]\d{0,6}(?::[A-Z]{1,3}[1-9]\d{0,6})?"
-_CELLS = re.compile(rf"\b{_A1}\b")
+_RANGES = re.compile(rf"\b(?:cell|range)s? ({_A1}(?:, {_A1})*)\b")
 _COLUMNS = re.compile(r"columns? ")
 _AFTER_NAME = (", ", ": ", " and ")
 
@@ -21,22 +21,24 @@ class Mentions(NamedTuple):
 
 
 def mentions(table: Table, starts: list[int]) -> Mentions:
-    """Find rows, cells and columns' names. `starts` has the place in the sheet of each of the table's own columns."""
-    found, box = Mentions([], []), table.box
-    of_records, of_columns = reversed(found) if table.orientation == "columns" else found
+    """Find rows, ranges and columns' names. `starts` has the place in the sheet of each of the table's own columns."""
+    found = Mentions([], [])
+    of_columns = found.rows if table.orientation == "columns" else found.columns
     for warning in table.warnings:
         if noun := _COLUMNS.match(warning):
             start_of = dict(zip((column.name for column in table.columns if column.letter), starts, strict=True))
             warning = warning[noun.end() :]
-            while name := _name_at_start(warning, start_of):  # each is taken off, since a name such as Q1 is no cell
+            while name := _name_at_start(warning, start_of):  # each is taken off, since "row 1" may be a name
                 of_columns.append(start_of[name])
                 warning = warning.removeprefix(name).removeprefix(", ")
-        for kind, numbers in _ROWS.findall(warning):
-            (of_records if kind == SOURCE_ROW else found.rows).extend(int(each) - 1 for each in numbers.split(", "))
-        for cells in map(Box.from_a1, _CELLS.findall(warning)):
-            if box.top <= cells.top < box.bottom and box.left <= cells.left < box.right:
-                found.rows.append(cells.top)
-                found.columns.append(cells.left)
+        for numbers in _ROWS.findall(warning):
+            found.rows.extend(int(each) - 1 for each in numbers.split(", "))
+        for box in (Box.from_a1(a1) for listed in _RANGES.findall(warning) for a1 in listed.split(", ")):
+            is_one_row, is_one_column = box.bottom - box.top == 1, box.right - box.left == 1
+            if is_one_row or not is_one_column:
+                found.rows.append(box.top)
+            if is_one_column or not is_one_row:
+                found.columns.append(box.left)
     return found
 
 

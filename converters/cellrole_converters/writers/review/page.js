@@ -194,7 +194,8 @@ function drawSheet(excerpt) {
   const cells = placeCells(excerpt, rows, columns);
   cells.forEach((cell, at) => {
     const before = cells[at - 1];
-    put(drawCell(cell, before?.row !== cell.row || before.role !== cell.role), cell.rows, cell.columns);
+    const goesOn = before?.row === cell.row && before.role === cell.role && before.columns[1] === cell.columns[0];
+    put(drawCell(cell, !goesOn), cell.rows, cell.columns);
   });
   excerpt.boxes.forEach(([top, left, bottom, right], at) => {
     const spans = [spanOf(rows, top, bottom), spanOf(columns, left, right)];
@@ -237,7 +238,7 @@ function widthsOf(columns, cells) {
     const room = widths.slice(...cell.columns).reduce((sum, width) => sum + width + 1);
     widths[cell.columns[0]] += Math.max(0, Math.min(needs(cell), 2 * WIDEST_COLUMN) - room);
   }
-  return widths.map(width => (width ? `calc(${width}ch + 10px)` : "max-content"));
+  return widths.map(width => (width ? `calc(${width}ch + 14px)` : "max-content"));
 }
 
 function drawEdge(track, name) {
