@@ -99,6 +99,7 @@ def test_the_page_in_a_browser(tmp_path, monkeypatch):
         ("long.csv", *read(long_and_wide(), confidence=0.6, warnings=["row 77: odd"])),
         (MARKUP, *read(f"t:{MARKUP}\nH {MARKUP}|Sum\n{MARKUP}|1", name=MARKUP, confidence=0.3, warnings=[MARKUP])),
     ]
+    sheets[99] = (*sheets[99][:2], replace(sheets[99][2], taught_by="a.xlsx / May"))
     options = OutputOptions(combine=True)
     with TableWriter(tmp_path, options) as writer:
         for file, sheet, structure in sheets:
@@ -141,7 +142,7 @@ def test_the_page_in_a_browser(tmp_path, monkeypatch):
         expect(cards.locator("h2")).to_have_text(["prose.csv"])
         page.select_option("#filter", "All sheets")
         page.fill("#search", "SURE-99")
-        expect(cards.locator("h2")).to_have_text(["sure-99.csv"])
+        expect(cards.locator("h2")).to_have_text(["sure-99.csv (labels carried from a.xlsx / May)"])
         assert errors == []
         assert all(url.startswith(tmp_path.as_uri()) for url in loaded)
 

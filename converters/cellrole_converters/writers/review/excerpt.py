@@ -40,6 +40,7 @@ def make_excerpt(sheet: Sheet, structure: Structure, tables: Sequence[Table]) ->
         "cells": _cells(sheet, structure, cells),
         "merges": [box for box in _merges(sheet, has_row) if box[1] in columns.places],
         "boxes": structure.boxes,
+        "taught_by": structure.taught_by,
         "tables": {at: _table(tables[at], structure.tables[at], has_row, has_column) for at in drawn},
     }
     return Excerpt(to_json(content), structure.role_set)

@@ -128,6 +128,7 @@ function drawCard(sheet) {
   if (!sheet.tables.length) right.append(element("h3", "", "This sheet gave no table."));
   appendTables(right, sheet, [...sheet.tables].sort((a, b) => b.doubted - a.doubted || a.confidence - b.confidence));
   const heading = element("h2", "", [sheet.file, sheet.name].filter(Boolean).join(" / "));
+  if (sheet.excerpt?.taught_by) heading.append(element("span", "faint", ` (labels carried from ${sheet.excerpt.taught_by})`));
   return element("article", "", heading, element("div", "sides", left, right));
 }
 
