@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from cellrole_backend.templates.likeness import compare_rows
 from cellrole_backend.templates.marks import NO_WORD, Marks, Mask
+from cellrole_backend.templates.matching import match
 from cellrole_backend.templates.template import BAND, MAX_BANDS, NONE, SLOT, SLOT_WORD, Template
 from cellrole_converters.ranges import MAX_COLUMNS, Box
-from cellrole_converters.roles import DATA, HEADER, MAX_ROLES, CellRoles, RoleSet
+from cellrole_converters.roles import DATA, HEADER, MAX_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
 _TELLING_HEADER = 3  # different words; with fewer, a layout is also known by its row labels
@@ -52,6 +53,7 @@ def draft_template(
     # Of records, no more words are kept than it takes to know the layout and to tell its bands apart.
     has_word = marks.words != NO_WORD
     is_kept = has_word & (heights[band_of] == 1) & (bases != DATA)
+    is_kept &= (bases == HEADER) | ~np.isin(marks.keys, marks.keys[bases == DATA])  # these would tell nothing apart
     is_telling = len(np.unique(marks.words[is_kept & (bases == HEADER)])) >= _TELLING_HEADER
     worded = np.flatnonzero(has_word)
     labels = worded[np.unique(marks.row_of[worded], return_index=True)[1]]
@@ -60,7 +62,14 @@ def draft_template(
     words = np.zeros(np.count_nonzero(is_kept), SLOT_WORD)
     words["slot"], words["word"] = slot_of[is_kept], marks.words[is_kept]
     template = replace(template, words=np.unique(words))
-    return template if template.signatures else None
+    if not template.signatures or not (found := match(template, marks)):
+        return None
+    # What would be carried wrongly to this very sheet is not carried at all.
+    carried = found.roles(role_set)
+    slots["is_given"][found.slots[(carried != UNLABELLED) & (carried != roles)]] = False
+    if (template.field("box", found.slots, NONE) != box_of)[found.slots != NONE].any():
+        slots["box"] = NONE
+    return template
 
 
 def _band_starts(marks: Marks, is_record: Mask, meanings: NDArray[Any]) -> Indices:

@@ -47,6 +47,12 @@ def compare_rows(template: Template, marks: Marks) -> Likeness | None:
     as_row = 2 * alike >= _ROW_OVERLAP * (sizes + bands["fewest_cells"])
     fits = np.where(bands["is_records"], as_record, as_row) & (template.field("leads", slots[:, starts]) > 0)
 
+    # A row that can be a record is a total or a heading only if it is also set apart like one.
+    is_header = np.bincount(template.slots["band"], template.is_header, len(bands))[:, None] > 0
+    fits &= (
+        ~fits[template.bands["is_records"] > 0].any(axis=0) | is_header | (marks.accents[examples] == bands["accents"])
+    )
+
     worded = np.bincount(template.slots["band"][np.unique(template.words["slot"])], minlength=len(bands))
     shared = count(has_its_word(template, slots, marks.words[cells]))
     return Likeness(sort_of, fits, shared / np.maximum(worded, 1)[:, None])

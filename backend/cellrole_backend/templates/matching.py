@@ -44,7 +44,6 @@ class Match:
         return bool(
             any(len(keys) >= WORD_SHARE * len(each.keys) and count_words(keys) >= each.fewest for keys, each in found)
             and (self.bands != NONE).mean() >= _ROW_SHARE
-            and self._is_found.mean() >= _BAND_SHARE
         )
 
     @cached_property
@@ -63,7 +62,7 @@ class Match:
         is_below_header = template.role_set.in_tables[slots["role"]] & ~template.is_header
         is_carried &= ~(is_below_header & np.isin(slots["column"], self.changed_columns))
         # A row that only its words tell from the records may be among them, under other words.
-        rivals = np.where(self._is_found, NONE, template.bands["rival"])[slots["band"]]
+        rivals = np.where(self.is_found, NONE, template.bands["rival"])[slots["band"]]
         contested = template.slots_at(rivals, slots["column"])
         is_carried[contested[(contested != NONE) & (slots["role"][contested] != slots["role"])]] = False
         positions = [
@@ -82,7 +81,8 @@ class Match:
         return replace(self, bands=np.where(last_start > last_frame, NONE, bands)) if is_start.any() else self
 
     @cached_property
-    def _is_found(self) -> Mask:
+    def is_found(self) -> Mask:
+        """Tell for each band whether it has a row."""
         return np.isin(np.arange(len(self.template.bands)), self.bands)
 
 
@@ -96,4 +96,5 @@ def match(template: Template, marks: Marks) -> Match | None:
     band = template.bands[bands[resumed]]
     bands[resumed[(band["is_records"] > 0) & (band["has_gaps"] == 0)]] = NONE
     found = Match(template, marks, bands)
-    return found if found.is_convincing else None
+    could_be_found = found.is_found | likeness.fits.any(axis=1)  # like sections stand for one another
+    return found if found.is_convincing and could_be_found.mean() >= _BAND_SHARE else None
