@@ -4,7 +4,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from benchmarks import accuracy, folds, scoring, tables, totals, values
+from benchmarks import accuracy, folds, scoring, tables, templates, totals, values
 from cellrole_backend.learning import starter
 from cellrole_backend.learning.default_learner import LIVE
 from cellrole_backend.learning.model import sheet_hash
@@ -16,6 +16,7 @@ from cellrole_converters.roles import DATA, DERIVED, HEADER, TABLE
 from cellrole_converters.samples import write_samples
 from tests.harness.reading import rows_of
 from tests.sheets import sheet_of
+from tests.templates.test_carrying import report
 
 
 @pytest.fixture(scope="module")
@@ -95,6 +96,21 @@ def test_true_roles_give_boxes_and_lose_no_cell(corpus, models, capsys):
     figures = printed(capsys.readouterr().out)["generated, all"]
     assert figures["table_exact"] > 0.7
     assert figures["cells"] > figures["lost_with_true_roles"] == figures["lost_with_own_roles"] == 0
+
+
+def test_a_familys_first_file_teaches_its_siblings_and_no_other_sheet(corpus, models, tmp_path, capsys):
+    lines = ["file,sheet,range,label"]
+    for number in (1, 2, 3):
+        last, name = 4 + number, f"sales-0{number}.csv"
+        (tmp_path / name).write_text("".join(",".join(map(str, row)) + "\n" for row in report(2 + number)))
+        ranges = "A1,title", "A2:D2,header", f"A3:D{last},data", f"A{last + 1}:D{last + 1},note", f"A2:D{last},table"
+        lines += (f"{name},,{each}" for each in ranges)
+    (tmp_path / "labels.csv").write_text("\n".join(lines))
+    templates.main([str(tmp_path), "--unrelated", str(corpus), *models])
+    output = capsys.readouterr().out
+    figures = printed("\n".join(line for line in output.splitlines() if line.startswith("siblings")))
+    assert [figures[f"siblings, {way}, all"]["table_exact"] for way in ("alone", "taught")] == [0, 1]
+    assert "taught by the first files: 0 sheets match a template, and 0 change." in output
 
 
 def test_totals_are_held_against_the_marked_sums(tmp_path, models, capsys):

@@ -84,6 +84,23 @@ def test_a_column_under_another_name_is_left_to_the_model(model):
     assert (rows[2:], structure.taught_by) == (["dddd"] * 5 + ["nnnn"], "first.csv")
 
 
+def test_a_header_may_name_other_months_and_gain_a_column():
+    model = taught(("a", report(4, header=["Town", "Jan", "Feb", "Mar 24"]), FIX))
+    rows = report(5, 1, header=["Town", "Apr", "May", "June 25"])
+    assert read(model, rows)[1][2] == "dddΣ"
+    wider = [rows[0], [*rows[1], "Stock"], *([*row, 7 + at] for at, row in enumerate(rows[2:]))]
+    assert boxes(read(model, wider)[0]) == ["A2:E7"]
+
+
+def test_records_are_not_taken_for_the_totals_that_share_their_words():
+    def runs(count):
+        return [HEADER, *(["Oslo", *row[1:]] for row in records(count)), ["Oslo", "Mean", 4, 4]]
+
+    assert read(taught(("a", runs(3), "A1:D1 header, A2:D4 data, A5:D5 note")), runs(6))[1][1:] == ["dddd"] * 6 + [
+        "nnnn"
+    ]
+
+
 def test_a_new_total_is_left_to_the_model_and_joins_the_box():
     model = taught(("first.csv", report(4)[:-1], "A1 note, A2:D2 header, A3:D6 data, A2:D6 table"))
     rows = report(6, 1)[:-1]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -109,24 +110,31 @@ class DefaultLearner:
         start = first if self.starter else untrained(len(self.role_set), self.effort.units, random)
         course = course_of(lessons, start.role_of == np.arange(len(self.role_set))[:, None])
         steps = min(40 + self.effort.steps_a_sheet * len(lessons), self.effort.steps)
-        rate = _rate_from(start, lessons) if self.starter else FULL_RATE
+        rate = self._rate_from(start, lessons) if self.starter else FULL_RATE
         return descend(start, course, steps, rate, random, self.effort.batch_size)
+
+    def _rate_from(self, starter: Network, lessons: Sequence[Lesson]) -> float:
+        """A starter that agrees with a few lessons is changed gently. Many lessons overrule it, as does a convention.
+
+        Another convention shows on most sheets, unlike an oddity, so it is the median sheet that counts.
+        """
+        some, errors = lessons[:: len(lessons) // 30 + 1], self._starters_errors
+        for one in some:
+            if one not in errors:
+                errors[one] = float((starter.probabilities(one.table).argmax(axis=1) != one.roles).mean())
+        wrong = np.median([errors[one] for one in some])
+        return FULL_RATE * float(np.clip(max(2 * float(wrong), len(lessons) / 80), 0.1, 1))
+
+    @cached_property
+    def _starters_errors(self) -> WeakKeyDictionary[Lesson, float]:
+        """The share of each lesson's cells that the starter gets wrong, kept from round to round."""
+        return WeakKeyDictionary()
 
 
 def course_of(lessons: Sequence[Lesson], outputs_of_role: NDArray[np.bool_]) -> Course:
     roles = np.concatenate([lesson.roles for lesson in lessons])
     weights = np.concatenate([lesson.weights for lesson in lessons])
     return Course(np.concatenate([lesson.table for lesson in lessons]), outputs_of_role[roles], weights)
-
-
-def _rate_from(starter: Network, lessons: Sequence[Lesson]) -> float:
-    """A starter that agrees with a few lessons is changed gently. Many lessons overrule it, and so does a convention.
-
-    Another convention shows on most sheets, unlike an oddity, so it is the median sheet that counts.
-    """
-    some = lessons[:: len(lessons) // 30 + 1]
-    wrong = np.median([(starter.probabilities(one.table).argmax(axis=1) != one.roles).mean() for one in some])
-    return FULL_RATE * float(np.clip(max(2 * float(wrong), len(lessons) / 80), 0.1, 1))
 
 
 def _digest_of(description: Description, inputs: Table) -> Digest:

@@ -72,9 +72,12 @@ def _best_path(gains: NDArray[np.float64], sorts: Indices, is_records: NDArray[n
 
 
 def _is_in_its_place(template: Template, bands: Indices) -> NDArray[np.bool_]:
-    """Without its words, a row is known by the bands on both sides. One side is enough in a table, as sections vary."""
+    """Without its words, a row is known by the bands on both sides. Among records one is enough, as sections vary."""
     count, slots = len(template.bands), template.slots
     follows = np.append(bands[0] == 0, (bands[:-1] == bands[1:] - 1) & (bands[:-1] != NONE))
     precedes = np.append(bands[1:], count) == bands + 1
     in_table = np.bincount(slots["band"], template.role_set.in_tables[slots["role"]], count) > 0
-    return np.where(in_table[bands], follows | precedes, follows & precedes)
+    is_record = (bands != NONE) & (template.bands["is_records"][bands] > 0)
+    among_records = np.logical_or.accumulate(is_record) & np.logical_or.accumulate(is_record[::-1])[::-1]
+    is_placed: NDArray[np.bool_] = np.where(in_table[bands] | among_records, follows | precedes, follows & precedes)
+    return is_placed

@@ -55,6 +55,18 @@ def _grown(found: Match, sheet: Sheet, box: Box, guesses: Sequence[Box], taken_c
         if overlap(guess, box):
             top, left = min(top, guess.top), min(left, guess.left)
             bottom, right = max(bottom, guess.bottom), max(right, guess.right)
+    # A new column adjoins the table or has a name. Remarks further out stay out.
+    cells = sheet.cells_in(Box(box.top, left, box.bottom, right))
+    is_named = np.append(found.template.has_header, False)[found.bands[found.marks.row_of[cells]]]
+    filled, joining = (
+        set(sheet.columns[cells].tolist()),
+        [box.left, box.right - 1, *sheet.columns[cells[is_named]].tolist()],
+    )
+    left, right = min(joining), max(joining) + 1
+    while left - 1 in filled:
+        left -= 1
+    while right in filled:
+        right += 1
     # Where the guess reaches over cells that the template keeps out of the box, the template has corrected that edge.
     grown = Box(
         box.top if (above >= top).any() else top,

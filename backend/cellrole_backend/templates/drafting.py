@@ -58,6 +58,7 @@ def draft_template(
     worded = np.flatnonzero(has_word)
     labels = worded[np.unique(marks.row_of[worded], return_index=True)[1]]
     labels = labels[marks.row_of[labels] - first_rows[band_of[labels]] < _KEPT_LABELS]
+    labels = labels[is_record[marks.row_of[labels]]]
     is_kept[labels[(bands["rival"][band_of[labels]] != NONE) | (not is_telling)]] = True
     words = np.zeros(np.count_nonzero(is_kept), SLOT_WORD)
     words["slot"], words["word"] = slot_of[is_kept], marks.words[is_kept]

@@ -48,7 +48,7 @@ def compare_rows(template: Template, marks: Marks) -> Likeness | None:
     fits = np.where(bands["is_records"], as_record, as_row) & (template.field("leads", slots[:, starts]) > 0)
 
     # A row that can be a record is a total or a heading only if it is also set apart like one.
-    is_header = np.bincount(template.slots["band"], template.is_header, len(bands))[:, None] > 0
+    is_header = template.has_header[:, None]
     fits &= (
         ~fits[template.bands["is_records"] > 0].any(axis=0) | is_header | (marks.accents[examples] == bands["accents"])
     )

@@ -1,5 +1,6 @@
 """What templates go by: where cells stand, their kinds, and hashes of their words."""
 
+import re
 from dataclasses import dataclass
 from enum import IntFlag
 from functools import cached_property, lru_cache
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from cellrole_converters.features.content import Content, Form, number_distinct
 from cellrole_converters.features.words import TOTAL
+from cellrole_converters.grammar.dates import MONTHS
 from cellrole_converters.sheet import Coordinates, Flag, Indices, Sheet
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -20,6 +22,8 @@ Keys: TypeAlias = NDArray[np.int64]
 NO_WORD = 0
 WORD, NUMBER, DATE = 1, 2, 4  # kinds of cell, as bits
 _HASHED_LENGTH = 200  # characters; a task's excerpt cuts longer texts short
+_LETTERS = re.compile(r"[^\W\d_]+")
+_ANY_MONTH = "*"
 _KINDS = {Form.NUMBER: NUMBER, Form.YEAR: NUMBER, Form.DATE: DATE, Form.MISSING: WORD | NUMBER | DATE}
 _KIND_OF_FORM = np.array([_KINDS.get(form, WORD) for form in Form], np.int32)
 
@@ -80,6 +84,6 @@ def keys_of(columns: Coordinates, words: NDArray[np.int32]) -> Keys:
 
 @lru_cache(maxsize=1 << 14)
 def word_hash(text: str) -> int:
-    """Hash a text's letters to 31 bits. Digits and case do not count, so "Week 7" is "WEEK 12"."""
-    letters = "".join(filter(str.isalpha, text.casefold()))
+    """Hash a text's letters to 31 bits. Digits, case and which month it names do not count: "May 7" is "JUNE 12"."""
+    letters = "".join(_ANY_MONTH if word in MONTHS else word for word in _LETTERS.findall(text.casefold()))
     return int.from_bytes(blake2b(letters.encode(), digest_size=4).digest()) >> 1 if letters else NO_WORD

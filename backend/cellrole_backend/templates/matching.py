@@ -50,7 +50,7 @@ class Match:
     def changed_columns(self) -> Coordinates:
         """Give the columns whose header is not the template's. What stands below it may mean something else."""
         template, slots = self.template, self.slots
-        is_name = template.is_header & (template.bands["is_records"][template.slots["band"]] == 0)
+        is_name = template.is_header & template.has_header[template.slots["band"]]
         is_alike = template.field("kinds", slots) & self.marks.kinds > 0
         is_same = np.where(np.isin(slots, template.words["slot"]), self.has_word, is_alike)
         return np.unique(self.marks.columns[(slots != NONE) & is_name[slots] & ~is_same])

@@ -75,6 +75,12 @@ class Template:
         return found
 
     @cached_property
+    def has_header(self) -> Mask:
+        """Tell for each band whether it names columns."""
+        found: Mask = (np.bincount(self.slots["band"], self.is_header) > 0) & (self.bands["is_records"] == 0)
+        return found
+
+    @cached_property
     def word_keys(self) -> Keys:
         return keys_of(self.slots["column"][self.words["slot"]], self.words["word"])
 

@@ -27,8 +27,8 @@ _MONTH_NAMES = """
     october oct octobre oktober okt octubre ottobre outubro
     november nov novembre noviembre novembro
     december dec décembre déc dezember dez diciembre dic dicembre dezembro"""
-_MONTHS = {name: month for month, line in enumerate(_MONTH_NAMES.split("\n")) for name in line.split()}
-_MONTH = f"(?:{'|'.join(_MONTHS)})"
+MONTHS = {name: month for month, line in enumerate(_MONTH_NAMES.split("\n")) for name in line.split()}
+_MONTH = f"(?:{'|'.join(MONTHS)})"
 _CLOCK = r"(?P<hour>\d{1,6}):(?P<minute>\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?\ ?(?:(?P<half>[ap])\.?m\.?)?"
 _DATE = re.compile(
     rf"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\ )?
@@ -120,7 +120,7 @@ def _days(match: re.Match[str], order: str) -> float:
     if len(year) == 1 or match["zone"] or (len(year) == 4 and year < _FIRST_YEAR):
         raise ValueError
     century = 0 if len(year) == 4 else 2000 if int(year) <= _LAST_SHORT_YEAR else 1900
-    month_number = int(month) if month.isdigit() else _MONTHS[month]
+    month_number = int(month) if month.isdigit() else MONTHS[month]
     clock = _time_of(match) if match["hour"] else timedelta()
     if clock > _DAY:
         raise ValueError
