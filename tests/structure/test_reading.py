@@ -6,11 +6,12 @@ import pytest
 from benchmarks.tables import lost_cells
 from cellrole_backend.learning.caution import cautious_edges, cautious_roles
 from cellrole_backend.learning.edges import EDGE_NAMES, TOP
+from cellrole_backend.learning.evidence import Evidence
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.training import train
-from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.structure.reading import PeoplesLabels, _read, read_structure
 from cellrole_converters.features.description import describe
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
@@ -182,3 +183,11 @@ def test_a_record_that_is_only_called_total_is_named_in_a_warning():
     (table,) = read([*SALES[:2], ["Total", 1500, 870], *SALES[2:4]]).tables
     assert not table.derived_rows.any()
     assert any(warning.startswith("cell A3: called a total") for warning in table.warnings)
+
+
+def test_a_long_label_that_reads_like_a_note_stays_in_its_record():
+    sheet = sheet_of([*STOCK, ["Source: see below"]])
+    probabilities = np.eye(len(DEFAULT_ROLES), dtype=np.float32)[[0] * 3 + [1] * 3 + [NOTE] + [1] * 5 + [NOTE]] + 0.01
+    evidence = Evidence(probabilities, np.full((len(sheet), len(EDGE_NAMES)), -4, np.float32), np.arange(len(sheet)))
+    structure = _read(DEFAULT_ROLES, sheet, evidence, PeoplesLabels(np.full(len(sheet), UNLABELLED))).structure
+    assert np.isin(structure.roles, TABLE_ROLES).tolist() == [True] * 12 + [False]

@@ -18,6 +18,7 @@ from cellrole_converters.roles import RoleSet
 _STEP = 0.3  # the factor on a role's odds
 _STEPS_FOR_NO_SUM, _STEPS_FOR_A_PARENT = 3, 2
 _PROVEN_SHARE = 0.4  # of the bold rows above plain ones, for all of them to be parents
+_WITHHELD_SHARE = 0.03  # with more signs for a missing value among the cells, a true total may well not add up
 _RULED_OUT = -6.0  # log odds
 _NEARLY_AS_FULL = 0.75
 _EVEN = 128  # of a feature that compares two amounts
@@ -37,13 +38,14 @@ _COLUMN_OF = {name: column for column, name in enumerate(FEATURE_NAMES)}
 def cautious_roles(probabilities: Scores, edge_odds: Scores, features: Bytes, role_set: RoleSet) -> Scores:
     """The arrays have a row for each group. What one of a table's roles loses goes to its others."""
     indent = _largest(features, "row_indent_to_below")
-    is_parent = _parents(features, indent)
+    is_checkable = bool(np.mean(_largest(features, "missing") > 0) < _WITHHELD_SHARE)
+    is_parent = _parents(features, indent, is_checkable)
     is_unproven = ~is_parent & (_largest(features, "row_sum_strength", "sum_strength_across") < LIKELY_BYTE)
     is_unnamed = is_unproven & (_largest(features, *_TOTAL_NAMES) == 0)
     looks_plain = (_largest(features, *_HEADING_LOOKS) == 0) & (indent == _EVEN)
     opens_in_words = (edge_odds[:, TOP] > 0) & (_largest(features, "row_numeric", "row_date", "row_single") == 0)
     support = {
-        "derived": _STEPS_FOR_A_PARENT * is_parent - _STEPS_FOR_NO_SUM * is_unproven - is_unnamed,
+        "derived": _STEPS_FOR_A_PARENT * is_parent - _STEPS_FOR_NO_SUM * (is_unproven & is_checkable) - is_unnamed,
         "group_header": -1 * looks_plain,
         "header": opens_in_words,
     }
@@ -54,7 +56,7 @@ def cautious_roles(probabilities: Scores, edge_odds: Scores, features: Bytes, ro
     return np.where(role_set.in_tables, leaning, probabilities).astype(np.float32)
 
 
-def _parents(features: Bytes, indent: Bytes) -> NDArray[np.bool_]:
+def _parents(features: Bytes, indent: Bytes, is_checkable: bool) -> NDArray[np.bool_]:
     """Rows that stand out above their parts, and add them up or look like the other rows that do.
 
     Withheld or perturbed figures keep some parents from adding up, while their siblings still do.
@@ -62,10 +64,11 @@ def _parents(features: Bytes, indent: Bytes) -> NDArray[np.bool_]:
     is_proven = _largest(features, "row_sum_before_parts") >= LIKELY_BYTE
     is_over_indent = indent < _EVEN
     is_over_plain = (_largest(features, "row_bold+1") == 0) & (_largest(features, "row_numeric+1") > 0)
-    is_bold = (_largest(features, "row_lead_bold") > 0) & (_largest(features, "row_is_numeric") > 0)
-    is_bold &= is_over_indent | is_over_plain
+    has_figures = _largest(features, "row_is_numeric") > 0
+    is_bold = (_largest(features, "row_lead_bold") > 0) & has_figures & (is_over_indent | is_over_plain)
     are_often_proven = np.count_nonzero(is_bold & is_proven) > _PROVEN_SHARE * np.count_nonzero(is_bold)
-    return (is_proven & is_over_indent) | (is_bold & are_often_proven)
+    indents_mean_sums = not is_checkable and (is_proven & is_over_indent).any()
+    return (is_over_indent & (is_proven | (has_figures & indents_mean_sums))) | (is_bold & are_often_proven)
 
 
 def cautious_edges(edge_odds: Scores, features: Bytes) -> Scores:
@@ -76,9 +79,10 @@ def cautious_edges(edge_odds: Scores, features: Bytes) -> Scores:
     follows_record = _largest(features, "row_gap_above", "row_any_sum-1", "row_lead_total-1") == 0
     follows_record &= _largest(features, "row_fullness-1") >= _NEARLY_AS_FULL * _largest(features, "row_fullness")
     edge_odds = edge_odds.copy()
-    edge_odds[np.ix_(follows_record & (_largest(features, "row_repeats_earlier") > 0), [TOP, FIRST_DOWN])] = _RULED_OUT
+    begins_page = follows_record & (_largest(features, "row_repeats_earlier") > 0)
+    edge_odds[begins_page, TOP] = edge_odds[begins_page, FIRST_DOWN] = _RULED_OUT
     is_row_label = (edge_odds[:, LEFT] > 0) & (_largest(features, "across_after") > 0)
-    edge_odds[np.ix_(is_row_label, [RIGHT, LAST_ACROSS])] += _RULED_OUT
+    edge_odds[:, [RIGHT, LAST_ACROSS]] += _RULED_OUT * is_row_label[:, None]
     return edge_odds
 
 

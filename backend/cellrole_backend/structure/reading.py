@@ -16,7 +16,7 @@ from cellrole_backend.structure.outline import outline
 from cellrole_backend.templates.carrying import Carried, carry, find_matches
 from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import HEADER, UNLABELLED, CellRoles, RoleSet
-from cellrole_converters.sheet import Sheet
+from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import Structure
 
 _FEWEST_ROWS = 2
@@ -83,12 +83,22 @@ def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLa
     # The boxes settle which side of them a doubtful cell is on, so that roles and tables agree.
     is_boxed = np.zeros(len(sheet), bool)
     for box in boxes:
-        is_boxed[sheet.cells_in(box)] = True
+        is_boxed[cells := sheet.cells_in(box)] = True
+        is_tabular[cells] = _with_strays(sheet, cells, is_tabular[cells])
     roles = np.where(is_boxed, likeliest_roles(probabilities, role_set)[group_of], outside[group_of])
     roles = np.where(is_given | (is_boxed & is_tabular), inner_roles, roles)
     confidence = np.where(is_given, np.float32(1), probabilities[group_of, roles])
     structure = outline(sheet, role_set, roles, confidence, is_given, list(boxes), evidence.searches)
     return Reading(sheet, structure, evidence, is_given, {box: region for box, region in boxes.items() if region})
+
+
+def _with_strays(sheet: Sheet, cells: Indices, is_tabular: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Among a box's cells, one that lies in a record and in one of the table's columns is no note, however it reads."""
+    if is_tabular.all():
+        return is_tabular
+    rows, columns = (positions[cells] - positions[cells].min() for positions in (sheet.rows, sheet.columns))
+    is_in_record, is_in_column = np.bincount(rows, is_tabular) > 0, np.bincount(columns, is_tabular - 0.5) > 0
+    return is_tabular | (is_in_record[rows] & is_in_column[columns])
 
 
 def _sides(role_set: RoleSet) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
