@@ -79,6 +79,13 @@ def test_a_sheet_of_the_same_shape_with_another_header_is_untouched(model):
     assert structure.tables[0].confidence == alone.tables[0].confidence
 
 
+def test_the_same_row_labels_under_another_header_are_another_layout():
+    rows = [[town, 10 + at, 3, 4] for at, town in enumerate(TOWNS)]
+    model = taught(("a", [["Town", 2021, 2022, 2023], *rows], "A1:D1 header, A2:C8 data, D2:D8 derived, A1:D8 table"))
+    assert read(model, [["Town", 2022, 2023, 2024], *rows])[0].taught_by == "a"
+    assert read(model, [[None, "Births", "Deaths", "Moves"], *rows])[0].taught_by == ""
+
+
 def test_a_column_under_another_name_is_left_to_the_model(model):
     structure, rows = read(model, report(5, header=[*HEADER[:3], "Stock"]))
     assert (rows[2:], structure.taught_by) == (["dddd"] * 5 + ["nnnn"], "first.csv")

@@ -35,7 +35,7 @@ def align(template: Template, likeness: Likeness) -> Indices:
         return np.full(len(sorts), NONE)
     bands = _best_path(gains, sorts[is_step], is_records)[np.cumsum(is_step) - 1]
     bands[~is_step & ~is_records[bands]] = NONE
-    is_sure = is_records[bands] | is_worded[bands, likeness.sort_of] | _is_in_its_place(template, bands)
+    is_sure = is_worded[bands, likeness.sort_of] | _is_in_its_place(template, bands)
     return np.where(is_sure, bands, NONE)
 
 
@@ -80,4 +80,8 @@ def _is_in_its_place(template: Template, bands: Indices) -> NDArray[np.bool_]:
     is_record = (bands != NONE) & (template.bands["is_records"][bands] > 0)
     among_records = np.logical_or.accumulate(is_record) & np.logical_or.accumulate(is_record[::-1])[::-1]
     is_placed: NDArray[np.bool_] = np.where(in_table[bands] | among_records, follows | precedes, follows & precedes)
+    is_placed &= follows | ~(template.has_header[bands] & among_records)  # a header comes again only with its words
+    steps = np.diff(bands[bands != NONE])
+    goes_on = (steps == 0) | (steps == 1)
+    is_placed[bands != NONE] |= is_record[bands != NONE] & (np.append(False, goes_on) | np.append(goes_on, False))
     return is_placed

@@ -25,6 +25,9 @@ def carry_boxes(found: Match, sheet: Sheet, guesses: Sequence[Box]) -> list[Box]
         parts = list(_occurrences(found, bands, box_of == number))
         if len(parts) > 1 and len(numbers) == 1:
             continue  # nobody has said whether a header that comes again begins another table
+        names = bands[found.template.has_header[bands]]
+        if len(names) and not found.is_found[names].any():
+            continue  # the box would lack its header
         if len(beside) and np.isin(slots["column"][own], found.changed_columns).any():
             continue  # the columns may have moved, and the edge with them
         for cells in parts:

@@ -14,8 +14,10 @@ from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Coordinates, Indices
 
 WORD_SHARE = 0.7  # of a signature's words must stand in their places
-_ROW_SHARE = 0.7  # of the sheet's rows must belong to a band
-_BAND_SHARE = 0.5  # of the template's bands must have a row
+_PLACED_SHARE = 0.7  # of the sheet's rows must have a band, and of its cells a slot
+_CLOSE = 0.5  # of all the template's words; with fewer, the strict share holds
+_STRICT_SHARE = 0.95
+_BAND_SHARE = 0.5  # of the template's bands, and of its header rows, must have their like in the sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +43,17 @@ class Match:
     @property
     def is_convincing(self) -> bool:
         found = [(np.intersect1d(each.keys, self.marks.keys[self.has_word]), each) for each in self.template.signatures]
-        return bool(
-            any(len(keys) >= WORD_SHARE * len(each.keys) and count_words(keys) >= each.fewest for keys, each in found)
-            and (self.bands != NONE).mean() >= _ROW_SHARE
-        )
+        if not any(
+            len(keys) >= WORD_SHARE * len(each.keys) and count_words(keys) >= each.fewest for keys, each in found
+        ):
+            return False
+        has_header = self.template.has_header
+        if has_header.any() and self.is_found[has_header].mean() < _BAND_SHARE:
+            return False
+        placed = min((self.bands != NONE).mean(), (self.slots != NONE).mean())
+        if self.closeness < _CLOSE:  # different reports can share a header, so all else must agree
+            return bool(placed >= _STRICT_SHARE and not len(self.changed_columns))
+        return bool(placed >= _PLACED_SHARE)
 
     @cached_property
     def changed_columns(self) -> Coordinates:
