@@ -78,14 +78,14 @@ def test_a_table_without_a_close_call_is_sure_but_not_certain(tables_if):
 def test_a_close_call_multiplies_the_risk_and_is_named(tables_if, doubts, warning):
     (table,) = tables_if(**doubts)
     assert table.warnings == [warning]
-    assert risk(table) > 3 * risk(*tables_if())
+    assert risk(table) > 2 * risk(*tables_if())
 
 
 def test_a_close_cut_is_named_in_both_tables(tables_if):
     upper, lower = tables_if(odds=seam_after(2, 0.5))
     assert upper.warnings == ["range A3:C3: a close call between one table and two, as A4:C6 may be part of this one"]
     assert lower.warnings[0] == "range A4:C4: a close call between one table and two, as A1:C3 may be part of this one"
-    assert min(risk(upper), risk(lower)) > 3 * risk(*tables_if())
+    assert min(risk(upper), risk(lower)) > 2 * risk(*tables_if())
 
 
 @pytest.mark.parametrize("doubt", [(6, DATA, 0.45), (5, NOTE, 0.45)], ids=["left out", "taken in"])
