@@ -191,3 +191,9 @@ def test_a_long_label_that_reads_like_a_note_stays_in_its_record():
     evidence = Evidence(probabilities, np.full((len(sheet), len(EDGE_NAMES)), -4, np.float32), np.arange(len(sheet)))
     structure = _read(DEFAULT_ROLES, sheet, evidence, PeoplesLabels(np.full(len(sheet), UNLABELLED))).structure
     assert np.isin(structure.roles, TABLE_ROLES).tolist() == [True] * 12 + [False]
+
+
+def test_a_total_in_one_table_does_not_mark_the_record_beside_it():
+    longer = [*STOCK, ["Kiwi", 0.4, 12], ["Lime", 0.3, 70], ["Date", 5.1, 8]]
+    structure = read([[*left, None, *right] for left, right in zip([*SALES, *[[None] * 3] * 2], longer, strict=True)])
+    assert [table.rows[table.derived_rows].tolist() for table in structure.tables] == [[4], []]

@@ -16,7 +16,7 @@ from cellrole_converters.features.sums.features import LIKELY_BYTE
 from cellrole_converters.roles import RoleSet
 
 _STEP = 0.3  # the factor on a role's odds
-_STEPS_FOR_NO_SUM, _STEPS_FOR_A_PARENT = 3, 2
+_STEPS_FOR_NO_SUM, _STEPS_FOR_A_PARENT, _STEPS_BESIDE_A_TOTAL = 3, 2, 6
 _PROVEN_SHARE = 0.4  # of the bold rows above plain ones, for all of them to be parents
 _WITHHELD_SHARE = 0.03  # with more signs for a missing value among the cells, a true total may well not add up
 _RULED_OUT = -6.0  # log odds
@@ -36,7 +36,7 @@ _COLUMN_OF = {name: column for column, name in enumerate(FEATURE_NAMES)}
 
 
 def cautious_roles(probabilities: Scores, edge_odds: Scores, features: Bytes, role_set: RoleSet) -> Scores:
-    """The arrays have a row for each group. What one of a table's roles loses goes to its others."""
+    """The arrays have a row for each group, in row-major order. What one of a table's roles loses goes to its others."""
     indent = _largest(features, "row_indent_to_below")
     is_checkable = bool(np.mean(_largest(features, "missing") > 0) < _WITHHELD_SHARE)
     is_parent = _parents(features, indent, is_checkable)
@@ -44,8 +44,9 @@ def cautious_roles(probabilities: Scores, edge_odds: Scores, features: Bytes, ro
     is_unnamed = is_unproven & (_largest(features, *_TOTAL_NAMES) == 0)
     looks_plain = (_largest(features, *_HEADING_LOOKS) == 0) & (indent == _EVEN)
     opens_in_words = (edge_odds[:, TOP] > 0) & (_largest(features, "row_numeric", "row_date", "row_single") == 0)
+    of_totals = _STEPS_FOR_A_PARENT * is_parent - _STEPS_FOR_NO_SUM * (is_unproven & is_checkable) - is_unnamed
     support = {
-        "derived": _STEPS_FOR_A_PARENT * is_parent - _STEPS_FOR_NO_SUM * (is_unproven & is_checkable) - is_unnamed,
+        "derived": np.where(_lies_beside_a_total(edge_odds, features), -_STEPS_BESIDE_A_TOTAL, of_totals),
         "group_header": -1 * looks_plain,
         "header": opens_in_words,
     }
@@ -54,6 +55,17 @@ def cautious_roles(probabilities: Scores, edge_odds: Scores, features: Bytes, ro
     leaning = probabilities * role_set.in_tables / _STEP**powers
     leaning *= (probabilities @ role_set.in_tables + _TINY)[:, None] / (leaning.sum(axis=1, keepdims=True) + _TINY)
     return np.where(role_set.in_tables, leaning, probabilities).astype(np.float32)
+
+
+def _lies_beside_a_total(edge_odds: Scores, features: Bytes) -> NDArray[np.bool_]:
+    """Cells whose row looks like a total only for what another table holds in it."""
+    starts = (edge_odds[:, LEFT] > 0) | (_largest(features, "across_before") == 0)
+    starts[0] = True
+    is_borne_out = (_largest(features, "sum_strength_down") >= LIKELY_BYTE) | (_largest(features, "total_word") > 0)
+    in_own_table = np.logical_or.reduceat(is_borne_out, np.flatnonzero(starts))[np.cumsum(starts) - 1]
+    row_of = np.cumsum(_largest(features, "across_before") == 0)
+    in_row = np.bincount(row_of, is_borne_out)[row_of] > 0
+    return np.asarray(in_row & ~in_own_table & (_largest(features, "sum_strength_across") < LIKELY_BYTE))
 
 
 def _parents(features: Bytes, indent: Bytes, is_checkable: bool) -> NDArray[np.bool_]:
@@ -68,7 +80,7 @@ def _parents(features: Bytes, indent: Bytes, is_checkable: bool) -> NDArray[np.b
     is_bold = (_largest(features, "row_lead_bold") > 0) & has_figures & (is_over_indent | is_over_plain)
     are_often_proven = np.count_nonzero(is_bold & is_proven) > _PROVEN_SHARE * np.count_nonzero(is_bold)
     indents_mean_sums = not is_checkable and (is_proven & is_over_indent).any()
-    return (is_over_indent & (is_proven | (has_figures & indents_mean_sums))) | (is_bold & are_often_proven)
+    return np.asarray((is_over_indent & (is_proven | (has_figures & indents_mean_sums))) | (is_bold & are_often_proven))
 
 
 def cautious_edges(edge_odds: Scores, features: Bytes) -> Scores:

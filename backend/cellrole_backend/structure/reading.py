@@ -98,7 +98,7 @@ def _with_strays(sheet: Sheet, cells: Indices, is_tabular: NDArray[np.bool_]) ->
         return is_tabular
     rows, columns = (positions[cells] - positions[cells].min() for positions in (sheet.rows, sheet.columns))
     is_in_record, is_in_column = np.bincount(rows, is_tabular) > 0, np.bincount(columns, is_tabular - 0.5) > 0
-    return is_tabular | (is_in_record[rows] & is_in_column[columns])
+    return np.asarray(is_tabular | (is_in_record[rows] & is_in_column[columns]))
 
 
 def _sides(role_set: RoleSet) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
