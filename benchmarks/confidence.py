@@ -27,9 +27,10 @@ from cellrole_converters.labels import paint
 from cellrole_converters.roles import DEFAULT_ROLES, UNLABELLED
 from cellrole_converters.samples import generate_training_samples
 from cellrole_converters.structure import TableStructure
-from cellrole_converters.tables.doubt import SURE, stated
+from cellrole_converters.tables.doubt import stated
 
 GENERATED = "generated"
+SURE = 0.9  # the claim that the goals are set for
 _GENERATED_SEED = 4242  # not that of the starter's own sheets
 _BIN_STARTS = (0, 0.2, 0.4, 0.6, 0.7, 0.8, SURE, 0.95)
 _TARGET_SHARE = 0.45  # of the tables, that should claim to be sure

@@ -96,8 +96,8 @@ class Sheet:
     column_widths: Mapping[int, float] = field(default_factory=dict)  # in characters, where the file sets one
     hidden_rows: Coordinates = field(default_factory=_no_coordinates)  # ascending
     hidden_columns: Coordinates = field(default_factory=_no_coordinates)
-    # These tell how the file was read, and a task's payload holds none of them.
     from_1904: bool = False  # whether its serials count from 1904; `numbers` allows for that in dates
+    # These tell how the file was read, and a task's payload holds neither.
     warnings: tuple[str, ...] = ()  # what the reader had to guess
     encoding: str = ""  # the one that the user gave, if the file needed it
 

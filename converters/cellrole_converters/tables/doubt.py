@@ -2,7 +2,7 @@
 
 import math
 
-SURE = 0.9  # the least confidence of a table that is not in doubt
+LEAST_TRUSTED = 0.8  # the least confidence of a table that is not in doubt
 # The ends of the warnings which say that a table's own figures speak against it.
 UNBALANCED_TOTAL = "a total differs from the sum of its parts"
 UNMARKED_SUM = "the sum of other records, but not marked as derived"
@@ -14,7 +14,7 @@ def is_in_doubt(confidence: float, warnings: str) -> bool:
     A table that people have labelled whole has the confidence 1, and is never in doubt.
     """
     figures_disagree = any(line.endswith((UNBALANCED_TOTAL, UNMARKED_SUM)) for line in warnings.split("\n"))
-    return confidence < SURE or (figures_disagree and confidence < 1)
+    return confidence < LEAST_TRUSTED or (figures_disagree and confidence < 1)
 
 
 def stated(confidence: float) -> float:

@@ -6,8 +6,8 @@ from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, UNMARKED_SUM, is_
 @pytest.mark.parametrize(
     ("confidence", "warnings", "expected"),
     [
-        (0.9, "", False),
-        (0.89, "", True),
+        (0.8, "", False),
+        (0.79, "", True),
         (0.99, "each record was joined from two rows", False),
         (0.99, f"cell B5: {UNBALANCED_TOTAL}\nthe table has no header", True),
         (0.99, f"range A5:B5: {UNMARKED_SUM}", True),
