@@ -36,7 +36,7 @@ _COLUMN_OF = {name: column for column, name in enumerate(FEATURE_NAMES)}
 
 
 def cautious_roles(probabilities: Scores, edge_odds: Scores, features: Bytes, role_set: RoleSet) -> Scores:
-    """The arrays have a row for each group, in row-major order. What one of a table's roles loses goes to its others."""
+    """The arrays have a row for each group, in row-major order. What a table role loses goes to the other ones."""
     indent = _largest(features, "row_indent_to_below")
     is_checkable = bool(np.mean(_largest(features, "missing") > 0) < _WITHHELD_SHARE)
     is_parent = _parents(features, indent, is_checkable)
