@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.learning.descent import BATCH_SIZE, Course, descend, untrained
+from cellrole_backend.learning.corroboration import boldness, credit_of_cells
+from cellrole_backend.learning.descent import BATCH_SIZE, Course, descend, gentle, untrained
 from cellrole_backend.learning.edges import NO_TABLE, tables_of_cells, true_edges
 from cellrole_backend.learning.forest import Table
 from cellrole_backend.learning.learner import Opinions
@@ -17,7 +18,7 @@ from cellrole_backend.learning.model import Model, first_model, likeliest_roles,
 from cellrole_backend.learning.network import Network, mean_opinion
 from cellrole_backend.learning.samples import Digest, Lesson, stands_for, varied
 from cellrole_backend.learning.starter import structure_of
-from cellrole_backend.learning.structure_model import EdgeExamples
+from cellrole_backend.learning.structure_model import EdgeExamples, StructureModel
 from cellrole_converters.features.bands import both_ends, part_of
 from cellrole_converters.features.description import FEATURE_COUNT, Description, describe
 from cellrole_converters.ranges import Box
@@ -25,6 +26,8 @@ from cellrole_converters.roles import MAX_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
 FULL_RATE = 0.015
+_AGREEING_RATE, _OVERRULING_RATE = 0.25, 1.2  # from a starter
+_OVERRULING_SHARE = 0.15  # of corrections among the cells drawn, at which the labels follow another convention
 _DIGEST_CELLS = 40
 _LESSON_CELLS = 64
 _MOSTLY_OPEN = 0.5  # the share of unlabelled cells above which labels are only a fix
@@ -80,7 +83,9 @@ class DefaultLearner:
         lesson = _lesson_of(
             description, inputs, self._rounded_out(part, description, inputs, roles[cells]), sheet_hash(sheet)
         )
-        return replace(lesson, boxes=_edge_examples(part, description, table, boxes)) if boxes else lesson
+        if not boxes:
+            return lesson
+        return replace(lesson, boxes=_edge_examples(structure_of(self._first), part, description, table, boxes))
 
     def fit(self, lessons: Sequence[Lesson]) -> NetworkCommittee:
         first = self._first
@@ -109,25 +114,32 @@ class DefaultLearner:
         random = np.random.default_rng(self.seed)
         start = first if self.starter else untrained(len(self.role_set), self.effort.units, random)
         course = course_of(lessons, start.role_of == np.arange(len(self.role_set))[:, None])
-        steps = min(40 + self.effort.steps_a_sheet * len(lessons), self.effort.steps)
-        rate = self._rate_from(start, lessons) if self.starter else FULL_RATE
-        return descend(start, course, steps, rate, random, self.effort.batch_size)
+        steps, batch_size = (
+            min(40 + self.effort.steps_a_sheet * len(lessons), self.effort.steps),
+            self.effort.batch_size,
+        )
+        if not self.starter:
+            return descend(start, course, steps, FULL_RATE, random, batch_size)
+        assert isinstance(self.starter.classifier, Network)
+        known_outputs = len(self.starter.classifier.role_of)
+        is_new_role = ~np.isin(np.arange(len(self.role_set)), start.role_of[:known_outputs])
+        guessed = np.concatenate([self._starters_roles(lesson) for lesson in lessons])
+        taught = np.concatenate([lesson.roles for lesson in lessons])
+        credit = credit_of_cells([len(lesson.roles) for lesson in lessons], guessed, taught, is_new_role)
+        course = course._replace(weights=credit * course.weights)
+        corrected = course.weights[guessed != taught].sum() / course.weights.sum()
+        rate = float(np.interp(corrected, (0, _OVERRULING_SHARE), (_AGREEING_RATE, _OVERRULING_RATE)))
+        rate *= boldness(len(lessons))
+        return descend(start, course, steps, rate, random, batch_size, gentle(known_outputs, batch_size))
 
-    def _rate_from(self, starter: Network, lessons: Sequence[Lesson]) -> float:
-        """A starter that agrees with a few lessons is changed gently. Many lessons overrule it, as does a convention.
-
-        Another convention shows on most sheets, unlike an oddity, so it is the median sheet that counts.
-        """
-        some, errors = lessons[:: len(lessons) // 30 + 1], self._starters_errors
-        for one in some:
-            if one not in errors:
-                errors[one] = float((starter.probabilities(one.table).argmax(axis=1) != one.roles).mean())
-        wrong = np.median([errors[one] for one in some])
-        return FULL_RATE * float(np.clip(max(2 * float(wrong), len(lessons) / 80), 0.1, 1))
+    def _starters_roles(self, lesson: Lesson) -> CellRoles:
+        if lesson not in self._guesses:
+            self._guesses[lesson] = self._first.classifier.probabilities(lesson.table).argmax(axis=1).astype(np.int8)
+        return self._guesses[lesson]
 
     @cached_property
-    def _starters_errors(self) -> WeakKeyDictionary[Lesson, float]:
-        """The share of each lesson's cells that the starter gets wrong, kept from round to round."""
+    def _guesses(self) -> WeakKeyDictionary[Lesson, CellRoles]:
+        """The starter's roles for each lesson's cells, kept from round to round."""
         return WeakKeyDictionary()
 
 
@@ -153,7 +165,9 @@ def _lesson_of(description: Description, inputs: Table, roles: CellRoles, name: 
     return Lesson(name, inputs[groups[chosen]], taught[chosen].astype(np.int8), weights.astype(np.float32))
 
 
-def _edge_examples(sheet: Sheet, description: Description, table: Table, boxes: Sequence[Box]) -> EdgeExamples | None:
+def _edge_examples(
+    structure: StructureModel, sheet: Sheet, description: Description, table: Table, boxes: Sequence[Box]
+) -> EdgeExamples | None:
     """Choose cells from each kind of place in the boxes: corners, sides and the middle."""
     table_of = tables_of_cells(sheet, boxes)
     groups = np.flatnonzero(table_of[description.examples] != NO_TABLE)
@@ -162,7 +176,8 @@ def _edge_examples(sheet: Sheet, description: Description, table: Table, boxes: 
     edges = true_edges(sheet, table_of)[description.examples[groups]]
     strata = np.packbits(edges, axis=1)[:, 0].astype(np.intp)
     chosen = varied(strata, description.rows[groups], _LESSON_CELLS, np.random.default_rng(len(sheet)))
-    return EdgeExamples(table[groups[chosen]].astype(np.uint8), edges[chosen])
+    cells = table[groups[chosen]].astype(np.uint8)
+    return EdgeExamples(cells, edges[chosen], structure.edge_odds(cells) > 0)
 
 
 def _sorts(description: Description) -> Indices:

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_backend.learning.corroboration import boldness, credit_of_cells
 from cellrole_backend.learning.edges import EDGE_NAMES
 from cellrole_backend.learning.network import LARGEST_WEIGHT, chunks, one_thread
 from cellrole_backend.learning.scans import Activations
@@ -30,6 +31,7 @@ class EdgeExamples(NamedTuple):
 
     table: Bytes  # (cells, features and context)
     edges: NDArray[np.bool_]  # (cells, EDGE_NAMES)
+    guessed: NDArray[np.bool_]  # the same by the starter
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,14 +81,18 @@ class StructureModel:
         """
         if not sheets:
             return self
-        table, edges = map(np.concatenate, zip(*sheets, strict=True))
+        table, edges, guessed = map(np.concatenate, zip(*sheets, strict=True))
+        sizes, neither_is_new = [len(sheet.table) for sheet in sheets], np.zeros(2, bool)
+        pairs = zip(guessed.T.astype(np.int8), edges.T.astype(np.int8), strict=True)
+        credit = np.column_stack([credit_of_cells(sizes, *pair, neither_is_new) for pair in pairs]).astype(np.float32)
+        rate = _EDGE_LEARNING_RATE * boldness(len(sheets))
         steps = min(_EDGE_STEPS_A_SHEET * len(sheets), _MOST_EDGE_STEPS)
         weights, bias = self.edge_weights.copy(), self.edge_bias.copy()
         with one_thread():
             for step, batch in enumerate(random.integers(len(table), size=(steps, _EDGE_BATCH))):
                 inputs = self._standardised(table[batch])
                 errors = logistic(inputs @ weights + bias) - edges[batch]
-                errors *= np.float32(_EDGE_LEARNING_RATE * (1 - step / steps) / _EDGE_BATCH)
+                errors *= credit[batch] * np.float32(rate * (1 - step / steps) / _EDGE_BATCH)
                 weights -= inputs.T @ errors
                 bias -= errors.sum(axis=0)
         return replace(self, edge_weights=weights, edge_bias=bias)
