@@ -1,117 +1,97 @@
-"""How many labels the loop needs, when it says to stop, and what the annotators draw.
+"""How many labels the ranking needs beside random order, and what share of the gain of all labels they give.
 
-    python benchmarks/label_efficiency.py CORPORA/deco CORPORA/saus CORPORA/fuste -o curves
+    python -m benchmarks.label_efficiency CORPORA/deco CORPORA/saus CORPORA/fuste -o curves
+    python -m benchmarks.label_efficiency CORPORA/office --folds 0 1 --starter without-0-and-1.model -o curves
 
-Each seed holds out a fold in turn, and labels a fifth of the rest. No starter is used unless one is given.
+Each seed tests on the next fold and draws its pool from the others. Only the classifier's roles are scored, with no
+templates, and no starter is used unless one is given. The model is retrained after each batch of sheets.
 """
 
 import argparse
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import mean, median
 
 import numpy as np
 
-from cellrole_backend.experiments.annotator import Notes, annotate
-from cellrole_backend.experiments.curves import PASSIVE, Point, first_stops, mean_curve, plot_curves, write_curves
-from cellrole_backend.experiments.scores import Example
-from cellrole_backend.experiments.simulation import Plan, learning_curves, split
+from cellrole_backend.experiments.annotator import Notes
+from cellrole_backend.experiments.curves import PASSIVE, Point, mean_curve, plot_curves, write_curves
+from cellrole_backend.experiments.scores import Exam, Example
+from cellrole_backend.experiments.simulation import folds_of, split
 from cellrole_backend.learning.cycle import Cycle
-from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.model import Model, first_model, sheet_hash
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.learning.stopping import decide, observe
 from cellrole_converters.corpus import load_corpus
-from cellrole_converters.roles import DATA, DEFAULT_ROLES
+from cellrole_converters.roles import DEFAULT_ROLES
 
 STRATEGIES = ("committee", "random")
-FOUR = "four annotators"
-SHOWN = (5, 10, 15, 20, 30, 40, 50, 60, 80)
+FIGURES = {"macro3": 1, "flawless": 1, "effort": -1}  # with the direction that is better
 
 
-def reaches(curve: dict[int, float], level: float) -> str:
-    """When a curve first reaches a level, and from when it stays there."""
-    above = [sheets for sheets, score in curve.items() if score >= level]
-    if not above:
-        return f"not in {max(curve)}"
-    last_below = max(set(curve) - set(above), default=0)
-    return f"{above[0]} (for good: {last_below + 1 if last_below < max(curve) else 'never'})"
+def label(cycle: Cycle, pool: Sequence[Example], notes: Notes, batch: int, sheets: int) -> Iterator[int]:
+    """Label the pool in the cycle's order, and yield the number labelled after each retraining."""
+    for key, example in enumerate(pool):
+        cycle.add(key, notes.digest(cycle, example))
+    for labelled in range(batch, sheets + 1, batch):
+        for key, _ in cycle.rank(batch):
+            cycle.teach(key, notes.lesson(cycle, pool[key]))
+        cycle.retrain()
+        yield labelled
 
 
-def report_curves(points: list[Point], paper: list[Point]) -> None:
-    ours, theirs = (mean_curve(some, PASSIVE)[0] for some in (points, paper))
-    print(f"all labels: macro3 {ours:.3f}, and {theirs:.3f} by the paper preset")
-    for figure in ("macro3", "flawless", "effort"):
-        print(f"{figure}, at {SHOWN} sheets; with all labels {mean_curve(points, PASSIVE, figure)[0]:.3f}")
-        for strategy in (*STRATEGIES, FOUR):
-            curve = mean_curve(points, strategy, figure)
-            print(f"  {strategy:16}", *(f"{curve[sheets]:.3f}" for sheets in SHOWN if sheets in curve))
-    control = mean_curve(points, "random")
-    for strategy in (*STRATEGIES, FOUR):
-        curve = mean_curve(points, strategy)
-        print(
-            f"{strategy}: sheets to the paper's {reaches(curve, theirs)}, to within .01 {reaches(curve, ours - 0.01)}"
-        )
-        if behind := {
-            sheets: round(control[sheets] - score, 3) for sheets, score in curve.items() if score < control[sheets]
-        }:
-            print(f"  behind random order at {behind}")
+def sheets_to_reach(curve: dict[int, float], level: float, direction: int) -> int | None:
+    return next((sheets for sheets, score in curve.items() if direction * (score - level) >= 0), None)
 
 
-def report_stops(points: list[Point], strategy: str) -> None:
-    passive = {point.seed: point for point in points if point.strategy == PASSIVE}
-    stops = list(first_stops(points, strategy).values())
-    gaps = {stop.seed: passive[stop.seed].macro3 - stop.macro3 for stop in stops}
-    good = sum(gaps[stop.seed] <= 0.015 and stop.sheets < 0.2 * passive[stop.seed].sheets for stop in stops)
-    print(f"{strategy}: stops before 20% of the pool and within .015 of all labels in {good} of {len(passive)} seeds")
-    if stops:
-        print(
-            f"  after {median(stop.sheets for stop in stops)} sheets (median); gaps",
-            *(f"{gap:.3f}" for gap in gaps.values()),
-        )
-        drawn = sum(stop.drawn for stop in stops) / sum(stop.drawn_unaided for stop in stops)
-        print(f"  effort then {mean(stop.effort for stop in stops):.3f}; on the sheets labelled so far {drawn:.3f}")
+def report(points: list[Point], figure: str, before: float) -> None:
+    curves = {strategy: mean_curve(points, strategy, figure) for strategy in STRATEGIES}
+    with_all, last = mean_curve(points, PASSIVE, figure)[0], max(curves["random"])
+    print(f"{figure}: {before:.3f} with no labels, {with_all:.3f} with all; at {list(curves['random'])} sheets")
+    for strategy, curve in curves.items():
+        levels = curves["random"][last], with_all - 0.01 * FIGURES[figure]
+        to_random, to_all = (sheets_to_reach(curve, level, FIGURES[figure]) or "more" for level in levels)
+        share = f"{(curve[last] - before) / (with_all - before):.2f}" if with_all != before else "none"
+        print(f"  {strategy:10}", *(f"{score:.3f}" for score in curve.values()))
+        print(f"    sheets to random's last: {to_random}; to within .01 of all: {to_all}; share of the gain: {share}")
 
 
-def report_false_stops(pool: list[Example], sheets: int) -> None:
-    """Neither shuffled labels nor a model that says "data" everywhere may bring the signal."""
-    settings, random = Settings(), np.random.default_rng(0)
-    shuffled = [replace(example, roles=random.permutation(example.roles)) for example in pool]
-    verdicts = [
-        submit.verdict for submit in islice(annotate(Cycle(DEFAULT_ROLES, settings), shuffled, Notes()), 2 * sheets)
-    ]
-    seen = [observe(one.sheet, np.full_like(one.roles, DATA), one.roles, DEFAULT_ROLES) for one in pool]
-    all_data = [decide(seen[: count + 1], None, settings, len(pool)) for count in range(len(seen))]
-    for name, found in (("shuffled labels", verdicts), ("data everywhere", all_data)):
-        best = max(verdict.accuracy or 0 for verdict in found)
-        print(
-            f"{name}: {sum(verdict.stop for verdict in found)} signals in {len(found)} sheets; best accuracy {best:.2f}"
-        )
-
-
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--starter", type=Model.load)
-    given = parser.parse_args()
-    labelled = [one for folder in given.corpora for one in load_corpus(folder)]
-    pools = [pool for pool, _ in split(labelled, [], DEFAULT_ROLES)]
-    plan = Plan(Settings(), seeds=given.seeds, sheets=max(map(len, pools)) // 5, starter=given.starter)
-    points = learning_curves(labelled, [], plan)
-    crowded = learning_curves(labelled, [], replace(plan, strategies=["committee"], annotators=4))
-    points += [point._replace(strategy=FOUR) for point in crowded]
-    paper = learning_curves(labelled, [], Plan(Settings.of("paper"), [PASSIVE], min(given.seeds, len(pools))))
+    parser.add_argument("--sheets", type=int, default=60)
+    parser.add_argument("--batch", type=int, default=5)
+    parser.add_argument("--largest", type=int, default=5_000, help="sheets of more cells are left out")
+    parser.add_argument("--folds", nargs="+", type=int, help="use only these")
+    parser.add_argument("--starter", type=Model.load, help="sheets that it has seen are left out")
+    given = parser.parse_args(arguments)
+    corpus = [one for folder in given.corpora for one in load_corpus(folder)]
+    seen = given.starter.trained_on if given.starter else frozenset()
+    labelled = [
+        one
+        for one, fold in zip(corpus, folds_of(corpus), strict=True)
+        if len(one.sheet) <= given.largest and fold in (given.folds or [fold]) and sheet_hash(one.sheet) not in seen
+    ]
+    splits = split(labelled, [], DEFAULT_ROLES)
+    sheets = min(given.sheets, *(len(pool) for pool, _ in splits))
+    notes, points, unlabelled = Notes(), list[Point](), []
+    for seed in range(given.seeds):
+        pool, test = splits[seed % len(splits)]
+        exam = Exam(test)
+        unlabelled.append(exam.mark(first_model(DEFAULT_ROLES, given.starter), in_full=True))
+        for strategy in (*STRATEGIES, PASSIVE):
+            settings = Settings(strategy="random" if strategy == PASSIVE else strategy, seed=seed)
+            cycle = Cycle(DEFAULT_ROLES, settings, given.starter)
+            batch, last = (len(pool), len(pool)) if strategy == PASSIVE else (given.batch, sheets)
+            for count in label(cycle, pool, notes, batch, last):
+                macro3, flawless, effort = exam.mark(cycle.model, in_full=True)
+                points.append(Point(strategy, seed, count, macro3, False, flawless, effort))
     given.output.mkdir(parents=True, exist_ok=True)
     write_curves(points, given.output / "curves.csv")
-    write_curves(paper, given.output / "paper.csv")
     plot_curves(points, given.output / "curves.png")
-    print(f"{len(labelled)} sheets; pools of {mean(map(len, pools)):.0f}")
-    report_curves(points, paper)
-    for strategy in ("committee", FOUR):
-        report_stops(points, strategy)
-    report_false_stops(pools[0], plan.sheets)
+    print(f"{len(labelled)} of {len(corpus)} sheets; pools of {np.mean([len(pool) for pool, _ in splits]):.0f}")
+    for figure in FIGURES:
+        report(points, figure, float(np.mean([getattr(marks, figure) for marks in unlabelled])))
 
 
 if __name__ == "__main__":

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -71,9 +73,22 @@ def test_no_lessons_one_class_unlabelled_cells_and_empty_sheets(labelled, preset
     assert cycle.rank(5, exclude=[2]) == []
 
 
-def test_the_start_set_begins_with_the_commonest_template(labelled):
-    cycle = cycle_on([labelled[0], *[labelled[1]] * 2, *[labelled[2]] * 5], start_sheets=3)
-    assert keys(cycle.rank(3)) == [3, 1, 0]
+def test_the_start_set_counts_a_template_once(labelled):
+    start = keys(cycle_on(labelled[:10], start_sheets=3).rank(2))
+    passed_over = next(key for key in range(10) if key not in start)
+    assert keys(cycle_on(labelled[:10] + [labelled[passed_over]] * 20, start_sheets=3).rank(2)) == start
+
+
+def test_a_copy_of_a_labelled_sheet_waits_for_all_others(labelled):
+    assert keys(cycle_on([*labelled[:10], labelled[0]], (0, 1)).rank(99))[-1] == 10
+
+
+def test_doubt_about_a_tables_sides_raises_a_sheets_score(labelled):
+    starter = load_starter()
+    unsure = replace(starter.structure, edge_weights=0 * starter.structure.edge_weights, edge_bias=np.zeros(8))
+    models = starter, replace(starter, structure=unsure)
+    usual, doubtful = (cycle_on(labelled[:1], starter=model).score(0).entropy for model in models)
+    assert doubtful > usual + 0.05
 
 
 def test_copies_of_one_template_do_not_fill_the_ranking(labelled):

@@ -74,5 +74,6 @@ def plot_curves(points: Sequence[Point], path: Path) -> None:
             )
         axes.set(title=title, xlabel="Sheets labelled")
         axes.grid(alpha=0.3)
-    picture.axes[0].legend(title="Dots: each seed's stop signal", loc="lower right")
+    has_stops = any(point.stop for point in points)
+    picture.axes[0].legend(title="Dots: each seed's stop signal" if has_stops else None, loc="lower right")
     picture.savefig(path, dpi=110)

@@ -27,6 +27,7 @@ class Example:
     roles: CellRoles
     role_set: RoleSet
     _inputs: list[tuple[object, Table]] = field(default_factory=list, init=False, repr=False)  # the last asked for
+    _corrections: dict[int, int] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def hash(self) -> str:
@@ -57,7 +58,10 @@ class Example:
         return self.corrections(np.full_like(self.roles, UNLABELLED))
 
     def corrections(self, prelabels: CellRoles) -> int:
-        return count_corrections(self.sheet, prelabels, self.roles)
+        """Models that follow one another mostly give a sheet the same roles, so the counts are kept."""
+        if (key := hash(prelabels.tobytes())) not in self._corrections:
+            self._corrections[key] = count_corrections(self.sheet, prelabels, self.roles)
+        return self._corrections[key]
 
 
 def macro_f1(truth: CellRoles, guesses: CellRoles) -> float:

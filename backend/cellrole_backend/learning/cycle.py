@@ -121,8 +121,8 @@ class Cycle:
         if not len(table):
             return CellScores(np.zeros(0), np.zeros(0), np.zeros(0, np.intp))
         strategy = UNCERTAINTY_STRATEGIES.get(self.settings.strategy)
-        probabilities, votes = self._committee.consider(table, voting=self.settings.strategy == "committee")
-        scores = strategy(probabilities) if strategy else vote_entropy(votes)
+        probabilities, votes, table_votes = self._committee.consider(table, self.settings.strategy == "committee")
+        scores = strategy(probabilities) if strategy else np.mean([*map(vote_entropy, (votes, *table_votes))], 0)
         return CellScores(scores, least_confident(probabilities), probabilities.argmax(axis=1))
 
     def _sheet_scores(self, cells: CellScores, digests: Sequence[Digest], sheets: Indices) -> Floats:
@@ -151,10 +151,9 @@ class Cycle:
         if self.settings.is_paper:
             return by_score[:count]
         passed_over = heapq.nlargest(_AVOIDED, (key for key in exclude if key in self._waiting))
-        taken = [self._digests[key] for key in passed_over]
+        taken = [self._digests[key] for key in (*passed_over, *self._lessons) if key in self._digests]
         if starting:
-            known = [self._digests[key] for key in self._lessons if key in self._digests]
-            return most_typical([self._digests[key] for key in keys], known + taken, count)
+            return most_typical([self._digests[key] for key in keys], taken, count)
         return [by_score[place] for place in copies_last([self._digests[keys[at]] for at in by_score], taken, count)]
 
     def _lot(self, key: int) -> bytes:

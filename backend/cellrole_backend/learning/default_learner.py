@@ -53,7 +53,12 @@ class NetworkCommittee:
 
     def consider(self, table: Table, voting: bool) -> Opinions:
         opinions = self.network.opinions(table)
-        return Opinions(mean_opinion(opinions), opinions.argmax(axis=1))
+        votes, role_set = opinions.argmax(axis=1), self.model.role_set
+        in_table, is_total = role_set.in_tables[votes], (np.array(role_set.bases) == "derived")[votes]
+        table_votes = [in_table.astype(np.intp), is_total.astype(np.intp)]
+        if self.model.structure and self.network.takes_context:
+            table_votes.append(self.model.structure.side_votes(table) * in_table.any(axis=0))
+        return Opinions(mean_opinion(opinions), votes, table_votes)
 
 
 @dataclass(frozen=True)

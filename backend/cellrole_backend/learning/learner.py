@@ -14,6 +14,7 @@ from cellrole_converters.sheet import Indices, Sheet
 class Opinions(NamedTuple):
     probabilities: Scores  # (cells, roles), by the model
     votes: Indices  # (members, cells): the role that each member of the committee gives
+    table_votes: Sequence[Indices] = ()  # likewise, for each further question about the cell's table
 
 
 class Committee(Protocol):

@@ -33,7 +33,9 @@ def entropy(probabilities: Floats) -> Floats:
 
 def vote_entropy(votes: Indices) -> Floats:
     """Equation 4, for the role that each member gives each cell, as (members, cells)."""
-    return entropy((votes[:, :, None] == np.arange(votes.max(initial=0) + 1)).mean(axis=0))
+    shares = (votes[:, None] == votes).mean(axis=0, dtype=np.float32)  # of the members that vote as each one does
+    entropies: Floats = 0.0 - np.log(shares).mean(axis=0)
+    return entropies
 
 
 UNCERTAINTY_STRATEGIES = {"least_confident": least_confident, "margin": margin, "entropy": entropy}

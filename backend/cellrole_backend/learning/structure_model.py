@@ -8,18 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.corroboration import boldness, credit_of_cells
-from cellrole_backend.learning.edges import EDGE_NAMES
+from cellrole_backend.learning.edges import BOTTOM, EDGE_NAMES, LEFT, RIGHT, TOP
 from cellrole_backend.learning.network import LARGEST_WEIGHT, chunks, one_thread
 from cellrole_backend.learning.scans import Activations
 from cellrole_backend.learning.sheet_network import Lattice, Layers, Parameters, is_sound
 from cellrole_converters.features.description import FEATURE_COUNT, Description
 from cellrole_converters.features.scales import Bytes
 from cellrole_converters.roles import DEFAULT_NAMES, CellRoles
+from cellrole_converters.sheet import Indices
 
 CONTEXT_SCALE, CONTEXT_ZERO = 32, 128  # a context is kept as bytes, like any other feature
 FEATURE_SCALE = np.float32(1 / 128)
 LABEL_INPUTS = tuple(f"labelled_{role}" for role in DEFAULT_NAMES)
 _LABEL_SCALE = 4
+
+_READERS_ODDS = np.log([1 / 9, 3 / 7, 1, 7 / 3, 9])
 
 _EDGE_BATCH = 128
 _EDGE_STEPS_A_SHEET, _MOST_EDGE_STEPS = 20, 100
@@ -73,6 +76,14 @@ class StructureModel:
         with one_thread():
             products = [self._standardised(table[cells]) @ self.edge_weights for cells in chunks(len(table))]
         return np.concatenate(products) + self.edge_bias
+
+    def side_votes(self, table: Bytes) -> Indices:
+        """Give the sides of its table on which each of five readers puts a cell, as bits, in (readers, cells).
+
+        There is one scorer, so the readers differ in how likely a side must be.
+        """
+        odds = self.edge_odds(table)
+        return np.asarray(sum((odds[:, side] > _READERS_ODDS[:, None]) << side for side in (TOP, BOTTOM, LEFT, RIGHT)))
 
     def taught(self, sheets: Sequence[EdgeExamples], random: np.random.Generator) -> Self:
         """Go on fitting the edge scorer, a logistic regression, by plain gradient descent.
