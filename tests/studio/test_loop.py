@@ -8,6 +8,7 @@ import pytest
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.connection import connect
 from cellrole_backend.studio.labelling import Labelling
 from cellrole_backend.studio.live import routes
@@ -55,7 +56,7 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
     assert handed["data"]["round"] == state["round"]
     assert handed["data"]["status"].startswith("3 of 6 sheets labelled.")
     (prediction,) = handed["predictions"]
-    assert prediction["result"] == prelabel_regions(task, cycle.model.predict(task.sheet).roles, rig.role_set)
+    assert prediction["result"] == prelabel_regions(task, read_structure(cycle.model, task.sheet).roles, rig.role_set)
 
 
 def test_a_submit_is_held_until_the_queue_is_written_or_the_deadline_passes(rig, monkeypatch):
