@@ -113,7 +113,8 @@ class SheetResult:
             )
             for table in found.tables
         ]
-        notes = pd.DataFrame(list_captions(sheet, found.captions), columns=("table", *CAPTION_FIELDS))
+        captions = list_captions(sheet, structure.roles, structure.role_set, found.captions)
+        notes = pd.DataFrame(captions, columns=("table", *CAPTION_FIELDS))
         leftovers = list_leftovers(sheet, structure.roles, structure.role_set, found.leftovers)
         return cls(
             file,

@@ -106,17 +106,25 @@ def _window_sums(values: NDArray[Any]) -> NDArray[np.float64]:
     return sums
 
 
-def fewest_sheets(settings: Settings, pool_size: int) -> int:
-    """A run of easy sheets says little of a large pool, so the default preset never signals before this many."""
-    return _PLATEAU if settings.is_paper else int(np.clip(round(0.15 * pool_size), 15, 60))
+def fewest_sheets(settings: Settings) -> int:
+    """The start set is typical and so is easy. A plateau must also be seen on the hard sheets that follow it."""
+    return _PLATEAU if settings.is_paper else max(WINDOW, settings.start_sheets + _PLATEAU)
+
+
+def percent(share: float) -> str:
+    """Only what is wholly right is shown as 100%."""
+    return f"{share if share > 1 - 1e-9 else min(share, 0.99):.0%}"
 
 
 def decide(
     observations: Sequence[Observation], uncertainty: float | None, settings: Settings, pool_size: int
 ) -> Verdict:
-    """Whether to stop, from the observations in the order of their annotations. `pool_size` counts all sheets."""
+    """Whether to stop, from the observations in the order of their annotations.
+
+    `pool_size` counts the observed sheets and those that are left.
+    """
     accuracies = selected_accuracies(observations, settings)
-    fewest, rule = fewest_sheets(settings, pool_size), parse_stop_rule(settings.stop_rule)
+    fewest, rule = fewest_sheets(settings), parse_stop_rule(settings.stop_rule)
     criteria = {False: _criteria(settings, slack=0), True: _criteria(settings, _SLACK)}
     stop, met = False, set[str]()
     for seen in range(fewest, len(accuracies) + 1):
@@ -152,7 +160,7 @@ def _reason(stop: bool, met: set[str], accuracies: Sequence[float], fewest: int,
     if not accuracies:
         return f"No pre-labels have been checked yet; it takes at least {fewest} sheets to judge them."
     last = 1 if settings.is_paper else min(WINDOW, len(accuracies))
-    so_far = f"Pre-labels were {accuracies[-1]:.0%} right on the last {f'{last} sheets' if last > 1 else 'sheet'}"
+    so_far = f"Pre-labels were {percent(accuracies[-1])} right on the last {f'{last} sheets' if last > 1 else 'sheet'}"
     if stop and met == {"uncertainty"}:
         return "The model is sure even of the sheet that it doubts the most."
     if stop:

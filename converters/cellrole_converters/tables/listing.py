@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_converters.ranges import cell_name
-from cellrole_converters.roles import CellRoles, RoleSet
+from cellrole_converters.roles import DEFAULT_NAMES, CellRoles, RoleSet, default_base
 from cellrole_converters.sheet import Indices, Kind, Sheet
 from cellrole_converters.structure import KEY_END, Fill, KeyValue
 from cellrole_converters.tables.headers import one_line
@@ -94,12 +94,17 @@ def list_key_values(sheet: Sheet, pairs: list[KeyValue]) -> list[tuple[str, str,
     return rows
 
 
-def list_captions(sheet: Sheet, captions: list[Caption]) -> list[tuple[int | None, str, str, str]]:
-    """Each with its table's position first."""
-    return [
-        (table, cell_name(sheet.rows[cell], sheet.columns[cell]), "title" if is_title else "note", sheet.texts[cell])
-        for cell, is_title, table in captions
-    ]
+def list_captions(
+    sheet: Sheet, roles: CellRoles, role_set: RoleSet, captions: list[Caption]
+) -> list[tuple[int | None, str, str, str]]:
+    """Each with its table's position first. A role of the team's own keeps its name."""
+    rows = []
+    for cell, is_title, table in captions:
+        name = (*role_set.names, "")[roles[cell]]
+        is_own = name and default_base(name) not in DEFAULT_NAMES
+        role = name if is_own else "title" if is_title else "note"
+        rows.append((table, cell_name(sheet.rows[cell], sheet.columns[cell]), role, sheet.texts[cell]))
+    return rows
 
 
 def list_leftovers(sheet: Sheet, roles: CellRoles, role_set: RoleSet, cells: Indices) -> Iterator[tuple[object, ...]]:

@@ -23,7 +23,7 @@ from cellrole_converters.writers.review.excerpt import cut, make_excerpt
 def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, options: OutputOptions) -> RenderedSheet:
     roles, role_set = structure.roles, structure.role_set
     found = extract_tables(sheet, structure, options.spelling)
-    captions = list_captions(sheet, found.captions)
+    captions = list_captions(sheet, roles, role_set, found.captions)
     leftovers = safe_lines((file, sheet.name, *row) for row in list_leftovers(sheet, roles, role_set, found.leftovers))
     coloured = None
     if options.coloured:

@@ -15,6 +15,7 @@ from cellrole_backend.studio.connection import BackendAddress, keep_connected
 from cellrole_backend.studio.live.inbox import Hint, Inbox
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.live.queue import Queue
+from cellrole_backend.studio.progress import STOP_WORDS
 from cellrole_backend.studio.project import get_project, repair_settings, show_progress
 from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.tasks import ProjectTasks
@@ -126,7 +127,7 @@ class ProjectLoop:
             hint.served.set()
         queue.write_reserve(current)
         self._quiet_until = time.monotonic() + QUIET_FOR
-        if current.progress.verdict.stop != self._described.startswith("Enough"):
+        if current.progress.verdict.stop != self._described.startswith(STOP_WORDS):
             self._describe(current.progress.banner)
 
     def _work_ahead(self, pool: Pool, queue: Queue) -> None:
@@ -136,6 +137,8 @@ class ProjectLoop:
             queue.write_next(queue.round)
         elif pool.is_loading:
             pool.read_some_backlog()
+        elif queue.round and not queue.forecaster.is_done:
+            queue.advance_forecast(queue.round)
 
     def _look(self) -> None:
         context, studio = self._context, self._context.studio
@@ -163,6 +166,7 @@ class ProjectLoop:
     def _has_work(self) -> bool:
         pool, current = self._pool, self._queue and self._queue.round
         unfinished = bool(current and (current.unwritten or current.progress.banner != self._described))
+        unfinished |= bool(current and self._queue and not self._queue.forecaster.is_done)
         return unfinished or bool(pool and (pool.is_loading or pool.needs_ranking or pool.needs_training))
 
     def _time_to_spare(self) -> float:

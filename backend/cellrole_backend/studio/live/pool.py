@@ -55,6 +55,10 @@ class Pool:
         return bool(self._backlog)
 
     @property
+    def sheets_read(self) -> int:
+        return len(self.stamps) - len(self._backlog)
+
+    @property
     def open_tasks(self) -> set[int]:
         return self._in_cycle - self.outcomes.keys()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from http import HTTPStatus
 from itertools import islice
@@ -11,8 +11,18 @@ from typing import Any, NamedTuple
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.client import StudioError
+from cellrole_backend.studio.live.forecaster import Forecaster
 from cellrole_backend.studio.live.pool import Pool
-from cellrole_backend.studio.progress import AT_RANDOM, BY_RANK, PICKED, Progress, active_annotators
+from cellrole_backend.studio.progress import (
+    AT_RANDOM,
+    BY_RANK,
+    PICKED,
+    RANKED_AMONG,
+    RANKED_WITH,
+    Progress,
+    Trials,
+    active_annotators,
+)
 from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.records import TaskRecord
 from cellrole_backend.studio.scores import PLACES, UNRANKED, latest_round, score_for
@@ -40,6 +50,7 @@ class Round:
     uncertainty: float | None
     annotators: int
     picks: list[Pick]
+    ranked_among: int
     written: set[int] = field(default_factory=set)
     unwritten: list[Pick] = field(default_factory=list)
 
@@ -56,23 +67,33 @@ class Queue:
     def __init__(self, pool: Pool, recipe: Recipe) -> None:
         self._pool, self._recipe = pool, recipe
         self.round: Round | None = None
+        self.forecaster = Forecaster(pool)
 
     def start_round(self) -> Round:
         pool = self._pool
         outcomes = pool.outcomes.values()
         annotators = active_annotators(outcomes)
         length = min(PLACES - 1, max(SHORTEST_QUEUE, PLACES_AN_ANNOTATOR * annotators))
-        audit = self._due_audit()
+        trials, settings = Trials.of(outcomes, pool.stamps.values()), self._recipe.settings
+        audit, passed_over = self._due_audit(trials), set(pool.outcomes)
+        if trials.wants_a_new_sheet(settings) and not trials.new_sheets.isdisjoint(pool.open_tasks):
+            passed_over |= pool.stamps.keys() - trials.new_sheets
         ranking = [] if audit is None else [pool.cycle.score(audit)]
-        ranking += [each for each in pool.cycle.rank(length, exclude=pool.outcomes.keys()) if each.key != audit]
+        ranking += [each for each in pool.cycle.rank(length, exclude=passed_over) if each.key != audit]
         uncertainty = pool.cycle.uncertainty
         picks = [Pick(place, task, entropy, task == audit) for place, (task, entropy) in enumerate(ranking)]
         stored = latest_round(stamp.score for stamp in pool.stamps.values())
         number = max(stored, self.round.number if self.round else 0) + 1
-        progress = Progress.of(outcomes, len(pool.stamps), uncertainty, self._recipe.settings)
-        self.round = Round(number, progress, uncertainty, annotators, picks, unwritten=list(picks))
+        progress = Progress.of(trials, len(pool.taught), len(pool.stamps), uncertainty, settings, pool.role_set)
+        progress = replace(progress, forecast=self.forecaster.forecast)
+        self.round = Round(number, progress, uncertainty, annotators, picks, pool.sheets_read, unwritten=list(picks))
+        self.forecaster.start_again()
         pool.needs_ranking = False
         return self.round
+
+    def advance_forecast(self, current: Round) -> None:
+        self.forecaster.advance()
+        current.progress = replace(current.progress, forecast=self.forecaster.forecast)
 
     def write_head(self, current: Round) -> None:
         """The other annotators may each hold one of the best sheets, so write one more than there are annotators."""
@@ -129,17 +150,21 @@ class Queue:
             "round": current.number,
             PICKED: AT_RANDOM if pick.is_audit else BY_RANK,
         }
+        meta = {
+            "uncertainty": current.uncertainty,
+            RANKED_AMONG: current.ranked_among,
+            RANKED_WITH: list(self._pool.role_set.names),
+        }
         score = score_for(current.number, pick.place)
         # The score goes last: it is what makes Label Studio hand the sheet out.
-        self._pool.tasks.update(record, data, {"uncertainty": current.uncertainty})
+        self._pool.tasks.update(record, data, meta)
         self._pool.tasks.prelabel(record, prelabels(self._pool.model, task), score)
         self._pool.stamps[pick.task].score = score
         current.written.add(pick.task)
 
-    def _due_audit(self) -> int | None:
+    def _due_audit(self, trials: Trials) -> int | None:
         """A random open task, when one is due. The draw holds until the next is due, in case someone sits on it."""
-        trials = [outcome for outcome in self._pool.outcomes.values() if outcome.observation]
-        due = self._recipe.audits_due(len(trials))
-        if sum(outcome.is_audit for outcome in trials) >= due:
+        due = self._recipe.audits_due(len(trials.current))
+        if sum(trial.is_audit for trial in trials.current) >= due:
             return None
         return min(self._pool.open_tasks, key=lambda task: sha256(b"%d %d" % (due, task)).digest(), default=None)

@@ -10,6 +10,8 @@ from cellrole_backend.learning.stopping import Observation
 
 LEVEL = 0.95
 _DRAWS = 4000
+_BEST_CLAIM = 0.99  # a few flawless sheets do not show that all are
+_MILDEST_WORST = 2 / 3  # some unseen sheet may have a whole class wrong, even if none has so far
 
 
 class Estimate(BaseModel):
@@ -41,8 +43,8 @@ def estimate_accuracy(random_sheets: Sequence[float], worst_seen: float) -> Esti
         return np.asarray(shares @ [*random_sheets, extra], np.float64)
 
     return Estimate(
-        accuracy=float(np.mean(random_sheets)),
-        low=float(np.quantile(means(min(worst_seen, *random_sheets), 1), tail)),
+        accuracy=min(float(np.mean(random_sheets)), _BEST_CLAIM),
+        low=min(float(np.quantile(means(min(worst_seen, _MILDEST_WORST, *random_sheets), 1), tail)), _BEST_CLAIM),
         high=float(np.quantile(means(1, 1 + len(random_sheets) / 3), 1 - tail)),
         sheets=len(random_sheets),
     )

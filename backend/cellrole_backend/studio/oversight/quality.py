@@ -8,16 +8,14 @@ from statistics import mean, median
 import numpy as np
 from pydantic import BaseModel
 
-from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.studio.labelling import Labelling, Vote
-from cellrole_backend.studio.records import Origin
-from cellrole_converters.roles import UNLABELLED, CellRoles
+from cellrole_backend.studio.progress import Trial
+from cellrole_backend.studio.records import Annotation, Origin
+from cellrole_converters.roles import UNLABELLED, RoleSet
 from cellrole_converters.tasks.config import PRE
 
 GLANCE_SECONDS = 2.0  # the least that checking a sheet takes
 SECONDS_A_RECTANGLE = 0.25
-_FOLDS = 3
-_LEAST_DOUBT = 0.1
 
 
 class RoleAccuracy(BaseModel):
@@ -39,14 +37,10 @@ class Agreement(BaseModel):
     kappa: float | None
 
 
-def role_accuracies(labellings: Sequence[Labelling]) -> list[RoleAccuracy]:
+def role_accuracies(trials: Sequence[Trial], role_set: RoleSet) -> list[RoleAccuracy]:
     """Of pre-labels made before the sheet was labelled, averaged over sheets."""
-    shares: dict[tuple[int, str], list[float]] = defaultdict(list)
-    for labelling in labellings:
-        if (trial := labelling.trial) and trial.reading.prelabels is not None:
-            for role, share in _by_role(trial.roles, trial.reading.prelabels == trial.roles).items():
-                shares[role, labelling.role_set.names[role]].append(share)
-    return [RoleAccuracy(role=name, sheets=len(of), accuracy=mean(of)) for (_, name), of in sorted(shares.items())]
+    shares = {name: [each.role_shares[name] for each in trials if name in each.role_shares] for name in role_set.names}
+    return [RoleAccuracy(role=name, sheets=len(of), accuracy=mean(of)) for name, of in shares.items() if of]
 
 
 def annotators(labellings: Sequence[Labelling]) -> list[Annotator]:
@@ -81,38 +75,34 @@ def agreement(labellings: Sequence[Labelling]) -> Agreement | None:
     return Agreement(sheets=len(tables), cells=observed, kappa=kappa)
 
 
-def hasty(labellings: Sequence[Labelling]) -> Iterator[tuple[Labelling, str]]:
-    """Sheets accepted unchanged in less time than it takes to look at their rectangles."""
+def hasty(labellings: Sequence[Labelling]) -> Iterator[tuple[Labelling, str, float]]:
+    """Sheets accepted unchanged in less time than it takes to look at their rectangles: by whom, and how fast."""
     for labelling, (annotation, reading, _) in _peoples_votes(labellings):
         rectangles = sum(isinstance(each, dict) and each.get("from_name") == PRE for each in annotation.result)
         is_unchanged = rectangles and rectangles == len(annotation.result) and not reading.corrections
         seconds = annotation.lead_time
         if is_unchanged and seconds is not None and seconds < GLANCE_SECONDS + SECONDS_A_RECTANGLE * rectangles:
-            yield labelling, f"accepted in {seconds:.1f} s by {annotation.annotator}"
+            yield labelling, annotation.annotator, seconds
 
 
-def doubted(labellings: Sequence[Labelling], cycle: Cycle) -> Iterator[tuple[Labelling, str]]:
-    """Labelled sheets that a model trained on the others most firmly disagrees with, worst first."""
-    lessons = [cycle.lesson(each.task.sheet, each.roles) for each in labellings]
-    found = []
-    for fold in range(min(_FOLDS, len(labellings))):
-        for key, lesson in enumerate(lessons):
-            cycle.forget(key) if key % _FOLDS == fold else cycle.teach(key, lesson)
-        cycle.retrain()
-        for labelling in labellings[fold::_FOLDS]:
-            roles, confidence = cycle.model.predict(labelling.task.sheet)
-            doubts = _by_role(labelling.roles, (roles != labelling.roles) * confidence)
-            if (doubt := mean(doubts.values())) >= _LEAST_DOUBT:
-                worst = max(doubts, key=doubts.__getitem__)
-                instead = int(np.bincount(roles[(labelling.roles == worst) & (roles != worst)]).argmax())
-                names = labelling.role_set.names
-                found.append((doubt, labelling, f"labelled {names[worst]} where the model sees {names[instead]}"))
-    return ((labelling, why) for _, labelling, why in sorted(found, key=lambda each: -each[0]))
+def activity(labellings: Sequence[Labelling]) -> list[tuple[Labelling, Annotation, str]]:
+    """Give what each person did to each sheet, the newest first."""
+    done = [
+        (each, annotation, "skipped")
+        for each in labellings
+        for annotation in each.record.annotations
+        if annotation.origin is Origin.SKIP
+    ]
+    done += [(each, vote.annotation, _action(vote)) for each in labellings for vote in each.votes]
+    return sorted(done, key=lambda each: (each[1].created_at, each[1].id), reverse=True)
 
 
-def _by_role(roles: CellRoles, values: np.typing.ArrayLike) -> dict[int, float]:
-    present = np.unique(roles[roles != UNLABELLED]).tolist()
-    return {role: float(np.asarray(values)[roles == role].mean()) for role in present}
+def _action(vote: Vote) -> str:
+    if vote.annotation.origin is Origin.IMPORT:
+        return "imported"
+    if vote.reading.prelabels is None:
+        return "labelled"
+    return "corrected" if vote.reading.tables or (vote.roles != vote.reading.prelabels).any() else "accepted"
 
 
 def _peoples_votes(labellings: Sequence[Labelling]) -> Iterator[tuple[Labelling, Vote]]:

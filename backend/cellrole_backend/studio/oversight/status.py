@@ -1,32 +1,50 @@
 """Everything that `cellrole status` tells."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
 
 from pydantic import BaseModel
 
 from cellrole_backend.learning.cycle import Cycle
-from cellrole_backend.learning.stopping import decide
+from cellrole_backend.learning.stopping import Observation, decide
+from cellrole_backend.structure.teaching import with_templates
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.connection import is_running
+from cellrole_backend.studio.forecast import Forecast, RemainingTables, draw_sample, readable_sheets, table_confidences
 from cellrole_backend.studio.labelling import Labelling
+from cellrole_backend.studio.live.pool import annotated_template
 from cellrole_backend.studio.oversight import quality
 from cellrole_backend.studio.oversight.estimate import Estimate, estimate_accuracy, sheet_accuracy
-from cellrole_backend.studio.progress import Outcome, Progress, ranked_trials
+from cellrole_backend.studio.oversight.recheck import Labelled, Suspicion, likely_mistakes, missed_roles
+from cellrole_backend.studio.progress import Outcome, Progress, Trials, ranked
 from cellrole_backend.studio.records import Origin, Stamp
 from cellrole_backend.studio.scores import UNRANKED, latest_round
 from cellrole_backend.studio.snapshot import Advance, Snapshot
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.tasks.regions import in_place
 
-MOST_DOUBTED = 10
 
-
-class Finding(BaseModel):
+class SheetLink(BaseModel):
     task: int
     url: str
     file: str
     sheet: str
+
+
+class Finding(SheetLink):
     why: str
+    annotators: list[str]  # none for imported labels
+    cells: str = ""
+
+
+class Activity(SheetLink):
+    annotator: str  # empty for imported labels
+    action: str
+    corrections: int
+    at: datetime
 
 
 class Point(BaseModel):
@@ -46,6 +64,7 @@ class Status(BaseModel):
     project: int
     title: str
     url: str
+    made_at: datetime
     labelled: int
     unlabelled: int
     skipped: int
@@ -56,11 +75,14 @@ class Status(BaseModel):
     queue: list[int]
     problems: list[str]
     estimate: Estimate | None
+    remaining_tables: RemainingTables | None
     roles: list[quality.RoleAccuracy]
     annotators: list[quality.Annotator]
     agreement: quality.Agreement | None
     hasty: list[Finding]
     doubted: list[Finding]
+    missed_roles: list[Finding]
+    activity: list[Activity]
     curve: list[Point]
 
 
@@ -71,17 +93,22 @@ def project_status(studio: Studio, advance: Advance) -> Status:
     waiting = [stamp for stamp in snapshot.stamps if not stamp.annotations and _score(stamp) < UNRANKED]
     queue = sorted(waiting, key=_score)
     uncertainty = queue[0].meta.get("uncertainty") if queue else None
-    progress = Progress.of(outcomes, len(snapshot.stamps), uncertainty, recipe.settings)
-    problems, doubted = list(_problems(snapshot)), []
+    trials, role_set = Trials.of(outcomes, snapshot.stamps), project.role_set
+    progress = Progress.of(trials, len(taught), len(snapshot.stamps), uncertainty, recipe.settings, role_set)
+    problems, doubted, missed = list(_problems(snapshot)), [], []
     try:
-        cycle = Cycle(project.role_set, recipe.settings, recipe.starter())
-        doubted = _findings(snapshot, islice(quality.doubted(taught, cycle), MOST_DOUBTED))
+        new_cycle = partial(Cycle, role_set, recipe.settings, recipe.starter())
+        progress = replace(progress, forecast=_forecast(snapshot, new_cycle))
+        sheets = [Labelled(each.task.sheet, each.roles) for each in taught]
+        doubted = list(_findings(snapshot, likely_mistakes(sheets, new_cycle)))
+        missed = list(_findings(snapshot, missed_roles(sheets, trials.new_roles(role_set), new_cycle)))
     except CellroleError as error:  # such as on another machine than the backend's
         problems.append(f"No labels were checked against the model. {error}.")
     return Status(
         project=project.id,
         title=project.title or "",
         url=studio.link(project.id),
+        made_at=datetime.now(UTC).replace(microsecond=0),
         labelled=progress.labelled,
         unlabelled=progress.total - progress.labelled,
         skipped=sum(not each.votes and _has(each, Origin.SKIP) for each in snapshot.labellings),
@@ -91,13 +118,19 @@ def project_status(studio: Studio, advance: Advance) -> Status:
         round=latest_round(stamp.score for stamp in snapshot.stamps),
         queue=[stamp.id for stamp in queue],
         problems=problems,
-        estimate=_estimate(outcomes),
-        roles=quality.role_accuracies(snapshot.labellings),
+        estimate=_estimate(trials),
+        remaining_tables=progress.remaining_tables,
+        roles=quality.role_accuracies(trials.every, role_set),
         annotators=quality.annotators(snapshot.labellings),
         agreement=quality.agreement(snapshot.labellings),
-        hasty=_findings(snapshot, quality.hasty(snapshot.labellings)),
+        hasty=[
+            Finding(**_link(snapshot, each), why=f"accepted in {seconds:.1f} s", annotators=[annotator])
+            for each, annotator, seconds in quality.hasty(snapshot.labellings)
+        ],
         doubted=doubted,
-        curve=list(_curve(snapshot, outcomes)),
+        missed_roles=missed,
+        activity=list(_activity(snapshot)),
+        curve=list(_curve(snapshot, trials)),
     )
 
 
@@ -120,26 +153,59 @@ def _problems(snapshot: Snapshot) -> Iterator[str]:
         yield f"Sheets with only pre-labels, turned into annotations in bulk, teach nothing: {bulk:,}."
 
 
-def _estimate(outcomes: list[Outcome]) -> Estimate | None:
-    trials = [(each.is_audit, sheet_accuracy(each.observation)) for each in outcomes if each.observation]
-    worst = min((accuracy for _, accuracy in trials), default=0.0)
-    return estimate_accuracy([accuracy for is_audit, accuracy in trials if is_audit], worst)
+def _estimate(trials: Trials) -> Estimate | None:
+    worst = min((sheet_accuracy(trial.observation) for trial in trials.every), default=0.0)
+    return estimate_accuracy([sheet_accuracy(trial.observation) for trial in trials.current if trial.is_audit], worst)
 
 
-def _findings(snapshot: Snapshot, found: Iterable[tuple[Labelling, str]]) -> list[Finding]:
-    tasks = snapshot.tasks
-    return [
-        Finding(
-            task=each.record.id, url=tasks.url(each.record.id), file=each.task.file, sheet=each.task.sheet.name, why=why
+def _forecast(snapshot: Snapshot, new_cycle: Callable[[], Cycle]) -> Forecast:
+    """Training is deterministic, so this model is the backend's."""
+    cycle, taught = new_cycle(), snapshot.taught
+    templates = [] if cycle.settings.is_paper else [annotated_template(cycle.model, each) for each in taught]
+    for each in taught:
+        cycle.teach(each.record.id, cycle.lesson(each.task.sheet, each.roles, each.boxes))
+    cycle.retrain()
+    model, sample = with_templates(cycle.model, templates), draw_sample(snapshot.stamps, {e.record.id for e in taught})
+    sheets = dict(readable_sheets(snapshot.tasks, sample))
+    return Forecast.of([table_confidences(model, sheets.get(task)) for task in sample])
+
+
+def _link(snapshot: Snapshot, labelling: Labelling) -> dict[str, Any]:
+    key, task = labelling.record.id, labelling.task
+    return {"task": key, "url": snapshot.tasks.url(key), "file": task.file, "sheet": task.sheet.name}
+
+
+def _findings(snapshot: Snapshot, suspicions: Iterable[Suspicion]) -> Iterator[Finding]:
+    taught = snapshot.taught
+    for position, _, cells, labelled, likelier in suspicions:
+        labelling = taught[position]
+        agreeing = (vote for vote in labelling.deciding_votes if (vote.roles == labelling.roles)[cells].any())
+        yield Finding(
+            **_link(snapshot, labelling),
+            why=f"labelled {labelled}, but looks like {likelier}",
+            annotators=[vote.annotation.annotator for vote in agreeing if vote.annotation.origin is Origin.PERSON],
+            cells=in_place(labelling.task).box_around(cells).a1,
         )
-        for each, why in found
-    ]
 
 
-def _curve(snapshot: Snapshot, outcomes: list[Outcome]) -> Iterator[Point]:
+def _activity(snapshot: Snapshot) -> Iterator[Activity]:
+    for labelling, annotation, action in quality.activity(snapshot.labellings):
+        yield Activity(
+            **_link(snapshot, labelling),
+            annotator="" if annotation.origin is Origin.IMPORT else annotation.annotator,
+            action=action,
+            corrections=sum(vote.reading.corrections for vote in labelling.votes if vote.annotation is annotation),
+            at=annotation.created_at,
+        )
+
+
+def _curve(snapshot: Snapshot, trials: Trials) -> Iterator[Point]:
+    """The criteria start afresh where the pool or its roles changed."""
     labellings, settings = {each.record.id: each for each in snapshot.labellings}, snapshot.recipe.settings
-    observations = []
-    for task, observation in ranked_trials(outcomes):
+    current, earlier, later = {trial.task for trial in trials.current}, list[Observation](), list[Observation]()
+    for trial in ranked(trials.every):
+        task, observation = trial.task, trial.observation
+        observations = later if task in current else earlier
         observations.append(observation)
         annotation, reading, _ = labellings[task].votes[0]
         uncertainty = labellings[task].record.meta.get("uncertainty")

@@ -1,10 +1,12 @@
 """A status in words: as sections that both the terminal and the HTML report show."""
 
+from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import NamedTuple
 
-from cellrole_backend.studio.oversight.estimate import LEVEL
-from cellrole_backend.studio.oversight.status import Finding, Status
+from cellrole_backend.learning.stopping import percent
+from cellrole_backend.studio.oversight.status import Activity, Finding, SheetLink, Status
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SHOWN_IN_A_TERMINAL = 10
@@ -17,6 +19,7 @@ class Link(NamedTuple):
 
 class Section(NamedTuple):
     heading: str
+    columns: tuple[str, ...]
     rows: list[list[str | Link]]
 
 
@@ -26,56 +29,74 @@ def summary(status: Status) -> Iterator[str]:
         yield f"Skipped sheets: {status.skipped:,}."
     if estimate := status.estimate:
         yield (
-            f"On the unlabelled sheets the model is about {estimate.accuracy:.0%} right ({LEVEL:.0%} interval: "
-            f"{estimate.low:.0%} to {estimate.high:.0%}; sheets drawn at random so far: {estimate.sheets})."
+            f"On the unlabelled sheets, about {percent(estimate.accuracy)} of cells should get the right role, and "
+            f"very likely {percent(estimate.low)} or more. Spot checks behind this: {estimate.sheets}."
         )
     if agreement := status.agreement:
-        kappa = "" if agreement.kappa is None else f", kappa {agreement.kappa:.2f}"
-        yield f"Annotators agree on {agreement.cells:.1%} of cells{kappa} (sheets labelled twice: {agreement.sheets})."
+        yield f"Annotators agree on {percent(agreement.cells)} of cells (sheets labelled twice: {agreement.sheets})."
+
+
+def dateline(status: Status) -> str:
+    return f"As of {_moment(status.made_at)}"
 
 
 def sections(status: Status) -> Iterator[Section]:
-    roles: list[list[str | Link]] = [
-        [each.role, f"{each.accuracy:.0%} right", f"sheets: {each.sheets}"] for each in status.roles
-    ]
+    roles: list[list[str | Link]] = [[each.role, percent(each.accuracy), str(each.sheets)] for each in status.roles]
+    skips = Counter(each.annotator for each in status.activity if each.action == "skipped")
     annotators: list[list[str | Link]] = [
         [
             each.name,
-            f"sheets: {each.sheets}",
-            f"{each.corrections:.1f} corrections a sheet",
-            "" if each.minutes is None else f"{each.minutes:.1f} minutes a sheet",
+            str(each.sheets),
+            str(skips.pop(each.name, 0)),
+            f"{each.corrections:.1f}",
+            "" if each.minutes is None else f"{each.minutes:.1f} minutes",
         ]
         for each in status.annotators
     ]
+    annotators += [[name, "0", str(count), "", ""] for name, count in sorted(skips.items())]
+    findings = ("Sheet", "Cells", "Why", "By", "Link")
     found = (
-        Section("Pre-labels, before the sheet was labelled", roles),
-        Section("Annotators", annotators),
-        Section("Accepted implausibly fast", [_finding(each) for each in status.hasty]),
-        Section("Labelled sheets that the model most doubts", [_finding(each) for each in status.doubted]),
+        Section("Labels to recheck, the most doubtful first", findings, list(map(_finding, status.doubted))),
+        Section("Sheets that probably hold a new role", findings, list(map(_finding, status.missed_roles))),
+        Section("Accepted too fast to have been checked", findings, list(map(_finding, status.hasty))),
+        Section("Annotators", ("Name", "Labelled", "Skipped", "Corrections a sheet", "Time a sheet"), annotators),
+        Section("How often the pre-labels were right", ("Role", "Right", "Sheets"), roles),
+        Section("Who did what", ("Sheet", "What", "By", "When", "Link"), list(map(_activity, status.activity))),
     )
     return (section for section in found if section.rows)
 
 
 def as_text(status: Status) -> str:
-    lines = [f"{status.title}: {status.url}", status.banner, *summary(status)]
+    lines = [f"{status.title}: {status.url}", dateline(status), status.banner, *summary(status)]
     if status.queue:
         lines.append(f"Next tasks (round {status.round}): {', '.join(map(str, status.queue[:5]))}")
     if recent := status.curve[-60:]:
-        lines += ["", f"Over the last {len(recent)} ranked sheets"]
-        lines.append("  accuracy   " + _sparkline([point.accuracy for point in recent], 1))
-        lines.append("  deviation  " + _sparkline([point.deviation for point in recent], 0.1))
-    for heading, rows in sections(status):
-        cells = [[_plain(cell) for cell in row] for row in rows[:_SHOWN_IN_A_TERMINAL]]
+        lines += ["", f"Over the last {len(recent)} sheets from the queue"]
+        lines.append("  pre-labels right  " + _sparkline([point.accuracy for point in recent], 1))
+        lines.append("  still changing    " + _sparkline([point.deviation for point in recent], 0.1))
+    for heading, columns, rows in sections(status):
+        cells = [list(columns), *([_plain(cell) for cell in row] for row in rows[:_SHOWN_IN_A_TERMINAL])]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         lines += ["", heading, *("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)]
-        if len(rows) > len(cells):
-            lines.append(f"  and {len(rows) - len(cells):,} more, which --html and --json list")
+        if len(rows) > _SHOWN_IN_A_TERMINAL:
+            lines.append(f"  and {len(rows) - _SHOWN_IN_A_TERMINAL:,} more, which --html and --json list")
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
 
 
 def _finding(finding: Finding) -> list[str | Link]:
-    name = " / ".join(filter(None, (finding.file, finding.sheet)))
-    return [name, finding.why, Link(finding.url, f"task {finding.task}")]
+    return _row(finding, finding.cells or "all", finding.why, ", ".join(finding.annotators) or "an import")
+
+
+def _activity(activity: Activity) -> list[str | Link]:
+    return _row(activity, activity.action, activity.annotator, _moment(activity.at))
+
+
+def _row(sheet: SheetLink, *cells: str) -> list[str | Link]:
+    return [" / ".join(filter(None, (sheet.file, sheet.sheet))), *cells, Link(sheet.url, f"task {sheet.task}")]
+
+
+def _moment(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def _plain(cell: str | Link) -> str:
