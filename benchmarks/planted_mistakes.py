@@ -38,7 +38,7 @@ class Planted(NamedTuple):
 
 
 def cells_to_spoil(labelled: Labelled, role: int, random: np.random.Generator) -> Indices:
-    """Give the first header, the first record or any total: a row in which most cells, and at least two, have the role."""
+    """Give the first row with the role, or any total: a row in which two cells or more, and most, have it."""
     rows, has_role = labelled.sheet.rows, labelled.roles == role
     counts = np.bincount(rows, has_role)
     candidates = np.flatnonzero((counts >= 2) & (2 * counts > np.bincount(rows)))
@@ -71,8 +71,8 @@ def planted_figures(planted: list[Planted]) -> dict[str, float]:
     }
 
 
-def add_a_role(sheets: list[Labelled], starter: Model) -> Iterator[tuple[bool, bool]]:
-    """Tell for each sheet that was not given the role whether it holds it, and whether it is listed."""
+def add_a_role(sheets: list[Labelled], starter: Model) -> Iterator[tuple[bool, bool, bool]]:
+    """Tell for each sheet that was not given the role whether it holds it, is listed, and is among the first five."""
     project, holders = list(sheets), []
     for position, (sheet, roles) in enumerate(sheets):
         notes = np.flatnonzero(roles == NOTE)
@@ -81,16 +81,16 @@ def add_a_role(sheets: list[Labelled], starter: Model) -> Iterator[tuple[bool, b
             if len(holders) <= SHEETS_WITH_THE_NEW_ROLE:
                 project[position] = Labelled(sheet, roles.copy())
                 project[position].roles[cells] = WITH_SOURCE.position("source")
-    listed = {
-        each.position for each in missed_roles(project, ["source"], partial(Cycle, WITH_SOURCE, Settings(), starter))
-    }
+    found = missed_roles(project, ["source"], partial(Cycle, WITH_SOURCE, Settings(), starter))
+    listed = [each.position for each in found]
     earlier = set(range(len(sheets))) - set(holders[:SHEETS_WITH_THE_NEW_ROLE])
-    return ((position in holders, position in listed) for position in earlier)
+    return ((position in holders, position in listed, position in listed[:5]) for position in earlier)
 
 
-def role_figures(sheets: list[tuple[bool, bool]]) -> dict[str, float]:
-    holds, listed = np.array(sheets).T
-    return {"hold_it": int(holds.sum()), "listed": int(listed.sum()), "rightly": int((holds & listed).sum())}
+def role_figures(sheets: list[tuple[bool, bool, bool]]) -> dict[str, float]:
+    holds, listed, early = np.array(sheets).T
+    counted = {"hold_it": holds, "listed": listed, "rightly": holds & listed, "in_the_first_five": holds & early}
+    return {name: int(found.sum()) for name, found in counted.items()}
 
 
 if __name__ == "__main__":

@@ -70,4 +70,4 @@ def test_four_annotators_label_each_sheet_once():
 
 def test_the_signal_comes_on_generated_sheets_with_the_starter():
     submits = islice(annotate(Cycle(DEFAULT_ROLES, Settings(), load_starter()), EXAMPLES, Notes()), 22)
-    assert next(sheets for sheets, submit in enumerate(submits, 1) if submit.verdict.stop) >= 15
+    assert next(sheets for sheets, submit in enumerate(submits, 1) if submit.verdict.stop) >= 13

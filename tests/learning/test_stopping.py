@@ -11,6 +11,7 @@ from cellrole_backend.learning.stopping import (
     StandardDeviation,
     decide,
     observe,
+    percent,
 )
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, NOTE, OTHER, TITLE, UNLABELLED
 from tests.sheets import sheet_of
@@ -58,9 +59,14 @@ def test_each_presets_accuracy_by_hand():
     assert decide([GOOD, POOR], None, Settings(), 50).accuracy == pytest.approx((0.85 + 1 + 0.75) / 3)
 
 
-@pytest.mark.parametrize(("pool", "fewest"), [(50, 15), (200, 30), (20_000, 60)])
-def test_good_sheets_bring_the_signal_but_a_handful_does_not(pool, fewest):
-    assert signals([GOOD] * 70, pool=pool).index(True) == fewest
+@pytest.mark.parametrize("pool", [50, 200, 20_000])
+def test_good_sheets_bring_the_signal_whatever_the_pools_size_but_a_handful_does_not(pool):
+    assert signals([GOOD] * 70, pool=pool).index(True) == 13
+    assert signals([GOOD] * 70, Settings(start_sheets=0), pool).index(True) == 10
+
+
+def test_only_what_is_wholly_right_is_shown_as_100_percent():
+    assert [percent(share) for share in (0.874, 0.995, 0.99999, 1)] == ["87%", "99%", "99%", "100%"]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +79,7 @@ def test_saying_data_everywhere_never_brings_it(observation):
 def test_one_bad_sheet_keeps_the_signal_and_several_withdraw_it():
     assert all(signals([*[GOOD] * 15, ALL_DATA, *[GOOD] * 12])[15:])
     found = signals([*[GOOD] * 15, *[ALL_DATA] * 4, *[GOOD] * 15])
-    assert [sheets for sheets in range(1, len(found)) if found[sheets] != found[sheets - 1]] == [15, 18, 33]
+    assert [sheets for sheets in range(1, len(found)) if found[sheets] != found[sheets - 1]] == [13, 18, 32]
 
 
 def test_criteria_combine():
@@ -87,8 +93,8 @@ def test_criteria_combine():
 @pytest.mark.parametrize(
     ("observations", "pool", "words"),
     [
-        ([], 50, "at least 15 sheets"),
-        ([GOOD] * 3, 50, "12 more"),
+        ([], 50, "at least 13 sheets"),
+        ([GOOD] * 3, 50, "10 more"),
         ([GOOD] * 3, 10, "label them all"),
         ([POOR] * 20, 50, "73% right on the last 10 sheets; the aim is 88%"),
         ([GOOD] * 20, 50, "100% right on the last 10 sheets, and that has stopped changing"),

@@ -13,7 +13,8 @@ def test_flawless_random_sheets_still_leave_room_for_doubt():
     estimate = estimate_accuracy([1.0] * 3, worst_seen=0.5)
     # The extra sheet's weight follows Beta(1, 3), whose 97.5% point is 1 - 0.025^(1/3).
     assert estimate.low == pytest.approx(1 - 0.5 * (1 - 0.025 ** (1 / 3)), abs=0.02)
-    assert (estimate.accuracy, estimate.high) == (1, pytest.approx(1))
+    assert (estimate.accuracy, estimate.high) == (0.99, pytest.approx(1))
+    assert estimate_accuracy([1.0] * 3, worst_seen=1).low < 0.8
 
 
 @pytest.mark.parametrize("drawn", [3, 20])

@@ -196,15 +196,32 @@ def test_projects_share_a_backend_without_mixing(rig, new_tasks):
     assert (rig.settled()["taught"], rig.settled()["sheets"]) == ({}, 6)
 
 
-def test_the_signal_comes_never_blocks_and_is_withdrawn(empty_rig, new_tasks):
-    rig = empty_rig
-    rig.tasks.create(new_tasks(0, 30))
+def accept_until_the_signal(rig, tasks):
+    rig.tasks.create(tasks)
     rig.recipe = Recipe(audit_every=0)
     rig.start()
     while not rig.state()["stop"]:
         handed = rig.owner.next_task()
         rig.owner.submit(handed, handed["predictions"][0]["result"])
     rig.settled()
+
+
+def test_added_sheets_withdraw_the_signal_and_come_first(empty_rig, new_tasks):
+    rig = empty_rig
+    accept_until_the_signal(rig, new_tasks(0, 24))
+    earlier = {stamp.id for stamp in rig.tasks.stamps()}
+    rig.tasks.create(new_tasks(24, 30))
+    state = rig.settled(lambda state: state["sheets"] == 30)
+    assert not state["stop"]
+    assert "6 sheets were added, and only 0 of them checked" in state["banner"]
+    assert "remaining tables" in state["banner"]
+    assert rig.status().banner == state["banner"]
+    assert rig.owner.next_task()["id"] not in earlier
+
+
+def test_the_signal_comes_never_blocks_and_is_withdrawn(empty_rig, new_tasks):
+    rig = empty_rig
+    accept_until_the_signal(rig, new_tasks(0, 30))
     status = rig.status()
     assert status.stop
     assert status.labelled >= 10

@@ -70,6 +70,15 @@ def test_after_an_addition_only_the_added_sheets_bring_the_signal_back(stopped):
     assert stopped.verdict.stop
 
 
+def test_a_second_addition_does_not_hide_the_first(stopped):
+    stopped.add(129)
+    stopped.label([100])
+    stopped.add(40)
+    assert stopped.verdict.reason == "169 sheets were added, and only 1 of them checked so far."
+    stopped.label(range(101, 105))
+    assert stopped.verdict.reason == "40 sheets were added, and only 0 of them checked so far."
+
+
 def test_a_restore_changes_no_verdict():
     project = Project()
     project.add(100)

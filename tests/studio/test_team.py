@@ -99,11 +99,23 @@ def test_status_and_its_report(empty_rig, new_tasks, tmp_path):
     wrong = rig.owner.next_task()
     rig.owner.submit(wrong, all_as(rig, wrong, "title"), lead_time=90)
 
+    ada = rig.annotator("ada")
+    ada.skip(skipped := ada.next_task())
+
     report = tmp_path / "report.html"
     status = json.loads(cellrole("status", "--json", "--html", report, "--home", rig.home.folder).stdout)
     assert (status["labelled"], status["unlabelled"], status["stop"], len(status["curve"])) == (10, 4, False, 7)
     assert [each["task"] for each in status["hasty"]] == [hasty["id"]]
     assert status["doubted"][0]["url"].endswith(f"/projects/{rig.project}/data?task={wrong['id']}")
+    assert status["doubted"][0]["annotators"] == [rig.server.local.username]
+    assert re.fullmatch(r"[A-Z]+(\d+):[A-Z]+\1", status["doubted"][0]["cells"])
+    assert [(each["task"], each["action"], each["annotator"]) for each in status["activity"][:3]] == [
+        (skipped["id"], "skipped", "ada@example.com"),
+        (wrong["id"], "labelled", rig.server.local.username),
+        (hasty["id"], "accepted", rig.server.local.username),
+    ]
+    assert status["remaining_tables"]["sampled_sheets"] == 4
+    assert status["banner"] == rig.settled(lambda state: len(state["taught"]) == 10)["banner"]
     assert status["estimate"]["sheets"] == 2
     assert status["estimate"]["low"] <= status["estimate"]["accuracy"] <= status["estimate"]["high"]
     assert status["annotators"][0]["minutes"] == 1.5
@@ -115,3 +127,4 @@ def test_status_and_its_report(empty_rig, new_tasks, tmp_path):
     assert "<script" not in html
     assert all(link.startswith(("#", rig.server.url)) for link in re.findall(r'(?:href|src)="([^"]*)"', html))
     assert all(part in html and part in text for part in ("10 of 14 sheets", "accepted in 0.6 s", "1.5 minutes"))
+    assert f"As of {status['made_at'][:10]}" in html

@@ -33,7 +33,7 @@ class Settings:
     stop_rule: str = "accuracy and deviation"
     max_uncertainty: float = 0.02  # equation 5
     min_accuracy: float = 0.88  # equation 6
-    max_deviation: float = 0.02  # equation 7, first threshold
+    max_deviation: float = 0.03  # equation 7, first threshold
     accuracy_floor: float = 0.85  # equation 7, second threshold
     seed: int = 0
 

@@ -1,5 +1,6 @@
 """A project's progress and stop state, as a function of its tasks and annotations alone."""
 
+import heapq
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -88,16 +89,20 @@ class Trials:
         taught, created = {each.task for each in outcomes if each.teaches}, {s.id: s.created_at for s in stamps}
         ids, arrivals = sorted(created), sorted(created.values())
         unlabelled = [position for position, task in enumerate(ids) if task not in taught]
-        current, first_new = [], None
+        current, additions = [], set()
         for trial in every:
             # A restore keeps the annotations' times but not the tasks', and then only the count tells.
             known = bisect_right(arrivals, trial.at) if created[trial.task] <= trial.at else len(ids)
             known = min(known, trial.ranked_among or known)
             if len(unlabelled) - bisect_right(unlabelled, known - 1) > _NEW_SHARE * len(unlabelled):
-                first_new = known
+                additions.add(known)
             elif not trial.missing_roles:
                 current.append(trial)
-        return cls(every, current, frozenset(() if first_new is None else ids[first_new:]))
+        # Of several additions, the earliest that is still unchecked counts, and otherwise the last.
+        newest_tried = heapq.nlargest(_NEW_SHEET_TRIALS, (trial.task for trial in every))
+        checked_to = newest_tried[-1] if len(newest_tried) == _NEW_SHEET_TRIALS else -1
+        unchecked = (start for start in additions if ids[start] > checked_to)
+        return cls(every, current, frozenset(ids[min(unchecked, default=max(additions, default=len(ids))) :]))
 
     def doubt_of_new_sheets(self, settings: Settings) -> str | None:
         """The committee may be sure of added sheets and wrong, so some of them must be checked."""

@@ -1,5 +1,6 @@
 """Labels that deserve a second look, by the judgement of a model that has not learned from them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _LEAST_PROBABILITY = 1e-4
 _HALF_WEIGHT_CELLS = 1  # a row with so many disputed cells counts half
 _MINOR = 0.4  # the weight of a dispute that leaves a table's header, records and totals as they are
 _LIKELY = 0.5
+_WORD = re.compile(r"[^\W\d]+")
 
 
 class Labelled(NamedTuple):
@@ -100,8 +102,9 @@ def _worst_row(model: Model, position: int, labelled: Labelled) -> Suspicion | N
     against = odds[groups, seen[cells]] - odds[groups, given[cells]]
     is_major = np.isin(given[cells], (HEADER, DATA, DERIVED)) & np.isin(seen[cells], (HEADER, DATA, DERIVED))
     disputes = np.column_stack([rows, given[cells], seen[cells]])
-    _, dispute_of, sizes = np.unique(disputes, axis=0, return_inverse=True, return_counts=True)
+    distinct, dispute_of, sizes = np.unique(disputes, axis=0, return_inverse=True, return_counts=True)
     strengths = np.bincount(dispute_of, against * np.where(is_major, 1, _MINOR)) / (sizes + _HALF_WEIGHT_CELLS)
+    strengths *= np.sqrt(sizes / np.bincount(sheet.rows)[distinct[:, 0]])  # a whole row says more than a part
     worst = cells[dispute_of == strengths.argmax()]
     name = role_set.names[labelled.roles[worst[0]]]
     likelier = role_set.names[role_set.position(DEFAULT_NAMES[seen[worst[0]]])]
@@ -109,12 +112,20 @@ def _worst_row(model: Model, position: int, labelled: Labelled) -> Suspicion | N
 
 
 def _probable_holders(model: Model, role: int, sheets: Sequence[Labelled]) -> Iterator[Suspicion]:
+    """The model knows few words, so a cell that also begins as one with the role does goes first."""
     names = model.role_set.names
+    openings = {_first_word(text) for sheet, roles in sheets for text in sheet.texts[roles == role]} - {""}
     for position, (sheet, roles) in enumerate(sheets):
-        if role not in roles:
-            evidence = gather_evidence(model, sheet)
-            chances = evidence.probabilities[evidence.group_of, role] * (roles != UNLABELLED)
-            if chances.max(initial=0) >= _LIKELY:
-                likeliest = chances.argmax()
-                cells = np.flatnonzero((chances >= _LIKELY) & (sheet.rows == sheet.rows[likeliest]))
-                yield Suspicion(position, float(chances[likeliest]), cells, names[roles[likeliest]], names[role])
+        if role in roles:
+            continue
+        evidence = gather_evidence(model, sheet)
+        chances = evidence.probabilities[evidence.group_of, role]
+        if len(cells := np.flatnonzero((chances >= _LIKELY) & (roles != UNLABELLED))):
+            strengths = chances[cells] + [_first_word(text) in openings for text in sheet.texts[cells]]
+            best = cells[strengths.argmax()]
+            in_row = cells[sheet.rows[cells] == sheet.rows[best]]
+            yield Suspicion(position, float(strengths.max()), in_row, names[roles[best]], names[role])
+
+
+def _first_word(text: str) -> str:
+    return word[0].casefold() if (word := _WORD.search(text)) else ""
