@@ -14,13 +14,13 @@ from tests.sheets import sheet_of
 WITH_SOURCE = RoleSet.parse(",".join([*DEFAULT_NAMES, "source=note"]))
 
 
-def sales(seed, header=HEADER, total=DERIVED, note=None):
+def sales(seed, header=HEADER, total=DERIVED, note=None, text="Source: the annual survey of shops"):
     figures = np.random.default_rng(seed).integers(100, 999, (5, 2))
     records = [[town, *row] for town, row in zip(("Ely", "Hull", "York", "Bath", "Rye"), figures.tolist(), strict=True)]
     rows = [["Town", "Sales", "Costs"], *records, ["Total", *figures.sum(axis=0).tolist()]]
     roles = [*[header] * 3, *[DATA] * 15, *[total] * 3]
     if note is not None:
-        rows, roles = [*rows, [], ["Source: the annual survey of shops"]], [*roles, note]
+        rows, roles = [*rows, [], [text]], [*roles, note]
     return Labelled(sheet_of(rows), np.array(roles, np.int8))
 
 
@@ -47,3 +47,10 @@ def test_earlier_sheets_that_hold_a_new_role_are_listed():
     project = [sales(0, note=NOTE), sales(1), sales(2, note=WITH_SOURCE.position("source"))]
     found = missed_roles(project, ["source"], partial(Cycle, WITH_SOURCE, Settings(), load_model(None)))
     assert named(project, found) == [(0, "A9", "note", "source")]
+
+
+def test_a_role_that_goes_by_a_word_is_not_sought_in_other_notes():
+    project = [sales(0, note=NOTE, text="Figures are rounded to whole pounds"), sales(1, note=NOTE)]
+    project += [sales(seed, note=WITH_SOURCE.position("source")) for seed in (2, 3)]
+    found = missed_roles(project, ["source"], partial(Cycle, WITH_SOURCE, Settings(), load_model(None)))
+    assert [each.position for each in found] == [1]

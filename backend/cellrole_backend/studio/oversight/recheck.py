@@ -1,6 +1,7 @@
 """Labels that deserve a second look, by the judgement of a model that has not learned from them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -112,16 +113,21 @@ def _worst_row(model: Model, position: int, labelled: Labelled) -> Suspicion | N
 
 
 def _probable_holders(model: Model, role: int, sheets: Sequence[Labelled]) -> Iterator[Suspicion]:
-    """The model knows few words, so a cell that also begins as one with the role does goes first."""
+    """The model knows few words. If most sheets begin the role's cells as another does, a cell must begin so too."""
     names = model.role_set.names
-    openings = {_first_word(text) for sheet, roles in sheets for text in sheet.texts[roles == role]} - {""}
+    by_sheet = [set(map(_first_word, sheet.texts[roles == role])) - {""} for sheet, roles in sheets if role in roles]
+    openings = Counter(word for words in by_sheet for word in words)
+    is_worded = 2 * sum(any(openings[word] > 1 for word in words) for words in by_sheet) > len(by_sheet)
     for position, (sheet, roles) in enumerate(sheets):
         if role in roles:
             continue
         evidence = gather_evidence(model, sheet)
         chances = evidence.probabilities[evidence.group_of, role]
-        if len(cells := np.flatnonzero((chances >= _LIKELY) & (roles != UNLABELLED))):
-            strengths = chances[cells] + [_first_word(text) in openings for text in sheet.texts[cells]]
+        cells = np.flatnonzero((chances >= _LIKELY) & (roles != UNLABELLED))
+        begins_alike = np.array([_first_word(text) in openings for text in sheet.texts[cells]], bool)
+        is_kept = begins_alike | (not is_worded)
+        cells, strengths = cells[is_kept], (chances[cells] + begins_alike)[is_kept]
+        if len(cells):
             best = cells[strengths.argmax()]
             in_row = cells[sheet.rows[cells] == sheet.rows[best]]
             yield Suspicion(position, float(strengths.max()), in_row, names[roles[best]], names[role])
