@@ -4,7 +4,7 @@ from html import escape
 from io import StringIO
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from cellrole_backend.studio.oversight.status import Point, Status
 from cellrole_backend.studio.oversight.wording import Link, dateline, sections, summary
@@ -52,7 +52,8 @@ def _curves(curve: list[Point]) -> str:
     for axes, (title, series) in zip(figure.subplots(2, 2, sharex=True).flat, _PANELS.items(), strict=True):
         for field, label in series.items():
             is_noisy = field in ("sheet_accuracy", "corrections", "minutes")
-            axes.plot(sheets, [getattr(point, field) for point in curve], "." if is_noisy else "-", label=label)
+            values = [getattr(point, field) for point in curve]
+            axes.plot(sheets, values, "." if is_noisy else "-", label=label, clip_on=False)
         stopped, height = [point.stop for point in curve], axes.get_xaxis_transform()
         axes.fill_between(sheets, 0, 1, where=stopped, transform=height, color="#dcfce7", label="accurate and steady")
         axes.set_title(title, loc="left", fontsize=11)
@@ -60,6 +61,7 @@ def _curves(curve: list[Point]) -> str:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.spines[["top", "right"]].set_visible(False)
         if len(series) > 1:
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
             axes.legend(fontsize=9, frameon=False)
     figure.supxlabel("Sheets labelled, without the spot checks", fontsize=10)
     svg = StringIO()
