@@ -26,8 +26,10 @@ from cellrole_converters.roles import MAX_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
 FULL_RATE = 0.015
-_AGREEING_RATE, _OVERRULING_RATE = 0.25, 1.2  # from a starter
+_AGREEING_RATE, _CORRECTING_RATE = 0.25, 1.2  # of gentle steps from a starter
 _OVERRULING_SHARE = 0.15  # of corrections among the cells drawn, at which the labels follow another convention
+_FEWEST_TO_OVERRULE = 5  # sheets
+_OVERRULING_RATE = 0.01
 _DIGEST_CELLS = 40
 _LESSON_CELLS = 64
 _MOSTLY_OPEN = 0.5  # the share of unlabelled cells above which labels are only a fix
@@ -131,9 +133,13 @@ class DefaultLearner:
         guessed = np.concatenate([self._starters_roles(lesson) for lesson in lessons])
         taught = np.concatenate([lesson.roles for lesson in lessons])
         credit = credit_of_cells([len(lesson.roles) for lesson in lessons], guessed, taught, is_new_role)
-        course = course._replace(weights=credit * course.weights)
-        corrected = course.weights[guessed != taught].sum() / course.weights.sum()
-        rate = float(np.interp(corrected, (0, _OVERRULING_SHARE), (_AGREEING_RATE, _OVERRULING_RATE)))
+        weights = credit * course.weights
+        corrections = weights * (guessed != taught) / weights.sum()
+        if len(lessons) >= _FEWEST_TO_OVERRULE and corrections[~is_new_role[taught]].sum() >= _OVERRULING_SHARE:
+            # The starter is no judge of another convention, so every label counts and every weight may change.
+            return descend(start, course, steps, _OVERRULING_RATE, random, batch_size)
+        course, corrected = course._replace(weights=weights), corrections.sum()
+        rate = float(np.interp(corrected, (0, _OVERRULING_SHARE), (_AGREEING_RATE, _CORRECTING_RATE)))
         rate *= boldness(len(lessons))
         return descend(start, course, steps, rate, random, batch_size, gentle(known_outputs, batch_size))
 
