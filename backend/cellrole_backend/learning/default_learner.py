@@ -59,7 +59,7 @@ class NetworkCommittee:
         in_table, is_total = role_set.in_tables[votes], (np.array(role_set.bases) == "derived")[votes]
         table_votes = [in_table.astype(np.intp), is_total.astype(np.intp)]
         if self.model.structure and self.network.takes_context:
-            table_votes.append(self.model.structure.side_votes(table) * in_table.any(axis=0))
+            table_votes.append(self.model.structure.side_votes(np.asarray(table, np.uint8)) * in_table.any(axis=0))
         return Opinions(mean_opinion(opinions), votes, table_votes)
 
 
