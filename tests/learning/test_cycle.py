@@ -73,10 +73,11 @@ def test_no_lessons_one_class_unlabelled_cells_and_empty_sheets(labelled, preset
     assert cycle.rank(5, exclude=[2]) == []
 
 
-def test_the_start_set_counts_a_template_once(labelled):
+def test_the_start_set_takes_a_common_template_first_and_once(labelled):
     start = keys(cycle_on(labelled[:10], start_sheets=3).rank(2))
     passed_over = next(key for key in range(10) if key not in start)
-    assert keys(cycle_on(labelled[:10] + [labelled[passed_over]] * 20, start_sheets=3).rank(2)) == start
+    with_copies = keys(cycle_on(labelled[:10] + [labelled[passed_over]] * 20, start_sheets=3).rank(3))
+    assert [key == passed_over or key >= 10 for key in with_copies] == [True, False, False]
 
 
 def test_a_copy_of_a_labelled_sheet_waits_for_all_others(labelled):

@@ -25,14 +25,13 @@ def distances(first: Sequence[Digest], second: Sequence[Digest]) -> NDArray[np.f
 def most_typical(pool: Sequence[Digest], known: Sequence[Digest], count: int) -> list[int]:
     """Greedy facility location: each next sheet brings the pool the closest to a sheet that is known or chosen.
 
-    The copies of one template count as one sheet between them.
+    A template with many copies comes early, and once: a second copy would bring the pool no closer.
     """
     apart = distances(pool, pool)
-    shares = 1 / (apart < _COPY_DISTANCE).sum(axis=1, dtype=np.float32)
     nearest = distances(pool, known).min(axis=1, initial=1)
     chosen: list[int] = []
     for _ in range(min(count, len(pool))):
-        remaining = (np.minimum(apart, nearest) * shares).sum(axis=1)
+        remaining = np.minimum(apart, nearest).sum(axis=1)
         remaining[chosen] = np.inf
         chosen.append(int(remaining.argmin()))
         nearest = np.minimum(nearest, apart[chosen[-1]])
