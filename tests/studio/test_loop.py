@@ -151,6 +151,8 @@ def test_it_learns_from_one_class_with_no_starter(rig):
 def test_a_round_writes_no_more_in_a_larger_pool(empty_rig, new_tasks, monkeypatch):
     rig, writes, prelabel = empty_rig, [], ProjectTasks.prelabel
     monkeypatch.setattr(ProjectTasks, "prelabel", lambda *arguments: writes.append(prelabel(*arguments)))
+    # A routine look that sees the submit before its webhook does would begin a round of its own.
+    monkeypatch.setattr("cellrole_backend.studio.live.loop.LOOK_EVERY", 3600)
     rig.start()
     counts = []
     for labelled, (start, stop) in enumerate(((0, 15), (15, 30)), 1):
