@@ -81,7 +81,8 @@ def up(
 
     Example: cellrole up ~/spreadsheets
     """
-    from cellrole_backend.cli.running import Place, run_both
+    from cellrole_backend.cli.hosting import Place
+    from cellrole_backend.cli.running import run_both
 
     run_both(plan, Place(host, port, database), demo, browser, extraction)
 

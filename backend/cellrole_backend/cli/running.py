@@ -1,17 +1,14 @@
 """The course of `up` and of `serve`."""
 
-import os
 import signal
-import socket
 import sys
 import threading
 import time
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
@@ -19,6 +16,15 @@ from cellrole_backend.cli.adding import add_sheets
 from cellrole_backend.cli.console import say
 from cellrole_backend.cli.doubted import DoubtedSheets
 from cellrole_backend.cli.files import Files
+from cellrole_backend.cli.hosting import (
+    Place,
+    announce,
+    backend_address,
+    backend_listener,
+    has_screen,
+    keep_running,
+    local_studio,
+)
 from cellrole_backend.learning.model import Model
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.client import Studio, StudioError
@@ -28,7 +34,7 @@ from cellrole_backend.studio.live.inbox import Hint
 from cellrole_backend.studio.live.loop import Context
 from cellrole_backend.studio.live.model import Models
 from cellrole_backend.studio.live.server import serving
-from cellrole_backend.studio.local.process import LOOPBACK, LocalStudio, postgres_settings
+from cellrole_backend.studio.local.process import LOOPBACK
 from cellrole_backend.studio.ports import listen
 from cellrole_backend.studio.project import TITLE, Project, configured_project, ensure_project, project_titles
 from cellrole_backend.studio.recipe import Recipe
@@ -38,7 +44,6 @@ from cellrole_converters.samples import write_samples
 
 DEMO_TITLE = "Cellrole demo"
 DEMO_SHEETS = 60
-OWNER = "owner@cellrole.local"
 FIRST_ROUND_SECONDS = 60
 
 
@@ -56,13 +61,6 @@ class Plan:
         return Files.at(self.paths, self.hidden, encoding=self.encoding) if self.paths else None
 
 
-@dataclass(frozen=True)
-class Place:
-    host: str
-    port: int | None
-    database: str | None
-
-
 def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Path | None) -> None:
     if demo and (plan.paths or extraction):
         raise CellroleError("give either --demo or your own files; each gets a project of its own")
@@ -74,11 +72,11 @@ def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Pa
     if not (files or doubted or demo or home.settings().get(names.USERNAME) or place.database):
         raise CellroleError("name your spreadsheets, as in `cellrole up ~/sheets`, or try `cellrole up --demo`")
     with _until_stopped(), _sole_user_of(home):
-        local = _local_studio(home, place)
+        local = local_studio(home, place)
         if demo:
             files = _demo_files(home)
         say("Starting Label Studio (the first start takes a minute)")
-        with local.running() as process, _backend_listener(home) as listener:
+        with local.running() as process, backend_listener(home) as listener:
             studio = Studio(home, local.url)
             address = BackendAddress(f"http://{LOOPBACK}:{listener.getsockname()[1]}", home.secret())
             project = _choose_project(studio, plan, demo, has_own_sheets=bool(plan.paths or doubted))
@@ -88,11 +86,10 @@ def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Pa
                     doubted.add_to(studio, project)
                 _connect_all(models, project.id, moved=True)
                 _wait_for_first_round(models, project.id)
-                link = _announce(studio, local, address, project.id)
-                if browser and sys.stderr.isatty() and _has_screen():
+                link = announce(studio, local, address, project.id)
+                if browser and sys.stderr.isatty() and has_screen():
                     webbrowser.open(link)
-                process.wait()
-                raise local.failure()
+                keep_running(local, process)
 
 
 def run_backend(plan: Plan, host: str, port: int) -> None:
@@ -101,11 +98,7 @@ def run_backend(plan: Plan, host: str, port: int) -> None:
         files = plan.files()
     except CellroleError as error:  # a mounted folder that is empty or unreadable must not take a project down
         say(f"Adding no sheets: {error}")
-    studio, settings = Studio(home), home.settings()
-    url = settings.get(names.BACKEND_URL, "")
-    if names.BACKEND_URL not in os.environ and urlsplit(url).port != port:
-        url = f"http://{socket.gethostname() if host == '0.0.0.0' else host}:{port}"
-    address = BackendAddress(url.rstrip("/"), home.secret())
+    studio, address = Studio(home), backend_address(home, host, port)
     context = Context(studio, address, plan.recipe, plan.starter)
     with _until_stopped(), listen(host, port) as listener, serving(listener, context) as models:
         _wait_for(studio)
@@ -146,27 +139,6 @@ def _sole_user_of(home: Home) -> Iterator[None]:
         ) from None
     with lock:
         yield
-
-
-def _local_studio(home: Home, place: Place) -> LocalStudio:
-    settings = home.settings()
-    database = place.database or settings.get(names.DATABASE, "sqlite")
-    if database != "sqlite":
-        postgres_settings(database)
-    port = place.port or urlsplit(settings.get(names.URL, "")).port or 8080
-    for host in {place.host, LOOPBACK}:  # Label Studio would move to another port without a word
-        listen(host, port).close()
-    if names.USERNAME not in settings:
-        home.keep_secret(names.USERNAME, OWNER)
-    username, password = home.settings()[names.USERNAME], home.secret(names.PASSWORD)
-    folder = home.folder / "label-studio"
-    return LocalStudio(folder, port, username, password, place.host, None if database == "sqlite" else database)
-
-
-def _backend_listener(home: Home) -> socket.socket:
-    with suppress(CellroleError):
-        return listen(LOOPBACK, urlsplit(home.settings().get(names.BACKEND_URL, "")).port or 0)
-    return listen(LOOPBACK, 0)
 
 
 def _demo_files(home: Home) -> Files:
@@ -215,33 +187,3 @@ def _wait_for(studio: Studio) -> None:
             if attempt == 0:
                 say(f"{error} Waiting for it.")
             time.sleep(1)
-
-
-def _announce(studio: Studio, local: LocalStudio, address: BackendAddress, project: int) -> str:
-    home = studio.home
-    home.keep_secret(names.DATABASE, local.database or "sqlite")
-    public = f"http://{socket.gethostname()}:{local.port}" if local.host == "0.0.0.0" else local.url
-    home.remember(
-        {
-            names.PUBLIC_URL: public,
-            names.URL: local.url,
-            names.API_KEY: studio.key or "",
-            names.PROJECT: str(project),
-            names.BACKEND_URL: address.url,
-        }
-    )
-    link = f"{local.url}/projects/{project}/data"
-    lines = [f"Open      {link}", f"Log in    {local.username}", f"Password  {local.password}"]
-    if local.database or local.host != LOOPBACK:
-        invite = studio.call(lambda sdk: sdk.organizations.invites.get_invite_link()).invite_url
-        lines.append(f"Invite    {public}{invite}")
-    if local.host != LOOPBACK and not local.database:
-        lines.append("On SQLite, two annotators may be handed the same sheet. For a team, use --database.")
-    print("\n" + "\n".join(f"  {line}" for line in lines), flush=True)
-    print('\nReady. Press "Label All Tasks" there. Ctrl-C here stops everything.', flush=True)
-    return link
-
-
-def _has_screen() -> bool:
-    """Without one, a text browser would take over the terminal."""
-    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
