@@ -4,6 +4,20 @@ import gc
 import os
 import sys
 import threading
+from pathlib import Path
+from types import ModuleType
+
+# Inside Label Studio this folder is a package of this name, so its modules import each other relatively.
+PACKAGE = "cellrole_local"
+
+# Each is named from this folder, as in "module.Class". They run in this order, after Label Studio's own.
+MIDDLEWARE: list[str] = []
+
+
+def make_folder_importable() -> None:
+    """Under its own name alone: on the search path, its modules could hide those of Label Studio."""
+    package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
+    package.__path__ = [str(Path(__file__).parent)]
 
 
 def exit_with_parent() -> None:
@@ -22,6 +36,9 @@ def main() -> None:
 
     from django.conf import settings
     from django.core.servers import basehttp
+
+    make_folder_importable()
+    settings.MIDDLEWARE = [*settings.MIDDLEWARE, *(f"{PACKAGE}.{name}" for name in MIDDLEWARE)]
 
     database = settings.DATABASES["default"]
     if database["ENGINE"].endswith("sqlite3"):
