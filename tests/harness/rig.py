@@ -19,6 +19,7 @@ from cellrole_backend.studio.project import ensure_project
 from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.tasks import ProjectTasks
 from tests.harness.annotator import PASSWORD, Annotator, sign_up
+from tests.harness.migrated import prepare_database
 from tests.harness.processes import CELLROLE, Running, free_port, wait_until
 
 _CLIENT = httpx.Client(trust_env=False, timeout=30)
@@ -31,6 +32,7 @@ class Server(ExitStack):
         super().__init__()
         self.local = LocalStudio(folder, free_port(), "owner@example.com", secrets.token_hex(8), database=database)
         self.url, self.members = self.local.url, set()
+        prepare_database(self.local)
 
     def start(self):
         self.process = self.enter_context(self.local.running())
