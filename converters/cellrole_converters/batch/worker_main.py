@@ -8,18 +8,31 @@ import threading
 from functools import cache
 from itertools import count
 from queue import SimpleQueue
-from typing import Any
+from typing import IO, Any
 
 from cellrole_converters.batch.outcomes import Failure, attempt
 
 
-def _listen(requests: SimpleQueue[Any]) -> None:
+def _listen(pipe: IO[bytes], requests: SimpleQueue[Any]) -> None:
     """The pipe closes however the parent ends, and then this process must end too, even in the middle of a file."""
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(pipe))
     finally:
         os._exit(0)
+
+
+def _take_standard_input() -> IO[bytes]:
+    """Move the pipe to a descriptor of its own, and leave the null device in its place.
+
+    As NumPy and SciPy load, their libraries look at standard input. On Windows that waits for any read of the same pipe
+    to end, which here would be never (numpy#24290).
+    """
+    pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    null = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(null, sys.stdin.fileno())
+    os.close(null)
+    return pipe
 
 
 def main() -> None:
@@ -27,7 +40,7 @@ def main() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nothing that the work prints may get among the replies
     requests: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(_take_standard_input(), requests), daemon=True).start()
     pickled_work = requests.get()
     load_work = cache(lambda: pickle.loads(pickled_work))
     for file_number in count():

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import psutil
 import pytest
@@ -28,6 +29,12 @@ def test_a_file_that_hangs_is_given_up(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "ALLOWANCE", workers.ALLOWANCE._replace(seconds=3))
     results = [result for _, result in map_sources(behave, sources_named(tmp_path, "hangs", "z"), jobs=1)]
     assert results == [Failure("the file takes longer than the limit of 3 s"), "Z"]
+
+
+def test_a_workers_standard_input_is_not_the_pipe_that_it_waits_on(tmp_path):
+    """On Windows, importing NumPy would hang if it were."""
+    results = map_sources(lambda _: os.fstat(0), sources_named(tmp_path, "a", "b"), jobs=1)
+    assert [os.path.samestat(status, Path(os.devnull).stat()) for _, status in results] == [True, True]
 
 
 def test_one_small_file_starts_no_process(tmp_path):
