@@ -3,11 +3,12 @@
 import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
-from io import StringIO
+from types import SimpleNamespace
 from typing import TypeAlias
 
 from cellrole_backend.reader import Reader
 from cellrole_converters.blocks import merge_into_blocks
+from cellrole_converters.defusing import defuse
 from cellrole_converters.labels import COLUMNS
 from cellrole_converters.ranges import cell_name
 from cellrole_converters.roles import TABLE
@@ -55,6 +56,7 @@ def _cells(sheet: Sheet, structure: Structure) -> Rows:
 
 
 def _lines(rows: Rows) -> str:
-    text = StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    # Asked to end lines with "\n", older Pythons leave a "\r" unquoted, and what follows it would begin a new row.
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(map(defuse, row) for row in rows)
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)

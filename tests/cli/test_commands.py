@@ -6,12 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
 
 from cellrole_backend.cli.main import app
 from cellrole_backend.learning.model import Model
+from cellrole_converters.defusing import undefuse
+from cellrole_converters.labels import read_labels
 from cellrole_converters.roles import PAPER_ROLES
 from cellrole_converters.samples import write_samples
 from cellrole_converters.tasks.task import open_task
@@ -53,7 +56,7 @@ def test_predict_lists_each_cell_as_it_is_shown_and_names_what_it_cannot_read():
     expected = [row for row in rows_in((AWKWARD / "expected.txt").read_text("utf-8")) if row["cell"] != "refused"]
     found = rows_in(done.stdout)
     assert list(found[0]) == ["file", "sheet", "cell", "text", "label", "confidence"]
-    assert sorted((row["file"], row["cell"], row["text"]) for row in found) == sorted(
+    assert sorted((row["file"], row["cell"], undefuse(row["text"])) for row in found) == sorted(
         tuple(row.values()) for row in expected
     )
     assert "password" in done.stderr.partition("password.xlsx: ")[2]
@@ -69,6 +72,22 @@ def test_predict_gives_ranges_and_tables(tmp_path):
         "stock.csv,,A4:B6,data",
     ]
     assert "is an input" in cellrole("predict", tmp_path, "-o", tmp_path / "stock.csv", status=1).stderr
+
+
+def test_predict_keeps_text_from_being_run_and_its_labels_still_find_their_sheet(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.title = "@plan"
+    for row in (["Item", "Count"], ["=1+1", -40], ["'=2+2", 95], ["a_x000D_=3+3", 12]):
+        workbook.active.append(row)
+    workbook.active["A2"].data_type = "s"
+    workbook.save(file := tmp_path / "=stock.xlsx")
+    cellrole("predict", file, "--cells", "-o", tmp_path / "cells.csv")
+    rows = rows_in((tmp_path / "cells.csv").read_text("utf-8"))
+    assert {(row["file"], row["sheet"]) for row in rows} == {("'=stock.xlsx", "'@plan")}
+    assert [row["text"] for row in rows[2:]] == ["'=1+1", "-40", "''=2+2", "95", "a\n=3+3", "12"]
+    cellrole("predict", file, "-o", tmp_path / "labels.csv")
+    assert "\n'=stock.xlsx,'@plan," in (tmp_path / "labels.csv").read_text("utf-8")
+    assert list(read_labels(tmp_path / "labels.csv")) == [("=stock.xlsx", "@plan")]
 
 
 def test_convert_gives_one_task_for_a_file_given_twice_and_goes_on_after_a_bad_one(tmp_path):
