@@ -54,6 +54,8 @@ LISTS = {
 }
 ALWAYS_WRITTEN = (*LISTS, PAGE, INDEX_FILE)
 _NAME_BYTES = 70  # for each of the file and the sheet
+# Joiners and variation selectors, which some file systems ignore when they compare names.
+_INVISIBLE = re.compile(r"[\u034f\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
@@ -214,7 +216,8 @@ class TableWriter:
     def _free_stem(self, file: str, sheet: str) -> str:
         """Safe on any file system, also one that ignores case. No safe name holds a tilde, so suffixes cannot clash."""
         stem = _safe(file.removesuffix(PurePosixPath(file).suffix)) + (f".{_safe(sheet)}" if sheet else "")
-        count = self._stems[stem.casefold()] = self._stems.get(stem.casefold(), 0) + 1
+        key = unicodedata.normalize("NFD", unicodedata.normalize("NFD", stem).casefold())
+        count = self._stems[key] = self._stems.get(key, 0) + 1
         return stem if count == 1 else f"{stem}~{count}"
 
     def _stack(self, name: str, source: tuple[str, str, str], columns: list[Column]) -> str:
@@ -244,8 +247,14 @@ def write_table(stream: IO[bytes], parts: Iterable[list[Column]], options: Outpu
     import_module(f"{__package__}.{options.format}").write(stream, parts)
 
 
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
+
+
 def _safe(name: str) -> str:
     encoding = sys.getfilesystemencoding()
-    words = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", name).encode(encoding, "replace").decode(encoding))
-    words = words.encode()[-_NAME_BYTES:].decode(errors="ignore").strip("_-") or "_"
+    name = unicodedata.normalize("NFC", name).encode(encoding, "replace").decode(encoding)
+    marks = "".join(filter(_is_mark, name))  # \w has none, though many scripts write their vowels with them
+    words = re.sub(rf"[^\w{marks}-]+", "_", _INVISIBLE.sub("", name))
+    words = words.encode()[-_NAME_BYTES:].decode(errors="ignore").lstrip(f"_-{marks}").rstrip("_-") or "_"
     return f"{words}_" if _WINDOWS_DEVICE.fullmatch(words) else words

@@ -87,6 +87,16 @@ def test_names_stay_inside_the_folder_and_apart(tmp_path):
     assert len(list((tmp_path / "tables").iterdir())) == len(names)
 
 
+def test_names_keep_their_combining_marks(tmp_path):
+    names = ["रिपोर्ट", "ข้อมูล", "அறிக்கை", "تَقْرِير", "Ọ̀yọ́"]
+    files = [*names, "e\u0301te\u0301", "été", "ශ්\u200dරී", "plan ❤\ufe0f", "कि" * 40]
+    index = write(tmp_path, *((f"{file}.xlsx", "शीट", "H नाम|राशि\nOslo|1") for file in files))
+    stems = [f"{name}.शीट" for name in (*names, "été", "ශ්රී", "plan", "कि" * 11)]
+    stems.insert(len(names) + 1, "été.शीट~2")
+    assert [entry["path"] for entry in index] == [f"tables/{stem}.1.csv" for stem in stems]
+    assert (tmp_path / index[0]["path"]).read_text("utf-8").startswith("नाम,राशि,")
+
+
 @pytest.mark.parametrize("form", READERS)
 def test_matching_tables_are_stacked(tmp_path, form):
     index = write(
