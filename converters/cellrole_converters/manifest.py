@@ -11,6 +11,7 @@ from cellrole_converters.labels import is_corpus_list
 from cellrole_converters.sources import Source, find_sources
 
 MANIFEST = ".cellrole-output.json"  # which files of a folder Cellrole wrote, with their hashes
+ARRIVING, DEPARTED = "new", "old"  # within a run's hidden folder, while it replaces the output file by file
 
 
 def write_manifest(folder: Path, command: str, hashes: dict[str, str]) -> None:
@@ -32,7 +33,8 @@ def find_inputs(paths: Sequence[Path]) -> list[Source]:
     @cache
     def written_at_or_above(folder: Path) -> frozenset[Path]:
         above = frozenset() if folder in folders or folder.parent == folder else written_at_or_above(folder.parent)
-        own = read_manifest(folder)[1]
+        unfinished = (path for part in (ARRIVING, DEPARTED) for path in folder.glob(f".cellrole-*/{part}"))
+        own = [name for each in (folder, *unfinished) for name in read_manifest(each)[1]]
         return above | {folder / name for name in own} if own else above
 
     def is_output(path: Path) -> bool:
@@ -46,6 +48,11 @@ def find_inputs(paths: Sequence[Path]) -> list[Source]:
     if not sources:
         raise CellroleError(f"found no spreadsheet in {', '.join(map(str, paths))}")
     return sources
+
+
+def files_in(folder: Path) -> list[str]:
+    """Give the names of the files at any depth, as a manifest spells them."""
+    return [Path(parent, name).relative_to(folder).as_posix() for parent, _, names in os.walk(folder) for name in names]
 
 
 def real_path(path: Path) -> Path:

@@ -1,8 +1,11 @@
+import signal
 import subprocess
 import sys
 
 import pandas as pd
+import pytest
 
+from tests.converters.output.runs import fill, litter
 from tests.test_api import REPORT
 
 MAIN = "from cellrole_backend.cli.main import main; main()"
@@ -62,3 +65,23 @@ def test_strict_writes_everything_and_fails_only_on_a_table_in_doubt(tmp_path):
     index = pd.read_csv(tmp_path / "out/index.csv")
     assert (index.columns[-2], index["file"].tolist()) == ("confidence", ["plain.csv", "wrong.csv"])
     assert 0.9 <= index["confidence"][0] < 1
+
+
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -signal.SIGTERM), (signal.SIGKILL, -signal.SIGKILL)]
+)
+def test_a_signal_while_the_tables_are_put_in_place_leaves_them_whole(tmp_path, number, status):
+    (tmp_path / "sales.csv").write_text(REPORT)
+    fill(tmp_path / "out", {"index.csv": "old", "tables/old.csv": "old"}, command="extract")
+    (tmp_path / "out/mine.txt").write_text("mine")
+    before = (
+        "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler); sys.addaudithook(lambda event, "
+        f"names: event == 'os.rename' and str(names[0]).endswith('old.csv') and signal.raise_signal({number:d})); "
+    )
+    result = extract(tmp_path, "sales.csv", "-o", "out", before=before)
+    assert (result.returncode, result.stderr) == (status, "")
+    assert pd.read_csv(tmp_path / "out/index.csv")["path"].tolist() == ["tables/sales.1.csv"]
+    assert [path.name for path in (tmp_path / "out/tables").iterdir()] == ["sales.1.csv"]
+    if number == signal.SIGKILL:
+        assert extract(tmp_path, "sales.csv", "-o", "out").returncode == 0
+    assert ((tmp_path / "out/mine.txt").read_text(), litter(tmp_path)) == ("mine", [".cellrole-doubted.json"])

@@ -1,3 +1,4 @@
+import signal
 import sys
 import warnings
 
@@ -6,6 +7,7 @@ import typer
 from cellrole_backend.cli import backend, convert, export, extract, predict, project, reproduce, simulate, train
 from cellrole_backend.cli.console import say, show_log
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.interruptions import Interruptions
 
 app = typer.Typer(
     help="Label the roles of spreadsheet cells in Label Studio, and get clean tables out.\n\n"
@@ -27,7 +29,10 @@ def main() -> None:
     show_log()
     warnings.simplefilter("ignore", SyntaxWarning)  # label-studio-tools raises one as it is first compiled
     try:
-        app()
+        with Interruptions() as interruptions, interruptions.allowed():  # so that SIGTERM cleans up as Ctrl-C does
+            app()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except CellroleError as error:
         say(f"Error: {error}")
         sys.exit(1)

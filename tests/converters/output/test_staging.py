@@ -9,6 +9,7 @@ from cellrole_converters.defusing import defuse, undefuse
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import find_inputs
 from cellrole_converters.output import staged_file, staged_folder
+from tests.converters.output.runs import contents, fill
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+cmd", "-1+1", "@SUM(A1)", "\t=1", " =1", "-A1", "'=1"])
@@ -50,18 +51,6 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
         staged.write_text("through")
     assert (os.read(reader, 20), pipe.is_fifo()) == (b"through", True)
     os.close(reader)
-
-
-def fill(folder, files, inputs=(), **options):
-    with staged_folder(folder, inputs, **options) as staged:
-        for name, text in files.items():
-            (staged / name).parent.mkdir(exist_ok=True)
-            (staged / name).write_text(text)
-
-
-def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and not path.name.startswith("."))
-    return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
 
 
 def test_a_second_run_replaces_the_first_and_nothing_else(tmp_path):
@@ -110,3 +99,31 @@ def test_earlier_output_is_no_input_unless_it_is_named(tmp_path):
     fill(tmp_path / "out", {"tables/a.csv": "1"})
     assert [source.name for source in find_inputs([tmp_path])] == ["in.csv"]
     assert [source.name for source in find_inputs([Path(tmp_path, "out/tables/a.csv")])] == ["a.csv"]
+
+
+def test_files_can_be_added_to_an_output(tmp_path):
+    fill(tmp_path, {"labels.csv": "1", "tables/a.csv": "1"})
+    fill(tmp_path, {"labels.csv": "2"}, adding=True)
+    assert contents(tmp_path) == {"labels.csv": "2", "tables/a.csv": "1"}
+    fill(tmp_path, {"labels.csv": "3"})
+    assert contents(tmp_path) == {"labels.csv": "3"}
+
+
+def test_the_folder_and_the_users_entries_stay_the_very_same(tmp_path):
+    fill(folder := tmp_path / "out", {"tables/a.csv": "1"})
+    (folder / "empty").mkdir()
+    (folder / "link").symlink_to("nowhere")
+    (folder / ".cellrole-archives/old").mkdir(parents=True)
+    paths = [folder / name for name in (".", "tables", "empty", "link", ".cellrole-archives/old")]
+    before = [(path.lstat().st_ino, path.lstat().st_mode) for path in paths]
+    fill(folder, {"tables/b.csv": "2"})
+    assert [(path.lstat().st_ino, path.lstat().st_mode) for path in paths] == before
+    assert contents(tmp_path) == {"out/tables/b.csv": "2"}
+
+
+def test_a_link_within_the_folder_is_written_through(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "tables").symlink_to(tmp_path / "real")
+    for text in "12":
+        fill(tmp_path, {"tables/a.csv": text})
+        assert (tmp_path / "real/a.csv").read_text() == text

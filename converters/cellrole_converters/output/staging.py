@@ -1,0 +1,200 @@
+"""Preparing a file or a folder's files out of sight, and putting them in place."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.interruptions import Interruptions
+from cellrole_converters.manifest import ARRIVING, DEPARTED, files_in, read_manifest, real_path, write_manifest
+from cellrole_converters.output.locks import Lock
+from cellrole_converters.output.moving import has_begun, is_as_written, is_inside, move, move_back, move_in
+from cellrole_converters.output.scratch import Scratch, nearest_existing
+from cellrole_converters.output.stand_in import may_stand_in_for, move_in_unseen, rescue_latecomers
+from cellrole_converters.sources import file_hash
+
+_DRAFT, _FOLDER_LOCK = "draft", ".cellrole-lock"
+_LOCK_POLL_SECONDS = 0.02
+
+
+@contextmanager
+def staged_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+    """A temporary path whose content replaces `path` on success. A device or pipe is written to, not replaced."""
+    with _reporting(path), Interruptions() as interruptions:
+        if path.is_dir():
+            raise CellroleError(f"{path}: is a folder; name a file to write")
+        if path.is_file() and _identity(path) in _identities(inputs):
+            raise CellroleError(f"{path}: is an input, and will not be overwritten")
+        target = real_path(path)
+        is_stream = (path.exists() and not path.is_file()) or _is_descriptor(path)
+        near = Path(tempfile.gettempdir()) if is_stream else target.parent
+        _sweep_upwards(near, [path.name])
+        with _scratch(near) as scratch:
+            staged = scratch.path / _DRAFT / path.name
+            with interruptions.allowed():
+                yield staged
+                if is_stream:
+                    with staged.open("rb") as content, path.open("ab") as stream:
+                        shutil.copyfileobj(content, stream)
+                    return
+            if target.exists():
+                shutil.copymode(target, staged)
+            move(staged, target)
+
+
+@contextmanager
+def staged_folder(
+    folder: Path, inputs: Iterable[Path] = (), *, command: str = "", names: Iterable[str] = (), adding: bool = False
+) -> Iterator[Path]:
+    """A temporary folder whose files, on success, take the place of those that `command` last wrote into `folder`.
+
+    All other files stay, and so does one that was edited since. `names` are files that are sure to be written: a clash
+    with them is reported before the work, not after it. With `adding`, the earlier files that are not written again
+    stay part of the output. Of several runs at once, the last to finish wins.
+    """
+    with _reporting(folder), Interruptions() as interruptions, ExitStack() as cleanup:
+        if folder.exists() and not folder.is_dir():
+            raise CellroleError(f"{folder}: is a file; name a folder to write into")
+        real, protected = real_path(folder), _identities(inputs)
+        _sweep_upwards(real.parent, [ARRIVING])
+        if real.exists():
+            with _taking_turns(real, interruptions):
+                _refuse_clashes(folder, names, _replaceable(folder, command, protected))
+                scratch = cleanup.enter_context(_scratch(real))  # made here, it hands on the folder's group and rights
+                if may_stand_in_for(real):
+                    with suppress(OSError):
+                        scratch.move_to(real.parent)
+        else:
+            scratch = cleanup.enter_context(_scratch(real.parent))
+        staged = scratch.path / _DRAFT
+        with interruptions.allowed():
+            yield staged
+            files = {name: file_hash(staged / name) for name in files_in(staged)}
+        write_manifest(staged, command, files)
+        if _becomes(staged, real):
+            return
+        with _taking_turns(real, interruptions):
+            old = _replaceable(folder, command, protected)
+            _refuse_clashes(folder, files, old)
+            if adding:
+                write_manifest(staged, command, read_manifest(real)[1] | files)
+                old &= files.keys()
+            _replace(real, old, scratch)
+
+
+def _becomes(staged: Path, folder: Path) -> bool:
+    """Rename `staged`, unless the folder exists or another run is quicker to make it."""
+    if folder.exists():
+        return False
+    try:
+        move(staged, folder)
+    except OSError:
+        if folder.exists():
+            return False
+        raise
+    return True
+
+
+def _replace(folder: Path, old: Collection[str], scratch: Scratch) -> None:
+    is_outside = not scratch.path.is_relative_to(folder)
+    if is_outside and may_stand_in_for(folder) and move_in_unseen(scratch.path / _DRAFT, folder, old, scratch.path):
+        return
+    scratch.move_to(folder)  # where the next run looks for a move to undo
+    new = (scratch.path / _DRAFT).rename(scratch.path / ARRIVING)
+    move_in(new, folder, old, scratch.path / DEPARTED)
+
+
+@contextmanager
+def _taking_turns(folder: Path, interruptions: Interruptions) -> Iterator[None]:
+    """Keep other runs out of the folder, and first undo what a killed one has left half done."""
+    while not (lock := Lock.take(folder / _FOLDER_LOCK)):
+        with interruptions.allowed():
+            time.sleep(_LOCK_POLL_SECONDS)
+    try:
+        for scratch in Scratch.abandoned_in(folder, [ARRIVING, DEPARTED]):
+            move_back(scratch.path / ARRIVING, folder, scratch.path / DEPARTED)
+            _discard(scratch)
+        yield
+    finally:
+        lock.release(folder / _FOLDER_LOCK)
+
+
+def _sweep_upwards(folder: Path, first_releases_contents: Collection[str]) -> None:
+    """Remove what killed runs left in `folder` and above, but not what another folder's next run needs to undo."""
+    nearest = nearest_existing(folder)
+    for each in (nearest, *nearest.parents):
+        for scratch in Scratch.abandoned_in(each, first_releases_contents if each == nearest else ()):
+            if has_begun(scratch.path / ARRIVING, scratch.path / DEPARTED):
+                scratch.leave()
+            else:
+                _discard(scratch)
+
+
+@contextmanager
+def _scratch(near: Path) -> Iterator[Scratch]:
+    scratch = Scratch.create(near)
+    try:
+        (scratch.path / _DRAFT).mkdir()
+        yield scratch
+    finally:
+        if read_manifest(scratch.path / ARRIVING)[1] and files_in(scratch.path / DEPARTED):
+            scratch.leave()  # moving back has failed too, and the next run tries again
+        else:
+            _discard(scratch)
+
+
+def _discard(scratch: Scratch) -> None:
+    rescue_latecomers(scratch.path)
+    scratch.remove()
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CellroleError(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
+def _is_descriptor(path: Path) -> bool:
+    """/dev/stdout leads to an ordinary file when the shell redirects it."""
+    return path.absolute().as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/"))
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _identities(paths: Iterable[Path]) -> set[tuple[int, int]]:
+    return {_identity(path) for path in paths if os.path.isfile(path)}  # noqa: PTH113 (it never raises)
+
+
+def _replaceable(folder: Path, command: str, protected: set[tuple[int, int]]) -> set[str]:
+    """The files of the earlier run that are still as it wrote them, and are no input now."""
+    earlier_command, hashes = read_manifest(folder)
+    if earlier_command != command and any(is_inside(folder, name) for name in hashes):
+        raise CellroleError(f"{folder}: holds the output of another command; choose another folder")
+    return {
+        name
+        for name, sha256 in hashes.items()
+        if is_as_written(folder, name, sha256) and _identity(folder / name) not in protected
+    }
+
+
+def _refuse_clashes(folder: Path, names: Iterable[str], replaceable: set[str]) -> None:
+    real = real_path(folder)
+    for name in names:
+        path = folder / name
+        if name not in replaceable and os.path.lexists(path):
+            raise CellroleError(
+                f"{path}: is an input or holds your own work, and will not be overwritten; choose another folder"
+            )
+        if not real_path(path.parent).is_relative_to(real):
+            raise CellroleError(f"{path.parent}: is a link that leads out of {folder}; choose another folder")
