@@ -5,6 +5,9 @@ x-owner: &owner
   LABEL_STUDIO_USERNAME: ${OWNER_EMAIL:?set it in .env}
   LABEL_STUDIO_PASSWORD: ${OWNER_PASSWORD:?set it in .env}
 
+x-public-url: &public-url
+  CELLROLE_PUBLIC_URL: ${PUBLIC_URL:-http://localhost:${PORT:-8080}}
+
 x-checks: &checks
   interval: 10s
   timeout: 10s
@@ -27,13 +30,18 @@ services:
   label-studio:
     image: heartexlabs/label-studio:1.23.2
     restart: unless-stopped
-    command: ["label-studio", "start", "--no-browser", "--internal-host", "0.0.0.0", "--port", "8080"]
+    init: true
+    # The script that `cellrole up` starts Label Studio with, so both have the same mends.
+    command: ["python", "-I", "-u", "/cellrole/entry.py", "start", "--no-browser", "--internal-host", "0.0.0.0", "--port", "8080"]
     depends_on:
       postgres: { condition: service_healthy }
     ports:
       - ${LISTEN_ON:-127.0.0.1}:${PORT:-8080}:8080
     environment:
-      <<: *owner
+      <<: [*owner, *public-url]
+      # Docker may put an HTTP proxy into every container, and that cannot reach the other services.
+      NO_PROXY: &direct localhost,127.0.0.1,backend.cellrole.internal
+      no_proxy: *direct
       DJANGO_DB: default
       POSTGRE_HOST: postgres
       POSTGRE_PORT: "5432"
@@ -50,6 +58,7 @@ services:
       USER_ADDITIONAL_BANNED_SUBNETS: 0.0.0.0/8,100.64.0.0/10,127.0.0.0/8,169.254.0.0/16,::/127,::ffff:0:0/96,fc00::/7,fe80::/10
     volumes:
       - label-studio:/label-studio/data
+      - ./backend/cellrole_backend/studio/local:/cellrole:ro
     healthcheck:
       <<: *checks
       start_period: 5m
@@ -66,11 +75,15 @@ services:
     command: ["serve", "/sheets", "--host", "0.0.0.0", "--port", "9090"]
     depends_on:
       label-studio: { condition: service_healthy }
+    networks:
+      default:
+        aliases: [backend.cellrole.internal] # Label Studio sends no webhooks to a host name without a dot
     environment:
-      <<: *owner
+      <<: [*owner, *public-url]
+      NO_PROXY: "*"
+      no_proxy: "*"
       LABEL_STUDIO_URL: http://label-studio:8080
-      CELLROLE_BACKEND_URL: http://backend:9090
-      CELLROLE_PUBLIC_URL: ${PUBLIC_URL:-http://localhost:${PORT:-8080}}
+      CELLROLE_BACKEND_URL: http://backend.cellrole.internal:9090
       CELLROLE_SECRET: ${CELLROLE_SECRET:?set it in .env}
     volumes:
       - ${SHEETS:?set it in .env to your folder of spreadsheets}:/sheets:ro

@@ -6,12 +6,9 @@ import subprocess
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from cellrole_backend.studio.local import entry
 from cellrole_backend.studio.local.install import LABEL_STUDIO_VERSION, label_studio_python
 from tests.harness.processes import postgres_programs
-
-_MIGRATE = "import runpy, sys; from label_studio import server; sys.path.insert(0, server.LS_PATH); " + (
-    "runpy.run_module('django', run_name='__main__')"
-)
 
 
 def prepare_database(local):
@@ -37,8 +34,8 @@ def prepare_database(local):
 
 
 def _migrate(local):
-    arguments = ("migrate", "--settings", "label_studio.core.settings.label_studio")
-    _run(label_studio_python(), "-I", "-c", _MIGRATE, *arguments, env=local._environment(), cwd=local.folder)
+    """Every command of Label Studio migrates first."""
+    _run(label_studio_python(), "-I", entry.__file__, "version", env=local._environment(), cwd=local.folder)
 
 
 def _run(*command, **options):

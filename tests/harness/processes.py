@@ -82,8 +82,8 @@ def postgres_programs():
 class Postgres:
     PASSWORD = "p@ss/word"
 
-    def __init__(self, folder):
-        self.port, self._folder = free_port(), folder
+    def __init__(self, folder, port):
+        self.port, self._folder = port, folder
 
     def run(self, program, *arguments):
         user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
@@ -97,9 +97,9 @@ class Postgres:
 
 
 @contextmanager
-def postgres():
+def postgres(port=None):
     with tempfile.TemporaryDirectory() as name:
-        folder, server = Path(name), Postgres(name)
+        folder, server = Path(name), Postgres(name, port or free_port())
         (folder / "password").write_text(server.PASSWORD)
         if os.geteuid() == 0:
             shutil.chown(folder, "postgres")

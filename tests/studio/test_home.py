@@ -41,6 +41,7 @@ def test_the_project_of_up_is_not_taken_for_one_on_a_teams_own_server_at_that_ad
 
 def test_a_refused_token_from_the_environment_gives_way_to_a_stored_one(home, monkeypatch):
     monkeypatch.setenv(API_KEY, "revoked")
+    monkeypatch.setattr(Studio, "_check_version", lambda studio: None)  # no server runs here
     studio, tried = Studio(home), []
 
     def request(sdk):

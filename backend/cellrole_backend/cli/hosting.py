@@ -1,22 +1,32 @@
 """Where Label Studio and the backend listen, and how people are told to reach them."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from cellrole_backend.cli.console import say
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.connection import BackendAddress
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.local.process import LOOPBACK, LocalStudio, postgres_settings
-from cellrole_backend.studio.ports import listen
+from cellrole_backend.studio.ports import address_towards, listen
 from cellrole_converters.errors import CellroleError
 
 OWNER = "owner@cellrole.local"
+EVERY_ADDRESS = "0.0.0.0"
+MOST_RESTARTS = 3
+RESTART_WINDOW_SECONDS = 600
+
+# The home folder holds both addresses whether a person chose them or we worked them out. These tell which it was.
+CHOSEN_PUBLIC_URL = "CELLROLE_CHOSEN_PUBLIC_URL"
+DERIVED_BACKEND_URL = "CELLROLE_DERIVED_BACKEND_URL"
 
 
 @dataclass(frozen=True)
@@ -32,13 +42,21 @@ def local_studio(home: Home, place: Place) -> LocalStudio:
     if database != "sqlite":
         postgres_settings(database)
     port = place.port or urlsplit(settings.get(names.URL, "")).port or 8080
-    for host in {place.host, LOOPBACK}:  # Label Studio would move to another port without a word
-        listen(host, port).close()
+    public_url = _public_url(os.environ.get(names.PUBLIC_URL, settings.get(CHOSEN_PUBLIC_URL, "")))
     if names.USERNAME not in settings:
         home.keep_secret(names.USERNAME, OWNER)
     username, password = home.settings()[names.USERNAME], home.secret(names.PASSWORD)
-    folder = home.folder / "label-studio"
-    return LocalStudio(folder, port, username, password, place.host, None if database == "sqlite" else database)
+    postgres = None if database == "sqlite" else database
+    local = LocalStudio(home.folder / "label-studio", port, username, password, place.host, postgres, public_url)
+    local.check_port()
+    return local
+
+
+def _public_url(text: str) -> str | None:
+    url = text.rstrip("/")
+    if url and not re.fullmatch(r"https?://[^/?#@\s]+", url, re.IGNORECASE):
+        raise CellroleError(f"{names.PUBLIC_URL} must be like https://labels.example.com, with no path, not {text!r}")
+    return url or None
 
 
 def backend_listener(home: Home) -> socket.socket:
@@ -50,23 +68,60 @@ def backend_listener(home: Home) -> socket.socket:
 def backend_address(home: Home, host: str, port: int) -> BackendAddress:
     settings = home.settings()
     url = settings.get(names.BACKEND_URL, "")
-    if names.BACKEND_URL not in os.environ and urlsplit(url).port != port:
-        url = f"http://{socket.gethostname() if host == '0.0.0.0' else host}:{port}"
+    if os.environ.get(names.BACKEND_URL):
+        if not _suits_webhooks(url):
+            raise CellroleError(
+                f"Label Studio sends no webhooks to {url}: {names.BACKEND_URL} needs http:// or https://, and an IP "
+                "address or a host name with a dot, such as http://backend.internal:9090"
+            )
+    elif urlsplit(url).port != port or not _suits_webhooks(url) or url == settings.get(DERIVED_BACKEND_URL):
+        url = f"http://{_reachable_host(host, settings.get(names.URL, ''))}:{port}"
+        home.remember({DERIVED_BACKEND_URL: url})
     return BackendAddress(url.rstrip("/"), home.secret())
 
 
+def _suits_webhooks(url: str) -> bool:
+    """Django's URLField, which holds a webhook's address, refuses every host name without a dot but localhost."""
+    host = urlsplit(url).hostname or ""
+    return host == "localhost" or "." in host or ":" in host
+
+
+def _reachable_host(host: str, studio_url: str) -> str:
+    """What Label Studio should call a backend that listens on `host`."""
+    try:
+        if host == EVERY_ADDRESS:
+            return address_towards(urlsplit(studio_url).hostname or LOOPBACK)
+        return host if _suits_webhooks(f"//{host}") else socket.gethostbyname(host)
+    except OSError as error:
+        raise CellroleError(
+            f"cannot tell at which address Label Studio reaches {host} ({error.strerror}); set {names.BACKEND_URL}"
+        ) from None
+
+
 def keep_running(local: LocalStudio, process: subprocess.Popen[bytes]) -> None:
-    process.wait()
-    raise local.failure()
+    """Start Label Studio again whenever it dies, unless it keeps dying or cannot start."""
+    deaths: list[float] = []
+    while True:
+        process.wait()
+        now, reason = time.monotonic(), local.why_stopped(process)
+        deaths = [*(each for each in deaths if now - each < RESTART_WINDOW_SECONDS), now]
+        if len(deaths) > MOST_RESTARTS:
+            minutes = RESTART_WINDOW_SECONDS // 60
+            raise CellroleError(f"{reason}\nThat is {len(deaths)} times in {minutes} minutes, so it stays stopped.")
+        say(f"{reason}\nStarting it again.")
+        process = local.restart()
+        say("Label Studio is back.")
 
 
 def announce(studio: Studio, local: LocalStudio, address: BackendAddress, project: int) -> str:
     home = studio.home
     home.keep_secret(names.DATABASE, local.database or "sqlite")
-    public = f"http://{socket.gethostname()}:{local.port}" if local.host == "0.0.0.0" else local.url
+    direct = f"http://{socket.gethostname()}:{local.port}" if local.host == EVERY_ADDRESS else local.url
+    public = local.public_url or direct
     home.remember(
         {
             names.PUBLIC_URL: public,
+            CHOSEN_PUBLIC_URL: local.public_url or "",
             names.URL: local.url,
             names.API_KEY: studio.key or "",
             names.PROJECT: str(project),
@@ -74,12 +129,15 @@ def announce(studio: Studio, local: LocalStudio, address: BackendAddress, projec
         }
     )
     link = f"{local.url}/projects/{project}/data"
-    lines = [f"Open      {link}", f"Log in    {local.username}", f"Password  {local.password}"]
-    if local.database or local.host != LOOPBACK:
-        invite = studio.call(lambda sdk: sdk.organizations.invites.get_invite_link()).invite_url
-        lines.append(f"Invite    {public}{invite}")
-    if local.host != LOOPBACK and not local.database:
-        lines.append("On SQLite, two annotators may be handed the same sheet. For a team, use --database.")
+    invite = studio.call(lambda sdk: sdk.organizations.invites.get_invite_link()).invite_url
+    lines = [
+        f"Open      {link}",
+        f"Log in    {local.username}",
+        f"Password  {local.password}",
+        f"Invite    {public}{invite}",
+    ]
+    if local.host == LOOPBACK and not local.public_url:
+        lines.append(f"          (other machines can open it once you add --host {EVERY_ADDRESS})")
     print("\n" + "\n".join(f"  {line}" for line in lines), flush=True)
     print('\nReady. Press "Label All Tasks" there. Ctrl-C here stops everything.', flush=True)
     return link

@@ -1,5 +1,6 @@
 """The one way to Label Studio's API: its SDK, with renewed tokens and plain errors."""
 
+import logging
 import threading
 from collections.abc import Callable
 from http import HTTPStatus
@@ -9,11 +10,14 @@ import httpx
 from label_studio_sdk import LabelStudio
 from label_studio_sdk.core.api_error import ApiError
 
+from cellrole_backend.studio.compatibility import risks
 from cellrole_backend.studio.home import API_KEY, PASSWORD, PUBLIC_URL, URL, USERNAME, Home
 from cellrole_backend.studio.login import http_client, new_token
 from cellrole_converters.errors import CellroleError
 
 T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 class StudioError(CellroleError):
@@ -42,9 +46,11 @@ class Studio:
         self._http = http_client(self.url)
         self._sdk: LabelStudio | None = None
         self._renewal = threading.Lock()
+        self._version_problems: list[str] | None = None
 
     def call(self, request: Callable[[LabelStudio], T]) -> T:
         try:
+            self._check_version()
             return self._call_with_valid_token(request)
         except ApiError as error:
             raise StudioError(self._explain(error), error.status_code, error.body) from None
@@ -56,6 +62,22 @@ class Studio:
     def link(self, project: int) -> str:
         """For people's browsers, which may know Label Studio by another address than we do."""
         return f"{self._public_url}/projects/{project}/data"
+
+    def version_problems(self) -> list[str]:
+        """What may not work because this version or edition is untested. Empty for the tested one."""
+        return self.call(lambda sdk: self._version_problems or [])
+
+    def _check_version(self) -> None:
+        """Warn once, before the first call, since that may be what fails. The page needs no token."""
+        if self._version_problems is not None:
+            return
+        reply = self._http.get("/api/version/")
+        if reply.is_server_error:  # as from a proxy, while Label Studio starts
+            return
+        about = reply.json() if reply.is_success else {}
+        self._version_problems = risks(about.get("release"), about.get("edition"))
+        for problem in self._version_problems:
+            log.warning("%s", problem)
 
     def _call_with_valid_token(self, request: Callable[[LabelStudio], T]) -> T:
         for renew in (self._reread_key, self._log_in):
@@ -97,5 +119,8 @@ class Studio:
                 f"Label Studio at {self.url} refused the token. Make a new one under Account & Settings, "
                 f"Personal Access Token, and set {API_KEY} to it"
             )
-        detail = error.body.get("detail", "") if isinstance(error.body, dict) else ""
-        return f"Label Studio at {self.url} answered {error.status_code} {str(detail)[:80]}".rstrip()
+        body = error.body if isinstance(error.body, dict) else {}
+        message = f"Label Studio at {self.url} answered {error.status_code} {str(body.get('detail', ''))[:80]}".rstrip()
+        # Only the fields' names: what Label Studio says of a field may quote its value.
+        fields = [name for name in body.get("validation_errors") or {} if name != "non_field_errors"]
+        return f"{message} in the field {' and '.join(f'`{name}`' for name in fields)}" if fields else message

@@ -14,3 +14,10 @@ def listen(host: str, port: int) -> socket.socket:
         raise CellroleError(f"cannot listen on {host}:{port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def address_towards(host: str) -> str:
+    """This machine's IPv4 address on the way to `host`. Raises OSError if there is no way."""
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.connect((host, 1))  # this only picks a route; nothing is sent, so any port will do
+        return str(probe.getsockname()[0])

@@ -1,17 +1,31 @@
-"""Starts Label Studio. Run as a script by Label Studio's own interpreter, so it imports nothing of Cellrole."""
+"""Starts Label Studio with our mends, for `up` and for Compose. It takes the arguments of `label-studio`.
+
+Label Studio's own interpreter runs this as a script, so it imports nothing of Cellrole but its neighbours.
+"""
 
 import gc
 import os
+import pkgutil
 import sys
 import threading
+from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 # Inside Label Studio this folder is a package of this name, so its modules import each other relatively.
 PACKAGE = "cellrole_local"
 
 # Each is named from this folder, as in "module.Class". They run in this order, after Label Studio's own.
 MIDDLEWARE: list[str] = []
+
+# Environment variables.
+PUBLIC_URL = "CELLROLE_PUBLIC_URL"
+EXIT_WITH_PARENT = "CELLROLE_EXIT_WITH_PARENT"  # standard input is then a pipe that the parent holds open
+
+LOCK_SECONDS = 30 * 60  # a sheet returns to the queue this long after the last work on it
 
 
 def make_folder_importable() -> None:
@@ -21,13 +35,55 @@ def make_folder_importable() -> None:
 
 
 def exit_with_parent() -> None:
-    sys.stdin.read()  # returns when the parent's end of the pipe closes, even if the parent was killed
-    os._exit(0)
+    # On Windows, loading NumPy inspects standard input, and hangs while a thread reads from it (numpy#24290).
+    # So the pipe moves to a descriptor that nothing else knows.
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+
+    def watch() -> None:
+        os.read(pipe, 1)  # returns when the parent's end closes, even if the parent was killed
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def tune_database(database: dict[str, Any]) -> None:
+    if database["ENGINE"].endswith("sqlite3"):
+        # By default a submit that meets a write to the queue fails with "database is locked". Make it wait.
+        database["OPTIONS"] = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": "PRAGMA journal_mode=WAL",
+        }
+        return
+    database["OPTIONS"] = {"options": "-c jit=off"}
+    with suppress(ImportError):  # Label Studio's Docker image may have no pool
+        from psycopg_pool import ConnectionPool  # type: ignore[import-not-found]  # noqa: F401
+
+        # By default each request opens a connection of its own, which takes longer than most of them.
+        database["OPTIONS"]["pool"] = {"min_size": 4, "max_size": 40}
+        database["CONN_HEALTH_CHECKS"] = True
+
+
+def mend_after_migrations(server: Any) -> None:
+    """These mends need the tables, and must come before the owner's account is made."""
+    migrate = server._apply_database_migrations
+
+    def migrate_and_mend() -> None:
+        migrate()
+        for name in ("owner", "locks"):
+            import_module(f"{PACKAGE}.{name}").mend()
+
+    server._apply_database_migrations = migrate_and_mend
 
 
 def main() -> None:
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    if os.environ.get(EXIT_WITH_PARENT):
+        exit_with_parent()
     gc.set_threshold(50_000)  # by default, sweeping its large heap slows the start and stalls a request now and then
+    vars(pkgutil).setdefault("find_loader", find_spec)  # gone in Python 3.14; django-environ 0.10 probes with it
+    os.environ.setdefault("TASK_LOCK_TTL", str(LOCK_SECONDS))
 
     from label_studio import server
 
@@ -39,19 +95,10 @@ def main() -> None:
 
     make_folder_importable()
     settings.MIDDLEWARE = [*settings.MIDDLEWARE, *(f"{PACKAGE}.{name}" for name in MIDDLEWARE)]
-
-    database = settings.DATABASES["default"]
-    if database["ENGINE"].endswith("sqlite3"):
-        # By default a submit that meets a write to the queue fails with "database is locked". Make it wait.
-        database["OPTIONS"] = {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL",
-        }
-    else:
-        # By default each request opens a connection of its own, which takes longer than most of them.
-        database["OPTIONS"] = {"pool": {"min_size": 4, "max_size": 40}, "options": "-c jit=off"}
-        database["CONN_HEALTH_CHECKS"] = True
+    tune_database(settings.DATABASES["default"])
+    if public_url := os.environ.get(PUBLIC_URL):
+        import_module(f"{PACKAGE}.proxy").trust(public_url)
+    mend_after_migrations(server)
     # Otherwise each reply on a kept-alive connection stalls for 40 ms.
     basehttp.WSGIRequestHandler.disable_nagle_algorithm = True
     basehttp.WSGIServer.request_queue_size = 128

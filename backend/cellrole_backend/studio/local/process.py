@@ -1,11 +1,12 @@
 """Label Studio as a child process."""
 
 import os
+import signal
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -13,10 +14,12 @@ import httpx
 
 from cellrole_backend.studio.local import entry
 from cellrole_backend.studio.local.install import label_studio_python
+from cellrole_backend.studio.ports import listen
 from cellrole_converters.errors import CellroleError
 
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 900
+START_MARK = "--- Starting Label Studio ---\n"  # in the log
 
 # Label Studio's own list of addresses that it never calls, less the loopback range where the backend listens.
 BANNED_SUBNETS = (
@@ -43,6 +46,8 @@ class LocalStudio:
     password: str
     host: str = LOOPBACK
     database: str | None = None  # a PostgreSQL URL; otherwise SQLite in `folder`
+    public_url: str | None = None  # where browsers reach it, if that is through a proxy
+    _processes: ExitStack = field(default_factory=ExitStack, init=False, repr=False, compare=False)
 
     @property
     def url(self) -> str:
@@ -52,30 +57,52 @@ class LocalStudio:
     def log_file(self) -> Path:
         return self.folder / "server.log"
 
+    def check_port(self) -> None:
+        """Label Studio would move to another port without a word."""
+        for host in {self.host, LOOPBACK}:
+            listen(host, self.port).close()
+
     @contextmanager
     def running(self) -> Iterator[subprocess.Popen[bytes]]:
         """Label Studio answers inside this block, and has ended after it."""
-        environment = self._environment()
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if self.log_file.exists():
+            self.log_file.replace(self.log_file.with_suffix(".previous.log"))
+        with self._processes:
+            yield self._start()
+
+    def restart(self) -> subprocess.Popen[bytes]:
+        """Replace the process inside a `running` block. The log goes on."""
+        self._processes.close()
+        self.check_port()
+        return self._start()
+
+    def why_stopped(self, process: subprocess.Popen[bytes]) -> str:
+        return f"Label Studio stopped ({self._cause(process.poll())}). Its log is {self.log_file}"
+
+    def _cause(self, status: int | None) -> str:
+        if status is None:
+            return f"it did not answer within {START_SECONDS // 60} minutes"
+        if status < 0:
+            hint = ", as when the machine runs out of memory" if -status == signal.SIGKILL else ""
+            return f"ended by signal {-status}, {signal.strsignal(-status)}{hint}"
+        lines = self.log_file.read_text("utf-8", "replace").rpartition(START_MARK)[2].strip().splitlines()
+        return next((line.strip() for line in reversed(lines[-8:]) if "Error: " in line), f"exit status {status}")
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        environment = self._environment() | {entry.EXIT_WITH_PARENT: "1"}
         options = ["start", "--no-browser", "--internal-host", self.host, "--port", str(self.port)]
         command = [str(label_studio_python()), "-I", "-u", entry.__file__, *options]
-        with (
-            self.log_file.open("wb") as log,
-            subprocess.Popen(
+        with self.log_file.open("ab", buffering=0) as log:
+            log.write(START_MARK.encode())
+            process = subprocess.Popen(
                 command, env=environment, cwd=self.folder, stdin=subprocess.PIPE, stdout=log, stderr=log,
                 start_new_session=True,  # Ctrl-C reaches us first, so the backend stops before Label Studio
-            ) as process,
-        ):  # fmt: skip
-            try:
-                self._wait_until_ready(process)
-                yield process
-            finally:
-                process.terminate()
-
-    def failure(self) -> CellroleError:
-        lines = self.log_file.read_text("utf-8", "replace").strip().splitlines()
-        cause = next((line for line in reversed(lines[-8:]) if "Error: " in line), "no cause given")
-        return CellroleError(f"Label Studio stopped ({cause.strip()}). Its log is {self.log_file}")
+            )  # fmt: skip
+        self._processes.enter_context(process)
+        self._processes.callback(process.terminate)
+        self._wait_until_ready(process)
+        return process
 
     def _wait_until_ready(self, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + START_SECONDS
@@ -86,7 +113,7 @@ class LocalStudio:
                     return
                 except httpx.HTTPError:
                     time.sleep(0.2)
-        raise self.failure()
+        raise CellroleError(self.why_stopped(process))
 
     def _environment(self) -> dict[str, str]:
         settings = PRIVATE_SETTINGS | {
@@ -102,7 +129,8 @@ class LocalStudio:
         # The prefixed names win over any that the user's shell holds for other programs.
         prefixed = {f"LABEL_STUDIO_{name}": value for name, value in settings.items()}
         direct = {"NO_PROXY": LOOPBACK, "no_proxy": LOOPBACK}
-        return {**os.environ, **prefixed, **direct, **(postgres_settings(self.database) if self.database else {})}
+        database = postgres_settings(self.database) if self.database else {}
+        return {**os.environ, **prefixed, **direct, **database, entry.PUBLIC_URL: self.public_url or ""}
 
 
 def postgres_settings(url: str) -> dict[str, str]:
