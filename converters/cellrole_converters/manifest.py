@@ -52,7 +52,8 @@ def find_inputs(paths: Sequence[Path]) -> list[Source]:
 
 def files_in(folder: Path) -> list[str]:
     """Give the names of the files at any depth, as a manifest spells them."""
-    return [Path(parent, name).relative_to(folder).as_posix() for parent, _, names in os.walk(folder) for name in names]
+    listings = ((Path(parent).relative_to(folder).parts, names) for parent, _, names in os.walk(folder))
+    return ["/".join((*parents, name)) for parents, names in listings for name in names]
 
 
 def real_path(path: Path) -> Path:

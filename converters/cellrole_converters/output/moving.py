@@ -50,9 +50,9 @@ def has_begun(new: Path, attic: Path) -> bool:
 
 
 def is_inside(folder: Path, name: str) -> bool:
-    """Tell whether this is a file, and one that no link or `..` has led out of the folder."""
+    """Tell whether this is a file, and one that no link or `..` has led out of `folder`, which is a real path."""
     path = real_path(folder / name)
-    return path.is_file() and path.is_relative_to(real_path(folder))
+    return path.is_file() and path.is_relative_to(folder)
 
 
 def is_as_written(folder: Path, name: str, sha256: str) -> bool:
@@ -65,7 +65,8 @@ def move(source: Path, target: Path) -> None:
 
 
 def folders_of(names: Iterable[str]) -> set[Path]:
-    return {parent for name in names for parent in Path(name).parents[:-1]}
+    parents = map(Path, {name.rpartition("/")[0] for name in names})
+    return {each for parent in parents for each in (parent, *parent.parents)} - {Path()}
 
 
 def remove_emptied(folder: Path, names: Iterable[str]) -> None:

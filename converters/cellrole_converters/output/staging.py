@@ -48,7 +48,7 @@ def staged_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 
 @contextmanager
 def staged_folder(
-    folder: Path, inputs: Iterable[Path] = (), *, command: str = "", names: Iterable[str] = (), adding: bool = False
+    folder: Path, inputs: Iterable[Path] = (), *, command: str = "", names: Collection[str] = (), adding: bool = False
 ) -> Iterator[Path]:
     """A temporary folder whose files, on success, take the place of those that `command` last wrote into `folder`.
 
@@ -63,7 +63,7 @@ def staged_folder(
         _sweep_upwards(real.parent, [ARRIVING])
         if real.exists():
             with _taking_turns(real, interruptions):
-                _refuse_clashes(folder, names, _replaceable(folder, command, protected))
+                _refuse_clashes(folder, names, _replaceable(folder, command, protected, only=names))
                 scratch = cleanup.enter_context(_scratch(real))  # made here, it hands on the folder's group and rights
                 if may_stand_in_for(real):
                     with suppress(OSError):
@@ -176,15 +176,19 @@ def _identities(paths: Iterable[Path]) -> set[tuple[int, int]]:
     return {_identity(path) for path in paths if os.path.isfile(path)}  # noqa: PTH113 (it never raises)
 
 
-def _replaceable(folder: Path, command: str, protected: set[tuple[int, int]]) -> set[str]:
+def _replaceable(
+    folder: Path, command: str, protected: set[tuple[int, int]], only: Collection[str] | None = None
+) -> set[str]:
     """The files of the earlier run that are still as it wrote them, and are no input now."""
-    earlier_command, hashes = read_manifest(folder)
-    if earlier_command != command and any(is_inside(folder, name) for name in hashes):
+    (earlier_command, hashes), real = read_manifest(folder), real_path(folder)
+    if earlier_command != command and any(is_inside(real, name) for name in hashes):
         raise CellroleError(f"{folder}: holds the output of another command; choose another folder")
     return {
         name
         for name, sha256 in hashes.items()
-        if is_as_written(folder, name, sha256) and _identity(folder / name) not in protected
+        if (only is None or name in only)
+        and is_as_written(real, name, sha256)
+        and _identity(folder / name) not in protected
     }
 
 
