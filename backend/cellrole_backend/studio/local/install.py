@@ -14,6 +14,9 @@ from cellrole_converters.errors import CellroleError
 
 LABEL_STUDIO_VERSION = "1.23.2"
 
+# Label Studio's OpenCV asks for a NumPy below 2.3, which has no wheels for Python 3.14 and would be compiled.
+NUMPY_FROM_PYTHON_3_14 = "numpy>=2.3.2,<2.5"
+
 log = logging.getLogger(__name__)
 
 
@@ -27,9 +30,17 @@ def label_studio_python() -> Path:
         if not (finished.exists() and python.exists()):
             log.info("Installing Label Studio %s in %s (once; about 750 MB)", LABEL_STUDIO_VERSION, folder)
             _uv("venv", "--clear", "--python", sys.executable, folder)
-            _uv("pip", "install", "--python", python, f"label-studio=={LABEL_STUDIO_VERSION}", "psycopg-pool")
+            packages = f"label-studio=={LABEL_STUDIO_VERSION}", "psycopg-pool"
+            _uv("pip", "install", "--python", python, *_override_options(folder), *packages)
             finished.touch()
     return python
+
+
+def _override_options(folder: Path) -> list[str | Path]:
+    if sys.version_info < (3, 14):
+        return []
+    (folder / "overrides.txt").write_text(NUMPY_FROM_PYTHON_3_14, "utf-8")
+    return ["--directory", folder, "--overrides", "overrides.txt"]  # uv would split a whole path at its spaces
 
 
 def _uv(*arguments: str | Path) -> None:
