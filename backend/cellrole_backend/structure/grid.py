@@ -38,7 +38,7 @@ class Cells:
             anchors = cells_at(sheet, sheet.merges[:, 0], sheet.merges[:, 1])
             filled = anchors != NO_CELL
             bottoms[anchors[filled]], rights[anchors[filled]] = sheet.merges[filled, 2:].T
-        roles = np.append(np.where(roles == UNLABELLED, DATA, roles), UNLABELLED).astype(np.int8)
+        roles = np.append(np.where(roles == UNLABELLED, DATA, roles), np.int8(UNLABELLED)).astype(np.int8)
         texts = np.append(sheet.texts, np.array([""], object))
         return cls(sheet, roles, np.append(is_given, False), texts, bottoms, rights, searches)
 

@@ -94,7 +94,7 @@ class Template:
     def slots_at(self, bands: Indices, columns: Coordinates) -> Indices:
         """Give the slot, or NONE, of each band in each column. The two broadcast, and a band may be NONE."""
         positions = self.columns.searchsorted(columns)
-        is_known = np.append(self.columns, NONE)[positions] == columns
+        is_known = np.append(self.columns, np.int32(NONE))[positions] == columns
         return self._slot_grid[bands, np.where(is_known, positions, NONE)]
 
     def field(self, name: str, slots: Indices, otherwise: int = 0) -> NDArray[np.int32]:
