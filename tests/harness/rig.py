@@ -16,7 +16,7 @@ from cellrole_backend.studio.local.process import LocalStudio
 from cellrole_backend.studio.oversight.status import project_status
 from cellrole_backend.studio.ports import listen
 from cellrole_backend.studio.project import ensure_project
-from cellrole_backend.studio.recipe import Recipe
+from cellrole_backend.studio.recipe import Changes, Recipe
 from cellrole_backend.studio.tasks import ProjectTasks
 from tests.harness.annotator import PASSWORD, Annotator, sign_up
 from tests.harness.migrated import prepare_database
@@ -72,7 +72,7 @@ class Rig(ExitStack):
     def start(self):
         """The backend, in this process."""
         listener = self._backend.enter_context(closing(listen("127.0.0.1", self.port)))
-        context = Context(self.studio, self.address, self.recipe, self.recipe.starter())
+        context = Context(self.studio, self.address, Changes(self.recipe.options), self.project)
         self._backend.enter_context(serving(listener, context))
         connect(self.studio, self.project, self.address)
         return self.settled()

@@ -43,7 +43,7 @@ def test_the_labelling_config_gives_its_roles_and_needs_no_repair():
 
 def test_the_backends_settings():
     stored = json.loads((RELEASED / "recipe.json").read_bytes())
-    recipe = Recipe.stored_with(SimpleNamespace(extra_params=stored))
+    recipe = Recipe.read(stored)
     assert (recipe.settings.strategy, recipe.settings.start_sheets, recipe.audit_every) == ("margin", 5, 10)
     assert recipe.as_json().items() >= stored.items()
 

@@ -53,6 +53,16 @@ def test_a_refused_token_from_the_environment_gives_way_to_a_stored_one(home, mo
     assert tried == ["Token revoked", "Token stored"]
 
 
+def test_a_home_is_for_up_unless_a_teams_own_server_is_named(home, tmp_path, monkeypatch):
+    empty = Home(tmp_path / "empty")
+    assert (empty.is_for_up, home.is_for_up) == (True, False)
+    home.keep_secret(DATABASE, "sqlite")
+    monkeypatch.setenv(URL, "http://localhost:8080")
+    assert (empty.is_for_up, home.is_for_up) == (False, True)
+    monkeypatch.setenv(API_KEY, "theirs")
+    assert not home.is_for_up
+
+
 def test_secrets_are_generated_once_and_stay_private(home):
     assert len(home.secret()) >= 24
     assert home.secret() == Home(home.folder).secret() != home.secret(PASSWORD)

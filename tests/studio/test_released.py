@@ -1,13 +1,32 @@
-"""The backup that Cellrole 0.1.0 wrote, restored into Label Studio and exported."""
+"""The backup and the home folder that Cellrole 0.1.0 wrote, opened with a real Label Studio."""
+
+import json
+from collections import Counter
 
 import pytest
 
 from cellrole_backend.learning.model import Model
+from cellrole_backend.studio import home as names
+from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.home import Home
+from cellrole_backend.studio.local.process import LocalStudio
+from cellrole_backend.studio.oversight.status import project_status
 from cellrole_backend.studio.project import delete_project, get_project
 from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.labels import COLUMNS, read_rows
-from tests.harness.processes import cellrole
-from tests.released.stored import RELEASED, ROLES
+from tests.harness.annotator import PASSWORD, Annotator, sign_up
+from tests.harness.migrated import prepare_database
+from tests.harness.processes import CELLROLE, Running, cellrole, free_port, wait_until
+from tests.harness.rig import backend_state
+from tests.released.stored import RELEASED, ROLES, unpack_home
+
+UP = RELEASED / "up"
+ADA = "ada@example.com"
+# 0.02 was the default of that release.
+FLAGS = (
+    "--strategy margin --start-sheets 2 --stop-rule 'accuracy and uncertainty' --min-accuracy 0.97 "
+    "--max-deviation 0.02 --audit-every 4"
+)
 
 
 @pytest.fixture
@@ -50,3 +69,53 @@ def test_the_backup_restores_and_exports_the_labels_that_it_did(restored, tmp_pa
     failed = cellrole(*export[:3], tmp_path / "bare", *export[4:], "--model", tmp_path / "gone", status=1)
     assert "gone: cannot be read" in failed.stderr
     assert peoples_rows(tmp_path / "bare") == peoples_rows(RELEASED)
+
+
+def assert_as_it_was(home, up):
+    assert FLAGS in up.output
+    assert "Added 0 sheets" in up.output  # the deleted one stays deleted
+    before = json.loads((UP / "status.json").read_bytes())
+    after = project_status(Studio(home), lambda done, total: None).model_dump(mode="json")
+    for name in ("title", "labelled", "unlabelled", "skipped", "stop", "problems", "roles", "annotators"):
+        assert after[name] == before[name], name
+    assert after["options"].items() >= {"strategy": "margin", "min_accuracy": 0.97, "audit_every": 4}.items()
+
+
+def submits_by_user(home):
+    tasks = ProjectTasks(Studio(home), home.project())
+    records = tasks.records(stamp.id for stamp in tasks.stamps())
+    return Counter(annotation.completed_by for record in records for annotation in record.annotations)
+
+
+def test_the_home_folder_opens_whole_and_moves_to_a_new_machine(tmp_path):
+    old, new = (Home(tmp_path / name, use_environment=False) for name in ("old", "new"))
+    unpack_home(old.folder)
+    command = [*CELLROLE, "up", UP / "sheets", "--home"]
+    with Running([*command, old.folder, "--port", free_port()], tmp_path / "log") as up:
+        assert_as_it_was(old, up.wait_for("Ready."))
+        with Annotator(old.settings()[names.URL], ADA, PASSWORD, old.project(), {}) as ada:
+            assert ada.next_task()["predictions"][0]["result"]
+        cellrole("export", "-o", tmp_path / "out", "--home", old.folder)
+        assert len(peoples_rows(UP)) > 10
+        assert peoples_rows(tmp_path / "out") == peoples_rows(UP)
+        cellrole("backup", "-o", tmp_path / "backup.gz", "--home", old.folder)
+
+    prepare_database(LocalStudio(new.folder / "label-studio", 0, "", ""))  # empty tables, which only save time
+    said = cellrole("restore", tmp_path / "backup.gz", "--home", new.folder).stderr
+    assert f"when they sign up: {ADA}\n" in said
+    with Running([*command, new.folder], tmp_path / "log") as up:
+        up.wait_for("Ready.")
+        url, studio = new.settings()[names.URL], Studio(new)
+        assert submits_by_user(new) == {studio.call(lambda sdk: sdk.users.whoami()).id: 4}
+        invitation = studio.call(lambda sdk: sdk.organizations.invites.get_invite_link()).invite_url
+        assert sign_up(url, ADA, invitation).is_redirect
+        with Annotator(url, ADA, PASSWORD, new.project(), {}) as ada:
+            her_id = ada.request("GET", "/api/current-user/whoami")["id"]
+            ada.request("PATCH", f"/api/projects/{new.project()}/", json={"color": "#112233"})  # the backend looks now
+            wait_until(lambda: submits_by_user(new)[her_id] == 2)
+            assert ada.request("GET", f"/api/projects/{new.project()}")["queue_done"] == 2
+        assert_as_it_was(new, up)
+
+        assert "Project 1 is now" in cellrole("restore", tmp_path / "backup.gz", "--home", new.folder).stderr
+        assert new.project() == 2
+        assert len(wait_until(lambda: backend_state(new, 2).get("taught"))) == 3

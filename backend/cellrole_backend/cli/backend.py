@@ -1,56 +1,64 @@
 """Commands that run until they are stopped."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from cellrole_backend.cli.options import (
     DEFAULT_HOME,
+    Database,
     Encoding,
     Hidden,
     HomeFolder,
     ModelFile,
-    NoStarter,
     OptionalPaths,
     Roles,
     Strategy,
     tuning,
     with_options,
 )
-from cellrole_backend.learning.settings import Settings
 
 if TYPE_CHECKING:
     from cellrole_backend.cli.running import Plan
 
 
-@with_options("settings", tuning)
+@with_options("tuned", tuning)
 def _plan(
-    settings: Settings,
+    tuned: dict[str, Any],
     paths: OptionalPaths = None,
     home: HomeFolder = DEFAULT_HOME,
     roles: Roles = None,
     hidden: Hidden = False,
     encoding: Encoding = None,
     model: ModelFile = None,
-    no_starter: NoStarter = False,
+    starter: Annotated[
+        bool | None,
+        Option(help="Go on from the starter model, which is the default, or learn from the project's labels alone."),
+    ] = None,
     audit_every: Annotated[
         int | None, Option(metavar="N", min=0, help="Draw every Nth sheet at random; 0 for none.  [default: 10]")
     ] = None,
     strategy: Strategy = None,
+    reset: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="Set a remembered option, such as stop-rule, back to its default; or all. Repeatable."
+        ),
+    ] = None,
 ) -> "Plan":
-    from dataclasses import replace
-
     from cellrole_backend.cli.running import Plan
-    from cellrole_backend.studio.recipe import AUDIT_EVERY, Recipe
-    from cellrole_converters.roles import RoleSet
+    from cellrole_backend.learning.model import first_model
+    from cellrole_backend.studio.recipe import Changes, Recipe
+    from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
 
-    if audit_every is None:
-        audit_every = 0 if settings.is_paper else AUDIT_EVERY
-    settings = replace(settings, strategy=strategy or settings.strategy)
-    recipe = Recipe(settings, not no_starter, audit_every, str(model.resolve()) if model else None)
-    role_set = RoleSet.parse(roles) if roles else None
-    return Plan(home, paths or [], hidden, encoding, role_set, recipe, recipe.starter())
+    values, resets = tuned | {"strategy": strategy, "audit_every": audit_every}, reset or []
+    if model or starter is not None:  # the three are one choice
+        resets = [*resets, "model", "no-starter"]
+        values |= {"use_starter": False} if starter is False else {"model_file": model and str(model.resolve())}
+    changes = Changes.of(values, resets)
+    first_model(DEFAULT_ROLES, changes.applied_to(Recipe()).starter())  # a bad option must fail before it is stored
+    return Plan(home, paths or [], hidden, encoding, RoleSet.parse(roles) if roles else None, changes)
 
 
 @with_options("plan", _plan)
@@ -71,13 +79,12 @@ def up(
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Give 0.0.0.0 to open Label Studio to your network.")
     ] = "127.0.0.1",
-    database: Annotated[
-        str | None,
-        Option(metavar="URL", envvar="CELLROLE_DATABASE", help="postgresql://... for a team, or sqlite. Remembered."),
-    ] = None,
+    database: Database = None,
     browser: Annotated[bool, Option(help="Open the project in a browser, when run from a terminal.")] = True,
 ) -> None:
     """Start Label Studio and the backend, add the sheets, and run until Ctrl-C. The next `up` resumes.
+
+    The options of learning belong to the project, and hold until they are changed.
 
     Example: cellrole up ~/spreadsheets
     """
@@ -94,6 +101,8 @@ def serve(
     host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
 ) -> None:
     """Run the backend alone, for the Label Studio that LABEL_STUDIO_URL and LABEL_STUDIO_API_KEY name.
+
+    The options of learning belong to the project, and hold until they are changed.
 
     Example: CELLROLE_PROJECT=3 cellrole serve
     """

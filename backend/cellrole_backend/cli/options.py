@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from cellrole_backend.learning.settings import AVERAGINGS, CRITERIA, PRESETS, STRATEGIES, Settings
+from cellrole_backend.learning.settings import AVERAGINGS, CRITERIA, PRESETS, STRATEGIES
 
 DEFAULT_HOME = Path("~/.cellrole")
 _PATHS_HELP = "Spreadsheets, or folders to search."
@@ -34,10 +34,15 @@ LabelsFile = Annotated[
     Option("--labels", metavar="CSV", help="Labels to follow, and to carry to sheets of the same layout."),
 ]
 NoStarter = Annotated[bool, Option("--no-starter", help="Learn from the given labels alone.")]
-Preset = Annotated[str, Option(metavar="|".join(PRESETS), help="Our learner, or the paper's to the letter.")]
+_PRESET = Option(metavar="|".join(PRESETS), help="Our learner, which is the default, or the paper's to the letter.")
+Preset = Annotated[str, _PRESET]
 Roles = Annotated[
     str | None,
     Option(metavar="LIST", help="default, paper, or your own with a default role as base: header,data,unit=header."),
+]
+Database = Annotated[
+    str | None,
+    Option(metavar="URL", envvar="CELLROLE_DATABASE", help="Of `up`: postgresql://..., or sqlite. Remembered."),
 ]
 HomeFolder = Annotated[
     Path,
@@ -52,7 +57,7 @@ HomeFolder = Annotated[
 
 
 def tuning(
-    preset: Preset = "default",
+    preset: Annotated[str | None, _PRESET] = None,
     averaging: Annotated[
         str | None, Option(metavar="|".join(AVERAGINGS), help="Average a sheet's scores by role, or over all cells.")
     ] = None,
@@ -64,8 +69,9 @@ def tuning(
     min_accuracy: Annotated[float | None, Option(metavar="X", help="Threshold of `accuracy`.")] = None,
     max_deviation: Annotated[float | None, Option(metavar="X", help="Threshold of `deviation`.")] = None,
     accuracy_floor: Annotated[float | None, Option(metavar="X", help="Least accuracy for `deviation`.")] = None,
-) -> Settings:
-    return Settings.of(**locals())
+) -> dict[str, Any]:
+    """The settings that were given, by name."""
+    return {name: value for name, value in locals().items() if value is not None}
 
 
 Strategy = Annotated[str | None, Option(metavar="NAME", help=f"How to rank: {', '.join(STRATEGIES)}.")]

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cellrole_backend.cli.console import counted, progress_bar, results_to, say
-from cellrole_backend.cli.options import DEFAULT_HOME, Encoding, Hidden, HomeFolder, Paths, Roles
+from cellrole_backend.cli.options import DEFAULT_HOME, Database, Encoding, Hidden, HomeFolder, Paths, Roles
 
 
 def add(
@@ -74,7 +74,7 @@ def backup(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The backup to write.")],
     home: HomeFolder = DEFAULT_HOME,
 ) -> None:
-    """Save the project's settings, tasks, annotations and pre-labels in one file.
+    """Save the project's settings, options, tasks, annotations and pre-labels in one file.
 
     Example: cellrole backup -o project.jsonl.gz
     """
@@ -82,35 +82,26 @@ def backup(
     from cellrole_backend.studio.client import Studio
     from cellrole_backend.studio.home import Home
     from cellrole_backend.studio.project import configured_project
-    from cellrole_backend.studio.tasks import ProjectTasks
     from cellrole_converters.output import staged_file
 
     studio = Studio(Home(home))
     with staged_file(output) as staged, progress_bar("Saving") as advance:
-        count = write_backup(ProjectTasks(studio, configured_project(studio).id), staged, advance)
+        count = write_backup(studio, configured_project(studio), staged, advance)
     say(f"Saved {counted(count, 'task')}.")
 
 
 def restore(
     file: Annotated[Path, Argument(metavar="FILE", help="What `cellrole backup` wrote.")],
+    database: Database = None,
     home: HomeFolder = DEFAULT_HOME,
 ) -> None:
     """Bring a backup back as a new project, on any Label Studio and database.
 
+    The Label Studio of `up` need not be running, or even exist yet.
+
     Example: cellrole restore project.jsonl.gz
     """
-    from cellrole_backend.cli.adding import connect_if_running
-    from cellrole_backend.studio.backup import restore_backup
-    from cellrole_backend.studio.client import Studio
-    from cellrole_backend.studio.home import PROJECT, Home
-    from cellrole_backend.studio.views import ensure_views
+    from cellrole_backend.cli.restoring import run_restore
+    from cellrole_backend.studio.home import Home
 
-    studio = Studio(Home(home))
-    with progress_bar("Restoring") as advance:
-        project = restore_backup(studio, file, advance)
-    ensure_views(studio, project)
-    studio.home.remember({PROJECT: str(project)})
-    say(f"Restored as project {project}: {studio.link(project)}")
-    if studio.home.project() != project:
-        say(f"Set {PROJECT}={project} to work on it.")
-    connect_if_running(studio, project)
+    run_restore(file, Home(home), database)

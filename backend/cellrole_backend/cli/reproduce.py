@@ -1,5 +1,5 @@
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -12,9 +12,9 @@ from cellrole_backend.learning.settings import Settings
 _thresholds = partial(tuning, "paper", None, None, None)
 
 
-@with_options("settings", _thresholds)
+@with_options("tuned", _thresholds)
 def reproduce(
-    settings: Settings,
+    tuned: dict[str, Any],
     corpora: Corpora,
     output: OutputFolder,
     part: Annotated[
@@ -40,7 +40,7 @@ def reproduce(
     """
     from cellrole_backend.experiments.paper import reproduction
 
-    plan = Plan(part or Plan.parts, seeds, queries, Search(search_iterations, search_cells), settings)
+    plan = Plan(part or Plan.parts, seeds, queries, Search(search_iterations, search_cells), Settings.of(**tuned))
     with progress_bar("Running experiments") as advance:
         names = reproduction.reproduce(corpora, plan, output, jobs, advance)
     say(f"Wrote {counted(len(names), 'file')} into {output}.")

@@ -5,12 +5,10 @@ import sys
 import threading
 import time
 import webbrowser
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from cellrole_backend.cli.adding import add_sheets
 from cellrole_backend.cli.console import say
@@ -25,19 +23,20 @@ from cellrole_backend.cli.hosting import (
     keep_running,
     local_studio,
 )
-from cellrole_backend.learning.model import Model
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.client import Studio, StudioError
 from cellrole_backend.studio.connection import BackendAddress, connect, find_backend
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.live.inbox import Hint
-from cellrole_backend.studio.live.loop import Context
+from cellrole_backend.studio.live.loop import Context, ProjectLoop
 from cellrole_backend.studio.live.model import Models
 from cellrole_backend.studio.live.server import serving
 from cellrole_backend.studio.local.process import LOOPBACK
 from cellrole_backend.studio.ports import listen
 from cellrole_backend.studio.project import TITLE, Project, configured_project, ensure_project, project_titles
-from cellrole_backend.studio.recipe import Recipe
+from cellrole_backend.studio.recipe import Changes
+from cellrole_backend.studio.restoring import unfinished_restores
+from cellrole_backend.studio.titles import plain_title
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.samples import write_samples
@@ -54,8 +53,7 @@ class Plan:
     hidden: bool
     encoding: str | None
     role_set: RoleSet | None
-    recipe: Recipe
-    starter: Model | None
+    changes: Changes
 
     def files(self) -> Files | None:
         return Files.at(self.paths, self.hidden, encoding=self.encoding) if self.paths else None
@@ -71,7 +69,7 @@ def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Pa
     home, files = Home(plan.home, use_environment=False), None if doubted else plan.files()
     if not (files or doubted or demo or home.settings().get(names.USERNAME) or place.database):
         raise CellroleError("name your spreadsheets, as in `cellrole up ~/sheets`, or try `cellrole up --demo`")
-    with _until_stopped(), _sole_user_of(home):
+    with _until_stopped(), home.sole_use():
         local = local_studio(home, place)
         if demo:
             files = _demo_files(home)
@@ -80,12 +78,12 @@ def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Pa
             studio = Studio(home, local.url)
             address = BackendAddress(f"http://{LOOPBACK}:{listener.getsockname()[1]}", home.secret())
             project = _choose_project(studio, plan, demo, has_own_sheets=bool(plan.paths or doubted))
-            with serving(listener, Context(studio, address, plan.recipe, plan.starter)) as models:
+            with serving(listener, Context(studio, address, plan.changes, project.id)) as models:
                 _fill(studio, project, files, plan.paths or ([home.folder / "samples"] if demo else []))
                 if doubted:
                     doubted.add_to(studio, project)
                 _connect_all(models, project.id, moved=True)
-                _wait_for_first_round(models, project.id)
+                _wait_for_loop(models, project.id, lambda loop: loop.state["ready"] and not loop.state["loading"])
                 link = announce(studio, local, address, project.id)
                 if browser and sys.stderr.isatty() and has_screen():
                     webbrowser.open(link)
@@ -99,20 +97,22 @@ def run_backend(plan: Plan, host: str, port: int) -> None:
     except CellroleError as error:  # a mounted folder that is empty or unreadable must not take a project down
         say(f"Adding no sheets: {error}")
     studio, address = Studio(home), backend_address(home, host, port)
-    context = Context(studio, address, plan.recipe, plan.starter)
-    with _until_stopped(), listen(host, port) as listener, serving(listener, context) as models:
+    with _until_stopped(), listen(host, port) as listener:
         _wait_for(studio)
         project = None
         if plan.paths:
             project = ensure_project(studio, home.project(), TITLE, plan.role_set)
-            _fill(studio, project, files, plan.paths)
         elif home.project() or TITLE in project_titles(studio).values():
             project = ensure_project(studio, configured_project(studio).id, TITLE, plan.role_set)
-        _connect_all(models, project.id if project else None, moved=False)
-        home.remember({names.BACKEND_URL: address.url})
-        work = f"project {project.id}" if project else "no project yet (`cellrole add PATH` sets one up)"
-        say(f"The backend is ready at {address.url}, serving {work}. Ctrl-C stops it.")
-        threading.Event().wait()
+        chosen = project.id if project else None
+        with serving(listener, Context(studio, address, plan.changes, chosen)) as models:
+            if project:
+                _fill(studio, project, files, plan.paths)
+            _connect_all(models, chosen, moved=False)
+            home.remember({names.BACKEND_URL: address.url})
+            work = f"project {project.id}" if project else "no project yet (`cellrole add PATH` sets one up)"
+            say(f"The backend is ready at {address.url}, serving {work}. Ctrl-C stops it.")
+            threading.Event().wait()
 
 
 @contextmanager
@@ -127,20 +127,6 @@ def _until_stopped() -> Iterator[None]:
         say("Stopped. Run the same command to carry on.")
 
 
-@contextmanager
-def _sole_user_of(home: Home) -> Iterator[None]:
-    home.create()
-    try:
-        lock = FileLock(home.folder / "up.lock").acquire(blocking=False)
-    except Timeout:
-        where = home.settings().get(names.URL, "start-up")
-        raise CellroleError(
-            f"{home.folder} is in use by another `cellrole up` (at {where}); `cellrole add PATH` adds sheets to it"
-        ) from None
-    with lock:
-        yield
-
-
 def _demo_files(home: Home) -> Files:
     write_samples(home.folder / "samples", DEMO_SHEETS, seed=2020)
     return Files.at([home.folder / "samples" / "files"])
@@ -149,7 +135,7 @@ def _demo_files(home: Home) -> Files:
 def _choose_project(studio: Studio, plan: Plan, demo: bool, has_own_sheets: bool) -> Project:
     """The last project, but samples and a user's own sheets never share one."""
     titles, last = project_titles(studio), studio.home.project()
-    if last not in titles or ((demo or has_own_sheets) and demo != (titles[last] == DEMO_TITLE)):
+    if last not in titles or ((demo or has_own_sheets) and demo != (plain_title(titles[last]) == DEMO_TITLE)):
         last = None
     return ensure_project(studio, last, DEMO_TITLE if demo else TITLE, plan.role_set)
 
@@ -162,16 +148,34 @@ def _fill(studio: Studio, project: Project, files: Files | None, paths: list[Pat
 def _connect_all(models: Models, chosen: int | None, moved: bool) -> None:
     """The chosen project, and those that used this backend before. With `moved`, it may have had another address."""
     studio, address = models.context.studio, models.context.address
+    if unfinished_restores(studio):
+        say("A restore did not finish. Run `cellrole restore FILE` again, which also clears away what it left.")
     for project in project_titles(studio):
         backend = None if project == chosen else find_backend(studio, project, address.url)
         if project == chosen or (backend and (moved or backend.url.rstrip("/") == address.url)):
             connect(studio, project, address)
             models[project].loop.inbox.put(Hint(anything=True))
+            _say_options(models, project, is_chosen=project == chosen)
 
 
-def _wait_for_first_round(models: Models, project: int) -> None:
-    deadline, loop = time.monotonic() + FIRST_ROUND_SECONDS, models[project].loop
-    while not (loop.state["ready"] and not loop.state["loading"]) and time.monotonic() < deadline:
+def _say_options(models: Models, project: int, is_chosen: bool) -> None:
+    _wait_for_loop(models, project, lambda loop: loop.recipe is not None)
+    if (recipe := models[project].loop.recipe) is None:
+        return
+    if not is_chosen:
+        say(f"Project {project} is served too, with its own options: {recipe.flags or 'the defaults'}")
+        return
+    try:
+        recipe.starter()
+    except CellroleError as error:
+        raise CellroleError(f"{error}. Name its new place with --model, or do without it: --reset model") from None
+    if recipe.flags:
+        say(f"Options of project {project}, which hold until you change or --reset them: {recipe.flags}")
+
+
+def _wait_for_loop(models: Models, project: int, condition: Callable[[ProjectLoop], bool]) -> None:
+    deadline = time.monotonic() + FIRST_ROUND_SECONDS
+    while not condition(models[project].loop) and time.monotonic() < deadline:
         time.sleep(0.1)
 
 

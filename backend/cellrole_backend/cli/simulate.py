@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -8,9 +8,9 @@ from cellrole_backend.cli.options import Corpora, OutputFolder, Roles, tuning, w
 from cellrole_backend.learning.settings import STRATEGIES, Settings
 
 
-@with_options("settings", tuning)
+@with_options("tuned", tuning)
 def simulate(
-    settings: Settings,
+    tuned: dict[str, Any],
     corpora: Corpora,
     output: OutputFolder,
     test: Annotated[
@@ -38,7 +38,7 @@ def simulate(
     from cellrole_converters.roles import RoleSet
 
     plan = simulation.Plan(
-        settings,
+        Settings.of(**tuned),
         strategy or simulation.Plan.strategies,
         seeds,
         sheets,

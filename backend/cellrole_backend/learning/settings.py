@@ -76,7 +76,7 @@ def parse_stop_rule(rule: str) -> list[frozenset[str]]:
             return list(dict.fromkeys(chain(*parts)))
         return list(dict.fromkeys(frozenset().union(*choice) for choice in product(*parts)))
 
-    if len(rule) > 200:
+    if not isinstance(rule, str) or len(rule) > 200:
         raise error
     try:
         return sufficient(ast.parse(rule.strip().lower(), mode="eval").body)

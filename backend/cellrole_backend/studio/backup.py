@@ -2,77 +2,105 @@
 
 import gzip
 import json
+import logging
 import zlib
+from base64 import b64encode
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from pydantic import Base64Bytes, BaseModel
+
+from cellrole_backend.learning.model import Model
+from cellrole_backend.studio.added import added_hashes
 from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.project import create_project, delete_project, retitle
+from cellrole_backend.studio.connection import find_backend
+from cellrole_backend.studio.project import Project
+from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.records import RESTORED, TaskRecord
 from cellrole_backend.studio.snapshot import Advance
 from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_backend.studio.titles import plain_title
 from cellrole_converters.errors import CellroleError
 
 FORMAT = "cellrole-backup/1"
 _SETTINGS = ("description", "expert_instruction", "show_instruction", "maximum_annotations", "skip_queue", "color")
-_IMPORTED = {"id", "result", "was_cancelled", "ground_truth", "lead_time"}
-_DROPPED_BY_IMPORT = {"created_at", "updated_by", "created_username"}
+
+log = logging.getLogger(__name__)
 
 
-def write_backup(tasks: ProjectTasks, path: Path, advance: Advance) -> int:
-    project = dict(tasks.studio.call(lambda sdk: sdk.projects.get(tasks.project)))
+class Head(BaseModel):
+    """The first line. Backups of 0.1.0 lack the fields that have a default."""
+
+    title: str
+    config: str
+    tasks: int
+    settings: dict[str, Any]
+    options: dict[str, Any] | None = None
+    model: Base64Bytes | None = None  # the content of the project's --model file
+    added: list[str] = []  # the home folder's notes, by which deleted sheets stay deleted
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    head: Head
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        with _reporting_damage(path), gzip.open(path, "rt", encoding="utf-8") as file:
+            head = json.loads(file.readline())
+            if not isinstance(head, dict) or head.get("format") != FORMAT:
+                raise CellroleError(f"{path} is not a backup that this version of Cellrole can read")
+            return cls(path, Head.model_validate(head))
+
+    def records(self) -> Iterator[TaskRecord]:
+        with _reporting_damage(self.path), gzip.open(self.path, "rt", encoding="utf-8") as file:
+            file.readline()
+            for task in map(json.loads, file):
+                # What an earlier restore had noted is in the annotations themselves by now.
+                yield TaskRecord.model_validate(task | {"meta": task["meta"] | {RESTORED: {}}})
+
+
+def write_backup(studio: Studio, project: Project, path: Path, advance: Advance) -> int:
+    tasks, fields = ProjectTasks(studio, project.id), dict(studio.call(lambda sdk: sdk.projects.get(project.id)))
+    # The notes go first: a file that is added meanwhile must not be noted and yet be missing.
+    added = added_hashes(studio.home, project).read()
     ids, written = [stamp.id for stamp in tasks.stamps()], 0
-    head = {"format": FORMAT, "title": project["title"], "config": project["label_config"], "tasks": len(ids)}
+    recipe = Recipe.stored_with(project, find_backend(studio, project.id))
+    head = {
+        "format": FORMAT,
+        "title": plain_title(project.title or ""),
+        "config": project.label_config,
+        "tasks": len(ids),
+        "settings": {name: fields[name] for name in _SETTINGS},
+        "options": recipe and recipe.stored_form(),
+        "model": _encoded_model(recipe.model_file) if recipe and recipe.model_file else None,
+        "added": added,
+    }
     with gzip.open(path, "wt", compresslevel=3, encoding="utf-8") as file:
-        print(json.dumps(head | {"settings": {name: project[name] for name in _SETTINGS}}), file=file)
+        print(json.dumps(head), file=file)
         for written, record in enumerate(tasks.records(ids), 1):
             print(record.model_dump_json(), file=file)
             advance(written, len(ids))
     return written
 
 
-def restore_backup(studio: Studio, path: Path, advance: Advance) -> int:
-    """Always into a new project, so that nothing is overwritten. Gives its id."""
-    lines = _lines(path)
-    head = next(lines, None)
-    if not isinstance(head, dict) or head.get("format") != FORMAT:
-        raise CellroleError(f"{path} is not a backup that this version of Cellrole can read")
-    members = {user.email for user in studio.call(lambda sdk: sdk.users.list())}
-    project = create_project(studio, "Unfinished restore", head["config"], **head["settings"])
-
-    def new_tasks() -> Iterator[dict[str, Any]]:
-        for done, line in enumerate(lines):
-            advance(done, head["tasks"])
-            yield _as_import(TaskRecord.model_validate(line | {"meta": line["meta"] | {RESTORED: {}}}), members)
-
+def _encoded_model(model_file: str) -> str | None:
+    """People's labels are worth saving even without it."""
     try:
-        ProjectTasks(studio, project).create(new_tasks())
-    except BaseException:
-        delete_project(studio, project)
-        raise
-    retitle(studio, project, head["title"])
-    return project
+        Model.load(Path(model_file))  # any member can edit the path, and no other file may get into a backup
+        return b64encode(Path(model_file).read_bytes()).decode()
+    except CellroleError as error:
+        log.warning("The backup lacks the project's --model, so keep that file too. %s", error)
+        return None
 
 
-def _lines(path: Path) -> Iterator[Any]:
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
     try:
-        with gzip.open(path, "rt", encoding="utf-8") as file:
-            yield from map(json.loads, file)
-    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError):
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, TypeError):
         raise CellroleError(f"{path} is damaged, or is no backup") from None
-
-
-def _as_import(record: TaskRecord, members: set[str | None]) -> dict[str, Any]:
-    annotations = [
-        each.model_dump(include=_IMPORTED)
-        | ({"completed_by": {"email": each.annotator}} if each.annotator in members else {})
-        for each in record.annotations
-    ]
-    facts = {str(each.id): each.model_dump(include=_DROPPED_BY_IMPORT, mode="json") for each in record.annotations}
-    return {
-        "data": record.data,
-        "meta": record.meta | {RESTORED: facts},
-        "annotations": annotations,
-        "predictions": [each.model_dump(exclude={"id"}, exclude_none=True) for each in record.predictions],
-    }

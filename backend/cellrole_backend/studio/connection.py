@@ -1,7 +1,8 @@
 """Connects a project to the backend: as its model, and as the receiver of its webhooks."""
 
-import logging
 from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,8 +18,6 @@ DEFAULT_PORT = 9090
 # These name the tasks that changed. The others would carry every task of an import, so they go without a body.
 _EVENTS_WITH_BODY = ["ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED", "TASKS_DELETED"]
 _BARE_EVENTS = ["ANNOTATIONS_CREATED", "TASKS_CREATED", "PROJECT_UPDATED"]
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -58,21 +57,24 @@ def connect(studio: Studio, project: int, address: BackendAddress) -> None:
         _register(studio, project, address, backend, {})
 
 
-def keep_connected(studio: Studio, project: int, address: BackendAddress, recipe: dict[str, Any]) -> bool:
-    """Undo changes to the connection, and store `recipe` with it. False if someone has removed the connection."""
-    backend = find_backend(studio, project, address.url)
-    if backend is None:
-        return False
-    address = BackendAddress(backend.url.rstrip("/"), address.secret)
-    stored = backend.extra_params if isinstance(backend.extra_params, dict) else {}
-    if changes := [
-        f"{name} {stored[name]} is now {new}" for name, new in recipe.items() if stored.get(name, new) != new
-    ]:
-        log.warning("Project %d last ran with other options: %s", project, "; ".join(changes))
-    if backend.title != VERSION or stored != recipe:
+def keep_connected(studio: Studio, project: int, backend: MlBackend, secret: str, recipe: dict[str, Any]) -> None:
+    """Undo changes to the connection, and store `recipe` with it."""
+    address = BackendAddress(backend.url.rstrip("/"), secret)
+    if backend.title != VERSION or backend.extra_params != recipe:
         _register(studio, project, address, backend, {"extra_params": recipe})
     _set_webhooks(studio, project, address)
-    return True
+
+
+@contextmanager
+def disconnecting(studio: Studio, project: int) -> Iterator[None]:
+    """Remove the model, and after the block its webhooks. A change to the project in between tells the backend."""
+    backend = find_backend(studio, project)
+    if backend:
+        studio.call(lambda sdk: sdk.ml.delete(backend.id))
+    yield
+    for hook in studio.call(lambda sdk: sdk.webhooks.list(project=project)):
+        if backend and hook.url.startswith(f"{backend.url.rstrip('/')}/webhook"):
+            _delete_webhook(studio, hook.id)
 
 
 def _register(

@@ -3,10 +3,13 @@
 import logging
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from dotenv import dotenv_values, set_key
+from filelock import FileLock, Timeout
 
 from cellrole_converters.errors import CellroleError
 
@@ -26,6 +29,10 @@ _OF_ONE_SERVER = (API_KEY, USERNAME, PASSWORD, *_OF_ONE_DATABASE)
 log = logging.getLogger(__name__)
 
 
+class HomeInUseError(CellroleError):
+    pass
+
+
 @dataclass(frozen=True)
 class Home:
     """`.env` says where Label Studio is; `secrets.env` keeps what was generated before it first ran."""
@@ -39,6 +46,34 @@ class Home:
 
     def create(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    @contextmanager
+    def sole_use(self) -> Iterator[None]:
+        """Held by whichever command runs this folder's Label Studio."""
+        self.create()
+        try:
+            lock = FileLock(self.folder / "up.lock").acquire(blocking=False)
+        except Timeout:
+            where = self.settings().get(URL, "start-up")
+            raise HomeInUseError(
+                f"{self.folder} is in use by another `cellrole up` (at {where}) or by a restore; "
+                "`cellrole add PATH` adds sheets to a running one"
+            ) from None
+        with lock:
+            yield
+
+    @property
+    def is_for_up(self) -> bool:
+        """Whether the Label Studio in use is the one that `up` runs, or will run, and not a team's own."""
+        given, stored = self._given(), self._stored()
+        if URL in stored:
+            return DATABASE in stored and not self._foreign()
+        return URL not in given and API_KEY not in given
+
+    @property
+    def is_project_given(self) -> bool:
+        """Whether the environment names the project, which is otherwise only remembered."""
+        return PROJECT in self._given()
 
     def settings(self) -> dict[str, str]:
         """Read afresh on each call, so that a replaced token is picked up without a restart."""

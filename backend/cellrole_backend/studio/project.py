@@ -1,5 +1,6 @@
 """Finds or creates a project, and keeps the settings that the queue depends on."""
 
+import json
 import logging
 from datetime import datetime
 from http import HTTPStatus
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 
 from cellrole_backend.studio.client import Studio, StudioError
 from cellrole_backend.studio.records import VERSION
+from cellrole_backend.studio.titles import latest_successor, successor_in
 from cellrole_backend.studio.views import ensure_views
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
@@ -21,7 +23,8 @@ QUEUE_SETTINGS: dict[str, Any] = {
     "show_collab_predictions": True,
     "evaluate_predictions_automatically": False,  # or the Data Manager would predict every task that it lists
 }
-_PROGRESS_MARK = "Cellrole: "
+BLANK_CONFIG = "<View></View>"
+_PROGRESS_MARK, _OPTIONS_MARK = "Cellrole: ", "Cellrole options: "  # begin our lines in the description
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +43,23 @@ class Project(BaseModel):
     @property
     def role_set(self) -> RoleSet:
         return roles_in(self.label_config or "")
+
+    @property
+    def is_blank(self) -> bool:
+        return (self.label_config or "").strip() in ("", BLANK_CONFIG)
+
+    @property
+    def noted_options(self) -> object:
+        """What `note_options` wrote, unless someone has deleted or garbled it."""
+        lines = (line for line in (self.description or "").splitlines() if line.startswith(_OPTIONS_MARK))
+        try:
+            return json.loads(next(lines, "").removeprefix(_OPTIONS_MARK))
+        except ValueError:
+            return None
+
+    def lines_without(self, mark: str) -> list[str]:
+        """The description's lines, but for ours that begins with `mark`."""
+        return [line for line in (self.description or "").splitlines() if not line.startswith(mark)]
 
     def wrong_settings(self) -> dict[str, Any]:
         """The right value of each setting that someone has changed."""
@@ -73,7 +93,8 @@ def configured_project(studio: Studio) -> Project:
     project = studio.home.project() or _titled(project_titles(studio), TITLE)
     if project is None:
         raise CellroleError("no project is set up yet: run `cellrole add PATH`, or set CELLROLE_PROJECT to its id")
-    return get_project(studio, project)
+    found = get_project(studio, project)
+    return get_project(studio, _in_use(studio, project, project_titles(studio))) if successor_in(found.title) else found
 
 
 def ensure_project(
@@ -85,9 +106,10 @@ def ensure_project(
         if project is not None:
             log.warning("Label Studio has no project %d; using the project titled %r", project, title)
         project = _titled(titles, title) or create_project(studio, title, config)
+    project = _in_use(studio, project, titles)
     found = get_project(studio, project)
-    if (found.label_config or "").strip() in ("", "<View></View>"):  # made by hand, and left blank
-        _update(studio, project, label_config=config, **QUEUE_SETTINGS)
+    if found.is_blank:  # made by hand, and left blank
+        update_project(studio, project, label_config=config, **QUEUE_SETTINGS)
         found = get_project(studio, project)
     if found.role_set != (role_set or found.role_set):
         raise CellroleError(
@@ -104,32 +126,43 @@ def create_project(studio: Studio, title: str, config: str, **settings: Any) -> 
     return int(created.id)
 
 
-def retitle(studio: Studio, project: int, title: str) -> None:
-    _update(studio, project, title=title)
-
-
 def delete_project(studio: Studio, project: int) -> None:
     studio.call(lambda sdk: sdk.projects.delete(project))
 
 
 def repair_settings(studio: Studio, project: Project) -> None:
     if wrong := project.wrong_settings():
-        _update(studio, project.id, **wrong)
+        update_project(studio, project.id, **wrong)
         log.info("Project %d: set %s as the queue needs", project.id, ", ".join(wrong))
 
 
 def show_progress(studio: Studio, project: int, text: str) -> None:
     """Put `text` at the head of the description, which the project list shows. The team's own lines stay."""
-    old = get_project(studio, project).description or ""
-    own_lines = [line for line in old.splitlines() if not line.startswith(_PROGRESS_MARK)]
-    if (new := "\n".join([_PROGRESS_MARK + text, *own_lines])) != old:
-        _update(studio, project, description=new)
+    found = get_project(studio, project)
+    if (new := "\n".join([_PROGRESS_MARK + text, *found.lines_without(_PROGRESS_MARK)])) != found.description:
+        update_project(studio, project, description=new)
+
+
+def note_options(studio: Studio, project: Project, options: dict[str, Any]) -> None:
+    """Put `options` at the foot of the description, where they outlast the model's connection."""
+    if project.noted_options != options:
+        lines = [*project.lines_without(_OPTIONS_MARK), _OPTIONS_MARK + json.dumps(options)]
+        update_project(studio, project.id, description="\n".join(lines))
+
+
+def _in_use(studio: Studio, project: int, titles: dict[int, str]) -> int:
+    """A remembered project gives way to the restored one that replaced it. One that is asked for by id does not."""
+    successor = latest_successor(project, titles)
+    if successor != project and studio.home.is_project_given:
+        log.warning("A restore has replaced project %d with project %d", project, successor)
+        return project
+    return successor
 
 
 def _titled(titles: dict[int, str], title: str) -> int | None:
-    """The newest, because a restored project takes its old title."""
+    """The newest, if there are several."""
     return max((project for project in titles if titles[project] == title), default=None)
 
 
-def _update(studio: Studio, project: int, **settings: Any) -> None:
+def update_project(studio: Studio, project: int, **settings: Any) -> None:
     studio.call(lambda sdk: sdk.projects.update(project, request_options=_NO_COUNTS, **settings))

@@ -1,5 +1,8 @@
-"""How a backend learns. Stored with the project's connection, so that `status` and `export` agree with it."""
+"""How a project learns: its options. They are stored with it, so that `status`, `export` and the next `up` agree."""
 
+import logging
+import shlex
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
@@ -9,10 +12,17 @@ from label_studio_sdk.types.ml_backend import MlBackend
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_model
+from cellrole_backend.studio.project import Project
 from cellrole_converters.errors import CellroleError
 
 AUDIT_EVERY = 10
 _OWN_FIELDS = ("use_starter", "audit_every", "model_file")
+_NAMES = (*(each.name for each in fields(Settings)), *_OWN_FIELDS)
+_FLAGS = {name: name.replace("_", "-") for name in _NAMES} | {"use_starter": "no-starter", "model_file": "model"}
+
+Options = dict[str, Any]  # by the names of `Recipe.as_json`
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -21,6 +31,36 @@ class Recipe:
     use_starter: bool = True
     audit_every: int = AUDIT_EVERY  # every so many sheets one is drawn at random; 0 for never
     model_file: str | None = None  # the absolute path of a team's own starter
+    given: frozenset[str] = frozenset()  # the options that someone chose, perhaps at the preset's own value
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.audit_every, int) or self.audit_every < 0:
+            raise CellroleError(f"audit_every must be a whole number from 0, not {self.audit_every!r}")
+        if not isinstance(self.model_file, str | None):
+            raise CellroleError(f"model_file must be a path, not {self.model_file!r}")
+
+    @classmethod
+    def of(cls, options: Options, given: Iterable[str] | None = None) -> Self:
+        """The options' preset supplies the values that they lack."""
+        settings = Settings.of(**{name: value for name, value in options.items() if name not in _OWN_FIELDS})
+        own: Options = {"audit_every": 0 if settings.is_paper else AUDIT_EVERY}
+        own |= {name: options[name] for name in _OWN_FIELDS if name in options}
+        chosen = frozenset(_NAMES).intersection(options if given is None else given)
+        return cls(settings, **own, given=chosen - {"preset"})
+
+    @property
+    def options(self) -> Options:
+        """Those that were chosen or differ from the defaults. They hold under another preset too."""
+        defaults = self.of({"preset": self.settings.preset}).as_json() | {"preset": Settings.preset}
+        return {name: value for name, value in self.as_json().items() if name in self.given or value != defaults[name]}
+
+    @property
+    def flags(self) -> str:
+        """The options as they would be typed."""
+        return " ".join(
+            f"--{_FLAGS[name]}" + ("" if name == "use_starter" else f" {shlex.quote(str(value))}")
+            for name, value in self.options.items()
+        )
 
     def starter(self) -> Model | None:
         """What training goes on from."""
@@ -36,13 +76,54 @@ class Recipe:
         first = self.settings.start_sheets + self.audit_every // 2
         return len(range(first, checked + 1, self.audit_every)) if self.audit_every else 0
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> Options:
         return asdict(self.settings) | {name: getattr(self, name) for name in _OWN_FIELDS}
 
+    def stored_form(self) -> dict[str, Any]:
+        """Every value is written out, so that a later release's defaults do not move a project's stop signal."""
+        return self.as_json() | {"given": sorted(self.given)}
+
+    def short_form(self) -> Options:
+        """What the project's description shows."""
+        return {"preset": self.settings.preset} | self.options
+
     @classmethod
-    def stored_with(cls, backend: MlBackend | None) -> Self:
-        stored: Any = backend and backend.extra_params
-        if not isinstance(stored, dict):
-            return cls()
-        settings = Settings.of(**{each.name: stored[each.name] for each in fields(Settings) if each.name in stored})
-        return cls(settings, **{name: stored[name] for name in _OWN_FIELDS if name in stored})
+    def read(cls, stored: object, all_given: bool = False) -> Self | None:
+        """From the stored form, or with `all_given` from the short one. None if there is none, or it is damaged."""
+        if not isinstance(stored, dict) or "preset" not in stored:
+            return None
+        try:
+            options = {name: stored[name] for name in _NAMES if name in stored}
+            return cls.of(options, None if all_given else stored.get("given", ()))
+        except (CellroleError, TypeError) as error:
+            log.warning("Passing over stored options that are damaged: %s", error)
+            return None
+
+    @classmethod
+    def stored_with(cls, project: Project, backend: MlBackend | None) -> Self | None:
+        """Anyone may remove the model's connection or rewrite the description, so each holds the options."""
+        return cls.read(backend and backend.extra_params) or cls.read(project.noted_options, all_given=True)
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What a command line asks of a project's options."""
+
+    values: Options = field(default_factory=dict)
+    reset: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, values: Options, flags_to_reset: Iterable[str]) -> Self:
+        """A value of None is an option that was left out."""
+        names = {flag: {name} for name, flag in _FLAGS.items() if name != "seed"} | {"all": set(_NAMES)}
+        reset: set[str] = set()
+        for flag in flags_to_reset:
+            if (known := names.get(flag.lstrip("-").replace("_", "-"))) is None:
+                raise CellroleError(f"--reset takes one of {', '.join(names)}, not {flag!r}")
+            reset |= known
+        return cls({name: value for name, value in values.items() if value is not None}, frozenset(reset))
+
+    def applied_to(self, recipe: Recipe) -> Recipe:
+        return Recipe.of(
+            {name: value for name, value in recipe.options.items() if name not in self.reset} | self.values
+        )

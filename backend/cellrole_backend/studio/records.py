@@ -13,6 +13,12 @@ RESTORED = "restored"  # the key in a task's meta for what Label Studio's import
 
 _Fields = Annotated[dict[str, Any], BeforeValidator(lambda value: value if isinstance(value, dict) else {})]
 _Regions = Annotated[list[Any], BeforeValidator(lambda value: value if isinstance(value, list) else [])]
+_UserId = Annotated[int | None, BeforeValidator(lambda value: value if isinstance(value, int) else None)]
+
+
+def _address_in(username: str) -> str:
+    """The e-mail address, out of Label Studio's "First Last e-mail, id"."""
+    return username.rpartition(",")[0].rpartition(" ")[2]
 
 
 class Origin(Enum):
@@ -35,12 +41,12 @@ class Annotation(AnnotationStamp):
     lead_time: float | None = None
     updated_by: int | None = None
     import_id: int | None = None
+    completed_by: _UserId = None  # whose it is to Label Studio, which a restore may have made someone else
     created_username: str = ""
 
     @property
     def annotator(self) -> str:
-        """The e-mail address, out of Label Studio's "First Last e-mail, id"."""
-        return self.created_username.rpartition(",")[0].rpartition(" ")[2]
+        return _address_in(self.created_username)
 
     @property
     def origin(self) -> Origin:
@@ -81,6 +87,13 @@ class Stamp(BaseModel):
     def version(self) -> tuple[datetime, frozenset[tuple[int, datetime]]]:
         # SQLite gives a deleted task's id to the next one, so the id alone tells nothing.
         return self.created_at, frozenset((annotation.id, annotation.updated_at) for annotation in self.annotations)
+
+    @property
+    def restored_authors(self) -> set[str]:
+        """The addresses of those who had annotated the task before a restore."""
+        restored = self.meta.get(RESTORED)
+        facts = restored.values() if isinstance(restored, dict) else ()
+        return {_address_in(str(each.get("created_username"))) for each in facts if isinstance(each, dict)}
 
 
 class TaskRecord(BaseModel):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from label_studio_sdk.types.ml_backend import MlBackend
@@ -44,9 +45,9 @@ class Snapshot:
             record.data |= {"grid": None, "payload": None}  # most of a task's size, and not needed again
         return cls(project, tasks, find_backend(studio, project.id), stamps, labellings, unreadable)
 
-    @property
+    @cached_property
     def recipe(self) -> Recipe:
-        return Recipe.stored_with(self.backend)
+        return Recipe.stored_with(self.project, self.backend) or Recipe()
 
     @property
     def taught(self) -> list[Labelling]:

@@ -4,21 +4,26 @@ import logging
 import threading
 import time
 import traceback
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
 
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
+from cellrole_backend.studio.authors import Handover
 from cellrole_backend.studio.client import Studio, StudioError
-from cellrole_backend.studio.connection import BackendAddress, keep_connected
+from cellrole_backend.studio.connection import BackendAddress, find_backend, keep_connected
 from cellrole_backend.studio.live.inbox import Hint, Inbox
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.live.queue import Queue
+from cellrole_backend.studio.live.warming import warm_up
 from cellrole_backend.studio.progress import STOP_WORDS
-from cellrole_backend.studio.project import get_project, repair_settings, show_progress
-from cellrole_backend.studio.recipe import Recipe
+from cellrole_backend.studio.project import get_project, note_options, repair_settings, show_progress
+from cellrole_backend.studio.recipe import Changes, Recipe
 from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_backend.studio.titles import successor_in
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import RoleSet
 
@@ -35,11 +40,12 @@ class Context:
 
     studio: Studio
     address: BackendAddress
-    recipe: Recipe
-    starter: Model | None
+    changes: Changes = field(default_factory=Changes)
+    project: int | None = None  # the one that the command line is about
 
-    def cycle(self, role_set: RoleSet) -> Cycle:
-        return Cycle(role_set, self.recipe.settings, self.starter)
+    def recipe_for(self, project: int | None, stored: Recipe | None) -> Recipe:
+        """The command line changes the options of its own project, and sets those of any that has none yet."""
+        return stored if stored and project != self.project else self.changes.applied_to(stored or Recipe())
 
 
 class ProjectLoop:
@@ -48,6 +54,8 @@ class ProjectLoop:
         self.inbox = Inbox()
         self.model: Model | None = None
         self.state: dict[str, Any] = {"project": project, "ready": False}  # replaced whole, so any thread may read it
+        self.recipe: Recipe | None = None  # once it is stored with the project
+        self.handover = Handover(ProjectTasks(context.studio, project))
         self.is_describing = False
         self._pool: Pool | None = None
         self._queue: Queue | None = None
@@ -62,6 +70,10 @@ class ProjectLoop:
     @property
     def is_alive(self) -> bool:
         return self._thread.is_alive()
+
+    def new_cycle(self, role_set: RoleSet) -> Cycle:
+        recipe = self.recipe or self._context.recipe_for(self.project, None)
+        return Cycle(role_set, recipe.settings, recipe.starter())
 
     def stop(self) -> None:
         self._stopping.set()
@@ -139,34 +151,51 @@ class ProjectLoop:
             pool.read_some_backlog()
         elif queue.round and not queue.forecaster.is_done:
             queue.advance_forecast(queue.round)
+        elif self.handover.has_work:
+            self.handover.advance()
 
     def _look(self) -> None:
         context, studio = self._context, self._context.studio
-        if not keep_connected(studio, self.project, context.address, context.recipe.as_json()):
+        backend, project = find_backend(studio, self.project, context.address.url), get_project(studio, self.project)
+        if backend is None:
             self._pool = self._queue = None
-            raise CellroleError("it is not connected to this backend; `cellrole add` connects it")
-        project = get_project(studio, self.project)
+            if successor_in(project.title):
+                self._stopping.set()
+            raise CellroleError("no model is connected to it; `cellrole add PATH` connects this one, as does a restart")
+        recipe = self.recipe or context.recipe_for(self.project, Recipe.stored_with(project, backend))
+        keep_connected(studio, self.project, backend, context.address.secret, recipe.stored_form())
+        with self._describing():
+            note_options(studio, project, recipe.short_form())
+        self.recipe = recipe
         repair_settings(studio, project)
         if self._pool is None or self._queue is None or self._pool.role_set != project.role_set:
+            warm_up(recipe.settings.preset)
             tasks, cache = ProjectTasks(studio, self.project), studio.home.cache / str(self.project)
-            self._pool = Pool(tasks, project.role_set, context.cycle(project.role_set), cache)
+            self._pool = Pool(tasks, project.role_set, self.new_cycle(project.role_set), cache)
             self._pool.needs_training = True
-            self._queue = Queue(self._pool, context.recipe)
+            self._queue = Queue(self._pool, recipe)
         self._pool.look_for_changes(self._queue.round.written if self._queue.round else ())
+        self.handover.look(self._pool.stamps.values())
         self._next_look = time.monotonic() + LOOK_EVERY
 
     def _describe(self, banner: str) -> None:
+        with self._describing():
+            show_progress(self._context.studio, self.project, banner)
+        self._described = banner
+
+    @contextmanager
+    def _describing(self) -> Iterator[None]:
         self.is_describing = True
         try:
-            show_progress(self._context.studio, self.project, banner)
+            yield
         finally:
             self.is_describing = False
-        self._described = banner
 
     def _has_work(self) -> bool:
         pool, current = self._pool, self._queue and self._queue.round
         unfinished = bool(current and (current.unwritten or current.progress.banner != self._described))
         unfinished |= bool(current and self._queue and not self._queue.forecaster.is_done)
+        unfinished |= bool(current and self.handover.has_work)
         return unfinished or bool(pool and (pool.is_loading or pool.needs_ranking or pool.needs_training))
 
     def _time_to_spare(self) -> float:

@@ -20,13 +20,12 @@ class CellroleModel(LabelStudioMLBase):  # type: ignore[misc]
     def __init__(self, project: int, context: Context) -> None:
         super().__init__()
         self.loop = ProjectLoop(project, context)
-        self._context = context
 
     def predict(self, tasks: Iterable[Any], label_config: str = "", **_: Any) -> list[dict[str, Any]]:
         """Pre-labels for sheets that were opened outside the queue. Their score keeps them at its end."""
         model, role_set = self.loop.model, roles_in(label_config) if label_config else None
         if role_set and (model is None or model.role_set != role_set):  # still catching up
-            model = self._context.cycle(role_set).model
+            model = self.loop.new_cycle(role_set).model
         predictions = []
         for task in tasks:
             try:
@@ -45,10 +44,16 @@ class CellroleModel(LabelStudioMLBase):  # type: ignore[misc]
         repeated, late or out of order does no harm.
         """
         hint = _hint_from(event, data or {})
-        if event == "PROJECT_UPDATED" and self.loop.is_describing:  # our own write
+        if self._tells_of_our_own_write(event, data or {}):
             hint.served.set()
             return hint.served
         return self.loop.inbox.put(hint)
+
+    def _tells_of_our_own_write(self, event: str, data: dict[str, Any]) -> bool:
+        match event, data:
+            case ("ANNOTATION_UPDATED", {"annotation": {"id": int(annotation)}}):
+                return annotation == self.loop.handover.under_way
+        return event == "PROJECT_UPDATED" and self.loop.is_describing
 
 
 def _hint_from(event: str, data: dict[str, Any]) -> Hint:

@@ -11,14 +11,12 @@ from threadpoolctl import threadpool_limits
 from cellrole_backend.studio.live.loop import Context
 from cellrole_backend.studio.live.model import Models
 from cellrole_backend.studio.live.routes import create_app
-from cellrole_converters.labels import paint
-from cellrole_converters.roles import DEFAULT_ROLES
-from cellrole_converters.samples import generate_samples
+from cellrole_backend.studio.live.warming import warm_up
 
 
 @contextmanager
 def serving(listener: socket.socket, context: Context) -> Iterator[Models]:
-    _warm_up(context)
+    warm_up(context.recipe_for(None, None).settings.preset)
     models = Models(context)
     server = uvicorn.Server(uvicorn.Config(create_app(models), log_level="warning", timeout_graceful_shutdown=2))
     thread = threading.Thread(target=server.run, args=([listener],), name="backend", daemon=True)
@@ -30,10 +28,3 @@ def serving(listener: socket.socket, context: Context) -> Iterator[Models]:
         server.should_exit = True
         models.stop()
         thread.join(5)
-
-
-def _warm_up(context: Context) -> None:
-    """The paper preset loads scikit-learn as it first trains, which the first submit should not pay for."""
-    (sample,), cycle = generate_samples(1, seed=0), context.cycle(DEFAULT_ROLES)
-    cycle.teach(0, cycle.lesson(sample.sheet, paint(sample.sheet, sample.ranges, DEFAULT_ROLES)))
-    cycle.retrain()

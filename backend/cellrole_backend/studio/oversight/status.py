@@ -21,6 +21,7 @@ from cellrole_backend.studio.oversight.estimate import Estimate, estimate_accura
 from cellrole_backend.studio.oversight.recheck import Labelled, Suspicion, likely_mistakes, missed_roles
 from cellrole_backend.studio.progress import Outcome, Progress, Trials, ranked
 from cellrole_backend.studio.records import Origin, Stamp
+from cellrole_backend.studio.replacing import late_work
 from cellrole_backend.studio.scores import UNRANKED, latest_round
 from cellrole_backend.studio.snapshot import Advance, Snapshot
 from cellrole_converters.errors import CellroleError
@@ -71,6 +72,7 @@ class Status(BaseModel):
     stop: bool
     reason: str
     banner: str
+    options: dict[str, Any]
     round: int
     queue: list[int]
     problems: list[str]
@@ -115,6 +117,7 @@ def project_status(studio: Studio, advance: Advance) -> Status:
         stop=progress.verdict.stop,
         reason=progress.verdict.reason,
         banner=progress.banner,
+        options=recipe.as_json(),
         round=latest_round(stamp.score for stamp in snapshot.stamps),
         queue=[stamp.id for stamp in queue],
         problems=problems,
@@ -143,10 +146,22 @@ def _has(labelling: Labelling, origin: Origin) -> bool:
 
 
 def _problems(snapshot: Snapshot) -> Iterator[str]:
-    if not is_running(snapshot.backend):
+    studio, wrong = snapshot.tasks.studio, snapshot.project.wrong_settings()
+    yield from studio.version_problems()
+    if snapshot.backend is None:
+        yield (
+            "No model is connected to this project, so nothing is ranked or pre-labelled. `cellrole up` and `serve` "
+            "connect it as they start, so start one, or stop the running one and start it again."
+        )
+    elif not is_running(snapshot.backend):
         yield "The backend is not running, so nothing is ranked or pre-labelled. Start `cellrole up` or `serve`."
-    if wrong := snapshot.project.wrong_settings():
+    if wrong and snapshot.backend:
         yield f"The queue needs other project settings ({', '.join(wrong)}); a running backend sets them."
+    for project, sheets in late_work(studio, snapshot.project):
+        yield (
+            f"Sheets that were annotated in project {project} after a restore replaced it, and are not counted here: "
+            f"{sheets:,}. `CELLROLE_PROJECT={project} cellrole export` saves their labels."
+        )
     if snapshot.unreadable:
         yield f"These annotated tasks are foreign or damaged, and teach nothing: {snapshot.unreadable}."
     if bulk := sum(not each.votes and _has(each, Origin.MODEL) for each in snapshot.labellings):

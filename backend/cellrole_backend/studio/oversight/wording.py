@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cellrole_backend.learning.stopping import percent
 from cellrole_backend.studio.oversight.status import Activity, Finding, SheetLink, Status
+from cellrole_backend.studio.recipe import Recipe
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SHOWN_IN_A_TERMINAL = 10
@@ -25,6 +26,8 @@ class Section(NamedTuple):
 
 def summary(status: Status) -> Iterator[str]:
     yield from status.problems
+    if flags := Recipe.of(status.options, given=()).flags:
+        yield f"Options: {flags}"
     if status.skipped:
         yield f"Skipped sheets: {status.skipped:,}."
     if estimate := status.estimate:

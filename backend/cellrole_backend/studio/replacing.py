@@ -1,0 +1,55 @@
+"""A restored project takes the place of the one that it is a copy of. That one is set aside, and never deleted."""
+
+from collections.abc import Iterator
+
+from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.connection import disconnecting
+from cellrole_backend.studio.project import Project, project_titles, show_progress, update_project
+from cellrole_backend.studio.tasks import ProjectTasks, known_sheets
+from cellrole_backend.studio.titles import latest_successor, replaced_title, restored_title
+
+WARNED_SHEETS = 25  # at the head of a replaced project's queue, for those who have it open
+
+
+def earlier_copies(studio: Studio, title: str, file_hashes: set[str]) -> list[int]:
+    """The projects of this title that hold some of these files, or nothing. One with other sheets is other work."""
+    titles = project_titles(studio)
+    namesakes = (project for project in titles if titles[project] in (title, restored_title(title, project)))
+    return sorted(project for project in namesakes if _is_copy(studio, project, file_hashes))
+
+
+def take_title(studio: Studio, project: int, title: str, replaced: list[int]) -> None:
+    """Set the replaced projects aside. If other work has the title too, `project` keeps the one that it has."""
+    for other in replaced:
+        with disconnecting(studio, other):
+            update_project(studio, other, title=replaced_title(title, project))
+    if title not in project_titles(studio).values():
+        update_project(studio, project, title=title)
+    for other in replaced:
+        _warn_annotators(studio, other, project)
+
+
+def late_work(studio: Studio, project: Project) -> Iterator[tuple[int, int]]:
+    """Each project that this one replaced and in which people went on, with the number of sheets."""
+    titles = project_titles(studio)
+    for other in titles:
+        if other != project.id and latest_successor(other, titles) == project.id:
+            since = project.created_at
+            stamps = ProjectTasks(studio, other).stamps(changed_after=since)
+            if sheets := sum(any(each.updated_at > since for each in stamp.annotations) for stamp in stamps):
+                yield other, sheets
+
+
+def _is_copy(studio: Studio, project: int, file_hashes: set[str]) -> bool:
+    tasks = ProjectTasks(studio, project)
+    stamps = list(tasks.stamps())
+    return not stamps or any(fields["sha256"] in file_hashes for _, fields in known_sheets(tasks, stamps))
+
+
+def _warn_annotators(studio: Studio, project: int, successor: int) -> None:
+    warning = f"Do not label here: a restored backup has replaced this project. Go on at {studio.link(successor)}"
+    show_progress(studio, project, warning)
+    tasks = ProjectTasks(studio, project)
+    queue = sorted((stamp.score, stamp.id) for stamp in tasks.stamps() if stamp.score and not stamp.annotations)
+    for record in tasks.records(task for _, task in queue[:WARNED_SHEETS]):
+        tasks.update(record, {"status": warning}, {})

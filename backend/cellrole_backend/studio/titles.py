@@ -1,0 +1,36 @@
+"""The marks that a restore puts on projects' titles. People see them, and take one back by renaming the project."""
+
+import re
+from collections.abc import Mapping
+
+UNFINISHED = "Unfinished restore"
+_LONGEST = 50  # Label Studio's limit
+_MARK = re.compile(r" \((?:replaced by #(?P<successor>\d+)|restored as #\d+)\)$")
+
+
+def replaced_title(title: str, successor: int) -> str:
+    return _marked(title, f" (replaced by #{successor})")
+
+
+def restored_title(title: str, project: int) -> str:
+    return _marked(title, f" (restored as #{project})")
+
+
+def plain_title(title: str) -> str:
+    return _MARK.sub("", title)
+
+
+def successor_in(title: str | None) -> int | None:
+    """The id of the project that replaced the one with this title."""
+    mark = _MARK.search(title or "")
+    return int(mark["successor"]) if mark and mark["successor"] else None
+
+
+def latest_successor(project: int, titles: Mapping[int, str]) -> int:
+    while (successor := successor_in(titles.get(project))) and successor > project and successor in titles:
+        project = successor
+    return project
+
+
+def _marked(title: str, mark: str) -> str:
+    return plain_title(title)[: _LONGEST - len(mark)] + mark
