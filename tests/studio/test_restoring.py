@@ -13,7 +13,7 @@ from cellrole_backend.studio.backup import FORMAT, Backup, write_backup
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.connection import find_backend
 from cellrole_backend.studio.home import Home
-from cellrole_backend.studio.project import configured_project, get_project, note_options, project_titles
+from cellrole_backend.studio.project import configured_project, get_project, project_titles
 from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.records import RESTORED, TaskRecord
 from cellrole_backend.studio.restoring import restore_backup, unfinished_restores
@@ -89,10 +89,14 @@ def test_other_work_of_the_same_title_is_left_alone(rig, new_tasks, tmp_path):
 def test_a_backup_without_options_takes_those_of_the_project_that_it_replaces(rig, tmp_path):
     backup = Backup.open(back_up(rig, tmp_path / "backup.gz"))
     assert backup.head.options is None
-    note_options(rig.studio, get_project(rig.studio, rig.project), {"preset": "default", "min_accuracy": 0.99})
+    rig.recipe = Recipe.of({"min_accuracy": 0.99})
+    rig.start()
+    rig.stop()
+    rig.owner.request("PATCH", f"/api/projects/{rig.project}/", json={"description": ""})  # as 0.1.0 left it
     restored = restore_backup(rig.studio, backup, lambda done, total: None)
     assert restored.replaced == [rig.project]
-    assert Recipe.stored_with(get_project(rig.studio, restored.project), None).flags == "--min-accuracy 0.99"
+    for project in (rig.project, restored.project):
+        assert Recipe.stored_with(get_project(rig.studio, project), None).flags == "--min-accuracy 0.99"
 
 
 def test_only_what_people_submitted_is_handed_over():

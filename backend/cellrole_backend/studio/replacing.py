@@ -3,8 +3,16 @@
 from collections.abc import Iterator
 
 from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.connection import disconnecting
-from cellrole_backend.studio.project import Project, project_titles, show_progress, update_project
+from cellrole_backend.studio.connection import disconnecting, find_backend
+from cellrole_backend.studio.project import (
+    Project,
+    get_project,
+    note_options,
+    project_titles,
+    show_progress,
+    update_project,
+)
+from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.tasks import ProjectTasks, known_sheets
 from cellrole_backend.studio.titles import latest_successor, replaced_title, restored_title
 
@@ -21,6 +29,9 @@ def earlier_copies(studio: Studio, title: str, file_hashes: set[str]) -> list[in
 def take_title(studio: Studio, project: int, title: str, replaced: list[int]) -> None:
     """Set the replaced projects aside. If other work has the title too, `project` keeps the one that it has."""
     for other in replaced:
+        found = get_project(studio, other)
+        if recipe := Recipe.stored_with(found, find_backend(studio, other)):  # 0.1.0 kept it with the connection alone
+            note_options(studio, found, recipe.short_form())
         with disconnecting(studio, other):
             update_project(studio, other, title=replaced_title(title, project))
     if title not in project_titles(studio).values():
