@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +38,15 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
     return _named(dict(found.values()))
 
 
+def sources_still_at(paths: Iterable[Path]) -> list[Source]:
+    """For paths that were given some time ago. Those that have gone or cannot be listed are passed over."""
+    sources = []
+    for path in paths:
+        with suppress(CellroleError, OSError):
+            sources += find_sources([path])
+    return sources
+
+
 def without(sources: Iterable[Source], path: Path | None) -> list[Source]:
     return [source for source in sources if path is None or _real(source.path) != _real(path)]
 
@@ -44,6 +54,13 @@ def without(sources: Iterable[Source], path: Path | None) -> list[Source]:
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def hashed(paths: Iterable[Path]) -> Iterator[tuple[str, Path]]:
+    """Each file that can be read, after its hash."""
+    for path in paths:
+        with suppress(OSError):
+            yield file_hash(path), path
 
 
 def _real(path: Path) -> Path:

@@ -95,7 +95,7 @@ def test_lost_files_and_damaged_tasks_are_named_and_the_other_labels_go_round(em
     assert all("b.csv: has labels, but is missing" in text for text in (trained, added))
 
 
-def test_a_changed_file_is_a_new_task_and_inherits_no_labels(empty_rig, tmp_path):
+def test_a_changed_file_is_a_new_task_and_inherits_no_annotation(empty_rig, tmp_path):
     rig, file = empty_rig, tmp_path / "stock.csv"
     (tmp_path / "labels.csv").write_text("file,sheet,range,label\nstock.csv,,A1:B1,header\n")
     file.write_text("item,count\nnails,4\n")
@@ -107,10 +107,10 @@ def test_a_changed_file_is_a_new_task_and_inherits_no_labels(empty_rig, tmp_path
     assert [len(stamp.annotations) for stamp in rig.tasks.stamps()] == [1, 0]
     assert rig.status().annotators == []  # imported labels are nobody's work here
 
-    done = cellrole("export", "-o", tmp_path / "out", "--home", rig.home.folder)
+    cellrole("export", "-o", tmp_path / "out", "--home", rig.home.folder)
     by_file = {(row["file"], row["sha256"]) for row in rows_of(tmp_path / "out" / "labels.csv")}
     assert len({name for name, _ in by_file}) == len(by_file) == 2
-    assert "stock.csv: has changed" in done.stderr
+    assert [row["file"] for row in rows_of(tmp_path / "out" / "index.csv")] == ["stock.csv"]
 
 
 def test_an_interrupted_add_resumes(empty_rig, tmp_path):

@@ -174,6 +174,27 @@ def test_counters_that_a_queue_write_has_undone_are_mended(rig):
     assert (record.is_labeled, record.total_annotations) == (True, 1)
 
 
+def test_an_empty_annotation_retires_no_sheet(empty_rig, new_tasks):
+    rig = empty_rig
+    rig.tasks.create(new_tasks(0, 4))
+    empty, edited, skipped, no_table = ({"id": stamp.id, "predictions": []} for stamp in rig.tasks.stamps())
+    choice = {"from_name": "verdict", "to_name": "grid", "type": "choices", "value": {"choices": ["no table"]}}
+    rig.owner.submit(empty, [])
+    path = f"/api/tasks/{edited['id']}/annotations/{rig.owner.submit(edited, [])['id']}/drafts"
+    draft = rig.owner.request("POST", path, json={"result": [choice]})
+    rig.owner.skip(skipped)
+    rig.owner.submit(no_table, [choice])
+
+    rig.start()
+    rig.owner.submit(rig.owner.next_task(), [])
+    rig.settled(lambda state: rig.annotated() == {skipped["id"], no_table["id"]})
+    records = rig.tasks.records([empty["id"], edited["id"]])
+    assert [(record.is_labeled, record.total_annotations) for record in records] == 2 * [(False, 0)]
+    assert rig.owner.request("GET", f"/api/projects/{rig.project}")["num_tasks_with_annotations"] == 1
+    assert rig.owner.request("GET", f"/api/drafts/{draft['id']}/")["result"] == [choice]
+    assert tasks_of(rig.owner.label(2)) == {empty["id"], edited["id"]}
+
+
 def test_all_predictions_are_deleted(rig, watchful):
     rig.start()
     done = rig.owner.label()
@@ -236,10 +257,10 @@ def test_foreign_tasks_and_strange_annotations(rig, new_tasks, caplog):
     assert not set(unreadable) & set(rig.status().queue)
 
     opened = rig.owner.request("GET", f"/api/tasks/{unreadable[0]}")
-    rig.owner.submit(opened, [])
     off_sheet = rig.owner.next_task()
     region = off_sheet["predictions"][0]["result"][0] | {"from_name": "fix", "to_name": "grid"}
     strays = [region | {"value": region["value"] | change} for change in ({"x": 250}, {"y": -900}, {"width": "wide"})]
+    rig.owner.submit(opened, [region])
     rig.owner.submit(off_sheet, strays)
     bare = rig.owner.next_task() | {"predictions": []}
     rig.owner.submit(bare)

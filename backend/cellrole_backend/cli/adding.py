@@ -1,11 +1,12 @@
 """The steps that `add`, `up` and `serve` share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from cellrole_backend.cli.console import counted, say, tracked
 from cellrole_backend.cli.files import Files
-from cellrole_backend.studio.added import added_hashes, added_paths
+from cellrole_backend.studio.added import added_hashes, added_paths, sole_adder
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.connection import (
     BackendAddress,
@@ -20,8 +21,9 @@ from cellrole_backend.studio.project import Project
 from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.corpus import LabelledSheet, read_labelled
 from cellrole_converters.labels import read_hashes, read_labels, role_set_for
+from cellrole_converters.manifest import real_path
 from cellrole_converters.roles import RoleSet
-from cellrole_converters.sources import without
+from cellrole_converters.sources import Source, without
 
 
 def read_given_labels(
@@ -44,21 +46,34 @@ def add_sheets(
 ) -> None:
     """When `resuming`, a sheet that was added before and then deleted stays deleted."""
     role_set_for({label for sheet in labelled for _, label in sheet.ranges}, (), project.role_set)
-    added_paths(studio.home).add(path.resolve() for path in paths)
-    hashes = added_hashes(studio.home, project)
-    importer = Importer(ProjectTasks(studio, project.id), project.role_set)
-    importer.add_labelled(tracked(labelled, len(labelled), "Adding labels"))
-    with_labels = importer.added
-    if not files.hidden:
-        files.sources = importer.unknown(files.sources, set(hashes.read() if resuming else ()))
-    importer.add(files.map_files(sheet_task, "Adding sheets"))
-    hashes.add(importer.new.hashes)
-    known = max(0, importer.new.repeated - with_labels)
+    with importing(studio, project, files.sources, paths) as importer:
+        notes = added_hashes(studio.home, project)
+        if resuming:
+            importer.leave_out(notes.read(), with_hidden=files.hidden)
+        importer.add_labelled(tracked(labelled, len(labelled), "Adding labels"))
+        with_labels = importer.added
+        if not files.hidden:
+            files.sources = importer.unknown(files.sources)
+        importer.add(files.map_files(sheet_task, "Adding sheets"))
+    notes.add(importer.notes)
+    known = max(0, importer.repeated - with_labels)
     say(
         f"Added {counted(importer.added, 'sheet')}"
         + (f" and the labels of {counted(importer.labelled, 'sheet')}" if labelled else "")
         + (f"; {known:,} already there." if known else ".")
     )
+
+
+@contextmanager
+def importing(studio: Studio, project: Project, sources: Sequence[Source], paths: Sequence[Path]) -> Iterator[Importer]:
+    with sole_adder(studio.home, lambda: say("Waiting for another command to finish adding sheets.")):
+        importer = Importer(ProjectTasks(studio, project.id), project.role_set, sources)
+        added_paths(studio.home).add(map(real_path, paths))
+        yield importer
+        importer.finish()
+    for title, is_labelled in importer.versions:
+        start = ", which starts from the old one's labels" if is_labelled else ""
+        say(f"{title}: has changed, and is added as a new version{start}.")
 
 
 def connect_if_running(studio: Studio, project: int) -> None:

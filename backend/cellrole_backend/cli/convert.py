@@ -16,12 +16,12 @@ def convert(
     Example: cellrole convert sheets/ -o tasks.json
     """
     from cellrole_backend.cli.files import Files
-    from cellrole_backend.studio.new_tasks import NewTasks, sheet_task
+    from cellrole_backend.studio.new_tasks import of_distinct_files, sheet_task
 
-    files, new, count = Files.at(paths, hidden, scheduler, encoding), NewTasks(), 0
+    files, count = Files.at(paths, hidden, scheduler, encoding), 0
     with results_to(output, files.paths) as stream:
         stream.write("[")
-        for count, task in enumerate(new.among(files.map_files(sheet_task, "Converting")), 1):
+        for count, task in enumerate(of_distinct_files(files.map_files(sheet_task, "Converting")), 1):
             stream.write(("\n" if count == 1 else ",\n") + json.dumps(task))
         stream.write("\n]\n")
     say(f"Wrote {counted(count, 'task')}.")

@@ -9,18 +9,17 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from cellrole_backend.cli.adding import importing
 from cellrole_backend.cli.console import counted, say
 from cellrole_backend.cli.files import Files
-from cellrole_backend.studio.added import added_paths
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.export.originals import Originals
-from cellrole_backend.studio.export.sheets import SheetKey
-from cellrole_backend.studio.new_tasks import NewTask, sheet_key, sheet_task
+from cellrole_backend.studio.new_tasks import NewTask, sheet_task
 from cellrole_backend.studio.project import Project
-from cellrole_backend.studio.tasks import ProjectTasks, known_sheets
+from cellrole_backend.studio.sheets.holders import Holder, SheetKey
 from cellrole_converters.doubted import Origin, read_doubted
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.manifest import find_inputs, real_path
+from cellrole_converters.manifest import find_inputs
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import Source, file_hash
 
@@ -54,11 +53,12 @@ class DoubtedSheets:
 
     def add_to(self, studio: Studio, project: Project) -> None:
         """No file is noted as added in full, so that its other sheets can still be added later."""
-        tasks = ProjectTasks(studio, project.id)
-        known = {sheet_key(fields) for _, fields in known_sheets(tasks, tasks.stamps())}
-        added_paths(studio.home).add(real_path(source.path) for source in self.sources.values())
-        added = tasks.create(self.new_tasks([key for key in self.sheets if key not in known]))
-        present, others = len(known & self.sheets.keys()), len(known - self.sheets.keys())
+        sources = list(self.sources.values())
+        with importing(studio, project, sources, [source.path for source in sources]) as importer:
+            missing, held = [key for key in self.sheets if not importer.has(key)], importer.sheet_count
+            importer.add_single(self.new_tasks(missing))
+        added, present = importer.added, len(self.sheets) - len(missing) + importer.repeated
+        others = max(0, held - present - len(importer.versions))
         say(f"Added {counted(added, 'sheet')} in doubt" + (f"; {present:,} already there." if present else "."))
         if others:
             say(f"The project also holds {counted(others, 'other sheet')}. To label these alone, give a new --home.")
@@ -72,7 +72,7 @@ class DoubtedSheets:
         with tempfile.TemporaryFile() as spool:
             offsets = {}
             for task in filter(None, files.map_sheets(partial(_task_if_wanted, frozenset(keys)), "Adding sheets")):
-                offsets[sheet_key(task["meta"])] = spool.tell()
+                offsets[Holder.of(task["meta"]).key] = spool.tell()
                 spool.write(json.dumps(task).encode() + b"\n")
             for key in keys:
                 if key in offsets:  # or else its file could not be read, which has been reported

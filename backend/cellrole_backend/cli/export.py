@@ -38,7 +38,7 @@ def export(
     from cellrole_backend.cli.files import Files
     from cellrole_backend.studio.added import added_paths
     from cellrole_backend.studio.client import Studio
-    from cellrole_backend.studio.export.originals import Originals
+    from cellrole_backend.studio.export.holdings import Holdings
     from cellrole_backend.studio.export.project import COMMAND, FILES, LABELS, LEAST_CERTAIN, MODEL_FILE, Export
     from cellrole_backend.studio.home import Home
     from cellrole_backend.studio.snapshot import Snapshot
@@ -47,12 +47,10 @@ def export(
 
     studio = Studio(Home(home))
     with progress_bar("Reading the project") as advance:
-        job = Export(Snapshot.take(studio, advance), model, options)
-    # An earlier export's copies come last. They may be all that is left of a file.
-    originals = Originals.search(
-        job.names, [*(paths or ()), *map(Path, added_paths(studio.home).read()), output / FILES]
-    )
-    files = Files(list(originals.found.values()), hidden=True, encodings=job.encodings)
+        snapshot = Snapshot.take(studio, advance)
+    held = Holdings.find(snapshot, [*(paths or ()), *map(Path, added_paths(studio.home).read())], output / FILES)
+    job, originals = Export(snapshot, held, model, options), held.originals
+    files = Files(held.sources, hidden=True, encodings=held.encodings)
     inputs = [path for path in files.paths if not path.resolve().is_relative_to((output / FILES).resolve())]
     names = [*ALWAYS_WRITTEN, LABELS, MODEL_FILE, LEAST_CERTAIN]
     # The stack closes last, so that it also sees a failure to put the staged files in place.

@@ -1,8 +1,11 @@
 """Notes in the home folder on what was added. They are a convenience, so failing to write them stops nothing."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.project import Project
@@ -27,11 +30,29 @@ class Notes:
             log.warning("Cannot write to %s: %s", self._file, error.strerror)
 
 
+@contextmanager
+def sole_adder(home: Home, on_wait: Callable[[], object]) -> Iterator[None]:
+    """Commands that share a home folder add in turn. That spares work; twins are merged in any case."""
+    with ExitStack() as held:
+        with suppress(OSError, NotImplementedError):  # the folder is read-only, or its file system has no locks
+            home.create()
+            lock = FileLock(home.folder / "add.lock")
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                on_wait()
+                held.enter_context(lock)
+        yield
+
+
 def added_paths(home: Home) -> Notes:
     """Where sheets came from, so that `export` finds the originals."""
     return Notes(home.folder / "added" / "paths.txt")
 
 
 def added_hashes(home: Home, project: Project) -> Notes:
-    """The files that were added in full, so that resuming does not bring their deleted tasks back."""
+    """The files that were added in full, so that resuming does not bring their deleted tasks back.
+
+    A line is a file's hash, alone or followed by the content of one of its sheets.
+    """
     return Notes(home.folder / "added" / f"{project.id}-{project.created_at:%Y%m%d%H%M%S}.txt")

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.records import Stamp
+from cellrole_backend.studio.sheets.holders import is_set_aside
 from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.sheet import Sheet
@@ -54,7 +55,7 @@ def draw_sample(stamps: Iterable[Stamp], labelled: Collection[int]) -> list[int]
     def lot(stamp: Stamp) -> int:
         return zlib.crc32(ascii((stamp.meta.get("sheet"), stamp.meta.get("sha256", stamp.id))).encode())
 
-    unlabelled = (stamp for stamp in stamps if stamp.id not in labelled)
+    unlabelled = (stamp for stamp in stamps if stamp.id not in labelled and not is_set_aside(stamp.meta))
     return [stamp.id for stamp in heapq.nsmallest(SAMPLE_SIZE, unlabelled, key=lot)]
 
 

@@ -1,9 +1,11 @@
-"""Tasks for sheets that a project lacks. A sheet is known by its file's hash and its name, never by a path."""
+"""A sheet as a new task, with the meta by which a project knows it."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from cellrole_backend.studio.sheets.catalogue import CONTENT
+from cellrole_backend.studio.sheets.content import Content
+from cellrole_backend.studio.sheets.holders import Holder
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tasks.task import make_task
 
@@ -12,44 +14,18 @@ NewTask = dict[str, Any]
 
 def sheet_task(file: str, sha256: str, sheet: Sheet) -> NewTask:
     # Label Studio can list `meta` without the picture, which makes finding known sheets cheap.
-    meta = {"file": file, "sha256": sha256, "sheet": sheet.name}
-    if sheet.encoding:  # `export` reads the original again
-        meta["encoding"] = sheet.encoding
-    return make_task(sheet, file, sha256) | {"meta": meta}
+    meta = Holder(file, sha256, sheet.name, encoding=sheet.encoding).fields
+    return make_task(sheet, file, sha256) | {"meta": meta | {CONTENT: Content.of(sheet).line}}
 
 
-def sheet_key(fields: dict[str, Any]) -> tuple[str, str]:
-    """Of a task's data or meta."""
-    return str(fields.get("sha256")), str(fields.get("sheet"))
+def with_sheet_count(tasks: list[NewTask]) -> list[NewTask]:
+    """For all the tasks of a file. The count tells later whether a project has the file whole."""
+    return [task | {"meta": task["meta"] | {"sheets": len(tasks)}} for task in tasks]
 
 
-class NewTasks:
-    def __init__(self) -> None:
-        self.task_ids: dict[tuple[str, str], int] = {}
-        self.repeated = 0
-        self.hashes: set[str] = set()  # of the files met in this run
-        self._keys: set[tuple[str, str]] = set()
-        self._sheets_wanted: dict[str, object] = {}
-        self.sheets_known = Counter[str]()
-
-    def note(self, task: int, fields: dict[str, Any]) -> None:
-        """Record a task that the project has."""
-        key = sheet_key(fields)
-        self.sheets_known[key[0]] += key not in self._keys
-        self._sheets_wanted[key[0]] = fields.get("sheets")
-        self._keys.add(key)
-        self.task_ids.setdefault(key, task)
-
-    def is_whole(self, sha256: str) -> bool:
-        return self.sheets_known[sha256] == self._sheets_wanted.get(sha256)
-
-    def among(self, files: Iterable[list[NewTask]]) -> Iterator[NewTask]:
-        for tasks in files:
-            for task in tasks:
-                self.hashes.add(task["meta"]["sha256"])
-                if (key := sheet_key(task["meta"])) in self._keys:
-                    self.repeated += 1
-                else:
-                    self._keys.add(key)
-                    task["meta"]["sheets"] = len(tasks)
-                    yield task
+def of_distinct_files(files: Iterable[list[NewTask]]) -> Iterator[NewTask]:
+    seen = set()
+    for tasks in filter(None, files):
+        if (sha256 := tasks[0]["meta"]["sha256"]) not in seen:
+            seen.add(sha256)
+            yield from with_sheet_count(tasks)

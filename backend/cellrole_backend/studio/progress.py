@@ -16,6 +16,7 @@ from cellrole_backend.learning.stopping import Observation, Verdict, decide, obs
 from cellrole_backend.studio.forecast import Forecast, RemainingTables
 from cellrole_backend.studio.labelling import Labelling
 from cellrole_backend.studio.records import Origin, Stamp
+from cellrole_backend.studio.sheets.holders import is_set_aside
 from cellrole_converters.roles import DEFAULT_NAMES, PAPER_ROLES, UNLABELLED, RoleSet
 
 PICKED, AT_RANDOM, BY_RANK = "picked", "at random", "by rank"  # a key of a task's data, and its values
@@ -82,13 +83,16 @@ class Trials:
     every: list[Trial]
     current: list[Trial]
     new_sheets: frozenset[int]  # the tasks whose arrival put the other trials out of date
+    set_aside: int = 0  # tasks that count as no sheet, such as earlier versions
+    taught_aside: int = 0  # those of them that teach
 
     @classmethod
     def of(cls, outcomes: Collection[Outcome], stamps: Collection[Stamp]) -> Self:
         every = sorted((each.trial for each in outcomes if each.trial), key=lambda trial: (trial.at, trial.task))
         taught, created = {each.task for each in outcomes if each.teaches}, {s.id: s.created_at for s in stamps}
         ids, arrivals = sorted(created), sorted(created.values())
-        unlabelled = [position for position, task in enumerate(ids) if task not in taught]
+        aside = {stamp.id for stamp in stamps if is_set_aside(stamp.meta)}
+        unlabelled = [position for position, task in enumerate(ids) if task not in taught and task not in aside]
         current, additions = [], set()
         for trial in every:
             # A restore keeps the annotations' times but not the tasks', and then only the count tells.
@@ -102,7 +106,8 @@ class Trials:
         newest_tried = heapq.nlargest(_NEW_SHEET_TRIALS, (trial.task for trial in every))
         checked_to = newest_tried[-1] if len(newest_tried) == _NEW_SHEET_TRIALS else -1
         unchecked = (start for start in additions if ids[start] > checked_to)
-        return cls(every, current, frozenset(ids[min(unchecked, default=max(additions, default=len(ids))) :]))
+        new_sheets = frozenset(ids[min(unchecked, default=max(additions, default=len(ids))) :]) - aside
+        return cls(every, current, new_sheets, len(aside), len(aside & taught))
 
     def doubt_of_new_sheets(self, settings: Settings) -> str | None:
         """The committee may be sure of added sheets and wrong, so some of them must be checked."""
@@ -156,6 +161,8 @@ class Progress:
     def of(
         cls, trials: Trials, labelled: int, total: int, uncertainty: float | None, settings: Settings, roles: RoleSet
     ) -> Self:
+        """`labelled` and `total` count tasks, with those that are set aside."""
+        labelled, total = labelled - trials.taught_aside, total - trials.set_aside
         observations = [trial.observation for trial in ranked(trials.current)]
         verdict = decide(observations, uncertainty, settings, len(observations) + total - labelled)
         if doubt := trials.doubt_of_new_sheets(settings) or next(trials.doubts_of_new_roles(roles), None):

@@ -1,15 +1,21 @@
 """Reads and writes one project's tasks."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from http import HTTPStatus
 from typing import Any
+from urllib.parse import quote
 
+import httpx
+from label_studio_sdk import LabelStudio
+from label_studio_sdk.core.api_error import ApiError
 from label_studio_sdk.core.request_options import RequestOptions
 
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.records import VERSION, Stamp, TaskRecord
+from cellrole_backend.studio.client import Studio, StudioError
+from cellrole_backend.studio.records import VERSION, Annotation, Stamp, TaskRecord
 from cellrole_backend.studio.scores import UNRANKED
 
 RECORDS_A_PAGE = 25
@@ -67,6 +73,54 @@ class ProjectTasks:
         data, meta = record.data | data, record.meta | meta
         self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), data=data, meta=meta, request_options=_LEAN))
 
+    def update_meta(self, task: int, meta: dict[str, Any]) -> None:
+        """Label Studio replaces a task's meta whole, so it is read just before."""
+        merged = next((stamp.meta for stamp in self.stamps_of([task])), {}) | meta
+        self.studio.call(lambda sdk: sdk.tasks.update(str(task), meta=merged, request_options=_LEAN))
+
+    def with_drafts(self, ids: Iterable[int]) -> set[int]:
+        """Those on which anyone has a draft. A task itself lists only the caller's."""
+        has_draft = _filter("draft_exists", "equal", True, "Boolean")
+        return {task["id"] for task in self._by_id(ids, has_draft, include="id")}
+
+    def delete_unused(self, ids: Collection[int]) -> None:
+        """Delete those of these tasks that have no annotation, skip or draft."""
+        bare = [stamp.id for stamp in self.stamps_of(ids) if not stamp.annotations]
+        if unused := set(bare) - self.with_drafts(bare):  # to Label Studio, an empty selection means every task
+            chosen = _selection(unused)
+            self.studio.call(
+                lambda sdk: sdk.actions.create(id="delete_tasks", project=self.project, selected_items=chosen)
+            )
+
+    def move_annotation(self, annotation: Annotation, task: int, result: list[Any]) -> None:
+        """It keeps its id, author and times. Left to itself, Label Studio would name us as its last editor."""
+        fields: dict[str, Any] = {"task": task, "result": result, "updated_by": annotation.updated_by}
+        self.studio.call(lambda sdk: sdk.annotations.update(annotation.id, parent_prediction=None, **fields))
+
+    def delete_annotation(self, annotation: int) -> None:
+        self.studio.call(lambda sdk: sdk.annotations.delete(annotation))
+
+    def withdraw(self, task: int, annotation: int) -> None:
+        """Delete an annotation. A draft of changes to it would go with it, so that becomes a draft of the task."""
+        with unless_deleted():
+            for draft in self._request("GET", f"api/tasks/{task}/drafts").json():
+                if draft["annotation"] == annotation:
+                    self._request("PATCH", f"api/drafts/{draft['id']}/", json={"annotation": None})
+            self.delete_annotation(annotation)
+
+    def uploads_of(self, ids: Iterable[int]) -> dict[int, str]:
+        """The name under which Label Studio keeps the file that each task came from; empty if there is none."""
+        listed = self._by_id(ids, include="id,file_upload", request_options=None)
+        return {task["id"]: task.get("file_upload") or "" for task in listed}
+
+    def download(self, upload: str) -> bytes | None:
+        try:
+            return self._request("GET", f"data/upload/{self.project}/{quote(upload)}").content
+        except StudioError as error:
+            if error.status is None:
+                raise
+            return None
+
     def mend_counters(self, record: TaskRecord) -> None:
         if counters := record.lagging_counters():
             self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), **counters, request_options=_LEAN))
@@ -87,11 +141,22 @@ class ProjectTasks:
     def _import(self, batch: list[Any]) -> None:
         self.studio.call(lambda sdk: sdk.projects.import_tasks(self.project, request=batch))
 
-    def _by_id(self, ids: Iterable[int], **options: Any) -> Iterator[dict[str, Any]]:
+    def _request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        """For what the SDK has no call for."""
+
+        def send(sdk: LabelStudio) -> httpx.Response:
+            reply = sdk._client_wrapper.httpx_client.request(path, method=method, **options)
+            if not reply.is_success:
+                raise ApiError(status_code=reply.status_code)
+            return reply
+
+        return self.studio.call(send)
+
+    def _by_id(self, ids: Iterable[int], *filters: dict[str, object], **options: Any) -> Iterator[dict[str, Any]]:
         wanted = sorted(ids)
         while wanted:  # to Label Studio, an empty selection means every task
             chosen = wanted[:RECORDS_A_PAGE]
-            query = {"selectedItems": {"all": False, "included": chosen}}
+            query = {"selectedItems": _selection(chosen)} | (_all_of(*filters) if filters else {})
             page, total = self._list(query, page_size=len(chosen), **options)
             yield from page
             # TASK_API_PAGE_SIZE_MAX can cut a page short.
@@ -100,19 +165,23 @@ class ProjectTasks:
     def _list(self, query: dict[str, Any], **options: Any) -> tuple[list[dict[str, Any]], int]:
         """One page, in order of id. The SDK's pager would take a deleted project's 404 for the last page."""
         options |= {"project": self.project, "query": json.dumps(query), "resolve_uri": False}
-        reply: Any = self.studio.call(lambda sdk: sdk.tasks.list(**options, request_options=_LEAN).response)
+        options.setdefault("request_options", _LEAN)
+        reply: Any = self.studio.call(lambda sdk: sdk.tasks.list(**options).response)
         return [task.model_dump(exclude_unset=True, warnings=False) for task in reply.tasks], reply.total
 
 
-def known_sheets(tasks: ProjectTasks, stamps: Iterable[Stamp]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The id of each task that is not foreign, with fields that hold its `file`, `sha256` and `sheet`."""
-    unmarked = []
-    for stamp in stamps:
-        if "sha256" in stamp.meta:
-            yield stamp.id, stamp.meta
-        else:
-            unmarked.append(stamp.id)
-    yield from ((record.id, record.data) for record in tasks.records(unmarked) if "sha256" in record.data)
+@contextmanager
+def unless_deleted() -> Iterator[None]:
+    """Pass over a write to something that has just been deleted, as by another program that does the same work."""
+    try:
+        yield
+    except StudioError as error:
+        if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.BAD_REQUEST):
+            raise
+
+
+def _selection(ids: Iterable[int]) -> Any:
+    return {"all": False, "included": list(ids)}
 
 
 def _filter(field: str, operator: str, value: object, kind: str = "Number") -> dict[str, object]:

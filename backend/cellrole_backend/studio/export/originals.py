@@ -1,12 +1,11 @@
 """Finds the files that a project's sheets came from, by their hashes."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Self
 
-from cellrole_converters.sources import Source, file_hash, find_sources
+from cellrole_converters.sources import Source, hashed, sources_still_at
 
 
 @dataclass(frozen=True)
@@ -17,8 +16,10 @@ class Originals:
     @classmethod
     def search(cls, names: Mapping[str, str], places: Sequence[Path]) -> Self:
         """`names` has each wanted file's name by its hash. A file may have been moved or renamed."""
-        candidates = find_sources(place for place in places if place.exists())
-        paths = dict(_hashed(source.path for source in reversed(candidates)))
+        return cls.among(names, files_at(places))
+
+    @classmethod
+    def among(cls, names: Mapping[str, str], paths: Mapping[str, Path]) -> Self:
         others = {path.name for path in paths.values()}
         found = {sha256: Source(paths[sha256], name) for sha256, name in names.items() if sha256 in paths}
         absent = {
@@ -29,7 +30,6 @@ class Originals:
         return cls(found, absent)
 
 
-def _hashed(paths: Iterable[Path]) -> Iterable[tuple[str, Path]]:
-    for path in paths:
-        with suppress(OSError):
-            yield file_hash(path), path
+def files_at(places: Sequence[Path]) -> dict[str, Path]:
+    """By hash. Of several copies, the first counts."""
+    return dict(hashed(source.path for source in reversed(sources_still_at(places))))

@@ -1,22 +1,26 @@
 """Writes an export's files. With `files/` beside `labels.csv`, the folder is a corpus that `train` accepts."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.training import train
 from cellrole_backend.structure.teaching import with_templates
+from cellrole_backend.studio.export.holdings import Holdings
 from cellrole_backend.studio.export.label_rows import LABEL_COLUMNS, label_lines, peoples_rows
 from cellrole_backend.studio.export.originals import Originals
 from cellrole_backend.studio.export.settling import Settled
-from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter, SheetKey
+from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter
+from cellrole_backend.studio.labelling import Vote
 from cellrole_backend.studio.live.pool import annotated_template
 from cellrole_backend.studio.live.queue import prelabels
-from cellrole_backend.studio.new_tasks import sheet_key
+from cellrole_backend.studio.sheets.holders import SheetKey
+from cellrole_backend.studio.sheets.versions import EarlierVersion
 from cellrole_backend.studio.snapshot import Advance, Snapshot
-from cellrole_backend.studio.tasks import known_sheets
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import read_manifest, write_manifest
 from cellrole_converters.output import staged_folder
@@ -31,19 +35,12 @@ COMMAND = "export"  # in the folder's manifest
 class Export:
     """No model is loaded or trained until `model` or `exporter` is first used."""
 
-    def __init__(self, snapshot: Snapshot, model_file: Path | None, options: OutputOptions) -> None:
-        self._snapshot, self._model_file, self._options = snapshot, model_file, options
-        self.tasks: dict[SheetKey, int] = {}
-        self.names: dict[str, str] = {}  # of files, by hash
-        given: dict[str, str] = {}
-        for task, fields in known_sheets(snapshot.tasks, snapshot.stamps):
-            self.tasks.setdefault(key := sheet_key(fields), task)
-            self.names.setdefault(key[0], str(fields.get("file")))
-            if "encoding" in fields:
-                given.setdefault(key[0], str(fields["encoding"]))
-        self.names = _told_apart(self.names)
-        self.encodings = {self.names[sha256]: encoding for sha256, encoding in given.items()}  # by the file's name
-        self._labellings = {sheet_key(each.record.data): each for each in snapshot.labellings if each.votes}
+    def __init__(self, snapshot: Snapshot, held: Holdings, model_file: Path | None, options: OutputOptions) -> None:
+        self._snapshot, self._held, self._model_file, self._options = snapshot, held, model_file, options
+        self.tasks = {key: entry.task for key, (entry, _) in held.current.items()}
+        self.names = held.names
+        by_task = {each.record.id: each for each in snapshot.labellings if any(map(_says_something, each.votes))}
+        self._labellings = {key: by_task[entry.task] for key, entry in held.every.items() if entry.task in by_task}
         self.settled = {key: Settled.of(labelling) for key, labelling in self._labellings.items()}
         self.least_certain: list[tuple[float, str, str, str]] = []  # confidence, file, sheet and link
         self.problems = [
@@ -67,7 +64,15 @@ class Export:
 
     @cached_property
     def exporter(self) -> SheetExporter:
-        return SheetExporter(self.model, self.settled, frozenset(self.tasks), self._options)
+        taught = {self._held.every[key].name: each for key, each in self._labellings.items() if each.teaches}
+        earlier = {
+            key: EarlierVersion.of(taught[name])
+            for key, (entry, _) in self._held.current.items()
+            if key not in self.settled
+            for name in reversed(entry.earlier)
+            if name in taught
+        }
+        return SheetExporter(self.model, self.settled, frozenset(self.tasks), self._options, earlier)
 
     def write_peoples_labels(self, output: Path, inputs: Iterable[Path]) -> bool:
         """Replace `labels.csv` alone. Gives whether an earlier export's other files are still beside it."""
@@ -78,24 +83,25 @@ class Export:
             (staged / LABELS).open("wb") as labels,
         ):
             labels.write(safe_lines([LABEL_COLUMNS]))
-            for (sha256, name), labelling in self._labellings.items():
-                task = labelling.task
-                rows = peoples_rows(task.sheet, self.settled[sha256, name], task.complete)
-                labels.write(label_lines(self.names.get(sha256, task.file), sha256, name, rows, labelling.role_set))
+            labels.writelines(map(self._peoples_lines, self._labellings))
         write_manifest(output, COMMAND, earlier | read_manifest(output)[1])  # so that a whole export may replace them
         return any(path.exists() for path in kept)
 
     def write(self, folder: Path, from_files: Iterable[ExportedSheet | None], tables: TableWriter) -> None:
+        """Earlier versions give people's labels, but no tables."""
         self.model.save(folder / MODEL_FILE)
+        exported = set()
         with (folder / LABELS).open("wb") as labels:
             labels.write(safe_lines([LABEL_COLUMNS]))
             for sheet in self._all_sheets(from_files):
                 labels.write(sheet.labels)
+                exported.add(sheet.key)
                 if sheet.tables:
                     tables.add(sheet.tables)
                 if sheet.confidence is not None and sheet.key not in self.settled:
                     link = self._snapshot.tasks.url(self.tasks[sheet.key])
                     self.least_certain.append((sheet.confidence, self.names[sheet.key[0]], sheet.key[1], link))
+            labels.writelines(self._peoples_lines(key) for key in self._labellings if key not in exported)
         self.least_certain.sort()
         rows = [(file, sheet, f"{confidence:.2f}", link) for confidence, file, sheet, link in self.least_certain]
         (folder / LEAST_CERTAIN).write_bytes(safe_lines([("file", "sheet", "confidence", "task"), *rows]))
@@ -121,26 +127,36 @@ class Export:
             written += 1
         return written
 
+    def _peoples_lines(self, key: SheetKey) -> bytes:
+        labelling, (sha256, name) = self._labellings[key], key
+        rows = peoples_rows(labelling.task.sheet, self.settled[key], labelling.task.complete)
+        return label_lines(self.names[sha256], sha256, name, rows, labelling.role_set)
+
     def _all_sheets(self, from_files: Iterable[ExportedSheet | None]) -> Iterator[ExportedSheet]:
         left = dict(self.tasks)
         for sheet in filter(None, from_files):
             del left[sheet.key]
             yield sheet
-        for record in self._snapshot.tasks.records(left.values()):
+        keys_of = defaultdict(list)
+        for key, task in left.items():
+            keys_of[task].append(key)
+        for record in self._snapshot.tasks.records(keys_of):
             try:
-                task = open_task(record.data | {"file": self.names.get(sheet_key(record.data)[0])})
+                copy = open_task(record.data)
             except CellroleError as error:
                 self.problems.append(f"Task {record.id} is left out: {error}")
                 continue
-            if not task.complete:
-                self.problems.append(f"{task.file}: no tables for {task.sheet.name!r}, whose task holds only a part")
-            yield self.exporter.from_task(task)
+            for sha256, name in keys_of[record.id]:
+                file = self.names[sha256]
+                if self._held.current[sha256, name][1].has_own_results:
+                    self.problems.append(f"{file}: no tables for {name!r}, whose task holds another file's results")
+                    continue
+                if not copy.complete:
+                    self.problems.append(f"{file}: no tables for {name!r}, whose task holds only a part")
+                yield self.exporter.from_task(
+                    replace(copy, file=file, sha256=sha256, sheet=replace(copy.sheet, name=name))
+                )
 
 
-def _told_apart(names: dict[str, str]) -> dict[str, str]:
-    """Two versions of a file share a name, but their labels must not mix."""
-    first = {name: sha256 for sha256, name in reversed(names.items())}
-    return {
-        sha256: name if first[name] == sha256 else str(PurePosixPath(sha256[:8]) / name.lstrip("/"))
-        for sha256, name in names.items()
-    }
+def _says_something(vote: Vote) -> bool:
+    return bool(vote.reading.ranges or vote.reading.tables or vote.reading.no_table)

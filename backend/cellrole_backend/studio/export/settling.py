@@ -12,7 +12,7 @@ from cellrole_converters.blocks import blocks_at
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED, CellRoles
-from cellrole_converters.sheet import Kind, Sheet
+from cellrole_converters.sheet import Flag, Kind, Sheet
 from cellrole_converters.tasks.regions import folded_boxes
 
 
@@ -54,8 +54,8 @@ class Settled:
 
 
 def wording_of(sheet: Sheet) -> int:
-    """Give a checksum of which letters stand in which cell. How numbers and marks are shown does not count."""
-    is_text = sheet.kinds == Kind.TEXT
+    """Give a checksum of which letters are typed in which cell. How numbers and marks are shown does not count."""
+    is_text = (sheet.kinds == Kind.TEXT) & ((sheet.flags & Flag.FORMULA) == 0)
     letters = ("".join(filter(str.isalpha, normalize("NFKC", text))) for text in sheet.texts[is_text].tolist())
     cells = zip(sheet.rows[is_text].tolist(), sheet.columns[is_text].tolist(), letters, strict=True)
     return zlib.crc32(ascii([cell for cell in cells if cell[-1]]).encode())

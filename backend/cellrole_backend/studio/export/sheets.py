@@ -1,7 +1,7 @@
 """One sheet's part of an export: people's labels where they exist, the model's elsewhere, and the tables."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,8 @@ from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
 from cellrole_backend.studio.export.label_rows import Row, label_lines, peoples_rows
 from cellrole_backend.studio.export.settling import Settled
+from cellrole_backend.studio.sheets.holders import SheetKey
+from cellrole_backend.studio.sheets.versions import EarlierVersion
 from cellrole_converters.blocks import merge_into_blocks
 from cellrole_converters.labels import MODEL, paint
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
@@ -22,8 +24,6 @@ from cellrole_converters.writers.folder import OutputOptions, RenderedSheet
 from cellrole_converters.writers.rendering import render_sheet
 
 _NOTHING = Settled([], [], [], no_table=False)
-
-SheetKey = tuple[str, str]  # the file's hash and the sheet's name
 
 
 class ExportedSheet(NamedTuple):
@@ -39,6 +39,7 @@ class SheetExporter:
     settled: Mapping[SheetKey, Settled]
     wanted: frozenset[SheetKey]
     options: OutputOptions
+    earlier: Mapping[SheetKey, EarlierVersion] = field(default_factory=dict)  # of sheets that nobody has labelled
 
     def __call__(self, file: str, sha256: str, sheet: Sheet) -> ExportedSheet | None:
         """From the original file, whose other sheets may not be in the project. None leaves it to `from_task`."""
@@ -55,7 +56,10 @@ class SheetExporter:
         role_set, settled = self.model.role_set, self.settled.get((sha256, sheet.name), _NOTHING)
         given = paint(sheet, [*settled.seen, *settled.folded], role_set)
         labels = PeoplesLabels(given, settled.tables if is_whole else (), settled.no_table)
-        structure = read_structure(self.model, sheet if is_whole else shown, labels)
+        if earlier := self.earlier.get((sha256, sheet.name)):
+            structure = earlier.read(self.model, sheet if is_whole else shown)
+        else:
+            structure = read_structure(self.model, sheet if is_whole else shown, labels)
         guessed = np.where(given == UNLABELLED, structure.roles, UNLABELLED)
         rows = [*_model_rows(sheet, guessed, structure), *peoples_rows(sheet, settled, is_whole)]
         tables = None

@@ -3,6 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from datetime import datetime
 from hashlib import sha256
 from itertools import islice
@@ -10,15 +11,21 @@ from pathlib import Path
 
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
+from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.structure.teaching import template_of, with_templates
 from cellrole_backend.studio.labelling import Labelling
 from cellrole_backend.studio.live.cache import DigestCache
+from cellrole_backend.studio.live.mending import Mender, without_empty_annotations
 from cellrole_backend.studio.progress import Outcome
 from cellrole_backend.studio.records import Stamp, TaskRecord
+from cellrole_backend.studio.sheets.catalogue import Catalogue
+from cellrole_backend.studio.sheets.holders import is_set_aside
+from cellrole_backend.studio.sheets.versions import EarlierVersion
 from cellrole_backend.studio.tasks import RECORDS_A_PAGE, ProjectTasks
 from cellrole_backend.templates.template import Template
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import CellRoles, RoleSet
+from cellrole_converters.structure import Structure
 from cellrole_converters.tasks.task import Task, open_task
 
 log = logging.getLogger(__name__)
@@ -46,6 +53,9 @@ class Pool:
         self._in_cycle: set[int] = set()
         self._stale: set[int] = set()  # annotations have changed: read these before the next round
         self._backlog: dict[int, None] = {}  # new and unannotated: read these when there is time
+        self._catalogue = Catalogue(tasks)
+        self._mender = Mender(tasks, self._catalogue, role_set)
+        self._named: dict[str, int] = {}  # taught tasks, by the name that their later versions know them by
         self._cache = DigestCache(cache_folder, cycle.fingerprint)
         # Each look goes back to the newest change seen two looks ago, because transactions commit out of order.
         self._seen_until: deque[datetime | None] = deque([None], maxlen=2)
@@ -67,6 +77,16 @@ class Pool:
         self.model = with_templates(self.cycle.model, self._templates.values())
         self.needs_training = False
 
+    def structure_of(self, record: TaskRecord, task: Task) -> Structure:
+        """The reading to pre-label with. A new version starts from the labels of its last labelled one."""
+        entry = self._catalogue.entry(record)
+        taught = [self._named[name] for name in (entry.earlier if entry else ()) if name in self._named]
+        for old in self.tasks.records(taught[:1]):
+            with suppress(CellroleError):
+                labelling = Labelling.of(old, open_task(old.data), self.role_set)
+                return EarlierVersion.of(labelling).read(self.model, task.sheet)
+        return read_structure(self.model, task.sheet)
+
     def suspect(self, tasks: Iterable[int], annotations: Collection[int]) -> None:
         """Note tasks, and the tasks of annotations, that are said to have changed."""
         self._stale.update(tasks)
@@ -76,6 +96,7 @@ class Pool:
 
     def look_for_new_tasks(self) -> None:
         self._compare(self.tasks.stamps(after_id=max(self.stamps, default=0)))
+        self._mend()
 
     def look_for_changes(self, queued: Collection[int]) -> None:
         """Find whatever no webhook told of."""
@@ -89,23 +110,26 @@ class Pool:
         newest = max((stamp.updated_at for stamp in self.stamps.values()), default=None)
         self._seen_until.append(newest)
         self._seen_until[0] = self._seen_until[0] or newest
+        self._mend()
 
     def read_changes(self) -> None:
         self.read(set(self._stale))
 
     def read_some_backlog(self) -> None:
         self.read(set(islice(self._backlog, RECORDS_A_PAGE)))
+        if not self.is_loading:
+            self._mend()
 
     def read(self, ids: set[int]) -> None:
         missing = set(ids)
-        for record in self.tasks.records(ids):
+        for record in without_empty_annotations(self.tasks, self.tasks.records(ids)):
             missing.discard(record.id)
             self.absorb(record)
         self._drop(missing)
 
     def fetch(self, ids: set[int]) -> dict[int, tuple[TaskRecord, Task]]:
         """Those of these tasks that are still open, fresh from Label Studio."""
-        records = list(self.tasks.records(ids))
+        records = list(without_empty_annotations(self.tasks, self.tasks.records(ids)))
         self._drop(ids - {record.id for record in records})
         fetched = [(record, self.absorb(record)) for record in records]
         return {record.id: (record, task) for record, task in fetched if task and not record.annotations}
@@ -114,6 +138,7 @@ class Pool:
         self.tasks.mend_counters(record)
         stamp, task = record.stamp, None
         self._note(stamp)
+        self._catalogue.note(record)
         try:
             task = open_task(record.data)
             self._learn(record, task)
@@ -127,7 +152,15 @@ class Pool:
         self._backlog.pop(record.id, None)
         return task
 
+    def _mend(self) -> None:
+        if changed := self._mender.mend(self.stamps.values(), may_wait=self.is_loading):
+            self.read(changed)
+            self._compare(self.tasks.stamps(after_id=max(self.stamps, default=0)))
+
     def _learn(self, record: TaskRecord, task: Task) -> None:
+        if is_set_aside(record.meta) and not record.annotations:
+            self._unlearn(record.id)
+            return
         if record.id not in self._in_cycle:
             digest = self._cache.get(record.stamp)
             if digest is None:
@@ -145,15 +178,18 @@ class Pool:
                 self.cycle.teach(record.id, self.cycle.lesson(task.sheet, labelling.roles, labelling.boxes))
                 if not self.cycle.settings.is_paper:
                     self._templates[record.id] = annotated_template(self._first_model, labelling)
+                if entry := self._catalogue.entry(record):
+                    self._named[entry.name] = record.id
                 self.taught[record.id] = roles_hash(labelling.roles)
                 self.needs_training = True
 
     def _compare(self, stamps: Iterable[Stamp]) -> None:
         for stamp in stamps:
             old = self._note(stamp)
-            if old is not None and old.version == stamp.version and stamp.id not in self.unreadable:
+            was_aside, is_aside = bool(old and is_set_aside(old.meta)), is_set_aside(stamp.meta)
+            if old and (old.version, was_aside) == (stamp.version, is_aside) and stamp.id not in self.unreadable:
                 continue
-            if stamp.annotations or stamp.id in self.outcomes:
+            if stamp.annotations or stamp.id in self.outcomes or was_aside != is_aside:
                 self._stale.add(stamp.id)
             elif old is None and (digest := self._cache.get(stamp)):
                 self.cycle.add(stamp.id, digest)
@@ -168,6 +204,8 @@ class Pool:
             self._drop([stamp.id])
         old = self.stamps.get(stamp.id)
         self.stamps[stamp.id] = stamp
+        if old is None or is_set_aside(old.meta) != is_set_aside(stamp.meta):
+            self._mender.is_due = self.needs_ranking = True
         return old
 
     def _has_lost_something(self, queued: Collection[int]) -> bool:
@@ -179,7 +217,7 @@ class Pool:
     def _drop(self, ids: Iterable[int]) -> None:
         for task in list(ids):
             self._unlearn(task)
-            self.stamps.pop(task, None)
+            self.needs_ranking |= self.stamps.pop(task, None) is not None
             self._backlog.pop(task, None)
             self._stale.discard(task)
             self.unreadable.discard(task)
@@ -197,4 +235,5 @@ class Pool:
         if self.taught.pop(task, None) is not None:
             self.cycle.forget(task)
             self._templates.pop(task, None)
+            self._named = {name: other for name, other in self._named.items() if other != task}
             self.needs_training = True

@@ -1,0 +1,1 @@
+"""Which sheets a project holds, and keeping each of them there once."""

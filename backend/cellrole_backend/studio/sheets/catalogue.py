@@ -1,0 +1,82 @@
+"""Which sheet each of a project's tasks stands for, without reading the tasks where that can be helped."""
+
+import json
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Self
+
+from cellrole_backend.studio.added import Notes
+from cellrole_backend.studio.records import Stamp, TaskRecord
+from cellrole_backend.studio.sheets.content import Content
+from cellrole_backend.studio.sheets.holders import Holder, holders_in
+from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.tasks.task import open_task
+
+CONTENT, EARLIER = "content", "earlier"  # keys of a task's meta
+
+
+@dataclass(eq=False)
+class Entry:
+    task: int
+    first: Holder  # the file that the task was made from
+    holders: list[Holder]
+    content: Content | None  # unknown for a damaged task
+    earlier: list[str]  # the names of its earlier versions, newest first
+    is_annotated: bool = False
+
+    @classmethod
+    def of(cls, task: int, meta: dict[str, Any], *, is_annotated: bool = False) -> Self:
+        first, earlier = Holder.of(meta), meta.get(EARLIER)
+        names = list(map(str, earlier)) if isinstance(earlier, list) else []
+        return cls(task, first, holders_in(meta, first), Content.parse(meta.get(CONTENT)), names, is_annotated)
+
+    @property
+    def name(self) -> str:
+        """Unlike the task's id, this outlasts a restore, and is the same for its twins."""
+        return self.content.values if self.content and self.content.is_whole else " ".join(self.first.key)
+
+
+class Catalogue:
+    """A task whose meta does not state its content is read once, and what it holds is then kept in the cache."""
+
+    def __init__(self, tasks: ProjectTasks) -> None:
+        self._tasks = tasks
+        self._notes = Notes(tasks.studio.home.cache / f"contents-{tasks.project}.txt")
+        self._found: dict[str, dict[str, Any]] = {}
+        for line in self._notes.read():
+            with suppress(ValueError, TypeError):  # a line that was cut short
+                self._found.update(json.loads(line))
+        self._unsaved: list[str] = []
+
+    def entries(self, stamps: Collection[Stamp]) -> list[Entry]:
+        """One for each task that is not foreign, in the order of `stamps`."""
+        for record in self._tasks.records(self.unread(stamps)):
+            self.note(record)
+        if self._unsaved:
+            self._notes.add(json.dumps({key: self._found[key]}) for key in self._unsaved)
+            self._unsaved = []
+        return [entry for stamp in stamps if (entry := self.entry(stamp))]
+
+    def entry(self, stamp: Stamp | TaskRecord) -> Entry | None:
+        meta = stamp.meta if CONTENT in stamp.meta else self._found.get(_key(stamp), {}) | stamp.meta
+        return Entry.of(stamp.id, meta, is_annotated=bool(stamp.annotations)) if "sha256" in meta else None
+
+    def unread(self, stamps: Collection[Stamp]) -> list[int]:
+        return [stamp.id for stamp in stamps if self._is_unread(stamp)]
+
+    def note(self, record: TaskRecord) -> None:
+        if self._is_unread(record):
+            found = {name: record.data[name] for name in ("file", "sha256", "sheet") if name in record.data}
+            with suppress(CellroleError):
+                found[CONTENT] = Content.in_task(open_task(record.data)).line
+                self._unsaved.append(_key(record))
+            self._found[_key(record)] = found
+
+    def _is_unread(self, stamp: Stamp | TaskRecord) -> bool:
+        return CONTENT not in stamp.meta and _key(stamp) not in self._found
+
+
+def _key(stamp: Stamp | TaskRecord) -> str:
+    return f"{stamp.id} {stamp.created_at.timestamp()}"

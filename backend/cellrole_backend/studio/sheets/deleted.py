@@ -1,0 +1,25 @@
+"""Tells which of the sheets that a project lacks were added once, and so have been deleted on purpose."""
+
+from collections.abc import Iterable
+
+from cellrole_backend.studio.sheets.content import Content
+
+
+def note_of(sha256: str, content: Content | None = None) -> str:
+    return f"{sha256} {content.line}" if content else sha256
+
+
+class AddedBefore:
+    def __init__(self, notes: Iterable[str] = ()) -> None:
+        self.files: set[str] = set()
+        self.described: set[str] = set()  # the files whose sheets are noted too, which 0.1.0 did not do
+        self._keys: set[str] = set()
+        for sha256, _, rest in (note.partition(" ") for note in notes):
+            if content := Content.parse(rest):
+                self.described.add(sha256)
+                self._keys.update(content.keys)
+            else:
+                self.files.add(sha256)
+
+    def has(self, content: Content) -> bool:
+        return not self._keys.isdisjoint(content.wanted_keys)

@@ -1,0 +1,138 @@
+"""Tells a changed sheet from another of the same name, and carries an earlier version's labels over to it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Self
+
+import numpy as np
+
+from cellrole_backend.learning.model import Model
+from cellrole_backend.structure.credit import credited
+from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.studio.labelling import Labelling
+from cellrole_backend.studio.sheets.content import cell_values
+from cellrole_backend.templates.carrying import Carried
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import UNLABELLED, CellRoles
+from cellrole_converters.sheet import Flag, Sheet
+from cellrole_converters.structure import Structure
+
+VERSION_SHARE = 0.5  # two versions have more than this in common
+_FARTHEST_SHIFT = 50  # rows
+
+_Cells = dict[int, dict[int, object]]  # values by row and column, or the other way round
+
+
+def share_in_common(old: Sheet, new: Sheet, *, is_same_file: bool) -> float:
+    """The share of the smaller sheet's typed values that the other has too, wherever they stand.
+
+    Different reports can share all their words, so unless the file is known to be the same, so must the figures be.
+    """
+    typed = [cell_values(sheet)[(sheet.flags & Flag.FORMULA) == 0].tolist() for sheet in (old, new)]
+    figures = [[value for value in values if not any(map(str.isalpha, str(value)))] for values in typed]
+    return _share(*typed) if is_same_file or not any(figures) else min(_share(*typed), _share(*figures))
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierVersion:
+    title: str
+    sheet: Sheet
+    roles: CellRoles
+    boxes: list[Box]
+
+    @classmethod
+    def of(cls, labelling: Labelling) -> Self:
+        task = labelling.task
+        return cls(" / ".join(filter(None, (task.file, task.sheet.name))), task.sheet, labelling.roles, labelling.boxes)
+
+    def read(self, model: Model, sheet: Sheet) -> Structure:
+        """Read a later version. Cells that correspond keep their roles, which count as carried and not as given."""
+        columns = _match_columns(*(_cells(each, by_row=False) for each in (self.sheet, sheet)))
+        rows = _match_rows(*(_cells(each, by_row=True) for each in (self.sheet, sheet)), columns)
+        old_cells = zip(self.sheet.rows.tolist(), self.sheet.columns.tolist(), self.roles.tolist(), strict=True)
+        known = {(rows.get(row), columns.get(column)): role for row, column, role in old_cells}
+        cells = zip(sheet.rows.tolist(), sheet.columns.tolist(), strict=True)
+        roles = np.array([known.get(cell, UNLABELLED) for cell in cells], np.int8)
+        boxes = []
+        for box in self.boxes:
+            down = _span(box.top, box.bottom, rows, set(sheet.rows.tolist()))
+            across = _span(box.left, box.right, columns, set(sheet.columns.tolist()))
+            if down and across:
+                boxes.append(Box(down[0], across[0], down[1], across[1]))
+        carried = Carried(roles, boxes, [self.title], roles != UNLABELLED, np.zeros(len(sheet), bool))
+        return credited(read_structure(model, sheet, PeoplesLabels(roles, boxes)), sheet, carried)
+
+
+def _share(first: Iterable[object], second: Iterable[object]) -> float:
+    ours, theirs = Counter(first), Counter(second)
+    return (ours & theirs).total() / max(1, min(ours.total(), theirs.total()))
+
+
+def _cells(sheet: Sheet, *, by_row: bool) -> _Cells:
+    """A formula's result may change with any other cell, so all formulas are alike."""
+    values = np.where(sheet.flags & Flag.FORMULA, "=", cell_values(sheet))
+    outer, inner = (sheet.rows, sheet.columns) if by_row else (sheet.columns, sheet.rows)
+    cells: _Cells = {key: {} for key in np.unique(outer).tolist()}
+    for first, second, value in zip(outer.tolist(), inner.tolist(), values.tolist(), strict=True):
+        cells[first][second] = value
+    return cells
+
+
+def _match_columns(old: _Cells, new: _Cells) -> dict[int, int]:
+    """Each old column's new one. A column goes by its first words, or else by having most of the same values."""
+
+    def heads(cells: _Cells) -> dict[int, object]:
+        return {column: next(iter(values.values())) for column, values in cells.items()}
+
+    return _match(heads(old), heads(new), old, new)
+
+
+def _match_rows(old: _Cells, new: _Cells, columns: dict[int, int]) -> dict[int, int]:
+    """Each old row's new one, by the columns that both versions have."""
+
+    def keys(cells: _Cells, chosen: Iterable[int]) -> dict[int, object]:
+        order = list(chosen)
+        return {row: tuple(map(values.get, order)) for row, values in cells.items()}
+
+    return _match(keys(old, columns), keys(new, columns.values()), old, new)
+
+
+def _match(old_keys: dict[int, object], new_keys: dict[int, object], old: _Cells, new: _Cells) -> dict[int, int]:
+    """Match rows, or columns, that have the same key. Between those, match the edited ones in their order."""
+    before, after, matched = list(old_keys), list(new_keys), {}
+    changes = SequenceMatcher(None, list(old_keys.values()), list(new_keys.values())).get_opcodes()
+    for change, old_start, old_stop, new_start, new_stop in changes:
+        pairs = before[old_start:old_stop], after[new_start:new_stop]
+        matched |= dict(zip(*pairs, strict=True)) if change == "equal" else _match_edited(*pairs, old, new)
+    return matched
+
+
+def _match_edited(before: Sequence[int], after: Sequence[int], old: _Cells, new: _Cells) -> dict[int, int]:
+    """An edited row keeps its first value or most others. It is sought only as far away as rows were added."""
+    matched, start = {}, 0
+    reach = min(_FARTHEST_SHIFT, max(0, len(after) - len(before))) + 1
+    for key in before:
+        values = list(old[key].values())
+        for position in range(start, min(start + reach, len(after))):
+            others = list(new[after[position]].values())
+            if values[0] == others[0] or _share(values, others) > VERSION_SHARE:
+                matched[key], start = after[position], position + 1
+                break
+        else:
+            start += len(before) == len(after)  # it was rewritten in its place
+    return matched
+
+
+def _span(start: int, stop: int, matched: dict[int, int], filled: set[int]) -> tuple[int, int] | None:
+    """Where a box's rows, or columns, are now, with those that were added right after them."""
+    inside = [new for old, new in matched.items() if start <= old < stop]
+    if not inside:
+        return None
+    added, first, last = filled - set(matched.values()), min(inside), max(inside)
+    while last + 1 in added:
+        last += 1
+    while first - 1 in added and start not in matched:  # its first row was rewritten
+        first -= 1
+    return first, last + 1
