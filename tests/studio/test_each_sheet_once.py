@@ -1,11 +1,14 @@
 """A project holds each sheet once, however often and from wherever it is added, and loses none."""
 
+import io
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
-import xlsxwriter
 from typer.testing import CliRunner
 
 from cellrole_backend.cli.adding import add_sheets
@@ -37,13 +40,18 @@ FRUIT = [["Fruit", "Kilos"], ["figs", 20], ["plums", 35]]
 def write_book(path, width=9, **sheets):
     """Each sheet ends in a total with a formula and its result."""
     path.parent.mkdir(exist_ok=True)
-    with xlsxwriter.Workbook(path) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            sheet.set_column(0, 0, width)
-            for number, row in enumerate([*rows, ["Total"]]):
-                sheet.write_row(number, 0, row)
-            sheet.write_formula(len(rows), 1, f"=SUM(B2:B{len(rows)})", None, sum(row[1] for row in rows[1:]))
+    book, draft = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.column_dimensions["A"].width = width
+        for row in [*rows, ["Total", f"=SUM(B2:B{len(rows)})"]]:
+            sheet.append(row)
+    book.save(draft)
+    totals = (b"</f><v>%d</v>" % sum(row[1] for row in rows[1:]) for rows in sheets.values())
+    with ZipFile(draft) as parts, ZipFile(path, "w") as file:  # openpyxl saves no results
+        for name in parts.namelist():
+            file.writestr(name, re.sub(rb"</f><v ?(/>|></v>)", lambda _: next(totals), parts.read(name)))
+    assert next(totals, None) is None
     return path
 
 
@@ -135,7 +143,6 @@ def test_twins_are_merged_with_all_their_work(empty_rig, tmp_path):
     stock, towns = records(rig)[::2], records(rig)[1::2]
     done = [label_stock(person, twin) for person, twin in zip((rig.owner, ann, ann), stock, strict=True)]
     rig.tasks.update_meta(stock[0].id, {"own": "stays"})
-    imported = rig.owner.request("PATCH", f"/api/annotations/{done[1]['id']}/", json={"updated_by": None})
     drafts = [
         person.request("POST", f"/api/tasks/{twin.id}/drafts", json={"result": done[0]["result"]})
         for person, twin in zip((rig.owner, ann), towns[1:], strict=True)
@@ -145,8 +152,8 @@ def test_twins_are_merged_with_all_their_work(empty_rig, tmp_path):
     kept, *others = records(rig)
     assert [each.id for each in others] == [twin.id for twin in towns[1:]]
     assert (kept.total_annotations, kept.is_labeled, kept.meta["own"]) == (3, True, "stays")
-    assert [(each.id, each.created_username, each.updated_by, each.lead_time) for each in kept.annotations] == [
-        (each["id"], each["created_username"], each["updated_by"], 30.0) for each in (done[0], imported, done[2])
+    assert [(each.id, each.created_username, each.created_at, each.lead_time) for each in kept.annotations] == [
+        (each["id"], each["created_username"], datetime.fromisoformat(each["created_at"]), 30.0) for each in done
     ]
     votes = Labelling.of(kept, open_task(kept.data), DEFAULT_ROLES).votes
     assert [vote.roles.tolist() for vote in votes] == 3 * [votes[0].roles.tolist()]

@@ -15,7 +15,7 @@ from label_studio_sdk.core.api_error import ApiError
 from label_studio_sdk.core.request_options import RequestOptions
 
 from cellrole_backend.studio.client import Studio, StudioError
-from cellrole_backend.studio.records import VERSION, Annotation, Stamp, TaskRecord
+from cellrole_backend.studio.records import VERSION, Stamp, TaskRecord
 from cellrole_backend.studio.scores import UNRANKED
 
 RECORDS_A_PAGE = 25
@@ -92,10 +92,11 @@ class ProjectTasks:
                 lambda sdk: sdk.actions.create(id="delete_tasks", project=self.project, selected_items=chosen)
             )
 
-    def move_annotation(self, annotation: Annotation, task: int, result: list[Any]) -> None:
-        """It keeps its id, author and times. Left to itself, Label Studio would name us as its last editor."""
-        fields: dict[str, Any] = {"task": task, "result": result, "updated_by": annotation.updated_by}
-        self.studio.call(lambda sdk: sdk.annotations.update(annotation.id, parent_prediction=None, **fields))
+    def move_annotation(self, annotation: int, task: int, result: list[Any]) -> None:
+        """It keeps its id, its author and when it was made. Label Studio names us as its last editor."""
+        self.studio.call(
+            lambda sdk: sdk.annotations.update(annotation, task=task, result=result, parent_prediction=None)
+        )
 
     def delete_annotation(self, annotation: int) -> None:
         self.studio.call(lambda sdk: sdk.annotations.delete(annotation))

@@ -106,14 +106,14 @@ def _move(tasks: ProjectTasks, annotation: Annotation, twin: TaskRecord, kept: T
         reading = read_regions(open_task(twin.data), result, role_set)
         ranges = [*reading.ranges, *(LabelledRange(box, TABLE) for box in reading.tables)]
         result = [*label_regions(open_task(kept.data), ranges, role_set), *filter(says_no_table, result)]
-    # The model's own labels would pass for imported ones once they are redrawn.
-    is_remade = annotation.origin is Origin.MODEL and result != annotation.result
+    # Pre-labels that were accepted in bulk are nobody's work, and would pass for a person's once they are moved.
+    is_models = annotation.origin is Origin.MODEL
     is_repeated = annotation.origin is Origin.IMPORT and any(
         (each.origin, each.annotator, each.result) == (Origin.IMPORT, annotation.annotator, result)
         for each in kept.annotations
     )
-    if is_remade or is_repeated:
+    if is_models or is_repeated:
         tasks.delete_annotation(annotation.id)
     else:
-        tasks.move_annotation(annotation, kept.id, result)
+        tasks.move_annotation(annotation.id, kept.id, result)
         kept.annotations.append(annotation.model_copy(update={"result": result}))
