@@ -154,8 +154,10 @@ class Pool:
 
     def _mend(self) -> None:
         if changed := self._mender.mend(self.stamps.values(), may_wait=self.is_loading):
-            self.read(changed)
-            self._compare(self.tasks.stamps(after_id=max(self.stamps, default=0)))
+            present = list(self.tasks.stamps_of(changed))
+            self._drop(changed - {stamp.id for stamp in present})
+            self._compare([*present, *self.tasks.stamps(after_id=max(self.stamps, default=0))])
+            self.read_changes()
 
     def _learn(self, record: TaskRecord, task: Task) -> None:
         if is_set_aside(record.meta) and not record.annotations:
@@ -206,6 +208,8 @@ class Pool:
         self.stamps[stamp.id] = stamp
         if old is None or is_set_aside(old.meta) != is_set_aside(stamp.meta):
             self._mender.is_due = self.needs_ranking = True
+        elif is_set_aside(stamp.meta) and old.version != stamp.version:
+            self._mender.is_due = True
         return old
 
     def _has_lost_something(self, queued: Collection[int]) -> bool:

@@ -68,7 +68,9 @@ class Catalogue:
 
     def note(self, record: TaskRecord) -> None:
         if self._is_unread(record):
-            found = {name: record.data[name] for name in ("file", "sha256", "sheet") if name in record.data}
+            found: dict[str, Any] = {
+                name: record.data[name] for name in ("file", "sha256", "sheet") if name in record.data
+            }
             with suppress(CellroleError):
                 found[CONTENT] = Content.in_task(open_task(record.data)).line
                 self._unsaved.append(_key(record))

@@ -49,8 +49,8 @@ class EarlierVersion:
 
     def read(self, model: Model, sheet: Sheet) -> Structure:
         """Read a later version. Cells that correspond keep their roles, which count as carried and not as given."""
-        columns = _match_columns(*(_cells(each, by_row=False) for each in (self.sheet, sheet)))
-        rows = _match_rows(*(_cells(each, by_row=True) for each in (self.sheet, sheet)), columns)
+        columns = _match_columns(_cells(self.sheet, by_row=False), _cells(sheet, by_row=False))
+        rows = _match_rows(_cells(self.sheet, by_row=True), _cells(sheet, by_row=True), columns)
         old_cells = zip(self.sheet.rows.tolist(), self.sheet.columns.tolist(), self.roles.tolist(), strict=True)
         known = {(rows.get(row), columns.get(column)): role for row, column, role in old_cells}
         cells = zip(sheet.rows.tolist(), sheet.columns.tolist(), strict=True)
@@ -101,7 +101,7 @@ def _match_rows(old: _Cells, new: _Cells, columns: dict[int, int]) -> dict[int, 
 
 def _match(old_keys: dict[int, object], new_keys: dict[int, object], old: _Cells, new: _Cells) -> dict[int, int]:
     """Match rows, or columns, that have the same key. Between those, match the edited ones in their order."""
-    before, after, matched = list(old_keys), list(new_keys), {}
+    before, after, matched = list(old_keys), list(new_keys), dict[int, int]()
     changes = SequenceMatcher(None, list(old_keys.values()), list(new_keys.values())).get_opcodes()
     for change, old_start, old_stop, new_start, new_stop in changes:
         pairs = before[old_start:old_stop], after[new_start:new_stop]
