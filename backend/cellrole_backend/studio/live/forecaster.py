@@ -1,5 +1,7 @@
 """Renews the forecast of the remaining tables, one sheet at a time, so that no submit waits long for it."""
 
+from datetime import datetime
+
 from cellrole_backend.studio.forecast import Forecast, draw_sample, readable_sheets, table_confidences
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_converters.sheet import Sheet
@@ -14,6 +16,7 @@ class Forecaster:
         self._pool_size = 0  # when the forecast was made
         self._sample: list[int] | None = None
         self._sheets: dict[int, Sheet | None] = {}
+        self._created: dict[int, datetime] = {}  # when the sample's tasks were
         self._confidences: dict[int, list[float]] = {}
         self.is_done = False
 
@@ -29,7 +32,10 @@ class Forecaster:
         pool = self._pool
         if self._sample is None:
             self._sample = draw_sample(pool.stamps.values(), pool.taught)
-            self._sheets = {task: self._sheets[task] for task in self._sample if task in self._sheets}
+            # SQLite gives a deleted task's id to the next one.
+            created = {task: pool.stamps[task].created_at for task in self._sample}
+            same = dict(created.items() & self._created.items())
+            self._sheets, self._created = {task: self._sheets[task] for task in same if task in self._sheets}, created
         elif missing := [task for task in self._sample if task not in self._sheets][:_FETCHED_AT_ONCE]:
             self._sheets |= dict.fromkeys(missing) | dict(readable_sheets(pool.tasks, missing))
         elif unread := [task for task in self._sample if task not in self._confidences]:
