@@ -171,6 +171,17 @@ class ProjectTasks:
         return [task.model_dump(exclude_unset=True, warnings=False) for task in reply.tasks], reply.total
 
 
+def known_sheets(tasks: ProjectTasks, stamps: Iterable[Stamp]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The id of each task that is not foreign, with fields that hold its `file`, `sha256` and `sheet`."""
+    unmarked = []
+    for stamp in stamps:
+        if "sha256" in stamp.meta:
+            yield stamp.id, stamp.meta
+        else:
+            unmarked.append(stamp.id)
+    yield from ((record.id, record.data) for record in tasks.records(unmarked) if "sha256" in record.data)
+
+
 @contextmanager
 def unless_deleted() -> Iterator[None]:
     """Pass over a write to something that has just been deleted, as by another program that does the same work."""

@@ -64,15 +64,19 @@ class Export:
 
     @cached_property
     def exporter(self) -> SheetExporter:
+        return SheetExporter(self.model, self.settled, frozenset(self.tasks), self._options, self._earlier_versions)
+
+    @cached_property
+    def _earlier_versions(self) -> dict[SheetKey, EarlierVersion]:
+        """The last labelled one of each sheet that nobody has labelled since it changed."""
         taught = {self._held.every[key].name: each for key, each in self._labellings.items() if each.teaches}
-        earlier = {
+        return {
             key: EarlierVersion.of(taught[name])
             for key, (entry, _) in self._held.current.items()
             if key not in self.settled
             for name in reversed(entry.earlier)
             if name in taught
         }
-        return SheetExporter(self.model, self.settled, frozenset(self.tasks), self._options, earlier)
 
     def write_peoples_labels(self, output: Path, inputs: Iterable[Path]) -> bool:
         """Replace `labels.csv` alone. Gives whether an earlier export's other files are still beside it."""
