@@ -224,6 +224,13 @@ def test_a_changed_sheet_is_a_new_version_that_starts_from_the_old_labels(empty_
     resume(rig, book.parent)
     assert "1 of 3 sheets labelled" in rig.status().banner
 
+    # While a copy of the old file is about, its sheet stays. The new version, once deleted, stays deleted.
+    shutil.copy(first, other.with_name("copy.xlsx"))
+    assert "new version" in run(rig, "add", write_book(book, Stock=[*STOCK, ["tacks", 8]], Towns=TOWNS), other.parent)
+    rig.owner.action("delete_tasks", [records(rig)[-1].id])
+    resume(rig, book.parent)
+    assert sheet_names(rig) == ["Stock", "Towns", "Stock"]
+
 
 def upload(rig, name, content, as_list=False):
     """Make the calls of the Import button."""

@@ -158,11 +158,13 @@ class Importer:
     def _admit(self, task: NewTask) -> bool:
         """Take in a sheet that the project lacks, unless it was deleted."""
         new = Entry.of(_NOT_STORED, task["meta"])
-        if old := self._supersede(task):
+        old = self._supersede(task)
+        # A sheet that takes another's place comes in even so: its file has gone back to an earlier version.
+        if not (old and self._lineage.outdated(old, new.first)) and self._was_deleted(new):
+            return False
+        if old:
             task["meta"][EARLIER] = [old.name, *old.earlier]
             self.versions.append((new.first.title, not self._annotated.isdisjoint(task["meta"][EARLIER])))
-        elif self._was_deleted(new):
-            return False
         self._index(new)
         return True
 
