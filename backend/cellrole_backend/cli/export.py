@@ -83,9 +83,14 @@ def export(
 @contextmanager
 def _reporting_gaps(job: "Export", labels: Path, has_earlier_files: bool) -> Iterator[None]:
     """Whatever stops an export after people's labels are written, say what the folder then holds."""
+    from cellrole_converters.manifest import read_manifest
+
+    with_labels_only = read_manifest(labels.parent)
     try:
         yield
     except BaseException:
+        if read_manifest(labels.parent) != with_labels_only:  # a signal has waited until all was in place
+            raise
         for line in job.problems:
             say(line)
         say(f"Wrote people's labels of {counted(len(job.settled), 'sheet')} to {labels}.")

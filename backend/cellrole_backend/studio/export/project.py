@@ -18,11 +18,12 @@ from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter
 from cellrole_backend.studio.labelling import Vote
 from cellrole_backend.studio.live.pool import annotated_template
 from cellrole_backend.studio.live.queue import prelabels
+from cellrole_backend.studio.project import repair_settings
 from cellrole_backend.studio.sheets.holders import SheetKey
 from cellrole_backend.studio.sheets.versions import EarlierVersion
 from cellrole_backend.studio.snapshot import Advance, Snapshot
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.manifest import read_manifest, write_manifest
+from cellrole_converters.manifest import read_manifest
 from cellrole_converters.output import staged_folder
 from cellrole_converters.tasks.task import open_task
 from cellrole_converters.writers.csv import safe_lines
@@ -80,15 +81,13 @@ class Export:
 
     def write_peoples_labels(self, output: Path, inputs: Iterable[Path]) -> bool:
         """Replace `labels.csv` alone. Gives whether an earlier export's other files are still beside it."""
-        earlier = {name: sha256 for name, sha256 in read_manifest(output)[1].items() if name != LABELS}
-        kept = [output / name for name in earlier]
+        kept = [output / name for name in read_manifest(output)[1] if name != LABELS]
         with (
-            staged_folder(output, [*inputs, *kept], command=COMMAND) as staged,
+            staged_folder(output, inputs, command=COMMAND, adding=True) as staged,
             (staged / LABELS).open("wb") as labels,
         ):
             labels.write(safe_lines([LABEL_COLUMNS]))
             labels.writelines(map(self._peoples_lines, self._labellings))
-        write_manifest(output, COMMAND, earlier | read_manifest(output)[1])  # so that a whole export may replace them
         return any(path.exists() for path in kept)
 
     def write(self, folder: Path, from_files: Iterable[ExportedSheet | None], tables: TableWriter) -> None:
@@ -120,6 +119,7 @@ class Export:
     def write_prelabels(self, advance: Advance) -> int:
         """For every open task. Scores stay as they are, and with them the queue."""
         tasks, written = self._snapshot.tasks, 0
+        repair_settings(tasks.studio, self._snapshot.project)  # Label Studio checks predictions against its config
         wanted = {stamp.id for stamp in self._snapshot.stamps if not stamp.annotations} & set(self.tasks.values())
         for done, record in enumerate(tasks.records(wanted)):
             advance(done, len(wanted))
