@@ -42,6 +42,7 @@ services:
       # Docker may put an HTTP proxy into every container, and that cannot reach the other services.
       NO_PROXY: &direct localhost,127.0.0.1,backend.cellrole.internal
       no_proxy: *direct
+      CELLROLE_CONVERTERS: /converters
       DJANGO_DB: default
       POSTGRE_HOST: postgres
       POSTGRE_PORT: "5432"
@@ -59,6 +60,7 @@ services:
     volumes:
       - label-studio:/label-studio/data
       - ./backend/cellrole_backend/studio/local:/cellrole:ro
+      - ./converters/cellrole_converters:/converters:ro
     healthcheck:
       <<: *checks
       start_period: 5m

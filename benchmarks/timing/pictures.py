@@ -4,8 +4,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from playwright.sync_api import expect
-
 from benchmarks.timing.loop import LOADING_SECONDS
 from benchmarks.timing.pools import project_of
 from benchmarks.timing.rows import Row
@@ -27,7 +25,6 @@ def largest_sheets(server: Server, sheets: list[LabelledSheet], scratch: Path) -
                 rig.start()
                 rig.settled(seconds=LOADING_SECONDS)
                 browser.open_queue(rig.project)
-                expect(browser.regions.first).to_be_visible()
                 browser.page.evaluate("new Promise(done => requestAnimationFrame(() => requestIdleCallback(done)))")
                 times.append(time.perf_counter() - browser.handed_at)
     for sheet, seconds in zip(by_size[-_LARGEST:], times[1:], strict=True):

@@ -27,10 +27,13 @@ def blocks_at(rows: Coordinates, columns: Coordinates, roles: CellRoles) -> list
     """`merge_into_blocks` for bare positions, in row-major order."""
     order = _commonest_first(roles)
     cells = _BitRows(rows, columns, roles)
-    tiles = [(box, role) for role in order for box in cells.cover(role, spare=cells.groups - {role})]
-    if len(tiles) <= _FEW:
-        return sorted(tiles)
-    return min(sorted(tiles), _layers(cells, order, spare={UNLABELLED}), key=len)
+    tiles = _tiles(cells, order)
+    return tiles if len(tiles) <= _FEW else min(tiles, _layers(cells, order, spare={UNLABELLED}), key=len)
+
+
+def tiles_at(rows: Coordinates, columns: Coordinates, roles: CellRoles) -> list[Block]:
+    """Give rectangles that each cover cells of one role alone, so that any of them can be left out."""
+    return _tiles(_BitRows(rows, columns, roles), _commonest_first(roles))
 
 
 def count_corrections(sheet: Sheet, before: CellRoles, truth: CellRoles) -> int:
@@ -53,6 +56,10 @@ def count_corrections(sheet: Sheet, before: CellRoles, truth: CellRoles) -> int:
 def _commonest_first(roles: CellRoles) -> list[int]:
     counts = np.bincount(roles[roles != UNLABELLED])
     return [int(role) for role in np.argsort(-counts, kind="stable") if counts[role]]
+
+
+def _tiles(cells: "_BitRows", order: list[int]) -> list[Block]:
+    return sorted((box, role) for role in order for box in cells.cover(role, spare=cells.groups - {role}))
 
 
 def _layers(cells: "_BitRows", order: list[int], spare: set[int]) -> list[Block]:

@@ -101,6 +101,8 @@ class Containers:
         injected = dict.fromkeys(("HTTP_PROXY", "http_proxy"), "http://127.0.0.1:3128") | NO_EXCEPTIONS
         self.settings = {name: injected | each["environment"] for name, each in services.items()}
         self.settings["label-studio"]["BASE_DATA_DIR"] = str(folder / "label-studio")
+        converters = self.settings["label-studio"]["CELLROLE_CONVERTERS"]
+        self.settings["label-studio"]["CELLROLE_CONVERTERS"] = self.mounts[converters]
         self.settings["backend"]["CELLROLE_HOME"] = str(folder / "backend")
 
     def is_healthy(self, name, **changes):

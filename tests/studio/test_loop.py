@@ -18,7 +18,8 @@ from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import PAPER_ROLES
-from cellrole_converters.tasks.regions import label_regions, prelabel_regions, read_regions
+from cellrole_converters.tasks.prediction import prediction_for
+from cellrole_converters.tasks.regions import label_regions, read_regions
 from cellrole_converters.tasks.task import open_task
 from tests.harness.processes import wait_until
 from tests.harness.rig import backend_state
@@ -45,7 +46,8 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
         task = open_task(record.data)
         cycle.add(record.id, cycle.digest(task.sheet))
         if record.annotations:
-            cycle.teach(record.id, cycle.lesson(task.sheet, Labelling.of(record, task, rig.role_set).roles))
+            labelling = Labelling.of(record, task, rig.role_set)
+            cycle.teach(record.id, cycle.lesson(task.sheet, labelling.roles, labelling.boxes))
     cycle.retrain()
     best = max(cycle.rank(3), key=lambda ranked: ranked.entropy)
 
@@ -56,7 +58,7 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
     assert handed["data"]["round"] == state["round"]
     assert handed["data"]["status"].startswith("3 of 6 sheets labelled.")
     (prediction,) = handed["predictions"]
-    assert prediction["result"] == prelabel_regions(task, read_structure(cycle.model, task.sheet).roles, rig.role_set)
+    assert prediction["result"] == prediction_for(task, read_structure(cycle.model, task.sheet))
 
 
 def test_a_submit_is_held_until_the_queue_is_written_or_the_deadline_passes(rig, monkeypatch):
@@ -114,7 +116,7 @@ def test_bulk_annotations_teach_nothing_and_imported_ones_do_not_count_towards_s
     (imported,) = new_tasks(6, 7)
     task = open_task(imported["data"])
     model = load_starter()
-    result = prelabel_regions(task, model.predict(task.sheet).roles, rig.role_set)
+    result = prediction_for(task, read_structure(model, task.sheet))
     rig.tasks.create([imported | {"annotations": [{"result": result, "lead_time": 40}]}])
 
     state = rig.settled(lambda state: state["taught"])
@@ -240,3 +242,19 @@ def test_the_signal_comes_never_blocks_and_is_withdrawn(empty_rig, new_tasks):
     assert not rig.assert_as_fresh(rig.annotated())["stop"]
     assert not rig.status().stop
     assert "Enough" not in rig.owner.request("GET", f"/api/projects/{rig.project}")["description"]
+
+
+def test_the_queue_tab_lists_the_latest_round_without_skipped_sheets(empty_rig, new_tasks):
+    rig = empty_rig
+    rig.tasks.create(new_tasks(0, 30))
+    rig.recipe = Recipe(Settings.of(start_sheets=1), audit_every=0)
+    earlier = {each["task"] for each in rig.start()["ranking"]}
+    rig.owner.label(2)
+    skipped = rig.owner.skip(rig.owner.next_task())["task"]
+    state = rig.settled(lambda state: len(state["taught"]) == 2 and skipped != state["ranking"][0]["task"])
+    latest = [each["task"] for each in state["ranking"]]
+    assert earlier - {*latest} - rig.annotated()  # some ranks are stale
+
+    view = rig.owner.request("GET", f"/api/dm/views?project={rig.project}")[-1]
+    listed = rig.owner.request("GET", f"/api/tasks?project={rig.project}&view={view['id']}&include=id")["tasks"]
+    assert [task["id"] for task in listed] == latest

@@ -56,6 +56,12 @@ def settled(demo, labelled):
     return wait_until(state)
 
 
+def stored(demo, task):
+    """The task, and its prediction's result."""
+    (record,) = ProjectTasks(Studio(demo.home), demo.project).records([task])
+    return open_task(record.data), record.predictions[0].result
+
+
 def is_listening(url):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", httpx.URL(url).port)) == 0
@@ -84,11 +90,10 @@ def test_the_whole_loop_in_a_browser(demo):
         browser.page.on("request", lambda request: outside.append(request.url))
         browser.log_in(*demo.login)
         browser.open_queue(demo.project)
-        first, task = browser.task, open_task(browser.task["data"])
-        prelabels = first["predictions"][0]["result"]
+        first = browser.task
+        task, prelabels = stored(demo, first["id"])
         assert first["id"] == before["ranking"][0]["task"]
         assert 2 <= len(prelabels) <= 30
-        expect(browser.regions).to_have_count(len(prelabels))
 
         # A row, and a column above it, among the first full rows of the sheet.
         sheet = task.sheet
@@ -98,7 +103,6 @@ def test_the_whole_loop_in_a_browser(demo):
         column, row = Box(top, second, middle + 1, second + 1), Box(last, left, last + 1, right + 1)
         browser.correct("6", column.a1)
         browser.correct("7", row.a1)
-        expect(browser.regions).to_have_count(len(prelabels) + 2)
         # On a busy machine a round can outlast the submit's deadline, so the page's next request waits for it.
         browser.page.route(re.compile("id=next_task"), lambda route: settled(demo, 1) and route.continue_(), times=1)
         browser.submit()
@@ -113,10 +117,10 @@ def test_the_whole_loop_in_a_browser(demo):
         assert browser.task["id"] == after["ranking"][0]["task"] == status(demo)["queue"][0]
 
         browser.page.keyboard.press("n")
-        expect(browser.page.get_by_role("checkbox", name="no table")).to_be_checked()
+        expect(browser.page.get_by_role("button", name="no table")).to_have_attribute("aria-pressed", "true")
         marked = browser.task
         browser.submit()
-        roles = read_regions(open_task(marked["data"]), marked["predictions"][0]["result"], DEFAULT_ROLES).roles
+        roles = read_regions(*stored(demo, marked["id"]), DEFAULT_ROLES).roles
         assert settled(demo, labelled=2)["taught"][str(marked["id"])] == roles_hash(
             np.where(roles < 4, np.int8(OTHER), roles)
         )
@@ -127,8 +131,9 @@ def test_the_whole_loop_in_a_browser(demo):
                 annotator.label()
                 if backend_state(demo.home, demo.project)["stop"] and settled(demo, labelled)["stop"]:
                     break
+        browser.open_link(demo.project, first["id"])  # which was queued when no sheet was labelled
+        expect(browser.editor.locator(".banner.stop")).to_contain_text("Enough labelled, you can stop.")
         browser.open_queue(demo.project)
-        expect(browser.page.get_by_text("Enough labelled, you can stop.")).to_be_visible()
         browser.page.goto(f"{demo.url}/projects")
         expect(browser.page.get_by_text("Enough labelled, you can stop.")).to_be_visible()
         assert status(demo)["stop"]

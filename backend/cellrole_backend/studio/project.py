@@ -22,6 +22,7 @@ QUEUE_SETTINGS: dict[str, Any] = {
     "sampling": "Uncertainty sampling",  # hands out the lowest prediction score first
     "show_collab_predictions": True,
     "evaluate_predictions_automatically": False,  # or the Data Manager would predict every task that it lists
+    "enable_empty_annotation": False,
 }
 BLANK_CONFIG = "<View></View>"
 _PROGRESS_MARK, _OPTIONS_MARK = "Cellrole: ", "Cellrole options: "  # begin our lines in the description
@@ -39,6 +40,7 @@ class Project(BaseModel):
     sampling: str | None
     show_collab_predictions: bool
     evaluate_predictions_automatically: bool
+    enable_empty_annotation: bool
 
     @property
     def role_set(self) -> RoleSet:

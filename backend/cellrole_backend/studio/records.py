@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, model_validator
 
-from cellrole_converters.tasks.config import PRE
+from cellrole_converters.tasks.config import MODEL_CONTROLS
 
 VERSION = "cellrole"  # the backend's title, the project's model version and each prediction's version
 RESTORED = "restored"  # the key in a task's meta for what Label Studio's import drops from annotations
@@ -52,7 +52,7 @@ class Annotation(AnnotationStamp):
     def origin(self) -> Origin:
         if self.was_cancelled:
             return Origin.SKIP
-        controls = {region.get("from_name") == PRE for region in self.result if isinstance(region, dict)}
+        controls = {region.get("from_name") in MODEL_CONTROLS for region in self.result if isinstance(region, dict)}
         has_prelabels, has_more, was_timed = True in controls, False in controls, self.lead_time is not None
         # Every submit sets `updated_by`. So does `add --labels`, but with no time and no pre-labels.
         if self.updated_by is not None and (was_timed or has_prelabels):

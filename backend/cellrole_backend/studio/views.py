@@ -3,6 +3,7 @@
 from typing import Any
 
 from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.scores import PLACES, score_for
 
 _HIDDEN_COLUMNS = [
     f"tasks:{name}"
@@ -13,26 +14,43 @@ _HIDDEN_COLUMNS = [
         *("avg_lead_time", "draft_exists"),
     )
 ]
-_WAITING = [
-    {"filter": "filter:tasks:predictions_score", "operator": "less", "type": "Number", "value": 1},
-    {"filter": "filter:tasks:total_annotations", "operator": "equal", "type": "Number", "value": 0},
-]
-# The unsorted view comes first: labelling from a sorted one bypasses both the ranking and the locks.
-_VIEWS: list[dict[str, Any]] = [
-    {"title": "All sheets", "ordering": [], "filters": {"conjunction": "and", "items": []}},
-    {
-        "title": "Queue (view)",
-        "ordering": ["tasks:predictions_score"],
-        "filters": {"conjunction": "and", "items": _WAITING},
-    },
-]
+_QUEUE = "Queue (view)"
 
 
 def ensure_views(studio: Studio, project: int) -> None:
-    titles = {(view.data or {}).get("title") for view in studio.call(lambda sdk: sdk.views.list(project=project))}
-    for view in _VIEWS:
-        if view["title"] not in titles:
-            _create_view(studio, project, view)
+    """The unsorted view comes first: labelling from a sorted one bypasses both the ranking and the locks."""
+    views = _views(studio, project)
+    for title, ordering, filters in (("All sheets", [], []), (_QUEUE, ["tasks:predictions_score"], _waiting(1))):
+        if title not in views:
+            _create_view(studio, project, {"title": title, "ordering": ordering, "filters": _all_of(filters)})
+
+
+def list_round(studio: Studio, project: int, round_number: int) -> None:
+    """Have the Queue tab list the sheets of this round and later ones. Earlier rounds' ranks are stale."""
+    if view := _views(studio, project).get(_QUEUE):
+        data: Any = view.data | {"filters": _all_of(_waiting(round_number))}
+        studio.call(lambda sdk: sdk.views.update(str(view.id), project=project, data=data))
+
+
+def _views(studio: Studio, project: int) -> dict[object, Any]:
+    return {(view.data or {}).get("title"): view for view in studio.call(lambda sdk: sdk.views.list(project=project))}
+
+
+def _waiting(round_number: int) -> list[tuple[str, str, float]]:
+    highest = score_for(round_number, PLACES - 1)
+    return [
+        ("predictions_score", "less", highest),
+        ("total_annotations", "equal", 0),
+        ("cancelled_annotations", "equal", 0),
+    ]
+
+
+def _all_of(filters: list[tuple[str, str, float]]) -> dict[str, Any]:
+    items = [
+        {"filter": f"filter:tasks:{column}", "operator": operator, "type": "Number", "value": value}
+        for column, operator, value in filters
+    ]
+    return {"conjunction": "and", "items": items}
 
 
 def _create_view(studio: Studio, project: int, view: dict[str, Any]) -> None:

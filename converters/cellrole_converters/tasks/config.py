@@ -1,29 +1,29 @@
-"""The labelling config. The picture is shown twice, stacked: pre-labels lie on the lower, corrections on the upper."""
+"""The labelling config, which is the screen of a Label Studio without Cellrole's script.
+
+The picture is there twice, stacked: pre-labels lie on the lower and corrections on the upper.
+"""
 
 import re
+from collections.abc import Iterator
 from copy import deepcopy
-from itertools import cycle
+from typing import NamedTuple
 from xml.sax.saxutils import quoteattr
 
 from lxml import etree
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE, RoleSet, default_base
+from cellrole_converters.writers.tints import role_tints
 
 FIX, FIX_IMAGE = "fix", "grid"
 PRE, PRE_IMAGE = "pre", "under"
+CUT, BOX = "cut", "box"  # the controls of tables' boxes: the model's, and those that people draw
 VERDICT, NO_TABLE = "verdict", "no table"
+MODEL_CONTROLS = (PRE, CUT)
+CONTROLS = (*MODEL_CONTROLS, FIX, BOX, VERDICT)
 
-ROLE_COLOURS = {
-    "header": "#2563eb",
-    "data": "#16a34a",
-    "derived": "#ea580c",
-    "group_header": "#9333ea",
-    "title": "#dc2626",
-    "note": "#ca8a04",
-    "other": "#64748b",
-}
-_SPARE_COLOURS = ("#db2777", "#65a30d", "#92400e", "#4f46e5", "#0f766e", "#c026d3", "#9f1239")
+# Label Studio gives a free digit to each label that has no key, so hidden labels get one that nobody presses.
+_NO_KEY = "ctrl+alt+shift+f19"
 _DIGITS = "1234567890"
 # Label Studio's own single keys are left out.
 _HOTKEYS = (*_DIGITS, *"qwasdzxcyiol", *(f"shift+{digit}" for digit in _DIGITS))
@@ -38,72 +38,104 @@ _BASE_BY_NAME = {
     "other": "other|ignore|junk|noise|skip|misc",
 }
 
-# The picture loses half its saturation here, or a brightly filled sheet would drown the roles' colours.
+# The rectangles are opaque and the grey picture is multiplied over them, so that a cell has just one role's colour.
+# Boxes were once drawn with the roles' control. Stored annotations still need that label, so it is only hidden.
 _TEMPLATE = """\
 <View>
   <Style>
-    .sheet{{display:grid;overflow:auto;max-height:calc(100vh - 285px)}}
+    .sheet{{display:grid;overflow:auto;max-height:calc(100vh - 285px);background:#fff;isolation:isolate}}
     .sheet .lsf-object{{grid-area:1/1}}
     .sheet div:has(.lsf-image){{width:max-content!important;max-width:none!important;max-height:none!important}}
     .sheet .lsf-image,.sheet img{{position:static!important;display:block;width:auto!important;height:auto!important}}
-    .sheet img{{max-width:none!important;filter:saturate(.5)}}
+    .sheet img{{max-width:none!important;filter:grayscale(1) contrast(.7) brightness(1.25)!important}}
     .sheet [class^=filler],.sheet canvas:first-child,.sheet .lsf-toolbar{{display:none!important}}
-    .sheet .lsf-object:last-child img{{opacity:0}}
+    .sheet .lsf-object:first-child img{{opacity:0}}
+    .sheet .lsf-object:last-child img{{position:relative!important;z-index:9;mix-blend-mode:multiply}}
+    .sheet img,.sheet .lsf-image{{pointer-events:none;background:none}}
     .halved{{display:none}}
-    .halved:has(:not(:empty)) ~ .sheet{{height:calc(100vh - 285px);place-content:start}}
-    .halved:has(:not(:empty)) ~ .sheet .lsf-object{{transform:scale(2);transform-origin:0 0}}
+    .halved:has(:not(:empty)) ~ .sheet img{{zoom:2}}
     .line{{display:flex;flex-wrap:wrap;align-items:baseline;justify-content:space-between;column-gap:16px}}
     .line .lsf-choices{{margin:0}}
+    .line .lsf-label_selected{{color:#000!important}}
+    .line .lsf-labels:first-child .lsf-label:last-child{{display:none}}
+    .banner{{display:flex;gap:6px;padding:0 6px;background:#fef3c7}}
+    .banner *{{color:#000!important}}
+    [title^="Prediction score"]{{display:none}}
   </Style>
   <View className="line">
     <Header value="$file" size="5" style="margin:0"/>
     <Header value="$sheet" size="5" style="margin:0 auto 0 0;font-weight:400"/>
     <Header value="{hint}" size="5" style="margin:0;font-size:12px;font-weight:400"/>
   </View>
-  <Header value="$status" size="5" style="margin:0;padding:0 6px;font-size:13px;background:#fef3c7;color:#000"/>
+  <View className="banner">
+    <Header value="When this sheet was queued:" size="5" style="margin:0;font-size:13px;font-weight:400;flex:none"/>
+    <Header value="$status" size="5" style="margin:0;font-size:13px"/>
+  </View>
   <View className="line">
-    <RectangleLabels name="{fix}" toName="{fix_image}" canRotate="false" opacity="0.35" strokeWidth="2">
+    <RectangleLabels name="{fix}" toName="{fix_image}" canRotate="false" opacity="1" strokeWidth="2">
 {visible_labels}
-      <Label value="{table}" background="#22d3ee" hotkey="t"/>
+      <Label value="{table}" background="#CFFAFE" hotkey="{no_key}"/>
+    </RectangleLabels>
+    <RectangleLabels name="{box}" toName="{fix_image}" canRotate="false" opacity="0" strokeWidth="4">
+      <Label value="{table}" background="#0891b2" hotkey="t"/>
     </RectangleLabels>
     <Choices name="{verdict}" toName="{fix_image}" showInline="true">
-      <Choice value="{no_table}" hotkey="n"/>
+      <Choice value="{no_table}" hotkey="n" hint="It does not count if you draw a table's box."/>
     </Choices>
   </View>
   <View style="display:none">
-    <RectangleLabels name="{pre}" toName="{pre_image}" opacity="0.15" strokeWidth="2">
+    <RectangleLabels name="{pre}" toName="{pre_image}" opacity="1" strokeWidth="1">
 {hidden_labels}
+    </RectangleLabels>
+    <RectangleLabels name="{cut}" toName="{pre_image}" opacity="0" strokeWidth="4">
+      <Label value="{table}" background="#0f172a" hotkey="{no_key}"/>
     </RectangleLabels>
   </View>
   <View className="halved"><Header value="$halved"/></View>
   <View className="sheet">
-    <Image name="{pre_image}" value="$grid" zoom="false"/>
-    <Image name="{fix_image}" value="$grid" zoom="false"/>
+    <Image name="{pre_image}" value="$grid" zoom="false" defaultZoom="fit"/>
+    <Image name="{fix_image}" value="$grid" zoom="false" defaultZoom="fit"/>
   </View>
 </View>
 """
-_HINT = "Right? Ctrl+Enter. Wrong? Press a role's key, then drag diagonally (hold Ctrl over a correction)."
+_HINT = (
+    "Right? Ctrl+Enter. Wrong? Press a role's key, then drag diagonally (hold Ctrl over a correction or box). "
+    "No colours? Then the backend is down: start it, and reload."
+)
+# The parts of the config that the script replaces, and that an upgrade replaces. All else is the team's own.
+_OWN_PARTS = (
+    f"descendant-or-self::*[{' or '.join(f'@name={name!r}' for name in (*CONTROLS, PRE_IMAGE, FIX_IMAGE))}"
+    " or @value='$file' or @value='$status' or @value='$halved' or self::Style[contains(., '.sheet')]]"
+)
+
+
+class RoleLook(NamedTuple):
+    colour: str  # as the config states it; empty if it states none
+    key: str
 
 
 def labelling_config(role_set: RoleSet) -> str:
     visible, hidden = [], []
-    for name, base, colour, key in zip(role_set.names, role_set.bases, role_colours(role_set), _HOTKEYS, strict=False):
+    for name, base, tint, key in zip(role_set.names, role_set.bases, role_tints(role_set), _HOTKEYS, strict=False):
         if "$" in name or not name.isprintable():
             raise CellroleError(f"Label Studio cannot show the role {name!r}: leave out '$' and control characters")
-        label = f'      <Label value={quoteattr(name)} background="{colour}"'
+        label = f'      <Label value={quoteattr(name)} background="#{tint}"'
         visible.append(f'{label} hotkey="{key}"' + ("/>" if base == name else f' base="{base}"/>'))
-        hidden.append(f"{label}/>")
+        hidden.append(f'{label} hotkey="{_NO_KEY}"/>')
     return _TEMPLATE.format(
         visible_labels="\n".join(visible),
         hidden_labels="\n".join(hidden),
         hint=_HINT,
         table=TABLE,
         no_table=NO_TABLE,
+        no_key=_NO_KEY,
         verdict=VERDICT,
         fix=FIX,
         fix_image=FIX_IMAGE,
         pre=PRE,
         pre_image=PRE_IMAGE,
+        cut=CUT,
+        box=BOX,
     )
 
 
@@ -113,25 +145,47 @@ def roles_in(config: str) -> RoleSet:
     return RoleSet(tuple(map(_name, labels)), tuple(map(_base, labels)))
 
 
+def role_looks(config: str) -> Iterator[RoleLook]:
+    """Give each role's colour and key. A role that a team added without a key gets a free one."""
+    labels = _role_labels(_control(_parse(config), FIX))
+    free = (key for key in _HOTKEYS if key not in {label.get("hotkey") for label in labels})
+    return (RoleLook(label.get("background", ""), label.get("hotkey") or next(free, "")) for label in labels)
+
+
 def repaired(config: str) -> str:
-    """`config` with the same roles and colours on the hidden control as on the visible one."""
+    """Give `config` in today's form, with the same roles and colours on the hidden control as on the visible one."""
     root = _parse(config)
+    is_current = root.find(f".//RectangleLabels[@name='{CUT}']") is not None
+    if not is_current:
+        root = _upgraded(root, roles_in(config))
     hidden = _control(root, PRE)
     wanted = [deepcopy(label) for label in _role_labels(_control(root, FIX))]
-    if {*map(_look, wanted)} == {*map(_look, _role_labels(hidden))}:
-        return config
     for label in wanted:
-        etree.strip_attributes(label, "hotkey", "base", "selected")
+        etree.strip_attributes(label, "base", "selected")
+        label.set("hotkey", _NO_KEY)
+    if is_current and {*map(_look, wanted)} == {*map(_look, _role_labels(hidden))}:
+        return config
     hidden[:] = wanted
     return etree.tostring(root, encoding="unicode")
 
 
-def role_colours(role_set: RoleSet) -> list[str]:
-    """A team's role takes its base's colour while that is free."""
-    free = {base: colour for base, colour in ROLE_COLOURS.items() if base not in role_set.names}
-    spare = cycle(_SPARE_COLOURS)
-    pairs = zip(role_set.names, role_set.bases, strict=True)
-    return [ROLE_COLOURS.get(name) or free.pop(base, None) or next(spare) for name, base in pairs]
+def _upgraded(old: etree._Element, role_set: RoleSet) -> etree._Element:
+    """The config of 0.1.0 hands over its labels, and whatever the team has added."""
+    root = _parse(labelling_config(role_set))
+    visible = _control(root, FIX)
+    for own, standard in zip(_role_labels(_control(old, FIX)), _role_labels(visible), strict=True):
+        own.set("background", standard.get("background", ""))  # the earlier colours were not meant to be opaque
+        visible.replace(standard, own)
+    root.extend(_teams_parts(old))
+    return root
+
+
+def _teams_parts(parent: etree._Element) -> Iterator[etree._Element]:
+    for part in list(parent.iterchildren(etree.Element)):
+        if not part.xpath(_OWN_PARTS):
+            yield part
+        elif part.tag == "View":  # a control among ours
+            yield from (each for each in _teams_parts(part) if each.xpath("descendant-or-self::*[@name]"))
 
 
 def _parse(config: str) -> etree._Element:
@@ -156,8 +210,8 @@ def _name(label: etree._Element) -> str:
     return label.get("alias") or label.get("value", "")  # Label Studio saves the alias, if there is one
 
 
-def _look(label: etree._Element) -> tuple[str, str | None]:
-    return _name(label), label.get("background")
+def _look(label: etree._Element) -> tuple[str, str | None, str | None]:
+    return _name(label), label.get("background"), label.get("hotkey")
 
 
 def _base(label: etree._Element) -> str:

@@ -18,6 +18,10 @@ def touched_box(geometry: Geometry, rectangle: Rectangle) -> Box | None:
     return Box(rows[0], columns[0], rows[1], columns[1]) if rows and columns else None
 
 
+def takes_whole_rows(geometry: Geometry, rectangle: Rectangle) -> bool:
+    return bool(rectangle.right <= geometry.columns.pixels[0] + _SLIP)
+
+
 def _touched(axis: Axis, low: float, high: float) -> tuple[int, int] | None:
     edges, kinds = axis.bands
     overlaps = np.minimum(axis.pixels[1:], high) - np.maximum(axis.pixels[:-1], low)

@@ -44,17 +44,17 @@ class Omissions(NamedTuple):
 NOTHING = Omissions.of([])
 
 
-def sample_rows(sheet: Sheet, bands: Bands, cells: int) -> Omissions:
-    """Leave out the unseen rows, and all but about `cells` cells, evenly spread, of the folds."""
+def sample_rows(sheet: Sheet, bands: Bands, cells: int) -> list[tuple[int, int]]:
+    """Give the runs of rows to leave out of the folds, so that about `cells` of their cells stay, evenly spread."""
     filled = np.unique(sheet.rows)
     folded_cells = int((bands.kinds[bands.containing(sheet.rows)] == Band.ALIKE).sum())
     step = _SAMPLE_RUN * -(-folded_cells // cells)
-    spans = bands.spans(Band.UNSEEN)
+    spans: list[tuple[int, int]] = []
     for start, stop in bands.spans(Band.ALIKE) if step > _SAMPLE_RUN else ():
         rows = [*filled[slice(*filled.searchsorted((start, stop)))].tolist()]
         run = min(_SAMPLE_RUN, 1 + len(rows) * _SAMPLE_RUN // step)
         spans += [(rows[at + run], rows[min(at + step, len(rows) - 1)]) for at in range(0, len(rows) - run - 1, step)]
-    return Omissions.of(spans)
+    return spans
 
 
 def excerpt(sheet: Sheet, rows: Omissions, columns: Omissions) -> tuple[Sheet, Indices]:

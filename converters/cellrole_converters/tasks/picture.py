@@ -175,11 +175,11 @@ def _look(style: Style, font: Font, align: str) -> str:
 def _legible_colour(style: Style) -> str:
     """Text in the colour of its background needs a role too, so it shows in grey."""
     ink, paper = style.colour or "000000", style.fill or "FFFFFF"
-    if abs(_brightness(ink) - _brightness(paper)) > 40:
+    if abs(brightness(ink) - brightness(paper)) > 40:
         return colour_code(ink)
-    return "#888" if _brightness(paper) > 170 else "#eee"
+    return "#888" if brightness(paper) > 170 else "#eee"
 
 
-def _brightness(colour: str) -> float:
+def brightness(colour: str) -> float:
     red, green, blue = int(colour, 16).to_bytes(3)
     return 0.3 * red + 0.59 * green + 0.11 * blue

@@ -1,28 +1,29 @@
-"""A model's roles as the few rectangles that the picture can show."""
+"""A model's roles as rectangles on the picture."""
 
 import numpy as np
 
-from cellrole_converters.blocks import Block, blocks_at
+from cellrole_converters.blocks import Block, tiles_at
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import MAX_ROLES, UNLABELLED, CellRoles
+from cellrole_converters.roles import UNLABELLED, CellRoles
 from cellrole_converters.sheet import Coordinates, Sheet
 from cellrole_converters.tasks.geometry import Band, Geometry
 
-MAX_PRELABELS = 60  # Label Studio takes 2 s to show 50 rectangles, and 12 s to show 300
+# Label Studio takes 2 s to show 50 rectangles, and 12 s to show 300. Cells past the cap stay unlabelled.
+MAX_PRELABELS = 300
 
 
-def prelabel_blocks(sheet: Sheet, geometry: Geometry, roles: CellRoles) -> list[Block]:
-    """`sheet` has the original's coordinates. Each column of a fold gets the commonest role of its cells."""
+def picture_blocks(sheet: Sheet, geometry: Geometry, roles: CellRoles) -> list[Block]:
+    """`sheet` has the original's coordinates. A column of a fold is covered only if all its cells have one role."""
     rows, columns = geometry.rows.bands, geometry.columns.bands
     down, across = rows.containing(sheet.rows), columns.containing(sheet.columns)
     seen = (rows.kinds[down] != Band.UNSEEN) & (columns.kinds[across] != Band.UNSEEN)
-    places, of_cell = np.unique(down[seen] * len(columns.kinds) + across[seen], return_inverse=True)
-    votes = np.zeros((len(places), MAX_ROLES + 1), np.int32)
-    np.add.at(votes, (of_cell, roles[seen] - UNLABELLED), 1)
-    down, across = np.divmod(places, len(columns.kinds))
-    blocks = blocks_at(
-        down.astype(np.int32), across.astype(np.int32), (votes.argmax(axis=1) + UNLABELLED).astype(np.int8)
+    places, first, of_cell = np.unique(
+        (down * len(columns.kinds) + across)[seen], return_index=True, return_inverse=True
     )
+    place_roles = roles[seen][first]
+    place_roles[of_cell[roles[seen] != place_roles[of_cell]]] = UNLABELLED
+    down, across = np.divmod(places, len(columns.kinds))
+    blocks = tiles_at(down.astype(np.int32), across.astype(np.int32), place_roles)
     row_edges, column_edges = rows.edges.tolist(), columns.edges.tolist()
     areas = np.concatenate((np.column_stack((sheet.merges[:, :2], sheet.merges)), geometry.overflows))
     return [

@@ -10,10 +10,9 @@ from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Coordinates, Sheet
-from cellrole_converters.tasks.config import FIX, PRE
-from cellrole_converters.tasks.drags import cells_reaching_into, touched_box
+from cellrole_converters.tasks.config import BOX, CUT, FIX, PRE
+from cellrole_converters.tasks.drags import cells_reaching_into, takes_whole_rows, touched_box
 from cellrole_converters.tasks.geometry import Band, without
-from cellrole_converters.tasks.prelabels import prelabel_blocks
 from cellrole_converters.tasks.results import Region, region_in, result_for, says_no_table
 from cellrole_converters.tasks.task import Task
 
@@ -24,15 +23,20 @@ class Reading:
 
     roles: CellRoles
     prelabels: CellRoles | None  # what the pre-label regions alone say, if there are any
-    ranges: list[LabelledRange]  # in paint order, without tables
-    tables: list[Box]
+    predicted: list[LabelledRange]  # the pre-labels, in paint order
+    corrected: list[LabelledRange]  # what is painted over them
+    predicted_tables: list[Box]
+    tables: list[Box]  # those that were drawn, or else accepted
     no_table: bool
     corrections: int  # role rectangles on the visible control
 
+    @property
+    def ranges(self) -> list[LabelledRange]:
+        return [*self.predicted, *self.corrected]
 
-def prelabel_regions(task: Task, roles: CellRoles, role_set: RoleSet) -> list[dict[str, Any]]:
-    blocks = prelabel_blocks(in_place(task), task.geometry, roles)
-    return [result_for(task.geometry, PRE, at, box, role_set.names[role]) for at, (box, role) in enumerate(blocks)]
+    @property
+    def changes_tables(self) -> bool:
+        return bool(self.tables) and set(self.tables) != set(self.predicted_tables)
 
 
 def label_regions(task: Task, ranges: Iterable[LabelledRange], role_set: RoleSet) -> list[dict[str, Any]]:
@@ -45,7 +49,10 @@ def label_regions(task: Task, ranges: Iterable[LabelledRange], role_set: RoleSet
             known.append(LabelledRange(box, role_set.names[role]))
         else:
             known = _erased(known, box)
-    return [result_for(task.geometry, FIX, at, box, label) for at, (box, label) in enumerate(known)]
+    return [
+        result_for(task.geometry, BOX if label == TABLE else FIX, f"{FIX}{at}", box, label)
+        for at, (box, label) in enumerate(known)
+    ]
 
 
 def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) -> Reading:
@@ -55,13 +62,17 @@ def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) ->
     located = [
         (region, box) for region in regions if (box := region.exact or touched_box(task.geometry, region.rectangle))
     ]
-    tables = [box for region, box in located if region.label == TABLE]
-    pre, fix = ([each for each in located if each[0].control == name and each[0].label != TABLE] for name in (PRE, FIX))
+    boxes = [(region.control, box) for region, box in located if region.label == TABLE]
+    cut, drawn = [box for control, box in boxes if control == CUT], [box for control, box in boxes if control != CUT]
     canvas = _Canvas(task, role_set)
-    canvas.add(pre)
+    pre, fix = ([each for each in located if each[0].control == name and each[0].label != TABLE] for name in (PRE, FIX))
+    canvas.add(pre, canvas.predicted)
     prelabels = canvas.roles() if pre else None
-    canvas.add(fix)
-    return Reading(canvas.roles(), prelabels, canvas.ranges, tables, any(map(says_no_table, results)), len(fix))
+    canvas.add(fix, canvas.corrected)
+    no_table = not drawn and any(map(says_no_table, results))
+    # On the picture, the model's boxes do not follow corrections, so they count only where nothing was changed.
+    tables = drawn if drawn or fix or no_table else cut
+    return Reading(canvas.roles(), prelabels, canvas.predicted, canvas.corrected, cut, tables, no_table, len(fix))
 
 
 def folded_boxes(task: Task) -> list[Box]:
@@ -99,26 +110,28 @@ def _erased(ranges: list[LabelledRange], hole: Box) -> list[LabelledRange]:
 
 class _Canvas:
     def __init__(self, task: Task, role_set: RoleSet) -> None:
-        self.ranges: list[LabelledRange] = []
-        self._sheet, self._role_set = in_place(task), role_set
-        self._overflows, self._unseen = task.geometry.overflows, task.geometry.boxes(Band.UNSEEN)
+        self.predicted: list[LabelledRange] = []
+        self.corrected: list[LabelledRange] = []
+        self._sheet, self._role_set, self._geometry = in_place(task), role_set, task.geometry
+        self._unseen = task.geometry.boxes(Band.UNSEEN)
 
-    def add(self, regions: list[tuple[Region, Box]]) -> None:
+    def add(self, regions: list[tuple[Region, Box]], layer: list[LabelledRange]) -> None:
         for region, box in regions:
             for part in self._parts(region, box):
                 if region.label in self._role_set.names:
-                    self.ranges.append(LabelledRange(part, region.label))
+                    layer.append(LabelledRange(part, region.label))
                 else:  # a role that the team has dropped still says that the one below is wrong
-                    self.ranges = _erased(self.ranges, part)
+                    for ranges in (self.predicted, self.corrected):
+                        ranges[:] = _erased(ranges, part)
 
     def roles(self) -> CellRoles:
-        roles = paint(self._sheet, self.ranges, self._role_set)
-        for box in self._unseen:
-            roles[self._sheet.cells_in(box)] = UNLABELLED
-        return roles
+        return paint(self._sheet, [*self.predicted, *self.corrected], self._role_set)
 
     def _parts(self, region: Region, box: Box) -> list[Box]:
-        if region.exact and region.control == FIX:
-            return [box]  # its author saw the original, and an export must not lose the label
-        reaching = [] if region.exact else cells_reaching_into(box, self._sheet, self._overflows)
-        return [part for whole in (box, *reaching) for part in without(whole, self._unseen)]
+        if region.was_seen:
+            return [box]
+        reaching = [] if region.exact else cells_reaching_into(box, self._sheet, self._geometry.overflows)
+        unseen = self._unseen
+        if takes_whole_rows(self._geometry, region.rectangle):
+            unseen = [hole for hole in unseen if (hole.left, hole.right) == (box.left, box.right)]
+        return [part for whole in (box, *reaching) for part in without(whole, unseen)]

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import Box
-from cellrole_converters.tasks.config import FIX, FIX_IMAGE, NO_TABLE, PRE, PRE_IMAGE
+from cellrole_converters.tasks.config import BOX, FIX, FIX_IMAGE, MODEL_CONTROLS, NO_TABLE, PRE_IMAGE, VERDICT
 from cellrole_converters.tasks.geometry import Geometry, Rectangle
 
 # A region that Cellrole makes has its exact range in its id, which Label Studio keeps.
-_ID = re.compile(r"(?:pre|fix)[0-9]+_([A-Z0-9_]{2,25})")
+_ID = re.compile(r"(?:pre|fix|cut|box|seen)[0-9]+_([A-Z0-9_]{2,25})")
+SEEN = "seen"  # begins the id of a pre-label that was shown cell by cell, and not on the picture
 _UNMOVED = 0.5  # pixels
 
 
@@ -19,15 +20,17 @@ class Region(NamedTuple):
     label: str
     rectangle: Rectangle
     exact: Box | None  # the range that Cellrole made it for, unless it was moved since
+    was_seen: bool  # whether it also stands for what the picture leaves out
 
 
-def result_for(geometry: Geometry, control: str, number: int, box: Box, label: str) -> dict[str, Any]:
+def result_for(geometry: Geometry, control: str, name: str, box: Box, label: str) -> dict[str, Any]:
+    """`name` tells the region from all others: the control's name or SEEN, and a number."""
     top, left, bottom, right = geometry.rectangle(box)
     width, height = geometry.columns.length, geometry.rows.length
     return {
-        "id": f"{control}{number}_{box.a1.replace(':', '_')}",
+        "id": f"{name}_{box.a1.replace(':', '_')}",
         "from_name": control,
-        "to_name": PRE_IMAGE if control == PRE else FIX_IMAGE,
+        "to_name": PRE_IMAGE if control in MODEL_CONTROLS else FIX_IMAGE,
         "type": "rectanglelabels",
         "original_width": geometry.stated_size[0],
         "original_height": geometry.stated_size[1],
@@ -54,10 +57,16 @@ def region_in(geometry: Geometry, result: Any) -> Region | None:
     top, bottom = sorted((y * geometry.rows.length, (y + height) * geometry.rows.length))
     left, right = sorted((x * geometry.columns.length, (x + width) * geometry.columns.length))
     is_sound = math.isfinite(top + left + bottom + right) and top < bottom and left < right and rotation % 360 == 0
-    if not (is_sound and control in (PRE, FIX) and isinstance(label, str)):
+    if not (is_sound and control in (*MODEL_CONTROLS, FIX, BOX) and isinstance(label, str)):
         return None
     rectangle = Rectangle(top, left, bottom, right)
-    return Region(control, label, rectangle, _exact_box(geometry, result.get("id"), rectangle))
+    exact = _exact_box(geometry, result.get("id"), rectangle)
+    return Region(control, label, rectangle, exact, bool(exact) and (control == FIX or result["id"].startswith(SEEN)))
+
+
+def no_table_result() -> dict[str, Any]:
+    choice = {"from_name": VERDICT, "to_name": FIX_IMAGE, "type": "choices", "value": {"choices": [NO_TABLE]}}
+    return {"id": VERDICT} | choice
 
 
 def says_no_table(result: Any) -> bool:

@@ -26,7 +26,8 @@ MAX_SHOWN_COLUMNS = 256
 MAX_SHOWN_PLACES = 20_000  # rows times columns
 MAX_PICTURE_SIDE = 16_000  # pixels
 MAX_PICTURE_AREA = 4 * FULL_SIZE_AREA
-MAX_WHOLE_CELLS = 50_000  # a larger sheet's task carries an excerpt
+MAX_WHOLE_CELLS = 50_000  # a larger sheet's task carries only a sample of its like rows
+MAX_TASK_CELLS = 250_000
 _SAMPLED_CELLS = 5_000
 _EXCERPT_TEXT = 500  # characters of a cell
 _FEWEST_BANDS = 12
@@ -83,11 +84,14 @@ def _layouts(sheet: Sheet) -> Iterator[Layout]:
 
 
 def _payloads(sheet: Sheet, features: NDArray[np.int16], geometry: Geometry) -> Iterator[Payload]:
-    """The whole sheet, then an excerpt."""
-    if len(sheet) <= MAX_WHOLE_CELLS:
+    """The whole sheet, then one without most of its like rows, then one with little more than the picture shows."""
+    like_rows = sample_rows(sheet, geometry.rows.bands, _SAMPLED_CELLS)
+    if len(sheet) <= (MAX_WHOLE_CELLS if like_rows else MAX_TASK_CELLS):
         yield Payload(sheet, geometry, NOTHING, NOTHING, True, pack_features(features))
-    rows = sample_rows(sheet, geometry.rows.bands, _SAMPLED_CELLS)
-    columns = Omissions.of(geometry.columns.bands.spans(Band.UNSEEN))
-    part, cells = excerpt(sheet, rows, columns)
-    part = replace(part, texts=np.array([text[:_EXCERPT_TEXT] for text in part.texts.tolist()], object))
-    yield Payload(part, geometry, rows, columns, False, pack_features(features[cells]))
+    shown_rows = Omissions.of([*like_rows, *geometry.rows.bands.spans(Band.UNSEEN)])
+    shown_columns = Omissions.of(geometry.columns.bands.spans(Band.UNSEEN))
+    for rows, columns in ((Omissions.of(like_rows), NOTHING), (shown_rows, shown_columns)):
+        if rows is shown_rows or rows.keeps(sheet.rows).sum() <= MAX_TASK_CELLS:
+            part, cells = excerpt(sheet, rows, columns)
+            part = replace(part, texts=np.array([text[:_EXCERPT_TEXT] for text in part.texts.tolist()], object))
+            yield Payload(part, geometry, rows, columns, False, pack_features(features[cells]))

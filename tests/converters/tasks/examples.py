@@ -3,11 +3,15 @@
 import json
 from dataclasses import replace
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 
 from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.sheet import Style
+from cellrole_converters.structure import Structure
+from cellrole_converters.tasks.prediction import prediction_for
 from cellrole_converters.tasks.task import make_task, open_task
 
 
@@ -17,6 +21,13 @@ def data_of(sheet):
 
 def task_of(sheet):
     return open_task(data_of(sheet))
+
+
+def predicted(task, roles, tables=(), confidence=1.0):
+    """The prediction of a model that gives these roles, and tables with these ranges."""
+    found = [SimpleNamespace(box=Box.from_a1(a1), confidence=0.5) for a1 in tables]
+    structure = Structure(DEFAULT_ROLES, roles, np.broadcast_to(np.float32(confidence), len(roles)), found, [], [])
+    return json.loads(json.dumps(prediction_for(task, structure)))
 
 
 def records(count):

@@ -17,8 +17,8 @@ from cellrole_converters.roles import (
 )
 from cellrole_converters.samples import generate_samples
 from cellrole_converters.tasks.prelabels import MAX_PRELABELS
-from cellrole_converters.tasks.regions import label_regions, prelabel_regions, read_regions
-from tests.converters.tasks.examples import drag, irregular, merges, records, task_of
+from cellrole_converters.tasks.regions import label_regions, read_regions
+from tests.converters.tasks.examples import drag, irregular, merges, predicted, records, task_of
 from tests.sheets import sheet_of
 
 SMALL = task_of(sheet_of(records(5)))
@@ -37,20 +37,43 @@ def ranges(task, *results):
 @pytest.mark.parametrize("sample", generate_samples(25, 5), ids=lambda sample: sample.file)
 def test_accepted_prelabels_give_the_roles_back(sample):
     task, roles = task_of(sample.sheet), paint(sample.sheet, sample.ranges, DEFAULT_ROLES)
-    regions = prelabel_regions(task, roles, DEFAULT_ROLES)
+    regions = predicted(task, roles)
     reading = read(task, *regions)
     assert reading.roles.tolist() == reading.prelabels.tolist() == roles.tolist()
     assert len({region["id"] for region in regions}) == len(regions)
     assert reading.corrections == 0
 
 
-def test_noisy_prelabels_are_capped_and_keep_every_role():
-    task = task_of(sheet_of(records(90)))
+def test_the_cap_on_rectangles_leaves_cells_out_and_changes_no_role():
+    task = task_of(sheet_of([list(range(12))] * 90))
     roles = np.random.default_rng(0).integers(DATA, DERIVED + 2, len(task.sheet)).astype(np.int8)
     roles[0] = HEADER
-    regions = prelabel_regions(task, roles, DEFAULT_ROLES)
+    regions = predicted(task, roles)
+    shown = read(task, *regions).roles
     assert len(regions) == MAX_PRELABELS
-    assert set(read(task, *regions).roles) == set(roles)
+    assert set(shown) == {*roles, UNLABELLED}
+    assert (shown == roles)[shown != UNLABELLED].all()
+
+
+def test_a_fold_with_two_roles_in_a_column_leaves_that_column_out():
+    roles = np.full(len(LONG.sheet), DATA, np.int8)
+    roles[3 * 500 + 1] = DERIVED
+    shown = read(LONG, *predicted(LONG, roles)).roles
+    assert shown[3 * 500 : 3 * 501].tolist() == [DATA, UNLABELLED, DATA]
+
+
+def test_the_models_boxes_count_only_where_nothing_was_changed():
+    regions = predicted(SMALL, np.full(len(SMALL.sheet), DATA, np.int8), ["A1:C6"])
+    accepted, drawn = read(SMALL, *regions), read(SMALL, *regions, drag(SMALL, "A1:B6", TABLE, control="box"))
+    assert (accepted.tables, accepted.changes_tables) == ([Box.from_a1("A1:C6")], False)
+    assert (drawn.tables, drawn.changes_tables) == ([Box.from_a1("A1:B6")], True)
+    assert read(SMALL, *regions, drag(SMALL, "A6:C6", "note")).tables == []
+
+
+def test_a_drag_on_the_row_numbers_takes_the_columns_that_the_picture_lacks():
+    task = task_of(sheet_of([list(range(400))] * 3))
+    assert ranges(task, drag(task, "A2", "derived", left=4, right=20)) == ["A2:OJ2"]
+    assert len(ranges(task, drag(task, "A2:OJ2", "derived"))) == 2
 
 
 def test_corrections_win_over_prelabels_and_later_ones_over_earlier():
@@ -93,7 +116,7 @@ def test_running_text_is_taken_where_it_shows_but_not_in_passing():
 
 
 def test_unseen_cells_take_no_label():
-    all_data = prelabel_regions(IRREGULAR, np.full(len(IRREGULAR.sheet), DATA, np.int8), DEFAULT_ROLES)
+    all_data = predicted(IRREGULAR, np.full(len(IRREGULAR.sheet), DATA, np.int8))
     for regions in (all_data, [drag(IRREGULAR, "A1:C1001", "data")]):
         unlabelled = IRREGULAR.sheet.rows[read(IRREGULAR, *regions).roles == UNLABELLED]
         assert ranges(IRREGULAR, *regions) == ["A1:C224", "A927:C1001"]
@@ -105,7 +128,7 @@ def test_ranges_of_an_excerpt_are_on_the_original():
     task = task_of(sheet_of([*records(2000), ["Total", 1, 2]]))
     roles = np.full(len(task.sheet), DATA, np.int8)
     roles[-3:] = DERIVED
-    regions = prelabel_regions(task, roles, DEFAULT_ROLES)
+    regions = predicted(task, roles)
     assert ranges(task, *regions) == ["A1:C2001", "A2002:C2002"]
     assert read(task, *regions).roles.tolist() == roles.tolist()
 
@@ -146,7 +169,8 @@ def test_a_label_outside_the_role_set_leaves_its_cells_unlabelled():
 def test_a_table_box_and_no_table_are_no_roles():
     choice = {"from_name": "verdict", "type": "choices", "value": {"choices": ["no table"]}}
     reading = read(SMALL, drag(SMALL, "A1:C4", TABLE), choice)
-    assert (reading.tables, reading.no_table, reading.ranges) == ([Box(0, 0, 4, 3)], True, [])
+    assert (reading.tables, reading.no_table, reading.ranges) == ([Box(0, 0, 4, 3)], False, [])  # the box wins
+    assert read(SMALL, choice).no_table
     assert not read(SMALL).no_table
 
 

@@ -14,9 +14,9 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.samples import generate_samples
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.tasks.regions import original_box, prelabel_regions, read_regions
+from cellrole_converters.tasks.regions import original_box, read_regions
 from cellrole_converters.tasks.task import MAX_PICTURE_AREA, make_task, open_task
-from tests.converters.tasks.examples import data_of, drag, irregular, merges, records, styled, task_of
+from tests.converters.tasks.examples import data_of, drag, irregular, merges, predicted, records, styled, task_of
 from tests.sheets import sheet_of
 
 
@@ -36,7 +36,8 @@ def test_a_task_gives_back_its_sheet_and_features_without_its_picture(sheet):
 
 @pytest.mark.parametrize("rows", [records(2000), irregular(2000), [list(range(3000, 4000))] * 3])
 @pytest.mark.usefixtures("small_cap")
-def test_an_excerpt_has_no_gaps_and_knows_where_its_cells_were(rows):
+def test_an_excerpt_has_no_gaps_and_knows_where_its_cells_were(rows, monkeypatch):
+    monkeypatch.setattr("cellrole_converters.tasks.task.MAX_TASK_CELLS", 1000)
     sheet = sheet_of(rows)
     task = task_of(sheet)
     part = task.sheet
@@ -56,6 +57,13 @@ def test_an_excerpt_moves_references_and_merges_with_their_cells():
     last = part.rows[-1]
     assert part.references.tolist() == [[len(part) - 1, 1, 2, last, 3]]
     assert part.merges.tolist() == [[last, 0, last + 1, 2]]
+
+
+@pytest.mark.parametrize("rows", [irregular(2000), [list(range(3000, 4000))] * 3])
+@pytest.mark.usefixtures("small_cap")
+def test_a_task_keeps_what_its_picture_has_no_room_for(rows):
+    task = task_of(sheet := sheet_of(rows))
+    assert (len(task.sheet), task.complete) == (len(sheet), True)
 
 
 def test_a_value_in_the_far_corner_can_be_labelled():
@@ -112,7 +120,7 @@ def test_a_tampered_payload_is_refused_or_usable():
             changed[random.randrange(len(changed))] = random.choice((0, 1, 48, 127, 255, random.randrange(256)))
         with suppress(CellroleError):
             task = open_task(data | {"payload": packed(changed)})
-            regions = prelabel_regions(task, np.ones(len(task.sheet), np.int8), DEFAULT_ROLES)
+            regions = predicted(task, np.ones(len(task.sheet), np.int8))
             assert len(read_regions(task, [*regions, drag(task, "B1", "title")], DEFAULT_ROLES).roles) == len(
                 task.sheet
             )

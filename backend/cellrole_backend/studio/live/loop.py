@@ -147,6 +147,8 @@ class ProjectLoop:
             self._describe(queue.round.progress.banner)
         elif queue.round and queue.round.unwritten:
             queue.write_next(queue.round)
+        elif queue.round and not queue.round.is_listed:
+            queue.list_ranked(queue.round)
         elif pool.is_loading:
             pool.read_some_backlog()
         elif queue.round and not queue.forecaster.is_done:
@@ -193,7 +195,7 @@ class ProjectLoop:
 
     def _has_work(self) -> bool:
         pool, current = self._pool, self._queue and self._queue.round
-        unfinished = bool(current and (current.unwritten or current.progress.banner != self._described))
+        unfinished = bool(current and (not current.is_listed or current.progress.banner != self._described))
         unfinished |= bool(current and self._queue and not self._queue.forecaster.is_done)
         unfinished |= bool(current and self.handover.has_work)
         return unfinished or bool(pool and (pool.is_loading or pool.needs_ranking or pool.needs_training))

@@ -26,7 +26,8 @@ from cellrole_backend.studio.progress import (
 from cellrole_backend.studio.recipe import Recipe
 from cellrole_backend.studio.records import TaskRecord
 from cellrole_backend.studio.scores import PLACES, UNRANKED, latest_round, score_for
-from cellrole_converters.tasks.regions import prelabel_regions
+from cellrole_backend.studio.views import list_round
+from cellrole_converters.tasks.prediction import prediction_for
 from cellrole_converters.tasks.task import Task
 
 SHORTEST_QUEUE = 12
@@ -34,6 +35,7 @@ PLACES_AN_ANNOTATOR = 2
 SMALLEST_RESERVE = 60
 RESERVE_AN_ANNOTATOR = 15
 MOST_CALLS = 8
+STOP_SIGN = "✅ "  # a labelling config cannot style the banner by what it says
 
 
 class Pick(NamedTuple):
@@ -53,6 +55,7 @@ class Round:
     ranked_among: int
     written: set[int] = field(default_factory=set)
     unwritten: list[Pick] = field(default_factory=list)
+    is_listed: bool = False  # in the Queue tab
 
     @property
     def reserve(self) -> int:
@@ -60,7 +63,7 @@ class Round:
 
 
 def prelabels(model: Model, task: Task) -> list[dict[str, Any]]:
-    return prelabel_regions(task, read_structure(model, task.sheet).roles, model.role_set)
+    return prediction_for(task, read_structure(model, task.sheet))
 
 
 class Queue:
@@ -109,6 +112,10 @@ class Queue:
     def write_next(self, current: Round) -> None:
         self._write(current, current.unwritten[:1])
 
+    def list_ranked(self, current: Round) -> None:
+        list_round(self._pool.tasks.studio, self._pool.tasks.project, current.number)
+        current.is_listed = True
+
     def _reserve_lacks(self, current: Round) -> list[int]:
         """The tasks to add to the reserve, ranked ones first."""
         open_tasks = self._pool.open_tasks
@@ -138,14 +145,17 @@ class Queue:
         with ThreadPoolExecutor(min(current.annotators, MOST_CALLS)) as threads:
             list(threads.map(attempt, [key for key in ids if key in fetched]))
 
+    def _prelabels(self, record: TaskRecord, task: Task) -> list[dict[str, Any]]:
+        return prediction_for(task, self._pool.structure_of(record, task))
+
     def _write_unranked(self, record: TaskRecord, task: Task) -> None:
         if not record.own_predictions:
-            self._pool.tasks.prelabel(record, prelabels(self._pool.model, task))
+            self._pool.tasks.prelabel(record, self._prelabels(record, task))
             self._pool.stamps[record.id].score = UNRANKED
 
     def _write_pick(self, current: Round, pick: Pick, record: TaskRecord, task: Task) -> None:
         data = {
-            "status": current.progress.banner,
+            "status": STOP_SIGN * current.progress.verdict.stop + current.progress.banner,
             "entropy": round(pick.entropy, 4),
             "round": current.number,
             PICKED: AT_RANDOM if pick.is_audit else BY_RANK,
@@ -158,7 +168,7 @@ class Queue:
         score = score_for(current.number, pick.place)
         # The score goes last: it is what makes Label Studio hand the sheet out.
         self._pool.tasks.update(record, data, meta)
-        self._pool.tasks.prelabel(record, prelabels(self._pool.model, task), score)
+        self._pool.tasks.prelabel(record, self._prelabels(record, task), score)
         self._pool.stamps[pick.task].score = score
         current.written.add(pick.task)
 

@@ -19,19 +19,20 @@ from typing import Any
 PACKAGE = "cellrole_local"
 
 # Each is named from this folder, as in "module.Class". They run in this order, after Label Studio's own.
-MIDDLEWARE: list[str] = []
+MIDDLEWARE = ["screen.middleware.Screen"]
 
 # Environment variables.
 PUBLIC_URL = "CELLROLE_PUBLIC_URL"
+CONVERTERS = "CELLROLE_CONVERTERS"  # the folder of `cellrole_converters`, with which the screen reads tasks
 EXIT_WITH_PARENT = "CELLROLE_EXIT_WITH_PARENT"  # standard input is then a pipe that the parent holds open
 
 LOCK_SECONDS = 30 * 60  # a sheet returns to the queue this long after the last work on it
 
 
-def make_folder_importable() -> None:
+def make_importable(name: str, folder: Path) -> None:
     """Under its own name alone: on the search path, its modules could hide those of Label Studio."""
-    package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
-    package.__path__ = [str(Path(__file__).parent)]
+    package = sys.modules[name] = ModuleType(name)
+    package.__path__ = [str(folder)]
 
 
 def exit_with_parent() -> None:
@@ -93,7 +94,8 @@ def main() -> None:
     from django.conf import settings
     from django.core.servers import basehttp
 
-    make_folder_importable()
+    make_importable(PACKAGE, Path(__file__).parent)
+    make_importable("cellrole_converters", Path(os.environ[CONVERTERS]))
     settings.MIDDLEWARE = [*settings.MIDDLEWARE, *(f"{PACKAGE}.{name}" for name in MIDDLEWARE)]
     tune_database(settings.DATABASES["default"])
     if public_url := os.environ.get(PUBLIC_URL):

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import httpx
 
+import cellrole_converters
 from cellrole_backend.studio.local import entry
 from cellrole_backend.studio.local.install import label_studio_python
 from cellrole_backend.studio.ports import listen
@@ -130,7 +131,8 @@ class LocalStudio:
         prefixed = {f"LABEL_STUDIO_{name}": value for name, value in settings.items()}
         direct = {"NO_PROXY": LOOPBACK, "no_proxy": LOOPBACK}
         database = postgres_settings(self.database) if self.database else {}
-        return {**os.environ, **prefixed, **direct, **database, entry.PUBLIC_URL: self.public_url or ""}
+        own = {entry.PUBLIC_URL: self.public_url or "", entry.CONVERTERS: cellrole_converters.__path__[0]}
+        return {**os.environ, **prefixed, **direct, **database, **own}
 
 
 def postgres_settings(url: str) -> dict[str, str]:

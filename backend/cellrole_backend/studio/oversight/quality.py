@@ -12,10 +12,10 @@ from cellrole_backend.studio.labelling import Labelling, Vote
 from cellrole_backend.studio.progress import Trial
 from cellrole_backend.studio.records import Annotation, Origin
 from cellrole_converters.roles import UNLABELLED, RoleSet
-from cellrole_converters.tasks.config import PRE
 
 GLANCE_SECONDS = 2.0  # the least that checking a sheet takes
 SECONDS_A_RECTANGLE = 0.25
+MOST_RECTANGLES = 60  # more than these repeat a pattern, which is seen at a glance
 
 
 class RoleAccuracy(BaseModel):
@@ -78,8 +78,8 @@ def agreement(labellings: Sequence[Labelling]) -> Agreement | None:
 def hasty(labellings: Sequence[Labelling]) -> Iterator[tuple[Labelling, str, float]]:
     """Sheets accepted unchanged in less time than it takes to look at their rectangles: by whom, and how fast."""
     for labelling, (annotation, reading, _) in _peoples_votes(labellings):
-        rectangles = sum(isinstance(each, dict) and each.get("from_name") == PRE for each in annotation.result)
-        is_unchanged = rectangles and rectangles == len(annotation.result) and not reading.corrections
+        rectangles = min(len(reading.predicted), MOST_RECTANGLES)
+        is_unchanged = rectangles and not (reading.corrections or reading.changes_tables or reading.no_table)
         seconds = annotation.lead_time
         if is_unchanged and seconds is not None and seconds < GLANCE_SECONDS + SECONDS_A_RECTANGLE * rectangles:
             yield labelling, annotation.annotator, seconds
@@ -102,7 +102,7 @@ def _action(vote: Vote) -> str:
         return "imported"
     if vote.reading.prelabels is None:
         return "labelled"
-    return "corrected" if vote.reading.tables or (vote.roles != vote.reading.prelabels).any() else "accepted"
+    return "corrected" if vote.reading.changes_tables or (vote.roles != vote.reading.prelabels).any() else "accepted"
 
 
 def _peoples_votes(labellings: Sequence[Labelling]) -> Iterator[tuple[Labelling, Vote]]:

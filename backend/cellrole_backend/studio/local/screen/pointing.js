@@ -1,0 +1,122 @@
+// The pane that scrolls, and what the mouse selects in it. A place is [row band, column band].
+
+const SCROLL_DELAY = 250; // milliseconds outside the pane before it scrolls, so that a slip moves nothing
+const SCROLL_SPEED = 0.012; // pixels a millisecond, for each pixel that the pointer is outside
+
+class Pane {
+  // `owner` has the layout, and hears of each gesture.
+  constructor(element, owner) {
+    this.element = element;
+    this.owner = owner;
+    this.canvas = element.querySelector("canvas");
+    this.context = this.canvas.getContext("2d");
+    this.drag = null;
+    this.canvas.addEventListener("pointerdown", (event) => this.press(event));
+    this.canvas.addEventListener("pointermove", (event) => this.move(event));
+    this.canvas.addEventListener("pointerup", (event) => this.release(event));
+    this.canvas.addEventListener("pointercancel", () => this.cancel());
+    element.addEventListener("scroll", () => (this.drag ? this.extend() : owner.show()));
+    new ResizeObserver(() => owner.show()).observe(element);
+  }
+
+  get view() {
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.element;
+    return [Math.round(scrollLeft), Math.round(scrollTop), clientWidth, clientHeight];
+  }
+
+  draw(scene) {
+    const { rows, columns, gutter } = scene.layout;
+    const { canvas } = this;
+    canvas.parentElement.style.cssText = `width:${gutter + columns.length}px;height:${ROW_HEIGHT + rows.length}px`;
+    const [, , width, height] = this.view;
+    const scale = window.devicePixelRatio;
+    Object.assign(canvas, { width: Math.round(width * scale), height: Math.round(height * scale) });
+    Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+    this.context.scale(scale, scale);
+    new Drawing(this.context, { ...scene, view: this.view }).draw();
+  }
+
+  // Scrolls as little as brings the box's first cell into view.
+  reveal([top, left]) {
+    const { layout } = this.owner;
+    const [x, y, width, height] = layout.rectangleOf([top, left, top + 1, left + 1]);
+    const [viewX, viewY, viewWidth, viewHeight] = this.view;
+    const nearest = (now, start, size, room) => Math.min(start, Math.max(now, start + size - room));
+    this.element.scrollTo(
+      nearest(viewX, x, width, viewWidth - layout.gutter),
+      nearest(viewY, y, height, viewHeight - ROW_HEIGHT),
+    );
+  }
+
+  // The pointer's offset from the corner where the headings meet the cells.
+  offsetOf(event) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    return [event.clientX - left - this.owner.layout.gutter, event.clientY - top - ROW_HEIGHT];
+  }
+
+  get room() {
+    return [this.view[2] - this.owner.layout.gutter, this.view[3] - ROW_HEIGHT];
+  }
+
+  // Outside the pane, the pointer means the nearest cell in view.
+  placeAt(offset) {
+    const { rows, columns } = this.owner.layout;
+    const [x, y] = offset.map((pixel, axis) => this.view[axis] + Math.min(Math.max(pixel, 0), this.room[axis] - 1));
+    return [rows.bandAt(y), columns.bandAt(x)];
+  }
+
+  press(event) {
+    if (event.button !== 0) return;
+    this.canvas.setPointerCapture(event.pointerId);
+    const offset = this.offsetOf(event);
+    const place = this.placeAt(offset);
+    // Where a drag begins settles what it takes, however it drifts afterwards.
+    const whole = { rows: offset[0] < 0, columns: offset[1] < 0 };
+    const first = (event.shiftKey && this.owner.anchor) || place;
+    this.drag = { offset, first, whole, adds: event.ctrlKey || event.metaKey, scrolledAt: event.timeStamp };
+    this.owner.beginGesture(first, this.drag.adds);
+    this.extend();
+    const { drag } = this;
+    const scroll = (now) => this.drag === drag && (this.scrollTowardsPointer(now), requestAnimationFrame(scroll));
+    requestAnimationFrame(scroll);
+  }
+
+  move(event) {
+    if (!this.drag) return this.owner.hover(this.placeAt(this.offsetOf(event)));
+    this.drag.offset = this.offsetOf(event);
+    this.extend();
+  }
+
+  release(event) {
+    if (!this.drag) return;
+    this.move(event);
+    const { first, whole, offset } = this.drag;
+    this.drag = null;
+    const isOnPlus = whole.rows && !whole.columns && this.owner.layout.rows.kinds[first[0]] === "alike";
+    if (isOnPlus && this.placeAt(offset)[0] === first[0]) this.owner.unfold(first[0]);
+    else this.owner.endGesture();
+  }
+
+  cancel() {
+    this.drag = null;
+    this.owner.clearSelection();
+  }
+
+  extend() {
+    const { first, whole, offset } = this.drag;
+    this.owner.select(first, this.placeAt(offset), whole);
+  }
+
+  scrollTowardsPointer(now) {
+    const { drag } = this;
+    const isFixed = [drag.whole.rows, drag.whole.columns];
+    const past = drag.offset.map((pixel, axis) =>
+      isFixed[axis] ? 0 : Math.min(pixel, 0) + Math.max(pixel - this.room[axis], 0),
+    );
+    if (!past.some(Boolean)) drag.scrolledAt = now + SCROLL_DELAY;
+    if (now <= drag.scrolledAt) return;
+    const step = (pixels) => Math.sign(pixels) * Math.ceil(Math.abs(pixels) * SCROLL_SPEED * (now - drag.scrolledAt));
+    this.element.scrollBy(...past.map(step));
+    drag.scrolledAt = now;
+  }
+}

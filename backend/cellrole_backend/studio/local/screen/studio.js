@@ -1,0 +1,139 @@
+// Puts the sheet editor into Label Studio's page. Label Studio holds the marking as one hidden text, so its own undo,
+// drafts, Submit and Update all work on it.
+
+const MARKING_FIELD = "cellrole";
+const PROGRESS_EVERY = 5000; // milliseconds
+const FOREIGN_NOTICE =
+  "This task holds no sheet that Cellrole can read. Skip it, and add spreadsheets with `cellrole add`.";
+const OWN_PARTS = ["fix", "pre", "cut", "box", "verdict", "grid", "under"]
+  .map((name) => `[name="${name}"]`)
+  .concat(["file", "status", "halved"].map((key) => `[value="$${key}"]`))
+  .join();
+
+let editor = null;
+let shown = {}; // what the editor was last given
+let progress = {};
+
+const labellingPage = () => /^(.*)\/projects\/(\d+)\/data/.exec(location.pathname);
+
+// The config for this page: the editor's place, its hidden field, and whatever the team has added.
+function configWithEditor(config) {
+  const root = new DOMParser().parseFromString(config, "application/xml").documentElement;
+  if (!root.querySelector('RectangleLabels[name="fix"]') || !root.querySelector('[name="pre"]')) return null;
+  const teamsParts = (parent) =>
+    [...parent.children].flatMap((part) => {
+      if (!part.matches(OWN_PARTS) && !part.querySelector(OWN_PARTS)) return [part];
+      return part.tagName === "View" ? teamsParts(part).filter((each) => each.matches("[name], :has([name])")) : [];
+    });
+  const parts = teamsParts(root).map((part) => new XMLSerializer().serializeToString(part));
+  const hidden = `<Text name="grid" value="sheet"/><TextArea name="${MARKING_FIELD}" toName="grid"/>`;
+  return `<View><View className="cellrole-place"/><View style="display:none">${hidden}</View>${parts.join("")}</View>`;
+}
+
+function withEditor(LabelStudio) {
+  return class extends LabelStudio {
+    constructor(root, options) {
+      const config = options.onSubmitDraft && configWithEditor(options.config ?? ""); // a preview saves no drafts
+      const interfaces = options.interfaces?.filter((name) => name !== "side-column"); // it lists regions, and there are none
+      super(root, config ? { ...options, config, interfaces: [...interfaces, "annotations:deny-empty"] } : options);
+    }
+  };
+}
+
+const markingText = (annotation) => annotation?.names.get(MARKING_FIELD)?.result?.mainValue?.[0];
+
+function setMarkingText(annotation, text) {
+  const field = annotation.names.get(MARKING_FIELD);
+  if (field.result) field.result.setValue([text]);
+  else annotation.createResult({}, { text: [text] }, field, field.toname);
+}
+
+// Follows Label Studio: a new task gets a new editor, and another annotation or an undo a new marking.
+function follow() {
+  const place = document.querySelector(".cellrole-place");
+  const store = window.Htx;
+  showNotice("cellrole-idle", labellingPage() && !place && progress.kind === "fault" ? progress.banner : "");
+  const annotation = place && !store.isLoading && store.annotationStore.selected;
+  if (!annotation) return;
+  const view = store.task.dataObj.cellrole;
+  if (!view) return place.textContent === FOREIGN_NOTICE || place.replaceChildren(FOREIGN_NOTICE);
+  if (view.key !== editor?.cells.key) {
+    editor = document.createElement("cellrole-sheet").open(view, save);
+    editor.setBanner(progress);
+    shown = {};
+    readProgress();
+  }
+  if (editor.parentElement !== place) place.replaceChildren(editor);
+  if (annotation !== shown.annotation) adopt(annotation, view, store);
+  const text = markingText(annotation);
+  if (shown.isDrawn && text === shown.text) return;
+  if (shown.isDrawn) unsaved.keep(shown.key, text ?? JSON.stringify(EMPTY_MARKING));
+  Object.assign(shown, { text, isDrawn: true });
+  editor.setMarking(text ? JSON.parse(text) : EMPTY_MARKING, !annotation.isReadOnly());
+}
+
+function adopt(annotation, view, store) {
+  shown = { annotation, key: `${window.APP_SETTINGS.user.id} ${view.key} ${annotation.pk ?? "new"}` };
+  annotation.history.onUpdate(() => queueMicrotask(follow));
+  if (annotation.isReadOnly()) return;
+  // Label Studio sometimes opens a linked task before it has read the prediction.
+  const isBlank = !annotation.pk && !annotation.draftId && !markingText(annotation);
+  const text = unsaved.get(shown.key) ?? (isBlank && markingText(store.annotationStore.predictions[0]));
+  if (text && text !== markingText(annotation)) setMarkingText(annotation, text);
+}
+
+function save(marking) {
+  setMarkingText(shown.annotation, JSON.stringify(marking));
+  follow();
+}
+
+async function readProgress() {
+  const [, root, project] = labellingPage() ?? [];
+  if (!project || document.hidden) return;
+  const reply = await plainFetch(`${root}/cellrole/progress/${project}`).catch(() => null);
+  if (!reply?.ok) return;
+  progress = await reply.json();
+  editor?.setBanner(progress);
+  follow();
+}
+
+window.fetch = async (address, options = {}) => {
+  const url = new URL(address.url ?? address, location.href);
+  const path = url.pathname;
+  if (!labellingPage() || address.url || url.origin !== location.origin || !path.includes("/api/"))
+    return plainFetch(address, options);
+  const headers = new Headers(options.headers);
+  headers.set("Cellrole-Screen", "1");
+  const isSaving = typeof options.body === "string" && /\/(annotations|drafts)(\/\d+)?\/?$/.test(path);
+  const isLoading = (options.method ?? "GET").toUpperCase() === "GET" || url.searchParams.get("id") === "next_task";
+  // Any other call, such as an import or a deletion, must not be made twice.
+  if (!isSaving) return (isLoading ? patientFetch : plainFetch)(address, { ...options, headers });
+  const { key } = shown;
+  const isFinal = !path.includes("/drafts");
+  const body = /\/annotations\/?$/.test(path) ? withUniqueId(options.body) : options.body;
+  const reply = await patientFetch(address, { ...options, headers, body });
+  const sent = JSON.parse(body).result?.find((each) => each.from_name === MARKING_FIELD)?.value.text[0];
+  if (reply.ok && (isFinal || sent === unsaved.get(key))) unsaved.forget(key);
+  return reply;
+};
+
+let editorClass;
+Object.defineProperty(window, "LabelStudio", {
+  get: () => editorClass,
+  set: (LabelStudio) => (editorClass = withEditor(LabelStudio)),
+});
+
+window.addEventListener(
+  "keydown",
+  (event) => {
+    const isTyping = event.target.closest?.("input, textarea, select, [contenteditable], [role=dialog]");
+    if (!editor?.isConnected || isTyping || !editor.pressKey(event)) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  },
+  { capture: true },
+);
+
+document.head.append(Object.assign(document.createElement("style"), { textContent: STYLE }));
+new MutationObserver(follow).observe(document.documentElement, { childList: true, subtree: true });
+setInterval(readProgress, PROGRESS_EVERY);
