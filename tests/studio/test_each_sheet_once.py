@@ -5,6 +5,7 @@ import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from threading import Barrier
 from zipfile import ZipFile
 
 import openpyxl
@@ -21,7 +22,7 @@ from cellrole_backend.studio.importing import Importer
 from cellrole_backend.studio.labelling import Labelling
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.new_tasks import sheet_task, with_sheet_count
-from cellrole_backend.studio.project import get_project
+from cellrole_backend.studio.project import create_project, ensure_project, get_project, project_titles
 from cellrole_converters.batch import dispatch
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
@@ -136,6 +137,21 @@ def test_adds_that_overlap_leave_each_sheet_once(empty_rig, tmp_path):
         assert tables_in(tmp_path / "out") == wanted
 
 
+def test_commands_that_start_together_share_one_project(empty_rig, monkeypatch):
+    studio, title, both = empty_rig.studio, f"Together {empty_rig.project}", Barrier(2, timeout=30)
+
+    def create_together(*arguments):
+        both.wait()
+        created = create_project(*arguments)
+        both.wait()
+        return created
+
+    monkeypatch.setattr("cellrole_backend.studio.project.create_project", create_together)
+    with ThreadPoolExecutor() as threads:
+        first, second = threads.map(lambda _: ensure_project(studio, None, title, None).id, range(2))
+    assert [first] == [second] == [project for project, found in project_titles(studio).items() if found == title]
+
+
 def test_twins_are_merged_with_all_their_work(empty_rig, tmp_path):
     rig, ann = empty_rig, empty_rig.annotator("ann")
     for width in (9, 9, 40):  # the last has another picture
@@ -245,13 +261,12 @@ def test_files_given_to_the_import_button_become_sheets(empty_rig, tmp_path):
     assert upload(rig, "my towns.csv", towns).is_success
     rig.owner.submit({"id": records(rig)[0].id, "predictions": []}, [])
     assert "0 of 1 sheets labelled" in rig.start()["banner"]
-    assert upload(rig, "refused.csv", towns, as_list=True).status_code == 400
-    assert upload(rig, "rows.csv", b"grid,volts\nnorth,230\nsouth,110\n", as_list=True).json()["task_count"] == 2
+    assert upload(rig, "rows.csv", b"Grids\nName,Volts,Amps\nnorth,230,5\nsouth,110,9,?,?\n", as_list=True).is_success
     assert upload(rig, "again.csv", towns).is_success
     assert upload(rig, "letter.txt", b"Dear all").is_success
     rig.settled(lambda state: state["sheets"] == 3 and "0 of 2" in state["banner"] and state["unreadable"])
     *sheets, letter = sorted(records(rig), key=lambda record: "payload" not in record.data)
-    assert [open_task(each.data).sheet.texts[2] for each in sheets] == ["Malmö", "north"]
+    assert [open_task(each.data).sheet.texts[2] for each in sheets] == ["Malmö", "Volts"]
     assert "cellrole add FILE" in letter.data["status"]
     assert letter.data["grid"].startswith("data:image/svg+xml")
     assert sorted(rig.status().queue) == [each.id for each in sheets]

@@ -107,7 +107,7 @@ def ensure_project(
     if project not in titles:
         if project is not None:
             log.warning("Label Studio has no project %d; using the project titled %r", project, title)
-        project = _titled(titles, title) or create_project(studio, title, config)
+        project = _titled(titles, title) or _create_once(studio, title, config)
     project = _in_use(studio, project, titles)
     found = get_project(studio, project)
     if found.is_blank:  # made by hand, and left blank
@@ -150,6 +150,15 @@ def note_options(studio: Studio, project: Project, options: dict[str, Any]) -> N
     if project.noted_options != options:
         lines = [*project.lines_without(_OPTIONS_MARK), _OPTIONS_MARK + json.dumps(options)]
         update_project(studio, project.id, description="\n".join(lines))
+
+
+def _create_once(studio: Studio, title: str, config: str) -> int:
+    """Another command may be creating the same project. Both then go on with the first."""
+    own = create_project(studio, title, config)
+    first = min((project for project, found in project_titles(studio).items() if found == title), default=own)
+    if first != own:
+        delete_project(studio, own)
+    return first
 
 
 def _in_use(studio: Studio, project: int, titles: dict[int, str]) -> int:

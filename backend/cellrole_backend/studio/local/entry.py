@@ -73,7 +73,7 @@ def mend_after_migrations(server: Any) -> None:
 
     def migrate_and_mend() -> None:
         migrate()
-        for name in ("owner", "locks"):
+        for name in ("owner", "locks", "uploads"):
             import_module(f"{PACKAGE}.{name}").mend()
 
     server._apply_database_migrations = migrate_and_mend
