@@ -198,10 +198,7 @@ def open_browser(in_firefox=False):
 
 
 def new_page(browser, width=1500, height=950):
-    as_it_is = dict.fromkeys(
-        ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
-    )  # as Firefox needs
-    page = browser.new_page(viewport={"width": width, "height": height}, **as_it_is)
+    page = browser.new_page(viewport={"width": width, "height": height})
     page.set_default_timeout(60_000)
     expect.set_options(timeout=60_000)
     return page

@@ -35,10 +35,10 @@ def test_a_home_folders_notes_on_what_was_added():
     assert stored_record("sales.xlsx").data["sha256"] in hashes
 
 
-def test_the_labelling_config_gives_its_roles_and_needs_no_repair():
+def test_the_labelling_config_gives_its_roles_also_once_it_is_upgraded():
     config = (RELEASED / "labelling-config.xml").read_text("utf-8")
     assert roles_in(config) == ROLES
-    assert repaired(config) == config
+    assert roles_in(repaired(config)) == ROLES
 
 
 def test_the_backends_settings():

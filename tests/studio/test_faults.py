@@ -218,7 +218,7 @@ def test_roles_are_edited_in_the_config(rig):
     assert not project.wrong_settings()
     rig.owner.role_set, handed = project.role_set, rig.owner.next_task()
     labels = {region["value"]["rectanglelabels"][0] for region in handed["predictions"][0]["result"]}
-    assert labels <= set(project.role_set.names)
+    assert labels <= {*project.role_set.names, "table"}
     rig.assert_as_fresh(tasks_of([*done, rig.owner.submit(handed)]))
 
 

@@ -191,7 +191,8 @@ def test_projects_share_a_backend_without_mixing(rig, new_tasks):
     handed = ada.next_task()
     ada.submit(handed)
     assert {region["value"]["rectanglelabels"][0] for region in handed["predictions"][0]["result"]} <= {
-        *PAPER_ROLES.names
+        *PAPER_ROLES.names,
+        "table",
     }
     assert wait_until(lambda: taught(backend_state(rig.home, other.id))) == {handed["id"]}
     # A webhook that names another project's task changes nothing.
@@ -229,7 +230,7 @@ def test_the_signal_comes_never_blocks_and_is_withdrawn(empty_rig, new_tasks):
     status = rig.status()
     assert status.stop
     assert status.labelled >= 10
-    assert rig.owner.next_task()["data"]["status"].startswith("Enough labelled, you can stop.")
+    assert rig.owner.next_task()["data"]["status"].startswith("✅ Enough labelled, you can stop.")
     assert "Enough labelled" in rig.owner.request("GET", f"/api/projects/{rig.project}")["description"]
 
     for _ in range(4):

@@ -17,6 +17,7 @@ from cellrole_converters.roles import TABLE, RoleSet
 from cellrole_converters.sheet import Kind, Style
 from cellrole_converters.tasks.config import BOX, CONTROLS, CUT, FIX, FIX_IMAGE, PRE, role_looks, roles_in
 from cellrole_converters.tasks.excerpt import Omissions
+from cellrole_converters.tasks.folding import SHORT_SHEET
 from cellrole_converters.tasks.geometry import Axis, Band
 from cellrole_converters.tasks.lettering import showable
 from cellrole_converters.tasks.picture import brightness
@@ -108,6 +109,8 @@ def sheet_view(task: Task, config: str, prediction: Any) -> dict[str, Any]:
     style_ids, used = np.unique(sheet.style_ids, return_inverse=True)
     sized = task.omitted_columns.to_original(np.array([*sheet.column_widths], np.int32))
     looks = zip(role_set.names, role_looks(config), role_tints(role_set), role_set.in_tables.tolist(), strict=True)
+    may_fold = not task.complete or len(np.unique(sheet.rows)) > SHORT_SHEET  # the picture also folds wide sheets
+    folds = task.geometry.rows.bands.spans(Band.ALIKE) if may_fold else []
     return {
         "file": task.file,
         "name": sheet.name,
@@ -119,6 +122,7 @@ def sheet_view(task: Task, config: str, prediction: Any) -> dict[str, Any]:
         "styles": [_style_view(sheet.styles[style_id]) for style_id in style_ids.tolist()],
         "merges": sheet.merges.tolist(),
         "widths": dict(zip(sized.tolist(), sheet.column_widths.values(), strict=True)),
+        "folds": [(start, stop) for start, stop in folds if stop - start >= _SHORTEST_FOLD],
         "rowAxis": _axis_view(task.geometry.rows, task.omitted_rows, sheet.hidden_rows),
         "columnAxis": _axis_view(task.geometry.columns, task.omitted_columns, sheet.hidden_columns),
         "roles": [
@@ -145,7 +149,6 @@ def _box(edges: list[int]) -> Box:
 def _axis_view(axis: Axis, omitted: Omissions, hidden: Any) -> dict[str, Any]:
     return {
         "end": int(axis.bands.edges[-1]),
-        "alike": [(start, stop) for start, stop in axis.bands.spans(Band.ALIKE) if stop - start >= _SHORTEST_FOLD],
         "absent": omitted.spans.tolist(),
         "hidden": omitted.to_original(hidden).tolist(),
     }

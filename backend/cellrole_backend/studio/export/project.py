@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.training import train
+from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.structure.teaching import with_templates
 from cellrole_backend.studio.export.holdings import Holdings
 from cellrole_backend.studio.export.label_rows import LABEL_COLUMNS, label_lines, peoples_rows
@@ -17,7 +18,6 @@ from cellrole_backend.studio.export.settling import Settled
 from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter
 from cellrole_backend.studio.labelling import Vote
 from cellrole_backend.studio.live.pool import annotated_template
-from cellrole_backend.studio.live.queue import prelabels
 from cellrole_backend.studio.project import repair_settings
 from cellrole_backend.studio.sheets.holders import SheetKey
 from cellrole_backend.studio.sheets.versions import EarlierVersion
@@ -25,6 +25,7 @@ from cellrole_backend.studio.snapshot import Advance, Snapshot
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import read_manifest
 from cellrole_converters.output import staged_folder
+from cellrole_converters.tasks.prediction import prediction_for
 from cellrole_converters.tasks.task import open_task
 from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.folder import OutputOptions, TableWriter
@@ -124,10 +125,12 @@ class Export:
         for done, record in enumerate(tasks.records(wanted)):
             advance(done, len(wanted))
             try:
-                result = prelabels(self.model, open_task(record.data))
+                task = open_task(record.data)
             except CellroleError:
                 continue
-            tasks.prelabel(record, result)
+            earlier = self._earlier_versions.get((task.sha256, task.sheet.name))
+            structure = earlier.read(self.model, task.sheet) if earlier else read_structure(self.model, task.sheet)
+            tasks.prelabel(record, prediction_for(task, structure))
             written += 1
         return written
 

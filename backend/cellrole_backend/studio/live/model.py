@@ -6,13 +6,14 @@ from typing import Any
 
 from label_studio_ml.model import LabelStudioMLBase
 
+from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.live.inbox import Hint
 from cellrole_backend.studio.live.loop import Context, ProjectLoop
-from cellrole_backend.studio.live.queue import prelabels
 from cellrole_backend.studio.records import VERSION
 from cellrole_backend.studio.scores import UNRANKED
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.config import roles_in
+from cellrole_converters.tasks.prediction import prediction_for
 from cellrole_converters.tasks.task import open_task
 
 
@@ -29,7 +30,8 @@ class CellroleModel(LabelStudioMLBase):  # type: ignore[misc]
         predictions = []
         for task in tasks:
             try:
-                result = prelabels(model, open_task(task["data"])) if model else []
+                opened = open_task(task["data"])
+                result = prediction_for(opened, read_structure(model, opened.sheet)) if model else []
             except CellroleError:
                 result = []
             predictions.append({"result": result, "score": UNRANKED, "model_version": VERSION})

@@ -157,7 +157,7 @@ class Pool:
             present = list(self.tasks.stamps_of(changed))
             self._drop(changed - {stamp.id for stamp in present})
             self._compare([*present, *self.tasks.stamps(after_id=max(self.stamps, default=0))])
-            self.read_changes()
+            self.read(self._stale | (changed & self._backlog.keys()))  # or the backlog would start this again
 
     def _learn(self, record: TaskRecord, task: Task) -> None:
         if is_set_aside(record.meta) and not record.annotations:

@@ -8,8 +8,6 @@ from http import HTTPStatus
 from itertools import islice
 from typing import Any, NamedTuple
 
-from cellrole_backend.learning.model import Model
-from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.client import StudioError
 from cellrole_backend.studio.live.forecaster import Forecaster
 from cellrole_backend.studio.live.pool import Pool
@@ -60,10 +58,6 @@ class Round:
     @property
     def reserve(self) -> int:
         return max(SMALLEST_RESERVE, RESERVE_AN_ANNOTATOR * self.annotators)
-
-
-def prelabels(model: Model, task: Task) -> list[dict[str, Any]]:
-    return prediction_for(task, read_structure(model, task.sheet))
 
 
 class Queue:

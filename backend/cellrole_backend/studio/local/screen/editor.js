@@ -19,7 +19,7 @@ class SheetEditor extends HTMLElement {
     this.tool = null; // a role's position or TABLE_TOOL, while drags label at once
     this.selection = [];
     this.offer = null;
-    this.folds = view.rowAxis.alike;
+    this.folds = view.folds;
     this.modelDoubts = view.doubtedCells.flatMap((box) => this.cells.within(box)).sort((a, b) => a - b);
     this.innerHTML = MARKUP;
     this.part("h2").textContent = view.file;
