@@ -37,20 +37,24 @@ def tiles_at(rows: Coordinates, columns: Coordinates, roles: CellRoles) -> list[
 
 
 def count_corrections(sheet: Sheet, before: CellRoles, truth: CellRoles) -> int:
-    """How many rectangles turn `before` into `truth`: by mending the wrong cells or, if fewer, by starting again."""
+    return len(correcting_blocks(sheet, before, truth))
+
+
+def correcting_blocks(sheet: Sheet, before: CellRoles, truth: CellRoles) -> list[Block]:
+    """Give rectangles that turn `before` into `truth`: by mending the wrong cells or, if fewer, by starting again."""
     known = truth != UNLABELLED
     rows, columns, truth = sheet.rows[known], sheet.columns[known], truth[known]
     right = before[known] == truth
     order = _commonest_first(truth)
     if right.all():
-        return 0
-    afresh = len(_layers(_BitRows(rows, columns, truth), order, spare=set()))
+        return []
+    afresh = _layers(_BitRows(rows, columns, truth), order, spare=set())
     cells = _BitRows(rows, columns, np.where(right, ~truth, truth))  # cells that are right form groups below zero
-    mended = 0
+    mended: list[Block] = []
     for position, role in enumerate(order):
         spare = {*order[:position], *(~other for other in order if other != role)}
-        mended += len(cells.cover(role, spare))
-    return min(afresh, mended)
+        mended += [(box, role) for box in cells.cover(role, spare)]
+    return min(mended, afresh, key=len)
 
 
 def _commonest_first(roles: CellRoles) -> list[int]:
