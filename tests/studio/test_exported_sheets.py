@@ -5,7 +5,7 @@ from cellrole_backend.studio.export.settling import Settled
 from cellrole_backend.studio.export.sheets import SheetExporter
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
-from cellrole_converters.writers.folder import OutputOptions
+from cellrole_converters.writers.options import OutputOptions
 from tests.sheets import sheet_of
 from tests.structure.test_reading import SALES, STOCK
 

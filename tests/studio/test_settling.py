@@ -1,7 +1,7 @@
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.studio.export.settling import Settled, wording_of
 from cellrole_backend.studio.export.sheets import SheetExporter
-from cellrole_converters.writers.folder import OutputOptions
+from cellrole_converters.writers.options import OutputOptions
 from tests.sheets import sheet_of
 
 

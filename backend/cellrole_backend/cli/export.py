@@ -11,7 +11,7 @@ from cellrole_backend.cli.options import DEFAULT_HOME, HomeFolder, OutputFolder,
 
 if TYPE_CHECKING:
     from cellrole_backend.studio.export.project import Export
-    from cellrole_converters.writers.folder import OutputOptions
+    from cellrole_converters.writers.options import OutputOptions
 
 _LISTED = 5
 

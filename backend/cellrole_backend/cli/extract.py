@@ -19,7 +19,8 @@ from cellrole_backend.cli.options import (
 if TYPE_CHECKING:
     from cellrole_backend.reader import Reader
     from cellrole_converters.sheet import Sheet
-    from cellrole_converters.writers.folder import OutputOptions, RenderedSheet, TableWriter
+    from cellrole_converters.writers.folder import RenderedSheet, TableWriter
+    from cellrole_converters.writers.options import OutputOptions
 
 
 def table_options(
@@ -36,7 +37,7 @@ def table_options(
     ] = None,
 ) -> "OutputOptions":
     from cellrole_converters.tables.table import Spelling
-    from cellrole_converters.writers.folder import OutputOptions
+    from cellrole_converters.writers.options import OutputOptions
 
     return OutputOptions(format, combine, coloured, Spelling(decimal, dates))
 

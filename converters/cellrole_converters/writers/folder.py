@@ -1,20 +1,16 @@
 """Writing the tables of many sheets into one folder."""
 
-import pickle
 import re
 import sys
 import tempfile
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path, PurePosixPath
-from typing import IO, Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from cellrole_converters.doubted import Origin
 from cellrole_converters.ranges import Box
-from cellrole_converters.tables.combining import Schema, header_key, settle, spellings_of, with_source
 from cellrole_converters.tables.doubt import is_in_doubt
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
@@ -24,12 +20,13 @@ from cellrole_converters.tables.listing import (
     TABLE_FIELDS,
     ColumnEntry,
     column_warnings,
-    describe_column,
 )
-from cellrole_converters.tables.table import LEFT_AS_TEXT, UNSAID, Column, Spelling
+from cellrole_converters.tables.table import LEFT_AS_TEXT, Column
 from cellrole_converters.writers.csv import safe_lines
+from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.review.excerpt import Excerpt
 from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, Heading, ReviewPage
+from cellrole_converters.writers.stacks import Stacks
 
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
 KEY_VALUES, FILLED = "key_values.csv", "filled.csv"
@@ -57,14 +54,6 @@ _NAME_BYTES = 70  # for each of the file and the sheet
 # Joiners and variation selectors, which some file systems ignore when they compare names.
 _INVISIBLE = re.compile(r"[\u034f\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class OutputOptions:
-    format: Literal["csv", "parquet", "xlsx"] = "csv"
-    combine: bool = False
-    coloured: bool = False
-    spelling: Spelling = UNSAID
 
 
 class RenderedTable(NamedTuple):
@@ -108,19 +97,6 @@ class _Entry(NamedTuple):
     taught_by: str
 
 
-class _Spooled(NamedTuple):
-    name: str
-    source: tuple[str, str, str]  # its file, sheet and range
-    offset: int
-
-
-@dataclass
-class _Stack:
-    path: str
-    spellings: set[tuple[str, str]] = field(default_factory=set)
-    tables: list[_Spooled] = field(default_factory=list)
-
-
 class TableWriter:
     """Only names and counts are kept in memory. Tables to be combined wait in a temporary file."""
 
@@ -131,7 +107,6 @@ class TableWriter:
         self.doubted_sheets: dict[Origin, float] = {}  # with the least confidence of their tables in doubt
         self._folder, self._options = folder, options
         self._stems: dict[str, int] = {}
-        self._stacks: dict[Hashable, _Stack] = {}
         self._waiting: list[_Entry] = []
         self._column_warnings: dict[str, list[str]] = {}  # by table, until it is listed
 
@@ -143,7 +118,8 @@ class TableWriter:
         (self._folder / "tables").mkdir(parents=True, exist_ok=True)
         with ExitStack() as files:
             self._lists = {name: files.enter_context((self._folder / name).open("wb")) for name in LISTS}
-            self._spool = files.enter_context(tempfile.TemporaryFile(dir=self._folder))
+            spool = files.enter_context(tempfile.TemporaryFile(dir=self._folder))
+            self._stacks = Stacks(self._folder, spool, self._options)
             self._page = files.enter_context(closing(ReviewPage(self._folder)))
             for name, fields in LISTS.items():
                 self._list(name, [fields])
@@ -152,8 +128,8 @@ class TableWriter:
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         with self._files:
-            for stack in self._stacks.values() if error_type is None else ():
-                self._write_stack(stack)
+            for name, columns in self._stacks.write() if error_type is None else ():
+                self._list_columns(name, columns)
             for entry in self._waiting if error_type is None else ():
                 self._list_table(entry)
 
@@ -170,7 +146,7 @@ class TableWriter:
                 (self._folder / path).write_bytes(table.content)
                 self._list_columns(name, table.columns)
             else:
-                path = self._stack(name, (sheet.file, sheet.name, table.box.a1), table.content)
+                path = self._stacks.add(name, (sheet.file, sheet.name, table.box.a1), table.content)
             fields = (path, sheet.file, sheet.name, *table.summary, sheet.sha256)
             list_table = self._waiting.append if self._options.combine else self._list_table
             heading = Heading(on_page, path, table.box.a1, table.short_title)
@@ -219,32 +195,6 @@ class TableWriter:
         key = unicodedata.normalize("NFD", unicodedata.normalize("NFD", stem).casefold())
         count = self._stems[key] = self._stems.get(key, 0) + 1
         return stem if count == 1 else f"{stem}~{count}"
-
-    def _stack(self, name: str, source: tuple[str, str, str], columns: list[Column]) -> str:
-        path = f"tables/combined_{len(self._stacks) + 1}.{self._options.format}"
-        stack = self._stacks.setdefault(header_key(columns) or name, _Stack(path))
-        stack.spellings |= spellings_of(columns)
-        stack.tables.append(_Spooled(name, source, self._spool.tell()))
-        pickle.dump(columns, self._spool)
-        return stack.path
-
-    def _write_stack(self, stack: _Stack) -> None:
-        def load(table: _Spooled) -> list[Column]:
-            self._spool.seek(table.offset)
-            return settle(pickle.load(self._spool), stack.spellings)
-
-        schema = Schema()
-        for table in stack.tables:
-            columns = load(table)
-            self._list_columns(table.name, list(map(describe_column, columns)))
-            schema.widen(with_source(columns, *table.source))
-        parts = (schema.conform(with_source(load(table), *table.source)) for table in stack.tables)
-        with (self._folder / stack.path).open("wb") as stream:
-            write_table(stream, parts, self._options)
-
-
-def write_table(stream: IO[bytes], parts: Iterable[list[Column]], options: OutputOptions) -> None:
-    import_module(f"{__package__}.{options.format}").write(stream, parts)
 
 
 def _is_mark(character: str) -> bool:

@@ -16,7 +16,8 @@ from cellrole_converters.tables.listing import (
 )
 from cellrole_converters.tables.table import Column, Table
 from cellrole_converters.writers.csv import safe_lines
-from cellrole_converters.writers.folder import OutputOptions, RenderedSheet, RenderedTable, write_table
+from cellrole_converters.writers.folder import RenderedSheet, RenderedTable
+from cellrole_converters.writers.options import OutputOptions, write_table
 from cellrole_converters.writers.review.excerpt import cut, make_excerpt
 
 

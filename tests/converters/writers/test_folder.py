@@ -9,7 +9,8 @@ import pytest
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.writers import xlsx
-from cellrole_converters.writers.folder import OutputOptions, TableWriter
+from cellrole_converters.writers.folder import TableWriter
+from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.rendering import render_sheet
 from tests.converters.tables.drawing import draw, structure_of
 

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from cellrole_converters.tables.extraction import extract_tables
-from cellrole_converters.writers.folder import OutputOptions, TableWriter
+from cellrole_converters.writers.folder import TableWriter
+from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.rendering import render_sheet
 from cellrole_converters.writers.review import page as review_page
 from cellrole_converters.writers.review.excerpt import MOST_TABLES, make_excerpt

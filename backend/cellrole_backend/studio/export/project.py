@@ -28,7 +28,8 @@ from cellrole_converters.output import staged_folder
 from cellrole_converters.tasks.prediction import prediction_for
 from cellrole_converters.tasks.task import open_task
 from cellrole_converters.writers.csv import safe_lines
-from cellrole_converters.writers.folder import OutputOptions, TableWriter
+from cellrole_converters.writers.folder import TableWriter
+from cellrole_converters.writers.options import OutputOptions
 
 LABELS, MODEL_FILE, LEAST_CERTAIN, FILES = "labels.csv", "cellrole.model", "least-certain.csv", "files"
 COMMAND = "export"  # in the folder's manifest

@@ -20,7 +20,8 @@ from cellrole_converters.structure import Structure
 from cellrole_converters.tables.doubt import stated
 from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import Task
-from cellrole_converters.writers.folder import OutputOptions, RenderedSheet
+from cellrole_converters.writers.folder import RenderedSheet
+from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.rendering import render_sheet
 
 _NOTHING = Settled([], [], [], no_table=False)
