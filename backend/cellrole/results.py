@@ -1,5 +1,4 @@
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -10,7 +9,7 @@ import pandas as pd
 from cellrole_converters.ranges import cell_name
 from cellrole_converters.sheet import Coordinates, Sheet
 from cellrole_converters.structure import NO_CELL, Structure
-from cellrole_converters.tables.combining import Schema, header_key, settle, spellings_of, with_source
+from cellrole_converters.tables.combining import Source, combine_tables
 from cellrole_converters.tables.doubt import is_in_doubt
 from cellrole_converters.tables.extraction import Extraction
 from cellrole_converters.tables.frames import to_frame
@@ -130,19 +129,5 @@ class SheetResult:
 
 def combine(tables: Iterable[Table]) -> list[pd.DataFrame]:
     """One DataFrame for each set of tables whose headers match, with columns that name each row's source."""
-    stacks: dict[Hashable, list[list[Column]]] = defaultdict(list)
-    for table in tables:
-        columns = with_source(table._columns, table.file, table.sheet, table.range)
-        stacks[header_key(columns) or table].append(columns)
-    return [to_frame(_stacked(parts)) for parts in stacks.values()]
-
-
-def _stacked(parts: list[list[Column]]) -> list[Column]:
-    proven = set().union(*map(spellings_of, parts))
-    parts, schema = [settle(columns, proven) for columns in parts], Schema()
-    for columns in parts:
-        schema.widen(columns)
-    return [
-        Column(pieces[0].name, pieces[0].type, np.concatenate([piece.values for piece in pieces]))
-        for pieces in zip(*map(schema.conform, parts), strict=True)
-    ]
+    sourced = ((Source(each.file, each.sheet, each.range, each.title, each.notes), each._columns) for each in tables)
+    return [to_frame(data_set.columns) for data_set in combine_tables(sourced)]

@@ -1,5 +1,6 @@
 import shlex
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Exit, Option
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 def table_options(
     format: Annotated[Literal["csv", "parquet", "xlsx"], Option(help="The tables' format.")] = "csv",
-    combine: Annotated[bool, Option("--combine", help="Stack tables whose headers match into one file.")] = False,
+    combine: Annotated[bool, Option("--combine", help="Stack the tables of each template into one file.")] = False,
     coloured: Annotated[
         bool, Option("--coloured", "--colored", help="Also copy each sheet, with its cells coloured by role.")
     ] = False,
@@ -35,11 +36,16 @@ def table_options(
     dates: Annotated[
         Literal["day-first", "month-first"] | None, Option(help="The order, where text such as 1/2/24 leaves it open.")
     ] = None,
+    columns: Annotated[
+        Path | None, Option(metavar="FILE", help="Combine as this edited combined-columns.csv says.")
+    ] = None,
 ) -> "OutputOptions":
+    from cellrole_converters.tables.combining import read_column_map
     from cellrole_converters.tables.table import Spelling
     from cellrole_converters.writers.options import OutputOptions
 
-    return OutputOptions(format, combine, coloured, Spelling(decimal, dates))
+    column_map = read_column_map(columns) if columns else None
+    return OutputOptions(format, combine or bool(columns), coloured, Spelling(decimal, dates), column_map)
 
 
 @with_options("options", table_options)

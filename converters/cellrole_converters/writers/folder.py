@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 from cellrole_converters.doubted import Origin
 from cellrole_converters.ranges import Box
+from cellrole_converters.tables.combining import MAPPING_FILE, MappingRow, Source
 from cellrole_converters.tables.doubt import is_in_doubt
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
@@ -23,7 +24,7 @@ from cellrole_converters.tables.listing import (
 )
 from cellrole_converters.tables.table import LEFT_AS_TEXT, Column
 from cellrole_converters.writers.csv import safe_lines
-from cellrole_converters.writers.options import OutputOptions
+from cellrole_converters.writers.options import OutputOptions, write_table
 from cellrole_converters.writers.review.excerpt import Excerpt
 from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, Heading, ReviewPage
 from cellrole_converters.writers.stacks import Stacks
@@ -66,6 +67,8 @@ class RenderedTable(NamedTuple):
     orientation: str
     confidence: float
     short_title: str
+    title: str
+    notes: list[str]
 
 
 class RenderedSheet(NamedTuple):
@@ -88,7 +91,7 @@ class _Entry(NamedTuple):
     """A table's line of the index. It waits for the end of the run if the table is to be stacked."""
 
     name: str
-    fields: tuple[object, ...]
+    fields: tuple[object, ...]  # those after its path
     warnings: list[str]
     orientation: str
     confidence: float
@@ -101,25 +104,21 @@ class TableWriter:
     """Only names and counts are kept in memory. Tables to be combined wait in a temporary file."""
 
     def __init__(self, folder: Path, options: OutputOptions) -> None:
-        self.tables = self.warned_tables = self.doubted_tables = 0
+        self.tables = self.warned_tables = self.doubted_tables = self.data_sets = 0
         self.leftovers = self.open_columns = self.key_values = self.taught_sheets = 0
         self.sheet_warnings: list[str] = []
         self.doubted_sheets: dict[Origin, float] = {}  # with the least confidence of their tables in doubt
         self._folder, self._options = folder, options
         self._stems: dict[str, int] = {}
-        self._waiting: list[_Entry] = []
+        self._waiting: dict[str, _Entry] = {}
         self._column_warnings: dict[str, list[str]] = {}  # by table, until it is listed
-
-    @property
-    def data_sets(self) -> int:
-        return len(self._stacks)
 
     def __enter__(self) -> Self:
         (self._folder / "tables").mkdir(parents=True, exist_ok=True)
         with ExitStack() as files:
             self._lists = {name: files.enter_context((self._folder / name).open("wb")) for name in LISTS}
             spool = files.enter_context(tempfile.TemporaryFile(dir=self._folder))
-            self._stacks = Stacks(self._folder, spool, self._options)
+            self._stacks = Stacks(spool, self._options.column_map)
             self._page = files.enter_context(closing(ReviewPage(self._folder)))
             for name, fields in LISTS.items():
                 self._list(name, [fields])
@@ -128,10 +127,25 @@ class TableWriter:
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         with self._files:
-            for name, columns in self._stacks.write() if error_type is None else ():
-                self._list_columns(name, columns)
-            for entry in self._waiting if error_type is None else ():
-                self._list_table(entry)
+            if error_type is None and self._options.combine:
+                self._write_data_sets()
+
+    def _write_data_sets(self) -> None:
+        with (self._folder / MAPPING_FILE).open("wb") as mapping:
+            mapping.write(safe_lines([MappingRow._fields]))
+            for data_set in self._stacks.data_sets():
+                path = f"tables/{data_set.name}.{self._options.format}"
+                with (self._folder / path).open("wb") as stream:
+                    write_table(stream, data_set.parts, self._options)
+                mapping.write(safe_lines(data_set.mapping))
+                self.data_sets += 1
+                for name, columns, warnings in data_set.tables:
+                    self._list_columns(name, columns)
+                    entry = self._waiting[name]
+                    heading = entry.heading._replace(path=path)
+                    self._waiting[name] = entry._replace(heading=heading, warnings=entry.warnings + warnings)
+        for entry in self._waiting.values():
+            self._list_table(entry)
 
     def add(self, sheet: RenderedSheet) -> None:
         stem = self._free_stem(sheet.file, sheet.name)
@@ -146,15 +160,18 @@ class TableWriter:
                 (self._folder / path).write_bytes(table.content)
                 self._list_columns(name, table.columns)
             else:
-                path = self._stacks.add(name, (sheet.file, sheet.name, table.box.a1), table.content)
-            fields = (path, sheet.file, sheet.name, *table.summary, sheet.sha256)
-            list_table = self._waiting.append if self._options.combine else self._list_table
+                path = ""  # known once all tables are there
+                source = Source(sheet.file, sheet.name, table.box.a1, table.title, table.notes)
+                self._stacks.add(name, source, table.content)
+            fields = (sheet.file, sheet.name, *table.summary, sheet.sha256)
             heading = Heading(on_page, path, table.box.a1, table.short_title)
-            list_table(
-                _Entry(
-                    name, fields, table.warnings, table.orientation, table.confidence, origin, heading, sheet.taught_by
-                )
+            entry = _Entry(
+                name, fields, table.warnings, table.orientation, table.confidence, origin, heading, sheet.taught_by
             )
+            if self._options.combine:
+                self._waiting[name] = entry
+            else:
+                self._list_table(entry)
             self._list(FILLED, ((name, *row) for row in table.filled))
         self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))
         self._list(
@@ -168,8 +185,8 @@ class TableWriter:
         self.taught_sheets += bool(sheet.taught_by)
         self.leftovers += sheet.leftover_count
         self.key_values += len(sheet.key_values)
-        source = " / ".join(filter(None, (sheet.file, sheet.name)))
-        self.sheet_warnings += (f"{source}: {warning}" for warning in sheet.warnings)
+        where = " / ".join(filter(None, (sheet.file, sheet.name)))
+        self.sheet_warnings += (f"{where}: {warning}" for warning in sheet.warnings)
 
     def _list(self, name: str, rows: Iterable[Iterable[object]]) -> None:
         self._lists[name].write(safe_lines(rows))
@@ -177,7 +194,7 @@ class TableWriter:
     def _list_table(self, entry: _Entry) -> None:
         warnings = "\n".join(entry.warnings + self._column_warnings.pop(entry.name))
         last_fields = warnings, entry.orientation, f"{entry.confidence:.2f}", entry.taught_by
-        self._list(INDEX, [(entry.name, *entry.fields, *last_fields)])
+        self._list(INDEX, [(entry.name, entry.heading.path, *entry.fields, *last_fields)])
         if doubted := is_in_doubt(entry.confidence, warnings):
             self.doubted_tables += 1
             self.doubted_sheets[entry.origin] = min(entry.confidence, self.doubted_sheets.get(entry.origin, 1))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import IO, Literal
 
+from cellrole_converters.tables.combining import ColumnMap
 from cellrole_converters.tables.table import UNSAID, Column, Spelling
 
 
@@ -14,6 +15,7 @@ class OutputOptions:
     combine: bool = False
     coloured: bool = False
     spelling: Spelling = UNSAID
+    column_map: ColumnMap | None = None
 
 
 def write_table(stream: IO[bytes], parts: Iterable[list[Column]], options: OutputOptions) -> None:

@@ -72,4 +72,6 @@ def _render_table(sheet: Sheet, table: Table, options: OutputOptions) -> Rendere
         table.orientation,
         table.confidence,
         cut(table.title),
+        table.title,
+        table.notes,
     )

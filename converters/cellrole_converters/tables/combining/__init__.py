@@ -1,0 +1,7 @@
+"""Joining the tables of one template into a data set."""
+
+from cellrole_converters.tables.combining.column_map import MAPPING_FILE, ColumnMap, MappingRow, read_column_map
+from cellrole_converters.tables.combining.data_sets import DataSet, combine_tables
+from cellrole_converters.tables.combining.source import Source
+
+__all__ = ["MAPPING_FILE", "ColumnMap", "DataSet", "MappingRow", "Source", "combine_tables", "read_column_map"]
