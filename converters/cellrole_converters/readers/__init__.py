@@ -1,5 +1,7 @@
 """Files to Sheets, one module a format."""
 
+from cellrole_converters.readers.choice import SheetChoice, check_choice
+from cellrole_converters.readers.files import InMemory
 from cellrole_converters.readers.workbook import Workbook, read_workbook
 
-__all__ = ["Workbook", "read_workbook"]
+__all__ = ["InMemory", "SheetChoice", "Workbook", "check_choice", "read_workbook"]

@@ -1,13 +1,13 @@
 """The zip archive that xlsx, xlsb and ods files are."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import IO, Self
 from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers import limits
+from cellrole_converters.readers.files import File, InMemory
 
 ENCRYPTED = "the file is protected by a password; save a copy without it"
 _SMALLEST_CELL_BYTES = 14
@@ -19,8 +19,8 @@ def _key(name: str) -> str:
 
 
 class Archive:
-    def __init__(self, path: Path) -> None:
-        self._zip = ZipFile(path)
+    def __init__(self, source: File) -> None:
+        self._zip = ZipFile(source.open("rb") if isinstance(source, InMemory) else source)
         self._parts = {_key(part.filename): part for part in self._zip.infolist()}
         limits.check_unpacked_size(sum(part.file_size for part in self._parts.values()))
 

@@ -5,12 +5,12 @@ import io
 import re
 from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers import limits
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.encoding import decode
+from cellrole_converters.readers.files import File
 from cellrole_converters.readers.quotes import protect_loose_quotes
 from cellrole_converters.readers.separators import Dialect, find_dialect
 
@@ -19,8 +19,8 @@ _END = "\ufffe"  # not a character
 _BLOCK_CHARACTERS = 1 << 20
 
 
-def read(path: Path, encoding: str | None) -> Iterator[Draft]:
-    text, warnings, given = decode(path.read_bytes(), encoding)
+def read(source: File, encoding: str | None) -> Iterator[Draft]:
+    text, warnings, given = decode(source.read_bytes(), encoding)
     text = text.rstrip("\0\x1a")  # padding, and the end mark of DOS
     text = text.replace("\r\r\n", "\r\n")  # one line end, converted for Windows twice
     if stated := _SEPARATOR_LINE.match(text):

@@ -1,10 +1,10 @@
 """Telling a file's format from its content."""
 
 import re
-from pathlib import Path
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.archive import Archive
+from cellrole_converters.readers.files import File
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _BARE_XLS = re.compile(rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00")  # the first record of a BIFF stream
@@ -20,14 +20,14 @@ _OTHER_FORMATS = {
 _DOCUMENT_TAG = re.compile(rb"<(?:!doctype|\?xml|html|head|body|style|script|t[rd])[\s>]")
 
 
-def detect_format(path: Path) -> str:
+def detect_format(source: File) -> str:
     """The name of the module that reads this file."""
-    with path.open("rb") as file:
+    with source.open("rb") as file:
         head = file.read(1 << 16)
     if not head:
         raise CellroleError("the file is empty")
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _archive_format(path)
+        return _archive_format(source)
     if head.startswith(_COMPOUND_FILE) or _BARE_XLS.match(head):
         return "xls"
     for signature, description in _OTHER_FORMATS.items():
@@ -36,8 +36,8 @@ def detect_format(path: Path) -> str:
     return _text_format(head)
 
 
-def _archive_format(path: Path) -> str:
-    with Archive(path) as archive:
+def _archive_format(source: File) -> str:
+    with Archive(source) as archive:
         if "content.xml" in archive or "encrypted-package" in archive:
             return "ods"
         return "xlsb" if "xl/workbook.bin" in archive else "xlsx"

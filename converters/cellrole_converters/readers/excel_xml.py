@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.files import File
 from cellrole_converters.readers.iso_moments import iso_value
 from cellrole_converters.readers.markup import attributes, children, is_true, local_name, stream, to_number
 from cellrole_converters.readers.number_formats import BUILTIN_CODES
@@ -41,12 +41,12 @@ _NAMED_CODES = {
 _DAY_ZERO = datetime(1899, 12, 31)
 
 
-def read(path: Path) -> Iterator[Draft]:
+def read(source: File) -> Iterator[Draft]:
     styles = {"Default": Style()}
     style_ids: dict[str | None, int] = {}
     drafts: list[Draft] = []
     rows = columns = range(0)
-    with path.open("rb") as file:
+    with source.open("rb") as file:
         for name, element in stream(file, ("Workbook", "Styles", "Worksheet", "Table")):
             own = attributes(element)
             if name == "Style":

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, cast
 
 from lxml import etree
@@ -18,6 +17,7 @@ from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.encoding import decode
+from cellrole_converters.readers.files import File
 from cellrole_converters.readers.html_values import html_value, saved_number
 from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.markup import to_number
@@ -44,8 +44,8 @@ _FOOT = re.compile("<tfoot", re.IGNORECASE)
 _MAX_COLUMN_SPAN, _MAX_ROW_SPAN = 1000, 65_534  # the HTML standard's
 
 
-def read(path: Path, encoding: str | None) -> Iterator[Draft]:
-    data = path.read_bytes()
+def read(source: File, encoding: str | None) -> Iterator[Draft]:
+    data = source.read_bytes()
     # A closing tag that follows text ends a cell with a value.
     check_cell_count(data.count(b"</td>") - sum(data.count(end + b"</td>") for end in (b">", b";", b" ", b"\n", b"\t")))
     page = _Page(from_1904=b"<x:Date1904" in data)

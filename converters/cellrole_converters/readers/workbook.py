@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +12,11 @@ from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.detection import detect_format
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.encoding import check_encoding
+from cellrole_converters.readers.files import File, InMemory
 from cellrole_converters.readers.limits import check_file_cell_count, check_file_size
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import file_hash
@@ -21,6 +24,7 @@ from cellrole_converters.sources import file_hash
 DECO_LABEL_SHEET = "Range_Annotations_Data"
 _DECO_SHEETS = (DECO_LABEL_SHEET, "Annotation_Status_Data")
 _NEED_ENCODING = ("delimited", "html", "xls")  # the other formats always state theirs
+_CAN_SKIP_SHEETS = ("xls", "xlsb", "xlsx")  # the others hold all their sheets in one stream
 # What zipfile, the XML parser and the conversion of a record's fields raise on a broken file.
 _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, RecursionError),
@@ -33,39 +37,50 @@ class Workbook:
     sheets: list[Sheet]  # none of them empty
     hidden_count: int  # non-empty hidden sheets that were left out
     sha256: str
+    sheet_names: tuple[str, ...]  # of all worksheets, read or not
 
 
 class _Found(NamedTuple):
-    """A non-empty sheet."""
-
     name: str
     hidden: bool
-    sheet: Sheet | None  # if it was wanted
+    sheet: Sheet | None = None  # if it was wanted and is not empty
+    is_left_out: bool = False  # it has a value, but was not wanted
 
 
-def read_workbook(path: Path, *, hidden: bool = False, encoding: str | None = None) -> Workbook:
+def read_workbook(
+    source: File, *, hidden: bool = False, encoding: str | None = None, sheets: SheetChoice = None
+) -> Workbook:
     """The non-empty sheets of a file, hidden ones only on request. An error's message does not name the file.
 
     `encoding` is that of a CSV, HTML or old xls file that is not in Unicode. Without it, a sheet warns of the guess.
+    With `sheets`, just those are read, hidden or not, in the file's order. One that the file lacks is no error here,
+    since another file may have it: see `check_choice`.
     """
-    found = _read(path, encoding, lambda draft: draft.name not in _DECO_SHEETS and (hidden or not draft.hidden))
-    sheets = [sheet for _, _, sheet in found if sheet is not None]
-    hidden_count = sum(sheet is None and name not in _DECO_SHEETS for name, _, sheet in found)
-    if not (sheets or hidden_count):
+
+    def is_wanted(draft: Draft) -> bool:
+        return sheets is not None or (draft.name not in _DECO_SHEETS and (hidden or not draft.hidden))
+
+    found = _read(source, encoding, is_wanted, sheets)
+    read = [each.sheet for each in found if each.sheet is not None]
+    hidden_count = sum(each.is_left_out and each.name not in _DECO_SHEETS for each in found)
+    if sheets is None and not (read or hidden_count):
         raise CellroleError("the file is empty: no cell has a value")
-    return Workbook(sheets, hidden_count, file_hash(path))
+    digest = sha256(source.content).hexdigest() if isinstance(source, InMemory) else file_hash(source)
+    return Workbook(read, hidden_count, digest, tuple(each.name for each in found))
 
 
 def read_every_sheet(path: Path, encoding: str | None = None) -> list[tuple[Sheet, bool]]:
     """Each non-empty sheet, with whether it is hidden."""
-    return [(sheet, hidden) for _, hidden, sheet in _read(path, encoding, lambda _: True) if sheet is not None]
+    return [(each.sheet, each.hidden) for each in _read(path, encoding, lambda _: True) if each.sheet is not None]
 
 
-def _read(path: Path, encoding: str | None, is_wanted: Callable[[Draft], bool]) -> list[_Found]:
+def _read(
+    source: File, encoding: str | None, is_wanted: Callable[[Draft], bool], sheets: SheetChoice = None
+) -> list[_Found]:
     if encoding is not None:
         check_encoding(encoding)
     try:
-        return list(_read_sheets(path, encoding, is_wanted))
+        return list(_finish(_drafts(source, encoding, sheets), is_wanted, sheets))
     except OSError as error:
         raise CellroleError(f"the file cannot be read: {error.strerror or 'it is damaged'}") from error
     except _DAMAGE as error:
@@ -73,20 +88,28 @@ def _read(path: Path, encoding: str | None, is_wanted: Callable[[Draft], bool]) 
         raise CellroleError(f"the file is damaged or truncated ({type(error).__name__})") from error
 
 
-def _read_sheets(path: Path, encoding: str | None, is_wanted: Callable[[Draft], bool]) -> Iterator[_Found]:
-    check_file_size(path.stat().st_size)
-    if not path.is_file():
+def _drafts(source: File, encoding: str | None, sheets: SheetChoice) -> Iterable[Draft]:
+    check_file_size(len(source.content) if isinstance(source, InMemory) else source.stat().st_size)
+    if isinstance(source, Path) and not source.is_file():
         raise CellroleError("this is a folder, pipe or device, not a file")
+    file_format = detect_format(source)
+    options: dict[str, object] = {"encoding": encoding} if file_format in _NEED_ENCODING else {}
+    if file_format in _CAN_SKIP_SHEETS:
+        options["sheets"] = sheets
     # Importing on demand spares a file the start-up time of other formats' libraries.
-    file_format = detect_format(path)
-    reader = import_module(f"{__package__}.{file_format}")
-    drafts: Iterable[Draft] = reader.read(path, encoding) if file_format in _NEED_ENCODING else reader.read(path)
+    drafts: Iterable[Draft] = import_module(f"{__package__}.{file_format}").read(source, **options)
+    return drafts
+
+
+def _finish(drafts: Iterable[Draft], is_wanted: Callable[[Draft], bool], sheets: SheetChoice) -> Iterator[_Found]:
     cell_count = 0
-    for draft in drafts:
-        if not is_wanted(draft):
-            if draft.has_value():
-                yield _Found(draft.name, draft.hidden, None)
-        elif len(sheet := draft.finish()):
+    for position, draft in enumerate(drafts):
+        if not is_chosen(sheets, position, draft.name):
+            yield _Found(draft.name, draft.hidden)
+        elif not is_wanted(draft):
+            yield _Found(draft.name, draft.hidden, is_left_out=draft.has_value())
+        else:
+            sheet = draft.finish()
             cell_count += len(sheet)
             check_file_cell_count(cell_count)
-            yield _Found(draft.name, draft.hidden, sheet)
+            yield _Found(draft.name, draft.hidden, sheet if len(sheet) else None)

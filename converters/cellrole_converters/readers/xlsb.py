@@ -6,15 +6,16 @@ python-calamine reads these too, but it allocates the whole used range and abort
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import pairwise
-from pathlib import Path
+from itertools import count, pairwise
 from struct import iter_unpack, pack, unpack, unpack_from
 
 from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.archive import Archive
+from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.files import File
 from cellrole_converters.readers.number_formats import BUILTIN_CODES
 from cellrole_converters.readers.values import BOOLEANS, Value, coded_error, shared_string
 from cellrole_converters.readers.xlsx.package import find_part, relationships
@@ -47,8 +48,8 @@ _HAS_RUNS = 1
 _USUAL_VALUE_RECORD = re.compile(rb"(?:\x02\x0c|\x07\x0c|\x05\x10)..\0\0.{8}", re.DOTALL)  # packed, shared or number
 
 
-def read(path: Path) -> Iterator[Draft]:
-    with Archive(path) as archive:
+def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
+    with Archive(source) as archive:
         related = relationships(archive, "xl/workbook.bin")
 
         def records_of(kind: str, usual: str) -> Iterator[tuple[int, bytes]]:
@@ -58,7 +59,7 @@ def read(path: Path) -> Iterator[Draft]:
         styles, scripts = _read_styles(records_of("styles", "xl/styles.bin"))
         shared = records_of("sharedstrings", "xl/sharedStrings.bin")
         strings = [_rich_text(data, 0, scripts) for kind, data in shared if kind == Record.SHARED_STRING]
-        from_1904 = False
+        from_1904, positions = False, count()
         for kind, data in _records(archive.read("xl/workbook.bin")):
             if kind == Record.PROPERTIES:
                 from_1904 = bool(data[0] & 1)
@@ -67,8 +68,10 @@ def read(path: Path) -> Iterator[Draft]:
                 name = _text(data, 12 + 2 * unpack_from("<I", data, 8)[0])
                 if relationship.kind == "worksheet":
                     draft = Draft(name, bool(data[0]), styles, from_1904)
-                    archive.check_cell_count(relationship.part, lambda chunk: len(_USUAL_VALUE_RECORD.findall(chunk)))
-                    _read_sheet(_records(archive.read(relationship.part)), strings, scripts, draft)
+                    if is_chosen(sheets, next(positions), name):
+                        part = relationship.part
+                        archive.check_cell_count(part, lambda chunk: len(_USUAL_VALUE_RECORD.findall(chunk)))
+                        _read_sheet(_records(archive.read(part)), strings, scripts, draft)
                     yield draft
 
 

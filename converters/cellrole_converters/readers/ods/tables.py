@@ -1,7 +1,6 @@
 """The tables of a document, with their repeated rows and columns."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO
 from xml.etree.ElementTree import Element
 from zipfile import is_zipfile
@@ -10,6 +9,7 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers.archive import ENCRYPTED, Archive
 from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.files import File
 from cellrole_converters.readers.formulas import parse_formula
 from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.markup import children, salvage, stream, to_number
@@ -31,13 +31,14 @@ _ROWS_REPEATED, _COLUMNS_REPEATED = TABLE + "number-rows-repeated", TABLE + "num
 _ROWS_SPANNED, _COLUMNS_SPANNED = TABLE + "number-rows-spanned", TABLE + "number-columns-spanned"
 
 
-def read(path: Path) -> Iterator[Draft]:
+def read(source: File) -> Iterator[Draft]:
     styles = StyleTable()
-    if not is_zipfile(path):
-        with path.open("rb") as file:
+    with source.open("rb") as file:
+        if not is_zipfile(file):
+            file.seek(0)
             yield from _read_tables(file, styles)
-        return
-    with Archive(path) as archive:
+            return
+    with Archive(source) as archive:
         manifest = "META-INF/manifest.xml"
         if manifest in archive and b"encryption-data" in archive.read(manifest):
             raise CellroleError(ENCRYPTED)

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import xlrd
@@ -10,8 +9,10 @@ import xlrd
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers.archive import ENCRYPTED
+from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.encoding import guess_warning
+from cellrole_converters.readers.files import File
 from cellrole_converters.readers.formulas import Formula
 from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.rich_text import flatten_runs
@@ -25,11 +26,11 @@ _EXCEL_97 = 80  # its BIFF version, as xlrd counts
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")  # an encrypted xlsx file is a compound file like xls
 
 
-def read(path: Path, encoding: str | None) -> list[Draft]:
-    data = path.read_bytes()
+def read(source: File, encoding: str | None, sheets: SheetChoice) -> list[Draft]:
+    data = source.read_bytes()
     # Both libraries meet damage with errors of every type, and a panic of calamine's is no Exception.
     try:
-        return list(_read_with_xlrd(data, encoding))
+        return list(_read_with_xlrd(data, encoding, sheets))
     except (CellroleError, MemoryError):
         raise
     except Exception as error:
@@ -59,14 +60,17 @@ def _open(data: bytes, encoding: str | None = None) -> Any:
     )
 
 
-def _read_with_xlrd(data: bytes, encoding: str | None) -> Iterator[Draft]:
+def _read_with_xlrd(data: bytes, encoding: str | None, sheets: SheetChoice) -> Iterator[Draft]:
     book = _open(data)
     # Before Excel 97, texts were in a code page, which other producers often fail to name.
     lacks_encoding = book.biff_version < _EXCEL_97 and book.codepage is None
     if lacks_encoding and encoding:
         book = _open(data, encoding)
     styles = read_styles(book)
-    for index in range(book.nsheets):
+    for index, name in enumerate(book.sheet_names()):
+        if not is_chosen(sheets, index, name):
+            yield Draft(name)
+            continue
         check_cell_count(count_values(book, index))
         sheet = book.sheet_by_index(index)
         draft = Draft(sheet.name, bool(sheet.visibility), styles, bool(book.datemode))

@@ -2,13 +2,14 @@
 
 import posixpath
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.archive import Archive
+from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.draft import Draft
+from cellrole_converters.readers.files import File
 from cellrole_converters.readers.markup import attributes, is_true, parse, salvage
 from cellrole_converters.readers.xlsx.strings import SharedStrings, read_shared_strings, unescape
 from cellrole_converters.readers.xlsx.styles import StyleTable
@@ -21,8 +22,8 @@ class Relationship(NamedTuple):
     part: str
 
 
-def read(path: Path) -> Iterator[Draft]:
-    with Archive(path) as archive:
+def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
+    with Archive(source) as archive:
         workbook_part = find_part(archive, relationships(archive, ""), "officedocument", "xl/workbook.xml")
         workbook = parse(archive.read(workbook_part)) if workbook_part else Element("")
         if workbook.find("{*}sheets") is None:
@@ -31,7 +32,8 @@ def read(path: Path) -> Iterator[Draft]:
         worksheets = list(_worksheets(workbook, related))
         if len({part for _, _, part in worksheets}) < len(worksheets):
             raise CellroleError("the file is damaged: two sheets claim the same cells")
-        for _, _, part in worksheets:
+        chosen = {part for at, (name, _, part) in enumerate(worksheets) if is_chosen(sheets, at, name)}
+        for part in chosen:
             archive.check_cell_count(part, lambda chunk: chunk.count(b"/v>") + chunk.count(b"/is>"))
 
         strings_part = find_part(archive, related, "sharedstrings", "xl/sharedStrings.xml")
@@ -44,7 +46,8 @@ def read(path: Path) -> Iterator[Draft]:
         zeros = Zeros.of(workbook.find("{*}calcPr"))
         for name, hidden, part in worksheets:
             draft = Draft(name, hidden, styles.styles, from_1904)
-            draft.unread_rows = WorksheetReader(draft, strings, styles, zeros).read(archive.open(part))
+            if part in chosen:
+                draft.unread_rows = WorksheetReader(draft, strings, styles, zeros).read(archive.open(part))
             yield draft
 
 

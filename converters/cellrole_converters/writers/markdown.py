@@ -1,0 +1,71 @@
+"""Tables as GitHub Flavored Markdown. A parser gives users' text back as text, whatever it holds."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from cellrole_converters.tables.table import NUMERIC, Column, Type
+from cellrole_converters.writers.parts import About, Part, cut_into_parts
+from cellrole_converters.writers.unicode import encodable, without_nul
+
+# An underscore within a word and an ampersand that begins no entity mean nothing, so they are left readable.
+_INLINE_SYNTAX = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_SYNTAX = re.compile(r"^(\d*)((?<=\d)[.)](?!\S)|(?<!\d)[-+>#])")
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+
+
+def to_markdown(columns: list[Column], about: About) -> str:
+    """Give a table under its title and source, with its units, notes and warnings."""
+    (whole,) = cut_into_parts(columns)
+    return part_to_markdown(whole, about)
+
+
+def part_to_markdown(part: Part, about: About) -> str:
+    """Give one section, which begins with the only heading in it."""
+    title = about.title or " / ".join(filter(None, (about.file, about.sheet))) or "Table"
+    heading = _inline(title).replace("#", r"\#") + (f" (part {part.number} of {part.total})" if part.total > 1 else "")
+    blocks = (
+        f"# {heading}",
+        _facts(part, about),
+        _table(part.columns),
+        _list("Notes", about.notes),
+        _list("Warnings", about.warnings),
+    )
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _facts(part: Part, about: About) -> str:
+    facts = {
+        "File": about.file,
+        "Sheet": about.sheet,
+        "Range": about.range,
+        "Cells of this part": part.range if part.total > 1 else "",
+        "Source columns": "; ".join(f"{each.name} = {each.letter}" for each in part.columns if each.letter),
+        "Units": "; ".join(f"{each.name} = {_unit(each)}" for each in part.columns if each.unit),
+        "Derived columns": "; ".join(each.name for each in part.columns if each.derived),
+        "Footnote marks": "; ".join(f"{each.name} = {' '.join(each.marks)}" for each in part.columns if each.marks),
+        "Confidence": "" if about.confidence is None else f"{about.confidence:.2f}",
+    }
+    return "\n".join(f"- {name}: {_inline(text)}" for name, text in facts.items() if text)
+
+
+def _unit(column: Column) -> str:
+    """A reader who saw only `%` would take 0.12 for 0.12%."""
+    return "fraction of 1 (0.12 is 12%)" if column.unit == "%" else column.unit
+
+
+def _table(columns: list[Column]) -> str:
+    names = [_inline(column.name) for column in columns]
+    rules = ["--:" if column.type in NUMERIC else "---" for column in columns]
+    texts = [list(map(_inline, each.texts())) if each.type == Type.TEXT else each.texts() for each in columns]
+    rows: Iterable[Sequence[str]] = (names, rules, *zip(*texts, strict=True))
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _list(name: str, texts: Sequence[str]) -> str:
+    items = [_BLOCK_SYNTAX.sub(r"\1\\\2", _inline(text)) for text in texts]
+    return f"{name}:\n\n" + "\n".join(f"- {item}" for item in items) if items else ""
+
+
+def _inline(text: str) -> str:
+    escaped = _INLINE_SYNTAX.sub(r"\\\g<0>", without_nul(encodable(text.strip())))
+    return _LINE_BREAK.sub("<br>", escaped)
