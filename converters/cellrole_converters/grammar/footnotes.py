@@ -35,6 +35,8 @@ _POWER = re.compile(
 _ENDS_IN_ONE_CHARACTER = re.compile(r"(?<!\S)\w$")
 MARK_SIGNS = rf"{SUPERSCRIPTS}*＊†‡\\\["  # every MARK has one of these, given as for a character class
 _MAY_HAVE_MARK = re.compile(f"[{MARK_SIGNS}]")
+_KEY = re.compile(r"\d+|[^\W\d_]+|\*+|†+|‡+|#+")
+_NOTE_WORD = re.compile("(?:foot)?notes?", re.IGNORECASE)
 
 
 class Marked(NamedTuple):
@@ -99,3 +101,8 @@ def without_leader(text: str) -> str:
 def without_superscripts(text: str) -> str:
     """The text with a space for each superscript, so that its words can be looked up."""
     return text if text.isascii() else re.sub(f"[{SUPERSCRIPTS}]", " ", text)
+
+
+def mark_keys(marks: str) -> list[str]:
+    """Give each mark in one spelling, however it is written: `¹`, `\\1`, `(1)` and `[note 1]` are all `1`."""
+    return _KEY.findall(_NOTE_WORD.sub("", marks.translate(_LOWER).replace("＊", "*")))

@@ -17,6 +17,7 @@ from cellrole_converters.tables.settings import setting_texts
 from cellrole_converters.tables.table import (
     GROUPS,
     IS_DERIVED,
+    LEFT_AS_TEXT,
     MARKS,
     NUMERIC,
     SOURCE_ROW,
@@ -67,6 +68,9 @@ def _named(structure: TableStructure, headings: list[Heading], readings: list[Re
             marks=headings[at].marks,
             derived=bool(structure.derived_columns[at]),
             fills=structure.fills[:, at] if structure.fills[:, at].any() else None,
+            marked=reading.marked,
+            units=reading.units,
+            is_figures=reading.column.type == Type.TEXT and any(LEFT_AS_TEXT in each for each in reading.warnings),
         )
         for at, reading in enumerate(readings)
     ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cellrole_converters.grammar.footnotes import split_marks
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.structure import TableStructure
+from cellrole_converters.structure import Span, TableStructure
 
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])[-\xad] *\r?\n\s*(?=[a-zà-ÿ])(?!(?:and|or|und|oder)\b)")
 _WHOLE_YEAR = re.compile(r"(?:19|20)\d\d\.0")
@@ -23,18 +23,32 @@ def one_line(text: str) -> str:
     return " ".join(_BROKEN_WORD.sub("", text).split())
 
 
+def label_texts(sheet: Sheet, spans: list[Span]) -> list[str]:
+    texts = (one_line(sheet.texts[span.cell]) for span in spans)
+    return [text[:4] if _WHOLE_YEAR.fullmatch(text) else text for text in texts]
+
+
+def are_shared(spans: list[Span], texts: list[str]) -> list[bool]:
+    """Whether each label stands over several columns, by its span or by being written again for a neighbour."""
+    starts = {(span.level, span.start, text) for span, text in zip(spans, texts, strict=True)}
+    stops = {(span.level, span.stop, text) for span, text in zip(spans, texts, strict=True)}
+    return [
+        stop - start > 1 or (level, stop, text) in starts or (level, start, text) in stops
+        for (_, level, start, stop, _), text in zip(spans, texts, strict=True)
+    ]
+
+
+def is_rule(text: str) -> bool:
+    """Whether a header's text only draws a line."""
+    return not text.strip(_RULE)
+
+
 def read_headings(sheet: Sheet, table: TableStructure) -> list[Heading]:
     """The labels above a column are joined, with a slash after one that it shares with a neighbour."""
     spans = table.column_labels
-    texts = [
-        text[:4] if _WHOLE_YEAR.fullmatch(text) else text
-        for text in (one_line(sheet.texts[span.cell]) for span in spans)
-    ]
-    starts = {(span.level, span.start, text) for span, text in zip(spans, texts, strict=True)}
-    stops = {(span.level, span.stop, text) for span, text in zip(spans, texts, strict=True)}
+    texts = label_texts(sheet, spans)
     above: list[list[tuple[str, str | None]]] = [[] for _ in table.columns]  # each text, and what follows it in a name
-    for (_, level, start, stop, is_name), text in zip(spans, texts, strict=True):
-        is_shared = stop - start > 1 or (level, stop, text) in starts or (level, start, text) in stops
+    for (_, _, start, stop, is_name), text, is_shared in zip(spans, texts, are_shared(spans, texts), strict=True):
         for labels in above[start:stop]:
             labels.append((text, (" / " if is_shared else " ") if is_name else None))
     return list(map(_heading, above))
@@ -43,7 +57,7 @@ def read_headings(sheet: Sheet, table: TableStructure) -> list[Heading]:
 def _heading(labels: list[tuple[str, str | None]]) -> Heading:
     name, separator, last, marks = "", "", "", list[str]()
     for text, following in labels:
-        if following and text != last and (text.strip(_RULE) or not name):
+        if following and text != last and not (is_rule(text) and name):
             bare, own_marks = split_marks(text)
             name, separator, last = name + separator + bare, following, text
             marks += own_marks

@@ -1,5 +1,6 @@
 """An extracted table, as plain arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -17,6 +18,9 @@ GROUPS = ("row_group", "row_group_2", "row_group_3", "row_group_4")
 IS_DERIVED, MARKS = "is_derived", "cell_marks"
 SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_ROW = "source_file", "source_sheet", "source_range", "source_row"
 TRAILING = (IS_DERIVED, MARKS, SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_ROW)
+# Those that only a long table has.
+VALUE, UNIT = "value", "unit"
+SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES = "source_cell", "source_marks", "source_notes"
 
 LEFT_AS_TEXT = "left as text"  # begins the remark on a column that could be read in two ways
 EPOCH = np.datetime64("1899-12-30", "ms")
@@ -73,6 +77,9 @@ class Column:
     unit: str = ""  # that all its values share
     spelling: str = ""  # the decimal sign or order of dates that its text proves
     readings: dict[str, "Column"] = field(default_factory=dict)  # if left as text: what each spelling would make of it
+    marked: Sequence[int] = ()  # the records whose cell's text says more than their value, ascending
+    units: Sequence[str] = ()  # for each record, but only if they vary
+    is_figures: bool = False  # though it is left as text, most of its cells are values
 
     @cached_property
     def missing(self) -> NDArray[np.bool_]:

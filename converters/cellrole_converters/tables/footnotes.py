@@ -1,0 +1,61 @@
+"""The link between a footnote mark and the note that explains it."""
+
+import re
+from collections.abc import Iterable
+
+from cellrole_converters.grammar.footnotes import MARK, Marked, mark_keys, split_marks
+
+_OPENING = re.compile(
+    rf"""\s*(?P<mark>{MARK}|[(\[](?:\d\d?|[A-Za-z]{{1,2}})[)\]]|(?:\d\d?|[a-z])[)/](?!\d)|\#+(?=\s)
+    |(?:\d\d?|[a-z])(?=[.:]?\s+[^\W\da-z]|[A-Z][a-z]|\s?[=:]\s)|\d\d?(?=\.\s))[\s.:=]*""",
+    re.VERBOSE,
+)
+# Within a note, only an unmistakable mark after the end of a sentence begins the next one.
+_NEXT_NOTE = re.compile(rf"(?<=[.;:])\s+(?={MARK}\s?[^\W\d])")
+_OTHER_NOTE = re.compile(r"(?:sources?|notes?|symbols?|footnotes?)\b", re.IGNORECASE)
+_PLAIN_MARK = re.compile(
+    r"""(?:\s?[(\[](?:\d\d?|[a-z])[)\]])+$|(?:,?\s\d\d?[)/])+$
+    |(?:(?<=[a-zà-ÿ]{3})|(?<=[a-z]\)))\d(?:,\s?\d)*\)?$""",
+    re.VERBOSE,
+)
+
+
+def split_notes(text: str) -> list[tuple[str, str]]:
+    """Give each note in a text with the key of the mark that it begins with, or with an empty one."""
+    notes = []
+    for note in _NEXT_NOTE.split(text):
+        opening = _OPENING.match(note)
+        notes.append((" ".join(mark_keys(opening["mark"])), note[opening.end() :]) if opening else ("", note))
+    return notes
+
+
+class Footnotes:
+    """The notes of one table, by their marks' keys."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        parts: dict[str, list[str]] = {}
+        unfinished: list[str] | None = None
+        for key, text in (note for line in lines for note in split_notes(line)):
+            if key:
+                unfinished = parts.setdefault(key, [])
+            elif _OTHER_NOTE.match(text):
+                unfinished = None
+            if unfinished is not None:
+                unfinished.append(text)
+                unfinished = None if text.endswith(".") else unfinished
+        self.texts = {key: " ".join(texts).strip() for key, texts in parts.items()}
+
+    def split(self, label: str) -> Marked:
+        """Give a label without its marks, and their keys.
+
+        What is typed in plain characters, as in `Exports (1)` and `Exports1`, is a mark only if a note explains it.
+        """
+        text, marks = split_marks(label)
+        keys = [key for mark in marks for key in mark_keys(mark)]
+        plain = _PLAIN_MARK.search(text) if self.texts else None
+        if plain and plain.start() and self.texts.keys() >= set(mark_keys(plain[0])):
+            text, keys = text[: plain.start()].rstrip(), [*keys, *mark_keys(plain[0])]
+        return Marked(text, tuple(keys))
+
+    def explain(self, keys: Iterable[str]) -> str:
+        return "\n".join(f"{key}: {self.texts[key]}" for key in keys if key in self.texts)

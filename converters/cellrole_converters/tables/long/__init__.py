@@ -1,0 +1,5 @@
+"""A table in the long shape, which has one observation a row."""
+
+from cellrole_converters.tables.long.unpivoting import long_table
+
+__all__ = ["long_table"]

@@ -1,0 +1,103 @@
+"""The labels above the columns of values, sorted into levels that mean the same across the table."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+from cellrole_converters.grammar.labelling_figures import numbers_columns
+from cellrole_converters.grammar.periods import period_of
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.structure import TableStructure
+from cellrole_converters.tables.footnotes import Footnotes
+from cellrole_converters.tables.headers import are_shared, is_rule, label_texts
+
+
+class Label(NamedTuple):
+    text: str
+    cell: int
+    header_row: int  # from the top; the first of them, if the text is broken over several
+    is_shared: bool  # with a neighbouring column
+    marks: tuple[str, ...]  # as keys
+
+
+Path: TypeAlias = list[Label]  # the labels above one column, from the top
+Level: TypeAlias = dict[int, Label]  # by the position of each path that has a label there
+
+
+def read_paths(sheet: Sheet, structure: TableStructure, footnotes: Footnotes) -> list[Path]:
+    """Give a path for each of the table's columns. A row that only numbers the columns is in none."""
+    spans = structure.column_labels
+    texts = label_texts(sheet, spans)
+    unnaming = defaultdict(list)
+    for span, text in zip(spans, texts, strict=True):
+        if not span.is_name:
+            unnaming[span.level].append(text)
+    numbering = {level for level, row in unnaming.items() if numbers_columns(row)}
+    paths: list[Path] = [[] for _ in structure.columns]
+    for span, text, is_shared in zip(spans, texts, are_shared(spans, texts), strict=True):
+        if span.level not in numbering and not is_rule(text):
+            bare, marks = footnotes.split(text)
+            label = Label(bare, span.cell, span.level, is_shared or not span.is_name, marks)
+            for path in paths[span.start : span.stop]:
+                if not path or path[-1].text != bare:
+                    path.append(label)
+    return paths
+
+
+def align(paths: list[Path]) -> list[Level]:
+    """Give the levels from the top. A label lies at that of its header row, unless its like lie at another."""
+    paths = _with_whole_labels(paths)
+    rows = _level_rows(paths)
+    homes = defaultdict[str, Counter[int]](Counter)
+    for path in paths:
+        for label in path:
+            homes[_likeness(label)][rows[label.header_row]] += len(path)
+    levels = defaultdict[int, Level](dict)
+    for position, path in enumerate(paths):
+        own = [rows[label.header_row] for label in path]
+        for at, label in enumerate(path):
+            home = max(homes[_likeness(label)].items(), key=lambda item: item[1])[0]
+            own[at] = own[at] if home in own else home
+            levels[own[at]][position] = label
+    return [levels[row] for row in sorted(levels)]
+
+
+def _likeness(label: Label) -> str:
+    return "a period" if period_of(label.text) else label.text.casefold()
+
+
+def _with_whole_labels(paths: list[Path]) -> list[Path]:
+    """Join the lines of a name that is broken over several header rows.
+
+    A text over one column is such a line, unless a period ends there, or shared labels stand beside it and the text
+    below it stands below one of those too.
+    """
+    shared_rows = {label.header_row for path in paths for label in path[:-1] if label.is_shared}
+    below_shared = {_likeness(lower) for path in paths for upper, lower in pairwise(path) if upper.is_shared}
+    joined = []
+    for path in paths:
+        whole = path[:1]
+        for upper, lower in pairwise(path):
+            is_parent = upper.header_row in shared_rows and _likeness(lower) in below_shared
+            if upper.is_shared or is_parent:
+                whole.append(lower)
+            else:
+                first = whole[-1]
+                whole[-1] = first._replace(text=f"{first.text} {lower.text}", marks=first.marks + lower.marks)
+        joined.append(whole)
+    return joined
+
+
+def _level_rows(paths: list[Path]) -> dict[int, int]:
+    """Give each header row's level. Neighbouring rows make one level, unless a column has a label in both."""
+    columns = defaultdict[int, set[int]](set)
+    for position, path in enumerate(paths):
+        for label in path:
+            columns[label.header_row].add(position)
+    levels, level, taken = {}, 0, set[int]()
+    for row in sorted(columns):
+        if not taken.isdisjoint(columns[row]):
+            level, taken = level + 1, set()
+        taken |= columns[row]
+        levels[row] = level
+    return levels

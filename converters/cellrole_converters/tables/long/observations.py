@@ -1,0 +1,79 @@
+"""The cells of the unpivoted columns, with one type for all their values."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.grammar.numerals import numeral_of
+from cellrole_converters.sheet import Indices, Kind, Sheet
+from cellrole_converters.structure import NO_CELL
+from cellrole_converters.tables.table import LEFT_AS_TEXT, NUMERIC, UNSAID, VALUE, Column, Type, text_column
+from cellrole_converters.tables.values import read_columns
+
+NO_MEASURE = -1
+_UNLIKE = f"{LEFT_AS_TEXT}: not all of the unpivoted columns could be read as values of one kind"
+
+
+class Observations(NamedTuple):
+    """One element for each row of the long table, in the order of the records."""
+
+    records: Indices
+    measures: Indices  # positions among the unpivoted columns, or NO_MEASURE for a record without any value
+    value: Column
+    units: NDArray[np.object_]
+    is_marked: NDArray[np.bool_]  # the cell's text says more than its value
+
+
+def observe(sheet: Sheet, measures: list[Column], is_kept: NDArray[np.bool_]) -> Observations:
+    """An empty cell is no observation. `is_kept` tells the records that get a row even if they have none."""
+    measures = [_figures_of(sheet, column) if column.is_figures else column for column in measures]
+    cells = np.column_stack([np.asarray(column.cells) for column in measures])
+    is_observed = cells != NO_CELL
+    is_blank = is_kept & ~is_observed.any(axis=1)
+    is_observed[is_blank, 0] = True
+    records, positions = at = np.nonzero(is_observed)
+    units, is_marked = np.full(cells.shape, "", object), np.zeros(cells.shape, bool)
+    for position, column in enumerate(measures):
+        units[:, position] = column.units or column.unit
+        is_marked[list(column.marked), position] = True
+    value = replace(_stacked(measures, records, positions), cells=cells[at])
+    units = np.where(is_blank[records], "", units[at])
+    return Observations(records, np.where(is_blank[records], NO_MEASURE, positions), value, units, is_marked[at])
+
+
+def _figures_of(sheet: Sheet, column: Column) -> Column:
+    """Read a column that words among its numbers have left as text. The words become marks."""
+    if column.readings:
+        return column
+    cells = np.asarray(column.cells)
+    is_number = sheet.kinds[cells] == Kind.NUMBER
+    is_written = np.array([bool(text and (found := numeral_of(text)) and found.is_exact) for text in column.values])
+    is_written &= sheet.kinds[cells] == Kind.TEXT
+    for is_figure in (is_number | is_written, is_number):
+        figures = np.where(is_figure, cells, NO_CELL)
+        (reading,) = read_columns(sheet, figures[:, None], np.zeros(1, bool), np.zeros(len(cells), bool), UNSAID)
+        if reading.column.type in NUMERIC and not reading.warnings and not reading.column.missing.all():
+            marked = sorted({*reading.marked, *np.flatnonzero(figures != cells).tolist()})
+            return replace(reading.column, cells=cells, marked=marked, units=reading.units)
+    return column
+
+
+def _stacked(measures: list[Column], records: Indices, positions: Indices) -> Column:
+    types = {column.type for column in measures if not column.missing.all()} or {Type.NUMBER}
+    spellings = {column.spelling for column in measures} - {""}
+    if Type.TEXT not in types and (len(types) == 1 or types == set(NUMERIC)):
+        values = np.column_stack([np.where(column.missing, np.nan, column.values) for column in measures])
+        shared = Type.NUMBER if len(types) > 1 else min(types)
+        spelling = min(spellings) if len(spellings) == 1 else ""
+        return Column(VALUE, shared, values[records, positions].astype(float), spelling=spelling)
+    texts = np.array([column.texts() for column in measures], object)[positions, records]
+    undecided = [column for column in measures if column.readings]
+    readings = {
+        spelling: _stacked([column.readings.get(spelling, column) for column in measures], records, positions)
+        for spelling in (undecided[0].readings if undecided else ())
+    }
+    is_unlike = len(types) > 1 or any(column.is_figures for column in measures)
+    remark = undecided[0].remark if undecided else _UNLIKE * is_unlike
+    return replace(text_column(VALUE, texts.tolist()), remark=remark, readings=readings)

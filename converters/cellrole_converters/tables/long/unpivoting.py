@@ -1,0 +1,217 @@
+"""From a wide table to its long one."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.grammar.footnotes import mark_keys, split_marks
+from cellrole_converters.ranges import cell_name
+from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.structure import NO_CELL, NO_GROUP, TableStructure
+from cellrole_converters.tables.footnotes import Footnotes
+from cellrole_converters.tables.headers import one_line, unique_names
+from cellrole_converters.tables.long.column_levels import Level, align, read_paths
+from cellrole_converters.tables.long.measures import UNIT_NAME, find_measures
+from cellrole_converters.tables.long.naming import COLUMN_LABEL, ROW_LABEL, numbered, period_name, with_typed_years
+from cellrole_converters.tables.long.observations import NO_MEASURE, Observations, observe
+from cellrole_converters.tables.table import (
+    GROUPS,
+    IS_DERIVED,
+    MARKS,
+    SOURCE_CELL,
+    SOURCE_MARKS,
+    SOURCE_NOTES,
+    SOURCE_ROW,
+    TRAILING,
+    UNIT,
+    VALUE,
+    Column,
+    Table,
+    Type,
+    text_column,
+)
+from cellrole_converters.wording import some_of
+
+Keys: TypeAlias = dict[int, list[str]]  # the keys of the footnote marks of each record or column that has any
+_RESERVED = (VALUE, UNIT, SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES, *TRAILING)
+REPEATED = "an observation has the same labels as an earlier one"
+
+
+def long_table(sheet: Sheet, structure: TableStructure, table: Table) -> Table:
+    """Give the table with one observation a row, or `table` itself if it has nothing to unpivot.
+
+    `table` is the wide one that `extract_tables` made of `structure`, so that it has its notes.
+    """
+    own = [column for column in table.columns if column.letter]
+    footnotes = Footnotes(table.notes)
+    paths = read_paths(sheet, structure, footnotes)
+    positions = find_measures(structure, own, paths)
+    if not positions:
+        return table
+    measures = [own[at] for at in positions]
+    describing = [own[at] for at in sorted(set(range(len(own))) - set(positions))]
+    groups = [column for column in table.columns if column.name in GROUPS]
+    observed = observe(sheet, measures, ~_are_parents(structure))
+
+    by_record, record_keys = _row_labels(sheet, structure, groups, describing, footnotes)
+    levels = align([paths[at] for at in positions])
+    letters = "-".join(dict.fromkeys((measures[0].letter, measures[-1].letter)))
+    by_measure = _column_labels(levels, len(measures), letters)
+    repeats = _repeats(observed, _identities(by_record, len(table)), _identities(by_measure, len(measures) + 1))
+    units, by_record = _units(observed, by_record)
+    labels = [_spread(column, observed.records) for column in by_record]
+    labels += [_spread(column, observed.measures) for column in by_measure]
+    names = unique_names((column.name for column in labels), _RESERVED)
+
+    cells = np.asarray(observed.value.cells)
+    is_derived = structure.derived_rows[observed.records]
+    is_derived |= np.append(structure.derived_columns[positions], False)[observed.measures]
+    marks = np.full(len(cells), "", object)
+    marks[observed.is_marked] = [text.strip() for text in sheet.texts[cells[observed.is_marked]].tolist()]
+    addresses = _addresses(sheet, cells)
+    headers = tuple(dict.fromkeys(text for column in measures for text in column.header))
+    columns = [
+        *(replace(column, name=name) for column, name in zip(labels, names, strict=True)),
+        replace(observed.value, letter=letters, header=headers),
+        text_column(UNIT, units),
+        Column(IS_DERIVED, Type.BOOLEAN, is_derived.astype(float)),
+        text_column(MARKS, marks.tolist()),
+        text_column(SOURCE_CELL, addresses),
+        Column(SOURCE_ROW, Type.INTEGER, structure.rows[observed.records] + 1.0),
+        *_footnotes(observed, marks.tolist(), record_keys, levels, footnotes),
+    ]
+    warnings = [f"{some_of('cell', [addresses[at] for at in repeats])}: {REPEATED}"] if repeats else []
+    return replace(table, columns=columns, warnings=[*table.warnings, *warnings])
+
+
+def _are_parents(structure: TableStructure) -> NDArray[np.bool_]:
+    """Whether each record has nothing but a label that comes again as the group of others."""
+    heads = [cell for group in structure.groups for cell in group.cells]
+    is_told: NDArray[np.bool_] = np.isin(structure.body, [*heads, NO_CELL]).all(axis=1)
+    return is_told
+
+
+def _row_labels(
+    sheet: Sheet, structure: TableStructure, groups: list[Column], describing: list[Column], footnotes: Footnotes
+) -> tuple[list[Column], Keys]:
+    """Give the levels with a value for each record, without their marks."""
+    keys: Keys = defaultdict(list)
+    group_keys: dict[int, list[str]] = {NO_GROUP: []}
+    for number, (cells, parent) in enumerate(structure.groups):
+        texts = (one_line(sheet.texts[cell]).rstrip(" :：") for cell in cells)
+        group_keys[number] = group_keys[parent] + [key for text in texts for key in footnotes.split(text).marks]
+    for record, group in enumerate(structure.group_of.tolist() if any(group_keys.values()) else ()):
+        keys[record] += group_keys[group]
+    for column in describing:
+        for record in column.marked:
+            keys[record] += footnotes.split(one_line(sheet.texts[np.asarray(column.cells)[record]])).marks
+    groups = [_cleaned(column, footnotes, keys) for column in groups]
+    groups = [replace(column, name=period_name(column) or column.name) for column in groups]
+    describing = [_cleaned(column, footnotes, keys) for column in describing]
+    names = [footnotes.split(column.name).text if column.header else period_name(column) for column in describing]
+    named = [replace(column, name=name) for column, name in zip(describing, numbered(names, ROW_LABEL), strict=True)]
+    return groups + named, keys
+
+
+def _cleaned(column: Column, footnotes: Footnotes, keys: Keys) -> Column:
+    if column.type != Type.TEXT:
+        return column
+    split = {text: footnotes.split(one_line(text)) for text in set(column.values[~column.missing].tolist())}
+    values = column.values.copy()
+    for record in np.flatnonzero(~column.missing).tolist():
+        values[record], marks = split[values[record]]
+        if marks:
+            keys[record] += marks
+    return with_typed_years(replace(column, values=values))
+
+
+def _column_labels(levels: list[Level], measure_count: int, letters: str) -> list[Column]:
+    """Give the levels with a value for each measure, and a last, empty one for NO_MEASURE."""
+    columns = []
+    for level in levels:
+        labels = [level.get(position) for position in range(measure_count + 1)]
+        texts = [label.text if label else "" for label in labels]
+        column = text_column("", texts, np.array([label.cell if label else NO_CELL for label in labels]))
+        header = tuple(dict.fromkeys(filter(None, texts)))
+        columns.append(with_typed_years(replace(column, letter=letters, header=header)))
+    names = numbered(map(period_name, columns), COLUMN_LABEL)
+    return [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
+
+
+def _units(observed: Observations, by_record: list[Column]) -> tuple[list[str], list[Column]]:
+    """Give each observation's unit, and the row labels without a column that states the records' units."""
+    stated = next((column for column in by_record if UNIT_NAME.fullmatch(column.name)), None)
+    if stated is None:
+        return observed.units.tolist(), by_record
+    pairs = zip(np.array(stated.texts(), object)[observed.records].tolist(), observed.units.tolist(), strict=True)
+    units = [f"{said} ({own})" if said and own and said != own else said or own for said, own in pairs]
+    return units, [column for column in by_record if column is not stated]
+
+
+def _spread(column: Column, positions: Indices) -> Column:
+    """Repeat the labels for their observations. A label that was filled in counts as such once for each record."""
+    is_first = np.diff(positions, prepend=-1) != 0
+    return replace(
+        column,
+        values=column.values[positions],
+        cells=None if column.cells is None else column.cells[positions],
+        fills=None if column.fills is None else column.fills[positions] * is_first,
+        readings={spelling: _spread(reading, positions) for spelling, reading in column.readings.items()},
+        marked=(),
+        units=(),
+    )
+
+
+def _identities(columns: list[Column], count: int) -> Indices:
+    """Number the rows, so that those with the same labels have the same number."""
+    numbers: dict[Hashable, int] = {}
+    rows: Iterator[Hashable] = zip([""] * count, *(column.texts() for column in columns), strict=True)
+    return np.array([numbers.setdefault(labels, len(numbers)) for labels in rows], np.intp)
+
+
+def _repeats(observed: Observations, of_records: Indices, of_measures: Indices) -> list[int]:
+    identities = of_records[observed.records] * len(of_measures) + of_measures[observed.measures]
+    is_repeat = observed.measures != NO_MEASURE
+    is_repeat[np.unique(identities, return_index=True)[1]] = False
+    repeats: list[int] = np.flatnonzero(is_repeat).tolist()
+    return repeats
+
+
+def _addresses(sheet: Sheet, cells: Indices) -> list[str]:
+    found = zip(cells.tolist(), sheet.rows[cells].tolist(), sheet.columns[cells].tolist(), strict=True)
+    return ["" if cell == NO_CELL else cell_name(row, column) for cell, row, column in found]
+
+
+def _footnotes(
+    observed: Observations, marks: list[str], record_keys: Keys, levels: list[Level], footnotes: Footnotes
+) -> list[Column]:
+    """Give the columns with the marks that bear on each observation, and with what their notes say."""
+    measure_keys: Keys = defaultdict(list)
+    for level in levels:
+        for position, label in level.items():
+            measure_keys[position] += label.marks
+    own_keys = {text: _own_keys(text, footnotes) for text in set(marks)}
+    keys = [
+        (*record_keys.get(record, ()), *measure_keys.get(measure, ()), *own_keys[text])
+        for record, measure, text in zip(observed.records.tolist(), observed.measures.tolist(), marks, strict=True)
+    ]
+    distinct = {each: list(dict.fromkeys(each)) for each in set(keys)}
+    listed = {each: " ".join(unique) for each, unique in distinct.items()}
+    explained = {each: footnotes.explain(unique) for each, unique in distinct.items()}
+    return [
+        text_column(SOURCE_MARKS, [listed[each] for each in keys]),
+        text_column(SOURCE_NOTES, [explained[each] for each in keys]),
+    ]
+
+
+def _own_keys(text: str, footnotes: Footnotes) -> list[str]:
+    """A value's marks are those beside its figure, or the sign that stands in for it if a note explains that."""
+    if marks := split_marks(text).marks:
+        return [key for mark in marks for key in mark_keys(mark)]
+    keys = mark_keys(text)
+    is_sign = len(keys) == 1 and not text.lstrip("<>≤≥ ").isdecimal()
+    return [key for key in (keys if is_sign else filter(str.isalpha, keys)) if key in footnotes.texts]
