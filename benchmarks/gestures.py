@@ -63,7 +63,7 @@ def steps_on_the_picture(case: Case) -> int:
 
 
 class Annotator:
-    """Keeps a role's key on for as long as it is needed, and takes an offer of like rows if they all have that role."""
+    """Uses the right button and the grips where they do the job, and takes an offer of like rows if it is right."""
 
     def __init__(self, browser: Screen, case: Case) -> None:
         self.browser, self.case, self.steps, self._key = browser, case, 0, ""
@@ -77,11 +77,11 @@ class Annotator:
             for box, role in correcting_blocks(case.sheet, self._roles(), case.roles):
                 cells = case.sheet.cells_in(box)
                 if (case.wrong(self._roles()) & (case.roles == role))[cells].any():
-                    self._drag(str(role + 1), box)
+                    self._correct_cells(box, role)
                     self._consider_offer(role)
         for box in sorted(case.boxes):
             if box not in self.browser.shown_tables():
-                self._drag("t", box)
+                self._correct_box(box)
         return not case.wrong(self._roles()).any() and case.boxes <= set(self.browser.shown_tables())
 
     def _roles(self) -> CellRoles:
@@ -91,15 +91,31 @@ class Annotator:
         self.browser.press(key)
         self.steps += 1
 
-    def _drag(self, key: str, box: Box) -> None:
+    def _correct_cells(self, box: Box, role: int) -> None:
+        is_swap = self.browser.editor.evaluate("(editor, box) => editor.labels.swappedRole([box])", box) == role
+        self._prepare(box, "" if is_swap else str(role + 1))
+        self.browser.select(box.a1, button="right" if is_swap else "left")
+
+    def _correct_box(self, box: Box) -> None:
+        grips = [
+            (table, 1, (box.bottom - 1, box.right - 1)) for table in self.browser.shown_tables() if table[:2] == box[:2]
+        ]
+        grips += [(table, 0, box[:2]) for table in self.browser.shown_tables() if table[2:] == box[2:]]
+        self._prepare(box, "" if grips else "t")
+        if grips:
+            self.browser.drag_grip(*grips[0])
+        else:
+            self.browser.select(box.a1)
+
+    def _prepare(self, box: Box, key: str) -> None:
+        """Open the folds that the box ends in, press the key unless it is on, and count the drag that follows."""
         for start, stop in self.browser.editor.evaluate("editor => editor.folds"):
             if start < box.top < stop or start < box.bottom < stop:
                 self.browser.page.mouse.click(*self.browser.centre(start, None))
                 self.steps += 1
-        if key != self._key:
+        if key not in ("", self._key):
             self._press(key)
             self._key = key
-        self.browser.select(box.a1)
         self.steps += 1
 
     def _consider_offer(self, role: int) -> None:

@@ -54,6 +54,10 @@ _CENTRE = """(editor, [row, column]) => {
     const [x, y, width, height] = layout.rectangleOf(box), { left, top } = pane.canvas.getBoundingClientRect();
     return [left + layout.gutter + x + width / 2 - pane.view[0], top + 22 + y + height / 2 - pane.view[1]];
 }"""
+_GRIP = """({ layout, pane }, [table, grip]) => {
+    const [x, y] = layout.gripsOf(table)[grip], { left, top } = pane.canvas.getBoundingClientRect();
+    return [left + layout.gutter + x - pane.view[0], top + 22 + y - pane.view[1]];
+}"""
 
 
 def _is_saving(reply):
@@ -111,17 +115,26 @@ class Screen:
         pane = self.pane.bounding_box()
         return pane["x"] + 12 if column is None else x, pane["y"] + 11 if row is None else y
 
-    def drag(self, first, last, slip=(0, 0)):
+    def drag(self, first, last, slip=(0, 0), button="left"):
         """Press on one cell, and let go on another or `slip` pixels from it. The pane scrolls in between if it must."""
         self.page.mouse.move(*self.centre(*first))
-        self.page.mouse.down()
+        self._drag_on(last, slip, button)
+
+    def drag_grip(self, table, grip, last):
+        """Drag a table's box by its first grip (0) or its last (1)."""
+        self.centre(*(table[:2], (table.bottom - 1, table.right - 1))[grip])
+        self.page.mouse.move(*self.editor.evaluate(_GRIP, [table, grip]))
+        self._drag_on(last, (0, 0), "left")
+
+    def _drag_on(self, last, slip, button):
+        self.page.mouse.down(button=button)
         x, y = self.centre(*last)
         self.page.mouse.move(x + slip[0], y + slip[1], steps=3)
-        self.page.mouse.up()
+        self.page.mouse.up(button=button)
 
-    def select(self, a1):
+    def select(self, a1, button="left"):
         box = Box.from_a1(a1)
-        self.drag((box.top, box.left), (box.bottom - 1, box.right - 1))
+        self.drag((box.top, box.left), (box.bottom - 1, box.right - 1), button=button)
 
     def correct(self, key, a1):
         self.select(a1)
@@ -132,7 +145,7 @@ class Screen:
         return {(row, column): role for row, column, role in self.editor.evaluate(_SHOWN_ROLES)}
 
     def shown_tables(self):
-        boxes = self.editor.evaluate("({ labels }) => labels.marking.no_table ? [] : labels.tables")
+        boxes = self.editor.evaluate("editor => editor.shownTables")
         return sorted(Box(*box) for box in boxes)
 
     def wait_for(self, task):

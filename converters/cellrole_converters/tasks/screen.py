@@ -13,7 +13,7 @@ import numpy as np
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
-from cellrole_converters.roles import TABLE, RoleSet
+from cellrole_converters.roles import DEFAULT_NAMES, TABLE, RoleSet
 from cellrole_converters.sheet import Kind, Style
 from cellrole_converters.tasks.config import BOX, CONTROLS, CUT, FIX, FIX_IMAGE, PRE, role_looks, roles_in
 from cellrole_converters.tasks.excerpt import Omissions
@@ -108,7 +108,14 @@ def sheet_view(task: Task, config: str, prediction: Any) -> dict[str, Any]:
     sheet, whole, role_set = in_place(task), whole_prediction(prediction), roles_in(config)
     style_ids, used = np.unique(sheet.style_ids, return_inverse=True)
     sized = task.omitted_columns.to_original(np.array([*sheet.column_widths], np.int32))
-    looks = zip(role_set.names, role_looks(config), role_tints(role_set), role_set.in_tables.tolist(), strict=True)
+    looks = zip(
+        role_set.names,
+        role_set.bases,
+        role_looks(config),
+        role_tints(role_set),
+        role_set.in_tables.tolist(),
+        strict=True,
+    )
     may_fold = not task.complete or len(np.unique(sheet.rows)) > SHORT_SHEET  # the picture also folds wide sheets
     folds = task.geometry.rows.bands.spans(Band.ALIKE) if may_fold else []
     return {
@@ -126,10 +133,10 @@ def sheet_view(task: Task, config: str, prediction: Any) -> dict[str, Any]:
         "rowAxis": _axis_view(task.geometry.rows, task.omitted_rows, sheet.hidden_rows),
         "columnAxis": _axis_view(task.geometry.columns, task.omitted_columns, sheet.hidden_columns),
         "roles": [
-            {"name": name, "key": look.key, "colour": _pale(look.colour, tint), "inTable": in_table}
-            for name, look, tint, in_table in looks
+            {"name": name, "base": base, "key": look.key, "colour": _pale(look.colour, tint), "inTable": in_table}
+            for name, base, look, tint, in_table in looks
         ],
-        "roleOf": {name: role_set.position(name) for name in ("header", "data", "other")},
+        "roleOf": {name: role_set.position(name) for name in DEFAULT_NAMES},
         "doubtedCells": whole.doubted_cells if whole else [],
         "doubtedTables": whole.doubted_tables if whole else [],
     }

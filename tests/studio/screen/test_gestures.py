@@ -116,9 +116,10 @@ def test_boxes_are_shown_follow_the_roles_and_are_saved(empty_rig, screen_of):
 
     screen.correct("6", "A9:C9")
     assert screen.shown_tables() == boxes("A3:C8")
-    screen.correct("3", "A9:C9")
+    screen.correct("2", "A9:C9")
     assert screen.shown_tables() == boxes("A3:C9")
-    screen.correct("t", "A7:D10")
+    screen.select("A9:C9", button="right")  # data becomes derived
+    screen.drag_grip(Box.from_a1("A3:C9"), 0, (6, 0))
     screen.correct("1", "A7:C7")  # begun inside a box, which stays where it is
     assert screen.shown_tables() == boxes("A3:C6", "A7:C9")
 

@@ -13,7 +13,7 @@ const DOUBT_MARK_SIZE = 9;
 const THIN_BORDERS = [1, 5, 6];
 
 class Drawing {
-  // `scene` holds the layout, labels, selection, offer, doubts and the scrolled view: [x, y, width, height].
+  // `scene` holds the layout, labels, tables, selection, offer, doubts and the scrolled view: [x, y, width, height].
   constructor(context, scene) {
     Object.assign(this, scene);
     this.context = context;
@@ -176,9 +176,18 @@ class Drawing {
   }
 
   drawTables() {
-    if (this.labels.marking.no_table) return;
+    const { context } = this;
     const doubted = new Set(this.cells.doubtedTables.map(String));
-    for (const table of this.labels.tables) this.frame(table, INK, 2.5, doubted.has(String(table)) ? [9, 5] : []);
+    for (const table of this.tables.filter((each) => overlap(each, this.box))) {
+      this.frame(table, INK, 2.5, doubted.has(String(table)) ? [9, 5] : []);
+      Object.assign(context, { fillStyle: "#fff", lineWidth: 2 });
+      for (const grip of this.layout.gripsOf(table)) {
+        context.beginPath();
+        context.arc(...grip, GRIP_RADIUS, 0, 2 * Math.PI);
+        context.fill();
+        context.stroke();
+      }
+    }
   }
 
   drawSelection(shown) {

@@ -1,6 +1,7 @@
 // The screen for one sheet. Select cells and press a role's key, or press the key first and then drag as often as needed.
 
 const TABLE_TOOL = "table";
+const SWAP_TOOL = "swap"; // the right button's
 const LONGEST_QUOTE = 300; // characters of a cell in the status line
 const ARROWS = { arrowup: [-1, 0], arrowdown: [1, 0], arrowleft: [0, -1], arrowright: [0, 1] };
 const MARKUP = `
@@ -37,6 +38,10 @@ class SheetEditor extends HTMLElement {
     this.part(".offer").onclick = () => this.acceptOffer();
     this.part(".doubts").onclick = () => this.goToNextDoubt();
     return this;
+  }
+
+  get shownTables() {
+    return this.labels.marking.no_table ? [] : this.labels.tables;
   }
 
   part(selector) {
@@ -93,7 +98,7 @@ class SheetEditor extends HTMLElement {
   show() {
     if (!this.labels || !this.isConnected) return;
     const { layout, labels, selection, doubted, offer } = this;
-    this.pane.draw({ layout, labels, selection, doubted, offer: offer?.boxes ?? [] });
+    this.pane.draw({ layout, labels, tables: this.shownTables, selection, doubted, offer: offer?.boxes ?? [] });
     const toolName = this.cells.roles[this.tool]?.name ?? this.tool;
     const pressed = [toolName, labels.marking.no_table && "no table"];
     for (const button of this.part(".tools").children)
@@ -111,15 +116,14 @@ class SheetEditor extends HTMLElement {
     if (toolName === TABLE_TOOL) return "Drag round a table's header and body. Esc goes back to selecting.";
     if (toolName) return `Click or drag to label cells as ${toolName}. Esc goes back to selecting.`;
     if (!this.labels.ranges.length) return "This sheet has no pre-labels. Select cells and press their role's key.";
-    return "Right? Ctrl+Enter. Wrong? Select cells and press their role's key.";
+    return "Right? Ctrl+Enter. Wrong? Select cells and press their role's key, or right-drag to swap a role.";
   }
 
   summary() {
     const { labels } = this;
     const unlabelled = labels.roles.filter((role) => role === NONE).length;
     const isLeftToModel = !labels.tables.length && labels.roles.some((role) => this.cells.roles[role]?.inTable);
-    const count = labels.marking.no_table ? 0 : labels.tables.length;
-    const tables = isLeftToModel ? "Boxes left to the model" : counted(count, "table");
+    const tables = isLeftToModel ? "Boxes left to the model" : counted(this.shownTables.length, "table");
     return unlabelled ? `${tables}, ${counted(unlabelled, "cell")} unlabelled` : tables;
   }
 
@@ -158,8 +162,9 @@ class SheetEditor extends HTMLElement {
     this.show();
   }
 
-  endGesture() {
-    if (this.tool !== null) this.apply(this.tool);
+  // `tool` is the gesture's own, if it has one.
+  endGesture(tool) {
+    if ((tool ?? this.tool) !== null) this.apply(tool ?? this.tool);
   }
 
   use(tool) {
@@ -186,10 +191,12 @@ class SheetEditor extends HTMLElement {
     this.selection = [];
     if (!boxes.length) return this.show();
     if (tool === TABLE_TOOL) return this.edit(labels.withTable(boxes.reduce(union)));
-    const changes = (box) => cells.within(box).some((cell) => labels.roles[cell] !== tool);
+    const role = tool === SWAP_TOOL ? labels.swappedRole(boxes) : tool;
+    if (role === NONE) return this.show();
+    const changes = (box) => cells.within(box).some((cell) => labels.roles[cell] !== role);
     const alike = boxes.length === 1 ? labels.rowsLike(boxes[0]).filter(changes) : [];
-    this.edit(labels.painted(boxes, tool));
-    this.offer = alike.length && this.isEditable ? { boxes: alike, role: tool } : null;
+    this.edit(labels.painted(boxes, role));
+    this.offer = alike.length && this.isEditable ? { boxes: alike, role } : null;
     this.show();
   }
 
@@ -211,9 +218,8 @@ class SheetEditor extends HTMLElement {
     this.doubtedRow = cells.rows[next];
     const box = cells.boxAround(doubted.filter((cell) => cells.rows[cell] === this.doubtedRow));
     if (!this.layout.isShown(next)) this.unfold(this.layout.rows.bandOf(box[0]));
-    const placeOf = (row, column) => [this.layout.rows.bandOf(row), this.layout.columns.bandOf(column)];
-    this.beginGesture(placeOf(box[0], box[1]), false);
-    this.select(this.anchor, placeOf(box[0], box[3] - 1));
+    this.beginGesture(this.layout.placeOf(box[0], box[1]), false);
+    this.select(this.anchor, this.layout.placeOf(box[0], box[3] - 1));
     this.pane.reveal(box);
   }
 

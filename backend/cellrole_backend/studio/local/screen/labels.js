@@ -1,6 +1,7 @@
 // An annotation as roles and tables. An edit gives the next marking, which is what Label Studio saves and undoes.
 
 const EMPTY_MARKING = { prelabels: [], corrections: [], predicted_tables: [], tables: [], no_table: false };
+const SWAPS = { data: "derived", title: "note", note: "title" }; // the commonest mistakes; any other role becomes data
 const WIDEST_GAP = 2; // blank rows or columns across which a table's box grows
 
 class Labels {
@@ -26,6 +27,16 @@ class Labels {
 
   tableCells(box) {
     return this.cells.within(box).filter((cell) => this.cells.roles[this.roles[cell]]?.inTable);
+  }
+
+  // The role that the commonest role of these cells is most often mistaken for.
+  swappedRole(boxes) {
+    const { roles, roleOf } = this.cells;
+    const counts = roles.map(() => 0);
+    for (const cell of boxes.flatMap((box) => this.cells.within(box)))
+      if (this.roles[cell] !== NONE) counts[this.roles[cell]]++;
+    const commonest = counts.some(Boolean) && roles[counts.indexOf(Math.max(...counts))];
+    return roleOf[SWAPS[commonest.base] ?? "data"];
   }
 
   painted(boxes, role) {

@@ -11,6 +11,7 @@ const WIDEST_GROWTH = 300; // a column grows this far for text that would be cut
 const LEFT_PADDING = 12; // leaves room for the role's key
 const RIGHT_PADDING = 4;
 const INDENT_WIDTH = 9;
+const GRIP_RADIUS = 4;
 const SPARE_COLUMNS = 12; // blank ones at the right, for text that runs on
 const LONG_BLANK = { rows: 5, columns: 10 };
 
@@ -190,6 +191,19 @@ class Layout {
       return [down[row], across[column], down[row + 1], across[column + 1]];
     };
     return union(box(first), box(last));
+  }
+
+  placeOf(row, column) {
+    return [this.rows.bandOf(row), this.columns.bandOf(column)];
+  }
+
+  // The points by which a table's box is resized, just inside its first and last corner.
+  gripsOf(table) {
+    const [x, y, width, height] = this.rectangleOf(table);
+    return [
+      [x + 2, y + 2],
+      [x + width - 2, y + height - 2],
+    ];
   }
 
   // [x, y, width, height], counted from the first cell's corner.

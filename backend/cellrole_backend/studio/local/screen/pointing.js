@@ -1,6 +1,7 @@
 // The pane that scrolls, and what the mouse selects in it. A place is [row band, column band].
 
 const SCROLL_DELAY = 250; // milliseconds outside the pane before it scrolls, so that a slip moves nothing
+const RIGHT_BUTTON = 2;
 const SCROLL_SPEED = 0.012; // pixels a millisecond, for each pixel that the pointer is outside
 
 class Pane {
@@ -15,6 +16,7 @@ class Pane {
     this.canvas.addEventListener("pointermove", (event) => this.move(event));
     this.canvas.addEventListener("pointerup", (event) => this.release(event));
     this.canvas.addEventListener("pointercancel", () => this.cancel());
+    this.canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     element.addEventListener("scroll", () => (this.drag ? this.extend() : owner.show()));
     new ResizeObserver(() => owner.show()).observe(element);
   }
@@ -65,15 +67,27 @@ class Pane {
     return [rows.bandAt(y), columns.bandAt(x)];
   }
 
+  // If the pointer is on one of a table's two grips: the place of the opposite corner, which stays where it is.
+  cornerOppositeGrip(offset) {
+    const { layout, shownTables } = this.owner;
+    const [x, y] = offset.map((pixel, axis) => pixel + this.view[axis]);
+    for (const table of shownTables) {
+      const held = layout.gripsOf(table).findIndex((grip) => Math.hypot(grip[0] - x, grip[1] - y) <= GRIP_RADIUS + 1);
+      if (held !== NONE) return held ? layout.placeOf(table[0], table[1]) : layout.placeOf(table[2] - 1, table[3] - 1);
+    }
+  }
+
   press(event) {
-    if (event.button !== 0) return;
+    if (this.drag || (event.button !== 0 && event.button !== RIGHT_BUTTON)) return;
     this.canvas.setPointerCapture(event.pointerId);
     const offset = this.offsetOf(event);
     const place = this.placeAt(offset);
     // Where a drag begins settles what it takes, however it drifts afterwards.
-    const whole = { rows: offset[0] < 0, columns: offset[1] < 0 };
-    const first = (event.shiftKey && this.owner.anchor) || place;
-    this.drag = { offset, first, whole, adds: event.ctrlKey || event.metaKey, scrolledAt: event.timeStamp };
+    const corner = event.button === RIGHT_BUTTON ? undefined : this.cornerOppositeGrip(offset);
+    const tool = corner ? TABLE_TOOL : event.button === RIGHT_BUTTON ? SWAP_TOOL : null;
+    const whole = corner ? {} : { rows: offset[0] < 0, columns: offset[1] < 0 };
+    const first = corner ?? ((event.shiftKey && this.owner.anchor) || place);
+    this.drag = { offset, first, whole, tool, adds: event.ctrlKey || event.metaKey, scrolledAt: event.timeStamp };
     this.owner.beginGesture(first, this.drag.adds);
     this.extend();
     const { drag } = this;
@@ -82,19 +96,23 @@ class Pane {
   }
 
   move(event) {
-    if (!this.drag) return this.owner.hover(this.placeAt(this.offsetOf(event)));
-    this.drag.offset = this.offsetOf(event);
+    const offset = this.offsetOf(event);
+    if (!this.drag) {
+      this.canvas.style.cursor = this.cornerOppositeGrip(offset) ? "nwse-resize" : "";
+      return this.owner.hover(this.placeAt(offset));
+    }
+    this.drag.offset = offset;
     this.extend();
   }
 
   release(event) {
     if (!this.drag) return;
     this.move(event);
-    const { first, whole, offset } = this.drag;
+    const { first, whole, offset, tool } = this.drag;
     this.drag = null;
     const isOnPlus = whole.rows && !whole.columns && this.owner.layout.rows.kinds[first[0]] === "alike";
     if (isOnPlus && this.placeAt(offset)[0] === first[0]) this.owner.unfold(first[0]);
-    else this.owner.endGesture();
+    else this.owner.endGesture(tool);
   }
 
   cancel() {
