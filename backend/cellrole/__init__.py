@@ -1,12 +1,60 @@
 """Clean tables from messy spreadsheets.
 
-import cellrole
-tables = cellrole.extract("report.xlsx")
-frames = [table.frame for table in tables]
+`read_table` gives the one table of a sheet, and `extract` every table in files and folders. `extract_sheets` also tells
+how each sheet was read, and `combine` joins the tables of one template. `predict` and `train` deal in labels.
+
+Examples
+--------
+>>> import cellrole
+>>> frame = cellrole.read_table("january.xlsx")
+>>> frames = [table.frame for table in cellrole.extract("reports")]
 """
 
-from cellrole.extraction import extract, extract_sheets
-from cellrole.results import SheetResult, Table, combine
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from cellrole.problems import CellroleWarning
 from cellrole_converters.errors import CellroleError
 
-__all__ = ["CellroleError", "SheetResult", "Table", "combine", "extract", "extract_sheets"]
+# These need pandas and the model's code, which are imported when the first of them is used.
+_MODULES = {
+    "SheetResult": "results",
+    "Table": "results",
+    "column_map": "combining",
+    "combine": "combining",
+    "extract": "extraction",
+    "extract_sheets": "extraction",
+    "predict": "labelling",
+    "read_table": "extraction",
+    "train": "labelling",
+}
+
+if TYPE_CHECKING:
+    from cellrole.combining import column_map, combine
+    from cellrole.extraction import extract, extract_sheets, read_table
+    from cellrole.labelling import predict, train
+    from cellrole.results import SheetResult, Table
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+__all__ = [
+    "CellroleError",
+    "CellroleWarning",
+    "SheetResult",
+    "Table",
+    "column_map",
+    "combine",
+    "extract",
+    "extract_sheets",
+    "predict",
+    "read_table",
+    "train",
+]

@@ -1,84 +1,202 @@
+"""The functions that give tables."""
+
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from os import PathLike
-from pathlib import Path
-from typing import TypeAlias
+from collections.abc import Iterator
+from numbers import Integral
 
-from cellrole.results import SheetResult, Table
-from cellrole_backend.learning.starter import load_model
-from cellrole_backend.reader import Reader
+import pandas as pd
+
+from cellrole.inputs import AnyPath, Content, Spreadsheets
+from cellrole.lists import AnyList
+from cellrole.problems import CellroleWarning, check_option, wrong_type
+from cellrole.reading import Reading, Sheets
+from cellrole.results import SHAPES, Shape, SheetResult, Table
+from cellrole_converters.corpus import OnError
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.manifest import find_inputs
-from cellrole_converters.readers import read_workbook
-from cellrole_converters.readers.encoding import check_encoding
-from cellrole_converters.sources import without
-from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.table import DateOrder, DecimalSign, Spelling
-
-AnyPath: TypeAlias = str | PathLike[str]
+from cellrole_converters.wording import some_of
 
 
 def extract(
-    paths: AnyPath | Iterable[AnyPath],
+    paths: Spreadsheets,
     model: AnyPath | None = None,
     *,
-    labels: AnyPath | None = None,
+    sheet: Sheets = None,
+    labels: AnyList | None = None,
     hidden: bool = False,
     decimal: DecimalSign | None = None,
     dates: DateOrder | None = None,
     encoding: str | None = None,
-    on_error: Callable[[CellroleError], object] | None = None,
+    on_error: OnError = None,
 ) -> list[Table]:
-    """Every table in the given files and folders.
+    """Find every table in the given spreadsheets.
 
-    `model` is a model file, in place of the starter model. `hidden` takes in hidden sheets. `decimal` and `dates`
-    settle columns of text that could be read in two ways, and `encoding` the text files that are not in Unicode.
-    `labels` is a CSV file of labels, which their sheets follow, and so do sheets of the same layout.
-    A file that cannot be read, or whose labels cannot be used, raises CellroleError, unless `on_error` is given: then
-    that is called with the error, and the other files go on. A table that is found but cannot be given is named in a
-    UserWarning.
+    Parameters
+    ----------
+    paths : path, bytes, open file, list of them, or dict
+        Files, or folders to search. A dict gives names to bytes or open files, as in ``{"may.xlsx": data}``.
+    model : path, default=None
+        A model file, in place of the starter model.
+    sheet : str, int or list of them, default=None
+        The names of the sheets to read, or their positions from 0. None reads every visible sheet.
+    labels : DataFrame, path, bytes or open file, default=None
+        Labels such as `predict` gives. Their sheets follow them, and so do sheets of the same layout.
+    hidden : bool, default=False
+        Whether to take in hidden sheets.
+    decimal : {"point", "comma"}, default=None
+        The decimal sign, where text such as 1,234 leaves it open.
+    dates : {"day-first", "month-first"}, default=None
+        The order of a date's parts, where text such as 1/2/24 leaves it open.
+    encoding : str, default=None
+        That of CSV and HTML files which are not in Unicode. Without it, one is guessed and the table warns.
+    on_error : callable, default=None
+        Is called with the error if a file or its labels cannot be used, and the other files go on.
+
+    Returns
+    -------
+    tables : list of Table
+        By file and sheet, and from the top of each sheet.
+
+    Raises
+    ------
+    CellroleError
+        If no file has a chosen sheet, or if a file or its labels cannot be used and there is no `on_error`.
+
+    Warns
+    -----
+    CellroleWarning
+        If a table is found but cannot be given. Each table has its own `warnings` too, which are not raised.
+
+    Examples
+    --------
+    >>> for table in cellrole.extract("reports", sheet="Sales"):
+    ...     print(table.file, table.range)
+    february.xlsx A3:C8
+    january.xlsx A3:C8
     """
-    sheets = extract_sheets(
-        paths, model, labels=labels, hidden=hidden, decimal=decimal, dates=dates, encoding=encoding, on_error=on_error
-    )
+    spelling = Spelling(decimal, dates)
     tables = []
-    for sheet in sheets:
-        tables += sheet.tables
-        for warning in sheet.warnings:
-            warnings.warn(f"{' / '.join(filter(None, (sheet.file, sheet.sheet)))}: {warning}", stacklevel=2)
+    for result in _results(Reading.of(paths, model, sheet, labels, hidden, encoding, on_error), spelling):
+        tables += result.tables
+        for warning in result.warnings:
+            warnings.warn(f"{result.place}: {warning}", CellroleWarning, stacklevel=2)
     return tables
 
 
 def extract_sheets(
-    paths: AnyPath | Iterable[AnyPath],
+    paths: Spreadsheets,
     model: AnyPath | None = None,
     *,
-    labels: AnyPath | None = None,
+    sheet: Sheets = None,
+    labels: AnyList | None = None,
     hidden: bool = False,
     decimal: DecimalSign | None = None,
     dates: DateOrder | None = None,
     encoding: str | None = None,
-    on_error: Callable[[CellroleError], object] | None = None,
+    on_error: OnError = None,
 ) -> Iterator[SheetResult]:
-    """Like `extract`, but one sheet at a time, and with the cells that are in no table."""
+    """Read one sheet at a time, with its tables, its cells' roles and the cells that are in no table.
+
+    The arguments are checked and open files are read at the call. A file on disk is read when its turn comes.
+
+    Parameters
+    ----------
+    paths, model, sheet, labels, hidden, decimal, dates, encoding, on_error
+        As for `extract`.
+
+    Returns
+    -------
+    sheets : iterator of SheetResult
+        One for each sheet that is not empty.
+
+    Examples
+    --------
+    >>> (result,) = cellrole.extract_sheets("january.xlsx")
+    >>> result.roles["A1"], len(result.tables)
+    ('title', 1)
+    """
     spelling = Spelling(decimal, dates)
-    if encoding is not None:
-        check_encoding(encoding)
-    classifier = load_model(Path(model).expanduser() if model else None)
-    given = [paths] if isinstance(paths, str | PathLike) else paths
-    label_list = Path(labels).expanduser() if labels else None
-    sources = without(find_inputs([Path(path).expanduser() for path in given]), label_list)
-    reader = Reader.of(classifier, label_list, sources, on_error, encoding)
-    for source in sources:
-        try:
-            workbook = read_workbook(source.path, hidden=hidden, encoding=encoding)
-        except CellroleError as cause:
-            error = CellroleError(f"{source.name}: {cause}")
-            if on_error is None:
-                raise error from cause
-            on_error(error)
-            continue
-        for sheet in workbook.sheets:
-            structure = reader.read(source.name, workbook.sha256, sheet)
-            found = extract_tables(sheet, structure, spelling)
-            yield SheetResult.of(source.name, sheet, structure, found)
+    return _results(Reading.of(paths, model, sheet, labels, hidden, encoding, on_error), spelling)
+
+
+def read_table(
+    path: AnyPath | Content,
+    sheet: str | int | None = None,
+    *,
+    table: int | None = None,
+    shape: Shape = "wide",
+    model: AnyPath | None = None,
+    labels: AnyList | None = None,
+    decimal: DecimalSign | None = None,
+    dates: DateOrder | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """Read the one table of a sheet, as `pandas.read_excel` would if it were told where the table lies.
+
+    Parameters
+    ----------
+    path : path, bytes or open file
+        A spreadsheet in any format.
+    sheet : str or int, default=None
+        The sheet's name, or its position from 0. None looks in every visible sheet.
+    table : int, default=None
+        Which of several tables to take, counted from 0.
+    shape : {"wide", "long"}, default="wide"
+        The table as it lies in the sheet, or with one value in each row; see `Table.long`.
+    model, labels, decimal, dates, encoding
+        As for `extract`.
+
+    Returns
+    -------
+    frame : DataFrame
+        The table. Its column `is_derived` marks the totals, and its `attrs` hold its title, notes and confidence.
+
+    Raises
+    ------
+    CellroleError
+        If there is no table, or if there are several and `table` does not choose one.
+
+    Warns
+    -----
+    CellroleWarning
+        If the table is in doubt or has warnings.
+
+    Examples
+    --------
+    >>> frame = cellrole.read_table("january.xlsx")
+    >>> int(frame.loc[~frame.is_derived, "Units"].sum())
+    101
+    """
+    check_option("shape", shape, SHAPES)
+    if isinstance(table, bool) or not isinstance(table, Integral | None):
+        raise wrong_type("table", "a position from 0", table)
+    spelling = Spelling(decimal, dates)
+    reading = Reading.of(path, model, sheet, labels, False, encoding, None)
+    if len(reading.sources) > 1:
+        raise CellroleError(f"read_table takes one file, not {len(reading.sources)}; extract takes any number")
+    results = list(_results(reading, spelling))
+    found = _the_table(results, table, results[0].place if len(results) == 1 else reading.sources[0].name)
+    doubt = [f"the table is in doubt, at a confidence of {found.confidence:.2f}"] * found.is_in_doubt
+    if problems := doubt + found.warnings + [warning for result in results for warning in result.warnings]:
+        warnings.warn(f"{found.place}: {'; '.join(problems)}", CellroleWarning, stacklevel=2)
+    return found.long() if shape == "long" else found.frame
+
+
+def _results(reading: Reading, spelling: Spelling) -> Iterator[SheetResult]:
+    return (SheetResult.of(file, sheet, structure, spelling) for file, _, sheet, structure in reading)
+
+
+def _the_table(results: list[SheetResult], position: int | None, place: str) -> Table:
+    tables = [table for result in results for table in result.tables]
+    if not tables:
+        causes = "".join(f"; {warning}" for result in results for warning in result.warnings)
+        raise CellroleError(f"{place}: found no table{causes}; labels= can say where one lies")
+    if position is None and len(tables) == 1:
+        return tables[0]
+    if position is not None and 0 <= position < len(tables):
+        return tables[position]
+    ranges = [f"{table.sheet}!{table.range}" if len(results) > 1 else table.range for table in tables]
+    options = "sheet= or with table=" if len({table.sheet for table in tables}) > 1 else "table="
+    raise CellroleError(
+        f"{place}: has the {some_of('table', ranges)}; choose one with {options}, from 0 to {len(tables) - 1}"
+    )

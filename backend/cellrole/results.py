@@ -1,17 +1,22 @@
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+"""What reading gives: tables, and the sheets that they come from."""
+
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Self
+from numbers import Integral
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 
+from cellrole.notebook import sheet_html, table_html
+from cellrole.problems import check_option, wrong_type
+from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import cell_name
-from cellrole_converters.sheet import Coordinates, Sheet
-from cellrole_converters.structure import NO_CELL, Structure
-from cellrole_converters.tables.combining import Source, combine_tables
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.structure import NO_CELL, Structure, TableStructure
+from cellrole_converters.tables import table as arrays
 from cellrole_converters.tables.doubt import is_in_doubt
-from cellrole_converters.tables.extraction import Extraction
+from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.frames import to_frame
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
@@ -25,25 +30,60 @@ from cellrole_converters.tables.listing import (
     list_key_values,
     list_leftovers,
 )
-from cellrole_converters.tables.table import Column, text_column
+from cellrole_converters.tables.long import long_table
+from cellrole_converters.tables.table import Spelling, text_column
+from cellrole_converters.writers.markdown import part_to_markdown, to_markdown
+from cellrole_converters.writers.parts import About, cut_into_parts
 
-_ATTRIBUTES = ("file", "sheet", "range", "title", "notes", "warnings", "confidence")
+Shape: TypeAlias = Literal["wide", "long"]
+SHAPES = get_args(Shape)
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """One table of a sheet, as `extract` gives it. In a notebook it shows itself.
+
+    Attributes
+    ----------
+    file, sheet, range : str
+        Where it lies. The sheet of a CSV file has no name.
+    title : str
+    confidence : float
+        The probability that its range, its header and its totals are all right.
+    notes : list of str
+    warnings : list of str
+        What may be wrong with it.
+    orientation : {"rows", "columns"}
+        "columns" if it was turned.
+    taught_by : str
+        The labelled sheets whose labels were carried to its sheet.
+
+    Examples
+    --------
+    >>> (table,) = cellrole.extract("january.xlsx")
+    >>> table.frame.columns.tolist()
+    ['Town', 'Units', 'Revenue', 'is_derived', 'source_row']
+    >>> table.cells.loc[0, "Units"]
+    'B4'
+    """
+
     file: str
-    sheet: str  # empty for a CSV file
+    sheet: str
     range: str
     title: str
-    confidence: float  # the probability that its box, header and totals are all right
+    confidence: float
     notes: list[str] = field(repr=False)
-    warnings: list[str] = field(repr=False)  # what may be wrong with it
-    orientation: str = field(repr=False)  # "columns" if it was turned, else "rows"
-    taught_by: str = field(repr=False)  # the labelled sheets whose labels were carried to its sheet
-    _filled: list[tuple[object, ...]] = field(repr=False)
-    _columns: list[Column] = field(repr=False)
-    _positions: tuple[Coordinates, Coordinates] = field(repr=False)
+    warnings: list[str] = field(repr=False)
+    orientation: str = field(repr=False)
+    taught_by: str = field(repr=False)
+    _sheet: Sheet = field(repr=False)
+    _structure: TableStructure = field(repr=False)
+    _wide: arrays.Table = field(repr=False)
+
+    @property
+    def place(self) -> str:
+        """Its file, sheet and range, as in `january.xlsx / Sales / A3:C8`."""
+        return " / ".join(filter(None, (self.file, self.sheet, self.range)))
 
     @property
     def is_in_doubt(self) -> bool:
@@ -53,20 +93,18 @@ class Table:
     @cached_property
     def frame(self) -> pd.DataFrame:
         """The values. Its `attrs` hold the file, sheet, range, title, notes, warnings and confidence."""
-        frame = to_frame(self._columns)
-        frame.attrs = {name: getattr(self, name) for name in _ATTRIBUTES}
-        return frame
+        return self._frame("wide")
 
     @cached_property
     def cells(self) -> pd.DataFrame:
         """The cell, such as B7, that each value of `frame` came from."""
-        rows, columns = (each.tolist() for each in self._positions)
+        rows, columns = self._sheet.rows.tolist(), self._sheet.columns.tolist()
         return to_frame(
             [
                 text_column(
                     column.name, ["" if at == NO_CELL else cell_name(rows[at], columns[at]) for at in column.cells]
                 )
-                for column in self._columns
+                for column in self._wide.columns
                 if column.cells is not None
             ]
         )
@@ -74,27 +112,144 @@ class Table:
     @cached_property
     def filled(self) -> pd.DataFrame:
         """The labels that were filled into empty cells, each with the cell that it came from and the evidence."""
-        return pd.DataFrame(self._filled, columns=FILLED_FIELDS)
+        return pd.DataFrame(list_filled(self._sheet, self._wide), columns=FILLED_FIELDS)
 
     @cached_property
     def columns(self) -> pd.DataFrame:
         """For each column of `frame`: its letter, its type, whether it is derived, and its whole header."""
-        return pd.DataFrame(map(describe_column, self._columns)).set_index("column")
+        return pd.DataFrame(map(describe_column, self._wide.columns)).set_index("column")
+
+    def long(self) -> pd.DataFrame:
+        """Give one value in each row, with all its labels. A list of records with nothing to unpivot stays as it is.
+
+        Returns
+        -------
+        frame : DataFrame
+            A column for each level of the row labels and of the column labels, and then `value`, `unit`, `is_derived`,
+            `cell_marks` and `source_cell`. Its `attrs` are as those of `frame`.
+
+        Examples
+        --------
+        >>> (table,) = cellrole.extract("visitors.xlsx")
+        >>> table.long().loc[0, ["value", "source_cell"]].tolist()
+        [np.int64(120), 'B4']
+        """
+        return self._frame("long")
+
+    def to_markdown(self, *, shape: Shape = "wide") -> str:
+        """Give the table as Markdown, with its title, source, units, notes and warnings.
+
+        Parameters
+        ----------
+        shape : {"wide", "long"}, default="wide"
+            The table as it lies in the sheet, or with one value in each row.
+
+        Examples
+        --------
+        >>> (table,) = cellrole.extract("january.xlsx")
+        >>> table.to_markdown().splitlines()[0]
+        '# Sales in January 2026'
+        """
+        return to_markdown(self._shaped(shape).columns, self._about(shape))
+
+    def chunks(self, rows: int = 50, *, shape: Shape = "wide") -> list[dict[str, Any]]:
+        """Cut the table into parts for a search index. Each repeats the title, the header and the notes.
+
+        Parameters
+        ----------
+        rows : int, default=50
+            The most records in a part.
+        shape : {"wide", "long"}, default="wide"
+            The table as it lies in the sheet, or with one value in each row.
+
+        Returns
+        -------
+        chunks : list of dict
+            Each has an `id`, its Markdown as `text`, the table's `file`, `sheet`, `range`, `title` and `confidence`,
+            its number from 1 as `part`, and the range of its own records as `cells`. All are text or numbers.
+
+        Examples
+        --------
+        >>> (table,) = cellrole.extract("january.xlsx")
+        >>> [chunk["cells"] for chunk in table.chunks(rows=3)]
+        ['A4:C6', 'A7:C8']
+        """
+        if isinstance(rows, bool) or not isinstance(rows, Integral):
+            raise wrong_type("rows", "a whole number", rows)
+        if rows < 1:
+            raise CellroleError(f"rows must be at least 1, not {rows}")
+        about = self._about(shape)
+        shared = {name: getattr(about, name) for name in ("file", "sheet", "range", "title", "confidence")}
+        return [
+            {"id": f"{self.place} / {part.number}", "text": part_to_markdown(part, about)}
+            | shared
+            | {"part": part.number, "cells": part.range}
+            for part in cut_into_parts(self._shaped(shape).columns, int(rows))
+        ]
+
+    def _repr_html_(self) -> str:
+        return table_html(self, self._wide.columns)
+
+    @cached_property
+    def _long(self) -> arrays.Table:
+        return long_table(self._sheet, self._structure, self._wide)
+
+    def _shaped(self, shape: Shape) -> arrays.Table:
+        check_option("shape", shape, SHAPES)
+        return self._long if shape == "long" else self._wide
+
+    def _about(self, shape: Shape) -> About:
+        table = self._shaped(shape)
+        warnings = list(dict.fromkeys(self.warnings + table.warnings))
+        return About(self.file, self.sheet, self.range, self.title, table.notes, warnings, self.confidence)
+
+    def _frame(self, shape: Shape) -> pd.DataFrame:
+        frame = to_frame(self._shaped(shape).columns)
+        frame.attrs = asdict(self._about(shape))
+        return frame
 
 
 @dataclass(frozen=True, eq=False)
 class SheetResult:
+    """How one sheet was read, as `extract_sheets` gives it. In a notebook it shows itself, coloured by role.
+
+    Attributes
+    ----------
+    file, sheet : str
+    tables : list of Table
+    notes : DataFrame
+        Each title and note, with its table's position in `tables`.
+    leftovers : DataFrame
+        Every other cell that no table holds.
+    key_values : DataFrame
+        The settings, such as "Site: Weir", among the notes and leftovers.
+    warnings : list of str
+        One for each table that was found but cannot be given.
+    taught_by : str
+        The labelled sheets whose labels were carried to this one.
+
+    Examples
+    --------
+    >>> (result,) = cellrole.extract_sheets("january.xlsx")
+    >>> result.roles["B8"]
+    'derived'
+    >>> least_certain = result.cells.nsmallest(5, "confidence")
+    """
+
     file: str
     sheet: str
     tables: list[Table]
-    notes: pd.DataFrame = field(repr=False)  # each title and note, with its table's position in `tables`
-    leftovers: pd.DataFrame = field(repr=False)  # every other cell that no table holds
-    key_values: pd.DataFrame = field(repr=False)  # the settings among the notes and leftovers
-    warnings: list[str] = field(repr=False)  # one for each table that was found but cannot be given
-    taught_by: str = field(repr=False)  # the labelled sheets whose labels were carried to this one
+    notes: pd.DataFrame = field(repr=False)
+    leftovers: pd.DataFrame = field(repr=False)
+    key_values: pd.DataFrame = field(repr=False)
+    warnings: list[str] = field(repr=False)
+    taught_by: str = field(repr=False)
+    _sheet: Sheet = field(repr=False)
+    _structure: Structure = field(repr=False)
 
     @classmethod
-    def of(cls, file: str, sheet: Sheet, structure: Structure, found: Extraction) -> Self:
+    def of(cls, file: str, sheet: Sheet, structure: Structure, spelling: Spelling) -> Self:
+        found = extract_tables(sheet, structure, spelling)
         tables = [
             Table(
                 file,
@@ -106,11 +261,11 @@ class SheetResult:
                 table.warnings + column_warnings(list(map(describe_column, table.columns))),
                 table.orientation,
                 structure.taught_by,
-                list_filled(sheet, table),
-                table.columns,
-                (sheet.rows, sheet.columns),
+                sheet,
+                table_structure,
+                table,
             )
-            for table in found.tables
+            for table, table_structure in zip(found.tables, structure.tables, strict=True)
         ]
         captions = list_captions(sheet, structure.roles, structure.role_set, found.captions)
         notes = pd.DataFrame(captions, columns=("table", *CAPTION_FIELDS))
@@ -124,10 +279,38 @@ class SheetResult:
             pd.DataFrame(list_key_values(sheet, structure.key_values), columns=KEY_VALUE_FIELDS),
             structure.warnings,
             structure.taught_by,
+            sheet,
+            structure,
         )
 
+    @property
+    def place(self) -> str:
+        """Its file and sheet, as in `january.xlsx / Sales`."""
+        return " / ".join(filter(None, (self.file, self.sheet)))
 
-def combine(tables: Iterable[Table]) -> list[pd.DataFrame]:
-    """One DataFrame for each set of tables whose headers match, with columns that name each row's source."""
-    sourced = ((Source(each.file, each.sheet, each.range, each.title, each.notes), each._columns) for each in tables)
-    return [to_frame(data_set.columns) for data_set in combine_tables(sourced)]
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """Each non-empty cell by its address: its `row` and `column` from 1, `text`, `role` and `confidence`."""
+        sheet, structure = self._sheet, self._structure
+        columns = {
+            "row": sheet.rows + 1,
+            "column": sheet.columns + 1,
+            "text": sheet.texts,
+            "role": np.array(structure.role_set.names, object)[structure.roles],
+            "confidence": structure.confidence.astype(np.float64),
+        }
+        addresses = list(map(cell_name, sheet.rows.tolist(), sheet.columns.tolist()))
+        return pd.DataFrame(columns, index=pd.Index(addresses, name="cell"))
+
+    @property
+    def roles(self) -> "pd.Series[str]":
+        """The role of each non-empty cell, by its address."""
+        return self.cells["role"]
+
+    @property
+    def confidence(self) -> "pd.Series[float]":
+        """The probability of each cell's role, by its address. It is 1 where a person gave the role."""
+        return self.cells["confidence"]
+
+    def _repr_html_(self) -> str:
+        return sheet_html(self, self._sheet, self._structure)

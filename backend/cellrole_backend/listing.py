@@ -1,4 +1,4 @@
-"""A model's view of a sheet, as lines of CSV."""
+"""A model's view of a sheet, as rows of labels and as lines of CSV."""
 
 import csv
 from collections.abc import Iterable
@@ -27,14 +27,21 @@ class Listing:
     by_cell: bool = False
 
     @property
+    def columns(self) -> tuple[str, ...]:
+        return (*(CELL_COLUMNS if self.by_cell else COLUMNS), *self._last_column("taught_by"))
+
+    @property
     def header(self) -> str:
-        return _lines([(*(CELL_COLUMNS if self.by_cell else COLUMNS), *self._last_column("taught_by"))])
+        return _lines([self.columns])
 
     def __call__(self, file: str, sha256: str, sheet: Sheet) -> tuple[str, bool]:
         """Give the sheet's lines, and whether another sheet taught it."""
         structure = self.reader.read(file, sha256, sheet)
+        return _lines(self.rows(file, sheet, structure)), bool(structure.taught_by)
+
+    def rows(self, file: str, sheet: Sheet, structure: Structure) -> Rows:
         rows, last = (_cells if self.by_cell else _ranges)(sheet, structure), self._last_column(structure.taught_by)
-        return _lines((file, sheet.name, *row, *last) for row in rows), bool(structure.taught_by)
+        return ((file, sheet.name, *row, *last) for row in rows)
 
     def _last_column(self, text: str) -> tuple[str, ...]:
         """Only a run that can carry labels has it."""

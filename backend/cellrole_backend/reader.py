@@ -3,18 +3,17 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Self
 
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
 from cellrole_backend.structure.teaching import template_of, with_templates
-from cellrole_converters.corpus import LabelledSheet, OnError, read_label_list
+from cellrole_converters.corpus import Input, LabelledSheet, OnError, read_label_list
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import LabelledRange, paint, read_bases
+from cellrole_converters.labels import LabelledRange, name_of, paint, read_bases
+from cellrole_converters.readers.files import File
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE, RoleSet, default_base
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.sources import Source
 from cellrole_converters.structure import Structure
 
 log = logging.getLogger(__name__)
@@ -27,7 +26,7 @@ class Reader:
 
     @classmethod
     def of(
-        cls, model: Model, labels: Path | None, sources: Sequence[Source], on_error: OnError, encoding: str | None
+        cls, model: Model, labels: File | None, sources: Sequence[Input], on_error: OnError, encoding: str | None
     ) -> Self:
         if labels is None:
             return cls(model)
@@ -50,7 +49,7 @@ class Reader:
         return read_structure(self.model, sheet, PeoplesLabels(paint(sheet, ranges, self.model.role_set), boxes))
 
 
-def _in_the_same_roles(model: Model, sheets: list[LabelledSheet], path: Path) -> tuple[Model, list[LabelledSheet]]:
+def _in_the_same_roles(model: Model, sheets: list[LabelledSheet], path: File) -> tuple[Model, list[LabelledSheet]]:
     """Give the model the roles that the labels use and it lacks. The paper's forest takes them by their bases."""
     known, stated = model.role_set, read_bases(path)
     used = {label for each in sheets for _, label in each.ranges} - {TABLE, *known.names}
@@ -58,7 +57,7 @@ def _in_the_same_roles(model: Model, sheets: list[LabelledSheet], path: Path) ->
     for label, base in bases.items():
         if base not in DEFAULT_NAMES:
             raise CellroleError(
-                f"{path}: the label {label!r} is none of {', '.join((*known.names, TABLE))}; "
+                f"{name_of(path)}: the label {label!r} is none of {', '.join((*known.names, TABLE))}; "
                 "a role of your own needs a default role in a column named base"
             )
     if model.preset != "paper":

@@ -3,10 +3,11 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import TypeAlias
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.labels import (
@@ -15,12 +16,14 @@ from cellrole_converters.labels import (
     SPLIT_COLUMNS,
     SPLIT_FILE,
     LabelledRange,
+    name_of,
     read_hashes,
     read_labels,
     read_rows,
 )
 from cellrole_converters.ranges import Box
-from cellrole_converters.readers.workbook import DECO_LABEL_SHEET, read_every_sheet
+from cellrole_converters.readers.files import File, InMemory
+from cellrole_converters.readers.workbook import DECO_LABEL_SHEET, read_every_sheet, read_workbook
 from cellrole_converters.roles import TABLE
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import Source, file_hash, find_sources
@@ -54,19 +57,26 @@ class LabelledSheet:
 
 
 OnError = Callable[[CellroleError], object] | None  # without one, a file that cannot be used raises
+Input: TypeAlias = Source | InMemory  # a spreadsheet with its name, on disk or not
+
+
+def file_of(source: Input) -> File:
+    return source if isinstance(source, InMemory) else source.path
 
 
 def files_of(corpus: Path) -> Path:
     return corpus / "files" if (corpus / "files").is_dir() and (corpus / LABELS_FILE).exists() else corpus
 
 
-def load_corpus(folder: Path, on_error: OnError = None, *, files: Path | None = None) -> list[LabelledSheet]:
+def load_corpus(
+    folder: Path, on_error: OnError = None, *, files: Path | None = None, encoding: str | None = None
+) -> list[LabelledSheet]:
     """Read a folder's labelled sheets. `files` is where the spreadsheets are, if they are not with their labels."""
     if not folder.is_dir():
         raise CellroleError(f"{folder}: no such folder")
     sources = find_sources([files_of(files or folder)])
     if (labels := folder / LABELS_FILE).exists():
-        sheets = read_labelled(sources, read_labels(labels), read_hashes(labels), on_error)
+        sheets = read_labelled(sources, read_labels(labels), read_hashes(labels), on_error, encoding)
     else:
         sheets = [sheet for source in sources for sheet in _read_deco(source)]
     if not sheets:
@@ -87,28 +97,32 @@ def read_labelled(
     labelled = []
     for file, by_sheet in _by_file(labels).items():
         with _naming(file, on_error):
-            labelled += _read(file, finder.find(file, (hashes or {}).get(file)).path, by_sheet, encoding)
+            labelled += _read(file, file_of(finder.find(file, (hashes or {}).get(file))), by_sheet, encoding)
     return labelled
 
 
 def read_label_list(
-    path: Path, sources: Sequence[Source], on_error: OnError = None, encoding: str | None = None
+    path: File, sources: Sequence[Input], on_error: OnError = None, encoding: str | None = None
 ) -> list[LabelledSheet]:
     """The sheets that a list labels, under the names of their sources. Other files may lie with the list."""
     by_file, hashes = _by_file(read_labels(path)), read_hashes(path)
     if not by_file:
-        log.warning("%s: holds no labels; rows whose source is %s do not count", path, MODEL)
-    home = files_of(path.parent)
-    beside = [Source(home / file, file) for file in by_file if os.path.isfile(home / file)]  # noqa: PTH113 (it never raises)
-    finder, spare = _Finder(sources), _Finder(beside if home == path.parent else find_sources([home]))
-    ranges: dict[tuple[Source, str], LabelledSheet] = {}
+        log.warning("%s: holds no labels; rows whose source is %s do not count", name_of(path), MODEL)
+    finder, spare = _Finder(sources), _Finder([] if isinstance(path, InMemory) else _lying_with(path, by_file))
+    ranges: dict[tuple[Input, str], LabelledSheet] = {}
     for file, by_sheet in by_file.items():
         with _naming(file, on_error):
             source = finder.find(file, hashes.get(file), spare)
-            for each in _read(source.name, source.path, by_sheet, encoding):
+            for each in _read(source.name, file_of(source), by_sheet, encoding):
                 earlier = ranges.get(key := (source, each.sheet.name))  # the list may name a file in two ways
                 ranges[key] = replace(each, ranges=earlier.ranges + each.ranges) if earlier else each
     return list(ranges.values())
+
+
+def _lying_with(labels: Path, files: Iterable[str]) -> list[Source]:
+    if (home := files_of(labels.parent)) != labels.parent:
+        return find_sources([home])
+    return [Source(home / file, file) for file in files if os.path.isfile(home / file)]  # noqa: PTH113 (it never raises)
 
 
 def _by_file(labels: Mapping[tuple[str, str], list[LabelledRange]]) -> dict[str, dict[str, list[LabelledRange]]]:
@@ -119,28 +133,28 @@ def _by_file(labels: Mapping[tuple[str, str], list[LabelledRange]]) -> dict[str,
 
 
 def _read(
-    file: str, path: Path, by_sheet: Mapping[str, list[LabelledRange]], encoding: str | None
+    file: str, path: File, by_sheet: Mapping[str, list[LabelledRange]], encoding: str | None
 ) -> list[LabelledSheet]:
-    return _attach(file, path, [sheet for sheet, _ in read_every_sheet(path, encoding)], by_sheet)
+    return _attach(file, path, read_workbook(path, hidden=True, encoding=encoding).sheets, by_sheet)
 
 
 class _Finder:
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[Input]) -> None:
         self._by_name = {source.name: source for source in sources}
-        self._by_hash: dict[str, Source] = {}
+        self._by_hash: dict[str, Input] = {}
         self._by_last_part = defaultdict(list)
         for source in sources:
-            self._by_last_part[source.path.name].append(source)
+            self._by_last_part[PurePosixPath(file_of(source).name).name].append(source)
 
-    def find(self, file: str, sha256: str | None, spare: "_Finder | None" = None) -> Source:
+    def find(self, file: str, sha256: str | None, spare: "_Finder | None" = None) -> Input:
         """By hash where one is known, else by name, else by the end of the path. `spare` is asked last."""
         named = self._named(file)
         if not sha256:
-            named = named or (spare._named(file) if spare else [])
+            named = named or [self._in_memory(each) or each for each in (spare._named(file) if spare else [])]
             if len(named) != 1:
                 raise CellroleError(f"has labels, but {'several files have' if named else 'no file has'} this name")
             return named[0]
-        if len(named) == 1 and file_hash(named[0].path) == sha256:
+        if len(named) == 1 and file_hash(file_of(named[0])) == sha256:
             return named[0]
         if found := self._with_hash(sha256):
             return found
@@ -150,18 +164,27 @@ class _Finder:
             log.warning("%s: has changed since it was labelled; its labelled copy serves as a template", file)
         return found
 
-    def _with_hash(self, sha256: str) -> Source | None:
+    def _in_memory(self, source: Input) -> Input | None:
+        """Find the bytes that were read from this file, since they need not bear its name."""
+        held = [each for each in self._by_name.values() if isinstance(each, InMemory)]
+        return _Finder(held)._with_hash(file_hash(file_of(source))) if held else None
+
+    def _with_hash(self, sha256: str) -> Input | None:
         if not self._by_hash:
             for source in self._by_name.values():
                 with suppress(OSError):  # a file that cannot be read is reported when its turn comes
-                    self._by_hash[file_hash(source.path)] = source
+                    self._by_hash[file_hash(file_of(source))] = source
         return self._by_hash.get(sha256)
 
-    def _named(self, file: str) -> list[Source]:
+    def _named(self, file: str) -> list[Input]:
         if file in self._by_name:
             return [self._by_name[file]]
         namesakes = self._by_last_part[PurePosixPath(file).name]
-        return [source for source in namesakes if source.path.absolute().as_posix().endswith(f"/{file}")]
+        return [source for source in namesakes if _whole_path(source).endswith(f"/{file}")]
+
+
+def _whole_path(source: Input) -> str:
+    return source.name if isinstance(source, InMemory) else source.path.absolute().as_posix()
 
 
 @contextmanager
@@ -175,7 +198,7 @@ def _naming(file: str, on_error: OnError = None) -> Iterator[None]:
 
 
 def _attach(
-    file: str, path: Path, sheets: list[Sheet], by_sheet: Mapping[str, list[LabelledRange]]
+    file: str, path: File, sheets: list[Sheet], by_sheet: Mapping[str, list[LabelledRange]]
 ) -> list[LabelledSheet]:
     """Names often lose their outer white space in a list of labels, and a CSV file's only sheet goes by any name."""
     by_name = {sheet.name.strip(): sheet for sheet in sheets} | {sheet.name: sheet for sheet in sheets}

@@ -11,6 +11,7 @@ from cellrole_converters.defusing import undefuse
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import read_workbook
+from cellrole_converters.readers.files import File, InMemory
 from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, PAPER_ROLES, TABLE, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 
@@ -25,6 +26,11 @@ class LabelledRange(NamedTuple):
     label: str  # a role's name, or TABLE
 
 
+def name_of(path: File) -> str:
+    """What a message calls a list."""
+    return path.name if isinstance(path, InMemory) else str(path)
+
+
 def paint(sheet: Sheet, ranges: Iterable[LabelledRange], role_set: RoleSet) -> CellRoles:
     """Each cell's role. A later range wins."""
     roles = np.full(len(sheet), UNLABELLED, np.int8)
@@ -34,7 +40,7 @@ def paint(sheet: Sheet, ranges: Iterable[LabelledRange], role_set: RoleSet) -> C
     return roles
 
 
-def read_labels(path: Path) -> dict[tuple[str, str], list[LabelledRange]]:
+def read_labels(path: File) -> dict[tuple[str, str], list[LabelledRange]]:
     """People's ranges by file and sheet. Rows that a model wrote are passed over."""
     ranges = defaultdict(list)
     for line, row in enumerate(read_rows(path, COLUMNS), 2):
@@ -42,17 +48,17 @@ def read_labels(path: Path) -> dict[tuple[str, str], list[LabelledRange]]:
             try:
                 ranges[row["file"], row["sheet"]].append(LabelledRange(Box.from_a1(row["range"]), row["label"]))
             except CellroleError as error:
-                raise CellroleError(f"{path}, row {line}: {error}") from None
+                raise CellroleError(f"{name_of(path)}, row {line}: {error}") from None
     return dict(ranges)
 
 
-def read_hashes(path: Path) -> dict[str, str]:
+def read_hashes(path: File) -> dict[str, str]:
     """The hash of each labelled file, where the list states one."""
     rows = read_rows(path, COLUMNS)
     return {row["file"]: row["sha256"] for row in rows if row.get("sha256") and row.get("source") != MODEL}
 
 
-def read_bases(path: Path) -> dict[str, str]:
+def read_bases(path: File) -> dict[str, str]:
     """The base of each role, where the list states one."""
     return {row["label"]: row["base"] for row in read_rows(path, COLUMNS) if row.get("base") and row["label"] != TABLE}
 
@@ -72,12 +78,12 @@ def _has_columns(path: Path, columns: Collection[str]) -> bool:
     return True
 
 
-def read_rows(path: Path, columns: Collection[str]) -> list[dict[str, str]]:
+def read_rows(path: File, columns: Collection[str]) -> list[dict[str, str]]:
     """The rows below the first that names `columns`. It may have been saved again by any spreadsheet program."""
     try:
         sheets = read_workbook(path).sheets
     except CellroleError as error:
-        raise CellroleError(f"{path}: {error}") from None
+        raise CellroleError(f"{name_of(path)}: {error}") from None
     lines: dict[int, dict[int, str]] = defaultdict(dict)
     for sheet in sheets[:1]:
         for row, column, text in zip(sheet.rows.tolist(), sheet.columns.tolist(), sheet.texts, strict=True):
@@ -87,17 +93,18 @@ def read_rows(path: Path, columns: Collection[str]) -> list[dict[str, str]]:
         names = {text.strip().lower(): column for column, text in line.items()}
         if names.keys() >= set(columns):
             return [{name: _field(name, row.get(column, "")) for name, column in names.items()} for row in remaining]
-    raise CellroleError(f"{path}: needs the columns {','.join(columns)}")
+    raise CellroleError(f"{name_of(path)}: needs the columns {','.join(columns)}")
 
 
 def _field(name: str, text: str) -> str:
     return undefuse(text if name in ("file", "sheet") else text.strip())
 
 
-def role_set_for(labels: Collection[str], lists: Iterable[Path], chosen: RoleSet | None = None) -> RoleSet:
+def role_set_for(labels: Collection[str], lists: Iterable[File], chosen: RoleSet | None = None) -> RoleSet:
     """`chosen`, or else the role set that holds `labels`. A team's own roles have their base in the lists."""
     if chosen is None:
-        bases = {name: base for path in lists if path.exists() for name, base in read_bases(path).items()}
+        present = (path for path in lists if isinstance(path, InMemory) or path.exists())
+        bases = {name: base for path in present for name, base in read_bases(path).items()}
         own = {name: base for name, base in bases.items() if name not in DEFAULT_NAMES}
         if "metadata" in labels and set(labels) <= {*PAPER_ROLES.names, TABLE}:
             return PAPER_ROLES

@@ -6,9 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cellrole_converters.errors import CellroleError
+
+if TYPE_CHECKING:
+    from cellrole_converters.readers.files import File
 
 ENDINGS = {
     *(".xlsx", ".xlsm", ".xltx", ".xltm", ".xlsb", ".xls", ".xlt", ".ods", ".ots", ".fods"),
@@ -51,7 +54,7 @@ def without(sources: Iterable[Source], path: Path | None) -> list[Source]:
     return [source for source in sources if path is None or _real(source.path) != _real(path)]
 
 
-def file_hash(path: Path) -> str:
+def file_hash(path: "File") -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

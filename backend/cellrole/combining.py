@@ -1,0 +1,92 @@
+"""Joining the tables of one template into one DataFrame."""
+
+import warnings
+from collections.abc import Iterable
+
+import pandas as pd
+
+from cellrole.lists import AnyList, as_file
+from cellrole.problems import CellroleWarning, check_option, wrong_type
+from cellrole.results import SHAPES, Shape, Table
+from cellrole_converters.tables.combining import DataSet, MappingRow, Source, combine_tables, read_column_map
+from cellrole_converters.tables.frames import to_frame
+
+_MOST_WARNINGS_QUOTED = 3
+
+
+def combine(tables: Iterable[Table], *, columns: AnyList | None = None, shape: Shape = "wide") -> list[pd.DataFrame]:
+    """Join the tables of each template, also where columns were added, left out, moved or renamed.
+
+    Parameters
+    ----------
+    tables : iterable of Table
+        Such as `extract` gives.
+    columns : DataFrame, path, bytes or open file, default=None
+        Says which columns belong together: what `column_map` gives or ``cellrole extract --combine`` writes, edited.
+    shape : {"wide", "long"}, default="wide"
+        The tables as they lie in their sheets, or with one value in each row.
+
+    Returns
+    -------
+    frames : list of DataFrame
+        One for each template. Columns whose names begin with `source_` say where each row came from, and of which
+        period it is. Its `attrs` hold its `name` and its `warnings`.
+
+    Warns
+    -----
+    CellroleWarning
+        If it is unclear whether two columns are the same. Both are then kept.
+
+    Examples
+    --------
+    >>> (sales,) = cellrole.combine(cellrole.extract("reports"))
+    >>> sorted(set(sales.source_file))
+    ['february.xlsx', 'january.xlsx']
+    """
+    frames = []
+    for data_set in _data_sets(tables, columns, shape):
+        frames.append(frame := to_frame(data_set.columns))
+        frame.attrs = {"name": data_set.name, "warnings": data_set.warnings}
+        if data_set.warnings:
+            quoted, others = data_set.warnings[:_MOST_WARNINGS_QUOTED], data_set.warnings[_MOST_WARNINGS_QUOTED:]
+            more = [f"and {len(others)} more, in the frame's attrs"] * bool(others)
+            warnings.warn("\n".join(quoted + more), CellroleWarning, stacklevel=2)
+    return frames
+
+
+def column_map(tables: Iterable[Table], *, columns: AnyList | None = None, shape: Shape = "wide") -> pd.DataFrame:
+    """List which column of which table `combine` puts under which name. Edit it, and pass it back as `columns`.
+
+    Parameters
+    ----------
+    tables, columns, shape
+        As for `combine`.
+
+    Returns
+    -------
+    columns : DataFrame
+        A row for each column of each table. `column` is its own name, and `combined_column` the one that it gets.
+
+    Examples
+    --------
+    >>> tables = cellrole.extract("reports")
+    >>> columns = cellrole.column_map(tables)
+    >>> columns.loc[columns.column == "Units", "combined_column"] = "Sold"
+    >>> cellrole.combine(tables, columns=columns)[0].columns[:3].tolist()
+    ['Town', 'Sold', 'Revenue']
+    """
+    rows = [row for data_set in _data_sets(tables, columns, shape) for row in data_set.mapping]
+    return pd.DataFrame(rows, columns=MappingRow._fields)
+
+
+def _data_sets(tables: Iterable[Table], columns: AnyList | None, shape: Shape) -> list[DataSet]:
+    check_option("shape", shape, SHAPES)
+    given = None if columns is None else read_column_map(as_file("columns", columns))
+    listed = list(tables) if isinstance(tables, Iterable) and not isinstance(tables, str | pd.DataFrame) else [tables]
+    sourced = []
+    for table in listed:
+        if not isinstance(table, Table):
+            raise wrong_type("tables", "what extract gives, a list of Table", table)
+        source = Source(table.file, table.sheet, table.range, table.title, table.notes)
+        sourced.append((source, table._shaped(shape).columns))
+    return combine_tables(sourced, given)

@@ -1,0 +1,176 @@
+"""How sheets and tables show themselves in a notebook.
+
+Notebooks may drop style sheets and scripts, so every style is inline. Whatever sets a background also sets the text's
+colour, and the rest inherits the notebook's, which makes it legible in light and dark themes alike.
+"""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cellrole_converters.ranges import Box, cell_name, column_letters
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.structure import Structure
+from cellrole_converters.tables.table import IS_DERIVED, NUMERIC, Column
+from cellrole_converters.writers.review.choosing import Shown, choose
+from cellrole_converters.writers.review.mentions import Mentions
+from cellrole_converters.writers.tints import role_tints
+
+if TYPE_CHECKING:
+    from cellrole.results import SheetResult, Table
+
+_MOST_TABLES_IN_VIEW = 3  # of a sheet; the least certain decide which rows and columns are shown
+_MOST_LINES = 6  # of a list of tables, notes or warnings
+_RECORDS_AT_EACH_END, _COLUMNS_AT_EACH_END = 6, 10
+_LONGEST_CELL, _LONGEST_LINE = 40, 300  # in characters
+_MOST_INDENTS = 8
+
+_CELL = "padding:2px 6px;white-space:nowrap;"
+_FAINT = "opacity:.7;font-weight:normal;"
+_OUTLINE = "3px solid #D6336C"  # stands out from white, from black and from each tint
+_GAP = "…"
+
+
+def sheet_html(result: "SheetResult", sheet: Sheet, structure: Structure) -> str:
+    """Draw an excerpt of the sheet, with its cells coloured by role and its tables outlined."""
+    tints = role_tints(structure.role_set)
+    legend = " ".join(
+        _element("span", _text(structure.role_set.names[role]), _CELL + _tinted(tints[role]))
+        for role in np.unique(structure.roles).tolist()
+    )
+    tables = [f"Table {at}: {table.range}, {_certainty(table)}" for at, table in enumerate(result.tables)]
+    return _block(
+        _element("div", _text(result.place, _LONGEST_LINE), "font-weight:bold"),
+        _element("div", legend, "margin:6px 0"),
+        _grid(_sheet_rows(sheet, structure, tints)),
+        _lines(tables or ["No table was found."]),
+        _lines([f"Warning: {warning}" for warning in result.warnings]),
+    )
+
+
+def table_html(table: "Table", columns: list[Column]) -> str:
+    """Draw the first and last records and columns, with what is known about the table."""
+    n_records = len(columns[0].values)
+    size = f"{n_records} × {len(columns)}"
+    return _block(
+        _element("div", _text(table.title, _LONGEST_LINE), "font-weight:bold"),
+        _lines([f"{table.place}: {size}, {_certainty(table)}"]),
+        _grid(_table_rows(columns, n_records)),
+        _lines([f"Warning: {warning}" for warning in table.warnings]),
+        _lines([f"Note: {note}" for note in table.notes]),
+    )
+
+
+def _certainty(table: "Table") -> str:
+    return f"confidence {table.confidence:.2f}{', in doubt' * table.is_in_doubt}"
+
+
+def _sheet_rows(sheet: Sheet, structure: Structure, tints: list[str]) -> Iterable[list[str]]:
+    in_view = sorted(structure.tables, key=lambda table: table.confidence)[:_MOST_TABLES_IN_VIEW]
+    rows, columns = choose(sheet, structure, [(table, Mentions([], [])) for table in in_view])
+    cells = np.flatnonzero(np.isin(sheet.rows, rows.places) & np.isin(sheet.columns, columns.places))
+    cell_at = dict(zip(zip(sheet.rows[cells].tolist(), sheet.columns[cells].tolist(), strict=True), cells, strict=True))
+    borders = _borders(structure.boxes, rows.places, columns.places)
+
+    def draw(row: int | None, column: int | None) -> str:
+        if row is None or column is None:
+            return _margin(_GAP, "td")
+        style = _CELL + "text-align:left;" + borders.get((row, column), "")
+        if (cell := cell_at.get((row, column))) is None:
+            return _element("td", "", style)
+        role, looks = structure.roles[cell], sheet.styles[sheet.style_ids[cell]]
+        style += _tinted(tints[role]) + "font-weight:bold;" * looks.bold
+        indent = "&emsp;" * min(looks.indent, _MOST_INDENTS)
+        tip = f"{cell_name(row, column)}: {structure.role_set.names[role]}, {structure.confidence[cell]:.2f}"
+        return _element("td", indent + _text(sheet.texts[cell]), style, tip)
+
+    shown_columns = _with_gaps(columns)
+    yield [_margin(""), *(_margin(_GAP if at is None else column_letters(at)) for at in shown_columns)]
+    for row in _with_gaps(rows):
+        yield [_margin(_GAP if row is None else str(row + 1)), *(draw(row, column) for column in shown_columns)]
+
+
+def _with_gaps(shown: Shown) -> list[int | None]:
+    """List the rows or columns, with None wherever some are left out."""
+    listed: list[int | None] = []
+    for position, n_left_out in zip(shown.places, shown.passed_over, strict=False):
+        listed += [None, position] if n_left_out else [position]
+    return [*listed, None] if shown.passed_over[-1] else listed
+
+
+def _borders(boxes: list[Box], rows: list[int], columns: list[int]) -> dict[tuple[int, int], str]:
+    """Give the style of each shown cell that lies on the edge of what is shown of a box."""
+    borders = {}
+    for box in boxes:
+        box_rows = [row for row in rows if box.top <= row < box.bottom]
+        box_columns = [column for column in columns if box.left <= column < box.right]
+        for row in box_rows:
+            for column in box_columns:
+                sides = {"top": row == box_rows[0], "bottom": row == box_rows[-1]}
+                sides |= {"left": column == box_columns[0], "right": column == box_columns[-1]}
+                borders[row, column] = "".join(f"border-{side}:{_OUTLINE};" for side in sides if sides[side])
+    return borders
+
+
+def _table_rows(columns: list[Column], n_records: int) -> Iterable[list[str]]:
+    records = _both_ends(n_records, _RECORDS_AT_EACH_END)
+    shown = [None if at is None else columns[at] for at in _both_ends(len(columns), _COLUMNS_AT_EACH_END)]
+    is_derived = next(column.values for column in columns if column.name == IS_DERIVED)
+
+    def draw(record: int | None, column: Column | None) -> str:
+        if record is None or column is None:
+            return _margin(_GAP, "td")
+        (text,) = Column("", column.type, column.values[[record]]).texts()
+        return _element("td", _text(text), _aligned(column) + "font-weight:bold;" * bool(is_derived[record]))
+
+    yield [
+        _margin(""),
+        *(_margin(_GAP) if each is None else _element("th", _text(each.name), _aligned(each)) for each in shown),
+    ]
+    for record in records:
+        yield [_margin(_GAP if record is None else str(record)), *(draw(record, column) for column in shown)]
+
+
+def _both_ends(count: int, at_each_end: int) -> Sequence[int | None]:
+    if count <= 2 * at_each_end + 1:
+        return range(count)
+    return [*range(at_each_end), None, *range(count - at_each_end, count)]
+
+
+def _aligned(column: Column) -> str:
+    return f"{_CELL}text-align:{'right' if column.type in NUMERIC else 'left'};"
+
+
+def _tinted(tint: str) -> str:
+    return f"background:#{tint};color:#000;"
+
+
+def _margin(text: str, tag: str = "th") -> str:
+    return _element(tag, text, _CELL + _FAINT + "text-align:center")
+
+
+def _grid(rows: Iterable[list[str]]) -> str:
+    body = "".join(f"<tr>{''.join(cells)}</tr>" for cells in rows)
+    table = _element("table", body, "border-collapse:collapse;table-layout:auto;margin:4px 0;color:inherit")
+    return _element("div", table, "overflow-x:auto")
+
+
+def _lines(texts: list[str]) -> str:
+    more = [f"and {len(texts) - _MOST_LINES} more"] * (len(texts) > _MOST_LINES)
+    return "".join(f"<div>{_text(text, _LONGEST_LINE)}</div>" for text in texts[:_MOST_LINES] + more)
+
+
+def _block(*parts: str) -> str:
+    # These classes keep MathJax, in its versions 2 and 3, from setting the text between two dollar signs as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="font-size:13px">{"".join(parts)}</div>'
+
+
+def _element(tag: str, html: str, style: str, tip: str = "") -> str:
+    title = f' title="{escape(tip)}"' if tip else ""
+    return f'<{tag} style="{style}"{title}>{html}</{tag}>'
+
+
+def _text(text: str, longest: int = _LONGEST_CELL) -> str:
+    return escape(text if len(text) <= longest else text[:longest] + _GAP)

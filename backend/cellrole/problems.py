@@ -1,0 +1,33 @@
+"""The warning of Cellrole's functions, and the wording of their complaints about arguments."""
+
+from collections.abc import Sequence
+
+from cellrole_converters.errors import CellroleError
+
+
+class CellroleWarning(UserWarning):
+    """A result may be wrong or incomplete.
+
+    Examples
+    --------
+    To stop a pipeline at such a result:
+
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=cellrole.CellroleWarning):
+    ...     frame = cellrole.read_table("january.xlsx")
+    """
+
+
+def wrong_type(name: str, wanted: str, value: object) -> TypeError:
+    return TypeError(f"{name} must be {wanted}, not {type(value).__name__}")
+
+
+def check_option(name: str, value: object, choices: Sequence[str]) -> None:
+    if not (isinstance(value, str) and value in choices):
+        raise CellroleError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+
+
+def check_flag(name: str, value: object) -> None:
+    """Text such as "no" would count as true."""
+    if value not in (True, False, None):
+        raise wrong_type(name, "True or False", value)
