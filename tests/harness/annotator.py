@@ -1,6 +1,7 @@
 """A simulated annotator, who makes the calls that Label Studio's page makes and knows the true labels."""
 
 from contextlib import ExitStack
+from functools import cache
 
 from cellrole_backend.studio.login import http_client, logged_in
 from cellrole_converters.labels import paint
@@ -22,10 +23,19 @@ def sign_up(url, email, link="/user/signup/"):
         return session.post(link, data=form)
 
 
+@cache
+def _login(url, email, password):
+    """Once for each person, since Label Studio takes a third of a second to check a password."""
+    with logged_in(url, email, password) as session:
+        return session.cookies, session.headers
+
+
 class Annotator(ExitStack):
     def __init__(self, url, email, password, project, truth, role_set=DEFAULT_ROLES):
         super().__init__()
-        self.session = self.enter_context(logged_in(url, email, password))
+        self.session = self.enter_context(http_client(url))
+        cookies, headers = _login(url, email, password)
+        self.session.cookies, self.session.headers = cookies, headers
         self.project, self.truth, self.role_set = project, truth, role_set
 
     def request(self, method, path, **options):

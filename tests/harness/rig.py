@@ -31,7 +31,7 @@ class Server(ExitStack):
     def __init__(self, folder, database=None):
         super().__init__()
         self.local = LocalStudio(folder, free_port(), "owner@example.com", secrets.token_hex(8), database=database)
-        self.url, self.members = self.local.url, set()
+        self.url, self.members, self.token = self.local.url, set(), None
         prepare_database(self.local)
 
     def start(self):
@@ -55,8 +55,11 @@ class Rig(ExitStack):
         self.home = Home(folder / "home", use_environment=False)
         login = {names.USERNAME: server.local.username, names.PASSWORD: server.local.password}
         self.home.remember({names.URL: server.url, names.BACKEND_URL: f"http://127.0.0.1:{self.port}", **login})
+        if server.token:  # which spares a login, unless it has been revoked
+            self.home.keep_token(server.token)
         self.studio, self.address = Studio(self.home), BackendAddress.of(self.home)
         project = ensure_project(self.studio, None, f"Test {secrets.token_hex(4)}", role_set)
+        server.token = self.studio.key
         self.project, self.role_set, self.tasks = project.id, project.role_set, ProjectTasks(self.studio, project.id)
         self.home.remember({names.PROJECT: str(self.project)})
         self.recipe, self._backend = Recipe(), self.enter_context(ExitStack())

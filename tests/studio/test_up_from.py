@@ -5,6 +5,7 @@ import pandas as pd
 
 from cellrole_backend.studio.client import Studio
 from cellrole_backend.studio.home import Home
+from cellrole_backend.studio.local.process import LocalStudio
 from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.doubted import read_doubted
 from cellrole_converters.labels import LabelledRange
@@ -12,6 +13,7 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.tasks.regions import label_regions
 from cellrole_converters.tasks.task import open_task
+from tests.harness.migrated import prepare_database
 from tests.harness.processes import CELLROLE, Running, cellrole, free_port
 
 WRONG_TOTAL = [  # which puts the table in doubt, however sure the model is
@@ -41,6 +43,7 @@ def test_only_the_doubted_sheets_are_added_and_a_correction_comes_out(tmp_path):
     (sheets / "old.csv").rename(tmp_path / "moved.csv")
 
     home = Home(tmp_path / "home", use_environment=False)
+    prepare_database(LocalStudio(home.folder / "label-studio", 0, "", ""))
     command = [*CELLROLE, "up", "--from", "work/tables", "moved.csv", "--home", home.folder, "--port", free_port()]
     with Running(command, tmp_path / "up.log", cwd=tmp_path) as up:
         assert "Added 2 sheets in doubt." in up.wait_for("Ready.").output
