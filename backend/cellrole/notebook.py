@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cellrole_converters.ranges import Box, cell_name, column_letters
-from cellrole_converters.sheet import Sheet
+from cellrole_converters.sheet import Kind, Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.tables.table import IS_DERIVED, NUMERIC, Column
 from cellrole_converters.writers.review.choosing import Shown, choose
@@ -30,6 +30,7 @@ _MOST_INDENTS = 8
 _CELL = "padding:2px 6px;white-space:nowrap;"
 _FAINT = "opacity:.7;font-weight:normal;"
 _OUTLINE = "3px solid #D6336C"  # stands out from white, from black and from each tint
+_GRID_LINES = "border:1px solid rgba(128,128,128,.25);"
 _GAP = "…"
 
 
@@ -77,11 +78,12 @@ def _sheet_rows(sheet: Sheet, structure: Structure, tints: list[str]) -> Iterabl
     def draw(row: int | None, column: int | None) -> str:
         if row is None or column is None:
             return _margin(_GAP, "td")
-        style = _CELL + "text-align:left;" + borders.get((row, column), "")
+        style = _CELL + _GRID_LINES + borders.get((row, column), "")
         if (cell := cell_at.get((row, column))) is None:
             return _element("td", "", style)
         role, looks = structure.roles[cell], sheet.styles[sheet.style_ids[cell]]
         style += _tinted(tints[role]) + "font-weight:bold;" * looks.bold
+        style += f"text-align:{'right' if sheet.kinds[cell] == Kind.NUMBER else 'left'}"
         indent = "&emsp;" * min(looks.indent, _MOST_INDENTS)
         tip = f"{cell_name(row, column)}: {structure.role_set.names[role]}, {structure.confidence[cell]:.2f}"
         return _element("td", indent + _text(sheet.texts[cell]), style, tip)
@@ -153,8 +155,8 @@ def _margin(text: str, tag: str = "th") -> str:
 
 def _grid(rows: Iterable[list[str]]) -> str:
     body = "".join(f"<tr>{''.join(cells)}</tr>" for cells in rows)
-    table = _element("table", body, "border-collapse:collapse;table-layout:auto;margin:4px 0;color:inherit")
-    return _element("div", table, "overflow-x:auto")
+    style = "border-collapse:collapse;table-layout:auto;margin:4px 0;color:inherit;font-size:inherit"
+    return _element("div", _element("table", body, style), "overflow-x:auto")
 
 
 def _lines(texts: list[str]) -> str:

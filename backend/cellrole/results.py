@@ -205,7 +205,7 @@ class Table:
 
     def _frame(self, shape: Shape) -> pd.DataFrame:
         frame = to_frame(self._shaped(shape).columns)
-        frame.attrs = asdict(self._about(shape))
+        frame.attrs.update(asdict(self._about(shape)).items())
         return frame
 
 

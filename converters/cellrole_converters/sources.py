@@ -55,6 +55,8 @@ def without(sources: Iterable[Source], path: Path | None) -> list[Source]:
 
 
 def file_hash(path: "File") -> str:
+    if not isinstance(path, Path):
+        return hashlib.sha256(path.content).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
