@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from cellrole_converters.readers import read_workbook
+from cellrole_converters.readers import SheetChoice, read_workbook
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import Source
 
@@ -17,6 +17,7 @@ class FileResult(Generic[T]):
     sheets: list[T]
     hidden_count: int
     warnings: tuple[str, ...]  # of its sheets
+    sheet_names: tuple[str, ...]  # of all worksheets, read or not
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,11 @@ class Sheetwise(Generic[T]):
     hidden: bool
     encoding: str | None = None
     encodings: Mapping[str, str] = field(default_factory=dict)  # of single files, by name
+    sheets: SheetChoice = None
 
     def __call__(self, source: Source) -> FileResult[T]:
         encoding = self.encodings.get(source.name, self.encoding)
-        workbook = read_workbook(source.path, hidden=self.hidden, encoding=encoding)
+        workbook = read_workbook(source.path, hidden=self.hidden, encoding=encoding, sheets=self.sheets)
         results = [self.work(source.name, workbook.sha256, sheet) for sheet in workbook.sheets]
         warnings = dict.fromkeys(warning for sheet in workbook.sheets for warning in sheet.warnings)
-        return FileResult(results, workbook.hidden_count, tuple(warnings))
+        return FileResult(results, workbook.hidden_count, tuple(warnings), workbook.sheet_names)

@@ -43,7 +43,7 @@ def export(
     from cellrole_backend.studio.home import Home
     from cellrole_backend.studio.snapshot import Snapshot
     from cellrole_converters.output import staged_folder
-    from cellrole_converters.writers.folder import ALWAYS_WRITTEN, TableWriter
+    from cellrole_converters.writers.folder import TableWriter, always_written
 
     studio = Studio(Home(home))
     with progress_bar("Reading the project") as advance:
@@ -52,7 +52,7 @@ def export(
     job, originals = Export(snapshot, held, model, options), held.originals
     files = Files(held.sources, hidden=True, encodings=held.encodings)
     inputs = [path for path in files.paths if not path.resolve().is_relative_to((output / FILES).resolve())]
-    names = [*ALWAYS_WRITTEN, LABELS, MODEL_FILE, LEAST_CERTAIN]
+    names = [*always_written(options), LABELS, MODEL_FILE, LEAST_CERTAIN]
     # The stack closes last, so that it also sees a failure to put the staged files in place.
     with ExitStack() as outermost, staged_folder(output, inputs, command=COMMAND, names=names) as staged:
         has_earlier_files = job.write_peoples_labels(output, inputs)

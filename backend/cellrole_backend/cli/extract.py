@@ -14,6 +14,7 @@ from cellrole_backend.cli.options import (
     OutputFolder,
     Paths,
     Scheduler,
+    Sheets,
     with_options,
 )
 
@@ -25,7 +26,16 @@ if TYPE_CHECKING:
 
 
 def table_options(
-    format: Annotated[Literal["csv", "parquet", "xlsx"], Option(help="The tables' format.")] = "csv",
+    format: Annotated[
+        Literal["csv", "parquet", "xlsx", "md", "jsonl", "duckdb"], Option(help="The tables' format.")
+    ] = "csv",
+    shape: Annotated[Literal["wide", "long"], Option(help="As in the sheet, or with one observation a row.")] = "wide",
+    names: Annotated[
+        Literal["sheet", "sql"], Option(help="Columns' names as in the sheet, or such that SQL needs no quotes.")
+    ] = "sheet",
+    part_rows: Annotated[
+        int | None, Option(metavar="N", min=1, help="Cut md and jsonl into parts of N rows that can be read alone.")
+    ] = None,
     combine: Annotated[bool, Option("--combine", help="Stack the tables of each template into one file.")] = False,
     coloured: Annotated[
         bool, Option("--coloured", "--colored", help="Also copy each sheet, with its cells coloured by role.")
@@ -45,7 +55,8 @@ def table_options(
     from cellrole_converters.writers.options import OutputOptions
 
     column_map = read_column_map(columns) if columns else None
-    return OutputOptions(format, combine or bool(columns), coloured, Spelling(decimal, dates), column_map)
+    spelling = Spelling(decimal, dates)
+    return OutputOptions(format, combine or bool(columns), coloured, spelling, column_map, shape, names, part_rows)
 
 
 @with_options("options", table_options)
@@ -55,6 +66,7 @@ def extract(
     options: "OutputOptions",
     model: ModelFile = None,
     labels: LabelsFile = None,
+    sheets: Sheets = None,
     hidden: Hidden = False,
     encoding: Encoding = None,
     scheduler: Scheduler = None,
@@ -69,12 +81,12 @@ def extract(
     from cellrole_backend.cli.files import Files
     from cellrole_converters.doubted import write_doubted
     from cellrole_converters.output import staged_folder
-    from cellrole_converters.writers.folder import ALWAYS_WRITTEN, TableWriter
+    from cellrole_converters.writers.folder import TableWriter, always_written
 
-    files = Files.at(paths, hidden, scheduler, encoding)
+    files = Files.at(paths, hidden, scheduler, encoding, sheets)
     work = partial(_render, files.reader(model, labels), options)
     inputs = [*files.paths, *filter(None, [model, labels])]
-    with staged_folder(output, inputs, command="extract", names=ALWAYS_WRITTEN) as staged:
+    with staged_folder(output, inputs, command="extract", names=always_written(options)) as staged:
         with TableWriter(staged, options) as writer:
             for sheet in files.map_sheets(work, "Extracting"):
                 writer.add(sheet)

@@ -12,6 +12,7 @@ from cellrole_backend.cli.console import counted, say, tracked
 from cellrole_converters.batch import Failure, map_sources
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import find_inputs
+from cellrole_converters.readers import check_choice
 from cellrole_converters.readers.encoding import check_encoding
 from cellrole_converters.sheetwise import Sheetwise, SheetWork
 from cellrole_converters.sources import Source, without
@@ -29,16 +30,22 @@ class Files:
     scheduler: str | None = None
     encoding: str | None = None
     encodings: Mapping[str, str] = field(default_factory=dict)  # of single files, by name
+    sheets: Sequence[str] | None = None  # the names of the only sheets to read
     failures: int = 0
     has_unused_labels: bool = False
 
     @classmethod
     def at(
-        cls, paths: Sequence[Path], hidden: bool = False, scheduler: str | None = None, encoding: str | None = None
+        cls,
+        paths: Sequence[Path],
+        hidden: bool = False,
+        scheduler: str | None = None,
+        encoding: str | None = None,
+        sheets: Sequence[str] | None = None,
     ) -> "Files":
         if encoding is not None:
             check_encoding(encoding)
-        return cls(find_inputs(paths), hidden, scheduler, encoding)
+        return cls(find_inputs(paths), hidden, scheduler, encoding, sheets=sheets or None)
 
     @property
     def paths(self) -> list[Path]:
@@ -61,20 +68,30 @@ class Files:
 
     def map_files(self, work: SheetWork[T], description: str) -> Iterator[list[T]]:
         """`work`'s results for the sheets of each file, in order."""
-        job = Sheetwise(work, self.hidden, self.encoding, self.encodings)
+        job = Sheetwise(work, self.hidden, self.encoding, self.encodings, self.sheets)
         results = map_sources(job, self.sources, scheduler=self.scheduler)
-        hidden_count = 0
+        hidden_count = lacking_count = 0
+        sheet_names: dict[tuple[str, ...], None] = {}
         files_by_warning = defaultdict(list)
         for source, result in tracked(results, len(self.sources), description):
             if isinstance(result, Failure):
                 self.report(f"{source.name}: {result.cause}")
                 continue
-            if not result.sheets:
-                say(f"{source.name}: every {'visible ' if result.hidden_count else ''}sheet is empty")
+            if self.sheets:
+                sheet_names[result.sheet_names] = None
+            if self.sheets and set(self.sheets).isdisjoint(result.sheet_names):
+                lacking_count += 1
+            elif not result.sheets:
+                which = "chosen " if self.sheets else "visible " if result.hidden_count else ""
+                say(f"{source.name}: every {which}sheet is empty")
             hidden_count += result.hidden_count
             for warning in result.warnings:
                 files_by_warning[warning].append(source.name)
             yield result.sheets
+        if sheet_names:
+            check_choice(self.sheets, sheet_names)
+        if lacking_count:
+            say(f"Passed over {counted(lacking_count, 'file')} without a sheet that --sheet names.")
         for warning, (first, *others) in files_by_warning.items():
             more = f" and {counted(len(others), 'other file')}" if others else ""
             say(f"{first}{more}: {warning}")

@@ -21,6 +21,9 @@ Corpora = Annotated[
 OutputFile = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="[default: standard output]")]
 OutputFolder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Hidden = Annotated[bool, Option("--hidden", help="Take in hidden sheets too.")]
+Sheets = Annotated[
+    list[str] | None, Option("--sheet", metavar="NAME", help="Read only this sheet, hidden or not. Can be repeated.")
+]
 Encoding = Annotated[
     str | None,
     Option(metavar="NAME", help="Of CSV and HTML files that are not in Unicode, such as cp1252.  [default: a guess]"),

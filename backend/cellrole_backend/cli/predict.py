@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from cellrole_backend.cli.console import results_to, say_carried
-from cellrole_backend.cli.options import Encoding, Hidden, LabelsFile, ModelFile, OutputFile, Paths, Scheduler
+from cellrole_backend.cli.options import Encoding, Hidden, LabelsFile, ModelFile, OutputFile, Paths, Scheduler, Sheets
 
 
 def predict(
@@ -12,6 +12,7 @@ def predict(
     labels: LabelsFile = None,
     cells: Annotated[bool, Option("--cells", help="A row for each cell, with its text and the confidence.")] = False,
     output: OutputFile = None,
+    sheets: Sheets = None,
     hidden: Hidden = False,
     encoding: Encoding = None,
     scheduler: Scheduler = None,
@@ -23,7 +24,7 @@ def predict(
     from cellrole_backend.cli.files import Files
     from cellrole_backend.listing import Listing
 
-    files = Files.at(paths, hidden, scheduler, encoding)
+    files = Files.at(paths, hidden, scheduler, encoding, sheets)
     listing, taught = Listing(files.reader(model, labels), cells), 0
     with results_to(output, [*files.paths, *filter(None, [model, labels])]) as stream:
         stream.write(listing.header)

@@ -1,17 +1,21 @@
 """Writing the tables of many sheets into one folder."""
 
+import pickle
 import re
 import sys
 import tempfile
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from cellrole_converters.doubted import Origin
-from cellrole_converters.ranges import Box
 from cellrole_converters.tables.combining import MAPPING_FILE, MappingRow, Source
+from cellrole_converters.tables.combining.data_sets import Stack
 from cellrole_converters.tables.doubt import is_in_doubt
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
@@ -24,14 +28,17 @@ from cellrole_converters.tables.listing import (
 )
 from cellrole_converters.tables.table import LEFT_AS_TEXT, Column
 from cellrole_converters.writers.csv import safe_lines
-from cellrole_converters.writers.options import OutputOptions, write_table
-from cellrole_converters.writers.review.excerpt import Excerpt
+from cellrole_converters.writers.naming import changed_names, renamed
+from cellrole_converters.writers.options import OutputOptions
+from cellrole_converters.writers.parts import About
+from cellrole_converters.writers.review.excerpt import Excerpt, cut
 from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, Heading, ReviewPage
 from cellrole_converters.writers.stacks import Stacks
+from cellrole_converters.writers.store import DATABASE, DATABASE_LOG, Location, Store
 
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
 KEY_VALUES, FILLED = "key_values.csv", "filled.csv"
-LISTS = {
+LISTS: dict[str, tuple[str, ...]] = {
     INDEX: (
         "table",
         "path",
@@ -50,7 +57,6 @@ LISTS = {
     KEY_VALUES: ("file", "sheet", *KEY_VALUE_FIELDS),
     FILLED: ("table", *FILLED_FIELDS),
 }
-ALWAYS_WRITTEN = (*LISTS, PAGE, INDEX_FILE)
 _NAME_BYTES = 70  # for each of the file and the sheet
 # Joiners and variation selectors, which some file systems ignore when they compare names.
 _INVISIBLE = re.compile(r"[\u034f\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]")
@@ -58,17 +64,14 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
 class RenderedTable(NamedTuple):
-    box: Box
-    content: bytes | list[Column]  # the file, or the columns if they are still to be stacked
+    about: About  # without the warnings of its columns, which stacking may settle
+    content: bytes | list[Column]  # the file, or the columns if they are still to be stacked or put into a database
     summary: tuple[object, ...]
     columns: list[ColumnEntry]
+    names: dict[str, str]  # in `content`, of the columns that are renamed there; all else has the original ones
     filled: list[tuple[object, ...]]
-    warnings: list[str]  # but for those of its columns, which stacking may settle
     orientation: str
-    confidence: float
-    short_title: str
-    title: str
-    notes: list[str]
+    shape: str
 
 
 class RenderedSheet(NamedTuple):
@@ -87,17 +90,16 @@ class RenderedSheet(NamedTuple):
     taught_by: str
 
 
-class _Entry(NamedTuple):
+@dataclass
+class _Entry:
     """A table's line of the index. It waits for the end of the run if the table is to be stacked."""
 
     name: str
-    fields: tuple[object, ...]  # those after its path
-    warnings: list[str]
-    orientation: str
-    confidence: float
+    about: About
+    fields: dict[str, object]
     origin: Origin
-    heading: Heading
-    taught_by: str
+    on_page: int  # its sheet's number
+    location: Location = field(init=False)
 
 
 class TableWriter:
@@ -109,43 +111,35 @@ class TableWriter:
         self.sheet_warnings: list[str] = []
         self.doubted_sheets: dict[Origin, float] = {}  # with the least confidence of their tables in doubt
         self._folder, self._options = folder, options
+        self._fields = _list_fields(options)
         self._stems: dict[str, int] = {}
         self._waiting: dict[str, _Entry] = {}
-        self._column_warnings: dict[str, list[str]] = {}  # by table, until it is listed
+        self._filled_offsets: dict[str, int] = {}  # in the spool, by table
 
     def __enter__(self) -> Self:
-        (self._folder / "tables").mkdir(parents=True, exist_ok=True)
+        self._folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as files:
-            self._lists = {name: files.enter_context((self._folder / name).open("wb")) for name in LISTS}
-            spool = files.enter_context(tempfile.TemporaryFile(dir=self._folder))
-            self._stacks = Stacks(spool, self._options.column_map)
+            self._lists = {name: files.enter_context((self._folder / name).open("wb")) for name in self._fields}
+            self._spool = files.enter_context(tempfile.TemporaryFile(dir=self._folder))
+            self._stacks = Stacks(self._spool, self._options.column_map)
             self._page = files.enter_context(closing(ReviewPage(self._folder)))
-            for name, fields in LISTS.items():
+            self._store = files.enter_context(closing(Store(self._folder, self._options, self._fields)))
+            for name, fields in self._fields.items():
                 self._list(name, [fields])
             self._files = files.pop_all()
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         with self._files:
-            if error_type is None and self._options.combine:
-                self._write_data_sets()
-
-    def _write_data_sets(self) -> None:
-        with (self._folder / MAPPING_FILE).open("wb") as mapping:
-            mapping.write(safe_lines([MappingRow._fields]))
-            for data_set in self._stacks.data_sets():
-                path = f"tables/{data_set.name}.{self._options.format}"
-                with (self._folder / path).open("wb") as stream:
-                    write_table(stream, data_set.parts, self._options)
-                mapping.write(safe_lines(data_set.mapping))
-                self.data_sets += 1
-                for name, columns, warnings in data_set.tables:
-                    self._list_columns(name, columns)
-                    entry = self._waiting[name]
-                    heading = entry.heading._replace(path=path)
-                    self._waiting[name] = entry._replace(heading=heading, warnings=entry.warnings + warnings)
-        for entry in self._waiting.values():
-            self._list_table(entry)
+            if error_type is not None:
+                return
+            for data_set in self._stacks.data_sets() if self._options.combine else ():
+                self._write_data_set(data_set)
+            for entry in self._waiting.values():
+                self._list_table(entry)
+            for file in self._lists.values():
+                file.flush()
+            self._store.finish()
 
     def add(self, sheet: RenderedSheet) -> None:
         stem = self._free_stem(sheet.file, sheet.name)
@@ -155,24 +149,9 @@ class TableWriter:
         if sheet.warnings:
             self.doubted_sheets[origin] = 0
         for name, table in zip(names, sheet.tables, strict=True):
-            if isinstance(table.content, bytes):
-                path = f"tables/{name}.{self._options.format}"
-                (self._folder / path).write_bytes(table.content)
-                self._list_columns(name, table.columns)
-            else:
-                path = ""  # known once all tables are there
-                source = Source(sheet.file, sheet.name, table.box.a1, table.title, table.notes)
-                self._stacks.add(name, source, table.content)
-            fields = (sheet.file, sheet.name, *table.summary, sheet.sha256)
-            heading = Heading(on_page, path, table.box.a1, table.short_title)
-            entry = _Entry(
-                name, fields, table.warnings, table.orientation, table.confidence, origin, heading, sheet.taught_by
-            )
-            if self._options.combine:
-                self._waiting[name] = entry
-            else:
-                self._list_table(entry)
-            self._list(FILLED, ((name, *row) for row in table.filled))
+            fields = dict(zip(TABLE_FIELDS, table.summary, strict=True))
+            fields |= {"orientation": table.orientation, "shape": table.shape, "taught_by": sheet.taught_by}
+            self._add_table(_Entry(name, table.about, fields, origin, on_page), table)
         self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))
         self._list(
             NOTES, (("" if at is None else names[at], sheet.file, sheet.name, *rest) for at, *rest in sheet.captions)
@@ -188,23 +167,73 @@ class TableWriter:
         where = " / ".join(filter(None, (sheet.file, sheet.name)))
         self.sheet_warnings += (f"{where}: {warning}" for warning in sheet.warnings)
 
+    def _add_table(self, entry: _Entry, table: RenderedTable) -> None:
+        about = table.about
+        if isinstance(table.content, bytes):
+            entry.location = self._store.add_file(entry.name, table.content)
+        elif not self._options.combine:
+            entry.location = self._store.add(entry.name, [(table.content, about)])
+        else:
+            source = Source(about.file, about.sheet, about.range, about.title, about.notes)
+            self._stacks.add(entry.name, source, table.content)
+            self._waiting[entry.name], self._filled_offsets[entry.name] = entry, self._spool.tell()
+            pickle.dump(table.filled, self._spool)
+            return
+        entry.about = about.with_warnings(column_warnings(table.columns))
+        self._list_columns(entry, table.columns, table.filled, table.names)
+        self._list_table(entry)
+
+    def _write_data_set(self, data_set: Stack) -> None:
+        entries = [self._waiting[table.name] for table in data_set.tables]
+        for entry, table in zip(entries, data_set.tables, strict=True):
+            entry.about = entry.about.with_warnings([*table.warnings, *column_warnings(table.columns)])
+        parts = iter(data_set.parts)
+        first = next(parts)
+        names = changed_names(first, self._options)
+        written = (renamed(columns, names) for columns in chain([first], parts))
+        location = self._store.add(data_set.name, zip(written, (entry.about for entry in entries), strict=True))
+        self._list(MAPPING_FILE, data_set.mapping)
+        self.data_sets += 1
+        in_file = {column.name: names.get(column.name, column.name) for column in first}
+        combined = defaultdict[tuple[str, str, str], dict[str, str]](dict)
+        for row in data_set.mapping if self._options.names == "sql" else ():
+            combined[row.file, row.sheet, row.range][row.column] = in_file[row.combined_column]
+        for entry, table in zip(entries, data_set.tables, strict=True):
+            entry.location = location
+            self._spool.seek(self._filled_offsets[entry.name])
+            own_names = names | combined[entry.about.file, entry.about.sheet, entry.about.range]
+            self._list_columns(entry, table.columns, pickle.load(self._spool), own_names)
+
     def _list(self, name: str, rows: Iterable[Iterable[object]]) -> None:
         self._lists[name].write(safe_lines(rows))
 
     def _list_table(self, entry: _Entry) -> None:
-        warnings = "\n".join(entry.warnings + self._column_warnings.pop(entry.name))
-        last_fields = warnings, entry.orientation, f"{entry.confidence:.2f}", entry.taught_by
-        self._list(INDEX, [(entry.name, entry.heading.path, *entry.fields, *last_fields)])
-        if doubted := is_in_doubt(entry.confidence, warnings):
+        about, confidence = entry.about, entry.about.confidence
+        assert confidence is not None
+        warnings = "\n".join(about.warnings)
+        fields = (
+            entry.fields | entry.location._asdict() | {"table": entry.name, "file": about.file, "sheet": about.sheet}
+        )
+        fields |= {"sha256": entry.origin.sha256, "warnings": warnings, "confidence": f"{confidence:.2f}"}
+        self._list(INDEX, [[fields[name] for name in self._fields[INDEX]]])
+        if doubted := is_in_doubt(confidence, warnings):
             self.doubted_tables += 1
-            self.doubted_sheets[entry.origin] = min(entry.confidence, self.doubted_sheets.get(entry.origin, 1))
-        self._page.add_table(entry.heading, entry.confidence, doubted, warnings.splitlines())
+            self.doubted_sheets[entry.origin] = min(confidence, self.doubted_sheets.get(entry.origin, 1))
+        heading = Heading(entry.on_page, *entry.location, about.range, cut(about.title))
+        self._page.add_table(heading, confidence, doubted, warnings.splitlines())
         self.warned_tables += bool(warnings)
 
-    def _list_columns(self, table: str, entries: list[ColumnEntry]) -> None:
-        self._list(COLUMNS, ((table, *entry) for entry in entries))
-        self.open_columns += sum(entry.remark.startswith(LEFT_AS_TEXT) for entry in entries)
-        self._column_warnings[table] = column_warnings(entries)
+    def _list_columns(
+        self, entry: _Entry, columns: list[ColumnEntry], filled: list[tuple[object, ...]], names: Mapping[Any, str]
+    ) -> None:
+        """Write all that names the table's columns, with the new `names` of those that have one."""
+        written = [each._replace(column=names[each.column]) if each.column in names else each for each in columns]
+        originals = [(each.column,) if self._options.names == "sql" else () for each in columns]
+        self._list(COLUMNS, ((entry.name, *each, *last) for each, last in zip(written, originals, strict=True)))
+        self._list(FILLED, ((entry.name, row, names.get(column, column), *rest) for row, column, *rest in filled))
+        if names:
+            entry.fields["derived_columns"] = "; ".join(each.column for each in written if each.is_derived)
+        self.open_columns += sum(each.remark.startswith(LEFT_AS_TEXT) for each in columns)
 
     def _free_stem(self, file: str, sheet: str) -> str:
         """Safe on any file system, also one that ignores case. No safe name holds a tilde, so suffixes cannot clash."""
@@ -212,6 +241,26 @@ class TableWriter:
         key = unicodedata.normalize("NFD", unicodedata.normalize("NFD", stem).casefold())
         count = self._stems[key] = self._stems.get(key, 0) + 1
         return stem if count == 1 else f"{stem}~{count}"
+
+
+def always_written(options: OutputOptions) -> list[str]:
+    """List the names that a run takes whatever it finds."""
+    database = (DATABASE, DATABASE_LOG) if options.format == "duckdb" else ()
+    return [*_list_fields(options), PAGE, INDEX_FILE, *database]
+
+
+def _list_fields(options: OutputOptions) -> dict[str, tuple[str, ...]]:
+    """Give each list's columns. Those that an option adds come last."""
+    lists = dict(LISTS)
+    if options.shape == "long":
+        lists[INDEX] += ("shape",)
+    if options.format == "duckdb":
+        lists[INDEX] += ("database_table",)
+    if options.names == "sql":
+        lists[COLUMNS] += ("original_name",)
+    if options.combine:
+        lists[MAPPING_FILE] = MappingRow._fields
+    return lists
 
 
 def _is_mark(character: str) -> bool:

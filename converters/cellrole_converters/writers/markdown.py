@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from cellrole_converters.tables.table import NUMERIC, Column, Type
+from cellrole_converters.tables.table import NUMERIC, UNIT, Column, Type
 from cellrole_converters.writers.parts import About, Part, cut_into_parts
 from cellrole_converters.writers.unicode import encodable, without_nul
 
 # An underscore within a word and an ampersand that begins no entity mean nothing, so they are left readable.
-_INLINE_SYNTAX = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+# The last two choices keep a web address from becoming a link.
+_INLINE_SYNTAX = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _BLOCK_SYNTAX = re.compile(r"^(\d*)((?<=\d)[.)](?!\S)|(?<!\d)[-+>#])")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_FRACTION = "a fraction of 1 (0.12 is 12%)"  # a reader who saw only the sign would take 0.12 for 0.12%
 
 
 def to_markdown(columns: list[Column], about: About) -> str:
@@ -39,8 +41,10 @@ def _facts(part: Part, about: About) -> str:
         "Sheet": about.sheet,
         "Range": about.range,
         "Cells of this part": part.range if part.total > 1 else "",
-        "Source columns": "; ".join(f"{each.name} = {each.letter}" for each in part.columns if each.letter),
+        "In the sheet": "; ".join(f"{each.name} = {_source(each)}" for each in part.columns if each.letter),
+        "Turned": "source_row is the number of a column in the sheet, with 1 for A" if part.is_turned else "",
         "Units": "; ".join(f"{each.name} = {_unit(each)}" for each in part.columns if each.unit),
+        "Where the unit is %, the value is": _FRACTION if _has_fractions(part.columns) else "",
         "Derived columns": "; ".join(each.name for each in part.columns if each.derived),
         "Footnote marks": "; ".join(f"{each.name} = {' '.join(each.marks)}" for each in part.columns if each.marks),
         "Confidence": "" if about.confidence is None else f"{about.confidence:.2f}",
@@ -48,9 +52,21 @@ def _facts(part: Part, about: About) -> str:
     return "\n".join(f"- {name}: {_inline(text)}" for name, text in facts.items() if text)
 
 
+def _source(column: Column) -> str:
+    noun = "row" if column.letter[0].isdigit() else "column"
+    if "-" in column.letter:  # several were unpivoted into it
+        return f"{noun}s {column.letter}"
+    source, _, offset = column.letter.partition("+")
+    return f"{noun} {source}" + (f" at source_row + {offset}" if offset else "")
+
+
 def _unit(column: Column) -> str:
-    """A reader who saw only `%` would take 0.12 for 0.12%."""
-    return "fraction of 1 (0.12 is 12%)" if column.unit == "%" else column.unit
+    return _FRACTION if column.unit == "%" else column.unit
+
+
+def _has_fractions(columns: list[Column]) -> bool:
+    """Tell whether a column of units that Cellrole added holds `%`."""
+    return any(not each.letter and each.name.endswith(UNIT) and "%" in each.texts() for each in columns)
 
 
 def _table(columns: list[Column]) -> str:

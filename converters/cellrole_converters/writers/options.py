@@ -3,20 +3,43 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.util import find_spec
 from typing import IO, Literal
 
+from cellrole_converters.errors import CellroleError
 from cellrole_converters.tables.combining import ColumnMap
 from cellrole_converters.tables.table import UNSAID, Column, Spelling
+from cellrole_converters.writers.jsonl import part_to_line
+from cellrole_converters.writers.markdown import part_to_markdown
+from cellrole_converters.writers.parts import About, cut_into_parts
+
+# The formats that carry a table's title, notes and warnings: what writes one part, and what stands between two.
+_DOCUMENTS = {"md": (part_to_markdown, "\n"), "jsonl": (part_to_line, "")}
 
 
 @dataclass(frozen=True)
 class OutputOptions:
-    format: Literal["csv", "parquet", "xlsx"] = "csv"
+    format: Literal["csv", "parquet", "xlsx", "md", "jsonl", "duckdb"] = "csv"
     combine: bool = False
     coloured: bool = False
     spelling: Spelling = UNSAID
     column_map: ColumnMap | None = None
+    shape: Literal["wide", "long"] = "wide"
+    names: Literal["sheet", "sql"] = "sheet"
+    part_rows: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.part_rows is not None and self.format not in _DOCUMENTS:
+            raise CellroleError("--part-rows needs --format md or --format jsonl")
+        if self.format == "duckdb" and not find_spec("duckdb"):
+            raise CellroleError('--format duckdb needs DuckDB: pip install "cellrole[duckdb]", or pip install duckdb')
 
 
-def write_table(stream: IO[bytes], parts: Iterable[list[Column]], options: OutputOptions) -> None:
-    import_module(f"{__package__}.{options.format}").write(stream, parts)
+def write_table(stream: IO[bytes], tables: Iterable[tuple[list[Column], About]], options: OutputOptions) -> None:
+    """Write one file. Several tables must have the same names and types."""
+    if options.format not in _DOCUMENTS:
+        import_module(f"{__package__}.{options.format}").write(stream, (columns for columns, _ in tables))
+        return
+    to_text, separator = _DOCUMENTS[options.format]
+    texts = (to_text(part, about) for columns, about in tables for part in cut_into_parts(columns, options.part_rows))
+    stream.writelines(f"{separator if position else ''}{text}".encode() for position, text in enumerate(texts))

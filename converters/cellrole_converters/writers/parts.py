@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cellrole_converters.ranges import Box, column_index
-from cellrole_converters.tables.table import SOURCE_ROW, Column
-
-SOURCE_CELL = "source_cell"
+from cellrole_converters.tables.table import SOURCE_CELL, SOURCE_ROW, Column
 
 
 @dataclass(frozen=True)
@@ -22,12 +20,20 @@ class About:
     warnings: Sequence[str] = ()
     confidence: float | None = None
 
+    def with_warnings(self, more: Sequence[str]) -> Self:
+        return replace(self, warnings=[*self.warnings, *more])
+
 
 class Part(NamedTuple):
     columns: list[Column]
     number: int  # from 1
     total: int  # of the table's parts
     range: str  # in the sheet, around its records; empty if it has none
+
+    @property
+    def is_turned(self) -> bool:
+        """Tell whether its columns are rows of the sheet."""
+        return any(column.letter[:1].isdigit() for column in self.columns)
 
 
 def cut_into_parts(columns: list[Column], part_rows: int | None = None) -> Iterator[Part]:
@@ -42,26 +48,26 @@ def cut_into_parts(columns: list[Column], part_rows: int | None = None) -> Itera
 
 
 def _range_around(columns: list[Column]) -> str:
-    if not (boxes := _long_cells(columns) or _wide_corners(columns)):
+    if cells := added_column(columns, SOURCE_CELL):
+        boxes = [Box.from_a1(text) for text in cells.texts() if text]
+    else:
+        boxes = _wide_corners(columns)
+    if not boxes:
         return ""
     tops, lefts, bottoms, rights = zip(*boxes, strict=True)
     return Box(min(tops), min(lefts), max(bottoms), max(rights)).a1
 
 
-def _added_texts(columns: list[Column], name: str) -> list[str]:
-    """List the values of a column that Cellrole adds. A sheet's own column of that name does not count."""
-    return [text for column in columns if column.name == name and not column.letter for text in column.texts() if text]
-
-
-def _long_cells(columns: list[Column]) -> list[Box]:
-    return list(map(Box.from_a1, _added_texts(columns, SOURCE_CELL)))
+def added_column(columns: list[Column], name: str) -> Column | None:
+    """Find a column that Cellrole adds. A sheet's own column of that name does not count."""
+    return next((column for column in columns if column.name == name and not column.letter), None)
 
 
 def _wide_corners(columns: list[Column]) -> list[Box]:
     """Find each column's cell in the first and in the last record."""
-    if not (records := [int(text) - 1 for text in _added_texts(columns, SOURCE_ROW)]):
+    if not (rows := added_column(columns, SOURCE_ROW)) or not len(rows.values):
         return []
-    corners, ends = [], (min(records), max(records))
+    corners, ends = [], (int(rows.values.min()) - 1, int(rows.values.max()) - 1)
     for source, _, offset in (column.letter.partition("+") for column in columns if column.letter):
         for record in (end + int(offset or 0) for end in ends):
             is_turned = source.isdigit()

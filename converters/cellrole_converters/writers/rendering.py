@@ -7,6 +7,7 @@ from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.listing import (
+    column_warnings,
     describe_column,
     describe_table,
     list_captions,
@@ -17,8 +18,10 @@ from cellrole_converters.tables.listing import (
 from cellrole_converters.tables.table import Column, Table
 from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.folder import RenderedSheet, RenderedTable
+from cellrole_converters.writers.naming import changed_names, renamed
 from cellrole_converters.writers.options import OutputOptions, write_table
-from cellrole_converters.writers.review.excerpt import cut, make_excerpt
+from cellrole_converters.writers.parts import About
+from cellrole_converters.writers.review.excerpt import make_excerpt
 
 
 def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, options: OutputOptions) -> RenderedSheet:
@@ -31,7 +34,14 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
         from cellrole_converters.writers.coloured import coloured_copy
 
         coloured = coloured_copy(sheet, roles, role_set, structure.boxes)
-    tables = [_render_table(sheet, table, options) for table in found.tables]
+    shaped = _shaped(sheet, structure, found.tables, options)
+    # A data set's columns are named once it is known which tables it holds.
+    names = [{} if options.combine else changed_names(table.columns, options) for table in shaped]
+    tables = [
+        _render_table(file, sheet, table, table is not wide, new_names, options)
+        for wide, table, new_names in zip(found.tables, shaped, names, strict=True)
+    ]
+    written = [replace(table, columns=renamed(table.columns, new)) for table, new in zip(shaped, names, strict=True)]
     key_values = list_key_values(sheet, structure.key_values)
     return RenderedSheet(
         file,
@@ -45,33 +55,35 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
         structure.warnings,
         coloured,
         sheet.encoding,
-        make_excerpt(sheet, structure, found.tables),
+        make_excerpt(sheet, structure, found.tables, written),
         structure.taught_by,
     )
 
 
-def _render_table(sheet: Sheet, table: Table, options: OutputOptions) -> RenderedTable:
+def _shaped(sheet: Sheet, structure: Structure, tables: list[Table], options: OutputOptions) -> list[Table]:
+    if options.shape == "wide":
+        return tables
+    from cellrole_converters.tables.long import long_table
+
+    return [long_table(sheet, *each) for each in zip(structure.tables, tables, strict=True)]
+
+
+def _render_table(
+    file: str, sheet: Sheet, table: Table, is_long: bool, names: dict[str, str], options: OutputOptions
+) -> RenderedTable:
+    entries = list(map(describe_column, table.columns))
+    about = About(file, sheet.name, table.box.a1, table.title, table.notes, table.warnings, table.confidence)
+    columns = renamed(table.columns, names)
     content: bytes | list[Column]
-    if options.combine:
-        content = [replace(column, cells=None, fills=None) for column in table.columns]
+    if options.combine or options.format == "duckdb":
+        content = [replace(column, cells=None, fills=None) for column in columns]
         if options.format == "xlsx":  # refused here, one file fails; refused while stacking, the whole run would
             from cellrole_converters.writers.xlsx import check_fits
 
             check_fits(content)
     else:
-        write_table(stream := BytesIO(), [table.columns], options)
+        write_table(stream := BytesIO(), [(columns, about.with_warnings(column_warnings(entries)))], options)
         content = stream.getvalue()
-    columns, filled = list(map(describe_column, table.columns)), list_filled(sheet, table)
-    return RenderedTable(
-        table.box,
-        content,
-        describe_table(table),
-        columns,
-        filled,
-        table.warnings,
-        table.orientation,
-        table.confidence,
-        cut(table.title),
-        table.title,
-        table.notes,
-    )
+    shape = "long" if is_long else "wide"
+    filled = list_filled(sheet, table)
+    return RenderedTable(about, content, describe_table(table), entries, names, filled, table.orientation, shape)

@@ -28,7 +28,8 @@ def read(picture, boxes=None, name="", **changes):
 
 
 def excerpt_of(sheet, structure):
-    return json.loads(make_excerpt(sheet, structure, extract_tables(sheet, structure).tables).json)
+    tables = extract_tables(sheet, structure).tables
+    return json.loads(make_excerpt(sheet, structure, tables, tables).json)
 
 
 def long_and_wide():

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +10,15 @@ from numpy.typing import NDArray
 
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheet import Indices, Sheet
-from cellrole_converters.structure import Structure, TableStructure
-from cellrole_converters.tables.table import SOURCE_ROW, Column, Table
+from cellrole_converters.structure import NO_CELL, Structure, TableStructure
+from cellrole_converters.tables.table import IS_DERIVED, SOURCE_CELL, SOURCE_ROW, VALUE, Column, Table
+from cellrole_converters.writers.parts import added_column
 from cellrole_converters.writers.review.choosing import Shown, choose
 from cellrole_converters.writers.review.mentions import mentions
 
 MOST_TABLES = 12  # of one sheet are drawn, the least certain. The page only lists the others
 _LONGEST_TEXT = 160
+_FIRST_OBSERVATIONS, _LAST_OBSERVATIONS = 24, 6  # of a long table are shown
 
 # The JSON is ASCII, so it is also JavaScript whatever the browser takes a file's encoding to be.
 to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -26,9 +29,13 @@ class Excerpt(NamedTuple):
     role_set: RoleSet
 
 
-def make_excerpt(sheet: Sheet, structure: Structure, tables: Sequence[Table]) -> Excerpt:
+def make_excerpt(sheet: Sheet, structure: Structure, tables: Sequence[Table], written: Sequence[Table]) -> Excerpt:
+    """`tables` are the wide ones, and `written` has each in the shape and with the names of its file."""
     drawn = sorted(range(len(tables)), key=lambda at: tables[at].confidence)[:MOST_TABLES]
-    named = [mentions(tables[at], structure.tables[at].columns.tolist()) for at in drawn]
+    named = [
+        mentions(replace(tables[at], warnings=written[at].warnings), structure.tables[at].columns.tolist())
+        for at in drawn
+    ]
     rows, columns = choose(
         sheet, structure, [(structure.tables[at], each) for at, each in zip(drawn, named, strict=True)]
     )
@@ -41,7 +48,12 @@ def make_excerpt(sheet: Sheet, structure: Structure, tables: Sequence[Table]) ->
         "merges": [box for box in _merges(sheet, has_row) if box[1] in columns.places],
         "boxes": structure.boxes,
         "taught_by": structure.taught_by,
-        "tables": {at: _table(tables[at], structure.tables[at], has_row, has_column) for at in drawn},
+        "tables": {
+            at: _long_table(written[at], sheet, has_row, has_column)
+            if added_column(written[at].columns, SOURCE_CELL)
+            else _table(written[at], structure.tables[at], has_row, has_column)
+            for at in drawn
+        },
     }
     return Excerpt(to_json(content), structure.role_set)
 
@@ -84,6 +96,22 @@ def _table(
         "records": records.tolist(),
         "derived": structure.derived_rows[records].tolist(),
         "columns": [_column(at, table.columns[at], records) for at in places],
+    }
+
+
+def _long_table(
+    table: Table, sheet: Sheet, has_row: NDArray[np.bool_], has_column: NDArray[np.bool_]
+) -> dict[str, Any]:
+    """Give the first and the last observations whose cells are shown, with all their columns."""
+    by_name = {column.name: column for column in table.columns}
+    cells = np.asarray(by_name[VALUE].cells)
+    records = np.flatnonzero((cells != NO_CELL) & has_row[sheet.rows[cells]] & has_column[sheet.columns[cells]])
+    records = np.union1d(records[:_FIRST_OBSERVATIONS], records[-_LAST_OBSERVATIONS:])
+    return {
+        "size": (len(table), len(table.columns)),
+        "records": records.tolist(),
+        "derived": by_name[IS_DERIVED].typed()[records].tolist(),
+        "columns": [_column(at, column, records) for at, column in enumerate(table.columns)],
     }
 
 

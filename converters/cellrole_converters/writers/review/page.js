@@ -35,9 +35,10 @@ function addSheet(file, name, warnings, leftovers, part) {
   sheets.push({ file, name, warnings, leftovers, part, tables: [], confidence: warnings.length ? 0 : 1 });
 }
 
-function addTable(number, path, range, title, confidence, doubted, warnings) {
+function addTable(number, path, databaseTable, range, title, confidence, doubted, warnings) {
   const sheet = sheets[number];
-  sheet.tables.push({ position: sheet.tables.length, path, range, title, confidence, doubted, warnings });
+  const place = databaseTable ? `${path}: ${databaseTable}` : path;
+  sheet.tables.push({ position: sheet.tables.length, path, place, range, title, confidence, doubted, warnings });
   sheet.confidence = Math.min(sheet.confidence, confidence);
 }
 
@@ -85,7 +86,7 @@ function chooseSheets() {
 }
 
 function searchText(sheet) {
-  const ofTables = table => [table.path, table.title, ...table.warnings];
+  const ofTables = table => [table.place, table.title, ...table.warnings];
   sheet.text ??= [sheet.file, sheet.name, ...sheet.warnings, ...sheet.tables.flatMap(ofTables)].join("\n").toLowerCase();
   return sheet.text;
 }
@@ -272,7 +273,7 @@ function tinted(node, role, isMarked) {
 // A table.
 
 function drawTable(table, content) {
-  const link = element("a", "", table.path);
+  const link = element("a", "", table.place);
   link.href = table.path.split("/").map(encodeURIComponent).join("/");
   const verdict = `${table.doubted ? "in doubt, " : ""}confidence ${table.confidence.toFixed(2)}`;
   const heading = element("h3", "", element("span", "number", table.position + 1), element("span", "", table.range));

@@ -23,6 +23,7 @@ class Heading(NamedTuple):
 
     sheet: int  # as `add_sheet` numbered it
     path: str
+    database_table: str  # its name in the file, if that is a database
     range: str
     title: str
 

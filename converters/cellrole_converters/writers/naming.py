@@ -1,0 +1,26 @@
+"""The names under which a table's columns are written."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from cellrole_converters.tables.headers import unique_names
+from cellrole_converters.tables.sql_names import sql_names
+from cellrole_converters.tables.table import Column
+from cellrole_converters.writers.options import OutputOptions
+from cellrole_converters.writers.unicode import encodable, without_nul
+
+
+def changed_names(columns: list[Column], options: OutputOptions) -> dict[str, str]:
+    """Give the new name of each column that gets one."""
+    names = [column.name for column in columns]
+    if options.names == "sql":
+        written = sql_names(names)
+    elif options.format == "duckdb":  # it would end a name at a NUL
+        written = unique_names(without_nul(encodable(name)) for name in names)
+    else:
+        return {}
+    return {old: new for old, new in zip(names, written, strict=True) if old != new}
+
+
+def renamed(columns: list[Column], names: Mapping[str, str]) -> list[Column]:
+    return [replace(column, name=names[column.name]) if column.name in names else column for column in columns]

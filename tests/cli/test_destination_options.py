@@ -1,0 +1,50 @@
+import openpyxl
+import pytest
+
+from tests.cli.test_extract import extract
+from tests.converters.writers.test_destinations import query
+from tests.converters.writers.test_folder import rows
+from tests.harness.processes import cellrole
+
+
+@pytest.fixture
+def book(tmp_path):
+    workbook = openpyxl.Workbook()
+    for name in ("Sheet", "North", "South"):
+        sheet = workbook.active if name == "Sheet" else workbook.create_sheet(name)
+        for row in (("Town", "Net Sales"), ("Oslo", 10), ("Rome", 25), ("Bern", 7)):
+            sheet.append(row)
+    workbook["South"].sheet_state = "hidden"
+    workbook.save(tmp_path / "book.xlsx")
+    return tmp_path / "book.xlsx"
+
+
+def test_chosen_sheets_go_into_a_database_that_a_failed_run_leaves_alone(tmp_path, book):
+    out = tmp_path / "md:out"  # to DuckDB, this begins the address of a service
+    options = "book.xlsx", "-o", out.name, "--format", "duckdb", "--names", "sql", "--sheet", "South"
+    assert extract(tmp_path, *options, "--sheet", "North").returncode == 0
+    assert [row["database_table"] for row in rows(out / "index.csv")] == ["book_north_1", "book_south_1"]
+
+    result = extract(tmp_path, *options, "--sheet", "West")
+    assert result.returncode == 1
+    assert "no sheet is named 'West'; the names are 'Sheet', 'North', 'South'" in result.stderr
+
+    (out / "tables.duckdb.wal").write_text("unsaved changes")
+    assert "tables.duckdb.wal" in extract(tmp_path, *options).stderr
+    (out / "tables.duckdb.wal").unlink()
+    assert query(out, "SELECT sum(net_sales) FROM book_north_1") == [(42,)]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["book.xlsx", out.name]
+
+
+def test_predict_reads_only_the_chosen_sheet(book):
+    listed = cellrole("predict", book, "--sheet", "South").stdout
+    assert ("South" in listed, "North" in listed) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [(["--format", "duckdb"], "cellrole[duckdb]"), (["--part-rows", "5"], "needs --format md or --format jsonl")],
+)
+def test_what_cannot_be_written_is_refused_before_any_work(tmp_path, options, message):
+    result = extract(tmp_path, "absent.csv", "-o", "out", *options, before="import sys; sys.modules['duckdb'] = None; ")
+    assert (result.returncode, message in result.stderr, list(tmp_path.iterdir())) == (1, True, [])
