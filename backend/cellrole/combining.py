@@ -5,16 +5,19 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from cellrole.inputs import listed
 from cellrole.lists import AnyList, as_file
 from cellrole.problems import CellroleWarning, check_option, wrong_type
-from cellrole.results import SHAPES, Shape, Table
+from cellrole.results import NAMES, SHAPES, Shape, Table
 from cellrole_converters.tables.combining import DataSet, MappingRow, Source, combine_tables, read_column_map
-from cellrole_converters.tables.frames import to_frame
+from cellrole_converters.tables.frames import Names, to_frame
 
 _MOST_WARNINGS_QUOTED = 3
 
 
-def combine(tables: Iterable[Table], *, columns: AnyList | None = None, shape: Shape = "wide") -> list[pd.DataFrame]:
+def combine(
+    tables: Iterable[Table], *, columns: AnyList | None = None, shape: Shape = "wide", names: Names = "sheet"
+) -> list[pd.DataFrame]:
     """Join the tables of each template, also where columns were added, left out, moved or renamed.
 
     Parameters
@@ -25,6 +28,8 @@ def combine(tables: Iterable[Table], *, columns: AnyList | None = None, shape: S
         Says which columns belong together: what `column_map` gives or ``cellrole extract --combine`` writes, edited.
     shape : {"wide", "long"}, default="wide"
         The tables as they lie in their sheets, or with one value in each row.
+    names : {"sheet", "sql"}, default="sheet"
+        The columns' names as in the sheet, or as SQL takes them without quotes.
 
     Returns
     -------
@@ -40,12 +45,13 @@ def combine(tables: Iterable[Table], *, columns: AnyList | None = None, shape: S
     Examples
     --------
     >>> (sales,) = cellrole.combine(cellrole.extract("reports"))
-    >>> sorted(set(sales.source_file))
-    ['february.xlsx', 'january.xlsx']
+    >>> sorted(set(sales.source_period))
+    ['2026-01', '2026-02', '2026-03']
     """
+    check_option("names", names, NAMES)
     frames = []
     for data_set in _data_sets(tables, columns, shape):
-        frames.append(frame := to_frame(data_set.columns))
+        frames.append(frame := to_frame(data_set.columns, names))
         frame.attrs = {"name": data_set.name, "warnings": data_set.warnings}
         if data_set.warnings:
             quoted, others = data_set.warnings[:_MOST_WARNINGS_QUOTED], data_set.warnings[_MOST_WARNINGS_QUOTED:]
@@ -71,7 +77,7 @@ def column_map(tables: Iterable[Table], *, columns: AnyList | None = None, shape
     --------
     >>> tables = cellrole.extract("reports")
     >>> columns = cellrole.column_map(tables)
-    >>> columns.loc[columns.column == "Units", "combined_column"] = "Sold"
+    >>> columns.loc[columns.column.isin(["Units", "Units sold"]), "combined_column"] = "Sold"
     >>> cellrole.combine(tables, columns=columns)[0].columns[:3].tolist()
     ['Town', 'Sold', 'Revenue']
     """
@@ -82,9 +88,8 @@ def column_map(tables: Iterable[Table], *, columns: AnyList | None = None, shape
 def _data_sets(tables: Iterable[Table], columns: AnyList | None, shape: Shape) -> list[DataSet]:
     check_option("shape", shape, SHAPES)
     given = None if columns is None else read_column_map(as_file("columns", columns))
-    listed = list(tables) if isinstance(tables, Iterable) and not isinstance(tables, str | pd.DataFrame) else [tables]
     sourced = []
-    for table in listed:
+    for table in listed(tables):
         if not isinstance(table, Table):
             raise wrong_type("tables", "what extract gives, a list of Table", table)
         source = Source(table.file, table.sheet, table.range, table.title, table.notes)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from itertools import chain, islice
 from numbers import Integral
 
 import pandas as pd
@@ -10,9 +11,10 @@ from cellrole.inputs import AnyPath, Content, Spreadsheets
 from cellrole.lists import AnyList
 from cellrole.problems import CellroleWarning, check_option, wrong_type
 from cellrole.reading import Reading, Sheets
-from cellrole.results import SHAPES, Shape, SheetResult, Table
+from cellrole.results import NAMES, SHAPES, Shape, SheetResult, Table
 from cellrole_converters.corpus import OnError
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.tables.frames import Names
 from cellrole_converters.tables.table import DateOrder, DecimalSign, Spelling
 from cellrole_converters.wording import some_of
 
@@ -73,6 +75,7 @@ def extract(
     ...     print(table.file, table.range)
     february.xlsx A3:C8
     january.xlsx A3:C8
+    march.xlsx A3:D8
     """
     spelling = Spelling(decimal, dates)
     tables = []
@@ -116,7 +119,9 @@ def extract_sheets(
     ('title', 1)
     """
     spelling = Spelling(decimal, dates)
-    return _results(Reading.of(paths, model, sheet, labels, hidden, encoding, on_error), spelling)
+    results = _results(Reading.of(paths, model, sheet, labels, hidden, encoding, on_error), spelling)
+    # Only reading can tell that no file has the sheet, so the first result does not wait to be asked for.
+    return results if sheet is None else chain(list(islice(results, 1)), results)
 
 
 def read_table(
@@ -125,6 +130,7 @@ def read_table(
     *,
     table: int | None = None,
     shape: Shape = "wide",
+    names: Names = "sheet",
     model: AnyPath | None = None,
     labels: AnyList | None = None,
     decimal: DecimalSign | None = None,
@@ -143,6 +149,8 @@ def read_table(
         Which of several tables to take, counted from 0.
     shape : {"wide", "long"}, default="wide"
         The table as it lies in the sheet, or with one value in each row; see `Table.long`.
+    names : {"sheet", "sql"}, default="sheet"
+        The columns' names as in the sheet, or as SQL takes them without quotes.
     model, labels, decimal, dates, encoding
         As for `extract`.
 
@@ -168,6 +176,7 @@ def read_table(
     101
     """
     check_option("shape", shape, SHAPES)
+    check_option("names", names, NAMES)
     if isinstance(table, bool) or not isinstance(table, Integral | None):
         raise wrong_type("table", "a position from 0", table)
     spelling = Spelling(decimal, dates)
@@ -176,10 +185,11 @@ def read_table(
         raise CellroleError(f"read_table takes one file, not {len(reading.sources)}; extract takes any number")
     results = list(_results(reading, spelling))
     found = _the_table(results, table, results[0].place if len(results) == 1 else reading.sources[0].name)
+    frame = found.to_frame(shape=shape, names=names)
     doubt = [f"the table is in doubt, at a confidence of {found.confidence:.2f}"] * found.is_in_doubt
-    if problems := doubt + found.warnings + [warning for result in results for warning in result.warnings]:
+    if problems := doubt + frame.attrs["warnings"] + [warning for result in results for warning in result.warnings]:
         warnings.warn(f"{found.place}: {'; '.join(problems)}", CellroleWarning, stacklevel=2)
-    return found.long() if shape == "long" else found.frame
+    return frame
 
 
 def _results(reading: Reading, spelling: Spelling) -> Iterator[SheetResult]:

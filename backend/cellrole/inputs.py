@@ -31,11 +31,17 @@ def as_path(name: str, value: object) -> Path:
     return Path(value).expanduser()
 
 
+def listed(given: object) -> list[Any]:
+    """One thing stands for a list of it, also where it could itself be iterated."""
+    is_one = isinstance(given, str | PathLike | pd.DataFrame) or is_content(given)
+    return list(given) if isinstance(given, Iterable) and not is_one else [given]
+
+
 def find_spreadsheets(given: Spreadsheets, labels: File | None = None) -> list[Input]:
     """Give the files on disk and then those in memory, each under a name of its own. `labels` is no spreadsheet."""
     if isinstance(given, Mapping):
         return [_under_its_key(name, content) for name, content in given.items()] or _nothing()
-    items = list(given) if _is_collection(given) else [given]
+    items = listed(given)
     paths = [as_path("paths", item) for item in items if isinstance(item, str | PathLike)]
     found: list[Input] = [*without(find_inputs(paths), labels if isinstance(labels, Path) else None)] if paths else []
     taken = {source.name for source in found}
@@ -50,7 +56,8 @@ def find_spreadsheets(given: Spreadsheets, labels: File | None = None) -> list[I
 
 
 def is_content(value: object) -> TypeGuard[Content]:
-    return isinstance(value, bytes | bytearray | memoryview) or hasattr(value, "read")
+    is_open_file = hasattr(value, "read") and not isinstance(value, PathLike)
+    return is_open_file or isinstance(value, bytes | bytearray | memoryview)
 
 
 def read_content(content: Content) -> bytes:
@@ -71,11 +78,6 @@ def read_content(content: Content) -> bytes:
     if not isinstance(data, bytes | str):
         raise wrong_type("what the file's read() gives", "bytes", data)
     return data.encode() if isinstance(data, str) else data
-
-
-def _is_collection(given: object) -> TypeGuard[Iterable[Any]]:
-    is_one = isinstance(given, str | pd.DataFrame) or is_content(given)
-    return isinstance(given, Iterable) and not is_one
 
 
 def _in_memory(item: object) -> InMemory:

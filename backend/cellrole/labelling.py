@@ -1,13 +1,12 @@
 """The functions that give labels and learn from them."""
 
-from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
-from cellrole.inputs import AnyPath, Spreadsheets, as_path, is_content
+from cellrole.inputs import AnyPath, Spreadsheets, as_path, listed
 from cellrole.lists import AnyList, find_labelled
 from cellrole.problems import check_flag, wrong_type
 from cellrole.reading import Reading, Sheets, check_reading_options
@@ -132,8 +131,7 @@ def train(
 
 
 def _corpora(paths: object) -> list[Path]:
-    is_many = isinstance(paths, Iterable) and not (isinstance(paths, str) or is_content(paths))
-    given = list(paths) if isinstance(paths, Iterable) and is_many else [paths]
+    given = listed(paths)
     if not all(isinstance(each, str | PathLike) and not as_path("paths", each).is_file() for each in given):
         raise CellroleError(f"train needs labels=, or else folders that each hold a {LABELS_FILE}")
     return [as_path("paths", each) for each in given]

@@ -7,7 +7,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple, Self, TypeAlias
 
-from cellrole.inputs import AnyPath, Spreadsheets, as_path
+from cellrole.inputs import AnyPath, Spreadsheets, as_path, listed
 from cellrole.lists import AnyList, find_labelled
 from cellrole.problems import check_flag, wrong_type
 from cellrole_backend.learning.model import Model
@@ -93,7 +93,7 @@ def check_reading_options(encoding: object, on_error: object) -> None:
 def _choice(sheet: object) -> SheetChoice:
     if sheet is None:
         return None
-    chosen = list(sheet) if isinstance(sheet, Iterable) and not isinstance(sheet, str | bytes) else [sheet]
+    chosen = listed(sheet)
     if not chosen:
         raise CellroleError("sheet names no sheet; None stands for all of them")
     return [_name_or_position(each) for each in chosen]

@@ -17,7 +17,7 @@ from cellrole_converters.structure import NO_CELL, Structure, TableStructure
 from cellrole_converters.tables import table as arrays
 from cellrole_converters.tables.doubt import is_in_doubt
 from cellrole_converters.tables.extraction import extract_tables
-from cellrole_converters.tables.frames import to_frame
+from cellrole_converters.tables.frames import Names, to_frame
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
     FILLED_FIELDS,
@@ -36,7 +36,7 @@ from cellrole_converters.writers.markdown import part_to_markdown, to_markdown
 from cellrole_converters.writers.parts import About, cut_into_parts
 
 Shape: TypeAlias = Literal["wide", "long"]
-SHAPES = get_args(Shape)
+SHAPES, NAMES = get_args(Shape), get_args(Names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ class Table:
     @cached_property
     def frame(self) -> pd.DataFrame:
         """The values. Its `attrs` hold the file, sheet, range, title, notes, warnings and confidence."""
-        return self._frame("wide")
+        return self.to_frame()
 
     @cached_property
     def cells(self) -> pd.DataFrame:
@@ -131,10 +131,33 @@ class Table:
         Examples
         --------
         >>> (table,) = cellrole.extract("visitors.xlsx")
-        >>> table.long().loc[0, ["value", "source_cell"]].tolist()
-        [np.int64(120), 'B4']
+        >>> table.long()[["Region", "year", "value", "source_cell"]].head(2)
+          Region  year  value source_cell
+        0  North  2023    120          B4
+        1  North  2024    135          C4
         """
-        return self._frame("long")
+        return self.to_frame(shape="long")
+
+    def to_frame(self, *, shape: Shape = "wide", names: Names = "sheet") -> pd.DataFrame:
+        """Give a new DataFrame of the values, such as `frame` or `long` gives.
+
+        Parameters
+        ----------
+        shape : {"wide", "long"}, default="wide"
+            The table as it lies in the sheet, or with one value in each row.
+        names : {"sheet", "sql"}, default="sheet"
+            The columns' names as in the sheet, or as SQL takes them without quotes.
+
+        Examples
+        --------
+        >>> (table,) = cellrole.extract("reports/march.xlsx")
+        >>> table.to_frame(names="sql").columns[:2].tolist()
+        ['town', 'units_sold']
+        """
+        check_option("names", names, NAMES)
+        frame = to_frame(self._shaped(shape).columns, names)
+        frame.attrs.update(asdict(self._about(shape)).items())
+        return frame
 
     def to_markdown(self, *, shape: Shape = "wide") -> str:
         """Give the table as Markdown, with its title, source, units, notes and warnings.
@@ -166,12 +189,12 @@ class Table:
         -------
         chunks : list of dict
             Each has an `id`, its Markdown as `text`, the table's `file`, `sheet`, `range`, `title` and `confidence`,
-            its number from 1 as `part`, and the range of its own records as `cells`. All are text or numbers.
+            its number from 1 as `part`, and the range of its own records as `part_range`. All are text or numbers.
 
         Examples
         --------
         >>> (table,) = cellrole.extract("january.xlsx")
-        >>> [chunk["cells"] for chunk in table.chunks(rows=3)]
+        >>> [chunk["part_range"] for chunk in table.chunks(rows=3)]
         ['A4:C6', 'A7:C8']
         """
         if isinstance(rows, bool) or not isinstance(rows, Integral):
@@ -183,7 +206,7 @@ class Table:
         return [
             {"id": f"{self.place} / {part.number}", "text": part_to_markdown(part, about)}
             | shared
-            | {"part": part.number, "cells": part.range}
+            | {"part": part.number, "part_range": part.range}
             for part in cut_into_parts(self._shaped(shape).columns, int(rows))
         ]
 
@@ -202,11 +225,6 @@ class Table:
         table = self._shaped(shape)
         warnings = list(dict.fromkeys(self.warnings + table.warnings))
         return About(self.file, self.sheet, self.range, self.title, table.notes, warnings, self.confidence)
-
-    def _frame(self, shape: Shape) -> pd.DataFrame:
-        frame = to_frame(self._shaped(shape).columns)
-        frame.attrs.update(asdict(self._about(shape)).items())
-        return frame
 
 
 @dataclass(frozen=True, eq=False)

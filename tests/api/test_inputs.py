@@ -106,6 +106,7 @@ def test_read_table_warns_only_where_there_is_cause(recwarn):
         ({"sheet": 1.5}, TypeError, "sheet must be a name, a position"),
         ({"sheet": True}, TypeError, "not bool"),
         ({"sheet": -1}, CellroleError, "a position from 0"),
+        ({"sheet": "Sale"}, CellroleError, "no sheet is named 'Sale'"),
         ({"sheet": []}, CellroleError, "names no sheet"),
         ({"labels": [("A1", "title")]}, TypeError, "labels must be a DataFrame"),
         ({"labels": pd.DataFrame({"range": ["A1"]})}, CellroleError, "a column named label"),

@@ -1,14 +1,18 @@
 """Tables as pandas DataFrames."""
 
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
+from cellrole_converters.tables.sql_names import sql_names
 from cellrole_converters.tables.table import Column, Type
 
+Names: TypeAlias = Literal["sheet", "sql"]
 
-def to_frame(columns: list[Column]) -> pd.DataFrame:
-    return pd.DataFrame({column.name: _array(column) for column in columns})
+
+def to_frame(columns: list[Column], names: Names = "sheet") -> pd.DataFrame:
+    frame = pd.DataFrame({column.name: _array(column) for column in columns})
+    return frame.set_axis(sql_names(list(frame.columns)), axis="columns") if names == "sql" else frame
 
 
 def _array(column: Column) -> Any:
