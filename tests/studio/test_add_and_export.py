@@ -19,6 +19,7 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, NOTE, RoleSet
 from cellrole_converters.tasks.regions import label_regions
 from cellrole_converters.tasks.task import open_task
+from tests.converters.writers.test_destinations import query
 from tests.harness.processes import CELLROLE, Running, cellrole, free_port, wait_until
 from tests.harness.reading import rows_of
 
@@ -107,7 +108,9 @@ def test_a_changed_file_is_a_new_task_and_inherits_no_annotation(empty_rig, tmp_
     assert [len(stamp.annotations) for stamp in rig.tasks.stamps()] == [1, 0]
     assert rig.status().annotators == []  # imported labels are nobody's work here
 
-    cellrole("export", "-o", tmp_path / "out", "--home", rig.home.folder)
+    form = ("--format", "duckdb", "--shape", "long", "--names", "sql", "--combine")
+    cellrole("export", "-o", tmp_path / "out", *form, "--home", rig.home.folder)
+    assert query(tmp_path / "out", "SELECT item, source_file FROM combined_1") == [("nails", "stock.csv")]
     by_file = {(row["file"], row["sha256"]) for row in rows_of(tmp_path / "out" / "labels.csv")}
     assert len({name for name, _ in by_file}) == len(by_file) == 2
     assert [row["file"] for row in rows_of(tmp_path / "out" / "index.csv")] == ["stock.csv"]

@@ -15,6 +15,7 @@ from cellrole_converters.readers.limits import MAX_FILE_BYTES
 from cellrole_converters.tables.sql_names import SqlNamer
 from cellrole_converters.tables.table import Column, Type, text_column
 from cellrole_converters.writers.arrow import batches
+from cellrole_converters.writers.unicode import encodable
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -37,9 +38,11 @@ class Database:
         """`lists` are the names of the CSV files that `finish` copies in from beside the database."""
         self._namer = SqlNamer()
         self._lists = {self._namer.name(f"cellrole_{Path(name).stem}"): path.with_name(name) for name in lists}
+        location = str(path.absolute())  # DuckDB would take the start of md:out for the name of an extension
+        if encodable(location) != location:
+            raise CellroleError("DuckDB cannot write into a folder whose path is not UTF-8")
         with _reporting():
-            # DuckDB would take the start of a relative path such as md:out for the name of an extension.
-            self._connection = duckdb.connect(path.absolute(), config=_SETTINGS)
+            self._connection = duckdb.connect(location, config=_SETTINGS)
             self._connection.execute("SET enable_progress_bar = false")
             self._connection.begin()
 

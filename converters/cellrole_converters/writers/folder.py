@@ -194,10 +194,9 @@ class TableWriter:
         location = self._store.add(data_set.name, zip(written, (entry.about for entry in entries), strict=True))
         self._list(MAPPING_FILE, data_set.mapping)
         self.data_sets += 1
-        in_file = {column.name: names.get(column.name, column.name) for column in first}
         combined = defaultdict[tuple[str, str, str], dict[str, str]](dict)
         for row in data_set.mapping if self._options.names == "sql" else ():
-            combined[row.file, row.sheet, row.range][row.column] = in_file[row.combined_column]
+            combined[row.file, row.sheet, row.range][row.column] = names.get(row.combined_column, row.combined_column)
         for entry, table in zip(entries, data_set.tables, strict=True):
             entry.location = location
             self._spool.seek(self._filled_offsets[entry.name])

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from cellrole_converters.errors import CellroleError
 from cellrole_converters.tables.table import Column, Type, text_column
 from cellrole_converters.writers import arrow, database
 from cellrole_converters.writers.markdown import to_markdown
@@ -201,6 +202,11 @@ def test_a_database_keeps_moments_durations_and_gaps(tmp_path):
         written.add("t", [columns])
         written.finish()
     assert query(tmp_path, "FROM t") == [(datetime(2023, 3, 15, 12), timedelta(45_000.5), 45_000.5), (None,) * 3]
+
+
+def test_a_path_that_duckdb_cannot_take_is_refused(tmp_path):
+    with pytest.raises(CellroleError, match="not UTF-8"):
+        database.Database(tmp_path / "caf\udce9" / "tables.duckdb", [])
 
 
 def test_a_database_holds_a_data_set_as_one_table(tmp_path, monkeypatch):
