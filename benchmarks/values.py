@@ -144,14 +144,14 @@ def _read_observations(path: Path) -> dict[str, list[Box]]:
     return observed
 
 
-def _first_sheet(path: Path) -> LabelledSheet:
+def first_sheet(path: Path) -> LabelledSheet:
     return LabelledSheet(path.name, file_hash(path), read_workbook(path).sheets[0], [])
 
 
 def examine_corpus(folder: Path, models: Models) -> list[tuple[object, ...]]:
     """Print the corpus's figures, and give its wrong values in WRONG_COLUMNS."""
     observed = _read_observations(folder / "observations.csv")
-    corpus = [_first_sheet(folder / "files" / file) for file in observed] or load_corpus(folder)
+    corpus = [first_sheet(folder / "files" / file) for file in observed] or load_corpus(folder)
     outcomes, observations, wrong = defaultdict(list), [], []
     for fold, model, labelled in held_out(corpus, models):
         sheet = labelled.sheet

@@ -4,7 +4,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from benchmarks import accuracy, folds, scoring, tables, templates, totals, values
+from benchmarks import accuracy, folds, observations, scoring, tables, templates, totals, values
 from cellrole_backend.learning import starter
 from cellrole_backend.learning.default_learner import LIVE
 from cellrole_backend.learning.model import sheet_hash
@@ -167,3 +167,13 @@ def test_values_are_held_against_those_stored(tmp_path, models, capsys):
     ]
     assert [row["cell"] for row in rows_of(tmp_path / "wrong.csv")] == ["D2", "D3", "D4", "D5"]
     assert figures[" observations, all"] == {"sheets": 1, "cells": 2, "in_records": 0.5, "with_value": 0.5}
+
+
+def test_an_observation_is_right_with_exactly_the_words_of_its_labels(tmp_path, models, capsys):
+    (tmp_path / "files").mkdir()
+    (tmp_path / "files" / "a.csv").write_text("Town,Exports,Imports\nOslo,12,34\nNew York,56,78\n")
+    truth = ["B2,exports | oslo", "C2,oslo | imports1", "B3,york | exports", "C3,usa | new york | imports"]
+    (tmp_path / "observations.csv").write_text("file,cell,labels\n" + "".join(f"a.csv,{row}\n" for row in truth))
+    observations.main([str(tmp_path), *models])
+    figures = printed(capsys.readouterr().out)[f"{tmp_path.name}, all"]
+    assert figures == {"sheets": 1, "observation_f1": 0.5, "flawless": 0}

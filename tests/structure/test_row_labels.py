@@ -29,6 +29,13 @@ TREES = {
         ",Isle,Isle North,Isle North,Isle North,Isle,Isle South,Isle South",
     ),
     "a lone total on top": ("S All|742\nA|412\nB|233\nC|97", ",,,"),
+    "dashes": ("Jobless|5\n- young|2\nVacancies|4", ",Jobless,"),
+    "recurring labels": ("Oslo|7\nMen|1\nWomen|2\nRome|9\nMen|3\nWomen|4\nOther|1", ",Oslo,Oslo,,Rome,Rome,"),
+    "recurring labels above their totals": ("Men|1\nWomen|2\nS Oslo|3\nMen|3\nWomen|4\nS Rome|7", ",,,,,"),
+    "a heading within recurring labels": (
+        "Oslo|7\nMen|1\ng:Age\nOld|2\nRome|9\nMen|3\ng:Age\nOld|4",
+        ",Oslo,Oslo Age,,Rome,Rome Age",
+    ),
     "records without values": ("Albania|1\nAndorra\nAustria|5\nBelgium", ",,,"),
 }
 
@@ -46,6 +53,32 @@ def columns_with(sheet, structure):
 @pytest.mark.parametrize(("body", "paths"), TREES.values(), ids=TREES)
 def test_each_record_has_its_groups(body, paths):
     assert paths_of(columns_of("H Name|Sum\n" + body)) == paths
+
+
+# A label that begins with ! is bold.
+BOLD_TREES = {
+    "bold heads": ("!Private|7\nMining|5\nRetail|8\n!Public|9\nSchools|6", ",Private,Private,,Public"),
+    "a lone one on top": ("!Canada|31\nQuebec|30\nYukon|29", ",Canada,Canada"),
+    "above indents": ("!Assets|9\nHomes|5\n~~Flats|2\nCars|1", ",Assets,Assets Homes,Assets"),
+    "above plain group headers": ("!GDP|9\ng:Goods\nOil|5\n!Jobs|7\nMen|3", ",GDP Goods,,Jobs"),
+    "within group headers": ("g:N\n!All|9\nOld|5\ng:S\n!All|7\nOld|3", "N,N All,S,S All"),
+    "a record that is picked out": ("Denmark|1\n!Norway|5\nSweden|3", ",,"),
+    "totals below their parts": ("A|412\nB|330\nS !East|742\nC|188\nD|605\nS !West|793", ",,,,,"),
+    "a sum that takes in the bold record": ("!Sales|4127\nFees|330\nRent|218\nS !Total|4675\nTax|17", ",,,,"),
+}
+
+
+@pytest.mark.parametrize(("body", "paths"), BOLD_TREES.values(), ids=BOLD_TREES)
+def test_bold_records_head_plain_ones_where_they_come_first(body, paths):
+    marked, roles = draw("H Name|Sum\n" + body)
+    style_ids = np.array([text.startswith("!") for text in marked.texts], np.int32)
+    sheet, _ = draw("H Name|Sum\n" + body.replace("!", ""), styles=(Style(), Style(bold=True)), style_ids=style_ids)
+    assert paths_of(columns_with(sheet, structure_of(sheet, roles))) == paths
+
+
+def test_a_label_goes_on_in_the_row_that_its_values_are_merged_over():
+    columns = columns_of("H Trade|Sum\nServices,|5\ntotal\n~~Banks|2", ["B2:B3"])
+    assert (columns["Trade"], paths_of(columns)) == (["Services, total", "Banks"], ",Services, total")
 
 
 def test_a_group_without_members_stays_a_record():

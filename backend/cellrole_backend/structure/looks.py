@@ -1,5 +1,6 @@
 """What a row label's place and style say of its rank."""
 
+import re
 from typing import NamedTuple
 
 from cellrole_backend.structure.grid import Cells
@@ -7,6 +8,7 @@ from cellrole_backend.structure.grid import Cells
 _SPACES_A_COLUMN, _SPACES_A_STEP = 100, 2
 _SLIP = 1  # spaces that make no indent
 _LONGEST_ACRONYM = 3
+BULLET = re.compile(r"\s?[-–—•·]\s+[^\W\d]")  # it indents a label by one step
 
 
 class Look(NamedTuple):
@@ -36,7 +38,8 @@ def look_of(known: Cells, cell: int) -> Look:
     bare = text.lstrip()
     is_figure = bare[:1].isdigit() and not any(map(str.isalpha, bare))
     typed = len(text) - len(bare)
-    indent = _SPACES_A_STEP * style.indent + (typed if typed > _SLIP and not is_figure else 0)
+    steps = style.indent + bool(BULLET.match(bare))
+    indent = _SPACES_A_STEP * steps + (typed if typed > _SLIP and not is_figure else 0)
     is_hidden = style.horizontal in ("center", "right", "across") or (is_figure and not indent)
     return Look(
         None if is_hidden else _SPACES_A_COLUMN * int(known.sheet.columns[cell]) + indent,

@@ -1,21 +1,25 @@
-"""The tree of row labels, from group headers, indents and sums.
+"""The tree of row labels, from group headers, indents, bold type, sums and labels that recur.
 
 Each kind of evidence says which rows head others, and where their members stop. Rows are positions in the grid.
 """
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from cellrole_backend.structure.contents import WORDS, usual_content
 from cellrole_backend.structure.grid import Grid, Mask
-from cellrole_backend.structure.looks import Look, look_of
+from cellrole_backend.structure.looks import BULLET, Look, look_of
+from cellrole_backend.structure.recurrence import heads_of_runs
+from cellrole_backend.structure.totals import says_total
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL, NO_GROUP, Group
 
 Stops: TypeAlias = dict[int, int]  # for each head, the row after its last member
 _DEEPEST = 12
+_MOST_COMPARED = 5_000  # records; a longer table is a log, whose labels recur by chance
 _WELL_FILLED = 0.75  # the share of the records that have a label in the column that can nest them
 
 
@@ -45,6 +49,9 @@ class _Body:
         cell = self.cells[row][0] if row in self.cells else self.grid.first_cells[row]
         return str(self.grid.known.texts[cell]).strip(" :").casefold()
 
+    def is_bold(self, row: int) -> bool:
+        return row in self.looks and self.looks[row].is_bold
+
     def is_indented(self, row: int, head: int) -> bool:
         return row in self.looks and self.looks[row].is_indented_from(self.looks[head])
 
@@ -66,11 +73,15 @@ def nest_rows(
 ) -> RowTree:
     """`derived` has an entry for each row of the grid, and `parts` gives the rows that a derived row sums."""
     labels = _nesting_labels(grid, records, is_label & (not grid.is_transposed))
-    if not headings and not any(row < min(each) for row, each in parts.items()) and not _differ_in_rank(grid, labels):
+    runs = _recurring_runs(grid, records, labels, headings) if is_label.sum() == 1 else {}
+    is_headed = headings or runs or any(row < min(each) for row, each in parts.items())
+    if not is_headed and not _differ_in_rank(grid, labels) and not _opens_in_bold(grid, labels):
         return RowTree([], np.full(len(grid.rows), NO_GROUP), [])
     body = _Body(grid, records, headings, labels, derived)
-    stops = _by_indent(body, parts)
-    stops |= _by_sums(body, parts, stops)
+    by_indent = _by_indent(body, parts)
+    stops = by_indent | _by_sums(body, parts, by_indent)
+    stops |= _by_bold(body, parts, stops)
+    stops |= _by_recurrence(body, parts, {head: last for head, last in runs.items() if head not in by_indent}, stops)
     stops |= _by_headings(body, parts, stops)
     return _tree(body, stops)
 
@@ -89,12 +100,28 @@ def _nesting_labels(grid: Grid, records: Indices, is_label: Mask) -> Indices:
 def _differ_in_rank(grid: Grid, labels: Indices) -> bool:
     """A quick look for any sign of nesting."""
     sheet, labels = grid.sheet, labels[labels != NO_CELL]
-    indents = {sheet.styles[style].indent for style in np.unique(sheet.style_ids[labels]).tolist()}
+    styles = [sheet.styles[style] for style in np.unique(sheet.style_ids[labels]).tolist()]
     return (
-        len(indents) > 1
+        len({style.indent for style in styles}) > 1
         or len(np.unique(sheet.columns[labels])) > 1
-        or any(text[:2].isspace() for text in sheet.texts[labels].tolist())
+        or any(text[:2].isspace() or BULLET.match(text) for text in sheet.texts[labels].tolist())
     )
+
+
+def _opens_in_bold(grid: Grid, labels: Indices) -> bool:
+    """Whether the first label is bold, and not all are."""
+    styles = grid.sheet.style_ids[labels[labels != NO_CELL]]
+    is_bold = np.array([style.bold for style in grid.sheet.styles])[styles]
+    return bool(is_bold[:1].any() and not is_bold.all())
+
+
+def _recurring_runs(
+    grid: Grid, records: Indices, labels: Indices, headings: dict[int, tuple[int, ...]]
+) -> dict[int, int]:
+    if len(records) > _MOST_COMPARED or (labels == NO_CELL).any():
+        return {}
+    cells = dict(zip(records.tolist(), labels.tolist(), strict=True)) | {row: each[0] for row, each in headings.items()}
+    return heads_of_runs({row: grid.known.texts[cells[row]].strip() for row in sorted(cells)}, headings)
 
 
 def _by_indent(body: _Body, parts: dict[int, list[int]]) -> Stops:
@@ -143,6 +170,70 @@ def _by_sums(body: _Body, parts: dict[int, list[int]], by_indent: Stops) -> Stop
         next_heading = row if row in body.headings else next_heading
     # A lone total at the top would only give every record the same group.
     return {} if list(stops) == body.rows[:1] and stops[body.rows[0]] > body.rows[-1] else stops
+
+
+def _by_bold(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> Stops:
+    """A bold record heads the plain rows that follow it, up to the next bold one.
+
+    That holds where the table, or the group, begins with a bold record. Elsewhere bold type marks totals below their
+    parts, or picks a record out. The result overrides `record_heads`, so a head's stop may be the row right after it.
+    """
+    first_headings: dict[Look, int] = {}
+    for row in body.headings:
+        first_headings.setdefault(body.looks[row], row)
+    # In "Revenue, Costs, Profit", the profit shows that the costs are no part of the revenue.
+    beside_plain = {
+        part
+        for total, each in parts.items()
+        if max(each) < total and not all(map(body.is_bold, each))
+        for part, following in pairwise(each)
+        if body.next[part] == following
+    }
+    stops: Stops = {}
+    heads: list[int] = []
+    leads = is_opening = True
+    for row in body.rows:
+        while heads and _ends_bold_head(body, row, heads[-1], first_headings):
+            stops[heads.pop()] = row
+        if row in body.headings:
+            is_opening = True
+            continue
+        leads, is_opening = body.is_bold(row) if is_opening else leads, False
+        if leads and body.is_bold(row) and row not in beside_plain and not _closes(body, row, parts):
+            heads.append(row)
+    stops |= dict.fromkeys(heads, body.end)
+    if all(stop <= body.next[head] for head, stop in stops.items()):
+        return {}
+    # A sum may reach over other bold heads. They are of one rank, unless only the sum tells their rows apart.
+    are_distinct = len(set(map(body.name, stops))) == len(stops)
+    return {head: stop for head, stop in stops.items() if are_distinct or record_heads.get(head, stop) <= stop}
+
+
+def _ends_bold_head(body: _Body, row: int, head: int, first_headings: dict[Look, int]) -> bool:
+    if row not in body.looks:
+        return body.derived[row]
+    look = body.looks[row]
+    if look.is_bold:
+        return not body.is_indented(row, head) or (row in body.headings and not body.share_column(row, head))
+    if row in body.headings:
+        return first_headings[look] < head
+    return body.is_indented(head, row) and not body.derived[head]
+
+
+def _by_recurrence(body: _Body, parts: dict[int, list[int]], runs: dict[int, int], record_heads: Stops) -> Stops:
+    """A record heads the recurring labels that follow it, unless its sum or its look says that it closes them."""
+    if any(_closes(body, head, parts) or body.looks[body.next[head]].outranks(body.looks[head]) for head in runs):
+        return {}
+    return {
+        head: min(max(runs[head] + 1, record_heads.get(head, 0)), following)
+        for head, following in pairwise([*sorted(runs), body.end])
+    }
+
+
+def _closes(body: _Body, row: int, parts: dict[int, list[int]]) -> bool:
+    """Whether it is a total of rows above it. A head may equal their sum too, if it splits the same whole anew."""
+    is_below = row in parts and max(parts[row]) < row
+    return is_below and (says_total(body.grid, row) or any(map(body.is_bold, parts[row])))
 
 
 def _by_headings(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> Stops:
@@ -249,5 +340,7 @@ def _tree(body: _Body, stops: Stops) -> RowTree:
                     groups.append(Group(body.cells[head], numbers.get(parent, NO_GROUP)))
         group_of[row] = next((numbers[head] for head in reversed(above) if head in numbers), NO_GROUP)
         if row in stops and (len(above) < _DEEPEST or row in body.headings):
+            if above and above[-1] in body.records and row in body.headings:
+                stops[row] = min(stops[row], stops[above[-1]])
             above.append(row)
     return RowTree(groups, group_of, [row for row in body.headings if row not in numbers])

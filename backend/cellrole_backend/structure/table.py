@@ -14,7 +14,7 @@ from cellrole_backend.structure.totals import footing, read_totals, unproven_tot
 from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheet import Indices
-from cellrole_converters.structure import NO_CELL, TableStructure
+from cellrole_converters.structure import NO_CELL, Group, TableStructure
 from cellrole_converters.tables.doubt import UNMARKED_SUM
 from cellrole_converters.wording import some_of
 
@@ -65,7 +65,8 @@ def read_table(grid: Grid, box: Box, role_set: RoleSet) -> TableStructure:
         is_key_value=is_key_value,
         body=body,
         fills=fills,
-        groups=tree.groups,
+        second_lines=rows.second_lines,
+        groups=[_with_second_line(group, rows) for group in tree.groups],
         group_of=tree.group_of[records],
         derived_rows=by_row.is_derived[records],
         derived_columns=by_column.is_derived[sources],
@@ -77,6 +78,11 @@ def read_table(grid: Grid, box: Box, role_set: RoleSet) -> TableStructure:
         + unproven_totals(grid, records, by_row.is_derived[records])
         + _unmarked_sums(grid, by_row.unmarked),
     )
+
+
+def _with_second_line(group: Group, rows: Rows) -> Group:
+    rest = rows.second_lines.get(group.cells[0])
+    return group if rest is None else group._replace(cells=(*group.cells, rest))
 
 
 def _has_a_header_for_each_row(grid: Grid, rows: Rows) -> bool:

@@ -39,7 +39,7 @@ def read_totals(
         columns[[each.total for each in of_columns if _is_proven(each)]] = True
         rows, columns = rows & ~is_given.any(axis=1), columns & ~is_given[records].any(axis=0)
     by_row = _totals(rows, of_rows)
-    if rows.sum() == 1 < len(records) and not by_row.parts and rows[records[-1]] and _says_total(grid, records[-1]):
+    if rows.sum() == 1 < len(records) and not by_row.parts and rows[records[-1]] and says_total(grid, records[-1]):
         by_row.sums[int(records[-1])] = records[:-1].tolist()  # it ought to sum them, which the table will check
     return by_row, _totals(columns, of_columns)
 
@@ -111,5 +111,5 @@ def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
     return Totals(is_derived, parts, added_up, sorted(unmarked))
 
 
-def _says_total(grid: Grid, row: int) -> bool:
+def says_total(grid: Grid, row: int) -> bool:
     return bool(topics_of(grid.known.texts[grid.first_cells[row]])[1] & TOTAL)

@@ -12,7 +12,7 @@ from cellrole_converters.structure import NO_CELL, Fill, TableStructure
 from cellrole_converters.tables.checks import repeated_keys, unbalanced_totals
 from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, stated
 from cellrole_converters.tables.groups import read_groups
-from cellrole_converters.tables.headers import Heading, read_headings, unique_names
+from cellrole_converters.tables.headers import Heading, one_line, read_headings, unique_names
 from cellrole_converters.tables.settings import setting_texts
 from cellrole_converters.tables.table import (
     GROUPS,
@@ -39,6 +39,8 @@ def assemble(sheet: Sheet, structure: TableStructure, spelling: Spelling) -> Tab
     else:
         readings = read_columns(sheet, structure.body, structure.is_label, structure.is_footing, spelling)
         headings = read_headings(sheet, structure)
+    if structure.second_lines:
+        readings[0] = _with_second_lines(sheet, readings[0], structure.second_lines)
     own = _named(structure, headings, readings)
     groups, group_marks = read_groups(sheet, structure)
     columns = [
@@ -53,6 +55,14 @@ def assemble(sheet: Sheet, structure: TableStructure, spelling: Spelling) -> Tab
     warnings += _failed_checks(sheet, structure, own, headings)
     orientation = "columns" if structure.is_transposed else "rows"
     return Table(structure.box, columns, structure.cells, orientation, warnings, stated(structure.confidence))
+
+
+def _with_second_lines(sheet: Sheet, labels: Reading, second_lines: dict[int, int]) -> Reading:
+    texts, cells = labels.column.texts(), np.asarray(labels.column.cells)
+    for record, cell in enumerate(cells.tolist()):
+        if cell in second_lines:
+            texts[record] = one_line(f"{texts[record] or sheet.texts[cell]} {sheet.texts[second_lines[cell]]}")
+    return labels._replace(column=text_column("", texts, cells))
 
 
 def _named(structure: TableStructure, headings: list[Heading], readings: list[Reading]) -> list[Column]:

@@ -13,11 +13,13 @@ _OPENING = re.compile(
 # Within a note, only an unmistakable mark after the end of a sentence begins the next one.
 _NEXT_NOTE = re.compile(rf"(?<=[.;:])\s+(?={MARK}\s?[^\W\d])")
 _OTHER_NOTE = re.compile(r"(?:sources?|notes?|symbols?|footnotes?)\b", re.IGNORECASE)
+# A mark in plain characters ends a label, or stands before the unit that ends it.
 _PLAIN_MARK = re.compile(
-    r"""(?:\s?[(\[](?:\d\d?|[a-z])[)\]])+$|(?:,?\s\d\d?[)/])+$
-    |(?:(?<=[a-zà-ÿ]{3})|(?<=[a-z]\)))\d(?:,\s?\d)*\)?$""",
+    r"""(?:(?:\s?[(\[](?:\d\d?|[a-z])[)\]])+|(?:,?\s\d\d?[)/])+
+    |(?:(?<=[^\W\d][a-zà-ÿ])(?<!\b[kcdm]m)(?<!\bft)|(?<=[a-z]\)))\d(?:,\s?\d)*\)?)(?=$|\s?\([^()]+\)$|\s%$)""",
     re.VERBOSE,
 )
+_UNMISTAKABLE = re.compile(r"(?:(?<=[a-z]{3})(?:\(\d\))+|^[^(]*\s\d\))$")
 
 
 def split_notes(text: str) -> list[tuple[str, str]]:
@@ -49,12 +51,13 @@ class Footnotes:
         """Give a label without its marks, and their keys.
 
         What is typed in plain characters, as in `Exports (1)` and `Exports1`, is a mark only if a note explains it.
+        `Exports(1)` and `Exports 1)` need none.
         """
         text, marks = split_marks(label)
         keys = [key for mark in marks for key in mark_keys(mark)]
-        plain = _PLAIN_MARK.search(text) if self.texts else None
-        if plain and plain.start() and self.texts.keys() >= set(mark_keys(plain[0])):
-            text, keys = text[: plain.start()].rstrip(), [*keys, *mark_keys(plain[0])]
+        plain = _PLAIN_MARK.search(text)
+        if plain and plain.start() and (self.texts.keys() >= set(mark_keys(plain[0])) or _UNMISTAKABLE.search(text)):
+            text, keys = text[: plain.start()] + text[plain.end() :], [*keys, *mark_keys(plain[0])]
         return Marked(text, tuple(keys))
 
     def explain(self, keys: Iterable[str]) -> str:

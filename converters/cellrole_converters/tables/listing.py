@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,13 +10,14 @@ from cellrole_converters.ranges import cell_name
 from cellrole_converters.roles import DEFAULT_NAMES, CellRoles, RoleSet, default_base
 from cellrole_converters.sheet import Indices, Kind, Sheet
 from cellrole_converters.structure import KEY_END, Fill, KeyValue
+from cellrole_converters.tables.footnotes import split_notes
 from cellrole_converters.tables.headers import one_line
 from cellrole_converters.tables.settings import setting_texts
 from cellrole_converters.tables.table import IS_DERIVED, LEFT_AS_TEXT, SOURCE_ROW, Caption, Column, Table
 from cellrole_converters.wording import some_of
 
 TABLE_FIELDS = ("range", "rows", "columns", "derived_rows", "derived_columns", "title", "notes")
-CAPTION_FIELDS = ("cell", "role", "text")
+CAPTION_FIELDS = ("cell", "role", "text", "mark")
 LEFTOVER_FIELDS = ("cell", "role", "text", "number")
 KEY_VALUE_FIELDS = ("key", "value", "key_cell", "value_cell")
 FILLED_FIELDS = (SOURCE_ROW, "column", "from_cell", "evidence")
@@ -94,16 +95,26 @@ def list_key_values(sheet: Sheet, pairs: list[KeyValue]) -> list[tuple[str, str,
     return rows
 
 
-def list_captions(
-    sheet: Sheet, roles: CellRoles, role_set: RoleSet, captions: list[Caption]
-) -> list[tuple[int | None, str, str, str]]:
-    """Each with its table's position first. A role of the team's own keeps its name."""
+def list_captions(sheet: Sheet, roles: CellRoles, role_set: RoleSet, captions: list[Caption]) -> list[tuple[Any, ...]]:
+    """Each with its table's position first. A role of the team's own keeps its name.
+
+    A note's mark may have a cell of its own, so the cells of one row are read together.
+    """
+    lines = defaultdict(list)
+    for cell, is_title, table in captions:
+        lines[sheet.rows[cell], is_title, table].append(sheet.texts[cell])
+    marks = {
+        (row, table): " ".join(key for key, _ in split_notes(one_line(" ".join(texts))) if key)
+        for (row, is_title, table), texts in lines.items()
+        if not is_title
+    }
     rows = []
     for cell, is_title, table in captions:
         name = (*role_set.names, "")[roles[cell]]
         is_own = name and default_base(name) not in DEFAULT_NAMES
         role = name if is_own else "title" if is_title else "note"
-        rows.append((table, cell_name(sheet.rows[cell], sheet.columns[cell]), role, sheet.texts[cell]))
+        mark = "" if is_title else marks[sheet.rows[cell], table]
+        rows.append((table, cell_name(sheet.rows[cell], sheet.columns[cell]), role, sheet.texts[cell], mark))
     return rows
 
 

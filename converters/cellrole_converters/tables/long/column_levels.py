@@ -57,8 +57,12 @@ def align(paths: list[Path]) -> list[Level]:
         own = [rows[label.header_row] for label in path]
         for at, label in enumerate(path):
             home = max(homes[_likeness(label)].items(), key=lambda item: item[1])[0]
-            own[at] = own[at] if home in own else home
-            levels[own[at]][position] = label
+            if home not in own:
+                own[at] = home
+            elif period_of(label.text) and not period_of(path[other := own.index(home)].text):
+                own[at], own[other] = home, own[at]
+        for level, label in zip(own, path, strict=True):
+            levels[level][position] = label
     return [levels[row] for row in sorted(levels)]
 
 

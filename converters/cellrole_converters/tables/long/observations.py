@@ -28,7 +28,10 @@ class Observations(NamedTuple):
 
 def observe(sheet: Sheet, measures: list[Column], is_kept: NDArray[np.bool_]) -> Observations:
     """An empty cell is no observation. `is_kept` tells the records that get a row even if they have none."""
-    measures = [_figures_of(sheet, column) if column.is_figures else column for column in measures]
+    is_numeric = any(column.type in NUMERIC or column.is_figures for column in measures)
+    measures = [
+        _figures_of(sheet, column) if column.type == Type.TEXT and is_numeric else column for column in measures
+    ]
     cells = np.column_stack([np.asarray(column.cells) for column in measures])
     is_observed = cells != NO_CELL
     is_blank = is_kept & ~is_observed.any(axis=1)
@@ -54,20 +57,23 @@ def _figures_of(sheet: Sheet, column: Column) -> Column:
     for is_figure in (is_number | is_written, is_number):
         figures = np.where(is_figure, cells, NO_CELL)
         (reading,) = read_columns(sheet, figures[:, None], np.zeros(1, bool), np.zeros(len(cells), bool), UNSAID)
-        if reading.column.type in NUMERIC and not reading.warnings and not reading.column.missing.all():
+        is_read = reading.column.type in NUMERIC and not reading.warnings
+        if is_read and not (column.is_figures and reading.column.missing.all()):
             marked = sorted({*reading.marked, *np.flatnonzero(figures != cells).tolist()})
             return replace(reading.column, cells=cells, marked=marked, units=reading.units)
     return column
 
 
 def _stacked(measures: list[Column], records: Indices, positions: Indices) -> Column:
-    types = {column.type for column in measures if not column.missing.all()} or {Type.NUMBER}
+    types = {column.type for column in measures if column.type == Type.TEXT or not column.missing.all()} or {
+        Type.NUMBER
+    }
     spellings = {column.spelling for column in measures} - {""}
     if Type.TEXT not in types and (len(types) == 1 or types == set(NUMERIC)):
-        values = np.column_stack([np.where(column.missing, np.nan, column.values) for column in measures])
+        values = np.column_stack([column.values for column in measures])
         shared = Type.NUMBER if len(types) > 1 else min(types)
         spelling = min(spellings) if len(spellings) == 1 else ""
-        return Column(VALUE, shared, values[records, positions].astype(float), spelling=spelling)
+        return Column(VALUE, shared, values[records, positions], spelling=spelling)
     texts = np.array([column.texts() for column in measures], object)[positions, records]
     undecided = [column for column in measures if column.readings]
     readings = {

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +10,19 @@ from numpy.typing import NDArray
 from cellrole_converters.grammar.footnotes import mark_keys, split_marks
 from cellrole_converters.ranges import cell_name
 from cellrole_converters.sheet import Indices, Sheet
-from cellrole_converters.structure import NO_CELL, NO_GROUP, TableStructure
+from cellrole_converters.structure import NO_CELL, TableStructure
 from cellrole_converters.tables.footnotes import Footnotes
-from cellrole_converters.tables.headers import one_line, unique_names
-from cellrole_converters.tables.long.column_levels import Level, align, read_paths
-from cellrole_converters.tables.long.measures import UNIT_NAME, find_measures
-from cellrole_converters.tables.long.naming import COLUMN_LABEL, ROW_LABEL, numbered, period_name, with_typed_years
+from cellrole_converters.tables.headers import unique_names
+from cellrole_converters.tables.long.column_levels import Label, Level, Path, align, read_paths
+from cellrole_converters.tables.long.measures import find_measures
+from cellrole_converters.tables.long.naming import label_names, with_typed_years
 from cellrole_converters.tables.long.observations import NO_MEASURE, Observations, observe
+from cellrole_converters.tables.long.row_levels import Keys, row_levels
+from cellrole_converters.tables.long.units import units_of
 from cellrole_converters.tables.table import (
     GROUPS,
     IS_DERIVED,
+    LEFT_AS_TEXT,
     MARKS,
     SOURCE_CELL,
     SOURCE_MARKS,
@@ -36,9 +38,9 @@ from cellrole_converters.tables.table import (
 )
 from cellrole_converters.wording import some_of
 
-Keys: TypeAlias = dict[int, list[str]]  # the keys of the footnote marks of each record or column that has any
 _RESERVED = (VALUE, UNIT, SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES, *TRAILING)
-REPEATED = "an observation has the same labels as an earlier one"
+_REPEATED = "an observation has the same labels as an earlier one"
+_ONLY_NUMBERS = f"its numbers are values, and the rest is in {MARKS}"
 
 
 def long_table(sheet: Sheet, structure: TableStructure, table: Table) -> Table:
@@ -57,15 +59,14 @@ def long_table(sheet: Sheet, structure: TableStructure, table: Table) -> Table:
     groups = [column for column in table.columns if column.name in GROUPS]
     observed = observe(sheet, measures, ~_are_parents(structure))
 
-    by_record, record_keys = _row_labels(sheet, structure, groups, describing, footnotes)
-    levels = align([paths[at] for at in positions])
+    by_record, record_keys = row_levels(sheet, structure, [*groups, *describing], footnotes)
+    levels = align(_told_apart([paths[at] for at in positions], measures))
     letters = "-".join(dict.fromkeys((measures[0].letter, measures[-1].letter)))
     by_measure = _column_labels(levels, len(measures), letters)
     repeats = _repeats(observed, _identities(by_record, len(table)), _identities(by_measure, len(measures) + 1))
-    units, by_record = _units(observed, by_record)
     labels = [_spread(column, observed.records) for column in by_record]
     labels += [_spread(column, observed.measures) for column in by_measure]
-    names = unique_names((column.name for column in labels), _RESERVED)
+    names = unique_names(label_names(by_record, by_measure), _RESERVED)
 
     cells = np.asarray(observed.value.cells)
     is_derived = structure.derived_rows[observed.records]
@@ -77,15 +78,31 @@ def long_table(sheet: Sheet, structure: TableStructure, table: Table) -> Table:
     columns = [
         *(replace(column, name=name) for column, name in zip(labels, names, strict=True)),
         replace(observed.value, letter=letters, header=headers),
-        text_column(UNIT, units),
+        text_column(UNIT, units_of(observed, by_record, by_measure)),
         Column(IS_DERIVED, Type.BOOLEAN, is_derived.astype(float)),
         text_column(MARKS, marks.tolist()),
         text_column(SOURCE_CELL, addresses),
         Column(SOURCE_ROW, Type.INTEGER, structure.rows[observed.records] + 1.0),
         *_footnotes(observed, marks.tolist(), record_keys, levels, footnotes),
     ]
-    warnings = [f"{some_of('cell', [addresses[at] for at in repeats])}: {REPEATED}"] if repeats else []
-    return replace(table, columns=columns, warnings=[*table.warnings, *warnings])
+    warnings = [f"{some_of('cell', [addresses[at] for at in repeats])}: {_REPEATED}"] if repeats else []
+    return replace(
+        table, columns=columns, warnings=[*_inherited_warnings(table, observed.value, describing), *warnings]
+    )
+
+
+def _told_apart(paths: list[Path], measures: list[Column]) -> list[Path]:
+    """Where several columns have no label, each takes its name in the wide table, such as `column_3`."""
+    if sum(not path for path in paths) < 2:
+        return paths
+    return [path or [Label(column.name, NO_CELL, 0, False, ())] for path, column in zip(paths, measures, strict=True)]
+
+
+def _inherited_warnings(table: Table, value: Column, describing: list[Column]) -> list[str]:
+    """Of a column that was left as text in the wide table, the numbers may be values here."""
+    if value.type == Type.TEXT or any(column.is_figures for column in describing):
+        return table.warnings
+    return [warning.replace(LEFT_AS_TEXT, _ONLY_NUMBERS) for warning in table.warnings]
 
 
 def _are_parents(structure: TableStructure) -> NDArray[np.bool_]:
@@ -93,40 +110,6 @@ def _are_parents(structure: TableStructure) -> NDArray[np.bool_]:
     heads = [cell for group in structure.groups for cell in group.cells]
     is_told: NDArray[np.bool_] = np.isin(structure.body, [*heads, NO_CELL]).all(axis=1)
     return is_told
-
-
-def _row_labels(
-    sheet: Sheet, structure: TableStructure, groups: list[Column], describing: list[Column], footnotes: Footnotes
-) -> tuple[list[Column], Keys]:
-    """Give the levels with a value for each record, without their marks."""
-    keys: Keys = defaultdict(list)
-    group_keys: dict[int, list[str]] = {NO_GROUP: []}
-    for number, (cells, parent) in enumerate(structure.groups):
-        texts = (one_line(sheet.texts[cell]).rstrip(" :：") for cell in cells)
-        group_keys[number] = group_keys[parent] + [key for text in texts for key in footnotes.split(text).marks]
-    for record, group in enumerate(structure.group_of.tolist() if any(group_keys.values()) else ()):
-        keys[record] += group_keys[group]
-    for column in describing:
-        for record in column.marked:
-            keys[record] += footnotes.split(one_line(sheet.texts[np.asarray(column.cells)[record]])).marks
-    groups = [_cleaned(column, footnotes, keys) for column in groups]
-    groups = [replace(column, name=period_name(column) or column.name) for column in groups]
-    describing = [_cleaned(column, footnotes, keys) for column in describing]
-    names = [footnotes.split(column.name).text if column.header else period_name(column) for column in describing]
-    named = [replace(column, name=name) for column, name in zip(describing, numbered(names, ROW_LABEL), strict=True)]
-    return groups + named, keys
-
-
-def _cleaned(column: Column, footnotes: Footnotes, keys: Keys) -> Column:
-    if column.type != Type.TEXT:
-        return column
-    split = {text: footnotes.split(one_line(text)) for text in set(column.values[~column.missing].tolist())}
-    values = column.values.copy()
-    for record in np.flatnonzero(~column.missing).tolist():
-        values[record], marks = split[values[record]]
-        if marks:
-            keys[record] += marks
-    return with_typed_years(replace(column, values=values))
 
 
 def _column_labels(levels: list[Level], measure_count: int, letters: str) -> list[Column]:
@@ -138,18 +121,7 @@ def _column_labels(levels: list[Level], measure_count: int, letters: str) -> lis
         column = text_column("", texts, np.array([label.cell if label else NO_CELL for label in labels]))
         header = tuple(dict.fromkeys(filter(None, texts)))
         columns.append(with_typed_years(replace(column, letter=letters, header=header)))
-    names = numbered(map(period_name, columns), COLUMN_LABEL)
-    return [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
-
-
-def _units(observed: Observations, by_record: list[Column]) -> tuple[list[str], list[Column]]:
-    """Give each observation's unit, and the row labels without a column that states the records' units."""
-    stated = next((column for column in by_record if UNIT_NAME.fullmatch(column.name)), None)
-    if stated is None:
-        return observed.units.tolist(), by_record
-    pairs = zip(np.array(stated.texts(), object)[observed.records].tolist(), observed.units.tolist(), strict=True)
-    units = [f"{said} ({own})" if said and own and said != own else said or own for said, own in pairs]
-    return units, [column for column in by_record if column is not stated]
+    return columns
 
 
 def _spread(column: Column, positions: Indices) -> Column:

@@ -1,0 +1,33 @@
+"""Parents that nothing but the labels shows: the same run of labels comes again below each of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+
+
+def heads_of_runs(names: dict[int, str], headings: Collection[int]) -> dict[int, int]:
+    """Give each record that heads a recurring run, with the last row of that run.
+
+    `names` has the label of each row, from the top. Labels are compared within the sections that are opened by the
+    headings which occur once.
+    """
+    rows, counts = list(names), Counter(names.values())
+    starts = [at for at, row in enumerate(rows) if row in headings and counts[names[row]] == 1]
+    return {
+        rows[start + head]: rows[start + last]
+        for start, stop in pairwise([0, *starts, len(rows)])
+        for head, last in _runs([names[row] for row in rows[start:stop]])
+        if rows[start + head] not in headings
+    }
+
+
+def _runs(names: list[str]) -> Iterator[tuple[int, int]]:
+    """A run begins with the same two labels each time, and each time after a label that occurs once."""
+    positions = defaultdict(list)
+    for at, name in enumerate(names):
+        positions[name].append(at)
+    recurs = [*(len(positions[name]) > 1 for name in names), False]
+    for firsts in positions.values():
+        is_headed = len(firsts) > 1 and all(at and not recurs[at - 1] and recurs[at + 1] for at in firsts)
+        if is_headed and len({names[at + 1] for at in firsts}) == 1:
+            yield from ((at - 1, recurs.index(False, at) - 1) for at in firsts)

@@ -1,0 +1,246 @@
+import random
+
+import pytest
+
+from cellrole_converters.ranges import cell_name
+from cellrole_converters.roles import DEFAULT_ROLES
+from cellrole_converters.tables.extraction import extract_tables
+from cellrole_converters.tables.footnotes import Footnotes
+from cellrole_converters.tables.listing import list_captions, list_filled
+from cellrole_converters.tables.long import long_table
+from tests.converters.tables.drawing import draw, structure_of
+
+AFTER_LABELS = [
+    "value",
+    "unit",
+    "is_derived",
+    "cell_marks",
+    "source_cell",
+    "source_row",
+    "source_marks",
+    "source_notes",
+]
+
+
+def shapes_of(picture, merges=(), **options):
+    sheet, roles = draw(picture, merges, **options)
+    structure = structure_of(sheet, roles)
+    (wide,) = extract_tables(sheet, structure).tables
+    return wide, long_table(sheet, structure.tables[0], wide)
+
+
+def long_of(picture, merges=(), **options):
+    return {column.name: column.texts() for column in shapes_of(picture, merges, **options)[1].columns}
+
+
+def labels_of(picture, merges=()):
+    columns = long_of(picture, merges)
+    return {name: ",".join(texts) for name, texts in columns.items() if name not in AFTER_LABELS}
+
+
+def test_a_cross_table_has_a_row_for_each_cell():
+    _, table = shapes_of("H Town|2023|2024\ng:North\nOslo|1|2\nAlta||4\nS Total|1|6")
+    assert [column.name for column in table.columns] == ["row_group", "Town", "year", *AFTER_LABELS]
+    assert [column.type for column in table.columns[2:4]] == ["integer", "integer"]
+    assert list(zip(*(column.texts() for column in table.columns[1:9]), strict=True)) == [
+        ("Oslo", "2023", "1", "", "False", "", "B3", "3"),
+        ("Oslo", "2024", "2", "", "False", "", "C3", "3"),
+        ("Alta", "2024", "4", "", "False", "", "C4", "4"),
+        ("Total", "2023", "1", "", "True", "", "B5", "5"),
+        ("Total", "2024", "6", "", "True", "", "C5", "5"),
+    ]
+
+
+# The picture, its merges, and the labels of the long table.
+LEVELS = {
+    "a label merged down": (
+        "H |2023||Total\nH |Men|Women\nOslo|1|2|3",
+        ["B1:C1", "D1:D2"],
+        {"row_label": "Oslo,Oslo,Oslo", "year": "2023,2023,", "column_label": "Men,Women,Total"},
+    ),
+    "a year beside its like": (
+        "H Town|Census||2024\nH |2010|2020\nOslo|1|2|3",
+        ["B1:C1", "D1:D2"],
+        {"Town": "Oslo,Oslo,Oslo", "column_label": "Census,Census,", "year": "2010,2020,2024"},
+    ),
+    "a year over one column": (
+        "H Town|2023||2024\nH |Men|Women|Men\nOslo|1|2|3",
+        ["B1:C1"],
+        {"Town": "Oslo,Oslo,Oslo", "year": "2023,2023,2024", "column_label": "Men,Women,Men"},
+    ),
+    "broken names": (
+        "H Town|Goods|Goods sent\nH |received|out\nOslo|1|2",
+        [],
+        {"Town": "Oslo,Oslo", "column_label": "Goods received,Goods sent out"},
+    ),
+    "a label that names the level below": (
+        "H |Age group\nH |0-17|18+\nMay|1|2",
+        ["B1:C1"],
+        {"month": "May,May", "column_label": "Age group,Age group", "Age group": "0-17,18+"},
+    ),
+    "a corner that names both": ("H Town \\ Sex|Men|Women\nOslo|1|2", [], {"Town": "Oslo,Oslo", "Sex": "Men,Women"}),
+    "a corner that names the columns": ("H Year|2023|2024\nA|1|2", [], {"row_label": "A,A", "Year": "2023,2024"}),
+    "attributes": (
+        "H Town|Zip code|Q1|Q2|Remark\nOslo|150|1|2|new",
+        [],
+        {"Town": "Oslo,Oslo", "Zip code": "150,150", "Remark": "new,new", "quarter": "Q1,Q2"},
+    ),
+    "a reserved name": ("H Value|Jan|Feb\nLow|1|2", [], {"Value (2)": "Low,Low", "month": "Jan,Feb"}),
+    "no header": (
+        "Oslo|1|2\nRome||4",
+        [],
+        {"row_label": "Oslo,Oslo,Rome", "column_label": "column_2,column_3,column_3"},
+    ),
+    "a word among years": (
+        "H Year|Sum\n2023|1\n2024|2\nS Total|3",
+        [],
+        {"Year": "2023,2024,Total", "column_label": "Sum,Sum,Sum"},
+    ),
+}
+
+
+@pytest.mark.parametrize(("picture", "merges", "labels"), LEVELS.values(), ids=LEVELS)
+def test_levels_are_aligned_and_named(picture, merges, labels):
+    assert labels_of(picture, merges) == labels
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        "H Name|Team|Age|Pay\nAda|Sales|36|900\nBo|Legal|41|800",
+        "H Order|Buyer|Item|Count|Price\nA1|Ada|Ink|3|9.5\nA2|Bo|Pen|4|1.5",
+        "H Town|Year|People\nOslo|2023|7\nOslo|2024|8",
+        "H Name|Team\nAda|Sales\nBo|Legal",
+        "H Town|2023|2024",
+    ],
+)
+def test_a_list_of_records_stays_as_it_is(picture):
+    wide, long = shapes_of(picture)
+    assert long is wide
+
+
+def test_nested_labels_are_unpivoted_and_each_fill_is_listed_once():
+    picture, merges = "H Town|Sex|In|Out\nOslo|Men|1|2\n|Women|3|4", ["A2:A3"]
+    assert labels_of(picture, merges)["Town"] == "Oslo,Oslo,Oslo,Oslo"
+    assert list_filled(draw(picture, merges)[0], shapes_of(picture, merges)[1]) == [(3, "Town", "A2", "merge")]
+
+
+def test_a_column_of_totals_is_derived():
+    assert long_of("H Town|Men|Women|All\nOslo|1|2|=:3")["is_derived"] == ["False", "False", "True"]
+
+
+def test_a_turned_table_keeps_its_cells():
+    columns = long_of("h:Town|Oslo|Rome\nh:2023|1|2\nh:2024|3|4")
+    assert (columns["Town"], columns["year"]) == (["Oslo", "Oslo", "Rome", "Rome"], ["2023", "2024"] * 2)
+    assert (columns["value"], columns["source_cell"]) == (["1", "3", "2", "4"], ["B2", "B3", "C2", "C3"])
+
+
+def test_a_missing_value_keeps_its_mark_and_a_record_without_values_its_label():
+    columns = long_of("H Town|2023|2024\nOslo|..|2.5\nAlta\nRome|3|4¹")
+    assert columns["Town"] == ["Oslo", "Oslo", "Alta", "Rome", "Rome"]
+    assert columns["value"] == ["", "2.5", "", "3.0", "4.0"]
+    assert columns["cell_marks"] == ["..", "", "", "", "4¹"]
+    assert columns["source_cell"] == ["B2", "C2", "", "B4", "C4"]
+
+
+@pytest.mark.parametrize("stored", [True, False])
+def test_words_among_numbers_become_marks(stored):
+    _, table = shapes_of("H Town|2023|2024\nOslo|1|2\nAlta|3|see above\nRome|5|6", stored=stored)
+    columns = {column.name: column.texts() for column in table.columns}
+    assert (columns["value"], columns["cell_marks"][3]) == (["1", "2", "3", "", "5", "6"], "see above")
+    assert ["cell_marks" in warning and "C3" in warning for warning in table.warnings] == [True]
+
+
+def test_numbers_that_can_be_read_in_two_ways_leave_the_values_as_text():
+    value = shapes_of("H Town|2023|2024\nOslo|1,234|7\nRome|2,345|8")[1].columns[2]
+    assert (value.type, value.texts()) == ("text", ["1,234", "7", "2,345", "8"])
+    assert "--decimal" in value.remark
+    assert value.readings["comma"].values.tolist() == [1.234, 7, 2.345, 8]
+
+
+def test_words_under_periods_are_values():
+    assert long_of("H Pupil|2023|2024\nAda|good|fair\nBo|poor|good")["value"] == ["good", "fair", "poor", "good"]
+
+
+@pytest.mark.parametrize(
+    ("picture", "units"),
+    [
+        ("H Town|Cost|Share\nOslo|$5|12%", "$,%"),
+        ("H Town|Catch (tonnes)|Share (%)|Boats\nOslo|5|12|3", "tonnes,per cent,"),
+        ("H Town|Cost (millions)|Share (%)\nOslo|$5|12%", "millions ($),%"),
+        ("H Item|Unit|2024|Percent change\nCoal|Tons|5|2", "Tons,"),
+        ("H Item|2024 (1,000)\nPeople|5\nMedian age|38", "1,000,"),
+        ("H Currency|2024\nEuro|5\nDollar|4", ","),
+        ("H Plant|Unit|2023|2024\nWeir|North|5|4", ","),
+    ],
+)
+def test_a_unit_is_given_only_where_nothing_speaks_against_it(picture, units):
+    assert ",".join(long_of(picture)["unit"]) == units
+
+
+NOTED = """
+H Town|2023*|2024
+g:North (a)
+Oslo¹|1|2²
+Alta|x|4
+n:1|n:With its
+n:suburbs.
+n:² Estimate. * Revised.
+n:(a) Mainland.
+n:x = Withheld.
+n:Source: Census."""
+
+
+def test_marks_leave_the_labels_and_are_linked_to_their_notes():
+    columns = long_of(NOTED)
+    assert (columns["row_group"][0], columns["Town"][0], columns["year"][0]) == ("North", "Oslo", "2023")
+    assert columns["source_marks"] == ["a 1 *", "a 1 2", "a * x", "a"]
+    assert columns["source_notes"][1:3] == [
+        "a: Mainland.\n1: With its suburbs.\n2: Estimate.",
+        "a: Mainland.\n*: Revised.\nx: Withheld.",
+    ]
+
+
+def test_the_list_of_notes_has_the_same_marks():
+    sheet, roles = draw(NOTED)
+    captions = extract_tables(sheet, structure_of(sheet, roles)).captions
+    marks = [row[-1] for row in list_captions(sheet, roles, DEFAULT_ROLES, captions)]
+    assert marks == ["1", "1", "", "2 *", "a", "x", ""]
+
+
+@pytest.mark.parametrize(
+    ("label", "bare", "marks"),
+    [
+        ("Exports2", "Exports", ("2",)),
+        ("Exports2 (tonnes)", "Exports (tonnes)", ("2",)),
+        ("Exports (2)", "Exports", ("2",)),
+        ("Exports 7)", "Exports", ("7",)),
+        *((label, label, ()) for label in ("Exports7", "Exports (7)", "CO2", "Area, km2", "Zone 2", "Rate (zone 2)")),
+    ],
+)
+def test_a_plain_mark_needs_a_note_unless_it_is_unmistakable(label, bare, marks):
+    assert Footnotes(["2. Goods only."]).split(label) == (bare, marks)
+
+
+def test_a_sheet_that_repeats_itself_is_warned_of():
+    _, table = shapes_of("H Town|2023|2024\nOslo|1|2\nRome|3|4\nOslo|5|")
+    assert table.warnings == ["cell B4: an observation has the same labels as an earlier one"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_every_value_comes_once_with_its_own_labels(seed):
+    chance = random.Random(seed)
+    years, towns = range(2000, 2000 + chance.randint(2, 4)), chance.sample(["Oslo", "Rome", "Bonn", "Pisa"], 3)
+    heads = [(str(year), sex) for year in years for sex in ("Men", "Women")]
+    rows = [[str(chance.randint(1, 999)) * (chance.random() < 0.8) for _ in heads] for _ in towns]
+    lines = ["H Town|" + "||".join(map(str, years)), "H |" + "|".join(sex for _, sex in heads)]
+    lines += ["|".join((town, *row)) for town, row in zip(towns, rows, strict=True)]
+    merges = [f"{cell_name(0, at)}:{cell_name(0, at + 1)}" for at in range(1, len(heads), 2)]
+    columns = long_of("\n".join(lines), merges)
+    found = zip(*(columns[name] for name in ("source_cell", "Town", "year", "column_label", "value")), strict=True)
+    assert list(found) == [
+        (cell_name(down + 2, across + 1), town, *heads[across], value)
+        for down, town in enumerate(towns)
+        for across, value in enumerate(rows[down])
+        if value
+    ]
