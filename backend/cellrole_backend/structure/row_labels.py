@@ -121,7 +121,7 @@ def _recurring_runs(
     if len(records) > _MOST_COMPARED or (labels == NO_CELL).any():
         return {}
     cells = dict(zip(records.tolist(), labels.tolist(), strict=True)) | {row: each[0] for row, each in headings.items()}
-    return heads_of_runs({row: grid.known.texts[cells[row]].strip() for row in sorted(cells)}, headings)
+    return heads_of_runs({row: str(grid.known.texts[cells[row]]).strip() for row in sorted(cells)}, headings)
 
 
 def _by_indent(body: _Body, parts: dict[int, list[int]]) -> Stops:
@@ -196,7 +196,7 @@ def _by_bold(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> S
         while heads and _ends_bold_head(body, row, heads[-1], first_headings):
             stops[heads.pop()] = row
         if row in body.headings:
-            is_opening = True
+            is_opening = not heads
             continue
         leads, is_opening = body.is_bold(row) if is_opening else leads, False
         if leads and body.is_bold(row) and row not in beside_plain and not _closes(body, row, parts):
@@ -211,7 +211,7 @@ def _by_bold(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> S
 
 def _ends_bold_head(body: _Body, row: int, head: int, first_headings: dict[Look, int]) -> bool:
     if row not in body.looks:
-        return body.derived[row]
+        return bool(body.derived[row])
     look = body.looks[row]
     if look.is_bold:
         return not body.is_indented(row, head) or (row in body.headings and not body.share_column(row, head))

@@ -19,7 +19,7 @@ _PLAIN_MARK = re.compile(
     |(?:(?<=[^\W\d][a-zà-ÿ])(?<!\b[kcdm]m)(?<!\bft)|(?<=[a-z]\)))\d(?:,\s?\d)*\)?)(?=$|\s?\([^()]+\)$|\s%$)""",
     re.VERBOSE,
 )
-_UNMISTAKABLE = re.compile(r"(?:(?<=[a-z]{3})(?:\(\d\))+|^[^(]*\s\d\))$")
+_UNMISTAKABLE = re.compile(r"(?:(?<=[a-z]{3})(?:\(\d\))+|\s\d\))$")
 
 
 def split_notes(text: str) -> list[tuple[str, str]]:
@@ -56,8 +56,10 @@ class Footnotes:
         text, marks = split_marks(label)
         keys = [key for mark in marks for key in mark_keys(mark)]
         plain = _PLAIN_MARK.search(text)
-        if plain and plain.start() and (self.texts.keys() >= set(mark_keys(plain[0])) or _UNMISTAKABLE.search(text)):
-            text, keys = text[: plain.start()] + text[plain.end() :], [*keys, *mark_keys(plain[0])]
+        if plain and (before := text[: plain.start()]) and before.count("(") == before.count(")"):
+            plain_keys = mark_keys(plain[0])
+            if self.texts.keys() >= set(plain_keys) or _UNMISTAKABLE.search(text):
+                text, keys = before + text[plain.end() :], keys + plain_keys
         return Marked(text, tuple(keys))
 
     def explain(self, keys: Iterable[str]) -> str:

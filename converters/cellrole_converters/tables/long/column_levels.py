@@ -11,6 +11,8 @@ from cellrole_converters.structure import TableStructure
 from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.headers import are_shared, is_rule, label_texts
 
+_A_PERIOD = ""  # what all periods have in common; no label is empty
+
 
 class Label(NamedTuple):
     text: str
@@ -52,22 +54,26 @@ def align(paths: list[Path]) -> list[Level]:
     for path in paths:
         for label in path:
             homes[_likeness(label)][rows[label.header_row]] += len(path)
+    of_periods = [level for level, _ in homes[_A_PERIOD].most_common(1)]
+    deepest = max(rows.values(), default=0)
     levels = defaultdict[int, Level](dict)
     for position, path in enumerate(paths):
         own = [rows[label.header_row] for label in path]
         for at, label in enumerate(path):
-            home = max(homes[_likeness(label)].items(), key=lambda item: item[1])[0]
+            home = homes[_likeness(label)].most_common(1)[0][0]
             if home not in own:
                 own[at] = home
             elif period_of(label.text) and not period_of(path[other := own.index(home)].text):
                 own[at], own[other] = home, own[at]
+        if len(path) == 1 and own == of_periods and own[0] < deepest and not period_of(path[0].text):
+            own[0] += 1  # a total beside years that have labels below them is no year
         for level, label in zip(own, path, strict=True):
             levels[level][position] = label
     return [levels[row] for row in sorted(levels)]
 
 
 def _likeness(label: Label) -> str:
-    return "a period" if period_of(label.text) else label.text.casefold()
+    return _A_PERIOD if period_of(label.text) else label.text.casefold()
 
 
 def _with_whole_labels(paths: list[Path]) -> list[Path]:

@@ -30,7 +30,8 @@ def find_measures(structure: TableStructure, columns: list[Column], paths: list[
     tops = {paths[at][0].cell for at in measures if paths[at]}
     measures |= {at for at in figures if at > first_label and paths[at] and (at in dated or paths[at][0].cell in tops)}
     is_spanned = any(label.is_shared for at in measures for label in paths[at][:-1])
-    is_crossed = len(dated & measures) > 1 or (is_spanned and len(columns) <= 2 * len(measures) + _MOST_DESCRIBING)
+    has_few_others = len(columns) <= 2 * len(measures) + _MOST_DESCRIBING
+    is_crossed = len(dated & measures) > 1 or (has_few_others and (is_spanned or bool(dated & measures)))
     return sorted(measures) if is_crossed or not _is_list(structure, columns, measures) else []
 
 

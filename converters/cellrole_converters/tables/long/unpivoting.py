@@ -108,8 +108,7 @@ def _inherited_warnings(table: Table, value: Column, describing: list[Column]) -
 def _are_parents(structure: TableStructure) -> NDArray[np.bool_]:
     """Whether each record has nothing but a label that comes again as the group of others."""
     heads = [cell for group in structure.groups for cell in group.cells]
-    is_told: NDArray[np.bool_] = np.isin(structure.body, [*heads, NO_CELL]).all(axis=1)
-    return is_told
+    return np.asarray(np.isin(structure.body, [*heads, NO_CELL]).all(axis=1))
 
 
 def _column_labels(levels: list[Level], measure_count: int, letters: str) -> list[Column]:
