@@ -111,8 +111,8 @@ def test_boxes_are_shown_follow_the_roles_and_are_saved(empty_rig, screen_of):
     screen.open_queue(rig.project)
     before = screen.shown_roles()
     assert screen.shown_tables() == boxes("A3:C9")
-    corner = "({ pane, layout }) => [...pane.context.getImageData(layout.gutter + 1, 22 * 3 + 1, 1, 1).data]"
-    assert max(screen.editor.evaluate(corner)[:3]) < 60  # the box's dark frame
+    edge = "({ pane, layout }) => [...pane.context.getImageData(layout.gutter + 1, 22 * 3 + 11, 1, 1).data]"
+    assert max(screen.editor.evaluate(edge)[:3]) < 60  # the box's dark frame
 
     screen.correct("6", "A9:C9")
     assert screen.shown_tables() == boxes("A3:C8")
