@@ -62,18 +62,30 @@ BOLD_TREES = {
     "above indents": ("!Assets|9\nHomes|5\n~~Flats|2\nCars|1", ",Assets,Assets Homes,Assets"),
     "above plain group headers": ("!GDP|9\ng:Goods\nOil|5\n!Jobs|7\nMen|3", ",GDP Goods,,Jobs"),
     "within group headers": ("g:N\n!All|9\nOld|5\ng:S\n!All|7\nOld|3", "N,N All,S,S All"),
+    "after plain records": ("Land|4\n!Oslo|7\nMen|5\n!Rome|9\nMen|6", ",,Oslo,,Rome"),
+    "two records that are picked out": ("Chad|1\n!Mali|5\nPeru|3\n!Togo|4\nUSA|2", ",,,,"),
     "a record that is picked out": ("Denmark|1\n!Norway|5\nSweden|3", ",,"),
     "totals below their parts": ("A|412\nB|330\nS !East|742\nC|188\nD|605\nS !West|793", ",,,,,"),
     "a sum that takes in the bold record": ("!Sales|4127\nFees|330\nRent|218\nS !Total|4675\nTax|17", ",,,,"),
 }
 
 
-@pytest.mark.parametrize(("body", "paths"), BOLD_TREES.values(), ids=BOLD_TREES)
-def test_bold_records_head_plain_ones_where_they_come_first(body, paths):
+def with_bold(body):
     marked, roles = draw("H Name|Sum\n" + body)
     style_ids = np.array([text.startswith("!") for text in marked.texts], np.int32)
     sheet, _ = draw("H Name|Sum\n" + body.replace("!", ""), styles=(Style(), Style(bold=True)), style_ids=style_ids)
-    assert paths_of(columns_with(sheet, structure_of(sheet, roles))) == paths
+    return sheet, structure_of(sheet, roles)
+
+
+@pytest.mark.parametrize(("body", "paths"), BOLD_TREES.values(), ids=BOLD_TREES)
+def test_bold_records_head_plain_ones_where_they_come_first(body, paths):
+    assert paths_of(columns_with(*with_bold(body))) == paths
+
+
+def test_a_head_that_nothing_but_its_bold_type_shows_is_warned_of():
+    guessed, derived = (with_bold(f"{role}!Canada|31\nQuebec|30\nYukon|29")[1].tables[0] for role in ("", "S "))
+    assert guessed.warnings == ["cell A2: taken to head the rows below it, since it alone is bold"]
+    assert derived.warnings == []
 
 
 def test_a_label_goes_on_in_the_row_that_its_values_are_merged_over():

@@ -27,6 +27,7 @@ class RowTree(NamedTuple):
     groups: list[Group]
     group_of: Indices  # for each row of the grid
     childless: list[int]  # headings without a record below them
+    guessed: tuple[int, ...] = ()  # the label of a record that heads others only because it alone is bold
 
 
 class _Body:
@@ -75,15 +76,17 @@ def nest_rows(
     labels = _nesting_labels(grid, records, is_label & (not grid.is_transposed))
     runs = _recurring_runs(grid, records, labels, headings) if is_label.sum() == 1 else {}
     is_headed = headings or runs or any(row < min(each) for row, each in parts.items())
-    if not is_headed and not _differ_in_rank(grid, labels) and not _opens_in_bold(grid, labels):
+    if not is_headed and not _differ_in_rank(grid, labels) and not _may_be_led_by_bold(grid, labels):
         return RowTree([], np.full(len(grid.rows), NO_GROUP), [])
     body = _Body(grid, records, headings, labels, derived)
     by_indent = _by_indent(body, parts)
     stops = by_indent | _by_sums(body, parts, by_indent)
-    stops |= _by_bold(body, parts, stops)
+    by_bold = _by_bold(body, parts, stops)
+    guessed = [head for head in by_bold if len(by_bold) == 1 and head not in stops and not body.derived[head]]
+    stops |= by_bold
     stops |= _by_recurrence(body, parts, {head: last for head, last in runs.items() if head not in by_indent}, stops)
     stops |= _by_headings(body, parts, stops)
-    return _tree(body, stops)
+    return _tree(body, stops)._replace(guessed=tuple(body.cells[head][0] for head in guessed))
 
 
 def _nesting_labels(grid: Grid, records: Indices, is_label: Mask) -> Indices:
@@ -108,11 +111,11 @@ def _differ_in_rank(grid: Grid, labels: Indices) -> bool:
     )
 
 
-def _opens_in_bold(grid: Grid, labels: Indices) -> bool:
-    """Whether the first label is bold, and not all are."""
+def _may_be_led_by_bold(grid: Grid, labels: Indices) -> bool:
+    """Whether some labels are bold and some not, and the first is bold or the last plain."""
     styles = grid.sheet.style_ids[labels[labels != NO_CELL]]
     is_bold = np.array([style.bold for style in grid.sheet.styles])[styles]
-    return bool(is_bold[:1].any() and not is_bold.all())
+    return bool(is_bold.any() and not is_bold.all() and (is_bold[0] or not is_bold[-1]))
 
 
 def _recurring_runs(
@@ -175,8 +178,9 @@ def _by_sums(body: _Body, parts: dict[int, list[int]], by_indent: Stops) -> Stop
 def _by_bold(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> Stops:
     """A bold record heads the plain rows that follow it, up to the next bold one.
 
-    That holds where the table, or the group, begins with a bold record. Elsewhere bold type marks totals below their
-    parts, or picks a record out. The result overrides `record_heads`, so a head's stop may be the row right after it.
+    That holds where the table or the group begins with a bold record, or where bold records open its sections.
+    Elsewhere bold type marks totals below their parts, or picks a record out. The result overrides `record_heads`, so
+    a head's stop may be the row right after it.
     """
     first_headings: dict[Look, int] = {}
     for row in body.headings:
@@ -192,6 +196,7 @@ def _by_bold(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> S
     stops: Stops = {}
     heads: list[int] = []
     leads = is_opening = True
+    opens_sections = _does_bold_open_sections(body, parts)
     for row in body.rows:
         while heads and _ends_bold_head(body, row, heads[-1], first_headings):
             stops[heads.pop()] = row
@@ -199,7 +204,12 @@ def _by_bold(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> S
             is_opening = not heads
             continue
         leads, is_opening = body.is_bold(row) if is_opening else leads, False
-        if leads and body.is_bold(row) and row not in beside_plain and not _closes(body, row, parts):
+        if (
+            (leads or opens_sections)
+            and body.is_bold(row)
+            and row not in beside_plain
+            and not _closes(body, row, parts)
+        ):
             heads.append(row)
     stops |= dict.fromkeys(heads, body.end)
     if all(stop <= body.next[head] for head, stop in stops.items()):
@@ -207,6 +217,17 @@ def _by_bold(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> S
     # A sum may reach over other bold heads. They are of one rank, unless only the sum tells their rows apart.
     are_distinct = len(set(map(body.name, stops))) == len(stops)
     return {head: stop for head, stop in stops.items() if are_distinct or record_heads.get(head, stop) <= stop}
+
+
+def _does_bold_open_sections(body: _Body, parts: dict[int, list[int]]) -> bool:
+    """Whether several records are bold, none may total the rows above, and one is derived or two have like rows."""
+    bold = [row for row in body.rows if row in body.records and body.is_bold(row)]
+    followers = [body.next[row] for row in bold]
+    if len(bold) < 2 or not all(row in body.looks and not body.is_bold(row) for row in followers):
+        return False
+    if any(max(parts[row]) < row if row in parts else says_total(body.grid, row) for row in bold):
+        return False
+    return any(body.derived[row] for row in bold) or len(set(map(body.name, followers))) < len(followers)
 
 
 def _ends_bold_head(body: _Body, row: int, head: int, first_headings: dict[Look, int]) -> bool:

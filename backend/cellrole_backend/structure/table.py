@@ -74,7 +74,8 @@ def read_table(grid: Grid, box: Box, role_set: RoleSet) -> TableStructure:
         row_parts=_renumbered(by_row.sums, records),
         column_parts=_renumbered(by_column.sums, kept),
         warnings=list(_warnings(grid, rows, len(records), len(seconds) > 0, is_key_value, doubtful))
-        + _guesses(grid, guessed)
+        + _guesses(grid, "header cell", guessed, "taken to span the blanks to the right, though not merged")
+        + _guesses(grid, "cell", list(tree.guessed), "taken to head the rows below it, since it alone is bold")
         + unproven_totals(grid, records, by_row.is_derived[records])
         + _unmarked_sums(grid, by_row.unmarked),
     )
@@ -108,11 +109,9 @@ def _renumbered(sums: dict[int, list[int]], kept: Indices) -> dict[int, list[int
     }
 
 
-def _guesses(grid: Grid, cells: list[int]) -> list[str]:
+def _guesses(grid: Grid, noun: str, cells: list[int], guess: str) -> list[str]:
     names = [cell_name(grid.sheet.rows[cell], grid.sheet.columns[cell]) for cell in cells]
-    return (
-        [f"{some_of('header cell', names)}: taken to span the blanks to the right, though not merged"] if cells else []
-    )
+    return [f"{some_of(noun, names)}: {guess}"] if cells else []
 
 
 def _unmarked_sums(grid: Grid, rows: list[int]) -> list[str]:

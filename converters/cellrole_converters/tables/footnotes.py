@@ -16,7 +16,8 @@ _OTHER_NOTE = re.compile(r"(?:sources?|notes?|symbols?|footnotes?)\b", re.IGNORE
 # A mark in plain characters ends a label, or stands before the unit that ends it.
 _PLAIN_MARK = re.compile(
     r"""(?:(?:\s?[(\[](?:\d\d?|[a-z])[)\]])+|(?:,?\s\d\d?[)/])+
-    |(?:(?<=[^\W\d][a-zà-ÿ])(?<!\b[kcdm]m)(?<!\bft)|(?<=[a-z]\)))\d(?:,\s?\d)*\)?)(?=$|\s?\([^()]+\)$|\s%$)""",
+    |(?:(?<=[^\W\d][a-zà-ÿ])(?<!\b[kcdm]m)(?<!\bft)|(?<=[A-Z]{3})|(?<=[)%])|(?<=^(?:19|20)\d\d))
+    \d\d?(?:,\s?\d\d?)*\)?)(?=$|\s?\([^()]+\)$|\s%$)""",
     re.VERBOSE,
 )
 _UNMISTAKABLE = re.compile(r"(?:(?<=[a-z]{3})(?:\(\d\))+|\s\d\))$")

@@ -85,6 +85,8 @@ LEVELS = {
         [],
         {"Town": "Oslo,Oslo", "Zip code": "150,150", "Remark": "new,new", "quarter": "Q1,Q2"},
     ),
+    "a rank": ("H Rank|Port|In|Out\n1|Oslo|5|2", [], {"Rank": "1,1", "Port": "Oslo,Oslo", "column_label": "In,Out"}),
+    "codes": ("H Zip|Sum\n01234|1\n19901|2\nn:1 Note.", [], {"Zip": "01234,19901", "column_label": "Sum,Sum"}),
     "a reserved name": ("H Value|Jan|Feb\nLow|1|2", [], {"Value (2)": "Low,Low", "month": "Jan,Feb"}),
     "no header": (
         "Oslo|1|2\nRome||4",
@@ -120,7 +122,7 @@ def test_a_list_of_records_stays_as_it_is(picture):
 
 
 def test_nested_labels_are_unpivoted_and_each_fill_is_listed_once():
-    picture, merges = "H Town|Sex|In|Out\nOslo|Men|1|2\n|Women|3|4", ["A2:A3"]
+    picture, merges = "H Town|Sex|Age|In|Out\nOslo|Men|Old|1|2\n|Women|Old|3|4", ["A2:A3"]
     assert labels_of(picture, merges)["Town"] == "Oslo,Oslo,Oslo,Oslo"
     assert list_filled(draw(picture, merges)[0], shapes_of(picture, merges)[1]) == [(3, "Town", "A2", "merge")]
 
@@ -213,9 +215,14 @@ def test_the_list_of_notes_has_the_same_marks():
     [
         ("Exports2", "Exports", ("2",)),
         ("Exports2 (tonnes)", "Exports (tonnes)", ("2",)),
+        ("20242", "2024", ("2",)),
+        ("GDP2", "GDP", ("2",)),
         ("Exports (2)", "Exports", ("2",)),
         ("Exports 7)", "Exports", ("7",)),
-        *((label, label, ()) for label in ("Exports7", "Exports (7)", "CO2", "Area, km2", "Zone 2", "Rate (zone 2)")),
+        *(
+            (label, label, ())
+            for label in ("Exports7", "Exports (7)", "CO2", "F.2", "Area, km2", "Zone 2", "Rate (zone 2)")
+        ),
     ],
 )
 def test_a_plain_mark_needs_a_note_unless_it_is_unmistakable(label, bare, marks):

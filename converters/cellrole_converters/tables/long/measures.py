@@ -12,6 +12,7 @@ from cellrole_converters.tables.long.units import UNIT_NAME
 from cellrole_converters.tables.table import NUMERIC, Column, Type
 
 _CODE_NAME = re.compile(r"(?:.* )?(?:code|id|fips|zip|naics|sic)|year", re.IGNORECASE)
+_RANK_OR_CODE = re.compile(r"(?:.* )?(?:rank|code)", re.IGNORECASE)  # these only give a label once more
 _MOST_DESCRIBING = 2  # columns beside the figures of a cross table with a plain header
 
 
@@ -48,10 +49,13 @@ def _holds_figures(column: Column) -> bool:
 
 def _is_list(structure: TableStructure, columns: list[Column], measures: set[int]) -> bool:
     """Whether, under a plain header, the columns are fields of a record and not the values of one variable."""
-    describing = [columns[at] for at in sorted(set(range(len(columns))) - measures)]
+    others = (columns[at] for at in sorted(set(range(len(columns))) - measures))
+    describing = [column for column in others if not _RANK_OR_CODE.fullmatch(column.name)]
     is_log = any(column.type in (Type.DATE, Type.DATETIME, Type.TIME) for column in describing)
     if structure.column_parts and not is_log and len(describing) <= len(measures):
         return False  # figures that add up to a total are of one kind
+    if len(measures) > 1 and not is_log and any(column.fills is not None for column in describing):
+        return False  # labels that are merged or written once are nested, as in a cross table
     if len(describing) != _MOST_DESCRIBING:
         return len(describing) > _MOST_DESCRIBING
     if structure.groups:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cellrole_converters.grammar.footnotes import without_leader
+from cellrole_converters.grammar.footnotes import Marked, without_leader
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_GROUP, TableStructure
 from cellrole_converters.tables.footnotes import Footnotes
@@ -51,7 +51,8 @@ def _without_marks(sheet: Sheet, column: Column, footnotes: Footnotes, keys: Key
         keys[record] += marks
         if column.missing[record] or (column.type != Type.TEXT and not marks):
             texts[record] = bare
-    split = {text: footnotes.split(one_line(text)) for text in set(texts)}
+    # Among row labels, 19901 is more likely a postcode than a year with a mark.
+    split = {text: Marked(text, ()) if text.isdecimal() else footnotes.split(one_line(text)) for text in set(texts)}
     for record, text in enumerate(texts):
         if split[text].marks:
             keys[record] += split[text].marks
