@@ -191,7 +191,7 @@ def _by_bold(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> S
         for total, each in parts.items()
         if max(each) < total and not all(map(body.is_bold, each))
         for part, following in pairwise(each)
-        if body.next[part] == following
+        if body.next.get(part) == following
     }
     stops: Stops = {}
     heads: list[int] = []
