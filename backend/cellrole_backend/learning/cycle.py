@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_backend.learning.fingerprint import code_fingerprint
+from cellrole_backend.learning.learner import StoredFeatures
 from cellrole_backend.learning.likeness import copies_last, most_typical
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.samples import Digest, Lesson
@@ -59,15 +60,22 @@ class Cycle:
         return self._committee.model
 
     @property
+    def uses_templates(self) -> bool:
+        """Whether the labels of a sheet are carried to other sheets of the same layout."""
+        return self._learner.uses_templates
+
+    @property
     def fingerprint(self) -> str:
         """Cycles with the same fingerprint make the same digests."""
         return f"{self.settings.preset}-{code_fingerprint()}"
 
-    def digest(self, sheet: Sheet) -> Digest:
-        return self._learner.digest(sheet)
+    def digest(self, sheet: Sheet, stored_features: StoredFeatures | None = None) -> Digest:
+        return self._learner.digest(sheet, stored_features)
 
-    def lesson(self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = ()) -> Lesson:
-        return self._learner.lesson(sheet, roles, boxes)
+    def lesson(
+        self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = (), stored_features: StoredFeatures | None = None
+    ) -> Lesson:
+        return self._learner.lesson(sheet, roles, boxes, stored_features)
 
     def add(self, key: int, digest: Digest) -> None:
         self._digests[key] = digest

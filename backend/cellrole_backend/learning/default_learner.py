@@ -13,7 +13,7 @@ from cellrole_backend.learning.corroboration import boldness, credit_of_cells
 from cellrole_backend.learning.descent import BATCH_SIZE, Course, descend, gentle, untrained
 from cellrole_backend.learning.edges import NO_TABLE, tables_of_cells, true_edges
 from cellrole_backend.learning.forest import Table
-from cellrole_backend.learning.learner import Opinions
+from cellrole_backend.learning.learner import Opinions, StoredFeatures
 from cellrole_backend.learning.model import Model, first_model, likeliest_roles, sheet_hash
 from cellrole_backend.learning.network import Network, mean_opinion
 from cellrole_backend.learning.samples import Digest, Lesson, stands_for, varied
@@ -70,17 +70,21 @@ class DefaultLearner:
     seed: int
     effort: Effort = LIVE
 
+    uses_templates = True
+
     @cached_property
     def _first(self) -> Model:
         return first_model(self.role_set, self.starter)
 
-    def digest(self, sheet: Sheet) -> Digest:
+    def digest(self, sheet: Sheet, stored_features: StoredFeatures | None = None) -> Digest:
         if not len(sheet):
             return Digest(self._no_cells, np.zeros(0, np.float32), np.zeros(FEATURE_COUNT, np.uint8))
         description = describe(part_of(sheet, both_ends(sheet)))
         return _digest_of(description, self._first.inputs(description))
 
-    def lesson(self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = ()) -> Lesson:
+    def lesson(
+        self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = (), stored_features: StoredFeatures | None = None
+    ) -> Lesson:
         cells = both_ends(sheet)
         if (roles[cells] == UNLABELLED).all():
             return Lesson(sheet_hash(sheet), self._no_cells, roles[:0], np.zeros(0, np.float32))

@@ -1,7 +1,7 @@
 """What the cycle asks of a preset."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol, TypeAlias
 
 from cellrole_backend.learning.forest import Scores, Table
 from cellrole_backend.learning.model import Model
@@ -9,6 +9,9 @@ from cellrole_backend.learning.samples import Digest, Lesson
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles
 from cellrole_converters.sheet import Indices, Sheet
+
+# Gives Koci's features for a sheet's cells as a task stores them, which is as computed on the whole original.
+StoredFeatures: TypeAlias = Callable[[], Table]
 
 
 class Opinions(NamedTuple):
@@ -28,9 +31,15 @@ class Committee(Protocol):
 
 
 class Learner(Protocol):
-    def digest(self, sheet: Sheet) -> Digest: ...
+    @property
+    def uses_templates(self) -> bool:
+        """Whether the labels of a sheet are carried to other sheets of the same layout."""
 
-    def lesson(self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = ()) -> Lesson: ...
+    def digest(self, sheet: Sheet, stored_features: StoredFeatures | None = None) -> Digest: ...
+
+    def lesson(
+        self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = (), stored_features: StoredFeatures | None = None
+    ) -> Lesson: ...
 
     def fit(self, lessons: Sequence[Lesson]) -> Committee:
         """Learn from lessons that are not empty, of which there may be none."""

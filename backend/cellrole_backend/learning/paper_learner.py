@@ -9,7 +9,7 @@ import numpy as np
 
 from cellrole_backend.learning.classes import draw, prepared_cells
 from cellrole_backend.learning.forest import MAX_DEPTH, Table, forest_of
-from cellrole_backend.learning.learner import Committee, Opinions
+from cellrole_backend.learning.learner import Committee, Opinions, StoredFeatures
 from cellrole_backend.learning.model import Model, first_model, sheet_hash
 from cellrole_backend.learning.samples import Digest, Lesson
 from cellrole_backend.learning.views import one_hot
@@ -17,10 +17,15 @@ from cellrole_converters.features.bands import both_ends, part_of
 from cellrole_converters.features.koci import koci_features
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
-from cellrole_converters.sheet import Sheet
+from cellrole_converters.sheet import Indices, Sheet
 
 _LESSON_CELLS = 5_000
 _DIGEST_CELLS = 150
+
+
+def _koci_of(sheet: Sheet, cells: Indices, stored_features: StoredFeatures | None) -> Table:
+    """Give Koci's features of these cells. Stored ones are preferred, since the sheet may be only an excerpt."""
+    return stored_features()[cells] if stored_features else koci_features(part_of(sheet, cells))
 
 
 def digest_of_cells(koci: Table) -> Digest:
@@ -87,14 +92,18 @@ class PaperLearner:
     starter: Model | None  # gives the pre-labels until there is a lesson
     seed: int
 
-    def digest(self, sheet: Sheet) -> Digest:
-        koci = koci_features(part_of(sheet, both_ends(sheet)))
+    uses_templates = False
+
+    def digest(self, sheet: Sheet, stored_features: StoredFeatures | None = None) -> Digest:
+        koci = _koci_of(sheet, both_ends(sheet), stored_features)
         return digest_of_cells(koci[draw(np.arange(len(koci)), _DIGEST_CELLS)])
 
-    def lesson(self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = ()) -> Lesson:
+    def lesson(
+        self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = (), stored_features: StoredFeatures | None = None
+    ) -> Lesson:
         cells = both_ends(sheet)
         chosen = draw(prepared_cells(roles[cells], self.role_set), _LESSON_CELLS)
-        table = koci_features(part_of(sheet, cells))[chosen]
+        table = _koci_of(sheet, cells, stored_features)[chosen]
         return Lesson(sheet_hash(sheet), table, roles[cells[chosen]], np.ones(len(chosen), np.float32))
 
     def fit(self, lessons: Sequence[Lesson]) -> Committee:
