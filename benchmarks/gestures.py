@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.folds import held_out, parser_for, report
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
-from cellrole_backend.studio.new_tasks import sheet_task
+from cellrole_backend.studio.adding.new_tasks import sheet_task
 from cellrole_converters.blocks import correcting_blocks
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.labels import paint

@@ -22,7 +22,7 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.stopping import observe
 from cellrole_backend.studio.oversight.estimate import Estimate, estimate_accuracy, sheet_accuracy
-from cellrole_backend.studio.recipe import Recipe
+from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.roles import DEFAULT_ROLES, CellRoles
 

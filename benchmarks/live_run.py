@@ -17,9 +17,9 @@ from benchmarks.timing.pools import label_studio
 from cellrole_backend.experiments.scores import Exam
 from cellrole_backend.experiments.simulation import example_of
 from cellrole_backend.learning.cycle import Cycle
-from cellrole_backend.studio.new_tasks import sheet_task
+from cellrole_backend.studio.adding.new_tasks import sheet_task
+from cellrole_backend.studio.annotations.snapshot import Snapshot
 from cellrole_backend.studio.oversight.report import as_html
-from cellrole_backend.studio.snapshot import Snapshot
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from tests.harness.annotator import truth_of
 from tests.harness.rig import Rig

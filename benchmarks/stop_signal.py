@@ -22,7 +22,7 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.structure.clues import Clues
-from cellrole_backend.studio.forecast import Forecast, table_confidences
+from cellrole_backend.studio.annotations.forecast import Forecast, table_confidences
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.roles import DEFAULT_ROLES
 

@@ -10,8 +10,8 @@ from tempfile import mkdtemp
 
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
+from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task
 from cellrole_backend.studio.live.cache import DigestCache
-from cellrole_backend.studio.new_tasks import NewTask, sheet_task
 from cellrole_backend.studio.sheets.catalogue import CONTENT
 from cellrole_backend.studio.sheets.content import Content
 from cellrole_converters.corpus import LabelledSheet

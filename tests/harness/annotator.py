@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from functools import cache
 
-from cellrole_backend.studio.login import http_client, logged_in
+from cellrole_backend.studio.api.login import http_client, logged_in
 from cellrole_converters.labels import paint
 from cellrole_converters.roles import DEFAULT_ROLES, TABLE
 from cellrole_converters.tasks.regions import in_place, label_regions, read_regions

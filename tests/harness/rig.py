@@ -7,17 +7,17 @@ from contextlib import ExitStack, closing
 import httpx
 
 from cellrole_backend.studio import home as names
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.connection import USER, BackendAddress, connect
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.live.loop import Context
 from cellrole_backend.studio.live.server import serving
+from cellrole_backend.studio.local.ports import listen
 from cellrole_backend.studio.local.process import LocalStudio
 from cellrole_backend.studio.oversight.status import project_status
-from cellrole_backend.studio.ports import listen
-from cellrole_backend.studio.project import ensure_project
-from cellrole_backend.studio.recipe import Changes, Recipe
-from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_backend.studio.projects.connection import USER, BackendAddress, connect
+from cellrole_backend.studio.projects.project import ensure_project
+from cellrole_backend.studio.projects.recipe import Changes, Recipe
 from tests.harness.annotator import PASSWORD, Annotator, sign_up
 from tests.harness.migrated import prepare_database
 from tests.harness.processes import CELLROLE, Running, free_port, wait_until

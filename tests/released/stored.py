@@ -7,7 +7,7 @@ import tarfile
 from contextlib import closing
 from pathlib import Path
 
-from cellrole_backend.studio.records import TaskRecord
+from cellrole_backend.studio.api.records import TaskRecord
 from cellrole_converters.roles import RoleSet
 
 RELEASED = Path(__file__).parent

@@ -3,9 +3,9 @@ from datetime import datetime
 from types import SimpleNamespace
 
 from cellrole_backend.studio import home as names
-from cellrole_backend.studio.added import added_hashes, added_paths
 from cellrole_backend.studio.home import Home
-from cellrole_backend.studio.recipe import Recipe
+from cellrole_backend.studio.projects.added import added_hashes, added_paths
+from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.labels import read_labels, role_set_for
 from cellrole_converters.tasks.config import repaired, roles_in
 from tests.released.stored import RELEASED, ROLES, stored_record

@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.studio.api.records import Origin
 from cellrole_backend.studio.export.settling import Settled
-from cellrole_backend.studio.labelling import Labelling
-from cellrole_backend.studio.records import Origin
 from cellrole_converters.features.koci import KOCI_NAMES
 from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.sheet import Border, Flag, Kind, Style

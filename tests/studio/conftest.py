@@ -2,8 +2,8 @@ from copy import deepcopy
 
 import pytest
 
+from cellrole_backend.studio.adding.new_tasks import sheet_task
 from cellrole_backend.studio.live import loop
-from cellrole_backend.studio.new_tasks import sheet_task
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.samples import write_samples
 from tests.harness.annotator import truth_of

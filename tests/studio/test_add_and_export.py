@@ -10,9 +10,9 @@ from cellrole_backend.learning.model import Model, sheet_hash
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.training import train
 from cellrole_backend.studio import home as names
-from cellrole_backend.studio.labelling import Labelling
-from cellrole_backend.studio.project import project_titles
-from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.studio.api.tasks import ProjectTasks
+from cellrole_backend.studio.projects.project import project_titles
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box

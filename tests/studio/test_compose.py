@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.connection import BackendAddress, connect
+from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.local.install import LABEL_STUDIO_VERSION, label_studio_python
 from cellrole_backend.studio.local.process import LocalStudio
+from cellrole_backend.studio.projects.connection import BackendAddress, connect
 from cellrole_converters.errors import CellroleError
 from tests.harness.annotator import Annotator, sign_up, truth_of
 from tests.harness.migrated import prepare_database

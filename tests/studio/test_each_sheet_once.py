@@ -17,12 +17,12 @@ from cellrole_backend.cli.files import Files
 from cellrole_backend.cli.main import app
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.studio.added import added_hashes, added_paths
-from cellrole_backend.studio.importing import Importer
-from cellrole_backend.studio.labelling import Labelling
+from cellrole_backend.studio.adding.importing import Importer
+from cellrole_backend.studio.adding.new_tasks import sheet_task, with_sheet_count
+from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.live.pool import Pool
-from cellrole_backend.studio.new_tasks import sheet_task, with_sheet_count
-from cellrole_backend.studio.project import create_project, ensure_project, get_project, project_titles
+from cellrole_backend.studio.projects.added import added_hashes, added_paths
+from cellrole_backend.studio.projects.project import create_project, ensure_project, get_project, project_titles
 from cellrole_converters.batch import dispatch
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
@@ -146,7 +146,7 @@ def test_commands_that_start_together_share_one_project(empty_rig, monkeypatch):
         both.wait()
         return created
 
-    monkeypatch.setattr("cellrole_backend.studio.project.create_project", create_together)
+    monkeypatch.setattr("cellrole_backend.studio.projects.project.create_project", create_together)
     with ThreadPoolExecutor() as threads:
         first, second = threads.map(lambda _: ensure_project(studio, None, title, None).id, range(2))
     assert [first] == [second] == [project for project, found in project_titles(studio).items() if found == title]

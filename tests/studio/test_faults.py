@@ -15,10 +15,10 @@ import jwt
 import pytest
 
 from cellrole_backend.studio import home as names
-from cellrole_backend.studio.client import Studio, StudioError
-from cellrole_backend.studio.connection import USER
-from cellrole_backend.studio.login import new_token
-from cellrole_backend.studio.project import QUEUE_SETTINGS, get_project
+from cellrole_backend.studio.api.client import Studio, StudioError
+from cellrole_backend.studio.api.login import new_token
+from cellrole_backend.studio.projects.connection import USER
+from cellrole_backend.studio.projects.project import QUEUE_SETTINGS, get_project
 from cellrole_converters.tasks.task import open_task
 from tests.harness.processes import wait_until
 
@@ -92,7 +92,7 @@ def test_webhooks_are_lost(rig, watchful, monkeypatch, new_tasks):
     rig.start()
     kept, deleted, removed = rig.owner.label(3)
     rig.settled(lambda state: len(state["taught"]) == 3)
-    monkeypatch.setattr("cellrole_backend.studio.connection._set_webhooks", lambda *_: None)
+    monkeypatch.setattr("cellrole_backend.studio.projects.connection._set_webhooks", lambda *_: None)
     without_webhooks(rig)
 
     (new,) = rig.owner.label()

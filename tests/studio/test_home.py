@@ -1,7 +1,7 @@
 import pytest
 from label_studio_sdk.core.api_error import ApiError
 
-from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.home import API_KEY, DATABASE, PASSWORD, PROJECT, SECRET, URL, Home
 from cellrole_backend.studio.local.process import postgres_settings
 from cellrole_converters.errors import CellroleError

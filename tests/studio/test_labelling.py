@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cellrole_backend.studio.annotations.labelling import Labelling, majority
+from cellrole_backend.studio.api.records import TaskRecord
 from cellrole_backend.studio.export.settling import Settled
-from cellrole_backend.studio.labelling import Labelling, majority
-from cellrole_backend.studio.records import TaskRecord
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_NAMES, DEFAULT_ROLES, HEADER, UNLABELLED

@@ -9,12 +9,12 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.studio.connection import connect
-from cellrole_backend.studio.labelling import Labelling
+from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.live import routes
-from cellrole_backend.studio.project import ensure_project
-from cellrole_backend.studio.recipe import Recipe
-from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_backend.studio.projects.connection import connect
+from cellrole_backend.studio.projects.project import ensure_project
+from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import PAPER_ROLES

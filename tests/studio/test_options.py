@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cellrole_backend.studio.connection import connect
-from cellrole_backend.studio.project import ensure_project, get_project, note_options
-from cellrole_backend.studio.recipe import Changes, Recipe
+from cellrole_backend.studio.projects.connection import connect
+from cellrole_backend.studio.projects.project import ensure_project, get_project, note_options
+from cellrole_backend.studio.projects.recipe import Changes, Recipe
 from cellrole_converters.errors import CellroleError
 from tests.harness.processes import cellrole, wait_until
 from tests.released.stored import RELEASED

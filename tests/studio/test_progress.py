@@ -6,9 +6,9 @@ import pytest
 
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.stopping import Observation
-from cellrole_backend.studio.forecast import SAMPLE_SIZE, Forecast, draw_sample
-from cellrole_backend.studio.progress import Outcome, Progress, Trial, Trials
-from cellrole_backend.studio.records import Stamp
+from cellrole_backend.studio.annotations.forecast import SAMPLE_SIZE, Forecast, draw_sample
+from cellrole_backend.studio.annotations.progress import Outcome, Progress, Trial, Trials
+from cellrole_backend.studio.api.records import Stamp
 from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, RoleSet
 
 GOOD, POOR = (Observation((10, 100, 2), right) for right in ((10, 100, 2), (2, 100, 0)))

@@ -7,12 +7,12 @@ import pytest
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.studio import home as names
-from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.local.process import LocalStudio
 from cellrole_backend.studio.oversight.status import project_status
-from cellrole_backend.studio.project import delete_project, get_project
-from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_backend.studio.projects.project import delete_project, get_project
 from cellrole_converters.labels import COLUMNS, read_rows
 from tests.harness.annotator import PASSWORD, Annotator, sign_up
 from tests.harness.migrated import prepare_database

@@ -8,17 +8,17 @@ from pathlib import Path
 import pytest
 
 from cellrole_backend.cli.restoring import run_restore
-from cellrole_backend.studio.authors import held_by_others
-from cellrole_backend.studio.backup import FORMAT, Backup, write_backup
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.connection import find_backend
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.records import RESTORED, TaskRecord
+from cellrole_backend.studio.api.tasks import ProjectTasks
+from cellrole_backend.studio.backups.authors import held_by_others
+from cellrole_backend.studio.backups.backup import FORMAT, Backup, write_backup
+from cellrole_backend.studio.backups.restoring import restore_backup, unfinished_restores
 from cellrole_backend.studio.home import Home
-from cellrole_backend.studio.project import configured_project, get_project, project_titles
-from cellrole_backend.studio.recipe import Recipe
-from cellrole_backend.studio.records import RESTORED, TaskRecord
-from cellrole_backend.studio.restoring import restore_backup, unfinished_restores
-from cellrole_backend.studio.tasks import ProjectTasks
-from cellrole_backend.studio.titles import latest_successor, plain_title, replaced_title
+from cellrole_backend.studio.projects.connection import find_backend
+from cellrole_backend.studio.projects.project import configured_project, get_project, project_titles
+from cellrole_backend.studio.projects.recipe import Recipe
+from cellrole_backend.studio.projects.titles import latest_successor, plain_title, replaced_title
 from cellrole_converters.errors import CellroleError
 from tests.harness.processes import CELLROLE, Running, cellrole, wait_until
 from tests.harness.rig import backend_state

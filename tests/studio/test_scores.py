@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cellrole_backend.studio.scores import PLACES, UNRANKED, latest_round, score_for
+from cellrole_backend.studio.api.scores import PLACES, UNRANKED, latest_round, score_for
 
 rounds, places = st.integers(1, 5_000_000), st.integers(0, PLACES - 1)
 

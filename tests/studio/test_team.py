@@ -9,7 +9,7 @@ import pytest
 
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.studio.live.pool import roles_hash
-from cellrole_backend.studio.recipe import Recipe
+from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, NOTE

@@ -12,10 +12,10 @@ import pytest
 from playwright.sync_api import expect
 
 from cellrole_backend.studio import home as names
-from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.live.pool import roles_hash
-from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box

@@ -3,10 +3,10 @@
 import openpyxl
 import pandas as pd
 
-from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.local.process import LocalStudio
-from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.doubted import read_doubted
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box

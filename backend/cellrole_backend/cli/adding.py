@@ -6,19 +6,19 @@ from pathlib import Path
 
 from cellrole_backend.cli.console import counted, say, tracked
 from cellrole_backend.cli.files import Files
-from cellrole_backend.studio.added import added_hashes, added_paths, sole_adder
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.connection import (
+from cellrole_backend.studio.adding.importing import Importer
+from cellrole_backend.studio.adding.new_tasks import sheet_task
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.tasks import ProjectTasks
+from cellrole_backend.studio.projects.added import added_hashes, added_paths, sole_adder
+from cellrole_backend.studio.projects.connection import (
     BackendAddress,
     BackendUnreachableError,
     connect,
     find_backend,
     is_running,
 )
-from cellrole_backend.studio.importing import Importer
-from cellrole_backend.studio.new_tasks import sheet_task
-from cellrole_backend.studio.project import Project
-from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_backend.studio.projects.project import Project
 from cellrole_converters.corpus import LabelledSheet, read_labelled
 from cellrole_converters.labels import read_hashes, read_labels, role_set_for
 from cellrole_converters.manifest import real_path

@@ -49,7 +49,7 @@ def _plan(
 ) -> "Plan":
     from cellrole_backend.cli.running import Plan
     from cellrole_backend.learning.model import first_model
-    from cellrole_backend.studio.recipe import Changes, Recipe
+    from cellrole_backend.studio.projects.recipe import Changes, Recipe
     from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
 
     values, resets = tuned | {"strategy": strategy, "audit_every": audit_every}, reset or []

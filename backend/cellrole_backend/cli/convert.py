@@ -16,7 +16,7 @@ def convert(
     Example: cellrole convert sheets/ -o tasks.json
     """
     from cellrole_backend.cli.files import Files
-    from cellrole_backend.studio.new_tasks import of_distinct_files, sheet_task
+    from cellrole_backend.studio.adding.new_tasks import of_distinct_files, sheet_task
 
     files, count = Files.at(paths, hidden, scheduler, encoding), 0
     with results_to(output, files.paths) as stream:

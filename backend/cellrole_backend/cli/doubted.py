@@ -12,10 +12,10 @@ from typing import Self
 from cellrole_backend.cli.adding import importing
 from cellrole_backend.cli.console import counted, say
 from cellrole_backend.cli.files import Files
-from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task
+from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.export.originals import Originals
-from cellrole_backend.studio.new_tasks import NewTask, sheet_task
-from cellrole_backend.studio.project import Project
+from cellrole_backend.studio.projects.project import Project
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey
 from cellrole_converters.doubted import Origin, read_doubted
 from cellrole_converters.errors import CellroleError

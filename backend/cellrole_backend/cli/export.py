@@ -36,12 +36,12 @@ def export(
     Example: cellrole export -o results/
     """
     from cellrole_backend.cli.files import Files
-    from cellrole_backend.studio.added import added_paths
-    from cellrole_backend.studio.client import Studio
+    from cellrole_backend.studio.annotations.snapshot import Snapshot
+    from cellrole_backend.studio.api.client import Studio
     from cellrole_backend.studio.export.holdings import Holdings
     from cellrole_backend.studio.export.project import COMMAND, FILES, LABELS, LEAST_CERTAIN, MODEL_FILE, Export
     from cellrole_backend.studio.home import Home
-    from cellrole_backend.studio.snapshot import Snapshot
+    from cellrole_backend.studio.projects.added import added_paths
     from cellrole_converters.output import staged_folder
     from cellrole_converters.writers.folder import TableWriter, always_written
 

@@ -12,11 +12,11 @@ from urllib.parse import urlsplit
 
 from cellrole_backend.cli.console import say
 from cellrole_backend.studio import home as names
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.connection import BackendAddress
+from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.home import Home
+from cellrole_backend.studio.local.ports import address_towards, listen
 from cellrole_backend.studio.local.process import LOOPBACK, LocalStudio, postgres_settings
-from cellrole_backend.studio.ports import address_towards, listen
+from cellrole_backend.studio.projects.connection import BackendAddress
 from cellrole_converters.errors import CellroleError
 
 OWNER = "owner@cellrole.local"

@@ -25,9 +25,9 @@ def add(
     """
     from cellrole_backend.cli.adding import add_sheets, connect_if_running, read_given_labels
     from cellrole_backend.cli.files import Files
-    from cellrole_backend.studio.client import Studio
+    from cellrole_backend.studio.api.client import Studio
     from cellrole_backend.studio.home import PROJECT, Home
-    from cellrole_backend.studio.project import TITLE, ensure_project
+    from cellrole_backend.studio.projects.project import TITLE, ensure_project
     from cellrole_converters.corpus import files_of
     from cellrole_converters.roles import RoleSet
 
@@ -54,7 +54,7 @@ def status(
 
     Example: cellrole status --html report.html
     """
-    from cellrole_backend.studio.client import Studio
+    from cellrole_backend.studio.api.client import Studio
     from cellrole_backend.studio.home import Home
     from cellrole_backend.studio.oversight.status import project_status
     from cellrole_backend.studio.oversight.wording import as_text
@@ -78,10 +78,10 @@ def backup(
 
     Example: cellrole backup -o project.jsonl.gz
     """
-    from cellrole_backend.studio.backup import write_backup
-    from cellrole_backend.studio.client import Studio
+    from cellrole_backend.studio.api.client import Studio
+    from cellrole_backend.studio.backups.backup import write_backup
     from cellrole_backend.studio.home import Home
-    from cellrole_backend.studio.project import configured_project
+    from cellrole_backend.studio.projects.project import configured_project
     from cellrole_converters.output import staged_file
 
     studio = Studio(Home(home))

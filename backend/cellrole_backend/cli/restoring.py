@@ -9,13 +9,13 @@ from cellrole_backend.cli.console import progress_bar, say
 from cellrole_backend.cli.hosting import Place, local_studio
 from cellrole_backend.cli.options import DEFAULT_HOME
 from cellrole_backend.studio import home as names
-from cellrole_backend.studio.backup import Backup
-from cellrole_backend.studio.client import Studio
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.backups.backup import Backup
+from cellrole_backend.studio.backups.restoring import restore_backup
 from cellrole_backend.studio.home import Home, HomeInUseError
+from cellrole_backend.studio.local.ports import listen
 from cellrole_backend.studio.local.process import LOOPBACK, LocalStudio
-from cellrole_backend.studio.ports import listen
-from cellrole_backend.studio.project import project_titles
-from cellrole_backend.studio.restoring import restore_backup
+from cellrole_backend.studio.projects.project import project_titles
 from cellrole_converters.errors import CellroleError
 
 

@@ -24,19 +24,19 @@ from cellrole_backend.cli.hosting import (
     local_studio,
 )
 from cellrole_backend.studio import home as names
-from cellrole_backend.studio.client import Studio, StudioError
-from cellrole_backend.studio.connection import BackendAddress, connect, find_backend
+from cellrole_backend.studio.api.client import Studio, StudioError
+from cellrole_backend.studio.backups.restoring import unfinished_restores
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.live.inbox import Hint
 from cellrole_backend.studio.live.loop import Context, ProjectLoop
 from cellrole_backend.studio.live.model import Models
 from cellrole_backend.studio.live.server import serving
+from cellrole_backend.studio.local.ports import listen
 from cellrole_backend.studio.local.process import LOOPBACK
-from cellrole_backend.studio.ports import listen
-from cellrole_backend.studio.project import TITLE, Project, configured_project, ensure_project, project_titles
-from cellrole_backend.studio.recipe import Changes
-from cellrole_backend.studio.restoring import unfinished_restores
-from cellrole_backend.studio.titles import plain_title
+from cellrole_backend.studio.projects.connection import BackendAddress, connect, find_backend
+from cellrole_backend.studio.projects.project import TITLE, Project, configured_project, ensure_project, project_titles
+from cellrole_backend.studio.projects.recipe import Changes
+from cellrole_backend.studio.projects.titles import plain_title
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.samples import write_samples

@@ -2,8 +2,8 @@
 
 from random import Random
 
-from cellrole_backend.studio.labelling import Labelling
-from cellrole_backend.studio.new_tasks import sheet_task
+from cellrole_backend.studio.adding.new_tasks import sheet_task
+from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_converters.ranges import Box
 from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import open_task

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Self
 
+from cellrole_backend.studio.annotations.snapshot import Snapshot
 from cellrole_backend.studio.export.originals import Originals, files_at
 from cellrole_backend.studio.sheets.catalogue import Catalogue, Entry
 from cellrole_backend.studio.sheets.content import Content
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey
-from cellrole_backend.studio.snapshot import Snapshot
 from cellrole_converters.batch import Failure, map_sources
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sheetwise import Sheetwise

@@ -11,17 +11,17 @@ from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.training import train
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.structure.teaching import with_templates
+from cellrole_backend.studio.annotations.labelling import Vote
+from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
 from cellrole_backend.studio.export.holdings import Holdings
 from cellrole_backend.studio.export.label_rows import LABEL_COLUMNS, label_lines, peoples_rows
 from cellrole_backend.studio.export.originals import Originals
 from cellrole_backend.studio.export.settling import Settled
 from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter
-from cellrole_backend.studio.labelling import Vote
 from cellrole_backend.studio.live.pool import annotated_template
-from cellrole_backend.studio.project import repair_settings
+from cellrole_backend.studio.projects.project import repair_settings
 from cellrole_backend.studio.sheets.holders import SheetKey
 from cellrole_backend.studio.sheets.versions import EarlierVersion
-from cellrole_backend.studio.snapshot import Advance, Snapshot
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import read_manifest
 from cellrole_converters.output import staged_folder

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from cellrole_backend.studio.labelling import Labelling, heed_no_table, majority
+from cellrole_backend.studio.annotations.labelling import Labelling, heed_no_table, majority
 from cellrole_converters.blocks import blocks_at
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box

@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 
 from cellrole_backend.learning.samples import Digest
-from cellrole_backend.studio.records import Stamp
+from cellrole_backend.studio.api.records import Stamp
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from cellrole_backend.studio.forecast import Forecast, draw_sample, readable_sheets, table_confidences
+from cellrole_backend.studio.annotations.forecast import Forecast, draw_sample, readable_sheets, table_confidences
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_converters.sheet import Sheet
 

@@ -12,18 +12,18 @@ from typing import Any
 
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
-from cellrole_backend.studio.authors import Handover
-from cellrole_backend.studio.client import Studio, StudioError
-from cellrole_backend.studio.connection import BackendAddress, find_backend, keep_connected
+from cellrole_backend.studio.annotations.progress import STOP_WORDS
+from cellrole_backend.studio.api.client import Studio, StudioError
+from cellrole_backend.studio.api.tasks import ProjectTasks
+from cellrole_backend.studio.backups.authors import Handover
 from cellrole_backend.studio.live.inbox import Hint, Inbox
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.live.queue import Queue
 from cellrole_backend.studio.live.warming import warm_up
-from cellrole_backend.studio.progress import STOP_WORDS
-from cellrole_backend.studio.project import get_project, note_options, repair_settings, show_progress
-from cellrole_backend.studio.recipe import Changes, Recipe
-from cellrole_backend.studio.tasks import ProjectTasks
-from cellrole_backend.studio.titles import successor_in
+from cellrole_backend.studio.projects.connection import BackendAddress, find_backend, keep_connected
+from cellrole_backend.studio.projects.project import get_project, note_options, repair_settings, show_progress
+from cellrole_backend.studio.projects.recipe import Changes, Recipe
+from cellrole_backend.studio.projects.titles import successor_in
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import RoleSet
 

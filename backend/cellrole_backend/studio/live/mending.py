@@ -4,12 +4,12 @@ import logging
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from cellrole_backend.studio.records import Annotation, Stamp, TaskRecord
+from cellrole_backend.studio.api.records import Annotation, Stamp, TaskRecord
+from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.sheets.catalogue import Catalogue
 from cellrole_backend.studio.sheets.holders import is_set_aside
 from cellrole_backend.studio.sheets.twins import remove_spare_tasks
 from cellrole_backend.studio.sheets.uploads import convert_uploads
-from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.roles import RoleSet
 
 _MOST_READ_AHEAD = 200  # tasks; with more to read, mending waits until the pool has read them anyway

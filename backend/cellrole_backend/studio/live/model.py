@@ -7,10 +7,10 @@ from typing import Any
 from label_studio_ml.model import LabelStudioMLBase
 
 from cellrole_backend.structure.reading import read_structure
+from cellrole_backend.studio.api.records import VERSION
+from cellrole_backend.studio.api.scores import UNRANKED
 from cellrole_backend.studio.live.inbox import Hint
 from cellrole_backend.studio.live.loop import Context, ProjectLoop
-from cellrole_backend.studio.records import VERSION
-from cellrole_backend.studio.scores import UNRANKED
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.config import roles_in
 from cellrole_converters.tasks.prediction import prediction_for

@@ -13,15 +13,15 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.structure.teaching import template_of, with_templates
-from cellrole_backend.studio.labelling import Labelling
+from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.studio.annotations.progress import Outcome
+from cellrole_backend.studio.api.records import Stamp, TaskRecord
+from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, ProjectTasks
 from cellrole_backend.studio.live.cache import DigestCache
 from cellrole_backend.studio.live.mending import Mender, without_empty_annotations
-from cellrole_backend.studio.progress import Outcome
-from cellrole_backend.studio.records import Stamp, TaskRecord
 from cellrole_backend.studio.sheets.catalogue import Catalogue
 from cellrole_backend.studio.sheets.holders import is_set_aside
 from cellrole_backend.studio.sheets.versions import EarlierVersion
-from cellrole_backend.studio.tasks import RECORDS_A_PAGE, ProjectTasks
 from cellrole_backend.templates.template import Template
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import CellRoles, RoleSet

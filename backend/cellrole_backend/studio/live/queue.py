@@ -8,10 +8,7 @@ from http import HTTPStatus
 from itertools import islice
 from typing import Any, NamedTuple
 
-from cellrole_backend.studio.client import StudioError
-from cellrole_backend.studio.live.forecaster import Forecaster
-from cellrole_backend.studio.live.pool import Pool
-from cellrole_backend.studio.progress import (
+from cellrole_backend.studio.annotations.progress import (
     AT_RANDOM,
     BY_RANK,
     PICKED,
@@ -21,10 +18,13 @@ from cellrole_backend.studio.progress import (
     Trials,
     active_annotators,
 )
-from cellrole_backend.studio.recipe import Recipe
-from cellrole_backend.studio.records import TaskRecord
-from cellrole_backend.studio.scores import PLACES, UNRANKED, latest_round, score_for
-from cellrole_backend.studio.views import list_round
+from cellrole_backend.studio.api.client import StudioError
+from cellrole_backend.studio.api.records import TaskRecord
+from cellrole_backend.studio.api.scores import PLACES, UNRANKED, latest_round, score_for
+from cellrole_backend.studio.api.views import list_round
+from cellrole_backend.studio.live.forecaster import Forecaster
+from cellrole_backend.studio.live.pool import Pool
+from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.tasks.prediction import prediction_for
 from cellrole_converters.tasks.task import Task
 

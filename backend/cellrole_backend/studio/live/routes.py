@@ -14,8 +14,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from cellrole_backend.studio.api.records import VERSION
 from cellrole_backend.studio.live.model import Models
-from cellrole_backend.studio.records import VERSION
 from cellrole_converters.errors import CellroleError
 
 HOLD_SECONDS = 0.72  # a submit waits for the webhook's reply; Label Studio gives up after 1 s

@@ -15,7 +15,7 @@ import httpx
 import cellrole_converters
 from cellrole_backend.studio.local import entry
 from cellrole_backend.studio.local.install import label_studio_python
-from cellrole_backend.studio.ports import listen
+from cellrole_backend.studio.local.ports import listen
 from cellrole_converters.errors import CellroleError
 
 LOOPBACK = "127.0.0.1"

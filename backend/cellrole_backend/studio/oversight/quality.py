@@ -8,9 +8,9 @@ from statistics import mean, median
 import numpy as np
 from pydantic import BaseModel
 
-from cellrole_backend.studio.labelling import Labelling, Vote
-from cellrole_backend.studio.progress import Trial
-from cellrole_backend.studio.records import Annotation, Origin
+from cellrole_backend.studio.annotations.labelling import Labelling, Vote
+from cellrole_backend.studio.annotations.progress import Trial
+from cellrole_backend.studio.api.records import Annotation, Origin
 from cellrole_converters.roles import UNLABELLED, RoleSet
 
 GLANCE_SECONDS = 2.0  # the least that checking a sheet takes

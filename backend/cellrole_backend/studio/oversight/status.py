@@ -11,19 +11,25 @@ from pydantic import BaseModel
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.stopping import Observation, decide
 from cellrole_backend.structure.teaching import with_templates
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.connection import is_running
-from cellrole_backend.studio.forecast import Forecast, RemainingTables, draw_sample, readable_sheets, table_confidences
-from cellrole_backend.studio.labelling import Labelling
+from cellrole_backend.studio.annotations.forecast import (
+    Forecast,
+    RemainingTables,
+    draw_sample,
+    readable_sheets,
+    table_confidences,
+)
+from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.studio.annotations.progress import Outcome, Progress, Trials, ranked
+from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.records import Origin, Stamp
+from cellrole_backend.studio.api.scores import UNRANKED, latest_round
+from cellrole_backend.studio.backups.replacing import late_work
 from cellrole_backend.studio.live.pool import annotated_template
 from cellrole_backend.studio.oversight import quality
 from cellrole_backend.studio.oversight.estimate import Estimate, estimate_accuracy, sheet_accuracy
 from cellrole_backend.studio.oversight.recheck import Labelled, Suspicion, likely_mistakes, missed_roles
-from cellrole_backend.studio.progress import Outcome, Progress, Trials, ranked
-from cellrole_backend.studio.records import Origin, Stamp
-from cellrole_backend.studio.replacing import late_work
-from cellrole_backend.studio.scores import UNRANKED, latest_round
-from cellrole_backend.studio.snapshot import Advance, Snapshot
+from cellrole_backend.studio.projects.connection import is_running
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.regions import in_place
 

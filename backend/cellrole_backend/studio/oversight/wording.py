@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cellrole_backend.learning.stopping import percent
 from cellrole_backend.studio.oversight.status import Activity, Finding, SheetLink, Status
-from cellrole_backend.studio.recipe import Recipe
+from cellrole_backend.studio.projects.recipe import Recipe
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SHOWN_IN_A_TERMINAL = 10

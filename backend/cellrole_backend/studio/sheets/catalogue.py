@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-from cellrole_backend.studio.added import Notes
-from cellrole_backend.studio.records import Stamp, TaskRecord
+from cellrole_backend.studio.api.records import Stamp, TaskRecord
+from cellrole_backend.studio.api.tasks import ProjectTasks
+from cellrole_backend.studio.projects.added import Notes
 from cellrole_backend.studio.sheets.content import Content
 from cellrole_backend.studio.sheets.holders import Holder, holders_in
-from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.task import open_task
 

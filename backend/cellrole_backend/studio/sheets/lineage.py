@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cellrole_backend.studio.forecast import readable_sheets
+from cellrole_backend.studio.annotations.forecast import readable_sheets
+from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.sheets.catalogue import Entry
 from cellrole_backend.studio.sheets.holders import Holder, location_of
 from cellrole_backend.studio.sheets.versions import VERSION_SHARE, share_in_common
-from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.sources import Source, hashed, sources_still_at
 from cellrole_converters.tasks.task import open_task
 

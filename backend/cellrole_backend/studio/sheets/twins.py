@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from cellrole_backend.studio.records import RESTORED, Annotation, Origin, TaskRecord
+from cellrole_backend.studio.api.records import RESTORED, Annotation, Origin, TaskRecord
+from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, ProjectTasks, unless_deleted
 from cellrole_backend.studio.sheets.catalogue import CONTENT, EARLIER, Entry
 from cellrole_backend.studio.sheets.content import Content
 from cellrole_backend.studio.sheets.holders import held_by, is_set_aside
-from cellrole_backend.studio.tasks import RECORDS_A_PAGE, ProjectTasks, unless_deleted
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.roles import TABLE, RoleSet

@@ -7,11 +7,11 @@ from pathlib import Path, PurePosixPath
 from textwrap import wrap
 from urllib.parse import quote
 
-from cellrole_backend.studio.added import added_paths
-from cellrole_backend.studio.importing import Importer
-from cellrole_backend.studio.new_tasks import sheet_task
+from cellrole_backend.studio.adding.importing import Importer
+from cellrole_backend.studio.adding.new_tasks import sheet_task
+from cellrole_backend.studio.api.tasks import ProjectTasks, unless_deleted
+from cellrole_backend.studio.projects.added import added_paths
 from cellrole_backend.studio.sheets.holders import held_by, is_set_aside
-from cellrole_backend.studio.tasks import ProjectTasks, unless_deleted
 from cellrole_converters.batch import Failure, map_sources
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import RoleSet

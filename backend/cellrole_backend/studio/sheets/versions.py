@@ -11,7 +11,7 @@ import numpy as np
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.credit import credited
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
-from cellrole_backend.studio.labelling import Labelling
+from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.sheets.content import cell_values
 from cellrole_backend.templates.carrying import Carried
 from cellrole_converters.ranges import Box

@@ -8,9 +8,9 @@ from typing import Any
 
 from label_studio_sdk.types.ml_backend import MlBackend
 
-from cellrole_backend.studio.client import Studio, StudioError
+from cellrole_backend.studio.api.client import Studio, StudioError
+from cellrole_backend.studio.api.records import VERSION
 from cellrole_backend.studio.home import BACKEND_URL, Home
-from cellrole_backend.studio.records import VERSION
 
 USER = "cellrole"
 DEFAULT_PORT = 9090

@@ -14,9 +14,9 @@ from label_studio_sdk import LabelStudio
 from label_studio_sdk.core.api_error import ApiError
 from label_studio_sdk.core.request_options import RequestOptions
 
-from cellrole_backend.studio.client import Studio, StudioError
-from cellrole_backend.studio.records import VERSION, Stamp, TaskRecord
-from cellrole_backend.studio.scores import UNRANKED
+from cellrole_backend.studio.api.client import Studio, StudioError
+from cellrole_backend.studio.api.records import VERSION, Stamp, TaskRecord
+from cellrole_backend.studio.api.scores import UNRANKED
 
 RECORDS_A_PAGE = 25
 STAMPS_A_PAGE = 500

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.connection import disconnecting, find_backend
-from cellrole_backend.studio.project import (
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.tasks import ProjectTasks, known_sheets
+from cellrole_backend.studio.projects.connection import disconnecting, find_backend
+from cellrole_backend.studio.projects.project import (
     Project,
     get_project,
     note_options,
@@ -12,9 +13,8 @@ from cellrole_backend.studio.project import (
     show_progress,
     update_project,
 )
-from cellrole_backend.studio.recipe import Recipe
-from cellrole_backend.studio.tasks import ProjectTasks, known_sheets
-from cellrole_backend.studio.titles import latest_successor, replaced_title, restored_title
+from cellrole_backend.studio.projects.recipe import Recipe
+from cellrole_backend.studio.projects.titles import latest_successor, replaced_title, restored_title
 
 WARNED_SHEETS = 25  # at the head of a replaced project's queue, for those who have it open
 

@@ -9,10 +9,10 @@ from typing import Any
 from label_studio_sdk.core.request_options import RequestOptions
 from pydantic import BaseModel
 
-from cellrole_backend.studio.client import Studio, StudioError
-from cellrole_backend.studio.records import VERSION
-from cellrole_backend.studio.titles import latest_successor, successor_in
-from cellrole_backend.studio.views import ensure_views
+from cellrole_backend.studio.api.client import Studio, StudioError
+from cellrole_backend.studio.api.records import VERSION
+from cellrole_backend.studio.api.views import ensure_views
+from cellrole_backend.studio.projects.titles import latest_successor, successor_in
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
 from cellrole_converters.tasks.config import labelling_config, repaired, roles_in

@@ -6,13 +6,18 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
 
-from cellrole_backend.studio.added import added_hashes
-from cellrole_backend.studio.authors import members
-from cellrole_backend.studio.backup import Backup, Head
-from cellrole_backend.studio.client import Studio, StudioError
-from cellrole_backend.studio.connection import find_backend
+from cellrole_backend.studio.annotations.snapshot import Advance
+from cellrole_backend.studio.api.client import Studio, StudioError
+from cellrole_backend.studio.api.records import RESTORED, Origin, TaskRecord
+from cellrole_backend.studio.api.tasks import ProjectTasks
+from cellrole_backend.studio.api.views import ensure_views
+from cellrole_backend.studio.backups.authors import members
+from cellrole_backend.studio.backups.backup import Backup, Head
+from cellrole_backend.studio.backups.replacing import earlier_copies, take_title
 from cellrole_backend.studio.home import PROJECT, Home
-from cellrole_backend.studio.project import (
+from cellrole_backend.studio.projects.added import added_hashes
+from cellrole_backend.studio.projects.connection import find_backend
+from cellrole_backend.studio.projects.project import (
     BLANK_CONFIG,
     create_project,
     delete_project,
@@ -21,13 +26,8 @@ from cellrole_backend.studio.project import (
     project_titles,
     update_project,
 )
-from cellrole_backend.studio.recipe import Recipe
-from cellrole_backend.studio.records import RESTORED, Origin, TaskRecord
-from cellrole_backend.studio.replacing import earlier_copies, take_title
-from cellrole_backend.studio.snapshot import Advance
-from cellrole_backend.studio.tasks import ProjectTasks
-from cellrole_backend.studio.titles import UNFINISHED, restored_title
-from cellrole_backend.studio.views import ensure_views
+from cellrole_backend.studio.projects.recipe import Recipe
+from cellrole_backend.studio.projects.titles import UNFINISHED, restored_title
 from cellrole_converters.output import staged_file
 
 _IMPORTED = {"id", "result", "was_cancelled", "ground_truth", "lead_time"}

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cellrole_backend.studio.records import Annotation, Origin, TaskRecord
+from cellrole_backend.studio.api.records import Annotation, Origin, TaskRecord
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.tasks.regions import Reading, read_regions

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.scores import PLACES, score_for
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.scores import PLACES, score_for
 
 _HIDDEN_COLUMNS = [
     f"tasks:{name}"

@@ -10,9 +10,9 @@ import httpx
 from label_studio_sdk import LabelStudio
 from label_studio_sdk.core.api_error import ApiError
 
-from cellrole_backend.studio.compatibility import risks
+from cellrole_backend.studio.api.compatibility import risks
+from cellrole_backend.studio.api.login import http_client, new_token
 from cellrole_backend.studio.home import API_KEY, PASSWORD, PUBLIC_URL, URL, USERNAME, Home
-from cellrole_backend.studio.login import http_client, new_token
 from cellrole_converters.errors import CellroleError
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from label_studio_sdk.types.ml_backend import MlBackend
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_model
-from cellrole_backend.studio.project import Project
+from cellrole_backend.studio.projects.project import Project
 from cellrole_converters.errors import CellroleError
 
 AUDIT_EVERY = 10

@@ -14,15 +14,15 @@ from typing import Any, Self
 from pydantic import Base64Bytes, BaseModel
 
 from cellrole_backend.learning.model import Model
-from cellrole_backend.studio.added import added_hashes
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.connection import find_backend
-from cellrole_backend.studio.project import Project
-from cellrole_backend.studio.recipe import Recipe
-from cellrole_backend.studio.records import RESTORED, TaskRecord
-from cellrole_backend.studio.snapshot import Advance
-from cellrole_backend.studio.tasks import ProjectTasks
-from cellrole_backend.studio.titles import plain_title
+from cellrole_backend.studio.annotations.snapshot import Advance
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.records import RESTORED, TaskRecord
+from cellrole_backend.studio.api.tasks import ProjectTasks
+from cellrole_backend.studio.projects.added import added_hashes
+from cellrole_backend.studio.projects.connection import find_backend
+from cellrole_backend.studio.projects.project import Project
+from cellrole_backend.studio.projects.recipe import Recipe
+from cellrole_backend.studio.projects.titles import plain_title
 from cellrole_converters.errors import CellroleError
 
 FORMAT = "cellrole-backup/1"

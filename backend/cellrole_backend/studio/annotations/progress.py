@@ -13,9 +13,9 @@ import numpy as np
 
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.stopping import Observation, Verdict, decide, observe, percent, selected_accuracies
-from cellrole_backend.studio.forecast import Forecast, RemainingTables
-from cellrole_backend.studio.labelling import Labelling
-from cellrole_backend.studio.records import Origin, Stamp
+from cellrole_backend.studio.annotations.forecast import Forecast, RemainingTables
+from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.studio.api.records import Origin, Stamp
 from cellrole_backend.studio.sheets.holders import is_set_aside
 from cellrole_converters.roles import DEFAULT_NAMES, PAPER_ROLES, UNLABELLED, RoleSet
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cellrole_backend.studio.home import Home
-from cellrole_backend.studio.project import Project
+from cellrole_backend.studio.projects.project import Project
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.studio.records import Stamp
+from cellrole_backend.studio.api.records import Stamp
+from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.sheets.holders import is_set_aside
-from cellrole_backend.studio.tasks import ProjectTasks
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tasks.task import open_task

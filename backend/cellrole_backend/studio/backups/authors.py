@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from http import HTTPStatus
 from itertools import islice
 
-from cellrole_backend.studio.client import Studio, StudioError
-from cellrole_backend.studio.records import Stamp, TaskRecord
-from cellrole_backend.studio.tasks import RECORDS_A_PAGE, ProjectTasks
+from cellrole_backend.studio.api.client import Studio, StudioError
+from cellrole_backend.studio.api.records import Stamp, TaskRecord
+from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, ProjectTasks
 
 
 def members(studio: Studio) -> dict[str, int]:

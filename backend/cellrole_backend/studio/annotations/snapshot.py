@@ -7,13 +7,13 @@ from typing import Self
 
 from label_studio_sdk.types.ml_backend import MlBackend
 
-from cellrole_backend.studio.client import Studio
-from cellrole_backend.studio.connection import find_backend
-from cellrole_backend.studio.labelling import Labelling
-from cellrole_backend.studio.project import Project, configured_project
-from cellrole_backend.studio.recipe import Recipe
-from cellrole_backend.studio.records import Stamp
-from cellrole_backend.studio.tasks import ProjectTasks
+from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.records import Stamp
+from cellrole_backend.studio.api.tasks import ProjectTasks
+from cellrole_backend.studio.projects.connection import find_backend
+from cellrole_backend.studio.projects.project import Project, configured_project
+from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.task import open_task
 

@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from cellrole_backend.studio.added import added_paths
-from cellrole_backend.studio.labelling import Labelling
-from cellrole_backend.studio.new_tasks import NewTask, sheet_task, with_sheet_count
+from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task, with_sheet_count
+from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.studio.api.tasks import ProjectTasks, unless_deleted
+from cellrole_backend.studio.projects.added import added_paths
 from cellrole_backend.studio.sheets.catalogue import CONTENT, EARLIER, Catalogue, Entry
 from cellrole_backend.studio.sheets.content import Content
 from cellrole_backend.studio.sheets.deleted import AddedBefore, note_of
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey, held_by, location_of
 from cellrole_backend.studio.sheets.lineage import Lineage
 from cellrole_backend.studio.sheets.twins import remove_spare_tasks
-from cellrole_backend.studio.tasks import ProjectTasks, unless_deleted
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sources import Source, hashed

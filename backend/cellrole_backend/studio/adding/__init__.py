@@ -1,0 +1,1 @@
+"""Adding sheets, and labels that exist already, to a project."""

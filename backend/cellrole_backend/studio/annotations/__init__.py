@@ -1,0 +1,1 @@
+"""What a project's annotations say: each sheet's labels, the progress, and whether to stop."""

@@ -1,0 +1,1 @@
+"""Backing a project up, and restoring it."""

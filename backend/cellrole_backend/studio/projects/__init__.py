@@ -1,0 +1,1 @@
+"""A Label Studio project: its settings, its options, and its connection to the backend."""
