@@ -22,7 +22,8 @@ class Stacks:
 
     def data_sets(self) -> Iterator[Stack]:
         """Which tables belong together is known only once all have been added."""
-        return self._combiner.stacks()
+        for stack in self._combiner.stacks():
+            yield stack._replace(mapping=[row.guarded() for row in stack.mapping])
 
     def _load(self, offset: int) -> list[Column]:
         self._spool.seek(offset)

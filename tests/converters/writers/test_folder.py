@@ -102,8 +102,8 @@ def test_names_keep_their_combining_marks(tmp_path):
 def test_matching_tables_are_stacked(tmp_path, form):
     index = write(
         tmp_path,
-        ("jan.csv", "", "H Town|Sum|Code\nOslo|1|5"),
-        ("feb.csv", "", "H sum|TOWN|Code\ng:South\n2.5|Rome|B7"),
+        ("01.csv", "", "H Town|Sum|Code\nOslo|1|5"),
+        ("02.csv", "", "H sum|TOWN|Code\ng:South\n2.5|Rome|B7"),
         "H Fruit|Price\nFig|2",
         "Oslo|1\nRome|2",
         "Fig|1\nPlum|2",
@@ -113,8 +113,8 @@ def test_matching_tables_are_stacked(tmp_path, form):
     assert [entry["path"] for entry in index] == [f"tables/combined_{number}.{form}" for number in (1, 1, 2, 3, 4)]
     frame = READERS[form](tmp_path / index[0]["path"]).astype(object).fillna("")
     assert frame[["row_group", "Town", "Sum", "source_file", "source_row"]].to_numpy().tolist() == [
-        ["", "Oslo", 1, "jan.csv", 2],
-        ["South", "Rome", 2.5, "feb.csv", 3],
+        ["", "Oslo", 1, "01.csv", 2],
+        ["South", "Rome", 2.5, "02.csv", 3],
     ]
     assert frame["Code"].tolist() == ["5", "B7"]
 

@@ -1,20 +1,30 @@
 """From tables to data sets, whether the tables wait in memory or in a file."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from cellrole_converters.tables.combining.column_map import ColumnMap, MappingRow
-from cellrole_converters.tables.combining.schema import Schema, header_key, settle, spellings_of, with_source
+from cellrole_converters.tables.combining.layouts import Field, Layout, Load, Member, fields_of, is_long, unit_columns
+from cellrole_converters.tables.combining.naming import Names, Naming
+from cellrole_converters.tables.combining.schema import Schema, settle, spellings_of, with_source
 from cellrole_converters.tables.combining.source import Source
+from cellrole_converters.tables.combining.templates import find_templates
+from cellrole_converters.tables.headers import unique_names
 from cellrole_converters.tables.listing import ColumnEntry, describe_column
 from cellrole_converters.tables.table import Column
+from cellrole_converters.wording import some_of
 
-Load = Callable[[], list[Column]]
+_MOST_FURTHER_COLUMNS = 500  # beyond those of the widest table; more would make a data set that is nearly all gaps
+_TOO_WIDE = "not joined to its template's other tables, which have too many other columns; --shape long may join them"
+
+log = logging.getLogger(__name__)
 
 
 class StackedTable(NamedTuple):
@@ -44,30 +54,113 @@ class DataSet:
 
 class Combiner:
     def __init__(self, column_map: ColumnMap | None) -> None:
-        self._tables: dict[Hashable, list[tuple[str, Source, Load]]] = defaultdict(list)
+        self._column_map = column_map
+        self._layouts: dict[Hashable, Layout] = {}
+        self._members: list[Member] = []
 
     def add(self, name: str, source: Source, columns: list[Column], load: Load) -> None:
-        self._tables[header_key(columns) or len(self._tables)].append((name, source, load))
+        """`load` gives `columns` again, so that they need not be kept."""
+        fields, long = fields_of(source, columns), is_long(columns)
+        key = (fields, long) if any(field.is_named for field in fields) else len(self._members)
+        layout = self._layouts.setdefault(key, Layout(fields, long))
+        self._members.append(Member(name, source, len(columns[0].values), load, layout))
+        layout.members.append(self._members[-1])
 
     def stacks(self) -> Iterator[Stack]:
-        for number, tables in enumerate(self._tables.values(), 1):
-            yield _stack(f"combined_{number}", tables)
+        """Data sets and their tables come in the order of the files' names, and as they came within a file."""
+        templates, too_wide = _templates(self._layouts.values())
+        members = sorted(self._members, key=lambda member: member.source.sort_key[0])
+        follows_map = False
+        for name, tables in self._data_sets(members, templates).items():
+            names = Names(name, tables, self._column_map)
+            follows_map |= names.follows_map
+            yield _stack(name, tables, names, too_wide)
+        if self._column_map and not follows_map:
+            log.warning("%s: none of its rows is about a column of these tables", self._column_map.path)
+
+    def _data_sets(self, members: list[Member], templates: dict[Layout, int]) -> dict[str, list[Member]]:
+        """A table that the user's list does not place goes with most of its template."""
+        column_map = self._column_map
+        given = [column_map.data_set_of(each.source, each.layout.fields) if column_map else "" for each in members]
+        votes = defaultdict[int, Counter[str]](Counter)
+        for member, name in zip(members, given, strict=True):
+            if name:
+                votes[templates[member.layout]][name] += 1
+        usual = {template: names.most_common(1)[0][0] for template, names in votes.items()}
+        taken = column_map.data_sets if column_map else set()
+        free_names = (name for number in count(1) if (name := f"combined_{number}") not in taken)
+        data_sets = defaultdict(list)
+        for member, name in zip(members, given, strict=True):
+            if (template := templates[member.layout]) not in usual:
+                usual[template] = next(free_names)
+            data_sets[name or usual[template]].append(member)
+        return data_sets
 
 
-def _stack(name: str, tables: list[tuple[str, Source, Load]]) -> Stack:
-    proven = set().union(*(spellings_of(load()) for *_, load in tables))
-    schema, stacked, mapping = Schema(), [], []
-    for table, source, load in tables:
-        columns = settle(load(), proven)
-        stacked.append(StackedTable(table, list(map(describe_column, columns)), []))
-        schema.widen(with_source(columns, *source[:3]))
-        mapping += (
-            MappingRow(name, schema.names[each.name.casefold()], each.name, *source[:3], each.letter, each.unit, "")
-            for each in columns
-            if each.letter
-        )
-    parts = (schema.conform(with_source(settle(load(), proven), *source[:3])) for _, source, load in tables)
-    return Stack(name, stacked, [source for _, source, _ in tables], mapping, parts)
+def _templates(layouts: Iterable[Layout]) -> tuple[dict[Layout, int], set[Layout]]:
+    """Give each layout the number of its template, and tell those whose template was too wide to stay whole."""
+    templates, too_wide = [], set[Layout]()
+    for headers in find_templates(layouts):
+        whole = [layout for header in headers for layout in header]
+        keys = [{field.key for field in layout.fields if not field.key.level} for layout in whole]
+        if len(set().union(*keys)) > max(map(len, keys)) + _MOST_FURTHER_COLUMNS and len(headers) > 1:
+            templates += headers
+            too_wide.update(whole)
+        else:
+            templates.append(whole)
+    return {layout: number for number, template in enumerate(templates) for layout in template}, too_wide
+
+
+def _stack(name: str, members: list[Member], names: Names, too_wide: set[Layout]) -> Stack:
+    def renamed(member: Member, columns: list[Column]) -> list[Column]:
+        return _renamed(columns, names.of(member), names.columns)
+
+    proven = set[tuple[str, str]]()
+    for member in members:
+        proven |= spellings_of(renamed(member, member.load()))
+    schema, tables, mapping = Schema.of(names.columns), [], list[MappingRow]()
+    entries: dict[ColumnEntry, ColumnEntry] = {}  # most tables have the same, and can share them
+    for member in members:
+        own, namings = member.load(), names.of(member)
+        columns = settle(_renamed(own, namings, names.columns), proven)
+        schema.widen(columns)
+        described = (describe_column(new)._replace(column=old.name) for old, new in zip(own, columns, strict=True))
+        warnings = [*_warnings(namings), *[_TOO_WIDE] * (member.layout in too_wide)]
+        tables.append(StackedTable(member.name, [entries.setdefault(each, each) for each in described], warnings))
+        letters = {column.name: column.letter for column in own}
+        for field, (combined, remark) in namings.items():
+            letter = letters[field.key.level or field.name]
+            mapping.append(
+                MappingRow(name, combined, field.listed_name, *member.source[:3], letter, str(field.unit), remark)
+            )
+    parts = (schema.conform(with_source(settle(renamed(each, each.load()), proven), each.source)) for each in members)
+    return Stack(name, tables, [member.source for member in members], mapping, parts)
+
+
+def _renamed(columns: list[Column], namings: dict[Field, Naming], taken: list[str]) -> list[Column]:
+    names, labels = {}, defaultdict[str, dict[str, str]](dict)
+    for field, naming in namings.items():
+        if not field.key.level:
+            names[field.name] = naming.name
+        elif naming.name != field.name:
+            labels[field.key.level][field.name] = naming.name
+    for unit_column, column in unit_columns(columns).items():
+        (names[unit_column],) = unique_names([f"{names[column]} unit"], taken)
+    return [_changed(column, names.get(column.name, column.name), labels[column.name]) for column in columns]
+
+
+def _changed(column: Column, name: str, labels: dict[str, str]) -> Column:
+    if labels:
+        column = replace(column, values=np.array([labels.get(text, text) for text in column.values.tolist()], object))
+    return column if name == column.name else replace(column, name=name)
+
+
+def _warnings(namings: dict[Field, Naming]) -> list[str]:
+    names = defaultdict(list)
+    for field, naming in namings.items():
+        if naming.remark:
+            names[naming.remark].append(field.name)
+    return [f"{some_of('column', each)}: {remark}" for remark, each in names.items()]
 
 
 def combine_tables(tables: Iterable[tuple[Source, list[Column]]], column_map: ColumnMap | None = None) -> list[DataSet]:

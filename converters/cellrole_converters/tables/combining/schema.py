@@ -1,34 +1,42 @@
-"""Stacking tables whose headers match."""
+"""One set of names and types for the tables of a data set."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from cellrole_converters.tables.combining.periods import source_period
+from cellrole_converters.tables.combining.source import Source
 from cellrole_converters.tables.table import (
     GROUPS,
+    IS_DERIVED,
+    MARKS,
+    SOURCE_CELL,
     SOURCE_FILE,
+    SOURCE_MARKS,
+    SOURCE_NOTES,
     SOURCE_RANGE,
+    SOURCE_ROW,
     SOURCE_SHEET,
-    TRAILING,
     Column,
     Type,
     text_column,
 )
 
+SOURCE_TITLE, SOURCE_PERIOD = "source_title", "source_period"
+_SOURCES = (SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_TITLE, SOURCE_PERIOD)
+_LAST = (IS_DERIVED, MARKS, *_SOURCES, SOURCE_CELL, SOURCE_ROW, SOURCE_MARKS, SOURCE_NOTES)
+RESERVED = (*GROUPS, *_LAST)
 _WIDER = {frozenset({Type.INTEGER, Type.NUMBER}): Type.NUMBER, frozenset({Type.DATE, Type.DATETIME}): Type.DATETIME}
 
 
-def header_key(columns: list[Column]) -> Hashable | None:
-    """Equal for tables with the same names in any order, case and spacing. None for a table without a header."""
-    own = [column for column in columns if column.letter]
-    return frozenset(_key(column.name) for column in own) if any(column.header for column in own) else None
-
-
-def with_source(columns: list[Column], file: str, sheet: str, a1: str) -> list[Column]:
+def with_source(columns: list[Column], source: Source) -> list[Column]:
     count = len(columns[0].values)
-    sources = {SOURCE_FILE: file, SOURCE_SHEET: sheet, SOURCE_RANGE: a1}
-    return [*columns, *(text_column(name, [text] * count) for name, text in sources.items())]
+    texts = (source.file, source.sheet, source.range, source.title, source_period(source))
+    added = (
+        Column(name, Type.TEXT, np.full(count, text or None, object))
+        for name, text in zip(_SOURCES, texts, strict=True)
+    )
+    return [*columns, *added]
 
 
 def spellings_of(columns: list[Column]) -> set[tuple[str, str]]:
@@ -51,10 +59,15 @@ def _settled(column: Column, proven: set[tuple[str, str]]) -> Column:
 
 @dataclass
 class Schema:
-    """Columns that hold the values of every table seen, spelled and ordered as in the first."""
+    """Columns that hold the values of every table seen."""
 
     names: dict[str, str] = field(default_factory=dict)
     types: dict[str, set[Type]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, names: list[str]) -> "Schema":
+        """Columns that have one of `names` come in that order, and others after them."""
+        return cls({_key(name): name for name in (*names, *_SOURCES)}, {_key(name): {Type.TEXT} for name in _SOURCES})
 
     def widen(self, columns: list[Column]) -> None:
         for column in columns:
@@ -66,7 +79,8 @@ class Schema:
     def conform(self, columns: list[Column]) -> list[Column]:
         given = {_key(column.name): column for column in columns}
         count = len(columns[0].values)
-        return [_as(given.get(key), self.names[key], self._type(key), count) for key in sorted(self.names, key=_rank)]
+        keys = sorted((key for key in self.names if key in self.types), key=_rank)
+        return [_as(given.get(key), self.names[key], self._type(key), count) for key in keys]
 
     def _type(self, key: str) -> Type:
         types = self.types[key]
@@ -78,7 +92,7 @@ def _key(name: str) -> str:
 
 
 def _rank(key: str) -> int:
-    return GROUPS.index(key) - len(GROUPS) if key in GROUPS else TRAILING.index(key) + 1 if key in TRAILING else 0
+    return GROUPS.index(key) - len(GROUPS) if key in GROUPS else _LAST.index(key) + 1 if key in _LAST else 0
 
 
 def _as(column: Column | None, name: str, wanted: Type, count: int) -> Column:

@@ -1,0 +1,171 @@
+"""Which columns of a template's tables are one column. In doubt they stay apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import combinations
+
+from cellrole_converters.tables.combining.layouts import Field, Key, Kind, Layout
+from cellrole_converters.tables.combining.names import are_contrasted, is_reworded
+from cellrole_converters.tables.combining.samples import Sample, are_of_one_size, overlap
+from cellrole_converters.tables.combining.stated_units import Unit, split_unit
+from cellrole_converters.tables.combining.words import undated
+
+_RENAMED_SIZE_FACTOR = 5  # by which the figures of a renamed column may differ in size
+_SAME_NAME_SIZE_FACTOR = 30  # this only tells cents from euros, and kilograms from tonnes
+_MOST_COMPARED = 200  # columns that some tables lack; each is compared with each
+
+Place = tuple[str, Key | None, int]  # after or before which shared column, and how far from it
+
+
+@dataclass(eq=False)
+class Match:
+    """The fields that make one column of a data set, by their layouts."""
+
+    fields: dict[Layout, Field]
+    rank: int  # the columns of a data set come in this order
+    kept_from: tuple["Match", str] | None = None  # a column that it may be the same as, and why it was not joined
+    table_count: int = field(init=False)
+    layout: Layout = field(init=False)  # in which it has its usual name
+
+    def __post_init__(self) -> None:
+        counts = Counter[str]()
+        for layout, each in self.fields.items():
+            counts[each.name] += len(layout.members)
+        self.table_count = counts.total()
+        name = max(self.fields.values(), key=lambda each: (each.is_named, counts[each.name])).name
+        named = [(layout, each) for layout, each in self.fields.items() if each.name == name]
+        self.layout = max(named, key=lambda pair: (pair[1].kind != Kind.EMPTY, pair[1].unit.is_stated))[0]
+
+    @property
+    def usual(self) -> Field:
+        return self.fields[self.layout]
+
+    @property
+    def sample(self) -> Sample:
+        return self.layout.samples[self.usual]
+
+    def excludes(self, other: "Match") -> bool:
+        """Whether no table has both, as none would if one were the other renamed."""
+        return self.usual.key.level == other.usual.key.level and self.fields.keys().isdisjoint(other.fields)
+
+
+def match_columns(layouts: list[Layout]) -> list[Match]:
+    """`layouts` come in the order of their tables, which is that of the columns too."""
+    alike = defaultdict[tuple[Key, Unit, str], dict[Layout, Field]](dict)
+    for layout in layouts:
+        for each in layout.fields:
+            if each.is_listed:
+                is_taken = layout in alike[each.key, each.unit, ""]
+                alike[each.key, each.unit, each.name if is_taken else ""][layout] = each
+    matches = [Match(fields, rank) for rank, fields in enumerate(alike.values())]
+    matches = _joined(matches, _namesakes(matches), _lacks_only_the_unit)
+    places = cache(_places)
+
+    def is_in_place_of(first: Match, second: Match) -> bool:
+        own, others = places(first.layout, second.layout), places(second.layout, first.layout)
+        return not own[first.usual].isdisjoint(others[second.usual])
+
+    rivals = _rivals(matches, len(layouts))
+    matches = _joined(matches, rivals, lambda one, other: _is_renamed(one, other, is_in_place_of(one, other)))
+    for pair in (*_namesakes(matches), *_rivals(matches, len(layouts))):
+        common, rare = sorted(pair, key=lambda each: (-each.table_count, each.rank))
+        if not rare.kept_from and (reason := _doubt(rare.usual, common.usual, is_in_place_of(rare, common))):
+            rare.kept_from = common, reason
+    return matches
+
+
+def _namesakes(matches: list[Match]) -> list[tuple[Match, Match]]:
+    by_key = defaultdict(list)
+    for match in matches:
+        by_key[match.usual.key].append(match)
+    return [pair for each in by_key.values() for pair in _exclusive_pairs(each)]
+
+
+def _rivals(matches: list[Match], layout_count: int) -> list[tuple[Match, Match]]:
+    """Names with a period are the least likely to be renamed, so they are the first to be passed over."""
+    partial = [match for match in matches if len(match.fields) < layout_count]
+    return _exclusive_pairs(sorted(partial, key=lambda each: undated(each.usual.key.words) != each.usual.key.words))
+
+
+def _exclusive_pairs(matches: list[Match]) -> list[tuple[Match, Match]]:
+    return [(first, second) for first, second in combinations(matches[:_MOST_COMPARED], 2) if first.excludes(second)]
+
+
+def _joined(
+    matches: list[Match], pairs: Iterable[tuple[Match, Match]], are_one: Callable[[Match, Match], bool]
+) -> list[Match]:
+    """Columns are joined only if each fits all the others, and none fits a further one."""
+    fitting = {match: {match} for match in matches}
+    for first, second in pairs:
+        if are_one(first, second):
+            fitting[first].add(second)
+            fitting[second].add(first)
+    joined = []
+    for match, group in fitting.items():
+        ordered = sorted(group, key=lambda each: each.rank)
+        if len(group) == 1 or any(fitting[other] != group for other in group):
+            joined.append(match)
+        elif match is ordered[0]:
+            joined.append(Match({layout: own for each in ordered for layout, own in each.fields.items()}, match.rank))
+    return joined
+
+
+def _lacks_only_the_unit(first: Match, second: Match) -> bool:
+    """As when a report was saved without its formats. A missing `thousand` is never taken for granted."""
+    one, other = first.usual, second.usual
+    if split_unit(one.name)[1] != split_unit(other.name)[1]:
+        return False
+    if any(all(each.kind != Kind.FIGURES for each in match.fields.values()) for match in (first, second)):
+        return True
+    is_open = one.unit.completed_by(other.unit) == other.unit.completed_by(one.unit)
+    is_plain = one.unit.scale == other.unit.scale and not any(
+        each.unit.is_share or each.unit.varies for each in (one, other)
+    )
+    return is_open and is_plain and are_of_one_size(first.sample, second.sample, _SAME_NAME_SIZE_FACTOR)
+
+
+def _is_renamed(first: Match, second: Match, is_in_place: bool) -> bool:
+    """Figures are never joined by their values alone: a budget looks just like what was spent."""
+    one, other = first.usual, second.usual
+    if one.unit != other.unit or (one.kind != other.kind and Kind.EMPTY not in (one.kind, other.kind)):
+        return False
+    if one.key.after == other.key.after and is_reworded(one.key.words, other.key.words):
+        return are_of_one_size(first.sample, second.sample, _RENAMED_SIZE_FACTOR)
+    if not is_in_place or not one.kind == other.kind == Kind.TEXT:
+        return False
+    names = [each.key.words for each in (one, other)]
+    if one == first.layout.row_labels and other == second.layout.row_labels:
+        names = list(map(undated, names))  # the corner often holds the report's date
+    elif any(undated(name) != name for name in names):
+        return False
+    same_values = overlap(first.sample.texts, second.sample.texts)
+    return (
+        same_values
+        and overlap(first.sample.labelled_texts, second.sample.labelled_texts)
+        and not are_contrasted(*names)
+    )
+
+
+def _doubt(one: Field, other: Field, is_in_place: bool) -> str:
+    """Why two columns that may be taken for one are not joined. It is empty if nobody would take them for one."""
+    is_alike = one.key.words == other.key.words and one.is_named == other.is_named
+    is_alike = (is_alike and (one.key == other.key or bool(one.key.words))) or is_reworded(
+        one.key.words, other.key.words
+    )
+    if is_alike and one.unit != other.unit:
+        return f"the units differ: {str(one.unit) or 'none stated'} and {str(other.unit) or 'none stated'}"
+    return "it may not mean the same" if is_alike or (is_in_place and one.kind == other.kind) else ""
+
+
+def _places(layout: Layout, other: Layout) -> dict[Field, set[Place]]:
+    """Where each field lies among the columns that both layouts have."""
+    shared = {each.key for each in other.fields}
+    places = defaultdict[Field, set[Place]](set)
+    for side, fields in (("after", layout.fields), ("before", layout.fields[::-1])):
+        neighbour, distance = None, 0
+        for each in fields:
+            places[each].add((side, neighbour, distance))
+            neighbour, distance = (each.key, 0) if each.key in shared else (neighbour, distance + 1)
+    return places

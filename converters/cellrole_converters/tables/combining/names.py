@@ -1,0 +1,98 @@
+"""What the names of two columns say about whether they mean the same."""
+
+Words = tuple[str, ...]
+
+# Each line has words that mean the same at the head of a column. The first stands for the others.
+_SYNONYMS = """
+    quantity qty unit piece pcs menge anzahl stuck quantite cantidad
+    revenue rev sale turnover umsatz erlos
+    amount amt betrag montant importe
+    number no nr num nbr #
+    customer cust client kunde
+    supplier vendor lieferant
+    product prod item article artikel produkt
+    employee emp staff headcount
+    department dept abteilung
+    description desc descr
+    comment remark note
+    category cat
+    account acct acc
+    average avg mean
+    total tot
+    balance bal
+    invoice inv
+    reference ref
+    address addr
+    telephone tel phone
+    city town
+    store shop branch
+    cost expense expenditure
+    weight wt
+    year yr
+    date dt datum
+    maximum max
+    minimum min
+    temperature temp
+    population pop
+    manager mgr
+    organisation organization org
+    colour color
+    centre center
+    labour labor"""
+_USUAL_WORD = {word: line.split()[0] for line in _SYNONYMS.strip().splitlines() for word in line.split()}
+_FILLERS = frozenset({"of", "the", "and", "de", "der"})
+_DIRECTIONS = frozenset({"per", "to", "from", "by", "vs", "over", "/", "<", ">"})
+# A name may gain one of these and still mean the same.
+_NEUTRAL = frozenset({"name", "amount", "value", "number", "count", "total", "sold"})
+# These set a column apart from another with the same kind of values.
+_CONTRASTING_WORDS = """
+    from to origin destination source target sender recipient receiver buyer seller customer supplier home away
+    visiting old new previous prior current next first last start end opening closing before after budget plan planned
+    actual forecast net gross billing shipping departure arrival import export importer exporter parent child winner
+    loser debit credit birth residence primary secondary von nach alt neu soll ist"""
+_CONTRASTS = frozenset(_CONTRASTING_WORDS.split())
+_SHORTEST_MISSPELT = 7  # letters; among shorter words, one letter often makes another word
+
+
+def is_reworded(first: Words, second: Words) -> bool:
+    """Whether the names differ only by short forms, synonyms, a slip, the order of words or one neutral word."""
+    if not first or not second:
+        return False
+    if "".join(first) == "".join(second):
+        return not any(word[-1].isdigit() for word in first)
+    shorter, longer = sorted((_usual(first), _usual(second)), key=len)
+    if _DIRECTIONS.intersection(longer) or any(word[-1].isdigit() for word in longer):
+        return shorter == longer
+    missing, added = (
+        [word for word in one if word not in other] for one, other in ((shorter, longer), (longer, shorter))
+    )
+    if len(missing) == len(added) == 1:
+        return _is_slip(missing[0], added[0])
+    return bool(shorter) and not missing and len(added) <= 1 and _NEUTRAL.issuperset(added)
+
+
+def are_contrasted(first: Words, second: Words) -> bool:
+    """Whether the names tell two things of one kind apart, as `Billing city` and `Delivery city` do."""
+    one, other = set(_usual(first)), set(_usual(second))
+    return bool(_CONTRASTS & (one ^ other)) or bool((one & other) - _NEUTRAL and one - other and other - one)
+
+
+def _usual(words: Words) -> list[str]:
+    singulars = (word if word in _USUAL_WORD else _singular(word) for word in words if word not in _FILLERS)
+    return [_USUAL_WORD.get(word, word) for word in singulars]
+
+
+def _singular(word: str) -> str:
+    if word.endswith("ies"):
+        return word.removesuffix("ies") + "y"
+    return word if word.endswith("ss") or len(word) <= len("gas") else word.removesuffix("s")
+
+
+def _is_slip(first: str, second: str) -> bool:
+    """A letter inside the word was left out, or two were swapped. A changed one may be meant: employer, employee."""
+    shorter, longer = sorted((first, second), key=len)
+    inside = range(1, len(longer) - 1) if len(longer) >= _SHORTEST_MISSPELT else ()
+    return any(
+        shorter in (longer[:at] + longer[at + 1 :], longer[:at] + longer[at + 1] + longer[at] + longer[at + 2 :])
+        for at in inside
+    )

@@ -1,0 +1,105 @@
+"""The name that each table's columns get in their data set, and what there is to say about that."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.tables.combining.column_map import ColumnMap
+from cellrole_converters.tables.combining.layouts import Field, Kind, Member
+from cellrole_converters.tables.combining.matching import Match, match_columns
+from cellrole_converters.tables.combining.schema import RESERVED
+from cellrole_converters.tables.combining.stated_units import Unit, split_unit
+from cellrole_converters.tables.headers import unique_names
+from cellrole_converters.tables.table import UNIT, VALUE
+
+
+class Naming(NamedTuple):
+    name: str
+    remark: str
+
+
+class Names:
+    """`members` are the tables of one data set, in their order."""
+
+    def __init__(self, data_set: str, members: list[Member], column_map: ColumnMap | None) -> None:
+        self._data_set, self._column_map = data_set, column_map
+        layouts = list(dict.fromkeys(member.layout for member in members))
+        matches = match_columns(layouts)
+        self._matches = {pair: match for match in matches for pair in match.fields.items()}
+        given = defaultdict[Match, dict[str, None]](dict)
+        self._units = defaultdict[str, set[Unit]](set)  # of the columns that the user gave each name
+        for member in members if column_map else ():
+            for field, name in self._given(member).items():
+                given[self._matches[member.layout, field]][name] = None
+                if field.unit.is_stated and not field.key.level:
+                    self._units[name.casefold()].add(field.unit)
+        self.follows_map = bool(given)
+        reserved = [*RESERVED, *[UNIT] * any(layout.is_long for layout in layouts)]
+        taken = [name for match, names in given.items() if not match.usual.key.level for name in names]
+        self._names = _own_names([match for match in matches if len(given.get(match, ())) != 1], [*reserved, *taken])
+        self._names |= {match: min(names) for match, names in given.items() if len(names) == 1}
+        self.columns = _in_order(matches, given, self._names, is_long=len(reserved) > len(RESERVED))
+        self._reserved = {name.casefold() for name in reserved}
+
+    def of(self, member: Member) -> dict[Field, Naming]:
+        given = self._given(member)
+        namings = {
+            field: Naming(given[field], self._mixed_units(given[field]))
+            if field in given
+            else self._found(member, field, given)
+            for field in member.layout.fields
+            if field.is_listed
+        }
+        names = [(field.key.level, naming.name.casefold()) for field, naming in namings.items()]
+        if self._column_map and (len(set(names)) < len(names) or any(("", name) in names for name in self._reserved)):
+            where = " / ".join(filter(None, member.source[:3]))
+            raise CellroleError(f"{self._column_map.path}: gives two columns of {where} the same combined_column")
+        return namings
+
+    def _given(self, member: Member) -> dict[Field, str]:
+        if self._column_map is None:
+            return {}
+        fields = (field for field in member.layout.fields if field.is_listed)
+        return {
+            each: name for each in fields if (name := self._column_map.name_of(self._data_set, member.source, each))
+        }
+
+    def _mixed_units(self, name: str) -> str:
+        units = sorted(map(str, self._units[name.casefold()]))
+        return (
+            f"joined as you asked, though {name} is now in several units: {', '.join(units)}" if len(units) > 1 else ""
+        )
+
+    def _found(self, member: Member, field: Field, given: dict[Field, str]) -> Naming:
+        match = self._matches[member.layout, field]
+        return Naming(self._names[match], "; ".join(self._remarks(match, field, given)))
+
+    def _remarks(self, match: Match, field: Field, given: dict[Field, str]) -> Iterator[str]:
+        if field.key.words != match.usual.key.words:
+            yield f"taken to be {self._names[match]} under another name"
+        elif field.kind == Kind.FIGURES and field.unit != match.usual.unit:
+            yield f"taken to be in {field.unit.completed_by(match.usual.unit)}, which not all of its tables state"
+        if match.kept_from and self._names[match.kept_from[0]] not in given.values():
+            yield f"kept apart from {self._names[match.kept_from[0]]}, since {match.kept_from[1]}"
+
+
+def _in_order(
+    matches: list[Match], given: dict[Match, dict[str, None]], names: dict[Match, str], *, is_long: bool
+) -> list[str]:
+    """A long table's values come after all its labels."""
+    columns = [match for match in matches if not match.usual.key.level]
+    columns.sort(key=lambda match: is_long and match.usual.name == VALUE)
+    return [name for match in columns for name in (*given.get(match, ()), names[match])]
+
+
+def _own_names(matches: list[Match], reserved: list[str]) -> dict[Match, str]:
+    """Columns of one name are told apart by their units. A long table's labels need not be."""
+    columns = [match for match in matches if not match.usual.key.level]
+    counts = Counter(name.casefold() for name in (*reserved, *(match.usual.name for match in columns)))
+    names = [
+        f"{name} ({unit})" if counts[name.casefold()] > 1 and unit != split_unit(name)[1] else name
+        for name, unit in ((match.usual.name, match.usual.unit) for match in columns)
+    ]
+    unique = dict(zip(columns, unique_names(names, reserved), strict=True))
+    return {match: unique.get(match, match.usual.name) for match in matches}

@@ -1,0 +1,48 @@
+"""A few numbers that stand for a column's values when it is compared with another."""
+
+from collections.abc import Iterable
+from heapq import nsmallest
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_converters.tables.table import NUMERIC, Column, Type
+
+_SAMPLE_SIZE = 64
+_FEWEST_SHARED = 3
+_LEAST_OVERLAP = 0.6  # of the smaller set of texts
+
+
+class Sample(NamedTuple):
+    size: float = 0  # the median of the figures' sizes; 0 if there are none
+    texts: frozenset[int] = frozenset()  # the smallest hashes, so that two samples draw the same texts
+    labelled_texts: frozenset[int] = frozenset()  # the same, of each text together with its row's label
+
+
+def sample_of(column: Column, row_labels: Column | None, rows: NDArray[np.bool_] | None = None) -> Sample:
+    has_value = ~column.missing if rows is None else ~column.missing & rows
+    if column.type in NUMERIC:
+        sizes = np.abs(column.values[has_value & (column.values != 0)])
+        return Sample(float(np.median(sizes)) if len(sizes) else 0)
+    if column.type != Type.TEXT or row_labels is None:
+        return Sample()
+    pairs = set(zip(row_labels.values[has_value].tolist(), column.values[has_value].tolist(), strict=True))
+    return Sample(0, _hashes({text for _, text in pairs}), _hashes(f"{label}\n{text}" for label, text in pairs))
+
+
+def are_of_one_size(first: Sample, second: Sample, factor: float) -> bool:
+    smaller, larger = sorted((first.size, second.size))
+    return not smaller or larger <= factor * smaller
+
+
+def overlap(first: frozenset[int], second: frozenset[int]) -> bool:
+    """Whether most texts of one column are in the other."""
+    limit = min((max(each) for each in (first, second) if len(each) == _SAMPLE_SIZE), default=np.inf)
+    fewer = min(sum(value <= limit for value in each) for each in (first, second))
+    return len(first & second) >= max(_FEWEST_SHARED, _LEAST_OVERLAP * fewer)
+
+
+def _hashes(texts: Iterable[str]) -> frozenset[int]:
+    return frozenset(nsmallest(_SAMPLE_SIZE, {crc32(text.casefold().encode(errors="replace")) for text in texts}))
