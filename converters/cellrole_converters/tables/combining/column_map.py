@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import read_rows
+from cellrole_converters.labels import name_of, read_rows
 from cellrole_converters.readers.files import File
 from cellrole_converters.tables.combining.layouts import Field
 from cellrole_converters.tables.combining.schema import RESERVED
@@ -45,7 +45,7 @@ class ColumnMap:
     """A table that is listed follows its own rows. Any other follows the rows that agree about its columns."""
 
     def __init__(self, path: File, rows: Iterable[MappingRow]) -> None:
-        self.path = path
+        self.path, self.name = path, name_of(path)
         self._data_sets: dict[Hashable, str] = {}  # by table
         self._names = defaultdict[Hashable, set[str]](set)  # by what a row speaks of, its column and its unit
         self._by_header = defaultdict[frozenset[str], set[str]](set)
@@ -55,13 +55,13 @@ class ColumnMap:
             table, column = (row.file, row.sheet, row.range.upper()), row.column.casefold()
             data_set = spellings.setdefault(folded(row.data_set), row.data_set)
             if fault := _fault(row):
-                raise CellroleError(f"{path}: row {number}: {fault}")
+                raise CellroleError(f"{self.name}: row {number}: {fault}")
             if row.range and data_set and self._data_sets.setdefault(table, data_set) != data_set:
-                raise CellroleError(f"{path}: row {number}: all rows of one table need the same data_set")
+                raise CellroleError(f"{self.name}: row {number}: all rows of one table need the same data_set")
             own = self._names[table if row.range else (row.file, row.sheet), column, row.unit]
             own.add(row.combined_column)
             if len(own) > 1:
-                raise CellroleError(f"{path}: row {number}: an earlier row gives this column another name")
+                raise CellroleError(f"{self.name}: row {number}: an earlier row gives this column another name")
             if data_set and row.range:
                 self._names[data_set, column, row.unit].add(row.combined_column)
                 headers[table].add(column)

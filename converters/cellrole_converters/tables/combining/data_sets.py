@@ -76,7 +76,7 @@ class Combiner:
             follows_map |= names.follows_map
             yield _stack(name, tables, names, too_wide)
         if self._column_map and not follows_map:
-            log.warning("%s: none of its rows is about a column of these tables", self._column_map.path)
+            log.warning("%s: none of its rows is about a column of these tables", self._column_map.name)
 
     def _data_sets(self, members: list[Member], templates: dict[Layout, int]) -> dict[str, list[Member]]:
         """A table that the user's list does not place goes with most of its template."""

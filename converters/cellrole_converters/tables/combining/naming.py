@@ -54,7 +54,7 @@ class Names:
         names = [(field.key.level, naming.name.casefold()) for field, naming in namings.items()]
         if self._column_map and (len(set(names)) < len(names) or any(("", name) in names for name in self._reserved)):
             where = " / ".join(filter(None, member.source[:3]))
-            raise CellroleError(f"{self._column_map.path}: gives two columns of {where} the same combined_column")
+            raise CellroleError(f"{self._column_map.name}: gives two columns of {where} the same combined_column")
         return namings
 
     def _given(self, member: Member) -> dict[Field, str]:

@@ -82,7 +82,7 @@ def find_templates(layouts: Iterable[Layout]) -> list[list[list[Layout]]]:
 
 
 def _header_key(layout: Layout) -> Hashable:
-    return layout.is_long, frozenset(field.key.words or field.name.casefold() for field in layout.fields)
+    return layout.is_long, frozenset("".join(field.key.words) or field.name.casefold() for field in layout.fields)
 
 
 def _names(layout: Layout, kind: Kind | None = None) -> set[Words]:

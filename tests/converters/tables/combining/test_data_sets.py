@@ -144,7 +144,7 @@ def test_strangers_stay_apart(pictures):
 
 
 def test_equal_headers_are_enough():
-    assert len(combined(report("Name|Cost", "Trips"), report("cost|NAME", "Menu", labels=FRUIT))) == 1
+    assert len(combined(report("Name|UnitCost", "Trips"), report("unitcost|NAME", "Menu", labels=FRUIT))) == 1
 
 
 def test_a_sheets_own_source_title_is_kept():
