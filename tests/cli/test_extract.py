@@ -28,6 +28,18 @@ def test_running_again_inside_the_input_folder_reads_no_output_and_leaves_none_s
     assert (tmp_path / "out/coloured/sales.xlsx").is_file()
 
 
+def test_an_edited_list_of_columns_is_followed_from_the_output_folder_and_stays(tmp_path):
+    (tmp_path / "sales.csv").write_text(REPORT)
+    (tmp_path / "own.csv").write_text("column,combined_column\nUnits,Sold\nCost,Price\n")
+    assert "Wrote 1 table as" in extract(tmp_path, ".", "-o", "out", "--columns", "own.csv").stderr
+    listed = tmp_path / "out/combined-columns.csv"
+    listed.write_text(edited := listed.read_text().replace("Sold,Units", "'Jan 2026,Units").replace(",", ";"))
+    assert extract(tmp_path, "sales.csv", "-o", "out", "--columns", "out/combined-columns.csv").returncode == 0
+    assert pd.read_csv(tmp_path / "out/tables/combined_1.csv")["Jan 2026"].sum() == 45
+    assert listed.read_text() == edited
+    assert "'Jan 2026,Units" in (tmp_path / "out/combined-columns.new.csv").read_text()
+
+
 def test_a_bad_file_is_named_and_the_rest_go_on(tmp_path):
     (tmp_path / "sales.csv").write_text(REPORT)
     (tmp_path / "bad.xlsx").write_bytes(b"PK\x03\x04")

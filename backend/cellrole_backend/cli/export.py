@@ -43,7 +43,7 @@ def export(
     from cellrole_backend.studio.home import Home
     from cellrole_backend.studio.projects.added import added_paths
     from cellrole_converters.output import staged_folder
-    from cellrole_converters.writers.folder import TableWriter, always_written
+    from cellrole_converters.writers.folder import TableWriter, always_written, name_mapping
 
     studio = Studio(Home(home))
     with progress_bar("Reading the project") as advance:
@@ -52,7 +52,8 @@ def export(
     job, originals = Export(snapshot, held, model, options), held.originals
     files = Files(held.sources, hidden=True, encodings=held.encodings)
     inputs = [path for path in files.paths if not path.resolve().is_relative_to((output / FILES).resolve())]
-    names = [*always_written(options), LABELS, MODEL_FILE, LEAST_CERTAIN]
+    inputs += filter(None, [options.column_map_path])
+    names = [*always_written(options, output), LABELS, MODEL_FILE, LEAST_CERTAIN]
     # The stack closes last, so that it also sees a failure to put the staged files in place.
     with ExitStack() as outermost, staged_folder(output, inputs, command=COMMAND, names=names) as staged:
         has_earlier_files = job.write_peoples_labels(output, inputs)
@@ -61,6 +62,7 @@ def export(
             exporter = job.exporter
         with TableWriter(staged, options) as writer:
             job.write(staged, files.map_sheets(exporter, "Exporting"), writer)
+        name_mapping(staged, options, output)
         job.copy_labelled_files(staged, originals)
 
     for line in originals.absent.values():

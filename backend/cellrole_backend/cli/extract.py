@@ -81,15 +81,18 @@ def extract(
     from cellrole_backend.cli.files import Files
     from cellrole_converters.doubted import write_doubted
     from cellrole_converters.output import staged_folder
-    from cellrole_converters.writers.folder import TableWriter, always_written
+    from cellrole_converters.sources import without
+    from cellrole_converters.writers.folder import TableWriter, always_written, name_mapping
 
     files = Files.at(paths, hidden, scheduler, encoding, sheets)
+    files.sources = without(files.sources, options.column_map_path)
     work = partial(_render, files.reader(model, labels), options)
-    inputs = [*files.paths, *filter(None, [model, labels])]
-    with staged_folder(output, inputs, command="extract", names=always_written(options)) as staged:
+    inputs = [*files.paths, *filter(None, [model, labels, options.column_map_path])]
+    with staged_folder(output, inputs, command="extract", names=always_written(options, output)) as staged:
         with TableWriter(staged, options) as writer:
             for sheet in files.map_sheets(work, "Extracting"):
                 writer.add(sheet)
+        name_mapping(staged, options, output)
         write_doubted(staged, output, writer.doubted_sheets, files.sources)
         if files.failures == len(files.sources):  # an earlier run's tables are worth more than none
             files.exit_if_any_failed()

@@ -192,7 +192,7 @@ class TableWriter:
         names = changed_names(first, self._options)
         written = (renamed(columns, names) for columns in chain([first], parts))
         location = self._store.add(data_set.name, zip(written, (entry.about for entry in entries), strict=True))
-        self._list(MAPPING_FILE, data_set.mapping)
+        self._list(MAPPING_FILE, (row.guarded() for row in data_set.mapping))
         self.data_sets += 1
         combined = defaultdict[tuple[str, str, str], dict[str, str]](dict)
         for row in data_set.mapping if self._options.names == "sql" else ():
@@ -242,10 +242,17 @@ class TableWriter:
         return stem if count == 1 else f"{stem}~{count}"
 
 
-def always_written(options: OutputOptions) -> list[str]:
+def always_written(options: OutputOptions, output: Path) -> list[str]:
     """List the names that a run takes whatever it finds."""
     database = (DATABASE, DATABASE_LOG) if options.format == "duckdb" else ()
-    return [*_list_fields(options), PAGE, INDEX_FILE, *database]
+    lists = (options.mapping_name(output) if name == MAPPING_FILE else name for name in _list_fields(options))
+    return [*lists, PAGE, INDEX_FILE, *database]
+
+
+def name_mapping(staged: Path, options: OutputOptions, output: Path) -> None:
+    """Give the list of combined columns, once it is written, the name that it will have in `output`."""
+    if (name := options.mapping_name(output)) != MAPPING_FILE:
+        (staged / MAPPING_FILE).rename(staged / name)
 
 
 def _list_fields(options: OutputOptions) -> dict[str, tuple[str, ...]]:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import IO, Literal
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.tables.combining import ColumnMap
+from cellrole_converters.tables.combining import MAPPING_FILE, ColumnMap
 from cellrole_converters.tables.table import UNSAID, Column, Spelling
 from cellrole_converters.writers.jsonl import part_to_line
 from cellrole_converters.writers.markdown import part_to_markdown
@@ -27,6 +28,17 @@ class OutputOptions:
     shape: Literal["wide", "long"] = "wide"
     names: Literal["sheet", "sql"] = "sheet"
     part_rows: int | None = None
+
+    @property
+    def column_map_path(self) -> Path | None:
+        return self.column_map.path if self.column_map and isinstance(self.column_map.path, Path) else None
+
+    def mapping_name(self, output: Path) -> str:
+        """Name the list of combined columns. It makes way for an earlier one that was passed back from `output`."""
+        path = self.column_map_path
+        if path and path.name.startswith(Path(MAPPING_FILE).stem) and path.resolve().parent == output.resolve():
+            return f"{path.stem}.new.csv"
+        return MAPPING_FILE
 
     def __post_init__(self) -> None:
         if self.part_rows is not None and self.format not in _DOCUMENTS:

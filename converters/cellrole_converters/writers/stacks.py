@@ -22,8 +22,7 @@ class Stacks:
 
     def data_sets(self) -> Iterator[Stack]:
         """Which tables belong together is known only once all have been added."""
-        for stack in self._combiner.stacks():
-            yield stack._replace(mapping=[row.guarded() for row in stack.mapping])
+        return self._combiner.stacks()
 
     def _load(self, offset: int) -> list[Column]:
         self._spool.seek(offset)

@@ -17,7 +17,7 @@ def listed(*pictures):
     stacks = Stacks(BytesIO(), None)
     for source, columns in sourced(pictures):
         stacks.add(source.file, source, columns)
-    return [row for data_set in stacks.data_sets() for row in data_set.mapping]
+    return [row.guarded() for data_set in stacks.data_sets() for row in data_set.mapping]
 
 
 @pytest.fixture
