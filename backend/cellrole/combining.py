@@ -1,7 +1,8 @@
 """Joining the tables of one template into one DataFrame."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -12,11 +13,12 @@ from cellrole.results import NAMES, SHAPES, Shape, Table
 from cellrole_converters.tables.combining import DataSet, MappingRow, Source, combine_tables, read_column_map
 from cellrole_converters.tables.frames import Names, to_frame
 
+ColumnNames: TypeAlias = AnyList | Mapping[str, str]
 _MOST_WARNINGS_QUOTED = 3
 
 
 def combine(
-    tables: Iterable[Table], *, columns: AnyList | None = None, shape: Shape = "wide", names: Names = "sheet"
+    tables: Iterable[Table], *, columns: ColumnNames | None = None, shape: Shape = "wide", names: Names = "sheet"
 ) -> list[pd.DataFrame]:
     """Join the tables of each template, also where columns were added, left out, moved or renamed.
 
@@ -24,8 +26,9 @@ def combine(
     ----------
     tables : iterable of Table
         Such as `extract` gives.
-    columns : DataFrame, path, bytes or open file, default=None
-        Says which columns belong together: what `column_map` gives or ``cellrole extract --combine`` writes, edited.
+    columns : dict, DataFrame, path, bytes or open file, default=None
+        Says which columns belong together. A dict gives columns their combined names, as in ``{"Qty": "Units"}``. A
+        list is what `column_map` gives or ``cellrole extract --combine`` writes, after you have edited it.
     shape : {"wide", "long"}, default="wide"
         The tables as they lie in their sheets, or with one value in each row.
     names : {"sheet", "sql"}, default="sheet"
@@ -40,7 +43,7 @@ def combine(
     Warns
     -----
     CellroleWarning
-        If it is unclear whether two columns are the same. Both are then kept.
+        If a column is taken for another that was renamed, or if it is unclear whether two are the same.
 
     Examples
     --------
@@ -60,7 +63,7 @@ def combine(
     return frames
 
 
-def column_map(tables: Iterable[Table], *, columns: AnyList | None = None, shape: Shape = "wide") -> pd.DataFrame:
+def column_map(tables: Iterable[Table], *, columns: ColumnNames | None = None, shape: Shape = "wide") -> pd.DataFrame:
     """List which column of which table `combine` puts under which name. Edit it, and pass it back as `columns`.
 
     Parameters
@@ -85,13 +88,21 @@ def column_map(tables: Iterable[Table], *, columns: AnyList | None = None, shape
     return pd.DataFrame(rows, columns=MappingRow._fields)
 
 
-def _data_sets(tables: Iterable[Table], columns: AnyList | None, shape: Shape) -> list[DataSet]:
+def _data_sets(tables: Iterable[Table], columns: ColumnNames | None, shape: Shape) -> list[DataSet]:
     check_option("shape", shape, SHAPES)
-    given = None if columns is None else read_column_map(as_file("columns", columns))
     sourced = []
     for table in listed(tables):
         if not isinstance(table, Table):
             raise wrong_type("tables", "what extract gives, a list of Table", table)
         source = Source(table.file, table.sheet, table.range, table.title, table.notes)
         sourced.append((source, table._shaped(shape).columns))
-    return combine_tables(sourced, given)
+    if isinstance(columns, Mapping):
+        levels = {column.name for _, own in sourced for column in own if shape == "long" and column.letter}
+        columns = _as_list(columns, sorted(levels))
+    return combine_tables(sourced, None if columns is None else read_column_map(as_file("columns", columns)))
+
+
+def _as_list(names: Mapping[str, str], levels: list[str]) -> pd.DataFrame:
+    """In a long table, a column's name has become a label in one of its `levels`, and is listed with that."""
+    rows = [*names.items(), *((f"{level} = {old}", new) for level in levels for old, new in names.items())]
+    return pd.DataFrame(rows, columns=["column", "combined_column"])
