@@ -36,6 +36,19 @@ def test_chosen_sheets_go_into_a_database_that_a_failed_run_leaves_alone(tmp_pat
     assert sorted(path.name for path in tmp_path.iterdir()) == ["book.xlsx", out.name]
 
 
+def test_an_edited_list_of_columns_is_kept_and_traced_into_the_database(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.csv").write_text("Town,Jan 2024\nOslo,10\nRome,25\nBern,7\n")
+    options, out = ("in", "-o", "in", "--format", "duckdb", "--names", "sql"), tmp_path / "in"
+    (out / "combined-columns.csv").write_text(edited := "column,combined_column\nJan 2024,Net Sales\n")
+    assert extract(tmp_path, *options, "--columns", "in/combined-columns.csv").returncode == 0
+    assert (out / "combined-columns.csv").read_text() == edited
+    assert [row["combined_column"] for row in rows(out / "combined-columns.new.csv")] == ["Town", "Net Sales"]
+    assert query(out, "SELECT sum(net_sales) FROM combined_1") == [(42,)]
+    assert query(out, "SELECT original_name FROM cellrole_columns WHERE \"column\" = 'net_sales'") == [("Jan 2024",)]
+    assert query(out, 'SELECT "column" FROM cellrole_combined_columns') == [("Town",), ("Jan 2024",)]
+
+
 def test_predict_reads_only_the_chosen_sheet(book):
     listed = cellrole("predict", book, "--sheet", "South").stdout
     assert ("South" in listed, "North" in listed) == (True, False)

@@ -1,7 +1,7 @@
 """One DuckDB database with a run's tables and lists."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -12,9 +12,11 @@ import numpy as np
 from cellrole_converters.defusing import undefuse
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.limits import MAX_FILE_BYTES
+from cellrole_converters.tables.combining import MappingRow
 from cellrole_converters.tables.sql_names import SqlNamer
 from cellrole_converters.tables.table import Column, Type, text_column
 from cellrole_converters.writers.arrow import batches
+from cellrole_converters.writers.mapping import unguarded
 from cellrole_converters.writers.unicode import encodable
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -37,7 +39,7 @@ class Database:
     def __init__(self, path: Path, lists: Iterable[str]) -> None:
         """`lists` are the names of the CSV files that `finish` copies in from beside the database."""
         self._namer = SqlNamer()
-        self._lists = {self._namer.name(f"cellrole_{Path(name).stem}"): path.with_name(name) for name in lists}
+        self._lists = {self._namer.name(f"cellrole_{name.partition('.')[0]}"): path.with_name(name) for name in lists}
         location = str(path.absolute())  # DuckDB would take the start of md:out for the name of an extension
         if encodable(location) != location:
             raise CellroleError("DuckDB cannot write into a folder whose path is not UTF-8")
@@ -84,7 +86,9 @@ def _read_list(path: Path) -> Iterator[list[Column]]:
         lines = csv.reader(file)
         fields = next(lines)
         while True:
-            rows = list(islice(lines, _LIST_ROWS))
+            rows: list[Sequence[str]] = [list(map(undefuse, row)) for row in islice(lines, _LIST_ROWS)]
+            if tuple(fields) == MappingRow._fields:
+                rows = [unguarded(MappingRow(*row)) for row in rows]
             yield [_list_column(field, [row[at] for row in rows]) for at, field in enumerate(fields)]
             if len(rows) < _LIST_ROWS:
                 return
@@ -92,7 +96,7 @@ def _read_list(path: Path) -> Iterator[list[Column]]:
 
 def _list_column(field: str, texts: list[str]) -> Column:
     if field not in _LIST_TYPES:
-        return text_column(field, list(map(undefuse, texts)))
+        return text_column(field, texts)
     if _LIST_TYPES[field] == Type.BOOLEAN:
         return Column(field, Type.BOOLEAN, np.array([text == "True" for text in texts], float))
     return Column(field, _LIST_TYPES[field], np.array([text or "nan" for text in texts], float))

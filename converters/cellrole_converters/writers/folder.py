@@ -5,7 +5,6 @@ import re
 import sys
 import tempfile
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -28,6 +27,7 @@ from cellrole_converters.tables.listing import (
 )
 from cellrole_converters.tables.table import LEFT_AS_TEXT, Column
 from cellrole_converters.writers.csv import safe_lines
+from cellrole_converters.writers.mapping import combined_names
 from cellrole_converters.writers.naming import changed_names, renamed
 from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.parts import About
@@ -194,13 +194,12 @@ class TableWriter:
         location = self._store.add(data_set.name, zip(written, (entry.about for entry in entries), strict=True))
         self._list(MAPPING_FILE, (row.guarded() for row in data_set.mapping))
         self.data_sets += 1
-        combined = defaultdict[tuple[str, str, str], dict[str, str]](dict)
-        for row in data_set.mapping if self._options.names == "sql" else ():
-            combined[row.file, row.sheet, row.range][row.column] = names.get(row.combined_column, row.combined_column)
+        combined = combined_names(data_set.mapping) if self._options.names == "sql" else {}
         for entry, table in zip(entries, data_set.tables, strict=True):
             entry.location = location
             self._spool.seek(self._filled_offsets[entry.name])
-            own_names = names | combined[entry.about.file, entry.about.sheet, entry.about.range]
+            in_data_set = combined.get((entry.about.file, entry.about.sheet, entry.about.range), {})
+            own_names = names | {own: names.get(name, name) for own, name in in_data_set.items()}
             self._list_columns(entry, table.columns, pickle.load(self._spool), own_names)
 
     def _list(self, name: str, rows: Iterable[Iterable[object]]) -> None:
