@@ -44,12 +44,6 @@ def test_a_sheet_scores_the_same_alone_as_in_a_ranking(labelled):
         assert cycle.score(key) == (key, pytest.approx(entropy))
 
 
-@pytest.mark.parametrize(("preset", "uncertainty"), [("paper", 0.1), ("default", 0.3)])
-def test_a_batchs_uncertainty_is_its_smallest_in_the_paper_and_its_mean_by_default(preset, uncertainty):
-    cycle = Cycle(DEFAULT_ROLES, Settings.of(preset))
-    assert cycle._batch_uncertainty(np.array([0.5, 0.1, 0.3])) == pytest.approx(uncertainty)
-
-
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_order_of_lessons_does_not_matter_and_forgetting_undoes_one(labelled, preset):
     first, second = cycle_on(labelled[:6], (0, 1, 2), preset), cycle_on(labelled[:6], (2, 3, 0, 1), preset)

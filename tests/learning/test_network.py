@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
-from cellrole_backend.learning.descent import gradients
+from cellrole_backend.learning.descent import loss_gradients
 from cellrole_backend.learning.forest import forest_of
 from cellrole_backend.learning.network import Network
 
@@ -16,11 +16,11 @@ def test_gradients_match_finite_differences():
     def loss():
         return -np.log((network.forward(inputs)[1] * allowed.T).sum(axis=1)).sum()
 
-    for array, slopes in zip(weights, gradients(network, inputs, allowed), strict=True):
-        for place in np.ndindex(array.shape):
+    for array, gradient in zip(weights, loss_gradients(network, inputs, allowed), strict=True):
+        for index in np.ndindex(array.shape):
             before = loss()
-            array[place] += 1e-7
-            assert (loss() - before) / 1e-7 == pytest.approx(slopes[place], abs=1e-4)
+            array[index] += 1e-7
+            assert (loss() - before) / 1e-7 == pytest.approx(gradient[index], abs=1e-4)
 
 
 def test_a_forest_as_arrays_agrees_with_scikit_learn():

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning.forest import LEAF, Forest
 from cellrole_backend.learning.network import Network, Weights
+from cellrole_backend.learning.predictors import Classifier, predictor_for
 from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.sheet import Indices
@@ -25,23 +26,24 @@ _ALWAYS_RIGHT, _ALWAYS_LEFT = np.iinfo(np.int16).min, np.iinfo(np.int16).max  # 
 
 @cache
 def released_features(preset: str) -> Mapping[str, int]:
-    """The features of model files of version 1, in their order, each with its typical value. These never change."""
+    """Give the features of model files of version 1 in their order, with their typical values. These never change."""
     features: dict[str, int] = json.loads(Path(__file__).with_name("released_features.json").read_bytes())[preset]
     return features
 
 
-def aligned(
-    classifier: Network | Forest, stored: Sequence[str], wanted: Sequence[str]
-) -> tuple[Network | Forest, list[str]]:
-    """The classifier of `stored` features as one of `wanted` features, and those that it used and must do without."""
+def aligned(classifier: Classifier, stored: Sequence[str], wanted: Sequence[str]) -> tuple[Classifier, list[str]]:
+    """Turn a classifier of the `stored` features into one of the `wanted` features.
+
+    The second result names the features that it used and must now do without.
+    """
     column_of = {name: column for column, name in enumerate(wanted)}
     columns = np.array([column_of.get(name, _GONE) for name in stored], np.intp)
     if isinstance(classifier, Forest):
-        preset, used = "paper", np.isin(np.arange(len(stored)), classifier.features)
+        used = np.isin(np.arange(len(stored)), classifier.features)
     else:
-        preset, used = "default", np.asarray(classifier.inner.any(axis=0))
+        used = np.asarray(classifier.inner.any(axis=0))
     retired = [stored[column] for column in np.flatnonzero(used & (columns == _GONE)).tolist()]
-    known = released_features(preset)
+    known = released_features(predictor_for(classifier).preset)
     if unknown := [name for name in retired if name not in known]:
         raise CellroleError(
             f"needs the feature {unknown[0]!r}, which this Cellrole lacks; upgrade, or train it again from its labels"
@@ -53,7 +55,10 @@ def aligned(
 
 
 def aligned_structure(structure: StructureModel, stored: Sequence[str], wanted: Sequence[str]) -> StructureModel:
-    """Its inputs are centred, so leaving out a feature that is gone holds it at its mean."""
+    """Turn a structure model of the `stored` features into one of the `wanted` features.
+
+    Its inputs are centred, so leaving out a feature that is gone holds that feature at its mean.
+    """
     row_of = {name: row for row, name in enumerate(stored)}
     rows = np.array([row_of.get(name, _GONE) for name in wanted], np.intp)
 

@@ -13,11 +13,12 @@ _CLASS_OF_BASE = np.array([HEADER_CLASS, *[DATA_CLASS] * 3, *[METADATA_CLASS] * 
 
 
 def classes_of(roles: CellRoles, role_set: RoleSet) -> CellRoles:
+    """Give the class of each role: header, data, metadata, or UNCOUNTED for `other` and for no label."""
     return _CLASS_OF_BASE[role_set.to_base(roles)]
 
 
 def prepared_cells(roles: CellRoles, role_set: RoleSet) -> Indices:
-    """The cells that the paper keeps: at most 100 data cells, drawn at random, and none that is `other`."""
+    """Give the cells that the paper keeps: at most 100 data cells, drawn at random, and none that is `other`."""
     classes = classes_of(roles, role_set)
     kept = (classes != DATA_CLASS) & (classes != UNCOUNTED)
     kept[draw(np.flatnonzero(classes == DATA_CLASS), DATA_CAP)] = True
@@ -25,7 +26,7 @@ def prepared_cells(roles: CellRoles, role_set: RoleSet) -> Indices:
 
 
 def draw(cells: Indices, limit: int) -> Indices:
-    """At most `limit` of the cells, at random but the same every time."""
+    """Draw at most `limit` of the cells, at random but the same every time."""
     if len(cells) <= limit:
         return cells
     return np.sort(np.random.default_rng(len(cells)).choice(cells, limit, replace=False))

@@ -28,12 +28,18 @@ def boldness(sheets: int) -> float:
 def credit_of_cells(
     sizes: Sequence[int], guessed: CellRoles, taught: CellRoles, is_new_role: NDArray[np.bool_]
 ) -> NDArray[np.float64]:
-    """Give a weight of up to 1 for each cell of sheets of these sizes. One that the starter has right gets 1."""
+    """Give each cell a weight of up to 1, by how far other sheets bear out its correction.
+
+    `sizes` has each sheet's number of cells. `guessed` and `taught` have the starter's role and the person's for each
+    cell, sheet after sheet. A cell that the starter has right gets 1.
+    """
     sheets = np.repeat(np.arange(len(sizes)), sizes)
+    # occurs[sheet, guess, label] tells whether that sheet has a cell with that guess and that label.
     occurs = np.zeros((len(sizes), len(is_new_role), len(is_new_role)), bool)
     occurs[sheets, guessed, taught] = True
     with_guess = occurs.any(axis=2).sum(axis=0)[:, None]
     needed = np.minimum(_CONVENTION_SHARE * (with_guess + _DOUBTING_SHEETS), _AMPLE_SHEETS)
+    # A sheet does not bear itself out, so one is taken off each count.
     support = (occurs.sum(axis=0) - 1) / needed
     support[:, is_new_role] = (occurs.any(axis=1).sum(axis=0)[is_new_role] - 1) / _AMPLE_FOR_A_NEW_ROLE
     np.fill_diagonal(support, 1)

@@ -10,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.corroboration import boldness, credit_of_cells
-from cellrole_backend.learning.descent import BATCH_SIZE, Course, descend, gentle, untrained
+from cellrole_backend.learning.descent import BATCH_SIZE, TrainingSet, descend, fine_tuning, untrained
 from cellrole_backend.learning.edges import NO_TABLE, tables_of_cells, true_edges
 from cellrole_backend.learning.forest import Table
-from cellrole_backend.learning.learner import Opinions, StoredFeatures
+from cellrole_backend.learning.learner import Committee, Opinions, Shortlist, StoredFeatures
+from cellrole_backend.learning.likeness import copies_last, most_typical
 from cellrole_backend.learning.model import Model, first_model, likeliest_roles, sheet_hash
 from cellrole_backend.learning.network import Network, mean_opinion
-from cellrole_backend.learning.samples import Digest, Lesson, stands_for, varied
+from cellrole_backend.learning.samples import Digest, Lesson, cells_represented, stratified_sample
 from cellrole_backend.learning.starter import structure_of
+from cellrole_backend.learning.strategies import Floats
 from cellrole_backend.learning.structure_model import EdgeExamples, StructureModel
 from cellrole_converters.features.bands import both_ends, part_of
 from cellrole_converters.features.description import FEATURE_COUNT, Description, describe
@@ -26,17 +28,19 @@ from cellrole_converters.roles import MAX_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
 FULL_RATE = 0.015
-_AGREEING_RATE, _CORRECTING_RATE = 0.25, 1.2  # of gentle steps from a starter
+_AGREEING_RATE, _CORRECTING_RATE = 0.25, 1.2  # learning rates from a starter, with no corrections and with many
 _OVERRULING_SHARE = 0.15  # of corrections among the cells drawn, at which the labels follow another convention
 _FEWEST_TO_OVERRULE = 5  # sheets
 _OVERRULING_RATE = 0.01
+_FEWEST_STEPS = 40
+_FAMILIES = 3  # the number of values in `Description.families`
 _DIGEST_CELLS = 40
 _LESSON_CELLS = 64
-_MOSTLY_OPEN = 0.5  # the share of unlabelled cells above which labels are only a fix
+_MOSTLY_UNLABELLED = 0.5  # the share of unlabelled cells above which labels are only a fix
 
 
 class Effort(NamedTuple):
-    """What a fit may cost."""
+    """The limits on what one training may cost."""
 
     units: int  # of a member's hidden layer, unless a starter settles that
     steps_a_sheet: int
@@ -49,14 +53,17 @@ THOROUGH = Effort(units=64, steps_a_sheet=10, steps=5_000)
 
 
 @dataclass(frozen=True)
-class NetworkCommittee:
+class _NetworkCommittee:
+    """The members vote on a cell's role, on whether it is in a table or is a total, and on its table's sides."""
+
     model: Model
     network: Network
 
     def consider(self, table: Table, voting: bool) -> Opinions:
         opinions = self.network.opinions(table)
         votes, role_set = opinions.argmax(axis=1), self.model.role_set
-        in_table, is_total = role_set.in_tables[votes], (np.array(role_set.bases) == "derived")[votes]
+        in_table = role_set.in_tables[votes]
+        is_total = (np.array(role_set.bases) == "derived")[votes]
         table_votes = [in_table.astype(np.intp), is_total.astype(np.intp)]
         if self.model.structure and self.network.takes_context:
             table_votes.append(self.model.structure.side_votes(np.asarray(table, np.uint8)) * in_table.any(axis=0))
@@ -65,18 +72,19 @@ class NetworkCommittee:
 
 @dataclass(frozen=True)
 class DefaultLearner:
+    """The `Learner` of the default preset. It has features of its own, and does not use a task's stored ones."""
+
     role_set: RoleSet
     starter: Model | None
     seed: int
     effort: Effort = LIVE
-
-    uses_templates = True
 
     @cached_property
     def _first(self) -> Model:
         return first_model(self.role_set, self.starter)
 
     def digest(self, sheet: Sheet, stored_features: StoredFeatures | None = None) -> Digest:
+        """Sample groups of like cells from every sort of content, without the help of labels."""
         if not len(sheet):
             return Digest(self._no_cells, np.zeros(0, np.float32), np.zeros(FEATURE_COUNT, np.uint8))
         description = describe(part_of(sheet, both_ends(sheet)))
@@ -85,67 +93,85 @@ class DefaultLearner:
     def lesson(
         self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = (), stored_features: StoredFeatures | None = None
     ) -> Lesson:
+        """Sample groups of like cells from every labelled role, and from the edges of any drawn boxes."""
         cells = both_ends(sheet)
         if (roles[cells] == UNLABELLED).all():
             return Lesson(sheet_hash(sheet), self._no_cells, roles[:0], np.zeros(0, np.float32))
         description = describe(part := part_of(sheet, cells))
         table = structure_of(self._first).with_context(description) if boxes else self._first.inputs(description)
         inputs = table[:, : self._no_cells.shape[1]]
-        lesson = _lesson_of(
-            description, inputs, self._rounded_out(part, description, inputs, roles[cells]), sheet_hash(sheet)
-        )
+        completed = self._completed_roles(part, description, inputs, roles[cells])
+        lesson = _lesson_of(description, inputs, completed, sheet_hash(sheet))
         if not boxes:
             return lesson
         return replace(lesson, boxes=_edge_examples(structure_of(self._first), part, description, table, boxes))
 
-    def fit(self, lessons: Sequence[Lesson]) -> NetworkCommittee:
+    def fit(self, lessons: Sequence[Lesson]) -> Committee:
+        """Train the networks on the roles, and the scorer of edges on the drawn boxes."""
         first = self._first
-        assert isinstance(first.classifier, Network)
-        network = self._learn(first.classifier, lessons) if lessons else first.classifier
+        network = self._train(lessons) if lessons else self._first_network
         drawn = [lesson.boxes for lesson in lessons if lesson.boxes]
         structure = structure_of(first).taught(drawn, np.random.default_rng(self.seed)) if drawn else first.structure
         trained_on = first.trained_on | {lesson.sheet_hash for lesson in lessons}
-        return NetworkCommittee(Model(self.role_set, network, trained_on, structure, first.templates), network)
+        return _NetworkCommittee(Model(self.role_set, network, trained_on, structure, first.templates), network)
+
+    def choose_first(self, shortlist: Shortlist, count: int) -> list[int]:
+        """Take the most typical sheets, since an untrained committee disagrees most on oddities."""
+        return most_typical(shortlist.digests, shortlist.taken, count)
+
+    def choose_next(self, shortlist: Shortlist, count: int) -> list[int]:
+        """Take the sheets with the highest scores, but let near copies wait."""
+        by_score = shortlist.by_score()
+        ranked = [shortlist.digests[index] for index in by_score]
+        return [by_score[rank] for rank in copies_last(ranked, shortlist.taken, count)]
+
+    def sheet_uncertainty(self, uncertainties: Floats) -> float:
+        """Take the mean, because the smallest uncertainty is 0 for nearly every sheet."""
+        return float(uncertainties.mean())
+
+    @property
+    def _first_network(self) -> Network:
+        assert isinstance(self._first.classifier, Network)
+        return self._first.classifier
 
     @property
     def _no_cells(self) -> Table:
-        assert isinstance(self._first.classifier, Network)
-        return np.zeros((0, self._first.classifier.inner.shape[1]), np.uint8)
+        return np.zeros((0, self._first_network.inner.shape[1]), np.uint8)
 
-    def _rounded_out(self, sheet: Sheet, description: Description, inputs: Table, roles: CellRoles) -> CellRoles:
-        """A fix of a few cells would teach that there is no other role, so the starter stands in for the others."""
-        is_open = roles == UNLABELLED
-        if not self.starter or is_open.mean() <= _MOSTLY_OPEN:
+    def _completed_roles(self, sheet: Sheet, description: Description, inputs: Table, roles: CellRoles) -> CellRoles:
+        """Fill in the starter's roles around a fix of a few cells, which would teach that there is no other role."""
+        is_unlabelled = roles == UNLABELLED
+        if not self.starter or is_unlabelled.mean() <= _MOSTLY_UNLABELLED:
             return roles
         probabilities, group_of = self._first.probabilities(sheet, description, inputs)
         guessed = likeliest_roles(probabilities, self.role_set)[group_of]
-        return np.where(is_open & ~np.isin(guessed, roles), guessed, roles)
+        return np.where(is_unlabelled & ~np.isin(guessed, roles), guessed, roles)
 
-    def _learn(self, first: Network, lessons: Sequence[Lesson]) -> Network:
+    def _train(self, lessons: Sequence[Lesson]) -> Network:
         random = np.random.default_rng(self.seed)
-        start = first if self.starter else untrained(len(self.role_set), self.effort.units, random)
-        course = course_of(lessons, start.role_of == np.arange(len(self.role_set))[:, None])
-        steps, batch_size = (
-            min(40 + self.effort.steps_a_sheet * len(lessons), self.effort.steps),
-            self.effort.batch_size,
-        )
+        n_roles, batch_size = len(self.role_set), self.effort.batch_size
+        steps = min(_FEWEST_STEPS + self.effort.steps_a_sheet * len(lessons), self.effort.steps)
+        start = self._first_network if self.starter else untrained(n_roles, self.effort.units, random)
+        examples = _training_set(lessons, start.role_of == np.arange(n_roles)[:, None])
         if not self.starter:
-            return descend(start, course, steps, FULL_RATE, random, batch_size)
+            return descend(start, examples, steps, FULL_RATE, random, batch_size)
+
         assert isinstance(self.starter.classifier, Network)
         known_outputs = len(self.starter.classifier.role_of)
-        is_new_role = ~np.isin(np.arange(len(self.role_set)), start.role_of[:known_outputs])
+        is_new_role = ~np.isin(np.arange(n_roles), start.role_of[:known_outputs])
         guessed = np.concatenate([self._starters_roles(lesson) for lesson in lessons])
         taught = np.concatenate([lesson.roles for lesson in lessons])
         credit = credit_of_cells([len(lesson.roles) for lesson in lessons], guessed, taught, is_new_role)
-        weights = credit * course.weights
-        corrections = weights * (guessed != taught) / weights.sum()
+        sample_weight = credit * examples.sample_weight
+        corrections = sample_weight * (guessed != taught) / sample_weight.sum()
         if len(lessons) >= _FEWEST_TO_OVERRULE and corrections[~is_new_role[taught]].sum() >= _OVERRULING_SHARE:
             # The starter is no judge of another convention, so every label counts and every weight may change.
-            return descend(start, course, steps, _OVERRULING_RATE, random, batch_size)
-        course, corrected = course._replace(weights=weights), corrections.sum()
-        rate = float(np.interp(corrected, (0, _OVERRULING_SHARE), (_AGREEING_RATE, _CORRECTING_RATE)))
+            return descend(start, examples, steps, _OVERRULING_RATE, random, batch_size)
+
+        rate = float(np.interp(corrections.sum(), (0, _OVERRULING_SHARE), (_AGREEING_RATE, _CORRECTING_RATE)))
         rate *= boldness(len(lessons))
-        return descend(start, course, steps, rate, random, batch_size, gentle(known_outputs, batch_size))
+        examples = examples._replace(sample_weight=sample_weight)
+        return descend(start, examples, steps, rate, random, batch_size, fine_tuning(known_outputs, batch_size))
 
     def _starters_roles(self, lesson: Lesson) -> CellRoles:
         if lesson not in self._guesses:
@@ -158,24 +184,26 @@ class DefaultLearner:
         return WeakKeyDictionary()
 
 
-def course_of(lessons: Sequence[Lesson], outputs_of_role: NDArray[np.bool_]) -> Course:
+def _training_set(lessons: Sequence[Lesson], outputs_of_role: NDArray[np.bool_]) -> TrainingSet:
     roles = np.concatenate([lesson.roles for lesson in lessons])
     weights = np.concatenate([lesson.weights for lesson in lessons])
-    return Course(np.concatenate([lesson.table for lesson in lessons]), outputs_of_role[roles], weights)
+    return TrainingSet(np.concatenate([lesson.table for lesson in lessons]), outputs_of_role[roles], weights)
 
 
 def _digest_of(description: Description, inputs: Table) -> Digest:
-    strata, sizes = _sorts(description), np.bincount(description.group_of)
-    chosen = varied(strata, description.rows, _DIGEST_CELLS, np.random.default_rng(len(description.group_of)))
+    strata, sizes = _strata(description), np.bincount(description.group_of)
+    chosen = stratified_sample(
+        strata, description.rows, _DIGEST_CELLS, np.random.default_rng(len(description.group_of))
+    )
     profile = description.features[chosen].mean(axis=0).round().astype(np.uint8)
-    return Digest(inputs[chosen], stands_for(strata, sizes, chosen), profile)
+    return Digest(inputs[chosen], cells_represented(strata, sizes, chosen), profile)
 
 
 def _lesson_of(description: Description, inputs: Table, roles: CellRoles, name: str) -> Lesson:
     labelled = roles != UNLABELLED
     groups, taught = np.divmod(np.unique(description.group_of[labelled] * MAX_ROLES + roles[labelled]), MAX_ROLES)
-    strata = _sorts(description)[groups] * MAX_ROLES + taught
-    chosen = varied(strata, description.rows[groups], _LESSON_CELLS, np.random.default_rng(len(roles)))
+    strata = _strata(description)[groups] * MAX_ROLES + taught
+    chosen = stratified_sample(strata, description.rows[groups], _LESSON_CELLS, np.random.default_rng(len(roles)))
     weights = np.bincount(taught[chosen])[taught[chosen]] ** -0.5  # a sheet's rare roles come up more often
     return Lesson(name, inputs[groups[chosen]], taught[chosen].astype(np.int8), weights.astype(np.float32))
 
@@ -183,18 +211,18 @@ def _lesson_of(description: Description, inputs: Table, roles: CellRoles, name: 
 def _edge_examples(
     structure: StructureModel, sheet: Sheet, description: Description, table: Table, boxes: Sequence[Box]
 ) -> EdgeExamples | None:
-    """Choose cells from each kind of place in the boxes: corners, sides and the middle."""
+    """Choose cells from every part of the boxes: their corners, their sides and their middles."""
     table_of = tables_of_cells(sheet, boxes)
     groups = np.flatnonzero(table_of[description.examples] != NO_TABLE)
     if not len(groups):
         return None
     edges = true_edges(sheet, table_of)[description.examples[groups]]
     strata = np.packbits(edges, axis=1)[:, 0].astype(np.intp)
-    chosen = varied(strata, description.rows[groups], _LESSON_CELLS, np.random.default_rng(len(sheet)))
+    chosen = stratified_sample(strata, description.rows[groups], _LESSON_CELLS, np.random.default_rng(len(sheet)))
     cells = table[groups[chosen]].astype(np.uint8)
     return EdgeExamples(cells, edges[chosen], structure.edge_odds(cells) > 0)
 
 
-def _sorts(description: Description) -> Indices:
-    """Equal for groups that hold the same sort of content and look like the same role."""
-    return description.guesses * 3 + description.families
+def _strata(description: Description) -> Indices:
+    """Give equal numbers to the groups that hold the same sort of content and look like the same role."""
+    return description.guesses * _FAMILIES + description.families

@@ -14,56 +14,63 @@ from cellrole_converters.features.description import FEATURE_COUNT
 MEMBERS = 5
 BATCH_SIZE = 128
 _DROPOUT = 0.3
-_MASKS = 509
-_DECAY = 0.1
-_MOMENTUM, _MEMORY = 0.9, 0.99
-_STEEPEST_SLOPE = 1.0  # a member's norm, for the mean cell of a batch
-_NEW_OUTPUT_RATE = 0.3  # as a share of the hidden layer's
+_MASKS, _MASK_STRIDE = 509, 37  # dropout masks, and how far each step moves on among them
+_INNER_SCALE, _OUTER_SCALE = 0.05, 0.1  # the standard deviations of untrained weights, for features that span 1
+_CENTRING_BATCHES = 16  # from which the features' means are taken
+_RATE_HEADROOM = 1.5  # the learning rate would start this much higher, so it stays level for a third of the steps
+_WEIGHT_DECAY = 0.1
+_BETA1, _BETA2 = 0.9, 0.99  # how slowly Adam's first and second moments decay
+_FIRST_EPSILON, _SECOND_EPSILON = 1e-12, 1e-8  # keep those moments away from zero
+_EPSILON_STEPS = 200  # the epsilons are added again after so many steps
+_MAX_GRADIENT_NORM = 1.0  # of one member, for the mean cell of a batch
+_NEW_OUTPUT_RATE = 0.3  # as a share of the hidden layer's learning rate
 
-Step: TypeAlias = Callable[[list[Weights], float], None]  # takes the gradients and the rate
+Step: TypeAlias = Callable[[list[Weights], float], None]  # takes the gradients and the learning rate
 Optimiser: TypeAlias = Callable[[list[Weights]], Step]  # takes the arrays that its steps change in place
 
 
-class Course(NamedTuple):
-    """Cells to learn from."""
+class TrainingSet(NamedTuple):
+    """The cells that a network learns from."""
 
-    table: Table
+    table: Table  # (cells, features)
     allowed: NDArray[np.bool_]  # (cells, outputs): the outputs that would be right
-    weights: NDArray[Any]  # how often each cell is drawn
+    sample_weight: NDArray[Any]  # how often each cell is drawn
 
 
 def untrained(roles: int, units: int, random: np.random.Generator) -> Network:
-    inner = random.standard_normal((MEMBERS * units, FEATURE_COUNT), np.float32) * np.float32(0.05 / 255)
-    outer = random.standard_normal((MEMBERS, roles, units), np.float32) * np.float32(0.1)
+    """Make a committee of networks with random weights, and `units` hidden units in each member."""
+    inner = random.standard_normal((MEMBERS * units, FEATURE_COUNT), np.float32) * np.float32(_INNER_SCALE / 255)
+    outer = random.standard_normal((MEMBERS, roles, units), np.float32) * np.float32(_OUTER_SCALE)
     inner_bias, outer_bias = np.zeros((len(inner), 1), np.float32), np.zeros((MEMBERS, roles, 1), np.float32)
     return Network(inner, inner_bias, outer, outer_bias, np.arange(roles, dtype=np.int8))
 
 
 def adam(weights: list[Weights]) -> Step:
-    """AdamW, for a network that knows nothing yet. Its steps are of one size, however small the error."""
+    """Optimise by AdamW, which suits a network that knows nothing yet. Its steps do not shrink with the error."""
     optimisers = [*map(Adam, weights)]
 
-    def step(slopes: list[Weights], rate: float) -> None:
-        for optimiser, slope in zip(optimisers, slopes, strict=True):
-            optimiser.step(slope, rate)
+    def step(gradients: list[Weights], learning_rate: float) -> None:
+        for optimiser, gradient in zip(optimisers, gradients, strict=True):
+            optimiser.step(gradient, learning_rate)
 
     return step
 
 
-def gentle(known_outputs: int, batch_size: int) -> Optimiser:
-    """Plain steps in proportion to the error, for a network that has much to lose.
+def fine_tuning(known_outputs: int, batch_size: int) -> Optimiser:
+    """Optimise by plain gradient descent with a clipped gradient, which suits a network that has much to lose.
 
-    The known outputs keep their weights, since a change there moves every cell alike.
+    The first `known_outputs` outputs keep their weights, since a change there moves every cell alike.
     """
 
     def optimiser(weights: list[Weights]) -> Step:
-        def step(slopes: list[Weights], rate: float) -> None:
-            steepness = float(np.linalg.norm(slopes[0])) / len(weights[2]) ** 0.5
-            size = rate / max(batch_size, steepness / _STEEPEST_SLOPE)
-            for hidden, slope in zip(weights[:2], slopes[:2], strict=True):
-                hidden -= size * slope
-            for outputs, slope in zip(weights[2:], slopes[2:], strict=True):
-                outputs[:, known_outputs:] -= size * _NEW_OUTPUT_RATE * slope[:, known_outputs:]
+        def step(gradients: list[Weights], learning_rate: float) -> None:
+            members = len(weights[2])
+            norm = float(np.linalg.norm(gradients[0])) / members**0.5
+            step_size = learning_rate / max(batch_size, norm / _MAX_GRADIENT_NORM)
+            for hidden, gradient in zip(weights[:2], gradients[:2], strict=True):
+                hidden -= step_size * gradient
+            for outputs, gradient in zip(weights[2:], gradients[2:], strict=True):
+                outputs[:, known_outputs:] -= step_size * _NEW_OUTPUT_RATE * gradient[:, known_outputs:]
 
         return step
 
@@ -72,16 +79,20 @@ def gentle(known_outputs: int, batch_size: int) -> Optimiser:
 
 def descend(
     start: Network,
-    course: Course,
+    examples: TrainingSet,
     steps: int,
-    rate: float,
+    learning_rate: float,
     random: np.random.Generator,
     batch_size: int = BATCH_SIZE,
     optimiser: Optimiser = adam,
 ) -> Network:
-    """Lower the cross entropy, with a rate that falls to zero and with dropout on the features but not the context."""
-    batches = random.choice(len(course.table), (steps, batch_size), p=course.weights / course.weights.sum(dtype=float))
-    centre = course.table[batches[:16].ravel()].mean(axis=0, dtype=np.float32)
+    """Train a copy of `start` by lowering its cross entropy on random batches of the examples.
+
+    The learning rate falls to zero at the end. Dropout applies to the features, but not to the context.
+    """
+    chances = examples.sample_weight / examples.sample_weight.sum(dtype=float)
+    batches = random.choice(len(examples.table), (steps, batch_size), p=chances)
+    centre = examples.table[batches[:_CENTRING_BATCHES].ravel()].mean(axis=0, dtype=np.float32)
     # Drawing a new mask for each step would take longer than the step.
     is_kept = random.random((_MASKS + batch_size, len(centre)), np.float32) >= _DROPOUT
     masks = is_kept / np.float32(255 * (1 - _DROPOUT))
@@ -93,49 +104,58 @@ def descend(
         start.outer.copy(),
         start.outer_bias.copy(),
     ]
-    network, take_step = Network(weights[0], weights[1], weights[2], weights[3], start.role_of), optimiser(weights)
+    network = Network(weights[0], weights[1], weights[2], weights[3], start.role_of)
+    take_step = optimiser(weights)
     with one_thread():
         for step, batch in enumerate(batches):
-            inputs = course.table.take(batch, axis=0).astype(np.float32)
+            inputs = examples.table.take(batch, axis=0).astype(np.float32)
             inputs -= centre
-            inputs *= masks[step * 37 % _MASKS :][:batch_size]
-            slopes = gradients(network, inputs, course.allowed.take(batch, axis=0))
-            take_step(slopes, rate * min(1.0, 1.5 * (1 - step / steps)))
+            inputs *= masks[step * _MASK_STRIDE % _MASKS :][:batch_size]
+            gradients = loss_gradients(network, inputs, examples.allowed.take(batch, axis=0))
+            take_step(gradients, learning_rate * min(1.0, _RATE_HEADROOM * (1 - step / steps)))
         inner = network.inner / np.float32(255)
         return replace(network, inner=inner, inner_bias=network.inner_bias - inner @ centre[:, None])
 
 
-def gradients(network: Network, inputs: Weights, allowed: NDArray[np.bool_]) -> list[Weights]:
-    """Of -log(the probability of the allowed outputs), summed over members and cells, for each array of weights."""
+def loss_gradients(network: Network, inputs: Weights, allowed: NDArray[np.bool_]) -> list[Weights]:
+    """Give the gradient of the loss for each of the network's four arrays of weights.
+
+    The loss is -log(the probability of the allowed outputs), summed over members and cells. `inputs` has the shape
+    (cells, features), and `allowed` the shape (cells, outputs).
+    """
     hidden, probabilities = network.forward(inputs)
     wanted = probabilities * allowed.T
-    errors = probabilities - wanted / wanted.sum(axis=1, keepdims=True)
-    blame = network.outer.transpose(0, 2, 1) @ errors
-    blame *= hidden > 0
-    blame = blame.reshape(-1, len(inputs))
-    outer = errors @ hidden.transpose(0, 2, 1)
-    return [blame @ inputs, blame.sum(axis=1, keepdims=True), outer, errors.sum(axis=2, keepdims=True)]
+    logit_gradient = probabilities - wanted / wanted.sum(axis=1, keepdims=True)
+    hidden_gradient = network.outer.transpose(0, 2, 1) @ logit_gradient
+    hidden_gradient *= hidden > 0
+    hidden_gradient = hidden_gradient.reshape(-1, len(inputs))
+    inner, inner_bias = hidden_gradient @ inputs, hidden_gradient.sum(axis=1, keepdims=True)
+    outer, outer_bias = logit_gradient @ hidden.transpose(0, 2, 1), logit_gradient.sum(axis=2, keepdims=True)
+    return [inner, inner_bias, outer, outer_bias]
 
 
 class Adam:
-    """Changes one array of weights in place."""
+    """The AdamW optimiser for one array of weights, which it changes in place."""
 
     def __init__(self, weights: Weights) -> None:
         self._weights, self._steps = weights, 0
-        self._sum, self._squares = np.full_like(weights, 1e-12), np.full_like(weights, 1e-8)
+        self._first_moment = np.full_like(weights, _FIRST_EPSILON)
+        self._second_moment = np.full_like(weights, _SECOND_EPSILON)
 
-    def step(self, slope: Weights, rate: float) -> None:
-        """Uses `slope` up as scratch space."""
+    def step(self, gradient: Weights, learning_rate: float) -> None:
+        """Take one step. This overwrites `gradient`, which serves as scratch space."""
         self._steps += 1
-        self._sum *= _MOMENTUM
-        self._sum += slope
-        self._squares *= _MEMORY
-        self._squares += np.square(slope, out=slope)
-        if self._steps % 200 == 0:  # or else an unused weight's sums would dwindle into denormal numbers
-            self._sum += 1e-12
-            self._squares += 1e-8
-        terms = (1 - _MOMENTUM**self._steps) / (1 - _MOMENTUM), (1 - _MEMORY**self._steps) / (1 - _MEMORY)
-        np.divide(self._sum, np.sqrt(self._squares, out=slope), out=slope)
-        slope *= rate * terms[1] ** 0.5 / terms[0]
-        self._weights *= 1 - rate * _DECAY
-        self._weights -= slope
+        self._first_moment *= _BETA1
+        self._first_moment += gradient
+        self._second_moment *= _BETA2
+        self._second_moment += np.square(gradient, out=gradient)
+        if self._steps % _EPSILON_STEPS == 0:  # or else an unused weight's sums would dwindle into denormal numbers
+            self._first_moment += _FIRST_EPSILON
+            self._second_moment += _SECOND_EPSILON
+        # The moments are decaying sums. Divided by these bias corrections, they become means.
+        first_correction = (1 - _BETA1**self._steps) / (1 - _BETA1)
+        second_correction = (1 - _BETA2**self._steps) / (1 - _BETA2)
+        np.divide(self._first_moment, np.sqrt(self._second_moment, out=gradient), out=gradient)
+        gradient *= learning_rate * second_correction**0.5 / first_correction
+        self._weights *= 1 - learning_rate * _WEIGHT_DECAY
+        self._weights -= gradient

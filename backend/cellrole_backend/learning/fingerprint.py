@@ -11,10 +11,10 @@ _PACKAGES = (Path(cellrole_converters.__file__).parent, Path(__file__).parent)
 
 @cache
 def code_fingerprint(packages: tuple[Path, ...] = _PACKAGES) -> str:
-    """A hash of the source and the models that turn a task into a digest. Unlike a version, it cannot be forgotten."""
-    found = hashlib.sha256()
+    """Hash the source and the models that turn a task into a digest. Unlike a version, this cannot be forgotten."""
+    checksum = hashlib.sha256()
     for package in packages:
         for file in sorted(package.rglob("*")):
             if file.suffix in (".py", ".json", ".model"):
-                found.update(file.read_bytes())
-    return found.hexdigest()[:16]
+                checksum.update(file.read_bytes())
+    return checksum.hexdigest()[:16]

@@ -21,7 +21,7 @@ _STEPS_AT_ONCE = 4
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """The nodes of all trees, depth first, so that a node's left child is the next node."""
+    """A fitted forest. The arrays hold the nodes of all trees depth first, so a node's left child is the next node."""
 
     roots: NDArray[np.int32]
     features: NDArray[np.int16]  # LEAF at a leaf
@@ -30,12 +30,10 @@ class Forest:
     shares: NDArray[np.uint8]  # (leaves, roles), in 255ths
 
     def is_sound(self, width: int, roles: int) -> bool:
-        """Whether every walk over `width` features stays within the arrays."""
+        """Tell whether every walk over `width` features stays within the arrays, as in a damaged file it may not."""
         nodes, inner = len(self.features), self.features != LEAF
-        if not nodes == len(self.thresholds) == len(self.right_steps) or self.shares.shape != (
-            nodes - inner.sum(),
-            roles,
-        ):
+        leaves = nodes - inner.sum()
+        if not nodes == len(self.thresholds) == len(self.right_steps) or self.shares.shape != (leaves, roles):
             return False
         rights = np.flatnonzero(inner) + self.right_steps[inner]
         return bool(
@@ -46,7 +44,7 @@ class Forest:
         )
 
     def probabilities(self, table: Table) -> Scores:
-        """As (cells, roles)."""
+        """Give the probabilities as (cells, roles), for a table of (cells, features)."""
         sums = np.empty((len(table), self.shares.shape[1]), np.float32)
         step = _WALKS_AT_ONCE // len(self.roots)
         for start in range(0, len(table), step):
@@ -55,7 +53,7 @@ class Forest:
         return probabilities
 
     def _leaves(self, table: Table) -> Indices:
-        """The leaf that each cell reaches in each tree, as (trees, cells)."""
+        """Give the leaf that each cell reaches in each tree, as (trees, cells)."""
         features, children, leaf_of = self._walking_arrays
         values = table.ravel()
         nodes = np.repeat(self.roots.astype(np.intp), len(table))
@@ -82,7 +80,7 @@ class Forest:
 
 
 def forest_of(fitted: Any, roles: int) -> Forest:
-    """From a forest of scikit-learn's, which may not have seen every role."""
+    """Convert a fitted forest of scikit-learn's, which need not have seen all of the `roles` roles."""
     trees = [estimator.tree_ for estimator in fitted.estimators_]
     sizes = np.array([tree.node_count for tree in trees])
     inner = np.concatenate([tree.children_left for tree in trees]) >= 0

@@ -1,4 +1,4 @@
-"""Which sheets are typical of a pool, and which are copies of one template."""
+"""Finds the sheets that are typical of a pool, and those that are near copies of one another."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _COPY_DISTANCE = 0.06  # root mean square difference of two profiles, each entry
 
 
 def distances(first: Sequence[Digest], second: Sequence[Digest]) -> NDArray[np.float32]:
-    """Between the profiles of each pair, as (first, second)."""
+    """Give the root mean square difference between the profiles of each pair of sheets, as (first, second)."""
     if not first or not second:
         return np.zeros((len(first), len(second)), np.float32)
     left, right = (np.array([digest.profile for digest in side], np.float32) / 255 for side in (first, second))
@@ -23,9 +23,10 @@ def distances(first: Sequence[Digest], second: Sequence[Digest]) -> NDArray[np.f
 
 
 def most_typical(pool: Sequence[Digest], known: Sequence[Digest], count: int) -> list[int]:
-    """Greedy facility location: each next sheet brings the pool the closest to a sheet that is known or chosen.
+    """Give the indices of the `count` most typical sheets of the pool, by greedy facility location.
 
-    A template with many copies comes early, and once: a second copy would bring the pool no closer.
+    Each next sheet brings the pool the closest to a sheet that is known or chosen. So a layout with many copies comes
+    early, and once, because a second copy would bring the pool no closer.
     """
     apart = distances(pool, pool)
     nearest = distances(pool, known).min(axis=1, initial=1)
@@ -39,7 +40,7 @@ def most_typical(pool: Sequence[Digest], known: Sequence[Digest], count: int) ->
 
 
 def copies_last(ranked: Sequence[Digest], taken: Sequence[Digest], count: int) -> list[int]:
-    """The first `count` places of a ranking, where a copy of a better or a taken sheet waits for all others."""
+    """Give the first `count` indices of a ranking in which a copy of a better or a taken sheet waits for all others."""
     is_copy = (distances(ranked, taken) < _COPY_DISTANCE).any(axis=1)
     profiles = np.array([digest.profile for digest in ranked], np.float32) / 255
     chosen: list[int] = []

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from cellrole_backend.learning.alignment import aligned, aligned_structure, released_features
 from cellrole_backend.learning.forest import Forest
 from cellrole_backend.learning.network import Network
+from cellrole_backend.learning.predictors import Classifier, predictor_for
 from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.learning.views import ONE_HOT_NAMES
 from cellrole_backend.templates.library import Library
@@ -33,7 +34,7 @@ _FORMAT = re.compile(r"cellrole model ([1-9][0-9]{0,8})")
 _RELEASED_FEATURES = 4  # the number by which files of version 1 name their features
 
 Layout: TypeAlias = Mapping[str, tuple[str, int]]  # each array's type and number of dimensions, by name
-_Contents: TypeAlias = tuple[RoleSet, Network | Forest, frozenset[str], StructureModel | None, Library]
+_Contents: TypeAlias = tuple[RoleSet, Classifier, frozenset[str], StructureModel | None, Library]
 
 _NETWORK: Layout = {
     "inner": ("<f4", 2),
@@ -66,13 +67,13 @@ class _Part(NamedTuple):
 def write_model(
     path: Path,
     role_set: RoleSet,
-    classifier: Network | Forest,
+    classifier: Classifier,
     trained_on: Iterable[str],
     structure: StructureModel | None,
     library: Library,
 ) -> None:
-    """The same model always gives the same bytes, and the file appears whole or not at all."""
-    preset = "paper" if isinstance(classifier, Forest) else "default"
+    """Write a model's parts. The same model always gives the same bytes, and the file appears whole or not at all."""
+    preset = predictor_for(classifier).preset
     layout, names = _CLASSIFIERS[preset]
     if structure and isinstance(classifier, Network) and classifier.takes_context:
         names += structure.context_names
@@ -82,7 +83,7 @@ def write_model(
         parts["network"] = _Part(
             {name: array.astype("<f4") for name, array in sorted(structure.parameters.items())}, ()
         )
-    about: dict[str, Any] = {
+    header: dict[str, Any] = {
         "format": f"cellrole model {_VERSION}",
         "preset": preset,
         "roles": role_set.names,
@@ -93,19 +94,19 @@ def write_model(
     members: dict[str, bytes] = {}
     for part, (arrays, features) in parts.items():
         shapes = {name: array.shape for name, array in arrays.items()}
-        about["parts"][part] = {"prefix": f"{part}/", "features": features, "shapes": shapes}
+        header["parts"][part] = {"prefix": f"{part}/", "features": features, "shapes": shapes}
         members |= {f"{part}/{name}": array.tobytes() for name, array in arrays.items()}
     if library:
-        about["templates"] = list(map(_about_template, library.templates))
+        header["templates"] = list(map(_template_header, library.templates))
         for name in _TEMPLATE_ARRAYS:
             members[f"templates/{name}"] = b"".join(getattr(each, name).tobytes() for each in library.templates)
     with staged_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name, content in ({"model.json": json.dumps(about).encode()} | members).items():
+        for name, content in ({"model.json": json.dumps(header).encode()} | members).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
 def read_model(path: Path) -> _Contents:
-    """The classifier takes today's features, whichever the file was fitted on."""
+    """Read the fields of a `Model`. Its classifier takes today's features, whichever it was fitted on."""
     try:
         with zipfile.ZipFile(path) as archive:
             return _read_archive(archive, path)
@@ -118,29 +119,29 @@ def read_model(path: Path) -> _Contents:
 
 
 def _part_of(holder: object, layout: Layout, features: Sequence[str]) -> _Part:
-    return _Part({name: getattr(holder, name).astype(kind) for name, (kind, _) in layout.items()}, features)
+    return _Part({name: getattr(holder, name).astype(dtype) for name, (dtype, _) in layout.items()}, features)
 
 
 def _read_archive(archive: zipfile.ZipFile, path: Path) -> _Contents:
     members = archive.infolist()
     _require(sum(member.file_size for member in members) <= MAX_BYTES)
     _require(all(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members))
-    about = _in_todays_format(json.loads(_member(archive, "model.json")))
-    role_set = _role_set(about)
-    layout, features = _CLASSIFIERS[about["preset"]]
-    arrays, stored_features = _read_part(archive, about["parts"]["classifier"], layout)
-    stored = Forest(**arrays) if about["preset"] == "paper" else Network(**arrays)
+    header = _in_todays_format(json.loads(_member(archive, "model.json")))
+    role_set = _role_set(header)
+    layout, features = _CLASSIFIERS[header["preset"]]
+    arrays, stored_features = _read_part(archive, header["parts"]["classifier"], layout)
+    stored = Forest(**arrays) if header["preset"] == "paper" else Network(**arrays)
     _require(stored.is_sound(len(stored_features), len(role_set)))
-    structure = _read_structure(archive, about["parts"]) if "structure" in about["parts"] else None
+    structure = _read_structure(archive, header["parts"]) if "structure" in header["parts"] else None
     if structure and set(structure.context_names) & set(stored_features):
         features += structure.context_names
     classifier, retired = aligned(stored, stored_features, features)
     if retired:
         log.warning("%s: uses features that are gone (%s); train it again to do without them", path, ", ".join(retired))
-    return role_set, classifier, frozenset(map(str, about["trained_on"])), structure, _read_templates(archive, about)
+    return role_set, classifier, frozenset(map(str, header["trained_on"])), structure, _read_templates(archive, header)
 
 
-def _about_template(template: Template) -> dict[str, Any]:
+def _template_header(template: Template) -> dict[str, Any]:
     return {
         "name": template.name,
         "sheet_hash": template.sheet_hash,
@@ -151,12 +152,12 @@ def _about_template(template: Template) -> dict[str, Any]:
     }
 
 
-def _read_templates(archive: zipfile.ZipFile, about: dict[str, Any]) -> Library:
+def _read_templates(archive: zipfile.ZipFile, header: dict[str, Any]) -> Library:
     """Each of the three members holds that array of all templates, end to end."""
-    listed = about.get("templates", [])
+    listed = header.get("templates", [])
     pieces = []
-    for name, kind in _TEMPLATE_ARRAYS.items() if listed else ():
-        whole = np.frombuffer(_member(archive, f"templates/{name}"), kind)
+    for name, dtype in _TEMPLATE_ARRAYS.items() if listed else ():
+        whole = np.frombuffer(_member(archive, f"templates/{name}"), dtype)
         lengths = [int(each["lengths"][name]) for each in listed]
         _require(min(lengths) > 0 and sum(lengths) == len(whole))
         pieces.append(np.split(whole, np.cumsum(lengths)[:-1]))
@@ -170,8 +171,8 @@ def _read_templates(archive: zipfile.ZipFile, about: dict[str, Any]) -> Library:
     return Library(templates)
 
 
-def _role_set(about: dict[str, Any]) -> RoleSet:
-    return RoleSet(tuple(map(str, about["roles"])), tuple(map(str, about["bases"])))
+def _role_set(header: dict[str, Any]) -> RoleSet:
+    return RoleSet(tuple(map(str, header["roles"])), tuple(map(str, header["bases"])))
 
 
 def _read_structure(archive: zipfile.ZipFile, parts: dict[str, Any]) -> StructureModel:
@@ -182,27 +183,27 @@ def _read_structure(archive: zipfile.ZipFile, parts: dict[str, Any]) -> Structur
     return aligned_structure(stored, features, FEATURE_NAMES)
 
 
-def _in_todays_format(about: dict[str, Any]) -> dict[str, Any]:
-    named = _FORMAT.fullmatch(about["format"])
+def _in_todays_format(header: dict[str, Any]) -> dict[str, Any]:
+    named = _FORMAT.fullmatch(header["format"])
     if not named:
         raise ValueError
     version = int(named[1])
     if version > _VERSION:
         raise CellroleError("was made by a newer Cellrole; upgrade, or train it again from its labels")
     if version == 1:
-        if about["features"] != _RELEASED_FEATURES:
+        if header["features"] != _RELEASED_FEATURES:
             raise CellroleError("was made by another version of Cellrole; train it again from its labels")
-        classifier = {"prefix": "", "features": list(released_features(about["preset"])), "shapes": about["shapes"]}
-        return about | {"parts": {"classifier": classifier}}
-    return about
+        classifier = {"prefix": "", "features": list(released_features(header["preset"])), "shapes": header["shapes"]}
+        return header | {"parts": {"classifier": classifier}}
+    return header
 
 
-def _read_part(archive: zipfile.ZipFile, about: dict[str, Any], layout: Layout) -> _Part:
-    features = list(map(str, about["features"]))
+def _read_part(archive: zipfile.ZipFile, header: dict[str, Any], layout: Layout) -> _Part:
+    features = list(map(str, header["features"]))
     _require(len(set(features)) == len(features))
     arrays = {}
-    for name, (kind, dimensions) in layout.items():
-        arrays[name] = np.frombuffer(_member(archive, about["prefix"] + name), kind).reshape(about["shapes"][name])
+    for name, (dtype, dimensions) in layout.items():
+        arrays[name] = np.frombuffer(_member(archive, header["prefix"] + name), dtype).reshape(header["shapes"][name])
         _require(arrays[name].ndim == dimensions)
     return _Part(arrays, features)
 

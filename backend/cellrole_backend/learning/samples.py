@@ -1,4 +1,4 @@
-"""The little that is kept of a sheet: a digest to rank it by, and a lesson to learn from."""
+"""The samples that are kept of a sheet: a digest to rank it by, and a lesson to learn from."""
 
 import zlib
 from dataclasses import dataclass
@@ -15,54 +15,66 @@ from cellrole_converters.features.grid import occurrences
 from cellrole_converters.roles import CellRoles
 from cellrole_converters.sheet import Indices
 
+_HEADER_BYTES = 16  # of a digest: four integers
+_WEIGHT_BYTES = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Digest:
-    table: Table  # a few cells, chosen without labels
+    """A small sample of a sheet's cells, which stands for the sheet whenever it is ranked."""
+
+    table: Table  # (cells, features) for a few cells, chosen without labels
     weights: NDArray[np.float32]  # how many cells each stands for
-    profile: NDArray[np.uint8]  # close for sheets that look alike
+    profile: NDArray[np.uint8]  # mean features, which are close for sheets that look alike
 
     def to_bytes(self) -> bytes:
+        """Pack the digest for a cache."""
         header = np.array([*self.table.shape, self.table.itemsize, len(self.profile)], "<i4")
         return b"".join(array.tobytes() for array in (header, self.weights, self.table, self.profile))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
+        """Unpack what `to_bytes` gave. The arrays share their memory with `data`."""
         try:
             cells, width, itemsize, length = np.frombuffer(data, "<i4", 4).tolist()
-            if min(cells, width, length) < 0 or len(data) != 16 + cells * (4 + width * itemsize) + length:
+            table_start = _HEADER_BYTES + _WEIGHT_BYTES * cells
+            profile_start = table_start + cells * width * itemsize
+            if min(cells, width, length) < 0 or len(data) != profile_start + length:
                 raise ValueError
-            table = np.frombuffer(data, {1: np.uint8, 2: np.int16}[itemsize], cells * width, 16 + 4 * cells)
-            weights = np.frombuffer(data, np.float32, cells, 16)
-            return cls(table.reshape(cells, width), weights, np.frombuffer(data, np.uint8, length, len(data) - length))
+            weights = np.frombuffer(data, np.float32, cells, _HEADER_BYTES)
+            table = np.frombuffer(data, {1: np.uint8, 2: np.int16}[itemsize], cells * width, table_start)
+            return cls(table.reshape(cells, width), weights, np.frombuffer(data, np.uint8, length, profile_start))
         except (ValueError, KeyError) as error:
             raise CellroleError("a sheet's digest is damaged") from error
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    """The training examples that one labelled sheet gives."""
+
     sheet_hash: str
-    table: Table
+    table: Table  # (cells, features)
     roles: CellRoles
-    weights: NDArray[np.float32]  # how often each cell is to come up
+    weights: NDArray[np.float32]  # how often training draws each cell
     boxes: EdgeExamples | None = None  # if people drew any
 
     @cached_property
     def order(self) -> tuple[str, int]:
-        """Sorting by this makes training independent of the order of arrival."""
+        """A key to sort lessons by, which makes training independent of the order in which they came."""
         arrays = self.roles, self.table, *(self.boxes or ())
         return self.sheet_hash, zlib.crc32(b"".join(array.tobytes() for array in arrays))
 
 
-def varied(strata: Indices, rows: Indices, limit: int, random: np.random.Generator) -> Indices:
-    """Up to `limit` entries, from each stratum in turn, and within a stratum from each row in turn."""
+def stratified_sample(strata: Indices, rows: Indices, limit: int, random: np.random.Generator) -> Indices:
+    """Draw up to `limit` indices, from each stratum in turn, and within a stratum from each row in turn."""
     shuffled = random.permutation(len(strata))
-    order = shuffled[np.argsort(occurrences((strata * (rows.max(initial=0) + 1) + rows)[shuffled]), kind="stable")]
+    stratum_and_row = strata * (rows.max(initial=0) + 1) + rows
+    order = shuffled[np.argsort(occurrences(stratum_and_row[shuffled]), kind="stable")]
     return order[np.argsort(occurrences(strata[order]), kind="stable")[:limit]]
 
 
-def stands_for(strata: Indices, sizes: NDArray[Any], chosen: Indices) -> NDArray[np.float32]:
-    """Share each stratum's cells out among its chosen entries."""
+def cells_represented(strata: Indices, sizes: NDArray[Any], chosen: Indices) -> NDArray[np.float32]:
+    """Give the number of cells that each chosen group stands for, by sharing out the cells of its stratum."""
     totals, picked = np.bincount(strata, sizes), np.bincount(strata[chosen], sizes[chosen])
     weights: NDArray[np.float32] = (sizes[chosen] * totals[strata[chosen]] / picked[strata[chosen]]).astype(np.float32)
     return weights

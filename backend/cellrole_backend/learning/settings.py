@@ -1,30 +1,25 @@
-"""What a team may choose about learning, and the two presets."""
+"""The settings that a team may choose for learning and for the stop signal."""
 
 import ast
 from dataclasses import dataclass, fields
 from itertools import chain, product
 from typing import Any, Self
 
+from cellrole_backend.learning import presets
 from cellrole_converters.errors import CellroleError
 
-PRESETS = ("default", "paper")
+PRESETS = tuple(presets.PRESETS)
 STRATEGIES = ("committee", "random", "least_confident", "margin", "entropy")
 AVERAGINGS = ("balanced", "plain")
 CRITERIA = ("uncertainty", "accuracy", "deviation")
 
-_PAPER: dict[str, Any] = {
-    "averaging": "plain",
-    "start_sheets": 3,
-    "max_uncertainty": 0.02,
-    "min_accuracy": 0.95,
-    "max_deviation": 0.05,
-    "accuracy_floor": 0.9,
-}
+_WHOLE_NUMBER_LIMIT = 2**31
+_LONGEST_STOP_RULE = 200  # characters
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Make one with `Settings.of`, which fills in the preset's own values."""
+    """The options of learning. Make them with `Settings.of`, which fills in the preset's own values."""
 
     preset: str = "default"
     strategy: str = "committee"
@@ -39,11 +34,11 @@ class Settings:
 
     @classmethod
     def of(cls, preset: str = "default", **overrides: Any) -> Self:
-        """A preset, changed by the overrides that are not None."""
+        """Give the settings of a preset, changed by those overrides that are not None."""
         if unknown := sorted(overrides.keys() - {field.name for field in fields(cls)}):
             raise CellroleError(f"there is no setting named {unknown[0]}")
         given = {name: value for name, value in overrides.items() if value is not None}
-        return cls(preset, **(_PAPER if preset == "paper" else {}) | given)
+        return cls(preset, **{**cls(preset).traits.own_settings, **given})
 
     def __post_init__(self) -> None:
         for name, choices in (("preset", PRESETS), ("strategy", STRATEGIES), ("averaging", AVERAGINGS)):
@@ -53,17 +48,26 @@ class Settings:
             if not isinstance(value := getattr(self, name), int | float) or not 0 <= value <= 1:
                 raise CellroleError(f"{name} must be a number from 0 to 1, not {value!r}")
         for name in ("start_sheets", "seed"):
-            if not isinstance(value := getattr(self, name), int) or not 0 <= value < 2**31:
+            if not isinstance(value := getattr(self, name), int) or not 0 <= value < _WHOLE_NUMBER_LIMIT:
                 raise CellroleError(f"{name} must be a whole number from 0, not {value!r}")
         parse_stop_rule(self.stop_rule)
 
     @property
+    def traits(self) -> presets.Preset:
+        """The facts about the preset that these settings name."""
+        return presets.PRESETS[self.preset]
+
+    @property
     def is_paper(self) -> bool:
+        """Whether the preset is the paper's."""
         return self.preset == "paper"
 
 
 def parse_stop_rule(rule: str) -> list[frozenset[str]]:
-    """A rule such as `uncertainty or (accuracy and deviation)`, as the sets of criteria of which any one suffices."""
+    """Parse a rule such as `uncertainty or (accuracy and deviation)`.
+
+    The result is a list of sets of criteria. The rule is met when all the criteria of any one set are.
+    """
     error = CellroleError(f"stop_rule must join {', '.join(CRITERIA)} with 'and', 'or' and brackets, not {rule!r}")
 
     def sufficient(node: ast.expr) -> list[frozenset[str]]:
@@ -76,7 +80,7 @@ def parse_stop_rule(rule: str) -> list[frozenset[str]]:
             return list(dict.fromkeys(chain(*parts)))
         return list(dict.fromkeys(frozenset().union(*choice) for choice in product(*parts)))
 
-    if not isinstance(rule, str) or len(rule) > 200:
+    if not isinstance(rule, str) or len(rule) > _LONGEST_STOP_RULE:
         raise error
     try:
         return sufficient(ast.parse(rule.strip().lower(), mode="eval").body)

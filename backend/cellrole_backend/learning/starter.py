@@ -11,16 +11,17 @@ STARTER_PATH = Path(__file__).with_name("starter.model")
 
 @cache
 def load_starter() -> Model:
+    """Give the packaged model, which is read only once."""
     return Model.load(STARTER_PATH)
 
 
 def structure_of(model: Model) -> StructureModel:
-    """The model's own structure model, or else the starter's."""
+    """Give the model's own structure model, or else the starter's."""
     structure = model.structure or load_starter().structure
     assert structure is not None
     return structure
 
 
 def load_model(path: Path | None) -> Model:
-    """A team's model file, or else the starter."""
+    """Read a team's model file, or give the starter if there is no path."""
     return Model.load(path) if path else load_starter()

@@ -1,9 +1,10 @@
 """Fit a model on labelled sheets, outside the live loop."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 from cellrole_backend.learning.default_learner import LIVE, THOROUGH, DefaultLearner, Effort
-from cellrole_backend.learning.learner import Committee, Learner
+from cellrole_backend.learning.learner import Committee, Learner, StoredFeatures
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.paper_learner import PaperLearner
 from cellrole_backend.learning.samples import Lesson
@@ -13,9 +14,16 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 
+# The arguments of `Learner.lesson`.
+TrainingSheet: TypeAlias = (
+    tuple[Sheet, CellRoles]
+    | tuple[Sheet, CellRoles, Sequence[Box]]
+    | tuple[Sheet, CellRoles, Sequence[Box], StoredFeatures | None]
+)
+
 
 def train(
-    sheets: Iterable[tuple[Sheet, CellRoles] | tuple[Sheet, CellRoles, Sequence[Box]]],
+    sheets: Iterable[TrainingSheet],
     role_set: RoleSet,
     settings: Settings,
     starter: Model | None,
@@ -29,11 +37,13 @@ def train(
 
 
 def learner_for(role_set: RoleSet, settings: Settings, starter: Model | None, effort: Effort = LIVE) -> Learner:
-    if settings.is_paper:
+    """Make the learner of the preset that the settings name."""
+    if settings.preset == "paper":
         return PaperLearner(role_set, starter, settings.seed)
     return DefaultLearner(role_set, starter, settings.seed, effort)
 
 
 def fit_in_order(learner: Learner, lessons: Iterable[Lesson]) -> Committee:
-    """The same lessons give the same model, in whatever order they came."""
-    return learner.fit(sorted((lesson for lesson in lessons if len(lesson.roles)), key=lambda lesson: lesson.order))
+    """Fit the learner so that the same lessons give the same model, in whatever order they came."""
+    with_cells = (lesson for lesson in lessons if len(lesson.roles))
+    return learner.fit(sorted(with_cells, key=lambda lesson: lesson.order))

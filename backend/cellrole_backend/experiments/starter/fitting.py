@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cellrole_backend.experiments.starter.pretraining import ROLES, Exercise, Pretrained, Schedule, pretrain
 from cellrole_backend.experiments.starter.syllabus import Entry
 from cellrole_backend.learning.default_learner import FULL_RATE, LIVE
-from cellrole_backend.learning.descent import Course, descend, untrained
+from cellrole_backend.learning.descent import TrainingSet, descend, untrained
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.network import Network
 from cellrole_backend.learning.sheet_network import Size
@@ -27,15 +27,15 @@ def fit_starter(entries: Sequence[Entry], schedule: Schedule, size: Size) -> Mod
     chances /= chances.sum()
     pretrained = pretrain(exercises, chances, size, schedule, random)
     # Each learns alone. Trained together, the classifier would only copy a network that knows these sheets by heart.
-    course = _drawn_cells(exercises, chances, schedule.steps * _CELLS_A_STEP, random)
-    of_features = descend(untrained(ROLES, LIVE.units - ROLES, random), course, schedule.steps, FULL_RATE, random)
+    examples = _drawn_cells(exercises, chances, schedule.steps * _CELLS_A_STEP, random)
+    of_features = descend(untrained(ROLES, LIVE.units - ROLES, random), examples, schedule.steps, FULL_RATE, random)
     trained_on = frozenset(entry.sheet_hash for entry in entries) - {""}
     return Model(DEFAULT_ROLES, with_context(of_features, pretrained), trained_on, pretrained.structure)
 
 
 def _drawn_cells(
     exercises: Sequence[Exercise], chances: NDArray[np.float64], count: int, random: np.random.Generator
-) -> Course:
+) -> TrainingSet:
     weights = [each.weights * each.allowed.any(axis=1) for each in exercises]
     shares = chances * [each.sum() for each in weights]
     tables, allowed = [], []
@@ -46,7 +46,7 @@ def _drawn_cells(
             cells = random.choice(len(of_cells), drawn, p=of_cells / of_cells.sum(dtype=float))
             tables.append(exercise.features[cells])
             allowed.append(exercise.allowed[cells])
-    return Course(np.concatenate(tables), np.concatenate(allowed), np.ones(count))
+    return TrainingSet(np.concatenate(tables), np.concatenate(allowed), np.ones(count))
 
 
 def with_context(network: Network, pretrained: Pretrained) -> Network:
