@@ -88,6 +88,35 @@ def test_a_head_that_nothing_but_its_bold_type_shows_is_warned_of():
     assert derived.warnings == []
 
 
+@pytest.mark.parametrize(
+    ("record", "is_head"),
+    [("Norway|11", False), ("Norway|60", False), ("Europe|24", True), ("Europe|151", True), ("All lands|11", True)],
+)
+def test_a_lone_bold_record_heads_the_others_only_if_it_could_be_their_total_or_average(record, is_head):
+    others = "\nChad|14\nMali|19\nPeru|23\nTogo|26\nFiji|30\nOman|35"
+    assert ("row_group" in columns_with(*with_bold(f"!{record}{others}"))) == is_head
+
+
+def test_a_small_standard_error_does_not_speak_against_a_whole():
+    others = "".join(f"\nState {size}|{size}|({size / 10})" for size in (14, 19, 23, 26, 30, 35))
+    assert set(columns_with(*with_bold(f"!Nation|24|(0.3){others}"))["row_group"]) == {"", "Nation"}
+
+
+def test_the_last_of_several_running_totals_is_no_head():
+    body = "S To March|7420|8113\nS To May|12637|14360\nJan|2411|2907\nFeb|2736|2518\nMar|2273|2688\nApr|2904|3111"
+    assert "row_group" not in columns_of(f"H Month|2023|2024\n{body}\nMay|2313|3136\nJun|2650|2871")
+
+
+def test_the_second_of_two_parts_still_heads_the_rows_indented_below_it():
+    body = "S Mining|8481|9127\n~~Oil|4413|5019\nS ~~Other|4068|4108\n~~~~Coal|x|x\n~~~~Ore|491|377\nFarming|77|91"
+    assert paths_of(columns_of(f"H Trade|2023|2024\n{body}")) == ",Mining,Mining,Mining Other,Mining Other,"
+
+
+def test_a_grand_total_of_rates_lies_outside_the_last_group():
+    body = "g:Food\nFish|1.9\nRice|6.7\nFood, total|2.7\ng:Other\nMaps|6.4\nHats|7.3\nOther, total|7.1\nTotal|5"
+    assert paths_of(columns_of(f"H Goods|Change\n{body}")) == "Food,Food,Food,Other,Other,Other,"
+
+
 def test_a_label_goes_on_in_the_row_that_its_values_are_merged_over():
     columns = columns_of("H Trade|Sum\nServices,|5\ntotal\n~~Banks|2", ["B2:B3"])
     assert (columns["Trade"], paths_of(columns)) == (["Services, total", "Banks"], ",Services, total")

@@ -14,6 +14,8 @@ from cellrole_backend.structure.grid import Grid, Mask
 from cellrole_backend.structure.looks import BULLET, Look, look_of
 from cellrole_backend.structure.recurrence import heads_of_runs
 from cellrole_backend.structure.totals import says_total
+from cellrole_backend.structure.wholes import fits_as_whole
+from cellrole_converters.features.words import STATISTIC, TOTAL, topics_of, without_total
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL, NO_GROUP, Group
 
@@ -50,6 +52,9 @@ class _Body:
         cell = self.cells[row][0] if row in self.cells else self.grid.first_cells[row]
         return str(self.grid.known.texts[cell]).strip(" :").casefold()
 
+    def plain_records(self, start: int, stop: int) -> list[int]:
+        return [row for row in range(start, stop) if row in self.records and not self.derived[row]]
+
     def is_bold(self, row: int) -> bool:
         return row in self.looks and self.looks[row].is_bold
 
@@ -82,6 +87,8 @@ def nest_rows(
     by_indent = _by_indent(body, parts)
     stops = by_indent | _by_sums(body, parts, by_indent)
     by_bold = _by_bold(body, parts, stops)
+    if _is_only_picked_out(body, parts, by_bold, stops):
+        by_bold = {}
     guessed = [head for head in by_bold if len(by_bold) == 1 and head not in stops and not body.derived[head]]
     stops |= by_bold
     stops |= _by_recurrence(body, parts, {head: last for head, last in runs.items() if head not in by_indent}, stops)
@@ -156,7 +163,9 @@ def _by_indent(body: _Body, parts: dict[int, list[int]]) -> Stops:
 def _by_sums(body: _Body, parts: dict[int, list[int]], by_indent: Stops) -> Stops:
     """A total heads the parts that follow it. So do the totals that look like it, up to the next total."""
     proven = {row for row, each in parts.items() if row in body.looks and min(each) == body.next[row]}
+    proven -= _running_totals(body, parts)
     looks = {body.looks[row]._replace(is_upper=False) for row in proven}
+    last_parts = {max(parts[row]) for row in proven}
     stops: Stops = {}
     next_total = next_heading = body.end
     for row in reversed(body.rows):
@@ -167,12 +176,26 @@ def _by_sums(body: _Body, parts: dict[int, list[int]], by_indent: Stops) -> Stop
                 stops[row] = stop
         elif body.derived[row] and row in body.looks and row not in parts and row not in by_indent:
             stop = min(next_total, next_heading)
-            if body.looks[row]._replace(is_upper=False) in looks and body.next[row] < stop:
+            is_alike = body.looks[row]._replace(is_upper=False) in looks and body.next[row] < stop
+            # What follows the last part of a sum may lie outside that sum, so there the figures must fit too.
+            if is_alike and (row not in last_parts or fits_as_whole(body.grid, row, body.plain_records(row + 1, stop))):
                 stops[row] = stop
         next_total = row if body.derived[row] else next_total
         next_heading = row if row in body.headings else next_heading
     # A lone total at the top would only give every record the same group.
     return {} if list(stops) == body.rows[:1] and stops[body.rows[0]] > body.rows[-1] else stops
+
+
+def _running_totals(body: _Body, parts: dict[int, list[int]]) -> set[int]:
+    """Find the totals that follow a total of only some of their parts, as `January to June` follows `First quarter`.
+
+    Such totals overlap, so the one that happens to stand next to the parts is no more their parent than the others.
+    """
+    return {
+        row
+        for before, row in pairwise(body.rows)
+        if before in parts and row in parts and set(parts[before]) < set(parts[row])
+    }
 
 
 def _by_bold(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> Stops:
@@ -217,6 +240,20 @@ def _by_bold(body: _Body, parts: dict[int, list[int]], record_heads: Stops) -> S
     # A sum may reach over other bold heads. They are of one rank, unless only the sum tells their rows apart.
     are_distinct = len(set(map(body.name, stops))) == len(stops)
     return {head: stop for head, stop in stops.items() if are_distinct or record_heads.get(head, stop) <= stop}
+
+
+def _is_only_picked_out(body: _Body, parts: dict[int, list[int]], by_bold: Stops, record_heads: Stops) -> bool:
+    """Tell whether the only bold head is one of a kind with the records below it, as a country among others is.
+
+    It is taken to be so if no sum, indent or word makes it their whole, and its figures do not fit one either.
+    """
+    if len(by_bold) != 1:
+        return False
+    ((head, stop),) = by_bold.items()
+    if head in parts or head in record_heads or topics_of(body.name(head))[0] & (TOTAL | STATISTIC):
+        return False
+    innermost = [row for row in body.plain_records(head + 1, stop) if row not in record_heads]
+    return fits_as_whole(body.grid, head, innermost) is False
 
 
 def _does_bold_open_sections(body: _Body, parts: dict[int, list[int]]) -> bool:
@@ -275,6 +312,8 @@ def _by_headings(body: _Body, parts: dict[int, list[int]], record_heads: Stops) 
             if count and (is_outdented or (is_apart and not is_indented) or first_parts.get(row, row) < head):
                 del members[count:]
                 break
+        if _ends_in_grand_total(body, members):
+            del members[-1]
         total = _own_total(body, head, members, first_parts)
         totals = next((count for count, row in enumerate(reversed(members)) if not body.derived[row]), 0)
         earlier = closing_totals[parents[head]]
@@ -289,6 +328,17 @@ def _by_headings(body: _Body, parts: dict[int, list[int]], record_heads: Stops) 
         earlier.append(totals)
         stops[head] = members[-1] + 1
     return stops
+
+
+def _ends_in_grand_total(body: _Body, members: list[int]) -> bool:
+    """Tell whether the table's last record is called just `Total`, and follows a total with a name of its own.
+
+    Rates and changes do not add up, so their totals may not be marked as derived.
+    """
+    if len(members) <= 2 or members[-1] != body.rows[-1] or body.derived[members[-1]]:
+        return False
+    before, last = map(body.name, members[-2:])
+    return not without_total(last) and bool(topics_of(last)[0] & topics_of(before)[0] & TOTAL)
 
 
 def _ranked(body: _Body) -> tuple[Stops, dict[int, int]]:

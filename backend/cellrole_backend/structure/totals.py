@@ -106,6 +106,11 @@ def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
         each.total for each in sums if each.kind == SumKind.SUM and _is_proven(each) and not is_derived[each.total]
     }
     sums = [each for each in sums if is_derived[each.total] and each.strength >= _PLAUSIBLE]
+    # Nor is it a difference if A heads it, as the sum of the rows from B on.
+    heads = {each.total: each.parts for each in sums if each.kind == SumKind.SUM and each.total < min(each.parts)}
+    sums = [
+        each for each in sums if each.kind != SumKind.DIFFERENCE or each.total not in heads.get(min(each.parts), ())
+    ]
     parts = {each.total: sorted(each.parts) for each in sums}
     added_up = {each.total: parts[each.total] for each in sums if each.kind == SumKind.SUM}
     return Totals(is_derived, parts, added_up, sorted(unmarked))

@@ -229,6 +229,24 @@ def test_a_plain_mark_needs_a_note_unless_it_is_unmistakable(label, bare, marks)
     assert Footnotes(["2. Goods only."]).split(label) == (bare, marks)
 
 
+def test_a_figure_and_its_error_under_one_header_are_told_apart():
+    picture = "H Town|2023||2024|\nOslo|41|0.3|45|0.4"
+    assert labels_of(picture, ["B1:C1", "D1:E1"]) == {
+        "Town": "Oslo,Oslo,Oslo,Oslo",
+        "year": "2023,2023,2024,2024",
+        "column_label": ",column 2,,column 2",
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "note", "value"),
+    [("927u", "u = unreliable", "927"), ("927u", "v = unreliable", ""), ("9k", "k = 1000", "")],
+)
+def test_a_letter_on_a_figure_is_a_mark_if_a_note_explains_it(text, note, value):
+    columns = long_of(f"H Town|2023|2024\nOslo|410|455\nAlta|{text}|12\nRome|388|7\nn:{note}")
+    assert (columns["value"][2], columns["cell_marks"][2]) == (value, text)
+
+
 def test_a_sheet_that_repeats_itself_is_warned_of():
     _, table = shapes_of("H Town|2023|2024\nOslo|1|2\nRome|3|4\nOslo|5|")
     assert table.warnings == ["cell B4: an observation has the same labels as an earlier one"]

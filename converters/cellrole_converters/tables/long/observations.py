@@ -1,18 +1,23 @@
 """The cells of the unpivoted columns, with one type for all their values."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.grammar.numerals import numeral_of
 from cellrole_converters.sheet import Indices, Kind, Sheet
 from cellrole_converters.structure import NO_CELL
+from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.table import LEFT_AS_TEXT, NUMERIC, UNSAID, VALUE, Column, Type, text_column
 from cellrole_converters.tables.values import read_columns
 
 NO_MEASURE = -1
+_FLAGGED = re.compile(r"(?P<figure>.*\d%?)\s?(?P<flag>[A-Za-z])")
+_MULTIPLES = "kKmMbB"  # a note may well explain these as thousands, millions or billions
 _UNLIKE = f"{LEFT_AS_TEXT}: not all of the unpivoted columns could be read as values of one kind"
 
 
@@ -26,12 +31,12 @@ class Observations(NamedTuple):
     is_marked: NDArray[np.bool_]  # the cell's text says more than its value
 
 
-def observe(sheet: Sheet, measures: list[Column], is_kept: NDArray[np.bool_]) -> Observations:
+def observe(sheet: Sheet, measures: list[Column], footnotes: Footnotes, is_kept: NDArray[np.bool_]) -> Observations:
     """An empty cell is no observation. `is_kept` tells the records that get a row even if they have none."""
     is_numeric = any(column.type in NUMERIC or column.is_figures for column in measures)
-    measures = [
-        _figures_of(sheet, column) if column.type == Type.TEXT and is_numeric else column for column in measures
-    ]
+    if is_numeric:
+        sheet = _with_raised_flags(sheet, [column for column in measures if column.type == Type.TEXT], footnotes)
+        measures = [_figures_of(sheet, column) if column.type == Type.TEXT else column for column in measures]
     cells = np.column_stack([np.asarray(column.cells) for column in measures])
     is_observed = cells != NO_CELL
     is_blank = is_kept & ~is_observed.any(axis=1)
@@ -46,14 +51,34 @@ def observe(sheet: Sheet, measures: list[Column], is_kept: NDArray[np.bool_]) ->
     return Observations(records, np.where(is_blank[records], NO_MEASURE, positions), value, units, is_marked[at])
 
 
+def _with_raised_flags(sheet: Sheet, columns: list[Column], footnotes: Footnotes) -> Sheet:
+    """Write the letter after a figure, as in `927E`, as the footnote mark that it is, if a note explains it.
+
+    Without a note the letter may change the figure's size, as in `5k`.
+    """
+    if not any(map(str.isalpha, footnotes.texts)):
+        return sheet
+    raised = {}
+    for cell in (cell for column in columns for cell in np.asarray(column.cells).tolist() if cell != NO_CELL):
+        found = _FLAGGED.fullmatch(sheet.texts[cell].strip())
+        if found and found["flag"] in footnotes.texts and found["flag"] not in _MULTIPLES:
+            raised[cell] = join_runs([(found["figure"], False), (found["flag"], True)])
+    if not raised:
+        return sheet
+    texts = sheet.texts.copy()
+    texts[list(raised)] = list(raised.values())
+    return replace(sheet, texts=texts)
+
+
 def _figures_of(sheet: Sheet, column: Column) -> Column:
     """Read a column that words among its numbers have left as text. The words become marks."""
     if column.readings:
         return column
     cells = np.asarray(column.cells)
     is_number = sheet.kinds[cells] == Kind.NUMBER
-    is_written = np.array([bool(text and (found := numeral_of(text)) and found.is_exact) for text in column.values])
-    is_written &= sheet.kinds[cells] == Kind.TEXT
+    numerals = (numeral_of(text.strip()) for text in sheet.texts[cells].tolist())
+    is_written = np.array([numeral is not None and numeral.is_exact for numeral in numerals], bool)
+    is_written &= (sheet.kinds[cells] == Kind.TEXT) & ~column.missing
     for is_figure in (is_number | is_written, is_number):
         figures = np.where(is_figure, cells, NO_CELL)
         (reading,) = read_columns(sheet, figures[:, None], np.zeros(1, bool), np.zeros(len(cells), bool), UNSAID)

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +59,7 @@ def long_table(sheet: Sheet, structure: TableStructure, table: Table) -> Table:
     measures = [own[at] for at in positions]
     describing = [own[at] for at in sorted(set(range(len(own))) - set(positions))]
     groups = [column for column in table.columns if column.name in GROUPS]
-    observed = observe(sheet, measures, ~_are_parents(structure))
+    observed = observe(sheet, measures, footnotes, ~_are_parents(structure))
 
     by_record, record_keys = row_levels(sheet, structure, [*groups, *describing], footnotes)
     levels = align(_told_apart([paths[at] for at in positions], measures))
@@ -92,10 +94,30 @@ def long_table(sheet: Sheet, structure: TableStructure, table: Table) -> Table:
 
 
 def _told_apart(paths: list[Path], measures: list[Column]) -> list[Path]:
-    """Where several columns have no label, each takes its name in the wide table, such as `column_3`."""
-    if sum(not path for path in paths) < 2:
-        return paths
-    return [path or [Label(column.name, NO_CELL, 0, False, ())] for path, column in zip(paths, measures, strict=True)]
+    """Give a label to the columns that the header does not tell apart.
+
+    Where several have no label at all, each takes its name in the wide table, such as `column_3`. Where several stand
+    under one header cell, as a figure and its standard error may, those after the first are `column 2` and so on.
+    """
+    has_several_unnamed = sum(not path for path in paths) > 1
+    below_header = 1 + max((label.header_row for path in paths for label in path), default=0)
+    told_apart: list[Path] = []
+    for path, run in groupby(zip(paths, measures, strict=True), key=itemgetter(0)):
+        columns = [column for _, column in run]
+        if not path and has_several_unnamed:
+            told_apart += [[Label(column.name, NO_CELL, 0, False, ())] for column in columns]
+        elif len(columns) > 1 and _share_a_record(columns):
+            names = (f"column {number}" for number in range(2, len(columns) + 1))
+            told_apart += [path, *([*path, Label(name, NO_CELL, below_header, False, ())] for name in names)]
+        else:
+            told_apart += [path] * len(columns)
+    return told_apart
+
+
+def _share_a_record(columns: list[Column]) -> bool:
+    """Tell whether any record has a cell in more than one of these columns."""
+    is_filled = np.array([column.cells for column in columns]) != NO_CELL
+    return bool((is_filled.sum(axis=0) > 1).any())
 
 
 def _inherited_warnings(table: Table, value: Column, describing: list[Column]) -> list[str]:
