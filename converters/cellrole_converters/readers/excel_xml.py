@@ -10,7 +10,7 @@ from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.iso_moments import iso_value
-from cellrole_converters.readers.markup import attributes, children, is_true, local_name, stream, to_number
+from cellrole_converters.readers.markup import attributes, children, chunks_of, is_true, local_name, stream, to_number
 from cellrole_converters.readers.number_formats import BUILTIN_CODES
 from cellrole_converters.readers.number_formats.dates import EPOCH
 from cellrole_converters.readers.values import BOOLEANS, Value, error_value
@@ -47,7 +47,7 @@ def read(source: File) -> Iterator[Draft]:
     drafts: list[Draft] = []
     rows = columns = range(0)
     with source.open("rb") as file:
-        for name, element in stream(file, ("Workbook", "Styles", "Worksheet", "Table")):
+        for name, element in stream(chunks_of(file), ("Workbook", "Styles", "Worksheet", "Table")):
             own = attributes(element)
             if name == "Style":
                 styles[own.get("ID", "")] = _read_style(element, styles.get(own.get("Parent", ""), styles["Default"]))

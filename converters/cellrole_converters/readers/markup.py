@@ -1,8 +1,8 @@
 """Reading XML without regard to namespaces, which differ between producers and between Strict and usual OOXML."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import isfinite
 from typing import IO, cast
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, fromstring
@@ -37,7 +37,12 @@ def to_number(text: str | None, default: float = 0) -> float:
     return number if isfinite(number) else default
 
 
-def stream(file: IO[bytes], containers: Collection[str]) -> Iterator[tuple[str, Element]]:
+def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
+    """Read a file in pieces of the size that `stream` parses at once."""
+    return iter(partial(file.read, _CHUNK_BYTES), b"")
+
+
+def stream(chunks: Iterable[bytes], containers: Collection[str]) -> Iterator[tuple[str, Element]]:
     """The children of the named containers, by local name, in document order and in bounded memory.
 
     A container comes as it opens, and only its attributes may be used. Any other element comes whole. Pruning the
@@ -62,11 +67,11 @@ def stream(file: IO[bytes], containers: Collection[str]) -> Iterator[tuple[str, 
             elif element is not growing:
                 yield name, element
 
-    chunk = file.read(_CHUNK_BYTES).lstrip(b" \t\r\n")
-    while chunk:
-        parser.feed(chunk)
-        yield from take(document, complete=False)
-        chunk = file.read(_CHUNK_BYTES)
+    for number, chunk in enumerate(chunks):
+        markup = chunk if number else chunk.lstrip(b" \t\r\n")
+        for start in range(0, len(markup), _CHUNK_BYTES):
+            parser.feed(markup[start : start + _CHUNK_BYTES])
+            yield from take(document, complete=False)
     parser.close()
     yield from take(document, complete=True)
 

@@ -1,8 +1,11 @@
 import re
 
+import hypothesis
 import numpy as np
 import pytest
+from hypothesis import strategies as st
 
+from cellrole_converters.readers.xlsx import plain_cells
 from cellrole_converters.sheet import Border, Flag, Kind, Style
 from tests.converters.readers import files
 from tests.converters.readers.files import only_sheet, texts, xlsx_parts, zipped
@@ -164,3 +167,36 @@ def test_copies_of_a_long_formula_stay_small(read):
     sheet = read(f'<row><c><f t="shared" si="0">{formula}</f></c></row><row><c><f t="shared" si="0"/></c></row>')
     assert sheet.texts[0] == "=" + formula.removeprefix("_xlfn._xlws.")
     assert re.fullmatch(r"=SORT\(B2\+B3.{200,260}…", sheet.texts[1])
+
+
+CELL_SPELLINGS = [
+    '<c r="{name}"{style}/>',
+    '<c r="{name}"{style}><v>-1.5E-3</v></c>',
+    '<c r="{name}"{style} t="n"><v>43528</v></c>',
+    *(f'<c r="{{name}}"{{style}} t="s"><v>{index}</v></c>' for index in range(3)),
+    '<c r="A1"{style}><v>7</v></c>',
+    "<c{style}><v>8</v></c>",
+    '<c r="{name}"{style}><f>SUM(A1:B2)</f><v>9</v></c>',
+    '<c r="{name}"{style}><f t="array" ref="A1:D9">A1:B2</f><v>9</v></c>',
+    '<!-- <c r="{name}"><v>10</v></c> -->',
+    '<c r="{name}" t="inlineStr"><is><t><![CDATA[é <c r="A1"/>]]></t></is></c>',
+]
+CELLS = st.tuples(st.sampled_from(CELL_SPELLINGS), st.sampled_from(["", ' s="1"', ' s="2"']))
+
+
+@hypothesis.settings(max_examples=60, derandomize=True, deadline=None)
+@hypothesis.given(st.lists(st.tuples(st.booleans(), st.lists(CELLS, max_size=6)), max_size=5), st.integers(10, 400))
+def test_the_short_cut_for_plain_cells_reads_what_the_parser_reads(tmp_path_factory, rows, block_bytes):
+    markup = '<row r="1"><c r="H1"><v>1</v></c></row>'
+    for row, (is_numbered, cells) in enumerate(rows, 1):
+        spelled = (
+            cell.format(name=f"{'ABCDEF'[column]}{2 * row}", style=style) for column, (cell, style) in enumerate(cells)
+        )
+        markup += (f'<row r="{2 * row}">' if is_numbered else "<row>") + "".join(spelled) + "</row>"
+    strings = "<si><t>plain</t></si><si><r><rPr><b/></rPr><t>rich</t></r><r><t>!</t></r></si>"
+    path = zipped(tmp_path_factory.getbasetemp() / "a.xlsx", xlsx_parts(markup, stylesheet=STYLESHEET, strings=strings))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(plain_cells, "_BLOCK_BYTES", block_bytes)
+        quick = only_sheet(path)
+        patch.setattr(plain_cells, "_NEEDS_THE_PARSER", (b"<",))
+        np.testing.assert_equal(vars(quick), vars(only_sheet(path)))

@@ -12,7 +12,7 @@ from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.formulas import parse_formula
 from cellrole_converters.readers.limits import check_cell_count
-from cellrole_converters.readers.markup import children, salvage, stream, to_number
+from cellrole_converters.readers.markup import children, chunks_of, salvage, stream, to_number
 from cellrole_converters.readers.ods.cells import Content, read_content
 from cellrole_converters.readers.ods.names import TABLE
 from cellrole_converters.readers.ods.styles import StyleTable
@@ -53,7 +53,7 @@ def read(source: File) -> Iterator[Draft]:
 def _read_tables(file: IO[bytes], styles: StyleTable) -> Iterator[Draft]:
     table: _Table | None = None
     is_spreadsheet = False
-    for name, element in stream(file, _CONTAINERS):
+    for name, element in stream(chunks_of(file), _CONTAINERS):
         if name in (*_STYLE_LISTS, "automatic-styles"):
             styles.define(element)
         elif name == "spreadsheet":

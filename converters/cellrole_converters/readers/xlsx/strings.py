@@ -4,7 +4,7 @@ import re
 from typing import IO, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
-from cellrole_converters.readers.markup import local_name, stream
+from cellrole_converters.readers.markup import chunks_of, local_name, stream
 
 _ESCAPES = re.compile("(?:_x[0-9A-Fa-f]{4}_)+")
 
@@ -18,7 +18,7 @@ class SharedStrings(NamedTuple):
 
 def read_shared_strings(file: IO[bytes]) -> SharedStrings:
     strings = SharedStrings([], {})
-    for name, element in stream(file, ("sst",)):
+    for name, element in stream(chunks_of(file), ("sst",)):
         if name == "si":
             text, runs = read_string(element)
             if runs:

@@ -7,14 +7,15 @@ from typing import IO
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box, column_index
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.formulas import Formula, parse_formula
 from cellrole_converters.readers.iso_moments import iso_value
 from cellrole_converters.readers.markup import is_true, stream, to_number
 from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904, EPOCH
 from cellrole_converters.readers.values import BOOLEANS, Value, error_value, shared_string
-from cellrole_converters.readers.xlsx.strings import SharedStrings, read_string, unescape
+from cellrole_converters.readers.xlsx.plain_cells import MARKER, PlainCell, PlainCells
+from cellrole_converters.readers.xlsx.strings import Runs, SharedStrings, read_string, unescape
 from cellrole_converters.readers.xlsx.styles import StyleTable
 from cellrole_converters.readers.xlsx.zeros import Zero, Zeros, settle_zeros
 from cellrole_converters.sheet import Flag
@@ -39,6 +40,7 @@ class WorksheetReader:
     def __init__(self, draft: Draft, strings: SharedStrings, styles: StyleTable, zeros: Zeros) -> None:
         self._draft, self._strings, self._styles = draft, strings, styles
         self._columns = _Columns()
+        self._plain_cells = PlainCells()
         self._row = -1
         self._shared: dict[str | None, Formula] = {}
         self._arrays: list[tuple[Box, Formula]] = []  # array formulas that reach the current row
@@ -49,7 +51,7 @@ class WorksheetReader:
     def read(self, file: IO[bytes]) -> Iterator[None]:
         """Fill the draft, pausing after each row."""
         draft = self._draft
-        for name, element in stream(file, _CONTAINERS):
+        for name, element in stream(self._plain_cells.take_from(file), _CONTAINERS):
             if name == "row":
                 self._read_row(element)
                 yield
@@ -85,14 +87,33 @@ class WorksheetReader:
             self._arrays = [(box, formula) for box, formula in self._arrays if row < box.bottom]
         self._read_cells(element, row)
 
+    def _read_plain_cells(self, cells: list[PlainCell], row: int) -> int:
+        """Add a run of cells, and give its last column. Most of the time goes here, so the loop makes few calls."""
+        styles, (texts, runs) = self._styles, self._strings
+        add_cell, add_blank = self._draft.cells.extend, self._draft.blanks.extend
+        for letters, style, number, string_index in cells:
+            column = column_index(letters)
+            if number:
+                add_cell((row, column, styles[style], float(number)))
+            elif not string_index:
+                add_blank((row, column, styles[style]))
+            elif (index := int(string_index)) < len(texts) and index not in runs:
+                add_cell((row, column, styles[style], texts[index]))
+            else:
+                self._add(row, column, styles[style], shared_string(texts, index), runs.get(index, ()))
+        return column
+
     def _read_cells(self, element: Element, row: int) -> None:
-        """Most of the time goes here, so plain numbers and strings are read without a further call."""
+        """Read the cells that the parser found in a row. Bare numbers and strings need no further call."""
         namespace = element.tag.removesuffix("row")
         value_tag, inline_tag, text_tag = namespace + "v", namespace + "is", namespace + "t"
         columns, styles, (texts, runs), arrays = self._columns, self._styles, self._strings, self._arrays
         add_cell, add_blank = self._draft.cells.extend, self._draft.blanks.extend
         column = -1
         for cell in element.findall(namespace + "c"):
+            if key := cell.get(MARKER):
+                column = self._read_plain_cells(self._plain_cells.pop_run(key), row)
+                continue
             name = cell.get("r")
             column = stated if name and (stated := columns[name.rstrip(_DIGITS)]) >= 0 else column + 1
             style_id = styles[cell.get("s")]
@@ -136,13 +157,16 @@ class WorksheetReader:
                 self._zeros = None
             elif self._zeros is not None:
                 self._zeros.append(Zero(len(self._draft), formula, row, column))
+        self._add(row, column, style_id, value, runs)
+        if formula:
+            self._draft.set_last_formula(formula, row, column)
+
+    def _add(self, row: int, column: int, style_id: int, value: Value, runs: Runs) -> None:
         if runs:
             value, style_id = self._styles.with_runs(style_id, runs)
         self._draft.add(row, column, value, style_id)
         if len(runs) > 1:
             self._draft.flag_last(Flag.RICH_TEXT)
-        if formula:
-            self._draft.set_last_formula(formula, row, column)
 
     def _value(self, kind: str | None, stored: str, style_id: int) -> Value:
         if kind in ("str", "inlineStr") or not stored.strip():
