@@ -12,8 +12,7 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task
 from cellrole_backend.studio.live.cache import DigestCache
-from cellrole_backend.studio.sheets.catalogue import CONTENT
-from cellrole_backend.studio.sheets.content import Content
+from cellrole_backend.studio.sheets.content import CONTENT, Content
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.tasks.regions import label_regions

@@ -1,9 +1,9 @@
 """One worksheet, as columns of its non-empty cells."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, IntFlag
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -103,6 +103,17 @@ class Sheet:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def filled_rows(self) -> Coordinates:
+        """List the rows that hold a cell, in ascending order."""
+        return self.rows[np.diff(self.rows, prepend=np.int32(-1)) > 0]
+
+    def only(self, cells: Indices) -> Self:
+        """Make a sheet of just these cells, whose indices must ascend. They keep their rows and columns."""
+        references = self.references[np.isin(self.references[:, 0], cells)]
+        references[:, 0] = cells.searchsorted(references[:, 0])
+        names = ("rows", "columns", "texts", "kinds", "numbers", "flags", "style_ids")
+        return replace(self, references=references, **{name: getattr(self, name)[cells] for name in names})
 
     def cells_in(self, box: Box) -> Indices:
         """Indices of the non-empty cells in `box`, ascending."""

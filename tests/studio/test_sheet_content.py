@@ -79,3 +79,11 @@ def test_labels_follow_their_cells_past_new_rows_and_columns():
     assert [box.a1 for box in structure.boxes] == ["A3:D9"]
     assert structure.taught_by == "stock.csv"
     assert structure.confidence[structure.roles == NOTE].max() < 1
+
+
+@pytest.mark.parametrize("batch_cells", [1, 2, 100])
+def test_the_stored_hashes_do_not_depend_on_the_batches(monkeypatch, batch_cells):
+    monkeypatch.setattr("cellrole_backend.studio.sheets.content._BATCH_CELLS", batch_cells)
+    sheet = sheet_of([["Dépôt ", "a  b", "c\xa0d"], ["e", 1.5, -0.0], ["f", "g h", "i"]])
+    stored = "e7fce6eaa00f443167cd e7fce6eaa00f443167cd 1c2789a4e345138015e2 e7fce6eaa00f443167cd saved"
+    assert Content.of(sheet).line == stored

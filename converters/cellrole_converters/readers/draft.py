@@ -8,11 +8,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.errors import CellroleError
-from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
+from cellrole_converters.ranges import Box
 from cellrole_converters.readers import layout
 from cellrole_converters.readers.formulas import Formula
-from cellrole_converters.readers.limits import check_cell_count, check_text_length
+from cellrole_converters.readers.limits import check_cell_count, check_positions, check_text_length
 from cellrole_converters.readers.values import Value, resolve
 from cellrole_converters.sheet import Coordinates, Flag, Sheet, Style
 
@@ -84,10 +83,7 @@ class Draft:
         rows, columns, style_ids = (np.fromiter(self.cells[offset::4], np.int32, len(self)) for offset in range(3))
         stored = np.fromiter(self.cells[3::4], object, len(self))
         self.cells.clear()
-        if len(rows) and not (
-            min(rows.min(), columns.min()) >= 0 and rows.max() < MAX_ROWS and columns.max() < MAX_COLUMNS
-        ):
-            raise CellroleError(f"a cell lies beyond the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
+        check_positions(rows, columns)
 
         kept = layout.last_at_each_place(rows, columns)
         is_blank = np.array([type(value) is str and not value.strip() for value in stored[kept].tolist()], bool)

@@ -1,6 +1,10 @@
 """The most that a file may hold. docs/formats.md states these."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS
 
 MAX_FILE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
@@ -27,6 +31,12 @@ def check_cell_count(count: int) -> None:
 def check_file_cell_count(count: int) -> None:
     if count > MAX_FILE_CELLS:
         raise CellroleError(f"the file has more than the limit of {MAX_FILE_CELLS:,} non-empty cells")
+
+
+def check_positions(rows: NDArray[np.integer], columns: NDArray[np.integer]) -> None:
+    """Refuse cells that lie outside the largest possible sheet."""
+    if ((rows < 0) | (rows >= MAX_ROWS) | (columns < 0) | (columns >= MAX_COLUMNS)).any():
+        raise CellroleError(f"a cell lies beyond the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
 
 
 def check_text_length(length: int) -> None:

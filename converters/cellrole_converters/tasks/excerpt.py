@@ -46,8 +46,9 @@ NOTHING = Omissions.of([])
 
 def sample_rows(sheet: Sheet, bands: Bands, cells: int) -> list[tuple[int, int]]:
     """Give the runs of rows to leave out of the folds, so that about `cells` of their cells stay, evenly spread."""
-    filled = np.unique(sheet.rows)
-    folded_cells = int((bands.kinds[bands.containing(sheet.rows)] == Band.ALIKE).sum())
+    filled = sheet.filled_rows()
+    cells_in_bands = np.diff(sheet.rows.searchsorted(bands.edges))
+    folded_cells = int(cells_in_bands[bands.kinds == Band.ALIKE].sum())
     step = _SAMPLE_RUN * -(-folded_cells // cells)
     spans: list[tuple[int, int]] = []
     for start, stop in bands.spans(Band.ALIKE) if step > _SAMPLE_RUN else ():
@@ -67,18 +68,16 @@ def excerpt(sheet: Sheet, rows: Omissions, columns: Omissions) -> tuple[Sheet, I
         """For places, or boxes: rows and columns alternate."""
         return np.column_stack([(rows, columns)[at % 2].to_excerpt(lines) for at, lines in enumerate(places.T)])
 
-    stays = rows.keeps(sheet.rows) & columns.keeps(sheet.columns)
-    cells = np.flatnonzero(stays)
-    references = sheet.references[stays[sheet.references[:, 0]]]
-    references = np.column_stack((cells.searchsorted(references[:, 0]), moved(references[:, 1:]))).astype(np.int32)
+    cells = np.flatnonzero(rows.keeps(sheet.rows) & columns.keeps(sheet.columns))
+    part = sheet.only(cells)
+    references = np.column_stack((part.references[:, 0], moved(part.references[:, 1:])))
     blanks = sheet.blanks[kept(sheet.blanks)]
     sized = np.array([*sheet.column_widths], np.int32)
     sized = sized[columns.keeps(sized)]
     part = replace(
-        sheet,
-        rows=rows.to_excerpt(sheet.rows[cells]),
-        columns=columns.to_excerpt(sheet.columns[cells]),
-        **{name: getattr(sheet, name)[cells] for name in ("texts", "kinds", "numbers", "flags", "style_ids")},
+        part,
+        rows=rows.to_excerpt(part.rows),
+        columns=columns.to_excerpt(part.columns),
         merges=moved(sheet.merges[kept(sheet.merges)]),
         references=references[(references[:, 1:3] < references[:, 3:]).all(axis=1)],
         blanks=np.column_stack((moved(blanks[:, :2]), blanks[:, 2])),

@@ -65,10 +65,11 @@ class Layout:
 
     def shown(self, rows: Coordinates, columns: Coordinates) -> tuple[Indices, Indices, Indices]:
         """Which of these places are in view, and their row and column bands."""
-        down, across = self.rows.containing(rows), self.columns.containing(columns)
-        in_view = np.append(self.rows.kinds == Band.SHOWN, False)[down]
-        in_view &= np.append(self.columns.kinds == Band.SHOWN, False)[across]
-        return np.flatnonzero(in_view), down[in_view], across[in_view]
+        shown_rows = self.rows.edges[:-1][self.rows.kinds == Band.SHOWN]
+        cells = np.flatnonzero(np.isin(rows, shown_rows))
+        column_bands = self.columns.containing(columns[cells])
+        in_view = np.append(self.columns.kinds == Band.SHOWN, False)[column_bands]
+        return cells[in_view], self.rows.containing(rows[cells[in_view]]), column_bands[in_view]
 
     def _shown_merges(self) -> list[Box]:
         merges = self.sheet.merges

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from enum import IntEnum
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,15 @@ from cellrole_converters.features.arithmetic import sums
 from cellrole_converters.features.content import Content, Form, number_distinct
 from cellrole_converters.features.grid import Grid
 from cellrole_converters.ranges import MAX_COLUMNS
-from cellrole_converters.sheet import Flag, Indices, Sheet, Style
+from cellrole_converters.sheet import Coordinates, Flag, Indices, Sheet, Style
 
 Mask: TypeAlias = NDArray[np.bool_]
 
 _RARE = 24  # a sign that so few rows show marks them out, however weak it is
+_BATCH_CELLS = 1 << 17
+_SHORT_LABEL_WORDS = 4  # in a longer text, "total" counts only as the first word
+_LEAST_SHARED_CELLS = 3  # a row that has this many cells below those of the row before is no lone heading
+_USUAL_SHARED = 2 / 3  # of the columns that the longer of two like rows fills
 
 
 class Difference(IntEnum):
@@ -26,9 +30,40 @@ class Difference(IntEnum):
     DECISIVE = 3  # as between a record and a total, a group header or a header
 
 
-def row_differences(sheet: Sheet, content: Content) -> NDArray[np.uint8]:
+class CellSigns(NamedTuple):
+    """What the comparison of rows needs to know of the cells' texts. Each array has one entry for each cell."""
+
+    forms: NDArray[np.uint8]
+    leading_spaces: NDArray[np.uint16]
+    is_upper_case: Mask
+    ends_with_colon: Mask
+    names_a_statistic: Mask
+    names_a_total: Mask
+
+    @classmethod
+    def of(cls, sheet: Sheet) -> Self:
+        """Study the cells in batches, since all the traits of a large sheet would take much memory."""
+        starts = range(0, len(sheet), _BATCH_CELLS)
+        batches = (sheet.only(np.arange(start, min(start + _BATCH_CELLS, len(sheet)))) for start in starts)
+        signs = [cls._in(Content.of(batch)) for batch in batches]
+        return cls(*map(np.concatenate, zip(*signs, strict=True)))
+
+    @classmethod
+    def _in(cls, content: Content) -> Self:
+        topics = np.where(content["tokens"] <= _SHORT_LABEL_WORDS, content["topics"], content["first_topics"])
+        return cls(
+            forms=content.forms,
+            leading_spaces=content["leading_spaces"].copy(),
+            is_upper_case=content["upper_case"] > 0,
+            ends_with_colon=content["ends_with_colon"] > 0,
+            names_a_statistic=(content["first_topics"] & words.STATISTIC) > 0,
+            names_a_total=(topics & words.TOTAL) > 0,
+        )
+
+
+def row_differences(sheet: Sheet, signs: CellSigns) -> NDArray[np.uint8]:
     """A Difference for each non-empty row."""
-    rows = _Rows(sheet, content)
+    rows = _Rows(sheet, signs)
     differences = np.zeros(len(rows.starts), np.uint8)
     differences[rows.slight()] = Difference.SLIGHT
     for sign in rows.notable():
@@ -52,42 +87,43 @@ def _both_sides(rows: Mask) -> Mask:
 class _Rows:
     """Compares each cell with the one above it in the previous non-empty row. Methods give one value for each row."""
 
-    def __init__(self, sheet: Sheet, content: Content) -> None:
-        self.sheet, self.content = sheet, content
-        self.starts = np.flatnonzero(np.diff(sheet.rows, prepend=-1))
+    def __init__(self, sheet: Sheet, signs: CellSigns) -> None:
+        self.sheet, self.signs = sheet, signs
+        self.starts = np.flatnonzero(np.diff(sheet.rows, prepend=np.int32(-1)))  # each row's first cell
         self.sizes = np.diff(self.starts, append=len(sheet))
-        places = np.repeat(np.arange(len(self.starts)), self.sizes) * MAX_COLUMNS + sheet.columns
-        self.above = places.searchsorted(places - MAX_COLUMNS)
-        self.has_above = places[self.above] == places - MAX_COLUMNS
+        positions = np.repeat(np.arange(len(self.starts)) * MAX_COLUMNS, self.sizes) + sheet.columns
+        positions_above = positions - MAX_COLUMNS
+        self.above = positions.searchsorted(positions_above)
+        self.has_above = positions[self.above] == positions_above
         self.shared = self._count(self.has_above)
-        self.is_number = (content.forms == Form.NUMBER) | (content.forms == Form.YEAR)
+        self.is_number = (signs.forms == Form.NUMBER) | (signs.forms == Form.YEAR)
         self.wider = np.maximum(self.sizes, np.roll(self.sizes, 1))
-        self.is_value = self.is_number | (content.forms == Form.DATE)
-        self.is_words = content.forms == Form.WORDS
+        self.is_value = self.is_number | (signs.forms == Form.DATE)
+        self.is_words = signs.forms == Form.WORDS
 
     def slight(self) -> Mask:
         moved: Mask = self.shared < self.wider
         return moved | self._differs(self.is_number) | self._differs(self.sheet.style_ids)
 
     def notable(self) -> Iterator[Mask]:
-        sheet, content, stubs = self.sheet, self.content, self.starts
+        sheet, signs, stubs = self.sheet, self.signs, self.starts
         gaps = np.diff(sheet.rows[stubs], prepend=-1)
         yield (gaps > 1) & (_changes(gaps) | _changes(gaps, -1))
-        yield _changes(self._look(lambda style: style.indent)[stubs]) | _changes(content["leading_spaces"][stubs])
+        yield _changes(self._look(lambda style: style.indent)[stubs]) | _changes(signs.leading_spaces[stubs])
         yield _changes(sheet.columns[stubs]) | _changes(self.is_words[stubs])
-        yield _changes((content["upper_case"][stubs] > 0) & self.is_words[stubs])
-        yield _changes(content["ends_with_colon"][stubs])
+        yield _changes(signs.is_upper_case[stubs] & self.is_words[stubs])
+        yield _changes(signs.ends_with_colon[stubs])
         yield _changes(np.isin(sheet.rows[stubs], sheet.hidden_rows))
         yield self._mostly_differs(self._look(lambda style: (style.border_top, style.border_bottom)))
         yield self._marks_move((sheet.flags & Flag.FORMULA) > 0)
-        yield self._marks_move((content["first_topics"] & words.STATISTIC) > 0)
-        yield self.shared * 3 < self.wider * 2
+        yield self._marks_move(signs.names_a_statistic)
+        yield self.shared / self.wider < _USUAL_SHARED
 
     def decisive(self) -> Iterator[Mask]:
         yield self._emphasis_changes()
         yield self._shape_changes()
         yield self._merges_change()
-        yield self._marks_move(self._names_a_total())
+        yield self._marks_move(self.signs.names_a_total)
         yield self._ends_a_column()
         yield self._marks_move((self.sheet.flags & Flag.AGGREGATE) > 0)
         yield _both_sides(self._adds_up())
@@ -97,13 +133,20 @@ class _Rows:
         return np.add.reduceat(cells, self.starts, dtype=np.intp)
 
     def _differs(self, values: NDArray[Any]) -> Mask:
-        return self._count(self.has_above & (values != values[self.above])) > 0
+        return self._count_changes(values) > 0
 
-    def _look(self, aspect: Callable[[Style], Hashable]) -> Indices:
-        return number_distinct(map(aspect, self.sheet.styles))[0][self.sheet.style_ids]
+    def _count_changes(self, values: NDArray[Any]) -> Indices:
+        """Count the cells of each row whose value differs from that of the cell above."""
+        if values.min() == values.max():  # as all styles are in a CSV file
+            return np.zeros(len(self.starts), np.intp)
+        return self._count(self.has_above & (values != values[self.above]))
+
+    def _look(self, aspect: Callable[[Style], Hashable]) -> Coordinates:
+        """Give each cell a number that is equal for cells whose styles agree in one aspect."""
+        return number_distinct(map(aspect, self.sheet.styles))[0].astype(np.int32)[self.sheet.style_ids]
 
     def _mostly_differs(self, values: NDArray[Any]) -> Mask:
-        return self._count(self.has_above & (values != values[self.above])) * 2 > self.shared
+        return self._count_changes(values) * 2 > self.shared
 
     def _emphasis_changes(self) -> Mask:
         """Fonts and colours, but for colours that alternate from row to row."""
@@ -117,35 +160,41 @@ class _Rows:
         """Rows of a cell or two among full ones, and words or years in place of numbers."""
         worded = self.is_words & self.is_value[self.above] | self.is_value & self.is_words[self.above]
         valued = self._count(self.has_above & (self.is_value | self.is_value[self.above]))
-        years = self._count(self.content.forms == Form.YEAR)
+        years = self._count(self.signs.forms == Form.YEAR)
         return (
             _changes(self.sizes == 1)
-            | (self.shared < 3) & (self.shared * 2 < self.wider)
+            | (self.shared < _LEAST_SHARED_CELLS) & (self.shared * 2 < self.wider)
             | (self._count(self.has_above & worded) * 2 > valued)
             | _changes((years > 1) & (years * 2 > self._count(self.is_number)))
         )
 
-    def _names_a_total(self) -> Mask:
-        content = self.content
-        topics = np.where(content["tokens"] <= 4, content["topics"], content["first_topics"])
-        named: Mask = (topics & words.TOTAL) > 0
-        return named
-
     def _ends_a_column(self) -> Mask:
         """Rows with a column's first or last cell, without which the column could look blank."""
-        columns, ends = self.sheet.columns, np.zeros(len(self.sheet), bool)
-        ends[np.unique(columns, return_index=True)[1]] = True
-        ends[::-1][np.unique(columns[::-1], return_index=True)[1]] = True
-        return self._count(ends) > 0
+        columns, cells = self.sheet.columns, np.arange(len(self.sheet), dtype=np.int32)
+        last_cells = np.full(columns.max() + 1, -1, np.int32)
+        np.maximum.at(last_cells, columns, cells)
+        first_cells = last_cells.copy()
+        np.minimum.at(first_cells, columns, cells)
+        is_end = np.zeros(len(cells), bool)
+        is_end[first_cells] = is_end[last_cells] = True  # a blank column's -1 marks the last cell, which is an end too
+        return self._count(is_end) > 0
 
     def _adds_up(self) -> Mask:
         """Rows whose numbers are sums of those above or below, with no formula or word to say so."""
-        found = sums(self.content, Grid.of(self.sheet))
-        summed = self._count(found["sum_of_above"] | found["sum_of_below"])
-        return summed * 2 > self._count(self.content.forms == Form.NUMBER)
+        # Of the other cells, only one that follows a number matters: it parts that number from the next in its row.
+        cells = np.flatnonzero(self.is_number | np.roll(self.is_number, 1))
+        is_sum = np.zeros(len(self.sheet), bool)
+        if len(cells):
+            numbers = self.sheet.only(cells)
+            found = sums(Content.of(numbers), Grid.of(numbers))
+            is_sum[cells] = found["sum_of_above"] | found["sum_of_below"]
+        summed = self._count(is_sum)
+        return summed * 2 > self._count(self.signs.forms == Form.NUMBER)
 
     def _marks_move(self, marked: Mask) -> Mask:
         """Whether the marked cells are in other columns than in the row before."""
+        if not marked.any():
+            return np.zeros(len(self.starts), bool)
         counts, kept = self._count(marked), self._count(marked & self.has_above & marked[self.above])
         moved: Mask = (kept < counts) | (kept < np.roll(counts, 1))
         return moved
@@ -160,8 +209,8 @@ class _Rows:
 
     def _repeats(self) -> Mask:
         """A header that comes again, in a table that holds only text."""
-        hashes = np.fromiter(map(hash, self.sheet.texts.tolist()), np.int64, len(self.sheet))
-        lines = np.add.reduceat(hashes, self.starts)
+        hashes = np.fromiter(map(hash, self.sheet.texts.flat), np.int64, len(self.sheet))
+        row_hashes = np.add.reduceat(hashes, self.starts)
         full = np.flatnonzero(self.sizes >= np.median(self.sizes))
-        repeated: Mask = lines == lines[full[0]]
-        return _both_sides(repeated) & _changes(lines)
+        repeated: Mask = row_hashes == row_hashes[full[0]]
+        return _both_sides(repeated) & _changes(row_hashes)

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.features.content import Content, Form
+from cellrole_converters.features.content import Form
 from cellrole_converters.features.koci import koci_features
-from cellrole_converters.sheet import Sheet
+from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.tasks.excerpt import NOTHING, Omissions, excerpt, sample_rows
 from cellrole_converters.tasks.folding import fold_columns, fold_rows
 from cellrole_converters.tasks.geometry import FULL_SIZE_AREA, Band, Geometry
 from cellrole_converters.tasks.layout import Layout
-from cellrole_converters.tasks.likeness import row_differences
+from cellrole_converters.tasks.likeness import CellSigns, row_differences
 from cellrole_converters.tasks.payload import Payload, decode, encode, pack_features
 from cellrole_converters.tasks.picture import draw
 
@@ -44,10 +44,9 @@ def make_task(sheet: Sheet, file: str, sha256: str) -> dict[str, Any]:
     if not len(sheet):
         raise CellroleError(f"{file}: the sheet {sheet.name!r} is empty")
     data = {"file": file, "sheet": sheet.name, "sha256": sha256, "status": _STATUS, "entropy": 0.0, "round": 0}
-    features = koci_features(sheet)
     for layout in _layouts(sheet):
         data |= {"grid": draw(layout), "halved": "yes" if layout.geometry.is_halved else ""}
-        for payload in filter(None, map(encode, _payloads(sheet, features, layout.geometry))):
+        for payload in filter(None, map(encode, _payloads(sheet, layout.geometry))):
             task = {"data": data | {"payload": payload}}
             if len(json.dumps(task)) <= MAX_TASK_BYTES:
                 return task
@@ -65,10 +64,11 @@ def open_task(data: Mapping[str, Any]) -> Task:
 
 def _layouts(sheet: Sheet) -> Iterator[Layout]:
     """Pictures that a browser shows quickly, each smaller than the last."""
-    content = Content.of(sheet)
-    differences = row_differences(sheet, content)
-    numeric = np.isin(content.forms, (Form.NUMBER, Form.YEAR, Form.DATE))
-    filled_rows, filled_columns = np.unique(sheet.rows), np.unique(sheet.columns)
+    signs = CellSigns.of(sheet)
+    differences = row_differences(sheet, signs)
+    numeric = np.isin(signs.forms, (Form.NUMBER, Form.YEAR, Form.DATE))
+    filled_rows = sheet.filled_rows()
+    filled_columns = np.flatnonzero(np.bincount(sheet.columns)).astype(np.int32)
     most_rows, most_columns = MAX_SHOWN_ROWS, MAX_SHOWN_COLUMNS
     while min(most_rows, most_columns) >= _FEWEST_BANDS:
         columns = fold_columns(filled_columns, most_columns)
@@ -83,15 +83,27 @@ def _layouts(sheet: Sheet) -> Iterator[Layout]:
             most_rows = max(len(layout.rows.kinds) * 4 // 5, _FEWEST_BANDS)
 
 
-def _payloads(sheet: Sheet, features: NDArray[np.int16], geometry: Geometry) -> Iterator[Payload]:
+def _payloads(sheet: Sheet, geometry: Geometry) -> Iterator[Payload]:
     """The whole sheet, then one without most of its like rows, then one with little more than the picture shows."""
     like_rows = sample_rows(sheet, geometry.rows.bands, _SAMPLED_CELLS)
     if len(sheet) <= (MAX_WHOLE_CELLS if like_rows else MAX_TASK_CELLS):
-        yield Payload(sheet, geometry, NOTHING, NOTHING, True, pack_features(features))
+        yield Payload(sheet, geometry, NOTHING, NOTHING, True, pack_features(koci_features(sheet)))
     shown_rows = Omissions.of([*like_rows, *geometry.rows.bands.spans(Band.UNSEEN)])
     shown_columns = Omissions.of(geometry.columns.bands.spans(Band.UNSEEN))
     for rows, columns in ((Omissions.of(like_rows), NOTHING), (shown_rows, shown_columns)):
         if rows is shown_rows or rows.keeps(sheet.rows).sum() <= MAX_TASK_CELLS:
             part, cells = excerpt(sheet, rows, columns)
             part = replace(part, texts=np.array([text[:_EXCERPT_TEXT] for text in part.texts.tolist()], object))
-            yield Payload(part, geometry, rows, columns, False, pack_features(features[cells]))
+            yield Payload(part, geometry, rows, columns, False, pack_features(_paper_features(sheet, cells)))
+
+
+def _paper_features(sheet: Sheet, cells: Indices) -> NDArray[np.int16]:
+    """Compute the features that some cells have in the whole sheet, as an array of (cells, KOCI_NAMES).
+
+    They depend only on a cell's neighbours and on the formulas that refer to it, so the other cells are passed over.
+    """
+    rows = sheet.rows[cells]
+    is_needed = np.isin(sheet.rows, np.concatenate([rows - 1, rows, rows + 1]))
+    is_needed[sheet.references[:, 0]] = True
+    needed = np.flatnonzero(is_needed)
+    return koci_features(sheet.only(needed))[needed.searchsorted(cells)]

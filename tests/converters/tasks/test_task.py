@@ -13,7 +13,7 @@ from cellrole_converters.features.koci import koci_features
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.samples import generate_samples
-from cellrole_converters.sheet import Sheet
+from cellrole_converters.sheet import Flag, Sheet
 from cellrole_converters.tasks.regions import original_box, read_regions
 from cellrole_converters.tasks.task import MAX_PICTURE_AREA, make_task, open_task
 from tests.converters.tasks.examples import data_of, drag, irregular, merges, predicted, records, styled, task_of
@@ -127,3 +127,22 @@ def test_a_tampered_payload_is_refused_or_usable():
             assert len(task.paper_features()) == len(task.sheet)
             opened += 1
     assert 100 < opened < 1400
+
+
+def test_a_task_is_the_same_when_its_cells_are_studied_in_batches(monkeypatch):
+    sheet = sheet_of([*records(150), ["Total", 5, 6], *records(150)])
+    whole = data_of(sheet)
+    monkeypatch.setattr("cellrole_converters.tasks.likeness._BATCH_CELLS", 7)
+    assert data_of(sheet) == whole
+
+
+@pytest.mark.usefixtures("small_cap")
+def test_an_excerpts_features_tell_of_formulas_that_it_leaves_out():
+    sheet = sheet_of(records(2000))
+    sheet = replace(sheet, flags=np.full(len(sheet), Flag.FORMULA, np.uint8))
+    # A formula in each of many folded rows refers to one of the first cells.
+    references = np.array([[3 * row, at, 0, at + 1, 1] for at, row in enumerate(range(1000, 1005))], np.int32)
+    sheet = replace(sheet, references=references)
+    task = task_of(sheet)
+    assert len(task.sheet.references) < len(references)
+    np.testing.assert_array_equal(task.paper_features()[:15], koci_features(sheet)[:15])

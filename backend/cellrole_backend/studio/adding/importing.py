@@ -9,8 +9,8 @@ from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task, with_s
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.tasks import ProjectTasks, unless_deleted
 from cellrole_backend.studio.projects.added import added_paths
-from cellrole_backend.studio.sheets.catalogue import CONTENT, EARLIER, Catalogue, Entry
-from cellrole_backend.studio.sheets.content import Content
+from cellrole_backend.studio.sheets.catalogue import EARLIER, Catalogue, Entry
+from cellrole_backend.studio.sheets.content import CONTENT, Content
 from cellrole_backend.studio.sheets.deleted import AddedBefore, note_of
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey, held_by, location_of
 from cellrole_backend.studio.sheets.lineage import Lineage

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cellrole_backend.studio.sheets.catalogue import CONTENT
-from cellrole_backend.studio.sheets.content import Content
+from cellrole_backend.studio.sheets.content import CONTENT, Content
 from cellrole_backend.studio.sheets.holders import Holder
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tasks.task import make_task

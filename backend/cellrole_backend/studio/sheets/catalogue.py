@@ -9,12 +9,12 @@ from typing import Any, Self
 from cellrole_backend.studio.api.records import Stamp, TaskRecord
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.projects.added import Notes
-from cellrole_backend.studio.sheets.content import Content
+from cellrole_backend.studio.sheets.content import CONTENT, Content
 from cellrole_backend.studio.sheets.holders import Holder, holders_in
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.task import open_task
 
-CONTENT, EARLIER = "content", "earlier"  # keys of a task's meta
+EARLIER = "earlier"  # a key of a task's meta
 
 
 @dataclass(eq=False)

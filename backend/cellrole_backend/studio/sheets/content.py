@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +13,8 @@ from cellrole_converters.sheet import Flag, Kind, Sheet
 from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import Task
 
+CONTENT = "content"  # the key of a task's meta that holds `Content.line`
+
 # Programs save 15, 16 or 17 digits of a number. Far fewer are compared, but a cent always counts.
 _COMPARED_BITS = 32
 _COMPARED_BINARY_PLACES = 7
@@ -18,6 +22,7 @@ _SECONDS_A_DAY = 86_400
 _END_ROWS = 2
 _HASH_LENGTH = 20
 _UNKNOWN = "?"
+_BATCH_CELLS = 1 << 16
 
 
 class Content(NamedTuple):
@@ -31,20 +36,17 @@ class Content(NamedTuple):
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
-        is_formula, rows = (sheet.flags & Flag.FORMULA) > 0, np.unique(sheet.rows)
+        is_formula, rows = (sheet.flags & Flag.FORMULA) > 0, sheet.filled_rows()
         is_at_an_end = np.isin(sheet.rows, [*rows[:_END_ROWS], *rows[-_END_ROWS:]])
         is_unsaved = any(text.startswith("=") for text in sheet.texts[is_formula].tolist())
         values = cell_values(sheet)
-
-        def cells_hash(name: str, is_chosen: NDArray[np.bool_]) -> str:
-            positions = (each[is_chosen].astype("<i4").tobytes() for each in (sheet.rows, sheet.columns))
-            return _hash(json.dumps([name, values[is_chosen].tolist()]).encode(), *positions)
-
+        all_cells_hash = _cells_hash(sheet, values, "", np.ones(len(sheet), bool))
+        has_own_typed_hash = sheet.name or is_formula.any()
         return cls(
-            values=cells_hash("", np.ones(len(sheet), bool)),
-            typed=cells_hash(sheet.name, ~is_formula),
-            filled=_hash(sheet.rows.astype("<i4").tobytes(), sheet.columns.astype("<i4").tobytes()),
-            ends=cells_hash(sheet.name, is_at_an_end & ~is_formula),
+            values=all_cells_hash,
+            typed=_cells_hash(sheet, values, sheet.name, ~is_formula) if has_own_typed_hash else all_cells_hash,
+            filled=_hash([sheet.rows.astype("<i4").tobytes(), sheet.columns.astype("<i4").tobytes()]),
+            ends=_cells_hash(sheet, values, sheet.name, is_at_an_end & ~is_formula),
             results="unsaved" if is_unsaved else "saved",
         )
 
@@ -91,17 +93,46 @@ class Content(NamedTuple):
 
 def cell_values(sheet: Sheet) -> NDArray[np.object_]:
     """Each cell's text or number, without what saving the file again may change."""
-    exponents = np.frexp(sheet.numbers)[1]
-    places = np.maximum(_COMPARED_BITS - exponents, _COMPARED_BINARY_PLACES)
+    values = sheet.texts.copy()
+    for start in range(0, len(values), _BATCH_CELLS):
+        batch = slice(start, start + _BATCH_CELLS)
+        values[batch] = _with_plain_spaces(values[batch].tolist())
+    has_number = ~np.isnan(sheet.numbers)
+    stored = sheet.numbers[has_number]
+    places = np.maximum(_COMPARED_BITS - np.frexp(stored)[1], _COMPARED_BINARY_PLACES)
     with np.errstate(over="ignore"):
-        numbers = np.ldexp(np.rint(np.ldexp(sheet.numbers, places)), -places)
-    is_moment = np.isin(sheet.kinds, (Kind.DATE, Kind.TIME))
-    numbers[is_moment] = np.rint(sheet.numbers[is_moment] * _SECONDS_A_DAY) / _SECONDS_A_DAY
-    values: NDArray[np.object_] = (numbers + 0.0).astype(object)  # adding zero makes -0 into 0
-    is_text = np.isnan(numbers)
-    values[is_text] = [" ".join(text.split()) for text in sheet.texts[is_text].tolist()]
+        numbers = np.ldexp(np.rint(np.ldexp(stored, places)), -places)
+    is_moment = np.isin(sheet.kinds[has_number], (Kind.DATE, Kind.TIME))
+    numbers[is_moment] = np.rint(stored[is_moment] * _SECONDS_A_DAY) / _SECONDS_A_DAY
+    values[has_number] = (numbers + 0.0).astype(object)  # adding zero makes -0 into 0
     return values
 
 
-def _hash(*parts: bytes) -> str:
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:_HASH_LENGTH]
+def _with_plain_spaces(texts: list[str]) -> NDArray[np.object_]:
+    """Trim the texts, and make each run of white space one space. One look at them all mostly shows no need."""
+    joined = f" {' '.join(texts)} "
+    if "  " in joined or not joined.isprintable():  # of all white space, only the space counts as printable
+        texts = [" ".join(text.split()) for text in texts]
+    return np.fromiter(texts, object, len(texts))
+
+
+def _cells_hash(sheet: Sheet, values: NDArray[np.object_], name: str, is_chosen: NDArray[np.bool_]) -> str:
+    """Hash the JSON of `[name, chosen values]`, and then the chosen cells' rows and columns."""
+    positions = (each[is_chosen].astype("<i4").tobytes() for each in (sheet.rows, sheet.columns))
+    return _hash(chain(_json_in_pieces(name, values[is_chosen]), positions))
+
+
+def _json_in_pieces(name: str, values: NDArray[np.object_]) -> Iterator[bytes]:
+    yield f"[{json.dumps(name)}, [".encode()
+    for start in range(0, len(values), _BATCH_CELLS):
+        if start:
+            yield b", "
+        yield json.dumps(values[start : start + _BATCH_CELLS].tolist())[1:-1].encode()
+    yield b"]]"
+
+
+def _hash(parts: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()[:_HASH_LENGTH]

@@ -6,8 +6,8 @@ from typing import Any
 
 from cellrole_backend.studio.api.records import RESTORED, Annotation, Origin, TaskRecord
 from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, ProjectTasks, unless_deleted
-from cellrole_backend.studio.sheets.catalogue import CONTENT, EARLIER, Entry
-from cellrole_backend.studio.sheets.content import Content
+from cellrole_backend.studio.sheets.catalogue import EARLIER, Entry
+from cellrole_backend.studio.sheets.content import CONTENT, Content
 from cellrole_backend.studio.sheets.holders import held_by, is_set_aside
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.labels import LabelledRange
