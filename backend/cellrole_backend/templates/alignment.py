@@ -19,7 +19,7 @@ _MAX_STEPS = 20_000
 
 
 def align(template: Template, likeness: Likeness) -> Indices:
-    """Give each non-empty row's band, or NONE."""
+    """Give the band of each non-empty row of the sheet, or NONE for a row that has none."""
     is_records, has_rival = template.bands["is_records"] > 0, template.bands["rival"] != NONE
     is_worded = likeness.word_shares >= _SAME_WORDING
     is_no_record = ~is_records[:, None] & ~likeness.fits[is_records].any(axis=0)
@@ -28,60 +28,73 @@ def align(template: Template, likeness: Likeness) -> Indices:
     gains = np.where(is_records, _RECORD_GAIN, _ROW_GAIN)[:, None] + _WORDS_GAIN * likeness.word_shares
     gains = np.where(may_match, gains, -np.inf).T
 
+    # Patterns with equal gains count as one, so that more rows form a run, whose middle need not be aligned.
     firsts: dict[bytes, int] = {}
-    sorts = np.array([firsts.setdefault(each.tobytes(), sort) for sort, each in enumerate(gains)])[likeness.sort_of]
-    is_step = _near_a_change(sorts)
+    first_equal = np.array([firsts.setdefault(row.tobytes(), pattern) for pattern, row in enumerate(gains)])
+    patterns = first_equal[likeness.pattern_of]
+    is_step = _near_a_change(patterns)
     if np.count_nonzero(is_step) > _MAX_STEPS:
-        return np.full(len(sorts), NONE)
-    bands = _best_path(gains, sorts[is_step], is_records)[np.cumsum(is_step) - 1]
+        return np.full(len(patterns), NONE)
+    bands = _best_path(gains, patterns[is_step], is_records)[np.cumsum(is_step) - 1]
     bands[~is_step & ~is_records[bands]] = NONE
-    is_sure = is_worded[bands, likeness.sort_of] | _is_in_its_place(template, bands)
+    is_sure = is_worded[bands, likeness.pattern_of] | _is_in_sequence(template, bands)
     return np.where(is_sure, bands, NONE)
 
 
-def _near_a_change(sorts: Indices) -> NDArray[np.bool_]:
-    edges = np.flatnonzero(np.diff(sorts, prepend=NONE, append=NONE))
-    lengths, rows = np.diff(edges), np.arange(len(sorts))
-    distances: Indices = np.minimum(rows - np.repeat(edges[:-1], lengths), np.repeat(edges[1:], lengths) - rows - 1)
-    is_near: NDArray[np.bool_] = distances < _RUN_ENDS
+def _near_a_change(patterns: Indices) -> NDArray[np.bool_]:
+    """Tell for each row whether it is near the start or the end of its run of one pattern."""
+    edges = np.flatnonzero(np.diff(patterns, prepend=NONE, append=NONE))
+    lengths, rows = np.diff(edges), np.arange(len(patterns))
+    from_start = rows - np.repeat(edges[:-1], lengths)
+    from_end = np.repeat(edges[1:], lengths) - rows - 1
+    is_near: NDArray[np.bool_] = np.minimum(from_start, from_end) < _RUN_ENDS
     return is_near
 
 
-def _best_path(gains: NDArray[np.float64], sorts: Indices, is_records: NDArray[np.bool_]) -> Indices:
-    """`gains` is (sorts, bands). A state is the band that matched last, counted from 1; 0 is the top of the sheet."""
+def _best_path(gains: NDArray[np.float64], patterns: Indices, is_records: NDArray[np.bool_]) -> Indices:
+    """Give the band of each row on the path with the highest total gain. `gains` has the shape (patterns, bands).
+
+    A state is the band that matched last, counted from 1. State 0 is the top of the sheet.
+    """
     entering = np.pad(gains, ((0, 0), (1, 0)), constant_values=-np.inf)
     staying = np.where(np.append(False, is_records), np.maximum(entering, 0), 0)
-    totals = np.full((len(sorts) + 1, entering.shape[1]), -np.inf)
+    totals = np.full((len(patterns) + 1, entering.shape[1]), -np.inf)
     totals[0, 0] = 0
-    for step, sort in enumerate(sorts.tolist()):
+    for step, pattern in enumerate(patterns.tolist()):
         before, after = totals[step], totals[step + 1]
         np.maximum(before[:-1], before.max() - _JUMP_COST, out=after[1:])
-        np.maximum(after + entering[sort], before + staying[sort], out=after)
+        np.maximum(after + entering[pattern], before + staying[pattern], out=after)
 
     def came_from(scores: NDArray[np.float64], neighbour: int) -> int:
         return neighbour if scores[neighbour] >= scores.max() - _JUMP_COST else int(scores.argmax())
 
-    path, state = np.full(len(sorts), NONE), came_from(totals[-1], len(is_records))
-    for step, sort in reversed(list(enumerate(sorts.tolist()))):
-        has_stayed = totals[step + 1, state] == totals[step, state] + staying[sort, state]
-        if not has_stayed or staying[sort, state]:
+    path, state = np.full(len(patterns), NONE), came_from(totals[-1], len(is_records))
+    for step, pattern in reversed(list(enumerate(patterns.tolist()))):
+        has_stayed = totals[step + 1, state] == totals[step, state] + staying[pattern, state]
+        if not has_stayed or staying[pattern, state]:
             path[step] = state - 1
         if not has_stayed:
             state = came_from(totals[step], state - 1)
     return path
 
 
-def _is_in_its_place(template: Template, bands: Indices) -> NDArray[np.bool_]:
-    """Without its words, a row is known by the bands on both sides. Among records one is enough, as sections vary."""
-    count, slots = len(template.bands), template.slots
+def _is_in_sequence(template: Template, bands: Indices) -> NDArray[np.bool_]:
+    """Tell for each row whether the bands around it vouch for its own, as they must if it lacks the band's words.
+
+    That takes the bands on both sides. Among records one side is enough, since sections vary.
+    """
+    n_bands, slots = len(template.bands), template.slots
     follows = np.append(bands[0] == 0, (bands[:-1] == bands[1:] - 1) & (bands[:-1] != NONE))
-    precedes = np.append(bands[1:], count) == bands + 1
-    in_table = np.bincount(slots["band"], template.role_set.in_tables[slots["role"]], count) > 0
+    precedes = np.append(bands[1:], n_bands) == bands + 1
+    in_table = np.bincount(slots["band"], template.role_set.in_tables[slots["role"]], n_bands) > 0
     is_record = (bands != NONE) & (template.bands["is_records"][bands] > 0)
     among_records = np.logical_or.accumulate(is_record) & np.logical_or.accumulate(is_record[::-1])[::-1]
-    is_placed: NDArray[np.bool_] = np.where(in_table[bands] | among_records, follows | precedes, follows & precedes)
-    is_placed &= follows | ~(template.has_header[bands] & among_records)  # a header comes again only with its words
+    needs_one_side = in_table[bands] | among_records
+    is_in_sequence: NDArray[np.bool_] = np.where(needs_one_side, follows | precedes, follows & precedes)
+    # A header comes again only with its words.
+    is_in_sequence &= follows | ~(template.has_header[bands] & among_records)
     steps = np.diff(bands[bands != NONE])
     goes_on = (steps == 0) | (steps == 1)
-    is_placed[bands != NONE] |= is_record[bands != NONE] & (np.append(False, goes_on) | np.append(goes_on, False))
-    return is_placed
+    has_neighbour = np.append(False, goes_on) | np.append(goes_on, False)
+    is_in_sequence[bands != NONE] |= is_record[bands != NONE] & has_neighbour
+    return is_in_sequence

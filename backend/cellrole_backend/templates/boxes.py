@@ -10,48 +10,54 @@ from cellrole_backend.templates.template import NONE
 from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.sheet import Indices, Sheet
 
+_FEWEST_ROWS = 2  # of a table
 
-def carry_boxes(found: Match, sheet: Sheet, guesses: Sequence[Box]) -> list[Box]:
-    """The model's `guesses` decide on the rows and columns of which the template knows nothing."""
-    slots, boxes = found.template.slots, []
-    box_of = found.template.field("box", found.slots, NONE)
+
+def carry_boxes(match: Match, sheet: Sheet, guesses: Sequence[Box]) -> list[Box]:
+    """Give the boxes on this sheet that correspond to those that were drawn on the template's.
+
+    The model's own boxes, `guesses`, decide on the rows and columns of which the template knows nothing.
+    """
+    slots = match.template.slots
+    boxes: list[Box] = []
+    box_of = match.template.field("box", match.slots, NONE)
     numbers = np.unique(slots["box"][slots["box"] != NONE]).tolist()
-    strange_rows = set(sheet.rows[found.marks.starts[found.bands == NONE]].tolist())
-    other_tables = [guess.top for guess in guesses if guess.top in strange_rows]
+    unknown_rows = set(sheet.rows[match.marks.starts[match.bands == NONE]].tolist())
+    other_tables = [guess.top for guess in guesses if guess.top in unknown_rows]
     for number in numbers:
         own = slots["box"] == number
         bands = np.unique(slots["band"][own])
         beside = slots["column"][np.isin(slots["band"], bands) & ~own]
-        parts = list(_occurrences(found, bands, box_of == number))
+        parts = list(_occurrences(match, bands, box_of == number))
         if len(parts) > 1 and len(numbers) == 1:
             continue  # nobody has said whether a header that comes again begins another table
-        names = bands[found.template.has_header[bands]]
-        if len(names) and not found.is_found[names].any():
+        names = bands[match.template.has_header[bands]]
+        if len(names) and not match.is_found[names].any():
             continue  # the box would lack its header
-        if len(beside) and np.isin(slots["column"][own], found.changed_columns).any():
+        if len(beside) and np.isin(slots["column"][own], match.changed_columns).any():
             continue  # the columns may have moved, and the edge with them
         for cells in parts:
             box = sheet.box_around(cells)
-            if box.bottom - box.top > 1 and not any(box.top < top < box.bottom for top in other_tables):
-                boxes.append(_grown(found, sheet, box, guesses, set(beside.tolist())))
+            if box.bottom - box.top >= _FEWEST_ROWS and not any(box.top < top < box.bottom for top in other_tables):
+                boxes.append(_grown(match, sheet, box, guesses, set(beside.tolist())))
     return boxes
 
 
-def _occurrences(found: Match, bands: Indices, is_member: Mask) -> Iterator[Indices]:
+def _occurrences(match: Match, bands: Indices, is_member: Mask) -> Iterator[Indices]:
     """Give the cells of each table that the box stands for. One ends where the rows leave its bands or start over."""
-    rows = np.flatnonzero(found.bands != NONE)
-    path = found.bands[rows]
+    rows = np.flatnonzero(match.bands != NONE)
+    path = match.bands[rows]
     starts_over = (path == bands[0]) & (np.diff(path, prepend=NONE) != 0)
-    table_of = np.zeros(len(found.bands), np.intp)
+    table_of = np.zeros(len(match.bands), np.intp)
     table_of[rows] = np.cumsum(starts_over | (path < bands[0]) | (path > bands[-1]))
     cells = np.flatnonzero(is_member)
     if len(cells):
-        yield from np.split(cells, np.flatnonzero(np.diff(table_of[found.marks.row_of[cells]])) + 1)
+        yield from np.split(cells, np.flatnonzero(np.diff(table_of[match.marks.row_of[cells]])) + 1)
 
 
-def _grown(found: Match, sheet: Sheet, box: Box, guesses: Sequence[Box], taken_columns: set[int]) -> Box:
+def _grown(match: Match, sheet: Sheet, box: Box, guesses: Sequence[Box], taken_columns: set[int]) -> Box:
     """Take in the new rows and columns at the box's edges that the model puts in the same table."""
-    taken_rows = sheet.rows[found.marks.starts[found.bands != NONE]]
+    taken_rows = sheet.rows[match.marks.starts[match.bands != NONE]]
     above, below = taken_rows[taken_rows < box.top], taken_rows[taken_rows >= box.bottom]
     top, left, bottom, right = box
     for guess in guesses:
@@ -60,11 +66,9 @@ def _grown(found: Match, sheet: Sheet, box: Box, guesses: Sequence[Box], taken_c
             bottom, right = max(bottom, guess.bottom), max(right, guess.right)
     # A new column adjoins the table or has a name. Remarks further out stay out.
     cells = sheet.cells_in(Box(box.top, left, box.bottom, right))
-    is_named = np.append(found.template.has_header, False)[found.bands[found.marks.row_of[cells]]]
-    filled, joining = (
-        set(sheet.columns[cells].tolist()),
-        [box.left, box.right - 1, *sheet.columns[cells[is_named]].tolist()],
-    )
+    is_named = np.append(match.template.has_header, False)[match.bands[match.marks.row_of[cells]]]
+    filled = set(sheet.columns[cells].tolist())
+    joining = [box.left, box.right - 1, *sheet.columns[cells[is_named]].tolist()]
     left, right = min(joining), max(joining) + 1
     while left - 1 in filled:
         left -= 1

@@ -1,7 +1,7 @@
 """Settles what the templates that match a sheet say of it, together and under its own labels."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,19 +10,20 @@ from cellrole_backend.templates.boxes import carry_boxes
 from cellrole_backend.templates.library import Library
 from cellrole_backend.templates.marks import Marks, Mask
 from cellrole_backend.templates.matching import Match, match
-from cellrole_backend.templates.template import Template
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 
 _MOST_TRIED = 8  # of the candidates for a sheet
-_MOST_HEEDED = 3
+_MOST_HEEDED = 3  # of the templates that match it
 
 
 class Carried(NamedTuple):
-    roles: CellRoles  # with the sheet's own
+    """The labels that a sheet has once those of its templates are added to its own."""
+
+    roles: CellRoles  # for each cell, including the sheet's own labels
     boxes: list[Box]
-    taught_by: list[str]  # the closest first
+    taught_by: list[str]  # the names of the labelled sheets, the closest first
     is_carried: Mask  # the cells that have their roles from other sheets
     is_disputed: Mask  # the cells on whose roles or boxes the labelled sheets disagree
 
@@ -30,17 +31,17 @@ class Carried(NamedTuple):
 def find_matches(library: Library, sheet: Sheet, sheet_hash: str, is_labelled: bool) -> list[list[Match]]:
     """Give the best matches, in groups of equal rank. A sheet that comes with its labels does not teach itself."""
 
-    def precedence(template: Template) -> tuple[bool, int]:
-        return template.sheet_hash == sheet_hash, template.generation
-
     def rank(found: Match) -> tuple[bool, int, float]:
-        return *precedence(found.template), found.closeness
+        return found.template.sheet_hash == sheet_hash, found.template.generation, found.closeness
 
     marks = Marks.of(sheet)
+    candidates = library.candidates(marks, sheet_hash)
+    if is_labelled:
+        candidates = (template for template in candidates if template.sheet_hash != sheet_hash)
     matches: list[Match] = []
-    candidates = [each for each in library.candidates(marks) if not is_labelled or each.sheet_hash != sheet_hash]
-    for template in sorted(candidates, key=precedence, reverse=True)[:_MOST_TRIED]:
-        matches += filter(None, [match(template, marks)])
+    for template in islice(candidates, _MOST_TRIED):
+        if found := match(template, marks):
+            matches.append(found)
         if len(matches) == _MOST_HEEDED:
             break
     return [list(equals) for _, equals in groupby(sorted(matches, key=rank, reverse=True), rank)]
@@ -54,33 +55,37 @@ def carry(
     drawn: Sequence[Box],
     guesses: Sequence[Box],
 ) -> Carried:
-    """Each group fills what is still open. Where equals disagree, the model decides.
+    """Carry the labels of the matching templates to the sheet.
 
-    `given` and `drawn` are the sheet's own labels, and `guesses` the model's boxes.
+    Each group of matches fills what is still unlabelled. Where equals disagree, the model decides. `given` and `drawn`
+    are the sheet's own roles and boxes, and `guesses` are the model's boxes.
     """
-    roles, is_open = given.copy(), given == UNLABELLED
+    roles, is_unsettled = given.copy(), given == UNLABELLED
     boxes: list[Box] | None = [] if drawn else None
-    is_in_drawn, is_given_tabular = _boxed(sheet, drawn), ~is_open & role_set.in_tables[given]
+    is_in_drawn = _boxed(sheet, drawn)
+    is_given_tabular = ~is_unsettled & role_set.in_tables[given]
     teachers: list[str] = []
     is_disputed = np.zeros(len(sheet), bool)
     begins_table = np.isin(np.unique(sheet.rows), [guess.top for guess in guesses])
     for group in matches:
         equals = [found.without_other_tables(begins_table) for found in group]
-        opinions = np.array([found.roles(role_set) for found in equals])
-        opinions[is_in_drawn & ~role_set.in_tables[opinions]] = UNLABELLED
-        speaks, highest = opinions != UNLABELLED, opinions.max(axis=0)
-        is_split = (speaks & (opinions != highest)).any(axis=0)
-        is_settled = is_open & speaks.any(axis=0) & ~is_split
+        offered_roles = np.array([found.roles(role_set) for found in equals])
+        offered_roles[is_in_drawn & ~role_set.in_tables[offered_roles]] = UNLABELLED
+        has_role, highest = offered_roles != UNLABELLED, offered_roles.max(axis=0)
+        is_contested = (has_role & (offered_roles != highest)).any(axis=0)
+        is_settled = is_unsettled & has_role.any(axis=0) & ~is_contested
         roles[is_settled] = highest[is_settled]
-        is_disputed |= is_open & is_split
-        is_open &= ~speaks.any(axis=0)
-        teaches = (speaks & is_settled).any(axis=1)
+        is_disputed |= is_unsettled & is_contested
+        is_unsettled &= ~has_role.any(axis=0)
+        teaches = (has_role & is_settled).any(axis=1)
 
         # A template's boxes hold only if it agrees on which cells belong to tables.
-        is_overruled = speaks & (roles != UNLABELLED) & (role_set.in_tables[opinions] != role_set.in_tables[roles])
+        is_on_other_side = role_set.in_tables[offered_roles] != role_set.in_tables[roles]
+        is_overruled = has_role & (roles != UNLABELLED) & is_on_other_side
         heeded = np.flatnonzero(~is_overruled.any(axis=1)).tolist() if boxes is None else []
         offers = {at: carry_boxes(equals[at], sheet, guesses) for at in heeded}
-        if offers := {at: each for at, each in offers.items() if each and _boxed(sheet, each)[is_given_tabular].all()}:
+        offers = {at: each for at, each in offers.items() if each and _boxed(sheet, each)[is_given_tabular].all()}
+        if offers:
             boxes = sorted(set.intersection(*map(set, offers.values())))
             teaches[list(offers)] |= bool(boxes)
             is_disputed |= _boxed(sheet, set().union(*offers.values()) - set(boxes))

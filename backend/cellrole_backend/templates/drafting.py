@@ -22,7 +22,10 @@ _KEPT_LABELS = 30  # of each run of records
 def draft_template(
     name: str, sheet_hash: str, sheet: Sheet, role_set: RoleSet, roles: CellRoles, is_given: Mask, boxes: Sequence[Box]
 ) -> Template | None:
-    """Every cell needs a role, given or not. A sheet with too few words to know it by, or too many bands, has none."""
+    """Make a sheet's template. Give None if it has too few words to know it by, or too many bands.
+
+    Every cell needs a role in `roles`. `is_given` tells which of those a person gave, and only they are carried.
+    """
     marks, bases = Marks.of(sheet), role_set.to_base(roles)
     box_of = np.full(len(sheet), NONE)
     for number, cells in enumerate(cells for cells in map(sheet.cells_in, boxes) if len(cells)):
@@ -32,34 +35,21 @@ def draft_template(
     heights = np.diff(first_rows, append=len(is_record))
     band_of = np.repeat(np.arange(len(first_rows)), heights)[marks.row_of]
 
-    bands = np.zeros(len(first_rows), BAND)
-    bands["is_records"], bands["accents"], bands["rival"] = is_record[first_rows], marks.accents[first_rows], NONE
-    bands["fewest_cells"] = np.minimum.reduceat(marks.sizes, first_rows)
-    bands["has_values"] = np.logical_and.reduceat(marks.has_values, first_rows)
-    bands["has_gaps"] = np.add.reduceat(marks.follows_gap, first_rows) > marks.follows_gap[first_rows]
-
+    bands = _bands(marks, is_record, first_rows)
     _, examples, slot_of = np.unique(band_of * MAX_COLUMNS + sheet.columns, return_index=True, return_inverse=True)
     slots = np.zeros(len(examples), SLOT)
     for field, values in (("band", band_of), ("column", sheet.columns), ("role", roles), ("box", box_of)):
         slots[field] = values[examples]
     np.bitwise_or.at(slots["kinds"], slot_of, marks.kinds)
-    slots["leads"][slot_of[marks.starts]] = slots["is_given"][slot_of[is_given]] = True
+    slots["leads"][slot_of[marks.starts]] = True
+    slots["is_given"][slot_of[is_given]] = True
 
     template = Template(name, sheet_hash, role_set, bands, slots, np.zeros(0, SLOT_WORD))
     if not template.is_sound() or not (likeness := compare_rows(template, marks)):
         return None
-    bands["rival"] = _rivals(template, likeness.fits[:, likeness.sort_of[first_rows]], heights)
+    bands["rival"] = _rivals(template, likeness.fits[:, likeness.pattern_of[first_rows]], heights)
 
-    # Of records, no more words are kept than it takes to know the layout and to tell its bands apart.
-    has_word = marks.words != NO_WORD
-    is_kept = has_word & (heights[band_of] == 1) & (bases != DATA)
-    is_kept &= (bases == HEADER) | ~np.isin(marks.keys, marks.keys[bases == DATA])  # these would tell nothing apart
-    is_telling = len(np.unique(marks.words[is_kept & (bases == HEADER)])) >= _TELLING_HEADER
-    worded = np.flatnonzero(has_word)
-    labels = worded[np.unique(marks.row_of[worded], return_index=True)[1]]
-    labels = labels[marks.row_of[labels] - first_rows[band_of[labels]] < _KEPT_LABELS]
-    labels = labels[is_record[marks.row_of[labels]]]
-    is_kept[labels[(bands["rival"][band_of[labels]] != NONE) | (not is_telling)]] = True
+    is_kept = _cells_with_kept_words(marks, bases, bands, first_rows, band_of)
     words = np.zeros(np.count_nonzero(is_kept), SLOT_WORD)
     words["slot"], words["word"] = slot_of[is_kept], marks.words[is_kept]
     template = replace(template, words=np.unique(words))
@@ -71,6 +61,37 @@ def draft_template(
     if (template.field("box", found.slots, NONE) != box_of)[found.slots != NONE].any():
         slots["box"] = NONE
     return template
+
+
+def _bands(marks: Marks, is_record: Mask, first_rows: Indices) -> NDArray[Any]:
+    """Describe the bands that begin at these rows. None has a rival yet."""
+    bands = np.zeros(len(first_rows), BAND)
+    bands["is_records"] = is_record[first_rows]
+    bands["accents"] = marks.accents[first_rows]
+    bands["fewest_cells"] = np.minimum.reduceat(marks.sizes, first_rows)
+    bands["has_values"] = np.logical_and.reduceat(marks.has_values, first_rows)
+    bands["has_gaps"] = np.add.reduceat(marks.follows_gap, first_rows) > marks.follows_gap[first_rows]
+    bands["rival"] = NONE
+    return bands
+
+
+def _cells_with_kept_words(
+    marks: Marks, bases: CellRoles, bands: NDArray[Any], first_rows: Indices, band_of: Indices
+) -> Mask:
+    """Of records, no more words are kept than it takes to know the layout and to tell its bands apart."""
+    heights = np.diff(first_rows, append=len(marks.starts))
+    has_word = marks.words != NO_WORD
+    is_kept: Mask = has_word & (heights[band_of] == 1) & (bases != DATA)
+    is_kept &= (bases == HEADER) | ~np.isin(marks.keys, marks.keys[bases == DATA])  # these would tell nothing apart
+    header_is_telling = len(np.unique(marks.words[is_kept & (bases == HEADER)])) >= _TELLING_HEADER
+
+    worded = np.flatnonzero(has_word)
+    row_labels = worded[np.unique(marks.row_of[worded], return_index=True)[1]]  # the first word of each row
+    their_bands = bands[band_of[row_labels]]
+    is_near_top = marks.row_of[row_labels] - first_rows[band_of[row_labels]] < _KEPT_LABELS
+    is_needed = (their_bands["rival"] != NONE) | (not header_is_telling)
+    is_kept[row_labels[(their_bands["is_records"] > 0) & is_near_top & is_needed]] = True
+    return is_kept
 
 
 def _band_starts(marks: Marks, is_record: Mask, meanings: NDArray[Any]) -> Indices:
@@ -96,7 +117,7 @@ def _rivals(template: Template, fits: Mask, heights: Indices) -> Indices:
     for band in np.flatnonzero(fits[runs].any(axis=0)).tolist():
         own = slots["band"] == band
         if template.is_header[own].all() and not (band and is_records[band - 1]):
-            continue  # a header is known by its place above the records
+            continue  # a header is known by standing above the records
         for run in (*runs[runs > band][:1], *runs[runs < band][-1:]):
             theirs = template.field("role", template.slots_at(run, slots["column"][own]), NONE)
             is_lesser = not is_records[band] or (heights[band], run) < (heights[run], band)

@@ -1,58 +1,80 @@
 """A model's templates, with an index of their words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cellrole_backend.templates.marks import Keys, Marks
+from cellrole_backend.templates.marks import Keys, Marks, concatenated_ranges
 from cellrole_backend.templates.matching import WORD_SHARE
 from cellrole_backend.templates.template import Template
 from cellrole_converters.sheet import Indices
 
 
 class _Index(NamedTuple):
+    """The words of all templates, sorted so that a sheet's words can be looked up at once."""
+
     keys: Keys  # of all signatures, ascending
     signature_of: Indices  # for each key
-    sizes: Indices  # for each signature
+    sizes: Indices  # for each signature, its number of keys
     template_of: Indices  # for each signature
+    sheet_hashes: NDArray[np.str_]  # for each template
+    generation_ranks: Indices  # for each template, from 0 for the oldest generation
 
 
 @dataclass(frozen=True, eq=False)
 class Library:
+    """The templates of a model. Those that were added together are one generation."""
+
     templates: tuple[Template, ...] = ()
 
     def __len__(self) -> int:
         return len(self.templates)
 
     def extended(self, templates: Iterable[Template | None]) -> Self:
-        """Add a generation, in whatever order it comes. It replaces earlier templates of the same sheets."""
+        """Give a library with these templates as a new generation, which replaces earlier ones of the same sheets.
+
+        The result does not depend on their order.
+        """
         generation = max((each.generation + 1 for each in self.templates), default=0)
         new = [replace(each, generation=generation) if generation else each for each in templates if each]
         new.sort(key=lambda each: (each.name, each.sheet_hash, each.slots.tobytes()))
         relabelled = {each.sheet_hash for each in new}
         return type(self)((*(each for each in self.templates if each.sheet_hash not in relabelled), *new))
 
-    def candidates(self, marks: Marks) -> list[Template]:
-        """Give the templates whose words the sheet mostly has, in any row. Those with most of them come first."""
+    def candidates(self, marks: Marks, sheet_hash: str) -> Iterator[Template]:
+        """Give the templates whose words the sheet mostly has, in any row.
+
+        The sheet's own template comes first, then later generations, and within a generation those with most words.
+        """
         index, keys = self._index, np.unique(marks.keys)
         starts = index.keys.searchsorted(keys)
-        counts = index.keys.searchsorted(keys, "right") - starts
-        hits = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-        signatures, found = np.unique(index.signature_of[hits], return_counts=True)
-        shares, owners = found / index.sizes[signatures], index.template_of[signatures]
-        totals, chosen = np.bincount(owners, shares), np.unique(owners[shares >= WORD_SHARE])
-        return [self.templates[at] for at in chosen[np.argsort(-totals[chosen], kind="stable")]]
+        hits = concatenated_ranges(starts, index.keys.searchsorted(keys, "right") - starts)
+        shares = np.bincount(index.signature_of[hits], minlength=len(index.sizes)) / index.sizes
+        chosen = np.flatnonzero(np.bincount(index.template_of[shares >= WORD_SHARE]))
+        total_shares = np.bincount(index.template_of, shares)[chosen]
+        is_of_another_sheet = index.sheet_hashes[chosen] != sheet_hash
+        order = np.lexsort((-total_shares, -index.generation_ranks[chosen], is_of_another_sheet))
+        return (self.templates[number] for number in chosen[order])
 
     @cached_property
     def _index(self) -> _Index:
-        signatures = [(at, each.keys) for at, template in enumerate(self.templates) for each in template.signatures]
-        keys = np.concatenate([np.zeros(0, np.int64), *(keys for _, keys in signatures)])
-        sizes, order = np.array([len(keys) for _, keys in signatures], np.intp), np.argsort(keys)
-        signature_of = np.repeat(np.arange(len(sizes)), sizes)[order]
-        return _Index(keys[order], signature_of, sizes, np.array([at for at, _ in signatures], np.intp))
+        signatures = [signature for template in self.templates for signature in template.signatures]
+        keys = np.concatenate([np.zeros(0, np.int64), *(signature.keys for signature in signatures)])
+        sizes = np.array([len(signature.keys) for signature in signatures], np.intp)
+        signature_counts = np.array([len(template.signatures) for template in self.templates], np.intp)
+        order = np.argsort(keys)
+        return _Index(
+            keys=keys[order],
+            signature_of=np.repeat(np.arange(len(sizes)), sizes)[order],
+            sizes=sizes,
+            template_of=np.repeat(np.arange(len(self)), signature_counts),
+            sheet_hashes=np.array([template.sheet_hash for template in self.templates], str),
+            generation_ranks=np.unique([template.generation for template in self.templates], return_inverse=True)[1],
+        )
 
 
 NO_TEMPLATES = Library()

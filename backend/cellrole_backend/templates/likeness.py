@@ -1,11 +1,11 @@
-"""How like each band of a template a sheet's rows are."""
+"""Compares each row of a sheet with each band of a template."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.templates.marks import Marks, Mask
+from cellrole_backend.templates.marks import Marks, Mask, concatenated_ranges, keys_of
 from cellrole_backend.templates.template import Template
 from cellrole_converters.sheet import Indices
 
@@ -16,21 +16,21 @@ _MAX_COMPARISONS = 20_000_000  # bands times cells
 
 
 class Likeness(NamedTuple):
-    """Rows that a template cannot tell apart are of one sort."""
+    """How well the rows fit the bands. Rows that the template cannot tell apart have the same pattern."""
 
-    sort_of: Indices  # for each non-empty row
-    fits: Mask  # (bands, sorts): by the cells' columns and kinds
-    word_shares: NDArray[np.float64]  # (bands, sorts): how much of the band's wording the row has
+    pattern_of: Indices  # for each non-empty row
+    fits: Mask  # (bands, patterns): by the cells' columns and kinds
+    word_shares: NDArray[np.float64]  # (bands, patterns): how much of the band's wording the row has
 
 
 def compare_rows(template: Template, marks: Marks) -> Likeness | None:
-    """Give None if the sheet is too large and varied to compare."""
-    sort_of, examples = _sorts(marks, np.isin(marks.keys, template.word_keys))
+    """Compare every pattern of row with every band. Give None if the sheet is too large and varied for that."""
+    pattern_of, examples = _row_patterns(marks, np.isin(marks.keys, template.word_keys))
     sizes, bands = marks.sizes[examples], template.bands[:, None]
     if len(bands) * sizes.sum() > _MAX_COMPARISONS:
         return None
     starts = np.cumsum(sizes) - sizes
-    cells = np.repeat(marks.starts[examples] - starts, sizes) + np.arange(sizes.sum())
+    cells = concatenated_ranges(marks.starts[examples], sizes)
     slots = template.slots_at(np.arange(len(bands))[:, None], marks.columns[cells])
 
     def count(chosen: Mask) -> Indices:
@@ -38,34 +38,36 @@ def compare_rows(template: Template, marks: Marks) -> Likeness | None:
 
     is_alike = template.field("kinds", slots) & marks.kinds[cells] > 0
     alike = count(is_alike)
+    has_accents = marks.accents[examples] == bands["accents"]
     as_record = (
         (alike >= _RECORD_SHARE * sizes)
         & (sizes >= _SHORTEST_RECORD * bands["fewest_cells"])
         & (marks.has_values[examples] >= bands["has_values"])
-        & (marks.accents[examples] == bands["accents"])
+        & has_accents
     )
-    as_row = 2 * alike >= _ROW_OVERLAP * (sizes + bands["fewest_cells"])
+    mean_sizes = (sizes + bands["fewest_cells"]) / 2
+    as_row = alike >= _ROW_OVERLAP * mean_sizes
     fits = np.where(bands["is_records"], as_record, as_row) & (template.field("leads", slots[:, starts]) > 0)
 
     # A row that can be a record is a total or a heading only if it is also set apart like one.
     is_header = template.has_header[:, None]
-    fits &= (
-        ~fits[template.bands["is_records"] > 0].any(axis=0) | is_header | (marks.accents[examples] == bands["accents"])
-    )
+    can_be_record = fits[template.bands["is_records"] > 0].any(axis=0)
+    fits &= ~can_be_record | is_header | has_accents
 
     worded = np.bincount(template.slots["band"][np.unique(template.words["slot"])], minlength=len(bands))
     shared = count(has_its_word(template, slots, marks.words[cells]))
-    return Likeness(sort_of, fits, shared / np.maximum(worded, 1)[:, None])
+    return Likeness(pattern_of, fits, shared / np.maximum(worded, 1)[:, None])
 
 
 def has_its_word(template: Template, slots: Indices, words: NDArray[np.int32]) -> Mask:
-    """Tell for each cell whether its slot knows its word."""
-    known = template.words["slot"].astype(np.int64) << 32 | template.words["word"]
-    return np.isin(slots.astype(np.int64) << 32 | words, known)
+    """Tell for each cell whether the template has the cell's word in the cell's slot."""
+    known = keys_of(template.words["slot"], template.words["word"])
+    return np.isin(keys_of(slots, words), known)
 
 
-def _sorts(marks: Marks, is_known: Mask) -> tuple[Indices, Indices]:
-    """Give each row's sort, and a row of each sort."""
+def _row_patterns(marks: Marks, is_known: Mask) -> tuple[Indices, Indices]:
+    """Give the number of each row's pattern, and one row of each pattern."""
+    # Each cell's word, column and kind are packed into one number. A word that the template lacks counts as none.
     described = np.where(is_known, marks.words, 0).astype(np.int64) << 24 | marks.columns << 3 | marks.kinds
     # The multiplier is splitmix64's. Mixed like this, the sums of different rows differ.
     mixed = described.astype(np.uint64)
@@ -73,5 +75,5 @@ def _sorts(marks: Marks, is_known: Mask) -> tuple[Indices, Indices]:
         mixed *= np.uint64(0xBF58476D1CE4E5B9)
         mixed ^= mixed >> np.uint64(31)
     sums = np.add.reduceat(mixed, marks.starts) + marks.accents.astype(np.uint64)
-    _, examples, sort_of = np.unique(sums, return_index=True, return_inverse=True)
-    return sort_of, examples
+    _, examples, pattern_of = np.unique(sums, return_index=True, return_inverse=True)
+    return pattern_of, examples

@@ -1,4 +1,4 @@
-"""What templates go by: where cells stand, their kinds, and hashes of their words."""
+"""What a sheet is compared with a template by: where its cells stand, their kinds, and the hashes of their words."""
 
 import re
 from dataclasses import dataclass
@@ -24,12 +24,13 @@ WORD, NUMBER, DATE = 1, 2, 4  # kinds of cell, as bits
 _HASHED_LENGTH = 200  # characters; a task's excerpt cuts longer texts short
 _LETTERS = re.compile(r"[^\W\d_]+")
 _ANY_MONTH = "*"
+_MAJORITY = 0.5
 _KINDS = {Form.NUMBER: NUMBER, Form.YEAR: NUMBER, Form.DATE: DATE, Form.MISSING: WORD | NUMBER | DATE}
 _KIND_OF_FORM = np.array([_KINDS.get(form, WORD) for form in Form], np.int32)
 
 
 class Accent(IntFlag):
-    """What sets a row apart from the records around it, though it has cells of the same kinds."""
+    """The signs that set a row apart from the records around it, though it has cells of the same kinds."""
 
     TOTAL_WORD = 1
     BOLD = 2
@@ -38,21 +39,24 @@ class Accent(IntFlag):
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """The first four arrays have an entry for each cell, and the others for each non-empty row."""
+    """A sheet as templates see it.
+
+    The first four arrays have an entry for each cell, and the others for each non-empty row.
+    """
 
     row_of: Indices  # among the non-empty rows
     columns: Coordinates
     kinds: NDArray[np.int32]
-    words: NDArray[np.int32]
+    words: NDArray[np.int32]  # see `word_hash`
     starts: Indices  # the row's first cell
-    sizes: Indices
-    has_values: Mask
+    sizes: Indices  # the row's number of cells
+    has_values: Mask  # the row holds more than words
     follows_gap: Mask  # the row above is blank
     accents: NDArray[np.int32]
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
-        """The sheet must not be empty."""
+        """Describe a sheet, which must not be empty."""
         content = Content.of(sheet)
         kinds, words = _KIND_OF_FORM[content.forms], np.zeros(len(sheet), np.int32)
         wordy = np.flatnonzero(kinds == WORD)
@@ -66,20 +70,28 @@ class Marks:
         is_bold = np.array([style.bold for style in sheet.styles])[sheet.style_ids]
         accents = (
             Accent.TOTAL_WORD * (count(content["topics"] & TOTAL > 0) > 0)
-            + Accent.BOLD * (2 * count(is_bold) > sizes)
-            + Accent.SUMS * (2 * count(sheet.flags & Flag.AGGREGATE > 0) > count(kinds == NUMBER))
+            + Accent.BOLD * (count(is_bold) > _MAJORITY * sizes)
+            + Accent.SUMS * (count(sheet.flags & Flag.AGGREGATE > 0) > _MAJORITY * count(kinds == NUMBER))
         )
-        has_values, follows_gap = count(kinds != WORD) > 0, np.diff(rows, prepend=rows[0]) > 1
+        has_values = count(kinds != WORD) > 0
+        follows_gap = np.diff(rows, prepend=rows[0]) > 1
         return cls(row_of, sheet.columns, kinds, words, starts, sizes, has_values, follows_gap, accents)
 
     @cached_property
     def keys(self) -> Keys:
+        """For each cell, the key that joins its word with its column."""
         return keys_of(self.columns, self.words)
 
 
-def keys_of(columns: Coordinates, words: NDArray[np.int32]) -> Keys:
-    """Give one number for each word in its column."""
+def keys_of(columns: Coordinates | Indices, words: NDArray[np.int32]) -> Keys:
+    """Join each word's hash with its column, or with its slot, in one number that can be sorted and looked up."""
     return columns.astype(np.int64) << 32 | words
+
+
+def concatenated_ranges(starts: Indices, lengths: Indices) -> Indices:
+    """Give `lengths[0]` consecutive numbers from `starts[0]`, then those of the next range, and so on."""
+    offsets = np.cumsum(lengths) - lengths
+    return np.asarray(np.repeat(starts - offsets, lengths) + np.arange(lengths.sum()))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -9,55 +9,56 @@ import numpy as np
 from cellrole_backend.templates.alignment import align
 from cellrole_backend.templates.likeness import compare_rows, has_its_word
 from cellrole_backend.templates.marks import Marks, Mask
-from cellrole_backend.templates.template import NONE, Template, count_words
+from cellrole_backend.templates.template import NONE, Signature, Template, count_words
 from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Coordinates, Indices
 
-WORD_SHARE = 0.7  # of a signature's words must stand in their places
-_PLACED_SHARE = 0.7  # of the sheet's rows must have a band, and of its cells a slot
-_CLOSE = 0.5  # of all the template's words; with fewer, the strict share holds
+WORD_SHARE = 0.7  # of a signature's words must stand in their columns
+_FITTING_SHARE = 0.7  # of the sheet's rows must have a band, and of its cells a slot
+_CLOSE_WORD_SHARE = 0.5  # of all the template's words; with fewer, the strict share holds
 _STRICT_SHARE = 0.95
 _BAND_SHARE = 0.5  # of the template's bands, and of its header rows, must have their like in the sheet
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
+    """A sheet whose rows are aligned with the bands of a template."""
+
     template: Template
     marks: Marks
     bands: Indices  # for each non-empty row, or NONE
 
     @cached_property
     def slots(self) -> Indices:
-        """Give each cell's slot, or NONE."""
+        """For each cell, its slot or NONE."""
         return self.template.slots_at(self.bands[self.marks.row_of], self.marks.columns)
 
     @cached_property
     def has_word(self) -> Mask:
+        """For each cell, whether it has a word that the template has in its slot."""
         return has_its_word(self.template, self.slots, self.marks.words)
 
     @property
     def closeness(self) -> float:
-        """The share of all the template's words that the sheet has in their places."""
+        """The share of all the template's words that the sheet has in the same slots."""
         return float(np.isin(np.unique(self.template.word_keys), self.marks.keys[self.has_word]).mean())
 
     @property
     def is_convincing(self) -> bool:
-        found = [(np.intersect1d(each.keys, self.marks.keys[self.has_word]), each) for each in self.template.signatures]
-        if not any(
-            len(keys) >= WORD_SHARE * len(each.keys) and count_words(keys) >= each.fewest for keys, each in found
-        ):
+        """Whether enough of the sheet's words, rows and cells fit for it to have the template's layout."""
+        if not any(map(self._has_signature, self.template.signatures)):
             return False
         has_header = self.template.has_header
         if has_header.any() and self.is_found[has_header].mean() < _BAND_SHARE:
             return False
-        placed = min((self.bands != NONE).mean(), (self.slots != NONE).mean())
-        if self.closeness < _CLOSE:  # different reports can share a header, so all else must agree
-            return bool(placed >= _STRICT_SHARE and not len(self.changed_columns))
-        return bool(placed >= _PLACED_SHARE)
+        fitting_share = min((self.bands != NONE).mean(), (self.slots != NONE).mean())
+        if self.closeness < _CLOSE_WORD_SHARE:  # different reports can share a header, so all else must agree
+            return bool(fitting_share >= _STRICT_SHARE and not len(self.changed_columns))
+        return bool(fitting_share >= _FITTING_SHARE)
 
     @cached_property
     def changed_columns(self) -> Coordinates:
-        """Give the columns whose header is not the template's. What stands below it may mean something else."""
+        """The columns whose header is not the template's. What stands below it may mean something else."""
         template, slots = self.template, self.slots
         is_name = template.is_header & template.has_header[template.slots["band"]]
         is_alike = template.field("kinds", slots) & self.marks.kinds > 0
@@ -84,24 +85,32 @@ class Match:
     def without_other_tables(self, begins_table: Mask) -> Self:
         """Give up the records below each unknown row in which the model sees another table begin."""
         bands, rows = self.bands, np.arange(len(self.bands))
-        is_frame = (bands != NONE) & (self.template.bands["is_records"][bands] == 0)
+        is_single_row = (bands != NONE) & (self.template.bands["is_records"][bands] == 0)
         is_start = begins_table & (bands == NONE)
-        last_start, last_frame = (np.maximum.accumulate(np.where(each, rows, NONE)) for each in (is_start, is_frame))
-        return replace(self, bands=np.where(last_start > last_frame, NONE, bands)) if is_start.any() else self
+        last_start = np.maximum.accumulate(np.where(is_start, rows, NONE))
+        last_single_row = np.maximum.accumulate(np.where(is_single_row, rows, NONE))
+        return replace(self, bands=np.where(last_start > last_single_row, NONE, bands)) if is_start.any() else self
 
     @cached_property
     def is_found(self) -> Mask:
-        """Tell for each band whether it has a row."""
+        """For each band, whether any row of the sheet belongs to it."""
         return np.isin(np.arange(len(self.template.bands)), self.bands)
+
+    def _has_signature(self, signature: Signature) -> bool:
+        shared = np.intersect1d(signature.keys, self.marks.keys[self.has_word])
+        return len(shared) >= WORD_SHARE * len(signature.keys) and count_words(shared) >= signature.fewest
 
 
 def match(template: Template, marks: Marks) -> Match | None:
+    """Align a sheet with a template. Give None if the sheet does not have the template's layout."""
     if not (likeness := compare_rows(template, marks)):
         return None
     bands = align(template, likeness)
     # After a gap that the labelled records do not have, what looks like a record may be another table's header.
     rows = np.flatnonzero(bands != NONE)
-    resumed = rows[1:][(np.diff(bands[rows]) == 0) & (np.diff(np.cumsum(marks.follows_gap)[rows]) > 0)]
+    has_same_band = np.diff(bands[rows]) == 0
+    is_after_gap = np.diff(np.cumsum(marks.follows_gap)[rows]) > 0
+    resumed = rows[1:][has_same_band & is_after_gap]
     band = template.bands[bands[resumed]]
     bands[resumed[(band["is_records"] > 0) & (band["has_gaps"] == 0)]] = NONE
     found = Match(template, marks, bands)

@@ -1,7 +1,7 @@
 """A labelled sheet's layout, without its text.
 
-A template is a list of bands. A band is a run of like records, or one row of any other sort. It has a slot for each
-column in which it has cells.
+A template is a list of bands. A band is a run of like records, or a single other row, such as a title or a
+header. A band has a slot for each column in which it has cells. The slot holds the role and the box of those cells.
 """
 
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from cellrole_converters.sheet import Coordinates, Indices
 
 NONE = -1  # in place of a band, a slot or a box
 MAX_BANDS = 1_000
-MAX_PLACES = 1_000_000  # bands times columns
+_MAX_GRID_SIZE = 1_000_000  # bands times columns
 FEWEST_HEADER_WORDS = 2
 FEWEST_WORDS = 4
 
@@ -48,14 +48,16 @@ SLOT_WORD = np.dtype([("slot", "<i4"), ("word", "<i4")])
 
 
 class Signature(NamedTuple):
-    """Words that a sheet of the layout must mostly have."""
+    """A set of words, each in its column, most of which a sheet of the layout must have."""
 
     keys: Keys
-    fewest: int  # different words
+    fewest: int  # the number of different words that a sheet must share
 
 
 @dataclass(frozen=True, eq=False)
 class Template:
+    """The layout and the labels of one sheet, as arrays of the types BAND, SLOT and SLOT_WORD."""
+
     name: str  # of the labelled sheet
     sheet_hash: str
     role_set: RoleSet
@@ -66,30 +68,33 @@ class Template:
 
     @cached_property
     def columns(self) -> Coordinates:
+        """The columns in which any band has a slot, ascending."""
         return np.unique(self.slots["column"])
 
     @cached_property
     def is_header(self) -> Mask:
-        """Tell this for each slot."""
+        """For each slot, whether its role is a kind of header."""
         found: Mask = self.role_set.to_base(self.slots["role"]) == HEADER
         return found
 
     @cached_property
     def has_header(self) -> Mask:
-        """Tell for each band whether it names columns."""
+        """For each band, whether it names columns."""
         found: Mask = (np.bincount(self.slots["band"], self.is_header) > 0) & (self.bands["is_records"] == 0)
         return found
 
     @cached_property
     def word_keys(self) -> Keys:
+        """For each kept word, the key that joins it with its column."""
         return keys_of(self.slots["column"][self.words["slot"]], self.words["word"])
 
     @cached_property
     def signatures(self) -> list[Signature]:
-        """A sheet is recognised by its header's words or, where those are few or vary, by all that are kept."""
+        """The sets of words that identify the layout: the header's, and all that are kept, if each has enough."""
         of_header = self.word_keys[self.is_header[self.words["slot"]]]
-        both = Signature(np.unique(of_header), FEWEST_HEADER_WORDS), Signature(np.unique(self.word_keys), FEWEST_WORDS)
-        return [each for each in both if count_words(each.keys) >= each.fewest]
+        by_header = Signature(np.unique(of_header), FEWEST_HEADER_WORDS)
+        by_all = Signature(np.unique(self.word_keys), FEWEST_WORDS)
+        return [each for each in (by_header, by_all) if count_words(each.keys) >= each.fewest]
 
     def slots_at(self, bands: Indices, columns: Coordinates) -> Indices:
         """Give the slot, or NONE, of each band in each column. The two broadcast, and a band may be NONE."""
@@ -98,11 +103,11 @@ class Template:
         return self._slot_grid[bands, np.where(is_known, positions, NONE)]
 
     def field(self, name: str, slots: Indices, otherwise: int = 0) -> NDArray[np.int32]:
-        """Give a field of these slots, and `otherwise` for NONE."""
+        """Give the value of a field of SLOT for each of these slots, and `otherwise` for NONE."""
         return np.append(self.slots[name], np.int32(otherwise))[slots]
 
     def is_sound(self) -> bool:
-        """Tell whether every position points at something, as those of a damaged file may not."""
+        """Tell whether every index points at something, as those of a damaged file may not."""
         bands, slots = len(self.bands), len(self.slots)
         ranges = [
             (self.bands["rival"], NONE, bands),
@@ -115,7 +120,7 @@ class Template:
         return (
             all(((low <= values) & (values < high)).all() for values, low, high in ranges)
             and 0 < len(np.unique(self.slots["band"])) == bands <= MAX_BANDS
-            and bands * len(self.columns) <= MAX_PLACES
+            and bands * len(self.columns) <= _MAX_GRID_SIZE
         )
 
     @cached_property
@@ -126,5 +131,5 @@ class Template:
 
 
 def count_words(keys: Keys) -> int:
-    """Count a word once, in however many columns it stands."""
+    """Count the different words among keys. A word counts once, in however many columns it stands."""
     return len(np.unique(keys.astype(np.int32)))
