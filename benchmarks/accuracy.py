@@ -34,13 +34,14 @@ def trained(
 ) -> Models:
     """Train a model for each fold. Corpora may share a sheet, which then teaches no fold that holds it."""
     sheets = [(fold, each) for corpus in corpora for fold, each in zip(folds_of(corpus), corpus, strict=True)]
+    from_starter = settings.traits.trains_from_starter and not no_starter
     models = {}
     for held, starter in starters.items():
         tested = {sheet_hash(each.sheet) for fold, each in sheets if fold == held}
         taught = [each for _, each in sheets if sheet_hash(each.sheet) not in tested]
         # Even without a starter, boxes come from the packaged one, which has seen every fold. The fold's stands in.
         with patch.object(packaged, "load_starter", return_value=starter):
-            learner = learner_for(DEFAULT_ROLES, settings, None if no_starter or settings.is_paper else starter, effort)
+            learner = learner_for(DEFAULT_ROLES, settings, starter if from_starter else None, effort)
             lessons = (
                 learner.lesson(one.sheet, paint(one.sheet, one.ranges, DEFAULT_ROLES), one.boxes) for one in taught
             )
@@ -51,16 +52,19 @@ def trained(
 
 
 def examine(model: Model, labelled: LabelledSheet) -> Result:
+    """Read a sheet as users get it, and compare the roles and the boxes with its labels."""
     structure = read_structure(model, labelled.sheet)
     return compare_roles(labelled, structure.roles), compare_boxes(labelled, structure.boxes)
 
 
 def figures(results: list[Result]) -> dict[str, float]:
+    """Sum up the results of `examine` for many sheets."""
     roles, boxes = zip(*results, strict=True)
     return role_figures(roles) | box_figures(boxes)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Print the figures of each corpus that the command line names."""
     parser = parser_for(__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="where to write the predictions")
@@ -71,7 +75,7 @@ def main(arguments: list[str] | None = None) -> None:
     given = parser.parse_args(arguments)
     corpora = {folder.name: load_corpus(folder) for folder in given.corpora}
     models, settings = given.models, Settings.of(given.preset)
-    if given.train or given.live or given.no_starter or settings.is_paper:
+    if given.train or given.live or given.no_starter or not settings.traits.trains_from_starter:
         models = trained(list(corpora.values()), models, settings, LIVE if given.live else THOROUGH, given.no_starter)
     for name, corpus in corpora.items():
         sheets = list(held_out(corpus, models))

@@ -17,6 +17,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.folds import Models, held_out, parser_for, report
 from benchmarks.scoring import compare_boxes
+from cellrole_backend.experiments.arguments import add_labels_option
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.clues import Clues, gather_clues
 from cellrole_backend.structure.confidence import BIAS, Scorer
@@ -45,6 +46,8 @@ class Case(NamedTuple):
 
 
 class Scored(NamedTuple):
+    """A table's confidence, beside the truth about it."""
+
     confidence: float
     has_exact_box: bool
     is_right: bool
@@ -54,6 +57,7 @@ Sheets = Sequence[tuple[int, list[Case]]]  # each sheet's fold and tables
 
 
 def cases_of(model: Model, labelled: LabelledSheet) -> list[Case]:
+    """Find a sheet's tables without its labels, then judge each by them."""
     sheet, reading = labelled.sheet, read_alone(model, labelled.sheet)
     roles = paint(sheet, labelled.ranges, DEFAULT_ROLES)
     exact = [box for box in reading.structure.boxes if compare_boxes(labelled, [box]).hits]
@@ -73,7 +77,7 @@ def _right_parts(found: TableStructure, true: TableStructure | None) -> int:
 
 
 def generated_sheets(count: int, models: Models) -> Iterator[tuple[int, Model, LabelledSheet]]:
-    """The corpora hold few plain tables, which these stand for. They are dealt out to the folds."""
+    """Deal generated sheets out to the folds. They stand for plain tables, of which the corpora hold few."""
     folds = sorted(models)
     for number, sample in enumerate(generate_training_samples(count, _GENERATED_SEED)):
         fold = folds[number % len(folds)]
@@ -81,7 +85,7 @@ def generated_sheets(count: int, models: Models) -> Iterator[tuple[int, Model, L
 
 
 def fit_scorer(cases: Sequence[Case]) -> Scorer:
-    """Each part is fitted on the tables whose earlier parts are right."""
+    """Fit a logistic regression for each part of a table, on the tables whose earlier parts are right."""
     weights = {}
     for position, part in enumerate(Clues._fields):
         open_cases = [case for case in cases if case.right_parts >= position]
@@ -97,6 +101,7 @@ def fit_scorer(cases: Sequence[Case]) -> Scorer:
 
 
 def scored_by_fold(corpora: dict[str, Sheets]) -> dict[str, list[tuple[int, list[Scored]]]]:
+    """Score each table by a scorer that was fitted on the other folds of all the corpora."""
     sheets = [sheet for corpus in corpora.values() for sheet in corpus]
     scorers = {
         held: fit_scorer([case for fold, cases in sheets if fold != held for case in cases])
@@ -141,6 +146,7 @@ def figures(sheets: list[list[Scored]]) -> dict[str, float]:
 
 
 def plot_reliability(name: str, tables: Sequence[Scored], path: Path) -> None:
+    """Draw the share of right tables against their mean confidence, bin by bin."""
     from matplotlib.figure import Figure
 
     counts, claimed, exact, right = reliability(tables).T
@@ -157,17 +163,10 @@ def plot_reliability(name: str, tables: Sequence[Scored], path: Path) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Print the calibration of each corpus, and write the plot and the scorer if they are asked for."""
     parser = parser_for(__doc__)
     parser.add_argument("corpora", nargs="+", type=Path, help="with boxes, in the default convention")
-    parser.add_argument(
-        "--labels",
-        nargs=2,
-        action="append",
-        default=[],
-        type=Path,
-        metavar=("LABELS", "FILES"),
-        help="a further corpus: a folder with a labels.csv, and one with its spreadsheets",
-    )
+    add_labels_option(parser)
     parser.add_argument("--generated", type=int, default=500, help="sheets")
     parser.add_argument("--plot", type=Path, metavar="PNG", help="draw the first corpus's reliability curve")
     parser.add_argument("-o", "--output", type=Path, metavar="JSON", help="where to write the scorer")

@@ -17,6 +17,7 @@ Models = Mapping[int, Model]  # by the fold that each has not seen
 
 
 def parser_for(description: str | None) -> argparse.ArgumentParser:
+    """Make a parser of arguments that has the option `--models`."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument(
         "--models",
@@ -29,6 +30,7 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
 
 
 def load_models(folder: str) -> Models:
+    """Read a folder's models, by the fold that each has not seen."""
     paths = sorted(Path(folder).glob("without-*.model"))
     if not paths:
         raise SystemExit(f"{folder} holds no without-N.model")

@@ -23,12 +23,13 @@ from cellrole_converters.labels import paint
 from cellrole_converters.roles import DEFAULT_ROLES, DERIVED
 
 LARGEST_SHEET = 2_000  # cells
-SINGLES = 20  # of each sort
+SINGLES = 20  # of the worst sheets, and as many of the others
 COUNTS = (5, 15, 60)
 DRAWS = 5
 
 
 def figures(model: Model, sheets: Sequence[LabelledSheet]) -> dict[str, float]:
+    """Score a model's roles, totals and boxes on these sheets, with no templates."""
     read = [(labelled, read_alone(model, labelled.sheet).structure) for labelled in sheets]
     roles = [compare_roles(labelled, structure.roles) for labelled, structure in read]
     are_totals = [found for each in roles if (found := each == DERIVED).any()]
@@ -40,6 +41,7 @@ def figures(model: Model, sheets: Sequence[LabelledSheet]) -> dict[str, float]:
 
 
 def report(name: str, models: Sequence[Model], sheets: Sequence[LabelledSheet], before: dict[str, float]) -> None:
+    """Print how far the models' figures are from those `before`, on average and at worst."""
     after = [figures(model, sheets) for model in models]
     changes = {figure: [each[figure] - value for each in after] for figure, value in before.items()}
     shown = (f"{figure} {np.mean(found):+.3f} (worst {min(found):+.3f})" for figure, found in changes.items())
@@ -47,6 +49,7 @@ def report(name: str, models: Sequence[Model], sheets: Sequence[LabelledSheet], 
 
 
 def small_sheets(corpora: Sequence[Path], fold: int, starter: Model) -> list[LabelledSheet]:
+    """Give the labelled sheets of one fold that are quick to read and new to the starter."""
     sheets = (one for folder in corpora for one in load_corpus(folder) if one.fold == fold and one.ranges)
     return [
         one for one in sheets if len(one.sheet) <= LARGEST_SHEET and sheet_hash(one.sheet) not in starter.trained_on
@@ -54,6 +57,7 @@ def small_sheets(corpora: Sequence[Path], fold: int, starter: Model) -> list[Lab
 
 
 def main() -> None:
+    """Teach the starter ever more sheets, and print what that changes on the other fold."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", nargs="+", type=Path, help="in the starter's convention")
     parser.add_argument("--odd", nargs="*", type=Path, default=[], help="corpora that only give single sheets")
@@ -75,7 +79,8 @@ def main() -> None:
         return float(np.mean(starter.classifier.probabilities(lesson.table).argmax(axis=1) == lesson.roles))
 
     ranked = sorted((lesson for lesson in lessons if len(lesson.roles)), key=share_right)
-    singles = ranked[:SINGLES] + [ranked[SINGLES + at] for at in random.permutation(len(ranked) - SINGLES)[:SINGLES]]
+    worst, rest = ranked[:SINGLES], ranked[SINGLES:]
+    singles = worst + [rest[index] for index in random.permutation(len(rest))[:SINGLES]]
     choices = {"1 sheet": [[lesson] for lesson in singles]}
     for count in COUNTS:
         choices[f"{count} sheets"] = [

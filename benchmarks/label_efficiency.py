@@ -25,6 +25,7 @@ from cellrole_converters.roles import DEFAULT_ROLES
 
 STRATEGIES = ("committee", "random")
 FIGURES = {"macro3": 1, "flawless": 1, "effort": -1}  # with the direction that is better
+NEAR_ENOUGH = 0.01  # to the score with all labels
 
 
 def label(cycle: Cycle, pool: Sequence[Example], notes: Notes, batch: int, sheets: int) -> Iterator[int]:
@@ -39,15 +40,17 @@ def label(cycle: Cycle, pool: Sequence[Example], notes: Notes, batch: int, sheet
 
 
 def sheets_to_reach(curve: dict[int, float], level: float, direction: int) -> int | None:
+    """Give the first number of sheets at which a curve is as good as `level`, or None if it never is."""
     return next((sheets for sheets, score in curve.items() if direction * (score - level) >= 0), None)
 
 
 def report(points: list[Point], figure: str, before: float) -> None:
+    """Print each strategy's curve for one figure. `before` is that figure with no labels."""
     curves = {strategy: mean_curve(points, strategy, figure) for strategy in STRATEGIES}
     with_all, last = mean_curve(points, PASSIVE, figure)[0], max(curves["random"])
     print(f"{figure}: {before:.3f} with no labels, {with_all:.3f} with all; at {list(curves['random'])} sheets")
     for strategy, curve in curves.items():
-        levels = curves["random"][last], with_all - 0.01 * FIGURES[figure]
+        levels = curves["random"][last], with_all - NEAR_ENOUGH * FIGURES[figure]
         to_random, to_all = (sheets_to_reach(curve, level, FIGURES[figure]) or "more" for level in levels)
         share = f"{(curve[last] - before) / (with_all - before):.2f}" if with_all != before else "none"
         print(f"  {strategy:10}", *(f"{score:.3f}" for score in curve.values()))
@@ -55,6 +58,7 @@ def report(points: list[Point], figure: str, before: float) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run every strategy with every seed, write the curves, and print their summary."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("-o", "--output", type=Path, required=True)

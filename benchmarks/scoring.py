@@ -23,26 +23,29 @@ class Agreement(NamedTuple):
 
     @classmethod
     def of(cls, true: set[Box] | set[int], found: set[Box] | set[int]) -> Self:
+        """Compare the set of true things with the set of those that were found."""
         return cls(len(true & found), len(true), len(found))
 
     @classmethod
     def pooled(cls, agreements: Sequence[Self]) -> Self:
+        """Add up the counts of many sheets."""
         return cls(*map(sum, zip(*agreements, strict=True)))
 
     @property
     def f1(self) -> float:
+        """The F1 score, which is 1 if nothing is true and nothing was found."""
         return 2 * self.hits / (self.true + self.found) if self.true + self.found else 1.0
 
 
 def compare_boxes(labelled: LabelledSheet, found: Sequence[Box]) -> Agreement:
-    """Boxes are shrunk to their non-empty cells, so that blank margins do not count."""
+    """Count the exact boxes. Boxes are shrunk to their non-empty cells, so that blank margins do not count."""
     sheet = labelled.sheet
     contents = ([sheet.cells_in(box) for box in boxes] for boxes in (labelled.boxes, found))
     return Agreement.of(*({sheet.box_around(cells) for cells in each if len(cells)} for each in contents))
 
 
 def box_figures(sheets: Sequence[Agreement]) -> dict[str, float]:
-    """A corpus without boxes has none."""
+    """Give the F1 of exact boxes, or no figure for a corpus without boxes."""
     pooled = Agreement.pooled(sheets)
     return {"table_exact": pooled.f1} if pooled.true else {}
 
@@ -54,6 +57,7 @@ def compare_roles(labelled: LabelledSheet, found: CellRoles) -> CellRoles:
 
 
 def role_figures(sheets: Sequence[CellRoles]) -> dict[str, float]:
+    """Sum up the results of `compare_roles` for many sheets. docs/method.md defines the figures."""
     pooled = np.hstack(sheets)
     present = np.unique(pooled[0])
     return {

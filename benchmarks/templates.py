@@ -25,17 +25,20 @@ from cellrole_converters.labels import paint
 
 
 def first_files(families: Sequence[LabelledSheet]) -> list[LabelledSheet]:
+    """Give the first file of each family, which is the one that gets labelled."""
     last_first = sorted(families, key=lambda each: each.file, reverse=True)
     return list({each.file.rpartition("-")[0]: each for each in last_first}.values())
 
 
 def templates_of(corpus: Sequence[LabelledSheet], models: Models) -> Iterator[Template | None]:
+    """Make each sheet's template with the model of its fold."""
     for fold, each in zip(folds_of(corpus), corpus, strict=True):
         if model := models.get(fold):
             yield template_of(model, each.file, each.sheet, paint(each.sheet, each.ranges, model.role_set), each.boxes)
 
 
 def score_siblings(families: Sequence[LabelledSheet], models: Models) -> None:
+    """Print the figures of the families' other files, without and with the labels of the first."""
     firsts = first_files(families)
     templates, labelled = list(templates_of(firsts, models)), {each.file for each in firsts}
     siblings = [(fold, model, each) for fold, model, each in held_out(families, models) if each.file not in labelled]
@@ -47,7 +50,7 @@ def score_siblings(families: Sequence[LabelledSheet], models: Models) -> None:
 
 
 def list_changes(name: str, corpus: Sequence[LabelledSheet], library: Library, models: Models) -> None:
-    """Only a sheet that matches a template can change. No sheet is taught by its own labels."""
+    """Print the sheets whose reading the library changes. No sheet is taught by its own labels."""
     reached, changed = [], 0
     for fold, model, each in held_out(corpus, models):
         if find_matches(library, each.sheet, sheet_hash(each.sheet), is_labelled=True):
@@ -69,6 +72,7 @@ def _changed_by(model: Model, taught: Model, labelled: LabelledSheet) -> str:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Score the families, and then the unrelated corpus if one is given."""
     parser = parser_for(__doc__)
     parser.add_argument("families", type=Path)
     parser.add_argument("--unrelated", type=Path, metavar="CORPUS", help="sheets of other layouts")

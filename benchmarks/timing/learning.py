@@ -1,4 +1,4 @@
-"""The default preset beside the paper's."""
+"""Times the learning of the default preset beside that of the paper's."""
 
 import random
 import time
@@ -24,6 +24,7 @@ _ROUNDS = 5
 
 
 def rounds(sheets: list[LabelledSheet]) -> Iterator[Row]:
+    """Time one round of each preset, and of the default preset on a small pool and a large one."""
     examples = [example_of(each, DEFAULT_ROLES) for each in random.Random(0).sample(sheets, len(sheets))]
     with one_thread():
         ours, paper = (_round_seconds(examples, preset, _LABELLED, len(examples)) for preset in ("default", "paper"))
@@ -33,6 +34,7 @@ def rounds(sheets: list[LabelledSheet]) -> Iterator[Row]:
 
 
 def simulate(corpora: list[Path], seeds: int, scratch: Path) -> Iterator[Row]:
+    """Time the command `simulate` with each preset."""
     command = (CELLROLE, "simulate", *corpora, "--strategy", "committee", "--seeds", seeds, "--sheets", _LABELLED)
     ours, paper = (cost_of(*command, "--preset", preset, "-o", scratch / preset) for preset in ("default", "paper"))
     yield Row(f"`simulate --seeds {seeds} --sheets {_LABELLED}`, CPU time", ours.cpu, "`--preset paper`", paper.cpu)

@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 
-from cellrole_backend.experiments.starter.syllabus import NO_FOLD, Corpus, syllabus
+from cellrole_backend.experiments.starter.training_data import NO_FOLD, Corpus, training_entries
 from cellrole_backend.experiments.starter.truth import Truth, with_few_totals, with_row_headers
 from cellrole_backend.experiments.starter.variants import variant_of
 from cellrole_backend.learning.edges import NO_TABLE
@@ -53,7 +53,7 @@ def test_a_variant_is_a_sound_sheet_whose_tables_hold_their_own_cells():
 
 
 def test_a_sheet_that_two_corpora_hold_counts_once_and_its_variants_keep_its_fold():
-    entries = syllabus([Corpus(CORPUS[:4]), Corpus(CORPUS[:2])], variants=2, generated=3)
+    entries = training_entries([Corpus(CORPUS[:4]), Corpus(CORPUS[:2])], variants=2, generated=3)
     assert sorted((entry.fold, entry.sheet_hash) for entry in entries) == sorted(
         [(each.fold, sheet_hash(each.sheet)) for each in CORPUS[:4]] * 3 + [(NO_FOLD, "")] * 3
     )

@@ -1,3 +1,5 @@
+"""The command `cellrole reproduce`, which remakes the paper's tables and figures."""
+
 from functools import partial
 from typing import Annotated, Any
 

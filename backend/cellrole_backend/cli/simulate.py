@@ -1,3 +1,5 @@
+"""The command `cellrole simulate`, which draws learning curves."""
+
 from pathlib import Path
 from typing import Annotated, Any
 

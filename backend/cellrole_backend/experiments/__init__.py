@@ -1,1 +1,1 @@
-"""The simulated annotator and the experiments of the paper."""
+"""Experiments on labelled sheets: simulated labelling, the paper's results, and fitting the starter."""

@@ -13,26 +13,31 @@ from cellrole_converters.roles import CellRoles
 
 
 class Notes:
-    """Digests and lessons, kept for every cycle of one preset and starter."""
+    """A cache of the sheets' digests and lessons, which all cycles of one preset and starter can share."""
 
     def __init__(self) -> None:
         self._digests: dict[Example, Digest] = {}
         self._lessons: dict[Example, Lesson] = {}
 
     def digest(self, cycle: Cycle, example: Example) -> Digest:
-        """The paper ranks the cells that it has prepared, which takes labels that only a simulation has."""
+        """Give a sheet's digest. The paper ranks its prepared cells, which takes labels that only a simulation has."""
         if example not in self._digests:
-            is_paper = cycle.settings.is_paper
-            self._digests[example] = digest_of_cells(example.prepared_koci) if is_paper else cycle.digest(example.sheet)
+            if cycle.settings.preset == "paper":
+                self._digests[example] = digest_of_cells(example.prepared_koci)
+            else:
+                self._digests[example] = cycle.digest(example.sheet)
         return self._digests[example]
 
     def lesson(self, cycle: Cycle, example: Example) -> Lesson:
+        """Give a sheet's lesson, which is made only the first time."""
         if example not in self._lessons:
             self._lessons[example] = cycle.lesson(example.sheet, example.roles)
         return self._lessons[example]
 
 
 class Submit(NamedTuple):
+    """A sheet that was just labelled, the pre-labels that it came with, and the stop signal after it."""
+
     example: Example
     prelabels: CellRoles
     verdict: Verdict

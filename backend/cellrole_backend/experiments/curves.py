@@ -1,4 +1,4 @@
-"""Learning curves, as a table and a plot."""
+"""Writes learning curves, which show how a model improves with each labelled sheet, as a table and as a plot."""
 
 import csv
 from collections import defaultdict
@@ -12,7 +12,7 @@ PASSIVE = "passive"  # the model on all labels
 
 
 class Point(NamedTuple):
-    """One row of curves.csv. `macro3`, `flawless` and `effort` are those of the test sheets."""
+    """One row of curves.csv. Its `macro3`, `flawless` and `effort` are those of the test sheets."""
 
     strategy: str
     seed: int
@@ -29,6 +29,7 @@ class Point(NamedTuple):
 
 
 def write_curves(points: Sequence[Point], path: Path) -> None:
+    """Write the points as a CSV file, with rounded figures and with 0 or 1 for the stop signal."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(Point._fields)
@@ -38,7 +39,7 @@ def write_curves(points: Sequence[Point], path: Path) -> None:
 
 
 def mean_curve(points: Sequence[Point], strategy: str, figure: str = "macro3") -> dict[int, float]:
-    """A figure's mean over seeds, by sheets labelled, wherever every seed has it."""
+    """Map each number of labelled sheets to the mean of a figure over the seeds, wherever every seed has it."""
     values = defaultdict(list)
     for point in points:
         if point.strategy == strategy and getattr(point, figure) is not None:
@@ -48,11 +49,12 @@ def mean_curve(points: Sequence[Point], strategy: str, figure: str = "macro3") -
 
 
 def first_stops(points: Sequence[Point], strategy: str) -> dict[int, Point]:
-    """For each seed in which the stop signal came, the point at which it first did."""
+    """Map each seed in which the stop signal came to the point at which it first did."""
     return {point.seed: point for point in reversed(points) if point.strategy == strategy and point.stop}
 
 
 def plot_curves(points: Sequence[Point], path: Path) -> None:
+    """Draw each strategy's mean curves as a picture, with a dot where each seed's stop signal came."""
     from matplotlib.figure import Figure
 
     titles = {

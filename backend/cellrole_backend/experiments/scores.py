@@ -1,4 +1,4 @@
-"""How good a model is on sheets that it has not seen."""
+"""Measures how good a model is on sheets that it has not seen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -31,6 +31,7 @@ class Example:
 
     @cached_property
     def hash(self) -> str:
+        """The sheet's `sheet_hash`."""
         return sheet_hash(self.sheet)
 
     @cached_property
@@ -40,14 +41,16 @@ class Example:
 
     @cached_property
     def prepared_koci(self) -> Table:
+        """Koci's features of the prepared cells, as (cells, features)."""
         return koci_features(self.sheet)[self.prepared]
 
     @cached_property
     def description(self) -> Description:
+        """The sheet as the default preset sees it."""
         return describe(self.sheet)
 
     def inputs(self, model: Model) -> Table:
-        """Give `model.inputs`. Training leaves the sheet network as it is, so a starter's heirs all share them."""
+        """Give `model.inputs`. Training leaves the sheet network alone, so all models from one starter share them."""
         network = model.structure.parameters if model.structure else None
         if not self._inputs or self._inputs[0][0] is not network:
             self._inputs[:] = [(network, model.inputs(self.description))]
@@ -55,17 +58,18 @@ class Example:
 
     @cached_property
     def unaided_rectangles(self) -> int:
+        """The number of rectangles that it takes to label the sheet with no pre-labels."""
         return self.corrections(np.full_like(self.roles, UNLABELLED))
 
     def corrections(self, prelabels: CellRoles) -> int:
-        """Models that follow one another mostly give a sheet the same roles, so the counts are kept."""
+        """Count the rectangles that correct these pre-labels. Counts are kept, as later models often agree."""
         if (key := hash(prelabels.tobytes())) not in self._corrections:
             self._corrections[key] = count_corrections(self.sheet, prelabels, self.roles)
         return self._corrections[key]
 
 
 def macro_f1(truth: CellRoles, guesses: CellRoles) -> float:
-    """The mean F1 of header, data and metadata, from classes. One that is neither true nor guessed does not count."""
+    """Give the mean F1 of the classes header, data and metadata. One that is neither true nor guessed does not count."""
     size = UNCOUNTED + 1
     confusion = np.bincount(truth.astype(np.intp) * size + guesses, minlength=size**2).reshape(size, size)
     confusion[UNCOUNTED] = 0
@@ -75,13 +79,15 @@ def macro_f1(truth: CellRoles, guesses: CellRoles) -> float:
 
 
 class Marks(NamedTuple):
+    """A model's scores on the test sheets."""
+
     macro3: float  # under the paper's cap on data cells
     flawless: float | None  # the share of sheets with no cell in the wrong class
     effort: float | None  # rectangles needed to correct the pre-labels, over those needed with none
 
 
 class Exam:
-    """Test sheets, made ready to mark many models."""
+    """A set of test sheets, made ready to score many models."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self._examples = examples
@@ -89,8 +95,8 @@ class Exam:
         self._truth = self._classes(np.concatenate([example.roles[example.prepared] for example in examples]))
 
     def mark(self, model: Model, in_full: bool) -> Marks:
-        """Only `in_full` are the figures for whole sheets worked out."""
-        if model.preset == "paper" and not in_full:
+        """Score a model. The figures for whole sheets take longer, and are None unless `in_full` is set."""
+        if model.preset == "paper" and not in_full:  # a forest judges each cell alone, so it can skip the others
             guesses = model.classifier.probabilities(self._paper_table).argmax(axis=1).astype(np.int8)
             return Marks(macro_f1(self._truth, self._classes(guesses)), None, None)
         pairs = list(zip(self._examples, self.predict(model), strict=True))
@@ -102,9 +108,7 @@ class Exam:
         return Marks(macro3, float(flawless), drawn / max(sum(one.unaided_rectangles for one in self._examples), 1))
 
     def predict(self, model: Model) -> list[CellRoles]:
-        """What `model.predict` gives, without describing the sheets again."""
-        if model.preset == "paper":
-            return [model.predict(example.sheet).roles for example in self._examples]
+        """Give the roles that `model.predict` would give each sheet, without describing the sheets again."""
         found = (model.probabilities(one.sheet, one.description, one.inputs(model)) for one in self._examples)
         return [likeliest_roles(probabilities, model.role_set)[group_of] for probabilities, group_of in found]
 

@@ -1,4 +1,4 @@
-"""Learning curves from simulated annotators."""
+"""Makes learning curves by letting simulated annotators label a corpus, as `cellrole simulate` does."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,14 +15,16 @@ from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.bands import both_ends, part_of
 from cellrole_converters.labels import paint
-from cellrole_converters.roles import DEFAULT_ROLES, PAPER_ROLES, RoleSet
+from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
 
 _FOLDS = 5
-_MARKED_IN_FULL = 5  # every so many sheets
+_MARKED_IN_FULL = 5  # the slow figures for whole sheets are worked out after every so many sheets
 
 
 @dataclass(frozen=True)
 class Plan:
+    """What to simulate. Each strategy is run once with each seed."""
+
     settings: Settings
     strategies: Sequence[str] = ("committee", "random", PASSIVE)
     seeds: int = 3  # counted from the settings' own
@@ -39,7 +41,9 @@ class Plan:
 
     @property
     def roles(self) -> RoleSet:
-        return self.role_set or (PAPER_ROLES if self.settings.is_paper else DEFAULT_ROLES)
+        """The roles to learn, which are the preset's own unless others were asked for."""
+        own = self.settings.traits.roles
+        return self.role_set or (RoleSet.parse(own) if own else DEFAULT_ROLES)
 
 
 def simulate(
@@ -52,7 +56,8 @@ def simulate(
     """Write curves.csv and curves.png into `output`. With no `tests`, each seed holds out a fold in turn."""
     try:
         output.mkdir(parents=True, exist_ok=True)
-        labelled, held_out = ([one for folder in some for one in load_corpus(folder)] for some in (corpora, tests))
+        labelled = [one for folder in corpora for one in load_corpus(folder)]
+        held_out = [one for folder in tests for one in load_corpus(folder)]
         points = learning_curves(labelled, held_out, plan, progress)
         write_curves(points, output / "curves.csv")
         plot_curves(points, output / "curves.png")
@@ -67,6 +72,7 @@ def learning_curves(
     plan: Plan,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Point]:
+    """Run the plan, and give a point for each step of each run. `progress` is told the steps done and their total."""
     splits = split(labelled, held_out, plan.roles)
     seeds = {seed: splits[seed % len(splits)] for seed in range(plan.settings.seed, plan.settings.seed + plan.seeds)}
     if plan.starter and any(one.hash in plan.starter.trained_on for _, test in seeds.values() for one in test):
@@ -81,9 +87,8 @@ def learning_curves(
         for strategy in strategies:
             settings = replace(plan.settings, seed=seed, strategy="random" if strategy == PASSIVE else strategy)
             cycle = Cycle(plan.roles, settings, plan.starter)
-            for point in (
-                _passive(cycle, pool, exam, notes) if strategy == PASSIVE else _active(cycle, pool, exam, notes, plan)
-            ):
+            run = _passive(cycle, pool, exam, notes) if strategy == PASSIVE else _active(cycle, pool, exam, notes, plan)
+            for point in run:
                 points.append(point)
                 progress(len(points), total)
     return points
@@ -92,7 +97,10 @@ def learning_curves(
 def split(
     labelled: Sequence[LabelledSheet], held_out: Sequence[LabelledSheet], role_set: RoleSet
 ) -> list[tuple[list[Example], list[Example]]]:
-    """Each pool with its test sheets. A file is never on both sides."""
+    """Give pairs of a pool and its test sheets: `held_out` if there is any, or else each fold in turn.
+
+    A file is never on both sides.
+    """
     examples = [example_of(one, role_set) for one in labelled]
     if held_out:
         test_files = {one.sha256 for one in held_out}
@@ -111,12 +119,13 @@ def split(
 
 
 def folds_of(labelled: Sequence[LabelledSheet]) -> list[int]:
-    """Files that their corpus gives no fold are dealt out in the order of their hashes."""
-    dealt = {file: place % _FOLDS for place, file in enumerate(sorted({one.sha256 for one in labelled}))}
+    """Give each sheet's fold. Files that their corpus gives none are dealt out in the order of their hashes."""
+    dealt = {file: number % _FOLDS for number, file in enumerate(sorted({one.sha256 for one in labelled}))}
     return [dealt[one.sha256] if one.fold is None else one.fold for one in labelled]
 
 
 def example_of(labelled: LabelledSheet, role_set: RoleSet) -> Example:
+    """Paint a sheet's labels on its cells. Of a huge sheet, only the top and the bottom are kept."""
     sheet = part_of(labelled.sheet, both_ends(labelled.sheet))
     return Example(sheet, paint(sheet, labelled.ranges, role_set), role_set)
 
@@ -130,10 +139,12 @@ def _passive(cycle: Cycle, pool: Sequence[Example], exam: Exam, notes: Notes) ->
 
 
 def _active(cycle: Cycle, pool: Sequence[Example], exam: Exam, notes: Notes, plan: Plan) -> Iterator[Point]:
-    last, drawn, unaided, has_stopped = min(plan.sheets, len(pool)), 0, 0, False
+    last = min(plan.sheets, len(pool))
+    drawn, unaided, has_stopped = 0, 0, False
     submits = islice(annotate(cycle, pool, notes, plan.annotators), last)
     for sheets, (example, prelabels, verdict) in enumerate(submits, 1):
-        drawn, unaided = drawn + example.corrections(prelabels), unaided + example.unaided_rectangles
+        drawn += example.corrections(prelabels)
+        unaided += example.unaided_rectangles
         in_full = sheets % _MARKED_IN_FULL == 0 or sheets == last or (verdict.stop and not has_stopped)
         has_stopped |= verdict.stop
         macro3, flawless, effort = exam.mark(cycle.model, in_full)

@@ -13,28 +13,36 @@ from cellrole_converters.sheet import Flag, Kind, Sheet, Style
 DATE_FORMAT = "yyyy-mm-dd"
 NUMBER_FORMATS = {"": ".0f", "#,##0": ",.0f", "0.0": ".1f", "#,##0.00": ",.2f", "0.0%": ".1%"}
 _EPOCH = date(1899, 12, 30)
+DEFAULT_WIDTH, WIDTH_MARGIN = 9, 2  # of a column, in characters
+_WIDEST = 32
 
 
 @dataclass(frozen=True)
 class Sample:
+    """A generated sheet, with a name for its file and its true labels."""
+
     file: str
     sheet: Sheet
     ranges: list[LabelledRange]
 
 
 class Entry(NamedTuple):
+    """One cell of a draft."""
+
     value: str | float | date
     style: Style
     sums: Box | None = None  # the range that the cell's formula adds up
 
     @property
     def text(self) -> str:
+        """The value as the cell shows it."""
         if isinstance(self.value, str | date):
             return str(self.value)
         return format(self.value, NUMBER_FORMATS[self.style.number_format])
 
     @property
     def kind_and_number(self) -> tuple[Kind, float]:
+        """The value as a `Sheet` stores it. A date is its serial number, and a text has NaN."""
         if isinstance(self.value, str):
             return Kind.TEXT, np.nan
         if isinstance(self.value, date):
@@ -44,15 +52,19 @@ class Entry(NamedTuple):
 
 @dataclass
 class Draft:
+    """The cells that have been written so far, by row and column, with their merges and labels."""
+
     entries: dict[tuple[int, int], Entry] = field(default_factory=dict)
     merges: list[Box] = field(default_factory=list)
     ranges: list[LabelledRange] = field(default_factory=list)
     widths: dict[int, float] = field(default_factory=dict)
 
     def put_row(self, row: int, left: int, entries: list[Entry | None], role: str) -> None:
+        """Write cells of one role from column `left` on. A like range in the row above grows to take them in."""
         self.entries.update({(row, left + offset): entry for offset, entry in enumerate(entries) if entry})
         box = Box(row, left, row + 1, left + len(entries))
-        if self.ranges and self.ranges[-1].label == role and self.ranges[-1].box[1:] == (left, row, box.right):
+        last = self.ranges[-1] if self.ranges else None
+        if last and last.label == role and (last.box.left, last.box.bottom, last.box.right) == (left, row, box.right):
             box = box._replace(top=self.ranges.pop().box.top)
         self.ranges.append(LabelledRange(box, role))
 
@@ -61,22 +73,24 @@ class Draft:
         merged = {(merge.top, merge.left) for merge in self.merges}
         for (row, column), entry in self.entries.items():
             if box.top <= row < box.bottom and box.left <= column < box.right and (row, column) not in merged:
-                self.widths[column] = max(self.widths.get(column, 9), min(len(entry.text) + 2, 32))
+                needed = min(len(entry.text) + WIDTH_MARGIN, _WIDEST)
+                self.widths[column] = max(self.widths.get(column, DEFAULT_WIDTH), needed)
 
     def as_text(self) -> Sheet:
-        """What is left of the sheet in a CSV file."""
-        return Draft({place: Entry(entry.text, Style()) for place, entry in self.entries.items()}).as_sheet("")
+        """Give what is left of the sheet in a CSV file."""
+        return Draft({position: Entry(entry.text, Style()) for position, entry in self.entries.items()}).as_sheet("")
 
     def as_sheet(self, name: str) -> Sheet:
-        places = sorted(self.entries)
-        entries = [self.entries[place] for place in places]
+        """Give the sheet as a workbook would hold it, with styles, merges and formulas."""
+        positions = sorted(self.entries)
+        entries = [self.entries[position] for position in positions]
         styles = {Style(): 0}
         style_ids = [styles.setdefault(entry.style, len(styles)) for entry in entries]
         kinds, numbers = zip(*(entry.kind_and_number for entry in entries), strict=True)
         references = [(cell, *entry.sums) for cell, entry in enumerate(entries) if entry.sums]
         return Sheet(
-            rows=np.array([row for row, _ in places], np.int32),
-            columns=np.array([column for _, column in places], np.int32),
+            rows=np.array([row for row, _ in positions], np.int32),
+            columns=np.array([column for _, column in positions], np.int32),
             texts=np.array([entry.text for entry in entries], object),
             kinds=np.array(kinds, np.uint8),
             numbers=np.array(numbers, np.float64),

@@ -1,4 +1,4 @@
-"""Samples as a corpus on disk, with the same bytes on every run."""
+"""Writes samples to disk as a corpus, with the same bytes on every run."""
 
 import csv
 import io
@@ -23,7 +23,7 @@ _UNCACHED_FORMULA = re.compile(r'(<c r="(\w+)"[^>]*><f>[^<]*</f>)<v ?(?:/>|></v>
 
 
 def write_samples(folder: Path, count: int, seed: int) -> None:
-    """Write `files/` and `labels.csv` in `folder`."""
+    """Write `count` generated spreadsheets into `folder/files`, and their labels into `folder/labels.csv`."""
     (folder / "files").mkdir(parents=True, exist_ok=True)
     labels: list[Iterable[str]] = [COLUMNS]
     for sample in generate_samples(count, seed):
@@ -60,28 +60,31 @@ def _workbook(sheet: Sheet) -> "Workbook":
     from openpyxl import Workbook
 
     workbook = Workbook()
-    page = workbook.worksheets[0]
-    page.title = sheet.name
+    worksheet = workbook.worksheets[0]
+    worksheet.title = sheet.name
     values = np.where(sheet.kinds == Kind.TEXT, sheet.texts, sheet.numbers)
     for index, *box in sheet.references.tolist():
         values[index] = f"=SUM({Box(*box).a1})"
     styles = [_style_attributes(style) for style in sheet.styles]
     for row, column, value, style_id in zip(sheet.rows, sheet.columns, values, sheet.style_ids, strict=True):
-        cell = page.cell(int(row) + 1, int(column) + 1, value)
+        cell = worksheet.cell(int(row) + 1, int(column) + 1, value)
         for name, attribute in styles[style_id].items():
             setattr(cell, name, attribute)
     for box in sheet.merges.tolist():
-        page.merge_cells(Box(*box).a1)
+        worksheet.merge_cells(Box(*box).a1)
     for column, width in sheet.column_widths.items():
-        page.column_dimensions[column_letters(column)].width = width
+        worksheet.column_dimensions[column_letters(column)].width = width
     return workbook
 
 
 def _style_attributes(style: Style) -> dict[str, Any]:
     from openpyxl import styles
 
-    lines: dict[int, Any] = {Border.NONE: None, Border.THIN: "thin", Border.MEDIUM: "medium"}
-    sides = {side: styles.Side(lines[getattr(style, f"border_{side}")]) for side in ("left", "right", "top", "bottom")}
+    border_styles: dict[int, Any] = {Border.NONE: None, Border.THIN: "thin", Border.MEDIUM: "medium"}
+    sides = {
+        side: styles.Side(border_styles[getattr(style, f"border_{side}")])
+        for side in ("left", "right", "top", "bottom")
+    }
     horizontal: Any = style.horizontal or None
     return {
         "font": styles.Font(style.font, style.size, style.bold, style.italic, color=style.colour or None),

@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from cellrole_converters.sheet import Border, Style
 
+_UNSTYLED_SHARE = 0.15
 _PALETTES = (("1F3864", "DDEBF7"), ("375623", "E2EFDA"), ("404040", "E7E6E6"), ("833C0B", "FCE4D6"))
 
 
 class Look(NamedTuple):
+    """The style of each part of a sheet, and whether its author merges cells and writes formulas."""
+
     body: Style
     header: Style
     total: Style
@@ -20,12 +23,13 @@ class Look(NamedTuple):
 
 
 def draw_look(random: Random, text_only: bool) -> Look:
+    """Choose a look at random. With `text_only`, as for a CSV file, every part is plain."""
     plain = Style(font=random.choice(("Calibri", "Arial", "Times New Roman")), size=random.choice((10.0, 11.0)))
-    if text_only or random.random() < 0.15:
+    if text_only or random.random() < _UNSTYLED_SHARE:
         return Look(plain, plain, plain, plain, plain, plain, merges=False, formulas=random.random() < 0.5)
     dark, light = random.choice(_PALETTES)
-    line = Border.THIN if random.random() < 0.3 else Border.NONE
-    body = plain._replace(border_top=line, border_right=line, border_bottom=line, border_left=line)
+    border = Border.THIN if random.random() < 0.3 else Border.NONE
+    body = plain._replace(border_top=border, border_right=border, border_bottom=border, border_left=border)
     bold = body._replace(bold=True)
     header = random.choice(
         (

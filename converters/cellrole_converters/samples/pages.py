@@ -14,7 +14,7 @@ _SHEET_NAMES = ("Sheet1", "Data", "Summary", "Report", "2023", "T1")
 
 
 def generate_samples(count: int, seed: int) -> list[Sample]:
-    """The same samples for the same seed. A larger count adds to those of a smaller one."""
+    """Generate sheets for the demo and for tests. A seed always gives the same ones, and a larger count adds more."""
     return [_Page(Random(f"{seed}/{number}")).sample(number + 1) for number in range(count)]
 
 
@@ -61,7 +61,7 @@ class _Page:
         return row + self.random.choice((1, 2, 2, 3))
 
     def _write_particulars(self, row: int, left: int) -> int:
-        """Lines such as `Owner: A. Okafor`, which look like a small table and are none."""
+        """Write rows such as `Owner: A. Okafor`, which look like a small table and are none."""
         *_, person, state = self.words.fields
         for name, values in ((person, self.words.people), (state, self.words.states)):
             entries = (Entry(text, self.look.note) for text in (f"{name}:", self.random.choice(values)))

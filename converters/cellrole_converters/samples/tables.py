@@ -36,6 +36,7 @@ class TableWriter:
         self.row = self.left = 0
 
     def write(self, top: int, left: int) -> Box:
+        """Write the table with its first cell at this row and column, and give its box."""
         self.row, self.left = top, left
         if not self.is_register or self.random.random() < 0.95:
             self._write_headers()

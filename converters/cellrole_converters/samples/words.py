@@ -1,9 +1,14 @@
-"""What the samples say. Every organisation and figure in them is invented."""
+"""The words of the demo's samples, on which `layouts/vocabulary.py` builds. Every organisation and figure is invented.
+
+Words are drawn by their index, so adding one or moving one changes the sheets that a seed gives.
+"""
 
 from typing import NamedTuple
 
 
 class Language(NamedTuple):
+    """The words of one language, by the part of a sheet that they stand in."""
+
     titles: list[str]
     subtitles: list[str]
     subjects: dict[str, list[str]]  # a first column's heading, and the things that it lists

@@ -47,7 +47,7 @@ CLASSIFIERS: dict[str, tuple[Any, dict[str, Any]]] = {
 
 
 class Grades(NamedTuple):
-    """F1 on the test cells, which is NaN for a class that is neither there nor guessed."""
+    """A classifier's F1 scores on the test cells. That of a class that is neither true nor guessed is NaN."""
 
     f1_data: float
     f1_header: float
@@ -57,6 +57,8 @@ class Grades(NamedTuple):
 
 
 class Tuned(NamedTuple):
+    """The scores of a classifier, and the parameters that the search chose for it."""
+
     grades: Grades
     parameters: dict[str, Any]
 
@@ -94,7 +96,10 @@ def tune(trial: Trial, name: str, search: Search) -> Tuned:
 
 
 def search_folds(trial: Trial, search: Search) -> tuple[Indices, list[tuple[Indices, Indices]]]:
-    """The pool's cells to search on, and five splits of those by file, each as places to fit on and to score on."""
+    """Give the pool's cells to search on, and five splits of them by file.
+
+    Each split is a pair of indices into those cells: the ones to fit on, and the ones to score on.
+    """
     _, classes, sheets = trial.pool_cells
     sample = draw(np.arange(len(classes)), search.cells or len(classes))
     files = np.unique(trial.files, return_inverse=True)[1][sheets[sample]]

@@ -1,4 +1,4 @@
-"""Figures 2 to 5, from the tables of curves and stops."""
+"""Draws the paper's Figures 2 to 5 from the tables of curves and stops."""
 
 from collections.abc import Sequence
 
@@ -32,7 +32,7 @@ _CRITERIA = {
 
 
 def plot_comparison(curves: pd.DataFrame, title: str, panels: Sequence[tuple[str, str]]) -> Figure:
-    """Each curve's mean over the seeds, for as many queries as every seed has."""
+    """Draw each curve's mean over the seeds, for as many queries as every seed has."""
     seeds = curves["seed"].nunique()
     picture = Figure(figsize=(10, 3.8), layout="constrained")
     picture.suptitle(f"{title}: mean of {seeds} seeds" if seeds > 1 else title)
@@ -47,7 +47,7 @@ def plot_comparison(curves: pd.DataFrame, title: str, panels: Sequence[tuple[str
 
 
 def plot_stopping(curves: pd.DataFrame, stops: pd.DataFrame) -> Figure:
-    """The first seed alone, since a mean would hide the swings that the criteria act on."""
+    """Draw Figure 5 for the first seed alone, since a mean would hide the swings that the criteria act on."""
     curves, stops = curves[curves["seed"] == 0], stops[stops["seed"] == 0]
     steps = curves[curves["curve"] != PASSIVE]
     picture = Figure(figsize=(10, 5.4), layout="constrained")

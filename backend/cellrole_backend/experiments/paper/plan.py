@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from cellrole_backend.learning.settings import STRATEGIES, Settings
 from cellrole_converters.errors import CellroleError
 
+_EXACT_DECIMALS = 6  # beyond these, a product of floats holds only rounding errors
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -24,8 +26,8 @@ class Recipe:
             raise CellroleError(f"batch_cells must be at least 1, not {self.batch_cells!r}")
 
     def start_sheets(self, pool_size: int) -> int:
-        """Rounded down, as the paper's 6 of 677 is, but never none."""
-        return max(int(round(self.start_share * pool_size, 6)), 1)
+        """Give the size of the start set. It is rounded down, as the paper's 6 of 677 is, but is never 0."""
+        return max(int(round(self.start_share * pool_size, _EXACT_DECIMALS)), 1)
 
 
 COMMITTEE = Recipe("committee")
@@ -51,6 +53,8 @@ class Search:
 
 @dataclass(frozen=True)
 class Plan:
+    """The parts of the paper to remake, and the size of their experiments."""
+
     parts: Sequence[str] = tuple(PARTS)
     seeds: int = 3
     queries: int = 100
@@ -62,11 +66,11 @@ class Plan:
             raise CellroleError(f"a part must be one of {', '.join(PARTS)}")
         if min(self.seeds, self.queries, self.search.iterations) < 1:
             raise CellroleError("seeds, queries and search iterations must each be at least 1")
-        if not self.settings.is_paper:
+        if self.settings.preset != "paper":
             raise CellroleError("the paper's experiments take the paper preset")
 
     @property
     def recipes(self) -> list[Recipe]:
-        """Each once, though parts share them, and the slow committee first, so that no core is left waiting for it."""
+        """The curves that the parts need, each once. The slow committee is first, so that no core waits for it."""
         needed = dict.fromkeys(recipe for part in self.parts for recipe in PARTS[part].values())
         return sorted(needed, key=lambda recipe: recipe != COMMITTEE)

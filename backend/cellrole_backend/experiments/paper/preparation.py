@@ -16,14 +16,15 @@ from cellrole_converters.sheet import Indices
 
 
 class Cells(NamedTuple):
-    """The prepared cells of some sheets, end to end."""
+    """The prepared cells of some sheets. Each array has an entry for each cell, sheet after sheet."""
 
     koci: Table
     classes: CellRoles
-    sheets: Indices  # each cell's place in the list of sheets
+    sheets: Indices  # for each cell, the index of its sheet
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Self:
+        """Gather the prepared cells of these sheets, in their order."""
         return cls(
             np.concatenate([example.prepared_koci for example in examples]),
             np.concatenate([example.roles[example.prepared] for example in examples]),
@@ -43,7 +44,7 @@ class Trial:
 
 
 def prepare(labelled: Sequence[LabelledSheet], seeds: int) -> list[Trial]:
-    """A trial for each seed from 0. They hold out the folds in turn, as `simulate` does."""
+    """Make a trial for each seed from 0. The trials hold out the folds in turn, as `simulate` does."""
     folds = folds_of(labelled)
     splits = list(zip(sorted(set(folds)), split(labelled, [], PAPER_ROLES), strict=True))
     trials = []

@@ -1,4 +1,4 @@
-"""From corpora to a folder with the paper's tables and figures."""
+"""Turns corpora into a folder with the paper's tables and figures, as `cellrole reproduce` does."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

@@ -18,7 +18,7 @@ from cellrole_backend.experiments.paper.runs import Step, learning_curve, passiv
 
 @dataclass(frozen=True)
 class Results:
-    """Each list has an entry for each seed."""
+    """The outcomes of a plan. Each outer list has an entry for each seed."""
 
     curves: dict[Recipe, list[list[Step]]]
     baselines: list[Step]
@@ -26,7 +26,7 @@ class Results:
 
 
 def run_plan(trials: Sequence[Trial], plan: Plan, jobs: int | None, progress: Callable[[int, int], None]) -> Results:
-    """With `jobs` None, on all cores. The results do not depend on it, but for the training times."""
+    """Run every experiment on every trial, on `jobs` cores or on all. Only the training times depend on `jobs`."""
     experiments: dict[Recipe | str, Callable[[Trial], Any]] = {
         recipe: partial(learning_curve, recipe=recipe, queries=plan.queries) for recipe in plan.recipes
     }

@@ -31,13 +31,15 @@ class Signals(NamedTuple):
 
 
 class Labelled(NamedTuple):
+    """How much has been labelled so far."""
+
     sheets: int  # with any cell labelled
     cells: int
     signals: Signals | None = None
 
 
 class Step(NamedTuple):
-    """The model after a query, marked on the prepared test cells."""
+    """The model's scores on the prepared test cells after one query."""
 
     sheets: int
     cells: int
@@ -47,7 +49,7 @@ class Step(NamedTuple):
 
 
 def learning_curve(trial: Trial, recipe: Recipe, queries: int) -> list[Step]:
-    """The step after the start set, then one for each query, until `queries` are made or the pool is used up."""
+    """Give the step after the start set, then one for each query, until `queries` are made or the pool is used up."""
     start_sheets = recipe.start_sheets(len(trial.pool))
     settings = Settings.of("paper", strategy=recipe.strategy, start_sheets=start_sheets, seed=trial.seed)
     cycle, notes = Cycle(PAPER_ROLES, settings), Notes()
@@ -57,16 +59,16 @@ def learning_curve(trial: Trial, recipe: Recipe, queries: int) -> list[Step]:
         batches = _cell_batches(cycle, trial, start_keys, recipe.batch_cells)
     else:
         batches = _sheet_batches(cycle, trial, notes, start)
-    return [_mark(cycle, trial, labelled) for labelled in chain([start], islice(batches, queries))]
+    return [_score(cycle, trial, labelled) for labelled in chain([start], islice(batches, queries))]
 
 
 def passive_baseline(trial: Trial) -> Step:
-    """The model on all labels, which is where every curve ends once the pool is used up."""
+    """Score the model that has all labels, which is where every curve ends once the pool is used up."""
     return learning_curve(trial, Recipe(start_share=1), queries=0)[0]
 
 
 def top_cells(scores: Floats, count: int, random: np.random.Generator) -> Indices:
-    """The places of the highest scores. Ties are common, and drawn by lot so that the first sheets are not favoured."""
+    """Give the indices of the highest scores. Ties are common, and are drawn by lot so that no sheet is favoured."""
     return np.lexsort((random.random(len(scores)), -scores))[:count]
 
 
@@ -92,7 +94,8 @@ def _sheet_batches(cycle: Cycle, trial: Trial, notes: Notes, start: Labelled) ->
 
 def _cell_batches(cycle: Cycle, trial: Trial, start_keys: list[int], size: int) -> Iterator[Labelled]:
     koci, classes, sheets = trial.pool_cells
-    known, random = np.isin(sheets, start_keys), np.random.default_rng(trial.seed)
+    known = np.isin(sheets, start_keys)
+    random = np.random.default_rng(trial.seed)
     while len(unknown := np.flatnonzero(~known)):
         is_random = cycle.settings.strategy == "random"
         scores = np.zeros(len(unknown)) if is_random else cycle.score_cells([digest_of_cells(koci[unknown])]).scores
@@ -105,7 +108,7 @@ def _cell_batches(cycle: Cycle, trial: Trial, start_keys: list[int], size: int) 
         yield Labelled(len(np.unique(sheets[known])), int(known.sum()))
 
 
-def _mark(cycle: Cycle, trial: Trial, labelled: Labelled) -> Step:
+def _score(cycle: Cycle, trial: Trial, labelled: Labelled) -> Step:
     koci, truth, _ = trial.test_cells
     guesses = cycle.model.classifier.probabilities(one_hot(koci)).argmax(axis=1).astype(np.int8)
     accuracy = float((guesses == truth).mean())

@@ -17,19 +17,21 @@ RULES = (
 
 
 class Stop(NamedTuple):
+    """The step at which a run ends, and the number of queries up to it."""
+
     queries: int
     step: Step
 
 
 def slope(start_accuracy: float, end_accuracy: float, queries: float) -> float:
-    """Equation 9, in percentage points a query."""
+    """Give the gain in accuracy for each query, in percentage points (equation 9)."""
     return 100 * (end_accuracy - start_accuracy) / queries
 
 
 def find_stop(curve: Sequence[Step], baseline: Step, rule: str, settings: Settings) -> Stop | None:
-    """Where a run of sheet batches ends under a rule, which at worst is where the pool is used up (section 4.1).
+    """Find where a rule ends a run of whole sheets, which at worst is where the pool is used up (section 4.1).
 
-    None if the curve was cut short before either.
+    Give None if the curve was cut short before either.
     """
     used_up = Stop(baseline.sheets - curve[0].sheets, baseline)
     if rule == NO_STOPPING:

@@ -1,4 +1,4 @@
-"""The results as tables: one with a row for each seed, and the paper's, of their means."""
+"""Turns the results into tables: one with a row for each seed, and the paper's own, which has their means."""
 
 from collections.abc import Mapping, Sequence
 
@@ -19,7 +19,7 @@ _SIGNALS = ("uncertainty", "selected_accuracy", "deviation")
 
 
 def splits_by_seed(trials: Sequence[Trial]) -> pd.DataFrame:
-    """The sheets and prepared cells on each side of each split."""
+    """Count the sheets and the prepared cells on each side of each split."""
     return pd.DataFrame(
         {"seed": trial.seed, "side": side, "sheets": len(np.unique(cells.sheets))}
         | dict(zip(PAPER_ROLES.names, np.bincount(cells.classes, minlength=len(PAPER_ROLES)), strict=True))
@@ -29,6 +29,7 @@ def splits_by_seed(trials: Sequence[Trial]) -> pd.DataFrame:
 
 
 def classifiers_by_seed(results: Results) -> pd.DataFrame:
+    """Give a row for each classifier and seed, with its scores and its chosen parameters."""
     return pd.DataFrame(
         {"classifier": name, "seed": seed, **grades._asdict(), "parameters": _spelled(parameters)}
         for name, by_seed in results.classifiers.items()
@@ -37,11 +38,12 @@ def classifiers_by_seed(results: Results) -> pd.DataFrame:
 
 
 def table1(by_seed: pd.DataFrame) -> pd.DataFrame:
+    """Average each classifier's scores over the seeds."""
     return by_seed.groupby("classifier", sort=False)[list(Grades._fields)].mean().reset_index()
 
 
 def stops_by_seed(results: Results, settings: Settings) -> pd.DataFrame:
-    """A run that was cut short before its rule was met has no figures."""
+    """Give a row for each stop rule and seed. A run that was cut short before its rule was met has no figures."""
     rows = []
     for rule in (NO_STOPPING, *RULES):
         for seed, (curve, baseline) in enumerate(zip(results.curves[COMMITTEE], results.baselines, strict=True)):
@@ -52,7 +54,7 @@ def stops_by_seed(results: Results, settings: Settings) -> pd.DataFrame:
 
 
 def table2(by_seed: pd.DataFrame) -> pd.DataFrame:
-    """Means over the seeds whose run ended, and the slope of those means."""
+    """Give each rule's means over the seeds whose run ended, and the slope of those means."""
     rows = []
     for rule, runs in by_seed.groupby("rule", sort=False):
         ended = runs.dropna()
@@ -63,7 +65,7 @@ def table2(by_seed: pd.DataFrame) -> pd.DataFrame:
 
 
 def curves_by_seed(results: Results, recipes: Mapping[str, Recipe]) -> pd.DataFrame:
-    """A row for each step of each curve of a figure, and for the passive baseline."""
+    """Give a row for each step of each curve of a figure, and for the passive baseline."""
     rows = [
         {"curve": name, "seed": seed, "queries": queries, **_figures(step)}
         for name, recipe in recipes.items()

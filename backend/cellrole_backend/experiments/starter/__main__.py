@@ -5,9 +5,10 @@ from pathlib import Path
 
 from joblib import Parallel, delayed
 
+from cellrole_backend.experiments.arguments import add_labels_option
 from cellrole_backend.experiments.starter.fitting import fit_starter
 from cellrole_backend.experiments.starter.pretraining import Schedule
-from cellrole_backend.experiments.starter.syllabus import NO_FOLD, Convention, Corpus, Entry, syllabus
+from cellrole_backend.experiments.starter.training_data import NO_FOLD, Convention, Corpus, Entry, training_entries
 from cellrole_backend.learning.sheet_network import Size
 from cellrole_backend.learning.starter import STARTER_PATH
 from cellrole_converters.corpus import load_corpus
@@ -18,15 +19,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("corpora", nargs="*", type=Path, help="corpora in the default convention")
     for name, meaning in (("few-totals", "leaves some totals as data"), ("row-headers", "calls row labels headers")):
         parser.add_argument(f"--{name}", nargs="+", action="extend", default=[], type=Path, help=f"one that {meaning}")
-    parser.add_argument(
-        "--labels",
-        nargs=2,
-        action="append",
-        default=[],
-        type=Path,
-        metavar=("LABELS", "FILES"),
-        help="a folder with a labels.csv in the default convention, and one with its spreadsheets",
-    )
+    add_labels_option(parser)
     parser.add_argument("-o", "--output", type=Path, default=STARTER_PATH)
     parser.add_argument("--by-fold", type=Path, metavar="DIR", help="also write DIR/without-N.model for each fold")
     parser.add_argument("--steps", type=int, default=Schedule().steps)
@@ -41,6 +34,7 @@ def _fit(entries: list[Entry], steps: int, path: Path) -> None:
 
 
 def main() -> None:
+    """Read the corpora that the command line names, and write the models that it asks for."""
     given = _parser().parse_args()
     corpora = [
         *(Corpus(load_corpus(folder)) for folder in given.corpora),
@@ -48,7 +42,7 @@ def main() -> None:
         *(Corpus(load_corpus(folder), Convention.FEW_TOTALS) for folder in given.few_totals),
         *(Corpus(load_corpus(folder), Convention.ROW_HEADERS) for folder in given.row_headers),
     ]
-    entries = syllabus(corpora, given.variants, given.generated, given.processes)
+    entries = training_entries(corpora, given.variants, given.generated, given.processes)
     fits = {given.output: entries}
     for fold in sorted({entry.fold for entry in entries} - {NO_FOLD}) if given.by_fold else ():
         given.by_fold.mkdir(parents=True, exist_ok=True)

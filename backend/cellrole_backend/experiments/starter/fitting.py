@@ -1,4 +1,4 @@
-"""A starter from its syllabus: the sheet network, and a classifier that weighs its word against the cell's features."""
+"""Fits a starter: the sheet network, and a classifier that weighs its opinion against the cell's features."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.experiments.starter.pretraining import ROLES, Exercise, Pretrained, Schedule, pretrain
-from cellrole_backend.experiments.starter.syllabus import Entry
+from cellrole_backend.experiments.starter.pretraining import ROLES, EncodedSheet, Pretrained, Schedule, pretrain
+from cellrole_backend.experiments.starter.training_data import Entry
 from cellrole_backend.learning.default_learner import FULL_RATE, LIVE
 from cellrole_backend.learning.descent import TrainingSet, descend, untrained
 from cellrole_backend.learning.model import Model
@@ -22,30 +22,31 @@ _CELLS_A_STEP = 100  # drawn for the classifier to learn from
 
 
 def fit_starter(entries: Sequence[Entry], schedule: Schedule, size: Size) -> Model:
+    """Fit a starter from nothing. The same entries always give the same model."""
     random = np.random.default_rng(0)
-    exercises, chances = [entry.exercise for entry in entries], np.array([entry.weight for entry in entries])
+    encoded_sheets = [entry.encoded for entry in entries]
+    chances = np.array([entry.weight for entry in entries])
     chances /= chances.sum()
-    pretrained = pretrain(exercises, chances, size, schedule, random)
+    pretrained = pretrain(encoded_sheets, chances, size, schedule, random)
     # Each learns alone. Trained together, the classifier would only copy a network that knows these sheets by heart.
-    examples = _drawn_cells(exercises, chances, schedule.steps * _CELLS_A_STEP, random)
+    examples = _drawn_cells(encoded_sheets, chances, schedule.steps * _CELLS_A_STEP, random)
     of_features = descend(untrained(ROLES, LIVE.units - ROLES, random), examples, schedule.steps, FULL_RATE, random)
     trained_on = frozenset(entry.sheet_hash for entry in entries) - {""}
     return Model(DEFAULT_ROLES, with_context(of_features, pretrained), trained_on, pretrained.structure)
 
 
 def _drawn_cells(
-    exercises: Sequence[Exercise], chances: NDArray[np.float64], count: int, random: np.random.Generator
+    encoded_sheets: Sequence[EncodedSheet], chances: NDArray[np.float64], count: int, random: np.random.Generator
 ) -> TrainingSet:
-    weights = [each.weights * each.allowed.any(axis=1) for each in exercises]
+    weights = [each.weights * each.allowed.any(axis=1) for each in encoded_sheets]
     shares = chances * [each.sum() for each in weights]
     tables, allowed = [], []
-    for exercise, of_cells, drawn in zip(
-        exercises, weights, random.multinomial(count, shares / shares.sum()), strict=True
-    ):
+    counts = random.multinomial(count, shares / shares.sum())
+    for encoded, of_cells, drawn in zip(encoded_sheets, weights, counts, strict=True):
         if drawn:
             cells = random.choice(len(of_cells), drawn, p=of_cells / of_cells.sum(dtype=float))
-            tables.append(exercise.features[cells])
-            allowed.append(exercise.allowed[cells])
+            tables.append(encoded.features[cells])
+            allowed.append(encoded.allowed[cells])
     return TrainingSet(np.concatenate(tables), np.concatenate(allowed), np.ones(count))
 
 

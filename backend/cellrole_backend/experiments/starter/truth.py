@@ -38,6 +38,7 @@ class Truth:
 
     @classmethod
     def of(cls, labelled: LabelledSheet, has_boxes: bool) -> Self:
+        """Take a sheet's labels as they stand, so that each labelled cell allows just its own role."""
         sheet = labelled.sheet
         roles = paint(sheet, labelled.ranges, DEFAULT_ROLES)
         table_of = tables_of_cells(sheet, labelled.boxes)

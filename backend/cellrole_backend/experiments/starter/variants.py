@@ -21,6 +21,11 @@ _JOINED_SHARE, _SIDE_BY_SIDE_SHARE = 0.18, 0.35
 _SURROUNDED_SHARE, _SWAPPED_SHARE = 0.6, 0.8
 _MOST_JOINED_CELLS = 600
 _FEWEST_RECORDS = 3
+_UNCOPIED_SHARE = 0.7  # of the sheets that lose their merges, in which a merged cell's text stands only once
+_MOST_COPIES = 20  # of a merged cell's text
+_GAP_REACH = 1000  # rows or columns, past which blank ones are left alone
+_GAPS_BETWEEN_ROLES = 0.7  # the share of sheets whose new blank rows go where the role changes
+_WIDE_ROW = 0.5  # a row with more than this share of the longest row's cells
 
 
 def variant_of(truth: Truth, others: Sequence[Truth], random: Generator) -> Truth:
@@ -51,13 +56,13 @@ def _changed(truth: Truth, random: Generator) -> Truth:
 
 
 def _unstyled(truth: Truth, random: Generator) -> Truth:
-    """As a CSV file has it, which sometimes repeats a merged cell's text."""
+    """Strip the sheet to what a CSV file holds, which sometimes repeats a merged cell's text."""
     sheet = truth.sheet
     blank = {name: np.zeros_like(getattr(sheet, name)) for name in ("flags", "style_ids")}
     plain = replace(sheet, styles=(Style(),), merges=sheet.merges[:0], references=sheet.references[:0], **blank)
-    if not len(sheet.merges) or random.random() < 0.7:
+    if not len(sheet.merges) or random.random() < _UNCOPIED_SHARE:
         return replace(truth, sheet=plain)
-    copied = np.repeat(np.arange(len(sheet)), np.minimum(Grid.of(sheet).widths, 20))
+    copied = np.repeat(np.arange(len(sheet)), np.minimum(Grid.of(sheet).widths, _MOST_COPIES))
     columns = sheet.columns[copied] + place_in_run(run_starts(copied))[0].astype(np.int32)
     arrays: dict[str, Any] = {name: getattr(plain, name)[copied] for name in CELL_ARRAYS} | {"columns": columns}
     return truth.part(copied, replace(plain, **arrays))
@@ -74,12 +79,12 @@ def _without(truth: Truth, rows: NDArray[np.int32] | None = None, columns: NDArr
 
 
 def _where_all(positions: Coordinates, marked: NDArray[np.bool_]) -> Coordinates:
-    """The rows, or columns, in which every cell is marked."""
+    """Give the rows, or the columns, in which every cell is marked."""
     return np.setdiff1d(positions[marked], positions[~marked])
 
 
 def _has_total(truth: Truth, positions: Coordinates) -> bool:
-    """Whether a row, or column, is mostly derived. Deleting its parts would make that label false."""
+    """Tell whether a row, or a column, is mostly derived. Deleting its parts would make that label false."""
     return bool((np.bincount(positions, (truth.roles == DERIVED) * 1.0 - (truth.roles == DATA)) > 0).any())
 
 
@@ -97,15 +102,15 @@ def _fewer_columns(truth: Truth, random: Generator) -> Truth:
     if _has_total(truth, sheet.columns) or truth.table_of.max() > 0:
         return truth
     counts = np.diff(grid.row_starts, append=len(sheet))[grid.row_of]
-    columns = _where_all(sheet.columns, (2 * counts > counts.max()) & ~run_starts(sheet.rows))[1:]
+    columns = _where_all(sheet.columns, (counts > _WIDE_ROW * counts.max()) & ~run_starts(sheet.rows))[1:]
     return _without(truth, columns=columns[random.random(len(columns)) < random.uniform(0.2, 0.9)])
 
 
 def _sparser(truth: Truth, random: Generator) -> Truth:
     if (truth.roles == DERIVED).any():
         return truth
-    lucky = random.random(len(truth.sheet)) < random.uniform(0.3, 0.9)
-    return truth.part(np.flatnonzero((truth.roles != DATA) | run_starts(truth.sheet.rows) | lucky))
+    is_kept = random.random(len(truth.sheet)) < random.uniform(0.3, 0.9)
+    return truth.part(np.flatnonzero((truth.roles != DATA) | run_starts(truth.sheet.rows) | is_kept))
 
 
 def _emptier(truth: Truth, random: Generator) -> Truth:
@@ -125,7 +130,7 @@ def _fewer_captions(truth: Truth, random: Generator) -> Truth:
 
 def _fewer_gaps(truth: Truth, random: Generator) -> Truth:
     sheet = truth.sheet
-    rows, columns = (np.setdiff1d(np.arange(min(used.max(), 1000)), used) for used in (sheet.rows, sheet.columns))
+    rows, columns = (np.setdiff1d(np.arange(min(used.max(), _GAP_REACH)), used) for used in (sheet.rows, sheet.columns))
     if truth.table_of.max() > 0:  # the last blank between two tables may be all that parts them
         rows, columns = (blank[1:][np.diff(blank) == 1] for blank in (rows, columns))
     share = random.uniform(0.3, 1.3)
@@ -136,7 +141,7 @@ def _more_gaps(truth: Truth, random: Generator) -> Truth:
     """Blank rows go where the role changes, or anywhere."""
     sheet = truth.sheet
     changes = sheet.rows[run_starts(sheet.rows) & run_starts(truth.roles)]
-    rows = random.choice(changes if random.random() < 0.7 else sheet.rows, random.integers(1, 4))
+    rows = random.choice(changes if random.random() < _GAPS_BETWEEN_ROLES else sheet.rows, random.integers(1, 4))
     return replace(truth, sheet=_moved(sheet, np.sort(rows), rows[:0]))
 
 
@@ -161,10 +166,10 @@ def _moved(sheet: Sheet, blank_rows: Coordinates, blank_columns: Coordinates) ->
 
 def _shifted(truth: Truth, down: int, across: int) -> Truth:
     sheet, step = truth.sheet, np.array([0, down, across, down, across], np.int32)
-    places = {"rows": sheet.rows + step[1], "columns": sheet.columns + step[2]}
+    positions = {"rows": sheet.rows + step[1], "columns": sheet.columns + step[2]}
     references = np.maximum(sheet.references + step, 0)
     return replace(
-        truth, sheet=replace(sheet, merges=np.maximum(sheet.merges + step[1:], 0), references=references, **places)
+        truth, sheet=replace(sheet, merges=np.maximum(sheet.merges + step[1:], 0), references=references, **positions)
     )
 
 
@@ -195,12 +200,12 @@ def _with_surroundings(truth: Truth, donor: Truth, random: Generator) -> Truth:
 
 
 def _sides(sheet: Sheet, box: Box) -> Indices:
-    """0 for the cells above the box, 1 for those below it, 2 for those to its right, and 3 for the rest."""
+    """Give 0 for the cells above the box, 1 for those below it, 2 for those to its right, and 3 for the rest."""
     return np.select([sheet.rows < box.top, sheet.rows >= box.bottom, sheet.columns >= box.right], range(3), 3)
 
 
 def _overlaid(first: Truth, second: Truth) -> Truth:
-    """One sheet from two that have no place in common."""
+    """Make one sheet of two, which must not both have a cell at the same row and column."""
     one, two = first.sheet, replace(second.sheet, style_ids=second.sheet.style_ids + len(first.sheet.styles))
     arrays = {name: np.concatenate([getattr(one, name), getattr(two, name)]) for name in CELL_ARRAYS}
     order = np.lexsort((arrays["columns"], arrays["rows"]))

@@ -26,6 +26,8 @@ def _camel_case(text: str) -> str:
 
 
 class Author:
+    """The source of every random choice for one sheet. Its habits are drawn once, and hold for the whole sheet."""
+
     def __init__(self, random: Random) -> None:
         self.random = random
         self.vocabulary = random.choice(VOCABULARIES)
@@ -59,35 +61,40 @@ class Author:
         )
 
     def chance(self, probability: float) -> bool:
+        """Give True with this probability."""
         return self.random.random() < probability
 
     def one_of(self, *options: T) -> T:
+        """Choose one of the options. One that is listed twice is twice as likely."""
         return self.random.choice(options)
 
     def between(self, least: int, most: int) -> int:
+        """Draw a whole number, with both ends included."""
         return self.random.randint(least, most)
 
     def say(self, topic: str) -> str:
-        """A real word or phrase of the topic."""
+        """Choose a real word or phrase of the topic."""
         return self.random.choice(self.vocabulary.topics[topic])
 
     def word(self) -> str:
-        """An invented word."""
+        """Invent a word."""
         return "".join(self.random.choices(self.vocabulary.syllables, k=self.one_of(2, 2, 2, 3, 3, 4))).capitalize()
 
     def phrase(self, most_words: int = 3) -> str:
+        """Invent a phrase, which is more often short than long."""
         count = min(self.between(1, most_words), self.between(1, most_words))
         return self.vocabulary.space.join(self.word() for _ in range(count)).capitalize()
 
     def term(self, topic: str) -> str:
-        """A phrase of the topic, or an invented one in its place."""
+        """Choose a phrase of the topic, or now and then invent one."""
         return self.phrase() if self.chance(self.invented_share) else self.say(topic)
 
     def terms(self, topic: str, count: int) -> list[str]:
+        """Give `count` different terms of the topic."""
         return self.distinct(lambda: self.term(topic), count)
 
     def distinct(self, draw: Callable[[], str], count: int) -> list[str]:
-        """`count` different texts. Invented ones follow when `draw` runs out."""
+        """Give `count` different texts from `draw`. Invented ones follow when it runs out."""
         texts: dict[str, None] = {}
         while len(texts) < count:
             attempts = (draw() for _ in range(_ATTEMPTS_AT_A_NEW_TEXT))
@@ -95,16 +102,20 @@ class Author:
         return list(texts)
 
     def person(self, pattern: str = "{0} {1}") -> str:
+        """Name a person. The pattern's fields are the given name, the family name and the initial."""
         given, family = (self.word() if self.chance(0.3) else self.say(topic) for topic in ("given", "family"))
         return pattern.format(given, family, given[0])
 
     def firm(self) -> str:
+        """Name a company, with its legal form."""
         return self.vocabulary.space.join((self.one_of(self.word(), self.say("family")), self.say("legal_form")))
 
     def sentence(self) -> str:
+        """Put together a sentence such as a remark might hold."""
         space = self.vocabulary.space
         parts = [self.say("opening"), self.term("object").lower(), self.say("ending")]
         return space.join(parts[: self.one_of(2, 3, 3) if space else 3]) + self.one_of("." if space else "。", "")
 
     def paragraph(self) -> str:
+        """Put together two to four sentences."""
         return " ".join(self.sentence().rstrip(".") + "." for _ in range(self.between(2, 4)))

@@ -11,10 +11,11 @@ from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers.values import Shown, resolve
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE
+from cellrole_converters.samples.draft import DEFAULT_WIDTH, WIDTH_MARGIN
 from cellrole_converters.sheet import Flag, Kind, Sheet, Style
 
 _DECIMAL_COMMA = str.maketrans(",.", ".,")
-_DEFAULT_WIDTH, _WIDEST = 9, 40
+_WIDEST = 40  # characters of a column
 
 
 class Figure(NamedTuple):
@@ -29,11 +30,15 @@ Value: TypeAlias = str | Figure | Shown | None
 
 
 class Formula(NamedTuple):
+    """What Cellrole knows of a formula: its flags, and the ranges that it refers to."""
+
     flags: int
     references: list[Box]  # counted from the formula's own cell
 
 
 class Cell(NamedTuple):
+    """A generated cell with its true role."""
+
     value: str | Figure | Shown
     role: int
     style: Style
@@ -51,12 +56,15 @@ def _formatted(style: Style, number_format: str) -> Style:
 
 @dataclass
 class Block:
+    """A part of a sheet, such as a table or its titles. Its cells are kept by row and column."""
+
     cells: dict[tuple[int, int], Cell] = field(default_factory=dict)
     merges: list[Box] = field(default_factory=list)
     tables: list[Box] = field(default_factory=list)
 
     @property
     def bounds(self) -> Box:
+        """The smallest box around the cells and the merges."""
         corners = [*self.cells, *((merge.bottom - 1, merge.right - 1) for merge in self.merges)]
         if not corners:
             return Box(0, 0, 0, 0)
@@ -64,25 +72,29 @@ class Block:
         return Box(min(rows), min(columns), max(rows) + 1, max(columns) + 1)
 
     def put(self, row: int, column: int, value: Value, role: int, style: Style, formula: Formula | None = None) -> None:
+        """Write a cell, unless the value is empty."""
         if isinstance(value, Figure):
             style = _formatted(style, value.number_format)
         if value:
             self.cells[row, column] = Cell(value, role, style, formula)
 
     def paste(self, other: "Block", top: int, left: int) -> "Block":
+        """Copy another block into this one, moved down by `top` and right by `left`, and return this one."""
         self.cells.update({(row + top, column + left): cell for (row, column), cell in other.cells.items()})
         self.merges += [_moved(box, top, left) for box in other.merges]
         self.tables += [_moved(box, top, left) for box in other.tables]
         return self
 
     def add_below(self, other: "Block", gap: int = 0, left: int = 0) -> "Block":
+        """Paste another block below this one, after `gap` blank rows."""
         return self.paste(other, self.bounds.bottom + gap if self.cells else 0, left)
 
     def add_beside(self, other: "Block", gap: int = 1, top: int = 0) -> "Block":
+        """Paste another block to the right of this one, after `gap` blank columns."""
         return self.paste(other, top, self.bounds.right + gap if self.cells else 0)
 
     def ranges(self) -> list[LabelledRange]:
-        """A range for each run of one role in a row, and one for each table."""
+        """Give the labels: a range for each run of one role in a row, and one for each table."""
         ranges = []
         for (row, role), run in groupby(sorted(self.cells), lambda position: (position[0], self.cells[position].role)):
             columns = [column for _, column in run]
@@ -90,6 +102,7 @@ class Block:
         return ranges + [LabelledRange(box, TABLE) for box in self.tables]
 
     def as_sheet(self, fit_columns: bool = False) -> Sheet:
+        """Give the block as a workbook would hold it. With `fit_columns`, columns are as wide as the tables need."""
         positions = sorted(self.cells)
         cells = [self.cells[position] for position in positions]
         rows, columns = np.array(positions, np.int32).T.copy()
@@ -106,7 +119,7 @@ class Block:
         widths: dict[int, float] = {}
         for (row, column), text in zip(positions, values.texts, strict=True):
             if fit_columns and any(box.top <= row < box.bottom for box in self.tables):
-                widths[column] = max(widths.get(column, _DEFAULT_WIDTH), min(len(text) + 2, _WIDEST))
+                widths[column] = max(widths.get(column, DEFAULT_WIDTH), min(len(text) + WIDTH_MARGIN, _WIDEST))
         return Sheet(
             rows=rows,
             columns=columns,
@@ -123,7 +136,7 @@ class Block:
         )
 
     def as_text(self, decimal_comma: bool) -> Sheet:
-        """What is left of the sheet in a CSV file."""
+        """Give what is left of the sheet in a CSV file."""
         sheet = self.as_sheet()
         if decimal_comma:
             is_number = sheet.kinds == Kind.NUMBER

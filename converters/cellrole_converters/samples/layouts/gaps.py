@@ -4,7 +4,7 @@ from cellrole_converters.readers.values import error_value
 from cellrole_converters.roles import HEADER
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Value
-from cellrole_converters.samples.layouts.table import Table, figures_of, like
+from cellrole_converters.samples.layouts.table import Table, figures_of, formatted_like
 
 _MARKS = ("-", "n/a", "NA", "..", "x", "?", "NULL", "–", "TBD", "n.a.", ":")
 _ERRORS = ("#N/A", "#DIV/0!", "#REF!", "#VALUE!")
@@ -20,7 +20,7 @@ def lose_values(author: Author, table: Table) -> None:
         for position, share in enumerate(shares):
             if position != kept and author.chance(share):
                 figures = figures_of([row], position) if zeroes and table.columns[position].adds_up else []
-                row.values[position] = like(figures[0], 0) if figures else mark
+                row.values[position] = formatted_like(figures[0], 0) if figures else mark
 
 
 def thin_out(author: Author, table: Table) -> None:
@@ -38,17 +38,20 @@ def empty_records(author: Author, table: Table) -> None:
     kept = 2 if name_follows_key and author.chance(0.5) else 1
     some = author.random.sample(rows, author.between(1, max(1, len(rows) // 3)))
     ends = author.one_of([], [], rows[:1], rows[-1:], rows[-1:], rows[-author.between(2, 4) :])
-    for row in (ends + some * author.chance(0.6) or some)[: len(rows) - 2]:
+    emptied = ends + some if author.chance(0.6) or not ends else ends
+    for row in emptied[: len(rows) - 2]:
         row.values[kept:] = [None] * (len(row.values) - kept)
 
 
 def lose_first_cells(author: Author, table: Table) -> None:
+    """Empty the first cell of some records, though never of the first record."""
     for row in table.rows[1:]:
         if author.chance(0.3) and any(row.values[1:]):
             row.values[0] = None
 
 
 def add_blank_rows(author: Author, table: Table) -> None:
+    """Put blank rows between all the records, or between a few."""
     if author.chance(0.15):
         for row in table.rows[1:]:
             row.gap_above = 1

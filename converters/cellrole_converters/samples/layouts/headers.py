@@ -10,7 +10,7 @@ from cellrole_converters.samples.layouts.table import Table
 
 
 def lay_out_header(author: Author, table: Table, positions: list[int]) -> Block:
-    """The header alone. `positions` gives the sheet column of each of the table's columns."""
+    """Lay out the header alone. `positions` gives the sheet column of each of the table's columns."""
     block, style = Block(), author.look.header
     depth = max(len(column.spanners) for column in table.columns)
     spanning = author.one_of("first", "first", "centred", "copies", *["merged"] * 6 * author.look.merges)

@@ -5,13 +5,12 @@ from dataclasses import replace
 from itertools import product
 
 from cellrole_converters.roles import DATA, GROUP_HEADER
-from cellrole_converters.samples.layouts import columns as of
-from cellrole_converters.samples.layouts import gaps, sections, totals
+from cellrole_converters.samples.layouts import column_kinds, gaps, sections, totals
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Figure, Value
-from cellrole_converters.samples.layouts.columns import Column
+from cellrole_converters.samples.layouts.column_kinds import Column
 from cellrole_converters.samples.layouts.surroundings import settings
-from cellrole_converters.samples.layouts.table import Row, Table, figures_of, like
+from cellrole_converters.samples.layouts.table import Row, Table, figures_of, formatted_like
 
 _FEWEST_WITHOUT_HEADER = 3
 _MOST_CELLS = 300
@@ -37,10 +36,18 @@ def _named_apart(author: Author, columns: list[Column]) -> list[Column]:
 
 
 def list_columns(author: Author, small: bool) -> list[Column]:
+    """Choose the columns of a list: a key or a label or both, and then a mix of other kinds."""
     width = author.between(2, 4) if small else author.one_of(2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7, author.between(8, 12))
-    first = _draw(author, of.KEYS) * author.chance(0.4)
-    first += _draw(author, of.LABELS) * (not first or author.chance(0.6))
-    mix = author.one_of(of.WORDS + of.PATTERNS + of.MEASURES * 2, of.WORDS + of.PATTERNS, (*of.MEASURES, of.constant))
+    key = _draw(author, column_kinds.KEYS)
+    first = key if author.chance(0.4) else []
+    label = _draw(author, column_kinds.LABELS)
+    if not first or author.chance(0.6):
+        first += label
+    mix = author.one_of(
+        column_kinds.WORDS + column_kinds.PATTERNS + column_kinds.MEASURES * 2,
+        column_kinds.WORDS + column_kinds.PATTERNS,
+        (*column_kinds.MEASURES, column_kinds.constant),
+    )
     rest = _draw(author, mix, width - len(first))
     if author.chance(0.6):
         rest.sort(key=lambda column: column.is_measure)
@@ -107,6 +114,7 @@ def _complete(author: Author, table: Table, total_share: float) -> Table:
 
 
 def record_list(author: Author, small: bool) -> Table:
+    """Make a list with one record in each row, which may have groups, totals or gaps."""
     columns = list_columns(author, small)
     table = Table.of(columns, _record_count(author, columns, small))
     _add_decoys(author, table)
@@ -122,7 +130,9 @@ def record_list(author: Author, small: bool) -> Table:
     elif author.chance(0.05):
         table.columns[0].name = None if len(table.columns) > 2 else table.columns[0].name
     elif len(table.columns) > 2 and len(table.rows) > 2 and author.chance(0.07):
-        last = author.one_of(of.prose, of.prose, of.categories, of.counts)(author)
+        last = author.one_of(column_kinds.prose, column_kinds.prose, column_kinds.categories, column_kinds.counts)(
+            author
+        )
         table.insert_column(len(table.columns), replace(last, name=None), last.draw(len(table.rows)))
         return table
     table.has_units = sum(bool(column.unit) for column in table.columns) > 1 and author.chance(0.12)
@@ -130,27 +140,44 @@ def record_list(author: Author, small: bool) -> Table:
 
 
 def word_list(author: Author, small: bool) -> Table:
-    """A table of nothing but words."""
-    columns = _draw(author, of.LABELS[:-1]) + _draw(author, of.WORDS, author.one_of(1, 1, 2, 3 - small, 4 - 2 * small))
+    """Make a table of nothing but words."""
+    columns = _draw(author, column_kinds.LABELS[:-1]) + _draw(
+        author, column_kinds.WORDS, author.one_of(1, 1, 2, 3 - small, 4 - 2 * small)
+    )
     table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=2))
     return table if small else _complete(author, table, total_share=0)
 
 
 def catalogue(author: Author, small: bool) -> Table:
-    """A list of indicators, some named like totals, whose other columns hardly vary."""
-    columns = [of.places(author), *_draw(author, (*[of.constant] * 4, of.codes, of.readings), author.between(1, 5))]
+    """Make a list of indicators, some named like totals, whose other columns hardly vary."""
+    columns = [
+        column_kinds.places(author),
+        *_draw(author, (*[column_kinds.constant] * 4, column_kinds.codes, column_kinds.readings), author.between(1, 5)),
+    ]
     table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=4))
     totals.name_as_measures(author, table, 0)
     return table
 
 
 def single_column(author: Author, small: bool) -> Table:
-    columns = _draw(author, (*of.LABELS, of.codes, of.contacts, of.dates, of.counts, of.readings))
+    """Make a table of one column."""
+    columns = _draw(
+        author,
+        (
+            *column_kinds.LABELS,
+            column_kinds.codes,
+            column_kinds.contacts,
+            column_kinds.dates,
+            column_kinds.counts,
+            column_kinds.readings,
+        ),
+    )
     return Table.of(columns, _record_count(author, columns, small, least=3))
 
 
 def headerless_list(author: Author, small: bool) -> Table:
-    columns = list_columns(author, small) + _draw(author, of.MEASURES)
+    """Make a list whose columns have no names."""
+    columns = list_columns(author, small) + _draw(author, column_kinds.MEASURES)
     table = Table.of(columns, _record_count(author, columns, small, _FEWEST_WITHOUT_HEADER))
     table.has_header = False
     if table.amounts and author.chance(0.25):
@@ -159,10 +186,12 @@ def headerless_list(author: Author, small: bool) -> Table:
 
 
 def log(author: Author, small: bool) -> Table:
-    """An instrument's readings over time."""
-    columns = _draw(author, (of.steps, of.steps, of.dates, of.index))
+    """Make a table of an instrument's readings over time."""
+    columns = _draw(author, (column_kinds.steps, column_kinds.steps, column_kinds.dates, column_kinds.index))
     columns += _draw(
-        author, (*[of.readings] * 5, of.counts, of.flags, of.constant), author.between(2, 3 if small else 6)
+        author,
+        (*[column_kinds.readings] * 5, column_kinds.counts, column_kinds.flags, column_kinds.constant),
+        author.between(2, 3 if small else 6),
     )
     table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=4))
     table.has_units = any(column.unit for column in columns[1:]) and author.chance(0.35)
@@ -170,35 +199,61 @@ def log(author: Author, small: bool) -> Table:
 
 
 def _series(author: Author, count: int, model: Column) -> list[Column]:
-    """Like columns, named for periods or for the members of a class."""
-    naming = author.one_of(of.years, of.years, of.months, of.months, of.things, of.numbered, of.dates, None, None)
+    """Make like columns, named for periods or for the members of a class."""
+    naming = author.one_of(
+        column_kinds.years,
+        column_kinds.years,
+        column_kinds.months,
+        column_kinds.months,
+        column_kinds.things,
+        column_kinds.numbered,
+        column_kinds.dates,
+        None,
+        None,
+    )
     names = naming(author).draw(count) if naming else author.terms(author.one_of("spanner", "group"), count)
     return [replace(model, name=name) for name in names]
 
 
 def _spanned(author: Author, inner: list[Column], count: int) -> list[Column]:
-    names = of.years(author).draw(count) if author.chance(0.25) else author.terms("spanner", count)
+    names = column_kinds.years(author).draw(count) if author.chance(0.25) else author.terms("spanner", count)
     return [replace(column, spanners=(name, *column.spanners)) for name, column in product(names, inner)]
 
 
 def figure_table(author: Author, small: bool) -> Table:
-    """Labels down the side and figures across, under one to three rows of names."""
+    """Make a table with labels down the side and figures across, under one to three rows of names."""
     levels = author.one_of(0, 0, 0, 0, 1) if small else author.one_of(0, 0, 0, 0, 0, 1, 1, 1, 2)
-    width = (
-        author.between(2, 3) if levels else author.between(1, 4) if small else author.one_of(1, 2, 2, 3, 4, 5, 6, 12)
-    )
+    if levels:
+        width = author.between(2, 3)
+    else:
+        width = author.between(1, 4) if small else author.one_of(1, 2, 2, 3, 4, 5, 6, 12)
     is_series = width > 1 and author.chance(0.35 if levels else 0.55)
     if is_series:
-        figures = _series(author, width, _draw(author, (*of.AMOUNTS * 3, of.readings, of.rates))[0])
+        figures = _series(
+            author, width, _draw(author, (*column_kinds.AMOUNTS * 3, column_kinds.readings, column_kinds.rates))[0]
+        )
     else:
-        figures = _named_apart(author, _draw(author, of.AMOUNTS) + _draw(author, of.MEASURES, width - 1))
+        figures = _named_apart(
+            author, _draw(author, column_kinds.AMOUNTS) + _draw(author, column_kinds.MEASURES, width - 1)
+        )
     for level in range(levels):
         figures = _spanned(author, figures, 2 if level or small else author.one_of(1, 2, 2, 2, 3))
-    stubs = _draw(author, (*of.LABELS * 2, of.years, of.months, of.months, of.months, of.dates, of.codes))
+    stubs = _draw(
+        author,
+        (
+            *column_kinds.LABELS * 2,
+            column_kinds.years,
+            column_kinds.months,
+            column_kinds.months,
+            column_kinds.months,
+            column_kinds.dates,
+            column_kinds.codes,
+        ),
+    )
     if author.chance(0.25):
         stubs[0].name = None
     elif author.chance(0.12):
-        stubs += _draw(author, (of.categories, of.codes, of.people))
+        stubs += _draw(author, (column_kinds.categories, column_kinds.codes, column_kinds.people))
     columns = stubs + figures
     table = Table.of(columns, _record_count(author, columns, small, least=author.one_of(2, 4, 4 if small else 7)))
     table.has_units = author.chance(0.3 if levels else 0.1) and len(figures) > 1
@@ -215,10 +270,10 @@ def figure_table(author: Author, small: bool) -> Table:
 
 
 def statement(author: Author, small: bool) -> Table:
-    """Income less costs, with a net line after each block of costs."""
-    model = of.money(author, "price" if small else author.one_of("price", "income"))
+    """Make a statement of income less costs, with a net row after each block of costs."""
+    model = column_kinds.money(author, "price" if small else author.one_of("price", "income"))
     model.adds_up, width = True, author.between(1, 4)
-    periods = author.one_of(of.years, of.years, of.months)(author).draw(width)
+    periods = author.one_of(column_kinds.years, column_kinds.years, column_kinds.months)(author).draw(width)
     stub = Column(author.one_of(None, None, author.say("section")), lambda count: [None] * count, is_text=True)
     table = Table([stub, *(replace(model, name=period) for period in periods)], [])
     has_headings, indents, gap = author.chance(0.65), author.chance(0.5), int(author.chance(0.5))
@@ -228,11 +283,11 @@ def statement(author: Author, small: bool) -> Table:
     case = author.random.choices(cases, (1, 1, 2 * stands_out))[0]
 
     def add_block(topic: str, name: str, scale: float) -> list[Row]:
-        """Add a block's rows, and return those that stand for it in the net line."""
+        """Add a block's rows, and return those that stand for it in the net row."""
         rows = Table.of(table.columns, author.between(1, 3 if small else 5)).rows
         for row, label in zip(rows, author.terms(topic, len(rows)), strict=True):
             figures = [value for value in row.values if isinstance(value, Figure)]
-            row.values = [label, *(like(figure, abs(figure.number) * scale) for figure in figures)]
+            row.values = [label, *(formatted_like(figure, abs(figure.number) * scale) for figure in figures)]
         parts = rows
         if len(rows) > 1 and (topic == "income" or author.chance(0.8)):
             parts = [totals.total_row(author, table, rows, author.one_of(*[pattern.format(name)] * 6, None))]
@@ -255,33 +310,40 @@ def statement(author: Author, small: bool) -> Table:
             net.subtracted = costs
             for position in table.amounts:
                 (gross,), spent = figures_of([net], position), figures_of(costs, position)
-                net.values[position] = like(gross, gross.number - sum(figure.number for figure in spent))
+                net.values[position] = formatted_like(gross, gross.number - sum(figure.number for figure in spent))
         net.gap_above = gap * author.chance(0.7)
         table.rows.append(net)
         balance = [net]
-    if author.chance(0.25):  # a ratio or a count after the last net line is a record again
-        ratio = author.one_of(of.rates, of.readings)(author)
+    if author.chance(0.25):  # a ratio or a count after the last net row is a record again
+        ratio = author.one_of(column_kinds.rates, column_kinds.readings)(author)
         table.rows.append(Row([ratio.name, *ratio.draw(width)], gap_above=gap))
     table.has_header = width > 1 or author.chance(0.6)
     return table
 
 
 def invoice(author: Author, small: bool) -> Table:
-    """Lines of quantity times price, then a subtotal, a charge and what is due."""
+    """Make an invoice: rows of quantity times price, then a subtotal, a charge and what is due."""
     quantity = Column(author.say("count"), lambda count: [Figure(author.between(1, 24)) for _ in range(count)])
-    price = replace(of.money(author, "price"), is_measure=False)
-    columns = [*_draw(author, (of.index, of.codes), author.between(0, 1)), of.things(author), quantity, price]
+    price = replace(column_kinds.money(author, "price"), is_measure=False)
+    columns = [
+        *_draw(author, (column_kinds.index, column_kinds.codes), author.between(0, 1)),
+        column_kinds.things(author),
+        quantity,
+        price,
+    ]
     table = Table.of(columns, author.between(2, 4 if small else 9))
     last = len(columns)
     pairs = zip(figures_of(table.rows, last - 2), figures_of(table.rows, last - 1), strict=True)
-    amounts = [like(each, each.number * number.number) for number, each in pairs]
+    amounts = [formatted_like(each, each.number * number.number) for number, each in pairs]
     table.insert_column(last, replace(price, name=author.say("product"), is_measure=True, adds_up=True), amounts)
     table.computed_columns[last] = [last - 2, last - 1]
     label_column = author.one_of(0, last - 1, last - 1, last - 2)
     subtotal = totals.total_row(author, table, table.rows[:], author.say("subtotal"), label_column)
     subtotal.gap_above = author.one_of(0, 0, 1, 3)
     charge = table.new_row(author.say("tax"), DATA, label_column)  # it sums no rows, and the total needs it
-    charge.values[last] = like(amounts[0], sum(amount.number for amount in amounts) * author.one_of(0.05, 0.1, 0.2))
+    charge.values[last] = formatted_like(
+        amounts[0], sum(amount.number for amount in amounts) * author.one_of(0.05, 0.1, 0.2)
+    )
     table.rows += [
         subtotal,
         charge,
@@ -291,10 +353,28 @@ def invoice(author: Author, small: bool) -> Table:
 
 
 def transposed(author: Author, small: bool) -> Table:
-    """Fields down the first column and records across. The first field is the header."""
-    fields = _draw(author, (of.codes, of.codes, of.numbered, of.people, of.places, of.firms))
-    rest = [of.dates(author), *_draw(author, of.MEASURES), *_draw(author, (of.categories, of.people, of.flags))]
-    rest += _draw(author, of.WORDS[:-1] + of.PATTERNS + of.MEASURES, author.between(0, 2 if small else 7))
+    """Make a table with fields down the first column and records across. The first field is the header."""
+    fields = _draw(
+        author,
+        (
+            column_kinds.codes,
+            column_kinds.codes,
+            column_kinds.numbered,
+            column_kinds.people,
+            column_kinds.places,
+            column_kinds.firms,
+        ),
+    )
+    rest = [
+        column_kinds.dates(author),
+        *_draw(author, column_kinds.MEASURES),
+        *_draw(author, (column_kinds.categories, column_kinds.people, column_kinds.flags)),
+    ]
+    rest += _draw(
+        author,
+        column_kinds.WORDS[:-1] + column_kinds.PATTERNS + column_kinds.MEASURES,
+        author.between(0, 2 if small else 7),
+    )
     author.random.shuffle(rest)
     fields, count = _named_apart(author, fields + rest[author.chance(0.3) :]), author.between(2, 4 if small else 9)
     names, *rows = ([author.heading_case(str(field.name)), *field.draw(count)] for field in fields)
@@ -303,9 +383,9 @@ def transposed(author: Author, small: bool) -> Table:
 
 
 def two_row_records(author: Author, small: bool) -> Table:
-    """Each record takes two rows, and so does the header."""
-    upper = list_columns(author, small=True) + _draw(author, of.MEASURES)
-    lower = _draw(author, of.WORDS[:-1] + of.PATTERNS + of.MEASURES, len(upper))
+    """Make a table in which each record takes two rows, and so does the header."""
+    upper = list_columns(author, small=True) + _draw(author, column_kinds.MEASURES)
+    lower = _draw(author, column_kinds.WORDS[:-1] + column_kinds.PATTERNS + column_kinds.MEASURES, len(upper))
     _named_apart(author, upper + lower)
     count, gap, shares_first = author.between(3, 4 if small else 9), int(author.chance(0.25)), author.chance(0.5)
     table = Table([replace(a, unit=str(b.name)) for a, b in zip(upper, lower, strict=True)], [], has_units=True)
@@ -319,9 +399,9 @@ def two_row_records(author: Author, small: bool) -> Table:
 
 
 def tally(author: Author, small: bool) -> Table:
-    """A few counts here and there. Some records lack their key, and some rows are blank."""
-    columns = _draw(author, (*of.KEYS, *of.LABELS)) + _draw(
-        author, (of.counts, of.counts, of.readings), author.between(2, 6)
+    """Make a table with a few counts here and there. Some records lack their key, and some rows are blank."""
+    columns = _draw(author, (*column_kinds.KEYS, *column_kinds.LABELS)) + _draw(
+        author, (column_kinds.counts, column_kinds.counts, column_kinds.readings), author.between(2, 6)
     )
     table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=7))
     gaps.thin_out(author, table)
@@ -332,9 +412,9 @@ def tally(author: Author, small: bool) -> Table:
 
 
 def roll(author: Author, small: bool) -> Table:
-    """Figures by name, mostly in alphabetical order, with none for some names."""
-    columns = _draw(author, (of.people, of.places, of.firms, of.things))
-    columns += _series(author, author.between(2, 5), _draw(author, (*of.AMOUNTS, of.readings))[0])
+    """Make a table of figures by name, mostly in alphabetical order, with none for some names."""
+    columns = _draw(author, (column_kinds.people, column_kinds.places, column_kinds.firms, column_kinds.things))
+    columns += _series(author, author.between(2, 5), _draw(author, (*column_kinds.AMOUNTS, column_kinds.readings))[0])
     table = Table.of(columns, _record_count(author, columns, small, least=6))
     if author.chance(0.75):
         table.rows.sort(key=lambda row: str(row.values[0]).casefold())
@@ -343,7 +423,7 @@ def roll(author: Author, small: bool) -> Table:
 
 
 def named_settings(author: Author, small: bool) -> Table:
-    """Keys and values under column names, which make them a table."""
+    """Make keys and values under column names, which make them a table."""
     columns = [Column(name, lambda count: []) for name in author.say("setting_names").split("/")]
     return Table(columns, [Row([*pair]) for pair in settings(author, author.between(3, 5 if small else 10))])
 

@@ -17,7 +17,7 @@ _FEWEST_RECORDS_TOUCHED_BY_A_COMMENT = 6
 
 
 def generate_training_samples(count: int, seed: int) -> list[Sample]:
-    """The same samples for the same seed. A larger count adds to those of a smaller one."""
+    """Generate sheets of many layouts. A seed always gives the same ones, and a larger count adds more."""
     return [_sample(Author(Random(f"layouts/{seed}/{number}")), number + 1) for number in range(count)]
 
 
@@ -137,7 +137,7 @@ def _side_by_side(author: Author) -> Block:
 
 
 def _small_multiples(author: Author) -> Block:
-    """Tables with the same columns in a grid, each under its own caption."""
+    """Arrange tables with the same columns in a grid, each under its own caption."""
     down, across = author.one_of((1, 2), (1, 3), (2, 1), (3, 1), (2, 2), (2, 2), (2, 3), (3, 2))
     columns = kinds.list_columns(author, small=True)
     count, is_ragged, has_totals = author.between(2, 6), author.chance(0.4), author.chance(0.3)

@@ -10,12 +10,12 @@ from cellrole_converters.sheet import Flag, Style
 
 
 def lay_out(author: Author, table: Table, may_spread: bool = True) -> Block:
-    """The table with its box. Only if it `may_spread` does it get empty columns inside."""
+    """Lay the table out, with its box. Only if it `may_spread` does it get empty columns inside."""
     return _Placer(author, table, may_spread).place()
 
 
 def _runs(numbers: list[int]) -> list[tuple[int, int]]:
-    """The start and stop of each run of consecutive numbers."""
+    """Give the start and the stop of each run of consecutive numbers."""
     starts = [number for number in numbers if number - 1 not in numbers]
     stops = [number + 1 for number in numbers if number + 1 not in numbers]
     return list(zip(sorted(starts), sorted(stops), strict=True))

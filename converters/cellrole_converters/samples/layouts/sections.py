@@ -5,7 +5,7 @@ from itertools import pairwise
 from cellrole_converters.roles import GROUP_HEADER
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Value
-from cellrole_converters.samples.layouts.columns import Column, years
+from cellrole_converters.samples.layouts.column_kinds import Column, years
 from cellrole_converters.samples.layouts.gaps import empty_records
 from cellrole_converters.samples.layouts.table import Row, Table
 from cellrole_converters.samples.layouts.totals import add_total, enlarge, total_row
@@ -15,7 +15,7 @@ _FEWEST_FOR_TWO_LEVELS = 8
 
 
 def _divide(author: Author, rows: list[Row], evenly: bool = False) -> list[list[Row]]:
-    """Two or more runs, each of two or more rows."""
+    """Divide the rows into two or more runs, each of two or more rows."""
     count = author.between(2, max(2, min(len(rows) // 3 + 1, len(rows) // 2, 5)))
     sizes = [2] * count
     for extra in range(len(rows) - 2 * count):
@@ -37,7 +37,7 @@ def _indent(rows: list[Row]) -> None:
 
 
 def add_headings(author: Author, table: Table, with_totals: bool) -> None:
-    """Group headers, each with a sign that sets it apart from a record that is empty."""
+    """Add group headers, each with a sign that sets it apart from a record that is empty."""
     first_label = table.rows[0].values[0]
     signs = ["colon", "gap", "indent", "recurrence"]
     if isinstance(first_label, str) and first_label != first_label.upper():
@@ -80,7 +80,7 @@ def add_headings(author: Author, table: Table, with_totals: bool) -> None:
 
 
 def add_subtotals(author: Author, table: Table) -> None:
-    """Runs of records, each closed by its subtotal, with no headings."""
+    """Divide the records into runs with no headings, and close each with its subtotal."""
     groups = _divide(author, table.rows)
     pattern, gap = author.one_of(author.say("total_of"), author.say("subtotal"), "{}", ""), int(author.chance(0.5))
     table.rows, subtotals = [], []
@@ -93,7 +93,7 @@ def add_subtotals(author: Author, table: Table) -> None:
 
 
 def add_parents(author: Author, table: Table) -> None:
-    """Totals above their parts, on one or two levels, most often without a word for a total."""
+    """Add totals above their parts, on one or two levels, most often without a word for a total."""
     indents, gap = author.chance(0.6), int(author.chance(0.15))
     pattern = author.one_of("{}", "{}", "{}", "{}", author.say("total_of"))
     naming = author.one_of("group", "group", "sibling", "stem", "outline")
@@ -140,7 +140,7 @@ def add_parents(author: Author, table: Table) -> None:
 
 
 def add_partial_breakdowns(author: Author, table: Table) -> None:
-    """Indented records that are only some of the record above them, which therefore stays data."""
+    """Indent records that are only some of the record above them, which therefore stays data."""
     pattern, tops = author.one_of("{}", "{}", author.say("of_which")), []
     for parent, *children in _divide(author, table.rows):
         enlarge(author, table, parent, children)
@@ -154,7 +154,7 @@ def add_partial_breakdowns(author: Author, table: Table) -> None:
 
 
 def add_outer_labels(author: Author, table: Table, with_totals: bool) -> None:
-    """One or two first columns whose labels are merged down, written once or repeated."""
+    """Add one or two first columns whose labels are merged down, written once or repeated."""
     levels = 2 if len(table.rows) >= _FEWEST_FOR_TWO_LEVELS and author.chance(0.45) else 1
     writing = author.one_of("once", "once", "repeated", *["merged"] * 3 * author.look.merges)
     is_regular, has_subtotals = author.chance(0.5), with_totals and author.chance(0.7)

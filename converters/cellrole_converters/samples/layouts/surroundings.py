@@ -2,7 +2,7 @@
 
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import NOTE, OTHER, TITLE
-from cellrole_converters.samples.layouts import columns as of
+from cellrole_converters.samples.layouts import column_kinds
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Block, Figure, Formula, Value
 from cellrole_converters.sheet import Flag, Style
@@ -23,7 +23,7 @@ def _title_text(author: Author) -> str:
 
 
 def caption(author: Author, text: str = "") -> Block:
-    """One table's name among several."""
+    """Write the name of one table among several."""
     block = Block()
     text = text or author.one_of(_title_text(author), author.term("group"))
     block.put(0, 0, text, TITLE, author.look.title._replace(size=author.look.body.size))
@@ -31,24 +31,24 @@ def caption(author: Author, text: str = "") -> Block:
 
 
 def titles(author: Author, width: int, may_centre: bool) -> Block:
-    """A title with its organisation, period and unit, over a table of `width` columns."""
+    """Write a title with its organisation, period and unit, over a table of `width` columns."""
     look, block = author.look, Block()
     lesser = author.one_of(_plain(author), look.title._replace(size=look.body.size), look.note)
-    lines: list[tuple[Value, int, Style]] = [(_title_text(author), TITLE, look.title)]
+    rows: list[tuple[Value, int, Style]] = [(_title_text(author), TITLE, look.title)]
     if author.chance(0.2):
-        lines.insert(0, (author.firm(), TITLE, look.title))
+        rows.insert(0, (author.firm(), TITLE, look.title))
     if author.chance(0.3):
         year = author.between(1995, 2026)
         when = author.one_of(
             str(year), f"{author.between(1, 28)} {author.random.choice(author.vocabulary.months)} {year}"
         )
         day = Figure(author.between(36000, 46000), author.date_format)
-        lines.append((day if author.chance(0.15) else author.say("subtitle").format(when), TITLE, lesser))
+        rows.append((day if author.chance(0.15) else author.say("subtitle").format(when), TITLE, lesser))
     if author.chance(0.15):
-        lines.append((author.say("unit_note"), NOTE, look.note))
+        rows.append((author.say("unit_note"), NOTE, look.note))
     merges = look.merges and width > 1 and author.chance(0.35)
     column = (width - 1) // 2 if may_centre and not merges and author.chance(0.12) else 0
-    for row, (value, role, style) in enumerate(lines):
+    for row, (value, role, style) in enumerate(rows):
         block.put(row, column, value, role, style._replace(horizontal="center") if merges else style)
         if merges:
             block.merges.append(Box(row, 0, row + 1, width))
@@ -69,7 +69,7 @@ def _note_text(author: Author) -> str:
 
 
 def notes(author: Author, count: int, width: int) -> Block:
-    """Lines of prose. Some are spread over two cells or run on in the next row, as when people type freely."""
+    """Write rows of prose. Some are spread over two cells or run on in the next row, as when people type freely."""
     block, style, row = Block(), author.look.note, 0
     form = author.one_of("whole", "whole", "whole", "broken", "broken", "marked") if width > 1 else "whole"
     merges = form == "whole" and width > 1 and author.look.merges and author.chance(0.25)
@@ -80,8 +80,8 @@ def notes(author: Author, count: int, width: int) -> Block:
             block.put(row, 1, " ".join(words), NOTE, style)
         elif form == "broken" and len(words) > 3:
             cuts = sorted(author.random.sample(range(2, len(words)), author.between(1, 2)))
-            spots = author.one_of([(0, 0), (0, 1), (1, 0)], [(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (2, 1)])
-            for (down, column), start, stop in zip(spots, [0, *cuts], [*cuts, len(words)], strict=False):
+            offsets = author.one_of([(0, 0), (0, 1), (1, 0)], [(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (2, 1)])
+            for (down, column), start, stop in zip(offsets, [0, *cuts], [*cuts, len(words)], strict=False):
                 block.put(row + down, column, " ".join(words[start:stop]), NOTE, style)
         else:
             block.put(row, 0, _note_text(author), NOTE, style)
@@ -92,6 +92,7 @@ def notes(author: Author, count: int, width: int) -> Block:
 
 
 def comment(author: Author) -> Block:
+    """Write a remark of one cell, to stand beside a record."""
     block = Block()
     text = author.one_of(author.sentence(), author.sentence(), f"<- {author.say('object')}", f"{author.say('ending')}?")
     block.put(0, 0, text, NOTE, author.look.note)
@@ -99,25 +100,34 @@ def comment(author: Author) -> Block:
 
 
 def settings(author: Author, count: int) -> list[tuple[str, Value]]:
-    """Keys with values of unlike kinds."""
+    """Draw keys with values of unlike kinds."""
     pairs: dict[str, Value] = {}
     numeric_share = author.one_of(0.2, 0.4, 0.7)
     while len(pairs) < count:
         if author.chance(numeric_share):
-            key, column = author.term("numeric_setting"), author.random.choice(of.MEASURES)(author)
+            key, column = author.term("numeric_setting"), author.random.choice(column_kinds.MEASURES)(author)
         elif author.chance(0.5):
-            key, column = author.term("setting"), author.one_of(of.codes, of.places, of.quantities_as_text)(author)
-        else:
-            column = author.one_of(of.dates, of.dates, of.people, of.firms, of.categories, of.contacts, of.flags)(
-                author
+            key, column = (
+                author.term("setting"),
+                author.one_of(column_kinds.codes, column_kinds.places, column_kinds.quantities_as_text)(author),
             )
+        else:
+            column = author.one_of(
+                column_kinds.dates,
+                column_kinds.dates,
+                column_kinds.people,
+                column_kinds.firms,
+                column_kinds.categories,
+                column_kinds.contacts,
+                column_kinds.flags,
+            )(author)
             key = str(column.name)
         pairs[key] = column.draw(1)[0]
     return list(pairs.items())
 
 
 def key_values(author: Author, count: int, is_form: bool = False, with_colons: bool = False) -> Block:
-    """Keys with their values beside them. A form may be spaced out, part empty, and two pairs wide."""
+    """Write keys with their values beside them. A form may be spaced out, part empty, and two pairs wide."""
     block, plain = Block(), _plain(author)
     is_styled = author.look.header != author.look.body
     key_style = plain._replace(bold=is_styled and author.chance(0.5))
@@ -137,14 +147,16 @@ def key_values(author: Author, count: int, is_form: bool = False, with_colons: b
         if not is_form or author.chance(0.9):
             block.put(row, column + distance, value, OTHER, value_style)
             if has_units and isinstance(value, Figure) and value.decimals and "%" not in value.number_format:
-                block.put(row, column + distance + 1, of.readings(author).unit, OTHER, plain)
+                block.put(row, column + distance + 1, column_kinds.readings(author).unit, OTHER, plain)
     return block
 
 
 def scratch(author: Author) -> Block:
-    """A stray number or two, or a small sum worked out on the side."""
+    """Write a stray number or two, or a small sum worked out on the side."""
     block, count = Block(), author.one_of(1, 1, 2, 2)
-    figures = [value for value in author.random.choice(of.MEASURES)(author).draw(count) if isinstance(value, Figure)]
+    figures = [
+        value for value in author.random.choice(column_kinds.MEASURES)(author).draw(count) if isinstance(value, Figure)
+    ]
     is_across = author.chance(0.3)
     for offset, figure in enumerate(figures):
         block.put(0 if is_across else offset, offset if is_across else 0, figure, OTHER, _plain(author))

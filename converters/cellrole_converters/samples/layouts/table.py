@@ -6,11 +6,13 @@ from typing import Self
 
 from cellrole_converters.roles import DATA
 from cellrole_converters.samples.layouts.block import Figure, Value
-from cellrole_converters.samples.layouts.columns import Column
+from cellrole_converters.samples.layouts.column_kinds import Column
 
 
 @dataclass(eq=False)
 class Row:
+    """A record, a total, a group header or a repeated header, with a value for each of the table's columns."""
+
     values: list[Value]
     role: int = DATA
     indent: int = 0
@@ -23,6 +25,8 @@ class Row:
 
 @dataclass
 class Table:
+    """The columns and rows of a generated table, which have no styles or positions yet."""
+
     columns: list[Column]
     rows: list[Row]
     has_header: bool = True
@@ -34,27 +38,31 @@ class Table:
 
     @classmethod
     def of(cls, columns: Sequence[Column], count: int) -> Self:
-        """A table of `count` fresh records."""
+        """Make a table of `count` fresh records."""
         records = zip(*(column.draw(count) for column in columns), strict=True)
         return cls(list(columns), [Row(list(record)) for record in records])
 
     @property
     def amounts(self) -> list[int]:
-        """The columns that add up."""
+        """The indices of the columns that add up."""
         return [position for position, column in enumerate(self.columns) if column.adds_up]
 
     @property
     def is_all_text(self) -> bool:
+        """Whether every column holds words, so that the records look like the header."""
         return all(column.is_text for column in self.columns)
 
     @property
     def is_computed_across(self) -> bool:
+        """Whether any column is computed from other columns."""
         return bool(self.total_columns or self.computed_columns)
 
     def new_row(self, label: Value, role: int, label_column: int = 0) -> Row:
+        """Make a row that holds only a label. It is not yet among the table's rows."""
         return Row([label if position == label_column else None for position in range(len(self.columns))], role)
 
     def insert_column(self, position: int, column: Column, values: Sequence[Value]) -> None:
+        """Insert a column with a value for each row, and renumber the references between columns."""
         self.columns.insert(position, column)
         for row, value in zip(self.rows, values, strict=True):
             row.values.insert(position, value)
@@ -68,9 +76,10 @@ class Table:
 
 
 def figures_of(rows: Sequence[Row], column: int) -> list[Figure]:
+    """Give the stored numbers that these rows have in a column, passing over blanks and texts."""
     return [value for row in rows if isinstance(value := row.values[column], Figure)]
 
 
-def like(figure: Figure, number: float, more_decimals: int = 0) -> Figure:
-    """Another number in the same format."""
+def formatted_like(figure: Figure, number: float, more_decimals: int = 0) -> Figure:
+    """Give another number in the format of `figure`, rounded to its decimals."""
     return figure._replace(number=round(number, figure.decimals + more_decimals) + 0.0)

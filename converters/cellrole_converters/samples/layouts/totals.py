@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import accumulate
+from math import ceil
 from statistics import fmean, median
 
 from cellrole_converters.roles import DERIVED
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Figure, Value
-from cellrole_converters.samples.layouts.columns import Column, money
-from cellrole_converters.samples.layouts.table import Row, Table, figures_of, like
+from cellrole_converters.samples.layouts.column_kinds import Column, money
+from cellrole_converters.samples.layouts.table import Row, Table, figures_of, formatted_like
 
 _STATISTICS: dict[str, Callable[[list[float]], float]] = {
     "average": fmean,
@@ -19,10 +20,11 @@ _STATISTICS: dict[str, Callable[[list[float]], float]] = {
 }
 FEWEST_RECORDS_AROUND_A_DECOY = 4
 _TELLING_DIGITS = 3
+_NEAR_SUM = 0.1  # a number within this share of a sum could be taken for it
 
 
 def sums_are_telling(table: Table, rows: list[Row]) -> bool:
-    """Whether the amounts have so many digits that a row would hardly be their sum by chance."""
+    """Tell whether the amounts have so many digits that a row would hardly be their sum by chance."""
     digits = 0.0
     for position in table.amounts:
         if figures := figures_of(rows, position):
@@ -31,7 +33,7 @@ def sums_are_telling(table: Table, rows: list[Row]) -> bool:
 
 
 def total_row(author: Author, table: Table, parts: list[Row], label: Value, label_column: int = 0) -> Row:
-    """The sum of `parts`. Rates and readings do not add up, so they are left out or lie among their parts."""
+    """Make a row that sums `parts`. Rates and readings do not add up, so they are left out or lie among their parts."""
     row = table.new_row(label, DERIVED, label_column)
     row.parts = parts
     shows_rates = len(table.columns) % 2 or author.chance(0.2)
@@ -41,9 +43,9 @@ def total_row(author: Author, table: Table, parts: list[Row], label: Value, labe
         numbers = [figure.number for figure in figures]
         if column.adds_up:
             lost = sum(author.random.uniform(-0.5, 0.5) for _ in figures) if table.is_rounded else 0
-            row.values[position] = like(figures[0], sum(numbers) + lost / 10 ** figures[0].decimals)
+            row.values[position] = formatted_like(figures[0], sum(numbers) + lost / 10 ** figures[0].decimals)
         elif shows_rates:
-            row.values[position] = like(figures[0], (fmean(numbers) + author.random.choice(numbers)) / 2)
+            row.values[position] = formatted_like(figures[0], (fmean(numbers) + author.random.choice(numbers)) / 2)
     return row
 
 
@@ -66,6 +68,7 @@ def add_total(author: Author, table: Table, parts: list[Row], named: bool = Fals
 
 
 def add_statistics(author: Author, table: Table, records: list[Row]) -> None:
+    """Add rows with the average, the median, the minimum or the maximum of the records."""
     topics = author.one_of(["average"], ["average"], ["minimum", "maximum"], author.random.sample([*_STATISTICS], 3))
     gap = int(author.chance(0.35))
     for topic in topics:
@@ -73,17 +76,20 @@ def add_statistics(author: Author, table: Table, records: list[Row]) -> None:
         row.parts, row.operation, row.gap_above, gap = records, _STATISTICS[topic], gap, 0
         for position, column in enumerate(table.columns):
             if column.is_measure and (figures := figures_of(records, position)):
-                row.values[position] = like(figures[0], row.operation([figure.number for figure in figures]), 2)
+                row.values[position] = formatted_like(
+                    figures[0], row.operation([figure.number for figure in figures]), 2
+                )
         table.rows.append(row)
 
 
 def add_total_column(author: Author, table: Table, parts: list[int], position: int, may_average: bool) -> None:
+    """Insert a column at `position` with the sum, or now and then the mean, of the columns `parts`."""
     averages = may_average and author.chance(0.2)
     values: list[Value] = []
     for row in table.rows:
         figures = [value for part in parts if isinstance(value := row.values[part], Figure)]
         number = sum(figure.number for figure in figures)
-        values.append(like(figures[0], number / len(figures) if averages else number) if figures else None)
+        values.append(formatted_like(figures[0], number / len(figures) if averages else number) if figures else None)
     name = author.say("average" if averages else "total").rstrip(":")
     if not averages and author.chance(0.12):
         name = author.term("money")
@@ -99,14 +105,16 @@ def add_computed_column(author: Author, table: Table) -> None:
     model, figures = table.columns[source], figures_of(table.rows, source)
     topic = author.one_of("product", "product", "difference", "running")
     if topic == "running":
-        values = [like(figures[0], number) for number in accumulate(figure.number for figure in figures)]
+        values = [formatted_like(figures[0], number) for number in accumulate(figure.number for figure in figures)]
         sources = [source]
     else:
         other = money(author, "price") if topic == "product" else replace(model, name=author.term("money"))
         sources = [source, source + 1]
         table.insert_column(source + 1, other, other.draw(len(figures)))
         pairs = zip(figures, figures_of(table.rows, source + 1), strict=True)
-        values = [like(b, a.number * b.number if topic == "product" else a.number - b.number) for a, b in pairs]
+        values = [
+            formatted_like(b, a.number * b.number if topic == "product" else a.number - b.number) for a, b in pairs
+        ]
     column = Column(author.say(topic), model.draw, is_measure=topic != "running", adds_up=topic != "running")
     table.insert_column(sources[-1] + 1, column, values)
     table.computed_columns[sources[-1] + 1] = sources
@@ -140,7 +148,8 @@ def name_as_measures(author: Author, table: Table, label_column: int) -> None:
         return author.one_of(measure, measure, author.say("measure"), total_of.format(measure.lower()))
 
     names = author.distinct(draw, count)
-    kinds, pattern = -(-count // len(breakdowns)), author.one_of("{}, {}", "{} - {}", "{} ({})", "{}; {}")
+    kinds = ceil(count / len(breakdowns))
+    pattern = author.one_of("{}, {}", "{} - {}", "{} ({})", "{}; {}")
     for position, row in enumerate(table.rows):
         name = names[position % kinds]
         row.values[label_column] = pattern.format(name, breakdowns[position // kinds]) if breakdowns[1:] else name
@@ -153,5 +162,5 @@ def enlarge(author: Author, table: Table, row: Row, others: list[Row]) -> None:
         if figures := figures_of(others, position):
             numbers = [abs(figure.number) for figure in figures]
             number = max(sum(numbers) * factor * author.random.uniform(0.95, 1.05), max(numbers) + 1)
-            is_near_sum = abs(number - sum(numbers)) < 0.1 * sum(numbers) + 1
-            row.values[position] = like(figures[0], 1.5 * number + 2 if is_near_sum else number)
+            is_near_sum = abs(number - sum(numbers)) < _NEAR_SUM * sum(numbers) + 1
+            row.values[position] = formatted_like(figures[0], 1.5 * number + 2 if is_near_sum else number)

@@ -1,4 +1,4 @@
-"""What the training samples say, beyond the words of the demo's samples."""
+"""The words of the training samples. Each language takes over the lists of `samples/words.py`, and adds its own."""
 
 import re
 from typing import NamedTuple
@@ -7,6 +7,8 @@ from cellrole_converters.samples import words
 
 
 class Vocabulary(NamedTuple):
+    """The words of one language for the training samples. `topics` maps a name such as "price" to its phrases."""
+
     topics: dict[str, list[str]]
     subjects: list[tuple[str, list[str]]]  # a column's name, and things that it lists once each
     categories: list[tuple[str, list[str]]]  # a column's name, and a few values that recur in it

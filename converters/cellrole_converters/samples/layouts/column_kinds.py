@@ -1,4 +1,4 @@
-"""Kinds of column, each with a name and a way to draw its values."""
+"""The kinds of column. Each function here makes a column with a name and a way to draw its values."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ _CODE_PATTERNS = ("{p}{n}", "{p}-{n:03}", "{p}_{n:02}", "{p} {n}", "{n:06}", "{n
 
 @dataclass
 class Column:
+    """A column before it has any values."""
+
     name: Value
     draw: Callable[[int], Sequence[Value]]  # the values of so many records
     unit: str = ""
@@ -41,25 +43,30 @@ def _labels(author: Author, name: str, draw: Callable[[], str]) -> Column:
 
 
 def things(author: Author) -> Column:
+    """Make a column of things of one subject, such as crops or cities."""
     name, known = author.random.choice(author.vocabulary.subjects)
     return _labels(author, name, lambda: author.random.choice(known))
 
 
 def people(author: Author) -> Column:
+    """Make a column of people's names, all written in one way."""
     pattern = author.one_of("{0} {1}", "{0} {1}", "{0}", "{0}", "{1}", "{1}, {0}", "{2}. {1}")
     return _labels(author, author.term("person"), lambda: author.person(pattern))
 
 
 def firms(author: Author) -> Column:
+    """Make a column of companies' names."""
     return _labels(author, author.term("firm"), author.firm)
 
 
 def places(author: Author) -> Column:
+    """Make a column of invented names, as of sites or projects."""
     most_words = author.one_of(1, 1, 2, 3, 6)
     return _labels(author, author.term("place"), lambda: author.phrase(most_words))
 
 
 def numbered(author: Author) -> Column:
+    """Make a column such as "Site 1", "Site 2" or "Site A", "Site B"."""
     stem, lettered = author.one_of(author.word(), author.say("place")), author.chance(0.4)
 
     def labels(count: int) -> list[str]:
@@ -70,6 +77,7 @@ def numbered(author: Author) -> Column:
 
 
 def categories(author: Author) -> Column:
+    """Make a column in which a few values recur."""
     name, known = author.random.choice(author.vocabulary.categories)
     if author.chance(author.invented_share):
         known = author.distinct(author.phrase, author.between(2, 5))
@@ -83,11 +91,13 @@ def categories(author: Author) -> Column:
 
 
 def prose(author: Author) -> Column:
+    """Make a column of remarks, from a few words to a paragraph."""
     draw = author.one_of(author.sentence, author.sentence, author.paragraph, lambda: author.say("object"))
     return Column(author.term("prose"), _each(draw), is_text=True)
 
 
 def codes(author: Author) -> Column:
+    """Make a column of rising identifiers, such as "AB-017"."""
     prefix = "".join(author.random.choices(ascii_uppercase, k=author.between(1, 3)))
     pattern, step = author.random.choice(_CODE_PATTERNS), author.one_of(1, 1, 9, 400)
     is_number = author.chance(0.25)
@@ -101,11 +111,13 @@ def codes(author: Author) -> Column:
 
 
 def index(author: Author) -> Column:
+    """Make a column that counts the records from 0 or 1."""
     first = author.one_of(0, 1, 1, 1)
     return Column(author.say("index"), lambda count: [Figure(first + offset) for offset in range(count)])
 
 
 def contacts(author: Author) -> Column:
+    """Make a column of email addresses, links, telephone numbers or street addresses."""
     host, digits = author.word().lower(), author.between
     topic, draw = author.one_of(
         ("email", lambda: author.person("{0}.{1}").lower().replace(" ", "") + f"@{host}.example"),
@@ -119,6 +131,7 @@ def contacts(author: Author) -> Column:
 
 
 def dates(author: Author) -> Column:
+    """Make a column of regular or scattered dates. A few may be typed as text or have lost their format."""
     step = author.one_of(0, 0, 0, 0, 1, 1, 1, 3, 7, 7, 1 / 24, 1 / 96)
     has_clock = 0 < step < 1 or author.chance(0.06)
     code = author.date_format + (author.one_of(" hh:mm", " hh:mm:ss") if has_clock else "")
@@ -138,11 +151,13 @@ def dates(author: Author) -> Column:
 
 
 def times(author: Author) -> Column:
+    """Make a column of times of day."""
     code, step = author.one_of("h:mm", "hh:mm:ss", "h:mm AM/PM"), author.one_of(1, 15, 30)
     return Column(author.term("time"), _each(lambda: Figure(author.between(1, 47) * step / _MINUTES_A_DAY, code)))
 
 
 def years(author: Author) -> Column:
+    """Make a column of evenly spaced years, as numbers or in a form such as "FY2020"."""
     step, pattern = author.one_of(1, 1, 1, -1, 5), author.one_of(*[""] * 6, "FY{}", "{}/{:02}", "{}")
 
     def values(count: int) -> list[Value]:
@@ -154,6 +169,7 @@ def years(author: Author) -> Column:
 
 
 def months(author: Author) -> Column:
+    """Make a column of consecutive months or quarters."""
     first, year, names = (
         author.one_of(0, 0, author.between(0, 11)),
         author.between(1998, 2025),
@@ -172,17 +188,20 @@ def months(author: Author) -> Column:
 
 
 def flags(author: Author) -> Column:
+    """Make a column with two values, such as yes and no."""
     pairs: list[Sequence[Value]] = [BOOLEANS, author.say("yes_no").split("/"), (Figure(0), Figure(1))]
     pair = author.random.choice(pairs)
     return Column(author.term("flag"), _each(lambda: author.random.choice(pair)))
 
 
 def ratings(author: Author) -> Column:
+    """Make a column of one to five stars or like signs."""
     mark = author.one_of("*", "*", "★", "+", "$")
     return Column(author.term("rating"), _each(lambda: mark * author.between(1, 5)))
 
 
 def quantities_as_text(author: Author) -> Column:
+    """Make a column of texts that hold numbers, such as "12 kg" or "<5"."""
     pattern = author.one_of("{} " + author.random.choice(_UNITS), "{}k", "<{}", "{}-{}", "{}x{}", "{}c", "v{}.{}")
     return Column(author.term("reading"), _each(lambda: pattern.format(author.between(1, 60), author.between(61, 99))))
 
@@ -198,12 +217,14 @@ def _fixed(decimals: int) -> str:
 
 
 def counts(author: Author) -> Column:
+    """Make a column of whole numbers that add up."""
     scale, spread = 10 ** author.one_of(0.6, 1, 1.5, 2, 2, 3, 4, 5.5), author.one_of(0.2, 0.6, 1.1)
     code, unit = author.one_of("", "#,##0"), author.one_of("no.", "'000", "t", "pcs", "h")
     return _measure(author, "count", lambda: 1 + scale * author.random.lognormvariate(0, spread), 0, code, unit)
 
 
 def money(author: Author, topic: str = "money") -> Column:
+    """Make a column of amounts of money, or of prices if that is the topic."""
     scale, decimals = 10 ** author.random.uniform(1, 2.5 if topic == "price" else 5.5), author.one_of(0, 0, 1, 2, 2)
     negative_share = author.one_of(0, 0, 0, 0.15, 0.5) if topic == "money" else 0
     rounding = author.one_of(decimals, decimals, decimals, -1 if scale > 100 else 0)
@@ -217,19 +238,21 @@ def money(author: Author, topic: str = "money") -> Column:
 
 
 def readings(author: Author) -> Column:
+    """Make a column of measurements around one level, which do not add up."""
     level, decimals = 10 ** author.random.uniform(0, 3), author.one_of(0, 1, 1, 2, 2, 3, 6)
     spread, unit = level * author.one_of(0.01, 0.1, 0.3, 1), author.random.choice(_UNITS)
     return _measure(author, "reading", lambda: author.random.gauss(level, spread), decimals, _fixed(decimals), unit)
 
 
 def rates(author: Author) -> Column:
+    """Make a column of percentages."""
     least = author.one_of(0, 0, -0.3)
     scale, decimals, code = author.one_of((1, 3, "0.0%"), (1, 2, "0%"), (100, 1, "0.0"))
     return _measure(author, "rate", lambda: scale * author.random.uniform(least, 1), decimals, code, "%")
 
 
 def steps(author: Author) -> Column:
-    """Evenly rising numbers, such as a logger's seconds."""
+    """Make a column of evenly rising numbers, such as a logger's seconds."""
     step, decimals = author.one_of((0.1, 1), (0.25, 2), (1, 0), (5, 0), (10, 0), (60, 0))
 
     def values(count: int) -> list[Value]:
@@ -240,7 +263,7 @@ def steps(author: Author) -> Column:
 
 
 def progressions(author: Author) -> Column:
-    """Small counts that rise evenly or go round, among which sums occur by chance."""
+    """Make a column of small counts that rise evenly or go round, among which sums occur by chance."""
     step, cycle = author.between(1, 9), author.one_of(7, 11, 23, 1000, 1000)
 
     def values(count: int) -> list[Value]:
@@ -251,6 +274,7 @@ def progressions(author: Author) -> Column:
 
 
 def constant(author: Author) -> Column:
+    """Make a column that has the same value in every record."""
     column = author.one_of(counts, counts, years, categories, dates, readings)(author)
     value = column.draw(1)[0]
     return Column(column.name, lambda count: [value] * count, is_text=column.is_text)

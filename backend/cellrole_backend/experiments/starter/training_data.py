@@ -9,7 +9,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from cellrole_backend.experiments.simulation import folds_of
-from cellrole_backend.experiments.starter.pretraining import Exercise
+from cellrole_backend.experiments.starter.pretraining import EncodedSheet
 from cellrole_backend.experiments.starter.truth import Truth, with_few_totals, with_row_headers
 from cellrole_backend.experiments.starter.variants import variant_of
 from cellrole_backend.learning.model import sheet_hash
@@ -21,23 +21,29 @@ _GENERATED_SEED = 9001
 _GENERATED_WEIGHT = 450  # of all generated sheets together, against 1 for a real sheet in the default convention
 _OTHER_CONVENTION_WEIGHT = 0.3
 _ORIGINAL_SHARE = 0.25  # of a sheet's weight; its variants have the rest
-_PLAIN_CELLS = 2_000  # a larger sheet gets fewer variants, as they take long to describe
-_PLAIN_GROUPS, _MOST_GROUPS = 400, 2_500  # a larger folded sheet comes up less often, or never
+_ORDINARY_CELLS = 2_000  # a larger sheet gets fewer variants, as they take long to describe
+_ORDINARY_GROUPS, _MOST_GROUPS = 400, 2_500  # a larger folded sheet comes up less often, or never
 
 
 class Convention(Enum):
+    """How a corpus's way of labelling differs from Cellrole's."""
+
     DEFAULT = auto()
     FEW_TOTALS = auto()  # see `with_few_totals`
     ROW_HEADERS = auto()  # see `with_row_headers`
 
 
 class Corpus(NamedTuple):
+    """Labelled sheets, with the convention that their labels follow."""
+
     sheets: Sequence[LabelledSheet]
     convention: Convention = Convention.DEFAULT
 
 
 class Entry(NamedTuple):
-    exercise: Exercise
+    """A training sheet or one of its variants. Its weight says how often it is drawn."""
+
+    encoded: EncodedSheet
     weight: float
     fold: int
     sheet_hash: str  # of the sheet that it is a variant of; empty for a generated one
@@ -49,7 +55,7 @@ class _Original(NamedTuple):
     sheet_hash: str
 
 
-def syllabus(corpora: Sequence[Corpus], variants: int, generated: int, processes: int = 1) -> list[Entry]:
+def training_entries(corpora: Sequence[Corpus], variants: int, generated: int, processes: int = 1) -> list[Entry]:
     """Describe every sheet and its variants. A variant borrows only from its own fold, so a fold can be left out."""
     by_fold: dict[int, list[_Original]] = {}
     seen: set[str] = set()
@@ -67,15 +73,15 @@ def syllabus(corpora: Sequence[Corpus], variants: int, generated: int, processes
 
 def _fold_entries(originals: list[_Original], fold: int, variants: int) -> list[Entry]:
     random = np.random.default_rng(abs(fold))
-    donors = [each.truth for each in originals if each.weight == 1 and len(each.truth.sheet) <= _PLAIN_CELLS]
+    donors = [each.truth for each in originals if each.weight == 1 and len(each.truth.sheet) <= _ORDINARY_CELLS]
 
     def entries(truth: Truth, weight: float, name: str) -> Iterator[Entry]:
-        count = int(variants * weight * min(1, _PLAIN_CELLS / len(truth.sheet)))
+        count = int(variants * weight * min(1, _ORDINARY_CELLS / len(truth.sheet)))
         shares = [_ORIGINAL_SHARE, *[(1 - _ORIGINAL_SHARE) / count] * count] if count else [1]
         sheets = chain([truth], (variant_of(truth, donors or [truth], random) for _ in range(count)))
-        for exercise, share in zip(map(Exercise.of, sheets), shares, strict=True):
-            if (groups := len(exercise.rows)) <= _MOST_GROUPS:
-                yield Entry(exercise, weight * share * min(1, _PLAIN_GROUPS / groups) ** 0.5, fold, name)
+        for encoded, share in zip(map(EncodedSheet.of, sheets), shares, strict=True):
+            if (groups := len(encoded.rows)) <= _MOST_GROUPS:
+                yield Entry(encoded, weight * share * min(1, _ORDINARY_GROUPS / groups) ** 0.5, fold, name)
 
     return [entry for original in originals for entry in entries(*original)]
 
@@ -83,7 +89,7 @@ def _fold_entries(originals: list[_Original], fold: int, variants: int) -> list[
 def _generated_entries(count: int) -> list[Entry]:
     samples = generate_training_samples(count, _GENERATED_SEED)
     truths = (Truth.of(LabelledSheet(each.file, "", each.sheet, each.ranges), has_boxes=True) for each in samples)
-    return [Entry(Exercise.of(truth), _GENERATED_WEIGHT / count, NO_FOLD, "") for truth in truths]
+    return [Entry(EncodedSheet.of(truth), _GENERATED_WEIGHT / count, NO_FOLD, "") for truth in truths]
 
 
 _LOOSENINGS = {
