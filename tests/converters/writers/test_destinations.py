@@ -215,3 +215,18 @@ def test_a_database_holds_a_data_set_as_one_table(tmp_path, monkeypatch):
     assert [entry["database_table"] for entry in index] == ["combined_1"] * 2
     assert query(tmp_path, 'SELECT sum("2023") FROM combined_1 WHERE NOT is_derived') == [(18,)]
     assert query(tmp_path, "SELECT count(DISTINCT file) FROM cellrole_combined_columns") == [(2,)]
+
+
+@pytest.mark.parametrize(
+    ("last_column", "expected"),
+    [(("", ""), [None, None]), (("$3", "$4"), ["3", "4"])],
+    ids=["empty", "widened to text"],
+)
+def test_a_combined_column_keeps_its_letter_and_unit(tmp_path, last_column, expected):
+    report = "H Town|Sales|Bonus\nOslo|1|{}\nRome|2|{}"
+    entry, _ = write(tmp_path, report.format(*last_column), report.format("high", "low"), format="jsonl", combine=True)
+    part = lines(tmp_path / entry["path"])[0]
+    (bonus,) = (column for column in part["columns"] if column["name"] == "Bonus")
+    assert (bonus["type"], bonus["source_column"], bonus["unit"]) == ("text", "C", last_column[0][:1])
+    assert part["part_range"] == "A2:C3"
+    assert [record["Bonus"] for record in part["records"]] == expected

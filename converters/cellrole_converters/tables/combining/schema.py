@@ -96,8 +96,11 @@ def _rank(key: str) -> int:
 
 
 def _as(column: Column | None, name: str, wanted: Type, count: int) -> Column:
+    """Give a column the data set's name and type. It keeps its unit, its letter and all else that describes it."""
     if column is None or column.missing.all():
-        return text_column(name, [""] * count) if wanted == Type.TEXT else Column(name, wanted, np.full(count, np.nan))
-    if wanted == Type.TEXT and column.type != Type.TEXT:
-        return text_column(name, column.texts())
-    return replace(column, name=name, type=wanted)
+        values = np.full(count, None, object) if wanted == Type.TEXT else np.full(count, np.nan)
+    elif wanted == Type.TEXT and column.type != Type.TEXT:
+        values = text_column(name, column.texts()).values
+    else:
+        values = column.values
+    return Column(name, wanted, values) if column is None else replace(column, name=name, type=wanted, values=values)
