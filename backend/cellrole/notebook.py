@@ -124,7 +124,7 @@ def _table_rows(columns: list[Column], n_records: int) -> Iterable[list[str]]:
     def draw(record: int | None, column: Column | None) -> str:
         if record is None or column is None:
             return _margin(_GAP, "td")
-        (text,) = Column("", column.type, column.values[[record]]).texts()
+        (text,) = column.texts([record])
         return _element("td", _text(text), _aligned(column) + "font-weight:bold;" * bool(is_derived[record]))
 
     yield [

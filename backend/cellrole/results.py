@@ -11,18 +11,18 @@ import pandas as pd
 from cellrole.notebook import sheet_html, table_html
 from cellrole.problems import check_option, wrong_type
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.ranges import cell_name
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.structure import NO_CELL, Structure, TableStructure
+from cellrole_converters.structure import Structure, TableStructure
 from cellrole_converters.tables import table as arrays
 from cellrole_converters.tables.doubt import is_in_doubt
-from cellrole_converters.tables.extraction import extract_tables
+from cellrole_converters.tables.extraction import Extraction, extract_tables
 from cellrole_converters.tables.frames import Names, to_frame
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
     FILLED_FIELDS,
     KEY_VALUE_FIELDS,
     LEFTOVER_FIELDS,
+    addresses_of,
     column_warnings,
     describe_column,
     list_captions,
@@ -98,16 +98,8 @@ class Table:
     @cached_property
     def cells(self) -> pd.DataFrame:
         """The cell, such as B7, that each value of `frame` came from."""
-        rows, columns = self._sheet.rows.tolist(), self._sheet.columns.tolist()
-        return to_frame(
-            [
-                text_column(
-                    column.name, ["" if at == NO_CELL else cell_name(rows[at], columns[at]) for at in column.cells]
-                )
-                for column in self._wide.columns
-                if column.cells is not None
-            ]
-        )
+        traced = [(column.name, column.cells) for column in self._wide.columns if column.cells is not None]
+        return to_frame([text_column(name, addresses_of(self._sheet, cells)) for name, cells in traced])
 
     @cached_property
     def filled(self) -> pd.DataFrame:
@@ -235,12 +227,8 @@ class SheetResult:
     ----------
     file, sheet : str
     tables : list of Table
-    notes : DataFrame
-        Each title and note, with its table's position in `tables`.
-    leftovers : DataFrame
-        Every other cell that no table holds.
-    key_values : DataFrame
-        The settings, such as "Site: Weir", among the notes and leftovers.
+    notes, leftovers, key_values : DataFrame
+        The cells that are in no table.
     warnings : list of str
         One for each table that was found but cannot be given.
     taught_by : str
@@ -257,13 +245,11 @@ class SheetResult:
     file: str
     sheet: str
     tables: list[Table]
-    notes: pd.DataFrame = field(repr=False)
-    leftovers: pd.DataFrame = field(repr=False)
-    key_values: pd.DataFrame = field(repr=False)
     warnings: list[str] = field(repr=False)
     taught_by: str = field(repr=False)
     _sheet: Sheet = field(repr=False)
     _structure: Structure = field(repr=False)
+    _found: Extraction = field(repr=False)
 
     @classmethod
     def of(cls, file: str, sheet: Sheet, structure: Structure, spelling: Spelling) -> Self:
@@ -285,21 +271,24 @@ class SheetResult:
             )
             for table, table_structure in zip(found.tables, structure.tables, strict=True)
         ]
-        captions = list_captions(sheet, structure.roles, structure.role_set, found.captions)
-        notes = pd.DataFrame(captions, columns=("table", *CAPTION_FIELDS))
-        leftovers = list_leftovers(sheet, structure.roles, structure.role_set, found.leftovers)
-        return cls(
-            file,
-            sheet.name,
-            tables,
-            notes.astype({"table": "Int64"}),
-            pd.DataFrame(leftovers, columns=LEFTOVER_FIELDS).astype({"number": np.float64}),
-            pd.DataFrame(list_key_values(sheet, structure.key_values), columns=KEY_VALUE_FIELDS),
-            structure.warnings,
-            structure.taught_by,
-            sheet,
-            structure,
-        )
+        return cls(file, sheet.name, tables, structure.warnings, structure.taught_by, sheet, structure, found)
+
+    @cached_property
+    def notes(self) -> pd.DataFrame:
+        """Each title and note, with its table's position in `tables`."""
+        rows = list_captions(self._sheet, self._structure.roles, self._structure.role_set, self._found.captions)
+        return pd.DataFrame(rows, columns=("table", *CAPTION_FIELDS)).astype({"table": "Int64"})
+
+    @cached_property
+    def leftovers(self) -> pd.DataFrame:
+        """Every cell that is in no table, and is neither a title nor a note."""
+        rows = list_leftovers(self._sheet, self._structure.roles, self._structure.role_set, self._found.leftovers)
+        return pd.DataFrame(rows, columns=LEFTOVER_FIELDS).astype({"number": np.float64})
+
+    @cached_property
+    def key_values(self) -> pd.DataFrame:
+        """The settings, such as "Site: Weir", among the notes and leftovers."""
+        return pd.DataFrame(list_key_values(self._sheet, self._structure.key_values), columns=KEY_VALUE_FIELDS)
 
     @property
     def place(self) -> str:
@@ -317,7 +306,7 @@ class SheetResult:
             "role": np.array(structure.role_set.names, object)[structure.roles],
             "confidence": structure.confidence.astype(np.float64),
         }
-        addresses = list(map(cell_name, sheet.rows.tolist(), sheet.columns.tolist()))
+        addresses = addresses_of(sheet, np.arange(len(sheet)))
         return pd.DataFrame(columns, index=pd.Index(addresses, name="cell"))
 
     @property

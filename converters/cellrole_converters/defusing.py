@@ -3,12 +3,20 @@
 import re
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-+=@]")
+_MAY_HOLD_FORMULA = re.compile(r"\0['\s]*[-+=@\t\r]")  # in texts that each follow a NUL
 _HARMLESS = re.compile(r"-+|[-+][$€£¥]?[.,]?\d[\d.,\u00a0\u202f ]*(?:[eE][-+]?\d+)?[%$€£¥]?")
 
 
 def defuse(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet program would run as a formula."""
     return f"'{text}" if _needs_apostrophe(text) else text
+
+
+def defuse_all(texts: list[str]) -> list[str]:
+    """Defuse each of the texts. Most lists need no change, which a single search shows."""
+    if not _MAY_HOLD_FORMULA.search("\0" + "\0".join(filter(None, texts))):
+        return texts
+    return [text and defuse(text) for text in texts]
 
 
 def undefuse(text: str) -> str:

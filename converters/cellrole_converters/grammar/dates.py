@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.grammar.shapes import in_ascii
+from cellrole_converters.grammar.shapes import in_ascii, shapes_of
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _EPOCH = datetime(1899, 12, 30)
@@ -37,6 +37,7 @@ _DATE = re.compile(
     (?:(?:t|,?\ +){_CLOCK}(?P<zone>z|\ ?utc|\ ?[-+]\d\d(?::?\d\d)?)?)?""",
     re.VERBOSE,
 )
+_ISO_SHAPE = re.compile(rb"9999-99-99(?:[ T]99:99(?::99(?:\.9{1,3})?)?)?")
 _TIME = re.compile(_CLOCK, re.VERBOSE)
 # These name a stretch of time, or a day of no year, so they stay text in a table.
 _PERIOD = re.compile(
@@ -78,6 +79,8 @@ def is_clock(text: str) -> bool:
 
 def read_dates(texts: Sequence[str]) -> Dates | None:
     """None unless all are dates."""
+    if (iso_days := _read_iso_dates(texts)) is not None:
+        return Dates({DAY_FIRST: iso_days, MONTH_FIRST: iso_days}, has_short_years=False, is_dotted=False)
     matches = {}
     for text in dict.fromkeys(texts):
         if len(text) > _LONGEST or not (match := _match_date(in_ascii(text).lower())):
@@ -100,6 +103,18 @@ def read_times(texts: Sequence[str]) -> list[float] | None:
         times = [_time_of(match) / _DAY for match in matches if match]
         return times if len(times) == len(texts) else None
     return None
+
+
+def _read_iso_dates(texts: Sequence[str]) -> NDArray[np.float64] | None:
+    """Give the days if all texts are plain ISO dates or timestamps, which NumPy reads many times faster."""
+    if not texts or not all(map(_ISO_SHAPE.fullmatch, set(shapes_of(list(texts))))) or min(texts) < _FIRST_YEAR:
+        return None
+    try:
+        moments = np.array(texts, "datetime64[ms]")
+    except ValueError:
+        return None
+    days: NDArray[np.float64] = (moments - np.datetime64(_EPOCH, "ms")) / np.timedelta64(1, "D")
+    return days
 
 
 def _match_date(text: str) -> re.Match[str] | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import getitem
 from typing import NamedTuple
 
 import numpy as np
@@ -80,9 +81,9 @@ def magnitudes(texts: Iterable[str], digits: Iterable[slice], decimal: str, expo
 
     An `exponent` such as `e-2` shifts them all, and unlike dividing adds no rounding error.
     """
-    numbers = [text[span] for text, span in zip(texts, digits, strict=True)]
-    lines = in_ascii(f"{exponent}\n".join([*numbers, ""])).translate(_TO_PYTHON[decimal])
-    return np.array(lines.split("\n")[:-1], np.float64)
+    lines = f"{exponent}\n".join([*map(getitem, texts, digits), ""])
+    numbers = in_ascii(lines).translate(_TO_PYTHON[decimal]).split("\n")[:-1]
+    return np.fromiter(map(float, numbers), np.float64, len(numbers))
 
 
 @lru_cache(maxsize=4096)

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from cellrole_converters.ranges import cell_name, column_letters
+from cellrole_converters.ranges import column_letters
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_CELL, Fill, TableStructure
 from cellrole_converters.tables.checks import repeated_keys, unbalanced_totals
 from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, stated
 from cellrole_converters.tables.groups import read_groups
 from cellrole_converters.tables.headers import Heading, one_line, read_headings, unique_names
+from cellrole_converters.tables.listing import addresses_of
 from cellrole_converters.tables.settings import setting_texts
 from cellrole_converters.tables.table import (
     GROUPS,
@@ -139,4 +140,4 @@ def _failed_checks(
 
 
 def _some_cells(sheet: Sheet, cells: list[int]) -> str:
-    return some_of("cell", list(map(cell_name, sheet.rows[cells].tolist(), sheet.columns[cells].tolist())))
+    return some_of("cell", addresses_of(sheet, np.array(cells)))

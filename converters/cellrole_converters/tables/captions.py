@@ -2,50 +2,79 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.sheet import Coordinates, Indices, Sheet
 from cellrole_converters.tables.headers import one_line
 from cellrole_converters.tables.table import Table
 
-_NEIGHBOURS = 32  # tables looked at on each side of a cell
-_MOST_SHARED = 20
-_WRONG_SIDE = 1000
+_NEIGHBOURS = 32  # tables that are looked at on each side of a cell
+_CELLS_AT_A_TIME = 4096  # each is compared with all its neighbours at once
+_MOST_SHARED = 20  # rows of titles and notes that every table of a sheet gets
+# How much a row or a column between a caption and a table counts, where a row on the usual side counts 1.
+_TITLE_BELOW_TABLE, _NOTE_ABOVE_TABLE, _BESIDE_TABLE = 1000, 2.5, 2
+
+
+class _Line(NamedTuple):
+    """The title cells, or the note cells, of one row that have the same nearest table."""
+
+    row: int
+    table: int
+    is_title: bool
 
 
 def attach(sheet: Sheet, tables: Sequence[Table], cells: Indices, is_title: Sequence[bool]) -> list[int]:
-    """Give the tables, which are sorted from the top, their titles and notes. Returns each cell's nearest table.
+    """Give the tables their titles and notes, and return the position of each cell's nearest table.
 
-    What stands above all tables or below them all is shared by those that it can speak of.
+    The tables are sorted from the top. What stands above them all, or below them all, may be shared by all.
     """
-    boxes = np.array([table.box for table in tables], order="F")
-    rows, columns = sheet.rows[cells].tolist(), sheet.columns[cells].tolist()
-    owners = [_nearest(boxes, *cell) for cell in zip(rows, columns, is_title, strict=True)]
-    top, bottom = boxes[:, 0].min(), boxes[:, 2].max()
-    lines: dict[tuple[int, int, bool], dict[str, None]] = defaultdict(dict)
-    for key, text in zip(zip(rows, owners, is_title, strict=True), sheet.texts[cells].tolist(), strict=True):
-        lines[key][text] = None  # a merge saved as CSV may repeat its text
-    texts = [(*key, one_line(" ".join(line))) for key, line in lines.items()]
-    each_noted = any(not title and top <= row < bottom for row, _, title, _ in texts)
-    each_titled = any(title and owner for _, owner, title, _ in texts)
-    last_title = max((row for row, _, title, _ in texts if title and row < top), default=-1)
-    shared = 0
-    for row, owner, title, text in texts:
-        is_sheet_title = title and owner == 0 and row < top and not (each_titled and row == last_title)
-        is_sheet_note = not title and row >= bottom and not each_noted
-        shared += is_sheet_title or is_sheet_note
-        for table in tables if (is_sheet_title or is_sheet_note) and shared <= _MOST_SHARED else [tables[owner]]:
-            (table.titles if title else table.notes).append(text)
-    return owners
+    boxes = np.array([table.box for table in tables])
+    rows, columns, titles = sheet.rows[cells], sheet.columns[cells], np.array(is_title, bool)
+    nearest: list[int] = []
+    for start in range(0, len(cells), _CELLS_AT_A_TIME):
+        block = slice(start, start + _CELLS_AT_A_TIME)
+        nearest += _nearest_tables(boxes, rows[block], columns[block], titles[block]).tolist()
+    lines: dict[_Line, dict[str, None]] = defaultdict(dict)
+    for line, text in zip(map(_Line, rows.tolist(), nearest, is_title), sheet.texts[cells].tolist(), strict=True):
+        lines[line][text] = None  # a merge saved as CSV may repeat its text
+    shared = _shared_lines(list(lines), int(boxes[:, 0].min()), int(boxes[:, 2].max()))
+    for line, texts in lines.items():
+        text = one_line(" ".join(texts))
+        for table in tables if line in shared else [tables[line.table]]:
+            (table.titles if line.is_title else table.notes).append(text)
+    return nearest
 
 
-def _nearest(boxes: Indices, row: int, column: int, is_title: bool) -> int:
-    """A title belongs to a table below it, and a note rather to one above."""
-    middle = int(boxes[:, 0].searchsorted(row))
-    start = max(0, middle - _NEIGHBOURS)
-    top, left, bottom, right = boxes[start : middle + _NEIGHBOURS].T
-    above, below = np.maximum(0, top - row), np.maximum(0, row + 1 - bottom)
-    aside = np.maximum(0, left - column) + np.maximum(0, column + 1 - right)
-    distance = above + _WRONG_SIDE * below if is_title else 2.5 * above + below
-    return start + int((distance + 2 * aside).argmin())
+def _shared_lines(lines: list[_Line], top: int, bottom: int) -> set[_Line]:
+    """Find the titles and notes of the whole sheet, given the rows that its tables span.
+
+    If later tables have titles, the last title above the first table is its own. If notes stand among the tables, those
+    at the bottom are not shared either.
+    """
+    have_own_notes = any(not line.is_title and top <= line.row < bottom for line in lines)
+    have_own_titles = any(line.is_title and line.table > 0 for line in lines)
+    last_title = max((line.row for line in lines if line.is_title and line.row < top), default=-1)
+
+    def is_shared(line: _Line) -> bool:
+        if line.is_title:
+            return line.table == 0 and line.row < top and not (have_own_titles and line.row == last_title)
+        return line.row >= bottom and not have_own_notes
+
+    return set(islice(filter(is_shared, lines), _MOST_SHARED))
+
+
+def _nearest_tables(boxes: Indices, rows: Coordinates, columns: Coordinates, is_title: NDArray[np.bool_]) -> Indices:
+    """Give each cell's nearest table. A title belongs to a table below it, and a note rather to one above."""
+    middles = boxes[:, 0].searchsorted(rows)
+    first, last = np.maximum(0, middles - _NEIGHBOURS), np.minimum(middles + _NEIGHBOURS, len(boxes)) - 1
+    offsets = np.arange(min(2 * _NEIGHBOURS, len(boxes)))[:, np.newaxis]
+    top, left, bottom, right = boxes.T[:, np.minimum(first + offsets, last)]  # each is (n_neighbours, n_cells)
+    above, below = np.maximum(0, top - rows), np.maximum(0, rows + 1 - bottom)
+    aside = np.maximum(0, left - columns) + np.maximum(0, columns + 1 - right)
+    distances = np.where(is_title, above + _TITLE_BELOW_TABLE * below, _NOTE_ABOVE_TABLE * above + below)
+    nearest: Indices = first + (distances + _BESIDE_TABLE * aside).argmin(axis=0)
+    return nearest

@@ -16,6 +16,7 @@ from cellrole_converters.grammar.numerals import numeral_of
 from cellrole_converters.grammar.shapes import shapes_of
 from cellrole_converters.sheet import Flag, Indices, Kind, Sheet
 from cellrole_converters.structure import NO_CELL
+from cellrole_converters.tables.table import empty_texts
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -60,7 +61,7 @@ class Entries:
     def __init__(self, sheet: Sheet, cells: Indices) -> None:
         self.sheet = sheet
         self.cells = cells  # NO_CELL where the record has none
-        self.texts = np.full(len(cells), "", object)  # of the cells that store text, without outer white space
+        self.texts = empty_texts(len(cells))  # of the cells that store text, without outer white space
         self.shapes = np.zeros(len(cells), np.intp)  # equal for texts that differ only in their digits
         self._sorts = sheet.kinds[cells]
         self._sorts[cells == NO_CELL] = Entry.EMPTY.value
@@ -68,7 +69,7 @@ class Entries:
 
     def at(self, *sorts: Entry) -> Indices:
         """The records whose entries are of these sorts."""
-        return _NO_RECORDS if self.found.isdisjoint(sorts) else _table_of(sorts)[self._sorts].nonzero()[0]
+        return _NO_RECORDS if self.found.isdisjoint(sorts) else _table_of(sorts).take(self._sorts).nonzero()[0]
 
     def numbers(self, records: Indices) -> NDArray[np.float64]:
         return self.sheet.numbers[self.cells[records]]

@@ -20,7 +20,8 @@ class Heading(NamedTuple):
 
 
 def one_line(text: str) -> str:
-    return " ".join(_BROKEN_WORD.sub("", text).split())
+    joined = _BROKEN_WORD.sub("", text) if "\n" in text else text
+    return " ".join(joined.split())
 
 
 def label_texts(sheet: Sheet, spans: list[Span]) -> list[str]:

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cellrole_converters.ranges import cell_name
 from cellrole_converters.roles import DEFAULT_NAMES, CellRoles, RoleSet, default_base
 from cellrole_converters.sheet import Indices, Kind, Sheet
-from cellrole_converters.structure import KEY_END, Fill, KeyValue
+from cellrole_converters.structure import KEY_END, NO_CELL, Fill, KeyValue
 from cellrole_converters.tables.footnotes import split_notes
 from cellrole_converters.tables.headers import one_line
 from cellrole_converters.tables.settings import setting_texts
@@ -17,10 +17,19 @@ from cellrole_converters.tables.table import IS_DERIVED, LEFT_AS_TEXT, SOURCE_RO
 from cellrole_converters.wording import some_of
 
 TABLE_FIELDS = ("range", "rows", "columns", "derived_rows", "derived_columns", "title", "notes")
-CAPTION_FIELDS = ("cell", "role", "text", "mark")
 LEFTOVER_FIELDS = ("cell", "role", "text", "number")
 KEY_VALUE_FIELDS = ("key", "value", "key_cell", "value_cell")
 FILLED_FIELDS = (SOURCE_ROW, "column", "from_cell", "evidence")
+
+
+class CaptionEntry(NamedTuple):
+    """A title or a note, as notes.csv lists it."""
+
+    table: int | None  # the position of the nearest table, if the sheet has any
+    cell: str
+    role: str
+    text: str
+    mark: str  # the footnote marks that its row explains
 
 
 class ColumnEntry(NamedTuple):
@@ -32,6 +41,9 @@ class ColumnEntry(NamedTuple):
     remark: str
     unit: str
     marks: str
+
+
+CAPTION_FIELDS = CaptionEntry._fields[1:]
 
 
 def describe_table(table: Table) -> tuple[object, ...]:
@@ -74,7 +86,7 @@ def list_filled(sheet: Sheet, table: Table) -> list[tuple[object, ...]]:
             records = np.flatnonzero(column.fills)
             found = zip(
                 rows[records].tolist(),
-                _names(sheet, column.cells[records]),
+                addresses_of(sheet, column.cells[records]),
                 column.fills[records].tolist(),
                 strict=True,
             )
@@ -87,45 +99,49 @@ def list_key_values(sheet: Sheet, pairs: list[KeyValue]) -> list[tuple[str, str,
     if not pairs:
         return []
     keys, values = np.array(pairs).T
+    addresses = zip(addresses_of(sheet, keys), addresses_of(sheet, values), strict=True)
     rows = []
-    texts = setting_texts(sheet, values)
-    for (key, value), text, *cells in zip(pairs, texts, _names(sheet, keys), _names(sheet, values), strict=True):
-        name, text = KEY_END.split(sheet.texts[key], maxsplit=1) if key == value else (sheet.texts[key], text)
-        rows.append((one_line(name).rstrip(" :：="), text.strip(), cells[0], cells[1]))
+    for (key_cell, value_cell), value, both in zip(pairs, setting_texts(sheet, values), addresses, strict=True):
+        key = sheet.texts[key_cell]
+        if key_cell == value_cell:
+            key, value = KEY_END.split(key, maxsplit=1)
+        rows.append((one_line(key).rstrip(" :：="), value.strip(), *both))
     return rows
 
 
-def list_captions(sheet: Sheet, roles: CellRoles, role_set: RoleSet, captions: list[Caption]) -> list[tuple[Any, ...]]:
-    """Each with its table's position first. A role of the team's own keeps its name.
+def list_captions(sheet: Sheet, roles: CellRoles, role_set: RoleSet, captions: list[Caption]) -> list[CaptionEntry]:
+    """List the titles and notes. A role of the team's own keeps its name."""
+    cells = np.array([caption.cell for caption in captions], np.intp)
+    rows, texts = sheet.rows[cells].tolist(), sheet.texts[cells].tolist()
+    # A note's mark may have a cell of its own, so the cells of one row are read together.
+    notes = defaultdict(list)
+    for caption, row, text in zip(captions, rows, texts, strict=True):
+        if not caption.is_title:
+            notes[row, caption.table].append(text)
+    marks = {key: _marks_explained_by(" ".join(pieces)) for key, pieces in notes.items()}
+    own_names = {role: name for role, name in enumerate(role_set.names) if default_base(name) not in DEFAULT_NAMES}
+    entries = []
+    for caption, row, address, text in zip(captions, rows, addresses_of(sheet, cells), texts, strict=True):
+        role = own_names.get(int(roles[caption.cell]), "title" if caption.is_title else "note")
+        mark = "" if caption.is_title else marks[row, caption.table]
+        entries.append(CaptionEntry(caption.table, address, role, text, mark))
+    return entries
 
-    A note's mark may have a cell of its own, so the cells of one row are read together.
-    """
-    lines = defaultdict(list)
-    for cell, is_title, table in captions:
-        lines[sheet.rows[cell], is_title, table].append(sheet.texts[cell])
-    marks = {
-        (row, table): " ".join(key for key, _ in split_notes(one_line(" ".join(texts))) if key)
-        for (row, is_title, table), texts in lines.items()
-        if not is_title
-    }
-    rows = []
-    for cell, is_title, table in captions:
-        name = (*role_set.names, "")[roles[cell]]
-        is_own = name and default_base(name) not in DEFAULT_NAMES
-        role = name if is_own else "title" if is_title else "note"
-        mark = "" if is_title else marks[sheet.rows[cell], table]
-        rows.append((table, cell_name(sheet.rows[cell], sheet.columns[cell]), role, sheet.texts[cell], mark))
-    return rows
+
+def _marks_explained_by(note: str) -> str:
+    return " ".join(key for key, _ in split_notes(one_line(note)) if key)
 
 
 def list_leftovers(sheet: Sheet, roles: CellRoles, role_set: RoleSet, cells: Indices) -> Iterator[tuple[object, ...]]:
     """A stored number comes beside its text, which may be rounded."""
-    names = _names(sheet, cells)
+    names = addresses_of(sheet, cells)
     labels = map((*role_set.names, "").__getitem__, roles[cells].tolist())
     numbers = sheet.numbers[cells].astype(object)
     numbers[sheet.kinds[cells] != Kind.NUMBER] = None
     return zip(names, labels, sheet.texts[cells].tolist(), numbers.tolist(), strict=True)
 
 
-def _names(sheet: Sheet, cells: Indices) -> Iterator[str]:
-    return map(cell_name, sheet.rows[cells].tolist(), sheet.columns[cells].tolist())
+def addresses_of(sheet: Sheet, cells: Indices) -> list[str]:
+    """Give each cell's address, such as B7, and "" for NO_CELL."""
+    found = zip(cells.tolist(), sheet.rows[cells].tolist(), sheet.columns[cells].tolist(), strict=True)
+    return ["" if cell == NO_CELL else cell_name(row, column) for cell, row, column in found]

@@ -1,17 +1,21 @@
 """Columns of dates or times, in which some are stored, some typed as text and some bare serial numbers."""
 
+import re
+from operator import ne
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.features.content import number_distinct
 from cellrole_converters.grammar.dates import DAY_FIRST, read_dates, read_times
-from cellrole_converters.grammar.footnotes import split_marks
+from cellrole_converters.grammar.footnotes import MARK_SIGNS, split_marks
 from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.entries import Entries, Entry
 from cellrole_converters.tables.table import EPOCH
 
+_MARK_SIGN = re.compile(f"[{MARK_SIGNS}]")
 _FIRST_DAYS = 2  # the serial 0, which a formula makes of an empty cell, falls within these
 _YEAR, _MONTH = 366, 31  # days
 _SAME_CENTURY = 20 * _YEAR
@@ -40,15 +44,15 @@ def read_moments(entries: Entries, given_order: str | None) -> Moments | None:
     readings, order, is_century_open = {DAY_FIRST: days}, DAY_FIRST, False
     marked = unset.tolist()
     if len(written):
-        texts = entries.texts[written].tolist()
-        bare = {text: split_marks(text).text for text in set(texts)}
-        marked += [record for record, text in zip(written.tolist(), texts, strict=True) if bare[text] != text]
-        dates = read_dates([bare[text] for text in texts])
+        positions, texts = number_distinct(entries.texts[written].tolist())
+        bare = [split_marks(text).text for text in texts] if _MARK_SIGN.search("".join(texts)) else texts
+        marked += written[np.array(list(map(ne, bare, texts)))[positions]].tolist()
+        dates = read_dates(bare)
         if dates is None:
             return None
         readings = {each: days.copy() for each in dates.days}
         for each, own in dates.days.items():
-            readings[each][written] = own
+            readings[each][written] = own[positions]
         first = next(iter(dates.days))
         is_century_open = dates.has_short_years and not (
             given_order or _lie_near(dates.days[first], known, _SAME_CENTURY)
@@ -118,8 +122,7 @@ def _is_plain(text: str) -> bool:
 
 def _may_be_swapped(entries: Entries, known: NDArray[np.float64], reading_count: int) -> bool:
     """A program that expects the other order stores 1/2 to 12/2 wrongly, and leaves 13/2 and later days as text."""
-    written = entries.texts[entries.at(Entry.WRITTEN_DATE)]
-    if reading_count > 1 or min(len(known), len(written)) < _FEWEST_SWAPPED:
+    if reading_count > 1 or min(len(known), len(entries.at(Entry.WRITTEN_DATE))) < _FEWEST_SWAPPED:
         return False
     dates = EPOCH.astype("datetime64[D]") + known.astype("timedelta64[D]")
     return bool(((dates - dates.astype("datetime64[M]")).astype(int) < _LAST_MONTH).all())

@@ -38,11 +38,12 @@ class WrittenNumbers:
     def of(cls, entries: Entries) -> Self:
         records = entries.at(Entry.WRITTEN_NUMBER)
         texts = entries.texts[records]
-        examples = dict(zip(entries.shapes[records].tolist(), texts.tolist(), strict=True))
-        positions = np.zeros(max(examples) + 1, np.intp)
-        positions[list(examples)] = range(len(examples))
-        numerals = [numeral for text in examples.values() if (numeral := numeral_of(text))]
-        return cls(records, texts, numerals, positions[entries.shapes[records]])
+        shapes = entries.shapes[records]
+        examples = np.full(shapes.max() + 1, -1)
+        examples[shapes] = np.arange(len(records))
+        is_used = examples >= 0
+        numerals = [numeral for text in texts[examples[is_used]].tolist() if (numeral := numeral_of(text))]
+        return cls(records, texts, numerals, (np.cumsum(is_used) - 1)[shapes])
 
     @cached_property
     def _lines(self) -> str:

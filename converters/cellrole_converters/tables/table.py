@@ -25,6 +25,7 @@ SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES = "source_cell", "source_marks", "source
 LEFT_AS_TEXT = "left as text"  # begins the remark on a column that could be read in two ways
 EPOCH = np.datetime64("1899-12-30", "ms")
 _MILLISECONDS_A_DAY = 86_400_000
+_ALL_RECORDS = slice(None)
 
 
 DecimalSign: TypeAlias = Literal["point", "comma"]
@@ -58,6 +59,7 @@ class Type(StrEnum):
 
 
 NUMERIC = (Type.INTEGER, Type.NUMBER)
+_NUMPY_TYPES = {Type.INTEGER: np.int64, Type.NUMBER: np.float64, Type.BOOLEAN: np.bool_}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,35 +89,53 @@ class Column:
         return missing
 
     def typed(self) -> NDArray[Any]:
-        """The values in their NumPy type, with zero for those that are missing."""
-        if self.type == Type.TEXT:
-            return self.values
-        values = np.where(self.missing, 0, self.values)
-        if self.type in (Type.DATE, Type.DATETIME, Type.TIME):
-            spans: NDArray[Any] = np.rint(values * _MILLISECONDS_A_DAY).astype("timedelta64[ms]")
-            if self.type == Type.TIME:
-                return spans
-            moments: NDArray[Any] = EPOCH + spans
-            return moments.astype("datetime64[D]") if self.type == Type.DATE else moments
-        return values.astype({Type.INTEGER: np.int64, Type.BOOLEAN: np.bool_}.get(self.type, np.float64))
+        """Give the values in their NumPy type, with zero for those that are missing."""
+        return self.values if self.type == Type.TEXT else _typed(np.where(self.missing, 0, self.values), self.type)
 
-    def texts(self) -> list[str]:
-        """The values as any program reads them: ISO dates, a decimal point, and nothing for a missing one."""
-        values = self.typed()
-        if self.type == Type.DATETIME:
-            texts = [text.replace("T", " ").removesuffix(".000") for text in values.astype(str).tolist()]
-        elif self.type == Type.TIME:
-            texts = list(map(_clock, values.astype(np.int64).tolist()))
-        else:
-            texts = list(map(str, values.tolist()))
-        for position in self.missing.nonzero()[0].tolist():
-            texts[position] = ""
-        return texts
+    def texts(self, records: slice | Indices | list[int] = _ALL_RECORDS) -> list[str]:
+        """Spell the values as any program reads them: ISO dates, a decimal point, and "" for a missing one."""
+        values = self.values[records]
+        if self.type == Type.TEXT:
+            return [text or "" for text in values.tolist()]
+        (present,) = (~np.isnan(values)).nonzero()
+        if len(present) == len(values):
+            return _spelled(values, self.type)
+        texts = empty_texts(len(values))
+        texts[present] = _spelled(values[present], self.type)
+        spelled: list[str] = texts.tolist()
+        return spelled
+
+
+def _typed(values: NDArray[np.float64], column_type: Type) -> NDArray[Any]:
+    if column_type in _NUMPY_TYPES:
+        return values.astype(_NUMPY_TYPES[column_type], copy=False)
+    spans: NDArray[Any] = np.rint(values * _MILLISECONDS_A_DAY).astype("timedelta64[ms]")
+    if column_type == Type.TIME:
+        return spans
+    moments: NDArray[Any] = EPOCH + spans
+    return moments.astype("datetime64[D]") if column_type == Type.DATE else moments
+
+
+def _spelled(values: NDArray[np.float64], column_type: Type) -> list[str]:
+    typed = _typed(values, column_type)
+    if column_type in _NUMPY_TYPES:
+        return list(map(repr, typed.tolist()))
+    if column_type == Type.TIME:
+        return list(map(_clock, typed.astype(np.int64).tolist()))
+    texts: list[str] = typed.astype(str).tolist()
+    return texts if column_type == Type.DATE else [text.replace("T", " ").removesuffix(".000") for text in texts]
 
 
 def _clock(milliseconds: int) -> str:
     minutes, rest = divmod(abs(milliseconds), 60_000)
     return f"{'-' * (milliseconds < 0)}{minutes // 60:02}:{minutes % 60:02}:{rest / 1000:06.3f}".removesuffix(".000")
+
+
+def empty_texts(count: int) -> NDArray[np.object_]:
+    """Make an array of empty strings, several times faster than `np.full` does."""
+    texts = np.empty(count, object)
+    texts.fill("")
+    return texts
 
 
 def text_column(name: str, texts: list[str], cells: Indices | None = None) -> Column:

@@ -1,16 +1,17 @@
 """What a number format says of a stored number beside its value: a unit, a flag, or that it is a code."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.features.content import number_distinct
 from cellrole_converters.grammar.numerals import CURRENCY, FLAG, PERCENT, numeral_of
 from cellrole_converters.readers.number_formats.literals import Literals, literals_of
 from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.tables.table import empty_texts
 
 PER_CENT = "per cent"  # the unit of 12 shown as 12%, while PERCENT is that of 0.12 shown so
 SHOWN_AS_CODE = re.compile(r"0\d+|\(?\d+\)?[- ]\d+-\d+|\d+-\d+")
@@ -37,21 +38,38 @@ class Formats(NamedTuple):
 
 def read_formats(sheet: Sheet, cells: Indices) -> Formats:
     """Of cells that store numbers."""
-    style_ids = sheet.style_ids[cells]
-    formats = Formats(np.full(len(cells), "", object), np.zeros(len(cells), bool), np.zeros(len(cells), bool))
-    used = list(set(style_ids.tolist()))
-    code_of = np.zeros(len(sheet.styles), np.intp)
-    code_of[used], codes = number_distinct(sheet.styles[style_id].number_format for style_id in used)
-    for position, code in enumerate(codes):
-        styled = code_of[style_ids] == position if len(codes) > 1 else slice(None)
+    formats = Formats(empty_texts(len(cells)), np.zeros(len(cells), bool), np.zeros(len(cells), bool))
+    for code, chosen in _by_format_code(sheet, cells):
         if any(meaning := _meaning(code)):
-            formats.units[styled], formats.is_flagged[styled], formats.is_code[styled] = meaning
-        texts = sheet.texts[cells[styled]].tolist()
-        if not code and _BEYOND_GENERAL.search("\n".join(texts)):  # HTML and ods files may save only the shown text
-            formats.units[styled] = [numeral.unit if numeral else "" for numeral in map(numeral_of, texts)]
-        elif "00" in code.partition(".")[0] or "#-#" in code.replace("\\", ""):
-            formats.is_code[styled] |= np.array([SHOWN_AS_CODE.fullmatch(text) is not None for text in texts])
+            formats.units[chosen], formats.is_flagged[chosen], formats.is_code[chosen] = meaning
+        if not code:  # HTML and ods files may save only the shown text
+            texts = sheet.texts[cells[chosen]].tolist()
+            if _BEYOND_GENERAL.search("".join(texts)):
+                formats.units[chosen] = [numeral.unit if numeral else "" for numeral in map(numeral_of, texts)]
+        elif _may_show_code(code):
+            texts = sheet.texts[cells[chosen]].tolist()
+            formats.is_code[chosen] |= np.array([SHOWN_AS_CODE.fullmatch(text) is not None for text in texts])
     return formats
+
+
+def _by_format_code(sheet: Sheet, cells: Indices) -> list[tuple[str, slice | NDArray[np.bool_]]]:
+    """Give each format code that the cells have, with an index that picks those cells."""
+    style_ids = sheet.style_ids[cells]
+    styles_by_code = defaultdict(list)
+    for style_id in set(style_ids.tolist()):
+        styles_by_code[sheet.styles[style_id].number_format].append(style_id)
+    if len(styles_by_code) == 1:
+        return [(code, slice(None)) for code in styles_by_code]
+    positions = np.zeros(len(sheet.styles), np.intp)
+    for position, styles in enumerate(styles_by_code.values()):
+        positions[styles] = position
+    of_cells = positions[style_ids]
+    return [(code, of_cells == position) for position, code in enumerate(styles_by_code)]
+
+
+def _may_show_code(code: str) -> bool:
+    """Tell whether a format pads with zeros or puts a hyphen between digits, as for postcodes and phone numbers."""
+    return "00" in code.partition(".")[0] or "#-#" in code.replace("\\", "")
 
 
 @lru_cache(maxsize=1024)

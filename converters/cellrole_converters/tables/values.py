@@ -16,7 +16,7 @@ from cellrole_converters.tables.decimal_sign import Settled, settle_decimal
 from cellrole_converters.tables.entries import STORED, Entries, Entry, Mask, sort_entries, unsaved_formulas
 from cellrole_converters.tables.moments import read_durations, read_moments
 from cellrole_converters.tables.numerals import WrittenNumbers
-from cellrole_converters.tables.table import LEFT_AS_TEXT, Column, Spelling, Type
+from cellrole_converters.tables.table import LEFT_AS_TEXT, Column, Spelling, Type, empty_texts
 from cellrole_converters.tables.units import read_formats
 
 _NUMBERS = {Entry.NUMBER, Entry.WRITTEN_NUMBER}
@@ -156,7 +156,7 @@ def _doubt_about(entries: Entries, written: WrittenNumbers, stored: NDArray[np.f
 
 def _numbers(entries: Entries, written: WrittenNumbers | None, decimal: str) -> Reading | None:
     """The stored numbers together with the written ones. None if they are codes, or too large."""
-    values, units = _stored_values(entries), np.full(len(entries.cells), "", object)
+    values, units = _stored_values(entries), empty_texts(len(entries.cells))
     flagged: list[int] = []
     if len(stored := entries.at(Entry.NUMBER)):
         formats = read_formats(entries.sheet, entries.cells[stored])
@@ -229,7 +229,7 @@ def _as_text(entries: Entries, is_label: bool, warning: str = "") -> Reading:
     sheet, texts = entries.sheet, entries.texts.copy()
     stored = entries.at(*STORED)
     texts[stored] = sheet.texts[entries.cells[stored]]
-    units, marked = np.full(len(texts), "", object), set(entries.at(Entry.ERROR).tolist())
+    units, marked = empty_texts(len(texts)), set(entries.at(Entry.ERROR).tolist())
     numbers = entries.at(Entry.NUMBER, Entry.MARK)  # a stored number that passed for a mark has no text yet
     if len(numbers := numbers[sheet.kinds[entries.cells[numbers]] == Kind.NUMBER]):
         texts[numbers] = sheet.texts[entries.cells[numbers]]

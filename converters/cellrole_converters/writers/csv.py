@@ -1,22 +1,35 @@
+"""Tables and lists as CSV files in UTF-8, in which no text can be run as a formula."""
+
 import csv
 from collections.abc import Iterable
 from io import StringIO
 from typing import IO
 
-from cellrole_converters.defusing import defuse
+from cellrole_converters.defusing import defuse_all
 from cellrole_converters.tables.table import Column, Type
+
+_CELLS_AT_A_TIME = 100_000  # a cell takes several times more memory as a string than in its column
 
 
 def write(stream: IO[bytes], parts: Iterable[list[Column]]) -> None:
+    """Write tables of the same names and types one below the other, under one header."""
     for position, columns in enumerate(parts):
         if position == 0:
             stream.write(safe_lines([[column.name for column in columns]]))
-        texts = [list(map(defuse, each.texts())) if each.type == Type.TEXT else each.texts() for each in columns]
-        stream.write(_lines(zip(*texts, strict=True)))
+        n_records = max(1, _CELLS_AT_A_TIME // len(columns))
+        for start in range(0, len(columns[0].values), n_records):
+            texts = [_safe_texts(column, slice(start, start + n_records)) for column in columns]
+            stream.write(_lines(zip(*texts, strict=True)))
 
 
 def safe_lines(rows: Iterable[Iterable[object]]) -> bytes:
-    return _lines(["" if value is None else defuse(str(value)) for value in row] for row in rows)
+    """Turn rows of any values into lines of CSV. None becomes an empty field."""
+    return _lines(defuse_all(["" if value is None else str(value) for value in row]) for row in rows)
+
+
+def _safe_texts(column: Column, records: slice) -> list[str]:
+    texts = column.texts(records)
+    return defuse_all(texts) if column.type == Type.TEXT else texts
 
 
 def _lines(rows: Iterable[Iterable[str]]) -> bytes:

@@ -22,6 +22,7 @@ from cellrole_converters.tables.listing import (
     KEY_VALUE_FIELDS,
     LEFTOVER_FIELDS,
     TABLE_FIELDS,
+    CaptionEntry,
     ColumnEntry,
     column_warnings,
 )
@@ -79,7 +80,7 @@ class RenderedSheet(NamedTuple):
     sha256: str
     name: str
     tables: list[RenderedTable]
-    captions: list[tuple[int | None, str, str, str]]  # the table's position, the cell, its role and its text
+    captions: list[CaptionEntry]
     leftovers: bytes  # lines of CSV
     leftover_count: int
     key_values: list[tuple[str, str, str, str]]

@@ -1,7 +1,7 @@
 """What is kept in memory of a table: its columns' names, units and kinds, which many tables share."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -97,18 +97,27 @@ class Layout:
     def samples(self) -> dict[Field, Sample]:
         columns = {column.name: column for column in self.example.load()}
         labels = columns[self.row_labels.name] if self.row_labels else None
+        listed = [each for each in self.fields if each.is_listed]
+        levels = {each.key.level for each in listed if each.key.level}
+        records = {level: _records_by_text(columns[level]) for level in levels}
         return {
-            each: sample_of(columns[VALUE], labels, columns[each.key.level].values == each.name)
+            each: sample_of(columns[VALUE], labels, records[each.key.level].get(each.name, []))
             if each.key.level
             else sample_of(columns[each.name], labels)
-            for each in self.fields
-            if each.is_listed
+            for each in listed
         }
 
     @cached_property
     def row_labels(self) -> Field | None:
         levels = {each.key.level for each in self.fields}
         return next((each for each in self.fields if each.kind == Kind.TEXT and each.name not in levels), None)
+
+
+def _records_by_text(column: Column) -> dict[str, list[int]]:
+    records = defaultdict(list)
+    for record, text in enumerate(column.values.tolist()):
+        records[text].append(record)
+    return records
 
 
 def is_long(columns: list[Column]) -> bool:
@@ -128,7 +137,7 @@ def fields_of(source: Source, columns: list[Column]) -> tuple[Field, ...]:
     varying, table_unit = unit_columns(columns), unit_of_table(source)
     unpivoted = next(column.letter for column in columns if column.name == VALUE) if is_long(columns) else None
     own = [each for each in columns if each.letter or not (each.name in _ADDED or each.name in varying)]
-    fields = []
+    fields, with_varying_unit = [], set(varying.values())
     for column in own:
         name = _without_count(column)
         rest, unit = split_unit("" if _MADE_UP_NAME.fullmatch(name) else name)
@@ -137,7 +146,7 @@ def fields_of(source: Source, columns: list[Column]) -> tuple[Field, ...]:
         if kind == Kind.FIGURES:
             for text in () if unpivoted else column.header:
                 unit = unit.completed_by(split_unit(text)[1])
-            shown = VARYING if column.name in varying.values() else unit_of_format(column.unit)
+            shown = VARYING if column.name in with_varying_unit else unit_of_format(column.unit)
             unit = _with_table_unit(_with_format(unit, shown), name, words, table_unit)
         fields.append(Field(column.name, Key(words), unit, kind, is_named))
     return (*_anchored(fields), *(_column_labels(own, unpivoted) if unpivoted else ()))

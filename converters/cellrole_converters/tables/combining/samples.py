@@ -6,7 +6,6 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cellrole_converters.tables.table import NUMERIC, Column, Type
 
@@ -21,14 +20,17 @@ class Sample(NamedTuple):
     labelled_texts: frozenset[int] = frozenset()  # the same, of each text together with its row's label
 
 
-def sample_of(column: Column, row_labels: Column | None, rows: NDArray[np.bool_] | None = None) -> Sample:
-    has_value = ~column.missing if rows is None else ~column.missing & rows
+def sample_of(column: Column, row_labels: Column | None, records: list[int] | None = None) -> Sample:
+    """Sum up the values of a column, or those of some of its records."""
+    chosen = np.arange(len(column.values)) if records is None else np.array(records, np.intp)
+    chosen = chosen[~column.missing[chosen]]
+    values = column.values[chosen]
     if column.type in NUMERIC:
-        sizes = np.abs(column.values[has_value & (column.values != 0)])
+        sizes = np.abs(values[values != 0])
         return Sample(float(np.median(sizes)) if len(sizes) else 0)
     if column.type != Type.TEXT or row_labels is None:
         return Sample()
-    pairs = set(zip(row_labels.values[has_value].tolist(), column.values[has_value].tolist(), strict=True))
+    pairs = set(zip(row_labels.values[chosen].tolist(), values.tolist(), strict=True))
     return Sample(0, _hashes({text for _, text in pairs}), _hashes(f"{label}\n{text}" for label, text in pairs))
 
 

@@ -116,7 +116,7 @@ def _long_table(
 
 
 def _column(place: int, column: Column, records: Indices) -> tuple[object, ...]:
-    texts = Column("", column.type, column.values[records]).texts()
+    texts = column.texts(records)
     return place, cut(column.name), column.type, column.derived, list(map(cut, texts))
 
 
