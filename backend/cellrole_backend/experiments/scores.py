@@ -69,7 +69,7 @@ class Example:
 
 
 def macro_f1(truth: CellRoles, guesses: CellRoles) -> float:
-    """Give the mean F1 of the classes header, data and metadata. One that is neither true nor guessed does not count."""
+    """Give the mean F1 of header, data and metadata. A class that is neither true nor guessed does not count."""
     size = UNCOUNTED + 1
     confusion = np.bincount(truth.astype(np.intp) * size + guesses, minlength=size**2).reshape(size, size)
     confusion[UNCOUNTED] = 0
