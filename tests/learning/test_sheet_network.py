@@ -46,3 +46,21 @@ def test_sheets_in_one_batch_do_not_see_each_other():
     rows, columns, inputs = map(np.concatenate, zip(*sheets, strict=True))
     together, _ = layers.context(inputs, Lattice.of(rows, columns, np.repeat(range(3), [*map(len, alone)])))
     assert together == pytest.approx(np.concatenate(alone))
+
+
+@pytest.mark.parametrize("lengths", [(13,), (14, 1), (100, 37, 37, 2), (255, 256)])
+def test_long_scans_and_their_gradients_follow_the_recurrence(lengths):
+    random = np.random.default_rng(len(lengths))
+    sequences = random.permutation(np.repeat(range(len(lengths)), lengths))
+    logits, values, wanted, step = random.standard_normal((4, len(sequences), 2))
+    gates, expected = 1 / (1 + np.exp(-2 * logits)), np.zeros_like(values)
+    for direction, entries in enumerate((range(len(sequences)), reversed(range(len(sequences))))):
+        state = np.zeros(len(lengths))
+        for entry in entries:
+            expected[entry, direction] = before = state[sequences[entry]]
+            state[sequences[entry]] += gates[entry, direction] * (values[entry, direction] - before)
+    packing = Packing.both_ways([sequences])
+    states, backward = scan(logits, values, packing)
+    assert states == pytest.approx(expected)
+    # The states are linear in the values, so a step of any size shows their gradient.
+    assert (backward(wanted)[1] * step).sum() == pytest.approx((scan(logits, step, packing)[0] * wanted).sum())

@@ -1,4 +1,4 @@
-"""Where a cell lies in its table: what the sheet network and the edge scorer learn about boxes."""
+"""Says where a cell lies in its table, which is what the sheet network and the edge scorer learn about boxes."""
 
 from collections.abc import Iterable
 

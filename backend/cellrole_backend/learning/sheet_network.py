@@ -20,10 +20,12 @@ Output: TypeAlias = tuple[Activations, Backward]
 Parameters: TypeAlias = dict[str, Activations]  # a layer's matrix under its name, and its bias under NAME_bias
 
 _AXES = ("rows", "columns")
-_NORM_FLOOR = np.float32(1e-5)
+_NORM_EPSILON = np.float32(1e-5)
 
 
 class Size(NamedTuple):
+    """The widths of the network's layers, and the number of its blocks."""
+
     width: int = 48  # of a cell's context
     hidden: int = 64
     cell_state: int = 16  # of a scan from cell to cell, in one direction
@@ -34,39 +36,42 @@ class Size(NamedTuple):
 class Axis(NamedTuple):
     """The rows, or the columns, of one or more sheets."""
 
-    of_cell: Indices
+    of_cell: Indices  # the row that each cell lies in
     order: Indices  # the cells, sorted by `of_cell`
-    starts: Indices  # in `order`
+    starts: Indices  # where each row begins in `order`
     shares: Activations  # (rows, 1): one over the number of its cells
     packing: Packing
 
     @classmethod
     def of(cls, positions: Indices, sheets: Indices) -> Self:
+        """Make the axis from each cell's row, or column, and the sheet that it belongs to."""
         order = np.lexsort((positions, sheets))
         is_start = run_starts(positions[order]) | run_starts(sheets[order])
-        of_cell, starts = np.empty_like(order), np.flatnonzero(is_start)
-        of_cell[order] = np.cumsum(is_start) - 1
+        of_cell, starts = np.empty_like(order), is_start.nonzero()[0]
+        of_cell[order] = is_start.cumsum() - 1
         shares = (1 / np.bincount(of_cell)[:, None]).astype(np.float32)
         return cls(of_cell, order, starts, shares, Packing.both_ways([sheets[order[starts]]]))
 
     def sums(self, values: Activations) -> Activations:
+        """Add up the cells of each row, from (cells, width) to (rows, width)."""
         return np.add.reduceat(values.take(self.order, axis=0), self.starts)
 
 
 class Lattice(NamedTuple):
-    """How cells lie among each other. They come sheet by sheet, each in row-major order."""
+    """How cells lie among each other. The cells come sheet by sheet, each in row-major order."""
 
     axes: tuple[Axis, Axis]
     packing: Packing
 
     @classmethod
     def of(cls, rows: Indices, columns: Indices, sheets: Indices) -> Self:
+        """Make the lattice from each cell's row, column and sheet."""
         axes = Axis.of(rows, sheets), Axis.of(columns, sheets)
         return cls(axes, Packing.both_ways([axis.of_cell for axis in axes]))
 
 
 def layer_shapes(inputs: int, size: Size) -> dict[str, tuple[int, int]]:
-    """The inputs and outputs of every layer, by name."""
+    """Give the number of inputs and of outputs of every layer, by the layer's name."""
     width, hidden, cell_state, axis_state, blocks = size
     block = {
         "cells_gates": (width, 4 * cell_state),
@@ -105,20 +110,24 @@ class Layers:
     dropout: Callable[[Activations], Activations] | None = None  # gives a mask for the hidden units
 
     def context(self, inputs: Activations, lattice: Lattice) -> Output:
-        """From (cells, inputs) to (cells, width). The backward function stops short of the inputs' gradient."""
+        """Run the whole network, from (cells, inputs) to (cells, width).
+
+        The backward function does not compute the gradient of the inputs, which nothing needs.
+        """
         return self._chain(inputs, self.embed, partial(self.relate, lattice))
 
     def embed(self, inputs: Activations) -> Output:
-        """The first layers, which take each cell alone."""
+        """Run the first layers, which take each cell alone, from (cells, inputs) to (cells, width)."""
         first, second = partial(self.dense, "embedding", is_first=True), partial(self.dense, "embedding_out")
         return self._chain(inputs, first, self._rectify, second)
 
     def relate(self, lattice: Lattice, embedded: Activations) -> Output:
-        """The other layers, which take the whole sheet."""
+        """Run the other layers, which take the whole sheet. Both input and output are (cells, width)."""
         blocks = (partial(self._block, f"block{number}", lattice) for number in range(_count_blocks(self.parameters)))
         return self._chain(embedded, *blocks, _normalise)
 
     def dense(self, name: str, inputs: Activations, is_first: bool = False) -> Output:
+        """Run a fully connected layer. The first layer skips the gradient of its inputs."""
         matrix = self.parameters[name]
         outputs = inputs @ matrix
         outputs += self.parameters[f"{name}_bias"]
@@ -160,13 +169,13 @@ class Layers:
         total, cells_backward = self._scan_and_mix(f"{name}_cells", lattice.packing, inputs)
         backwards = []
         for axis_name, axis in zip(_AXES, lattice.axes, strict=True):
-            told, axis_backward = self._chain(
+            of_axis, axis_backward = self._chain(
                 axis.sums(inputs) * axis.shares,
                 partial(self.dense, f"{name}_{axis_name}_in"),
                 self._rectify,
                 partial(self._scan_and_mix, f"{name}_{axis_name}", axis.packing),
             )
-            total += told.take(axis.of_cell, axis=0)
+            total += of_axis.take(axis.of_cell, axis=0)
             backwards.append(axis_backward)
 
         def backward(gradient: Activations) -> Activations:
@@ -201,7 +210,7 @@ class Layers:
 def _normalise(inputs: Activations) -> Output:
     """Scale each cell's values to a root mean square of 1."""
     width = inputs.shape[1]
-    scale = 1 / np.sqrt(np.einsum("ij,ij->i", inputs, inputs)[:, None] / width + _NORM_FLOOR)
+    scale = 1 / np.sqrt(np.einsum("ij,ij->i", inputs, inputs)[:, None] / width + _NORM_EPSILON)
     outputs = inputs * scale
 
     def backward(gradient: Activations) -> Activations:

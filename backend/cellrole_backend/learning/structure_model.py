@@ -22,9 +22,9 @@ FEATURE_SCALE = np.float32(1 / 128)
 LABEL_INPUTS = tuple(f"labelled_{role}" for role in DEFAULT_NAMES)
 _LABEL_SCALE = 4
 
-_READERS_ODDS = np.log([1 / 9, 3 / 7, 1, 7 / 3, 9])
+_VOTING_THRESHOLDS = np.log([1 / 9, 3 / 7, 1, 7 / 3, 9])  # the log odds of 0.1, 0.3, 0.5, 0.7 and 0.9
 
-_EDGE_BATCH = 128
+_EDGE_BATCH_SIZE = 128
 _EDGE_STEPS_A_SHEET, _MOST_EDGE_STEPS = 20, 100
 _EDGE_LEARNING_RATE = 0.3
 
@@ -34,11 +34,13 @@ class EdgeExamples(NamedTuple):
 
     table: Bytes  # (cells, features and context)
     edges: NDArray[np.bool_]  # (cells, EDGE_NAMES)
-    guessed: NDArray[np.bool_]  # the same by the starter
+    guessed: NDArray[np.bool_]  # the edges that the starter finds, in the same shape
 
 
 @dataclass(frozen=True, eq=False)
 class StructureModel:
+    """The weights of the sheet network, and of the logistic regression that scores the edges of tables."""
+
     parameters: Parameters  # of the sheet network, which only the starter's fitting changes
     centre: Activations  # each feature's mean in that fitting
     edge_weights: Activations  # (features and context, EDGE_NAMES), for inputs as `_standardised` gives them
@@ -46,6 +48,7 @@ class StructureModel:
 
     @property
     def context_names(self) -> tuple[str, ...]:
+        """Name the numbers of a context, as a model file lists them after the features."""
         return tuple(f"context_{number}" for number in range(len(self.edge_weights) - len(self.centre)))
 
     def is_sound(self, features: int) -> bool:
@@ -78,12 +81,13 @@ class StructureModel:
         return np.concatenate(products) + self.edge_bias
 
     def side_votes(self, table: Bytes) -> Indices:
-        """Give the sides of its table on which each of five readers puts a cell, as bits, in (readers, cells).
+        """Give the sides of its table on which each of five voters puts a cell, as bits, in (voters, cells).
 
-        There is one scorer, so the readers differ in how likely a side must be.
+        There is one scorer, so the voters differ in how likely a side must be.
         """
         odds = self.edge_odds(table)
-        return np.asarray(sum((odds[:, side] > _READERS_ODDS[:, None]) << side for side in (TOP, BOTTOM, LEFT, RIGHT)))
+        bits = ((odds[:, side] > _VOTING_THRESHOLDS[:, None]) << side for side in (TOP, BOTTOM, LEFT, RIGHT))
+        return np.asarray(sum(bits))
 
     def taught(self, sheets: Sequence[EdgeExamples], random: np.random.Generator) -> Self:
         """Go on fitting the edge scorer, a logistic regression, by plain gradient descent.
@@ -100,10 +104,10 @@ class StructureModel:
         steps = min(_EDGE_STEPS_A_SHEET * len(sheets), _MOST_EDGE_STEPS)
         weights, bias = self.edge_weights.copy(), self.edge_bias.copy()
         with one_thread():
-            for step, batch in enumerate(random.integers(len(table), size=(steps, _EDGE_BATCH))):
+            for step, batch in enumerate(random.integers(len(table), size=(steps, _EDGE_BATCH_SIZE))):
                 inputs = self._standardised(table[batch])
                 errors = logistic(inputs @ weights + bias) - edges[batch]
-                errors *= credit[batch] * np.float32(rate * (1 - step / steps) / _EDGE_BATCH)
+                errors *= credit[batch] * np.float32(rate * (1 - step / steps) / _EDGE_BATCH_SIZE)
                 weights -= inputs.T @ errors
                 bias -= errors.sum(axis=0)
         return replace(self, edge_weights=weights, edge_bias=bias)
@@ -129,4 +133,5 @@ def network_inputs(features: Bytes, centre: Activations, labels: CellRoles | Non
 
 
 def logistic(odds: Activations) -> Activations:
+    """Turn log odds into probabilities, in a way that cannot overflow."""
     return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))

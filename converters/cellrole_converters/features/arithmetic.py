@@ -1,4 +1,7 @@
-"""Evidence that a number was computed from its neighbours, for sheets with no formulas too."""
+"""Marks for numbers that were computed from their neighbours, which work for sheets with no formulas too.
+
+These judge single cells. The package `sums` weighs the evidence of whole rows and columns.
+"""
 
 from typing import NamedTuple, TypeAlias
 
@@ -11,7 +14,16 @@ from cellrole_converters.sheet import Indices
 
 Numbers: TypeAlias = NDArray[np.float64]
 
-_NEARLY = 0.002
+_SMALLEST, _LARGEST = 1e-30, 1e30  # numbers beyond these take no part
+_MOST_DECIMALS = 12
+_UNITS_OF_DECIMALS = np.power(10, -np.arange(_MOST_DECIMALS + 1), dtype=np.float64)
+_NEARLY = 0.002  # of a total: it may always be off by so much
+_ROUNDED_AT_MOST = 0.02  # of a total
+_RESULT_TOLERANCE = 0.001  # of a product or a ratio
+_ROUNDING_SLACK = 1.01  # one unit of the last digit, and a little for floating point
+# A number matches by chance unless it is at least so many units of its last digit.
+_TELLING_RESULT, _TELLING_MEAN, _TELLING_SUM = 20, 50, 500
+_FEWEST_AVERAGED = 3
 _LEVELS = 3  # of totals over totals
 
 
@@ -24,17 +36,17 @@ class _Magnitudes(NamedTuple):
 
 def _magnitudes(content: Content, grid: Grid) -> _Magnitudes:
     values = np.abs(content.values)
-    counted = (content.forms == Form.NUMBER) & (values > 1e-30) & (values < 1e30)
-    rounding = np.power(10, -np.minimum(content["decimals"], 12).astype(np.int8), dtype=np.float64)
+    counted = (content.forms == Form.NUMBER) & (values > _SMALLEST) & (values < _LARGEST)
+    rounding = _UNITS_OF_DECIMALS.take(content["decimals"], mode="clip")
     down = grid.by_column[counted[grid.by_column]]
     return _Magnitudes(np.where(counted, values, np.nan), rounding, counted.nonzero()[0], down)
 
 
 def sums(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
-    """For each side, the cells that add up a run of cells on that side, less any subtotals among them."""
+    """Mark, for each side, the cells that add up a run of cells on that side, less any subtotals among them."""
     values, rounding, across, down = _magnitudes(content, grid)
-    vertical = (values, rounding, grid.column_of, grid.row_of, grid.nearest[[LEFT, RIGHT]])
-    horizontal = (values, rounding, grid.row_of, grid.column_of, grid.nearest[[ABOVE, BELOW]])
+    vertical = (values, rounding, grid.column_of, grid.row_of, grid.nearest[LEFT : RIGHT + 1])
+    horizontal = (values, rounding, grid.row_of, grid.column_of, grid.nearest[ABOVE : BELOW + 1])
     return {
         "sum_of_above": _sums_along(down, *vertical),
         "sum_of_below": _sums_along(down[::-1], *vertical),
@@ -44,7 +56,7 @@ def sums(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
 
 
 def other_results(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
-    """Cells that follow from others in a less usual way."""
+    """Mark the cells that follow from others in a less usual way than by a plain sum."""
     magnitudes = _magnitudes(content, grid)
     return {
         "sum_of_alternate": _sums_of_alternate_columns(magnitudes, grid),
@@ -54,22 +66,25 @@ def other_results(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
 
 
 def _sums_of_alternate_columns(magnitudes: _Magnitudes, grid: Grid) -> NDArray[np.bool_]:
-    """As where each count is followed by its percentage."""
-    lines = grid.row_of + grid.column_of % 2 * len(grid.row_starts)
-    cells = magnitudes.across[np.argsort(lines[magnitudes.across], kind="stable")]
-    along = (magnitudes.values, magnitudes.rounding, lines, grid.column_of, grid.nearest[[ABOVE, BELOW]])
+    """Mark sums of every second column, as where each count is followed by its percentage."""
+    # The odd columns of each row count as a row of their own.
+    rows = grid.row_of + grid.column_of % 2 * len(grid.row_starts)
+    cells = magnitudes.across[np.argsort(rows[magnitudes.across], kind="stable")]
+    along = (magnitudes.values, magnitudes.rounding, rows, grid.column_of, grid.nearest[ABOVE : BELOW + 1])
     return _sums_along(cells, *along) | _sums_along(cells[::-1], *along)
 
 
 def _calculated_from_left(magnitudes: _Magnitudes, grid: Grid) -> NDArray[np.bool_]:
-    """The difference, product, ratio or percentage of the two cells before."""
+    """Mark each difference, product, ratio or percentage of the two cells to its left."""
     values, rounding = magnitudes.values, magnitudes.rounding
     left, padded = np.append(grid.nearest[LEFT], -1), np.append(values, np.nan)
     first, second = padded[left[left[:-1]]], padded[left[:-1]]
     ratio = first / second
     results = (np.abs(first - second), first * second, ratio, 1 / ratio, 100 * ratio, 100 / ratio)
-    matches = np.any([np.abs(result - values) <= rounding + 0.001 * values for result in results], axis=0)
-    return np.asarray(matches & (values > 20 * rounding) & (first != 1) & (second != 1))
+    allowed, matches = rounding + _RESULT_TOLERANCE * values, np.zeros(len(values), bool)
+    for result in results:
+        matches |= np.abs(result - values) <= allowed
+    return np.asarray(matches & (values > _TELLING_RESULT * rounding) & (first != 1) & (second != 1))
 
 
 def _means_of_above(magnitudes: _Magnitudes, grid: Grid) -> NDArray[np.bool_]:
@@ -78,34 +93,34 @@ def _means_of_above(magnitudes: _Magnitudes, grid: Grid) -> NDArray[np.bool_]:
     counts, _ = place_in_run(run_starts(grid.column_of[cells]))
     before = values.cumsum() - values
     means = (before - before[np.arange(len(cells)) - counts]) / np.maximum(counts, 1)
-    telling = (counts > 2) & (values > 50 * rounding) & (values != np.roll(values, 1))
+    telling = (counts >= _FEWEST_AVERAGED) & (values > _TELLING_MEAN * rounding) & run_starts(values)
     found[cells] = telling & (np.abs(means - values) <= rounding)
     return found
 
 
 def _sums_along(
-    cells: Indices, values: Numbers, rounding: Numbers, lines: Indices, places: Indices, beside: Indices
+    cells: Indices, values: Numbers, rounding: Numbers, rows: Indices, columns: Indices, beside: Indices
 ) -> NDArray[np.bool_]:
-    """Which of the `cells` add up a run that comes before them in their line.
+    """Mark those of the `cells` that add up a run before them in their row. Swap the axes to look along columns.
 
     Small numbers do so by chance, so the run must be the same for a cell `beside`, or the number must be long.
     """
     found, begins_at = np.zeros(len(values), bool), np.full(len(values) + 1, -1)
     if not len(cells):
         return found
-    values, rounding, places, beside = values[cells], rounding[cells], places[cells], beside.take(cells, axis=1)
-    slack = np.maximum(np.minimum(1.01 * rounding, 0.02 * values), _NEARLY * values)
-    long_slack = np.where(values > 500 * rounding, 1.01 * rounding, -1)
-    starts = run_starts(lines[cells])
-    line_of, firsts = starts.cumsum() - 1, starts.nonzero()[0]
-    # Scaled by line, so that a line of huge numbers costs the next one no precision.
-    scale = np.maximum.reduceat(values, firsts)[line_of]
-    values, firsts, addends = values / scale, firsts[line_of], np.ones(len(cells), bool)
+    values, rounding, columns, beside = values[cells], rounding[cells], columns[cells], beside.take(cells, axis=1)
+    slack = np.maximum(np.minimum(_ROUNDING_SLACK * rounding, _ROUNDED_AT_MOST * values), _NEARLY * values)
+    long_slack = np.where(values > _TELLING_SUM * rounding, _ROUNDING_SLACK * rounding, -1)
+    starts = run_starts(rows[cells])
+    row_of, firsts = starts.cumsum() - 1, starts.nonzero()[0]
+    # Scaled by row, so that a row of huge numbers costs the next one no precision.
+    scale = np.maximum.reduceat(values, firsts)[row_of]
+    values, firsts, addends = values / scale, firsts[row_of], np.ones(len(cells), bool)
     for _ in range(_LEVELS):
         begins, errors = _closest_runs(values, firsts, addends)
         errors *= scale
-        begins_at[cells] = own = np.where(errors <= slack, places[begins], -1)
-        before, after = begins_at[beside] == own
+        begins_at[cells] = own = np.where(errors <= slack, columns[begins], -1)
+        before, after = begins_at.take(beside) == own
         new = (own >= 0) & (before | after | (errors <= long_slack)) & addends
         if not new.any():
             break
@@ -115,9 +130,9 @@ def _sums_along(
 
 
 def _closest_runs(values: Numbers, firsts: Indices, addends: NDArray[np.bool_]) -> tuple[Indices, Numbers]:
-    """For each value, where the run begins, not before `firsts`, that ends just before it and has the closest sum.
+    """For each value, find the run that ends just before it and has the closest sum. No run begins before `firsts`.
 
-    Also by how much that sum is off, which is infinite for a run of fewer than two addends.
+    This gives where each run begins and how far its sum is off, which is infinite for fewer than two addends.
     """
     before = np.zeros(len(values))
     (values * addends)[:-1].cumsum(out=before[1:])

@@ -1,46 +1,54 @@
 """Features of single cells and their nearest neighbours."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cellrole_converters.features import words
 from cellrole_converters.features.content import Form, Traits
 from cellrole_converters.features.grid import SIDES, place_in_run, run_starts
 from cellrole_converters.features.marks import Cells
-from cellrole_converters.features.scales import Features, amount, balance, share
+from cellrole_converters.features.scales import Bytes, Features, amount, balance, share
 from cellrole_converters.features.total_words import labelled_cells
-from cellrole_converters.sheet import Indices
+from cellrole_converters.sheet import Coordinates, Indices
 
 _COUNTS = ("length", "tokens", "digits")
-_FLAGS = Traits._fields[Traits._fields.index("starts_with_digit") : Traits._fields.index("topics")]
+_FLAGS = slice(Traits._fields.index("starts_with_digit"), Traits._fields.index("topics"))
+_TOPICS = [f"topic_{bit}" for bit in range(1, words.TOPICS)]
+_TOPIC_BITS = 1 << np.arange(1, words.TOPICS, dtype=np.uint16)[:, None]
 _ALONG = ("numeric", "wordy")
-_WINDOW = 5
+_WINDOW = 5  # cells
+_NO_NEIGHBOUR = 99  # the distance that stands for this
+_TINY = 1e-30  # keeps a divisor from being 0
 
 
 def cell_features(cells: Cells, chosen: Indices) -> Features:
-    """Features of the chosen cells only."""
+    """Describe the chosen cells by their own content and looks, and by their neighbours'."""
     content = cells.content
     features: Features = {name: marked[chosen] for name, marked in cells.marks.items()}
-    features |= {name: amount(content[name][chosen]) for name in _COUNTS}
-    features |= {name: content[name][chosen] > 0 for name in _FLAGS}
-    topics, first_topics = content["topics"][chosen], content["first_topics"][chosen]
-    features |= {f"topic_{bit}": (topics >> bit & 1) > 0 for bit in range(1, words.TOPICS)}
+    traits = content.traits.take(chosen, axis=1)
+    trait = dict(zip(Traits._fields, traits, strict=True))
+    features |= {name: amount(trait[name]) for name in _COUNTS}
+    features |= zip(Traits._fields[_FLAGS], traits[_FLAGS] > 0, strict=True)
+    features |= zip(_TOPICS, (trait["topics"] & _TOPIC_BITS) > 0, strict=True)
     features |= {
-        "starts_as_note": (first_topics & words.NOTE) > 0,
+        "starts_as_note": (trait["first_topics"] & words.NOTE) > 0,
         "code": content.forms[chosen] == Form.CODE,
         "indent": amount(cells.indents[chosen]),
         "merged_down": cells.grid.heights[chosen] > 1,
         "rarity_of_face": share(np.bincount(cells.faces)[cells.faces[chosen]] / len(cells.faces)),
         "copies": amount(np.bincount(cells.texts)[cells.texts[chosen]]),
     }
-    features |= _neighbours(cells, chosen) | _along_lines(cells, chosen) | labelled_cells(cells, chosen)
+    features |= _neighbours(cells, chosen) | _along_axes(cells, chosen)
+    features["of_largest"] = _share_of_largest(cells, chosen)
+    features |= labelled_cells(cells, chosen)
     return features | {name: values[chosen] for name, values in cells.sums.cells.items()}
 
 
 def _neighbours(cells: Cells, chosen: Indices) -> Features:
-    nearest, distances = cells.grid.nearest[:, chosen], cells.grid.distances[:, chosen]
+    nearest, distances = cells.grid.nearest.take(chosen, axis=1), cells.grid.distances.take(chosen, axis=1)
     present, lengths = nearest >= 0, cells.content["length"]
     aspects = {
-        "distance": amount(np.where(present, distances - 1, 99)),
+        "distance": amount(np.where(present, distances - 1, _NO_NEIGHBOUR)),
         "numeric": present & cells.marks["numeric"][nearest],
         "wordy": present & cells.marks["wordy"][nearest],
         "length": balance(lengths[chosen], present * lengths[nearest]),
@@ -49,36 +57,54 @@ def _neighbours(cells: Cells, chosen: Indices) -> Features:
     return {f"{side}_{name}": values[at] for name, values in aspects.items() for at, side in enumerate(SIDES)}
 
 
-def _along_lines(cells: Cells, chosen: Indices) -> Features:
-    """What lies before and after each cell in its row and in its column, nearby and in all."""
+def _along_axes(cells: Cells, chosen: Indices) -> Features:
+    """Describe what lies before and after each cell in its column and in its row."""
     grid, sheet = cells.grid, cells.sheet
-    features: Features = {}
     everyone = np.arange(len(sheet))
-    place_down = np.empty_like(everyone)
-    place_down[grid.by_column] = everyone
-    for name, order, places, starts, lines, coordinates in (
-        ("down", grid.by_column, place_down[chosen], grid.column_starts, grid.column_of, sheet.rows),
-        ("across", everyone, chosen, grid.row_starts, grid.row_of, sheet.columns),
-    ):
-        first, end = starts[lines[chosen]], np.append(starts[1:], len(sheet))[lines[chosen]]
-        sums = np.zeros((len(_ALONG), len(sheet) + 1), np.int32)
-        np.cumsum(cells.stack(_ALONG).take(order, axis=1), axis=1, out=sums[:, 1:])
-        near_first, near_end = np.maximum(first, places - _WINDOW), np.minimum(end, places + 1 + _WINDOW)
-        for reach, start, stop in (
-            ("before", first, places),
-            ("after", places + 1, end),
-            ("just_before", near_first, places),
-            ("just_after", places + 1, near_end),
-        ):
-            counts = sums.take(stop, axis=1) - sums.take(start, axis=1)
-            values = share(counts / np.maximum(stop - start, 1)) if "just" in reach else amount(counts)
-            features |= dict(zip([f"{name}_{mark}_{reach}" for mark in _ALONG], values, strict=True))
-        features[f"{name}_before"], features[f"{name}_after"] = amount(places - first), amount(end - places - 1)
-        unbroken = run_starts(coordinates[order] - everyone)
-        unbroken[starts] = True
-        before, after = place_in_run(unbroken)
-        features[f"{name}_run_before"], features[f"{name}_run_after"] = amount(before[places]), amount(after[places])
-    magnitudes = np.where(np.isfinite(cells.content.values) & cells.marks["numeric"], np.abs(cells.content.values), 0)
-    largest = np.maximum.reduceat(magnitudes[grid.by_column], grid.column_starts)[grid.column_of[chosen]]
-    features["of_largest"] = share(magnitudes[chosen] / np.maximum(largest, 1e-30))
+    position_down = np.empty_like(everyone)
+    position_down[grid.by_column] = everyone
+    marks = cells.stack(_ALONG)
+    down = _along_rows(
+        marks.take(grid.by_column, axis=1), sheet.rows[grid.by_column], grid.column_starts, position_down[chosen]
+    )
+    across = _along_rows(marks, sheet.columns, grid.row_starts, chosen)
+    return {
+        f"{direction}_{name}": values
+        for direction, features in (("down", down), ("across", across))
+        for name, values in features.items()
+    }
+
+
+def _along_rows(marks: NDArray[np.bool_], columns: Coordinates, row_starts: Indices, chosen: Indices) -> Features:
+    """Count what lies before and after the chosen cells in their rows, nearby and in all.
+
+    `marks` is (_ALONG, cells). To look along columns, give the cells in column-major order, with the axes swapped.
+    """
+    row_of = row_starts.searchsorted(chosen, side="right")
+    bounds = np.append(row_starts, len(columns))
+    first, end, following = bounds[row_of - 1], bounds[row_of], chosen + 1
+    near_first, near_end = np.maximum(first, chosen - _WINDOW), np.minimum(end, following + _WINDOW)
+    starts, stops = np.array([[first, following, near_first, following], [chosen, end, chosen, near_end]])
+    so_far = np.zeros((len(marks), len(columns) + 1), np.int32)
+    marks.cumsum(axis=1, out=so_far[:, 1:])
+    counts, lengths = so_far.take(stops, axis=1) - so_far.take(starts, axis=1), stops - starts  # by mark and by reach
+    in_all, nearby = amount(counts[:, :2]), share(counts[:, 2:] / np.maximum(lengths[2:], 1))
+    features: Features = {
+        f"{mark}_{reach}{side}": values[mark_position, side_position]
+        for reach, values in (("", in_all), ("just_", nearby))
+        for side_position, side in enumerate(("before", "after"))
+        for mark_position, mark in enumerate(_ALONG)
+    }
+    features["before"], features["after"] = amount(lengths[:2])
+    after_gap = run_starts(columns - np.arange(len(columns)))
+    after_gap[row_starts] = True
+    features["run_before"], features["run_after"] = (amount(count[chosen]) for count in place_in_run(after_gap))
     return features
+
+
+def _share_of_largest(cells: Cells, chosen: Indices) -> Bytes:
+    """Compare each number with the largest of its column."""
+    grid, values = cells.grid, cells.content.values
+    magnitudes = np.where(np.isfinite(values) & cells.marks["numeric"], np.abs(values), 0)
+    largest = np.maximum.reduceat(magnitudes[grid.by_column], grid.column_starts)[grid.column_of[chosen]]
+    return share(magnitudes[chosen] / np.maximum(largest, _TINY))

@@ -13,6 +13,7 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.features.grid import ranks_of
 from cellrole_converters.features.words import topics_of
 from cellrole_converters.grammar.dates import is_temporal
 from cellrole_converters.grammar.footnotes import SUPERSCRIPTS, without_superscripts
@@ -36,8 +37,13 @@ class Form(IntEnum):
     MISSING = 6  # an error, or a sign that stands for no value
 
 
+# A cell's family is its form, less finely told. A missing value counts as the number that it stands for.
+WORDY, NUMERIC, TIMELY = range(3)
+FAMILY_OF_FORM = np.array([WORDY, WORDY, NUMERIC, TIMELY, TIMELY, WORDY, NUMERIC], np.uint8)
+
+
 class Traits(NamedTuple):
-    """What a shape tells. Only its first 255 characters are read."""
+    """What the shape of a text tells. Only its first 255 characters are read."""
 
     form: int
     length: int
@@ -67,9 +73,12 @@ class Traits(NamedTuple):
 
 _STUDIED_LENGTH = 255
 _PACKING = struct.Struct(f"{len(Traits._fields)}H")
-_YEARS = (1900, 2060)
+_ROW_OF_TRAIT = {name: row for row, name in enumerate(Traits._fields)}
+_FIRST_YEAR, _LAST_YEAR = 1900, 2060
+_MOST_DECIMALS_OF_A_YEAR = 1  # as in 2020.0
 _BOOLEAN = re.compile("true|false|yes|no|y|n", re.IGNORECASE)
-_LEAST_PROOF = 0.05  # of a sheet's numbers like 1,234: so many must show a decimal comma for those to have one
+# Numbers like 1,234 have a decimal comma if the numbers that prove one are at least this share of them.
+_LEAST_PROOF = 0.05
 _SYMBOL = re.compile(r"[^\w\s.,;:!?]")
 _PUNCTUATION = re.compile(r"[.,;!?]")
 _FOOTNOTE_MARK = re.compile(rf"[*†‡{SUPERSCRIPTS}]|\\9|[(\[]?(?:99?|[a-z])[)\]/]\s*[^\W\d]|99?\.?\s+[^\W\d]")
@@ -78,7 +87,7 @@ _FORM_OF_KIND = np.array([Form.WORDS, Form.NUMBER, Form.DATE, Form.BOOLEAN, Form
 
 @lru_cache(maxsize=1 << 14)  # the sheets of a batch share many shapes
 def _study(shape: str) -> bytes:
-    """The fields of Traits."""
+    """Give the Traits of a shape, packed as bytes so that those of many shapes join into one array."""
     text = shape.strip() or shape or " "
     numeral = numeral_of(text)
     first, last = text[0], text[-1]
@@ -110,7 +119,7 @@ def _study(shape: str) -> bytes:
 
 
 def _form(shape: str, numeral: Numeral | None) -> Form:
-    """A letter or a measure that touches digits, as in 12e or 5m, more often makes a code than a number."""
+    """Tell what a shape is. A letter or a measure that touches digits, as in 12e or 5m, more often makes a code."""
     if numeral and not (numeral.is_measure or (numeral.flag in ("p", "r", "e") and not numeral.is_separated)):
         return Form.NUMBER
     has_digit = "9" in shape
@@ -128,14 +137,14 @@ def _usual_decimal(numeral: Numeral) -> str:
 
 
 def number_distinct(keys: Iterable[Key]) -> tuple[Indices, list[Key]]:
-    """Each key's position among the distinct keys, and those in order of appearance."""
+    """Give each key's position among the distinct keys, and those keys in order of appearance."""
     positions: defaultdict[Key, int] = defaultdict(count().__next__)
     return np.fromiter(map(positions.__getitem__, keys), np.intp), list(positions)
 
 
 @dataclass(frozen=True, eq=False)
 class Content:
-    """One entry for each cell."""
+    """What each cell of a sheet holds. `content["length"]` gives one of the Traits for every cell."""
 
     forms: NDArray[np.uint8]
     values: NDArray[np.float64]  # NaN where there is no number
@@ -144,22 +153,35 @@ class Content:
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
+        """Study every cell of the sheet."""
+        content = cls.of_shapes(sheet)
+        content._read_numbers(sheet, ((sheet.kinds == Kind.TEXT) & (content.forms == Form.NUMBER)).nonzero()[0])
+        content._find_years()
+        return content
+
+    @classmethod
+    def of_shapes(cls, sheet: Sheet) -> Self:
+        """Study only the shapes, which is quicker. Numbers that are written as text stay NaN, and years are numbers."""
         shapes, distinct = number_distinct(shapes_of(sheet.texts.tolist()))
         studied = b"".join([_study(shape.decode()[:_STUDIED_LENGTH]) for shape in distinct])
         traits = np.frombuffer(studied, np.uint16).reshape(-1, len(Traits._fields)).T.take(shapes, axis=1)
-        is_text = sheet.kinds == Kind.TEXT
-        forms = np.where(is_text, traits[0].astype(np.uint8), _FORM_OF_KIND[sheet.kinds])
-        content = cls(forms, np.where(forms == Form.NUMBER, sheet.numbers, np.nan), shapes, traits)
-        content._read_numbers(sheet, np.flatnonzero(is_text & (forms == Form.NUMBER)))
-        sizes = np.where(content["bracketed"] > 0, -content.values, content.values)
-        forms[(content["has_year"] > 0) & (content["decimals"] < 2) & (np.rint(np.clip(sizes, *_YEARS)) == sizes)] = (
-            Form.YEAR
-        )
-        return content
+        forms = np.where(sheet.kinds == Kind.TEXT, traits[0].astype(np.uint8), _FORM_OF_KIND[sheet.kinds])
+        return cls(forms, np.where(forms == Form.NUMBER, sheet.numbers, np.nan), shapes, traits)
 
     def __getitem__(self, trait: str) -> NDArray[np.uint16]:
-        values: NDArray[np.uint16] = self.traits[Traits._fields.index(trait)]
+        values: NDArray[np.uint16] = self.traits[_ROW_OF_TRAIT[trait]]
         return values
+
+    @property
+    def whole_digits(self) -> NDArray[np.int16]:
+        """Count each cell's digits before the decimal sign."""
+        return np.subtract(self["digits"], self["decimals"], dtype=np.int16, casting="unsafe")
+
+    def _find_years(self) -> None:
+        cells = ((self["has_year"] > 0) & (self["decimals"] <= _MOST_DECIMALS_OF_A_YEAR)).nonzero()[0]
+        # Brackets make a number negative, but they leave a year as it is.
+        values = np.where(self["bracketed"][cells], -self.values[cells], self.values[cells])
+        self.forms[cells[(values >= _FIRST_YEAR) & (values <= _LAST_YEAR) & (np.rint(values) == values)]] = Form.YEAR
 
     def _read_numbers(self, sheet: Sheet, cells: Indices) -> None:
         """Read the numbers that are written as text. A percentage keeps the size that it shows."""
@@ -168,41 +190,51 @@ class Content:
         texts = sheet.texts[cells]
         example_of_shape = np.full(self.shapes.max() + 1, -1)
         example_of_shape[self.shapes[cells]] = cells
-        is_used = example_of_shape >= 0
-        shapes = (np.cumsum(is_used) - 1)[self.shapes[cells]]
-        numerals = [_numeral_in(text) for text in sheet.texts[example_of_shape[is_used]].tolist()]
+        used, shapes = ranks_of(self.shapes[cells])
+        numerals = [_numeral_in(text) for text in sheet.texts[example_of_shape[used]].tolist()]
         digits = np.array([numeral.digits for numeral in numerals], object)[shapes]
-        places = np.array([[each.decimal_places.get(sign, -1) for each in numerals] for sign in (POINT, COMMA)])
-        point_places, comma_places = places[:, shapes]
+        decimals = np.array([[each.decimal_places.get(sign, -1) for each in numerals] for sign in (POINT, COMMA)])
+        point_decimals, comma_decimals = decimals[:, shapes]
 
-        has_comma = point_places < 0
+        has_comma = point_decimals < 0
         values = np.empty(len(cells))
-        for sign, chosen in ((POINT, ~has_comma), (COMMA, has_comma)):
-            values[chosen] = magnitudes(texts[chosen].tolist(), digits[chosen].tolist(), sign)
-        is_open = ~has_comma & (comma_places >= 0) & (comma_places != point_places)
-        # 0,125 is below one, since no number begins with a group of zeros.
-        is_below_one = is_open & (values < np.where(point_places > 0, 1, 1000))
-        votes = np.where(is_below_one, np.sign(comma_places - point_places), 1 * has_comma - (comma_places < 0))
-        turned = is_open & np.where(is_below_one, votes > 0, _favours_comma(votes, sheet.columns[cells], is_open))
-        values[turned] = magnitudes(texts[turned].tolist(), digits[turned].tolist(), COMMA)
-        self["decimals"][cells[turned]] = comma_places[turned]
+
+        def read(chosen: NDArray[np.bool_], sign: str) -> None:
+            if chosen.any():
+                values[chosen] = magnitudes(texts[chosen].tolist(), digits[chosen].tolist(), sign)
+
+        read(~has_comma, POINT)
+        read(has_comma, COMMA)
+        is_ambiguous = ~has_comma & (comma_decimals >= 0) & (comma_decimals != point_decimals)
+        if is_ambiguous.any():
+            # 0,125 is below one, since no number begins with a group of zeros.
+            is_below_one = is_ambiguous & (values < np.where(point_decimals > 0, 1, 1000))
+            votes = np.where(
+                is_below_one, np.sign(comma_decimals - point_decimals), 1 * has_comma - (comma_decimals < 0)
+            )
+            by_neighbours = _favours_comma(votes, sheet.columns[cells], is_ambiguous)
+            takes_comma = is_ambiguous & np.where(is_below_one, votes > 0, by_neighbours)
+            read(takes_comma, COMMA)
+            self["decimals"][cells[takes_comma]] = comma_decimals[takes_comma]
         signs = np.array([-1.0 if numeral.is_negative else 1.0 for numeral in numerals])[shapes]
         self.values[cells] = signs * np.minimum(values, np.finfo(np.float64).max)
 
 
 def _numeral_in(text: str) -> Numeral:
-    """The numeral of a text whose form is NUMBER, however much white space surrounds it."""
+    """Give the numeral of a text whose form is NUMBER, however much white space surrounds it."""
     numeral = numeral_of(text[:_STUDIED_LENGTH].strip())
     assert numeral is not None
     indent = len(text) - len(text.lstrip())
     return numeral._replace(digits=slice(numeral.digits.start + indent, numeral.digits.stop + indent))
 
 
-def _favours_comma(votes: NDArray[np.int64], columns: Coordinates, is_open: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """For each number, whether its column writes a decimal comma or, if that does not show, its sheet.
+def _favours_comma(
+    votes: NDArray[np.int64], columns: Coordinates, is_ambiguous: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Tell for each number whether its column writes a decimal comma or, if that does not show, its sheet does.
 
-    A vote is 1 for a number that proves a comma and -1 for one that proves a point. Features may guess like this,
-    while tables may not.
+    A vote is 1 for a number that proves a comma and -1 for one that proves a point. Features may guess like this, while
+    tables may not.
     """
     column_votes = np.bincount(columns, votes)[columns]
-    return np.where(column_votes != 0, column_votes > 0, votes.sum() > _LEAST_PROOF * is_open.sum())
+    return np.where(column_votes != 0, column_votes > 0, votes.sum() > _LEAST_PROOF * is_ambiguous.sum())

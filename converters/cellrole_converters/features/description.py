@@ -1,7 +1,7 @@
-"""A sheet as the default model sees it."""
+"""Describes a sheet for the default model, as a table of features with one row for each group of like cells."""
 
 from dataclasses import dataclass
-from itertools import chain
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +17,12 @@ from cellrole_converters.features.sums import Search
 from cellrole_converters.roles import DEFAULT_NAMES
 from cellrole_converters.sheet import Indices, Kind, Sheet
 
+_TRUE = 255  # as a feature
+
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """Unless noted, an array has one entry for each group of like cells."""
+    """What the default model knows of a sheet. Unless noted, an array has one entry for each group of like cells."""
 
     names: tuple[str, ...]
     features: Bytes  # (groups, names); the first are one for each role that may be guessed
@@ -36,40 +38,68 @@ class Description:
 
 
 class FeatureTable(NamedTuple):
+    """The features of some cells, with their names."""
+
     names: tuple[str, ...]
     features: Bytes  # (cells, names)
     guesses: Indices  # each cell's default role, by rule of thumb
 
 
 def describe(sheet: Sheet) -> Description:
-    """Describe a sheet that is not empty."""
+    """Group the cells of a sheet that is not empty, and give the features of each group."""
     cells = Cells.of(sheet)
     rows = row_features(cells)
     columns = column_features(cells, rows)
     group_of, examples = group_cells(cells, rows, columns)
-    table, runs = feature_table(cells, rows, columns, examples), runs_of(cells, group_of, examples)
-    positions = cells.grid.row_of[examples], cells.grid.column_of[examples]
-    return Description(*table, cells.families[examples], *positions, examples, group_of, *runs, cells.sums.searches)
+    table = feature_table(cells, rows, columns, examples)
+    across, down = runs_of(cells, group_of, examples)
+    return Description(
+        names=table.names,
+        features=table.features,
+        guesses=table.guesses,
+        families=cells.families[examples],
+        rows=cells.grid.row_of[examples],
+        columns=cells.grid.column_of[examples],
+        examples=examples,
+        group_of=group_of,
+        across=across,
+        down=down,
+        searches=cells.sums.searches,
+    )
 
 
 def feature_table(cells: Cells, rows: Features, columns: Features, chosen: Indices) -> FeatureTable:
-    """Every feature of the chosen cells: their own, their rows' and their columns'."""
+    """Gather every feature of the chosen cells: their own, their rows' and their columns'."""
     own = cell_features(cells, chosen)
-    names = (*own, *(f"row_{name}" for name in rows), *(f"column_{name}" for name in columns))
-    parts = [
-        _table(own),
-        _table(rows).take(cells.grid.row_of[chosen], axis=1),
-        _table(columns).take(cells.grid.column_of[chosen], axis=1),
-    ]
-    guesses = guess_roles(dict(zip(names, chain(*parts), strict=True)))
-    guessed: Features = {f"guessed_{name}": guesses == role for role, name in enumerate(DEFAULT_NAMES)}
-    return FeatureTable((*guessed, *names), np.ascontiguousarray(np.concatenate([_table(guessed), *parts]).T), guesses)
+    names, position_of = _names_of(tuple(own), tuple(rows), tuple(columns))
+    table = np.concatenate(
+        [
+            np.zeros((len(DEFAULT_NAMES), len(chosen)), np.uint8),  # for the guesses, which need the rest
+            _as_bytes(own),
+            _as_bytes(rows).take(cells.grid.row_of[chosen], axis=1),
+            _as_bytes(columns).take(cells.grid.column_of[chosen], axis=1),
+        ]
+    )
+    guesses = guess_roles(lambda name: table[position_of[name]])
+    table[guesses, np.arange(len(chosen))] = _TRUE
+    return FeatureTable(names, np.ascontiguousarray(table.T), guesses)
 
 
-def _table(features: Features) -> Bytes:
+@cache
+def _names_of(
+    own: tuple[str, ...], rows: tuple[str, ...], columns: tuple[str, ...]
+) -> tuple[tuple[str, ...], dict[str, int]]:
+    """Give the features' full names in their order, and the position of each."""
+    prefixed = (("guessed_", DEFAULT_NAMES), ("", own), ("row_", rows), ("column_", columns))
+    names = tuple(prefix + name for prefix, part in prefixed for name in part)
+    return names, {name: position for position, name in enumerate(names)}
+
+
+def _as_bytes(features: Features) -> Bytes:
+    """Stack the features as (features, entries)."""
     arrays = list(features.values())
     table: Bytes = np.concatenate(arrays, dtype=np.uint8, casting="unsafe").reshape(len(arrays), -1)
-    table *= np.array([255 if values.dtype.kind == "b" else 1 for values in arrays], np.uint8)[:, None]
+    table *= np.array([_TRUE if values.dtype.kind == "b" else 1 for values in arrays], np.uint8)[:, None]
     return table
 
 

@@ -7,13 +7,17 @@ from numpy.typing import NDArray
 
 from cellrole_converters.features.grid import occurrences, place_in_run, run_starts
 from cellrole_converters.features.marks import Cells
-from cellrole_converters.features.scales import HASH_MULTIPLIER, Features, shifted
+from cellrole_converters.features.scales import HALF, HASH_MULTIPLIER, Features, shifted
 from cellrole_converters.features.sums.features import LIKELY_BYTE
 from cellrole_converters.sheet import Indices
 
-_FIRST_ROWS, _LAST_ROWS = 8, 3  # never share
+_FIRST_ROWS, _LAST_ROWS = 8, 3  # each of these has groups of its own
 _MOST_DISTINCT_ROWS = 100
-_FEW_ROWS = 300  # in a longer sheet, even rows of one or two cells share
+_FEW_ROWS = 300  # in a longer sheet, even rows of one or two cells share groups
+_ONE = np.uint64(1)
+_THIRD = 86  # of a share, which runs to 255
+_WIDE = 3  # cells; all rows of at least so many look equally wide
+_WEAK_BITS = np.uint64(20)  # the low bits of a hash, which are poorly mixed
 _ROW_FACTS = (
     "first_column",
     "lead_total",
@@ -28,46 +32,50 @@ _ROW_SHARES = ("local_fullness", "numeric", "any_sum", "bold", "usual_family", "
 
 
 def _hashed(*parts: NDArray[Any]) -> NDArray[np.uint64]:
+    """Combine arrays of equal length into one key for each entry."""
     keys = np.zeros(len(parts[0]), np.uint64)
     for part in parts:
         keys ^= part.astype(np.uint64)
         keys *= HASH_MULTIPLIER
-        keys += 1
+        keys += _ONE
     return keys
 
 
 def _row_keys(cells: Cells, rows: Features) -> NDArray[np.uint64]:
+    """Give equal keys to rows that are alike, and whose neighbours above and below are alike too."""
     keys = _hashed(
         *(rows[name] for name in _ROW_FACTS),
-        *(rows[name] // 86 for name in _ROW_SHARES),
+        *(rows[name] // _THIRD for name in _ROW_SHARES),
         *(rows[name] > 0 for name in ("gap_above", "gap_below", "total_word")),
         rows["sum_strength"] >= LIKELY_BYTE,
         cells.faces[cells.grid.row_starts],
     )
-    places = np.arange(len(keys))
-    alone = (places < _FIRST_ROWS) | (places >= len(keys) - _LAST_ROWS)
+    positions = np.arange(len(keys))
+    alone = (positions < _FIRST_ROWS) | (positions >= len(keys) - _LAST_ROWS)
     if len(keys) <= _FEW_ROWS:
         alone |= ~rows["is_wide"]
-    return _hashed(keys, shifted(keys, -1), shifted(keys, 1), alone * (places + 1))
+    return _hashed(keys, shifted(keys, -1), shifted(keys, 1), alone * (positions + 1))
 
 
 def _column_keys(columns: Features) -> Indices:
-    """Runs of like columns of numbers share, but for their first two and their last."""
+    """Give one key to a run of like columns of numbers, except for a few columns at its ends."""
     names = ("numeric", "fullness", "aggregate", "sum_of_left", "sum_of_right", "zero_padded", "counts_down", "hundred")
     facts = columns["headed_total"], columns["headed_key"], columns["sum_strength"] >= LIKELY_BYTE
-    starts = run_starts(_hashed(*(columns[name] // 128 for name in names), *facts))
+    starts = run_starts(_hashed(*(columns[name] // HALF for name in names), *facts))
     before, after = place_in_run(starts | columns["after_gap"])
-    return np.cumsum((before <= 2) | (after == 0) | (columns["numeric"] < 128))
+    return np.cumsum((before <= 2) | (after == 0) | (columns["numeric"] < HALF))
 
 
 def _distinct_rows(cells: Cells, row_keys: NDArray[np.uint64]) -> NDArray[np.bool_]:
-    """Rows that differ from a neighbour, or follow one that does. Of too many, each sort keeps its first few."""
+    """Mark rows that differ from a neighbour, or follow one that does. Of too many, each kind keeps its first few."""
     grid = cells.grid
-    patterns = np.add.reduceat(_hashed(_hashed(grid.column_of, cells.families) >> np.uint64(20)), grid.row_starts)
+    patterns = np.add.reduceat(_hashed(_hashed(grid.column_of, cells.families) >> _WEAK_BITS), grid.row_starts)
     before, after = place_in_run(run_starts(_hashed(row_keys, patterns)))
     rows = np.flatnonzero((before < 2) | (after == 0))
     distinct = np.zeros(len(row_keys), bool)
-    distinct[rows[np.argsort(occurrences(row_keys[rows]), kind="stable")[:_MOST_DISTINCT_ROWS]]] = True
+    if len(rows) > _MOST_DISTINCT_ROWS:
+        rows = rows[occurrences(row_keys[rows]).argsort(kind="stable")[:_MOST_DISTINCT_ROWS]]
+    distinct[rows] = True
     return distinct
 
 
@@ -79,12 +87,12 @@ def group_cells(cells: Cells, rows: Features, columns: Features) -> tuple[Indice
     grid = cells.grid
     row_keys, column_keys = _row_keys(cells, rows), _column_keys(columns)
     keys = _hashed(row_keys[grid.row_of], column_keys[grid.column_of], cells.families, cells.faces)
-    order = np.argsort(keys, kind="stable")
+    order = keys.argsort(kind="stable")
     is_first = _distinct_rows(cells, row_keys)[grid.row_of] & run_starts(column_keys)[grid.column_of]
     is_first[order[run_starts(keys[order])]] = True
     starts, group_of = is_first[order], np.empty_like(order)
-    group_of[order] = (np.cumsum(is_first) - 1)[order[starts]][np.cumsum(starts) - 1]
-    return group_of, np.flatnonzero(is_first)
+    group_of[order] = (is_first.cumsum() - 1)[order[starts]][starts.cumsum() - 1]
+    return group_of, is_first.nonzero()[0]
 
 
 class Runs(NamedTuple):
@@ -97,18 +105,18 @@ class Runs(NamedTuple):
 
 
 def runs_of(cells: Cells, group_of: Indices, examples: Indices) -> tuple[Runs, Runs]:
-    """Across and down."""
+    """Find the runs of like cells that the groups' examples lie in, along the rows and along the columns."""
     grid = cells.grid
-    widths = np.minimum(np.diff(grid.row_starts, append=len(group_of)), 3)[grid.row_of]
+    widths = np.minimum(np.bincount(grid.row_of), _WIDE)[grid.row_of]
     looks = _hashed(cells.families, cells.faces, widths)
 
-    def along(order: Indices, lines: Indices) -> Runs:
+    def along(order: Indices, row_or_column_of: Indices) -> Runs:
         run_of = np.empty_like(order)
-        run_of[order] = np.cumsum(run_starts(lines[order]) | run_starts(looks[order]))
+        run_of[order] = np.cumsum(run_starts(row_or_column_of[order]) | run_starts(looks[order]))
         wanted = np.bincount(run_of[examples], minlength=run_of.max() + 1) > 0
         kept = wanted[run_of]
         pairs, sizes = np.unique(run_of[kept] * len(examples) + group_of[kept], return_counts=True)
         starts = np.flatnonzero(run_starts(pairs // len(examples)))
-        return Runs(np.cumsum(wanted)[run_of[examples]] - 1, starts, pairs % len(examples), sizes.astype(np.float32))
+        return Runs(wanted.cumsum()[run_of[examples]] - 1, starts, pairs % len(examples), sizes.astype(np.float32))
 
     return along(np.arange(len(group_of)), grid.row_of), along(grid.by_column, grid.column_of)

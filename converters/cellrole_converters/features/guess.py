@@ -1,29 +1,40 @@
-"""Roles by rule of thumb: what is predicted before anything has been learned, and a hint afterwards."""
+"""Guesses roles by rule of thumb. That is the prediction before anything is learned, and a feature afterwards."""
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.features.scales import Features
+from cellrole_converters.features.scales import HALF, Bytes
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, NOTE, TITLE
 from cellrole_converters.sheet import Indices
 
+# These are shares, of 255.
+_SHEET_OF_NUMBERS = 50  # of the rows are numeric
+_ROW_OF_SUMS = 150  # of the row's numbers add others up
 
-def guess_roles(features: Features) -> Indices:
+
+def guess_roles(feature: Callable[[str], Bytes]) -> Indices:
+    """Give each cell the default role of the first rule that holds. `feature` gives a feature's values by its name."""
+
     def has(name: str) -> NDArray[np.bool_]:
-        return features[name] > 0
+        return feature(name) > 0
 
     wide, numeric = has("row_is_wide"), has("row_is_numeric")
-    begun, goes_on = has("row_wide_above"), has("row_wide_below")
-    of_numbers = features["row_sheet_numeric"] > 50
-    unusual_over_numbers = (features["row_usual_family"] < 128) & has("row_numeric_below")
+    wide_above, wide_below = has("row_wide_above"), has("row_wide_below")
+    of_numbers = feature("row_sheet_numeric") > _SHEET_OF_NUMBERS
+    unusual_over_numbers = (feature("row_usual_family") < HALF) & has("row_numeric_below")
     before_numbers = of_numbers & ~has("row_numeric_above")
-    heads = wide & ~numeric & (~begun | (~has("row_single") & (unusual_over_numbers | before_numbers)))
-    spans = ~wide & has("row_indented_start") & before_numbers & begun
+    is_header = wide & ~numeric & (~wide_above | (~has("row_single") & (unusual_over_numbers | before_numbers)))
+    spans_columns = ~wide & has("row_indented_start") & before_numbers & wide_above
     rules = {
-        HEADER: heads | spans,
-        TITLE: ~wide & (~begun | (goes_on & has("row_heading_is_next") & has("row_gap_above") & of_numbers)),
-        NOTE: ~wide & ~goes_on & has("wordy"),
+        HEADER: is_header | spans_columns,
+        TITLE: ~wide & (~wide_above | (wide_below & has("row_heading_is_next") & has("row_gap_above") & of_numbers)),
+        NOTE: ~wide & ~wide_below & has("wordy"),
         GROUP_HEADER: has("row_single") & ~wide & has("wordy"),
-        DERIVED: has("numeric") & (has("row_lead_total") | (features["row_any_sum"] > 150)),
+        DERIVED: has("numeric") & (has("row_lead_total") | (feature("row_any_sum") > _ROW_OF_SUMS)),
     }
-    return np.select(list(rules.values()), list(rules), DATA)
+    roles = np.full(len(wide), DATA)
+    for role, holds in reversed(rules.items()):
+        roles[holds] = role
+    return roles

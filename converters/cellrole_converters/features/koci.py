@@ -64,7 +64,7 @@ KOCI_CATEGORIES = {
 
 
 def koci_features(sheet: Sheet) -> NDArray[np.int16]:
-    """An array of (cells, KOCI_NAMES). Numbers and dates that a file stores as text count as numbers and dates."""
+    """Give the features as (cells, KOCI_NAMES). Numbers and dates stored as text count as numbers and dates."""
     features = np.empty((len(KOCI_NAMES), len(sheet)), np.int16)
     for feature, values in zip(features, _columns(sheet), strict=True):
         feature[:] = values if values.itemsize == 1 else np.clip(values, -_LARGEST, _LARGEST)
@@ -72,6 +72,7 @@ def koci_features(sheet: Sheet) -> NDArray[np.int16]:
 
 
 def _columns(sheet: Sheet) -> Iterator[NDArray[Any]]:
+    """Give each feature's values for all cells, in the order of KOCI_NAMES."""
     content, grid = Content.of(sheet), Grid.of(sheet)
     formulas, aggregates = (sheet.flags & Flag.FORMULA) > 0, (sheet.flags & Flag.AGGREGATE) > 0
     value_types = _TYPE_OF_FORM[content.forms]

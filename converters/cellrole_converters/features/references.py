@@ -1,4 +1,4 @@
-"""Which cells formulas refer to."""
+"""Finds the cells that formulas refer to."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,11 +7,12 @@ from cellrole_converters.features.grid import Grid
 from cellrole_converters.ranges import MAX_ROWS
 from cellrole_converters.sheet import Sheet
 
-_MAX_STRIPS = 2_000_000
+_COLUMN_STRIDE = 2 * MAX_ROWS  # between the keys of two columns, so that no range reaches into the next
+_MAX_STRIPS = 2_000_000  # beyond these, each range is cut short at its right
 
 
 def referred_to(sheet: Sheet, grid: Grid, formulas: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Whether each cell lies in a range that one of the cells marked in `formulas` refers to."""
+    """Mark each cell that lies in a range to which one of the cells marked in `formulas` refers."""
     referred = np.zeros(len(sheet), bool)
     boxes = sheet.references[formulas[sheet.references[:, 0]], 1:].astype(np.int64)
     if not len(boxes):
@@ -21,10 +22,11 @@ def referred_to(sheet: Sheet, grid: Grid, formulas: NDArray[np.bool_]) -> NDArra
     first = columns.searchsorted(boxes[:, 1])
     widths = np.clip(columns.searchsorted(boxes[:, 3]) - first, 0, max(_MAX_STRIPS // len(boxes), 1))
     box_of = np.repeat(np.arange(len(boxes)), widths)
-    strips = (np.arange(len(box_of)) - (np.cumsum(widths) - widths - first)[box_of]) * (2 * MAX_ROWS)
-    places = (grid.column_of * (2 * MAX_ROWS) + sheet.rows)[grid.by_column]
+    strip_columns = np.arange(len(box_of)) - (widths.cumsum() - widths - first)[box_of]
+    strips = strip_columns * _COLUMN_STRIDE
+    keys = (grid.column_of * _COLUMN_STRIDE + sheet.rows)[grid.by_column]
     opened, closed = (
-        np.bincount(places.searchsorted(strips + boxes[box_of, edge]), minlength=len(sheet) + 1) for edge in (0, 2)
+        np.bincount(keys.searchsorted(strips + boxes[box_of, edge]), minlength=len(sheet) + 1) for edge in (0, 2)
     )
     referred[grid.by_column] = np.cumsum(opened - closed)[:-1] > 0
     return referred

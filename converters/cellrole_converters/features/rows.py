@@ -1,4 +1,4 @@
-"""Features of whole rows. Only those that hold a cell count."""
+"""Features of whole rows. Empty rows are not counted, and a row's first cell is called its lead."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features import words
-from cellrole_converters.features.grid import place_in_run, run_starts
+from cellrole_converters.features.grid import place_in_run, run_starts, run_totals
 from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.scales import Features, amount, balance, share, shifted
 from cellrole_converters.features.sequences import sequence_features
@@ -19,43 +19,53 @@ _OF_ADJACENT_ROWS = (
     *("is_wide", "lead_table", "lead_stop", "font_size"),
 )
 _OF_FARTHER_ROWS = ("fullness", "numeric", "indented_start")
-_SHORTEST_LIST = 12
-_FAR = 4095
+_SHORTEST_LIST = 12  # rows
+_LIST_ROWS_A_CHARACTER = 0.8  # the longer its texts are, the more rows a list needs
+_NEARBY = 3  # rows
+_WIDE_SHARE = 0.4  # of the cells of the fullest row nearby
+_NUMERIC_SHARE = 0.25  # of a row's cells
+_FONT_SIZE_RANGE = 6  # points around the median size
+_FAR = 4095  # rows; this stands for the distance to something that is not there
 _MARGIN = 3  # blank rows are taken to lie above and below a sheet
 
 
 def _steps_since(marked: NDArray[np.bool_]) -> Indices:
-    """How far back the last marked entry lies, not counting the entry itself."""
-    places = np.arange(len(marked))
-    last = np.maximum.accumulate(np.where(marked, places, -2 * _FAR))
-    places[1:] -= last[:-1]
-    places[0] = _FAR
-    return places
+    """Count the steps back to the last marked entry, leaving out the entry itself."""
+    positions = np.arange(len(marked))
+    last = np.maximum.accumulate(np.where(marked, positions, -2 * _FAR))
+    positions[1:] -= last[:-1]
+    positions[0] = _FAR
+    return positions
 
 
-def _nearby_maximum(values: NDArray[Any], reach: int) -> NDArray[Any]:
-    window = np.arange(-reach, reach + 1)[:, None] + np.arange(len(values))
+def _nearby_maximum(values: NDArray[Any]) -> NDArray[Any]:
+    window = np.arange(-_NEARBY, _NEARBY + 1)[:, None] + np.arange(len(values))
     return np.asarray(values.take(window, mode="clip").max(axis=0))
 
 
 def row_features(cells: Cells) -> Features:
+    """Describe each row that holds a cell."""
     starts = cells.grid.row_starts
     counts = np.bincount(cells.grid.row_of)
-    totals = np.add.reduceat(cells.stack(tuple(cells.marks)), starts, axis=1, dtype=np.int32)
-    total = dict(zip(cells.marks, totals, strict=True))
+    totals = run_totals(cells.stack(tuple(cells.marks)), starts)
+    mark_counts = dict(zip(cells.marks, totals, strict=True))
     features: Features = dict(zip(cells.marks, share(totals / counts), strict=True))
-    summing = np.max([total[name] for name in ("sum_of_above", "sum_of_below", "aggregate_down")], axis=0)
-    features["any_sum"] = share(summing / np.maximum(total["numeric"], 1))
-    features |= _extent(cells, counts) | _lead(cells) | _order(cells, counts - total["echo"], total)
-    features |= _among_texts(features)
+    summing = np.max([mark_counts[name] for name in ("sum_of_above", "sum_of_below", "aggregate_down")], axis=0)
+    features["any_sum"] = share(summing / np.maximum(mark_counts["numeric"], 1))
+    features |= (
+        _size_and_spacing(cells, counts)
+        | _first_cell(cells)
+        | _among_other_rows(cells, counts - mark_counts["echo"], mark_counts)
+    )
+    features |= _within_stretch(features)
     for names, steps in ((_OF_ADJACENT_ROWS, (-1, 1)), (_OF_FARTHER_ROWS, (-2, 2))):
         table = np.array([features[name] for name in names], np.uint8)
         for step in steps:
             features |= zip([f"{name}{step:+}" for name in names], shifted(table, step), strict=True)
-    return features | cells.sums.rows | labelled_rows(cells, total["numeric"] > 0) | sequence_features(cells)
+    return features | cells.sums.rows | labelled_rows(cells, mark_counts["numeric"] > 0) | sequence_features(cells)
 
 
-def _extent(cells: Cells, counts: Indices) -> Features:
+def _size_and_spacing(cells: Cells, counts: Indices) -> Features:
     grid = cells.grid
     starts = grid.row_starts
     first, last = grid.column_of[starts], grid.column_of[starts + counts - 1]
@@ -63,28 +73,29 @@ def _extent(cells: Cells, counts: Indices) -> Features:
     gaps = np.concatenate([[_MARGIN], rows[1:] - rows[:-1] - 1, [_MARGIN]])
     lengths = np.add.reduceat(cells.content["length"], starts, dtype=np.intp) // counts
     sizes = np.maximum.reduceat(cells.sizes, starts)
+    usual_first = np.sort(first)[len(first) // 4]  # the lower quartile
     return {
         "cells": amount(counts),
         "single": counts == 1,
         "fullness": share(counts / counts.max()),
-        "local_fullness": share(counts / _nearby_maximum(counts, 3)),
+        "local_fullness": share(counts / _nearby_maximum(counts)),
         "covered": share(np.add.reduceat(grid.widths, starts) / counts.max()),
         "density": share(counts / (last - first + 1)),
         "first_column": amount(first),
-        "indented_start": first > np.sort(first)[len(first) // 4],
+        "indented_start": first > usual_first,
         "last_column": share((last + 1) / (last.max() + 1)),
         "cells_to_above": balance(counts, shifted(counts, -1)),
         "cells_to_below": balance(counts, shifted(counts, 1)),
         "gap_above": amount(gaps[:-1]),
         "gap_below": amount(gaps[1:]),
-        "usual_gap": np.full(len(counts), round(255 * (gaps > 0).mean()), np.uint8),
+        "usual_gap": np.full(len(counts), round(255 * (np.count_nonzero(gaps) / len(gaps))), np.uint8),
         "length": amount(lengths),
-        "font_size": share(0.5 + (sizes - np.sort(sizes)[len(sizes) // 2]) / 6),
+        "font_size": share(0.5 + (sizes - np.sort(sizes)[len(sizes) // 2]) / _FONT_SIZE_RANGE),
     }
 
 
-def _lead(cells: Cells) -> Features:
-    """What the first cell of each row says."""
+def _first_cell(cells: Cells) -> Features:
+    """Describe the first cell of each row."""
     leads, content = cells.grid.row_starts, cells.content
     indents, topics, first_topics = cells.indents[leads], content["topics"][leads], content["first_topics"][leads]
     return {
@@ -107,30 +118,30 @@ def _lead(cells: Cells) -> Features:
     }
 
 
-def _listed(wide: NDArray[np.bool_], lengths: NDArray[Any]) -> NDArray[np.bool_]:
-    """Narrow rows that are too many, for their length, to be titles or notes. They are a list, and count as wide."""
+def _is_in_list(wide: NDArray[np.bool_], lengths: NDArray[Any]) -> NDArray[np.bool_]:
+    """Mark narrow rows that are too many, for their length, to be titles or notes. Such a list counts as wide."""
     stretch_of = np.cumsum(run_starts(wide)) - 1
     rows = np.bincount(stretch_of)
     mean_lengths = np.bincount(stretch_of, lengths) / rows
-    return np.asarray((rows >= np.maximum(_SHORTEST_LIST, 0.8 * mean_lengths))[stretch_of])
+    return np.asarray((rows >= np.maximum(_SHORTEST_LIST, _LIST_ROWS_A_CHARACTER * mean_lengths))[stretch_of])
 
 
-def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features:
-    """Where each row lies among wide rows, rows of numbers, blank rows and rows like itself."""
-    starts, places = cells.grid.row_starts, np.arange(len(counts))
-    wide = (counts > 1) & (counts >= 0.4 * _nearby_maximum(counts, 3))
-    wide |= _listed(wide, cells.content["length"][starts])
-    numeric = wide & (total["numeric"] - total["counts_across"] >= np.maximum(0.25 * counts, 1))
+def _among_other_rows(cells: Cells, counts: Indices, mark_counts: dict[str, Indices]) -> Features:
+    """Say where each row lies among wide rows, rows of numbers, blank rows and rows like itself."""
+    starts, positions = cells.grid.row_starts, np.arange(len(counts))
+    wide = (counts > 1) & (counts >= _WIDE_SHARE * _nearby_maximum(counts))
+    wide |= _is_in_list(wide, cells.content["length"][starts])
+    numeric = wide & (mark_counts["numeric"] - mark_counts["counts_across"] >= np.maximum(_NUMERIC_SHARE * counts, 1))
     features: Features = {
-        "from_top": amount(places),
-        "from_bottom": amount(places[::-1]),
-        "depth": share(places / len(places)),
+        "from_top": amount(positions),
+        "from_bottom": amount(positions[::-1]),
+        "depth": share(positions / len(positions)),
     }
     for name, marked in (("wide", wide), ("numeric", numeric), ("heading", wide & ~numeric)):
-        above = marked.cumsum() - marked
+        so_far = marked.cumsum()
         features[f"is_{name}"] = marked
-        features[f"{name}_above"] = amount(above)
-        features[f"{name}_below"] = amount(marked.sum() - above - marked)
+        features[f"{name}_above"] = amount(so_far - marked)
+        features[f"{name}_below"] = amount(so_far[-1] - so_far)
         features[f"since_{name}"] = amount(_steps_since(marked))
         features[f"until_{name}"] = amount(_steps_since(marked[::-1])[::-1])
     features["is_high"] = ~numeric & np.where(numeric.any(), numeric.cumsum() == 0, wide.cumsum() <= 1)
@@ -138,21 +149,33 @@ def _order(cells: Cells, counts: Indices, total: dict[str, Indices]) -> Features
     features["heading_was_last"] = features["since_heading"] < features["since_numeric"]
     noted = ((cells.content["first_topics"][starts] & words.NOTE) > 0) & ~wide
     features["after_note"] = noted | (_steps_since(noted) < _steps_since(wide))
+    return features | _among_like_rows(cells, wide, numeric)
+
+
+def _among_like_rows(cells: Cells, wide: NDArray[np.bool_], numeric: NDArray[np.bool_]) -> Features:
+    """Say where each row lies in three kinds of run.
+
+    A band has no blank row in it, rows are alike if each column holds the same family, and a stretch is all narrow,
+    all wide or all numeric.
+    """
+    starts, positions = cells.grid.row_starts, np.arange(len(wide))
+    # This is a cheap hash of which family lies in which column.
     patterns = np.add.reduceat((cells.grid.column_of + 7) ** 3 * (cells.families + 1) ** 2, starts)
     _, pattern_of, alike = np.unique(patterns, return_inverse=True, return_counts=True)
-    features["rows_alike"] = share(alike[pattern_of] / len(counts))
-    bands = run_starts(cells.sheet.rows[starts] - places)
+    features: Features = {"rows_alike": share(alike[pattern_of] / len(wide))}
+    bands = run_starts(cells.sheet.rows[starts] - positions)
     for name, run in (("band", bands), ("alike", run_starts(patterns)), ("stretch", run_starts(wide * 1 + numeric))):
         features[f"{name}_before"], features[f"{name}_after"] = map(amount, place_in_run(run))
     band_of = bands.cumsum() - 1
-    features["band_numeric"] = share(np.bincount(band_of, numeric) / np.bincount(band_of))[band_of]
-    features["band_wide"] = share(np.bincount(band_of, wide) / np.bincount(band_of))[band_of]
-    features["sheet_numeric"] = np.full(len(counts), round(255 * numeric.mean()), np.uint8)
+    band_sizes = np.bincount(band_of)
+    features["band_numeric"] = share(np.bincount(band_of, numeric) / band_sizes)[band_of]
+    features["band_wide"] = share(np.bincount(band_of, wide) / band_sizes)[band_of]
+    features["sheet_numeric"] = np.full(len(wide), round(255 * (np.count_nonzero(numeric) / len(numeric))), np.uint8)
     return features
 
 
-def _among_texts(rows: Features) -> Features:
-    """How a row compares with the others of its stretch, such as the lines above a table."""
+def _within_stretch(rows: Features) -> Features:
+    """Compare each row with the others of its stretch, such as the rows of text above a table."""
     starts = rows["stretch_before"] == 0
     stretch_of, firsts = starts.cumsum() - 1, starts.nonzero()[0]
     names = ("lead_table", "lead_bold", "lead_note", "lead_length", "font_size")

@@ -1,4 +1,4 @@
-"""How a row follows from those before it: in alphabetical order, or as a copy."""
+"""Features for how a row follows from those before it: in alphabetical order, or as a copy."""
 
 import numpy as np
 
@@ -6,10 +6,14 @@ from cellrole_converters.features.marks import Cells
 from cellrole_converters.features.scales import HASH_MULTIPLIER, Features, share, shifted
 
 _WINDOW = 9  # rows
+_MIXING_SHIFT = np.uint64(29)  # without this, the sum of the hashes would be a hash of the sum
 
 
 def sequence_features(cells: Cells) -> Features:
-    """A lone label that keeps its list's order is a record, and a row of words that comes again is a header."""
+    """Mark rows whose first cell keeps the alphabetical order, and rows of words that come more than once.
+
+    A lone label that keeps its list's order is a record, and a row of words that comes again is a header.
+    """
     grid, wordy = cells.grid, cells.marks["wordy"]
     starts = grid.row_starts
     leads = np.array([text.lstrip().casefold() for text in cells.sheet.texts[starts].tolist()], object)
@@ -18,7 +22,7 @@ def sequence_features(cells: Cells) -> Features:
     nearby = np.convolve(rises, np.ones(_WINDOW))[_WINDOW // 2 :][: len(rises)]
 
     of_cells = (cells.texts * len(grid.column_starts) + grid.column_of + 1).astype(np.uint64) * HASH_MULTIPLIER
-    hashes = np.add.reduceat(of_cells ^ of_cells >> np.uint64(29), starts)
+    hashes = np.add.reduceat(of_cells ^ of_cells >> _MIXING_SHIFT, starts)
     _, firsts, copy_of, copies = np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)
     has_words = np.add.reduceat(wordy, starts, dtype=np.intp) > 1
     return {

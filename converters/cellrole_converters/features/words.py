@@ -53,21 +53,22 @@ _UNSPACED = {
 
 _TOPIC_OF = {word: topic for topic, words in _WORDS.items() for word in words.split()}
 _UNSPACED_PATTERNS = [(topic, re.compile(pattern)) for topic, pattern in _UNSPACED.items()]
+_FIRST_CJK_CHARACTER = "\u2e80"
 _WORD = re.compile(r"[^\W\d_]+")
 
 
 def plain(label: str) -> str:
-    """A label in lower case, without the spaces and signs around it."""
+    """Put a label in lower case, and strip the spaces and signs around it."""
     return label.lower().strip(" \xa0:.-–*")
 
 
 def without_total(label: str) -> str:
-    """What a label such as "Total assets" is the total of."""
+    """Give what a label such as "Total assets" is the total of."""
     return plain(" ".join(word for word in label.split() if _TOPIC_OF.get(plain(word).replace("-", "")) != TOTAL))
 
 
 def topics_of(text: str) -> tuple[int, int]:
-    """The topics of all the words of a text, and of its first word, as bit sets."""
+    """Give the topics of all the words of a text, and those of its first word, as bit sets."""
     words = _WORD.findall(text.lower())
     if not words:
         return 0, 0
@@ -77,7 +78,7 @@ def topics_of(text: str) -> tuple[int, int]:
     if words[-1].removesuffix("s") in FIELD_NAMES or words[-1] in FIELD_NAMES:  # the last noun says what kind
         found |= FIELD
     first = _TOPIC_OF.get(words[0], 0)
-    if not text.isascii() and max(text) > "\u2e80":
+    if not text.isascii() and max(text) > _FIRST_CJK_CHARACTER:
         unspaced = "".join(text.split())
         first |= sum(topic for topic, pattern in _UNSPACED_PATTERNS if pattern.search(unspaced))
     return found | first, first

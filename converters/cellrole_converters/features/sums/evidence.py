@@ -1,4 +1,4 @@
-"""How unlikely it is that a row agrees with a sum of other rows by chance, in bits."""
+"""Weighs how unlikely it is that a row agrees with a sum of other rows by chance, in bits."""
 
 import math
 from collections.abc import Sequence
@@ -19,13 +19,18 @@ _USUAL_SPREAD = 0.3  # of a total: rows keep roughly their proportions from colu
 _MOST_BITS = 20  # from one column
 _LONE_PART_BITS = 2  # from a column in which all parts but one are 0
 _ALIKE = 1e-4  # the relative difference within which two columns are taken for one
-_OUTLINE_BITS = 9  # at most, for parts that are indented below their total; no more than
-_OUTLINE_FACTOR = 2.5  # so many times what the numbers give
+# Parts that are indented below their total add so many times what the numbers give, up to so many bits.
+_OUTLINE_FACTOR, _OUTLINE_BITS = 2.5, 9
+_TOTAL_ROUNDING, _PART_ROUNDING = 0.6, 0.5  # the error that rounding allows, in units of the last digit shown
+_ERROR_WINDOW = 4  # times its error: a match that is not exact stands for so wide a range of numbers
+_TINY_COUNT = 1e-9  # keeps a logarithm finite
 _TINY = 1e-30  # keeps divisors from being 0
 _FEW_ROWS = 30  # more rows give chance more tries
 
 
 class SumKind(IntEnum):
+    """How a row follows from its parts."""
+
     SUM = 0
     DIFFERENCE = 1  # the first part less the second
     AVERAGE = 2
@@ -49,6 +54,7 @@ class Candidates(NamedTuple):
     parts: Indices  # rows; the candidates' slices may overlap
 
     def take(self, chosen: Indices | Mask) -> "Candidates":
+        """Give only the chosen candidates."""
         totals, kinds, costs, is_grand, starts, stops, parts = self
         return Candidates(
             totals[chosen], kinds[chosen], costs[chosen], is_grand[chosen], starts[chosen], stops[chosen], parts
@@ -60,17 +66,19 @@ NO_CANDIDATES = Candidates(_NONE, _NONE, np.zeros(0), np.zeros(0, bool), _NONE, 
 
 
 class Evidence(NamedTuple):
-    """One entry for each candidate."""
+    """How well the columns bear out each candidate. All arrays have one entry for each candidate."""
 
     strengths: Numbers  # bits
     agrees: Mask  # (candidates, columns); neither holds where the total is blank, or it and its parts are 0
     disagrees: Mask
 
     def take(self, chosen: Mask) -> "Evidence":
+        """Give the evidence of only the chosen candidates."""
         return Evidence(self.strengths[chosen], self.agrees[chosen], self.disagrees[chosen])
 
 
 def joined(groups: Sequence[Candidates]) -> Candidates:
+    """Put several groups of candidates together, in order."""
     totals, kinds, costs, is_grand, starts, stops, parts = map(np.concatenate, zip(*groups, strict=True))
     lengths = np.array([len(group.parts) for group in groups])
     offsets = (lengths.cumsum() - lengths).repeat([len(group.totals) for group in groups])
@@ -78,15 +86,15 @@ def joined(groups: Sequence[Candidates]) -> Candidates:
 
 
 def prefix_sums(values: Numbers | Mask) -> Numbers:
-    """The sums of the first 0, 1, 2 and more rows."""
+    """Give the sums of the first 0, 1, 2 and more rows, so the result has one row more."""
     sums = np.zeros((len(values) + 1, *values.shape[1:]))
     sums[1:] = values
     return sums.cumsum(axis=0, out=sums)
 
 
 def tolerances(sizes: Numbers, roundings: Numbers, part_counts: Numbers | Indices | int) -> Numbers:
-    """How far totals of these sizes may be off. The parts' rounding errors add up like a random walk."""
-    rounded = np.minimum(roundings * (0.6 + 0.5 * np.sqrt(part_counts)), ROUNDED_AT_MOST * sizes)
+    """Give how far totals of these sizes may be off. The parts' rounding errors add up like a random walk."""
+    rounded = np.minimum(roundings * (_TOTAL_ROUNDING + _PART_ROUNDING * np.sqrt(part_counts)), ROUNDED_AT_MOST * sizes)
     return np.asarray(np.maximum(rounded, NEARLY * sizes))
 
 
@@ -127,9 +135,11 @@ def weigh(matrix: Matrix, candidates: Candidates) -> Evidence:
     agrees &= telling
     disagrees = telling ^ agrees
 
-    grains = np.minimum(matrix.grains[totals], np.minimum(matrix.grains[first_rows], matrix.grains[last_rows]))
-    spreads = np.minimum(np.maximum(_USUAL_SPREAD * sizes, np.sqrt(2 * sizes * grains)), nearest)
-    windows = np.where(2 * errors < grains, grains, roundings + 4 * errors + _TINY)
+    precisions = np.minimum(
+        matrix.precisions[totals], np.minimum(matrix.precisions[first_rows], matrix.precisions[last_rows])
+    )
+    spreads = np.minimum(np.maximum(_USUAL_SPREAD * sizes, np.sqrt(2 * sizes * precisions)), nearest)
+    windows = np.where(2 * errors < precisions, precisions, roundings + _ERROR_WINDOW * errors + _TINY)
     bits = np.minimum(np.log2(np.maximum(spreads / windows, 1)), most_bits) * agrees
     # Columns that are equal or in proportion have one signature.
     ends = first + np.e * last
@@ -145,7 +155,7 @@ def weigh(matrix: Matrix, candidates: Candidates) -> Evidence:
 
 
 def _of_distinct(bits: Numbers, signatures: Numbers) -> Numbers:
-    """Each row's sum of bits, in which columns of one signature count once."""
+    """Add up each row's bits, counting columns of one signature only once."""
     order = np.arange(len(bits))[:, None], np.where(bits > 0, signatures, np.inf).argsort(axis=1)
     bits, signatures = bits[order], signatures[order]
     bits[:, 1:] *= signatures[:, 1:] - signatures[:, :-1] > _ALIKE * np.abs(signatures[:, 1:])
@@ -153,10 +163,12 @@ def _of_distinct(bits: Numbers, signatures: Numbers) -> Numbers:
 
 
 def _choice_bits(agrees: Mask, disagrees: Mask) -> Numbers:
-    """The bits that say which columns agree: one by one, or by where their stretches end if that is shorter."""
+    """Count the bits that say which columns agree: one by one, or by where their stretches end if that is shorter."""
     hits, misses = agrees.sum(axis=1), disagrees.sum(axis=1)
     count_bits = np.log2(np.maximum(hits + misses, 1))
-    one_by_one = (hits + misses) * count_bits - hits * np.log2(hits + 1e-9) - misses * np.log2(misses + 1e-9)
+    one_by_one = (
+        (hits + misses) * count_bits - hits * np.log2(hits + _TINY_COUNT) - misses * np.log2(misses + _TINY_COUNT)
+    )
     # Each column carries on the verdict of the last one that had any.
     numbered = (agrees | disagrees) * np.arange(0, 2 * agrees.shape[1], 2) + disagrees
     verdicts = np.maximum.accumulate(numbered, axis=1) & 1

@@ -25,6 +25,8 @@ _DETAILS = ("sum_agreement", "sum_agreeing", "sum_parts", "sum_level", "sum_dist
 
 
 class SumFeatures(NamedTuple):
+    """The features that the search for sums gives to every cell, every row and every column."""
+
     cells: Features
     rows: Features
     columns: Features
@@ -32,7 +34,7 @@ class SumFeatures(NamedTuple):
 
 
 def strength_byte(bits: Numbers) -> Bytes:
-    """Bits as a feature: 6 give 70, 12 give 109, and 48 give 191."""
+    """Put bits of evidence on the scale of a feature: 6 give 70, 12 give 109, and 48 give 191."""
     return share(bits / (bits + _HALF_SCALE))
 
 
@@ -41,6 +43,7 @@ _FORMULA_BYTE = int(strength_byte(np.array(FORMULA_BITS)))
 
 
 def sum_features(sheet: Sheet, content: Content, grid: Grid) -> SumFeatures:
+    """Search the sheet for sums of rows and for sums of columns, and turn what is found into features."""
     searches = [search_sheet(sheet, content, grid, of_columns=of_columns) for of_columns in (False, True)]
     (rows, down), (columns, across) = (_along(search, grid) for search in searches)
     cells = {f"{name}_down": values for name, values in down.items()}
@@ -48,7 +51,7 @@ def sum_features(sheet: Sheet, content: Content, grid: Grid) -> SumFeatures:
 
 
 def _along(search: Search, grid: Grid) -> tuple[Features, Features]:
-    """The features of the rows, or of the columns, and those of their cells."""
+    """Give the features of the rows, or of the columns, and those of their cells."""
     sheet, transposed, counted, matrix, found = search
     row_of, height = (grid.column_of, len(grid.column_starts)) if transposed else (grid.row_of, len(grid.row_starts))
     table = np.zeros((len(_STRENGTHS) + len(_DETAILS), height), np.uint8)
@@ -80,7 +83,7 @@ def _along(search: Search, grid: Grid) -> tuple[Features, Features]:
 
 
 def _strengths(matrix: Matrix, found: Found, is_derived: Mask) -> Bytes:
-    """Each row's best evidence of each sort, as (_STRENGTHS, rows)."""
+    """Give each row's best evidence of each kind, as (_STRENGTHS, rows)."""
     totals, kinds, _, _, _, stops, parts = found.candidates
     bits, lasts = found.evidence.strengths, parts[stops - 1]
     table = np.zeros((len(_STRENGTHS), len(matrix.rows)))
@@ -96,7 +99,7 @@ def _strengths(matrix: Matrix, found: Found, is_derived: Mask) -> Bytes:
 
 
 def _details(matrix: Matrix, found: Found, is_derived: Mask) -> Bytes:
-    """What each row's best sum is like, and of how many likely sums the row is a part, as (_DETAILS, rows)."""
+    """Say what each row's best sum is like, and of how many likely sums the row is a part, as (_DETAILS, rows)."""
     candidates, evidence, levels = found
     best = is_derived.nonzero()[0]
     best = best[best_of_each(candidates.totals[best], evidence.strengths[best], 1)]

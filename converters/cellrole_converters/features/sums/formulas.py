@@ -1,4 +1,4 @@
-"""What formulas say of sums."""
+"""Reads what formulas say of sums."""
 
 import numpy as np
 
@@ -9,9 +9,9 @@ FORMULA_BITS = 30.0  # an aggregate formula counts as a sum of this strength
 
 
 def spans(sheet: Sheet, *, transposed: bool) -> tuple[Indices, Indices, Indices]:
-    """The references of formulas that draw on several cells of their own column, and on no other column.
+    """Find the references of formulas that draw on several cells of their own column, and on no other column.
 
-    Each is the formula's cell, and the first row and the end of its range. Rows and columns swap if `transposed`.
+    Each has the formula's cell, and the first row and the end of its range. Rows and columns swap if `transposed`.
     """
     cells, top, left, bottom, right = sheet.references.T.astype(np.intp)
     own = sheet.columns[cells]
@@ -23,4 +23,5 @@ def spans(sheet: Sheet, *, transposed: bool) -> tuple[Indices, Indices, Indices]
 
 
 def are_aggregates(sheet: Sheet, cells: Indices) -> Mask:
+    """Tell which of the cells hold a formula that adds up or averages other cells."""
     return np.asarray((sheet.flags[cells] & Flag.AGGREGATE) > 0)

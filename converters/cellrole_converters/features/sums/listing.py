@@ -1,4 +1,4 @@
-"""The sums of one table, as a list."""
+"""Lists the sums of one table."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ class Sum(NamedTuple):
 
 
 def find_sums(sheet: Sheet, box: Box, *, of_columns: bool, earlier: Sequence[Search] = ()) -> list[Sum]:
-    """The best explanation of each row in `box` that has any, however weak, or of each column. They come in order.
+    """List the best explanation of each row in `box` that has any, however weak, or of each column, in order.
 
     Arithmetic cannot tell a parent of two parts from a difference: where A = B + C, both that and C = A - B are
     listed. A large table is checked in a sample of its cells, so `disagreeing` may be incomplete. The `earlier`
@@ -53,7 +53,7 @@ def find_sums(sheet: Sheet, box: Box, *, of_columns: bool, earlier: Sequence[Sea
 
 
 def _serves(search: Search, box: Box, cells: Indices) -> bool:
-    """Whether a search of the whole sheet saw the table's rows as a search of the table would.
+    """Tell whether a search of the whole sheet saw the table's rows as a search of the table would.
 
     No other numbers may lie in those rows, and other rows must not have crowded its columns out of a sample.
     """
@@ -71,7 +71,10 @@ def _crosses(rows: Coordinates | Indices, box: Box, of_columns: bool) -> Mask:
 
 
 def _reconciled(written: Sum, computed: Sum | None) -> Sum:
-    """Arithmetic knows the kind and checks every column, so it stands if the formula bears it out or it is stronger."""
+    """Choose between a formula's sum and the one found by arithmetic.
+
+    Arithmetic knows the kind and checks every column, so it stands if the formula bears it out or it is stronger.
+    """
     if computed is None or computed.kind == SumKind.COPY:
         return written
     if computed.strength > written.strength:
@@ -80,7 +83,7 @@ def _reconciled(written: Sum, computed: Sum | None) -> Sum:
 
 
 def _by_arithmetic(search: Search, is_inside: Mask) -> Iterator[Sum]:
-    """The sums that keep within the matrix's rows that are marked."""
+    """Give the sums that keep within the marked rows of the matrix."""
     sheet, of_columns, _, matrix, found = search
     if not (matrix and found):
         return
@@ -99,7 +102,7 @@ def _by_arithmetic(search: Search, is_inside: Mask) -> Iterator[Sum]:
 
 
 def _by_formula(table: Sheet, rows: Indices, transposed: bool) -> Iterator[Sum]:
-    """What the first aggregate formula of each row refers to, among the `rows` that hold a number."""
+    """Give what the first aggregate formula of each row refers to, among the `rows` that hold a number."""
     cells, tops, bottoms = spans(table, transposed=transposed)
     totals = (table.columns if transposed else table.rows)[cells]
     first_cells = np.full(totals.max(initial=0) + 1, len(table))

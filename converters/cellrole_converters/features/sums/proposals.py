@@ -1,4 +1,4 @@
-"""Candidates for sums. A few cells of each row propose them, by binary search within their columns."""
+"""Proposes candidates for sums. A few cells of each row look for their parts by binary search in their columns."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -27,15 +27,18 @@ _KEPT = 4  # of each row's proposals
 _ODD_END = 4  # so many times less likely is a run that ends in the midst of like rows
 _PAIR_COST = 4.0  # bits
 _COPY_COST = 2.0
+_COPIED_SHARE = 0.5  # of a row's proposers must repeat the row before
 _AVERAGE_COST = 3.0
 _FEWEST_GRAND_PARTS = 3
+_COLUMN_SPACING = 4  # between columns that are stacked in one array, each scaled to lie from -1 to 1
+_ROUNDING_SLACK = 1.01  # one unit of the last digit, and a little for floating point
 _LONG_BITS = 4  # a number of fewer is the mean of others too often to propose one
 # The ways to average the rows above: how many are skipped, and whether a block begins after a text or a blank row.
 _SKIPPED_BY_AVERAGES, _AVERAGED_BLOCKS = np.array([(0, 0), (1, 0), (2, 0), (0, 1), (1, 1)]).T[:, :, None]
 
 
 class Proposers(NamedTuple):
-    """Cells that are not 0."""
+    """The cells that look for parts on behalf of their rows. None of them is 0."""
 
     rows: Indices
     columns: Indices
@@ -44,6 +47,7 @@ class Proposers(NamedTuple):
     bits: Numbers  # that their digits hold
 
     def take(self, chosen: Mask) -> "Proposers":
+        """Give only the chosen proposers."""
         rows, columns, values, roundings, bits = self
         return Proposers(rows[chosen], columns[chosen], values[chosen], roundings[chosen], bits[chosen])
 
@@ -58,7 +62,7 @@ class Reach(NamedTuple):
 
 
 def choose_proposers(matrix: Matrix) -> Proposers:
-    """Cells that are spread evenly over each row."""
+    """Choose a few cells that are spread evenly over each row."""
     filled = matrix.values != 0
     most = min(max(_ALL_PROPOSERS // len(filled), _FEWEST_PROPOSERS), _MOST_PROPOSERS)
     if filled.shape[1] > most:
@@ -67,12 +71,12 @@ def choose_proposers(matrix: Matrix) -> Proposers:
         filled &= ranks * most // counts > (ranks - 1) * most // counts
     values = matrix.values[filled]
     rows, columns = filled.nonzero()
-    bits = np.log2(2 + np.abs(values) / matrix.grains[filled])
+    bits = np.log2(2 + np.abs(values) / matrix.precisions[filled])
     return Proposers(rows, columns, values, matrix.roundings[filled], bits)
 
 
 def _nearest(keys: Numbers, wanted: Numbers, last_of_equals: Mask | bool) -> Indices:
-    """The index of the key that is nearest to each wanted one."""
+    """Find the index of the key that is nearest to each wanted one."""
     order = keys.argsort(kind="stable")
     ordered = keys[order]
     firsts = run_starts(ordered).nonzero()[0]
@@ -82,14 +86,14 @@ def _nearest(keys: Numbers, wanted: Numbers, last_of_equals: Mask | bool) -> Ind
 
 
 def _tally(proposals: Indices, bits: Numbers) -> tuple[Indices, Numbers]:
-    """One entry for each distinct proposal, and the bits of all that made it."""
+    """Give one entry for each distinct proposal, and the total bits of all proposers that made it."""
     order = proposals.argsort(kind="stable")
     firsts = run_starts(proposals[order]).nonzero()[0]
     return order[firsts], np.add.reduceat(bits[order], firsts)
 
 
 def best_of_each(rows: Indices, scores: Numbers, count: int) -> Indices:
-    """The entries that have the `count` highest scores of their row, by row and then by falling score."""
+    """Find the entries that have the `count` highest scores of their row, by row and then by falling score."""
     order = np.lexsort((-scores, rows))
     ordered = rows[order]
     return np.asarray(order[np.arange(len(rows)) - ordered.searchsorted(ordered) < count])
@@ -98,7 +102,7 @@ def best_of_each(rows: Indices, scores: Numbers, count: int) -> Indices:
 def runs(
     matrix: Matrix, proposers: Proposers, series: Indices, members: Indices, reaches: Sequence[Reach], breaks: Mask
 ) -> Candidates:
-    """Totals of consecutive members of a series, which is some of the rows, such as those of one indent.
+    """Propose totals of consecutive members of a series, which is some of the rows, such as those of one indent.
 
     Row `members[i]` belongs to `series[i]`. A run is expected to end at one of the `breaks`, which has an entry for
     the top edge of each row and one for the bottom edge of the last.
@@ -116,17 +120,16 @@ def runs(
     anchors = keys.searchsorted(wanted_series * height + np.arange(height) + down) + (directions * skipped)[:, None]
     rooms = (limits - anchors) * directions[:, None]
 
-    # And these have the shape (reaches, proposers). One sorted array serves all columns: each is scaled to lie
-    # within 1 of its own multiple of 4.
+    # And these have the shape (reaches, proposers). The columns are stacked, so that one search serves them all.
     rows, columns, values = proposers.rows, proposers.columns, proposers.values
     addends = matrix.values[parts]
     scales = np.abs(addends).sum(axis=0) + matrix.largest
-    placed = (prefix_sums(addends) / scales + 4 * np.arange(width)).T.ravel()
+    stacked = (prefix_sums(addends) / scales + _COLUMN_SPACING * np.arange(width)).T.ravel()
     column_starts, scales = columns * (len(parts) + 1), scales[columns]
     anchor, room = anchors.take(rows, axis=1) + column_starts, rooms.take(rows, axis=1)
-    wanted = placed.take(anchor, mode="clip") + directions[:, None] * (values / scales)
-    end = _nearest(placed, wanted, ~down)
-    lengths, errors = (end - anchor) * directions[:, None], np.abs(placed[end] - wanted) * scales
+    wanted = stacked.take(anchor, mode="clip") + directions[:, None] * (values / scales)
+    end = _nearest(stacked, wanted, ~down)
+    lengths, errors = (end - anchor) * directions[:, None], np.abs(stacked[end] - wanted) * scales
     reach, proposer = ((lengths >= 2) & (lengths <= room) & (errors <= ROUNDED_AT_MOST * np.abs(values))).nonzero()
     if not len(reach):
         return NO_CANDIDATES
@@ -157,15 +160,16 @@ _STEPS, _NEAR_SIGNS, _FAR_SIGNS = np.array([(-1, 1, 1), (-2, 1, 1), (1, 1, 1), (
 
 
 def pairs(matrix: Matrix, proposers: Proposers) -> Candidates:
-    """Sums and differences of a row close by and one that may lie anywhere."""
+    """Propose sums and differences of a row close by and one that may lie anywhere."""
     height, width = matrix.values.shape
     near_rows = proposers.rows + _STEPS[:, None]
     near = matrix.values[near_rows % height, proposers.columns]
     wanted = (proposers.values - _NEAR_SIGNS[:, None] * near) * _FAR_SIGNS[:, None]
     scales = 2 * matrix.largest
-    placed = (matrix.values / scales + 4 * np.arange(width)).T.ravel()
-    far_rows = _nearest(placed, wanted / scales[proposers.columns] + 4 * proposers.columns, False) % height
-    hits = np.abs(matrix.values[far_rows, proposers.columns] - wanted) <= 1.01 * proposers.roundings
+    stacked = (matrix.values / scales + _COLUMN_SPACING * np.arange(width)).T.ravel()
+    stacked_wanted = wanted / scales[proposers.columns] + _COLUMN_SPACING * proposers.columns
+    far_rows = _nearest(stacked, stacked_wanted, last_of_equals=False) % height
+    hits = np.abs(matrix.values[far_rows, proposers.columns] - wanted) <= _ROUNDING_SLACK * proposers.roundings
     hits &= (near != 0) & (wanted != 0) & (near_rows >= 0) & (near_rows < height)
     is_sum = _NEAR_SIGNS == _FAR_SIGNS
     # A difference comes after both its terms, or every part of a sum would be one.
@@ -183,24 +187,25 @@ def pairs(matrix: Matrix, proposers: Proposers) -> Candidates:
     parts = np.where(far_first, (far, near), (near, far)).T.ravel()
     starts = 2 * np.arange(len(rows))
     kinds = np.where(is_sum[way], SumKind.SUM, SumKind.DIFFERENCE)
-    return _plain(rows, kinds, costs[best], starts, starts + 2, parts)
+    return _candidates(rows, kinds, costs[best], starts, starts + 2, parts)
 
 
 def copies(matrix: Matrix, proposers: Proposers) -> Candidates:
-    """Rows that repeat the row before, as a total and its single part do. An indented repeat is the part."""
+    """Propose rows that repeat the row before, as a total and its single part do. An indented repeat is the part."""
     errors = np.abs(matrix.values[proposers.rows - 1, proposers.columns] - proposers.values)
     repeats = proposers.rows[(errors <= NEARLY * np.abs(proposers.values)) & (proposers.rows > 0)]
     if not len(repeats):
         return NO_CANDIDATES
     height = len(matrix.rows)
-    rows = (2 * np.bincount(repeats, minlength=height) > np.bincount(proposers.rows, minlength=height)).nonzero()[0]
+    repeat_counts, proposer_counts = (np.bincount(each, minlength=height) for each in (repeats, proposers.rows))
+    rows = (repeat_counts > _COPIED_SHARE * proposer_counts).nonzero()[0]
     is_child = matrix.indents[rows] > matrix.indents[rows - 1]
     originals = rows - ~is_child
-    return _plain(rows - is_child, SumKind.COPY, _COPY_COST, originals, originals + 1, np.arange(height))
+    return _candidates(rows - is_child, SumKind.COPY, _COPY_COST, originals, originals + 1, np.arange(height))
 
 
 def averages(matrix: Matrix, proposers: Proposers) -> Candidates:
-    """Means of the rest of a block of rows, or of all of it but the nearest one or two, such as its total."""
+    """Propose means of the rest of a block of rows, or of all of it but the nearest one or two, such as its total."""
     height = len(matrix.rows)
     positions = np.arange(height)
     begins = np.array([matrix.after_text, matrix.after_blank])
@@ -220,10 +225,10 @@ def averages(matrix: Matrix, proposers: Proposers) -> Candidates:
     distinct, bits = _tally(proposers.rows[proposer] * len(starts) + way, proposers.bits[proposer])
     best = distinct[best_of_each(proposers.rows[proposer[distinct]], bits, 1)]
     way, rows = way[best], proposers.rows[proposer[best]]
-    return _plain(rows, SumKind.AVERAGE, _AVERAGE_COST, starts[way, rows], stops[way, rows], positions)
+    return _candidates(rows, SumKind.AVERAGE, _AVERAGE_COST, starts[way, rows], stops[way, rows], positions)
 
 
-def _plain(
+def _candidates(
     rows: Indices, kinds: Indices | int, costs: Numbers | float, starts: Indices, stops: Indices, parts: Indices
 ) -> Candidates:
     zeros = np.zeros(len(rows), np.intp)

@@ -1,4 +1,4 @@
-"""The search for rows that follow from other rows, level by level."""
+"""Searches for rows that follow from other rows, level by level: first subtotals, then totals of those."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,12 @@ _SETTLED = 24.0  # bits; a row with a sum of this strength looks no further
 _LEVELS = 5
 _LONG = 2000  # a matrix of more rows is not searched for the rarer patterns
 _FEWEST_OF_A_LEVEL = 3  # a total and two parts
+_FIXED_SERIES = 6
+# Each way to look for parts has a cost in bits, which is higher the rarer that layout is.
+_WAYS_TO_SKIP = ((UP, 1, 3), (UP, 2, 4), (DOWN, 1, 4))  # the direction, the rows skipped and the cost
+_EVERY_SECOND_COST, _EVERY_THIRD_COST = 4, 5
+_OWN_LABEL_COST, _OWN_LOOK_COST, _NEXT_LOOK_COST = 2, 3, 2
+_LEVEL_COSTS = (0.5, 1, 1)  # for the three series of `_runs_over_totals`
 ADDS_UP = np.array([kind in (SumKind.SUM, SumKind.COPY) for kind in SumKind])
 
 
@@ -40,23 +46,26 @@ class Search(NamedTuple):
 
 
 def search_sheet(sheet: Sheet, content: Content, grid: Grid, *, of_columns: bool) -> Search:
+    """Search all the rows of a sheet for sums, or all its columns."""
     counted = counted_cells(content, grid)
     matrix = Matrix.of(sheet, content, grid, counted, transposed=of_columns) if counted.any() else None
     return Search(sheet, of_columns, counted, matrix, _search(matrix) if matrix else None)
 
 
 def merits(kinds: Indices, strengths: Numbers) -> Numbers:
-    """By these a row's explanations compete. A sum that is beyond chance says more than any copy."""
+    """Give the scores by which a row's explanations compete. A sum that is beyond chance says more than any copy."""
     return np.where(kinds == SumKind.COPY, np.minimum(strengths, BEYOND_CHANCE), strengths)
 
 
 def _search(matrix: Matrix) -> Found | None:
-    """None if no row has any evidence."""
+    """Weigh the candidates level by level. The result is None if no row has any evidence."""
     if len(matrix.rows) < _FEWEST_ROWS:
         return None
     proposers = proposals.choose_proposers(matrix)
     breaks = np.concatenate([matrix.after_blank | run_starts(matrix.looks), [True]])
-    ways = [proposals.averages, proposals.copies] + [proposals.pairs] * (len(matrix.rows) <= _LONG)
+    ways = [proposals.averages, proposals.copies]
+    if len(matrix.rows) <= _LONG:
+        ways.append(proposals.pairs)
     others = (propose(matrix, proposers) for propose in ways)
     candidates = joined([_first_runs(matrix, proposers, breaks), *others])
     is_total, is_part = np.zeros((2, len(matrix.rows)), bool)
@@ -88,29 +97,30 @@ def _search(matrix: Matrix) -> Found | None:
 
 
 def count_as_part(sums: Candidates, height: int) -> Indices:
-    """Of how many of the sums each row is a part."""
+    """Count for each row the sums that it is a part of."""
     size = len(sums.parts) + 1
     covering = (np.bincount(sums.starts, minlength=size) - np.bincount(sums.stops, minlength=size)).cumsum()
     return np.asarray(np.bincount(sums.parts, covering[:-1], height), np.intp)
 
 
 def _first_runs(matrix: Matrix, proposers: Proposers, breaks: Mask) -> Candidates:
-    """Runs among all rows, rows of one look, rows of one label, and every second or third row."""
+    """Propose runs among all rows, rows of one look, rows of one label, and every second or third row."""
     height = len(matrix.rows)
     rows = np.arange(height)
-    # Series 0 is all rows, 1 and 2 are every second row, and 3 to 5 every third.
-    everyone, looks, labels = 0 * rows, matrix.looks + 6, matrix.labels + 6 + height
+    # Series 0 is all rows, 1 and 2 are every second row, 3 to 5 every third, and the looks and labels follow.
+    everyone, every_second, every_third = 0 * rows, rows % 2 + 1, rows % 3 + 3
+    looks, labels = matrix.looks + _FIXED_SERIES, matrix.labels + _FIXED_SERIES + height
     series = [everyone]
-    reaches, of_own = [Reach(everyone, UP, 0, 0), Reach(everyone, DOWN, 0, 0)], []
+    reaches, own_series = [Reach(everyone, side, skipped=0, cost=0) for side in (UP, DOWN)], []
     if height <= _LONG:
-        reaches += [Reach(everyone, UP, 1, 3), Reach(everyone, UP, 2, 4), Reach(everyone, DOWN, 1, 4)]
-        of_own += [(rows % 2 + 1, 4), (rows % 3 + 3, 5)]
+        reaches += [Reach(everyone, *way) for way in _WAYS_TO_SKIP]
+        own_series += [(every_second, _EVERY_SECOND_COST), (every_third, _EVERY_THIRD_COST)]
     if 0 < matrix.labels.max() < height - 2:
-        of_own.append((labels, 2))
+        own_series.append((labels, _OWN_LABEL_COST))
     if matrix.looks.any():
-        of_own.append((looks, 3))
-        reaches += [Reach(looks.take(rows + side, mode="clip"), side, 0, 2) for side in (UP, DOWN)]
-    for own, cost in of_own:
+        own_series.append((looks, _OWN_LOOK_COST))
+        reaches += [Reach(looks.take(rows + side, mode="clip"), side, 0, _NEXT_LOOK_COST) for side in (UP, DOWN)]
+    for own, cost in own_series:
         series.append(own)
         reaches += [Reach(own, side, 0, cost) for side in (UP, DOWN)]
     return proposals.runs(
@@ -119,11 +129,11 @@ def _first_runs(matrix: Matrix, proposers: Proposers, breaks: Mask) -> Candidate
 
 
 def _runs_over_totals(matrix: Matrix, proposers: Proposers, breaks: Mask, is_total: Mask, is_part: Mask) -> Candidates:
-    """Runs that leave out the known parts, or the known totals, or all but the totals."""
+    """Propose runs that leave out the known parts, or the known totals, or all but the totals."""
     series, members = np.array([~is_part, ~is_total, is_total & ~is_part]).nonzero()
     reaches = [
         Reach(np.full(len(is_total), number), side, 0, cost)
-        for number, cost in enumerate((0.5, 1, 1))
+        for number, cost in enumerate(_LEVEL_COSTS)
         for side in (UP, DOWN)
     ]
     return proposals.runs(matrix, proposers, series, members, reaches, breaks)
