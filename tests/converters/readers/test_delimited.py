@@ -157,14 +157,7 @@ def test_accents_are_not_taken_for_another_script(read, words):
 
 def test_rows_keep_their_numbers_from_batch_to_batch(read, monkeypatch):
     monkeypatch.setattr("cellrole_converters.readers.delimited._BATCH_FIELDS", 3)
-    assert texts(read("a,b,c\n\n , ,d\ne,,\n,f,a\n")) == {
-        "A1": "a",
-        "B1": "b",
-        "C1": "c",
-        "C3": "d",
-        "A4": "e",
-        "B5": "f",
-        "C5": "a",
-    }
+    sheet = read("a,b,c\n\n , ,d\ne,,\n,f,a\n")
+    assert texts(sheet) == {"A1": "a", "B1": "b", "C1": "c", "C3": "d", "A4": "e", "B5": "f", "C5": "a"}
     with pytest.raises(CellroleError, match="row 4 is never closed"):
         read('a,b,c\nd,e,f\ng,h,i\nj,"k\n')
