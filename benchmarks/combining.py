@@ -26,6 +26,8 @@ _DIGITS_AS_LETTERS = str.maketrans("0123456789", "qrsuvwxyzj")
 
 
 class Found(NamedTuple):
+    """An extracted table, with the template that its file is known to come from."""
+
     file: str
     template: str  # empty if unknown
     fold: int
@@ -54,6 +56,7 @@ def find_tables(corpora: Sequence[Sequence[LabelledSheet]], models: Models, *, l
 
 
 def by_equal_headers(tables: Sequence[Found]) -> list[Hashable]:
+    """Give each table's data set under the baseline, which joins tables of the same column names."""
     owns = ([column for column in table.columns if column.letter] for table in tables)
     return [
         frozenset(column.name.casefold() for column in own) if any(column.header for column in own) else position
@@ -62,9 +65,10 @@ def by_equal_headers(tables: Sequence[Found]) -> list[Hashable]:
 
 
 def by_templates(tables: Sequence[Found]) -> list[Hashable]:
+    """Give each table's data set under `--combine`."""
     data_sets = combine_tables((table.source, table.columns) for table in tables)
-    names = {source[:3]: data_set.name for data_set in data_sets for source in data_set.sources}
-    return [names[table.source[:3]] for table in tables]
+    names = {source.table_key: data_set.name for data_set in data_sets for source in data_set.sources}
+    return [names[table.source.table_key] for table in tables]
 
 
 def score(tables: Sequence[Found], data_sets: Sequence[Hashable], template: str) -> tuple[float, list[Found]]:
@@ -72,10 +76,12 @@ def score(tables: Sequence[Found], data_sets: Sequence[Hashable], template: str)
     placed = list(zip(tables, data_sets, strict=True))
     counts = Counter(data_set for table, data_set in placed if table.template == template and table.is_largest)
     ((main, together),) = counts.most_common(1)
-    return together / counts.total(), [table for table, at in placed if at == main and table.template != template]
+    strangers = [table for table, data_set in placed if data_set == main and table.template != template]
+    return together / counts.total(), strangers
 
 
 def report(rule: str, tables: Sequence[Found], data_sets: Sequence[Hashable], *, listing: bool) -> None:
+    """Print how well a rule keeps the templates together, on the tuning folds and on the others."""
     folds = {table.template: table.fold for table in tables if table.template}
     scores = {template: score(tables, data_sets, template) for template in sorted(folds)}
     print(f"{rule}: {len(tables)} tables make {len(set(data_sets))} data sets")
@@ -101,6 +107,7 @@ def list_differences(tables: Sequence[Found], old: Sequence[Hashable], new: Sequ
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Combine the corpora under both rules, and print their scores."""
     parser = parser_for(__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--long", action="store_true", help="combine the long tables")

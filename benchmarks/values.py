@@ -43,6 +43,8 @@ _DAYS_A_YEAR = 366
 
 
 class Verdict(NamedTuple):
+    """What became of one stored value. The outcome is one of `OUTCOMES`."""
+
     cell: int
     outcome: str
     value: float
@@ -116,6 +118,7 @@ def _is_warned(table: Table, column: Column) -> bool:
 
 
 def count_observations(sheet: Sheet, tables: list[Table], observed: list[Box]) -> Counter[str]:
+    """Count the observed cells, those that lie in a table's records, and those that have a value there."""
     cells = {int(cell) for box in observed for cell in sheet.cells_in(box)}
     columns = [column for table in tables for column in _own_columns(table)]
     return Counter(
@@ -126,11 +129,13 @@ def count_observations(sheet: Sheet, tables: list[Table], observed: list[Box]) -
 
 
 def value_figures(sheets: list[Counter[str]]) -> dict[str, float]:
+    """Add up the sheets' outcomes."""
     counts = sum(sheets, Counter())
     return {"values": counts.total()} | {outcome: counts[outcome] for outcome in OUTCOMES}
 
 
 def observation_figures(sheets: list[Counter[str]]) -> dict[str, float]:
+    """Turn the sheets' counts of observations into shares."""
     counts = sum(sheets, Counter())
     return {"cells": counts["observations"]} | {
         name: counts[name] / counts["observations"] for name in ("in_records", "with_value")
@@ -145,6 +150,7 @@ def _read_observations(path: Path) -> dict[str, list[Box]]:
 
 
 def first_sheet(path: Path) -> LabelledSheet:
+    """Read the first sheet of a file that has no labels."""
     return LabelledSheet(path.name, file_hash(path), read_workbook(path).sheets[0], [])
 
 
@@ -170,17 +176,8 @@ def examine_corpus(folder: Path, models: Models) -> list[tuple[object, ...]]:
             for cell, outcome, value in judged:
                 if outcome.startswith("wrong"):
                     where = (folder.name, labelled.file, sheet.name, cell_name(sheet.rows[cell], sheet.columns[cell]))
-                    wrong.append(
-                        (
-                            *where,
-                            source,
-                            outcome,
-                            _format_of(sheet, cell),
-                            sheet.numbers[cell],
-                            sheet.texts[cell],
-                            value,
-                        )
-                    )
+                    stored = (_format_of(sheet, cell), sheet.numbers[cell], sheet.texts[cell])
+                    wrong.append((*where, source, outcome, *stored, value))
     for source, counts in outcomes.items():
         report(f"{folder.name} as {source}", counts, value_figures)
     if observed:
@@ -189,6 +186,7 @@ def examine_corpus(folder: Path, models: Models) -> list[tuple[object, ...]]:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Print each corpus's figures, and list the wrong values if that is asked for."""
     parser = parser_for(__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--wrong", type=Path, metavar="CSV", help="where to list the wrong values")

@@ -187,7 +187,8 @@ def read_table(
     found = _the_table(results, table, results[0].place if len(results) == 1 else reading.sources[0].name)
     frame = found.to_frame(shape=shape, names=names)
     doubt = [f"the table is in doubt, at a confidence of {found.confidence:.2f}"] * found.is_in_doubt
-    if problems := doubt + frame.attrs["warnings"] + [warning for result in results for warning in result.warnings]:
+    of_sheets = [warning for result in results for warning in result.warnings]
+    if problems := doubt + frame.attrs["warnings"] + of_sheets:
         warnings.warn(f"{found.place}: {'; '.join(problems)}", CellroleWarning, stacklevel=2)
     return frame
 

@@ -1,4 +1,4 @@
-"""From what a caller passes as spreadsheets to named files, on disk or in memory."""
+"""Turning what a caller passes as spreadsheets into named files, on disk or in memory."""
 
 import hashlib
 import os
@@ -26,13 +26,14 @@ _SPREADSHEETS = "a path, bytes or an open file, a list of them, or a dict from n
 
 
 def as_path(name: str, value: object) -> Path:
+    """Check that the parameter `name` is a path, and expand its `~`."""
     if not isinstance(value, str | PathLike):
         raise wrong_type(name, "a path", value)
     return Path(value).expanduser()
 
 
 def listed(given: object) -> list[Any]:
-    """One thing stands for a list of it, also where it could itself be iterated."""
+    """Make a list of several things, or of one. A text, a DataFrame or an open file counts as one."""
     is_one = isinstance(given, str | PathLike | pd.DataFrame) or is_content(given)
     return list(given) if isinstance(given, Iterable) and not is_one else [given]
 
@@ -56,12 +57,13 @@ def find_spreadsheets(given: Spreadsheets, labels: File | None = None) -> list[I
 
 
 def is_content(value: object) -> TypeGuard[Content]:
+    """Tell whether a value is bytes or an open file."""
     is_open_file = hasattr(value, "read") and not isinstance(value, PathLike)
     return is_open_file or isinstance(value, bytes | bytearray | memoryview)
 
 
 def read_content(content: Content) -> bytes:
-    """A file that can seek is read from its start, and left where it was. Text is held as UTF-8."""
+    """Give the bytes, with text as UTF-8. A file that can seek is read from its start, and left where it was."""
     if isinstance(content, bytes | bytearray | memoryview):
         return bytes(content)
     try:

@@ -1,4 +1,4 @@
-"""Lists that a caller passes, such as labels, as the files that the commands would read."""
+"""Turning the lists that a caller passes, such as labels, into the files that the commands would read."""
 
 import csv
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ AnyList: TypeAlias = AnyPath | Content | pd.DataFrame
 
 
 def as_file(name: str, given: AnyList) -> File:
-    """`name` is that of the parameter."""
+    """Give the parameter `name` as a file. A DataFrame becomes a CSV file in memory."""
     if isinstance(given, pd.DataFrame):
         # Where a column has gaps, pandas reads the sheet 2024 as 2024.0.
         return InMemory(name, given.convert_dtypes().to_csv(index=False, quoting=csv.QUOTE_ALL).encode())
@@ -38,7 +38,7 @@ def find_labelled(paths: Spreadsheets, labels: AnyList | None) -> tuple[list[Inp
 
 
 def _with_every_column(labels: pd.DataFrame, sources: Sequence[Input]) -> pd.DataFrame:
-    """A row may name a `cell` in place of a `range`, and need not name the only file or a CSV file's sheet."""
+    """Complete a frame of labels, which may say `cell` for `range` and leave out the only file or sheet."""
     if "range" not in labels:
         labels = labels.rename(columns={"cell": "range"})
     if "file" not in labels and len(sources) == 1:

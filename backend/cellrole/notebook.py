@@ -41,7 +41,7 @@ def sheet_html(result: "SheetResult", sheet: Sheet, structure: Structure) -> str
         _element("span", _text(structure.role_set.names[role]), _CELL + _tinted(tints[role]))
         for role in np.unique(structure.roles).tolist()
     )
-    tables = [f"Table {at}: {table.range}, {_certainty(table)}" for at, table in enumerate(result.tables)]
+    tables = [f"Table {index}: {table.range}, {_certainty(table)}" for index, table in enumerate(result.tables)]
     return _block(
         _element("div", _text(result.place, _LONGEST_LINE), "font-weight:bold"),
         _element("div", legend, "margin:6px 0"),
@@ -71,9 +71,9 @@ def _certainty(table: "Table") -> str:
 def _sheet_rows(sheet: Sheet, structure: Structure, tints: list[str]) -> Iterable[list[str]]:
     in_view = sorted(structure.tables, key=lambda table: table.confidence)[:_MOST_TABLES_IN_VIEW]
     rows, columns = choose(sheet, structure, [(table, Mentions([], [])) for table in in_view])
-    cells = np.flatnonzero(np.isin(sheet.rows, rows.places) & np.isin(sheet.columns, columns.places))
+    cells = np.flatnonzero(np.isin(sheet.rows, rows.positions) & np.isin(sheet.columns, columns.positions))
     cell_at = dict(zip(zip(sheet.rows[cells].tolist(), sheet.columns[cells].tolist(), strict=True), cells, strict=True))
-    borders = _borders(structure.boxes, rows.places, columns.places)
+    borders = _borders(structure.boxes, rows.positions, columns.positions)
 
     def draw(row: int | None, column: int | None) -> str:
         if row is None or column is None:
@@ -89,7 +89,7 @@ def _sheet_rows(sheet: Sheet, structure: Structure, tints: list[str]) -> Iterabl
         return _element("td", indent + _text(sheet.texts[cell]), style, tip)
 
     shown_columns = _with_gaps(columns)
-    yield [_margin(""), *(_margin(_GAP if at is None else column_letters(at)) for at in shown_columns)]
+    yield [_margin(""), *(_margin(_GAP if index is None else column_letters(index)) for index in shown_columns)]
     for row in _with_gaps(rows):
         yield [_margin(_GAP if row is None else str(row + 1)), *(draw(row, column) for column in shown_columns)]
 
@@ -97,9 +97,9 @@ def _sheet_rows(sheet: Sheet, structure: Structure, tints: list[str]) -> Iterabl
 def _with_gaps(shown: Shown) -> list[int | None]:
     """List the rows or columns, with None wherever some are left out."""
     listed: list[int | None] = []
-    for position, n_left_out in zip(shown.places, shown.passed_over, strict=False):
-        listed += [None, position] if n_left_out else [position]
-    return [*listed, None] if shown.passed_over[-1] else listed
+    for position, n_before in zip(shown.positions, shown.n_left_out, strict=False):
+        listed += [None, position] if n_before else [position]
+    return [*listed, None] if shown.n_left_out[-1] else listed
 
 
 def _borders(boxes: list[Box], rows: list[int], columns: list[int]) -> dict[tuple[int, int], str]:
@@ -118,7 +118,7 @@ def _borders(boxes: list[Box], rows: list[int], columns: list[int]) -> dict[tupl
 
 def _table_rows(columns: list[Column], n_records: int) -> Iterable[list[str]]:
     records = _both_ends(n_records, _RECORDS_AT_EACH_END)
-    shown = [None if at is None else columns[at] for at in _both_ends(len(columns), _COLUMNS_AT_EACH_END)]
+    shown = [None if index is None else columns[index] for index in _both_ends(len(columns), _COLUMNS_AT_EACH_END)]
     is_derived = next(column.values for column in columns if column.name == IS_DERIVED)
 
     def draw(record: int | None, column: Column | None) -> str:

@@ -19,15 +19,17 @@ class CellroleWarning(UserWarning):
 
 
 def wrong_type(name: str, wanted: str, value: object) -> TypeError:
+    """Make the error for a parameter of the wrong type."""
     return TypeError(f"{name} must be {wanted}, not {type(value).__name__}")
 
 
 def check_option(name: str, value: object, choices: Sequence[str]) -> None:
+    """Raise an error that lists the choices, unless the value is one of them."""
     if not (isinstance(value, str) and value in choices):
         raise CellroleError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
 
 
 def check_flag(name: str, value: object) -> None:
-    """Text such as "no" would count as true."""
+    """Refuse a value that is no truth value, since text such as "no" would count as true."""
     if value not in (True, False, None):
         raise wrong_type(name, "True or False", value)

@@ -25,6 +25,8 @@ _MODELS_KEPT = 4
 
 
 class ReadSheet(NamedTuple):
+    """A sheet with the file that it comes from and the structure that was found in it."""
+
     file: str
     sha256: str
     sheet: Sheet
@@ -33,7 +35,7 @@ class ReadSheet(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """Making one checks the arguments and loads the model and the labels. Iterating reads a file at a time."""
+    """A caller's spreadsheets with the model to read them. Iterating reads one file at a time."""
 
     sources: list[Input]
     reader: Reader
@@ -53,6 +55,7 @@ class Reading:
         encoding: str | None,
         on_error: OnError,
     ) -> Self:
+        """Check the arguments of `extract`, and load the model and the labels."""
         check_flag("hidden", hidden)
         check_reading_options(encoding, on_error)
         sheets, classifier = _choice(sheet), _model(model)
@@ -82,6 +85,7 @@ class Reading:
 
 
 def check_reading_options(encoding: object, on_error: object) -> None:
+    """Raise an error if the encoding is unknown, or if `on_error` cannot be called."""
     if isinstance(encoding, str):
         check_encoding(encoding)
     elif encoding is not None:
@@ -123,5 +127,5 @@ def _model(given: object) -> Model:
 
 @lru_cache(_MODELS_KEPT)
 def _model_at(path: Path, _version: tuple[int, ...]) -> Model:
-    """A file that has been written again has another version, and so is loaded again."""
+    """Load a model once. A file that has been written again has another version, and so is loaded again."""
     return load_model(path)

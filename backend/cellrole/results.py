@@ -253,6 +253,7 @@ class SheetResult:
 
     @classmethod
     def of(cls, file: str, sheet: Sheet, structure: Structure, spelling: Spelling) -> Self:
+        """Build the tables of a sheet whose structure is known."""
         found = extract_tables(sheet, structure, spelling)
         tables = [
             Table(

@@ -1,4 +1,4 @@
-"""A model's view of a sheet, as rows of labels and as lines of CSV."""
+"""Listing a model's view of a sheet, as `predict` does: in rows of labels, and in lines of CSV."""
 
 import csv
 from collections.abc import Iterable
@@ -23,15 +23,19 @@ Rows: TypeAlias = Iterable[tuple[str, ...]]
 
 @dataclass(frozen=True)
 class Listing:
+    """Lists sheets by ranges of one role or, with `by_cell`, by single cells."""
+
     reader: Reader
     by_cell: bool = False
 
     @property
     def columns(self) -> tuple[str, ...]:
+        """The names of the list's columns."""
         return (*(CELL_COLUMNS if self.by_cell else COLUMNS), *self._last_column("taught_by"))
 
     @property
     def header(self) -> str:
+        """The first line of the CSV file."""
         return _lines([self.columns])
 
     def __call__(self, file: str, sha256: str, sheet: Sheet) -> tuple[str, bool]:
@@ -40,19 +44,19 @@ class Listing:
         return _lines(self.rows(file, sheet, structure)), bool(structure.taught_by)
 
     def rows(self, file: str, sheet: Sheet, structure: Structure) -> Rows:
+        """Give a sheet's rows, with a text for each of `columns`."""
         rows, last = (_cells if self.by_cell else _ranges)(sheet, structure), self._last_column(structure.taught_by)
         return ((file, sheet.name, *row, *last) for row in rows)
 
     def _last_column(self, text: str) -> tuple[str, ...]:
-        """Only a run that can carry labels has it."""
+        """Give the column `taught_by`, which only a run that can carry labels has."""
         return (text,) if self.reader.labels or self.reader.model.templates else ()
 
 
 def _ranges(sheet: Sheet, structure: Structure) -> Rows:
-    ranges = [(box.a1, TABLE) for box in structure.boxes]
-    return ranges + [
-        (box.a1, structure.role_set.names[role]) for box, role in merge_into_blocks(sheet, structure.roles)
-    ]
+    boxes = [(box.a1, TABLE) for box in structure.boxes]
+    blocks = [(box.a1, structure.role_set.names[role]) for box, role in merge_into_blocks(sheet, structure.roles)]
+    return boxes + blocks
 
 
 def _cells(sheet: Sheet, structure: Structure) -> Rows:

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Reader:
+    """Finds the structure of sheets. A labelled sheet follows its labels, and teaches sheets of the same layout."""
+
     model: Model
     labels: Mapping[tuple[str, str, str], list[LabelledRange]] = field(default_factory=dict)  # by file, hash, sheet
 
@@ -28,6 +30,7 @@ class Reader:
     def of(
         cls, model: Model, labels: File | None, sources: Sequence[Input], on_error: OnError, encoding: str | None
     ) -> Self:
+        """Read the list of labels, if there is one, and give the model a template of each labelled sheet."""
         if labels is None:
             return cls(model)
         sheets = read_label_list(labels, sources, on_error, encoding)
@@ -42,6 +45,7 @@ class Reader:
         return cls(with_templates(model, templates), by_sheet)
 
     def read(self, file: str, sha256: str, sheet: Sheet) -> Structure:
+        """Find one sheet's roles and tables. Its file's name and hash tell whether it has labels."""
         ranges = self.labels.get((file, sha256, sheet.name))
         if ranges is None:
             return read_structure(self.model, sheet)

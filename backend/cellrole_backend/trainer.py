@@ -1,4 +1,4 @@
-"""From labelled sheets to a whole model with its templates, as `train` makes it."""
+"""Making a whole model, with its templates, from labelled sheets, as `train` does."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
@@ -24,7 +24,10 @@ def train_model(
     with_starter: bool,
     track: Tracker = iter,
 ) -> Model:
-    """`lists` are the sheets' lists of labels, which give the bases of a team's own roles unless `roles` does."""
+    """Fit a model on the sheets, and give it a template of each.
+
+    `lists` are the sheets' lists of labels, which give the bases of a team's own roles unless `roles` does.
+    """
     labels = {label for sheet in sheets for _, label in sheet.ranges}
     chosen = RoleSet.parse(roles or "paper") if roles or settings.is_paper else None
     role_set = role_set_for(labels, lists, chosen)

@@ -20,6 +20,7 @@ def defuse_all(texts: list[str]) -> list[str]:
 
 
 def undefuse(text: str) -> str:
+    """Take off the apostrophe that `defuse` has added, and no other."""
     return text[1:] if text.startswith("'") and _needs_apostrophe(text) else text
 
 

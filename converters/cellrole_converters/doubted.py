@@ -25,10 +25,16 @@ class Origin(NamedTuple):
 
 
 def write_doubted(staged: Path, folder: Path, confidences: Mapping[Origin, float], sources: Iterable[Source]) -> None:
-    """Write into `staged`, which will become `folder`."""
+    """List the sheets, least certain first, in the folder `staged`, which will become `folder`."""
     paths = {source.name: source.path for source in sources}
     sheets = [
-        {"file": file, "sheet": sheet, "sha256": sha256, "encoding": encoding, "path": _way_to(paths[file], folder)}
+        {
+            "file": file,
+            "sheet": sheet,
+            "sha256": sha256,
+            "encoding": encoding,
+            "path": _portable_path(paths[file], folder),
+        }
         for file, sheet, sha256, encoding in sorted(confidences, key=confidences.__getitem__)
     ]
     (staged / DOUBTED).write_text(json.dumps({"version": _VERSION, "sheets": sheets}, indent=1), encoding="ascii")
@@ -44,25 +50,24 @@ def read_doubted(folder: Path) -> dict[Origin, Path]:
         record = json.loads((folder / DOUBTED).read_bytes())
         if record["version"] != _VERSION:
             raise CellroleError(f"{folder}: is from a newer Cellrole; upgrade, or run `cellrole extract` again")
-        return {
-            Origin(*(str(each[field]) for field in ("file", "sheet", "sha256", "encoding"))): _follow(
-                each["path"], folder
-            )
-            for each in record["sheets"]
-        }
+        return {_origin(sheet): _follow(sheet["path"], folder) for sheet in record["sheets"]}
     except (ValueError, KeyError, TypeError) as error:
         raise CellroleError(f"{folder / DOUBTED}: is damaged; run `cellrole extract` again") from error
 
 
-def _way_to(path: Path, folder: Path) -> str:
-    """An output folder may be shared, so the way leads from it, and never spells out the user's home folder."""
+def _origin(sheet: Mapping[str, object]) -> Origin:
+    return Origin(str(sheet["file"]), str(sheet["sheet"]), str(sheet["sha256"]), str(sheet["encoding"]))
+
+
+def _portable_path(path: Path, folder: Path) -> str:
+    """Spell a file's path from the output folder or from `~`. Output may be shared, so it names no home folder."""
     path, folder, home = real_path(path.parent) / path.name, real_path(folder), _follow(_HOME, folder)
     if path.is_relative_to(home) and not folder.is_relative_to(home):
         return f"{_HOME}/{path.relative_to(home).as_posix()}"
-    if path.drive != folder.drive:  # no way leads there, so the user will have to name the place
+    if path.drive != folder.drive:  # no relative path leads there, so the user will have to name the place
         return f"./{path.name}"
     return f"./{Path(os.path.relpath(path, folder)).as_posix()}"
 
 
-def _follow(way: str, folder: Path) -> Path:
-    return real_path(folder / os.path.expanduser(way))  # noqa: PTH111 (it never raises)
+def _follow(portable_path: str, folder: Path) -> Path:
+    return real_path(folder / os.path.expanduser(portable_path))  # noqa: PTH111 (it never raises)

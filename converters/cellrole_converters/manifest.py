@@ -15,10 +15,12 @@ ARRIVING, DEPARTED = "new", "old"  # within a run's hidden folder, while it repl
 
 
 def write_manifest(folder: Path, command: str, hashes: dict[str, str]) -> None:
+    """Record which command wrote the folder, and the SHA-256 of each of its files."""
     (folder / MANIFEST).write_text(json.dumps({"command": command, "files": hashes}), encoding="utf-8")
 
 
 def read_manifest(folder: Path) -> tuple[str, dict[str, str]]:
+    """Give the command and the files' hashes. Both are empty if the folder has no readable record."""
     try:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
         return manifest["command"], dict(manifest["files"])
@@ -27,7 +29,7 @@ def read_manifest(folder: Path) -> tuple[str, dict[str, str]]:
 
 
 def find_inputs(paths: Sequence[Path]) -> list[Source]:
-    """`find_sources`, less the folders' labels and what Cellrole wrote there. What is named itself counts."""
+    """Find the spreadsheets, but not a folder's labels or what Cellrole wrote there, unless they are named."""
     named, folders = set(paths), {real_path(path) for path in paths if os.path.isdir(path)}  # noqa: PTH112 (it never raises)
 
     @cache
@@ -57,5 +59,5 @@ def files_in(folder: Path) -> list[str]:
 
 
 def real_path(path: Path) -> Path:
-    """Unlike `Path.resolve`, this does not raise on a loop of links."""
+    """Resolve a path's links. Unlike `Path.resolve`, this does not raise on a loop of them."""
     return Path(os.path.realpath(path))

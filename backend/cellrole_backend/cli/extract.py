@@ -1,3 +1,5 @@
+"""The command `extract`, and the options for tables that `export` shares with it."""
+
 import shlex
 from functools import partial
 from pathlib import Path
@@ -50,6 +52,7 @@ def table_options(
         Path | None, Option(metavar="FILE", help="Combine as this edited combined-columns.csv says.")
     ] = None,
 ) -> "OutputOptions":
+    """Collect the options that shape the tables into one object."""
     from cellrole_converters.tables.combining import read_column_map
     from cellrole_converters.tables.table import Spelling
     from cellrole_converters.writers.options import OutputOptions
@@ -106,6 +109,7 @@ def extract(
 
 
 def report(writer: "TableWriter", output: OutputFolder) -> None:
+    """Tell the user what was written, and what deserves a look."""
     stacked = f" as {counted(writer.data_sets, 'data set')}" if writer.data_sets else ""
     say(f"Wrote {counted(writer.tables, 'table')}{stacked}; see {output / 'index.csv'}.")
     for warning in writer.sheet_warnings:

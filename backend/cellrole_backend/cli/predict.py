@@ -1,3 +1,5 @@
+"""The command `predict`, which lists the roles and tables that a model finds."""
+
 from typing import Annotated
 
 from typer import Option

@@ -1,3 +1,5 @@
+"""The command `train`, which makes a model file from labelled sheets."""
+
 from functools import partial
 from pathlib import Path
 from typing import Annotated

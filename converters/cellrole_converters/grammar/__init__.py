@@ -1,1 +1,1 @@
-"""How people write numbers, dates, missing values and footnotes. Features and tables both read text by it."""
+"""How people write numbers, dates, missing values and footnotes. Both the features and the tables read text by it."""

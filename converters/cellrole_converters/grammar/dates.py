@@ -1,4 +1,4 @@
-"""Dates written as text."""
+"""Recognising and reading dates and times that are written as text."""
 
 import re
 from collections.abc import Sequence
@@ -46,12 +46,13 @@ _PERIOD = re.compile(
     re.VERBOSE,
 )
 _LONGEST = 48  # characters
+_YEAR_DIGITS = 4
 _FIRST_YEAR = "1500"
 _LAST_SHORT_YEAR = 68  # as POSIX has it: 68 is 2068, and 69 is 1969
 
 
 class Dates(NamedTuple):
-    """Texts that are all dates."""
+    """What a list of texts means, if all of them are dates."""
 
     days: dict[str, NDArray[np.float64]]  # since the epoch, under each order of day and month that fits them all
     has_short_years: bool
@@ -65,7 +66,7 @@ class Dates(NamedTuple):
 
 
 def is_temporal(text: str) -> bool:
-    """Whether a text or its shape is written like a date, a time or a period."""
+    """Tell whether a text, or its shape, is written like a date, a time or a period."""
     if len(text) > _LONGEST:
         return False
     text = in_ascii(text).lower()
@@ -73,12 +74,12 @@ def is_temporal(text: str) -> bool:
 
 
 def is_clock(text: str) -> bool:
-    """Whether a text is written like a time of day or a duration."""
+    """Tell whether a text is written like a time of day or a duration."""
     return _TIME.fullmatch(in_ascii(text).lower()) is not None
 
 
 def read_dates(texts: Sequence[str]) -> Dates | None:
-    """None unless all are dates."""
+    """Read the texts under each order of day and month that fits them all. Give None if no order does."""
     if (iso_days := _read_iso_dates(texts)) is not None:
         return Dates({DAY_FIRST: iso_days, MONTH_FIRST: iso_days}, has_short_years=False, is_dotted=False)
     matches = {}
@@ -91,13 +92,13 @@ def read_dates(texts: Sequence[str]) -> Dates | None:
         with suppress(ValueError, KeyError):
             days = {text: _days(match, order) for text, match in matches.items()}
             readings[order] = np.array([days[text] for text in texts])
-    has_short_years = any(len(match["first"]) != 4 and len(match["third"]) < 4 for match in matches.values())
+    has_short_years = any(map(_has_short_year, matches.values()))
     is_dotted = all(match["separator"].startswith(".") for match in matches.values())
     return Dates(readings, has_short_years, is_dotted) if readings else None
 
 
 def read_times(texts: Sequence[str]) -> list[float] | None:
-    """Times of day or durations such as 8:30, in days. None unless all are."""
+    """Read times of day or durations, such as 8:30, in days. Give None if a text is neither."""
     matches = [_TIME.fullmatch(in_ascii(text).lower()) for text in texts]
     with suppress(ValueError):
         times = [_time_of(match) / _DAY for match in matches if match]
@@ -118,23 +119,30 @@ def _read_iso_dates(texts: Sequence[str]) -> NDArray[np.float64] | None:
 
 
 def _match_date(text: str) -> re.Match[str] | None:
-    """Three numbers with only spaces between them are no date."""
+    """Split a text into the parts of a date. Three numbers with only spaces between them are no date."""
     match = _DATE.fullmatch(text)
     is_spaced = match and match["separator"].startswith(" ") and (match["first"] + match["second"]).isdigit()
     return None if is_spaced else match
 
 
+def _has_short_year(match: re.Match[str]) -> bool:
+    return len(match["first"]) != _YEAR_DIGITS and len(match["third"]) < _YEAR_DIGITS
+
+
 def _days(match: re.Match[str], order: str) -> float:
+    """Count the days since the epoch. This raises ValueError or KeyError if there is no such date."""
     first, second, third = match["first"], match["second"], match["third"]
-    if first.isdigit() and len(first) == 4:
+    if first.isdigit() and len(first) == _YEAR_DIGITS:
         year, month, day = first, second, third
     elif not first.isdigit() or (second.isdigit() and order == MONTH_FIRST):
         month, day, year = first, second, third
     else:
         day, month, year = first, second, third
-    if len(year) == 1 or match["zone"] or (len(year) == 4 and year < _FIRST_YEAR):
+    if len(year) == 1 or match["zone"] or (len(year) == _YEAR_DIGITS and year < _FIRST_YEAR):
         raise ValueError
-    century = 0 if len(year) == 4 else 2000 if int(year) <= _LAST_SHORT_YEAR else 1900
+    century = 0
+    if len(year) != _YEAR_DIGITS:
+        century = 2000 if int(year) <= _LAST_SHORT_YEAR else 1900
     month_number = int(month) if month.isdigit() else MONTHS[month]
     clock = _time_of(match) if match["hour"] else timedelta()
     if clock > _DAY:

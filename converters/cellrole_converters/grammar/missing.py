@@ -1,4 +1,4 @@
-"""Signs that stand in for a value."""
+"""Recognising the signs that stand in for a value."""
 
 import re
 
@@ -16,10 +16,10 @@ _ERRORS = re.compile(_ERROR)
 
 
 def is_missing(text: str) -> bool:
-    """Whether a text or its shape says, among numbers, that there is none: `..`, `n/a`, `(D)`, or a footnote alone."""
+    """Tell whether a text, or its shape, stands for a missing number: `..`, `n/a`, `(D)`, or a footnote alone."""
     return _MISSING.fullmatch(text) is not None
 
 
 def is_error(text: str) -> bool:
-    """Whether a text is a formula's error, as a CSV file holds it. Unlike `NA` or `x`, that is never a word."""
+    """Tell whether a text is a formula's error, as a CSV file holds it. Unlike `NA`, that is never a word."""
     return _ERRORS.fullmatch(text) is not None

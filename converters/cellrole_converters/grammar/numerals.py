@@ -1,9 +1,8 @@
-"""Numbers written as text, with their signs, units and flags."""
+"""Recognising and reading numbers that are written as text, with their signs, units and footnote flags."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from operator import getitem
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +52,7 @@ _LONGEST = 64  # characters
 
 
 class Numeral(NamedTuple):
-    """What the shape of a number tells."""
+    """How a number is written. This holds for all texts of one shape."""
 
     digits: slice  # where they stand in the text, with their separators and exponent
     decimal_places: dict[str, int]  # under each decimal sign that fits; 1,234 has 0 under a point and 3 under a comma
@@ -68,20 +67,21 @@ class Numeral(NamedTuple):
 
     @property
     def is_negative(self) -> bool:
+        """Whether it has a minus, or one of the accountants' signs for a loss."""
         return self.has_minus or self.is_bracketed
 
 
 def numeral_of(text: str) -> Numeral | None:
-    """None unless the text, or a shape, is a number."""
+    """Tell how a text, or a shape, writes its number. Give None if it is no number."""
     return _study(shape_of(text)) if len(text) < _LONGEST and _DIGIT.search(text) else None
 
 
 def magnitudes(texts: Iterable[str], digits: Iterable[slice], decimal: str, exponent: str = "") -> NDArray[np.float64]:
-    """The numbers without their signs, given each one's `Numeral.digits`.
+    """Read the numbers without their signs. `digits` has each text's `Numeral.digits`.
 
     An `exponent` such as `e-2` shifts them all, and unlike dividing adds no rounding error.
     """
-    lines = f"{exponent}\n".join([*map(getitem, texts, digits), ""])
+    lines = f"{exponent}\n".join([*map(str.__getitem__, texts, digits), ""])
     numbers = in_ascii(lines).translate(_TO_PYTHON[decimal]).split("\n")[:-1]
     return np.fromiter(map(float, numbers), np.float64, len(numbers))
 

@@ -1,4 +1,4 @@
-"""Labels that name a stretch of time."""
+"""Recognising labels that name a stretch of time."""
 
 import re
 from enum import StrEnum
@@ -8,6 +8,8 @@ from cellrole_converters.grammar.dates import MONTHS, is_temporal
 
 
 class Period(StrEnum):
+    """The kinds of periods. Their values name the columns of long tables."""
+
     YEAR = "year"
     QUARTER = "quarter"
     MONTH = "month"

@@ -8,7 +8,7 @@ from typing import Self
 
 
 class Lock:
-    """The lock belongs to the file, and so outlasts a renaming of its folder, which `filelock` does not follow."""
+    """A lock on a file. It outlasts a renaming of the file's folder, which the library `filelock` does not follow."""
 
     def __init__(self, descriptor: int, is_enforced: bool) -> None:
         self._descriptor = descriptor
@@ -16,7 +16,7 @@ class Lock:
 
     @classmethod
     def take(cls, path: Path) -> Self | None:
-        """Give None if it is held by someone else."""
+        """Take the lock without waiting, or give None if someone else holds it."""
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
         try:
             _lock(descriptor)
@@ -30,7 +30,7 @@ class Lock:
         return None
 
     def release(self, path: Path) -> None:
-        """`path` is where the file is now."""
+        """Release the lock and delete its file, which is now at `path`."""
         if sys.platform == "win32":  # it deletes no file that is open, here or in the next holder
             os.close(self._descriptor)
         with suppress(OSError):

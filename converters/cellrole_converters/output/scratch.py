@@ -18,12 +18,14 @@ _FIRST_RELEASES_NAME = re.compile(r"\.cellrole-[a-z0-9_]{8}")
 
 
 class Scratch:
+    """A hidden folder that belongs to this run for as long as it holds the lock."""
+
     def __init__(self, path: Path, lock: Lock) -> None:
         self.path, self._lock = path, lock
 
     @classmethod
     def create(cls, folder: Path) -> Self:
-        """Make one in `folder`, or else in the nearest folder above it that exists."""
+        """Make a scratch folder in `folder`, or else in the nearest folder above it that exists."""
         while True:
             path = Path(tempfile.mkdtemp(prefix=PREFIX, dir=nearest_existing(folder)))
             with suppress(FileNotFoundError):  # until it is locked, another run may take it for abandoned
@@ -32,7 +34,10 @@ class Scratch:
 
     @classmethod
     def abandoned_in(cls, folder: Path, first_releases_contents: Collection[str] = ()) -> Iterator[Self]:
-        """Take over this user's abandoned ones. Those of the first release are known by what they may hold."""
+        """Take over the scratch folders that this user's killed runs have left in `folder`.
+
+        Those of the first release have no telling name, and are known by the entries that they may hold.
+        """
         for path in folder.glob(".cellrole-*/") if os.access(folder, os.R_OK | os.W_OK) else ():
             lock = None
             with suppress(OSError):
@@ -45,12 +50,15 @@ class Scratch:
                 cls(path, lock).leave()
 
     def move_to(self, folder: Path) -> None:
+        """Move it into another folder, and keep the lock."""
         self.path = self.path.rename(folder / self.path.name)
 
     def leave(self) -> None:
+        """Give up the lock, and leave the contents for a later run."""
         self._lock.release(self.path / _LOCK)
 
     def remove(self) -> None:
+        """Delete it, as far as that is possible."""
         with suppress(OSError):  # the next run tries again
             for path in list(self.path.iterdir()):
                 if path.is_dir():
@@ -63,6 +71,7 @@ class Scratch:
 
 
 def nearest_existing(folder: Path) -> Path:
+    """Give the folder if it exists, and otherwise the nearest one above it that does."""
     return next((path for path in (folder, *folder.parents) if path.exists()), folder)
 
 
@@ -71,7 +80,7 @@ def _is_own(path: Path) -> bool:
 
 
 def _is_first_releases(path: Path, contents: Collection[str]) -> bool:
-    """A folder of the user's may have such a name too."""
+    """Tell whether the first release left this folder. One of the user's may have such a name too."""
     if not (contents and _FIRST_RELEASES_NAME.fullmatch(path.name)):
         return False
     is_private = os.name == "nt" or not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)

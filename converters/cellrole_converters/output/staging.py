@@ -23,7 +23,7 @@ _LOCK_POLL_SECONDS = 0.02
 
 @contextmanager
 def staged_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
-    """A temporary path whose content replaces `path` on success. A device or pipe is written to, not replaced."""
+    """Give a temporary path whose content replaces `path` on success. A device or pipe is written to instead."""
     with _reporting(path), Interruptions() as interruptions:
         if path.is_dir():
             raise CellroleError(f"{path}: is a folder; name a file to write")
@@ -50,7 +50,7 @@ def staged_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 def staged_folder(
     folder: Path, inputs: Iterable[Path] = (), *, command: str = "", names: Collection[str] = (), adding: bool = False
 ) -> Iterator[Path]:
-    """A temporary folder whose files, on success, take the place of those that `command` last wrote into `folder`.
+    """Give a temporary folder whose files, on success, replace those that `command` last wrote into `folder`.
 
     All other files stay, and so does one that was edited since. `names` are files that are sure to be written: a clash
     with them is reported before the work, not after it. With `adding`, the earlier files that are not written again
@@ -87,7 +87,7 @@ def staged_folder(
 
 
 def _becomes(staged: Path, folder: Path) -> bool:
-    """Rename `staged`, unless the folder exists or another run is quicker to make it."""
+    """Rename `staged` to `folder`. Give False if the folder exists, or another run is quicker to make it."""
     if folder.exists():
         return False
     try:
@@ -100,6 +100,7 @@ def _becomes(staged: Path, folder: Path) -> bool:
 
 
 def _replace(folder: Path, old: Collection[str], scratch: Scratch) -> None:
+    """Put the new files in the place of the `old` ones: in one step if possible, and otherwise one by one."""
     is_outside = not scratch.path.is_relative_to(folder)
     if is_outside and may_stand_in_for(folder) and move_in_unseen(scratch.path / _DRAFT, folder, old, scratch.path):
         return
@@ -163,7 +164,7 @@ def _reporting(path: Path) -> Iterator[None]:
 
 
 def _is_descriptor(path: Path) -> bool:
-    """/dev/stdout leads to an ordinary file when the shell redirects it."""
+    """Tell whether a path is like /dev/stdout, which leads to an ordinary file when the shell redirects it."""
     return path.absolute().as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/"))
 
 
@@ -179,7 +180,7 @@ def _identities(paths: Iterable[Path]) -> set[tuple[int, int]]:
 def _replaceable(
     folder: Path, command: str, protected: set[tuple[int, int]], only: Collection[str] | None = None
 ) -> set[str]:
-    """The files of the earlier run that are still as it wrote them, and are no input now."""
+    """Find the files of the earlier run that are still as it wrote them, and are no input now."""
     (earlier_command, hashes), real = read_manifest(folder), real_path(folder)
     if earlier_command != command and any(is_inside(real, name) for name in hashes):
         raise CellroleError(f"{folder}: holds the output of another command; choose another folder")

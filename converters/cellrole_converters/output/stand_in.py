@@ -18,13 +18,13 @@ from cellrole_converters.manifest import MANIFEST, files_in
 from cellrole_converters.output.moving import folders_of, move, move_in, remove_emptied
 from cellrole_converters.output.scratch import PREFIX
 
-_HIDDEN, _ATTIC, _RECORD = "hidden", "attic", "stand-in.json"
+_HIDDEN, _SET_ASIDE, _RECORD = "hidden", "attic", "stand-in.json"
 _MOST_OTHER_ENTRIES = 2000  # beyond that it is a folder for other things, and is not to be moved about
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2  # macOS's RENAME_SWAP is 2 as well
 
 
 def may_stand_in_for(folder: Path) -> bool:
-    """A kill must not leave the user's shell in a hidden folder."""
+    """Tell whether the folder may be exchanged. A kill must not leave the user's shell in a hidden folder."""
     try:
         return sys.platform in ("linux", "darwin") and not Path.cwd().is_relative_to(folder)
     except FileNotFoundError:
@@ -42,7 +42,7 @@ def move_in_unseen(new: Path, folder: Path, old: Collection[str], scratch: Path)
         (scratch / _RECORD).unlink(missing_ok=True)
         return False
     try:
-        move_in(new, hidden, old, scratch / _ATTIC)
+        move_in(new, hidden, old, scratch / _SET_ASIDE)
     finally:
         _exchange(hidden, folder)
     return True
@@ -65,7 +65,7 @@ def rescue_latecomers(scratch: Path) -> None:
 
 
 def _build(stand_in: Path, new: Path, folder: Path, old: Collection[str]) -> list[int]:
-    """Give the inodes of all the files that are accounted for."""
+    """Fill the stand-in with hard links, and give the inodes of all the files that are accounted for."""
     arriving = files_in(new)
     replaced, written_into = {*old, MANIFEST}, folders_of([*old, *arriving])
     known, others, waiting = [], 0, [Path()]

@@ -1,4 +1,4 @@
-"""One table, put together as its structure says."""
+"""Putting one table together from its cells, as its structure says."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,7 +33,8 @@ from cellrole_converters.tables.values import Reading, read_columns
 from cellrole_converters.wording import some_of
 
 
-def assemble(sheet: Sheet, structure: TableStructure, spelling: Spelling) -> Table:
+def assemble_table(sheet: Sheet, structure: TableStructure, spelling: Spelling) -> Table:
+    """Type and name a table's columns, add Cellrole's own columns, and collect the table's warnings."""
     if structure.is_key_value:
         readings = [Reading(text_column("", setting_texts(sheet, cells), cells)) for cells in structure.body.T]
         headings = [Heading(name, (), ()) for name in ("key", "value")]
@@ -42,23 +43,24 @@ def assemble(sheet: Sheet, structure: TableStructure, spelling: Spelling) -> Tab
         headings = read_headings(sheet, structure)
     if structure.second_lines:
         readings[0] = _with_second_lines(sheet, readings[0], structure.second_lines)
-    own = _named(structure, headings, readings)
+    own_columns = _named_columns(structure, headings, readings)
     groups, group_marks = read_groups(sheet, structure)
     columns = [
         *groups,
-        *own,
+        *own_columns,
         Column(IS_DERIVED, Type.BOOLEAN, structure.derived_rows.astype(float)),
-        *_marks(sheet, own, readings, group_marks),
+        *_marks_column(sheet, own_columns, readings, group_marks),
         Column(SOURCE_ROW, Type.INTEGER, structure.rows + 1.0),
-        *_units(own, readings),
+        *_unit_columns(own_columns, readings),
     ]
-    warnings = [*sheet.warnings, *structure.warnings, *_column_warnings(sheet, own, readings)]
-    warnings += _failed_checks(sheet, structure, own, headings)
+    warnings = [*sheet.warnings, *structure.warnings, *_column_warnings(sheet, own_columns, readings)]
+    warnings += _failed_checks(sheet, structure, own_columns, headings)
     orientation = "columns" if structure.is_transposed else "rows"
     return Table(structure.box, columns, structure.cells, orientation, warnings, stated(structure.confidence))
 
 
 def _with_second_lines(sheet: Sheet, labels: Reading, second_lines: dict[int, int]) -> Reading:
+    """Join each row label to the text in which it runs on in the next row."""
     texts, cells = labels.column.texts(), np.asarray(labels.column.cells)
     for record, cell in enumerate(cells.tolist()):
         if cell in second_lines:
@@ -66,31 +68,33 @@ def _with_second_lines(sheet: Sheet, labels: Reading, second_lines: dict[int, in
     return labels._replace(column=text_column("", texts, cells))
 
 
-def _named(structure: TableStructure, headings: list[Heading], readings: list[Reading]) -> list[Column]:
+def _named_columns(structure: TableStructure, headings: list[Heading], readings: list[Reading]) -> list[Column]:
+    """Give each typed column its name, its letter in the sheet, and what else is known about it."""
     names = [heading.name or f"column_{position + 1}" for position, heading in enumerate(headings)]
     names = unique_names(names, reserved=(*GROUPS, *TRAILING))
-    sources = [str(at + 1) if structure.is_transposed else column_letters(at) for at in structure.columns.tolist()]
+    starts = structure.columns.tolist()
+    sources = [str(start + 1) if structure.is_transposed else column_letters(start) for start in starts]
     return [
         replace(
             reading.column,
-            name=names[at],
-            letter=sources[at] + "+1" * int(structure.row_offsets[at]),
-            header=headings[at].texts,
-            marks=headings[at].marks,
-            derived=bool(structure.derived_columns[at]),
-            fills=structure.fills[:, at] if structure.fills[:, at].any() else None,
+            name=names[position],
+            letter=sources[position] + "+1" * int(structure.row_offsets[position]),
+            header=headings[position].texts,
+            marks=headings[position].marks,
+            derived=bool(structure.derived_columns[position]),
+            fills=structure.fills[:, position] if structure.fills[:, position].any() else None,
             marked=reading.marked,
             units=reading.units,
             is_figures=reading.column.type == Type.TEXT and any(LEFT_AS_TEXT in each for each in reading.warnings),
         )
-        for at, reading in enumerate(readings)
+        for position, reading in enumerate(readings)
     ]
 
 
-def _marks(
+def _marks_column(
     sheet: Sheet, columns: list[Column], readings: list[Reading], of_groups: dict[int, list[str]]
 ) -> list[Column]:
-    """What the cells said that their values cannot: why one is missing, or that it is provisional."""
+    """Make the column of what cells say beyond their values, such as "n/a". Without marks there is none."""
     marks = defaultdict(list, of_groups)
     for column, reading in zip(columns, readings, strict=True):
         assert column.cells is not None
@@ -101,14 +105,15 @@ def _marks(
     return [text_column(MARKS, ["; ".join(marks.get(record, ())) for record in range(len(columns[0].values))])]
 
 
-def _units(columns: list[Column], readings: list[Reading]) -> list[Column]:
-    """One for each column whose unit varies."""
+def _unit_columns(columns: list[Column], readings: list[Reading]) -> list[Column]:
+    """Make a column of units for each column whose unit varies."""
     varying = [(column.name, reading.units) for column, reading in zip(columns, readings, strict=True) if reading.units]
     names = unique_names((f"{name} unit" for name, _ in varying), reserved=(column.name for column in columns))
     return [text_column(name, list(units)) for name, (_, units) in zip(names, varying, strict=True)]
 
 
 def _column_warnings(sheet: Sheet, columns: list[Column], readings: list[Reading]) -> Iterator[str]:
+    """Word each warning once, for all the columns that it is about."""
     names, odd_cells = defaultdict(list), defaultdict[str, list[int]](list)
     for column, reading in zip(columns, readings, strict=True):
         for warning in reading.warnings:
@@ -126,6 +131,7 @@ def _column_warnings(sheet: Sheet, columns: list[Column], readings: list[Reading
 def _failed_checks(
     sheet: Sheet, structure: TableStructure, columns: list[Column], headings: list[Heading]
 ) -> Iterator[str]:
+    """Warn of totals that do not add up, of repeated labels, and of values without a name."""
     amounts = [each for each, is_label in zip(columns, structure.is_label, strict=True) if not is_label]
     if unbalanced := unbalanced_totals([each for each in amounts if each.type in NUMERIC], structure.row_parts):
         yield f"{_some_cells(sheet, unbalanced)}: {UNBALANCED_TOTAL}"
@@ -133,8 +139,8 @@ def _failed_checks(
         yield f"{_some_cells(sheet, repeats)}: a record has the same labels as an earlier one"
     if len(structure.header_rows):
         # Row labels often go without a name.
-        unnamed = structure.body.T[np.array([not heading.name for heading in headings], bool) & ~structure.is_label]
-        filled = (np.sort(cells[cells != NO_CELL]) for cells in unnamed)
+        is_unnamed = np.array([not heading.name for heading in headings], bool) & ~structure.is_label
+        filled = (np.sort(cells[cells != NO_CELL]) for cells in structure.body.T[is_unnamed])
         if ranges := [sheet.box_around(cells).a1 for cells in filled if len(cells)]:
             yield f"{some_of('range', ranges)}: a column of values has no name"
 

@@ -1,4 +1,4 @@
-"""Which table a title or note speaks of."""
+"""Finding the table that a title or a note speaks of. Both are called captions."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _MOST_SHARED = 20  # rows of titles and notes that every table of a sheet gets
 _TITLE_BELOW_TABLE, _NOTE_ABOVE_TABLE, _BESIDE_TABLE = 1000, 2.5, 2
 
 
-class _Line(NamedTuple):
+class _CaptionRow(NamedTuple):
     """The title cells, or the note cells, of one row that have the same nearest table."""
 
     row: int
@@ -27,7 +27,7 @@ class _Line(NamedTuple):
     is_title: bool
 
 
-def attach(sheet: Sheet, tables: Sequence[Table], cells: Indices, is_title: Sequence[bool]) -> list[int]:
+def attach_captions(sheet: Sheet, tables: Sequence[Table], cells: Indices, is_title: Sequence[bool]) -> list[int]:
     """Give the tables their titles and notes, and return the position of each cell's nearest table.
 
     The tables are sorted from the top. What stands above them all, or below them all, may be shared by all.
@@ -38,33 +38,34 @@ def attach(sheet: Sheet, tables: Sequence[Table], cells: Indices, is_title: Sequ
     for start in range(0, len(cells), _CELLS_AT_A_TIME):
         block = slice(start, start + _CELLS_AT_A_TIME)
         nearest += _nearest_tables(boxes, rows[block], columns[block], titles[block]).tolist()
-    lines: dict[_Line, dict[str, None]] = defaultdict(dict)
-    for line, text in zip(map(_Line, rows.tolist(), nearest, is_title), sheet.texts[cells].tolist(), strict=True):
-        lines[line][text] = None  # a merge saved as CSV may repeat its text
-    shared = _shared_lines(list(lines), int(boxes[:, 0].min()), int(boxes[:, 2].max()))
-    for line, texts in lines.items():
+    captions: dict[_CaptionRow, dict[str, None]] = defaultdict(dict)
+    of_cells = map(_CaptionRow, rows.tolist(), nearest, is_title)
+    for caption, text in zip(of_cells, sheet.texts[cells].tolist(), strict=True):
+        captions[caption][text] = None  # a merge saved as CSV may repeat its text
+    shared = _shared_rows(list(captions), int(boxes[:, 0].min()), int(boxes[:, 2].max()))
+    for caption, texts in captions.items():
         text = one_line(" ".join(texts))
-        for table in tables if line in shared else [tables[line.table]]:
-            (table.titles if line.is_title else table.notes).append(text)
+        for table in tables if caption in shared else [tables[caption.table]]:
+            (table.titles if caption.is_title else table.notes).append(text)
     return nearest
 
 
-def _shared_lines(lines: list[_Line], top: int, bottom: int) -> set[_Line]:
+def _shared_rows(captions: list[_CaptionRow], top: int, bottom: int) -> set[_CaptionRow]:
     """Find the titles and notes of the whole sheet, given the rows that its tables span.
 
     If later tables have titles, the last title above the first table is its own. If notes stand among the tables, those
     at the bottom are not shared either.
     """
-    have_own_notes = any(not line.is_title and top <= line.row < bottom for line in lines)
-    have_own_titles = any(line.is_title and line.table > 0 for line in lines)
-    last_title = max((line.row for line in lines if line.is_title and line.row < top), default=-1)
+    have_own_notes = any(not caption.is_title and top <= caption.row < bottom for caption in captions)
+    have_own_titles = any(caption.is_title and caption.table > 0 for caption in captions)
+    last_title = max((caption.row for caption in captions if caption.is_title and caption.row < top), default=-1)
 
-    def is_shared(line: _Line) -> bool:
-        if line.is_title:
-            return line.table == 0 and line.row < top and not (have_own_titles and line.row == last_title)
-        return line.row >= bottom and not have_own_notes
+    def is_shared(caption: _CaptionRow) -> bool:
+        if caption.is_title:
+            return caption.table == 0 and caption.row < top and not (have_own_titles and caption.row == last_title)
+        return caption.row >= bottom and not have_own_notes
 
-    return set(islice(filter(is_shared, lines), _MOST_SHARED))
+    return set(islice(filter(is_shared, captions), _MOST_SHARED))
 
 
 def _nearest_tables(boxes: Indices, rows: Coordinates, columns: Coordinates, is_title: NDArray[np.bool_]) -> Indices:

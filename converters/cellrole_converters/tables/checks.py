@@ -1,4 +1,4 @@
-"""What a finished table shows to be wrong with it: totals that do not add up, and keys that come again."""
+"""Checks on a finished table, for totals that do not add up and for labels that come again."""
 
 from collections.abc import Hashable
 
@@ -9,16 +9,17 @@ from cellrole_converters.tables.table import Column, Type
 
 _TOLERANCE = 0.01  # of a total; published figures are rounded or perturbed
 _ROUNDING = 0.5  # what rounding to whole numbers may have added to each figure
-_RELIABLE = 0.75  # the share of several totals that must agree for a column to be one that adds up
-_RARE = 0.1  # the largest share of records that repeat a key by mistake
-_RUN = 3  # keys in the same order, that show a table to start over
+_LEAST_AGREEING = 0.75  # the share of several totals that must agree for a column to be one that adds up
+_MOST_REPEATED = 0.1  # the largest share of records that repeat a key by mistake
+_RESTART_KEYS = 3  # keys in the same order, that show a table to start over
 _MOST_KEYS = 5_000  # a longer table is a log, in which some labels meet by chance
 
 
 def unbalanced_totals(columns: list[Column], parts: dict[int, list[int]]) -> list[int]:
-    """The cells of derived records that differ from the sum of their `parts`, in columns of amounts.
+    """Find the cells of totals that differ from the sum of their parts, in these columns of amounts.
 
-    A rate or an average lies among its parts, and a withheld part may be any size, so neither counts.
+    `parts` gives the records that each total sums. A rate or an average lies among its parts, and a withheld part may
+    be any size, so neither counts.
     """
     if not columns or not parts:
         return []
@@ -27,21 +28,22 @@ def unbalanced_totals(columns: list[Column], parts: dict[int, list[int]]) -> lis
     is_withheld = np.isnan(values) & (cells != NO_CELL)
     amounts = np.nan_to_num(values)
     agrees, differs = np.zeros((2, len(parts), len(columns)), bool)
-    for at, (total, records) in enumerate(parts.items()):
-        own, each = values[total], amounts[records]
-        rounding = _ROUNDING * (len(records) + 1) * (np.ptp(each, axis=0) >= 1)
-        agrees[at] = np.abs(own - each.sum(axis=0)) <= _TOLERANCE * np.abs(own) + rounding
-        exceeds_parts = (own > each.max(axis=0)) & (each.min(axis=0) >= 0) & (np.count_nonzero(each, axis=0) > 1)
-        differs[at] = ~agrees[at] & exceeds_parts & ~is_withheld[records].any(axis=0)
-    adds_up = (agrees.sum(axis=0) >= _RELIABLE * (len(parts) - 1)) | (len(parts) == 1)
+    for position, (total, records) in enumerate(parts.items()):
+        stated, addends = values[total], amounts[records]
+        rounding = _ROUNDING * (len(records) + 1) * (np.ptp(addends, axis=0) >= 1)
+        agrees[position] = np.abs(stated - addends.sum(axis=0)) <= _TOLERANCE * np.abs(stated) + rounding
+        are_several_positive = (addends.min(axis=0) >= 0) & (np.count_nonzero(addends, axis=0) > 1)
+        exceeds_parts = are_several_positive & (stated > addends.max(axis=0))
+        differs[position] = ~agrees[position] & exceeds_parts & ~is_withheld[records].any(axis=0)
+    adds_up = (agrees.sum(axis=0) >= _LEAST_AGREEING * (len(parts) - 1)) | (len(parts) == 1)
     return sorted(cells[list(parts)][differs & adds_up].tolist())
 
 
 def repeated_keys(structure: TableStructure, columns: list[Column]) -> list[int]:
-    """The first label of each record whose group and labels are those of an earlier one, and were meant to differ.
+    """Find the records that repeat the key of an earlier one by mistake, and give their first cells.
 
-    That is so where nearly all keys differ, or where the first ones come again in their order, as in a second table.
-    A log, whose labels come again at random, has no keys.
+    A record's key is its group and its labels. A repeat counts as a mistake where nearly all keys differ, or where the
+    first ones come again in their order, as in a second table. In a log, labels come again at random.
     """
     labels = [column for column, is_label in zip(columns, structure.is_label, strict=True) if is_label]
     if not labels or len(labels) == len(columns) or labels[0].type != Type.TEXT:
@@ -52,9 +54,10 @@ def repeated_keys(structure: TableStructure, columns: list[Column]) -> list[int]
     values = (np.where(column.missing, np.inf, column.values)[records].tolist() for column in labels)  # NaN != NaN
     keys = list(zip(structure.group_of[records].tolist(), *values, strict=True))
     firsts: dict[Hashable, int] = {}
-    repeats = [at for at, key in enumerate(keys) if firsts.setdefault(key, at) != at]
+    repeats = [position for position, key in enumerate(keys) if firsts.setdefault(key, position) != position]
     if not repeats:
         return []
-    starts_over = repeats[0] >= _RUN and keys[repeats[0] : repeats[0] + _RUN] == keys[:_RUN]
-    is_meant = starts_over or len(repeats) <= _RARE * len(keys)
+    first = repeats[0]
+    starts_over = first >= _RESTART_KEYS and keys[first : first + _RESTART_KEYS] == keys[:_RESTART_KEYS]
+    is_meant = starts_over or len(repeats) <= _MOST_REPEATED * len(keys)
     return np.asarray(labels[0].cells)[records[repeats]].tolist() if is_meant else []

@@ -1,4 +1,4 @@
-"""Whether 1,234 is a thousand and more, or a little over one, where a column's own texts do not prove it."""
+"""Deciding whether 1,234 is above a thousand or a little over one, where a column's own texts do not prove it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +14,8 @@ _OTHER = {POINT: COMMA, COMMA: POINT}
 
 
 class Settled(NamedTuple):
+    """The decimal sign under which a column is read."""
+
     decimal: str
     is_assumed: bool = False  # so that the user is told
 
@@ -21,10 +23,11 @@ class Settled(NamedTuple):
 def settle_decimal(
     numbers: WrittenNumbers, stored: NDArray[np.float64], others: Sequence[WrittenNumbers]
 ) -> Settled | None:
-    """`stored` has the column's stored numbers, and `others` the written ones of every column of the table.
+    """Choose a column's decimal sign by the numbers around it, or give None if they leave it open.
 
-    Another column's 1.5 may be a version or a section, so it never makes 1.234 a fraction. It only supports the
-    reading of 1,234 as thousands, which is the usual one.
+    `stored` has the column's stored numbers, and `others` the written ones of every column of the table. Another
+    column's 1.5 may be a version or a section, so it never makes 1.234 a fraction. It only supports the reading of
+    1,234 as thousands, which is the usual one.
     """
     as_thousands = _OTHER[numbers.only_separator]
     by_size, are_whole = _fitting_stored(numbers, stored), not (stored % 1).any()
@@ -43,7 +46,7 @@ def settle_decimal(
 
 
 def _fitting_stored(numbers: WrittenNumbers, stored: NDArray[np.float64]) -> str | None:
-    """The two readings lie a thousandfold apart, so the column's stored numbers may rule one out."""
+    """Give the one sign that makes the texts as large as the stored numbers. The two lie a thousandfold apart."""
     sizes = np.abs(stored[stored != 0])
     if not len(sizes):
         return None

@@ -1,4 +1,4 @@
-"""Which tables to distrust."""
+"""The rule that says which tables are in doubt, and so should be checked by a person."""
 
 import math
 
@@ -9,14 +9,15 @@ UNMARKED_SUM = "the sum of other records, but not marked as derived"
 
 
 def is_in_doubt(confidence: float, warnings: str) -> bool:
-    """Tell from a table's values in index.csv, where each warning is a line of `warnings`.
+    """Tell whether a table's confidence is low or its totals speak against it.
 
-    A table that people have labelled whole has the confidence 1, and is never in doubt.
+    Each warning is a line of `warnings`, as in index.csv. A table that people have labelled whole has the confidence 1,
+    and is never in doubt.
     """
     figures_disagree = any(line.endswith((UNBALANCED_TOTAL, UNMARKED_SUM)) for line in warnings.split("\n"))
     return confidence < LEAST_TRUSTED or (figures_disagree and confidence < 1)
 
 
 def stated(confidence: float) -> float:
-    """Round down to hundredths, so that only what is certain is 1."""
+    """Round a confidence down to hundredths, so that only what is certain is 1."""
     return math.floor(round(confidence * 100, 9)) / 100

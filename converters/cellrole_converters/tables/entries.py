@@ -1,4 +1,7 @@
-"""A column's cells, sorted by what each holds: a stored value, a value written as text, a mark, or words."""
+"""Sorting a column's cells by what each holds: a stored value, a value written as text, a mark, or words.
+
+A mark stands in for a value, as `n/a` and `..` do. The sorts that a column holds decide its type.
+"""
 
 import re
 from enum import IntEnum
@@ -22,7 +25,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 
 class Entry(IntEnum):
-    """The first six are the kinds of stored values."""
+    """The sorts of what a cell may hold. The first six equal the kinds of stored values."""
 
     UNSORTED = Kind.TEXT
     NUMBER = Kind.NUMBER
@@ -53,10 +56,14 @@ _MOST_SET_PHRASES = 3
 _MOST_WORDINGS = 30  # a column with more, beyond its strays, is text whatever else it holds
 _LONGEST_CODE_LETTERS = 2
 _LONGEST_RAISED_MARK = 4  # characters
+_MOST_RAISED = 0.5  # the share of numbers in superscript, from which that is the style of the column
 
 
 class Entries:
-    """The arrays have one element for each record."""
+    """The cells of one column with their sorts, of which `found` has the distinct ones.
+
+    Each array has the shape (n_records,).
+    """
 
     def __init__(self, sheet: Sheet, cells: Indices) -> None:
         self.sheet = sheet
@@ -68,13 +75,15 @@ class Entries:
         self.found = self._distinct_sorts()
 
     def at(self, *sorts: Entry) -> Indices:
-        """The records whose entries are of these sorts."""
+        """Find the records whose entries are of these sorts."""
         return _NO_RECORDS if self.found.isdisjoint(sorts) else _table_of(sorts).take(self._sorts).nonzero()[0]
 
     def numbers(self, records: Indices) -> NDArray[np.float64]:
+        """Give the stored numbers of these records."""
         return self.sheet.numbers[self.cells[records]]
 
     def sort_as(self, records: Indices | list[int], sorts: Entry | NDArray[np.uint8]) -> None:
+        """Give these records another sort, or one each."""
         if len(records):
             self._sorts[records] = sorts
             self.found = self._distinct_sorts()
@@ -84,7 +93,10 @@ class Entries:
 
 
 def sort_entries(sheet: Sheet, cells: Indices, labels: list[bool], totals: Mask) -> list[Entries]:
-    """For each column of `cells`. `totals` tells the derived records, where a word may stand among the values."""
+    """Sort each column of `cells`, which has the shape (n_records, n_columns).
+
+    `labels` tells the columns of row labels, and `totals` the derived records, where a word may stand among the values.
+    """
     columns = [_sort_column(sheet, column, label, totals) for column, label in zip(cells.T, labels, strict=True)]
     if raised_styles := [style_id for style_id, style in enumerate(sheet.styles) if style.script > 0]:
         for entries in columns:
@@ -108,7 +120,7 @@ def _sort_column(sheet: Sheet, cells: Indices, is_label: bool, totals: Mask) -> 
 
 
 def _mark_figures_of_totals(entries: Entries, totals: Mask) -> None:
-    """Under a column of dates, a total row may hold a count or a price. That is no date, and spoils none."""
+    """Make a mark of a total's count or price under a column of dates, so that the dates stay dates."""
     numbers, dates = entries.at(Entry.NUMBER), entries.at(*_DATES)
     if totals[numbers].all() and len(dates) > len(numbers):
         entries.sort_as(numbers, Entry.MARK)
@@ -116,11 +128,12 @@ def _mark_figures_of_totals(entries: Entries, totals: Mask) -> None:
 
 @lru_cache
 def _table_of(wanted: tuple[Entry, ...]) -> Mask:
+    """Make a mask that a sort can index, to tell whether it is wanted."""
     return np.isin(np.arange(max(Entry) + 1), wanted)
 
 
 def _sort_shapes(shapes: list[bytes], most_wordings: int) -> NDArray[np.uint8]:
-    """Once the column is plainly text, the remaining shapes are not studied."""
+    """Sort each distinct shape. Once the column is plainly text, the remaining shapes are not studied."""
     sorts = np.full(len(shapes), Entry.OTHER.value, np.uint8)
     wordings = 0
     for position, shape in enumerate(shapes):
@@ -135,7 +148,9 @@ def _sort_shapes(shapes: list[bytes], most_wordings: int) -> NDArray[np.uint8]:
 def _sort_shape(encoded: bytes) -> Entry:
     shape = encoded.decode(errors="replace")
     if numeral := numeral_of(shape):
-        return Entry.WRITTEN_NUMBER if numeral.is_exact else Entry.BOUND if numeral.is_bound else Entry.OTHER
+        if numeral.is_bound:
+            return Entry.BOUND
+        return Entry.WRITTEN_NUMBER if numeral.is_exact else Entry.OTHER
     if is_missing(shape):
         return Entry.MARK
     if not any(map(str.isdecimal, shape)):
@@ -160,7 +175,7 @@ def _mark_among_values(entries: Entries, is_label: bool, totals: Mask) -> None:
 
 
 def unsaved_formulas(entries: Entries) -> list[int]:
-    """The records that show a formula, because the file holds no result for it."""
+    """Find the records that show a formula, because the file holds no result for it."""
     others = entries.at(Entry.WORD, Entry.OTHER, Entry.MARK)
     if not len(others):
         return []
@@ -169,9 +184,10 @@ def unsaved_formulas(entries: Entries) -> list[int]:
 
 
 def _are_strays(words: list[str], stored_count: int, value_count: int) -> bool:
-    """A rare word among stored values is a mark, such as "closed". So is a set phrase in a long column of figures.
+    """Tell whether a column's words only stand in for missing values.
 
-    A letter may stand for a suppressed value. Several, among a few numbers, are sizes or grades.
+    A rare word among stored values does, such as "closed", and so does a set phrase in a long column of figures. One
+    letter may stand for a suppressed value, but several, among a few numbers, are sizes or grades.
     """
     if _VALUES_FOR_A_STRAY * len(words) <= stored_count:
         return True
@@ -183,9 +199,9 @@ def _are_strays(words: list[str], stored_count: int, value_count: int) -> bool:
 
 
 def _mark_raised_cells(entries: Entries, raised_styles: list[int]) -> None:
-    """A short number that is all in superscript, among numbers that are not, is a footnote's."""
+    """Make a mark of a short number that is all in superscript, among numbers that are not."""
     sheet, numbers = entries.sheet, entries.at(Entry.NUMBER, Entry.WRITTEN_NUMBER)
     raised = numbers[np.isin(sheet.style_ids[entries.cells[numbers]], raised_styles)]
-    if 0 < 2 * len(raised) < len(numbers):
+    if 0 < len(raised) < _MOST_RAISED * len(numbers):
         is_short = [len(text.strip()) <= _LONGEST_RAISED_MARK for text in sheet.texts[entries.cells[raised]]]
         entries.sort_as(raised[is_short], Entry.MARK)

@@ -1,4 +1,4 @@
-"""From a sheet and its Structure to tables. Every cell lands in exactly one table, title or note, or is left over."""
+"""Turning a sheet and its Structure into tables."""
 
 from typing import NamedTuple
 
@@ -7,19 +7,22 @@ import numpy as np
 from cellrole_converters.roles import NOTE, TITLE
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import Structure
-from cellrole_converters.tables.assembly import assemble
-from cellrole_converters.tables.captions import attach
+from cellrole_converters.tables.assembly import assemble_table
+from cellrole_converters.tables.captions import attach_captions
 from cellrole_converters.tables.table import UNSAID, Caption, Spelling, Table
 
 
 class Extraction(NamedTuple):
+    """What a sheet holds. Each cell is in exactly one table, is a title or a note, or is left over."""
+
     tables: list[Table]  # one for each of the Structure's
     captions: list[Caption]
     leftovers: Indices
 
 
 def extract_tables(sheet: Sheet, structure: Structure, spelling: Spelling = UNSAID) -> Extraction:
-    tables = [assemble(sheet, table, spelling) for table in structure.tables]
+    """Build the tables that `structure` describes, and give them their titles and notes."""
+    tables = [assemble_table(sheet, table, spelling) for table in structure.tables]
     is_free = np.ones(len(sheet), bool)
     for table in tables:
         is_free[table.cells] = False
@@ -27,7 +30,6 @@ def extract_tables(sheet: Sheet, structure: Structure, spelling: Spelling = UNSA
     is_caption = (roles == TITLE) | (roles == NOTE)
     cells = np.flatnonzero(is_caption)
     is_title = (roles[cells] == TITLE).tolist()
-    owners = attach(sheet, tables, cells, is_title) if tables else [None] * len(cells)
-    return Extraction(
-        tables, list(map(Caption, cells.tolist(), is_title, owners)), np.flatnonzero(is_free & ~is_caption)
-    )
+    owners = attach_captions(sheet, tables, cells, is_title) if tables else [None] * len(cells)
+    captions = list(map(Caption, cells.tolist(), is_title, owners))
+    return Extraction(tables, captions, leftovers=np.flatnonzero(is_free & ~is_caption))

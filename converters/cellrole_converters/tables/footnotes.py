@@ -1,4 +1,4 @@
-"""The link between a footnote mark and the note that explains it."""
+"""Linking footnote marks to the notes that explain them. A mark's key is its plain spelling, such as 1 for ¹."""
 
 import re
 from collections.abc import Iterable
@@ -33,12 +33,12 @@ def split_notes(text: str) -> list[tuple[str, str]]:
 
 
 class Footnotes:
-    """The notes of one table, by their marks' keys."""
+    """The notes of one table, which can be looked up by the keys of their marks."""
 
-    def __init__(self, lines: Iterable[str]) -> None:
+    def __init__(self, notes: Iterable[str]) -> None:
         parts: dict[str, list[str]] = {}
         unfinished: list[str] | None = None
-        for key, text in (note for line in lines for note in split_notes(line)):
+        for key, text in (note for paragraph in notes for note in split_notes(paragraph)):
             if key:
                 unfinished = parts.setdefault(key, [])
             elif _OTHER_NOTE.match(text):
@@ -64,4 +64,5 @@ class Footnotes:
         return Marked(text, tuple(keys))
 
     def explain(self, keys: Iterable[str]) -> str:
+        """Give the note of each key that has one, on a line of its own."""
         return "\n".join(f"{key}: {self.texts[key]}" for key in keys if key in self.texts)

@@ -1,4 +1,4 @@
-"""Tables as pandas DataFrames."""
+"""Turning tables into pandas DataFrames."""
 
 from typing import Any, Literal, TypeAlias
 
@@ -11,12 +11,13 @@ Names: TypeAlias = Literal["sheet", "sql"]
 
 
 def to_frame(columns: list[Column], names: Names = "sheet") -> pd.DataFrame:
+    """Make a DataFrame of the columns, under the sheet's names or under names for SQL."""
     frame = pd.DataFrame({column.name: _array(column) for column in columns})
     return frame.set_axis(sql_names(list(frame.columns)), axis="columns") if names == "sql" else frame
 
 
 def _array(column: Column) -> Any:
-    """Plain NumPy types where nothing is missing, and pandas' nullable ones elsewhere."""
+    """Use a plain NumPy type where no value is missing, and a nullable type of pandas elsewhere."""
     if column.type == Type.TEXT:
         return pd.array(column.values, dtype="string")
     if column.type == Type.NUMBER:

@@ -1,4 +1,4 @@
-"""The groups that each record lies in, as columns."""
+"""Making columns of the groups that a table's records lie in."""
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from cellrole_converters.tables.table import GROUPS, Column, Type
 
 
 def read_groups(sheet: Sheet, table: TableStructure) -> tuple[list[Column], dict[int, list[str]]]:
-    """A column for each level, of which the last takes all deeper ones too, and each record's marked group names."""
+    """Give a column for each level of groups, and the footnoted group names of each record that has any.
+
+    The last of the `GROUPS` columns also takes all deeper levels.
+    """
     paths: list[tuple[int, ...]] = []  # of each group, outermost first
     names, marks = [], {}
     for number, (cells, parent) in enumerate(table.groups):
@@ -27,5 +30,8 @@ def read_groups(sheet: Sheet, table: TableStructure) -> tuple[list[Column], dict
         texts = np.array([" / ".join(names[group] for group in path[level:stop]) or None for path in paths], object)
         sources = np.array([table.groups[path[level]].cells[0] if level < len(path) else NO_CELL for path in paths])
         columns.append(Column(name, Type.TEXT, texts[table.group_of], sources[table.group_of]))
-    by_record = enumerate(table.group_of.tolist() if marks else ())
-    return columns, {at: found for at, group in by_record if (found := [marks[g] for g in paths[group] if g in marks])}
+    marks_by_record = {}
+    for record, innermost in enumerate(table.group_of.tolist() if marks else ()):
+        if found := [marks[group] for group in paths[innermost] if group in marks]:
+            marks_by_record[record] = found
+    return columns, marks_by_record

@@ -1,4 +1,4 @@
-"""One name for each column, from the tree of column labels."""
+"""Making one name for each column from the header cells above it."""
 
 import re
 from collections.abc import Iterable
@@ -14,23 +14,33 @@ _RULE = "-–—_= "
 
 
 class Heading(NamedTuple):
+    """What a table's header says about one column."""
+
     name: str  # empty where the header gives none
     texts: tuple[str, ...]  # all that stands above the column
     marks: tuple[str, ...]  # the footnote marks that were taken out of the name
 
 
+class _HeaderText(NamedTuple):
+    text: str
+    is_name: bool  # whether it becomes part of the column's name
+    separator: str  # that follows it there
+
+
 def one_line(text: str) -> str:
+    """Put a text on one line with single spaces, and mend a word that was hyphenated at a line break."""
     joined = _BROKEN_WORD.sub("", text) if "\n" in text else text
     return " ".join(joined.split())
 
 
 def label_texts(sheet: Sheet, spans: list[Span]) -> list[str]:
+    """Give the text of each header cell on one line. A year that is shown as 2024.0 becomes 2024."""
     texts = (one_line(sheet.texts[span.cell]) for span in spans)
     return [text[:4] if _WHOLE_YEAR.fullmatch(text) else text for text in texts]
 
 
 def are_shared(spans: list[Span], texts: list[str]) -> list[bool]:
-    """Whether each label stands over several columns, by its span or by being written again for a neighbour."""
+    """Tell for each label whether it stands over several columns, by its span or by being written again."""
     starts = {(span.level, span.start, text) for span, text in zip(spans, texts, strict=True)}
     stops = {(span.level, span.stop, text) for span, text in zip(spans, texts, strict=True)}
     return [
@@ -40,33 +50,35 @@ def are_shared(spans: list[Span], texts: list[str]) -> list[bool]:
 
 
 def is_rule(text: str) -> bool:
-    """Whether a header's text only draws a line."""
+    """Tell whether a header's text only draws a line, as in `-----`."""
     return not text.strip(_RULE)
 
 
 def read_headings(sheet: Sheet, table: TableStructure) -> list[Heading]:
-    """The labels above a column are joined, with a slash after one that it shares with a neighbour."""
+    """Join the labels above each column, with a slash after a label that it shares with a neighbour."""
     spans = table.column_labels
     texts = label_texts(sheet, spans)
-    above: list[list[tuple[str, str | None]]] = [[] for _ in table.columns]  # each text, and what follows it in a name
-    for (_, _, start, stop, is_name), text, is_shared in zip(spans, texts, are_shared(spans, texts), strict=True):
-        for labels in above[start:stop]:
-            labels.append((text, (" / " if is_shared else " ") if is_name else None))
+    above: list[list[_HeaderText]] = [[] for _ in table.columns]
+    for span, text, is_shared in zip(spans, texts, are_shared(spans, texts), strict=True):
+        for labels in above[span.start : span.stop]:
+            labels.append(_HeaderText(text, span.is_name, " / " if is_shared else " "))
     return list(map(_heading, above))
 
 
-def _heading(labels: list[tuple[str, str | None]]) -> Heading:
-    name, separator, last, marks = "", "", "", list[str]()
-    for text, following in labels:
-        if following and text != last and not (is_rule(text) and name):
-            bare, own_marks = split_marks(text)
-            name, separator, last = name + separator + bare, following, text
+def _heading(labels: list[_HeaderText]) -> Heading:
+    name = separator = previous = ""
+    marks: list[str] = []
+    for label in labels:
+        if label.is_name and label.text != previous and not (name and is_rule(label.text)):
+            bare, own_marks = split_marks(label.text)
+            name += separator + bare
             marks += own_marks
-    return Heading(name, tuple(dict.fromkeys(text for text, _ in labels)), tuple(dict.fromkeys(marks)))
+            separator, previous = label.separator, label.text
+    return Heading(name, tuple(dict.fromkeys(label.text for label in labels)), tuple(dict.fromkeys(marks)))
 
 
 def unique_names(names: Iterable[str], reserved: Iterable[str] = ()) -> list[str]:
-    """Different even to a database that ignores case. A name that is free keeps its spelling."""
+    """Number the names that repeat, as in `Total (2)`. Case is ignored, since databases ignore it too."""
     names = list(names)
     taken = {name.casefold() for name in reserved}
     wanted = {name.casefold() for name in names}

@@ -1,4 +1,4 @@
-"""The rows of the lists that come with the tables."""
+"""Making the rows of the lists that come with the tables, such as index.csv and notes.csv."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,6 +33,8 @@ class CaptionEntry(NamedTuple):
 
 
 class ColumnEntry(NamedTuple):
+    """A column of a table, as columns.csv lists it."""
+
     column: str
     source_column: str
     type: str
@@ -47,6 +49,7 @@ CAPTION_FIELDS = CaptionEntry._fields[1:]
 
 
 def describe_table(table: Table) -> tuple[object, ...]:
+    """Give a table's values for `TABLE_FIELDS`."""
     own = [column for column in table.columns if column.letter]
     derived_rows = next(int(column.values.sum()) for column in table.columns if column.name == IS_DERIVED)
     derived_columns = "; ".join(column.name for column in own if column.derived)
@@ -54,6 +57,7 @@ def describe_table(table: Table) -> tuple[object, ...]:
 
 
 def describe_column(column: Column) -> ColumnEntry:
+    """Give a column's row of columns.csv."""
     header = " | ".join(column.header)
     return ColumnEntry(
         column.name,
@@ -68,7 +72,7 @@ def describe_column(column: Column) -> ColumnEntry:
 
 
 def column_warnings(entries: list[ColumnEntry]) -> list[str]:
-    """For the columns that an option would settle."""
+    """Warn of the columns that were left as text, and that an option would settle."""
     names = defaultdict(list)
     for entry in entries:
         if entry.remark.startswith(LEFT_AS_TEXT):
@@ -77,25 +81,21 @@ def column_warnings(entries: list[ColumnEntry]) -> list[str]:
 
 
 def list_filled(sheet: Sheet, table: Table) -> list[tuple[object, ...]]:
-    """Each label that was filled into an empty cell."""
+    """List each label that was filled into an empty cell, with the values of `FILLED_FIELDS`."""
     rows = next(column.typed() for column in table.columns if column.name == SOURCE_ROW)
     evidence = [fill.name.lower() for fill in Fill]
     filled: list[tuple[object, ...]] = []
     for column in table.columns:
         if column.fills is not None and column.cells is not None:
             records = np.flatnonzero(column.fills)
-            found = zip(
-                rows[records].tolist(),
-                addresses_of(sheet, column.cells[records]),
-                column.fills[records].tolist(),
-                strict=True,
-            )
+            sources = addresses_of(sheet, column.cells[records])
+            found = zip(rows[records].tolist(), sources, column.fills[records].tolist(), strict=True)
             filled += ((row, column.name, cell, evidence[fill]) for row, cell, fill in found)
     return filled
 
 
 def list_key_values(sheet: Sheet, pairs: list[KeyValue]) -> list[tuple[str, str, str, str]]:
-    """Stored numbers and dates come in full, and keys without their colon."""
+    """List the settings outside the tables. Stored numbers and dates come in full, and keys lose their colon."""
     if not pairs:
         return []
     keys, values = np.array(pairs).T
@@ -133,7 +133,7 @@ def _marks_explained_by(note: str) -> str:
 
 
 def list_leftovers(sheet: Sheet, roles: CellRoles, role_set: RoleSet, cells: Indices) -> Iterator[tuple[object, ...]]:
-    """A stored number comes beside its text, which may be rounded."""
+    """List the cells that are in no table. A stored number comes beside its text, which may be rounded."""
     names = addresses_of(sheet, cells)
     labels = map((*role_set.names, "").__getitem__, roles[cells].tolist())
     numbers = sheet.numbers[cells].astype(object)

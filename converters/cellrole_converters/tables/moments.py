@@ -1,4 +1,4 @@
-"""Columns of dates or times, in which some are stored, some typed as text and some bare serial numbers."""
+"""Reading a column of dates or times, of which some are stored, some typed as text and some bare serial numbers."""
 
 import re
 from operator import ne
@@ -26,6 +26,8 @@ _LAST_MONTH = 12
 
 
 class Moments(NamedTuple):
+    """A column's dates in days since 1899-12-30, with what is still open about them."""
+
     days: dict[str, NDArray[np.float64]]  # for each record, under each order of day and month that fits
     order: str  # the one to take, or "" if that is open
     is_century_open: bool
@@ -34,7 +36,7 @@ class Moments(NamedTuple):
 
 
 def read_moments(entries: Entries, given_order: str | None) -> Moments | None:
-    """None unless every value of the column is a date."""
+    """Read a column as dates, or give None if one of its values is no date."""
     stored, written = entries.at(Entry.DATE), entries.at(Entry.WRITTEN_DATE)
     days = np.full(len(entries.cells), np.nan)
     days[stored] = entries.numbers(stored)
@@ -54,22 +56,21 @@ def read_moments(entries: Entries, given_order: str | None) -> Moments | None:
         for each, own in dates.days.items():
             readings[each][written] = own[positions]
         first = next(iter(dates.days))
-        is_century_open = dates.has_short_years and not (
-            given_order or _lie_near(dates.days[first], known, _SAME_CENTURY)
-        )
+        if dates.has_short_years and not given_order:
+            is_century_open = not _lie_near(dates.days[first], known, _SAME_CENTURY)
         if len(readings) == 1:
             order = first
-        else:
-            order = given_order or (
-                _order_by_neighbours(readings, written, known) if dates.is_order_open else DAY_FIRST
-            )
+        elif given_order:
+            order = given_order
+        elif dates.is_order_open:
+            order = _order_by_neighbours(readings, written, known)
     if not _add_serials(entries, readings):
         return None
     return Moments(readings, order, is_century_open, marked, _may_be_swapped(entries, known, len(readings)))
 
 
 def read_durations(entries: Entries) -> NDArray[np.float64] | None:
-    """For each record, in days. None unless every value is a stored time, one typed like those, or zero."""
+    """Read a column as times in days. Give None unless each value is a stored time, a typed one or zero."""
     stored, written = entries.at(Entry.TIME, Entry.NUMBER), entries.at(Entry.WRITTEN_DATE)
     times = read_times(entries.texts[written].tolist())
     if times is None or entries.numbers(entries.at(Entry.NUMBER)).any():
@@ -84,11 +85,12 @@ def read_durations(entries: Entries) -> NDArray[np.float64] | None:
 
 
 def _lie_near(days: NDArray[np.float64], known: NDArray[np.float64], margin: float) -> bool:
+    """Tell whether all the days lie within `margin` days of the range of the known ones."""
     return bool(len(known) and known.min() - margin <= days.min() and days.max() <= known.max() + margin)
 
 
 def _order_by_neighbours(readings: dict[str, NDArray[np.float64]], written: Indices, known: NDArray[np.float64]) -> str:
-    """The stored dates settle 3/4/2024 if only one reading keeps the column in order, or falls among them."""
+    """Settle 3/4/2024 if only one reading keeps the column in order, or falls among its stored dates."""
     if len(known) < _FEWEST_DATES:
         return ""
     steps = {order: np.diff(days[~np.isnan(days)]) for order, days in readings.items()}
@@ -99,7 +101,7 @@ def _order_by_neighbours(readings: dict[str, NDArray[np.float64]], written: Indi
 
 
 def _add_serials(entries: Entries, readings: dict[str, NDArray[np.float64]]) -> bool:
-    """Whether the column's numbers, if it has any, are dates that lost their format. An amount lies further off."""
+    """Add the column's numbers to the readings as dates that lost their format. Give False if they are none."""
     stored, written = entries.at(Entry.NUMBER), entries.at(Entry.WRITTEN_NUMBER)
     if not len(stored) + len(written):
         return True
@@ -121,7 +123,10 @@ def _is_plain(text: str) -> bool:
 
 
 def _may_be_swapped(entries: Entries, known: NDArray[np.float64], reading_count: int) -> bool:
-    """A program that expects the other order stores 1/2 to 12/2 wrongly, and leaves 13/2 and later days as text."""
+    """Tell whether a program that expected the other order of day and month seems to have saved the column.
+
+    It stores 1/2 to 12/2 wrongly, and leaves 13/2 and later days as text.
+    """
     if reading_count > 1 or min(len(known), len(entries.at(Entry.WRITTEN_DATE))) < _FEWEST_SWAPPED:
         return False
     dates = EPOCH.astype("datetime64[D]") + known.astype("timedelta64[D]")

@@ -1,4 +1,4 @@
-"""A column's numbers that are written as text. They are read together, and only if that leaves no doubt."""
+"""Reading the numbers that a column writes as text. They are read together, and only if that leaves no doubt."""
 
 import re
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ _FOOTNOTES = re.compile(rf"(?:,?\s*{MARK})+\s*")
 _FLAG_LETTERS = re.compile(rf"(?:,?\s*(?:{MARK}|[(\[]\w+[)\]]|[preEPR]))+\s*")
 _POWER_OF_TEN = re.compile(r"^10[⁰¹²³⁴⁵⁶⁷⁸⁹]+$", re.MULTILINE)
 _FOOTNOTE_NUMBER = len("(1)")
+_GROUP = 3  # digits between two signs for thousands
 _FEWEST_ALTERNATING = 4
 _LEAST_FLAGGED = 1000  # a smaller whole number with a letter on it is more often pence or a house number
 _LIKE_SIZE = 10  # times larger or smaller than the others, at most
@@ -29,6 +30,8 @@ _CURRENCIES_WITH_POINT = {"$", "£", "US$", "USD", "GBP", "¥", "￥", "円", "�
 
 @dataclass(frozen=True, eq=False)
 class WrittenNumbers:
+    """The numbers of one column that are written as text. Each array has one element for each text."""
+
     records: Indices
     texts: NDArray[np.object_]
     numerals: list[Numeral]  # one for each shape
@@ -36,6 +39,7 @@ class WrittenNumbers:
 
     @classmethod
     def of(cls, entries: Entries) -> Self:
+        """Collect a column's written numbers, and study one text of each shape."""
         records = entries.at(Entry.WRITTEN_NUMBER)
         texts = entries.texts[records]
         shapes = entries.shapes[records]
@@ -46,7 +50,7 @@ class WrittenNumbers:
         return cls(records, texts, numerals, (np.cumsum(is_used) - 1)[shapes])
 
     @cached_property
-    def _lines(self) -> str:
+    def _joined_texts(self) -> str:
         return in_ascii("\n".join(self.texts.tolist()))
 
     @cached_property
@@ -54,11 +58,12 @@ class WrittenNumbers:
         """The decimal signs that fit all the texts. There are two where the texts leave it open."""
         signs = frozenset((POINT, COMMA)).intersection(*(numeral.decimal_places for numeral in self.numerals))
         if len(signs) > 1 and self.is_separated:
-            return frozenset(sign for sign in signs if _BELOW_ONE[sign].search(self._lines)) or signs
+            return frozenset(sign for sign in signs if _BELOW_ONE[sign].search(self._joined_texts)) or signs
         return signs
 
     @cached_property
     def is_separated(self) -> bool:
+        """Whether any text has a point or a comma."""
         return any(numeral.is_separated for numeral in self.numerals)
 
     @property
@@ -69,85 +74,97 @@ class WrittenNumbers:
     @property
     def shows_grouping(self) -> bool:
         """Whether a text such as 1,234.5 or 1.234.567 shows the sign for thousands, which no version number does."""
-        return bool(self.proven) and ("," if self.proven == POINT else ".") in self._lines
+        return bool(self.proven) and ("," if self.proven == POINT else ".") in self._joined_texts
 
     @property
     def only_separator(self) -> str:
-        """Where the texts leave the decimal sign open, they all hold one and the same sign."""
-        return COMMA if "," in self._lines else POINT
+        """The one sign, point or comma, that the texts hold where they leave its meaning open."""
+        return COMMA if "," in self._joined_texts else POINT
 
     @property
     def has_hundreds(self) -> bool:
         """Whether there are whole numbers such as 567, which go with 1,234 as a thousand and more."""
-        return any(not each.is_separated and each.digits.stop - each.digits.start == 3 for each in self.numerals)
+        return any(not each.is_separated and each.digits.stop - each.digits.start == _GROUP for each in self.numerals)
 
     @property
     def is_in_dollars_or_the_like(self) -> bool:
+        """Whether a text names a currency whose users write a decimal point."""
         return any(numeral.unit in _CURRENCIES_WITH_POINT for numeral in self.numerals)
 
     @property
     def units(self) -> NDArray[np.object_]:
+        """The unit of each text, or "" where it has none."""
         return np.array([numeral.unit for numeral in self.numerals], object)[self.shapes]
 
     @cached_property
     def flagged(self) -> Mask:
-        return self._each([bool(numeral.flag) for numeral in self.numerals])
+        """Whether each text has a footnote mark or a letter beside its number."""
+        return self._for_each_text([bool(numeral.flag) for numeral in self.numerals])
 
     def values(self, decimal: str) -> NDArray[np.float64]:
-        """Percentages come as fractions of 1, as spreadsheets store them."""
+        """Read the texts under a decimal sign. Percentages become fractions of 1, as spreadsheets store them."""
         digits = np.array([numeral.digits for numeral in self.numerals], object)[self.shapes]
         exponents = ["e-2" if numeral.unit == PERCENT else "" for numeral in self.numerals]
         values = np.empty(len(self.texts))
         for exponent in set(exponents):
-            chosen = self._each([each == exponent for each in exponents])
+            chosen = self._for_each_text([each == exponent for each in exponents])
             values[chosen] = magnitudes(self.texts[chosen].tolist(), digits[chosen].tolist(), decimal, exponent)
-        values[self._each([numeral.is_negative for numeral in self.numerals])] *= -1
+        values[self._for_each_text([numeral.is_negative for numeral in self.numerals])] *= -1
         return values
 
     def are_codes(self) -> bool:
-        """Leading zeros make codes. Sections and versions go from 1.9 to 1.10, which is not 1.1."""
-        if _CODE.search("\n" + self._lines):
+        """Tell whether the texts are codes such as 007, or versions that go from 1.9 to 1.10."""
+        if _CODE.search("\n" + self._joined_texts):
             return True
-        if ".10" not in self._lines or _NO_SECTION.search(self._lines):
+        if ".10" not in self._joined_texts or _NO_SECTION.search(self._joined_texts):
             return False
-        texts = set(self._lines.split("\n"))
+        texts = set(self._joined_texts.split("\n"))
         return any(text.endswith(".10") and not texts.isdisjoint((text[:-1], f"{text[:-2]}9")) for text in texts)
 
     def brackets_are_doubtful(self, entries: Entries) -> bool:
-        """Accountants bracket losses. Statisticians bracket footnote numbers, and an error below each estimate."""
+        """Tell whether a number in brackets may be something other than a loss.
+
+        Accountants bracket losses. Statisticians bracket footnote numbers, and an error below each estimate.
+        """
         if not any(numeral.is_bracketed for numeral in self.numerals):
             return False
         if any(numeral.has_minus for numeral in self.numerals) or (entries.numbers(entries.at(Entry.NUMBER)) < 0).any():
             return True
         if any(numeral.unit not in ("", PERCENT) for numeral in self.numerals):
             return False
-        own = self._each([numeral.is_bracketed for numeral in self.numerals])
+        own = self._for_each_text([numeral.is_bracketed for numeral in self.numerals])
         bracketed = np.isin(entries.at(Entry.NUMBER, Entry.WRITTEN_NUMBER), self.records[own])
         alternate = len(bracketed) >= _FEWEST_ALTERNATING and bracketed[1::2].all() and not bracketed[::2].any()
         are_footnotes = all(len(text) == _FOOTNOTE_NUMBER and "(" in text for text in self.texts[own])
         return bool(bracketed.all() or alternate or are_footnotes)
 
     def flags_are_doubtful(self, stored: NDArray[np.float64], is_label: bool) -> bool:
-        """Whether what stands beside a number may change it: 75p among pounds, 5 k, or the power 10³.
+        """Tell whether what stands beside a number may change it, as in 75p among pounds, 5 k, or 10³.
 
         A footnote's mark does not. A letter or a bracket does not if it flags a few among plain numbers of like size.
         """
         if not self.flagged.any():
             return False
-        if len(set(_POWER_OF_TEN.findall(self._lines))) > 1:
+        if len(set(_POWER_OF_TEN.findall(self._joined_texts))) > 1:
             return True
         lettered = [bool(each.flag) and not _FOOTNOTES.fullmatch(each.flag) for each in self.numerals]
         if not any(lettered):
             return False
         sizes = np.abs(self.values(max(self.decimals)))
-        plain = np.append(sizes[~self._each(lettered)], np.abs(stored))
-        if is_label or not len(plain) or not all(_FLAG_LETTERS.fullmatch(n.flag) for n in self.numerals if n.flag):
+        plain = np.append(sizes[~self._for_each_text(lettered)], np.abs(stored))
+        if (
+            is_label
+            or not len(plain)
+            or not all(_FLAG_LETTERS.fullmatch(each.flag) for each in self.numerals if each.flag)
+        ):
             return True
-        is_whole = self._each([not numeral.is_separated for numeral in self.numerals])
-        touches = self._each([numeral.flag in ("p", "r", "e") for numeral in self.numerals])
-        may_be_pence = self._each([numeral.flag.endswith("p") and not numeral.unit for numeral in self.numerals])
-        unlike = (sizes > _LIKE_SIZE * plain.max()) | (is_whole & (plain % 1 > 0).any()) | ("£" in self._lines)
+        is_whole = self._for_each_text([not numeral.is_separated for numeral in self.numerals])
+        touches = self._for_each_text([numeral.flag in ("p", "r", "e") for numeral in self.numerals])
+        may_be_pence = self._for_each_text(
+            [numeral.flag.endswith("p") and not numeral.unit for numeral in self.numerals]
+        )
+        unlike = (sizes > _LIKE_SIZE * plain.max()) | (is_whole & (plain % 1 > 0).any()) | ("£" in self._joined_texts)
         return bool((touches & is_whole & (sizes < _LEAST_FLAGGED)).any() or (may_be_pence & unlike).any())
 
-    def _each(self, by_shape: list[bool]) -> Mask:
+    def _for_each_text(self, by_shape: list[bool]) -> Mask:
         return np.array(by_shape, bool)[self.shapes]

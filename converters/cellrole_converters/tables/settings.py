@@ -1,4 +1,4 @@
-"""The values of settings, which are of any kinds and so are given as text."""
+"""Reading the values of settings such as `Site: Weir`. They are of mixed kinds, and so are given as text."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from cellrole_converters.tables.table import Column, Type
 
 
 def setting_texts(sheet: Sheet, cells: Indices) -> list[str]:
-    """Each cell as it is shown, but dates in ISO form, and bare numbers with the digits that their format hides."""
+    """Give each cell as it is shown, but dates in ISO form, and plain numbers with all their digits."""
     texts = []
     for cell in cells.tolist():
         text, kind, number = sheet.texts[cell].strip(), sheet.kinds[cell], sheet.numbers[cell]
@@ -23,5 +23,5 @@ def setting_texts(sheet: Sheet, cells: Indices) -> list[str]:
 
 
 def _is_code(text: str) -> bool:
-    """Whether a number's format shows it as a postcode or a telephone number."""
+    """Tell whether a number's format shows it as a postcode or a telephone number."""
     return (text.isdigit() and text[0] == "0" and len(text) > 1) or "-" in text[1:]

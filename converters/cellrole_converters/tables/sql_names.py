@@ -1,4 +1,4 @@
-"""Names that PostgreSQL and DuckDB take without quotes."""
+"""Making names that PostgreSQL and DuckDB take without quotes."""
 
 import re
 import unicodedata
@@ -32,17 +32,18 @@ def sql_names(names: Sequence[str]) -> list[str]:
     fit = {name for name in names if name == _shortened(_identifier(name), MAX_BYTES)}
     namer = SqlNamer(taken=(*fit, *GROUPS, *TRAILING))
     first = {name: position for position, name in reversed(list(enumerate(names)))}
-    return [name if name in fit and first[name] == at else namer.name(name) for at, name in enumerate(names)]
+    return [name if name in fit and first[name] == index else namer.name(name) for index, name in enumerate(names)]
 
 
 class SqlNamer:
-    """Gives out each name once."""
+    """Turns texts into names for SQL, and gives out each name only once."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self._taken = set(taken)
         self._counts: dict[str, int] = {}
 
     def name(self, text: str) -> str:
+        """Make a name of the text, with a number at its end if that name is taken."""
         whole = _identifier(text)
         name = first_choice = _shortened(whole, MAX_BYTES)
         while name in self._taken:
@@ -59,7 +60,9 @@ def _identifier(text: str) -> str:
     plain = unicodedata.normalize("NFC", _ACCENTS.sub("", folded)).translate(_SPELLED)
     words = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in plain).split()
     name = "_".join(words) or "unnamed"
-    return f"{name}_" if name in _RESERVED else name if name[0].isalpha() else f"_{name}"
+    if name in _RESERVED:
+        return f"{name}_"
+    return name if name[0].isalpha() else f"_{name}"
 
 
 def _shortened(name: str, size: int) -> str:

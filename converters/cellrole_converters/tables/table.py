@@ -1,4 +1,4 @@
-"""An extracted table, as plain arrays."""
+"""An extracted table, held as plain arrays. Its rows are called records, to tell them from the rows of the sheet."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -49,6 +49,8 @@ UNSAID = Spelling()
 
 
 class Type(StrEnum):
+    """The type of a column's values."""
+
     TEXT = "text"
     INTEGER = "integer"
     NUMBER = "number"
@@ -64,7 +66,11 @@ _NUMPY_TYPES = {Type.INTEGER: np.int64, Type.NUMBER: np.float64, Type.BOOLEAN: n
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Text is held as objects with None for no value; all else as floats with NaN, dates and times in days."""
+    """One column of a table, with `values` of the shape (n_records,).
+
+    Text is held as objects, with None for no value. All else is held as floats, with NaN for no value, and dates and
+    times count days.
+    """
 
     name: str
     type: Type
@@ -85,6 +91,7 @@ class Column:
 
     @cached_property
     def missing(self) -> NDArray[np.bool_]:
+        """Whether each record lacks a value."""
         missing: NDArray[np.bool_] = np.isnan(self.values) if self.type != Type.TEXT else self.values == None  # noqa: E711
         return missing
 
@@ -139,10 +146,13 @@ def empty_texts(count: int) -> NDArray[np.object_]:
 
 
 def text_column(name: str, texts: list[str], cells: Indices | None = None) -> Column:
+    """Make a column of these texts, in which an empty one is a missing value."""
     return Column(name, Type.TEXT, np.array([text or None for text in texts], object), cells)
 
 
 class Caption(NamedTuple):
+    """A cell that is a title or a note."""
+
     cell: int
     is_title: bool
     table: int | None  # the position of the nearest table, if the sheet has any
@@ -150,6 +160,8 @@ class Caption(NamedTuple):
 
 @dataclass(eq=False)
 class Table:
+    """A table's columns, with where it lies and what is known about it."""
+
     box: Box
     columns: list[Column]
     cells: Indices  # those of the sheet that this table holds: as values, marks, names or groups
@@ -164,4 +176,5 @@ class Table:
 
     @property
     def title(self) -> str:
+        """Its distinct titles, joined by slashes."""
         return " / ".join(dict.fromkeys(self.titles))

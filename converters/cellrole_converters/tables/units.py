@@ -1,4 +1,4 @@
-"""What a number format says of a stored number beside its value: a unit, a flag, or that it is a code."""
+"""Finding what a number format says of a stored number beside its value: a unit, a flag, or that it is a code."""
 
 import re
 from collections import defaultdict
@@ -23,13 +23,15 @@ _BEYOND_GENERAL = re.compile(r"[^-+\d.,E\n]")
 
 
 class Meaning(NamedTuple):
+    """What one format code says. A flag is a footnote mark or a letter such as the `p` of provisional."""
+
     unit: str = ""
     is_flagged: bool = False
     is_code: bool = False
 
 
 class Formats(NamedTuple):
-    """One element for each cell."""
+    """The meanings of some cells' formats, with one element for each cell."""
 
     units: NDArray[np.object_]
     is_flagged: NDArray[np.bool_]
@@ -37,7 +39,7 @@ class Formats(NamedTuple):
 
 
 def read_formats(sheet: Sheet, cells: Indices) -> Formats:
-    """Of cells that store numbers."""
+    """Read the formats of these cells, which all store numbers."""
     formats = Formats(empty_texts(len(cells)), np.zeros(len(cells), bool), np.zeros(len(cells), bool))
     for code, chosen in _by_format_code(sheet, cells):
         if any(meaning := _meaning(code)):
@@ -74,7 +76,7 @@ def _may_show_code(code: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _meaning(code: str) -> Meaning:
-    """In `0.0,,"M"` the M is no unit of the stored number, which is not in millions."""
+    """Read a format code. In `0.0,,"M"` the M is no unit, since the stored number is not in millions."""
     sections = literals_of(code)
     if not sections:  # a format such as "np" shows a word in place of any number
         return Meaning(is_flagged=any(map(str.isalpha, "".join(re.findall('"[^"]*"', code)))))
@@ -94,5 +96,5 @@ def _meaning(code: str) -> Meaning:
 
 
 def _is_prefix_of_code(before: str, section: Literals) -> bool:
-    """As in `"INV-"0000` and `"FY"0`. An amount has a currency, decimals or groups of thousands."""
+    """Tell whether letters begin a code, as in `"INV-"0000`. An amount has a currency, decimals or thousands."""
     return any(map(str.isalpha, before)) and not (section.is_amount or _CURRENCY.fullmatch(before))

@@ -1,4 +1,4 @@
-"""A type for each column: from stored values, and from text only where the whole column leaves no doubt."""
+"""Giving each column a type: from stored values, and from text only where the whole column leaves no doubt."""
 
 import re
 from collections.abc import Sequence
@@ -75,7 +75,7 @@ def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spe
 
 
 def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> Reading:
-    """A column that has no written numbers, or has them among other things."""
+    """Type a column that has no written numbers, or has them among other things."""
     found = entries.found - _NO_VALUES
     reading = None
     if not found:
@@ -98,6 +98,7 @@ def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> Reading
 
 
 def _odd_records(entries: Entries) -> list[int]:
+    """Find the records whose values are not of the column's most common kind."""
     kinds = (_NUMBERS, _DATES, {Entry.BOOLEAN, Entry.WRITTEN_BOOLEAN}, {Entry.TIME})
     usual = max(kinds, key=lambda kind: len(entries.at(*kind)))
     odd: list[int] = entries.at(*sorted(set(Entry) - usual - _NO_VALUES - {Entry.EMPTY})).tolist()
@@ -105,12 +106,12 @@ def _odd_records(entries: Entries) -> list[int]:
 
 
 def _is_word_or_tick(mark: str) -> bool:
-    """In a column without a single value, "NC" is a state, "x" says yes, and "***" is a rating."""
+    """Tell whether a mark is a value in a column that has no others. "NC" is then a state, and "x" says yes."""
     return mark.isalpha() or not mark.strip(_TICKS)
 
 
 def _is_mostly_values(entries: Entries) -> bool:
-    """Whether someone would expect the column to be typed. Periods such as 2019-20 are rightly text."""
+    """Tell whether someone would expect the column to be typed. Periods such as 2019-20 are rightly text."""
     values = entries.at(*STORED, Entry.WRITTEN_NUMBER)
     return len(values) > len(entries.at(Entry.WORD, Entry.OTHER, Entry.WRITTEN_DATE, Entry.WRITTEN_BOOLEAN))
 
@@ -118,6 +119,7 @@ def _is_mostly_values(entries: Entries) -> bool:
 def _read_written_numbers(
     entries: Entries, written: WrittenNumbers, is_label: bool, witnesses: list[WrittenNumbers], spelling: Spelling
 ) -> Reading:
+    """Type a column of numbers of which some are text. `witnesses` are columns that prove a decimal sign."""
     stored = entries.numbers(entries.at(Entry.NUMBER))
     if written.are_codes() or (is_label and any(numeral.is_measure for numeral in written.numerals)):
         return _as_text(entries, is_label)
@@ -126,8 +128,10 @@ def _read_written_numbers(
     settled: Settled | None
     if written.proven or not written.is_separated:
         settled = Settled(written.proven or POINT)
+    elif spelling.decimal:
+        settled = Settled(spelling.decimal)
     else:
-        settled = Settled(spelling.decimal) if spelling.decimal else settle_decimal(written, stored, witnesses)
+        settled = settle_decimal(written, stored, witnesses)
     if settled is None:
         readings = {sign: each.column for sign in (POINT, COMMA) if (each := _numbers(entries, written, sign))}
         return _left_open(entries, is_label, _OPEN_DECIMAL, readings)
@@ -139,7 +143,7 @@ def _read_written_numbers(
 
 
 def _doubt_about(entries: Entries, written: WrittenNumbers, stored: NDArray[np.float64], is_label: bool) -> str:
-    """Why the written numbers cannot be read, if they cannot."""
+    """Say why the written numbers cannot be read, or give "" if they can."""
     if not written.decimals:
         return _BOTH_DECIMALS
     if written.brackets_are_doubtful(entries):
@@ -151,11 +155,12 @@ def _doubt_about(entries: Entries, written: WrittenNumbers, stored: NDArray[np.f
         units.update(read_formats(entries.sheet, entries.cells[entries.at(Entry.NUMBER)]).units.tolist())
     # Reports print the % only in the first row, and nobody means 500 g and 2 kg to be added up.
     is_implied = "" in units and written.numerals[written.shapes[0]].unit == PERCENT and not len(stored)
-    return _OPEN_UNITS if is_implied or (len(units) > 1 and any(each.is_measure for each in written.numerals)) else ""
+    mixes_measures = len(units) > 1 and any(numeral.is_measure for numeral in written.numerals)
+    return _OPEN_UNITS if is_implied or mixes_measures else ""
 
 
 def _numbers(entries: Entries, written: WrittenNumbers | None, decimal: str) -> Reading | None:
-    """The stored numbers together with the written ones. None if they are codes, or too large."""
+    """Read the stored numbers together with the written ones. Give None if they are codes, or too large."""
     values, units = _stored_values(entries), empty_texts(len(entries.cells))
     flagged: list[int] = []
     if len(stored := entries.at(Entry.NUMBER)):
@@ -172,6 +177,7 @@ def _numbers(entries: Entries, written: WrittenNumbers | None, decimal: str) -> 
 
 
 def _with_units(reading: Reading, units: NDArray[np.object_]) -> Reading:
+    """Give the column the unit that all its values share, or else keep the unit of each."""
     distinct = set(units[~np.isnan(reading.column.values)].tolist())
     if len(distinct) > 1:
         # Reports print a currency or % on a few numbers only, but 75 shown as 75p is not like the plain ones.
@@ -212,20 +218,21 @@ def _typed(entries: Entries, widest: Type, values: NDArray[np.float64], flagged:
 
 
 def _narrowest(widest: Type, values: NDArray[np.float64]) -> Type:
+    """Narrow numbers to integers, and timestamps to dates, if all values are whole."""
     known = values[~np.isnan(values)]
     is_whole = len(known) and ((known == np.floor(known)) & (np.abs(known) < _LARGEST_EXACT)).all()
     return {Type.NUMBER: Type.INTEGER, Type.DATETIME: Type.DATE}.get(widest, widest) if is_whole else widest
 
 
 def _left_open(entries: Entries, is_label: bool, remark: str, readings: dict[str, Column]) -> Reading:
-    """A column that an option would settle. So may another table of its stack, and then it needs its marks."""
+    """Leave a column as text that an option, or another table of its data set, may still settle."""
     reading = _as_text(entries, is_label, remark)
     marked = sorted({*reading.marked, *entries.at(Entry.MARK).tolist()})
     return reading._replace(column=replace(reading.column, remark=remark, readings=readings), marked=marked)
 
 
 def _as_text(entries: Entries, is_label: bool, warning: str = "") -> Reading:
-    """Errors and footnote marks are no part of a text. Stored values come in full, as their display may be rounded."""
+    """Give a column as text, without errors and footnote marks. Stored values come with all their digits."""
     sheet, texts = entries.sheet, entries.texts.copy()
     stored = entries.at(*STORED)
     texts[stored] = sheet.texts[entries.cells[stored]]
@@ -251,14 +258,14 @@ def _as_text(entries: Entries, is_label: bool, warning: str = "") -> Reading:
 
 
 def _may_be_unclean(texts: list[str]) -> list[int]:
-    """Most columns have no error, leader or mark at all, which one search shows."""
+    """Find the texts that may hold an error, leading dots or a mark. Most columns need only one search."""
     if not _MAY_BE_UNCLEAN.search("".join(texts)):
         return []
     return [record for record, text in enumerate(texts) if _MAY_BE_UNCLEAN.search(text)]
 
 
 def _cleaned(text: str, is_label: bool) -> tuple[str, bool]:
-    """A text's value, and whether it had a mark. Outside labels, a plain asterisk may be anything."""
+    """Give a text's value, and whether it had a mark. Outside labels, a plain asterisk may be anything."""
     if is_error(text):
         return "", True
     text = without_leader(text)

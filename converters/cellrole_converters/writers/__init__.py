@@ -1,4 +1,5 @@
-"""Tables and their lists as files.
+"""Writing tables and their lists as files.
 
-Each output format has a module, imported only when it is asked for. `options.write_table` picks it.
+`rendering` prepares a sheet's output in a worker, and `folder` writes it. Each format has a module, which
+`options.write_table` picks. Those that need a large library are imported only when they are asked for.
 """

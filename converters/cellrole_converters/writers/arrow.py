@@ -1,4 +1,4 @@
-"""Tables in Arrow's form, which Parquet and DuckDB take."""
+"""Turning tables into Arrow's form, which Parquet and DuckDB take."""
 
 from collections.abc import Iterable, Iterator
 

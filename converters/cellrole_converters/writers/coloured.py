@@ -1,4 +1,4 @@
-"""A copy of a sheet with its cells coloured by role and its tables outlined, for checking by eye."""
+"""Making a copy of a sheet with its cells coloured by role and its tables outlined, for checking by eye."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -26,11 +26,13 @@ from cellrole_converters.writers.xlsx import MAX_COLUMNS, MAX_ROWS, text_cell
 Outlines: TypeAlias = dict[int, dict[int, frozenset[str]]]  # by row and column: the cell's sides that are on a box
 _OUTLINE, _NO_SIDES = Side("medium", "FF000000"), frozenset[str]()
 _NARROWEST, _WIDEST, _WIDEST_WRAPPED, _PADDING = 5, 60, 30, 2  # in digits of the usual size
+_LEGEND_WIDTH = 24
 _USUAL_SIZE, _CAPITAL_WIDTH = 11, 1.2
+_MOST_INDENTS = 250  # that Excel takes
 
 
 def coloured_copy(sheet: Sheet, roles: CellRoles, role_set: RoleSet, boxes: Sequence[Box]) -> bytes:
-    """A workbook of the sheet as it is shown, without its formulas, and a legend with the tables' ranges."""
+    """Make a workbook of the sheet as it is shown, without formulas, and a legend with the tables' ranges."""
     if len(sheet) and (sheet.rows[-1] >= MAX_ROWS or sheet.columns.max() >= MAX_COLUMNS):
         raise CellroleError("a sheet is larger than xlsx can hold, so it has no coloured copy; leave out --coloured")
     workbook = Workbook(write_only=True)
@@ -40,7 +42,7 @@ def coloured_copy(sheet: Sheet, roles: CellRoles, role_set: RoleSet, boxes: Sequ
         target.column_dimensions[column_letters(column)].width = width
     _copy_cells(target, sheet, roles, fills, _outlines(boxes))
     legend = workbook.create_sheet("Legend")
-    legend.column_dimensions["A"].width = 24
+    legend.column_dimensions["A"].width = _LEGEND_WIDTH
     for name, fill in zip(role_set.names, fills, strict=True):
         cell = text_cell(legend, name)
         cell.fill = fill
@@ -60,7 +62,7 @@ def _copy_cells(target: Any, sheet: Sheet, roles: CellRoles, fills: list[Pattern
         model.font = Font(name="Calibri", size=style.size, bold=style.bold, italic=style.italic)
         side = style.horizontal if style.horizontal in ("left", "center", "right") else None
         side = side or ("left" if is_text else "right")
-        model.alignment = Alignment(horizontal=side, indent=min(style.indent, 250), wrap_text=style.wrap)
+        model.alignment = Alignment(horizontal=side, indent=min(style.indent, _MOST_INDENTS), wrap_text=style.wrap)
         model.number_format = "@"
         model.border = Border(**dict.fromkeys(sides, _OUTLINE))  # type: ignore[arg-type]
         if role != UNLABELLED:
@@ -123,7 +125,9 @@ def _fitting_widths(sheet: Sheet, is_in_table: NDArray[np.bool_]) -> dict[int, f
 
 def _length(text: str) -> float:
     """Estimate the longest line's width, in digits."""
-    return max(
-        len(line) + (0 if line.isascii() else sum(east_asian_width(each) in "WF" for each in line))
-        for line in text.split("\n")
-    ) * (_CAPITAL_WIDTH if text.isupper() else 1)
+    longest = max(len(line) + _count_wide_characters(line) for line in text.split("\n"))
+    return longest * _CAPITAL_WIDTH if text.isupper() else longest
+
+
+def _count_wide_characters(text: str) -> int:
+    return 0 if text.isascii() else sum(east_asian_width(character) in "WF" for character in text)

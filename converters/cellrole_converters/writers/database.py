@@ -1,4 +1,4 @@
-"""One DuckDB database with a run's tables and lists."""
+"""Writing a run's tables and lists into one DuckDB database."""
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,10 +34,10 @@ _LIST_ROWS = 50_000  # are read at a time
 
 
 class Database:
-    """Values reach DuckDB as arrays, and only names from `SqlNamer` are put into its statements."""
+    """A database that is being written. Values reach it as arrays, so users' text is never part of a statement."""
 
     def __init__(self, path: Path, lists: Iterable[str]) -> None:
-        """`lists` are the names of the CSV files that `finish` copies in from beside the database."""
+        """Open it. `lists` are the names of the CSV files that `finish` copies in from beside the database."""
         self._namer = SqlNamer()
         self._lists = {self._namer.name(f"cellrole_{name.partition('.')[0]}"): path.with_name(name) for name in lists}
         location = str(path.absolute())  # DuckDB would take the start of md:out for the name of an extension
@@ -49,6 +49,7 @@ class Database:
             self._connection.begin()
 
     def close(self) -> None:
+        """Close the file. What `finish` has not saved is dropped."""
         self._connection.close()
 
     def add(self, name: str, parts: Iterable[list[Column]]) -> str:
@@ -58,6 +59,7 @@ class Database:
         return table
 
     def finish(self) -> None:
+        """Copy the lists in, and save everything."""
         for table, path in self._lists.items():
             self._create(table, _read_list(path))
         with _reporting():
@@ -80,7 +82,7 @@ def _reporting() -> Iterator[None]:
 
 
 def _read_list(path: Path) -> Iterator[list[Column]]:
-    """Give at least one part, so that an empty list has its columns too."""
+    """Read a list in parts. There is at least one, so that an empty list has its columns too."""
     csv.field_size_limit(MAX_FILE_BYTES)
     with path.open(encoding="utf-8", newline="") as file:
         lines = csv.reader(file)
@@ -89,7 +91,7 @@ def _read_list(path: Path) -> Iterator[list[Column]]:
             rows: list[Sequence[str]] = [list(map(undefuse, row)) for row in islice(lines, _LIST_ROWS)]
             if tuple(fields) == MappingRow._fields:
                 rows = [unguarded(MappingRow(*row)) for row in rows]
-            yield [_list_column(field, [row[at] for row in rows]) for at, field in enumerate(fields)]
+            yield [_list_column(field, [row[index] for row in rows]) for index, field in enumerate(fields)]
             if len(rows) < _LIST_ROWS:
                 return
 

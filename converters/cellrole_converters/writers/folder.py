@@ -65,6 +65,8 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
 class RenderedTable(NamedTuple):
+    """One table as a worker hands it over, with its rows for the lists."""
+
     about: About  # without the warnings of its columns, which stacking may settle
     content: bytes | list[Column]  # the file, or the columns if they are still to be stacked or put into a database
     summary: tuple[object, ...]
@@ -76,6 +78,8 @@ class RenderedTable(NamedTuple):
 
 
 class RenderedSheet(NamedTuple):
+    """All that is written about one sheet, as a worker hands it over."""
+
     file: str
     sha256: str
     name: str
@@ -93,7 +97,7 @@ class RenderedSheet(NamedTuple):
 
 @dataclass
 class _Entry:
-    """A table's line of the index. It waits for the end of the run if the table is to be stacked."""
+    """A table's row of index.csv. It waits for the end of the run if the table is to be stacked."""
 
     name: str
     about: About
@@ -104,7 +108,10 @@ class _Entry:
 
 
 class TableWriter:
-    """Only names and counts are kept in memory. Tables to be combined wait in a temporary file."""
+    """Writes sheets into a folder within a `with` block, and counts what it has written.
+
+    Only names and counts are kept in memory. Tables to be combined wait in a temporary file until the block ends.
+    """
 
     def __init__(self, folder: Path, options: OutputOptions) -> None:
         self.tables = self.warned_tables = self.doubted_tables = self.data_sets = 0
@@ -143,6 +150,7 @@ class TableWriter:
             self._store.finish()
 
     def add(self, sheet: RenderedSheet) -> None:
+        """Write a sheet's tables, its rows of the lists, and its part of the review page."""
         stem = self._free_stem(sheet.file, sheet.name)
         names = [f"{stem}.{number}" for number in range(1, len(sheet.tables) + 1)]
         origin = Origin(sheet.file, sheet.name, sheet.sha256, sheet.encoding)
@@ -154,9 +162,9 @@ class TableWriter:
             fields |= {"orientation": table.orientation, "shape": table.shape, "taught_by": sheet.taught_by}
             self._add_table(_Entry(name, table.about, fields, origin, on_page), table)
         self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))
-        self._list(
-            NOTES, (("" if at is None else names[at], sheet.file, sheet.name, *rest) for at, *rest in sheet.captions)
-        )
+        owners = ("" if caption.table is None else names[caption.table] for caption in sheet.captions)
+        notes = zip(owners, sheet.captions, strict=True)
+        self._list(NOTES, ((owner, sheet.file, sheet.name, *caption[1:]) for owner, caption in notes))
         self._lists[LEFTOVERS].write(sheet.leftovers)
         if sheet.coloured:
             (self._folder / "coloured").mkdir(exist_ok=True)
@@ -210,9 +218,8 @@ class TableWriter:
         about, confidence = entry.about, entry.about.confidence
         assert confidence is not None
         warnings = "\n".join(about.warnings)
-        fields = (
-            entry.fields | entry.location._asdict() | {"table": entry.name, "file": about.file, "sheet": about.sheet}
-        )
+        fields = entry.fields | entry.location._asdict()
+        fields |= {"table": entry.name, "file": about.file, "sheet": about.sheet}
         fields |= {"sha256": entry.origin.sha256, "warnings": warnings, "confidence": f"{confidence:.2f}"}
         self._list(INDEX, [[fields[name] for name in self._fields[INDEX]]])
         if doubted := is_in_doubt(confidence, warnings):
@@ -235,7 +242,10 @@ class TableWriter:
         self.open_columns += sum(each.remark.startswith(LEFT_AS_TEXT) for each in columns)
 
     def _free_stem(self, file: str, sheet: str) -> str:
-        """Safe on any file system, also one that ignores case. No safe name holds a tilde, so suffixes cannot clash."""
+        """Choose the start of a sheet's file names, which is safe and unique even where case is ignored.
+
+        No safe name holds a tilde, so the suffixes cannot clash with one.
+        """
         stem = _safe(file.removesuffix(PurePosixPath(file).suffix)) + (f".{_safe(sheet)}" if sheet else "")
         key = unicodedata.normalize("NFD", unicodedata.normalize("NFD", stem).casefold())
         count = self._stems[key] = self._stems.get(key, 0) + 1
@@ -274,6 +284,7 @@ def _is_mark(character: str) -> bool:
 
 
 def _safe(name: str) -> str:
+    """Shorten a name, and keep only the characters that every file system takes."""
     encoding = sys.getfilesystemencoding()
     name = unicodedata.normalize("NFC", name).encode(encoding, "replace").decode(encoding)
     marks = "".join(filter(_is_mark, name))  # \w has none, though many scripts write their vowels with them

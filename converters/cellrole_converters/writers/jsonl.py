@@ -1,4 +1,4 @@
-"""Tables as JSON Lines: a line for each part, with all that it takes to read that part alone."""
+"""Writing tables as JSON Lines: a line for each part, with all that it takes to read that part alone."""
 
 import json
 import re
@@ -13,6 +13,7 @@ _LINE_ENDS = re.compile(r"[\x85\u2028\u2029]")  # JSON allows them in a string, 
 
 
 def part_to_line(part: Part, about: About) -> str:
+    """Give one part as a line of JSON, with its records both as objects and as Markdown."""
     names = [encodable(column.name) for column in part.columns]
     content = {
         "file": encodable(about.file),

@@ -1,4 +1,4 @@
-"""Tables as GitHub Flavored Markdown. A parser gives users' text back as text, whatever it holds."""
+"""Writing tables as GitHub Flavored Markdown. A parser gives users' text back as text, whatever it holds."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -22,7 +22,7 @@ def to_markdown(columns: list[Column], about: About) -> str:
 
 
 def part_to_markdown(part: Part, about: About) -> str:
-    """Give one section, which begins with the only heading in it."""
+    """Give one part as a section, which begins with the only heading in it."""
     title = about.title or " / ".join(filter(None, (about.file, about.sheet))) or "Table"
     heading = _inline(title).replace("#", r"\#") + (f" (part {part.number} of {part.total})" if part.total > 1 else "")
     blocks = (
@@ -83,5 +83,6 @@ def _list(name: str, texts: Sequence[str]) -> str:
 
 
 def _inline(text: str) -> str:
+    """Escape a text so that it is read as plain text, also within a table's cell."""
     escaped = _INLINE_SYNTAX.sub(r"\\\g<0>", without_nul(encodable(text.strip())))
     return _LINE_BREAK.sub("<br>", escaped)

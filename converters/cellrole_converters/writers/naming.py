@@ -1,4 +1,4 @@
-"""The names under which a table's columns are written."""
+"""Choosing the names under which a table's columns are written."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -23,4 +23,5 @@ def changed_names(columns: list[Column], options: OutputOptions) -> dict[str, st
 
 
 def renamed(columns: list[Column], names: Mapping[str, str]) -> list[Column]:
+    """Give the columns, with the new names of those that `names` lists."""
     return [replace(column, name=names[column.name]) if column.name in names else column for column in columns]

@@ -20,6 +20,8 @@ _DOCUMENTS = {"md": (part_to_markdown, "\n"), "jsonl": (part_to_line, "")}
 
 @dataclass(frozen=True)
 class OutputOptions:
+    """The options of `extract` and `export` that shape the output. Those that cannot work are refused at once."""
+
     format: Literal["csv", "parquet", "xlsx", "md", "jsonl", "duckdb"] = "csv"
     combine: bool = False
     coloured: bool = False
@@ -31,6 +33,7 @@ class OutputOptions:
 
     @property
     def column_map_path(self) -> Path | None:
+        """The file that `--columns` names, if there is one."""
         return self.column_map.path if self.column_map and isinstance(self.column_map.path, Path) else None
 
     def mapping_name(self, output: Path) -> str:

@@ -1,3 +1,5 @@
+"""Writing tables as Parquet files, which keep their types."""
+
 from collections.abc import Iterable
 from itertools import chain
 from typing import IO
@@ -9,6 +11,7 @@ from cellrole_converters.writers.arrow import batches
 
 
 def write(stream: IO[bytes], parts: Iterable[list[Column]]) -> None:
+    """Write one or more tables of the same names and types into one file."""
     row_groups = batches(parts)
     first = next(row_groups)
     with pyarrow.parquet.ParquetWriter(stream, first.schema) as writer:

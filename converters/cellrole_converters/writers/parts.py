@@ -1,4 +1,4 @@
-"""A table with what is known about it, and cutting it into parts that each can be read alone."""
+"""Cutting a table into parts that each can be read alone."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,10 +21,13 @@ class About:
     confidence: float | None = None
 
     def with_warnings(self, more: Sequence[str]) -> Self:
+        """Give a copy that has these warnings too."""
         return replace(self, warnings=[*self.warnings, *more])
 
 
 class Part(NamedTuple):
+    """Some consecutive records of a table."""
+
     columns: list[Column]
     number: int  # from 1
     total: int  # of the table's parts
@@ -32,7 +35,7 @@ class Part(NamedTuple):
 
     @property
     def is_turned(self) -> bool:
-        """Tell whether its columns are rows of the sheet."""
+        """Whether its columns are rows of the sheet."""
         return any(column.letter[:1].isdigit() for column in self.columns)
 
 
@@ -48,6 +51,7 @@ def cut_into_parts(columns: list[Column], part_rows: int | None = None) -> Itera
 
 
 def _range_around(columns: list[Column]) -> str:
+    """Give the range of the sheet that these records come from, or "" if there are none."""
     if cells := added_column(columns, SOURCE_CELL):
         boxes = [Box.from_a1(text) for text in cells.texts() if text]
     else:
@@ -69,8 +73,8 @@ def _wide_corners(columns: list[Column]) -> list[Box]:
         return []
     corners, ends = [], (int(rows.values.min()) - 1, int(rows.values.max()) - 1)
     for source, _, offset in (column.letter.partition("+") for column in columns if column.letter):
+        is_turned = source.isdigit()
         for record in (end + int(offset or 0) for end in ends):
-            is_turned = source.isdigit()
             row, column = (int(source) - 1, record) if is_turned else (record, column_index(source))
             corners.append(Box(row, column, row + 1, column + 1))
     return corners

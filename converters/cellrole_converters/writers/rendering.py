@@ -1,4 +1,4 @@
-"""All that is written about one sheet, made ready in a worker."""
+"""Preparing all that is written about one sheet. This runs in a worker, and touches no file."""
 
 from dataclasses import replace
 from io import BytesIO
@@ -25,6 +25,7 @@ from cellrole_converters.writers.review.excerpt import make_excerpt
 
 
 def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, options: OutputOptions) -> RenderedSheet:
+    """Build a sheet's tables, and turn them into the contents of files and the rows of lists."""
     roles, role_set = structure.roles, structure.role_set
     found = extract_tables(sheet, structure, options.spelling)
     captions = list_captions(sheet, roles, role_set, found.captions)

@@ -1,4 +1,4 @@
-"""Where a run's tables go: a file each, or one database."""
+"""Storing a run's tables, in a file each or in one database."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,13 +14,17 @@ DATABASE_LOG = f"{DATABASE}.wal"
 
 
 class Location(NamedTuple):
+    """Where a table was stored."""
+
     path: str  # within the folder
     database_table: str = ""
 
 
 class Store:
+    """Puts tables into the folder `tables`, or into the database if that is the format."""
+
     def __init__(self, folder: Path, options: OutputOptions, lists: Iterable[str]) -> None:
-        """`lists` name the CSV files that a database holds too."""
+        """Prepare the folder. `lists` name the CSV files that a database holds too."""
         self._folder, self._options, self._database = folder, options, None
         if options.format == "duckdb":
             from cellrole_converters.writers.database import Database
@@ -45,11 +49,12 @@ class Store:
         return Location(path)
 
     def finish(self) -> None:
-        """The lists must be complete by now."""
+        """Save the database, if there is one. The lists must be complete by now."""
         if self._database:
             self._database.finish()
 
     def close(self) -> None:
+        """Release the database, whether or not it was finished."""
         if self._database:
             self._database.close()
 

@@ -1,5 +1,7 @@
-"""The backgrounds that show roles. They keep the labelling screen's hues, but also differ in lightness, so that they
-can be told apart with any of the common kinds of colour blindness.
+"""The background colours that show roles.
+
+They keep the labelling screen's hues, but also differ in lightness, so that they can be told apart with any of the
+common kinds of colour blindness.
 """
 
 from itertools import cycle

@@ -1,4 +1,4 @@
-"""Characters that a format cannot hold are spelled out, as Python spells them."""
+"""Spelling out the characters that a format cannot hold, as Python spells them."""
 
 
 def encodable(text: str) -> str:
@@ -7,4 +7,5 @@ def encodable(text: str) -> str:
 
 
 def without_nul(text: str) -> str:
+    """Spell out the NUL character, at which some programs would end the text."""
     return text.replace("\0", r"\x00")

@@ -1,3 +1,5 @@
+"""Writing tables as xlsx workbooks, in which text stays text."""
+
 import re
 from collections.abc import Iterable
 from typing import IO, Any
@@ -13,11 +15,12 @@ from cellrole_converters.tables.table import Column, Type
 MAX_ROWS, MAX_COLUMNS, MAX_TEXT = 1 << 20, 1 << 14, 32_767
 # What XML cannot hold is written like _x000B_, and so is the underscore of a text that only looks like that.
 _TO_ESCAPE = re.compile(r"[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_COLUMN_WIDTH = len("2026-01-31 12:00:00")
 _FIRST_TRUE_DAY = 61  # Excel has no dates before 1900, and a 29 February in that year
 
 
 def write(stream: IO[bytes], parts: Iterable[list[Column]]) -> None:
-    """Rows beyond a worksheet's last go on in the next one."""
+    """Write tables of the same names and types into one workbook. Rows beyond a worksheet's last go on in the next."""
     workbook = Workbook(write_only=True)
     sheet, room = None, MAX_ROWS - 1
     for columns in parts:
@@ -33,13 +36,14 @@ def write(stream: IO[bytes], parts: Iterable[list[Column]]) -> None:
 
 
 def check_fits(columns: list[Column]) -> None:
+    """Raise an error if a table has more columns, or a longer text, than a worksheet can hold."""
     texts = (text for column in columns if column.type == Type.TEXT for text in column.values if text)
     if len(columns) > MAX_COLUMNS or any(len(_escaped(text)) > MAX_TEXT for text in texts):
         raise CellroleError("a table has more columns or a longer text than xlsx can hold; use --format csv or parquet")
 
 
 def text_cell(sheet: Any, text: str) -> Cell:
-    """Text that stays text, also when someone edits the cell."""
+    """Make a cell whose text stays text, also when someone edits it."""
     cell = WriteOnlyCell(sheet, _escaped(text))
     cell.data_type = "s"
     if defuse(text) != text:
@@ -54,12 +58,13 @@ def _escaped(text: str) -> str:
 def _new_sheet(workbook: Workbook, columns: list[Column]) -> Any:
     sheet = workbook.create_sheet(f"Table {len(workbook.worksheets) + 1}".removesuffix(" 1"))
     sheet.freeze_panes = "A2"
-    sheet.sheet_format.defaultColWidth = 19  # a date and time fits
+    sheet.sheet_format.defaultColWidth = _COLUMN_WIDTH
     sheet.append([text_cell(sheet, column.name) for column in columns])
     return sheet
 
 
 def _values(column: Column) -> list[Any]:
+    """Give a column's values for openpyxl. Dates become text if one of them is too early for Excel."""
     is_too_early = column.type in (Type.DATE, Type.DATETIME) and (column.values < _FIRST_TRUE_DAY).any()
     values: list[Any] = column.texts() if is_too_early else column.typed().tolist()
     for position in np.flatnonzero(column.missing).tolist():

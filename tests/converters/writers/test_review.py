@@ -44,7 +44,7 @@ def long_and_wide():
 
 def test_a_large_sheet_is_shown_by_its_edges_totals_and_what_warnings_name():
     excerpt = excerpt_of(*read(long_and_wide(), warnings=["rows 77, 310: odd", "column Q44: odd", "cell U150: odd"]))
-    rows, columns = ({place + 1 for place in excerpt[axis]["places"]} for axis in ("rows", "columns"))
+    rows, columns = ({place + 1 for place in excerpt[axis]["positions"]} for axis in ("rows", "columns"))
     assert {1, 2, 3, 77, 150, 203, 310, 403, 404} <= rows
     assert {1, 2, 21, 31, 45, 60} <= columns
     assert len(excerpt["cells"]["texts"]) < 400
@@ -79,8 +79,8 @@ def test_every_row_is_shown_or_counted_and_the_table_has_the_values_shown(seed):
     sheet, structure = read("\n".join(["H " + "|".join(f"c{column}" for column in range(width)), *lines]))
     excerpt = excerpt_of(sheet, structure)
     for axis, count in (("rows", height + 1), ("columns", width)):
-        assert len(excerpt[axis]["places"]) + sum(excerpt[axis]["passed_over"]) == count
-        assert 1 not in excerpt[axis]["passed_over"]
+        assert len(excerpt[axis]["positions"]) + sum(excerpt[axis]["n_left_out"]) == count
+        assert 1 not in excerpt[axis]["n_left_out"]
     own = [(name, *texts) for _, name, _, _, texts in excerpt["tables"]["0"]["columns"] if name.startswith("c")]
     assert [text for row in zip(*own, strict=True) for text in row] == excerpt["cells"]["texts"]
 

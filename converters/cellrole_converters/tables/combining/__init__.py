@@ -1,4 +1,8 @@
-"""Joining the tables of one template into a data set."""
+"""Joining the tables of one template, such as twelve monthly reports, into a data set.
+
+`layouts` sums up each table's columns, `templates` groups the tables, `matching` finds the columns that are the same,
+`naming` names them, and `data_sets` stacks the values.
+"""
 
 from cellrole_converters.tables.combining.column_map import MAPPING_FILE, ColumnMap, MappingRow, read_column_map
 from cellrole_converters.tables.combining.data_sets import DataSet, combine_tables

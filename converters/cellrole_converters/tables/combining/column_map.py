@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from cellrole_converters.errors import CellroleError
@@ -22,6 +22,8 @@ _TRUTH_VALUES = {"true", "false", "wahr", "falsch", "vrai", "faux"}
 
 
 class MappingRow(NamedTuple):
+    """One column of one table, as combined-columns.csv lists it."""
+
     data_set: str
     combined_column: str
     column: str
@@ -33,7 +35,7 @@ class MappingRow(NamedTuple):
     remark: str
 
     def guarded(self) -> "MappingRow":
-        """With an apostrophe before each name that a spreadsheet program would turn into a date or a number."""
+        """Put an apostrophe before each name that a spreadsheet program would turn into a date or a number."""
         names = {name: getattr(self, name) for name in _GUARDED}
         return self._replace(**{name: f"'{text}" for name, text in names.items() if _is_convertible(text)})
 
@@ -42,7 +44,10 @@ _GUARDED = ("data_set", "combined_column", "column", "sheet")
 
 
 class ColumnMap:
-    """A table that is listed follows its own rows. Any other follows the rows that agree about its columns."""
+    """A user's list of the data set that each table goes to, and of the name that each column gets there.
+
+    A table that is listed follows its own rows. Any other follows the rows that agree about its columns.
+    """
 
     def __init__(self, path: File, rows: Iterable[MappingRow]) -> None:
         self.path, self.name = path, name_of(path)
@@ -70,16 +75,16 @@ class ColumnMap:
             self._by_header[frozenset(header)].add(self._data_sets[table])
 
     def data_set_of(self, source: Source, fields: tuple[Field, ...]) -> str:
-        """It is empty if the list leaves that open."""
+        """Name the data set of a table, or give "" if the list leaves that open."""
         header = frozenset(field.listed_name.casefold() for field in fields if field.is_listed)
         alike = self._by_header.get(header, ()) if any(field.is_named for field in fields) else ()
-        return self._data_sets.get(source[:3]) or (min(alike) if len(alike) == 1 else "")
+        return self._data_sets.get(source.table_key) or (min(alike) if len(alike) == 1 else "")
 
     def name_of(self, data_set: str, source: Source, field: Field) -> str:
-        """It is empty if the list leaves that open. A table's row holds only while the column keeps its unit."""
+        """Name a column, or give "" if the list leaves that open. A row holds only while the unit stays."""
         column, unit = field.listed_name.casefold(), str(field.unit)
-        rules = [(scope, each) for scope in (source[:2], (source.file, ""), ("", "")) for each in (unit, "")]
-        for scope, each in (*rules, (source[:3], unit), (data_set, unit)):
+        rules = [(scope, each) for scope in (source.sheet_key, (source.file, ""), ("", "")) for each in (unit, "")]
+        for scope, each in (*rules, (source.table_key, unit), (data_set, unit)):
             if len(names := self._names.get((scope, column, each), ())) == 1:
                 return min(names)
         return ""
@@ -87,16 +92,16 @@ class ColumnMap:
 
 def read_column_map(path: File) -> ColumnMap:
     """Read the list from CSV or a workbook. Only `column` and `combined_column` must be there."""
-    rows = (
-        MappingRow(
-            *(_unguarded(row.get(name, "")) if name in _GUARDED else row.get(name, "") for name in MappingRow._fields)
-        )
-        for row in read_rows(path, ("column", "combined_column"))
-    )
-    return ColumnMap(path, rows)
+    return ColumnMap(path, map(_mapping_row, read_rows(path, ("column", "combined_column"))))
+
+
+def _mapping_row(texts: Mapping[str, str]) -> MappingRow:
+    row = MappingRow(*(texts.get(name, "") for name in MappingRow._fields))
+    return row._replace(**{name: _unguarded(getattr(row, name)) for name in _GUARDED})
 
 
 def _fault(row: MappingRow) -> str:
+    """Say what is wrong with a row, or give "" if nothing is."""
     if not row.column or not row.combined_column:
         return "needs both a column and a combined_column"
     if row.combined_column.casefold() in RESERVED:
@@ -109,6 +114,7 @@ def _fault(row: MappingRow) -> str:
 
 
 def _is_convertible(text: str) -> bool:
+    """Tell whether a spreadsheet program would save this text as a date, a number or a truth value."""
     bare = folded(text.lstrip("'"))
     is_value = any(map(str.isdigit, bare)) and _PARTS_OF_VALUES.issuperset(_LETTERS.findall(bare))
     return bare in _TRUTH_VALUES or (is_value and not _PLAIN_INTEGER.fullmatch(bare))

@@ -1,4 +1,4 @@
-"""From tables to data sets, whether the tables wait in memory or in a file."""
+"""Stacking tables into data sets, whether the tables wait in memory or in a file."""
 
 import logging
 from collections import Counter, defaultdict
@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class StackedTable(NamedTuple):
+    """What combining has found out about one table."""
+
     name: str
     columns: list[ColumnEntry]  # under their own names, with the types that the other tables settled
     warnings: list[str]  # of combining alone
@@ -45,6 +47,8 @@ class Stack(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class DataSet:
+    """The tables of one template, joined in memory."""
+
     name: str
     columns: list[Column]
     sources: list[Source]
@@ -53,13 +57,15 @@ class DataSet:
 
 
 class Combiner:
+    """Collects the layouts of tables, and stacks the tables once all have been added."""
+
     def __init__(self, column_map: ColumnMap | None) -> None:
         self._column_map = column_map
         self._layouts: dict[Hashable, Layout] = {}
         self._members: list[Member] = []
 
     def add(self, name: str, source: Source, columns: list[Column], load: Load) -> None:
-        """`load` gives `columns` again, so that they need not be kept."""
+        """Take note of a table. `load` gives its columns again, so that they need not be kept."""
         fields, long = fields_of(source, columns), is_long(columns)
         key = (fields, long) if any(field.is_named for field in fields) else len(self._members)
         layout = self._layouts.setdefault(key, Layout(fields, long))
@@ -67,7 +73,7 @@ class Combiner:
         layout.members.append(self._members[-1])
 
     def stacks(self) -> Iterator[Stack]:
-        """Data sets and their tables come in the order of the files' names, and as they came within a file."""
+        """Give the data sets. They and their tables come in the order of the files' names."""
         templates, too_wide = _templates(self._layouts.values())
         members = sorted(self._members, key=lambda member: member.source.sort_key[0])
         follows_map = False
@@ -79,7 +85,7 @@ class Combiner:
             log.warning("%s: none of its rows is about a column of these tables", self._column_map.name)
 
     def _data_sets(self, members: list[Member], templates: dict[Layout, int]) -> dict[str, list[Member]]:
-        """A table that the user's list does not place goes with most of its template."""
+        """Group the tables by data set. One that the user's list leaves out goes with most of its template."""
         column_map = self._column_map
         given = [column_map.data_set_of(each.source, each.layout.fields) if column_map else "" for each in members]
         votes = defaultdict[int, Counter[str]](Counter)
@@ -112,6 +118,8 @@ def _templates(layouts: Iterable[Layout]) -> tuple[dict[Layout, int], set[Layout
 
 
 def _stack(name: str, members: list[Member], names: Names, too_wide: set[Layout]) -> Stack:
+    """Go through the tables twice, to settle open text and then the types. A third pass gives the values."""
+
     def renamed(member: Member, columns: list[Column]) -> list[Column]:
         return _renamed(columns, names.of(member), names.columns)
 
@@ -131,13 +139,14 @@ def _stack(name: str, members: list[Member], names: Names, too_wide: set[Layout]
         for field, (combined, remark) in namings.items():
             letter = letters[field.key.level or field.name]
             mapping.append(
-                MappingRow(name, combined, field.listed_name, *member.source[:3], letter, str(field.unit), remark)
+                MappingRow(name, combined, field.listed_name, *member.source.table_key, letter, str(field.unit), remark)
             )
     parts = (schema.conform(with_source(settle(renamed(each, each.load()), proven), each.source)) for each in members)
     return Stack(name, tables, [member.source for member in members], mapping, parts)
 
 
 def _renamed(columns: list[Column], namings: dict[Field, Naming], taken: list[str]) -> list[Column]:
+    """Give a table's columns, their columns of units, and a long table's labels their names in the data set."""
     names, labels = {}, defaultdict[str, dict[str, str]](dict)
     for field, naming in namings.items():
         if not field.key.level:
@@ -167,7 +176,7 @@ def combine_tables(tables: Iterable[tuple[Source, list[Column]]], column_map: Co
     """Join the tables of each template in memory."""
     combiner = Combiner(column_map)
     for source, columns in tables:
-        combiner.add(" / ".join(filter(None, source[:3])), source, columns, partial(list, columns))
+        combiner.add(str(source), source, columns, partial(list, columns))
     return [
         DataSet(
             stack.name,

@@ -1,4 +1,4 @@
-"""What is kept in memory of a table: its columns' names, units and kinds, which many tables share."""
+"""Summing up a table by its layout: its columns' names, units and kinds. Only layouts are kept in memory."""
 
 import re
 from collections import Counter, defaultdict
@@ -39,6 +39,8 @@ _COUNTS = frozenset({"units", "sold", "quantity", "qty", "count", "number", "ord
 
 
 class Kind(Enum):
+    """The broad kind of a column's values."""
+
     EMPTY = auto()
     FIGURES = auto()
     TEXT = auto()
@@ -46,7 +48,7 @@ class Kind(Enum):
 
 
 class Key(NamedTuple):
-    """Columns of different tables have the same name if these are equal."""
+    """A column's name in the form in which it is compared with those of other tables."""
 
     words: Words  # without the unit; none if the sheet gives no name
     after: tuple[Words, int] | None = None  # if the name is missing or repeated: the last unique one, and the count
@@ -54,7 +56,7 @@ class Key(NamedTuple):
 
 
 class Field(NamedTuple):
-    """A column of the sheet."""
+    """A column of the sheet, without its values."""
 
     name: str
     key: Key
@@ -64,15 +66,18 @@ class Field(NamedTuple):
 
     @property
     def listed_name(self) -> str:
+        """Its name in combined-columns.csv."""
         return f"{self.key.level} = {self.name}" if self.key.level else self.name
 
     @property
     def is_listed(self) -> bool:
-        """A long table's labels that are only periods or numbers are never renamed."""
+        """Whether it is matched and listed. A long table's labels that are only periods or numbers are not."""
         return not self.key.level or bool(undated(self.key.words))
 
 
 class Member(NamedTuple):
+    """A table that waits to be combined."""
+
     name: str
     source: Source
     row_count: int
@@ -82,7 +87,7 @@ class Member(NamedTuple):
 
 @dataclass(eq=False)
 class Layout:
-    """The tables that have the same fields in the same order."""
+    """The fields that some tables have in the same order, together with those tables."""
 
     fields: tuple[Field, ...]
     is_long: bool
@@ -95,6 +100,7 @@ class Layout:
 
     @cached_property
     def samples(self) -> dict[Field, Sample]:
+        """A sample of each listed field's values in the example."""
         columns = {column.name: column for column in self.example.load()}
         labels = columns[self.row_labels.name] if self.row_labels else None
         listed = [each for each in self.fields if each.is_listed]
@@ -109,6 +115,7 @@ class Layout:
 
     @cached_property
     def row_labels(self) -> Field | None:
+        """The first field of text, which is taken to name the rows."""
         levels = {each.key.level for each in self.fields}
         return next((each for each in self.fields if each.kind == Kind.TEXT and each.name not in levels), None)
 
@@ -121,11 +128,12 @@ def _records_by_text(column: Column) -> dict[str, list[int]]:
 
 
 def is_long(columns: list[Column]) -> bool:
+    """Tell whether these are the columns of a long table."""
     return any(column.name == SOURCE_CELL and not column.letter for column in columns)
 
 
 def unit_columns(columns: list[Column]) -> dict[str, str]:
-    """The name of each added column that holds another's units, with the name of that other."""
+    """Map the name of each added column of units to the name of the column that it belongs to."""
     own = {column.name for column in columns if column.letter}
     bare = (
         (column.name, _REPEAT.sub("", column.name).removesuffix(" unit")) for column in columns if not column.letter
@@ -134,6 +142,7 @@ def unit_columns(columns: list[Column]) -> dict[str, str]:
 
 
 def fields_of(source: Source, columns: list[Column]) -> tuple[Field, ...]:
+    """Describe the columns that a table has from its sheet, with the units that names, formats and titles state."""
     varying, table_unit = unit_columns(columns), unit_of_table(source)
     unpivoted = next(column.letter for column in columns if column.name == VALUE) if is_long(columns) else None
     own = [each for each in columns if each.letter or not (each.name in _ADDED or each.name in varying)]
@@ -153,7 +162,7 @@ def fields_of(source: Source, columns: list[Column]) -> tuple[Field, ...]:
 
 
 def _without_count(column: Column) -> str:
-    """The name without the `(2)` that tells it from an earlier one, unless the sheet says that itself."""
+    """Drop the `(2)` that tells a name from an earlier one, unless the sheet says that itself."""
     count = _REPEAT.search(column.name)
     is_added = count and not any(count[0].strip() in text for text in column.header)
     return _REPEAT.sub("", column.name) if is_added else column.name
@@ -169,7 +178,7 @@ def _kind(column: Column) -> Kind:
 
 
 def _with_format(named: Unit, shown: Unit) -> Unit:
-    """Where the name and the format disagree, the unit has both, and so equals neither."""
+    """Join the unit of the name with that of the format. If they disagree, it has both and so equals neither."""
     unit = shown.completed_by(named)
     if shown.is_share:
         return unit
@@ -177,7 +186,10 @@ def _with_format(named: Unit, shown: Unit) -> Unit:
 
 
 def _with_table_unit(unit: Unit, name: str, words: Words, table_unit: Unit) -> Unit:
-    """A title's money does not speak of years, codes, shares, counts and weights, though it does of prices per kg."""
+    """Complete a column's unit by that of its table, where that can be meant.
+
+    A title's money does not speak of years, codes, shares, counts and weights, though it does of prices per kg.
+    """
     if unit.is_share or _CODES.intersection(words[-1:]) or (words and _PERIODS.issuperset(words)):
         return unit
     is_rate = "/" in name or "per" in words
@@ -187,7 +199,7 @@ def _with_table_unit(unit: Unit, name: str, words: Words, table_unit: Unit) -> U
 
 
 def _anchored(fields: list[Field]) -> Iterator[Field]:
-    """A second `Total`, or a column without a name, is known by the column that it follows."""
+    """Key a second `Total`, or a column without a name, by the column that it follows."""
     names = [(each.key.words, split_unit(each.name)[1]) for each in fields]
     counts, since = Counter(names), Counter[tuple[Words, Words]]()
     anchor: Words = ()
@@ -201,7 +213,7 @@ def _anchored(fields: list[Field]) -> Iterator[Field]:
 
 
 def _column_labels(columns: list[Column], letters: str) -> Iterator[Field]:
-    """In a long table, the names of the unpivoted columns are the texts of these levels."""
+    """Make fields of the columns that were unpivoted, whose names are now labels of a long table."""
     for column in columns:
         if column.letter == letters and column.name != VALUE:
             for label in column.header:

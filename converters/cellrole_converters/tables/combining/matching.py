@@ -1,4 +1,4 @@
-"""Which columns of a template's tables are one column. In doubt they stay apart."""
+"""Deciding which columns of a template's tables are the same column. In doubt they stay apart."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -16,7 +16,7 @@ _RENAMED_SIZE_FACTOR = 5  # by which the figures of a renamed column may differ 
 _SAME_NAME_SIZE_FACTOR = 30  # this only tells cents from euros, and kilograms from tonnes
 _MOST_COMPARED = 200  # columns that some tables lack; each is compared with each
 
-Place = tuple[str, Key | None, int]  # after or before which shared column, and how far from it
+RelativePosition = tuple[str, Key | None, int]  # after or before which shared column, and how far from it
 
 
 @dataclass(eq=False)
@@ -40,19 +40,24 @@ class Match:
 
     @property
     def usual(self) -> Field:
+        """The field under the name that most of the tables use."""
         return self.fields[self.layout]
 
     @property
     def sample(self) -> Sample:
+        """A sample of the usual field's values."""
         return self.layout.samples[self.usual]
 
     def excludes(self, other: "Match") -> bool:
-        """Whether no table has both, as none would if one were the other renamed."""
+        """Tell whether no table has both columns, as none would if one were the other renamed."""
         return self.usual.key.level == other.usual.key.level and self.fields.keys().isdisjoint(other.fields)
 
 
 def match_columns(layouts: list[Layout]) -> list[Match]:
-    """`layouts` come in the order of their tables, which is that of the columns too."""
+    """Group the fields into the columns of a data set, which come in the order of `layouts`.
+
+    Fields of one name and unit are joined first, then those that only lack the unit, and then those that were renamed.
+    """
     alike = defaultdict[tuple[Key, Unit, str], dict[Layout, Field]](dict)
     for layout in layouts:
         for each in layout.fields:
@@ -61,10 +66,10 @@ def match_columns(layouts: list[Layout]) -> list[Match]:
                 alike[each.key, each.unit, each.name if is_taken else ""][layout] = each
     matches = [Match(fields, rank) for rank, fields in enumerate(alike.values())]
     matches = _joined(matches, _namesakes(matches), _lacks_only_the_unit)
-    places = cache(_places)
+    positions = cache(_relative_positions)
 
     def is_in_place_of(first: Match, second: Match) -> bool:
-        own, others = places(first.layout, second.layout), places(second.layout, first.layout)
+        own, others = positions(first.layout, second.layout), positions(second.layout, first.layout)
         return not own[first.usual].isdisjoint(others[second.usual])
 
     rivals = _rivals(matches, len(layouts))
@@ -77,6 +82,7 @@ def match_columns(layouts: list[Layout]) -> list[Match]:
 
 
 def _namesakes(matches: list[Match]) -> list[tuple[Match, Match]]:
+    """Pair the columns that have one name, and that no table has both of."""
     by_key = defaultdict(list)
     for match in matches:
         by_key[match.usual.key].append(match)
@@ -84,7 +90,7 @@ def _namesakes(matches: list[Match]) -> list[tuple[Match, Match]]:
 
 
 def _rivals(matches: list[Match], layout_count: int) -> list[tuple[Match, Match]]:
-    """Names with a period are the least likely to be renamed, so they are the first to be passed over."""
+    """Pair the columns of which one may be the other renamed. Names with a period are the first to be passed over."""
     partial = [match for match in matches if len(match.fields) < layout_count]
     return _exclusive_pairs(sorted(partial, key=lambda each: undated(each.usual.key.words) != each.usual.key.words))
 
@@ -96,7 +102,7 @@ def _exclusive_pairs(matches: list[Match]) -> list[tuple[Match, Match]]:
 def _joined(
     matches: list[Match], pairs: Iterable[tuple[Match, Match]], are_one: Callable[[Match, Match], bool]
 ) -> list[Match]:
-    """Columns are joined only if each fits all the others, and none fits a further one."""
+    """Join the columns of a group only if each fits all the others, and none fits a further one."""
     fitting = {match: {match} for match in matches}
     for first, second in pairs:
         if are_one(first, second):
@@ -113,7 +119,7 @@ def _joined(
 
 
 def _lacks_only_the_unit(first: Match, second: Match) -> bool:
-    """As when a report was saved without its formats. A missing `thousand` is never taken for granted."""
+    """Tell whether two namesakes differ only in that one states no unit. `thousand` is never assumed."""
     one, other = first.usual, second.usual
     if split_unit(one.name)[1] != split_unit(other.name)[1]:
         return False
@@ -127,7 +133,10 @@ def _lacks_only_the_unit(first: Match, second: Match) -> bool:
 
 
 def _is_renamed(first: Match, second: Match, is_in_place: bool) -> bool:
-    """Figures are never joined by their values alone: a budget looks just like what was spent."""
+    """Tell whether one column is the other under a new name.
+
+    Figures are never joined by their values alone, since a budget looks just like what was spent.
+    """
     one, other = first.usual, second.usual
     if one.unit != other.unit or (one.kind != other.kind and Kind.EMPTY not in (one.kind, other.kind)):
         return False
@@ -140,32 +149,28 @@ def _is_renamed(first: Match, second: Match, is_in_place: bool) -> bool:
         names = list(map(undated, names))  # the corner often holds the report's date
     elif any(undated(name) != name for name in names):
         return False
-    same_values = overlap(first.sample.texts, second.sample.texts)
-    return (
-        same_values
-        and overlap(first.sample.labelled_texts, second.sample.labelled_texts)
-        and not are_contrasted(*names)
-    )
+    same_texts = overlap(first.sample.texts, second.sample.texts)
+    in_same_rows = overlap(first.sample.labelled_texts, second.sample.labelled_texts)
+    return same_texts and in_same_rows and not are_contrasted(*names)
 
 
 def _doubt(one: Field, other: Field, is_in_place: bool) -> str:
-    """Why two columns that may be taken for one are not joined. It is empty if nobody would take them for one."""
-    is_alike = one.key.words == other.key.words and one.is_named == other.is_named
-    is_alike = (is_alike and (one.key == other.key or bool(one.key.words))) or is_reworded(
-        one.key.words, other.key.words
-    )
+    """Say why two similar columns are not joined, or give "" if nobody would take them for one."""
+    has_same_words = one.key.words == other.key.words and one.is_named == other.is_named
+    is_namesake = has_same_words and (one.key == other.key or bool(one.key.words))
+    is_alike = is_namesake or is_reworded(one.key.words, other.key.words)
     if is_alike and one.unit != other.unit:
         return f"the units differ: {str(one.unit) or 'none stated'} and {str(other.unit) or 'none stated'}"
     return "it may not mean the same" if is_alike or (is_in_place and one.kind == other.kind) else ""
 
 
-def _places(layout: Layout, other: Layout) -> dict[Field, set[Place]]:
-    """Where each field lies among the columns that both layouts have."""
+def _relative_positions(layout: Layout, other: Layout) -> dict[Field, set[RelativePosition]]:
+    """Find where each field lies among the columns that both layouts have."""
     shared = {each.key for each in other.fields}
-    places = defaultdict[Field, set[Place]](set)
+    positions = defaultdict[Field, set[RelativePosition]](set)
     for side, fields in (("after", layout.fields), ("before", layout.fields[::-1])):
         neighbour, distance = None, 0
         for each in fields:
-            places[each].add((side, neighbour, distance))
+            positions[each].add((side, neighbour, distance))
             neighbour, distance = (each.key, 0) if each.key in shared else (neighbour, distance + 1)
-    return places
+    return positions

@@ -1,4 +1,4 @@
-"""What the names of two columns say about whether they mean the same."""
+"""Telling from their names whether two columns mean the same."""
 
 Words = tuple[str, ...]
 
@@ -51,11 +51,12 @@ _CONTRASTING_WORDS = """
     actual forecast net gross billing shipping departure arrival import export importer exporter parent child winner
     loser debit credit birth residence primary secondary von nach alt neu soll ist"""
 _CONTRASTS = frozenset(_CONTRASTING_WORDS.split())
+_SHORTEST_PLURAL = 4  # letters; "gas" is none
 _SHORTEST_MISSPELT = 7  # letters; among shorter words, one letter often makes another word
 
 
 def is_reworded(first: Words, second: Words) -> bool:
-    """Whether the names differ only by short forms, synonyms, a slip, the order of words or one neutral word."""
+    """Tell whether the names differ only by short forms, synonyms, a typo, word order or one neutral word."""
     if not first or not second:
         return False
     if "".join(first) == "".join(second):
@@ -63,21 +64,21 @@ def is_reworded(first: Words, second: Words) -> bool:
     shorter, longer = sorted((_usual(first), _usual(second)), key=len)
     if _DIRECTIONS.intersection(longer) or any(word[-1].isdigit() for word in longer):
         return shorter == longer
-    missing, added = (
-        [word for word in one if word not in other] for one, other in ((shorter, longer), (longer, shorter))
-    )
+    missing = [word for word in shorter if word not in longer]
+    added = [word for word in longer if word not in shorter]
     if len(missing) == len(added) == 1:
         return _is_slip(missing[0], added[0])
     return bool(shorter) and not missing and len(added) <= 1 and _NEUTRAL.issuperset(added)
 
 
 def are_contrasted(first: Words, second: Words) -> bool:
-    """Whether the names tell two things of one kind apart, as `Billing city` and `Delivery city` do."""
+    """Tell whether the names set two things of one kind apart, as `Billing city` and `Delivery city` do."""
     one, other = set(_usual(first)), set(_usual(second))
     return bool(_CONTRASTS & (one ^ other)) or bool((one & other) - _NEUTRAL and one - other and other - one)
 
 
 def _usual(words: Words) -> list[str]:
+    """Replace each word by the singular of its usual synonym, and drop the fillers."""
     singulars = (word if word in _USUAL_WORD else _singular(word) for word in words if word not in _FILLERS)
     return [_USUAL_WORD.get(word, word) for word in singulars]
 
@@ -85,14 +86,16 @@ def _usual(words: Words) -> list[str]:
 def _singular(word: str) -> str:
     if word.endswith("ies"):
         return word.removesuffix("ies") + "y"
-    return word if word.endswith("ss") or len(word) <= len("gas") else word.removesuffix("s")
+    return word if word.endswith("ss") or len(word) < _SHORTEST_PLURAL else word.removesuffix("s")
 
 
 def _is_slip(first: str, second: str) -> bool:
-    """A letter inside the word was left out, or two were swapped. A changed one may be meant: employer, employee."""
+    """Tell whether an inner letter was left out, or two were swapped. A changed one may be meant, as in employer."""
     shorter, longer = sorted((first, second), key=len)
-    inside = range(1, len(longer) - 1) if len(longer) >= _SHORTEST_MISSPELT else ()
-    return any(
-        shorter in (longer[:at] + longer[at + 1 :], longer[:at] + longer[at + 1] + longer[at] + longer[at + 2 :])
-        for at in inside
-    )
+    if len(longer) < _SHORTEST_MISSPELT:
+        return False
+    for index in range(1, len(longer) - 1):
+        before, letter, after = longer[:index], longer[index], longer[index + 1 :]
+        if shorter in (before + after, before + after[0] + letter + after[1:]):
+            return True
+    return False

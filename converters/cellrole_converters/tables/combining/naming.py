@@ -1,4 +1,4 @@
-"""The name that each table's columns get in their data set, and what there is to say about that."""
+"""Choosing the name that each table's columns get in their data set."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -15,12 +15,14 @@ from cellrole_converters.tables.table import UNIT, VALUE
 
 
 class Naming(NamedTuple):
+    """A column's name in its data set, with what the user should know about that choice."""
+
     name: str
     remark: str
 
 
 class Names:
-    """`members` are the tables of one data set, in their order."""
+    """The names of one data set's columns. Those that the user gave win over those that matching finds."""
 
     def __init__(self, data_set: str, members: list[Member], column_map: ColumnMap | None) -> None:
         self._data_set, self._column_map = data_set, column_map
@@ -35,14 +37,16 @@ class Names:
                 if field.unit.is_stated and not field.key.level:
                     self._units[name.casefold()].add(field.unit)
         self.follows_map = bool(given)
-        reserved = [*RESERVED, *[UNIT] * any(layout.is_long for layout in layouts)]
+        is_long = any(layout.is_long for layout in layouts)
+        reserved = [*RESERVED, UNIT] if is_long else [*RESERVED]
         taken = [name for match, names in given.items() if not match.usual.key.level for name in names]
         self._names = _own_names([match for match in matches if len(given.get(match, ())) != 1], [*reserved, *taken])
         self._names |= {match: min(names) for match, names in given.items() if len(names) == 1}
-        self.columns = _in_order(matches, given, self._names, is_long=len(reserved) > len(RESERVED))
+        self.columns = _in_order(matches, given, self._names, is_long=is_long)
         self._reserved = {name.casefold() for name in reserved}
 
     def of(self, member: Member) -> dict[Field, Naming]:
+        """Give the name that each listed field of a table gets."""
         given = self._given(member)
         namings = {
             field: Naming(given[field], self._mixed_units(given[field]))
@@ -53,8 +57,8 @@ class Names:
         }
         names = [(field.key.level, naming.name.casefold()) for field, naming in namings.items()]
         if self._column_map and (len(set(names)) < len(names) or any(("", name) in names for name in self._reserved)):
-            where = " / ".join(filter(None, member.source[:3]))
-            raise CellroleError(f"{self._column_map.name}: gives two columns of {where} the same combined_column")
+            fault = f"gives two columns of {member.source} the same combined_column"
+            raise CellroleError(f"{self._column_map.name}: {fault}")
         return namings
 
     def _given(self, member: Member) -> dict[Field, str]:
@@ -67,9 +71,9 @@ class Names:
 
     def _mixed_units(self, name: str) -> str:
         units = sorted(map(str, self._units[name.casefold()]))
-        return (
-            f"joined as you asked, though {name} is now in several units: {', '.join(units)}" if len(units) > 1 else ""
-        )
+        if len(units) <= 1:
+            return ""
+        return f"joined as you asked, though {name} is now in several units: {', '.join(units)}"
 
     def _found(self, member: Member, field: Field, given: dict[Field, str]) -> Naming:
         match = self._matches[member.layout, field]
@@ -87,14 +91,14 @@ class Names:
 def _in_order(
     matches: list[Match], given: dict[Match, dict[str, None]], names: dict[Match, str], *, is_long: bool
 ) -> list[str]:
-    """A long table's values come after all its labels."""
+    """List the names of the data set's columns. A long table's values come after all its labels."""
     columns = [match for match in matches if not match.usual.key.level]
     columns.sort(key=lambda match: is_long and match.usual.name == VALUE)
     return [name for match in columns for name in (*given.get(match, ()), names[match])]
 
 
 def _own_names(matches: list[Match], reserved: list[str]) -> dict[Match, str]:
-    """Columns of one name are told apart by their units. A long table's labels need not be."""
+    """Name each column as most tables do, and add its unit where two would have one name."""
     columns = [match for match in matches if not match.usual.key.level]
     counts = Counter(name.casefold() for name in (*reserved, *(match.usual.name for match in columns)))
     names = [

@@ -1,4 +1,4 @@
-"""The year, quarter, month or day that a table's title, sheet and file name agree on."""
+"""Finding the year, quarter, month or day that a table's title, sheet name and file name agree on."""
 
 import re
 from collections.abc import Iterator
@@ -75,7 +75,7 @@ class _Period(NamedTuple):
 
 
 def source_period(source: Source) -> str:
-    """As `2026`, `2026-Q1`, `2026-03` or `2026-03-31`. It is empty unless all that is said leaves one answer."""
+    """Give a table's period as `2026`, `2026-Q1`, `2026-03` or `2026-03-31`, or "" if that is not clear."""
     path = PurePath(source.file)
     texts = [re.sub(_BESIDE_THE_POINT, "|", spaced(text)) for text in (source.title, source.sheet, path.stem)]
     if any(map(_OPEN_ENDED.search, texts)):
@@ -96,6 +96,7 @@ def source_period(source: Source) -> str:
 
 
 def _mentions(text: str) -> Iterator[dict[str, str]]:
+    """Find each mention of a period, as the named parts of the form that it matches."""
     for form in _FORMS:
         if matches := list(re.finditer(form, text)):
             yield from ({name: part for name, part in match.groupdict().items() if part} for match in matches)
@@ -107,7 +108,7 @@ def _year(mention: dict[str, str]) -> int:
 
 
 def _readings(mention: dict[str, str], year: int, *, is_month_sure: bool) -> list[_Period]:
-    """All that a mention may mean. `is_month_sure` says that a short name without a year is a month, as on a tab."""
+    """List all that a mention may mean. With `is_month_sure`, a short name without a year is a month."""
     if "last_year" in mention or "span" in mention:
         return [_years(year, int(mention.get("last_year", year)))]
     if "quarter" in mention:
@@ -150,6 +151,6 @@ def _day(year: int, month: int, day: int) -> list[_Period]:
 
 
 def _innermost(periods: tuple[_Period, ...]) -> str | None:
-    """The name of the period that lies within all the others. None if they conflict."""
+    """Name the period that lies within all the others, or give None if they conflict."""
     bounds = max(period.first for period in periods), min(period.last for period in periods)
     return max((period.text for period in periods if period[:2] == bounds), default=None)

@@ -1,4 +1,4 @@
-"""A few numbers that stand for a column's values when it is compared with another."""
+"""Summing up a column's values in a few numbers, by which it is compared with another."""
 
 from collections.abc import Iterable
 from heapq import nsmallest
@@ -15,6 +15,8 @@ _LEAST_OVERLAP = 0.6  # of the smaller set of texts
 
 
 class Sample(NamedTuple):
+    """How large a column's figures are, or which texts it holds."""
+
     size: float = 0  # the median of the figures' sizes; 0 if there are none
     texts: frozenset[int] = frozenset()  # the smallest hashes, so that two samples draw the same texts
     labelled_texts: frozenset[int] = frozenset()  # the same, of each text together with its row's label
@@ -35,12 +37,13 @@ def sample_of(column: Column, row_labels: Column | None, records: list[int] | No
 
 
 def are_of_one_size(first: Sample, second: Sample, factor: float) -> bool:
+    """Tell whether the figures differ by at most this factor. A column without figures fits any."""
     smaller, larger = sorted((first.size, second.size))
     return not smaller or larger <= factor * smaller
 
 
 def overlap(first: frozenset[int], second: frozenset[int]) -> bool:
-    """Whether most texts of one column are in the other."""
+    """Tell whether most texts of one column are in the other, given the smallest hashes of each."""
     limit = min((max(each) for each in (first, second) if len(each) == _SAMPLE_SIZE), default=np.inf)
     fewer = min(sum(value <= limit for value in each) for each in (first, second))
     return len(first & second) >= max(_FEWEST_SHARED, _LEAST_OVERLAP * fewer)

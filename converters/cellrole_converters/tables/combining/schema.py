@@ -1,4 +1,4 @@
-"""One set of names and types for the tables of a data set."""
+"""Giving the tables of a data set one set of names and types."""
 
 from dataclasses import dataclass, field, replace
 
@@ -30,6 +30,7 @@ _WIDER = {frozenset({Type.INTEGER, Type.NUMBER}): Type.NUMBER, frozenset({Type.D
 
 
 def with_source(columns: list[Column], source: Source) -> list[Column]:
+    """Add the columns that say which file, sheet, range, title and period each record comes from."""
     count = len(columns[0].values)
     texts = (source.file, source.sheet, source.range, source.title, source_period(source))
     added = (
@@ -40,12 +41,12 @@ def with_source(columns: list[Column], source: Source) -> list[Column]:
 
 
 def spellings_of(columns: list[Column]) -> set[tuple[str, str]]:
-    """What each column's text proves, with the column's key."""
+    """Give each column's key with the decimal sign or the order of dates that its text proves."""
     return {(_key(column.name), column.spelling) for column in columns}
 
 
 def settle(columns: list[Column], proven: set[tuple[str, str]]) -> list[Column]:
-    """Text that one table leaves open is read as the same column proves in the others of its stack, if they agree."""
+    """Read text that a table leaves open as the same column proves in the other tables, if those agree."""
     return [_settled(column, proven) for column in columns]
 
 
@@ -59,17 +60,18 @@ def _settled(column: Column, proven: set[tuple[str, str]]) -> Column:
 
 @dataclass
 class Schema:
-    """Columns that hold the values of every table seen."""
+    """The columns of a data set, with the types that each has in the tables seen so far."""
 
     names: dict[str, str] = field(default_factory=dict)
     types: dict[str, set[Type]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, names: list[str]) -> "Schema":
-        """Columns that have one of `names` come in that order, and others after them."""
+        """Begin a schema in which columns that have one of `names` come in that order, and others after them."""
         return cls({_key(name): name for name in (*names, *_SOURCES)}, {_key(name): {Type.TEXT} for name in _SOURCES})
 
     def widen(self, columns: list[Column]) -> None:
+        """Make room for the columns of one more table."""
         for column in columns:
             self.names.setdefault(_key(column.name), column.name)
             types = self.types.setdefault(_key(column.name), set())
@@ -77,10 +79,11 @@ class Schema:
                 types.add(column.type)
 
     def conform(self, columns: list[Column]) -> list[Column]:
+        """Give a table all the columns of the data set, in their order and with their types."""
         given = {_key(column.name): column for column in columns}
         count = len(columns[0].values)
         keys = sorted((key for key in self.names if key in self.types), key=_rank)
-        return [_as(given.get(key), self.names[key], self._type(key), count) for key in keys]
+        return [_conformed(given.get(key), self.names[key], self._type(key), count) for key in keys]
 
     def _type(self, key: str) -> Type:
         types = self.types[key]
@@ -92,10 +95,13 @@ def _key(name: str) -> str:
 
 
 def _rank(key: str) -> int:
-    return GROUPS.index(key) - len(GROUPS) if key in GROUPS else _LAST.index(key) + 1 if key in _LAST else 0
+    """Put the groups first, the sheets' own columns next, and the other added columns last."""
+    if key in GROUPS:
+        return GROUPS.index(key) - len(GROUPS)
+    return _LAST.index(key) + 1 if key in _LAST else 0
 
 
-def _as(column: Column | None, name: str, wanted: Type, count: int) -> Column:
+def _conformed(column: Column | None, name: str, wanted: Type, count: int) -> Column:
     """Give a column the data set's name and type. It keeps its unit, its letter and all else that describes it."""
     if column is None or column.missing.all():
         values = np.full(count, None, object) if wanted == Type.TEXT else np.full(count, np.nan)

@@ -1,4 +1,4 @@
-"""The unit that a column's name or format states, or that its table's title or notes do."""
+"""Finding the unit that a column's name or format states, or that its table's title or notes do."""
 
 import re
 from collections import defaultdict
@@ -70,10 +70,12 @@ _MEASURES = """
     months"""
 _SYMBOLS = "mg ml cm m2 m3 km2 kWh MWh GWh TWh kW MW GW GJ TJ MMBtu Dth Mcf MMcf Bcf cwt"
 _SHORT_SYMBOLS = "m mm kt mt kB MB GB TB ms"
+_FIRST_EAST_ASIAN = "\u3000"  # these scripts put no spaces between words
 _TIMES = {"hours", "minutes", "seconds", "days", "weeks", "months"}
 
 
 def _spellings(lines: str, *, are_ambiguous: bool) -> dict[str, str]:
+    """Map each sure spelling, or each ambiguous one, to the name of its unit."""
     spellings = {}
     for line in lines.strip().splitlines():
         sure, _, ambiguous = line.partition("|")
@@ -90,11 +92,13 @@ _CURRENCY_NAMES = {*_spellings(_CURRENCIES, are_ambiguous=False).values(), *_CUR
 
 
 def _any_of(spellings: Iterable[str]) -> str:
-    """Words must stand alone, while signs and Chinese characters may touch what is beside them."""
+    """Make a pattern for the spellings. Words must stand alone, while signs and Chinese characters need not."""
     by_edges = defaultdict(list)
     for each in sorted(spellings, key=len, reverse=True):
-        is_spaced = each[0] < "\u3000"
-        before = "(?<![a-zа-я])" if each[0].isalpha() and is_spaced else r"(?<![\d,.])" if each[0].isdigit() else ""
+        is_spaced = each[0] < _FIRST_EAST_ASIAN
+        before = r"(?<![\d,.])" if each[0].isdigit() else ""
+        if each[0].isalpha() and is_spaced:
+            before = "(?<![a-zа-я])"
         after = r"(?![a-zа-я\d])" if each[-1].isalnum() and is_spaced else ""
         by_edges[before, after].append(re.escape(each))
     return "|".join(f"{before}(?:{'|'.join(texts)}){after}" for (before, after), texts in by_edges.items())
@@ -129,6 +133,8 @@ _LEFT_BY_UNIT = rf"(?:{_IN}|\bx)?\s*\0(?:\s*(?:of|de)\b(?=\s*\0))?"
 
 
 class Unit(NamedTuple):
+    """A unit in three parts, of which any may be empty: for example `thousand`, `EUR` and `kg`."""
+
     scale: str = ""
     currency: str = ""
     measure: str = ""
@@ -138,18 +144,21 @@ class Unit(NamedTuple):
 
     @property
     def is_stated(self) -> bool:
+        """Whether any part is known."""
         return any(self)
 
     @property
     def is_share(self) -> bool:
+        """Whether the values are percentages."""
         return self.measure in ("%", "percent")
 
     @property
     def varies(self) -> bool:
+        """Whether the column's values are in several units."""
         return self.measure == VARYING.measure
 
     def completed_by(self, other: "Unit") -> "Unit":
-        """A dollar sign gives way to the dollar that the other names."""
+        """Fill the empty parts from another unit. A dollar sign gives way to the dollar that the other names."""
         is_vague = self.currency == "$" and other.currency.endswith("D")
         currency = other.currency if is_vague else self.currency or other.currency
         return Unit(self.scale or other.scale, currency, self.measure or other.measure)
@@ -160,7 +169,7 @@ VARYING = Unit(measure="several units")
 
 @lru_cache(maxsize=4096)
 def split_unit(name: str) -> tuple[str, Unit]:
-    """A name, as `spaced` gives it, without its unit; and that unit."""
+    """Split a name into the rest of its words, as `spaced` gives them, and its unit."""
     text, found = _spelled_out(name), []
     amounts = [match.span() for match in re.finditer(_AMOUNT, text)]  # as in "under 5 kg"
 
@@ -179,13 +188,13 @@ def split_unit(name: str) -> tuple[str, Unit]:
 
 
 def unit_of_format(text: str) -> Unit:
-    """Of `Column.unit`, in which `%` means fractions of 1. In a name or title it means hundredths."""
+    """Read a `Column.unit`. There `%` means fractions of 1, while in a name or title it means hundredths."""
     rest, unit = split_unit(f"({text})")
     return Unit(measure=text) if text == "%" or rest.strip("() /.") else unit
 
 
 def unit_of_table(source: Source) -> Unit:
-    """The title counts first, then the notes, and then the names of the sheet and the file."""
+    """Find a table's unit in its title, then in its notes, and then in the names of its sheet and its file."""
     notes = [re.sub(_AMOUNT, "", _spelled_out(note)) for note in source.notes]
     stating = ([note] if len(note.split()) <= _SHORT_NOTE else re.findall(_STATEMENT, note) for note in notes)
     statements = " ; ".join(sorted(set().union(*stating)))

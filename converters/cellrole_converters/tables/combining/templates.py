@@ -1,4 +1,4 @@
-"""Which tables come from one template."""
+"""Deciding which tables come from one template."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable
@@ -33,11 +33,12 @@ class _Header:
 
     @cached_property
     def figures(self) -> set[Words]:
+        """The names of the columns of figures."""
         return _names(self.layout, Kind.FIGURES)
 
     @cached_property
     def sheets(self) -> set[tuple[str, str]]:
-        return {member.source[:2] for layout in self.layouts for member in layout.members}
+        return {member.source.sheet_key for layout in self.layouts for member in layout.members}
 
     @cached_property
     def series(self) -> tuple[Words, Words] | None:
@@ -70,7 +71,7 @@ def find_templates(layouts: Iterable[Layout]) -> list[list[list[Layout]]]:
     holders = defaultdict[Words, deque[int]](lambda: deque(maxlen=_REMEMBERED_PER_NAME))
     for position, header in enumerate(headers):
         shared = Counter(other for name in header.names for other in holders[name])
-        for other in sorted(shared, key=lambda at: (-shared[at], -at))[:_MOST_COMPARED]:
+        for other in sorted(shared, key=lambda each: (-shared[each], -each))[:_MOST_COMPARED]:
             if root(other) != root(position) and _belong_together(header, headers[other]):
                 parents[root(other)] = root(position)
         for name in header.names:
@@ -86,15 +87,17 @@ def _header_key(layout: Layout) -> Hashable:
 
 
 def _names(layout: Layout, kind: Kind | None = None) -> set[Words]:
-    """Years, months and other numbers all count as one name, the empty one."""
+    """Collect the names of the columns. Years, months and other numbers all count as one name, the empty one."""
     return {undated(field.key.words) for field in layout.fields if field.is_named and kind in (None, field.kind)}
 
 
 def _subject(text: str) -> Words:
+    """Reduce a text to what stays the same from one report to the next."""
     return undated(words_of(split_unit(text)[0]))
 
 
 def _belong_together(first: _Header, second: _Header) -> bool:
+    """Tell whether enough names agree. The same title, file names or row labels make fewer enough."""
     if first.layout.is_long != second.layout.is_long:
         return False
     shared = _shared(first.names, second.names)
@@ -109,15 +112,14 @@ def _belong_together(first: _Header, second: _Header) -> bool:
         return True
     if first.figures and second.figures and not (same_title or same_series or _shared(first.figures, second.figures)):
         return False
-    support = (
-        same_title + same_series + overlap(first.row_labels, second.row_labels) - _differ(first.title, second.title)
-    )
+    same_rows = overlap(first.row_labels, second.row_labels)
+    support = same_title + same_series + same_rows - _differ(first.title, second.title)
     least_share, fewest = _NEEDED[min(support, max(_NEEDED))]
     return share >= least_share and (len(shared - {()}) >= fewest or (same_title and support > 1))
 
 
 def _shared(first: set[Words], second: set[Words]) -> set[Words]:
-    """The names of `first` that `second` has too, perhaps in other words."""
+    """Find the names of `first` that `second` has too, perhaps in other words."""
     own, others = (sorted(each)[:_MOST_REWORDED] for each in (first - second, second - first))
     reworded = [name for name in own if any(is_reworded(name, other) for other in others)]
     return (first & second).union(reworded[: len(others)])

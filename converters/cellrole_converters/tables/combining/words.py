@@ -1,4 +1,4 @@
-"""Text reduced to its words, so that spellings can be compared."""
+"""Reducing text to its words, so that spellings can be compared."""
 
 import re
 import unicodedata
@@ -28,16 +28,17 @@ _MORE_MONTHS = """
 
 
 def folded(text: str) -> str:
-    """In lower case, without accents on Latin letters, and with plain forms for wide and raised signs."""
+    """Put a text in lower case, without accents on Latin letters, and with plain forms for wide and raised signs."""
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
 
 
 def spaced(text: str) -> str:
-    """Folded, with spaces where `unit_price` and `UnitPrice` have none."""
+    """Fold a text, and add spaces where `unit_price` and `UnitPrice` have none."""
     return folded(_CAMEL_HUMP.sub(" ", text)).replace("_", " ")
 
 
 def words_of(spaced_text: str) -> tuple[str, ...]:
+    """Split what `spaced` gives into words, numbers, and the signs that change a name's meaning."""
     return tuple(_WORD.findall(spaced_text))
 
 
@@ -47,5 +48,5 @@ MONTHS = {folded(name): month for name, month in _MONTHS_OF_DATES.items()} | {
 
 
 def undated(words: tuple[str, ...]) -> tuple[str, ...]:
-    """Without the numbers and months, which change from one report to the next."""
+    """Drop the numbers and months, which change from one report to the next."""
     return tuple(word for word in words if word not in MONTHS and word != "q" and not word[-1].isdigit())

@@ -1,4 +1,4 @@
-"""Which rows and columns of a large sheet tell the most about how it was read."""
+"""Choosing the rows and columns of a large sheet that tell the most about how it was read."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,14 +13,17 @@ from cellrole_converters.writers.review.mentions import Mentions
 
 _ROWS, _ROWS_A_TABLE = 20, 8  # how many to show of a sheet, and how many more for each table
 _COLUMNS, _COLUMNS_A_TABLE = 9, 3
+_HEADER_ROWS = 4  # at most, of each table
+_AT_START = 3  # the first records and columns of a table
+_AT_END = 2  # rows at either end of the sheet and of the totals, and the last records
 _FIRST_ROWS = 10  # are shown if there is room, though nothing sets them apart
 
 
 class Shown(NamedTuple):
-    """Some of a sheet's rows, or of its columns."""
+    """The rows of a sheet that are shown, or the columns."""
 
-    places: list[int]  # ascending
-    passed_over: list[int]  # for each place, and for the end: how many before it have content and are not shown
+    positions: list[int]  # ascending
+    n_left_out: list[int]  # for each position, and for the end: how many before it have content and are not shown
 
 
 def choose(
@@ -34,8 +37,8 @@ def choose(
     if len(rows) > row_limit:
         wanted_rows = chain(
             _in_turn(_telling_rows(rows, *each) for each in tables),
-            rows[:2] + rows[-2:],
-            (rows[at] for at in _changes_of_role(structure, starts, row_limit)),
+            rows[:_AT_END] + rows[-_AT_END:],
+            (rows[index] for index in _changes_of_role(structure, starts, row_limit)),
             rows[: _FIRST_ROWS if tables else row_limit],
         )
     wanted_columns = chain(_in_turn(_telling_columns(columns, *each) for each in tables), columns[-1:], columns)
@@ -43,6 +46,7 @@ def choose(
 
 
 def _telling_rows(used: list[int], table: TableStructure, named: Mentions) -> Iterator[int]:
+    """List the rows that matter to a table, the most telling first. `used` are those that have content."""
     yield from _edges(used, table.box.top, table.box.bottom)
     yield from named.rows
     yield from _of_columns(table) if table.is_transposed else _of_records(table)
@@ -56,19 +60,25 @@ def _telling_columns(used: list[int], table: TableStructure, named: Mentions) ->
 
 def _of_records(table: TableStructure) -> list[int]:
     totals = table.rows[table.derived_rows]
-    parts = table.header_rows[:4], table.rows[:3], totals[:2], totals[-2:], table.rows[-2:]
-    return [place for part in parts for place in part.tolist()]
+    parts = (
+        table.header_rows[:_HEADER_ROWS],
+        table.rows[:_AT_START],
+        totals[:_AT_END],
+        totals[-_AT_END:],
+        table.rows[-_AT_END:],
+    )
+    return [position for part in parts for position in part.tolist()]
 
 
 def _of_columns(table: TableStructure) -> list[int]:
     totals = table.columns[table.derived_columns]
-    return [place for part in (table.columns[:3], totals[:1], totals[-1:]) for place in part.tolist()]
+    return [position for part in (table.columns[:_AT_START], totals[:1], totals[-1:]) for position in part.tolist()]
 
 
 def _edges(used: list[int], start: int, stop: int) -> list[int]:
     """List the first and last with content inside a box, and the nearest outside it."""
     first, after = bisect_left(used, start), bisect_left(used, stop)
-    return [used[at] for at in (first, after - 1, first - 1, after) if 0 <= at < len(used)]
+    return [used[index] for index in (first, after - 1, first - 1, after) if 0 <= index < len(used)]
 
 
 def _changes_of_role(structure: Structure, starts: Indices, limit: int) -> Iterator[int]:
@@ -80,17 +90,20 @@ def _changes_of_role(structure: Structure, starts: Indices, limit: int) -> Itera
 
 
 def _in_turn(lists: Iterable[Iterable[int]]) -> Iterator[int]:
+    """Take one item from each list in turn."""
     return (each for turn in zip_longest(*lists) for each in turn if each is not None)
 
 
 def _first(wanted: Iterable[int], limit: int, used: list[int]) -> Shown:
-    chosen: set[int] = set()  # positions in `used`
-    for place in wanted:
-        if (at := bisect_left(used, place)) < len(used) and used[at] == place:
-            chosen.add(at)
+    """Take the first `limit` of the wanted rows or columns that have content, and count the gaps between them."""
+    chosen: set[int] = set()  # indices into `used`
+    for position in wanted:
+        if (index := bisect_left(used, position)) < len(used) and used[index] == position:
+            chosen.add(index)
             if len(chosen) == limit:
                 break
     # A gap takes the room of one, so it is no use to leave out just one.
-    order = sorted(chosen | {at + 1 for at in (-1, *chosen) if at + 2 in chosen or at + 2 == len(used)})
+    lone_gaps = {index + 1 for index in (-1, *chosen) if index + 2 in chosen or index + 2 == len(used)}
+    order = sorted(chosen | lone_gaps)
     gaps = [after - before - 1 for before, after in zip([-1, *order], [*order, len(used)], strict=True)]
-    return Shown([used[at] for at in order], gaps)
+    return Shown([used[index] for index in order], gaps)

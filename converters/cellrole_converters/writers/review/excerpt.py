@@ -1,4 +1,4 @@
-"""What the review page shows of one sheet and its tables. `page.js` reads the names that are written here."""
+"""Cutting a sheet and its tables down to what the review page shows. `page.js` reads the keys that are written here."""
 
 import json
 from collections.abc import Sequence
@@ -25,34 +25,35 @@ to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Excerpt(NamedTuple):
+    """What the page shows of one sheet, with the roles that its numbers stand for."""
+
     json: str
     role_set: RoleSet
 
 
 def make_excerpt(sheet: Sheet, structure: Structure, tables: Sequence[Table], written: Sequence[Table]) -> Excerpt:
-    """`tables` are the wide ones, and `written` has each in the shape and with the names of its file."""
-    drawn = sorted(range(len(tables)), key=lambda at: tables[at].confidence)[:MOST_TABLES]
+    """Make a sheet's excerpt. `tables` are the wide ones, and `written` has each as its file holds it."""
+    drawn = sorted(range(len(tables)), key=lambda index: tables[index].confidence)[:MOST_TABLES]
+    structures = [structure.tables[index] for index in drawn]
     named = [
-        mentions(replace(tables[at], warnings=written[at].warnings), structure.tables[at].columns.tolist())
-        for at in drawn
+        mentions(replace(tables[index], warnings=written[index].warnings), table.columns.tolist())
+        for index, table in zip(drawn, structures, strict=True)
     ]
-    rows, columns = choose(
-        sheet, structure, [(structure.tables[at], each) for at, each in zip(drawn, named, strict=True)]
-    )
+    rows, columns = choose(sheet, structure, list(zip(structures, named, strict=True)))
     has_row, has_column = _mask(rows, sheet), _mask(columns, sheet)
     cells = np.flatnonzero(has_row[sheet.rows] & has_column[sheet.columns])
     content = {
         "rows": rows._asdict() | {"named": [row for each in named for row in each.rows]},
         "columns": columns._asdict() | {"named": [column for each in named for column in each.columns]},
         "cells": _cells(sheet, structure, cells),
-        "merges": [box for box in _merges(sheet, has_row) if box[1] in columns.places],
+        "merges": [box for box in _merges(sheet, has_row) if box[1] in columns.positions],
         "boxes": structure.boxes,
         "taught_by": structure.taught_by,
         "tables": {
-            at: _long_table(written[at], sheet, has_row, has_column)
-            if added_column(written[at].columns, SOURCE_CELL)
-            else _table(written[at], structure.tables[at], has_row, has_column)
-            for at in drawn
+            index: _long_table(written[index], sheet, has_row, has_column)
+            if added_column(written[index].columns, SOURCE_CELL)
+            else _table(written[index], structure.tables[index], has_row, has_column)
+            for index in drawn
         },
     }
     return Excerpt(to_json(content), structure.role_set)
@@ -61,7 +62,7 @@ def make_excerpt(sheet: Sheet, structure: Structure, tables: Sequence[Table], wr
 def _mask(shown: Shown, sheet: Sheet) -> NDArray[np.bool_]:
     """Make a mask that any row or column of the sheet can index."""
     mask = np.zeros(max(sheet.rows[-1], sheet.columns.max()) + 2, bool)
-    mask[shown.places] = True
+    mask[shown.positions] = True
     return mask
 
 
@@ -73,7 +74,7 @@ def _cells(sheet: Sheet, structure: Structure, cells: Indices) -> dict[str, Any]
         "roles": structure.roles[cells].tolist(),
         "texts": list(map(cut, sheet.texts[cells].tolist())),
         "styles": style_ids,
-        "looks": {at: (sheet.styles[at].bold, sheet.styles[at].indent) for at in set(style_ids)},
+        "looks": {each: (sheet.styles[each].bold, sheet.styles[each].indent) for each in set(style_ids)},
     }
 
 
@@ -90,12 +91,12 @@ def _table(
     records = np.flatnonzero(has_row.take(structure.rows, mode="clip"))
     is_shown = iter(has_column.take(structure.columns, mode="clip").tolist())
     last = [column.name for column in table.columns].index(SOURCE_ROW)  # any number of columns of units may follow
-    places = [at for at, column in enumerate(table.columns[: last + 1]) if not column.letter or next(is_shown)]
+    shown = [index for index, column in enumerate(table.columns[: last + 1]) if not column.letter or next(is_shown)]
     return {
         "size": (len(table), len(table.columns)),
         "records": records.tolist(),
         "derived": structure.derived_rows[records].tolist(),
-        "columns": [_column(at, table.columns[at], records) for at in places],
+        "columns": [_column(index, table.columns[index], records) for index in shown],
     }
 
 
@@ -111,14 +112,15 @@ def _long_table(
         "size": (len(table), len(table.columns)),
         "records": records.tolist(),
         "derived": by_name[IS_DERIVED].typed()[records].tolist(),
-        "columns": [_column(at, column, records) for at, column in enumerate(table.columns)],
+        "columns": [_column(index, column, records) for index, column in enumerate(table.columns)],
     }
 
 
-def _column(place: int, column: Column, records: Indices) -> tuple[object, ...]:
+def _column(position: int, column: Column, records: Indices) -> tuple[object, ...]:
     texts = column.texts(records)
-    return place, cut(column.name), column.type, column.derived, list(map(cut, texts))
+    return position, cut(column.name), column.type, column.derived, list(map(cut, texts))
 
 
 def cut(text: str) -> str:
+    """Shorten a long text, and end it with an ellipsis."""
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"

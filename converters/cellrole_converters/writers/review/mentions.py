@@ -1,4 +1,4 @@
-"""The places that a table's warnings name."""
+"""Finding the rows and columns that a table's warnings name, so that the review page can show them."""
 
 import re
 from collections.abc import Iterable
@@ -16,12 +16,14 @@ _AFTER_NAME = (", ", ": ", " and ")
 
 
 class Mentions(NamedTuple):
+    """The rows and columns of the sheet that some warnings name."""
+
     rows: list[int]  # of the sheet
     columns: list[int]
 
 
 def mentions(table: Table, starts: list[int]) -> Mentions:
-    """Find rows, ranges and columns' names. `starts` has the place in the sheet of each of the table's own columns."""
+    """Find rows, ranges and columns' names. `starts` has the sheet's column for each of the table's own columns."""
     found = Mentions([], [])
     of_columns = found.rows if table.orientation == "columns" else found.columns
     for warning in table.warnings:

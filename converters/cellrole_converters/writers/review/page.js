@@ -158,13 +158,13 @@ function appendTables(parent, sheet, tables) {
 function tracksOf(shown) {
   const tracks = [];
   let next = 0;
-  shown.places.forEach((place, at) => {
-    const left = shown.passed_over[at];
+  shown.positions.forEach((place, at) => {
+    const left = shown.n_left_out[at];
     if (place > next) tracks.push({ start: next, stop: place, isGap: left > 0, isBlank: !left });
     tracks.push({ start: place, stop: place + 1, isNamed: shown.named.includes(place) });
     next = place + 1;
   });
-  if (shown.passed_over.at(-1)) tracks.push({ start: next, stop: Infinity, isGap: true });
+  if (shown.n_left_out.at(-1)) tracks.push({ start: next, stop: Infinity, isGap: true });
   return tracks;
 }
 

@@ -29,7 +29,7 @@ class Heading(NamedTuple):
 
 
 class ReviewPage:
-    """All goes straight to the files, so only counts are kept in memory."""
+    """A review page that is being written. All goes straight to its files, so only counts are kept in memory."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -40,11 +40,12 @@ class ReviewPage:
         self._excerpts = self._open_part()
 
     def close(self) -> None:
+        """Close the data files, which completes the page."""
         with self._index:
             self._excerpts.close()
 
     def add_sheet(self, file: str, name: str, warnings: list[str], leftovers: int, excerpt: Excerpt) -> int:
-        """Give the sheet's number, for `add_table`."""
+        """Add a sheet, and give its number for the headings of its tables."""
         if not self._sheets:
             self._index.write(_call("setRoles", excerpt.role_set.names, role_tints(excerpt.role_set)))
         if self._excerpts.tell() > PART_BYTES:
@@ -57,7 +58,7 @@ class ReviewPage:
         return self._sheets - 1
 
     def add_table(self, heading: Heading, confidence: float, doubted: bool, warnings: list[str]) -> None:
-        """A sheet's tables must come in their order."""
+        """Add a table to its sheet. A sheet's tables must come in their order."""
         self._index.write(_call("addTable", *heading, confidence, doubted, warnings))
 
     def _open_part(self) -> TextIO:
@@ -69,7 +70,7 @@ def _call(function: str, *arguments: object) -> str:
 
 
 def _html() -> str:
-    """The page is the same for every run, and holds nothing of the user's."""
+    """Put the page together. It is the same for every run, and holds nothing of the user's."""
     html, style, script = (Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
     digest = b64encode(sha256(script.encode()).digest()).decode()
     return Template(html).substitute(style=style, script=script, script_hash=digest, index=INDEX_FILE)
