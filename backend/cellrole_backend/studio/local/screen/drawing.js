@@ -6,7 +6,7 @@ const GRID_COLOUR = "#d7dbe0";
 const HEADING_COLOUR = "#eef0f3";
 const SELECTION_COLOUR = "#1d4ed8";
 const SELECTED_HEADING_COLOUR = "#c7d7fe";
-const STRIPE_COLOURS = { blank: "#f5f5f5", alike: "#e2e8f0", absent: "#fde68a" };
+const STRIPE_COLOURS = { blank: "#f5f5f5", alike: "#e2e8f0", absent: "#fff" };
 const SMALL_FONT = '11px Arial, "Liberation Sans", sans-serif';
 const FILL_MARK_HEIGHT = 3; // a file's own fill shows as a thin band, so that it cannot drown the role
 const DOUBT_MARK_SIZE = 9;
@@ -90,6 +90,7 @@ class Drawing {
         const role = kind === "absent" ? labels.roleThroughout(box) : labels.roles[cell];
         const [x, y, width, height] = layout.rectangleOf(box);
         this.fill(cells.roles[role]?.colour ?? STRIPE_COLOURS[kind], [x, y, width, height - 1]);
+        if (kind === "absent" && role === NONE) this.drawKey("?", x, y);
       }
       if (rowKind !== "shown") this.drawNotice(row, rowKind);
     }

@@ -88,6 +88,7 @@ class SheetEditor extends HTMLElement {
 
   unfold(band) {
     this.selection = [];
+    this.part(".place").textContent = "";
     this.setFolds(this.folds.filter(([start]) => start !== this.layout.rows.starts[band]));
   }
 
