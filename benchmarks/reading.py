@@ -16,9 +16,11 @@ from cellrole_converters.corpus import load_corpus
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.sheet import Kind, Sheet
 
+NAMED_SHARE = 0.01  # a sheet is named if more than this share of its cells differs
+
 
 def differences(sheet: Sheet, filled: np.ndarray) -> tuple[int, int]:
-    """How many cells only the record has, and how many only the reader. The record leaves error cells out."""
+    """Count the cells that only the record has, and those that only the reader has. The record omits errors."""
     counted = sheet.kinds != Kind.ERROR
     rows, columns = sheet.rows[counted], sheet.columns[counted]
     inside = (rows < filled.shape[0]) & (columns < filled.shape[1])
@@ -27,6 +29,7 @@ def differences(sheet: Sheet, filled: np.ndarray) -> tuple[int, int]:
 
 
 def report_agreement(folder: Path) -> None:
+    """Print how many of a corpus's cells differ, and name the sheets in which many do."""
     corpus = load_corpus(folder)
     record = np.load(folder / "filled.npz")
     total = wrong = 0
@@ -35,13 +38,13 @@ def report_agreement(folder: Path) -> None:
         missing, extra = differences(labelled.sheet, filled)
         cells = int(filled.sum()) + extra
         total, wrong = total + cells, wrong + missing + extra
-        if missing + extra > 0.01 * cells:
+        if missing + extra > NAMED_SHARE * cells:
             print(f"  {labelled.file} [{labelled.sheet.name}]: {missing} missing and {extra} extra of {cells} cells")
     print(f"{folder.name}: {len(corpus)} sheets, {total:,} cells, {wrong} differ, {1 - wrong / total:.3%} agree")
 
 
 def read_values_with_openpyxl(path: Path) -> None:
-    """Its quickest way, which gives no displayed text, styles, merges or formulas."""
+    """Read in openpyxl's quickest way, which gives no displayed text, styles, merges or formulas."""
     book = openpyxl.load_workbook(path, read_only=True, data_only=True)
     for sheet in book.worksheets:
         for _ in sheet.iter_rows(values_only=True):
@@ -50,12 +53,14 @@ def read_values_with_openpyxl(path: Path) -> None:
 
 
 def cpu_seconds(read: Callable[[Path], object], path: Path) -> float:
+    """Time one reader on one file."""
     start = time.process_time()
     read(path)
     return time.process_time() - start
 
 
 def report_speed(folder: Path) -> None:
+    """Print the CPU time for a corpus's xlsx files, beside that of openpyxl."""
     warnings.filterwarnings("ignore", module="openpyxl")
     readers = (read_workbook, read_values_with_openpyxl)
     seconds = [[cpu_seconds(read, path) for read in readers] for path in sorted(folder.glob("files/*.xlsx"))]

@@ -23,6 +23,8 @@ from cellrole_converters.tasks.task import make_task, open_task
 
 
 class Measures(NamedTuple):
+    """What is measured of one sheet's task. The last four fields count cells."""
+
     size: int
     make_seconds: float
     open_seconds: float
@@ -34,7 +36,7 @@ class Measures(NamedTuple):
 
 
 def misled_cells(sheet: Sheet, roles: CellRoles, folded: NDArray[np.bool_]) -> Indices:
-    """Folded cells that an annotator cannot get right.
+    """List the folded cells that an annotator cannot get right.
 
     Their role is that of neither the nearest unfolded cell above nor the nearest below, or it changes inside the fold.
     """
@@ -49,6 +51,7 @@ def misled_cells(sheet: Sheet, roles: CellRoles, folded: NDArray[np.bool_]) -> I
 
 
 def cells_within(sheet: Sheet, boxes: list[Box]) -> NDArray[np.bool_]:
+    """Mark the cells that lie in any of the boxes."""
     within = np.zeros(len(sheet), bool)
     for box in boxes:
         within[sheet.cells_in(box)] = True
@@ -56,6 +59,7 @@ def cells_within(sheet: Sheet, boxes: list[Box]) -> NDArray[np.bool_]:
 
 
 def measure(labelled: LabelledSheet) -> Measures:
+    """Make and open one sheet's task."""
     sheet = labelled.sheet
     started = time.process_time()
     made = make_task(sheet, labelled.file, labelled.sha256)
@@ -76,6 +80,7 @@ def measure(labelled: LabelledSheet) -> Measures:
 
 
 def report(name: str, sheets: list[Measures]) -> None:
+    """Print the totals and medians of some sheets."""
     size, make, opening, excerpted, cells, unseen, folded, misled = np.array(sheets, float).T
     print(
         f"{name}: {len(sheets)} sheets, {cells.sum():,.0f} cells\n"
@@ -89,6 +94,7 @@ def report(name: str, sheets: list[Measures]) -> None:
 
 
 def main() -> None:
+    """Report on each corpus, and then on all together."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
     parser.add_argument("--folds", nargs="+", type=int, help="only these folds of each corpus's split.csv")

@@ -15,15 +15,17 @@ CELLROLE = Path(sys.executable).with_name("cellrole")
 _API = "import cellrole, sys; [table.frame for table in cellrole.extract(sys.argv[1:])]"
 
 
-def against_docling(workbooks: list[Path], docling: Path, scratch: Path) -> Iterator[Row]:
+def against_docling(name: str, workbooks: list[Path], docling: Path, scratch: Path, repeats: int) -> Iterator[Row]:
+    """Time the extraction of one set of xlsx files by the command, by the Python API and by Docling."""
+
     def docling_cost(files: list[Path], repeats: int) -> Cost:
         sheets = {str(file): [sheet.name for sheet in read_workbook(file).sheets] for file in files}
         (scratch / "sheets.json").write_text(json.dumps(sheets))
         script = Path(__file__).with_name("docling_tables.py")
         return cost_of(docling, script, scratch / "sheets.json", scratch / "docling", repeats=repeats)
 
-    theirs, work = docling_cost(workbooks, 2), f"{len(workbooks)} workbooks, CPU time"
-    ours = cost_of(CELLROLE, "extract", *workbooks, "-o", scratch / "tables", repeats=2)
+    theirs, work = docling_cost(workbooks, repeats), f"{len(workbooks)} workbooks of {name}, CPU time"
+    ours = cost_of(CELLROLE, "extract", *workbooks, "-o", scratch / "tables", repeats=repeats)
     yield Row(f"`extract`, {work}", ours.cpu, "Docling", theirs.cpu)
     yield Row("The same, wall time", ours.wall, "Docling", theirs.wall)
     yield Row(
@@ -38,11 +40,13 @@ def against_docling(workbooks: list[Path], docling: Path, scratch: Path) -> Iter
 
 
 def start_up() -> Iterator[Row]:
+    """Time a command that does nothing, beside a bare interpreter."""
     bare = cost_of(sys.executable, "-c", "pass", repeats=5)
     yield Row("`--help`", cost_of(CELLROLE, "--help", repeats=5).wall, "Python alone", bare.wall)
 
 
 def at_ten_times(scratch: Path) -> Iterator[Row]:
+    """Time each command on an input, and on one of ten times its size."""
     few, many, short, long = (scratch / name for name in ("few", "many", "short.xlsx", "long.xlsx"))
     write_samples(few, 100, seed=71)
     write_samples(many, 1000, seed=72)
@@ -58,6 +62,7 @@ def at_ten_times(scratch: Path) -> Iterator[Row]:
 
 
 def compared(work: str, ours: Cost, baseline_name: str, baseline: Cost) -> Iterator[Row]:
+    """Give a row for the wall time and one for the memory."""
     yield Row(work, ours.wall, baseline_name, baseline.wall)
     yield Row("The same, memory", ours.megabytes, baseline_name, baseline.megabytes, "MB")
 

@@ -1,9 +1,13 @@
+"""The rows of the table of timings, and the cost of a process."""
+
 import subprocess
 import sys
 from typing import NamedTuple
 
 
 class Row(NamedTuple):
+    """One measurement beside its baseline. It prints as a row of a Markdown table."""
+
     work: str
     ours: float
     baseline_name: str = ""
@@ -21,6 +25,8 @@ HEAD = "| Work | Measured | Baseline | Its figure | Ratio |\n|---|---|---|---|--
 
 
 class Cost(NamedTuple):
+    """What a process took, in seconds of wall time and CPU time, and in memory."""
+
     wall: float
     cpu: float
     megabytes: float  # of the largest process
@@ -38,6 +44,6 @@ sys.exit(bool(status))
 
 
 def cost_of(*command: object, repeats: int = 1) -> Cost:
-    """The quickest of some runs of a whole process, with its children. For Linux."""
+    """Run a command `repeats` times, and give the cost of the quickest run with its children. This needs Linux."""
     metered = [sys.executable, "-S", "-c", _METER, *map(str, command)]
     return min(Cost(*map(float, subprocess.check_output(metered).split())) for _ in range(repeats))
