@@ -45,6 +45,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class LabelledSheet:
+    """A sheet with the ranges that people labelled on it. `fold` is its part of a cross-validation."""
+
     file: str
     sha256: str
     sheet: Sheet
@@ -53,6 +55,7 @@ class LabelledSheet:
 
     @property
     def boxes(self) -> list[Box]:
+        """The boxes that were drawn around the sheet's tables."""
         return [box for box, label in self.ranges if label == TABLE]
 
 
@@ -61,10 +64,12 @@ Input: TypeAlias = Source | InMemory  # a spreadsheet with its name, on disk or 
 
 
 def file_of(source: Input) -> File:
+    """Give what the readers take: a source's path, or the bytes that are in memory."""
     return source if isinstance(source, InMemory) else source.path
 
 
 def files_of(corpus: Path) -> Path:
+    """Give the folder with a corpus's spreadsheets, which is its subfolder `files` or else the corpus itself."""
     return corpus / "files" if (corpus / "files").is_dir() and (corpus / LABELS_FILE).exists() else corpus
 
 
@@ -92,7 +97,7 @@ def read_labelled(
     on_error: OnError = None,
     encoding: str | None = None,
 ) -> list[LabelledSheet]:
-    """The sheets that `labels` names, hidden ones too. A file that `hashes` lists must have that content."""
+    """Read the sheets that `labels` names, hidden ones too. A file that `hashes` lists must have that content."""
     finder = _Finder(sources)
     labelled = []
     for file, by_sheet in _by_file(labels).items():
@@ -104,7 +109,10 @@ def read_labelled(
 def read_label_list(
     path: File, sources: Sequence[Input], on_error: OnError = None, encoding: str | None = None
 ) -> list[LabelledSheet]:
-    """The sheets that a list labels, under the names of their sources. Other files may lie with the list."""
+    """Read the sheets that a list labels, under the names of their sources.
+
+    A labelled file that is not among the sources is sought beside the list.
+    """
     by_file, hashes = _by_file(read_labels(path)), read_hashes(path)
     if not by_file:
         log.warning("%s: holds no labels; rows whose source is %s do not count", name_of(path), MODEL)
@@ -139,6 +147,8 @@ def _read(
 
 
 class _Finder:
+    """Finds the source that a list of labels means by a file's name and hash."""
+
     def __init__(self, sources: Sequence[Input]) -> None:
         self._by_name = {source.name: source for source in sources}
         self._by_hash: dict[str, Input] = {}
@@ -147,7 +157,10 @@ class _Finder:
             self._by_last_part[PurePosixPath(file_of(source).name).name].append(source)
 
     def find(self, file: str, sha256: str | None, spare: "_Finder | None" = None) -> Input:
-        """By hash where one is known, else by name, else by the end of the path. `spare` is asked last."""
+        """Find a file by its hash where one is known, else by its name, else by the end of its path.
+
+        The finder `spare` is asked last.
+        """
         named = self._named(file)
         if not sha256:
             named = named or [self._in_memory(each) or each for each in (spare._named(file) if spare else [])]
@@ -189,6 +202,7 @@ def _whole_path(source: Input) -> str:
 
 @contextmanager
 def _naming(file: str, on_error: OnError = None) -> Iterator[None]:
+    """Put the file's name before an error, and hand the error to `on_error` if there is one."""
     try:
         yield
     except CellroleError as error:
@@ -200,7 +214,10 @@ def _naming(file: str, on_error: OnError = None) -> Iterator[None]:
 def _attach(
     file: str, path: File, sheets: list[Sheet], by_sheet: Mapping[str, list[LabelledRange]]
 ) -> list[LabelledSheet]:
-    """Names often lose their outer white space in a list of labels, and a CSV file's only sheet goes by any name."""
+    """Pair the sheets with their ranges.
+
+    Names often lose their outer white space in a list of labels, and a CSV file's only sheet goes by any name.
+    """
     by_name = {sheet.name.strip(): sheet for sheet in sheets} | {sheet.name: sheet for sheet in sheets}
     ranges_by_sheet: dict[Sheet, list[LabelledRange]] = defaultdict(list)
     for name, ranges in by_sheet.items():
@@ -225,7 +242,7 @@ def _read_deco(source: Source) -> list[LabelledSheet]:
 
 
 def _deco_rows(sheet: Sheet) -> Iterator[tuple[str, ...]]:
-    """The sheet name, label and range in each row below the header."""
+    """Yield the sheet name, the label and the range in each row below the header."""
     columns = dict(zip(sheet.texts[sheet.rows == 0], sheet.columns[sheet.rows == 0], strict=True))
     fields = [sheet.texts[sheet.columns == columns.get(name, -1)][1:] for name in _DECO_COLUMNS]
     if len({len(field) for field in fields}) > 1 or not set(fields[1]) <= set(_DECO_LABELS):

@@ -22,17 +22,19 @@ MODEL = "model"  # the `source` of rows that no person has checked
 
 
 class LabelledRange(NamedTuple):
+    """A rectangle of cells with the label that a person or a model gave it."""
+
     box: Box
     label: str  # a role's name, or TABLE
 
 
 def name_of(path: File) -> str:
-    """What a message calls a list."""
+    """Give the name by which messages call a list of labels."""
     return path.name if isinstance(path, InMemory) else str(path)
 
 
 def paint(sheet: Sheet, ranges: Iterable[LabelledRange], role_set: RoleSet) -> CellRoles:
-    """Each cell's role. A later range wins."""
+    """Give each cell the role of the last range that covers it, or UNLABELLED if none does."""
     roles = np.full(len(sheet), UNLABELLED, np.int8)
     for box, label in ranges:
         if label != TABLE:
@@ -41,25 +43,25 @@ def paint(sheet: Sheet, ranges: Iterable[LabelledRange], role_set: RoleSet) -> C
 
 
 def read_labels(path: File) -> dict[tuple[str, str], list[LabelledRange]]:
-    """People's ranges by file and sheet. Rows that a model wrote are passed over."""
+    """Read people's ranges from a list, by file and sheet. Rows that a model wrote are passed over."""
     ranges = defaultdict(list)
-    for line, row in enumerate(read_rows(path, COLUMNS), 2):
+    for row_number, row in enumerate(read_rows(path, COLUMNS), 2):
         if row["label"] and row.get("source") != MODEL:
             try:
                 ranges[row["file"], row["sheet"]].append(LabelledRange(Box.from_a1(row["range"]), row["label"]))
             except CellroleError as error:
-                raise CellroleError(f"{name_of(path)}, row {line}: {error}") from None
+                raise CellroleError(f"{name_of(path)}, row {row_number}: {error}") from None
     return dict(ranges)
 
 
 def read_hashes(path: File) -> dict[str, str]:
-    """The hash of each labelled file, where the list states one."""
+    """Read the hash of each labelled file, where the list states one."""
     rows = read_rows(path, COLUMNS)
     return {row["file"]: row["sha256"] for row in rows if row.get("sha256") and row.get("source") != MODEL}
 
 
 def read_bases(path: File) -> dict[str, str]:
-    """The base of each role, where the list states one."""
+    """Read the base of each role, where the list states one."""
     return {row["label"]: row["base"] for row in read_rows(path, COLUMNS) if row.get("base") and row["label"] != TABLE}
 
 
@@ -79,18 +81,21 @@ def _has_columns(path: Path, columns: Collection[str]) -> bool:
 
 
 def read_rows(path: File, columns: Collection[str]) -> list[dict[str, str]]:
-    """The rows below the first that names `columns`. It may have been saved again by any spreadsheet program."""
+    """Read the rows below the first one that names all of `columns`, each as a dict by column name.
+
+    The list is read like any spreadsheet, because users may have saved it again in any program.
+    """
     try:
         sheets = read_workbook(path).sheets
     except CellroleError as error:
         raise CellroleError(f"{name_of(path)}: {error}") from None
-    lines: dict[int, dict[int, str]] = defaultdict(dict)
+    texts_by_row: dict[int, dict[int, str]] = defaultdict(dict)
     for sheet in sheets[:1]:
         for row, column, text in zip(sheet.rows.tolist(), sheet.columns.tolist(), sheet.texts, strict=True):
-            lines[row][column] = text
-    remaining = iter(lines.values())
-    for line in remaining:
-        names = {text.strip().lower(): column for column, text in line.items()}
+            texts_by_row[row][column] = text
+    remaining = iter(texts_by_row.values())
+    for header in remaining:
+        names = {text.strip().lower(): column for column, text in header.items()}
         if names.keys() >= set(columns):
             return [{name: _field(name, row.get(column, "")) for name, column in names.items()} for row in remaining]
     raise CellroleError(f"{name_of(path)}: needs the columns {','.join(columns)}")
@@ -101,7 +106,10 @@ def _field(name: str, text: str) -> str:
 
 
 def role_set_for(labels: Collection[str], lists: Iterable[File], chosen: RoleSet | None = None) -> RoleSet:
-    """`chosen`, or else the role set that holds `labels`. A team's own roles have their base in the lists."""
+    """Give `chosen`, or else the role set that holds `labels`, and refuse a label that it lacks.
+
+    A team's own roles have their bases in the `lists`.
+    """
     if chosen is None:
         present = (path for path in lists if isinstance(path, InMemory) or path.exists())
         bases = {name: base for path in present for name, base in read_bases(path).items()}

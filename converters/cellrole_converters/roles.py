@@ -17,6 +17,7 @@ DEFAULT_NAMES = ("header", "data", "derived", "group_header", "title", "note", "
 HEADER, DATA, DERIVED, GROUP_HEADER, TITLE, NOTE, OTHER = range(len(DEFAULT_NAMES))
 TABLE_ROLES = (HEADER, DATA, DERIVED, GROUP_HEADER)
 MAX_ROLES = 32
+_NEAREST_ROLE = {"derived": "data", "group_header": "data", "title": "note", "note": "title"}
 
 
 @dataclass(frozen=True)
@@ -53,24 +54,25 @@ class RoleSet:
         return np.array([DEFAULT_NAMES.index(base) in TABLE_ROLES for base in self.bases])
 
     def to_base(self, roles: CellRoles) -> CellRoles:
-        """The same cells' roles as positions in DEFAULT_NAMES."""
+        """Replace each cell's role by the position of its base in DEFAULT_NAMES."""
         return np.array([*map(DEFAULT_NAMES.index, self.bases), UNLABELLED], np.int8)[roles]
 
     def position(self, label: str) -> int:
-        """Where a label belongs in this set, or UNLABELLED. A default role that the set lacks goes to its kin."""
+        """Give a label's position in this set, or UNLABELLED.
+
+        A default role that the set lacks takes the position of the role that is most like it.
+        """
         if label in self.names:
             return self.names.index(label)
         base = default_base(label)
-        for kin in (base, _KIN.get(base)):
-            if kin in self.bases:
-                return self.names.index(kin) if kin in self.names else self.bases.index(kin)
+        for role in (base, _NEAREST_ROLE.get(base)):
+            if role in self.bases:
+                return self.names.index(role) if role in self.names else self.bases.index(role)
         return UNLABELLED
 
 
-_KIN = {"derived": "data", "group_header": "data", "title": "note", "note": "title"}
-
-
 def default_base(name: str) -> str:
+    """Give the base of a role that states none. The paper's `metadata` counts as a note."""
     return "note" if name == "metadata" else name
 
 

@@ -1,4 +1,4 @@
-"""One worksheet, as columns of its non-empty cells."""
+"""A worksheet in memory, as NumPy arrays with one entry for each non-empty cell."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -26,6 +26,8 @@ class Kind(IntEnum):
 
 
 class Flag(IntFlag):
+    """Facts about a cell that its value and style do not show. A cell can have several."""
+
     FORMULA = 1
     AGGREGATE = 2  # the formula calls SUM, AVERAGE or their like, or only adds cells up
     HYPERLINK = 4
@@ -33,6 +35,8 @@ class Flag(IntFlag):
 
 
 class Border(IntEnum):
+    """The kind of line along one side of a cell."""
+
     NONE = 0
     THIN = 1
     MEDIUM = 2
@@ -73,9 +77,10 @@ def _no_coordinates(*shape: int) -> Coordinates:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """The first seven arrays have one entry for each non-empty cell, in row-major order.
+    """One worksheet, whatever format it came from.
 
-    A cell that holds only white space is empty, and so is one that lies under a merge.
+    The first seven arrays have one entry for each non-empty cell, in row-major order. A cell that holds only white
+    space is empty, and so is one that lies under a merge.
     """
 
     rows: Coordinates
@@ -116,13 +121,13 @@ class Sheet:
         return replace(self, references=references, **{name: getattr(self, name)[cells] for name in names})
 
     def cells_in(self, box: Box) -> Indices:
-        """Indices of the non-empty cells in `box`, ascending."""
+        """Give the indices of the non-empty cells in `box`, in ascending order."""
         start, stop = self.rows.searchsorted(np.array([box.top, box.bottom], np.int32))
         columns = self.columns[start:stop]
         cells: Indices = start + np.flatnonzero((columns >= box.left) & (columns < box.right))
         return cells
 
     def box_around(self, cells: Indices) -> Box:
-        """The smallest box that holds these cells, which are ascending and at least one."""
+        """Give the smallest box that holds these cells. There must be at least one, and they must ascend."""
         columns = self.columns[cells]
         return Box(int(self.rows[cells[0]]), int(columns.min()), int(self.rows[cells[-1]]) + 1, int(columns.max()) + 1)

@@ -9,11 +9,13 @@ from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import Source
 
 T = TypeVar("T")
-SheetWork = Callable[[str, str, Sheet], T]  # of the file's name, its hash and the sheet
+SheetWork = Callable[[str, str, Sheet], T]  # called with the file's name, its hash and the sheet
 
 
 @dataclass(frozen=True)
 class FileResult(Generic[T]):
+    """What the work gave for each sheet of one file, and what the user should hear about that file."""
+
     sheets: list[T]
     hidden_count: int
     warnings: tuple[str, ...]  # of its sheets
@@ -22,6 +24,8 @@ class FileResult(Generic[T]):
 
 @dataclass(frozen=True)
 class Sheetwise(Generic[T]):
+    """A job that reads one file, and calls `work` on each of its sheets."""
+
     work: SheetWork[T]
     hidden: bool
     encoding: str | None = None

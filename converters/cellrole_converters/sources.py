@@ -20,12 +20,14 @@ ENDINGS = {
 
 
 class Source(NamedTuple):
+    """A spreadsheet file on disk, and the name by which users know it."""
+
     path: Path
     name: str  # what tasks and output show
 
 
 def find_sources(paths: Iterable[Path]) -> list[Source]:
-    """Each file once, in the order of the paths given and sorted within a folder.
+    """List each spreadsheet once, in the order of the paths given, and sorted within a folder.
 
     A name is relative to the folder given, with as many parent folders as it takes to tell two files apart.
     """
@@ -42,7 +44,7 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
 
 
 def sources_still_at(paths: Iterable[Path]) -> list[Source]:
-    """For paths that were given some time ago. Those that have gone or cannot be listed are passed over."""
+    """List the spreadsheets at paths that were given some time ago, passing over those that have gone."""
     sources = []
     for path in paths:
         with suppress(CellroleError, OSError):
@@ -51,10 +53,12 @@ def sources_still_at(paths: Iterable[Path]) -> list[Source]:
 
 
 def without(sources: Iterable[Source], path: Path | None) -> list[Source]:
+    """Leave out the source that is the file at `path`, if there is one."""
     return [source for source in sources if path is None or _real(source.path) != _real(path)]
 
 
 def file_hash(path: "File") -> str:
+    """Give the SHA-256 of a file's bytes, in hexadecimal digits."""
     if not isinstance(path, Path):
         return hashlib.sha256(path.content).hexdigest()
     with path.open("rb") as file:
@@ -62,7 +66,7 @@ def file_hash(path: "File") -> str:
 
 
 def hashed(paths: Iterable[Path]) -> Iterator[tuple[str, Path]]:
-    """Each file that can be read, after its hash."""
+    """Yield the hash and the path of each file that can be read."""
     for path in paths:
         with suppress(OSError):
             yield file_hash(path), path
@@ -94,6 +98,7 @@ def _files_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
 
 
 def _named(lengths: dict[Path, int]) -> list[Source]:
+    """Name each file by as many last parts of its path as `lengths` says, and by more where names clash."""
     parts = {path: Path(os.path.normpath(path.absolute())).parts for path in lengths}
     while True:
         by_name = defaultdict(list)

@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 
 def say(message: str) -> None:
+    """Print a message on standard error, with its control characters escaped."""
     # A file's name may hold control characters, which a terminal would obey.
     shown = "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in message)
     with suppress(OSError):  # a log on a full disk must not stop the backend
@@ -18,10 +19,12 @@ def say(message: str) -> None:
 
 
 def counted(number: int, noun: str) -> str:
+    """Put a number before a noun, as in `1 sheet` and `1,200 sheets`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def say_carried(sheets: int) -> None:
+    """Tell how many sheets got their labels from a sheet of the same layout, if any did."""
     if sheets:
         say(f"Carried labels to {counted(sheets, 'sheet')} of the same layout; see the column taught_by.")
 
@@ -32,6 +35,7 @@ class _Messages(logging.Handler):
 
 
 def show_log() -> None:
+    """Have the packages' log messages printed like any other message."""
     for package in ("cellrole_backend", "cellrole_converters"):
         logger = logging.getLogger(package)
         logger.handlers, logger.propagate = [_Messages()], False
@@ -40,7 +44,7 @@ def show_log() -> None:
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function of the steps done and their total. Only a terminal shows the bar."""
+    """Give a function that takes the steps done and their total. Only a terminal shows the bar."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
@@ -54,6 +58,7 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def tracked(items: Iterable[T], total: int, description: str) -> Iterator[T]:
+    """Yield the items while a progress bar counts them."""
     with progress_bar(description) as advance:
         for done, item in enumerate(items):
             advance(done, total)
@@ -62,7 +67,7 @@ def tracked(items: Iterable[T], total: int, description: str) -> Iterator[T]:
 
 @contextmanager
 def results_to(path: Path | None, inputs: Iterable[Path] = ()) -> Iterator[TextIO]:
-    """The file, written whole or not at all, or else standard output."""
+    """Open a file that is written whole or not at all, or standard output if `path` is None."""
     from cellrole_converters.output import staged_file
 
     if path is None:

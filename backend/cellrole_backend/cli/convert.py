@@ -1,3 +1,5 @@
+"""The `convert` command, which writes tasks to a file and needs no Label Studio."""
+
 import json
 
 from cellrole_backend.cli.console import counted, results_to, say

@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 @dataclass
 class Files:
+    """The files that a command was given, how to read them, and how many of them have failed so far."""
+
     sources: list[Source]
     hidden: bool = False
     scheduler: str | None = None
@@ -43,16 +45,18 @@ class Files:
         encoding: str | None = None,
         sheets: Sequence[str] | None = None,
     ) -> "Files":
+        """Find the spreadsheets at these paths. An unknown encoding is refused before any file is read."""
         if encoding is not None:
             check_encoding(encoding)
         return cls(find_inputs(paths), hidden, scheduler, encoding, sheets=sheets or None)
 
     @property
     def paths(self) -> list[Path]:
+        """The files' paths, which no output may overwrite."""
         return [source.path for source in self.sources]
 
     def reader(self, model: Path | None, labels: Path | None) -> "Reader":
-        """Load the model and the labels. Their list is no sheet, wherever it lies."""
+        """Load the model and the labels. The list of labels is not read as a spreadsheet, wherever it lies."""
         from cellrole_backend.learning.starter import load_model
         from cellrole_backend.reader import Reader
 
@@ -67,7 +71,10 @@ class Files:
         return reader
 
     def map_files(self, work: SheetWork[T], description: str) -> Iterator[list[T]]:
-        """`work`'s results for the sheets of each file, in order."""
+        """Yield, for each file that can be read, a list of `work`'s results for its sheets.
+
+        Failures are reported as they come, and warnings at the end. `description` names the progress bar.
+        """
         job = Sheetwise(work, self.hidden, self.encoding, self.encodings, self.sheets)
         results = map_sources(job, self.sources, scheduler=self.scheduler)
         hidden_count = lacking_count = 0
@@ -99,13 +106,16 @@ class Files:
             say(f"Left out {counted(hidden_count, 'hidden sheet')}; --hidden takes them in.")
 
     def map_sheets(self, work: SheetWork[T], description: str) -> Iterator[T]:
+        """Yield `work`'s result for one sheet after another."""
         return (result for results in self.map_files(work, description) for result in results)
 
     def report(self, failure: object) -> None:
+        """Tell the user of a file that cannot be used, and count it."""
         say(str(failure))
         self.failures += 1
 
     def exit_if_any_failed(self) -> None:
+        """End the command with status 1 if a file or its labels could not be used."""
         if self.failures and len(self.sources) > 1:
             say(f"Left out {counted(self.failures, 'file')} that could not be read.")
         if self.failures or self.has_unused_labels:

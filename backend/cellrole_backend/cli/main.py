@@ -1,3 +1,5 @@
+"""The `cellrole` command, with all its subcommands."""
+
 import signal
 import sys
 import warnings
@@ -26,6 +28,7 @@ for command in (
 
 
 def main() -> None:
+    """Run a command, and show an error that the user can mend as one line."""
     show_log()
     warnings.simplefilter("ignore", SyntaxWarning)  # label-studio-tools raises one as it is first compiled
     try:

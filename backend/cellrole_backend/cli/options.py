@@ -73,7 +73,7 @@ def tuning(
     max_deviation: Annotated[float | None, Option(metavar="X", help="Threshold of `deviation`.")] = None,
     accuracy_floor: Annotated[float | None, Option(metavar="X", help="Least accuracy for `deviation`.")] = None,
 ) -> dict[str, Any]:
-    """The settings that were given, by name."""
+    """Collect the learner's settings that the user gave, by name."""
     return {name: value for name, value in locals().items() if value is not None}
 
 

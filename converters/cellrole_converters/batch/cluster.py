@@ -1,4 +1,4 @@
-"""A batch on a Dask cluster. Files travel with their tasks, so workers need no shared disk."""
+"""Running a batch on a Dask cluster. Files travel with their tasks, so workers need no shared disk."""
 
 import pickle
 import time
@@ -25,6 +25,7 @@ NO_WORKER_SECONDS = 60
 def map_on_cluster(
     work: Callable[[Source], T], sources: Sequence[Source], scheduler: str
 ) -> Iterator[tuple[Source, T | Failure]]:
+    """Do what `map_sources` does, on the cluster whose scheduler has this address."""
     with _connect(scheduler) as client:
         # As a task's result, and not as scattered data, the work outlives the worker that holds it.
         pool = _submit(client, pickle.loads, pickle.dumps(WorkerPool.for_work(work)))

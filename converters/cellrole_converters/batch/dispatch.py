@@ -20,7 +20,7 @@ _SMALL_UNPACKED_BYTES = 10 << 20
 def map_sources(
     work: Callable[[Source], T], sources: Sequence[Source], *, jobs: int | None = None, scheduler: str | None = None
 ) -> Iterator[tuple[Source, T | Failure]]:
-    """Each source with what `work` returns for it, in order, with only a few results waiting at any time.
+    """Yield each source with what `work` returns for it, in order. Only a few results wait at any time.
 
     `work` runs in other processes, so it and its results must be picklable. With a `scheduler` it gets a copy of the
     file on another machine, and must return what it makes instead of writing it.

@@ -16,10 +16,13 @@ _FILES_AHEAD = 4  # for each worker, so that one slow file does not idle the oth
 
 @dataclass(frozen=True)
 class Failure:
+    """What a batch gives in frame of a result when the work on a file fails."""
+
     cause: str  # one line, without the file's name or any cell's text
 
 
 def attempt(work: Callable[[Source], T], source: Source) -> T | Failure:
+    """Do the work on one file, and turn any error into a Failure that is safe to show."""
     try:
         return work(source)
     except CellroleError as error:
@@ -30,12 +33,12 @@ def attempt(work: Callable[[Source], T], source: Source) -> T | Failure:
         if isinstance(error, OSError) and error.strerror:
             return Failure(error.strerror)
         # The error's own words may quote a cell.
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        return Failure(f"unexpected {type(error).__name__} at {Path(place.filename).name}:{place.lineno}")
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        return Failure(f"unexpected {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}")
 
 
 def started_ahead(start: Callable[[Source], T], sources: Iterable[Source], workers: int) -> Iterator[tuple[Source, T]]:
-    """Each source with what `start` returned for it, once a bounded number of later ones have been started too."""
+    """Yield each source with what `start` returned for it, once a few later ones have been started too."""
     started: deque[tuple[Source, T]] = deque()
     for source in sources:
         started.append((source, start(source)))

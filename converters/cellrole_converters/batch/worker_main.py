@@ -12,6 +12,8 @@ from typing import IO, Any
 
 from cellrole_converters.batch.outcomes import Failure, attempt
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # readers make millions of objects and few cycles
+
 
 def _listen(pipe: IO[bytes], requests: SimpleQueue[Any]) -> None:
     """The pipe closes however the parent ends, and then this process must end too, even in the middle of a file."""
@@ -36,7 +38,8 @@ def _take_standard_input() -> IO[bytes]:
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # readers make millions of objects and few cycles
+    """Answer requests until the parent closes the pipe."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nothing that the work prints may get among the replies
     requests: SimpleQueue[Any] = SimpleQueue()

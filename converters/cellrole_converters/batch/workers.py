@@ -31,7 +31,7 @@ _ONE_THREAD = dict.fromkeys(
 
 
 class Allowance(NamedTuple):
-    """What one file may take."""
+    """The most time and memory that the work on one file may take."""
 
     seconds: float
     memory_bytes: int
@@ -43,6 +43,7 @@ ALLOWANCE = Allowance(seconds=600, memory_bytes=8_000_000_000)
 def map_on_workers(
     work: Callable[[Source], T], sources: Sequence[Source], jobs: int
 ) -> Iterator[tuple[Source, T | Failure]]:
+    """Do what `map_sources` does, in up to `jobs` processes on this machine."""
     with ThreadPoolExecutor(jobs) as threads, closing(WorkerPool.for_work(work)) as pool:
         for source, future in started_ahead(lambda source: threads.submit(pool.run, source), sources, jobs):
             yield source, pickle.loads(future.result())
@@ -60,6 +61,7 @@ class WorkerPool:
 
     @classmethod
     def for_work(cls, work: Callable[[Source], Any]) -> Self:
+        """Make a pool with the usual allowance. Its processes start when they are first needed."""
         return cls(cloudpickle.dumps(work), ALLOWANCE)
 
     def __reduce__(self) -> tuple[type[Self], tuple[bytes, Allowance]]:
@@ -67,7 +69,7 @@ class WorkerPool:
         return type(self), (self._pickled_work, self._allowance)
 
     def run(self, source: Source) -> bytes:
-        """The pickled result or Failure."""
+        """Do the work on one file in an idle process or a new one, and give the pickled result or Failure."""
         with self._lock:
             if self._is_closed:
                 return pickle.dumps(Failure("the batch was stopped"))
@@ -80,6 +82,7 @@ class WorkerPool:
         return outcome
 
     def close(self) -> None:
+        """End all the processes, also those in the middle of a file."""
         with self._lock:
             self._is_closed = True
             for worker in list(self._started):
@@ -101,7 +104,7 @@ class _Worker:
         weakref.finalize(self, _dispose, self._process)
 
     def run(self, source: Source, allowance: Allowance) -> bytes | Failure:
-        """A Failure means that the process is gone."""
+        """Give the pickled reply for one file. A Failure means that the process is gone."""
         requests, replies = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
         done = threading.Event()
         watcher = threading.Thread(target=self._watch, args=(done, allowance), daemon=True)

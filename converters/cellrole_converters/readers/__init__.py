@@ -1,4 +1,4 @@
-"""Files to Sheets, one module a format."""
+"""Reading files into Sheets. Each format has its own module, and `workbook.py` chooses among them."""
 
 from cellrole_converters.readers.choice import SheetChoice, check_choice
 from cellrole_converters.readers.files import InMemory

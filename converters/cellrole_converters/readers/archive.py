@@ -11,6 +11,8 @@ from cellrole_converters.readers.files import File, InMemory
 
 ENCRYPTED = "the file is protected by a password; save a copy without it"
 _SMALLEST_CELL_BYTES = 14
+_COUNTED_BYTES = 1 << 20  # at a time
+_ENCRYPTED_FLAG = 1
 
 
 def _key(name: str) -> str:
@@ -19,6 +21,8 @@ def _key(name: str) -> str:
 
 
 class Archive:
+    """A workbook's zip archive. Its files are called parts, and are found however their names are spelled."""
+
     def __init__(self, source: File) -> None:
         self._zip = ZipFile(source.open("rb") if isinstance(source, InMemory) else source)
         self._parts = {_key(part.filename): part for part in self._zip.infolist()}
@@ -34,17 +38,18 @@ class Archive:
         return _key(name) in self._parts
 
     def open(self, name: str) -> IO[bytes]:
+        """Open a part, and refuse one that is missing, encrypted or compressed in an unusual way."""
         if name not in self:
             raise CellroleError("the file is damaged: a part of the workbook is missing")
         part = self._parts[_key(name)]
-        if part.flag_bits & 1:
+        if part.flag_bits & _ENCRYPTED_FLAG:
             raise CellroleError(ENCRYPTED)
         if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise CellroleError("the file is compressed in a way that workbooks are not")
         return self._zip.open(part)
 
     def read(self, name: str) -> bytes:
-        """Without a size, zipfile would unpack up to a gigabyte of a part that claims to be small."""
+        """Read a whole part, but no more than its stated size. A part that claims to be small may be huge."""
         with self.open(name) as part:
             return part.read(self._parts[_key(name)].file_size)
 
@@ -53,6 +58,6 @@ class Archive:
         if name in self and self._parts[_key(name)].file_size > limits.MAX_CELLS * _SMALLEST_CELL_BYTES:
             count = 0
             with self.open(name) as part:
-                while chunk := part.read(1 << 20):
+                while chunk := part.read(_COUNTED_BYTES):
                     count += count_values(chunk)
                     limits.check_cell_count(count)

@@ -12,6 +12,7 @@ _MOST_LISTED = 20
 
 
 def is_chosen(sheets: SheetChoice, position: int, name: str) -> bool:
+    """Tell whether the choice includes the sheet that has this position and name."""
     return sheets is None or name in sheets or position in sheets
 
 

@@ -100,7 +100,7 @@ def _records(text: str, dialect: Dialect) -> Iterator[list[str]]:
 
 
 def _blocks(text: str) -> Iterator[io.StringIO]:
-    """Whole lines. One StringIO for all would take four bytes a character."""
+    """Yield the text in blocks of whole lines. One StringIO for all would take four bytes a character."""
     start = 0
     while start < len(text):
         end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)

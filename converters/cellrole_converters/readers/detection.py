@@ -6,6 +6,7 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.archive import Archive
 from cellrole_converters.readers.files import File
 
+_HEAD_BYTES = 1 << 16
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _BARE_XLS = re.compile(rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00")  # the first record of a BIFF stream
 _OTHER_FORMATS = {
@@ -21,9 +22,9 @@ _DOCUMENT_TAG = re.compile(rb"<(?:!doctype|\?xml|html|head|body|style|script|t[r
 
 
 def detect_format(source: File) -> str:
-    """The name of the module that reads this file."""
+    """Give the name of the module that reads this file, or refuse a file that is no spreadsheet."""
     with source.open("rb") as file:
-        head = file.read(1 << 16)
+        head = file.read(_HEAD_BYTES)
     if not head:
         raise CellroleError("the file is empty")
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):

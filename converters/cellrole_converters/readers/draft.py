@@ -15,13 +15,17 @@ from cellrole_converters.readers.limits import check_cell_count, check_positions
 from cellrole_converters.readers.values import Value, resolve
 from cellrole_converters.sheet import Coordinates, Flag, Sheet, Style
 
-_MAX_BLANKS = 5_000_000  # further styled blanks are sprawl
+_MAX_BLANKS = 5_000_000  # further styled blanks are dropped
 _MAX_REFERENCES = 2_000_000  # further formulas are only marked
 
 
 @dataclass
 class Draft:
-    """Cells may come in any order, more than once (the last counts), blank or under a merge."""
+    """A sheet as its reader finds it, which `finish` turns into a Sheet.
+
+    Cells may come in any order, blank, under a merge, or more than once, in which case the last counts. A cell's
+    position is the number of cells that were added before it.
+    """
 
     name: str = ""
     hidden: bool = False
@@ -47,15 +51,19 @@ class Draft:
         return len(self.cells) // 4
 
     def add(self, row: int, column: int, value: Value, style_id: int = 0) -> None:
+        """Add a cell. Its `style_id` is a position in `styles`."""
         self.cells += (row, column, style_id, value)
 
     def replace(self, position: int, value: Value) -> None:
+        """Give another value to the cell at this position."""
         self.cells[4 * position + 3] = value
 
     def flag_last(self, flag: Flag) -> None:
+        """Set a flag on the cell that was added last."""
         self._flags.extend((len(self) - 1, flag))
 
     def set_last_formula(self, formula: Formula, row: int, column: int) -> None:
+        """Give a formula to the cell that was added last, with its ranges as seen from `row` and `column`."""
         position = len(self) - 1
         self._flags.extend((position, formula.flags))
         if len(self._references) < 5 * _MAX_REFERENCES:
@@ -63,12 +71,12 @@ class Draft:
                 self._references.extend((position, *box))
 
     def check_size(self) -> None:
-        """Readers call this as they go, so that an oversized sheet stops before it fills the memory."""
+        """Refuse a sheet with too many cells. Readers call this as they go, before the memory fills up."""
         check_cell_count(len(self))
         del self.blanks[3 * _MAX_BLANKS :]
 
     def has_value(self) -> bool:
-        """For a sheet that will not be finished: the rows after its first value are never read."""
+        """Tell whether any cell has a value. The later rows are not read, so the draft cannot be finished."""
         unread_rows, self.unread_rows, seen = self.unread_rows, iter(()), 0
         for _ in chain(unread_rows, [None]):
             if any(type(value) is not str or value.strip() for value in self.cells[seen + 3 :: 4]):
@@ -78,6 +86,7 @@ class Draft:
         return False
 
     def finish(self) -> Sheet:
+        """Read the remaining rows, and make the Sheet. This empties the draft."""
         for _ in chain(self.unread_rows, [None]):
             self.check_size()
         rows, columns, style_ids = (np.fromiter(self.cells[offset::4], np.int32, len(self)) for offset in range(3))
@@ -85,7 +94,7 @@ class Draft:
         self.cells.clear()
         check_positions(rows, columns)
 
-        kept = layout.last_at_each_place(rows, columns)
+        kept = layout.last_at_each_position(rows, columns)
         is_blank = np.array([type(value) is str and not value.strip() for value in stored[kept].tolist()], bool)
         emptied, kept = kept[is_blank], kept[~is_blank]
         merges, covered = layout.settle_merges(self.merges, rows[kept], columns[kept])
@@ -109,13 +118,13 @@ class Draft:
             references=self._references_within(new_positions, bottom, right),
             blanks=blanks,
             column_widths=layout.widths_before(self.column_widths, right),
-            hidden_rows=layout.lines_before(self.hidden_rows, bottom),
-            hidden_columns=layout.lines_before(self.hidden_columns, right),
+            hidden_rows=layout.indices_before(self.hidden_rows, bottom),
+            hidden_columns=layout.indices_before(self.hidden_columns, right),
             from_1904=self.from_1904,
             warnings=self.warnings,
             encoding=self.encoding,
         )
-        for box in layout.without_sprawl(self.hyperlinks):
+        for box in layout.limit_tall_links(self.hyperlinks):
             sheet.flags[sheet.cells_in(box)] |= np.uint8(Flag.HYPERLINK)
         return sheet
 
@@ -144,7 +153,7 @@ def _renumber(table: Coordinates, new_positions: Coordinates) -> Coordinates:
 
 
 def _styles_in_use(styles: Sequence[Style], *style_ids: Coordinates) -> tuple[tuple[Style, ...], Coordinates]:
-    """The distinct styles in use, after the file's default, and each old id's position among them."""
+    """Give the distinct styles in use, after the file's default, and each old id's position among them."""
     distinct = {styles[0]: 0}
     new_ids = np.zeros(len(styles), np.int32)
     for old_id in np.flatnonzero(np.bincount(np.concatenate(style_ids))).tolist():

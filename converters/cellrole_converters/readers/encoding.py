@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Turning the bytes of a CSV or HTML file into text."""
 
 from typing import NamedTuple
 
@@ -14,12 +14,15 @@ _GUESSED = (
 
 
 class Decoded(NamedTuple):
+    """A file's text, with a warning if its encoding had to be guessed."""
+
     text: str
     warnings: tuple[str, ...]
     given: str  # the user's encoding, if it was needed
 
 
 def check_encoding(name: str) -> None:
+    """Refuse a name that is none of Python's text encodings."""
     try:
         "".encode(name)
     except (LookupError, ValueError):
@@ -27,9 +30,10 @@ def check_encoding(name: str) -> None:
 
 
 def decode(data: bytes, given: str | None = None, declared: str | None = None) -> Decoded:
-    """The user's word on the encoding, or else the file's own, takes the place of a guess.
+    """Decode a file in the encoding that the user gave, or else in the one that it declares, or else by a guess.
 
-    Unicode is no guess, so one encoding can be given for a folder that also has files in UTF-8.
+    A file in Unicode is recognised whatever was given, so one encoding can be given for a folder that also has files in
+    UTF-8.
     """
     import chardet  # slow to import, and not needed for workbooks
 
@@ -53,4 +57,5 @@ def decode(data: bytes, given: str | None = None, declared: str | None = None) -
 
 
 def guess_warning(guess: str) -> str:
+    """Word the warning that comes with a guessed encoding."""
     return f"the encoding was guessed as {guess}; if letters or signs look wrong, give the right one with --encoding"

@@ -5,6 +5,8 @@ import re
 from cellrole_converters.sheet import Border, Style
 
 CHARACTER_POINTS = 5.25  # the width of a digit in the default font
+BOLD_WEIGHT = 600  # the least weight of a bold font
+_MAX_POINTS, _MAX_INDENT = 409, 250
 HORIZONTAL = {
     "general": "",
     "left": "left",
@@ -48,13 +50,13 @@ PATTERNS = {
 
 
 def hex_colour(text: str | None) -> str:
-    """The RRGGBB at the end of `#RRGGBB` or `AARRGGBB`, or "" if there is none."""
+    """Give the RRGGBB at the end of `#RRGGBB` or `AARRGGBB`, or an empty string if there is none."""
     digits = (text or "")[-6:].upper()
     return digits if re.fullmatch("[0-9A-F]{6}", digits) else ""
 
 
 def fill(pattern: str, foreground: str, background: str) -> str:
-    """The one colour that a pattern looks like from afar."""
+    """Give the one colour that a pattern looks like from afar."""
     share = PATTERNS.get(pattern, 0)
     if share in (0, 1):
         return foreground if share else ""
@@ -63,22 +65,31 @@ def fill(pattern: str, foreground: str, background: str) -> str:
 
 
 def font_colour(colour: str) -> str:
-    """Black is the default, however a file spells it."""
+    """Give a font's colour, or an empty string for black, which is the default."""
     return "" if colour == "000000" else colour
 
 
 def font_size(points: float) -> float:
-    return float(points) if 1 <= points <= 409 else Style().size
+    """Give a font's size, or the default for one that Excel does not allow."""
+    return float(points) if 1 <= points <= _MAX_POINTS else Style().size
 
 
 def indent(steps: float) -> int:
-    return max(0, min(round(steps), 250))
+    """Give an indent in whole steps, within the range that Excel allows."""
+    return max(0, min(round(steps), _MAX_INDENT))
 
 
 def rotation(stored: int) -> int:
-    """Excel stores 1 to 90 degrees clockwise as 91 to 180. Stacked letters, 255, are read from top to bottom too."""
-    return 0 if stored < 0 else stored if stored <= 90 else max(90 - stored, -90)
+    """Give a text's angle in degrees anticlockwise.
+
+    Excel stores 1 to 90 degrees clockwise as 91 to 180. Stacked letters, stored as 255, are read from top to bottom
+    too.
+    """
+    if stored <= 90:
+        return max(stored, 0)
+    return max(90 - stored, -90)
 
 
 def number_format(code: str) -> str:
+    """Give a format code, or an empty string for General, which is the default."""
     return "" if code.lower() == "general" else code

@@ -42,6 +42,7 @@ _DAY_ZERO = datetime(1899, 12, 31)
 
 
 def read(source: File) -> Iterator[Draft]:
+    """Read each worksheet of the file."""
     styles = {"Default": Style()}
     style_ids: dict[str | None, int] = {}
     drafts: list[Draft] = []
@@ -56,11 +57,11 @@ def read(source: File) -> Iterator[Draft]:
                 style_ids = {style_name: position for position, style_name in enumerate(styles)}
                 rows = columns = range(0)
             elif name == "Column":
-                columns = _lines(own, columns, "Span")
+                columns = _covered(own, columns, "Span")
                 drafts[-1].column_widths.append((columns, to_number(own.get("Width")) / excel_styles.CHARACTER_POINTS))
                 drafts[-1].hidden_columns += [columns] * is_true(own.get("Hidden"))
             elif name == "Row":
-                rows = _lines(own, rows, "Span")
+                rows = _covered(own, rows, "Span")
                 drafts[-1].hidden_rows += [rows] * is_true(own.get("Hidden"))
                 _read_row(element, rows.start, drafts[-1], style_ids)
             elif name == "WorksheetOptions":
@@ -68,8 +69,8 @@ def read(source: File) -> Iterator[Draft]:
     yield from drafts
 
 
-def _lines(own: dict[str, str], previous: range, extra_attribute: str) -> range:
-    """The rows or columns that an element covers."""
+def _covered(own: dict[str, str], previous: range, extra_attribute: str) -> range:
+    """Give the rows or columns that an element covers. Without an index, they follow the previous ones."""
     start = int(to_number(own.get("Index"), previous.stop + 1)) - 1
     return range(start, start + 1 + int(min(to_number(own.get(extra_attribute)), MAX_COLUMNS)))
 
@@ -80,7 +81,7 @@ def _read_row(element: Element, row: int, draft: Draft, style_ids: dict[str | No
         if local_name(cell.tag) != "Cell":
             continue
         own, data = attributes(cell), children(cell).get("Data")
-        columns = _lines(own, columns, "MergeAcross")
+        columns = _covered(own, columns, "MergeAcross")
         if "MergeAcross" in own or "MergeDown" in own:
             draft.merges.append(Box(row, columns.start, row + 1 + int(to_number(own.get("MergeDown"))), columns.stop))
         style_id = style_ids.get(own.get("StyleID", row_style), 0)

@@ -14,9 +14,11 @@ class InMemory:
     content: bytes = field(repr=False)
 
     def open(self, mode: Literal["rb"]) -> IO[bytes]:
+        """Give a stream of the bytes, as `Path.open` does."""
         return BytesIO(self.content)
 
     def read_bytes(self) -> bytes:
+        """Give all the bytes, as `Path.read_bytes` does."""
         return self.content
 
 

@@ -43,12 +43,12 @@ class Formula(NamedTuple):
     ranges: list[tuple[_Corner, _Corner]]  # those on its own sheet
 
     def boxes_at(self, row: int, column: int) -> list[tuple[int, int, int, int]]:
-        """The Box fields of each range, for a copy of the formula in the given cell."""
+        """Give the Box fields of each range, for a copy of the formula in the given cell."""
         down, across = row - self.row, column - self.column
         boxes = []
-        for first, last in self.ranges:
-            top, bottom = first[0] + first[1] * down, last[0] + last[1] * down
-            left, right = first[2] + first[3] * across, last[2] + last[3] * across
+        for (top, top_moves, left, left_moves), (bottom, bottom_moves, right, right_moves) in self.ranges:
+            top, bottom = top + top_moves * down, bottom + bottom_moves * down
+            left, right = left + left_moves * across, right + right_moves * across
             if top > bottom:
                 top, bottom = bottom, top
             if left > right:
@@ -57,7 +57,7 @@ class Formula(NamedTuple):
         return boxes
 
     def text_at(self, row: int, column: int) -> str:
-        """What the user would see in the formula bar of the given cell."""
+        """Give the text that the formula bar shows for a copy of the formula in the given cell."""
 
         def move_corner(corner: re.Match[str]) -> str:
             column_lock, letters, row_lock, digits = corner.groups("")
@@ -77,6 +77,7 @@ class Formula(NamedTuple):
 
 
 def parse_formula(text: str, row: int, column: int, sheet_name: str) -> Formula:
+    """Find a formula's flags, and the ranges that it refers to on its own sheet."""
     text = text.removeprefix("=")[:_MAX_LENGTH]
     flags, ranges, operands, has_other_terms = _PLAIN, [], 0, False
     for sheet, cells, function in _TOKEN.findall(text):
@@ -102,7 +103,7 @@ def _sheet_name(prefix: str) -> str:
 
 
 def _corner(text: str, edge_row: int, edge_column: int) -> _Corner:
-    """A corner such as `$B2`. That of a whole row or column lies on the given edge."""
+    """Read a corner such as `$B2`. That of a whole row or column lies on the given edge."""
     head = text.rstrip("0123456789")
     letters, digits = head.strip("$"), text[len(head) :]
     row, row_moves = (int(digits) - 1, not head.endswith("$")) if digits else (edge_row, False)

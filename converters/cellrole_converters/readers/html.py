@@ -41,10 +41,12 @@ _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _BOLD_WEIGHT = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
 _RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _FOOT = re.compile("<tfoot", re.IGNORECASE)
+_HEAD_BYTES = 4096  # in which a page declares its encoding
 _MAX_COLUMN_SPAN, _MAX_ROW_SPAN = 1000, 65_534  # the HTML standard's
 
 
 def read(source: File, encoding: str | None) -> Iterator[Draft]:
+    """Read a page as one sheet without a name, and refuse a page that has no table."""
     data = source.read_bytes()
     # A closing tag that follows text ends a cell with a value.
     check_cell_count(data.count(b"</td>") - sum(data.count(end + b"</td>") for end in (b">", b";", b" ", b"\n", b"\t")))
@@ -59,7 +61,7 @@ def read(source: File, encoding: str | None) -> Iterator[Draft]:
 
 def _declared_encoding(data: bytes) -> str | None:
     """Latin-1 means Windows-1252, as in browsers. A claim of Unicode is either plain to see or false."""
-    if declared := _CHARSET.search(data, 0, 4096):
+    if declared := _CHARSET.search(data, 0, _HEAD_BYTES):
         with suppress(LookupError):
             name = codecs.lookup(declared[1].decode()).name
             return None if name.startswith(("utf", "ascii")) else _SUPERSETS.get(name, name)
@@ -68,6 +70,8 @@ def _declared_encoding(data: bytes) -> str | None:
 
 @dataclass
 class _Table:
+    """The state of a table that the parser is inside of."""
+
     row: int = -1  # -1 between rows
     column: int = 0
     cell: tuple[int, int] | None = None  # the open one's row and column

@@ -15,12 +15,12 @@ _DASH_FOR_ZERO = re.compile(r"[$€£]?\s*[-–—]\s*€?")
 
 
 def saved_number(attributes: Mapping[str, str]) -> str | None:
-    """An empty `x:num` says that the text itself is the number."""
+    """Give the number that was saved with a cell, if any. An empty `x:num` says that the text is the number."""
     return attributes.get("x:num", attributes.get("sdval"))
 
 
 def html_value(text: str, saved: str, from_1904: bool) -> Value:
-    """The saved number counts where the text shows it, or a date. Otherwise it may be a serial or a code."""
+    """Use the saved number where the text shows it, or shows a date. Otherwise the text stays text."""
     shown = text.strip()
     try:
         number = float(saved or shown)
@@ -40,7 +40,7 @@ def html_value(text: str, saved: str, from_1904: bool) -> Value:
 
 
 def _shows(text: str, numeral: Numeral, number: float) -> bool:
-    """Whether the text is the number, rounded. With leading zeros it is a code."""
+    """Tell whether the text is the number, rounded. With leading zeros it is a code."""
     digits = text[numeral.digits]
     if digits.startswith("0") and digits[1:2].isdigit():
         return False

@@ -14,9 +14,10 @@ _LAST_DAY_ZERO = datetime(1904, 1, 2)  # each program hangs a bare time of day o
 
 
 def iso_value(text: str, code: str = "", day_zero: datetime = EPOCH) -> Shown:
-    """Raises ValueError for other text. A spreadsheet has no zones, so the time stays as it is written.
+    """Read an ISO 8601 date, time or duration in the number format `code`, or raise ValueError.
 
-    A format that shows no date makes a duration of a moment soon after `day_zero`.
+    A spreadsheet has no zones, so the time stays as it is written. A format that shows no date makes a duration of a
+    moment soon after `day_zero`.
     """
     text = _ZONE.sub("", text.strip())
     try:

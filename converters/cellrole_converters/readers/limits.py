@@ -14,21 +14,25 @@ MAX_CHARACTERS = 500_000_000  # of one sheet
 
 
 def check_file_size(size: int) -> None:
+    """Refuse a file of more than MAX_FILE_BYTES."""
     if size > MAX_FILE_BYTES:
         raise CellroleError(f"the file is larger than the limit of {MAX_FILE_BYTES // 10**6:,} MB")
 
 
 def check_unpacked_size(size: int) -> None:
+    """Refuse an archive whose parts add up to more than MAX_UNPACKED_BYTES."""
     if size > MAX_UNPACKED_BYTES:
         raise CellroleError(f"the file unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6:,} MB")
 
 
 def check_cell_count(count: int) -> None:
+    """Refuse a sheet with more than MAX_CELLS non-empty cells."""
     if count > MAX_CELLS:
         raise CellroleError(f"a sheet has more than the limit of {MAX_CELLS:,} non-empty cells")
 
 
 def check_file_cell_count(count: int) -> None:
+    """Refuse a file whose sheets have more than MAX_FILE_CELLS non-empty cells in all."""
     if count > MAX_FILE_CELLS:
         raise CellroleError(f"the file has more than the limit of {MAX_FILE_CELLS:,} non-empty cells")
 
@@ -40,6 +44,6 @@ def check_positions(rows: NDArray[np.integer], columns: NDArray[np.integer]) -> 
 
 
 def check_text_length(length: int) -> None:
-    """One long string may be shared by any number of cells."""
+    """Refuse a sheet with too much text. Even a small file can share one long string among many cells."""
     if length > MAX_CHARACTERS:
         raise CellroleError(f"a sheet has more than the limit of {MAX_CHARACTERS:,} characters")

@@ -12,24 +12,27 @@ _CHUNK_BYTES = 1 << 13  # small enough for a chunk's elements to stay in the pro
 
 @lru_cache(maxsize=1024)
 def local_name(name: str) -> str:
+    """Give the name of a tag or an attribute without its namespace."""
     return name.rpartition("}")[2]
 
 
 def attributes(element: Element) -> dict[str, str]:
+    """Give an element's attributes by their local names."""
     return {local_name(name): value for name, value in element.items()}
 
 
 def children(element: Element) -> dict[str, Element]:
-    """The first child of each name."""
+    """Give an element's first child of each local name."""
     return {local_name(child.tag): child for child in reversed(element)}
 
 
 def is_true(text: str | None) -> bool:
+    """Tell whether an attribute says yes, in any of the ways that producers spell it."""
     return text in ("1", "true", "True", "TRUE", "on")
 
 
 def to_number(text: str | None, default: float = 0) -> float:
-    """An attribute of appearance, which is not worth refusing a file for."""
+    """Read a number, or give the default. It serves attributes that are not worth refusing a file for."""
     try:
         number = float(text or "")
     except ValueError:
@@ -43,10 +46,10 @@ def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def stream(chunks: Iterable[bytes], containers: Collection[str]) -> Iterator[tuple[str, Element]]:
-    """The children of the named containers, by local name, in document order and in bounded memory.
+    """Yield the children of the named containers with their local names, in document order and in bounded memory.
 
-    A container comes as it opens, and only its attributes may be used. Any other element comes whole. Pruning the
-    tree after each chunk is much quicker than `iterparse`, which runs Python code for every element.
+    A container comes as it opens, and only its attributes may be used. Any other element comes whole. Pruning the tree
+    after each chunk is much quicker than `iterparse`, which runs Python code for every element.
     """
     builder = TreeBuilder()
     document = builder.start("document", {})
@@ -77,12 +80,15 @@ def stream(chunks: Iterable[bytes], containers: Collection[str]) -> Iterator[tup
 
 
 def parse(data: bytes) -> Element:
-    """The root of a small document."""
+    """Parse a small document, and give its root."""
     return fromstring(data.lstrip(b" \t\r\n"))
 
 
 def salvage(data: bytes) -> Element:
-    """As much of a small document as can be made out. Losing a stylesheet whole would turn its dates into numbers."""
+    """Parse as much of a small document as can be made out.
+
+    Losing a damaged stylesheet whole would turn the workbook's dates into numbers.
+    """
     try:
         return parse(data)
     except ParseError:

@@ -10,10 +10,10 @@ _UP_TO_CLOSING = re.compile(r'"(?:[^"]++|"")*+"')
 
 
 def protect_loose_quotes(text: str, dialect: Dialect) -> str:
-    """The text with such fields quoted properly, so that their marks stay.
+    """Quote such fields properly, so that the CSV parser keeps their marks as text.
 
-    Programs that write tabs often quote nothing, so there any loose mark is text. With other separators, one that
-    would swallow rows is an error.
+    Programs that write tabs often quote nothing, so there any loose mark is text. With other separators, one that would
+    swallow rows is an error.
     """
     if dialect.is_padded or '"' not in text:
         return text

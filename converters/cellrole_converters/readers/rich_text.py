@@ -1,4 +1,4 @@
-"""A cell has one style, so text in several fonts takes the font that most of it is in. Raised runs stay raised."""
+"""Text in several fonts. A cell has one style, so it takes the font that most of its text is in."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,12 +9,17 @@ from cellrole_converters.sheet import Style
 
 
 class RichText(NamedTuple):
+    """A cell's whole text, with the style that stands for its several fonts."""
+
     text: str
     style_id: int
 
 
 def flatten_runs(styles: list[Style], style_id: int, runs: Sequence[tuple[str, Style]]) -> RichText:
-    """A cell's text, and its style in the prevailing font of its runs, which is added to `styles` if it differs."""
+    """Join a cell's runs, which are its stretches of text in one font, keeping superscripts raised.
+
+    The style of the prevailing font is added to `styles` if it differs from the cell's own.
+    """
     letters: Counter[Style] = Counter()
     for text, style in runs:
         if not style.script:  # a footnote's mark may be longer than its figure

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.number_formats import parse_format
-from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904, EPOCH, FIRST_TIMESTAMP
+from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904, EPOCH, FALSE_LEAP_DAY, FIRST_TIMESTAMP
 from cellrole_converters.sheet import Coordinates, Kind, Style
 
 _DAY = timedelta(days=1)
@@ -32,35 +32,42 @@ BOOLEANS = (Shown(Kind.BOOLEAN, 0.0, "FALSE"), Shown(Kind.BOOLEAN, 1.0, "TRUE"))
 
 
 class Values(NamedTuple):
+    """The cells' texts, kinds and numbers, as a Sheet holds them."""
+
     texts: NDArray[np.object_]
     kinds: NDArray[np.uint8]
     numbers: NDArray[np.float64]
 
 
 def error_value(text: str) -> Shown:
+    """Make the value of a cell that shows an error, such as `#DIV/0!`."""
     return Shown(Kind.ERROR, nan, text)
 
 
 def coded_error(code: int) -> Shown:
-    """An error as the binary formats number it."""
+    """Make the value of an error from the number by which xls and xlsb files store it."""
     return error_value(_ERROR_CODES.get(code, "#N/A"))
 
 
 def shared_string(texts: Sequence[str], index: int) -> Value:
-    """One lost string is an error in its cell. With all of them lost, the numbers left would only mislead."""
+    """Look up a text in a workbook's list of shared strings.
+
+    One lost string is an error in its cell. If all are lost the file is refused, since the numbers left would only
+    mislead.
+    """
     if index >= 0 and not texts:
         raise CellroleError("the file is damaged: its texts are missing")
     return "" if index < 0 else texts[index] if index < len(texts) else error_value("#REF!")
 
 
 def time_value(days: float, text: str) -> Shown:
-    """A duration with its text. One that is shown as a time of day, and reaches into our time, is a timestamp."""
+    """Make the value of a duration. One that is shown as a time of day, and reaches past 1927, is a timestamp."""
     is_timestamp = days >= FIRST_TIMESTAMP and not _ELAPSED.search(text)
     return Shown(Kind.DATE if is_timestamp else Kind.TIME, days, text)
 
 
 def moment_value(moment: date | time | timedelta, code: str = "") -> Shown:
-    """A date or time that is stored as such. Without a date format's code it is shown in ISO order."""
+    """Make the value of a date or time that is stored as such. Without a date format, it is shown in ISO order."""
     if isinstance(moment, time):
         moment = datetime.combine(EPOCH, moment, None) - EPOCH
     if isinstance(moment, timedelta):
@@ -70,7 +77,7 @@ def moment_value(moment: date | time | timedelta, code: str = "") -> Shown:
     clock = moment.time() if isinstance(moment, datetime) else time()
     moment = datetime.combine(moment, clock)
     days = (moment - EPOCH) / _DAY
-    if parse_format(code).is_temporal and days > 60:
+    if parse_format(code).is_temporal and days > FALSE_LEAP_DAY:
         return Shown(Kind.DATE, days, parse_format(code).show(days))
     return Shown(Kind.DATE, days, moment.isoformat(" ", "seconds").removesuffix(" 00:00:00"))
 
@@ -78,10 +85,9 @@ def moment_value(moment: date | time | timedelta, code: str = "") -> Shown:
 def resolve(stored: NDArray[np.object_], style_ids: Coordinates, styles: Sequence[Style], from_1904: bool) -> Values:
     """Apply each cell's number format, once for each distinct number."""
     values = Values(stored.copy(), np.zeros(len(stored), np.uint8), np.full(len(stored), nan))
-    types = np.fromiter(
-        map({str: 0, float: 1, Shown: 2}.__getitem__, map(type, stored.tolist())), np.uint8, len(stored)
-    )
-    is_text, is_number, is_shown = types == 0, types == 1, types == 2
+    type_numbers = {str: 0, float: 1, Shown: 2}
+    types = np.fromiter(map(type_numbers.__getitem__, map(type, stored.tolist())), np.uint8, len(stored))
+    is_text, is_number, is_shown = (types == number for number in type_numbers.values())
     values.numbers[is_number] = stored[is_number]
     shown = stored[is_shown]
     values.kinds[is_shown] = [value.kind for value in shown]
@@ -113,11 +119,9 @@ def _show_numbers(values: Values, cells: NDArray[np.intp], code: str, from_1904:
     if number_format.is_temporal:
         kinds[:] = list(map(number_format.kind, numbers.tolist()))
         # The 1900 system counts a 29 February 1900, so its earlier days are one short.
-        numbers += (kinds == Kind.DATE) * (DAYS_TO_1904 if from_1904 else numbers < 60)
+        numbers += (kinds == Kind.DATE) * (DAYS_TO_1904 if from_1904 else numbers < FALSE_LEAP_DAY)
     is_finite = np.isfinite(numbers)
     kinds[~is_finite], numbers[~is_finite] = Kind.ERROR, nan
-    values.texts[cells], values.kinds[cells], values.numbers[cells] = (
-        texts[positions],
-        kinds[positions],
-        numbers[positions],
-    )
+    values.texts[cells] = texts[positions]
+    values.kinds[cells] = kinds[positions]
+    values.numbers[cells] = numbers[positions]

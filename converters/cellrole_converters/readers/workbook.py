@@ -4,7 +4,6 @@ import struct
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -34,6 +33,8 @@ _DAMAGE = (
 
 @dataclass(frozen=True)
 class Workbook:
+    """The sheets that were read from one file."""
+
     sheets: list[Sheet]  # none of them empty
     hidden_count: int  # non-empty hidden sheets that were left out
     sha256: str
@@ -50,9 +51,10 @@ class _Found(NamedTuple):
 def read_workbook(
     source: File, *, hidden: bool = False, encoding: str | None = None, sheets: SheetChoice = None
 ) -> Workbook:
-    """The non-empty sheets of a file, hidden ones only on request. An error's message does not name the file.
+    """Read the non-empty sheets of a file, and hidden ones only on request. Errors do not name the file.
 
     `encoding` is that of a CSV, HTML or old xls file that is not in Unicode. Without it, a sheet warns of the guess.
+
     With `sheets`, just those are read, hidden or not, in the file's order. One that the file lacks is no error here,
     since another file may have it: see `check_choice`.
     """
@@ -65,12 +67,11 @@ def read_workbook(
     hidden_count = sum(each.is_left_out and each.name not in _DECO_SHEETS for each in found)
     if sheets is None and not (read or hidden_count):
         raise CellroleError("the file is empty: no cell has a value")
-    digest = sha256(source.content).hexdigest() if isinstance(source, InMemory) else file_hash(source)
-    return Workbook(read, hidden_count, digest, tuple(each.name for each in found))
+    return Workbook(read, hidden_count, file_hash(source), tuple(each.name for each in found))
 
 
 def read_every_sheet(path: Path, encoding: str | None = None) -> list[tuple[Sheet, bool]]:
-    """Each non-empty sheet, with whether it is hidden."""
+    """Read each non-empty sheet, DECO's label sheets included, and tell whether it is hidden."""
     return [(each.sheet, each.hidden) for each in _read(path, encoding, lambda _: True) if each.sheet is not None]
 
 

@@ -1,4 +1,4 @@
-"""Excel's binary workbooks ([MS-XLSB]): values, number formats, merges and hidden lines.
+"""Excel's binary workbooks ([MS-XLSB]): values, number formats, merges and hidden rows and columns.
 
 python-calamine reads these too, but it allocates the whole used range and aborts the process on a far stray cell.
 """
@@ -23,6 +23,8 @@ from cellrole_converters.sheet import Flag, Style
 
 
 class Record(IntEnum):
+    """The types of the records that are read, other than those of cells."""
+
     ROW = 0
     SHARED_STRING = 19
     FONT = 43
@@ -36,19 +38,21 @@ class Record(IntEnum):
     CELL_STYLES = 617
 
 
-# How each type of cell record stores its value. Types 8 to 11 have a formula, and 12 to 18 leave out their column.
+_WITH_FORMULA, _WITHOUT_COLUMN = range(8, 12), range(12, 19)  # types of cell records
+# How each type of cell record stores its value.
 _PLAIN = ("blank", "packed", "error", "boolean", "number", "text", "shared")
 _STORAGE = {
     **dict(enumerate(_PLAIN, 1)),
-    **dict(enumerate(("text", "number", "boolean", "error"), 8)),
-    **dict(enumerate(_PLAIN, 12)),
+    **dict(enumerate(("text", "number", "boolean", "error"), _WITH_FORMULA.start)),
+    **dict(enumerate(_PLAIN, _WITHOUT_COLUMN.start)),
     62: "rich",
 }
-_HAS_RUNS = 1
+_HAS_RUNS, _HIDDEN_ROW, _HIDDEN_COLUMNS = 0x01, 0x10, 0x01  # bits of the records' flags
 _USUAL_VALUE_RECORD = re.compile(rb"(?:\x02\x0c|\x07\x0c|\x05\x10)..\0\0.{8}", re.DOTALL)  # packed, shared or number
 
 
 def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
+    """Read each worksheet of the file. The draft of one that is not chosen stays empty."""
     with Archive(source) as archive:
         related = relationships(archive, "xl/workbook.bin")
 
@@ -76,7 +80,7 @@ def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
 
 
 def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each record's type and data. Type and size come first, in groups of seven bits."""
+    """Yield each record's type and data. Type and size come first, in groups of seven bits."""
     position = 0
     while position < len(data):
         header = []
@@ -96,7 +100,7 @@ def _text(data: bytes, start: int) -> str:
 
 
 def _rich_text(data: bytes, start: int, scripts: dict[int, int]) -> str:
-    """A RichStr: flags, the text, and then perhaps each run's first character and font."""
+    """Read a RichStr, which holds flags, the text, and then perhaps each run's first character and font."""
     if not data[start] & _HAS_RUNS:
         return _text(data, start + 1)
     (length,) = unpack_from("<I", data, start + 1)
@@ -111,7 +115,7 @@ def _rich_text(data: bytes, start: int, scripts: dict[int, int]) -> str:
 
 
 def _read_styles(records: Iterator[tuple[int, bytes]]) -> tuple[list[Style], dict[int, int]]:
-    """The cell styles, and each font's `Style.script` by its position."""
+    """Give the cell styles, and each font's `Style.script` by its position."""
     codes = dict(BUILTIN_CODES)
     styles: list[Style] = []
     scripts: dict[int, int] = {}
@@ -135,22 +139,22 @@ def _read_sheet(
     row, column, is_complete = 0, -1, False
     for kind, data in records:
         if kind in _STORAGE:
-            column, start = (column + 1, 0) if 12 <= kind <= 18 else (unpack_from("<I", data)[0], 4)
+            column, start = (column + 1, 0) if kind in _WITHOUT_COLUMN else (unpack_from("<I", data)[0], 4)
             style_id = unpack_from("<I", data, start)[0] & 0xFFFFFF
             value = _value(_STORAGE[kind], data, start + 4, strings, scripts)
             if value != "":
                 draft.add(row, column, value, style_id if style_id < len(draft.styles) else 0)
-                if 8 <= kind <= 11:
+                if kind in _WITH_FORMULA:
                     draft.flag_last(Flag.FORMULA)
         elif kind == Record.ROW:
             (row, options), column = unpack_from("<I7xB", data), -1
-            if options & 0x10:
+            if options & _HIDDEN_ROW:
                 draft.hidden_rows.append(range(row, row + 1))
             draft.check_size()
         elif kind == Record.COLUMNS:
             first, last, width, options = unpack_from("<3I4xB", data)
             draft.column_widths.append((range(first, last + 1), width / 256))
-            if options & 1:
+            if options & _HIDDEN_COLUMNS:
                 draft.hidden_columns.append(range(first, last + 1))
         elif kind == Record.MERGE:
             top, last_row, left, last_column = unpack_from("<4I", data)

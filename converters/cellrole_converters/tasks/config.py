@@ -110,11 +110,14 @@ _OWN_PARTS = (
 
 
 class RoleLook(NamedTuple):
+    """A role's colour and its key on the keyboard."""
+
     colour: str  # as the config states it; empty if it states none
     key: str
 
 
 def labelling_config(role_set: RoleSet) -> str:
+    """Write the XML of a project that has these roles."""
     visible, hidden = [], []
     for name, base, tint, key in zip(role_set.names, role_set.bases, role_tints(role_set), _HOTKEYS, strict=False):
         if "$" in name or not name.isprintable():
@@ -140,7 +143,7 @@ def labelling_config(role_set: RoleSet) -> str:
 
 
 def roles_in(config: str) -> RoleSet:
-    """The roles of the visible control, which a team may have edited."""
+    """Read the roles from the config's visible control, which a team may have edited."""
     labels = _role_labels(_control(_parse(config), FIX))
     return RoleSet(tuple(map(_name, labels)), tuple(map(_base, labels)))
 

@@ -19,22 +19,25 @@ class Omissions(NamedTuple):
 
     @classmethod
     def of(cls, spans: list[tuple[int, int]]) -> Self:
+        """Collect spans, each a start and a stop, that come in any order."""
         return cls(np.array(sorted(spans), np.int32).reshape(-1, 2))
 
-    def keeps(self, lines: Coordinates) -> NDArray[np.bool_]:
-        kept: NDArray[np.bool_] = self.spans.ravel().searchsorted(lines, "right") % 2 == 0
+    def keeps(self, indices: Coordinates) -> NDArray[np.bool_]:
+        """Tell for each of the original's rows, or columns, whether it is kept."""
+        kept: NDArray[np.bool_] = self.spans.ravel().searchsorted(indices, "right") % 2 == 0
         return kept
 
     def to_excerpt(self, edges: Coordinates) -> Coordinates:
-        """How many lines are kept before each edge."""
+        """Move rows, or columns, to the excerpt, by counting the kept ones before each."""
         spans = self.spans[:, 0].searchsorted(edges)
         overshoot = np.maximum(np.insert(self.spans[:, 1], 0, 0)[spans] - edges, 0)
         moved: Coordinates = (edges - self._omitted()[spans] + overshoot).astype(np.int32)
         return moved
 
-    def to_original(self, lines: NDArray[Any]) -> Coordinates:
+    def to_original(self, indices: NDArray[Any]) -> Coordinates:
+        """Move the excerpt's rows, or columns, back to where the original has them."""
         omitted = self._omitted()
-        moved: Coordinates = lines + omitted[(self.spans[:, 0] - omitted[:-1]).searchsorted(lines, "right")]
+        moved: Coordinates = indices + omitted[(self.spans[:, 0] - omitted[:-1]).searchsorted(indices, "right")]
         return moved.astype(np.int32)
 
     def _omitted(self) -> Indices:
@@ -59,14 +62,14 @@ def sample_rows(sheet: Sheet, bands: Bands, cells: int) -> list[tuple[int, int]]
 
 
 def excerpt(sheet: Sheet, rows: Omissions, columns: Omissions) -> tuple[Sheet, Indices]:
-    """What is left of `sheet`, and which of its cells those are."""
+    """Give what is left of `sheet` without these rows and columns, and the indices of its cells in `sheet`."""
 
-    def kept(places: Coordinates) -> NDArray[np.bool_]:
-        return rows.keeps(places[:, 0]) & columns.keeps(places[:, 1])
+    def kept(positions: Coordinates) -> NDArray[np.bool_]:
+        return rows.keeps(positions[:, 0]) & columns.keeps(positions[:, 1])
 
-    def moved(places: Coordinates) -> Coordinates:
-        """For places, or boxes: rows and columns alternate."""
-        return np.column_stack([(rows, columns)[at % 2].to_excerpt(lines) for at, lines in enumerate(places.T)])
+    def moved(positions: Coordinates) -> Coordinates:
+        """Move cells or boxes, in whose arrays rows and columns alternate."""
+        return np.column_stack([(rows, columns)[at % 2].to_excerpt(indices) for at, indices in enumerate(positions.T)])
 
     cells = np.flatnonzero(rows.keeps(sheet.rows) & columns.keeps(sheet.columns))
     part = sheet.only(cells)

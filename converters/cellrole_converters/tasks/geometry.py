@@ -32,16 +32,18 @@ class Bands(NamedTuple):
     edges: Coordinates
     kinds: NDArray[np.uint8]
 
-    def containing(self, lines: NDArray[Any]) -> Indices:
-        return self.edges.searchsorted(lines, "right") - 1
+    def containing(self, indices: NDArray[Any]) -> Indices:
+        """Give the band that holds each of these rows, or columns."""
+        return self.edges.searchsorted(indices, "right") - 1
 
     def spans(self, kind: Band) -> list[tuple[int, int]]:
+        """Give the start and the stop of each band of one kind."""
         chosen = self.kinds == kind
         return list(zip(self.edges[:-1][chosen].tolist(), self.edges[1:][chosen].tolist(), strict=True))
 
 
 class Rectangle(NamedTuple):
-    """In pixels of the picture."""
+    """An area of the picture, in pixels."""
 
     top: float
     left: float
@@ -50,20 +52,25 @@ class Rectangle(NamedTuple):
 
 
 class Axis(NamedTuple):
+    """The picture's rows, or its columns, with the pixel at which each band begins."""
+
     bands: Bands
     pixels: Coordinates  # of each edge; the row numbers or column letters lie before the first
 
     @property
     def length(self) -> int:
+        """The picture's height or width in pixels, with its margin."""
         return int(self.pixels[-1]) // 2 * 2 + MARGIN  # even, so that it can be halved
 
     def extent(self, start: int, stop: int) -> tuple[float, float]:
-        """The pixels of some rows or columns. Those inside a fold get their share of it."""
+        """Give the first and last pixel of some rows or columns. Those inside a fold get their share of it."""
         low, high = np.interp((start, stop), self.bands.edges, self.pixels).tolist()
         return low, max(high, low + _LEAST_SIZE)
 
 
 class Geometry(NamedTuple):
+    """The map between a task's picture and its original sheet. It never changes once the task is imported."""
+
     rows: Axis
     columns: Axis
     # (n, 6): a cell's row and column, then the Box that its text runs over
@@ -71,6 +78,7 @@ class Geometry(NamedTuple):
 
     @property
     def is_halved(self) -> bool:
+        """Whether the picture is so large that it states half its size."""
         return self.rows.length * self.columns.length > FULL_SIZE_AREA
 
     @property
@@ -79,12 +87,13 @@ class Geometry(NamedTuple):
         return self.columns.length >> self.is_halved, self.rows.length >> self.is_halved
 
     def rectangle(self, box: Box) -> Rectangle:
+        """Give the area of the picture that shows a box of the original sheet."""
         top, bottom = self.rows.extent(box.top, box.bottom)
         left, right = self.columns.extent(box.left, box.right)
         return Rectangle(top, left, bottom, right)
 
     def boxes(self, kind: Band) -> list[Box]:
-        """The bands of one kind, each right across the picture."""
+        """Give the bands of one kind as boxes, each right across the picture."""
         bottom, right = int(self.rows.bands.edges[-1]), int(self.columns.bands.edges[-1])
         return [
             *(Box(start, 0, stop, right) for start, stop in self.rows.bands.spans(kind)),
@@ -93,7 +102,7 @@ class Geometry(NamedTuple):
 
 
 def without(box: Box, holes: list[Box]) -> list[Box]:
-    """What is left of `box` outside `holes`."""
+    """Give the boxes that are left of `box` outside `holes`."""
     parts = [box]
     for hole in holes:
         parts = [rest for part in parts for rest in _around(part, hole)]

@@ -1,4 +1,4 @@
-"""The size of each row and column of the picture, and the place of each text."""
+"""The size of each row and column of the picture, and where each text goes."""
 
 from dataclasses import dataclass, field
 from math import ceil, cos, radians, sin
@@ -15,7 +15,9 @@ PADDING = 3
 _ROW_HEIGHT = 22  # roomy, because Label Studio drops a drag that is 3 px thin
 _FOLD_SIZE = 24
 _DEFAULT_WIDTH, _NARROWEST, _WIDEST = 64, 20, 560
-_INDENT = 9
+_INDENT, _MOST_INDENTS = 9, 15
+_DIGIT_WIDTH, _CELL_MARGINS = 7, 5  # by which Excel turns characters into pixels
+_WRAPPED_LINES = 6  # a column grows until a wrapped text takes about this many lines
 # How far a column grows for text that would be cut: one that has a width in the file, and one that has none.
 _GROWTH, _FREE_GROWTH = 130, 260
 _OVERFLOW_WIDTH = 1300  # blank columns are added up to here for text that runs on
@@ -25,7 +27,7 @@ _LONGEST_FIGURE = 40  # characters
 
 @dataclass(slots=True)
 class Inscription:
-    """A cell's text. Boxes count the picture's bands."""
+    """A cell's text as the picture shows it. Its boxes count the picture's bands, not rows and columns."""
 
     text: str
     style: Style
@@ -39,32 +41,37 @@ class Inscription:
 
     @property
     def indent(self) -> int:
-        return 0 if self.align == "center" else _INDENT * min(self.style.indent, 15)
+        """The indent in pixels."""
+        return 0 if self.align == "center" else _INDENT * min(self.style.indent, _MOST_INDENTS)
 
     @property
     def inset(self) -> int:
+        """The pixels of the cell's width that the text cannot use."""
         return 2 * PADDING + self.indent
 
     @property
     def angle(self) -> int:
+        """The text's rotation in degrees anticlockwise."""
         return self.style.rotation if abs(self.style.rotation) <= 90 else 0
 
 
 class Layout:
+    """All that is needed to draw a sheet, given which of its rows and columns are shown."""
+
     def __init__(self, sheet: Sheet, numeric: NDArray[np.bool_], rows: Bands, columns: Bands) -> None:
         """`numeric` marks the cells that read as numbers or dates, however they are stored."""
         self.sheet, self.rows = sheet, rows
         self.columns = _with_blank_columns(columns, _OVERFLOW_WIDTH // _DEFAULT_WIDTH)
         self.merges = self._shown_merges()
         self.inscriptions = self._inscribe(numeric)
-        self._taken = self._taken_places()
+        self._taken = self._taken_cells()
         self._widths = self._column_widths()
         for inscription in self.inscriptions:
-            self._set(inscription)
+            self._fit_text(inscription)
         self.geometry = self._geometry(len(columns.kinds))
 
     def shown(self, rows: Coordinates, columns: Coordinates) -> tuple[Indices, Indices, Indices]:
-        """Which of these places are in view, and their row and column bands."""
+        """Give the indices of those of these cells that are in view, and their row and column bands."""
         shown_rows = self.rows.edges[:-1][self.rows.kinds == Band.SHOWN]
         cells = np.flatnonzero(np.isin(rows, shown_rows))
         column_bands = self.columns.containing(columns[cells])
@@ -99,21 +106,21 @@ class Layout:
             inscriptions.append(Inscription(text, style, fonts[style_id], box, align, is_figure, may_overflow, box))
         return inscriptions
 
-    def _taken_places(self) -> list[list[bool]]:
-        """Where text from another cell cannot run. The last column stands for both edges."""
+    def _taken_cells(self) -> list[list[bool]]:
+        """Mark where text from another cell cannot run. The last column stands for both edges."""
         taken = np.zeros((len(self.rows.kinds), len(self.columns.kinds) + 1), bool)
         taken[:, np.append(self.columns.kinds == Band.UNSEEN, True)] = True
         for box in (*self.merges, *(inscription.cell for inscription in self.inscriptions)):
             taken[box.top : box.bottom, box.left : box.right] = True
-        places: list[list[bool]] = taken.tolist()
-        return places
+        as_lists: list[list[bool]] = taken.tolist()
+        return as_lists
 
     def _column_widths(self) -> list[int]:
-        """The file's widths, grown for what would be cut. Hidden columns get no more than their cells need."""
+        """Give the file's widths, grown for text that would be cut. Hidden columns get only what they need."""
         starts, kinds = self.columns.edges[:-1], self.columns.kinds.tolist()
         hidden = np.isin(starts, self.sheet.hidden_columns).tolist()
         given = [self.sheet.column_widths.get(column) for column in starts.tolist()]
-        widths = [round(min(max(7 * width + 5, _NARROWEST), _WIDEST)) if width else _DEFAULT_WIDTH for width in given]
+        widths = [_in_pixels(width) if width else _DEFAULT_WIDTH for width in given]
         for band, kind in enumerate(kinds):
             if kind != Band.SHOWN or hidden[band]:
                 widths[band] = _FOLD_SIZE
@@ -135,7 +142,7 @@ class Layout:
         if inscription.is_figure:
             return whole + inscription.inset + 1
         if _wraps(inscription.style):
-            return min(max(font.longest_word(text), whole / 6) + inscription.inset + 1, growth)
+            return min(max(font.longest_word(text), whole / _WRAPPED_LINES) + inscription.inset + 1, growth)
         if inscription.style.shrink:
             return min(whole + inscription.inset + 1, _WIDEST)
         before, after = self._taken[cell.top][cell.left - 1], self._taken[cell.top][cell.right]
@@ -144,7 +151,7 @@ class Layout:
         stays_inside = hemmed_in or ends_a_record or not inscription.may_overflow
         return min(whole + inscription.inset + 1, growth if stays_inside else _DEFAULT_WIDTH / 2)
 
-    def _set(self, inscription: Inscription) -> None:
+    def _fit_text(self, inscription: Inscription) -> None:
         font, text, cell = inscription.font, inscription.text, inscription.cell
         room = sum(self._widths[cell.left : cell.right]) - inscription.inset
         if inscription.is_figure:
@@ -194,11 +201,12 @@ class Layout:
         return heights
 
     def _geometry(self, filled_columns: int) -> Geometry:
-        """Also drops the added columns that no text runs over."""
+        """Drop the added columns that no text runs over, and fix each band's pixels."""
         needed = max(filled_columns, *(inscription.reach.right for inscription in self.inscriptions))
         self.columns = Bands(self.columns.edges[: needed + 1], self.columns.kinds[:needed])
         self.merges = [box._replace(right=min(box.right, needed)) for box in self.merges if box.left < needed]
-        gutter = 14 + 7 * max(2, len(str(self.rows.edges[-1])))
+        row_number_digits = max(2, len(str(self.rows.edges[-1])))
+        gutter = _DIGIT_WIDTH * (row_number_digits + 2)  # with the room of a digit on each side
         running = [(*each.cell[:2], *each.reach) for each in self.inscriptions if each.reach != each.cell]
         overflows = np.array(running, np.int32).reshape(-1, 6)
         overflows[:, 0::2] = self.rows.edges[overflows[:, 0::2]]
@@ -210,6 +218,10 @@ class Layout:
         )
 
 
+def _in_pixels(characters: float) -> int:
+    return round(min(max(_DIGIT_WIDTH * characters + _CELL_MARGINS, _NARROWEST), _WIDEST))
+
+
 def _with_blank_columns(columns: Bands, count: int) -> Bands:
     added = np.arange(1, max(2, count - len(columns.kinds)) + 1, dtype=np.int32)
     kinds = np.full(len(added), Band.SHOWN, np.uint8)
@@ -217,7 +229,7 @@ def _with_blank_columns(columns: Bands, count: int) -> Bands:
 
 
 def _stops(bands: Bands, starts: Indices, ends: Coordinates) -> Indices:
-    """The band after each merge's last, or the band that is left out if the merge crosses it."""
+    """Give the band after each merge's last, or the band that is left out if the merge crosses it."""
     barriers = np.append(np.flatnonzero(bands.kinds == Band.UNSEEN), len(bands.kinds))
     stops: Indices = np.minimum(bands.containing(ends - 1) + 1, barriers[barriers.searchsorted(starts)])
     return stops

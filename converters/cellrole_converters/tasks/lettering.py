@@ -17,10 +17,13 @@ SANS, SERIF, MONO = (
 _FAMILY_BY_NAME = {MONO: "courier|consol|mono|menlo", SERIF: "times|tms|georgia|garamond|cambria|book|(?<!sans.)serif"}
 # At this scale, a digit of Arial is as wide as one of Calibri, by which column widths are set.
 _PIXELS_PER_POINT = 1.15
+_SMALLEST_SIZE, _LARGEST_SIZE = 10, 30  # pixels
+_SCRIPT_SCALE = 0.8  # of superscripts and subscripts
+_LINE_SPACING = 1.25
 _LONGEST = 1000  # characters; no cell has room for more
 _ELLIPSIS = "…"
 
-# Advances in ems: regular, then bold.
+# A character's advance is its width in ems. These are the regular and the bold advance of each group.
 _ADVANCES = {
     "'ijl|": (0.23, 0.28),
     " ,./I\\": (0.28, 0.28),
@@ -37,6 +40,8 @@ _ADVANCES = {
     "Mm%": (0.85, 0.89),
     "W@…—": (1.0, 1.0),
 }
+_SYMBOL_ADVANCE, _WIDE_ADVANCE, _MONOSPACED_ADVANCE = 1.25, 1.02, 0.61
+_CAPITAL_ADVANCE, _OTHER_ADVANCE, _BOLD_EXTRA = 0.76, 0.62, 0.05
 _ADVANCE_OF = {character: pair for characters, pair in _ADVANCES.items() for character in characters}
 # Control characters, which XML forbids, become their Unicode pictures.
 _VISIBLE = {code: 0x2400 + code for code in range(32) if chr(code) not in "\n\r\t"} | {0x7F: 0x2421, 9: 32, 13: 10}
@@ -58,44 +63,52 @@ class _Advances(dict[str, float]):
         category = unicodedata.category(character)
         if category in ("Mn", "Me", "Cf"):
             return 0
-        if unicodedata.east_asian_width(character) in "WF" or category == "So":
-            return 1.25 if category == "So" else 1.02
+        if category == "So":
+            return _SYMBOL_ADVANCE
+        if unicodedata.east_asian_width(character) in "WF":
+            return _WIDE_ADVANCE
         if self._monospaced:
-            return 0.61
+            return _MONOSPACED_ADVANCE
         if known := _ADVANCE_OF.get(unicodedata.normalize("NFKD", character)[0]):
             return known[self._bold]
-        return (0.76 if category == "Lu" else 0.62) + 0.05 * self._bold
+        return (_CAPITAL_ADVANCE if category == "Lu" else _OTHER_ADVANCE) + _BOLD_EXTRA * self._bold
 
 
 _advances = cache(_Advances)
 
 
 class Font(NamedTuple):
+    """A font as far as it decides how wide a text is."""
+
     family: str
     size: float  # pixels
     bold: bool
 
     @classmethod
     def of(cls, style: Style) -> Self:
+        """Choose the family that is nearest to the style's font, in a size that can be read."""
         name = style.font.lower()
         family = next((family for family, names in _FAMILY_BY_NAME.items() if re.search(names, name)), SANS)
-        size = style.size * _PIXELS_PER_POINT * (0.8 if style.script else 1)
-        return cls(family, round(min(max(size, 10), 30), 1), style.bold)
+        size = style.size * _PIXELS_PER_POINT * (_SCRIPT_SCALE if style.script else 1)
+        return cls(family, round(min(max(size, _SMALLEST_SIZE), _LARGEST_SIZE), 1), style.bold)
 
     @property
     def line_height(self) -> int:
-        return round(self.size * 1.25)
+        """The pixels from one line of text to the next."""
+        return round(self.size * _LINE_SPACING)
 
     def width(self, text: str) -> float:
+        """Measure a text in pixels."""
         return self.size * sum(map(_advances(self.bold, self.family == MONO).__getitem__, text))
 
     def cut(self, text: str, room: float) -> str:
-        """`text`, or as much of it as fits before an ellipsis."""
+        """Give the text if it fits in `room` pixels, or else as much of it as fits before an ellipsis."""
         if self.width(text) <= room:
             return text
         return text[: self._fitting(text, room - self.width(_ELLIPSIS))].rstrip() + _ELLIPSIS
 
     def wrap(self, text: str, room: float, most_lines: int) -> list[str]:
+        """Break a text into lines of at most `room` pixels. If there are too many, the last ends in an ellipsis."""
         paragraphs = filter(str.strip, text.split("\n"))
         lines = [*islice((line for each in paragraphs for line in self._lines(each, room)), most_lines + 1)]
         if len(lines) > most_lines:
@@ -103,7 +116,7 @@ class Font(NamedTuple):
         return lines
 
     def _lines(self, paragraph: str, room: float) -> Iterator[str]:
-        """Broken after the last word that fits, or inside a word that is longer than a line."""
+        """Break a paragraph after the last word that fits, or inside a word that is longer than a line."""
         while paragraph:
             stop = max(self._fitting(paragraph, room), 1)
             if paragraph[stop : stop + 1].strip():
@@ -113,6 +126,7 @@ class Font(NamedTuple):
             paragraph = paragraph[stop:].lstrip()
 
     def longest_word(self, text: str) -> float:
+        """Measure the widest part of a text that cannot be broken."""
         return max(self.width(word.rstrip()) for word in {*_BREAKABLE.findall(text.replace("\n", " "))})
 
     def _fitting(self, text: str, room: float) -> int:
@@ -125,10 +139,12 @@ class Font(NamedTuple):
 
 
 def showable(text: str) -> str:
+    """Cut a very long text, and replace the characters that XML or a browser cannot show."""
     return _UNSHOWABLE.sub("\ufffd", text[:_LONGEST].translate(_VISIBLE)).rstrip()
 
 
 def is_right_to_left(text: str) -> bool:
+    """Tell whether a text's first letter is in a script such as Arabic or Hebrew."""
     if text.isascii():
         return False
     directions = (direction for direction in map(unicodedata.bidirectional, text) if direction in ("L", "R", "AL"))

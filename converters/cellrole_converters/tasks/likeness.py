@@ -24,6 +24,8 @@ _USUAL_SHARED = 2 / 3  # of the columns that the longer of two like rows fills
 
 
 class Difference(IntEnum):
+    """How unlike a row is to the one before it. The smaller the difference, the sooner the row is folded."""
+
     NONE = 0
     SLIGHT = 1  # as between the records of one table: a missing value, a mark in place of a number
     NOTABLE = 2  # a blank line, an indent, a border
@@ -62,7 +64,7 @@ class CellSigns(NamedTuple):
 
 
 def row_differences(sheet: Sheet, signs: CellSigns) -> NDArray[np.uint8]:
-    """A Difference for each non-empty row."""
+    """Give a Difference for each non-empty row. The first row is compared with the last."""
     rows = _Rows(sheet, signs)
     differences = np.zeros(len(rows.starts), np.uint8)
     differences[rows.slight()] = Difference.SLIGHT
@@ -97,29 +99,33 @@ class _Rows:
         self.has_above = positions[self.above] == positions_above
         self.shared = self._count(self.has_above)
         self.is_number = (signs.forms == Form.NUMBER) | (signs.forms == Form.YEAR)
-        self.wider = np.maximum(self.sizes, np.roll(self.sizes, 1))
+        self.longer_size = np.maximum(self.sizes, np.roll(self.sizes, 1))
         self.is_value = self.is_number | (signs.forms == Form.DATE)
         self.is_words = signs.forms == Form.WORDS
 
     def slight(self) -> Mask:
-        moved: Mask = self.shared < self.wider
+        """Mark the rows that fill other columns than the row before, or differ from it in a type or a style."""
+        moved: Mask = self.shared < self.longer_size
         return moved | self._differs(self.is_number) | self._differs(self.sheet.style_ids)
 
     def notable(self) -> Iterator[Mask]:
-        sheet, signs, stubs = self.sheet, self.signs, self.starts
-        gaps = np.diff(sheet.rows[stubs], prepend=-1)
+        """Yield a mask of rows for each sign that may part two tables, or two groups of records."""
+        sheet, signs, first_cells = self.sheet, self.signs, self.starts
+        gaps = np.diff(sheet.rows[first_cells], prepend=-1)
         yield (gaps > 1) & (_changes(gaps) | _changes(gaps, -1))
-        yield _changes(self._look(lambda style: style.indent)[stubs]) | _changes(signs.leading_spaces[stubs])
-        yield _changes(sheet.columns[stubs]) | _changes(self.is_words[stubs])
-        yield _changes(signs.is_upper_case[stubs] & self.is_words[stubs])
-        yield _changes(signs.ends_with_colon[stubs])
-        yield _changes(np.isin(sheet.rows[stubs], sheet.hidden_rows))
-        yield self._mostly_differs(self._look(lambda style: (style.border_top, style.border_bottom)))
+        indents = self._style_aspect(lambda style: style.indent)
+        yield _changes(indents[first_cells]) | _changes(signs.leading_spaces[first_cells])
+        yield _changes(sheet.columns[first_cells]) | _changes(self.is_words[first_cells])
+        yield _changes(signs.is_upper_case[first_cells] & self.is_words[first_cells])
+        yield _changes(signs.ends_with_colon[first_cells])
+        yield _changes(np.isin(sheet.rows[first_cells], sheet.hidden_rows))
+        yield self._mostly_differs(self._style_aspect(lambda style: (style.border_top, style.border_bottom)))
         yield self._marks_move((sheet.flags & Flag.FORMULA) > 0)
         yield self._marks_move(signs.names_a_statistic)
-        yield self.shared / self.wider < _USUAL_SHARED
+        yield self.shared / self.longer_size < _USUAL_SHARED
 
     def decisive(self) -> Iterator[Mask]:
+        """Yield a mask of rows for each sign that their cells have other roles than those above."""
         yield self._emphasis_changes()
         yield self._shape_changes()
         yield self._merges_change()
@@ -141,7 +147,7 @@ class _Rows:
             return np.zeros(len(self.starts), np.intp)
         return self._count(self.has_above & (values != values[self.above]))
 
-    def _look(self, aspect: Callable[[Style], Hashable]) -> Coordinates:
+    def _style_aspect(self, aspect: Callable[[Style], Hashable]) -> Coordinates:
         """Give each cell a number that is equal for cells whose styles agree in one aspect."""
         return number_distinct(map(aspect, self.sheet.styles))[0].astype(np.int32)[self.sheet.style_ids]
 
@@ -149,27 +155,27 @@ class _Rows:
         return self._count_changes(values) * 2 > self.shared
 
     def _emphasis_changes(self) -> Mask:
-        """Fonts and colours, but for colours that alternate from row to row."""
-        fonts = self._look(lambda style: (style.bold, style.italic, style.underline, style.size))
-        colours = self._look(lambda style: (style.fill, style.colour))
-        stubs = colours[self.starts]
-        banded = _changes(stubs) & ~_changes(stubs, 2) & ~_changes(np.roll(stubs, 1), 2)
-        return self._differs(fonts) | (_changes(stubs) | self._mostly_differs(colours)) & ~banded
+        """Mark changes of font and colour, except for colours that alternate from row to row."""
+        fonts = self._style_aspect(lambda style: (style.bold, style.italic, style.underline, style.size))
+        colours = self._style_aspect(lambda style: (style.fill, style.colour))
+        leading = colours[self.starts]
+        banded = _changes(leading) & ~_changes(leading, 2) & ~_changes(np.roll(leading, 1), 2)
+        return self._differs(fonts) | (_changes(leading) | self._mostly_differs(colours)) & ~banded
 
     def _shape_changes(self) -> Mask:
-        """Rows of a cell or two among full ones, and words or years in place of numbers."""
+        """Mark rows of a cell or two among full ones, and words or years in place of numbers."""
         worded = self.is_words & self.is_value[self.above] | self.is_value & self.is_words[self.above]
         valued = self._count(self.has_above & (self.is_value | self.is_value[self.above]))
         years = self._count(self.signs.forms == Form.YEAR)
         return (
             _changes(self.sizes == 1)
-            | (self.shared < _LEAST_SHARED_CELLS) & (self.shared * 2 < self.wider)
+            | (self.shared < _LEAST_SHARED_CELLS) & (self.shared * 2 < self.longer_size)
             | (self._count(self.has_above & worded) * 2 > valued)
             | _changes((years > 1) & (years * 2 > self._count(self.is_number)))
         )
 
     def _ends_a_column(self) -> Mask:
-        """Rows with a column's first or last cell, without which the column could look blank."""
+        """Mark the rows with a column's first or last cell, without which the column could look blank."""
         columns, cells = self.sheet.columns, np.arange(len(self.sheet), dtype=np.int32)
         last_cells = np.full(columns.max() + 1, -1, np.int32)
         np.maximum.at(last_cells, columns, cells)
@@ -180,7 +186,7 @@ class _Rows:
         return self._count(is_end) > 0
 
     def _adds_up(self) -> Mask:
-        """Rows whose numbers are sums of those above or below, with no formula or word to say so."""
+        """Mark the rows in which most numbers are sums of those above or below."""
         # Of the other cells, only one that follows a number matters: it parts that number from the next in its row.
         cells = np.flatnonzero(self.is_number | np.roll(self.is_number, 1))
         is_sum = np.zeros(len(self.sheet), bool)
@@ -192,7 +198,7 @@ class _Rows:
         return summed * 2 > self._count(self.signs.forms == Form.NUMBER)
 
     def _marks_move(self, marked: Mask) -> Mask:
-        """Whether the marked cells are in other columns than in the row before."""
+        """Mark the rows whose marked cells are in other columns than those of the row before."""
         if not marked.any():
             return np.zeros(len(self.starts), bool)
         counts, kept = self._count(marked), self._count(marked & self.has_above & marked[self.above])
@@ -208,7 +214,7 @@ class _Rows:
         return _changes(np.bincount(tops.searchsorted(top), shapes, len(tops)))
 
     def _repeats(self) -> Mask:
-        """A header that comes again, in a table that holds only text."""
+        """Mark where the first full row comes again, as a header does in a table that holds only text."""
         hashes = np.fromiter(map(hash, self.sheet.texts.flat), np.int64, len(self.sheet))
         row_hashes = np.add.reduceat(hashes, self.starts)
         full = np.flatnonzero(self.sizes >= np.median(self.sizes))

@@ -82,6 +82,8 @@ _PAPER_COLUMNS = (
 
 @dataclass(frozen=True, eq=False)
 class Payload:
+    """A task's sheet or an excerpt of it, with the geometry of its picture."""
+
     sheet: Sheet
     geometry: Geometry
     omitted_rows: Omissions
@@ -90,7 +92,7 @@ class Payload:
     packed_features: bytes  # stays packed until the `paper` preset asks
 
     def paper_features(self) -> NDArray[np.int16]:
-        """`koci_features` of the cells of `sheet`, as computed on the whole original.
+        """Give `koci_features` of the cells of `sheet`, as they were computed on the whole original.
 
         A feature that is newer than the payload is computed on `sheet`, which may be an excerpt.
         """
@@ -106,13 +108,13 @@ class Payload:
 
 
 def pack_features(features: NDArray[np.int16]) -> bytes:
-    """From an array of (cells, KOCI_NAMES)."""
+    """Compress an array of (cells, KOCI_NAMES), with its columns in their stored order."""
     columns, zeros = dict(zip(KOCI_NAMES, features.T, strict=True)), np.zeros(len(features), np.int16)
     return zlib.compress(_bytes(np.array([columns.get(name, zeros) for name in _PAPER_COLUMNS], "<i2").T))
 
 
 def encode(payload: Payload) -> str | None:
-    """The payload as text, or None if it is more than `decode` accepts."""
+    """Write the payload as text, or give None if it is larger than `decode` accepts."""
     sheet, geometry = payload.sheet, payload.geometry
     arrays = [
         *(getattr(sheet, name) for name in _SHEET_ARRAYS),
@@ -139,6 +141,7 @@ def encode(payload: Payload) -> str | None:
 
 
 def decode(text: object) -> Payload:
+    """Read a payload, and refuse one that is foreign, damaged, too large or of a newer version."""
     prefix = _PREFIX.match(text) if isinstance(text, str) else None
     if not prefix:
         raise CellroleError("the task has no Cellrole payload; make tasks with `cellrole add` or `cellrole convert`")
@@ -212,6 +215,7 @@ def _bytes(array: NDArray[Any]) -> bytes:
 
 
 def _array(data: bytes, dtype: np.dtype[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    """Undo `_bytes`."""
     if dtype.kind != "i":
         return np.frombuffer(data, dtype).reshape(shape).copy()
     steps = np.frombuffer(data, np.uint8).reshape(dtype.itemsize, -1).T.ravel().view(dtype).reshape(shape[::-1]).T

@@ -16,13 +16,14 @@ from cellrole_converters.tasks.lettering import SANS, Font, is_right_to_left
 from cellrole_converters.tasks.shading import colour_code, outline, shading
 
 _NOTICES = {
-    Band.BLANK: "{count:,} blank {lines} ({span})",
-    Band.ALIKE: "{count:,} more {lines} like these ({span}). A rectangle across this stripe labels them all.",
-    Band.UNSEEN: "{count:,} {lines} not shown ({span}). They take no label here.",
+    Band.BLANK: "{count:,} blank {noun} ({span})",
+    Band.ALIKE: "{count:,} more {noun} like these ({span}). A rectangle across this stripe labels them all.",
+    Band.UNSEEN: "{count:,} {noun} not shown ({span}). They take no label here.",
 }
 _STRIPE_COLOURS = {Band.BLANK: "#f5f5f5", Band.ALIKE: "#e2e8f0", Band.UNSEEN: "#fde68a"}
 _NOTICE_FONT = Font(SANS, 11, bold=False)
-_NOTICE_SPACING = 900
+_NOTICE_SPACING, _NOTICE_ROOM = 900, 400  # pixels from one copy to the next, and those that a further copy needs
+_LEAST_CONTRAST, _PALE = 40, 170  # in brightness, of 255
 _ANCHORS = {"left": "", "center": "text-anchor:middle;", "right": "text-anchor:end;"}
 _HATCHING = (
     "<pattern id='hidden' width='6' height='6' patternUnits='userSpaceOnUse' patternTransform='rotate(45)'>"
@@ -33,6 +34,7 @@ _RESERVED = re.compile("[%#]")
 
 
 def draw(layout: Layout) -> str:
+    """Draw the sheet as an SVG image, and give it as a data URI."""
     geometry = layout.geometry
     width, height = geometry.columns.length, geometry.rows.length
     stated_width, stated_height = geometry.stated_size
@@ -67,7 +69,7 @@ def _headings(geometry: Geometry) -> Iterator[str]:
 
 
 def _hidden_marks(layout: Layout) -> Iterator[str]:
-    """Hatching over the rows and columns that the file hides, headings included, and a key to it."""
+    """Hatch the rows and columns that the file hides, with their headings, and add a key to the hatching."""
     rows, columns = layout.geometry.rows, layout.geometry.columns
     bottom, right = rows.pixels[-1], columns.pixels[-1]
     hidden_rows, hidden_columns = (
@@ -86,7 +88,7 @@ def _hidden_marks(layout: Layout) -> Iterator[str]:
 
 
 def _stripes(layout: Layout) -> Iterator[str]:
-    """Each fold, with a notice that repeats so as to be in view wherever the annotator scrolls."""
+    """Draw each fold, with a notice that repeats so as to be in view wherever the annotator scrolls."""
     geometry = layout.geometry
     rows, columns = geometry.rows, geometry.columns
     for band in np.flatnonzero(columns.bands.kinds != Band.SHOWN).tolist():
@@ -94,13 +96,13 @@ def _stripes(layout: Layout) -> Iterator[str]:
         span = f"{column_letters(start)} to {column_letters(stop - 1)}"
         yield _stripe(geometry, kind, Box(0, band, len(rows.bands.kinds), band + 1))
         if kind == Band.UNSEEN:
-            notice = _NOTICES[kind].format(count=stop - start, lines="columns", span=span)
+            notice = _NOTICES[kind].format(count=stop - start, noun="columns", span=span)
             yield f"<g transform='translate({columns.pixels[band] + 8}) rotate(90)'>"
             yield from _notices(notice, rows.pixels[0], rows.length, 0)
             yield "</g>"
     for band in np.flatnonzero(rows.bands.kinds != Band.SHOWN).tolist():
         kind, (start, stop) = Band(rows.bands.kinds[band]), rows.bands.edges[band : band + 2].tolist()
-        notice = _NOTICES[kind].format(count=stop - start, lines="rows", span=f"{start + 1} to {stop}")
+        notice = _NOTICES[kind].format(count=stop - start, noun="rows", span=f"{start + 1} to {stop}")
         if hidden := np.diff(layout.sheet.hidden_rows.searchsorted((start, stop)))[0]:
             notice = notice.replace(")", f", {hidden:,} of them hidden)")
         yield _stripe(geometry, kind, Box(band, 0, band + 1, len(columns.bands.kinds)))
@@ -114,7 +116,7 @@ def _stripe(geometry: Geometry, kind: Band, box: Box) -> str:
 def _notices(notice: str, start: int, stop: int, baseline: int) -> Iterator[str]:
     if _NOTICE_FONT.width(notice) > stop - start - 8:
         notice = notice.partition(". ")[0]
-    for x in range(start + 6, max(stop - 400, start + 7), _NOTICE_SPACING):
+    for x in range(start + 6, max(stop - _NOTICE_ROOM, start + 7), _NOTICE_SPACING):
         yield f"<text x='{x}' y='{baseline}' fill='#475569'>{notice}</text>"
 
 
@@ -149,8 +151,8 @@ def _first_baseline(inscription: Inscription, top: int, bottom: int) -> int:
 
 
 def _rotated(inscription: Inscription, middle: int) -> str:
-    place = f"translate(0 {middle}) rotate({-inscription.angle})"
-    return f"<text transform='{place}' y='.35em'>{_markup(inscription.lines[0])}</text>"
+    transform = f"translate(0 {middle}) rotate({-inscription.angle})"
+    return f"<text transform='{transform}' y='.35em'>{_markup(inscription.lines[0])}</text>"
 
 
 def _markup(line: str) -> str:
@@ -160,14 +162,14 @@ def _markup(line: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _look(style: Style, font: Font, align: str) -> str:
-    lines = " ".join(["underline"] * style.underline + ["line-through"] * style.strike)
+    decorations = " ".join(["underline"] * style.underline + ["line-through"] * style.strike)
     return "".join(
         (
             f"font-size:{font.size:g}px;fill:{_legible_colour(style)};{_ANCHORS[align]}",
             f"font-family:{font.family};" * (font.family != SANS),
             "font-weight:bold;" * style.bold,
             "font-style:italic;" * style.italic,
-            f"text-decoration:{lines}" * bool(lines),
+            f"text-decoration:{decorations}" * bool(decorations),
         )
     )
 
@@ -175,11 +177,12 @@ def _look(style: Style, font: Font, align: str) -> str:
 def _legible_colour(style: Style) -> str:
     """Text in the colour of its background needs a role too, so it shows in grey."""
     ink, paper = style.colour or "000000", style.fill or "FFFFFF"
-    if abs(brightness(ink) - brightness(paper)) > 40:
+    if abs(brightness(ink) - brightness(paper)) > _LEAST_CONTRAST:
         return colour_code(ink)
-    return "#888" if brightness(paper) > 170 else "#eee"
+    return "#888" if brightness(paper) > _PALE else "#eee"
 
 
 def brightness(colour: str) -> float:
+    """Tell how bright an RRGGBB colour looks, from 0 for black to 255 for white."""
     red, green, blue = int(colour, 16).to_bytes(3)
     return 0.3 * red + 0.59 * green + 0.11 * blue

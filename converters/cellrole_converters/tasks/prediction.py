@@ -29,7 +29,7 @@ _KEY = "cellrole"
 
 
 class WholePrediction(NamedTuple):
-    """On the original sheet."""
+    """All that a model said of a sheet, without the picture's caps. Its boxes are on the original sheet."""
 
     ranges: list[LabelledRange]  # in paint order
     tables: list[Box]
@@ -62,7 +62,7 @@ def prediction_for(task: Task, structure: Structure) -> list[dict[str, Any]]:
 
 
 def whole_prediction(result: Any) -> WholePrediction | None:
-    """Give None for a prediction that has only its rectangles, as those of 0.1.0 have."""
+    """Read the whole reading from a prediction. Give None if it has only rectangles, as those of 0.1.0 do."""
     with suppress(TypeError, LookupError, ValueError, AttributeError, CellroleError):
         whole = result[0]["meta"][_KEY]
         ranges = [LabelledRange(Box.from_a1(a1), str(label)) for a1, label in whole["ranges"]]
@@ -72,7 +72,7 @@ def whole_prediction(result: Any) -> WholePrediction | None:
 
 
 def _unread(task: Task) -> list[Box]:
-    """Give what the task lacks, and has no sample of either."""
+    """List the parts of the original sheet that the task lacks, and has no sample of either."""
     rows, columns = task.omitted_rows, task.omitted_columns
     return [
         box

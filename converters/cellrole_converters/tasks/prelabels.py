@@ -13,17 +13,20 @@ MAX_PRELABELS = 300
 
 
 def picture_blocks(sheet: Sheet, geometry: Geometry, roles: CellRoles) -> list[Block]:
-    """`sheet` has the original's coordinates. A column of a fold is covered only if all its cells have one role."""
+    """Cover the cells with rectangles of one role each. `sheet` must have the original's rows and columns.
+
+    A column of a fold is covered only if all its cells have one role.
+    """
     rows, columns = geometry.rows.bands, geometry.columns.bands
-    down, across = rows.containing(sheet.rows), columns.containing(sheet.columns)
-    seen = (rows.kinds[down] != Band.UNSEEN) & (columns.kinds[across] != Band.UNSEEN)
-    places, first, of_cell = np.unique(
-        (down * len(columns.kinds) + across)[seen], return_index=True, return_inverse=True
+    row_bands, column_bands = rows.containing(sheet.rows), columns.containing(sheet.columns)
+    seen = (rows.kinds[row_bands] != Band.UNSEEN) & (columns.kinds[column_bands] != Band.UNSEEN)
+    band_pairs, first, of_cell = np.unique(
+        (row_bands * len(columns.kinds) + column_bands)[seen], return_index=True, return_inverse=True
     )
-    place_roles = roles[seen][first]
-    place_roles[of_cell[roles[seen] != place_roles[of_cell]]] = UNLABELLED
-    down, across = np.divmod(places, len(columns.kinds))
-    blocks = tiles_at(down.astype(np.int32), across.astype(np.int32), place_roles)
+    pair_roles = roles[seen][first]
+    pair_roles[of_cell[roles[seen] != pair_roles[of_cell]]] = UNLABELLED
+    row_bands, column_bands = np.divmod(band_pairs, len(columns.kinds))
+    blocks = tiles_at(row_bands.astype(np.int32), column_bands.astype(np.int32), pair_roles)
     row_edges, column_edges = rows.edges.tolist(), columns.edges.tolist()
     areas = np.concatenate((np.column_stack((sheet.merges[:, :2], sheet.merges)), geometry.overflows))
     return [
@@ -33,7 +36,7 @@ def picture_blocks(sheet: Sheet, geometry: Geometry, roles: CellRoles) -> list[B
 
 
 def _most_telling(blocks: list[Block]) -> list[Block]:
-    """Each role's largest blocks, in their order. A lone header cell matters more than the fiftieth subtotal."""
+    """Keep each role's largest blocks, in their order. A lone header matters more than the fiftieth subtotal."""
     ranks, counts = {}, dict.fromkeys((role for _, role in blocks), 0)
     for box, role in sorted(blocks, key=lambda block: -_area(block[0])):
         counts[role] += 1
@@ -47,7 +50,7 @@ def _area(box: Box) -> int:
 
 
 def _grown(box: Box, sheet: Sheet, areas: Coordinates) -> Box:
-    """`box` with the merged areas and running text of its cells, unless that would take in other cells."""
+    """Grow `box` over the merged areas and running text of its cells, unless that would take in other cells."""
     inside = areas[((areas[:, :2] >= box[:2]) & (areas[:, :2] < box[2:])).all(axis=1), 2:]
     if not len(inside):
         return box

@@ -32,15 +32,17 @@ class Reading:
 
     @property
     def ranges(self) -> list[LabelledRange]:
+        """All the labelled ranges, in the order in which they are painted."""
         return [*self.predicted, *self.corrected]
 
     @property
     def changes_tables(self) -> bool:
+        """Whether the annotator drew other boxes than the model's."""
         return bool(self.tables) and set(self.tables) != set(self.predicted_tables)
 
 
 def label_regions(task: Task, ranges: Iterable[LabelledRange], role_set: RoleSet) -> list[dict[str, Any]]:
-    """Ranges of the original sheet as corrections, which `read_regions` gives back exactly."""
+    """Write ranges of the original sheet as corrections, which `read_regions` gives back exactly."""
     known: list[LabelledRange] = []
     for box, label in ranges:
         if label == TABLE:
@@ -76,13 +78,13 @@ def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) ->
 
 
 def folded_boxes(task: Task) -> list[Box]:
-    """The rows of the original sheet that take their labels through a fold."""
+    """List the rows of the original sheet that take their labels through a fold."""
     unseen = task.geometry.boxes(Band.UNSEEN)
     return [part for box in task.geometry.boxes(Band.ALIKE) for part in without(box, unseen)]
 
 
 def original_box(task: Task, box: Box) -> Box:
-    """A box of `task.sheet` on the original sheet."""
+    """Move a box of `task.sheet`, which may be an excerpt, to the original sheet."""
     return Box(*_original_boxes(task, np.array([box], np.int32))[0].tolist())
 
 
@@ -95,7 +97,7 @@ def _original_boxes(task: Task, boxes: Coordinates) -> Coordinates:
 
 
 def in_place(task: Task) -> Sheet:
-    """The task's cells and merges where the original sheet has them."""
+    """Give the task's sheet with its cells and merges where the original sheet has them."""
     return replace(
         task.sheet,
         rows=task.omitted_rows.to_original(task.sheet.rows),
@@ -109,6 +111,8 @@ def _erased(ranges: list[LabelledRange], hole: Box) -> list[LabelledRange]:
 
 
 class _Canvas:
+    """Collects the ranges of an annotation in two layers, the pre-labels and the corrections over them."""
+
     def __init__(self, task: Task, role_set: RoleSet) -> None:
         self.predicted: list[LabelledRange] = []
         self.corrected: list[LabelledRange] = []

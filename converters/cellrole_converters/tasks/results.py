@@ -16,6 +16,8 @@ _UNMOVED = 0.5  # pixels
 
 
 class Region(NamedTuple):
+    """One labelled rectangle of an annotation or a prediction. `control` names the config's tag that holds it."""
+
     control: str
     label: str
     rectangle: Rectangle
@@ -24,7 +26,10 @@ class Region(NamedTuple):
 
 
 def result_for(geometry: Geometry, control: str, name: str, box: Box, label: str) -> dict[str, Any]:
-    """`name` tells the region from all others: the control's name or SEEN, and a number."""
+    """Write a box of the original sheet as a rectangle result.
+
+    `name` tells the region from all others. It is the control's name or SEEN, followed by a number.
+    """
     top, left, bottom, right = geometry.rectangle(box)
     width, height = geometry.columns.length, geometry.rows.length
     return {
@@ -47,7 +52,7 @@ def result_for(geometry: Geometry, control: str, name: str, box: Box, label: str
 
 
 def region_in(geometry: Geometry, result: Any) -> Region | None:
-    """None for anything but a well-formed, upright rectangle with a label."""
+    """Read a result, and give None for anything but a well-formed, upright rectangle with a label."""
     try:
         control, value = result["from_name"], result["value"]
         (label, *_), rotation = value["rectanglelabels"], float(value.get("rotation") or 0)
@@ -65,11 +70,13 @@ def region_in(geometry: Geometry, result: Any) -> Region | None:
 
 
 def no_table_result() -> dict[str, Any]:
+    """Write the result that says that the sheet has no table."""
     choice = {"from_name": VERDICT, "to_name": FIX_IMAGE, "type": "choices", "value": {"choices": [NO_TABLE]}}
     return {"id": VERDICT} | choice
 
 
 def says_no_table(result: Any) -> bool:
+    """Tell whether a result says that the sheet has no table."""
     value = result.get("value") if isinstance(result, dict) else None
     choices = value.get("choices") if isinstance(value, dict) else None
     return isinstance(choices, list) and NO_TABLE in choices

@@ -46,11 +46,13 @@ class Marking(NamedTuple):
 
     @classmethod
     def of_annotation(cls, task: Task, result: Results, role_set: RoleSet) -> Self:
+        """Read the rectangles of a stored annotation or draft."""
         reading = read_regions(task, result, role_set)
         return cls(reading.predicted, reading.corrected, reading.predicted_tables, reading.tables, reading.no_table)
 
     @classmethod
     def of_prediction(cls, task: Task, result: Results, role_set: RoleSet) -> Self:
+        """Read a prediction whole, or by its rectangles if it has no more or the roles have changed."""
         whole = whole_prediction(result)
         if whole is None or not {label for _, label in whole.ranges} <= set(role_set.names):
             return cls.of_annotation(task, result, role_set)
@@ -58,6 +60,7 @@ class Marking(NamedTuple):
 
     @classmethod
     def of_field(cls, field: dict[str, Any]) -> Self:
+        """Read the text field that the script sent."""
         try:
             fields = json.loads(field["value"]["text"][0])
             prelabels, corrections = (
@@ -94,6 +97,7 @@ def for_the_script(marking: Marking, result: Any) -> Results:
 
 
 def has_marking(result: Any) -> bool:
+    """Tell whether an annotation's result comes from the script."""
     return isinstance(result, list) and any(map(_is_marking, result))
 
 

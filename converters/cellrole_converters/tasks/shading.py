@@ -24,38 +24,39 @@ _STROKES = {
 
 
 def outline(geometry: Geometry, box: Box, inset: int = 0) -> str:
-    """Path data for a box of bands."""
+    """Give the SVG path data of a box that counts bands."""
     rows, columns = geometry.rows.pixels, geometry.columns.pixels
     top, left = rows[box.top] + inset, columns[box.left] + inset
     return f"M{left} {top}H{columns[box.right]}V{rows[box.bottom]}H{left}z"
 
 
 def shading(layout: Layout) -> Iterator[str]:
+    """Yield the SVG elements of the grid lines, then those of the fills, and then those of the borders."""
     geometry = layout.geometry
-    styles, places = _styles_in_place(layout)
+    styles, style_grid = _styles_in_view(layout)
     rows, columns = geometry.rows.pixels.tolist(), geometry.columns.pixels.tolist()
     lines = [*(f"M0 {y}H{columns[-1]}" for y in rows), *(f"M{x} 0V{rows[-1]}" for x in columns)]
     yield _stroked("".join(lines), "stroke='#d4d4d4'")
     joined = [*layout.merges, *(each.reach for each in layout.inscriptions if each.reach != each.cell)]
     yield f"<path fill='#fff' d='{''.join(outline(geometry, box, inset=1) for box in joined)}'/>"
-    yield from _fills(geometry, styles, places, layout.merges)
-    yield from _borders(layout, styles, places)
+    yield from _fills(geometry, styles, style_grid, layout.merges)
+    yield from _borders(layout, styles, style_grid)
 
 
-def _styles_in_place(layout: Layout) -> tuple[list[Style], Indices]:
-    """The styles in view, the first being none, and the position of each place's style among them."""
+def _styles_in_view(layout: Layout) -> tuple[list[Style], Indices]:
+    """List the styles in view after the default, and give each cell's position among them, by band."""
     sheet = layout.sheet
-    places = np.full((len(layout.rows.kinds), len(layout.columns.kinds)), -1)
+    style_grid = np.full((len(layout.rows.kinds), len(layout.columns.kinds)), -1)
     for rows, columns, style_ids in (sheet.blanks.T, (sheet.rows, sheet.columns, sheet.style_ids)):
-        chosen, down, across = layout.shown(rows, columns)
-        places[down, across] = style_ids[chosen]
-    used = np.union1d([-1], places)
-    return [Style(), *(sheet.styles[style_id] for style_id in used[1:])], used.searchsorted(places)
+        chosen, row_bands, column_bands = layout.shown(rows, columns)
+        style_grid[row_bands, column_bands] = style_ids[chosen]
+    used = np.union1d([-1], style_grid)
+    return [Style(), *(sheet.styles[style_id] for style_id in used[1:])], used.searchsorted(style_grid)
 
 
-def _fills(geometry: Geometry, styles: list[Style], places: Indices, merges: list[Box]) -> Iterator[str]:
+def _fills(geometry: Geometry, styles: list[Style], style_grid: Indices, merges: list[Box]) -> Iterator[str]:
     numbers, colours = number_distinct("" if style.fill.upper() == "FFFFFF" else style.fill for style in styles)
-    fills = numbers[places]
+    fills = numbers[style_grid]
     for top, left, bottom, right in merges:
         fills[top:bottom, left:right] = fills[top, left]
     tops: dict[tuple[int, int, int, int], int] = {}
@@ -68,9 +69,9 @@ def _fills(geometry: Geometry, styles: list[Style], places: Indices, merges: lis
         yield f"<path fill='{colour_code(fill)}' d='{''.join(parts)}'/>"
 
 
-def _borders(layout: Layout, styles: list[Style], places: Indices) -> Iterator[str]:
-    sides = np.array([(s.border_top, s.border_bottom, s.border_left, s.border_right) for s in styles])[places]
-    tops, bottoms, lefts, rights = sides.transpose(2, 0, 1)
+def _borders(layout: Layout, styles: list[Style], style_grid: Indices) -> Iterator[str]:
+    sides = np.array([(each.border_top, each.border_bottom, each.border_left, each.border_right) for each in styles])
+    tops, bottoms, lefts, rights = sides[style_grid].transpose(2, 0, 1)
     level = _edges(tops, bottoms, layout.merges)
     upright = _edges(lefts.T, rights.T, [Box(box.left, box.top, box.right, box.bottom) for box in layout.merges])
     rows, columns = layout.geometry.rows.pixels.tolist(), layout.geometry.columns.pixels.tolist()
@@ -86,7 +87,7 @@ def _borders(layout: Layout, styles: list[Style], places: Indices) -> Iterator[s
 
 
 def _edges(tops: Indices, bottoms: Indices, merges: list[Box]) -> Indices:
-    """The border on each line between rows. A merge has none inside, and its first cell's all round."""
+    """Give the border on each edge between rows. A merge has none inside, and its first cell's all round."""
     edges = np.pad(tops, ((0, 1), (0, 0)))
     edges[1:] = np.where(edges[1:], edges[1:], bottoms)
     for top, left, bottom, right in merges:
@@ -98,7 +99,7 @@ def _edges(tops: Indices, bottoms: Indices, merges: list[Box]) -> Indices:
 
 
 def _runs(matrix: NDArray[Any]) -> Iterator[tuple[int, int, int, int]]:
-    """The row, start, stop and value of each run of equal values other than 0."""
+    """Yield the row, start, stop and value of each run of equal values other than 0."""
     padded = np.pad(matrix, ((0, 0), (1, 1)))
     changes = padded[:, 1:] != padded[:, :-1]
     rows, starts = np.nonzero(changes[:, :-1] & (matrix != 0))
@@ -111,4 +112,5 @@ def _stroked(path: str, stroke: str) -> str:
 
 
 def colour_code(colour: str) -> str:
+    """Write an RRGGBB colour for SVG. Reading it as a number keeps other text out of the picture."""
     return f"#{int(colour, 16):06x}"

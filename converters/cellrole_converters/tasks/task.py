@@ -23,7 +23,7 @@ from cellrole_converters.tasks.picture import draw
 MAX_TASK_BYTES = 1_900_000
 MAX_SHOWN_ROWS = 300
 MAX_SHOWN_COLUMNS = 256
-MAX_SHOWN_PLACES = 20_000  # rows times columns
+MAX_SHOWN_CELLS = 20_000  # rows times columns, whether empty or not
 MAX_PICTURE_SIDE = 16_000  # pixels
 MAX_PICTURE_AREA = 4 * FULL_SIZE_AREA
 MAX_WHOLE_CELLS = 50_000  # a larger sheet's task carries only a sample of its like rows
@@ -31,16 +31,20 @@ MAX_TASK_CELLS = 250_000
 _SAMPLED_CELLS = 5_000
 _EXCERPT_TEXT = 500  # characters of a cell
 _FEWEST_BANDS = 12
+_KEPT_PERCENT = 80  # of the rows or columns, each time that the picture must shrink
 _STATUS = "Check the pre-labels, correct what is wrong, and submit."
 
 
 @dataclass(frozen=True, eq=False)
 class Task(Payload):
+    """An opened task, which is its payload with the name and the hash of the file that it was made from."""
+
     file: str
     sha256: str
 
 
 def make_task(sheet: Sheet, file: str, sha256: str) -> dict[str, Any]:
+    """Make the JSON of a sheet's task. The picture and the payload shrink until they fit MAX_TASK_BYTES."""
     if not len(sheet):
         raise CellroleError(f"{file}: the sheet {sheet.name!r} is empty")
     data = {"file": file, "sheet": sheet.name, "sha256": sha256, "status": _STATUS, "entropy": 0.0, "round": 0}
@@ -54,7 +58,7 @@ def make_task(sheet: Sheet, file: str, sha256: str) -> dict[str, Any]:
 
 
 def open_task(data: Mapping[str, Any]) -> Task:
-    """The task that has this `data`. Its picture is not needed."""
+    """Read a task from its `data`. Its picture is not needed."""
     payload = decode(data.get("payload") if isinstance(data, Mapping) else None)
     file, name, sha256 = data.get("file"), data.get("sheet") or "", data.get("sha256")
     if not (isinstance(file, str) and isinstance(name, str) and isinstance(sha256, str)):
@@ -63,7 +67,7 @@ def open_task(data: Mapping[str, Any]) -> Task:
 
 
 def _layouts(sheet: Sheet) -> Iterator[Layout]:
-    """Pictures that a browser shows quickly, each smaller than the last."""
+    """Yield layouts that a browser shows quickly, each smaller than the last."""
     signs = CellSigns.of(sheet)
     differences = row_differences(sheet, signs)
     numeric = np.isin(signs.forms, (Form.NUMBER, Form.YEAR, Form.DATE))
@@ -72,19 +76,23 @@ def _layouts(sheet: Sheet) -> Iterator[Layout]:
     most_rows, most_columns = MAX_SHOWN_ROWS, MAX_SHOWN_COLUMNS
     while min(most_rows, most_columns) >= _FEWEST_BANDS:
         columns = fold_columns(filled_columns, most_columns)
-        most_rows = min(most_rows, MAX_SHOWN_PLACES // len(columns.kinds))
+        most_rows = min(most_rows, MAX_SHOWN_CELLS // len(columns.kinds))
         layout = Layout(sheet, numeric, fold_rows(filled_rows, differences, most_rows), columns)
         width, height = layout.geometry.columns.length, layout.geometry.rows.length
         if max(width, height) <= MAX_PICTURE_SIDE and width * height <= MAX_PICTURE_AREA:
             yield layout
-        if width > MAX_PICTURE_SIDE or most_rows * 4 // 5 < _FEWEST_BANDS:
-            most_columns = len(columns.kinds) * 4 // 5
+        if width > MAX_PICTURE_SIDE or _fewer(most_rows) < _FEWEST_BANDS:
+            most_columns = _fewer(len(columns.kinds))
         else:
-            most_rows = max(len(layout.rows.kinds) * 4 // 5, _FEWEST_BANDS)
+            most_rows = max(_fewer(len(layout.rows.kinds)), _FEWEST_BANDS)
+
+
+def _fewer(bands: int) -> int:
+    return bands * _KEPT_PERCENT // 100
 
 
 def _payloads(sheet: Sheet, geometry: Geometry) -> Iterator[Payload]:
-    """The whole sheet, then one without most of its like rows, then one with little more than the picture shows."""
+    """Yield the whole sheet, then one without most of its like rows, then one with little more than is shown."""
     like_rows = sample_rows(sheet, geometry.rows.bands, _SAMPLED_CELLS)
     if len(sheet) <= (MAX_WHOLE_CELLS if like_rows else MAX_TASK_CELLS):
         yield Payload(sheet, geometry, NOTHING, NOTHING, True, pack_features(koci_features(sheet)))

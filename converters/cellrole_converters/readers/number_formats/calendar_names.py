@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class CalendarNames(NamedTuple):
+    """One language's names of months and weekdays."""
+
     months: list[str]
     short_months: list[str]
     days: list[str]  # from Monday
@@ -21,12 +23,13 @@ _GENITIVE = re.compile("fc(?:19|22|23)|.*x-gen.*")  # as in Russian dates
 
 @cache
 def english_names() -> CalendarNames:
+    """Give the English names, which need no library."""
     months, days = _MONTHS.split(), _DAYS.split()
     return CalendarNames(months, [month[:3] for month in months], days, [day[:3] for day in days])
 
 
 def language_of(tag: str) -> tuple[str, str]:
-    """The language and region of what follows the dash in `[$-40C]` or `[$-fr-FR]`, such as `fr` and `FR`."""
+    """Give the language and region of what follows the dash in `[$-40C]` or `[$-fr-FR]`, such as `fr` and `FR`."""
     if re.fullmatch("[0-9a-f]{3,8}|[0-9][0-9a-f]?", tag):
         number = int(tag[-4:], 16)
         tag = windows_locale.get(number) or windows_locale.get(number & _PRIMARY_LANGUAGE | _MAIN_REGION, "")
@@ -36,6 +39,7 @@ def language_of(tag: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=64)
 def names_for(tag: str) -> CalendarNames:
+    """Give the names in the language of a locale tag, or in English if that language is unknown."""
     context = "format" if _GENITIVE.fullmatch(tag) else "stand-alone"
     language, region = language_of(tag)
     if language == "en" or not re.fullmatch("[a-z]{2,3}", language):

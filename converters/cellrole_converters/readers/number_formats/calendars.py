@@ -7,7 +7,7 @@ from cellrole_converters.readers.number_formats.calendar_names import language_o
 
 
 class Calendar(IntEnum):
-    """By their numbers in a locale tag: the 07 of `[$-107041E]` or of `[$-th-TH,107]`."""
+    """The calendars, by their numbers in a locale tag, such as the 07 of `[$-107041E]` or of `[$-th-TH,107]`."""
 
     GREGORIAN = 1
     JAPANESE = 3
@@ -34,7 +34,7 @@ _CYCLE_YEARS, _CYCLE_DAYS = 30, 10_631
 
 
 def calendar_of(tag: str, fields: list[str]) -> Calendar:
-    """The one that the tag names, or else that of the language's eras, which only `g` and `e` show."""
+    """Give the calendar that the tag names, or else that of the language's eras, which only `g` and `e` show."""
     if (stated := _CALENDAR_NUMBER.fullmatch(tag)) and (number := int(stated[1] or stated[2], 16)) in list(Calendar):
         return Calendar(number)
     language, region = language_of(tag)
@@ -44,7 +44,7 @@ def calendar_of(tag: str, fields: list[str]) -> Calendar:
 
 
 def era_of(calendar: Calendar, year: int, month: int, day: int) -> tuple[tuple[str, str, str], int]:
-    """The Japanese or Taiwanese era's names from short to long, and the year within it."""
+    """Give the Japanese or Taiwanese era's names from short to long, and the year within the era."""
     if calendar is Calendar.TAIWANESE:
         return ("民國", "民國", "中華民國"), year - _BEFORE_REPUBLIC
     start, name = next(era for era in _JAPANESE_ERAS.items() if era[0] <= (year, month, day))
@@ -52,7 +52,7 @@ def era_of(calendar: Calendar, year: int, month: int, day: int) -> tuple[tuple[s
 
 
 def hijri_day(ordinal: int) -> tuple[int, int, int]:
-    """Year, month and day in the tabular Islamic calendar, which may be a day off the observed one."""
+    """Give the year, month and day in the tabular Islamic calendar, which may be a day off the observed one."""
     days = ordinal - _HIJRI_EPOCH
     year = (_CYCLE_YEARS * days + 10_646) // _CYCLE_DAYS
     days -= (year - 1) * 354 + (3 + 11 * year) // _CYCLE_YEARS

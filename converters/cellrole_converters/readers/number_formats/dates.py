@@ -17,6 +17,8 @@ from cellrole_converters.sheet import Kind
 
 LAST_SERIAL = 2_958_465  # 9999-12-31
 DAYS_TO_1904 = 1462
+FALSE_LEAP_DAY = 60  # the serial of 29 February 1900, which only Excel's calendar has
+_LAST_TIME_OF_DAY = 0.99999
 EPOCH = datetime(1899, 12, 30)
 FIRST_TIMESTAMP = 10_000  # in 1927; a smaller serial that is shown as a clock is a sum of hours
 _SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
@@ -37,6 +39,8 @@ class _Moment(NamedTuple):
 
 
 class DatePattern:
+    """A section of a format code that shows a date or time. Calling it with a serial number gives the text."""
+
     def __init__(self, tokens: list[Token], from_1904: bool) -> None:
         tags = [text for part, text in tokens if part is Part.LOCALE]
         locale = next((tag for tag in tags if tag != HIJRI_PREFIX), "")
@@ -56,18 +60,21 @@ class DatePattern:
         self._decimal_places = max((len(field) - 1 for field in fields if field[0] == "."), default=0)
 
     def kind(self, serial: float) -> Kind:
-        """NUMBER where Excel would fill the cell with # signs. A timestamp is a date, even if shown as `h:mm`."""
+        """Tell what the serial is shown as, or give NUMBER where Excel would fill the cell with # signs.
+
+        A timestamp is a date, even if it is shown as `h:mm`.
+        """
         is_timestamp = serial >= FIRST_TIMESTAMP and not self.is_elapsed
         if not (self.has_date or is_timestamp) and (serial >= 0 or self.is_elapsed or self._offset):
             return Kind.TIME if abs(serial) < LAST_SERIAL else Kind.NUMBER
-        return Kind.DATE if 0 <= serial < LAST_SERIAL - self._offset + 0.99999 else Kind.NUMBER
+        return Kind.DATE if 0 <= serial < LAST_SERIAL - self._offset + _LAST_TIME_OF_DAY else Kind.NUMBER
 
     def __call__(self, serial: float) -> str:
         if self.kind(serial) is Kind.NUMBER:
             return ""
         ticks = 10**self._decimal_places
-        seconds, rest = divmod(int(serial * 86_400 * ticks + 0.5), ticks)
-        days = min(seconds // 86_400 + self._offset, LAST_SERIAL)
+        seconds, rest = divmod(int(serial * _SECONDS["d"] * ticks + 0.5), ticks)
+        days = min(seconds // _SECONDS["d"] + self._offset, LAST_SERIAL)
         day = hijri_day(EPOCH.toordinal() + days) if self._calendar is Calendar.HIJRI else _calendar_day(days)
         moment = _Moment(*day, (days + 5) % 7, seconds, str(rest).zfill(self._decimal_places))
         return "".join(self._field(text, moment) if part is Part.CALENDAR else text for part, text in self._tokens)
@@ -103,7 +110,7 @@ class DatePattern:
 
 def _calendar_day(days: int) -> tuple[int, int, int]:
     """Excel's calendar has a 0 January and a 29 February 1900."""
-    if days <= 60:
+    if days <= FALSE_LEAP_DAY:
         return (1900, 1, days) if days <= 31 else (1900, 2, days - 31)
     day = date.fromordinal(EPOCH.toordinal() + days)
     return day.year, day.month, day.day

@@ -10,24 +10,35 @@ from cellrole_converters.readers.number_formats.tokens import Part, Token, liter
 
 _POINT, _COMMA, _PERCENT = (Token(Part.SYMBOL, symbol) for symbol in ".,%")
 _UNFILLED = {"0": "0", "?": " ", "#": ""}
+_GENERAL_WIDTH = 11  # characters
+_SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e15  # General writes numbers outside these with an exponent
+_RELATIVE_NOISE = 1e-12  # of floating-point arithmetic
 _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
 
 
 def general(number: float) -> str:
-    """Eleven characters, as in Excel, except that whole numbers such as long codes keep their 15 digits."""
-    if number.is_integer() and -1e15 < number < 1e15:
+    """Show a number in the General format.
+
+    It has eleven characters, as in Excel, except that whole numbers such as long codes keep their 15 digits.
+    """
+    if number.is_integer() and abs(number) < _LARGEST_PLAIN:
         return str(int(number))
-    if 1e-4 <= number < 1e10 and len(text := repr(number)) <= 11:
+    if _SMALLEST_PLAIN <= number < 1e10 and len(text := repr(number)) <= _GENERAL_WIDTH:
         return text
     if not isfinite(number):
         return "#NUM!"
     if number < 0:
         return "-" + general(-number)
-    if 1e-4 <= number < 1e15 or (number < 1 and abs(round(number, 9) - number) < number * 1e-12):
-        text = _rounded(number, max(0, 10 - len(str(int(number)))))
+    if _SMALLEST_PLAIN <= number < _LARGEST_PLAIN or _has_few_decimals(number):
+        text = _rounded(number, max(0, _GENERAL_WIDTH - len(".") - len(str(int(number)))))
         return text.rstrip("0").rstrip(".") if "." in text else text
     mantissa, exponent = f"{number:.5E}".split("E")
     return f"{mantissa.rstrip('0').rstrip('.')}E{exponent}"
+
+
+def _has_few_decimals(number: float) -> bool:
+    """Tell whether a number below 1 fits the General format exactly, without an exponent."""
+    return number < 1 and abs(round(number, _GENERAL_WIDTH - len("0.")) - number) < number * _RELATIVE_NOISE
 
 
 def _rounded(number: float, decimals: int, grouping: str = "") -> str:
@@ -38,6 +49,7 @@ def _rounded(number: float, decimals: int, grouping: str = "") -> str:
 
 
 def number_pattern(tokens: list[Token]) -> Callable[[float], str]:
+    """Make the function that shows a number in one section of a format code."""
     tokens = [
         Token(Part.LITERAL, text) if part is Part.CALENDAR else Token(part, text)
         for part, text in tokens
@@ -143,7 +155,7 @@ def _scientific(tokens: list[Token], at: int) -> Callable[[float], str]:
 
 
 def _fraction(tokens: list[Token]) -> Callable[[float], str] | None:
-    """A section such as `# ?/?`, `??/??` or `# ?/16`, if it is one."""
+    """Make the function for a section such as `# ?/?`, `??/??` or `# ?/16`, or give None for any other section."""
     outline = "".join(
         text if part in (Part.DIGIT, Part.SYMBOL) or text in tuple("123456789") else " " for part, text in tokens
     )

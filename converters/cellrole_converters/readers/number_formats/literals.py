@@ -9,6 +9,8 @@ _POINT, _COMMA, _PERCENT = (Token(Part.SYMBOL, symbol) for symbol in ".,%")
 
 
 class Literals(NamedTuple):
+    """The text around the number in one section of a format code, and how the section shows the number."""
+
     before: str
     after: str
     is_percentage: bool  # the number is shown times 100
@@ -17,7 +19,7 @@ class Literals(NamedTuple):
 
 
 def literals_of(code: str) -> list[Literals]:
-    """Of each section that shows a number."""
+    """Describe each section of a format code that shows a number."""
     found = []
     for tokens in split_sections(code):
         digits = [at for at, token in enumerate(tokens) if token.part in (Part.DIGIT, Part.GENERAL)]

@@ -32,6 +32,8 @@ class _Section(NamedTuple):
 
 
 class NumberFormat:
+    """A parsed format code. Its sections, which semicolons part, are for positives, negatives, zero and text."""
+
     def __init__(self, code: str, from_1904: bool) -> None:
         sections = split_sections(code if 0 < len(code) <= _MAX_CODE_LENGTH else "General")[:4]
         self.around_text = ("", "")
@@ -45,10 +47,11 @@ class NumberFormat:
         self.is_clock = self.is_temporal and not self.is_elapsed and not any(pattern.has_date for pattern in dates)
 
     def show_all(self, numbers: list[float]) -> list[str]:
+        """Give the text of each number."""
         return list(map(general if self._is_general else self.show, numbers))
 
     def show(self, number: float) -> str:
-        """The number's text. One that its format hides or cannot show comes as General, so that it is not lost."""
+        """Give a number's text. One that its format hides or cannot show comes as General, so that it is not lost."""
         if not isfinite(number):
             return general(number)
         for applies, pattern, shows_minus, zero in self._sections:
@@ -64,12 +67,14 @@ class NumberFormat:
         return general(number)
 
     def kind(self, number: float) -> Kind:
+        """Tell whether the format shows this number as a date, a time or a number."""
         pattern = next((section.pattern for section in self._sections if section.applies(number)), None)
         return pattern.kind(number) if isinstance(pattern, DatePattern) else Kind.NUMBER
 
 
 @lru_cache(maxsize=4096)
 def parse_format(code: str, from_1904: bool = False) -> NumberFormat:
+    """Parse a format code, or find it in the cache. `from_1904` tells which date system the workbook uses."""
     return NumberFormat(code, from_1904)
 
 

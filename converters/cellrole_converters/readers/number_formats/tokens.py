@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Part(Enum):
+    """What a token of a format code stands for."""
+
     LITERAL = auto()
     PADDING = auto()  # room that only aligns a column
     DIGIT = auto()  # 0, # or ?
@@ -18,6 +20,8 @@ class Part(Enum):
 
 
 class Token(NamedTuple):
+    """One piece of a format code, such as `0`, `yyyy` or a quoted text."""
+
     part: Part
     text: str
 
@@ -44,6 +48,7 @@ _TOKEN = re.compile(
 
 
 def split_sections(code: str) -> list[list[Token]]:
+    """Give the tokens of each section of a format code. Colours and fill characters are dropped."""
     sections: list[list[Token]] = [[]]
     for match in _TOKEN.finditer(code):
         name = str(match.lastgroup)
@@ -59,7 +64,7 @@ def split_sections(code: str) -> list[list[Token]]:
 
 
 def literal_text(tokens: list[Token]) -> str:
-    """What the tokens show that does not depend on the value."""
+    """Give what the tokens show whatever the value is."""
     return "".join(
         " " if part is Part.PADDING else text
         for part, text in tokens

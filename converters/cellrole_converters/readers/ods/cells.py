@@ -18,12 +18,15 @@ _TYPE, _NUMBER, _CALC_TYPE, _FORMULA = OFFICE + "value-type", OFFICE + "value", 
 _FOLDED_LINE = re.compile(r"[ \t]*\n[ \t][ \t\n]*")  # in indented XML, where it means one space
 _ERROR = re.compile(r"#(?:N/A|NAME\?|[A-Z/0]+!)|Err:\d+")
 _REFERENCE = re.compile(r"""("[^"]*")|\[\$?((?:'[^']*')*+[^.\]\[']*)\.([^:\]\[]*)(?::[^.\]\[]*\.([^\]\[]*))?\]|;""")
+_MOST_SPACES = 255  # that one element stands for
 _NO_FLAGS = Flag(0)
 
 Run: TypeAlias = tuple[str, str | None]  # a piece of text and the name of its style
 
 
 class Content(NamedTuple):
+    """What one cell element holds, before its repeats are spelled out."""
+
     value: Value
     flags: Flag
     formula: str  # in Excel's notation
@@ -31,7 +34,7 @@ class Content(NamedTuple):
 
 
 def read_content(cell: Element) -> Content | None:
-    """None for an empty cell."""
+    """Read a cell element, and give None if it is empty."""
     kind, formula = cell.get(_TYPE), cell.get(_FORMULA)
     if not (kind or formula or len(cell)):
         return None
@@ -79,12 +82,15 @@ def _value(cell: Element, kind: str | None, text: str) -> Value:
 
 
 def _runs(element: Element, style_name: str | None = None) -> Iterator[Run]:
-    """The text of a paragraph, piece by piece. The innermost span gives a piece its style."""
+    """Yield the text of a paragraph, piece by piece. The innermost span gives a piece its style."""
     first = element.text or ""
     yield _FOLDED_LINE.sub(" ", first.lstrip() if _FOLDED_LINE.match(first) else first), style_name
     for child in element:
         if child.tag in _WHITE_SPACE:
-            yield _WHITE_SPACE[child.tag] * int(max(0, min(to_number(child.get(TEXT + "c"), 1), 255))), style_name
+            yield (
+                _WHITE_SPACE[child.tag] * int(max(0, min(to_number(child.get(TEXT + "c"), 1), _MOST_SPACES))),
+                style_name,
+            )
         elif child.tag.startswith(TEXT) and child.tag not in (TEXT + "note", TEXT + "ruby-text"):
             yield from _runs(child, child.get(TEXT + "style-name", style_name))
         yield _FOLDED_LINE.sub(" ", child.tail or ""), style_name

@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.markup import attributes, local_name, to_number
 
-# The short and the long form.
+_MOST_DIGITS = 30
+# The short and the long form of each field.
 _FIELDS = {
     "year": ("yy", "yyyy"),
     "month": ("m", "mm"),
@@ -21,6 +22,7 @@ _FIELDS = {
 
 
 def format_code(name: str, data_styles: Mapping[str, Element]) -> str:
+    """Translate the named data style, with the styles that it uses for negative numbers and zero."""
     if name not in data_styles:
         return ""
     style = data_styles[name]
@@ -46,7 +48,7 @@ def _piece(element: Element, is_percentage: bool) -> str:
     name, own = local_name(element.tag), attributes(element)
 
     def zeros(attribute: str) -> str:
-        return "0" * int(max(0, min(to_number(own.get(attribute)), 30)))
+        return "0" * int(max(0, min(to_number(own.get(attribute)), _MOST_DIGITS)))
 
     decimals = f".{zeros('decimal-places')}".rstrip(".")
     if name in _FIELDS:

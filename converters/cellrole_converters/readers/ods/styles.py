@@ -13,6 +13,8 @@ from cellrole_converters.sheet import Border, Style
 _POINTS = {"pt": 1, "pc": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
 _LENGTH = re.compile(rf"([\d.]+)({'|'.join(_POINTS)})")
 _INDENT_POINTS = 10
+_MAX_POINTS = 10_000
+_THICK_POINTS, _MEDIUM_POINTS = 2.2, 1.2  # a border must be wider than this
 _HORIZONTAL = {"start": "left", "left": "left", "center": "center", "end": "right", "right": "right"}
 _LINES = {"double": Border.DOUBLE, "dash": Border.DASHED, "dotted": Border.DOTTED}
 
@@ -29,6 +31,7 @@ class StyleTable(dict[str | None, int]):
         super().__init__({None: 0, "Default": 0})
 
     def define(self, styles: Element) -> None:
+        """Take in a list of the document's styles or fonts."""
         for element in styles:
             own = attributes(element)
             if local_name(element.tag) in ("style", "default-style"):
@@ -47,9 +50,11 @@ class StyleTable(dict[str | None, int]):
         return self[name]
 
     def with_runs(self, name: str | None, runs: list[tuple[str, str | None]]) -> RichText:
+        """Give the text and the style of a cell whose runs have named styles of their own."""
         return flatten_runs(self.styles, self[name], [(text, self._run_style(name, run)) for text, run in runs])
 
     def properties(self, family: str, name: str | None) -> dict[str, str]:
+        """Give a style's attributes, with those that it inherits from its parents and its family's default."""
         found: dict[str, str] = {}
         seen = set()
         while name and name not in seen:
@@ -59,6 +64,7 @@ class StyleTable(dict[str | None, int]):
         return self._definitions.get((family, None), {}) | found
 
     def column_width(self, name: str | None) -> float:
+        """Give the width of a column style in characters, or 0 if it states none."""
         return _points(self.properties("table-column", name).get("column-width", "")) / excel_styles.CHARACTER_POINTS
 
     def _cell_style(self, name: str | None, run_name: str | None = None) -> Style:
@@ -78,7 +84,7 @@ class StyleTable(dict[str | None, int]):
             font=(self._fonts.get(get("font-name")) or get("font-name") or get("font-family")).strip("'"),
             size=excel_styles.font_size(_points(get("font-size")) or 10),
             colour=excel_styles.font_colour(excel_styles.hex_colour(get("color"))),
-            bold=get("font-weight") == "bold" or to_number(get("font-weight")) >= 600,
+            bold=get("font-weight") == "bold" or to_number(get("font-weight")) >= excel_styles.BOLD_WEIGHT,
             italic=get("font-style") in ("italic", "oblique"),
             underline=get("text-underline-style") not in ("", "none"),
             strike=get("text-line-through-style") not in ("", "none"),
@@ -100,13 +106,19 @@ class StyleTable(dict[str | None, int]):
 
 def _points(text: str) -> float:
     length = _LENGTH.search(text)
-    return min(to_number(length[1]), 10_000) * _POINTS[length[2]] if length else 0
+    return min(to_number(length[1]), _MAX_POINTS) * _POINTS[length[2]] if length else 0
 
 
 def _border(text: str) -> Border:
-    """From a description such as `0.74pt solid #000000`."""
+    """Read a description such as `0.74pt solid #000000`."""
     if not text or "none" in text or "hidden" in text:
         return Border.NONE
-    width = 2.5 if "thick" in text else 1.75 if "medium" in text else _points(text)
-    solid = Border.THICK if width > 2.2 else Border.MEDIUM if width > 1.2 else Border.THIN
+    if "thick" in text:
+        solid = Border.THICK
+    elif "medium" in text:
+        solid = Border.MEDIUM
+    elif _points(text) > _THICK_POINTS:
+        solid = Border.THICK
+    else:
+        solid = Border.MEDIUM if _points(text) > _MEDIUM_POINTS else Border.THIN
     return next((line for word, line in _LINES.items() if word in text), solid)

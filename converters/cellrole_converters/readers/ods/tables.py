@@ -22,7 +22,7 @@ _CONTAINERS = {
     *("table-rows", "table-header-rows", "table-row-group"),
     *("table-columns", "table-header-columns", "table-column-group"),
 }
-_MAX_COPIES, _MAX_COPIED_MERGES = 1000, 100_000  # further copies of one merge, and of all merges, are sprawl
+_MAX_COPIES, _MAX_COPIED_MERGES = 1000, 100_000  # further copies of one merge, and of all merges, are dropped
 _MAX_OPEN_MERGES = 8  # that each value is checked against
 _STYLE_LISTS = ("font-face-decls", "styles")
 _CELL, _COVERED_CELL = TABLE + "table-cell", TABLE + "covered-table-cell"
@@ -32,6 +32,7 @@ _ROWS_SPANNED, _COLUMNS_SPANNED = TABLE + "number-rows-spanned", TABLE + "number
 
 
 def read(source: File) -> Iterator[Draft]:
+    """Read each table of a zipped or flat document as a sheet."""
     styles = StyleTable()
     with source.open("rb") as file:
         if not is_zipfile(file):
@@ -82,6 +83,8 @@ def _is_hidden(element: Element) -> bool:
 
 
 class _Table:
+    """Reads the rows and columns of one table into a draft."""
+
     def __init__(self, element: Element, styles: StyleTable, earlier_cells: int) -> None:
         hidden = styles.properties("table", element.get(_STYLE_NAME)).get("display") == "false"
         self.draft = Draft(element.get(TABLE + "name", ""), hidden, styles.styles)

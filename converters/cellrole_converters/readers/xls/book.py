@@ -1,4 +1,4 @@
-"""Cells and layout, through xlrd."""
+"""Reading the cells and layout of an xls file through xlrd."""
 
 import io
 from collections.abc import Iterator
@@ -18,15 +18,17 @@ from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.rich_text import flatten_runs
 from cellrole_converters.readers.values import BOOLEANS, coded_error
 from cellrole_converters.readers.xls.counting import count_values
-from cellrole_converters.readers.xls.formulas import read_formulas
+from cellrole_converters.readers.xls.formulas import EXCEL_97, read_formulas
 from cellrole_converters.readers.xls.styles import read_styles, styled_runs
 from cellrole_converters.sheet import Flag, Style
 
-_EXCEL_97 = 80  # its BIFF version, as xlrd counts
+_WIDTH_UNITS = 256  # to a character
+_COLUMN_PADDING = 0.7  # characters, which the default width leaves out
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")  # an encrypted xlsx file is a compound file like xls
 
 
 def read(source: File, encoding: str | None, sheets: SheetChoice) -> list[Draft]:
+    """Read each worksheet of the file. If xlrd rejects it, python-calamine is asked for its values."""
     data = source.read_bytes()
     # Both libraries meet damage with errors of every type, and a panic of calamine's is no Exception.
     try:
@@ -63,7 +65,7 @@ def _open(data: bytes, encoding: str | None = None) -> Any:
 def _read_with_xlrd(data: bytes, encoding: str | None, sheets: SheetChoice) -> Iterator[Draft]:
     book = _open(data)
     # Before Excel 97, texts were in a code page, which other producers often fail to name.
-    lacks_encoding = book.biff_version < _EXCEL_97 and book.codepage is None
+    lacks_encoding = book.biff_version < EXCEL_97 and book.codepage is None
     if lacks_encoding and encoding:
         book = _open(data, encoding)
     styles = read_styles(book)
@@ -121,7 +123,7 @@ def _read_cells(sheet: Any, formulas: dict[tuple[int, int], Formula], styles: li
 
 def _is_uncalculated(sheet: Any, formulas: dict[tuple[int, int], Formula]) -> bool:
     """Libraries that write formulas without calculating them save an empty string for each, even for arithmetic."""
-    return all(sheet.cell_value(*place) == "" for place in formulas) and any(
+    return all(sheet.cell_value(*position) == "" for position in formulas) and any(
         '"' not in formula.text and (formula.flags & Flag.AGGREGATE or set(formula.text) & set("+-*/"))
         for formula in formulas.values()
     )
@@ -131,9 +133,11 @@ def _read_layout(sheet: Any, draft: Draft) -> None:
     draft.merges = [Box(top, left, bottom, right) for top, bottom, left, right in sheet.merged_cells]
     draft.hyperlinks = [Box(link.frowx, link.fcolx, link.lrowx + 1, link.lcolx + 1) for link in sheet.hyperlink_list]
     if sheet.standardwidth or sheet.defcolwidth:
-        draft.column_widths.append((range(MAX_COLUMNS), (sheet.standardwidth or 0) / 256 or sheet.defcolwidth + 0.7))
+        draft.column_widths.append(
+            (range(MAX_COLUMNS), (sheet.standardwidth or 0) / _WIDTH_UNITS or sheet.defcolwidth + _COLUMN_PADDING)
+        )
     for column, info in sheet.colinfo_map.items():
-        draft.column_widths.append((range(column, column + 1), info.width / 256))
+        draft.column_widths.append((range(column, column + 1), info.width / _WIDTH_UNITS))
         if info.hidden or not info.width:
             draft.hidden_columns.append(range(column, column + 1))
         if 0 <= info.xf_index < len(draft.styles):

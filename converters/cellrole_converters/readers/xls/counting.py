@@ -11,7 +11,7 @@ _BYTES_A_NUMBER = 6
 
 
 def count_values(book: Any, index: int) -> int:
-    """Formulas are left out, and a sheet too short to be past the limit counts as 0."""
+    """Count a sheet's values, less its formulas. A sheet that is too short to pass the limit counts as 0."""
     start = book._sh_abs_posn[index]
     stop = min((position for position in book._sh_abs_posn if position > start), default=book.base + book.stream_len)
     if stop - start <= _BYTES_A_NUMBER * limits.MAX_CELLS:

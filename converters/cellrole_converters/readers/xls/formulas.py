@@ -8,14 +8,15 @@ from xlrd.formula import FMLA_TYPE_CELL, FMLA_TYPE_SHARED, decompile_formula
 
 from cellrole_converters.readers.formulas import Formula, parse_formula
 
+EXCEL_97 = 80  # its version of the BIFF format, as xlrd counts
 _FORMULA, _SHARED_FORMULA, _BEGIN, _END = 0x0006, 0x04BC, 0x0809, 0x000A
 _POINTER = b"\x01"  # the token that stands for the shared formula of another cell
 
 
 def read_formulas(book: Any, sheet: Any) -> dict[tuple[int, int], Formula]:
-    """By row and column. One that cannot be decompiled has no text and no references."""
+    """Give a sheet's formulas by row and column. One that cannot be decompiled has no text and no ranges."""
     formulas: dict[tuple[int, int], Formula] = {}
-    if book.biff_version < 80:
+    if book.biff_version < EXCEL_97:
         return formulas
 
     def decompile(data: bytes, start: int, kind: int) -> Formula:

@@ -1,4 +1,4 @@
-"""xlrd's formatting records as Styles."""
+"""Turning xlrd's formatting records into Styles."""
 
 from itertools import pairwise
 from typing import Any
@@ -9,6 +9,7 @@ from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.number_formats import BUILTIN_CODES
 from cellrole_converters.sheet import Style
 
+_TWIPS_A_POINT = 20
 _PATTERNS = dict(enumerate(excel_styles.PATTERNS))
 _HORIZONTAL = dict(enumerate(excel_styles.HORIZONTAL.values()))
 _VERTICAL = dict(enumerate(excel_styles.VERTICAL.values()))
@@ -16,11 +17,15 @@ _BORDERS = dict(enumerate(excel_styles.BORDERS.values()))
 
 
 def read_styles(book: Any) -> list[Style]:
+    """Give the workbook's styles, in the order in which its cells number them."""
     return [_style(book, entry) for entry in book.xf_list] or [Style()]
 
 
 def styled_runs(book: Any, own: Style, text: str, fonts: list[tuple[int, int]]) -> list[tuple[str, Style]]:
-    """`fonts` has the offset and font of each run. Any text before the first is in the cell's own."""
+    """Cut a text into runs with their styles, given the offset and font of each run.
+
+    Any text before the first run is in the cell's own style.
+    """
     starts = [0, *(start for start, _ in fonts), len(text)]
     styles = [own, *(own._replace(**_font(book, index)) for _, index in fonts)]
     return [(text[start:stop], style) for (start, stop), style in zip(pairwise(starts), styles, strict=True)]
@@ -36,9 +41,9 @@ def _font(book: Any, index: int) -> dict[str, Any]:
     font = book.font_list[index if index < len(book.font_list) else 0]
     return {
         "font": font.name,
-        "size": excel_styles.font_size(font.height / 20),
+        "size": excel_styles.font_size(font.height / _TWIPS_A_POINT),
         "colour": excel_styles.font_colour(_colour(book, font.colour_index)),
-        "bold": font.weight >= 600 or bool(font.bold),
+        "bold": font.weight >= excel_styles.BOLD_WEIGHT or bool(font.bold),
         "italic": bool(font.italic),
         "underline": bool(font.underline_type),
         "strike": bool(font.struck_out),

@@ -12,6 +12,7 @@ from cellrole_converters.readers.values import BOOLEANS, Value, error_value, mom
 
 
 def read_values(data: bytes) -> list[Draft]:
+    """Read each worksheet from the file's bytes, without styles, number formats or formulas."""
     book = CalamineWorkbook.from_filelike(BytesIO(data))
     drafts = []
     for entry in book.sheets_metadata:

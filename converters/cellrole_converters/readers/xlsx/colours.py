@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 from cellrole_converters.readers.excel_styles import hex_colour
 from cellrole_converters.readers.markup import children, to_number
 
+_PALETTE_SIZE = 64
 _BASIC = "000000 FFFFFF FF0000 00FF00 0000FF FFFF00 FF00FF 00FFFF "
 _DEFAULT_PALETTE = (
     _BASIC * 2 + "800000 008000 000080 808000 800080 008080 C0C0C0 808080 9999FF 993366 FFFFCC CCFFFF 660066 FF8080 "
@@ -33,9 +34,11 @@ _DEFAULT_THEME = {
 
 
 class Colours:
+    """A workbook's palette and theme. The theme is loaded only if a colour needs it."""
+
     def __init__(self, stylesheet: Element, load_theme: Callable[[], Element]) -> None:
         own_palette = [hex_colour(entry.get("rgb")) for entry in stylesheet.iterfind("{*}colors/{*}indexedColors/*")]
-        self._palette = dict(enumerate(_DEFAULT_PALETTE.split())) | dict(enumerate(own_palette[:64]))
+        self._palette = dict(enumerate(_DEFAULT_PALETTE.split())) | dict(enumerate(own_palette[:_PALETTE_SIZE]))
         self._load_theme = load_theme
 
     @cached_property
@@ -50,6 +53,7 @@ class Colours:
         return dict(enumerate(own.get(name) or default for name, default in _DEFAULT_THEME.items()))
 
     def resolve(self, element: Element | None) -> str:
+        """Give a colour element's RRGGBB with its tint applied, or an empty string for the automatic colour."""
         if element is None:
             return ""
         if "theme" in element.attrib:

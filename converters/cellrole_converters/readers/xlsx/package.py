@@ -18,11 +18,14 @@ from cellrole_converters.readers.xlsx.zeros import Zeros
 
 
 class Relationship(NamedTuple):
+    """A link from one part of the archive to another."""
+
     kind: str  # the last word of its type, in lower case
     part: str
 
 
 def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
+    """Yield a draft for each worksheet. Its rows must be read before the archive closes, when the iteration ends."""
     with Archive(source) as archive:
         workbook_part = find_part(archive, relationships(archive, ""), "officedocument", "xl/workbook.xml")
         workbook = parse(archive.read(workbook_part)) if workbook_part else Element("")
@@ -52,6 +55,7 @@ def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
 
 
 def relationships(archive: Archive, part: str) -> dict[str, Relationship]:
+    """Give a part's links by their ids. An empty name stands for the archive itself."""
     folder, name = posixpath.split(part)
     found = {}
     for element in _optional(archive, posixpath.join(folder, "_rels", f"{name}.rels")):
@@ -63,13 +67,13 @@ def relationships(archive: Archive, part: str) -> dict[str, Relationship]:
 
 
 def find_part(archive: Archive, related: dict[str, Relationship], kind: str, usual: str) -> str:
-    """The name of the part of this kind, or "" if there is none."""
+    """Give the name of the linked part of this kind, or else the usual name, or an empty string if neither exists."""
     candidates = [relationship.part for relationship in related.values() if relationship.kind == kind]
     return next((part for part in (*candidates, usual) if part in archive), "")
 
 
 def _worksheets(workbook: Element, related: dict[str, Relationship]) -> Iterator[tuple[str, bool, str]]:
-    """Name, whether hidden, and part."""
+    """Yield each worksheet's name, whether it is hidden, and its part."""
     for number, element in enumerate(workbook.iterfind("{*}sheets/{*}sheet"), 1):
         sheet = attributes(element)
         hidden = sheet.get("state", "").lower() in ("hidden", "veryhidden")
@@ -81,7 +85,7 @@ def _worksheets(workbook: Element, related: dict[str, Relationship]) -> Iterator
 
 
 def _optional(archive: Archive, part: str) -> Element:
-    """A part that cells can be read without."""
+    """Parse a part that cells can be read without, and which may therefore be missing or damaged."""
     return salvage(archive.read(part)) if part in archive else Element("")
 
 

@@ -12,11 +12,14 @@ Runs: TypeAlias = tuple[tuple[str, Element | None], ...]  # each formatting run'
 
 
 class SharedStrings(NamedTuple):
+    """The workbook's list of texts, to which cells refer by position."""
+
     texts: list[str]
     runs: dict[int, Runs]  # by position, for those that have any
 
 
 def read_shared_strings(file: IO[bytes]) -> SharedStrings:
+    """Read the part that holds the list of texts."""
     strings = SharedStrings([], {})
     for name, element in stream(chunks_of(file), ("sst",)):
         if name == "si":
@@ -28,7 +31,7 @@ def read_shared_strings(file: IO[bytes]) -> SharedStrings:
 
 
 def read_string(element: Element) -> tuple[str, Runs]:
-    """The text without its phonetic guide."""
+    """Give a string's text without its phonetic guide, and its runs if it has formatting of its own."""
     runs: list[tuple[str, Element | None]] = []
     is_rich = False
     for child in element:
@@ -42,7 +45,7 @@ def read_string(element: Element) -> tuple[str, Runs]:
 
 
 def unescape(text: str) -> str:
-    """Characters that XML cannot hold are written like `_x000D_`."""
+    """Restore the characters that XML cannot hold, which are written like `_x000D_`."""
     if "_x" not in text:
         return text
     return _ESCAPES.sub(lambda run: bytes.fromhex(re.sub("[_x]", "", run[0])).decode("utf-16-be", "replace"), text)

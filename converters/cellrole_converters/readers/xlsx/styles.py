@@ -18,8 +18,9 @@ _SIDES = {"top": "top", "right": "right", "end": "right", "bottom": "bottom", "l
 
 
 class StyleTable(dict[str | None, int]):
-    """Maps a cell's `s` attribute to a position in `styles`. Workbooks hold thousands of styles that no cell uses,
-    so each is worked out when it is first asked for.
+    """Maps a cell's `s` attribute to a position in `styles`.
+
+    Workbooks hold thousands of styles that no cell uses, so each is worked out when it is first asked for.
     """
 
     def __init__(self, stylesheet: Element, load_theme: Callable[[], Element]) -> None:
@@ -41,6 +42,7 @@ class StyleTable(dict[str | None, int]):
         return self[index]
 
     def with_runs(self, style_id: int, runs: Runs) -> RichText:
+        """Give the text and the style of a cell whose runs have fonts of their own."""
         if (style_id, runs) not in self._rich_texts:
             own = self.styles[style_id]
             styled = [(text, own if font is None else own._replace(**self._read_font(font))) for text, font in runs]

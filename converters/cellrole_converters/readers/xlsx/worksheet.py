@@ -37,6 +37,8 @@ class _Columns(dict[str, int]):
 
 
 class WorksheetReader:
+    """Reads one worksheet's XML into a draft, with the strings and styles of its workbook."""
+
     def __init__(self, draft: Draft, strings: SharedStrings, styles: StyleTable, zeros: Zeros) -> None:
         self._draft, self._strings, self._styles = draft, strings, styles
         self._columns = _Columns()

@@ -44,12 +44,15 @@ class Zeros(Enum):
 
     @classmethod
     def of(cls, calculation: Element | None) -> "Zeros":
+        """Judge by the workbook's `calcPr` element, which says whether to calculate on loading."""
         if calculation is None or not is_true(calculation.get("fullCalcOnLoad")):
             return cls.CALCULATED
         return cls.LIKELY_PLACEHOLDERS if calculation.get("calcId") in _PLACEHOLDER_WRITERS else cls.DOUBTFUL
 
 
 class Zero(NamedTuple):
+    """A cell whose formula has 0 as its saved result."""
+
     position: int  # in the draft
     formula: Formula
     row: int
@@ -57,6 +60,7 @@ class Zero(NamedTuple):
 
     @property
     def text(self) -> str:
+        """The formula as this cell shows it."""
         return self.formula.text_at(self.row, self.column)
 
 
@@ -82,7 +86,7 @@ class _Calculator:
         self._lookups = 0
 
     def result_of(self, formula: str) -> float | None:
-        """None for all but the four operations and a few functions, on numbers of this sheet."""
+        """Work a formula out, or give None if it is more than plain arithmetic on this sheet's numbers."""
         if len(formula) > _LONGEST_FORMULA or '"' in formula:
             return None
         try:
