@@ -41,14 +41,29 @@ class CellSigns(NamedTuple):
     ends_with_colon: Mask
     names_a_statistic: Mask
     names_a_total: Mask
+    is_sum: Mask  # of the numbers above it or below it
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
         """Study the cells in batches, since all the traits of a large sheet would take much memory."""
         starts = range(0, len(sheet), _BATCH_CELLS)
         batches = (sheet.only(np.arange(start, min(start + _BATCH_CELLS, len(sheet)))) for start in starts)
-        signs = [cls._in(Content.of(batch)) for batch in batches]
-        return cls(*map(np.concatenate, zip(*signs, strict=True)))
+        by_batch = [cls._in(Content.of_shapes(batch)) for batch in batches]
+        signs = cls(*map(np.concatenate, zip(*by_batch, strict=True)))
+        signs._mark_years_and_sums(sheet)
+        return signs
+
+    def _mark_years_and_sums(self, sheet: Sheet) -> None:
+        """Fill in what the shapes of the texts do not tell, by reading the numbers."""
+        is_number = self.forms == Form.NUMBER
+        # Of the other cells, only one that follows a number matters: it parts that number from the next in its row.
+        cells = np.flatnonzero(is_number | np.roll(is_number, 1))
+        if len(cells):
+            numbers = sheet.only(cells)
+            content = Content.of(numbers)
+            found = sums(content, Grid.of(numbers))
+            self.forms[cells] = content.forms
+            self.is_sum[cells] = found["sum_of_above"] | found["sum_of_below"]
 
     @classmethod
     def _in(cls, content: Content) -> Self:
@@ -60,6 +75,7 @@ class CellSigns(NamedTuple):
             ends_with_colon=content["ends_with_colon"] > 0,
             names_a_statistic=(content["first_topics"] & words.STATISTIC) > 0,
             names_a_total=(topics & words.TOTAL) > 0,
+            is_sum=np.zeros(len(topics), bool),
         )
 
 
@@ -187,15 +203,7 @@ class _Rows:
 
     def _adds_up(self) -> Mask:
         """Mark the rows in which most numbers are sums of those above or below."""
-        # Of the other cells, only one that follows a number matters: it parts that number from the next in its row.
-        cells = np.flatnonzero(self.is_number | np.roll(self.is_number, 1))
-        is_sum = np.zeros(len(self.sheet), bool)
-        if len(cells):
-            numbers = self.sheet.only(cells)
-            found = sums(Content.of(numbers), Grid.of(numbers))
-            is_sum[cells] = found["sum_of_above"] | found["sum_of_below"]
-        summed = self._count(is_sum)
-        return summed * 2 > self._count(self.signs.forms == Form.NUMBER)
+        return self._count(self.signs.is_sum) > self._count(self.signs.forms == Form.NUMBER) / 2
 
     def _marks_move(self, marked: Mask) -> Mask:
         """Mark the rows whose marked cells are in other columns than those of the row before."""
