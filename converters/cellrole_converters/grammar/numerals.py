@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from operator import getitem
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,7 +82,8 @@ def magnitudes(texts: Iterable[str], digits: Iterable[slice], decimal: str, expo
 
     An `exponent` such as `e-2` shifts them all, and unlike dividing adds no rounding error.
     """
-    lines = f"{exponent}\n".join([*map(str.__getitem__, texts, digits), ""])
+    bare: Iterable[Any] = map(getitem, texts, digits)
+    lines = f"{exponent}\n".join([*bare, ""])
     numbers = in_ascii(lines).translate(_TO_PYTHON[decimal]).split("\n")[:-1]
     return np.fromiter(map(float, numbers), np.float64, len(numbers))
 

@@ -23,7 +23,7 @@ _NUMBERS = {Entry.NUMBER, Entry.WRITTEN_NUMBER}
 _DATES = {Entry.DATE, Entry.WRITTEN_DATE}
 _NO_VALUES = {Entry.MARK, Entry.ERROR}
 _TICKS = "×•*＊"
-_MAY_BE_UNCLEAN = re.compile(rf"[#…{MARK_SIGNS}]|\. ?\.|Err:")
+_UNCLEAN_SIGNS = frozenset({"#", "Err:", "…", "..", ". .", *MARK_SIGNS})  # of an error, leading dots or a footnote mark
 _LARGEST_EXACT = 2.0**53
 
 _OPEN_DECIMAL = f"{LEFT_AS_TEXT}: the decimal sign may be a point or a comma; settle it with --decimal"
@@ -258,10 +258,9 @@ def _as_text(entries: Entries, is_label: bool, warning: str = "") -> Reading:
 
 
 def _may_be_unclean(texts: list[str]) -> list[int]:
-    """Find the texts that may hold an error, leading dots or a mark. Most columns need only one search."""
-    if not _MAY_BE_UNCLEAN.search("".join(texts)):
-        return []
-    return [record for record, text in enumerate(texts) if _MAY_BE_UNCLEAN.search(text)]
+    """Find the texts that may hold an error, leading dots or a mark. Most columns have no sign of one."""
+    signs = list(filter("".join(texts).__contains__, _UNCLEAN_SIGNS))
+    return sorted({record for sign in signs for record, text in enumerate(texts) if sign in text})
 
 
 def _cleaned(text: str, is_label: bool) -> tuple[str, bool]:

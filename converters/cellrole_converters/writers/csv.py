@@ -19,7 +19,9 @@ def write(stream: IO[bytes], parts: Iterable[list[Column]]) -> None:
         n_records = max(1, _CELLS_AT_A_TIME // len(columns))
         for start in range(0, len(columns[0].values), n_records):
             texts = [_safe_texts(column, slice(start, start + n_records)) for column in columns]
-            stream.write(_lines(zip(*texts, strict=True)))
+            rows = zip(*texts, strict=True)
+            is_plain = len(columns) > 1 and not any(_needs_quotes(*each) for each in zip(columns, texts, strict=True))
+            stream.write(_plain_lines(rows) if is_plain else _lines(rows))
 
 
 def safe_lines(rows: Iterable[Iterable[object]]) -> bytes:
@@ -30,6 +32,15 @@ def safe_lines(rows: Iterable[Iterable[object]]) -> bytes:
 def _safe_texts(column: Column, records: slice) -> list[str]:
     texts = column.texts(records)
     return defuse_all(texts) if column.type == Type.TEXT else texts
+
+
+def _needs_quotes(column: Column, texts: list[str]) -> bool:
+    return column.type == Type.TEXT and any(map("".join(texts).__contains__, ',"\r\n'))
+
+
+def _plain_lines(rows: Iterable[Iterable[str]]) -> bytes:
+    """Join fields that need no quotes, which is several times faster than `csv.writer`."""
+    return "\r\n".join([*map(",".join, rows), ""]).encode(errors="backslashreplace")
 
 
 def _lines(rows: Iterable[Iterable[str]]) -> bytes:

@@ -1,4 +1,5 @@
-from io import BytesIO
+from csv import reader
+from io import BytesIO, StringIO
 
 import numpy as np
 from hypothesis import given
@@ -12,6 +13,13 @@ from cellrole_converters.writers import csv
 @given(st.lists(st.text("'=+-@ \t\r\n\0\xa0a1", max_size=4), max_size=3))
 def test_texts_are_defused_together_as_they_are_alone(texts):
     assert defuse_all(texts) == list(map(defuse, texts))
+
+
+@given(st.lists(st.text("a ,\"\r\n'é", max_size=3), min_size=1, max_size=3), st.integers(1, 2))
+def test_texts_are_read_back_as_they_were(texts, n_columns):
+    csv.write(stream := BytesIO(), [[text_column("t", texts)] * n_columns])
+    rows = list(reader(StringIO(stream.getvalue().decode(), newline="")))
+    assert rows[1:] == [[defuse(text)] * n_columns for text in texts]
 
 
 def test_a_long_table_is_written_whole_and_in_order():
