@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from cellrole_converters.features import words
 from cellrole_converters.features.content import FAMILY_OF_FORM, WORDY, Content, Form
-from cellrole_converters.features.grid import Grid, run_starts
+from cellrole_converters.features.grid import run_starts
 from cellrole_converters.features.sums.evidence import BEYOND_CHANCE, SumKind
 from cellrole_converters.features.sums.search import search_sheet
 from cellrole_converters.sheet import Indices, Sheet
@@ -128,15 +128,15 @@ def _may_hold_header(block: Sheet, content: Content) -> bool:
 
 def _sum_strengths(block: Sheet) -> NDArray[np.float64]:
     """Give each cell the evidence, in bits, that its row is computed from other rows. A mere repeat does not count."""
-    grid = Grid.of(block)
-    search = search_sheet(block, Content.of(block), grid, of_columns=False)
-    strengths = np.zeros(len(grid.row_starts))
+    search = search_sheet(block, of_columns=False)
+    row_of = run_starts(block.rows).cumsum() - 1
+    strengths = np.zeros(row_of[-1] + 1)
     if search.matrix and search.found:
         candidates, evidence, _ = search.found
         np.maximum.at(
             strengths, search.matrix.rows[candidates.totals], evidence.strengths * (candidates.kinds != SumKind.COPY)
         )
-    return strengths[grid.row_of]
+    return strengths[row_of]
 
 
 def _stand_ins(sample: Sheet) -> Indices:

@@ -44,7 +44,7 @@ _FORMULA_BYTE = int(strength_byte(np.array(FORMULA_BITS)))
 
 def sum_features(sheet: Sheet, content: Content, grid: Grid) -> SumFeatures:
     """Search the sheet for sums of rows and for sums of columns, and turn what is found into features."""
-    searches = [search_sheet(sheet, content, grid, of_columns=of_columns) for of_columns in (False, True)]
+    searches = [search_sheet(sheet, of_columns=of_columns, studied=(content, grid)) for of_columns in (False, True)]
     (rows, down), (columns, across) = (_along(search, grid) for search in searches)
     cells = {f"{name}_down": values for name, values in down.items()}
     return SumFeatures(cells | {f"{name}_across": values for name, values in across.items()}, rows, columns, searches)

@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_converters.features.bands import part_of
-from cellrole_converters.features.content import Content
-from cellrole_converters.features.grid import Grid
 from cellrole_converters.features.sums.evidence import SumKind
 from cellrole_converters.features.sums.formulas import FORMULA_BITS, are_aggregates, spans
 from cellrole_converters.features.sums.matrix import Mask
@@ -41,7 +39,7 @@ def find_sums(sheet: Sheet, box: Box, *, of_columns: bool, earlier: Sequence[Sea
         return []
     table = part_of(sheet, cells)
     search = next((each for each in earlier if each.of_columns == of_columns and _serves(each, box, cells)), None)
-    search = search or search_sheet(table, Content.of(table), Grid.of(table), of_columns=of_columns)
+    search = search or search_sheet(table, of_columns=of_columns)
     if not search.matrix:
         return []
     rows = search.matrix.coordinates

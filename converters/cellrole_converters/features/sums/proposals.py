@@ -1,7 +1,7 @@
 """Proposes candidates for sums. A few cells of each row look for their parts by binary search in their columns."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,13 +23,14 @@ UP, DOWN = -1, 1  # where the parts lie, seen from their total
 
 _FEWEST_PROPOSERS, _MOST_PROPOSERS = 2, 6  # in each row
 _ALL_PROPOSERS = 800  # in a matrix, if those bounds allow
+_LOOKUPS_AT_ONCE = 200_000  # this bounds the memory that a long table needs
 _KEPT = 4  # of each row's proposals
 _ODD_END = 4  # so many times less likely is a run that ends in the midst of like rows
 _PAIR_COST = 4.0  # bits
 _COPY_COST = 2.0
 _COPIED_SHARE = 0.5  # of a row's proposers must repeat the row before
 _AVERAGE_COST = 3.0
-_FEWEST_GRAND_PARTS = 3
+_FEWEST_PARTS, _FEWEST_GRAND_PARTS = 2, 3
 _COLUMN_SPACING = 4  # between columns that are stacked in one array, each scaled to lie from -1 to 1
 _ROUNDING_SLACK = 1.01  # one unit of the last digit, and a little for floating point
 _LONG_BITS = 4  # a number of fewer is the mean of others too often to propose one
@@ -75,14 +76,25 @@ def choose_proposers(matrix: Matrix) -> Proposers:
     return Proposers(rows, columns, values, matrix.roundings[filled], bits)
 
 
-def _nearest(keys: Numbers, wanted: Numbers, last_of_equals: Mask | bool) -> Indices:
-    """Find the index of the key that is nearest to each wanted one."""
-    order = keys.argsort(kind="stable")
-    ordered = keys[order]
-    firsts = run_starts(ordered).nonzero()[0]
-    distinct, bounds = ordered[firsts], np.concatenate([firsts, [len(keys)]])
-    found = ((distinct[1:] + distinct[:-1]) / 2).searchsorted(wanted)
-    return np.asarray(order[bounds[found + last_of_equals] - last_of_equals])
+class _SortedKeys(NamedTuple):
+    """Numbers that are made ready for finding the nearest."""
+
+    order: Indices
+    bounds: Indices  # where each distinct key begins in `order`, and then the end
+    midpoints: Numbers  # between the distinct keys
+
+    @classmethod
+    def of(cls, keys: Numbers) -> Self:
+        order = keys.argsort(kind="stable")
+        ordered = keys[order]
+        firsts = run_starts(ordered).nonzero()[0]
+        distinct = ordered[firsts]
+        return cls(order, np.concatenate([firsts, [len(keys)]]), (distinct[1:] + distinct[:-1]) / 2)
+
+    def nearest(self, wanted: Numbers, last_of_equals: Mask | bool) -> Indices:
+        """Find the index of the key that is nearest to each wanted one."""
+        found = self.midpoints.searchsorted(wanted)
+        return np.asarray(self.order[self.bounds[found + last_of_equals] - last_of_equals])
 
 
 def _tally(proposals: Indices, bits: Numbers) -> tuple[Indices, Numbers]:
@@ -99,6 +111,37 @@ def best_of_each(rows: Indices, scores: Numbers, count: int) -> Indices:
     return np.asarray(order[np.arange(len(rows)) - ordered.searchsorted(ordered) < count])
 
 
+class _RunningSums(NamedTuple):
+    """Each column's running sum along the members of some series, which are laid end to end."""
+
+    keys: Indices  # of the members: the series times the matrix's height, plus the row; ascending
+    rows: Indices  # of the members
+    scales: Numbers  # what each column is divided by
+    stacked: Numbers  # the sums of one column after another, so that one search serves all columns
+    sorted_sums: _SortedKeys
+
+    @classmethod
+    def of(cls, matrix: Matrix, series: Indices, members: Indices) -> Self:
+        height, width = matrix.values.shape
+        keys = np.sort(series * height + members)
+        rows = keys % height
+        scales = np.abs(matrix.values[rows]).sum(axis=0) + matrix.largest
+        stacked = (prefix_sums(matrix.values[rows]) / scales + _COLUMN_SPACING * np.arange(width)).T.ravel()
+        return cls(keys, rows, scales, stacked, _SortedKeys.of(stacked))
+
+
+class _Matches(NamedTuple):
+    """Runs of members whose sum is a row's value, with one entry for each."""
+
+    totals: Indices
+    starts: Indices  # among the members
+    lengths: Indices
+    is_upward: Mask
+    is_grand: Mask
+    costs: Numbers  # of the reach
+    bits: Numbers  # of the proposers that found it
+
+
 def runs(
     matrix: Matrix, proposers: Proposers, series: Indices, members: Indices, reaches: Sequence[Reach], breaks: Mask
 ) -> Candidates:
@@ -107,52 +150,59 @@ def runs(
     Row `members[i]` belongs to `series[i]`. A run is expected to end at one of the `breaks`, which has an entry for
     the top edge of each row and one for the bottom edge of the last.
     """
-    height, width = matrix.values.shape
-    keys = np.sort(series * height + members)
-    parts = keys % height
-    wanted_series, directions, skipped, costs = (np.array(field) for field in zip(*reaches, strict=True))
-    down = directions[:, None] > 0
-    # Each of these has the shape (reaches, rows), and is a position in `parts`.
-    positions = np.zeros((wanted_series.max() + 1, 2), np.intp)
-    positions[:, 1] = np.bincount(series, minlength=len(positions))[: len(positions)].cumsum()
-    positions[1:, 0] = positions[:-1, 1]
-    limits = positions.take(2 * wanted_series + down)
-    anchors = keys.searchsorted(wanted_series * height + np.arange(height) + down) + (directions * skipped)[:, None]
-    rooms = (limits - anchors) * directions[:, None]
-
-    # And these have the shape (reaches, proposers). The columns are stacked, so that one search serves them all.
-    rows, columns, values = proposers.rows, proposers.columns, proposers.values
-    addends = matrix.values[parts]
-    scales = np.abs(addends).sum(axis=0) + matrix.largest
-    stacked = (prefix_sums(addends) / scales + _COLUMN_SPACING * np.arange(width)).T.ravel()
-    column_starts, scales = columns * (len(parts) + 1), scales[columns]
-    anchor, room = anchors.take(rows, axis=1) + column_starts, rooms.take(rows, axis=1)
-    wanted = stacked.take(anchor, mode="clip") + directions[:, None] * (values / scales)
-    end = _nearest(stacked, wanted, ~down)
-    lengths, errors = (end - anchor) * directions[:, None], np.abs(stacked[end] - wanted) * scales
-    reach, proposer = ((lengths >= 2) & (lengths <= room) & (errors <= ROUNDED_AT_MOST * np.abs(values))).nonzero()
-    if not len(reach):
+    if not len(proposers.rows):
         return NO_CANDIDATES
+    sums, step = _RunningSums.of(matrix, series, members), max(_LOOKUPS_AT_ONCE // len(proposers.rows), 1)
+    batches = (reaches[start : start + step] for start in range(0, len(reaches), step))
+    found = [matches for batch in batches if (matches := _matching_runs(sums, proposers, batch))]
+    if not found:
+        return NO_CANDIDATES
+    totals, starts, lengths, is_upward, is_grand, costs, bits = map(np.concatenate, zip(*found, strict=True))
+    stops = starts + lengths
+    first_rows, last_rows = sums.rows[starts], sums.rows[stops - 1]
+    breaks_so_far = breaks.cumsum()
+    crossed = breaks_so_far[last_rows] - breaks_so_far[first_rows]
+    ends_at_break = breaks[np.where(is_upward, first_rows, last_rows + 1)]
+    costs = costs + np.log2(np.where(ends_at_break, np.minimum(crossed + 1, lengths), _ODD_END * lengths))
+    candidates = Candidates(totals, np.full(len(totals), SumKind.SUM), costs, is_grand, starts, stops, sums.rows)
+    return candidates.take(best_of_each(totals, bits - costs, _KEPT))
 
-    rows, sizes, lengths = rows[proposer], np.abs(values[proposer]), lengths[reach, proposer]
-    series_sizes = (positions[:, 1] - positions[:, 0])[wanted_series[reach, rows]]
-    is_grand = (lengths >= np.maximum(series_sizes - 1, _FEWEST_GRAND_PARTS)) & (lengths == room[reach, proposer])
+
+def _matching_runs(sums: _RunningSums, proposers: Proposers, reaches: Sequence[Reach]) -> _Matches | None:
+    """Let each proposer look, in each of these ways, for the run whose sum is nearest to its value."""
+    series, directions, skipped, costs = (np.array(field) for field in zip(*reaches, strict=True))
+    height, signs = series.shape[1], directions[:, None]
+    is_downward = signs > 0
+    # These are (reaches, rows). An anchor is where a run must begin among the members, and its room how far it may go.
+    series_keys = series * height
+    anchors = sums.keys.searchsorted(series_keys + np.arange(height) + is_downward) + signs * skipped[:, None]
+    rooms = (sums.keys.searchsorted(series_keys + height * is_downward) - anchors) * signs
+
+    # These are (reaches, proposers).
+    rows, values, scales = proposers.rows, proposers.values, sums.scales[proposers.columns]
+    anchor, room = anchors.take(rows, axis=1) + proposers.columns * (len(sums.rows) + 1), rooms.take(rows, axis=1)
+    wanted = sums.stacked.take(anchor, mode="clip") + signs * (values / scales)
+    end = sums.sorted_sums.nearest(wanted, ~is_downward)
+    lengths, errors = (end - anchor) * signs, np.abs(sums.stacked[end] - wanted) * scales
+    is_close = (lengths >= _FEWEST_PARTS) & (lengths <= room) & (errors <= ROUNDED_AT_MOST * np.abs(values))
+    reach, proposer = is_close.nonzero()
+    if not len(reach):
+        return None
+
+    # And these have one entry for each run that is close.
+    rows, sizes, lengths = rows[proposer], np.abs(values[proposer]), lengths[is_close]
+    own_keys = series_keys[reach, rows]
+    series_sizes = sums.keys.searchsorted(own_keys + height) - sums.keys.searchsorted(own_keys)
+    is_grand = (lengths >= np.maximum(series_sizes - 1, _FEWEST_GRAND_PARTS)) & (lengths == room[is_close])
     allowed = np.maximum(tolerances(sizes, proposers.roundings[proposer], lengths), UNALLOCATED * is_grand * sizes)
-    hits = (errors[reach, proposer] <= allowed).nonzero()[0]
+    hits = (errors[is_close] <= allowed).nonzero()[0]
     distinct, bits = _tally(((reach * height + rows) * (height + 1) + lengths)[hits], proposers.bits[proposer[hits]])
     hits = hits[distinct]
     reach, rows, lengths = reach[hits], rows[hits], lengths[hits]
-    up = directions[reach] < 0
-    starts = anchors[reach, rows] - up * lengths
-    first_rows, last_rows = parts[starts], parts[starts + lengths - 1]
-    breaks_so_far = breaks.cumsum()
-    crossed = breaks_so_far[last_rows] - breaks_so_far[first_rows]
-    ends_at_break = breaks[np.where(up, first_rows, last_rows + 1)]
-    costs = costs[reach] + np.log2(np.where(ends_at_break, np.minimum(crossed + 1, lengths), _ODD_END * lengths))
-    candidates = Candidates(
-        rows, np.full(len(rows), SumKind.SUM), costs, is_grand[hits], starts, starts + lengths, parts
+    is_upward = directions[reach] < 0
+    return _Matches(
+        rows, anchors[reach, rows] - is_upward * lengths, lengths, is_upward, is_grand[hits], costs[reach], bits
     )
-    return candidates.take(best_of_each(rows, bits - costs, _KEPT))
 
 
 # A row's neighbour at this step, times this sign, plus a row anywhere in the column times that sign, may give the row.
@@ -168,7 +218,7 @@ def pairs(matrix: Matrix, proposers: Proposers) -> Candidates:
     scales = 2 * matrix.largest
     stacked = (matrix.values / scales + _COLUMN_SPACING * np.arange(width)).T.ravel()
     stacked_wanted = wanted / scales[proposers.columns] + _COLUMN_SPACING * proposers.columns
-    far_rows = _nearest(stacked, stacked_wanted, last_of_equals=False) % height
+    far_rows = _SortedKeys.of(stacked).nearest(stacked_wanted, last_of_equals=False) % height
     hits = np.abs(matrix.values[far_rows, proposers.columns] - wanted) <= _ROUNDING_SLACK * proposers.roundings
     hits &= (near != 0) & (wanted != 0) & (near_rows >= 0) & (near_rows < height)
     is_sum = _NEAR_SIGNS == _FAR_SIGNS
@@ -219,7 +269,9 @@ def averages(matrix: Matrix, proposers: Proposers) -> Candidates:
     start, stop = (edges.take(proposers.rows, axis=1) * sums.shape[1] + proposers.columns for edges in (starts, stops))
     count = counts.take(stop) - counts.take(start)
     errors = np.abs(sums.take(stop) - sums.take(start) - count * proposers.values)
-    way, proposer = ((errors <= count * proposers.roundings) & (count >= 2) & (proposers.bits > _LONG_BITS)).nonzero()
+    way, proposer = (
+        (errors <= count * proposers.roundings) & (count >= _FEWEST_PARTS) & (proposers.bits > _LONG_BITS)
+    ).nonzero()
     if not len(way):
         return NO_CANDIDATES
     distinct, bits = _tally(proposers.rows[proposer] * len(starts) + way, proposers.bits[proposer])

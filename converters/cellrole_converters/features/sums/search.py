@@ -45,10 +45,12 @@ class Search(NamedTuple):
     found: Found | None
 
 
-def search_sheet(sheet: Sheet, content: Content, grid: Grid, *, of_columns: bool) -> Search:
-    """Search all the rows of a sheet for sums, or all its columns."""
+def search_sheet(sheet: Sheet, *, of_columns: bool, studied: tuple[Content, Grid] | None = None) -> Search:
+    """Search all the rows of a sheet for sums, or all its columns. Its content and grid save time, if at hand."""
+    content, grid = studied or (Content.of(sheet), Grid.of(sheet))
     counted = counted_cells(content, grid)
     matrix = Matrix.of(sheet, content, grid, counted, transposed=of_columns) if counted.any() else None
+    del content, grid  # for a long table, they take more memory than the search
     return Search(sheet, of_columns, counted, matrix, _search(matrix) if matrix else None)
 
 
