@@ -192,9 +192,8 @@ def _training_set(lessons: Sequence[Lesson], outputs_of_role: NDArray[np.bool_])
 
 def _digest_of(description: Description, inputs: Table) -> Digest:
     strata, sizes = _strata(description), np.bincount(description.group_of)
-    chosen = stratified_sample(
-        strata, description.rows, _DIGEST_CELLS, np.random.default_rng(len(description.group_of))
-    )
+    random = np.random.default_rng(len(description.group_of))
+    chosen = stratified_sample(strata, description.rows, _DIGEST_CELLS, random)
     profile = description.features[chosen].mean(axis=0).round().astype(np.uint8)
     return Digest(inputs[chosen], cells_represented(strata, sizes, chosen), profile)
 

@@ -92,9 +92,8 @@ def pretrain(
     random: Generator,
 ) -> Pretrained:
     """Fit a network from nothing. `chances` says how often each sheet is to be drawn, and adds up to 1."""
-    centre = np.average([each.features.mean(axis=0) for each in encoded_sheets], axis=0, weights=chances).astype(
-        np.float32
-    )
+    means = [each.features.mean(axis=0) for each in encoded_sheets]
+    centre = np.average(means, axis=0, weights=chances).astype(np.float32)
     parameters = untrained(len(centre) + ROLES, size, random)
     optimisers = {name: Adam(array) for name, array in parameters.items()}
     rates = schedule.sheet_dropout, schedule.input_dropout, schedule.hidden_dropout
