@@ -94,7 +94,7 @@ class _BitRows:
         for row, group, first, last in zip(*(values.tolist() for values in runs), strict=True):
             masks = self._rows[row]
             masks[group] = masks.get(group, 0) | (2 << last) - (1 << first)
-        self.groups: set[int] = set(np.unique(groups[firsts]).tolist())
+        self.groups: set[int] = set(groups[firsts].tolist())
 
     def cover(self, group: int, spare: set[int]) -> list[Box]:
         """Boxes that hold every cell of `group` and none of the groups in `spare`, grown greedily from the top."""

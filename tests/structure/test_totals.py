@@ -1,7 +1,13 @@
+import random
+
+import numpy as np
 import pytest
 
-from cellrole_converters.roles import PAPER_ROLES
+from cellrole_backend.structure import totals
+from cellrole_converters.roles import DATA, PAPER_ROLES
+from cellrole_converters.tables.doubt import UNMARKED_SUM
 from tests.converters.tables.drawing import columns_of, draw, structure_of, tables_of
+from tests.sheets import sheet_of
 
 ADDING_UP = "H Town|Men|Women\nOslo|1172|2451\nRome|3319|4087\nPisa|861|95\nTotal|5352|6633"
 
@@ -47,3 +53,26 @@ def test_a_count_in_a_total_row_does_not_spoil_a_column_of_dates():
 
 def test_a_table_whose_only_record_is_a_total_sums_nothing():
     assert columns_of("H Town|Men|Women\nS Total|5|7")["is_derived"] == ["True"]
+
+
+def long_log(subtotal_every, has_grand_total):
+    chance, rows, amounts = random.Random(0), [], []
+    for number in range(1, 400):
+        amounts.append((chance.randrange(100, 9999), chance.randrange(100, 9999)))
+        rows.append(["Sale", *amounts[-1]])
+        if number % subtotal_every == 0:
+            rows.append(["Shop", *map(sum, zip(*amounts[-subtotal_every:], strict=True))])
+    return rows + [["Shops", *map(sum, zip(*amounts, strict=True))]] * has_grand_total
+
+
+@pytest.mark.parametrize(
+    ("subtotal_every", "has_grand_total", "first_sum"),
+    [(10**6, False, None), (10**6, True, "A400:C400"), (9, False, "A10:C10")],
+)
+def test_unmarked_sums_are_found_in_a_very_long_table(subtotal_every, has_grand_total, first_sum, monkeypatch):
+    monkeypatch.setattr(totals, "_MOST_SEARCHED_RECORDS", 300)
+    monkeypatch.setattr(totals, "_PROBED_RECORDS", 50)
+    sheet = sheet_of(long_log(subtotal_every, has_grand_total))
+    (table,) = structure_of(sheet, np.full(len(sheet), DATA, np.int8)).tables
+    sums = [warning.split()[1].strip(",:") for warning in table.warnings if warning.endswith(UNMARKED_SUM)]
+    assert sums == ([first_sum] if first_sum else [])

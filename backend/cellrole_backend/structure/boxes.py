@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning import edges
 from cellrole_backend.learning.evidence import Evidence
-from cellrole_converters.sheet import Coordinates, Indices, Sheet
+from cellrole_backend.structure.grid import rank_coordinates
+from cellrole_converters.sheet import Indices, Sheet
 
 _SUREST_ODDS = 6.0  # so that one very sure cell does not outvote its row
 
@@ -55,7 +56,9 @@ def split_at_seams(sheet: Sheet, cells: Indices, evidence: Evidence) -> Iterator
     waiting = [cells] if len(cells) else []
     while waiting:
         cells = waiting.pop()
-        rows, columns, groups = _ranks(sheet.rows[cells]), _ranks(sheet.columns[cells]), evidence.group_of[cells]
+        _, rows = rank_coordinates(sheet.rows[cells])
+        _, columns = rank_coordinates(sheet.columns[cells])
+        groups = evidence.group_of[cells]
         by_column = np.argsort(columns.astype(np.uint16), kind="stable")
         across = _seams(rows[by_column], columns[by_column], odds, groups[by_column], _BETWEEN_ROWS)
         both = across._replace(positions=rows), _seams(columns, rows, odds, groups, _BETWEEN_COLUMNS)
@@ -76,24 +79,20 @@ def _likeliest(seams: _Seams) -> float:
     return float(seams.odds.max(initial=-_SUREST_ODDS))
 
 
-def _ranks(positions: Coordinates) -> Indices:
-    offsets = positions - positions.min()
-    ranks: Indices = (np.cumsum(np.bincount(offsets) > 0) - 1)[offsets]
-    return ranks
-
-
 def _seams(
     positions: Indices, lanes: Indices, odds: NDArray[np.float32], groups: Indices, direction: _Direction
 ) -> _Seams:
     """The cells come lane by lane: for seams between rows, the lanes are columns."""
     counts = np.bincount(positions)
     starts, ends = (np.bincount(positions, odds[edge][groups]) / counts for edge in direction[:2])
-    before = np.flatnonzero(lanes[1:] == lanes[:-1])
-    apart = (odds[direction.last_in_lane][groups[before]] + odds[direction.first_in_lane][groups[before + 1]]) / 2
+    # Two cells that follow each other in a lane are a pair, which has a say on each seam between them.
+    is_pair = lanes[1:] == lanes[:-1]
+    firsts, seconds = positions[:-1][is_pair], positions[1:][is_pair]
+    apart = (odds[direction.last_in_lane][groups[:-1]] + odds[direction.first_in_lane][groups[1:]])[is_pair] / 2
 
     def over_crossing_pairs(values: NDArray[np.float32] | None) -> NDArray[np.float64]:
-        opened, closed = (np.bincount(positions[before + step], values, len(counts)) for step in (0, 1))
-        return np.cumsum(opened - closed, dtype=np.float64)[:-1]
+        opened, closed = np.bincount(firsts, values, len(counts)), np.bincount(seconds, values, len(counts))
+        return (opened - closed).cumsum(dtype=np.float64)[:-1]
 
     pairs = over_crossing_pairs(None)
     opinions = starts[1:] + ends[:-1] + over_crossing_pairs(apart) / np.maximum(pairs, 1)

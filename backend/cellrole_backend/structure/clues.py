@@ -88,7 +88,8 @@ def means_by(positions: Coordinates, *values: NDArray[Any]) -> list[NDArray[np.f
     """For each array of values, give its mean in each of the rows, or columns, that occur in `positions`."""
     offsets = positions - positions.min()
     counts = np.bincount(offsets)
-    return [np.bincount(offsets, each)[counts > 0] / counts[counts > 0] for each in values]
+    used = counts.nonzero()[0]
+    return [np.bincount(offsets, each)[used] / counts[used] for each in values]
 
 
 def _box_clues(

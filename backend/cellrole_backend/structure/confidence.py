@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from cellrole_backend.structure.clues import Clues, Reading, gather_clues
 from cellrole_backend.structure.doubts import close_calls
 from cellrole_converters.structure import Structure
@@ -47,9 +49,9 @@ def packaged_scorer() -> Scorer:
 
 def with_confidence(reading: Reading) -> Structure:
     """Give each table its confidence, and warnings about its close calls."""
-    scorer = packaged_scorer()
-    tables = [
-        replace(table, confidence=scorer.confidence(clues), warnings=[*close_calls(reading, table), *table.warnings])
-        for table, clues in zip(reading.structure.tables, gather_clues(reading), strict=True)
-    ]
+    scorer, boxes = packaged_scorer(), np.array(reading.structure.boxes, np.int32)
+    tables = []
+    for table, clues in zip(reading.structure.tables, gather_clues(reading), strict=True):
+        warnings = [*close_calls(reading, table, boxes), *table.warnings]
+        tables.append(replace(table, confidence=scorer.confidence(clues), warnings=warnings))
     return replace(reading.structure, tables=tables)

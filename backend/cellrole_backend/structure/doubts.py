@@ -1,13 +1,13 @@
 """Warnings about the close calls that a model made in a table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from cellrole_backend.structure.boxes import Region
 from cellrole_backend.structure.clues import NEAR, Reading, means_by
-from cellrole_converters.ranges import Box, overlap
-from cellrole_converters.sheet import Sheet
+from cellrole_converters.ranges import Box
+from cellrole_converters.sheet import Coordinates, Sheet
 from cellrole_converters.structure import TableStructure
 from cellrole_converters.wording import some_of
 
@@ -16,13 +16,13 @@ _DOUBTFUL_ROW = 0.55  # the mean confidence in the roles of its cells
 _ONE_OR_TWO = "a close call between one table and two"
 
 
-def close_calls(reading: Reading, table: TableStructure) -> Iterator[str]:
+def close_calls(reading: Reading, table: TableStructure, boxes: Coordinates) -> Iterator[str]:
     sheet, box = reading.sheet, table.box
     if region := reading.regions.get(box):
         if region.seam_odds > -_CLOSE_ODDS:
             yield f"range {_beyond_seam(sheet, box, region).a1}: {_ONE_OR_TWO}, as another may begin here"
         if min(region.side_odds) < _CLOSE_ODDS:
-            yield _weak_side(box, int(np.argmin(region.side_odds)), reading.structure.boxes)
+            yield _weak_side(box, int(np.argmin(region.side_odds)), boxes)
     if len(table.cells) and not table.is_transposed:
         rows = sheet.rows[table.cells]
         (confidences,) = means_by(rows, reading.structure.confidence[table.cells])
@@ -38,7 +38,7 @@ def _beyond_seam(sheet: Sheet, box: Box, region: Region) -> Box:
     return box._replace(left=column, right=column + 1)
 
 
-def _weak_side(box: Box, side: int, boxes: Sequence[Box]) -> str:
+def _weak_side(box: Box, side: int, boxes: Coordinates) -> str:
     """`side` is a position in a Region's `side_odds`."""
     top, left, bottom, right = box
     verb, border, beyond = (
@@ -47,6 +47,9 @@ def _weak_side(box: Box, side: int, boxes: Sequence[Box]) -> str:
         ("begins", box._replace(right=left + 1), box._replace(left=left - NEAR, right=left)),
         ("ends", box._replace(left=right - 1), box._replace(left=right, right=right + NEAR)),
     )[side]
-    if other := next((each for each in boxes if overlap(beyond, each)), None):
+    tops, lefts, bottoms, rights = boxes.T
+    is_beyond = (tops < beyond.bottom) & (beyond.top < bottoms) & (lefts < beyond.right) & (beyond.left < rights)
+    if is_beyond.any():
+        other = Box(*boxes[is_beyond.argmax()].tolist())
         return f"range {border.a1}: {_ONE_OR_TWO}, as {other.a1} may be part of this one"
     return f"range {border.a1}: it is unclear whether the table {verb} here"

@@ -19,6 +19,17 @@ Mask: TypeAlias = NDArray[np.bool_]
 _MOST_ENTRIES, _MOST_ENTRIES_A_CELL = 20_000_000, 20
 
 
+def rank_coordinates(coordinates: Coordinates) -> tuple[Coordinates, Indices]:
+    """Give the distinct rows or columns, ascending, and each entry's position among them.
+
+    This is `np.unique` with `return_inverse`, but counts where that sorts.
+    """
+    first = coordinates.min()
+    offsets = coordinates - first
+    is_used = np.bincount(offsets) > 0
+    return (is_used.nonzero()[0] + first).astype(np.int32), (is_used.cumsum() - 1)[offsets]
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """What is known of each cell of a sheet. The arrays have one entry more, which NO_CELL selects."""
@@ -42,6 +53,11 @@ class Cells:
         texts = np.append(sheet.texts, np.array([""], object))
         return cls(sheet, roles, np.append(is_given, False), texts, bottoms, rights, searches)
 
+    @cached_property
+    def is_style_bold(self) -> Mask:
+        """Whether each of the sheet's styles is bold."""
+        return np.array([style.bold for style in self.sheet.styles])
+
     def style(self, cell: int) -> Style:
         style: Style = self.sheet.styles[self.sheet.style_ids[cell]]
         return style
@@ -58,8 +74,8 @@ class Grid:
     @classmethod
     def of(cls, known: Cells, cells: Indices) -> Self | None:
         """None if the cells are too scattered to be a table."""
-        rows, down = np.unique(known.sheet.rows[cells], return_inverse=True)
-        columns, across = np.unique(known.sheet.columns[cells], return_inverse=True)
+        rows, down = rank_coordinates(known.sheet.rows[cells])
+        columns, across = rank_coordinates(known.sheet.columns[cells])
         if len(rows) * len(columns) > max(_MOST_ENTRIES, _MOST_ENTRIES_A_CELL * len(cells)):
             return None
         matrix = np.full((len(rows), len(columns)), NO_CELL, np.intp)

@@ -1,6 +1,7 @@
 """Settings outside the tables: keys with their values."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -25,13 +26,16 @@ def find_key_values(known: Cells, cells: Indices) -> list[KeyValue]:
     sheet = known.sheet
     starts = np.flatnonzero(np.diff(sheet.rows[cells], prepend=-1))
     counts = np.diff(starts, append=len(cells))
-    is_short = counts <= _MOST_CELLS
-    is_wordy = np.logical_or.reduceat(sheet.kinds[cells] == Kind.TEXT, starts)
-    candidates = [
-        candidate
-        for start, count in zip(starts[is_short & is_wordy].tolist(), counts[is_short & is_wordy].tolist(), strict=True)
-        for candidate in _pairs_in_row(known, cells[start : start + count])
-    ]
+    has_text = np.logical_or.reduceat(sheet.kinds[cells] == Kind.TEXT, starts)
+    is_searched = has_text & (counts <= _MOST_CELLS)  # for each row
+    cells = cells[is_searched.repeat(counts)]
+    texts = [text.strip() for text in known.texts[cells].tolist()]
+    is_words = (contents_of(sheet, cells) == WORDS).tolist()
+    gaps = (sheet.columns[cells[1:]] - known.rights[cells[:-1]]).tolist()
+    candidates = []
+    for start, stop in pairwise([0, *counts[is_searched].cumsum().tolist()]):
+        row = slice(start, stop)
+        candidates += _pairs_in_row(cells[row].tolist(), texts[row], is_words[row], gaps[start : stop - 1])
     places = [(int(sheet.rows[pair.key]), int(sheet.columns[pair.key])) for pair, _ in candidates]
     taken = set(places)
     return [
@@ -41,11 +45,14 @@ def find_key_values(known: Cells, cells: Indices) -> list[KeyValue]:
     ]
 
 
-def _pairs_in_row(known: Cells, cells: Indices) -> list[tuple[KeyValue, bool]]:
-    """The pairs that a row could hold, each with whether it is clear on its own."""
-    texts = [text.strip() for text in known.texts[cells].tolist()]
-    is_words = (contents_of(known.sheet, cells) == WORDS).tolist()
-    gaps = [*(known.sheet.columns[cells[1:]] - known.rights[cells[:-1]]).tolist(), _WIDEST_GAP + 1]
+def _pairs_in_row(
+    cells: list[int], texts: list[str], is_words: list[bool], gaps: list[int]
+) -> list[tuple[KeyValue, bool]]:
+    """Give the pairs that a row could hold, each with whether it is clear on its own.
+
+    `gaps` has the number of blank columns between each cell and the next.
+    """
+    gaps = [*gaps, _WIDEST_GAP + 1]
     has_colon = [text.endswith((":", "：", "=")) for text in texts]
     pairs, at = [], 0
     while at < len(cells):
@@ -54,12 +61,12 @@ def _pairs_in_row(known: Cells, cells: Indices) -> list[tuple[KeyValue, bool]]:
             # A label before a series of figures, or in a row of other words, has no single value.
             is_last = at + 2 == len(cells) or has_colon[at + 2] or (gaps[at + 1] > 0 and is_words[at + 2])
             if is_last or (has_colon[at] and is_words[at + 1]) or (not is_words[at + 1] and is_words[at + 2]):
-                pairs.append((KeyValue(*cells[at : at + 2].tolist()), has_colon[at] or not is_words[at + 1]))
+                pairs.append((KeyValue(cells[at], cells[at + 1]), has_colon[at] or not is_words[at + 1]))
                 at += 2
                 continue
             if is_words[at + 1] and is_words[at + 2] and not has_colon[at + 2]:
                 break
         elif is_words[at] and 1 < len(KEY_END.split(texts[at])[0]) < min(_LONGEST_KEY, len(texts[at])):
-            pairs.append((KeyValue(int(cells[at]), int(cells[at])), False))
+            pairs.append((KeyValue(cells[at], cells[at]), False))
         at += 1
     return pairs

@@ -41,7 +41,7 @@ def outline(
     repeats its header, so that the new roles, given by a person, lead to the same tables.
     """
     known, roles = Cells.of(sheet, role_set.to_base(roles), is_given, searches), roles.copy()
-    in_tables = np.isin(known.roles, TABLE_ROLES)
+    in_tables = np.logical_or.reduce([known.roles == role for role in TABLE_ROLES])
     positions = np.array([role_set.position(name) for name in DEFAULT_NAMES], np.int8)
 
     def relabel(cells: Indices, base: int) -> None:

@@ -3,6 +3,7 @@
 Each kind of evidence says which rows head others, and where their members stop. Rows are positions in the grid.
 """
 
+import re
 from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
@@ -20,6 +21,7 @@ from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL, NO_GROUP, Group
 
 Stops: TypeAlias = dict[int, int]  # for each head, the row after its last member
+_TYPED_INDENT = re.compile(rf"\x00(?:\s\s|{BULLET.pattern})")  # in labels that each follow a NUL
 _DEEPEST = 12
 _MOST_COMPARED = 5_000  # records; a longer table is a log, whose labels recur by chance
 _WELL_FILLED = 0.75  # the share of the records that have a label in the column that can nest them
@@ -110,18 +112,17 @@ def _nesting_labels(grid: Grid, records: Indices, is_label: Mask) -> Indices:
 def _differ_in_rank(grid: Grid, labels: Indices) -> bool:
     """A quick look for any sign of nesting."""
     sheet, labels = grid.sheet, labels[labels != NO_CELL]
-    styles = [sheet.styles[style] for style in np.unique(sheet.style_ids[labels]).tolist()]
+    styles = [sheet.styles[style] for style in set(sheet.style_ids[labels].tolist())]
     return (
         len({style.indent for style in styles}) > 1
-        or len(np.unique(sheet.columns[labels])) > 1
-        or any(text[:2].isspace() or BULLET.match(text) for text in sheet.texts[labels].tolist())
+        or len(set(sheet.columns[labels].tolist())) > 1
+        or _TYPED_INDENT.search("\0".join(["", *sheet.texts[labels].tolist()])) is not None
     )
 
 
 def _may_be_led_by_bold(grid: Grid, labels: Indices) -> bool:
     """Whether some labels are bold and some not, and the first is bold or the last plain."""
-    styles = grid.sheet.style_ids[labels[labels != NO_CELL]]
-    is_bold = np.array([style.bold for style in grid.sheet.styles])[styles]
+    is_bold = grid.known.is_style_bold[grid.sheet.style_ids[labels[labels != NO_CELL]]]
     return bool(is_bold.any() and not is_bold.all() and (is_bold[0] or not is_bold[-1]))
 
 

@@ -27,7 +27,7 @@ def read_table(grid: Grid, box: Box, role_set: RoleSet) -> TableStructure:
     is_label = label_columns(grid, rows.records, header_columns(grid))
     by_row, by_column = read_totals(grid, box, rows.records, is_label, "derived" in role_set.bases)
     seconds = second_rows(grid, rows.header, rows.records[~by_row.is_derived[rows.records]])
-    records = np.setdiff1d(rows.records, seconds, assume_unique=True)
+    records = np.delete(rows.records, rows.records.searchsorted(seconds)) if len(seconds) else rows.records
     tree = nest_rows(grid, records, rows.headings, is_label, by_row.is_derived, by_row.parts)
 
     # A heading without members would leave no trace. It stays a record, unless it is made of column names.

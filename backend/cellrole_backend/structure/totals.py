@@ -4,15 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cellrole_backend.structure.contents import sample
 from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.wholes import dwarfs_others
 from cellrole_converters.features.sums import BEYOND_CHANCE, Sum, SumKind, find_sums
 from cellrole_converters.features.words import TOTAL, topics_of
+from cellrole_converters.grammar.shapes import shapes_of
 from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.roles import DATA, DERIVED
 from cellrole_converters.sheet import Indices, Kind
 from cellrole_converters.wording import some_of
 
 _PLAUSIBLE = 3.0  # bits; enough to name the parts of what its role already calls derived
+_MOST_SEARCHED_RECORDS = 50_000  # a longer table is searched whole only if there is a sign of a sum
+_PROBED_RECORDS = 5_000  # the first records of such a table, which are always searched
+_END_RECORDS = 5  # a grand total lies this near the top or the bottom
 
 
 class Totals(NamedTuple):
@@ -30,7 +36,8 @@ def read_totals(
     """For the rows and for the columns. Roles decide; without a role for them, sums do, but not against a person."""
     rows = np.zeros(len(grid.rows), bool)
     rows[records], columns = _by_role(grid, records, is_label)
-    of_rows = _sums_among(grid, box, records, of_columns=False)
+    is_plain_log = has_derived_role and not rows.any() and _is_log_without_sums(grid, box, records)
+    of_rows = [] if is_plain_log else _sums_among(grid, box, records, of_columns=False)
     values = np.flatnonzero(~is_label)
     of_columns = _sums_among(grid, box, values, of_columns=True) if columns.any() or not has_derived_role else []
     if not has_derived_role:
@@ -49,7 +56,8 @@ def footing(grid: Grid, records: Indices, is_derived: Mask) -> Mask:
     if not is_derived.any():
         return is_derived
     starts = grid.filled[records].argmax(axis=1)
-    is_inset = (starts > 0) & np.isin(starts, starts[is_derived]) & (np.cumsum(is_derived) > 0)
+    has_total_label = np.bincount(starts, is_derived) > 0  # for each column
+    is_inset = (starts > 0) & has_total_label[starts] & (is_derived.cumsum() > 0)
     is_footing: Mask = is_derived | is_inset
     return is_footing
 
@@ -58,9 +66,11 @@ def unproven_totals(grid: Grid, records: Indices, is_derived: Mask) -> list[str]
     """Warn of the records that the model took for data, although their labels begin with a word for a total."""
     leads = grid.first_cells[records[~is_derived]]
     leads = leads[(grid.sheet.kinds[leads] == Kind.TEXT) & ~grid.known.is_given[leads]]
-    first_words = [text.partition(" ")[0] for text in grid.texts(leads)]
-    totals = {word for word in set(first_words) if topics_of(word)[1] & TOTAL}
-    named = leads[[word in totals for word in first_words]] if totals else leads[:0]
+    # Labels that differ only in their digits have one shape, so a column of codes is looked up once.
+    shapes = shapes_of(grid.known.texts[leads].tolist())
+    first_words = {shape: shape.decode().strip().partition(" ")[0] for shape in set(shapes)}
+    total_words = {word for word in set(first_words.values()) if topics_of(word)[1] & TOTAL}
+    named = leads[[first_words[shape] in total_words for shape in shapes]] if total_words else leads[:0]
     names = [*map(cell_name, grid.sheet.rows[named].tolist(), grid.sheet.columns[named].tolist())]
     return [f"{some_of('cell', names)}: called a total, but not found to add up, so not marked"] if names else []
 
@@ -83,6 +93,20 @@ def _by_role(grid: Grid, records: Indices, is_label: Mask) -> tuple[Mask, Mask]:
     return np.select([by_people != 0, by_values != 0], [by_people, by_values], by_labels) > 0, columns
 
 
+def _is_log_without_sums(grid: Grid, box: Box, records: Indices) -> bool:
+    """Tell whether a very long table shows no sign of a sum, which saves searching all its rows for one.
+
+    Subtotals would show among its first records, and a grand total at either end would dwarf the other figures.
+    """
+    if len(records) <= _MOST_SEARCHED_RECORDS or grid.is_transposed:
+        return False
+    ends = [*records[:_END_RECORDS], *records[-_END_RECORDS:]]
+    if dwarfs_others(grid, ends, sample(records[_END_RECORDS:-_END_RECORDS]).tolist()):
+        return False
+    top = box._replace(bottom=int(grid.rows[records[_PROBED_RECORDS]]))
+    return not any(map(_is_proven_sum, _sums_among(grid, top, records[:_PROBED_RECORDS], of_columns=False)))
+
+
 def _sums_among(grid: Grid, box: Box, allowed: Indices, *, of_columns: bool) -> list[Sum]:
     """The sums among the `allowed` rows of the grid, or columns, numbered as the grid does."""
     sums = find_sums(grid.sheet, box, of_columns=of_columns != grid.is_transposed, earlier=grid.known.searches)
@@ -99,12 +123,14 @@ def _is_proven(found: Sum) -> bool:
     return found.strength >= BEYOND_CHANCE and found.kind in (SumKind.SUM, SumKind.AVERAGE, SumKind.FORMULA)
 
 
+def _is_proven_sum(found: Sum) -> bool:
+    return found.kind == SumKind.SUM and _is_proven(found)
+
+
 def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
     # Where A = B + C, arithmetic also says that C = A - B. A true difference follows both its parts.
     sums = [each for each in sums if each.kind != SumKind.DIFFERENCE or max(each.parts) < each.total]
-    unmarked = {
-        each.total for each in sums if each.kind == SumKind.SUM and _is_proven(each) and not is_derived[each.total]
-    }
+    unmarked = {each.total for each in sums if _is_proven_sum(each) and not is_derived[each.total]}
     sums = [each for each in sums if is_derived[each.total] and each.strength >= _PLAUSIBLE]
     # Nor is it a difference if A heads it, as the sum of the rows from B on.
     heads = {each.total: each.parts for each in sums if each.kind == SumKind.SUM and each.total < min(each.parts)}

@@ -1,8 +1,9 @@
 """Whether a record's figures could be those of a whole, of which some other records are the parts."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cellrole_backend.structure.grid import Grid
+from cellrole_backend.structure.grid import Grid, Mask
 from cellrole_converters.features.bands import part_of
 from cellrole_converters.features.content import Content
 from cellrole_converters.structure import NO_CELL
@@ -10,6 +11,7 @@ from cellrole_converters.structure import NO_CELL
 _FEWEST_PARTS = 5  # fewer figures in a column say too little about where their average lies
 _CENTRAL_QUANTILES = (0.1, 0.9)  # an average lies between these quantiles of its parts
 _LEAST_SHARE_OF_SUM = 0.95  # rounding may leave a total a little below the sum of its parts
+_DWARFING_FACTOR = 10
 _MOST_UNFITTING_COLUMNS = 0.4  # as a share; a whole may have a code, a rank or a rate of change that fits neither way
 
 
@@ -19,12 +21,9 @@ def fits_as_whole(grid: Grid, row: int, parts: list[int]) -> bool | None:
     Each column is judged on its own, since a table may have both counts and rates. Rows are positions in the grid.
     The answer is None if there are too few figures to tell.
     """
-    cells = grid.cells[[row, *parts]]
-    present = np.sort(cells[cells != NO_CELL])
-    content = Content.of(part_of(grid.sheet, present))
+    figures, is_bracketed = _figures(grid, [row, *parts])
     # A figure in brackets may be a standard error, which is smaller for a whole than for any of its parts.
-    values = np.where(content["bracketed"] > 0, np.nan, content.values)
-    figures = np.where(cells == NO_CELL, np.nan, values[present.searchsorted(cells)])
+    figures[is_bracketed] = np.nan
     is_figure = np.isfinite(figures)
     is_compared = is_figure[0] & (is_figure[1:].sum(axis=0) >= _FEWEST_PARTS)
     if not is_compared.any():
@@ -34,3 +33,18 @@ def fits_as_whole(grid: Grid, row: int, parts: list[int]) -> bool | None:
     is_average = (low <= own) & (own <= high)
     is_total = np.abs(own) >= _LEAST_SHARE_OF_SUM * np.abs(np.nansum(others, axis=0))
     return bool(np.mean(~is_average & ~is_total) <= _MOST_UNFITTING_COLUMNS)
+
+
+def dwarfs_others(grid: Grid, rows: list[int], others: list[int]) -> bool:
+    """Tell whether one of the rows has a figure far larger than any that the others have in its column."""
+    sizes = np.nan_to_num(np.abs(_figures(grid, [*rows, *others])[0]))
+    largest, largest_of_others = sizes[: len(rows)].max(axis=0), sizes[len(rows) :].max(axis=0)
+    return bool((largest > _DWARFING_FACTOR * largest_of_others).any())
+
+
+def _figures(grid: Grid, rows: list[int]) -> tuple[NDArray[np.float64], Mask]:
+    """Give the rows' numbers, with NaN for other cells, and which are in brackets. Both are (n_rows, n_columns)."""
+    cells = grid.cells[rows]
+    present = np.sort(cells[cells != NO_CELL])
+    content, positions = Content.of(part_of(grid.sheet, present)), present.searchsorted(cells)
+    return np.where(cells == NO_CELL, np.nan, content.values[positions]), content["bracketed"][positions] > 0
