@@ -56,13 +56,16 @@ def held_out(corpus: Sequence[LabelledSheet], models: Models) -> Iterator[tuple[
 
 
 def report(
-    name: str, results: Sequence[tuple[int, Result]], figures: Callable[[list[Result]], Mapping[str, float]]
+    name: str,
+    results: Sequence[tuple[int, Result]],
+    figures: Callable[[list[Result]], Mapping[str, float]],
+    tuning_folds: Sequence[int] = TUNING_FOLDS,
 ) -> None:
     """Print the figures of all sheets, of the tuning folds and of the others. `results` has each sheet's fold."""
     parts = {
         "all": [result for _, result in results],
-        "tuning folds": [result for fold, result in results if fold in TUNING_FOLDS],
-        "other folds": [result for fold, result in results if fold not in TUNING_FOLDS],
+        "tuning folds": [result for fold, result in results if fold in tuning_folds],
+        "other folds": [result for fold, result in results if fold not in tuning_folds],
     }
     for part, chosen in parts.items():
         found = {"sheets": len(chosen), **(figures(chosen) if chosen else {})}

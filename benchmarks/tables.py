@@ -23,6 +23,8 @@ from cellrole_converters.tables.table import GROUPS, MARKS, Table
 
 
 class Result(NamedTuple):
+    """How well one sheet's boxes were found, and how many of its cells were lost."""
+
     boxes: Agreement
     cells: int
     lost_with_true_roles: int
@@ -30,7 +32,7 @@ class Result(NamedTuple):
 
 
 def lost_cells(sheet: Sheet, found: Extraction) -> list[int]:
-    """Cells that are not in exactly one place, or that their table claims without showing them."""
+    """List the cells that are not in exactly one part of the output, or that a table claims but does not show."""
     claims = [found.leftovers, np.array([caption.cell for caption in found.captions], int)]
     counts = np.bincount(np.concatenate([*claims, *(table.cells for table in found.tables)]), minlength=len(sheet))
     return np.flatnonzero(counts != 1).tolist() + [cell for table in found.tables for cell in _unshown(sheet, table)]
@@ -59,6 +61,7 @@ def _letters(text: str) -> str:
 
 
 def examine(model: Model, labelled: LabelledSheet) -> Result:
+    """Read one sheet twice, with its true roles and with the model's own."""
     sheet = labelled.sheet
     told = read_structure(model, sheet, PeoplesLabels(paint(sheet, labelled.ranges, model.role_set)))
     lost = (len(lost_cells(sheet, extract_tables(sheet, each))) for each in (told, read_structure(model, sheet)))
@@ -66,6 +69,7 @@ def examine(model: Model, labelled: LabelledSheet) -> Result:
 
 
 def figures(results: list[Result]) -> dict[str, float]:
+    """Sum up the sheets' results as the figures for boxes and the counts of cells."""
     boxes, *counts = zip(*results, strict=True)
     return box_figures(boxes) | dict(zip(Result._fields[1:], map(sum, counts), strict=True))
 

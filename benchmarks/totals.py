@@ -29,17 +29,21 @@ MODEL_LABELLED = Path(__file__).parents[1] / "model-labelled" / "totals"
 
 
 class TrueRows(NamedTuple):
+    """The rows of one sheet that are worked out from other rows."""
+
     sums: set[int]
     aggregates: set[int]  # of any kind
 
 
 class Result(NamedTuple):
+    """How well one sheet's derived rows were found."""
+
     rows: Agreement
     false_but_labelled_derived: int
 
 
 def read_true_rows(path: Path) -> dict[str, TrueRows]:
-    """An aggregate of cells in its own row belongs to a column of totals, and makes no row derived."""
+    """Read the true rows by file. An aggregate of cells in its own row is in a column of totals, and is left out."""
     files: dict[str, TrueRows] = defaultdict(lambda: TrueRows(set(), set()))
     for total in read_rows(path, ("file", "cell", "operator", "parts")):
         row = Box.from_a1(total["cell"]).top
@@ -51,6 +55,7 @@ def read_true_rows(path: Path) -> dict[str, TrueRows]:
 
 
 def examine(model: Model, labelled: LabelledSheet, truth: TrueRows) -> Result:
+    """Compare the rows that one sheet's tables mark as derived with its true sums."""
     sheet, marked = labelled.sheet, set()
     for table in extract_tables(sheet, read_structure(model, sheet)).tables:
         columns = {column.name: column for column in table.columns}
@@ -67,6 +72,7 @@ def _labelled_derived(labelled: LabelledSheet) -> set[int]:
 
 
 def figures(results: list[Result]) -> dict[str, float]:
+    """Sum up the sheets' results, with F1 averaged over sheets and the rest pooled."""
     pooled = Agreement.pooled([each.rows for each in results])
     return {
         "row_f1": fmean(each.rows.f1 for each in results),

@@ -1,4 +1,4 @@
-"""Cell roles as few rectangles."""
+"""The roles of a sheet's cells as a few rectangles, which are called blocks."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -15,20 +15,20 @@ from cellrole_converters.sheet import Coordinates, Sheet
 Block: TypeAlias = tuple[Box, int]
 
 # Rectangles that lie side by side are easier to read than ones that overpaint, as long as there are few.
-_FEW = 30
+_MOST_TILES = 30
 
 
 def merge_into_blocks(sheet: Sheet, roles: CellRoles) -> list[Block]:
-    """Rectangles that, painted in order, give every labelled cell its role and cover no unlabelled cell."""
+    """Give rectangles that, painted in order, give every labelled cell its role and cover no unlabelled cell."""
     return blocks_at(sheet.rows, sheet.columns, roles)
 
 
 def blocks_at(rows: Coordinates, columns: Coordinates, roles: CellRoles) -> list[Block]:
-    """`merge_into_blocks` for bare positions, in row-major order."""
+    """Do as `merge_into_blocks`, for cells that are given by their rows and columns, in row-major order."""
     order = _commonest_first(roles)
     cells = _BitRows(rows, columns, roles)
     tiles = _tiles(cells, order)
-    return tiles if len(tiles) <= _FEW else min(tiles, _layers(cells, order, spare={UNLABELLED}), key=len)
+    return tiles if len(tiles) <= _MOST_TILES else min(tiles, _layers(cells, order, spare={UNLABELLED}), key=len)
 
 
 def tiles_at(rows: Coordinates, columns: Coordinates, roles: CellRoles) -> list[Block]:
@@ -37,6 +37,7 @@ def tiles_at(rows: Coordinates, columns: Coordinates, roles: CellRoles) -> list[
 
 
 def count_corrections(sheet: Sheet, before: CellRoles, truth: CellRoles) -> int:
+    """Count the rectangles that a person would draw to turn the roles `before` into `truth`."""
     return len(correcting_blocks(sheet, before, truth))
 
 
@@ -63,16 +64,19 @@ def _commonest_first(roles: CellRoles) -> list[int]:
 
 
 def _tiles(cells: "_BitRows", order: list[int]) -> list[Block]:
+    """Cover each role with rectangles that hold no cell of another."""
     return sorted((box, role) for role in order for box in cells.cover(role, spare=cells.groups - {role}))
 
 
 def _layers(cells: "_BitRows", order: list[int], spare: set[int]) -> list[Block]:
-    """Each role may paint over those that come after it."""
+    """Cover each role in turn. Its rectangles may hold cells of the later roles, which are painted over them."""
     return [(box, role) for done, role in enumerate(order) for box in cells.cover(role, spare | {*order[:done]})]
 
 
 @dataclass(slots=True)
 class _Growing:
+    """A rectangle that may still grow downwards or sideways."""
+
     top: int
     bottom: int
     span: int  # its columns, as bits
@@ -97,7 +101,7 @@ class _BitRows:
         self.groups: set[int] = set(groups[firsts].tolist())
 
     def cover(self, group: int, spare: set[int]) -> list[Box]:
-        """Boxes that hold every cell of `group` and none of the groups in `spare`, grown greedily from the top."""
+        """Give boxes that hold every cell of `group` and none of the groups in `spare`. They grow from the top."""
         finished: list[_Growing] = []
         growing: list[_Growing] = []
         for row, masks in self._rows.items():
@@ -119,28 +123,30 @@ class _BitRows:
         return sorted(map(self._box, finished + growing))
 
     def _box(self, box: _Growing) -> Box:
-        first, last = _lowest(box.span).bit_length() - 1, box.span.bit_length() - 1
+        first, last = _lowest_bit(box.span).bit_length() - 1, box.span.bit_length() - 1
         return Box(box.top, self._columns[first], box.bottom, self._columns[last] + 1)
 
 
-def _lowest(bits: int) -> int:
+def _lowest_bit(bits: int) -> int:
     return bits & -bits
 
 
 def _filled_in(bits: int) -> int:
-    return (1 << bits.bit_length()) - _lowest(bits)
+    """Set every bit between the lowest and the highest that are set."""
+    return (1 << bits.bit_length()) - _lowest_bit(bits)
 
 
 def _runs(wanted: int, blocked: int) -> Iterator[int]:
-    """Spans that cover `wanted`, parted wherever `blocked` has a bit."""
+    """Give spans that cover `wanted`, parted wherever `blocked` has a bit."""
     while wanted:
-        next_blocked = _lowest(blocked & -_lowest(wanted))
+        next_blocked = _lowest_bit(blocked & -_lowest_bit(wanted))
         run = _filled_in(wanted & (next_blocked - 1))
         yield run
         wanted &= ~run
 
 
 def _widen_one(boxes: Iterable[_Growing], run: int, row: int) -> bool:
+    """Widen the first box that can take in the run, and tell whether there was one."""
     for box in boxes:
         span = _filled_in(box.span | run)
         if not span & box.blocked:

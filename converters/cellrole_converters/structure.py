@@ -54,7 +54,10 @@ class KeyValue(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TableStructure:
-    """In a transposed table, `header_rows` and `rows` are columns of the sheet, and `columns` are its rows."""
+    """Where one table's header, records, groups and totals lie in its sheet.
+
+    In a transposed table, `header_rows` and `rows` are columns of the sheet, and `columns` are its rows.
+    """
 
     box: Box
     confidence: float
@@ -83,6 +86,8 @@ class TableStructure:
 
 @dataclass(frozen=True, eq=False)
 class Structure:
+    """The roles of a sheet's cells, with its tables and settings. `roles` and `confidence` have an entry a cell."""
+
     role_set: RoleSet
     roles: CellRoles  # positions in `role_set`
     confidence: NDArray[np.float32]  # of each cell's role
@@ -93,4 +98,5 @@ class Structure:
 
     @property
     def boxes(self) -> list[Box]:
+        """The box of each table, in the order of `tables`."""
         return [table.box for table in self.tables]

@@ -19,7 +19,7 @@ _SUREST_ODDS = 6.0  # so that one very sure cell does not outvote its row
 
 
 class Region(NamedTuple):
-    """Cells with no likely seam between them."""
+    """A region is a set of cells with no likely seam between them, and so one table at most."""
 
     cells: Indices  # ascending
     side_odds: tuple[float, ...]  # the log odds that a table ends at its top, bottom, left and right
@@ -34,13 +34,17 @@ class Region(NamedTuple):
 
 
 class _Direction(NamedTuple):
+    """The model's outputs that bear on the seams of one direction, as positions in `Evidence.edge_odds`."""
+
     box_start: int
     box_end: int
-    first_in_lane: int
-    last_in_lane: int
+    first_in_track: int
+    last_in_track: int
 
 
 class _Seams(NamedTuple):
+    """All the seams of a region in one direction."""
+
     positions: Indices  # each cell's row, or column, among those of the region
     odds: NDArray[np.float64]  # of the seam after each position but the last
     outer_odds: tuple[float, float]  # of the sides before the first position and after the last
@@ -60,9 +64,10 @@ def split_at_seams(sheet: Sheet, cells: Indices, evidence: Evidence) -> Iterator
         _, columns = rank_coordinates(sheet.columns[cells])
         groups = evidence.group_of[cells]
         by_column = np.argsort(columns.astype(np.uint16), kind="stable")
-        across = _seams(rows[by_column], columns[by_column], odds, groups[by_column], _BETWEEN_ROWS)
-        both = across._replace(positions=rows), _seams(columns, rows, odds, groups, _BETWEEN_COLUMNS)
-        weaker, stronger = sorted(both, key=_likeliest)
+        between_rows = _seams(rows[by_column], columns[by_column], odds, groups[by_column], _BETWEEN_ROWS)
+        between_rows = between_rows._replace(positions=rows)
+        between_columns = _seams(columns, rows, odds, groups, _BETWEEN_COLUMNS)
+        weaker, stronger = sorted((between_rows, between_columns), key=_likeliest)
         # A weaker seam waits for those of the other direction, as it may hold only on one side of them.
         is_cut = (stronger.odds > 0) & (stronger.odds >= _likeliest(weaker))
         if is_cut.any():
@@ -71,8 +76,8 @@ def split_at_seams(sheet: Sheet, cells: Indices, evidence: Evidence) -> Iterator
         else:
             beyond = stronger.odds.argmax() + 1 if len(stronger.odds) else 0
             first = int(cells[(stronger.positions == beyond).argmax()])
-            sides = (*both[0].outer_odds, *both[1].outer_odds)
-            yield Region(cells, sides, _likeliest(stronger), first, stronger is both[0])
+            sides = (*between_rows.outer_odds, *between_columns.outer_odds)
+            yield Region(cells, sides, _likeliest(stronger), first, stronger is between_rows)
 
 
 def _likeliest(seams: _Seams) -> float:
@@ -80,15 +85,21 @@ def _likeliest(seams: _Seams) -> float:
 
 
 def _seams(
-    positions: Indices, lanes: Indices, odds: NDArray[np.float32], groups: Indices, direction: _Direction
+    positions: Indices, tracks: Indices, odds: NDArray[np.float32], groups: Indices, direction: _Direction
 ) -> _Seams:
-    """The cells come lane by lane: for seams between rows, the lanes are columns."""
+    """Weigh the seams between rows, or between columns.
+
+    For seams between rows, `positions` has each cell's row and `tracks` its column, and the cells come column by
+    column. For seams between columns it is the other way round. `odds` has the shape (n_edges, n_groups), and `groups`
+    gives each cell's group in it.
+    """
     counts = np.bincount(positions)
-    starts, ends = (np.bincount(positions, odds[edge][groups]) / counts for edge in direction[:2])
-    # Two cells that follow each other in a lane are a pair, which has a say on each seam between them.
-    is_pair = lanes[1:] == lanes[:-1]
+    starts = np.bincount(positions, odds[direction.box_start][groups]) / counts
+    ends = np.bincount(positions, odds[direction.box_end][groups]) / counts
+    # Two cells that follow each other in a track are a pair, which has a say on each seam between them.
+    is_pair = tracks[1:] == tracks[:-1]
     firsts, seconds = positions[:-1][is_pair], positions[1:][is_pair]
-    apart = (odds[direction.last_in_lane][groups[:-1]] + odds[direction.first_in_lane][groups[1:]])[is_pair] / 2
+    apart = (odds[direction.last_in_track][groups[:-1]] + odds[direction.first_in_track][groups[1:]])[is_pair] / 2
 
     def over_crossing_pairs(values: NDArray[np.float32] | None) -> NDArray[np.float64]:
         opened, closed = np.bincount(firsts, values, len(counts)), np.bincount(seconds, values, len(counts))
@@ -96,4 +107,5 @@ def _seams(
 
     pairs = over_crossing_pairs(None)
     opinions = starts[1:] + ends[:-1] + over_crossing_pairs(apart) / np.maximum(pairs, 1)
-    return _Seams(positions, opinions / (2 + (pairs > 0)), (float(starts[0]), float(ends[-1])))
+    n_opinions = np.where(pairs > 0, 3, 2)
+    return _Seams(positions, opinions / n_opinions, (float(starts[0]), float(ends[-1])))

@@ -1,4 +1,4 @@
-"""What speaks against a table: the close calls that were made in reading it."""
+"""The clues that a table's confidence is worked out from: the close calls that were made in reading it."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -14,8 +14,9 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Coordinates, Indices, Sheet
 from cellrole_converters.structure import Structure
 
-NEAR = 3  # rows or columns from a box
-_LEAST_PROBABILITY = 1e-4
+NEAR = 3  # a cell within this many rows or columns of a box is its neighbour
+_LEAST_PROBABILITY = 1e-4  # it keeps log odds finite
+_MARKED_SHARE = 0.5  # a row has a role if more than this share of its cells have it
 
 
 class Reading(NamedTuple):
@@ -29,6 +30,8 @@ class Reading(NamedTuple):
 
 
 class BoxClues(NamedTuple):
+    """What speaks against a table's box."""
+
     weakest_side: float  # the log odds that the table does not end at one of the box's sides
     likeliest_seam: float  # the log odds that another table begins within the box
     weakest_border: float  # the log odds that the cells of its first or last row or column are misplaced
@@ -37,14 +40,14 @@ class BoxClues(NamedTuple):
 
 
 class RowClues(NamedTuple):
-    """About the rows of one role: header, or derived."""
+    """What speaks against the rows that were given one role, which is header or derived."""
 
     likeliest_missed: float  # the log odds that another row has the role, beyond what is usual in the table
     weakest_marked: float  # the probability that the cells of one of those rows are misjudged
 
 
 class Clues(NamedTuple):
-    """None stands for a part that people have settled."""
+    """All the clues to one table. None stands for a part that people have settled."""
 
     box: BoxClues | None
     header: RowClues | None
@@ -52,7 +55,7 @@ class Clues(NamedTuple):
 
 
 class _Belief(NamedTuple):
-    """For each cell: whether it was given one of some roles, and how probable those are. People are certain."""
+    """Whether each cell was given one of some roles, and how probable those are. People are certain."""
 
     is_marked: Mask
     probability: NDArray[np.float32]
@@ -60,9 +63,8 @@ class _Belief(NamedTuple):
     @classmethod
     def of(cls, reading: Reading, roles: Mask) -> Self:
         is_marked, evidence = roles[reading.structure.roles], reading.evidence
-        return cls(
-            is_marked, np.where(reading.is_given, is_marked, (evidence.probabilities @ roles)[evidence.group_of])
-        )
+        probability = (evidence.probabilities @ roles)[evidence.group_of]
+        return cls(is_marked, np.where(reading.is_given, is_marked, probability))
 
 
 def gather_clues(reading: Reading) -> Iterator[Clues]:
@@ -85,7 +87,10 @@ def gather_clues(reading: Reading) -> Iterator[Clues]:
 
 
 def means_by(positions: Coordinates, *values: NDArray[Any]) -> list[NDArray[np.float64]]:
-    """For each array of values, give its mean in each of the rows, or columns, that occur in `positions`."""
+    """Give the mean of each array in each of the rows, or columns, that occur in `positions`.
+
+    All arrays have one entry for each cell. Each result has one for each distinct position, ascending.
+    """
     offsets = positions - positions.min()
     counts = np.bincount(offsets)
     used = counts.nonzero()[0]
@@ -97,12 +102,12 @@ def _box_clues(
 ) -> BoxClues:
     sheet, region = reading.sheet, reading.regions[box]
     errors = np.abs(in_table.probability[cells] - in_table.is_marked[cells])
-    lanes = (means_by(positions[cells], errors)[0] for positions in (sheet.rows, sheet.columns))
+    (by_row,), (by_column,) = means_by(sheet.rows[cells], errors), means_by(sheet.columns[cells], errors)
     near = sheet.cells_in(Box(box.top - NEAR, box.left - NEAR, box.bottom + NEAR, box.right + NEAR))
     return BoxClues(
         weakest_side=-min(region.side_odds),
         likeliest_seam=region.seam_odds,
-        weakest_border=_odds(max(max(means[0], means[-1]) for means in lanes)),
+        weakest_border=_log_odds(max(by_row[0], by_row[-1], by_column[0], by_column[-1])),
         likeliest_neighbour=float(left_out[near].max()),
         has_other_tables=len(reading.structure.tables) > 1,
     )
@@ -112,11 +117,11 @@ def _row_clues(rows: Coordinates, cells: Indices, belief: _Belief) -> RowClues:
     is_marked, probability = belief.is_marked[cells], belief.probability[cells]
     marked, probabilities, errors = means_by(rows, is_marked, probability, np.abs(probability - is_marked))
     # Smoothing lends each row some of its neighbours' role, and a column of totals adds to all rows alike.
-    others = np.sort(probabilities[marked <= 0.5])
+    others = np.sort(probabilities[marked <= _MARKED_SHARE])
     excess = others[-1] - others[(len(others) - 1) // 2] if len(others) else 0
-    return RowClues(_odds(excess), float(errors[marked > 0.5].max(initial=0)))
+    return RowClues(_log_odds(excess), float(errors[marked > _MARKED_SHARE].max(initial=0)))
 
 
-def _odds(probability: float) -> float:
+def _log_odds(probability: float) -> float:
     probability = min(max(probability, _LEAST_PROBABILITY), 1 - _LEAST_PROBABILITY)
     return math.log(probability / (1 - probability))

@@ -15,8 +15,13 @@ _MOST_PLAIN_LEVELS = 4  # a header with more named rows than this lists each col
 
 
 def labels_above(grid: Grid, rows: Rows, has_values: Mask, is_label: Mask) -> tuple[Indices, list[int]]:
-    """For each header row and each column, the cell that speaks for it; and the cells whose span is a guess."""
-    header, label_count = rows.header, int(np.append(is_label, False).argmin())
+    """Find the header cells above each column, and list those whose span is a guess.
+
+    The array has the shape (n_header_rows, n_columns), with NO_CELL where nothing stands above a column. A cell is in
+    every column that it spans. `has_values` and `is_label` have an entry for each column.
+    """
+    header = rows.header
+    n_label_columns = int(np.append(is_label, False).argmin())  # those before the first column of values
     own = grid.cells[header]
     own[[row in rows.headings for row in header.tolist()], 0] = NO_CELL  # that corner names a group
     above = own.copy()
@@ -29,12 +34,13 @@ def labels_above(grid: Grid, rows: Rows, has_values: Mask, is_label: Mask) -> tu
     guessed = []
     for level in range(len(header) - 1):
         # Whoever merges some header cells has merged all that span, or centred them across their neighbours.
-        guessed += _spread(grid, above, level, label_count, by_style_alone=bool(is_wide.any()))
+        guessed += _spread(grid, above, level, n_label_columns, by_style_alone=bool(is_wide.any()))
     _hand_over(above, has_values)
     return above, guessed
 
 
 def spans_of(grid: Grid, above: Indices) -> list[Span]:
+    """Turn the array that `labels_above` gives into one Span for each run of a cell."""
     naming = _naming_levels([grid.texts(cells) for cells in above])
     spans = []
     for level, cells in enumerate(above.tolist()):
@@ -47,35 +53,38 @@ def spans_of(grid: Grid, above: Indices) -> list[Span]:
     return spans
 
 
-def _spread(grid: Grid, above: Indices, level: int, label_count: int, by_style_alone: bool) -> list[int]:
-    """Widen the unmerged cells of one header row that stand over several names. Returns those that are guesses.
+def _spread(grid: Grid, above: Indices, level: int, n_label_columns: int, by_style_alone: bool) -> list[int]:
+    """Widen the unmerged cells of one header row that stand over several names, and give those that are guesses.
 
     Such a cell may also be the first line of one long name, which is likely if other names are broken like that.
     """
     below = above[level + 1 :]
     lower = grid.texts(below[(below != NO_CELL).argmax(axis=0), np.arange(below.shape[1])])
     texts = grid.texts(above[level])
-    starts = [at for at, text in enumerate(texts) if text and not text.endswith(("-", "/"))]
-    spanning, guessed = [at for at in starts if grid.known.style(above[level, at]).horizontal == "across"], []
-    starts = [at for at in starts if at >= min(label_count, 1) and lower[at]]
+    starts = [column for column, text in enumerate(texts) if text and not text.endswith(("-", "/"))]
+    spanning = [column for column in starts if grid.known.style(above[level, column]).horizontal == "across"]
+    guessed: list[int] = []
+    starts = [column for column in starts if column >= min(n_label_columns, 1) and lower[column]]
     # Whoever writes a label again for each column has left no span unwritten.
     if starts and not by_style_alone and not any(a and a == b for a, b in pairwise(texts)):
-        settled = _spread_over_cycles(above[level], lower, label_count)
-        starts = [at for at in starts if at not in settled and not any(texts[at + 1 : at + 2])]
-        rounds = Counter(tuple(lower[at : at + 2]) for at in starts)
+        settled = _spread_over_cycles(above[level], lower, n_label_columns)
+        starts = [column for column in starts if column not in settled and not any(texts[column + 1 : column + 2])]
+        cycles = Counter(tuple(lower[column : column + 2]) for column in starts)
         is_hanging = _hangs_from_top(above, level)
-        spanning += [at for at in starts if is_hanging or rounds[tuple(lower[at : at + 2])] > 1]
+        spanning += [column for column in starts if is_hanging or cycles[tuple(lower[column : column + 2])] > 1]
         if not _has_broken_names(above, texts, lower):
             guessed = [
-                at for at in starts if at not in spanning and not (texts[at][0].islower() or lower[at][0].islower())
+                column
+                for column in starts
+                if column not in spanning and not (texts[column][0].islower() or lower[column][0].islower())
             ]
     for start in spanning + guessed:
-        _spread_right(above[:, :label_count] if start < label_count - 1 else above, level, start, lower)
-    return [int(above[level, at]) for at in guessed if (above[level] == above[level, at]).sum() > 1]
+        _spread_right(above[:, :n_label_columns] if start < n_label_columns - 1 else above, level, start, lower)
+    return [int(above[level, column]) for column in guessed if (above[level] == above[level, column]).sum() > 1]
 
 
 def _hangs_from_top(above: Indices, level: int) -> bool:
-    """Whether short names stand in the upper rows, as merged cells leave them. Then a blank above a name is a span."""
+    """Tell whether short names stand in the upper rows, as merges leave them. Then a blank above a name is a span."""
     is_filled = above != NO_CELL
     is_upper = is_filled[: level + 1].any(axis=0)
     corner_is_lower = is_filled[level + 1, 0] or (is_filled[level + 1 :, 0].any() and not is_upper[0])
@@ -83,7 +92,10 @@ def _hangs_from_top(above: Indices, level: int) -> bool:
 
 
 def _has_broken_names(above: Indices, texts: list[str], lower: list[str]) -> bool:
-    """Whether the corner, or a name with no blank to span, runs over several rows. A unit in brackets is no name."""
+    """Tell whether the corner, or a name with no blank to span, runs over several rows.
+
+    A unit in brackets does not count as the second line of a name.
+    """
     has_no_room = [*map(bool, texts[1:]), True]
     stacked = zip(texts[1:], lower[1:], has_no_room[1:], strict=True)
     return bool((above[:, 0] != NO_CELL).sum() > 1) or any(
@@ -91,27 +103,27 @@ def _has_broken_names(above: Indices, texts: list[str], lower: list[str]) -> boo
     )
 
 
-def _spread_over_cycles(cells: Indices, lower: list[str], label_count: int) -> range:
-    """Where the lower names go round (Men, Women, Men, Women), each round has the one name that stands over it.
+def _spread_over_cycles(cells: Indices, lower: list[str], n_label_columns: int) -> range:
+    """Where the lower names repeat (Men, Women, Men, Women), give each cycle the one name that stands over it.
 
-    That name may be centred over its round. Returns the columns that this settled.
+    That name may be centred over its cycle. The result has the columns that this settled.
     """
-    first = next((text for text, count in Counter(lower[label_count:]).items() if text and count > 1), None)
-    starts = [column for column, text in enumerate(lower) if text == first and column >= label_count]
+    first = next((text for text, count in Counter(lower[n_label_columns:]).items() if text and count > 1), None)
+    starts = [column for column, text in enumerate(lower) if text == first and column >= n_label_columns]
     if not starts:
         return range(0)
     end = 2 * starts[-1] - starts[-2]
-    rounds = [cells[start:stop] for start, stop in pairwise([*starts, end])]
+    cycles = [cells[start:stop] for start, stop in pairwise([*starts, end])]
     are_alike = len({tuple(lower[start:stop]) for start, stop in pairwise([*starts, end])}) == 1
-    if not are_alike or any((each != NO_CELL).sum() != 1 for each in rounds) or rounds[0][0] != NO_CELL:
+    if not are_alike or any((each != NO_CELL).sum() != 1 for each in cycles) or cycles[0][0] != NO_CELL:
         return range(0)
-    for each in rounds:
+    for each in cycles:
         each[:] = each.max()
     return range(starts[0], end)
 
 
 def _spread_right(above: Indices, level: int, start: int, lower: list[str]) -> None:
-    """As far as the last name below, before another cell of this level or a higher one begins."""
+    """Widen a cell as far as the last name below it, before another cell of its level or a higher one begins."""
     end = start
     for column in range(start + 1, above.shape[1]):
         if above[level, column] != NO_CELL or (above[:level, column] != above[:level, start]).any():
@@ -121,7 +133,7 @@ def _spread_right(above: Indices, level: int, start: int, lower: list[str]) -> N
 
 
 def _hand_over(above: Indices, has_values: Mask) -> None:
-    """A name over nothing, beside values without a name, is theirs."""
+    """Give the name of an empty column to the column of values beside it, if that has none."""
     depths = ((above != NO_CELL) * np.arange(1, len(above) + 1)[:, None]).max(axis=0, initial=0)
     for column in np.flatnonzero(~has_values[:-1] & has_values[1:] & (depths[:-1] > depths[1:])).tolist():
         depth = depths[column + 1]
@@ -130,7 +142,10 @@ def _hand_over(above: Indices, has_values: Mask) -> None:
 
 
 def _naming_levels(texts: list[list[str]]) -> list[int]:
-    """Leave out of the names a row that numbers the columns, and a long list of each column's attributes."""
+    """List the header rows that make up the columns' names.
+
+    A row that only numbers the columns is left out, and so is a long list of each column's attributes.
+    """
     levels = [level for level, row in enumerate(texts) if level == 0 or not numbers_columns(row)]
     corners = {texts[level][0] for level in levels} - {""}
     if len(corners) > _MOST_PLAIN_LEVELS and len(texts[0]) > 1:

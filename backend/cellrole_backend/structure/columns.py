@@ -15,7 +15,10 @@ _CONSISTENT = 0.9  # the share of records that must agree on what one of their t
 
 
 def label_columns(grid: Grid, records: Indices, called_headers: Mask) -> Mask:
-    """The columns that say what a record is about: the first, and the words, years and dates that follow it."""
+    """Tell which columns say what a record is about: the first, and the words, years and dates that follow it.
+
+    If any columns are `called_headers` by the roles of their cells, then it is those.
+    """
     is_label = called_headers.copy()
     if is_label.any():
         return is_label
@@ -30,7 +33,7 @@ def label_columns(grid: Grid, records: Indices, called_headers: Mask) -> Mask:
 
 
 def join_staggered(grid: Grid, rows: Rows) -> Grid:
-    """Labels that are indented by starting in another column, under at most one name, become one column."""
+    """Join into one column the labels that are indented by starting in another column, under one name at most."""
     if not len(rows.records) or grid.is_transposed:
         return grid
     joined, is_named = grid.cells[:, 0].copy(), grid.filled[rows.header, 0].any()
@@ -52,9 +55,10 @@ def join_staggered(grid: Grid, rows: Rows) -> Grid:
 
 
 def second_rows(grid: Grid, header: Indices, plain: Indices) -> Indices:
-    """The rows that go on with the record above them, if every record of `plain` takes two rows.
+    """Find the rows that go on with the record above them, if every record takes two rows.
 
-    The two rows must hold different things, and either the header has a row for each, or the second lacks the key.
+    `plain` has the rows with values that are not derived. The two rows of a record must hold different things, and
+    either the header has a row for each, or the second lacks the key.
     """
     firsts, seconds, none = plain[0::2], plain[1::2], plain[:0]
     if len(seconds) < 2 or len(firsts) != len(seconds) or (grid.rows[seconds] != grid.rows[firsts] + 1).any():
@@ -74,7 +78,7 @@ def second_rows(grid: Grid, header: Indices, plain: Indices) -> Indices:
 
 
 def _are_codes(grid: Grid, rows: Indices) -> Indices:
-    """For each column: 1 if its texts in those rows all hold a digit, -1 if none does, and 0 if that varies."""
+    """Give each column 1 if its texts in those rows all hold a digit, -1 if none does, and 0 if that varies."""
     signs = [
         {1 if any(map(str.isdigit, text)) else -1 for text in grid.texts(column) if text}
         for column in grid.cells[sample(rows)].T
@@ -83,7 +87,7 @@ def _are_codes(grid: Grid, rows: Indices) -> Indices:
 
 
 def _steady_contents(grid: Grid, rows: Indices) -> Indices:
-    """What each column holds in those rows, or NOTHING if that varies."""
+    """Give what each column holds in those rows, or NOTHING if that varies."""
     contents = contents_of(grid.sheet, grid.cells[sample(rows)])
     counts = np.stack([(contents == content).sum(axis=0) for content in range(contents.max() + 1)])
     counts[NOTHING] = 0
@@ -92,7 +96,7 @@ def _steady_contents(grid: Grid, rows: Indices) -> Indices:
 
 
 def is_key_value_list(grid: Grid, body: Indices) -> bool:
-    """Whether records without a header are distinct labels, each with one value, and the values differ in kind."""
+    """Tell whether the records are distinct labels with one value each, and the values differ in kind."""
     if body.shape[1] != 2 or len(body) < 2:
         return False
     keys = grid.texts(body[:, 0])

@@ -23,16 +23,21 @@ BIAS = "bias"
 
 @dataclass(frozen=True)
 class Scorer:
+    """The weights of the three regressions, which turn a table's clues into its confidence."""
+
     weights: dict[str, dict[str, float]]  # for each part of Clues: its BIAS, and a weight for each clue, by name
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """Read the weights from a JSON file that `save` wrote."""
         return cls(json.loads(path.read_text("utf-8")))
 
     def save(self, path: Path) -> None:
+        """Write the weights as JSON, under the names of their clues."""
         path.write_text(json.dumps(self.weights, indent=2) + "\n", "utf-8")
 
     def confidence(self, clues: Clues) -> float:
+        """Give the probability that the table is right. A part that people have settled counts as certain."""
         probability = 1.0
         for part, values in clues._asdict().items():
             if values is not None:
@@ -44,6 +49,7 @@ class Scorer:
 
 @cache
 def packaged_scorer() -> Scorer:
+    """Give the scorer that comes with Cellrole, which is read only once."""
     return Scorer.load(WEIGHTS_PATH)
 
 

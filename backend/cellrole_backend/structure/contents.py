@@ -19,7 +19,7 @@ _STORED = np.array([_BY_KIND.get(kind, NOTHING) for kind in sorted(Kind)], np.in
 
 
 def contents_of(sheet: Sheet, cells: Indices) -> NDArray[np.int8]:
-    """The content of each cell, in the shape of `cells`, which may hold NO_CELL."""
+    """Tell what each cell holds, such as WORDS, in the shape of `cells`. NO_CELL holds NOTHING."""
     contents: NDArray[np.int8] = _STORED[sheet.kinds[cells]]
     contents[cells == NO_CELL] = NOTHING
     is_text = contents == WORDS
@@ -28,13 +28,13 @@ def contents_of(sheet: Sheet, cells: Indices) -> NDArray[np.int8]:
 
 
 def sample(cells: Indices) -> Indices:
-    """Evenly spread entries of a row or column, without its empty ones."""
+    """Pick at most SAMPLE evenly spread entries of a row or column, and none that is NO_CELL."""
     present: Indices = cells[cells != NO_CELL]
     return present[:: 1 + len(present) // SAMPLE]
 
 
 def usual_content(sheet: Sheet, cells: Indices) -> tuple[int, float]:
-    """The commonest content of a row or column, and its share of those that are not NOTHING."""
+    """Give the commonest content of a row or column, and its share of the cells that hold something."""
     counts: list[int] = np.bincount(contents_of(sheet, sample(cells)), minlength=1).tolist()
     counts[NOTHING] = 0
     return counts.index(max(counts)), max(counts) / sum(counts) if any(counts) else 1.0

@@ -1,4 +1,4 @@
-"""Marks what a sheet's reading owes to other sheets' labels, which are less sure than its own."""
+"""The confidence of labels that were carried from other sheets, which are less sure than a sheet's own."""
 
 from dataclasses import replace
 
@@ -13,6 +13,8 @@ _DISPUTED_CONFIDENCE = 0.5
 
 
 def credited(structure: Structure, sheet: Sheet, carried: Carried) -> Structure:
+    """Cap the confidence of what rests on carried labels, warn where they disagree, and name their sheets."""
+
     def weighed(table: TableStructure) -> TableStructure:
         cells = sheet.cells_in(table.box)
         if len(disputed := cells[carried.is_disputed[cells]]):

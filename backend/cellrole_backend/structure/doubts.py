@@ -12,11 +12,15 @@ from cellrole_converters.structure import TableStructure
 from cellrole_converters.wording import some_of
 
 _CLOSE_ODDS = 1.5  # log odds; most boxes of office sheets with a weaker side or seam are wrong
-_DOUBTFUL_ROW = 0.55  # the mean confidence in the roles of its cells
+_DOUBTFUL_ROW = 0.55  # a row is doubtful if the mean confidence in its cells' roles is lower
 _ONE_OR_TWO = "a close call between one table and two"
 
 
 def close_calls(reading: Reading, table: TableStructure, boxes: Coordinates) -> Iterator[str]:
+    """Give a warning for each doubtful seam, side and row of the table.
+
+    `boxes` has those of all the sheet's tables, in the shape (n_tables, 4).
+    """
     sheet, box = reading.sheet, table.box
     if region := reading.regions.get(box):
         if region.seam_odds > -_CLOSE_ODDS:
@@ -39,7 +43,7 @@ def _beyond_seam(sheet: Sheet, box: Box, region: Region) -> Box:
 
 
 def _weak_side(box: Box, side: int, boxes: Coordinates) -> str:
-    """`side` is a position in a Region's `side_odds`."""
+    """Word the warning about one side of the box. `side` is a position in a Region's `side_odds`."""
     top, left, bottom, right = box
     verb, border, beyond = (
         ("begins", box._replace(bottom=top + 1), box._replace(top=top - NEAR, bottom=top)),

@@ -18,17 +18,23 @@ from cellrole_converters.structure import NO_CELL, Fill
 _RECURRING = 0.6  # the share of the inner labels that must follow each other in the same way under another label
 _MOST_REPEATS = 0.1  # the share of the inner labels that may come twice under one label
 _CHANCE_OF_ORDER = 1e-4  # inner labels are sorted on purpose if chance would sort them less often than this
+_FEWEST_LIKE_RUNS = 3  # fewer may begin or end with the same label by chance
 _LONG_RUNS = 2.0  # the mean number of rows to a label from which blanks that were left empty are worth a warning
 
 
 class Filling(NamedTuple):
+    """A table's cells after filling. The arrays have the shape (n_records, n_columns), as in TableStructure."""
+
     body: Indices
     fills: NDArray[np.uint8]
     doubtful: list[int]  # columns that look like outer labels, but were left empty for want of evidence
 
 
 def fill_labels(grid: Grid, records: Indices, is_label: Mask, derived: Mask) -> Filling:
-    """The records' cells, with each label repeated in the rows that it stands for."""
+    """Give the records' cells, with each label repeated in the rows that it stands for.
+
+    `is_label` has an entry for each column, and `derived` one for each record.
+    """
     own = grid.cells[records]
     is_own = own != NO_CELL
     body, fills, doubtful = own.copy(), np.zeros(own.shape, np.uint8), []
@@ -44,8 +50,9 @@ def fill_labels(grid: Grid, records: Indices, is_label: Mask, derived: Mask) -> 
                 reach[reach] = contents_of(grid.sheet, nearest[reach]) != NUMBER
         elif column + 1 < own.shape[1] and (is_label[column] or usual_content(grid.sheet, own[:, column])[0] == WORDS):
             reason = Fill.HIERARCHY
+            # A label reaches down to the next one, a heading, or a new label in a filled column to its left.
             starts = is_own[:, column] | opens_section | (is_own & (fills != 0).any(axis=0))[:, :column].any(axis=1)
-            reach = ~is_own[:, column] & (nearest != NO_CELL) & ~_closing_total(derived, is_own[:, column])
+            reach = ~is_own[:, column] & (nearest != NO_CELL) & ~_grand_totals(derived, is_own[:, column])
             reach &= np.maximum.accumulate(np.where(starts, positions, 0)) == sources
             runs = _Runs(grid, records, column, is_own[:, column], reach, derived)
             if not runs.are_written_once():
@@ -59,8 +66,8 @@ def fill_labels(grid: Grid, records: Indices, is_label: Mask, derived: Mask) -> 
     return Filling(body, fills, doubtful)
 
 
-def _closing_total(derived: Mask, has_label: Mask) -> Mask:
-    """The derived records at the end that outnumber those which close any run before: the grand totals."""
+def _grand_totals(derived: Mask, has_label: Mask) -> Mask:
+    """Mark the grand totals, which are the derived records at the end beyond those that close any earlier run."""
     positions, starts = np.arange(len(derived)), np.flatnonzero(has_label)
     streaks = positions - np.maximum.accumulate(np.where(derived, -1, positions))
     most = streaks[starts[starts > 0] - 1].max(initial=0)
@@ -70,7 +77,7 @@ def _closing_total(derived: Mask, has_label: Mask) -> Mask:
 
 
 class _Runs:
-    """Each label of one column with the blanks below it, and the evidence that it stands for them."""
+    """The runs of one column, and the evidence for filling them. A run is a label with the blanks below it."""
 
     def __init__(self, grid: Grid, records: Indices, column: int, is_own: Mask, reach: Mask, derived: Mask) -> None:
         # A total with a label of its own, and nothing below it, says nothing either way.
@@ -83,7 +90,7 @@ class _Runs:
         self._unreached = int((~is_counted & ~derived).sum())
 
     def are_written_once(self) -> bool:
-        """Whether the labels stand only where they change, from the first record on."""
+        """Tell whether the labels stand only where they change, from the first record on."""
         if (self._is_start | self._derived).all() or self._unreached > _MOST_REPEATS * len(self._rows):
             return False
         labels = self._grid.texts(self._grid.cells[self._rows[self._starts], self._column])
@@ -92,23 +99,24 @@ class _Runs:
         return repeats <= _MOST_REPEATS * len(labels)
 
     def are_long(self) -> bool:
+        """Tell whether this is the first column, and its runs are long enough for blanks to deserve a warning."""
         return len(self._starts) > 1 and self._lengths.mean() >= _LONG_RUNS and self._column == 0
 
     def form_hierarchy(self) -> bool:
+        """Tell whether roles, subtotals, gaps or the next columns show that each label stands for its run."""
         roles = self._grid.roles[self._rows[self._starts], self._column]
-        if 2 * (roles == GROUP_HEADER).sum() > len(roles):
+        if (roles == GROUP_HEADER).sum() > len(roles) / 2:
             return True
         if len(self._starts) < 2:
             return False
-        return self._have_subtotals() or self._are_set_apart() or any(map(_go_round_or_sorted, self._inner_labels()))
+        return self._have_subtotals() or self._are_set_apart() or any(map(_recur_or_are_sorted, self._inner_labels()))
 
     def _have_subtotals(self) -> bool:
-        """Most runs begin with a total, or are closed by one, which may have a label of its own."""
+        """Tell whether most runs begin with a total, or are closed by one, which may have a label of its own."""
         ends = self._starts + self._lengths - 1
         following = np.minimum(self._rows[ends] + 1, len(self._grid.rows) - 1)
-        is_followed = (self._grid.known.roles[self._grid.first_cells[following]] == DERIVED) & ~np.isin(
-            following, self._rows
-        )
+        is_followed = self._grid.known.roles[self._grid.first_cells[following]] == DERIVED
+        is_followed &= ~np.isin(following, self._rows)
         is_long = self._lengths > 1
         return any(
             (each & is_long).sum() > 1 and (each & is_long).sum() >= _RECURRING * is_long.sum()
@@ -116,11 +124,11 @@ class _Runs:
         )
 
     def _are_set_apart(self) -> bool:
-        """Each label of the first column follows a blank row, and no other record does."""
+        """Tell whether each label of the first column follows a blank row, and no other record does."""
         return self._column == 0 and bool((self._grid.after_blank[self._rows] == self._is_start)[1:].all())
 
     def _inner_labels(self) -> Iterator[list[list[str]]]:
-        """For the next column with cells, and the one after it in case that holds codes: its labels in each run."""
+        """Give the labels in each run of the next column with cells, and of the one after in case that holds codes."""
         filled = self._grid.filled[self._rows, self._column + 1 :]
         for column in self._column + 1 + np.flatnonzero(filled[~self._is_start].any(axis=0))[:2]:
             cells = self._grid.cells[self._rows, column]
@@ -131,26 +139,28 @@ class _Runs:
                 yield [list(filter(None, texts[start:stop])) for start, stop in bounds]
 
 
-def _go_round_or_sorted(runs: list[list[str]]) -> bool:
+def _recur_or_are_sorted(runs: list[list[str]]) -> bool:
     runs = [[text for text, _ in groupby(run)] for run in runs]
     steps = sum(len(run) - 1 for run in runs if run)
     if steps < 2 or sum(len(run) - len(set(run)) for run in runs) > _MOST_REPEATS * steps:
         return False
-    return _go_round(runs, steps) or _are_sorted(runs)
+    return _recur(runs, steps) or _are_sorted(runs)
 
 
-def _go_round(runs: list[list[str]], steps: int) -> bool:
-    """Whether the inner labels come again in the same order, or always begin or end with the same one."""
+def _recur(runs: list[list[str]], steps: int) -> bool:
+    """Tell whether the inner labels come again in the same order, or always begin or end with the same one."""
     counts = Counter(step for run in runs for step in pairwise(run))
     firsts, lasts = {tuple(run[:1]) for run in runs}, {tuple(run[-1:]) for run in runs}
-    return (len(runs) > 2 and 1 in (len(firsts), len(lasts))) or sum(
-        count for count in counts.values() if count > 1
-    ) >= _RECURRING * steps
+    if len(runs) >= _FEWEST_LIKE_RUNS and 1 in (len(firsts), len(lasts)):
+        return True
+    recurring_steps = sum(count for count in counts.values() if count > 1)
+    return recurring_steps >= _RECURRING * steps
 
 
 def _are_sorted(runs: list[list[str]]) -> bool:
-    """Whether the inner labels are sorted under each label, as a pivot table has them, but not throughout."""
+    """Tell whether the inner labels are sorted under each label, as a pivot table has them, but not throughout."""
     keys = [[(len(text) * text.isdigit(), text.casefold()) for text in run] for run in runs if run]
     restarts = sum(before[-1] >= after[0] for before, after in pairwise(keys))
     is_unlikely = sum(lgamma(len(run) + 1) for run in keys) > -log(_CHANCE_OF_ORDER)
-    return is_unlikely and 2 * restarts >= len(keys) - 1 and restarts > 0 and all(run == sorted(run) for run in keys)
+    mostly_restart = restarts > 0 and restarts >= (len(keys) - 1) / 2
+    return is_unlikely and mostly_restart and all(run == sorted(run) for run in keys)

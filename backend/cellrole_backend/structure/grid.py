@@ -44,6 +44,7 @@ class Cells:
 
     @classmethod
     def of(cls, sheet: Sheet, roles: CellRoles, is_given: Mask, searches: Sequence[Search] = ()) -> Self:
+        """Gather it from the sheet and its roles, which are positions in DEFAULT_NAMES."""
         bottoms, rights = (np.append(starts + 1, np.int32(0)) for starts in (sheet.rows, sheet.columns))
         if len(sheet.merges):
             anchors = cells_at(sheet, sheet.merges[:, 0], sheet.merges[:, 1])
@@ -59,12 +60,15 @@ class Cells:
         return np.array([style.bold for style in self.sheet.styles])
 
     def style(self, cell: int) -> Style:
+        """Give the style of a cell, which must not be NO_CELL."""
         style: Style = self.sheet.styles[self.sheet.style_ids[cell]]
         return style
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """A table as a matrix. `cells` has the shape (n_rows, n_columns), and NO_CELL for each blank."""
+
     known: Cells
     rows: Coordinates  # the sheet's row for each of the matrix
     columns: Coordinates
@@ -73,7 +77,7 @@ class Grid:
 
     @classmethod
     def of(cls, known: Cells, cells: Indices) -> Self | None:
-        """None if the cells are too scattered to be a table."""
+        """Lay the cells out as a matrix, or give None if they are too scattered to be a table."""
         rows, down = rank_coordinates(known.sheet.rows[cells])
         columns, across = rank_coordinates(known.sheet.columns[cells])
         if len(rows) * len(columns) > max(_MOST_ENTRIES, _MOST_ENTRIES_A_CELL * len(cells)):
@@ -88,27 +92,32 @@ class Grid:
 
     @cached_property
     def filled(self) -> Mask:
+        """Whether each entry of the matrix has a cell."""
         filled: Mask = self.cells != NO_CELL
         return filled
 
     @cached_property
     def roles(self) -> CellRoles:
+        """The role of each entry of the matrix, and UNLABELLED for a blank."""
         return self.known.roles[self.cells]
 
     @cached_property
     def first_cells(self) -> Indices:
+        """The leftmost cell of each row."""
         cells: Indices = self.cells[np.arange(len(self.rows)), self.filled.argmax(axis=1)]
         return cells
 
     @cached_property
     def after_blank(self) -> Mask:
+        """Whether each row follows a row of the sheet in which the table has no cell."""
         after_blank: Mask = np.diff(self.rows, prepend=self.rows[0]) > 1
         return after_blank
 
     def texts(self, cells: Indices) -> list[str]:
-        """The texts of a row or column of cells, without outer white space."""
+        """Give the texts of a row or column of cells, without outer white space."""
         return list(map(str.strip, self.known.texts[cells].tolist()))
 
     def transposed(self) -> "Grid":
+        """Give the same table with its rows and columns swapped."""
         known = replace(self.known, bottoms=self.known.rights, rights=self.known.bottoms)
         return Grid(known, self.columns, self.rows, self.cells.T, is_transposed=True)

@@ -17,7 +17,7 @@ _MOST_CELLS = 12  # a row with more loose cells than this holds no settings
 
 
 def find_key_values(known: Cells, cells: Indices) -> list[KeyValue]:
-    """Pairs among `cells`, which are ascending.
+    """Find keys with their values among `cells`, which are ascending.
 
     A pair needs a colon, a value that is not words, or another pair right above or below it.
     """
@@ -36,11 +36,11 @@ def find_key_values(known: Cells, cells: Indices) -> list[KeyValue]:
     for start, stop in pairwise([0, *counts[is_searched].cumsum().tolist()]):
         row = slice(start, stop)
         candidates += _pairs_in_row(cells[row].tolist(), texts[row], is_words[row], gaps[start : stop - 1])
-    places = [(int(sheet.rows[pair.key]), int(sheet.columns[pair.key])) for pair, _ in candidates]
-    taken = set(places)
+    key_positions = [(int(sheet.rows[pair.key]), int(sheet.columns[pair.key])) for pair, _ in candidates]
+    taken = set(key_positions)
     return [
         pair
-        for (pair, is_clear), (row, column) in zip(candidates, places, strict=True)
+        for (pair, is_clear), (row, column) in zip(candidates, key_positions, strict=True)
         if is_clear or (row - 1, column) in taken or (row + 1, column) in taken
     ]
 
@@ -54,19 +54,23 @@ def _pairs_in_row(
     """
     gaps = [*gaps, _WIDEST_GAP + 1]
     has_colon = [text.endswith((":", "：", "=")) for text in texts]
-    pairs, at = [], 0
-    while at < len(cells):
-        is_key = is_words[at] and len(texts[at]) <= _LONGEST_KEY and _WORD.search(texts[at])
-        if is_key and gaps[at] <= _WIDEST_GAP and not has_colon[at + 1]:
+    pairs, index = [], 0
+    while index < len(cells):
+        is_key = is_words[index] and len(texts[index]) <= _LONGEST_KEY and _WORD.search(texts[index])
+        if is_key and gaps[index] <= _WIDEST_GAP and not has_colon[index + 1]:
             # A label before a series of figures, or in a row of other words, has no single value.
-            is_last = at + 2 == len(cells) or has_colon[at + 2] or (gaps[at + 1] > 0 and is_words[at + 2])
-            if is_last or (has_colon[at] and is_words[at + 1]) or (not is_words[at + 1] and is_words[at + 2]):
-                pairs.append((KeyValue(cells[at], cells[at + 1]), has_colon[at] or not is_words[at + 1]))
-                at += 2
+            is_last = index + 2 == len(cells) or has_colon[index + 2] or (gaps[index + 1] > 0 and is_words[index + 2])
+            if (
+                is_last
+                or (has_colon[index] and is_words[index + 1])
+                or (not is_words[index + 1] and is_words[index + 2])
+            ):
+                pairs.append((KeyValue(cells[index], cells[index + 1]), has_colon[index] or not is_words[index + 1]))
+                index += 2
                 continue
-            if is_words[at + 1] and is_words[at + 2] and not has_colon[at + 2]:
+            if is_words[index + 1] and is_words[index + 2] and not has_colon[index + 2]:
                 break
-        elif is_words[at] and 1 < len(KEY_END.split(texts[at])[0]) < min(_LONGEST_KEY, len(texts[at])):
-            pairs.append((KeyValue(cells[at], cells[at]), False))
-        at += 1
+        elif is_words[index] and 1 < len(KEY_END.split(texts[index])[0]) < min(_LONGEST_KEY, len(texts[index])):
+            pairs.append((KeyValue(cells[index], cells[index]), False))
+        index += 1
     return pairs

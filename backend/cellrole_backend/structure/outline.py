@@ -35,10 +35,11 @@ def outline(
     boxes: Sequence[Box],
     searches: Sequence[Search] = (),
 ) -> Structure:
-    """Each box becomes one table, of those of its cells that have a table's role. The boxes must not overlap.
+    """Make one table of each box, from those of its cells that have a table's role. The boxes must not overlap.
 
-    `is_given` tells the cells that a person labelled. Other cells get another role only where a table is turned or
-    repeats its header, so that the new roles, given by a person, lead to the same tables.
+    `roles`, `confidence` and `is_given` have an entry for each cell, and `is_given` tells those that a person labelled.
+    Other cells get another role only where a table is turned or repeats its header, so that the new roles, given by a
+    person, lead to the same tables.
     """
     known, roles = Cells.of(sheet, role_set.to_base(roles), is_given, searches), roles.copy()
     in_tables = np.logical_or.reduce([known.roles == role for role in TABLE_ROLES])

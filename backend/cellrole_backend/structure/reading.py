@@ -19,12 +19,15 @@ from cellrole_converters.roles import HEADER, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import Structure
 
-_FEWEST_ROWS = 2
+_FEWEST_ROWS = 2  # of a table that nobody labelled
+_TABULAR_PROBABILITY = 0.5  # a cell lies in a table if the roles of tables are more probable than this
 _STRAY_ODDS = -2.0  # cells with no header, cut off at a side this unlikely, are strays from a block of other cells
 
 
 @dataclass(frozen=True, eq=False)
 class PeoplesLabels:
+    """What people have said of one sheet: the roles of some cells, the boxes of tables, or that it has none."""
+
     roles: CellRoles  # UNLABELLED where nobody has given one
     boxes: Sequence[Box] = ()  # in the order in which they were drawn
     no_table: bool = False
@@ -75,7 +78,7 @@ def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLa
     probabilities, group_of, is_given = evidence.probabilities, evidence.group_of, labels.roles != UNLABELLED
     in_table, outside = (likeliest_roles(probabilities * wanted, role_set) for wanted in _sides(role_set))
     inner_roles = np.where(is_given, labels.roles, in_table[group_of])
-    is_tabular = (probabilities @ role_set.in_tables > 0.5)[group_of]
+    is_tabular = (probabilities @ role_set.in_tables > _TABULAR_PROBABILITY)[group_of]
     is_tabular = np.where(is_given, role_set.in_tables[labels.roles], is_tabular)
     is_header = role_set.to_base(inner_roles) == HEADER
     boxes = {} if labels.no_table else _boxes(sheet, evidence, is_tabular, is_header, labels)
@@ -93,11 +96,12 @@ def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLa
 
 
 def _with_strays(sheet: Sheet, cells: Indices, is_tabular: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Among a box's cells, one that lies in a record and in one of the table's columns is no note, however it reads."""
+    """Count a cell as tabular if it lies in a record and in one of the table's columns, however it reads."""
     if is_tabular.all():
         return is_tabular
     rows, columns = (positions[cells] - positions[cells].min() for positions in (sheet.rows, sheet.columns))
-    is_in_record, is_in_column = np.bincount(rows, is_tabular) > 0, np.bincount(columns, is_tabular - 0.5) > 0
+    is_in_record = np.bincount(rows, is_tabular) > 0
+    is_in_column = np.bincount(columns, is_tabular) > np.bincount(columns) / 2
     return np.asarray(is_tabular | (is_in_record[rows] & is_in_column[columns]))
 
 
@@ -131,6 +135,7 @@ def _boxes(
 
 
 def _stands_alone(sheet: Sheet, region: Region, is_header: NDArray[np.bool_]) -> bool:
+    """Tell whether the region has a header over several columns, and other cells too."""
     names = is_header[region.cells]
     return len(set(sheet.columns[region.cells[names]].tolist())) > 1 and not names.all()
 
@@ -140,7 +145,7 @@ def _touches(box: Box, others: Sequence[Box]) -> bool:
 
 
 def boxes_apart(boxes: Sequence[Box]) -> list[Box]:
-    """Where two overlap, the later one is a correction of the earlier."""
+    """Drop each box that overlaps a later one, which is taken as its correction. The latest comes first."""
     kept: list[Box] = []
     for box in reversed(boxes):
         if not _touches(box, kept):

@@ -13,7 +13,7 @@ _DEEPEST_HEADER = 40  # rows; more are a list of row labels under one row of nam
 
 
 class Rows(NamedTuple):
-    """Positions in the grid, ascending."""
+    """The rows of a table, sorted by what they are. Each is a position in the grid, and they are ascending."""
 
     header: Indices
     records: Indices
@@ -24,14 +24,14 @@ class Rows(NamedTuple):
 
 
 def header_columns(grid: Grid) -> Mask:
-    """The columns of row labels, under a convention that gives those the role `header`."""
+    """Tell which columns hold row labels, under a convention that gives those the role `header`."""
     with_values = ((grid.roles == DATA) | (grid.roles == DERIVED)).any(axis=1)
-    is_header: Mask = 2 * (grid.roles[with_values] == HEADER).sum(axis=0) > grid.filled[with_values].sum(axis=0)
+    is_header: Mask = (grid.roles[with_values] == HEADER).sum(axis=0) > grid.filled[with_values].sum(axis=0) / 2
     return is_header
 
 
 def sort_rows(grid: Grid, has_group_role: bool) -> Rows:
-    """Without a role for group headers, their look has to tell them."""
+    """Sort the rows into header, records and headings. Without a role for group headers, their look tells them."""
     labels = header_columns(grid)
     is_value = (grid.roles == DATA) | (grid.roles == DERIVED)
     name_counts, value_counts = (grid.roles[:, ~labels] == HEADER).sum(axis=1), is_value[:, ~labels].sum(axis=1)
@@ -43,11 +43,10 @@ def sort_rows(grid: Grid, has_group_role: bool) -> Rows:
     is_below = np.arange(len(grid.rows)) > header.max(initial=-1)
     repeats = _repeats(grid, header, is_below, is_names)
     is_record[list(repeats)] = False
-    for row in np.flatnonzero(
-        is_below & ~is_names & ~(grid.roles == GROUP_HEADER).any(axis=1) & (value_counts == 0)
-    ).tolist():
-        if not is_record[row]:  # a row label alone, whose role does not tell a group from a record without values
-            is_record[row] = row not in repeats and not _looks_like_heading(grid, row, header)
+    # The role of a row label alone does not tell a group from a record without values.
+    is_lone_label = is_below & ~is_names & ~is_record & (value_counts == 0) & ~(grid.roles == GROUP_HEADER).any(axis=1)
+    for row in np.flatnonzero(is_lone_label).tolist():
+        is_record[row] = row not in repeats and not _looks_like_heading(grid, row, header)
     if not has_group_role:
         for row in np.flatnonzero(is_record & (grid.filled.sum(axis=1) == 1)).tolist():
             is_record[row] = not _looks_like_heading(grid, row, header)
@@ -74,7 +73,10 @@ def sort_rows(grid: Grid, has_group_role: bool) -> Rows:
 
 
 def _continuing(grid: Grid, is_record: Mask) -> Indices:
-    """The rows with only the second line of a label: the values are merged down over them, and the wording runs on."""
+    """Find the rows that hold only the second line of a label.
+
+    The values of the row above are merged down over such a row, and the wording runs on.
+    """
     if not len(grid.sheet.merges):
         return np.zeros(0, np.intp)
     rows = 1 + np.flatnonzero(is_record[:-1] & grid.filled[:-1, 0] & grid.filled[1:, 0])
@@ -89,7 +91,7 @@ def _continuing(grid: Grid, is_record: Mask) -> Indices:
 
 
 def _header(grid: Grid, is_names: Mask, is_record: Mask) -> Indices:
-    """The first run of rows with names, unless most records come before it."""
+    """Find the first run of rows with names, unless most records come before it."""
     first = int(is_names.argmax())
     if not is_names.any() or is_record[:first].sum() > is_record[first:].sum():
         return np.zeros(0, np.intp)
@@ -112,7 +114,7 @@ def _header(grid: Grid, is_names: Mask, is_record: Mask) -> Indices:
 
 
 def _repeats(grid: Grid, header: Indices, is_below: Mask, is_names: Mask) -> dict[int, int]:
-    """The rows that repeat a header row, each with that row. A row of names may have a corner of its own."""
+    """Map each row that repeats a header row to that row. A row of names may have a corner of its own."""
     found = {}
     for first in header.tolist():
         names, column = grid.texts(grid.cells[first]), len(grid.columns) - 1 - int(grid.filled[first, ::-1].argmax())
@@ -133,7 +135,7 @@ def _repeats(grid: Grid, header: Indices, is_below: Mask, is_names: Mask) -> dic
 
 
 def _are_distinct(names: list[str]) -> bool:
-    """Whether a header row is too particular for a record to equal it by chance."""
+    """Tell whether a header row is too particular for a record to equal it by chance."""
     return len({name for name in names if any(map(str.isalpha, name))}) > 1
 
 
@@ -149,14 +151,8 @@ def _looks_like_heading(grid: Grid, row: int, header: Indices) -> bool:
     if known.bottoms[cell] > grid.rows[row + 1]:
         return False
     look, next_look = look_of(known, cell), look_of(known, following)
-    return bool(
-        known.texts[cell].rstrip().endswith((":", "："))
-        or look.outranks(next_look)
-        or look.is_stressed > next_look.is_stressed
-        or known.rights[cell] > known.rights[following]
-        or (
-            known.roles[cell] == HEADER
-            and (grid.after_blank[row] or row - 1 in header)
-            and not next_look.outranks(look)
-        )
-    )
+    has_colon = known.texts[cell].rstrip().endswith((":", "："))
+    stands_out = look.outranks(next_look) or look.is_stressed > next_look.is_stressed
+    is_wider = known.rights[cell] > known.rights[following]
+    opens_section = known.roles[cell] == HEADER and (grid.after_blank[row] or row - 1 in header)
+    return bool(has_colon or stands_out or is_wider or (opens_section and not next_look.outranks(look)))

@@ -8,7 +8,7 @@ from cellrole_backend.structure.column_labels import labels_above, spans_of
 from cellrole_backend.structure.columns import is_key_value_list, join_staggered, label_columns, second_rows
 from cellrole_backend.structure.filling import fill_labels
 from cellrole_backend.structure.grid import Grid
-from cellrole_backend.structure.row_labels import nest_rows
+from cellrole_backend.structure.row_labels.nesting import nest_rows
 from cellrole_backend.structure.rows import Rows, header_columns, sort_rows
 from cellrole_backend.structure.totals import footing, read_totals, unproven_totals
 from cellrole_converters.ranges import Box, cell_name
@@ -20,7 +20,10 @@ from cellrole_converters.wording import some_of
 
 
 def read_table(grid: Grid, box: Box, role_set: RoleSet) -> TableStructure:
-    """`grid` is already turned, if the table is transposed. Its roles and box are taken as certain."""
+    """Read the table's header, records, groups and totals. Its roles and box are taken as certain.
+
+    `grid` is already turned, if the table is transposed.
+    """
     rows = sort_rows(grid, "group_header" in role_set.bases)
     cells = np.sort(grid.cells[grid.filled])
     grid = join_staggered(grid, rows)
@@ -91,7 +94,7 @@ def _has_a_header_for_each_row(grid: Grid, rows: Rows) -> bool:
 
 
 def _wanted_columns(body: Indices, above: Indices) -> Indices:
-    """Those with values, and the empty ones whose name would be lost without them."""
+    """List the columns with values, and the empty ones whose name would be lost without them."""
     has_values = (body != NO_CELL).any(axis=0)
     if has_values.all():
         return np.arange(len(has_values))
@@ -100,7 +103,7 @@ def _wanted_columns(body: Indices, above: Indices) -> Indices:
 
 
 def _renumbered(sums: dict[int, list[int]], kept: Indices) -> dict[int, list[int]]:
-    """From the grid's rows or columns to the table's, which are the `kept` ones."""
+    """Renumber sums from the grid's rows or columns to the table's, which are the `kept` ones."""
     numbers = {old: new for new, old in enumerate(kept.tolist())} if sums else {}
     return {
         numbers[total]: [numbers[part] for part in parts]

@@ -1,4 +1,4 @@
-"""Gives a model the templates of labelled sheets."""
+"""The templates that a model learns from labelled sheets, so that it can carry their labels to like sheets."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -14,7 +14,10 @@ from cellrole_converters.sheet import Sheet
 
 
 def template_of(model: Model, file: str, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box]) -> Template | None:
-    """Where the labels are partial, the model's reading of the other cells fills in the layout."""
+    """Make the template of a labelled sheet, or give None if it has no labels.
+
+    Where the labels are partial, the model's reading of the other cells fills in the layout.
+    """
     is_given = roles != UNLABELLED
     if not len(sheet) or not (is_given.any() or boxes):
         return None
@@ -25,5 +28,5 @@ def template_of(model: Model, file: str, sheet: Sheet, roles: CellRoles, boxes: 
 
 
 def with_templates(model: Model, templates: Iterable[Template | None]) -> Model:
-    """These go before any that the model has."""
+    """Give the model with these templates, which go before any that it has."""
     return replace(model, templates=model.templates.extended(templates))

@@ -15,14 +15,14 @@ from cellrole_converters.roles import DATA, DERIVED
 from cellrole_converters.sheet import Indices, Kind
 from cellrole_converters.wording import some_of
 
-_PLAUSIBLE = 3.0  # bits; enough to name the parts of what its role already calls derived
+_PLAUSIBLE_BITS = 3.0  # this much evidence is enough to name the parts of what its role already calls derived
 _MOST_SEARCHED_RECORDS = 50_000  # a longer table is searched whole only if there is a sign of a sum
 _PROBED_RECORDS = 5_000  # the first records of such a table, which are always searched
 _END_RECORDS = 5  # a grand total lies this near the top or the bottom
 
 
 class Totals(NamedTuple):
-    """Along one axis of the grid."""
+    """The totals among the rows of a grid, or among its columns. Each is given by its position there."""
 
     is_derived: Mask
     parts: dict[int, list[int]]  # what each is worked out from, where that is known
@@ -33,7 +33,10 @@ class Totals(NamedTuple):
 def read_totals(
     grid: Grid, box: Box, records: Indices, is_label: Mask, has_derived_role: bool
 ) -> tuple[Totals, Totals]:
-    """For the rows and for the columns. Roles decide; without a role for them, sums do, but not against a person."""
+    """Find the totals among the rows, and those among the columns.
+
+    Roles decide what is derived. If the project has no role for that, sums decide, but never against a person.
+    """
     rows = np.zeros(len(grid.rows), bool)
     rows[records], columns = _by_role(grid, records, is_label)
     is_plain_log = has_derived_role and not rows.any() and _is_log_without_sums(grid, box, records)
@@ -52,7 +55,7 @@ def read_totals(
 
 
 def footing(grid: Grid, records: Indices, is_derived: Mask) -> Mask:
-    """The totals, and the records after the first whose label stands amid the values as a total's does."""
+    """Mark the totals, and the records after the first total whose label stands amid the values as a total's does."""
     if not is_derived.any():
         return is_derived
     starts = grid.filled[records].argmax(axis=1)
@@ -64,19 +67,22 @@ def footing(grid: Grid, records: Indices, is_derived: Mask) -> Mask:
 
 def unproven_totals(grid: Grid, records: Indices, is_derived: Mask) -> list[str]:
     """Warn of the records that the model took for data, although their labels begin with a word for a total."""
-    leads = grid.first_cells[records[~is_derived]]
-    leads = leads[(grid.sheet.kinds[leads] == Kind.TEXT) & ~grid.known.is_given[leads]]
+    labels = grid.first_cells[records[~is_derived]]
+    labels = labels[(grid.sheet.kinds[labels] == Kind.TEXT) & ~grid.known.is_given[labels]]
     # Labels that differ only in their digits have one shape, so a column of codes is looked up once.
-    shapes = shapes_of(grid.known.texts[leads].tolist())
+    shapes = shapes_of(grid.known.texts[labels].tolist())
     first_words = {shape: shape.decode().strip().partition(" ")[0] for shape in set(shapes)}
     total_words = {word for word in set(first_words.values()) if topics_of(word)[1] & TOTAL}
-    named = leads[[first_words[shape] in total_words for shape in shapes]] if total_words else leads[:0]
+    named = labels[[first_words[shape] in total_words for shape in shapes]] if total_words else labels[:0]
     names = [*map(cell_name, grid.sheet.rows[named].tolist(), grid.sheet.columns[named].tolist())]
     return [f"{some_of('cell', names)}: called a total, but not found to add up, so not marked"] if names else []
 
 
 def _by_role(grid: Grid, records: Indices, is_label: Mask) -> tuple[Mask, Mask]:
-    """A column of totals does not make its records totals, nor the other way round."""
+    """Tell which records and which columns are derived, by their cells' roles.
+
+    A column of totals does not make its records totals, nor the other way round.
+    """
     roles = grid.roles[records]
     is_derived, is_data = roles == DERIVED, roles == DATA
     if not is_derived.any():
@@ -108,7 +114,7 @@ def _is_log_without_sums(grid: Grid, box: Box, records: Indices) -> bool:
 
 
 def _sums_among(grid: Grid, box: Box, allowed: Indices, *, of_columns: bool) -> list[Sum]:
-    """The sums among the `allowed` rows of the grid, or columns, numbered as the grid does."""
+    """Find the sums among the `allowed` rows of the grid, or columns, and number them as the grid does."""
     sums = find_sums(grid.sheet, box, of_columns=of_columns != grid.is_transposed, earlier=grid.known.searches)
     coordinates = grid.columns if of_columns else grid.rows
     positions = dict(zip(coordinates[allowed].tolist(), allowed.tolist(), strict=True)) if sums else {}
@@ -131,7 +137,7 @@ def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
     # Where A = B + C, arithmetic also says that C = A - B. A true difference follows both its parts.
     sums = [each for each in sums if each.kind != SumKind.DIFFERENCE or max(each.parts) < each.total]
     unmarked = {each.total for each in sums if _is_proven_sum(each) and not is_derived[each.total]}
-    sums = [each for each in sums if is_derived[each.total] and each.strength >= _PLAUSIBLE]
+    sums = [each for each in sums if is_derived[each.total] and each.strength >= _PLAUSIBLE_BITS]
     # Nor is it a difference if A heads it, as the sum of the rows from B on.
     heads = {each.total: each.parts for each in sums if each.kind == SumKind.SUM and each.total < min(each.parts)}
     sums = [
@@ -143,4 +149,5 @@ def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
 
 
 def says_total(grid: Grid, row: int) -> bool:
+    """Tell whether the row's label begins with a word for a total."""
     return bool(topics_of(grid.known.texts[grid.first_cells[row]])[1] & TOTAL)

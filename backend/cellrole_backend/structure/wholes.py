@@ -1,4 +1,4 @@
-"""Whether a record's figures could be those of a whole, of which some other records are the parts."""
+"""What the sizes of its figures say of whether a record is a whole, of which other records are the parts."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -35,17 +35,20 @@ _POWER = re.compile(
 _ENDS_IN_ONE_CHARACTER = re.compile(r"(?<!\S)\w$")
 MARK_SIGNS = rf"{SUPERSCRIPTS}*＊†‡\\\["  # every MARK has one of these, given as for a character class
 _MAY_HAVE_MARK = re.compile(f"[{MARK_SIGNS}]")
+_ELLIPSIS = "..."  # a leader has more dots than this
 _KEY = re.compile(r"\d+|[^\W\d_]+|\*+|†+|‡+|#+")
 _NOTE_WORD = re.compile("(?:foot)?notes?", re.IGNORECASE)
 
 
 class Marked(NamedTuple):
+    """A text without its footnote marks, and those marks."""
+
     text: str
     marks: tuple[str, ...]
 
 
 def join_runs(runs: Iterable[tuple[str, bool]]) -> str:
-    """The text of formatting runs, each given with whether it is raised."""
+    """Join the formatting runs of a cell, each given with whether it is raised. Raised marks become superscripts."""
     joined = [("".join([text for text, _ in group]), is_raised) for is_raised, group in groupby(runs, itemgetter(1))]
     pieces = [
         text.translate(_RAISE) if is_raised and len(text.strip()) <= _LONGEST_MARK and not _WORD.search(text) else text
@@ -55,7 +58,7 @@ def join_runs(runs: Iterable[tuple[str, bool]]) -> str:
 
 
 def split_marks(label: str) -> Marked:
-    """A label without its footnote marks, and those marks.
+    """Take the footnote marks out of a label.
 
     `Exports¹ (m²)` gives `Exports (m²)` and `¹`. Powers, ordinals and the grade A* are left whole, and so is a label
     that is nothing but a mark. So are `(a)` and `(1)` in plain letters, since they may be units or numbering.
@@ -82,7 +85,7 @@ def _as_letters(found: re.Match[str]) -> str:
 
 
 def _is_plain_sign(sign: str, before: str, after: str) -> bool:
-    """Whether an asterisk is no mark (A*, 4*, a * b, **bold**), or a backslash is part of a path."""
+    """Tell whether an asterisk is no mark (A*, 4*, a * b, **bold**), or a backslash is part of a path."""
     if sign.strip().startswith("\\"):
         return not sign[0].isspace()
     is_product = sign[0].isspace() and bool(after.strip())
@@ -95,11 +98,12 @@ def _is_plain_sign(sign: str, before: str, after: str) -> bool:
 def without_leader(text: str) -> str:
     """Drop the dots that lead the eye from a label to its values."""
     bare = text.rstrip(". …")
-    return bare if bare and text.count(".", len(bare)) + 3 * text.count("…", len(bare)) > 3 else text
+    dots = text[len(bare) :].replace("…", _ELLIPSIS).count(".")
+    return bare if bare and dots > len(_ELLIPSIS) else text
 
 
 def without_superscripts(text: str) -> str:
-    """The text with a space for each superscript, so that its words can be looked up."""
+    """Put a space in place of each superscript, so that the text's words can be looked up."""
     return text if text.isascii() else re.sub(f"[{SUPERSCRIPTS}]", " ", text)
 
 

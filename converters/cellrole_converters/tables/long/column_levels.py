@@ -15,6 +15,8 @@ _A_PERIOD = ""  # what all periods have in common; no label is empty
 
 
 class Label(NamedTuple):
+    """One text of the header, without its footnote marks."""
+
     text: str
     cell: int
     header_row: int  # from the top; the first of them, if the text is broken over several
@@ -30,11 +32,11 @@ def read_paths(sheet: Sheet, structure: TableStructure, footnotes: Footnotes) ->
     """Give a path for each of the table's columns. A row that only numbers the columns is in none."""
     spans = structure.column_labels
     texts = label_texts(sheet, spans)
-    unnaming = defaultdict(list)
+    other_texts = defaultdict(list)
     for span, text in zip(spans, texts, strict=True):
         if not span.is_name:
-            unnaming[span.level].append(text)
-    numbering = {level for level, row in unnaming.items() if numbers_columns(row)}
+            other_texts[span.level].append(text)
+    numbering = {level for level, row in other_texts.items() if numbers_columns(row)}
     paths: list[Path] = [[] for _ in structure.columns]
     for span, text, is_shared in zip(spans, texts, are_shared(spans, texts), strict=True):
         if span.level not in numbering and not is_rule(text):
@@ -47,24 +49,27 @@ def read_paths(sheet: Sheet, structure: TableStructure, footnotes: Footnotes) ->
 
 
 def align(paths: list[Path]) -> list[Level]:
-    """Give the levels from the top. A label lies at that of its header row, unless its like lie at another."""
+    """Sort the labels into levels, from the top.
+
+    A label lies at the level of its header row, unless the labels that are like it lie at another.
+    """
     paths = _with_whole_labels(paths)
     rows = _level_rows(paths)
-    homes = defaultdict[str, Counter[int]](Counter)
+    usual_levels = defaultdict[str, Counter[int]](Counter)
     for path in paths:
         for label in path:
-            homes[_likeness(label)][rows[label.header_row]] += len(path)
-    of_periods = [level for level, _ in homes[_A_PERIOD].most_common(1)]
+            usual_levels[_likeness(label)][rows[label.header_row]] += len(path)
+    of_periods = [level for level, _ in usual_levels[_A_PERIOD].most_common(1)]
     deepest = max(rows.values(), default=0)
     levels = defaultdict[int, Level](dict)
     for position, path in enumerate(paths):
         own = [rows[label.header_row] for label in path]
-        for at, label in enumerate(path):
-            home = homes[_likeness(label)].most_common(1)[0][0]
-            if home not in own:
-                own[at] = home
-            elif period_of(label.text) and not period_of(path[other := own.index(home)].text):
-                own[at], own[other] = home, own[at]
+        for depth, label in enumerate(path):
+            usual = usual_levels[_likeness(label)].most_common(1)[0][0]
+            if usual not in own:
+                own[depth] = usual
+            elif period_of(label.text) and not period_of(path[other := own.index(usual)].text):
+                own[depth], own[other] = usual, own[depth]
         if len(path) == 1 and own == of_periods and own[0] < deepest and not period_of(path[0].text):
             own[0] += 1  # a total beside years that have labels below them is no year
         for level, label in zip(own, path, strict=True):

@@ -1,4 +1,4 @@
-"""Which columns of a table are unpivoted. The others say what a record is about, and stay columns."""
+"""Which columns of a table are unpivoted. These are its measures; the others say what a record is about."""
 
 import re
 
@@ -21,17 +21,23 @@ def find_measures(structure: TableStructure, columns: list[Column], paths: list[
     if structure.is_key_value or not len(structure.rows):
         return []
     first_label = int(structure.is_label.argmax()) if structure.is_label.any() else -1
-    candidates = [at for at, column in enumerate(columns) if at != first_label and not _is_code_or_unit(column)]
-    dated = {at for at in candidates if any(period_of(label.text) for label in paths[at])}
-    figures = {at for at in candidates if _holds_figures(columns[at])}
-    measures = {at for at in figures if not structure.is_label[at]}
-    if all(columns[at].missing.all() and not columns[at].marked for at in measures):
+    candidates = [
+        index for index, column in enumerate(columns) if index != first_label and not _is_code_or_unit(column)
+    ]
+    dated = {index for index in candidates if any(period_of(label.text) for label in paths[index])}
+    figures = {index for index in candidates if _holds_figures(columns[index])}
+    measures = {index for index in figures if not structure.is_label[index]}
+    if all(columns[index].missing.all() and not columns[index].marked for index in measures):
         return sorted(dated) if len(dated) > 1 else []
     # Values that are all withheld, or that look like years, may have passed for labels.
-    tops = {paths[at][0].cell for at in measures if paths[at]}
-    measures |= {at for at in figures if at > first_label and paths[at] and (at in dated or paths[at][0].cell in tops)}
-    is_spanned = any(label.is_shared for at in measures for label in paths[at][:-1])
-    has_few_others = len(columns) <= 2 * len(measures) + _MOST_DESCRIBING
+    tops = {paths[index][0].cell for index in measures if paths[index]}
+    measures |= {
+        index
+        for index in figures
+        if index > first_label and paths[index] and (index in dated or paths[index][0].cell in tops)
+    }
+    is_spanned = any(label.is_shared for index in measures for label in paths[index][:-1])
+    has_few_others = len(columns) - len(measures) <= len(measures) + _MOST_DESCRIBING
     is_crossed = len(dated & measures) > 1 or (has_few_others and (is_spanned or bool(dated & measures)))
     return sorted(measures) if is_crossed or not _is_list(structure, columns, measures) else []
 
@@ -41,15 +47,15 @@ def _is_code_or_unit(column: Column) -> bool:
 
 
 def _holds_figures(column: Column) -> bool:
-    """Signs for missing values count as figures."""
+    """Tell whether the column holds numbers, or only signs for missing values."""
     if column.type != Type.TEXT:
         return column.type in NUMERIC
     return column.is_figures or all(map(is_missing, column.values[~column.missing].tolist()))
 
 
 def _is_list(structure: TableStructure, columns: list[Column], measures: set[int]) -> bool:
-    """Whether, under a plain header, the columns are fields of a record and not the values of one variable."""
-    others = (columns[at] for at in sorted(set(range(len(columns))) - measures))
+    """Tell whether, under a plain header, the columns are fields of a record and not the values of one variable."""
+    others = (columns[index] for index in sorted(set(range(len(columns))) - measures))
     describing = [column for column in others if not _RANK_OR_CODE.fullmatch(column.name)]
     is_log = any(column.type in (Type.DATE, Type.DATETIME, Type.TIME) for column in describing)
     if structure.column_parts and not is_log and len(describing) <= len(measures):

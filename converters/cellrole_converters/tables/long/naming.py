@@ -37,9 +37,9 @@ def _period_name(column: Column) -> str:
         return "date"
     periods = [period_of(text) for text in set(column.texts()) - {""}]
     found = [period for period in periods if period]
-    if 2 * len(found) <= len(periods):
+    if len(found) <= len(periods) / 2:
         return ""
-    return next((period for period in Period if 2 * found.count(period) > len(found)), Period.OTHER).value
+    return next((period for period in Period if found.count(period) > len(found) / 2), Period.OTHER).value
 
 
 def _level_names(levels: list[Column], corner: str) -> list[str]:
@@ -49,12 +49,12 @@ def _level_names(levels: list[Column], corner: str) -> list[str]:
     of the columns, and names the only level, or the one of periods.
     """
     names = [_period_name(level) for level in levels]
-    for at, level in enumerate(levels[:-1]):
+    for index, level in enumerate(levels[:-1]):
         label, *others = set(level.texts()[:-1])
         if not others and len(levels) <= _MOST_NAMED_LEVELS and _VARIABLE.fullmatch(label):
-            names[at + 1] = label
+            names[index + 1] = label
     if corner and (len(levels) == 1 or any(map(_period_name, levels))):
-        names[next((at for at, level in enumerate(levels) if _period_name(level)), 0)] = corner
+        names[next((index for index, level in enumerate(levels) if _period_name(level)), 0)] = corner
     return _numbered(names, _COLUMN_LABEL)
 
 
@@ -71,7 +71,7 @@ def _split_corner(corner: Column, levels: list[Column]) -> tuple[str, str]:
 
 
 def with_typed_years(column: Column) -> Column:
-    """A level that holds nothing but years holds integers."""
+    """Give the level as integers if it holds nothing but years, and otherwise as it is."""
     texts = column.values[~column.missing].tolist()
     if column.type != Type.TEXT or not texts:
         return column

@@ -22,7 +22,7 @@ _UNLIKE = f"{LEFT_AS_TEXT}: not all of the unpivoted columns could be read as va
 
 
 class Observations(NamedTuple):
-    """One element for each row of the long table, in the order of the records."""
+    """The values of a long table. Each array has an entry for each of its rows, in the order of the records."""
 
     records: Indices
     measures: Indices  # positions among the unpivoted columns, or NO_MEASURE for a record without any value
@@ -32,7 +32,10 @@ class Observations(NamedTuple):
 
 
 def observe(sheet: Sheet, measures: list[Column], footnotes: Footnotes, is_kept: NDArray[np.bool_]) -> Observations:
-    """An empty cell is no observation. `is_kept` tells the records that get a row even if they have none."""
+    """Make an observation of each cell of the measures that is not empty.
+
+    `is_kept` tells the records that get a row even if they have no such cell.
+    """
     is_numeric = any(column.type in NUMERIC or column.is_figures for column in measures)
     if is_numeric:
         sheet = _with_raised_flags(sheet, [column for column in measures if column.type == Type.TEXT], footnotes)
@@ -41,14 +44,14 @@ def observe(sheet: Sheet, measures: list[Column], footnotes: Footnotes, is_kept:
     is_observed = cells != NO_CELL
     is_blank = is_kept & ~is_observed.any(axis=1)
     is_observed[is_blank, 0] = True
-    records, positions = at = np.nonzero(is_observed)
+    records, positions = observed = np.nonzero(is_observed)
     units, is_marked = np.full(cells.shape, "", object), np.zeros(cells.shape, bool)
     for position, column in enumerate(measures):
         units[:, position] = column.units or column.unit
         is_marked[list(column.marked), position] = True
-    value = replace(_stacked(measures, records, positions), cells=cells[at])
-    units = np.where(is_blank[records], "", units[at])
-    return Observations(records, np.where(is_blank[records], NO_MEASURE, positions), value, units, is_marked[at])
+    value = replace(_stacked(measures, records, positions), cells=cells[observed])
+    units = np.where(is_blank[records], "", units[observed])
+    return Observations(records, np.where(is_blank[records], NO_MEASURE, positions), value, units, is_marked[observed])
 
 
 def _with_raised_flags(sheet: Sheet, columns: list[Column], footnotes: Footnotes) -> Sheet:
@@ -90,9 +93,9 @@ def _figures_of(sheet: Sheet, column: Column) -> Column:
 
 
 def _stacked(measures: list[Column], records: Indices, positions: Indices) -> Column:
-    types = {column.type for column in measures if column.type == Type.TEXT or not column.missing.all()} or {
-        Type.NUMBER
-    }
+    """Put the measures' values into one column. It is text unless they are all of one type, or all numbers."""
+    types = {column.type for column in measures if column.type == Type.TEXT or not column.missing.all()}
+    types = types or {Type.NUMBER}
     spellings = {column.spelling for column in measures} - {""}
     if Type.TEXT not in types and (len(types) == 1 or types == set(NUMERIC)):
         values = np.column_stack([column.values for column in measures])
@@ -106,5 +109,5 @@ def _stacked(measures: list[Column], records: Indices, positions: Indices) -> Co
         for spelling in (undecided[0].readings if undecided else ())
     }
     is_unlike = len(types) > 1 or any(column.is_figures for column in measures)
-    remark = undecided[0].remark if undecided else _UNLIKE * is_unlike
+    remark = undecided[0].remark if undecided else _UNLIKE if is_unlike else ""
     return replace(text_column(VALUE, texts.tolist()), remark=remark, readings=readings)

@@ -22,7 +22,11 @@ _UNNAMED = re.compile(r"column_\d+")
 def row_levels(
     sheet: Sheet, structure: TableStructure, columns: list[Column], footnotes: Footnotes
 ) -> tuple[list[Column], Keys]:
-    """`columns` are the wide table's groups and its columns that are not unpivoted. One without a name gets none."""
+    """Give the levels of row labels, and the keys of each record's footnote marks.
+
+    `columns` are the wide table's groups and its columns that are not unpivoted. One that the sheet does not name gets
+    an empty name.
+    """
     keys = _marks_of_groups(sheet, structure, footnotes)
     levels = []
     for column in columns:
@@ -44,7 +48,10 @@ def _marks_of_groups(sheet: Sheet, structure: TableStructure, footnotes: Footnot
 
 
 def _without_marks(sheet: Sheet, column: Column, footnotes: Footnotes, keys: Keys) -> Column:
-    """Add the marks to `keys`. What the wide table gives only as a mark, as `Total` among dates, is a label here."""
+    """Take the marks out of a column's labels, and add them to `keys`.
+
+    What the wide table gives only as a mark, as `Total` among dates, is a label here.
+    """
     texts, cells = column.texts(), np.asarray(column.cells)
     for record in column.marked:
         bare, marks = footnotes.split(_as_written(sheet, cells[record]))

@@ -26,7 +26,10 @@ _OPEN = "?"  # the labels speak of a rate or the like, which a unit stated elsew
 
 
 def units_of(observed: Observations, row_levels: list[Column], column_levels: list[Column]) -> list[str]:
-    """The levels have a value for each record, and for each measure with an empty one after them."""
+    """Give the unit of each observation, or an empty text where the sheet does not make it clear.
+
+    A row level has a value for each record. A column level has one for each measure, and an empty one after them.
+    """
     by_row = [_units_in(level, is_heading=not level.letter) for level in row_levels]
     by_column = [_units_in(level, is_heading=True) for level in column_levels]
     of_rows, of_columns = _innermost(by_row, observed.records), _innermost(by_column, observed.measures)
@@ -49,7 +52,10 @@ def _units_in(level: Column, is_heading: bool) -> NDArray[np.object_]:
 
 
 def _unit_in(label: str, is_heading: bool, is_unit_column: bool) -> str:
-    """A record called `Euro` or `Miles` is no unit, and neither is a column called `1000` or `Hours`."""
+    """Give the unit that a label states, if any.
+
+    A record called `Euro` or `Miles` is no unit, and neither is a column called `1000` or `Hours`.
+    """
     bracketed = _IN_BRACKETS.search(label)
     text = bracketed[1].strip() if bracketed else label
     if _IS_PERCENT.fullmatch(text) or (text.endswith(f" {PERCENT}") and not any(map(str.isdigit, text))):
@@ -58,13 +64,17 @@ def _unit_in(label: str, is_heading: bool, is_unit_column: bool) -> str:
         is_unit = bool(_UNIT.fullmatch(text) or _COUNTING.fullmatch(text))
     else:
         is_unit = is_heading and bool(_UNIT.fullmatch(text)) and not text[0].isdigit()
-    return text if is_unit else _OPEN if _RELATIVE.search(label) else ""
+    if is_unit:
+        return text
+    return _OPEN if _RELATIVE.search(label) else ""
 
 
 def _agreed(own: str, of_row: str, of_column: str) -> str:
-    """Where the row and the column say different things, neither is taken."""
+    """Combine the cell's own unit with its labels'. Where the row and the column disagree, neither is taken."""
     stated = {of_row, of_column} - {""}
     if len(stated) != 1 or stated == {_OPEN} or own in (PERCENT, PER_CENT):
         return own
     (unit,) = stated
-    return unit if own in unit else own if unit == PER_CENT else f"{unit} ({own})"
+    if own in unit:
+        return unit
+    return own if unit == PER_CENT else f"{unit} ({own})"

@@ -56,13 +56,13 @@ def long_table(sheet: Sheet, structure: TableStructure, table: Table) -> Table:
     positions = find_measures(structure, own, paths)
     if not positions:
         return table
-    measures = [own[at] for at in positions]
-    describing = [own[at] for at in sorted(set(range(len(own))) - set(positions))]
+    measures = [own[index] for index in positions]
+    describing = [own[index] for index in sorted(set(range(len(own))) - set(positions))]
     groups = [column for column in table.columns if column.name in GROUPS]
     observed = observe(sheet, measures, footnotes, ~_are_parents(structure))
 
     by_record, record_keys = row_levels(sheet, structure, [*groups, *describing], footnotes)
-    levels = align(_told_apart([paths[at] for at in positions], measures))
+    levels = align(_told_apart([paths[index] for index in positions], measures))
     letters = "-".join(dict.fromkeys((measures[0].letter, measures[-1].letter)))
     by_measure = _column_labels(levels, len(measures), letters)
     repeats = _repeats(observed, _identities(by_record, len(table)), _identities(by_measure, len(measures) + 1))
@@ -87,7 +87,7 @@ def long_table(sheet: Sheet, structure: TableStructure, table: Table) -> Table:
         Column(SOURCE_ROW, Type.INTEGER, structure.rows[observed.records] + 1.0),
         *_footnotes(observed, marks.tolist(), record_keys, levels, footnotes),
     ]
-    warnings = [f"{some_of('cell', [addresses[at] for at in repeats])}: {_REPEATED}"] if repeats else []
+    warnings = [f"{some_of('cell', [addresses[index] for index in repeats])}: {_REPEATED}"] if repeats else []
     return replace(
         table, columns=columns, warnings=[*_inherited_warnings(table, observed.value, describing), *warnings]
     )
@@ -121,14 +121,14 @@ def _share_a_record(columns: list[Column]) -> bool:
 
 
 def _inherited_warnings(table: Table, value: Column, describing: list[Column]) -> list[str]:
-    """Of a column that was left as text in the wide table, the numbers may be values here."""
+    """Give the wide table's warnings, reworded where the numbers of a column left as text are values here."""
     if value.type == Type.TEXT or any(column.is_figures for column in describing):
         return table.warnings
     return [warning.replace(LEFT_AS_TEXT, _ONLY_NUMBERS) for warning in table.warnings]
 
 
 def _are_parents(structure: TableStructure) -> NDArray[np.bool_]:
-    """Whether each record has nothing but a label that comes again as the group of others."""
+    """Tell whether each record has nothing but a label that comes again as the group of others."""
     heads = [cell for group in structure.groups for cell in group.cells]
     return np.asarray(np.isin(structure.body, [*heads, NO_CELL]).all(axis=1))
 
@@ -167,6 +167,7 @@ def _identities(columns: list[Column], count: int) -> Indices:
 
 
 def _repeats(observed: Observations, of_records: Indices, of_measures: Indices) -> list[int]:
+    """List the observations that have the same labels as an earlier one."""
     identities = of_records[observed.records] * len(of_measures) + of_measures[observed.measures]
     is_repeat = observed.measures != NO_MEASURE
     is_repeat[np.unique(identities, return_index=True)[1]] = False
@@ -202,7 +203,7 @@ def _footnotes(
 
 
 def _own_keys(text: str, footnotes: Footnotes) -> list[str]:
-    """A value's marks are those beside its figure, or the sign that stands in for it if a note explains that."""
+    """Give the keys of the marks beside a figure, or of the sign that stands in for it if a note explains that."""
     if marks := split_marks(text).marks:
         return [key for mark in marks for key in mark_keys(mark)]
     keys = mark_keys(text)

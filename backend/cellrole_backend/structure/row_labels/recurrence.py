@@ -12,7 +12,7 @@ def heads_of_runs(names: dict[int, str], headings: Collection[int]) -> dict[int,
     headings which occur once.
     """
     rows, counts = list(names), Counter(names.values())
-    starts = [at for at, row in enumerate(rows) if row in headings and counts[names[row]] == 1]
+    starts = [index for index, row in enumerate(rows) if row in headings and counts[names[row]] == 1]
     return {
         rows[start + head]: rows[start + last]
         for start, stop in pairwise([0, *starts, len(rows)])
@@ -22,12 +22,17 @@ def heads_of_runs(names: dict[int, str], headings: Collection[int]) -> dict[int,
 
 
 def _runs(names: list[str]) -> Iterator[tuple[int, int]]:
-    """A run begins with the same two labels each time, and each time after a label that occurs once."""
+    """Give the positions of each run's head and of its last label.
+
+    A run begins with the same two labels each time, and each time after a label that occurs once.
+    """
     positions = defaultdict(list)
-    for at, name in enumerate(names):
-        positions[name].append(at)
+    for index, name in enumerate(names):
+        positions[name].append(index)
     recurs = [*(len(positions[name]) > 1 for name in names), False]
     for firsts in positions.values():
-        is_headed = len(firsts) > 1 and all(at and not recurs[at - 1] and recurs[at + 1] for at in firsts)
-        if is_headed and len({names[at + 1] for at in firsts}) == 1:
-            yield from ((at - 1, recurs.index(False, at) - 1) for at in firsts)
+        is_headed = len(firsts) > 1 and all(
+            index > 0 and not recurs[index - 1] and recurs[index + 1] for index in firsts
+        )
+        if is_headed and len({names[index + 1] for index in firsts}) == 1:
+            yield from ((index - 1, recurs.index(False, index) - 1) for index in firsts)

@@ -1,0 +1,1 @@
+"""The groups that a table's rows lie in. Start at `nesting.py`."""
