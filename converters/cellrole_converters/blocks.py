@@ -1,7 +1,7 @@
 """The roles of a sheet's cells as a few rectangles, which are called blocks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -16,6 +16,9 @@ Block: TypeAlias = tuple[Box, int]
 
 # Rectangles that lie side by side are easier to read than ones that overpaint, as long as there are few.
 _MOST_TILES = 30
+# Where many rectangles grow at once, those that have long taken in nothing are finished. That keeps the time linear.
+_FEW_GROWING, _MOST_IDLE_ROWS = 32, 32
+_EVERY_COLUMN = -1  # as bits
 
 
 def merge_into_blocks(sheet: Sheet, roles: CellRoles) -> list[Block]:
@@ -80,7 +83,14 @@ class _Growing:
     top: int
     bottom: int
     span: int  # its columns, as bits
-    blocked: int  # the columns in which it has passed a cell to spare
+    room: int  # the columns that it may widen into, since it has passed no cell to spare there
+    last_step: int  # when it last took in a cell, counted in rows that have cells
+
+    def keep_clear_of(self, blocked: int) -> None:
+        """Narrow the room, so that it ends before the nearest blocked column on either side of the span."""
+        blocked &= self.room
+        on_left = blocked & (_lowest_bit(self.span) - 1)
+        self.room &= -(1 << on_left.bit_length()) & (_lowest_bit(blocked ^ on_left) - 1)
 
 
 class _BitRows:
@@ -104,22 +114,31 @@ class _BitRows:
         """Give boxes that hold every cell of `group` and none of the groups in `spare`. They grow from the top."""
         finished: list[_Growing] = []
         growing: list[_Growing] = []
-        for row, masks in self._rows.items():
+        for step, (row, masks) in enumerate(self._rows.items()):
             wanted = masks.get(group, 0)
             if not wanted and not growing:
                 continue
             blocked = sum(mask for other, mask in masks.items() if other in spare)
-            if blocked:
-                finished += [box for box in growing if box.span & blocked]
-                growing = [box for box in growing if not box.span & blocked]
+            oldest_step = step - _MOST_IDLE_ROWS if len(growing) > _FEW_GROWING else 0
+            still_growing = []
             for box in growing:
-                box.blocked |= blocked
+                is_hindered = blocked & box.room
+                if box.last_step < oldest_step or (is_hindered and blocked & box.span):
+                    finished.append(box)
+                    continue
+                still_growing.append(box)
+                if is_hindered:
+                    box.keep_clear_of(blocked)
                 if wanted & box.span:
-                    box.bottom = row + 1
+                    box.bottom, box.last_step = row + 1, step
                     wanted &= ~box.span
-            for run in _runs(wanted, blocked) if wanted else ():
-                if not _widen_one(growing, run, row):
-                    growing.append(_Growing(row, row + 1, run, blocked))
+            growing = still_growing
+            for run in _runs(wanted, blocked):
+                if roomy := next((box for box in growing if box.room & run == run), None):
+                    roomy.span, roomy.bottom, roomy.last_step = _filled_in(roomy.span | run), row + 1, step
+                else:
+                    growing.append(_Growing(row, row + 1, run, _EVERY_COLUMN, step))
+                    growing[-1].keep_clear_of(blocked)
         return sorted(map(self._box, finished + growing))
 
     def _box(self, box: _Growing) -> Box:
@@ -143,13 +162,3 @@ def _runs(wanted: int, blocked: int) -> Iterator[int]:
         run = _filled_in(wanted & (next_blocked - 1))
         yield run
         wanted &= ~run
-
-
-def _widen_one(boxes: Iterable[_Growing], run: int, row: int) -> bool:
-    """Widen the first box that can take in the run, and tell whether there was one."""
-    for box in boxes:
-        span = _filled_in(box.span | run)
-        if not span & box.blocked:
-            box.span, box.bottom = span, row + 1
-            return True
-    return False

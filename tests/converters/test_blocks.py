@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cellrole_converters.blocks import count_corrections, merge_into_blocks
+from cellrole_converters.blocks import blocks_at, count_corrections, merge_into_blocks, tiles_at
 from cellrole_converters.roles import DATA, DERIVED, HEADER, UNLABELLED
 from tests.sheets import sheet_of
 
@@ -52,3 +52,20 @@ def test_cells_without_a_true_role_need_no_correction_and_stop_none():
     sheet, truth = drawn("d?d")
     assert count_corrections(sheet, drawn("dhd")[1], truth) == 0
     assert count_corrections(sheet, drawn("hhh")[1], truth) == 1
+
+
+def test_painting_the_blocks_of_a_long_staircase_gives_the_roles_back():
+    steps = np.arange(400, dtype=np.int32)
+    roles = np.random.default_rng(0).choice([DATA, HEADER, UNLABELLED], len(steps)).astype(np.int8)
+    painted = np.full(len(steps), UNLABELLED)
+    for box, role in blocks_at(steps, steps, roles):
+        painted[max(box.top, box.left) : min(box.bottom, box.right)] = role
+    assert painted.tolist() == roles.tolist()
+
+
+def test_a_heading_does_not_end_the_blocks_of_a_wide_striped_table():
+    rows, columns = np.array(
+        [(row, column) for row in range(5) for column in range(1 if row == 2 else 100)], np.int32
+    ).T
+    roles = np.where(columns % 2, DERIVED, DATA).astype(np.int8)
+    assert len(tiles_at(rows, columns, roles)) == 100
