@@ -55,9 +55,12 @@ class CellSigns(NamedTuple):
 
     def _mark_years_and_sums(self, sheet: Sheet) -> None:
         """Fill in what the shapes of the texts do not tell, by reading the numbers."""
-        is_number = self.forms == Form.NUMBER
-        # Of the other cells, only one that follows a number matters: it parts that number from the next in its row.
-        cells = np.flatnonzero(is_number | np.roll(is_number, 1))
+        is_needed = self.forms == Form.NUMBER
+        number_cells = np.flatnonzero(is_needed)
+        # Of the other cells, only one that parts a number from the next number in its row matters.
+        has_next_in_row = np.diff(sheet.rows[number_cells]) == 0
+        is_needed[number_cells[:-1][has_next_in_row] + 1] = True
+        cells = np.flatnonzero(is_needed)
         if len(cells):
             numbers = sheet.only(cells)
             content = Content.of(numbers)

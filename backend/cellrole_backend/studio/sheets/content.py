@@ -96,7 +96,8 @@ def cell_values(sheet: Sheet) -> NDArray[np.object_]:
     values = sheet.texts.copy()
     for start in range(0, len(values), _BATCH_CELLS):
         batch = slice(start, start + _BATCH_CELLS)
-        values[batch] = _with_plain_spaces(values[batch].tolist())
+        if _has_odd_spaces(texts := values[batch].tolist()):
+            values[batch] = [" ".join(text.split()) for text in texts]
     has_number = ~np.isnan(sheet.numbers)
     stored = sheet.numbers[has_number]
     places = np.maximum(_COMPARED_BITS - np.frexp(stored)[1], _COMPARED_BINARY_PLACES)
@@ -108,12 +109,10 @@ def cell_values(sheet: Sheet) -> NDArray[np.object_]:
     return values
 
 
-def _with_plain_spaces(texts: list[str]) -> NDArray[np.object_]:
-    """Trim the texts, and make each run of white space one space. One look at them all mostly shows no need."""
-    joined = f" {' '.join(texts)} "
-    if "  " in joined or not joined.isprintable():  # of all white space, only the space counts as printable
-        texts = [" ".join(text.split()) for text in texts]
-    return np.fromiter(texts, object, len(texts))
+def _has_odd_spaces(texts: list[str]) -> bool:
+    """Tell whether any text may have white space other than single spaces between its words."""
+    joined = " ".join(["", *texts, ""])
+    return "  " in joined or not joined.isprintable()  # of all white space, only the space counts as printable
 
 
 def _cells_hash(sheet: Sheet, values: NDArray[np.object_], name: str, is_chosen: NDArray[np.bool_]) -> str:
