@@ -7,7 +7,7 @@ from cellrole_converters.grammar.footnotes import MARK, Marked, mark_keys, split
 
 _OPENING = re.compile(
     rf"""\s*(?P<mark>{MARK}|[(\[](?:\d\d?|[A-Za-z]{{1,2}})[)\]]|(?:\d\d?|[a-z])[)/](?!\d)|\#+(?=\s)
-    |(?:\d\d?|[a-z])(?=[.:]?\s+[^\W\da-z]|[A-Z][a-z]|\s?[=:]\s)|\d\d?(?=\.\s))[\s.:=]*""",
+    |(?:\d\d?|[a-z])(?=[.:]?\s+[^\W\da-z]|[A-Z][a-z]|\s?[=:]\s)|\d\d?(?=\.\s)|[A-Z](?=\s?[=:]\s))[\s.:=]*""",
     re.VERBOSE,
 )
 # Within a note, only an unmistakable mark after the end of a sentence begins the next one.
@@ -16,7 +16,8 @@ _OTHER_NOTE = re.compile(r"(?:sources?|notes?|symbols?|footnotes?)\b", re.IGNORE
 # A mark in plain characters ends a label, or stands before the unit that ends it.
 _PLAIN_MARK = re.compile(
     r"""(?:(?:\s?[(\[](?:\d\d?|[a-z])[)\]])+|(?:,?\s\d\d?[)/])+
-    |(?:(?<=[^\W\d][a-zà-ÿ])(?<!\b[kcdm]m)(?<!\bft)|(?<=[A-Z]{3})|(?<=[)%])|(?<=^(?:19|20)\d\d))
+    |(?:(?<=[^\W\d][a-zà-ÿ])(?<!\b[kcdm]m)(?<!\bft)|(?<=[A-Z]{3})|(?<=[)%])|(?<=^(?:19|20)\d\d)
+    |(?<=^(?:19|20)\d\d[-–/](?!19|20)\d\d)|(?<=^(?:19|20)\d\d[-–/](?:19|20)\d\d)|(?<=[^\W\d])(?=\d\d?\)))
     \d\d?(?:,\s?\d\d?)*\)?)(?=$|\s?\([^()]+\)$|\s%$)""",
     re.VERBOSE,
 )

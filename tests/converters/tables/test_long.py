@@ -247,6 +247,18 @@ def test_a_letter_on_a_figure_is_a_mark_if_a_note_explains_it(text, note, value)
     assert (columns["value"][2], columns["cell_marks"][2]) == (value, text)
 
 
+@pytest.mark.parametrize(
+    ("label", "bare"),
+    [("2009/101", "2009/10"), ("2009-20101", "2009-2010"), ("2000-2001", "2000-2001"), ("Heat TJ1)", "Heat TJ")],
+)
+def test_a_plain_mark_may_follow_a_span_of_years_or_a_unit(label, bare):
+    assert Footnotes(["1 Preliminary."]).split(label).text == bare
+
+
+def test_a_note_may_explain_a_capital_letter():
+    assert Footnotes(["E : use with caution.", "A Table of prices."]).texts == {"E": "use with caution."}
+
+
 def test_a_sheet_that_repeats_itself_is_warned_of():
     _, table = shapes_of("H Town|2023|2024\nOslo|1|2\nRome|3|4\nOslo|5|")
     assert table.warnings == ["cell B4: an observation has the same labels as an earlier one"]
