@@ -13,6 +13,8 @@ from cellrole_converters.ranges import Box
 Coordinates: TypeAlias = NDArray[np.int32]
 Indices: TypeAlias = NDArray[np.intp]
 
+CELL_ARRAYS = ("rows", "columns", "texts", "kinds", "numbers", "flags", "style_ids")  # a Sheet's arrays over its cells
+
 
 class Kind(IntEnum):
     """The type of a cell's stored value. CSV and HTML store only text."""

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from cellrole_converters.features.uniform import uniform_stretches
-from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.sheet import CELL_ARRAYS, Indices, Sheet
 
 BAND_CELLS = 200_000
-CELL_ARRAYS = ("rows", "columns", "texts", "kinds", "numbers", "flags", "style_ids")
 _MARGIN = 5_000  # cells of context on each side of a band, and from each end of the sheet
 
 

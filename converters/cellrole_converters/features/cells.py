@@ -87,7 +87,8 @@ def _along_rows(marks: NDArray[np.bool_], columns: Coordinates, row_starts: Indi
     starts, stops = np.array([[first, following, near_first, following], [chosen, end, chosen, near_end]])
     so_far = np.zeros((len(marks), len(columns) + 1), np.int32)
     marks.cumsum(axis=1, out=so_far[:, 1:])
-    counts, lengths = so_far.take(stops, axis=1) - so_far.take(starts, axis=1), stops - starts  # by mark and by reach
+    counts = np.asarray(so_far.take(stops, axis=1) - so_far.take(starts, axis=1))  # (marks, reaches, chosen)
+    lengths = stops - starts
     in_all, nearby = amount(counts[:, :2]), share(counts[:, 2:] / np.maximum(lengths[2:], 1))
     features: Features = {
         f"{mark}_{reach}{side}": values[mark_position, side_position]

@@ -16,7 +16,7 @@ _COLUMN_MARKS = (
 _OF_ADJACENT_COLUMNS = ("numeric", "wordy", "fullness", "shape_as_above", "decimal", "headed_total")
 _HEADED = {"total": words.TOTAL, "statistic": words.STATISTIC, "key": words.KEY, "unit": words.UNIT}
 # Titles, notes and headers would blur what a column holds, so wide rows outweigh them, and rows of numbers more so.
-_WIDE_ROW_BONUS, _NUMERIC_ROW_BONUS = np.uint8(7), np.uint8(56)
+_WIDE_ROW_BONUS, _NUMERIC_ROW_BONUS = 7, 56
 _LEAST_FULLNESS = 0.2  # of a column that counts as one of a table's, as a share of the fullest
 _MOSTLY_ONE_SHAPE = 200  # of 255; numbers so much alike are codes
 
@@ -25,7 +25,7 @@ def column_features(cells: Cells, rows: Features) -> Features:
     """Describe each column that holds a cell, given the features of the rows."""
     grid = cells.grid
     row_weights = 1 + _WIDE_ROW_BONUS * rows["is_wide"] + _NUMERIC_ROW_BONUS * rows["is_numeric"]
-    weights = row_weights[grid.row_of[grid.by_column]]
+    weights = row_weights.astype(np.uint8)[grid.row_of[grid.by_column]]
     marks = cells.stack(_COLUMN_MARKS).take(grid.by_column, axis=1).view(np.uint8)
     marks *= weights
     totals = np.add.reduceat(weights, grid.column_starts, dtype=np.int32)

@@ -1,4 +1,8 @@
-"""Features of whole rows. Empty rows are not counted, and a row's first cell is called its lead."""
+"""Features of whole rows. Empty rows are not counted.
+
+A row's first cell is its lead. A row is wide if it has several cells and is not much emptier than the rows nearby, as a
+table's rows are and titles and notes are not.
+"""
 
 from typing import Any
 
@@ -30,12 +34,12 @@ _MARGIN = 3  # blank rows are taken to lie above and below a sheet
 
 
 def _steps_since(marked: NDArray[np.bool_]) -> Indices:
-    """Count the steps back to the last marked entry, leaving out the entry itself."""
-    positions = np.arange(len(marked))
-    last = np.maximum.accumulate(np.where(marked, positions, -2 * _FAR))
-    positions[1:] -= last[:-1]
-    positions[0] = _FAR
-    return positions
+    """Count the steps back to the last marked row, leaving out the row itself. Both arrays are (kinds, rows)."""
+    positions = np.arange(marked.shape[1])
+    last = np.maximum.accumulate(np.where(marked, positions, -2 * _FAR), axis=1)
+    steps = np.full(marked.shape, _FAR)
+    steps[:, 1:] = positions[1:] - last[:, :-1]
+    return steps
 
 
 def _nearby_maximum(values: NDArray[Any]) -> NDArray[Any]:
@@ -52,11 +56,8 @@ def row_features(cells: Cells) -> Features:
     features: Features = dict(zip(cells.marks, share(totals / counts), strict=True))
     summing = np.max([mark_counts[name] for name in ("sum_of_above", "sum_of_below", "aggregate_down")], axis=0)
     features["any_sum"] = share(summing / np.maximum(mark_counts["numeric"], 1))
-    features |= (
-        _size_and_spacing(cells, counts)
-        | _first_cell(cells)
-        | _among_other_rows(cells, counts - mark_counts["echo"], mark_counts)
-    )
+    features |= _size_and_spacing(cells, counts) | _first_cell(cells)
+    features |= _among_other_rows(cells, counts - mark_counts["echo"], mark_counts)
     features |= _within_stretch(features)
     for names, steps in ((_OF_ADJACENT_ROWS, (-1, 1)), (_OF_FARTHER_ROWS, (-2, 2))):
         table = np.array([features[name] for name in names], np.uint8)
@@ -137,18 +138,19 @@ def _among_other_rows(cells: Cells, counts: Indices, mark_counts: dict[str, Indi
         "from_bottom": amount(positions[::-1]),
         "depth": share(positions / len(positions)),
     }
-    for name, marked in (("wide", wide), ("numeric", numeric), ("heading", wide & ~numeric)):
-        so_far = marked.cumsum()
-        features[f"is_{name}"] = marked
-        features[f"{name}_above"] = amount(so_far - marked)
-        features[f"{name}_below"] = amount(so_far[-1] - so_far)
-        features[f"since_{name}"] = amount(_steps_since(marked))
-        features[f"until_{name}"] = amount(_steps_since(marked[::-1])[::-1])
+    noted = ((cells.content["first_topics"][starts] & words.NOTE) > 0) & ~wide
+    marked = np.array([wide, numeric, wide & ~numeric, noted])
+    so_far, since, until = marked.cumsum(axis=1), _steps_since(marked), _steps_since(marked[:, ::-1])[:, ::-1]
+    amounts = amount(np.array([so_far - marked, so_far[:, -1:] - so_far, since, until]))
+    for kind, name in enumerate(("wide", "numeric", "heading")):
+        features[f"is_{name}"] = marked[kind]
+        names = f"{name}_above", f"{name}_below", f"since_{name}", f"until_{name}"
+        features |= zip(names, amounts[:, kind], strict=True)
     features["is_high"] = ~numeric & np.where(numeric.any(), numeric.cumsum() == 0, wide.cumsum() <= 1)
     features["heading_is_next"] = features["until_heading"] < features["until_numeric"]
     features["heading_was_last"] = features["since_heading"] < features["since_numeric"]
-    noted = ((cells.content["first_topics"][starts] & words.NOTE) > 0) & ~wide
-    features["after_note"] = noted | (_steps_since(noted) < _steps_since(wide))
+    since_wide, _, _, since_note = since
+    features["after_note"] = noted | (since_note < since_wide)
     return features | _among_like_rows(cells, wide, numeric)
 
 
@@ -180,8 +182,8 @@ def _within_stretch(rows: Features) -> Features:
     stretch_of, firsts = starts.cumsum() - 1, starts.nonzero()[0]
     names = ("lead_table", "lead_bold", "lead_note", "lead_length", "font_size")
     values = np.array([rows[name] for name in names], np.intp)
-    lifted = values + 256 * stretch_of  # so that a running maximum starts afresh with each stretch
-    earlier = np.where(starts, 0, shifted(np.maximum.accumulate(lifted, axis=1), -1) - 256 * stretch_of)
+    lift = stretch_of << 8  # more than any byte, so that a running maximum starts afresh with each stretch
+    earlier = np.where(starts, 0, shifted(np.maximum.accumulate(values + lift, axis=1), -1) - lift)
     largest = np.maximum.reduceat(values, firsts, axis=1)[:, stretch_of]
     return {
         **{f"{name}_outdoes_earlier": marked for name, marked in zip(names, values > earlier, strict=True)},

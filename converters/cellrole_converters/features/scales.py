@@ -15,7 +15,7 @@ _LOGARITHMS = np.round(255 * (np.log1p(np.arange(512)) / np.log(512)) ** 0.55).a
 
 def amount(counts: NDArray[Any]) -> Bytes:
     """Put counts on a logarithmic scale, which is fine near 0 and ends at 511."""
-    return _LOGARITHMS.take(counts, mode="clip")
+    return np.asarray(_LOGARITHMS.take(counts, mode="clip"))
 
 
 def share(fractions: NDArray[Any]) -> Bytes:

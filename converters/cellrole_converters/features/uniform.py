@@ -6,7 +6,6 @@ Some of the blocks, the probes, are also searched for sums.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from cellrole_converters.features.content import FAMILY_OF_FORM, WORDY, Content,
 from cellrole_converters.features.grid import run_starts
 from cellrole_converters.features.sums.evidence import BEYOND_CHANCE, SumKind
 from cellrole_converters.features.sums.search import search_sheet
-from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.sheet import CELL_ARRAYS, Indices, Sheet
 
 _BLOCK_CELLS = 10_000
 _FEWEST_ROWS = 30  # in a block; fewer say too little about what is usual
@@ -76,8 +75,7 @@ def uniform_stretches(sheet: Sheet, fewest_cells: int) -> Iterator[UniformStretc
 
 def _block(sheet: Sheet, start: int, stop: int) -> Sheet:
     """Give these cells as a sheet with no merges and no references."""
-    arrays = (sheet.rows, sheet.columns, sheet.texts, sheet.kinds, sheet.numbers, sheet.flags, sheet.style_ids)
-    return replace(Sheet(*(array[start:stop] for array in arrays)), styles=sheet.styles)
+    return Sheet(styles=sheet.styles, **{name: getattr(sheet, name)[start:stop] for name in CELL_ARRAYS})
 
 
 def _signature(sheet: Sheet, start: int, stop: int) -> bytes | None:
@@ -136,7 +134,7 @@ def _sum_strengths(block: Sheet) -> NDArray[np.float64]:
         np.maximum.at(
             strengths, search.matrix.rows[candidates.totals], evidence.strengths * (candidates.kinds != SumKind.COPY)
         )
-    return strengths[row_of]
+    return np.asarray(strengths[row_of])
 
 
 def _stand_ins(sample: Sheet) -> Indices:

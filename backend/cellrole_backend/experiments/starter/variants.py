@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from cellrole_backend.experiments.starter.truth import Truth
 from cellrole_backend.learning.edges import NO_TABLE
-from cellrole_converters.features.bands import CELL_ARRAYS
 from cellrole_converters.features.grid import Grid, place_in_run, run_starts
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, NOTE, OTHER, TITLE
-from cellrole_converters.sheet import Coordinates, Indices, Sheet, Style
+from cellrole_converters.sheet import CELL_ARRAYS, Coordinates, Indices, Sheet, Style
 from cellrole_converters.tasks.excerpt import NOTHING, Omissions, excerpt
 
 _JOINED_SHARE, _SIDE_BY_SIDE_SHARE = 0.18, 0.35
