@@ -1,5 +1,8 @@
 """Knowing a sheet by its cells, and carrying labels to its next version."""
 
+import subprocess
+import sys
+
 import numpy as np
 import openpyxl
 import pytest
@@ -87,3 +90,8 @@ def test_the_stored_hashes_do_not_depend_on_the_batches(monkeypatch, batch_cells
     sheet = sheet_of([["Dépôt ", "a  b", "c\xa0d"], ["e", 1.5, -0.0], ["f", "g h", "i"]])
     stored = "e7fce6eaa00f443167cd e7fce6eaa00f443167cd 1c2789a4e345138015e2 e7fce6eaa00f443167cd saved"
     assert Content.of(sheet).line == stored
+
+
+def test_making_tasks_does_not_import_label_studios_slow_sdk():
+    program = "import sys, cellrole_backend.studio.adding.new_tasks; print('label_studio_sdk' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
