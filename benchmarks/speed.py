@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.timing import commands, large_csv, learning, loop, pictures
+from benchmarks.timing import commands, labels, large_csv, learning, loop, pictures, scaling, shapes
 from benchmarks.timing.pools import label_studio
 from benchmarks.timing.rows import HEAD, Row
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.sources import find_sources
 
-PARTS = ("docling", "csv", "commands", "learning", "loop", "pictures")
+PARTS = ("docling", "csv", "shapes", "scaling", "commands", "learning", "loop", "pictures")
 
 
 def measure(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
@@ -27,12 +27,17 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
         yield from commands.against_docling(name, chosen, options.docling, scratch, options.repeats)
     if "csv" in options.parts:
         yield from large_csv.against_pandas(options.megabytes, scratch)
+    if "shapes" in options.parts:
+        yield from shapes.against_a_plain_table(scratch)
+    if "scaling" in options.parts:
+        yield from scaling.at_ten_times(scratch)
+        yield from labels.at_ten_times(scratch)
     if "commands" in options.parts:
         yield from commands.start_up()
         yield from commands.at_ten_times(scratch)
         with label_studio(scratch, on_postgresql=False) as server:
             yield from loop.project_commands(server, scratch)
-    if set(options.parts) <= {"docling", "csv", "commands"}:
+    if set(options.parts).isdisjoint(("learning", "loop", "pictures")):
         return
     sheets = [sheet for folder in options.corpora for sheet in load_corpus(folder)]
     if "learning" in options.parts:

@@ -29,12 +29,13 @@ def train_model(
     `lists` are the sheets' lists of labels, which give the bases of a team's own roles unless `roles` does.
     """
     labels = {label for sheet in sheets for _, label in sheet.ranges}
-    chosen = RoleSet.parse(roles or "paper") if roles or settings.is_paper else None
+    roles = roles or settings.traits.roles
+    chosen = RoleSet.parse(roles) if roles else None
     role_set = role_set_for(labels, lists, chosen)
     examples = [(each.sheet, paint(each.sheet, each.ranges, role_set), each.boxes) for each in sheets]
-    starter = load_starter() if with_starter and not settings.is_paper else None
+    starter = load_starter() if with_starter and settings.traits.trains_from_starter else None
     model = training.train(track(examples), role_set, settings, starter)
-    if settings.is_paper:
+    if not settings.traits.uses_templates:
         return model
     first = first_model(role_set, starter)
     templates = (template_of(first, each.file, *example) for each, example in zip(sheets, examples, strict=True))
