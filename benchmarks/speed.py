@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.timing import commands, labels, large_csv, learning, loop, pictures, scaling, shapes
+from benchmarks.timing import commands, large_csv, learning, loop, pictures, scaling, shapes
 from benchmarks.timing.pools import label_studio
 from benchmarks.timing.rows import HEAD, Row
 from cellrole_converters.corpus import load_corpus
@@ -31,7 +31,6 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
         yield from shapes.against_a_plain_table(scratch)
     if "scaling" in options.parts:
         yield from scaling.at_ten_times(scratch)
-        yield from labels.at_ten_times(scratch)
     if "commands" in options.parts:
         yield from commands.start_up()
         yield from commands.at_ten_times(scratch)
