@@ -72,13 +72,13 @@ class Rig(ExitStack):
             self.server.members.add(email)
         return self._annotator(email, PASSWORD)
 
-    def start(self):
+    def start(self, wait=True):
         """The backend, in this process."""
         listener = self._backend.enter_context(closing(listen("127.0.0.1", self.port)))
         context = Context(self.studio, self.address, Changes(self.recipe.options), self.project)
-        self._backend.enter_context(serving(listener, context))
+        self.models = self._backend.enter_context(serving(listener, context))
         connect(self.studio, self.project, self.address)
-        return self.settled()
+        return self.settled() if wait else None
 
     def serve(self, *options, **popen):
         """The backend, as `cellrole serve`."""
@@ -98,6 +98,10 @@ class Rig(ExitStack):
     def settled(self, condition=lambda state: True, seconds=90):
         """The state, once the backend has nothing left to do and `condition` holds."""
         return wait_until(lambda: (state := self.state()).get("idle") and condition(state) and state, seconds)
+
+    def caught_up(self, seconds=90):
+        """The state, once the head of the queue reflects every submit so far."""
+        return wait_until(lambda: (state := self.state()).get("caught_up") and state, seconds)
 
     def status(self):
         return project_status(self.studio, lambda done, total: None)

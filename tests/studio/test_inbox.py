@@ -1,13 +1,13 @@
 from cellrole_backend.studio.live.inbox import Hint, Inbox
 
 
-def test_a_burst_becomes_one_hint_that_serves_every_sender():
+def test_a_burst_becomes_one_hint_that_is_due_when_the_first_was():
     inbox = Inbox()
-    waiting = [inbox.put(hint) for hint in (Hint(tasks={1}), Hint(tasks={2}, annotations={9}), Hint(retrain=True))]
-    merged = inbox.take(0)
-    assert (merged.tasks, merged.annotations, merged.retrain, merged.anything) == ({1, 2}, {9}, True, False)
-    assert inbox.take(0) is None
+    for hint in (Hint(tasks={1}, due=5), Hint(tasks={2}, annotations={9}, due=6), Hint(retrain=True, due=7)):
+        inbox.put(hint)
+    assert inbox.due == 5
+    assert inbox.take() == Hint(tasks={1, 2}, annotations={9}, retrain=True, due=5)
+    assert (inbox.due, inbox.take()) == (None, None)
 
-    later = inbox.put(Hint(tasks={3}))
-    merged.served.set()
-    assert [each.is_set() for each in (*waiting, later)] == [True, True, True, False]
+    inbox.put(Hint(tasks={3}, due=8))
+    assert inbox.take() == Hint(tasks={3}, due=8)

@@ -1,8 +1,10 @@
 """The loop against real Label Studio, through the calls that its page makes."""
 
+import shutil
 import threading
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from cellrole_backend.learning.cycle import Cycle
@@ -10,15 +12,16 @@ from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.studio.api.scores import score_for
 from cellrole_backend.studio.api.tasks import ProjectTasks
-from cellrole_backend.studio.live import routes
+from cellrole_backend.studio.live import digesting, model, pool
 from cellrole_backend.studio.projects.connection import connect
 from cellrole_backend.studio.projects.project import ensure_project
 from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import PAPER_ROLES
-from cellrole_converters.tasks.prediction import prediction_for
+from cellrole_converters.tasks.prediction import prediction_for, whole_prediction
 from cellrole_converters.tasks.regions import label_regions, read_regions
 from cellrole_converters.tasks.task import open_task
 from tests.harness.processes import wait_until
@@ -61,23 +64,83 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
     assert prediction["result"] == prediction_for(task, read_structure(cycle.model, task.sheet))
 
 
-def test_a_submit_is_held_until_the_queue_is_written_or_the_deadline_passes(rig, monkeypatch):
-    rig.start()
-    (annotation,) = rig.owner.label()
-    before = rig.settled(lambda state: state["taught"])
-    body = {"action": "ANNOTATION_UPDATED", "project": {"id": rig.project}, "annotation": annotation}
+def test_the_next_sheet_comes_from_the_last_round_without_a_wait_and_the_next_round_follows(rig, monkeypatch):
+    before = rig.start()
+    released, retrain = threading.Event(), Cycle.retrain
+    monkeypatch.setattr(Cycle, "retrain", lambda cycle: released.wait(60) and retrain(cycle))
+    done = rig.owner.label(3)
+    assert [annotation["task"] for annotation in done] == [pick["task"] for pick in before["ranking"][:3]]
+    assert rig.state().items() >= {"round": before["round"], "idle": False, "caught_up": False}.items()
 
-    monkeypatch.setattr(routes, "HOLD_SECONDS", 60)
-    assert rig.post("/webhook", body).json() == {"queue_updated": True}
-    head = rig.tasks.records(pick["task"] for pick in rig.state()["ranking"][:2])
-    assert [record.data["round"] for record in head] == [before["round"] + 1] * 2
-
-    released = threading.Event()
-    monkeypatch.setattr(Cycle, "retrain", lambda cycle: released.wait(60))
-    monkeypatch.setattr(routes, "HOLD_SECONDS", 0.1)
-    assert rig.post("/webhook", body).json() == {"queue_updated": False}
     released.set()
-    rig.settled(lambda state: state["round"] == before["round"] + 2)
+    after = rig.caught_up()
+    assert taught(after) == {annotation["task"] for annotation in done}
+    head = rig.tasks.records(pick["task"] for pick in after["ranking"][:2])
+    assert [record.data["round"] for record in head] == [after["round"]] * 2
+
+
+def test_label_studio_is_left_alone_while_it_hands_out_the_next_sheet(rig, monkeypatch):
+    monkeypatch.setattr("cellrole_backend.studio.live.loop.LOOK_EVERY", 3600)
+    rig.start()
+    calls, call = [], rig.studio.call
+    monkeypatch.setattr(model, "HANDOUT_SECONDS", 3600)
+    monkeypatch.setattr(rig.studio, "call", lambda request: calls.append(request) or call(request))
+    rig.owner.label()
+    assert rig.owner.next_task()["predictions"]
+    assert (rig.state()["state"], calls) == ("taking_hint", [])
+
+
+def test_workers_read_a_large_pool_as_the_backend_itself_does(empty_rig, new_tasks, monkeypatch):
+    rig, tasks = empty_rig, new_tasks(0, 12)
+    tasks[7]["data"]["payload"] = tasks[7]["data"]["payload"][:-40]
+    rig.tasks.create(tasks)
+    alone = rig.start()
+    digests = {file.name: file.read_bytes() for file in rig.home.cache.glob("*/*/*")}
+    rig.stop()
+    shutil.rmtree(rig.home.cache)
+
+    read_here, released, collect = [], threading.Event(), digesting.DigestWorkers.collect
+    monkeypatch.setattr(pool, "FEWEST_FOR_WORKERS", 5)
+    monkeypatch.setattr(pool, "BACKLOG_A_PAGE", 3)
+    monkeypatch.setattr(pool, "digest_of", lambda *each: read_here.append(1) or digesting.digest_of(*each))
+    monkeypatch.setattr(digesting.DigestWorkers, "collect", lambda each: collect(each) if released.wait(0.1) else [])
+    others = set(psutil.Process().children())
+    rig.start(wait=False)
+    early = wait_until(lambda: (state := rig.state()).get("state") == "loading" and state["ready"] and state)
+    assert (early["loading"], early["idle"], early["sheets_read"], early["sheets"]) == (True, False, 3, 12)
+    assert rig.owner.next_task()["id"] == early["ranking"][0]["task"]
+
+    released.set()
+    state = rig.settled()
+    assert (state["ranking"], state["unreadable"]) == (alone["ranking"], alone["unreadable"])
+    assert (state["sheets_read"], len(read_here), len(digests)) == (12, 3, 11)
+    assert {file.name: file.read_bytes() for file in rig.home.cache.glob("*/*/*")} == digests
+    assert set(psutil.Process().children()) <= others
+
+
+def test_prelabels_of_the_first_release_are_rewritten_and_keep_their_scores(empty_rig, new_tasks, monkeypatch):
+    monkeypatch.setattr("cellrole_backend.studio.live.queue.SHORTEST_QUEUE", 1)
+    rig, tasks = empty_rig, new_tasks(0, 10)
+    for task in tasks:
+        capped = [region | {"from_name": "pre", "to_name": "under"} for region in all_as(rig, task, "note")]
+        task["predictions"] = [{"model_version": "cellrole", "score": 1.0, "result": capped}]
+    tasks[0]["annotations"] = [{"result": all_as(rig, tasks[0], "data")}]
+    rig.tasks.create(tasks)
+    ids = [stamp.id for stamp in rig.tasks.stamps()]
+    for number, record in enumerate(rig.tasks.records(ids)):
+        rig.tasks.prelabel(record, record.predictions[0].result, score_for(1, number))
+    before = {record.id: record.predictions[0] for record in rig.tasks.records(ids)}
+    assert not any(whole_prediction(prediction.result) for prediction in before.values())
+
+    picks = {pick["task"] for pick in rig.start()["ranking"]}
+    labelled, *others = sorted(rig.tasks.records(set(ids) - picks), key=lambda record: record.id)
+    assert labelled.predictions == [before[ids[0]]]
+    assert len(others) == 6
+    for record in others:
+        (prediction,), task = record.predictions, open_task(record.data)
+        assert (prediction.id, prediction.score) == (before[record.id].id, before[record.id].score)
+        assert prediction.result == prediction_for(task, read_structure(rig.models[rig.project].loop.model, task.sheet))
+        assert whole_prediction(prediction.result)
 
 
 def test_every_change_to_an_annotation_and_start_training_retrain(rig):
@@ -115,8 +178,7 @@ def test_bulk_annotations_teach_nothing_and_imported_ones_do_not_count_towards_s
     rig.owner.action("delete_tasks_predictions", bulk[:1])  # which also clears `parent_prediction`
     (imported,) = new_tasks(6, 7)
     task = open_task(imported["data"])
-    model = load_starter()
-    result = prediction_for(task, read_structure(model, task.sheet))
+    result = prediction_for(task, read_structure(load_starter(), task.sheet))
     rig.tasks.create([imported | {"annotations": [{"result": result, "lead_time": 40}]}])
 
     state = rig.settled(lambda state: state["taught"])
@@ -205,7 +267,7 @@ def accept_until_the_signal(rig, tasks):
     rig.tasks.create(tasks)
     rig.recipe = Recipe(audit_every=0)
     rig.start()
-    while not rig.state()["stop"]:
+    while not rig.caught_up()["stop"]:
         handed = rig.owner.next_task()
         rig.owner.submit(handed, handed["predictions"][0]["result"])
     rig.settled()

@@ -23,6 +23,7 @@ from cellrole_backend.cli.hosting import (
     keep_running,
     local_studio,
 )
+from cellrole_backend.learning.cycle import SHORTLIST
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.api.client import Studio, StudioError
 from cellrole_backend.studio.backups.restoring import unfinished_restores
@@ -83,7 +84,8 @@ def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Pa
                 if doubted:
                     doubted.add_to(studio, project)
                 _connect_all(models, project.id, moved=True)
-                _wait_for_loop(models, project.id, lambda loop: loop.state["ready"] and not loop.state["loading"])
+                _wait_for_loop(models, project.id, _has_ranked_enough)
+                _say_if_loading(models[project.id].loop)
                 link = announce(studio, local, address, project.id)
                 if browser and sys.stderr.isatty() and has_screen():
                     webbrowser.open(link)
@@ -171,6 +173,18 @@ def _say_options(models: Models, project: int, is_chosen: bool) -> None:
         raise CellroleError(f"{error}. Name its new place with --model, or do without it: --reset model") from None
     if recipe.flags:
         say(f"Options of project {project}, which hold until you change or --reset them: {recipe.flags}")
+
+
+def _has_ranked_enough(loop: ProjectLoop) -> bool:
+    """No round scores more than a shortlist of sheets, so the rest of a large pool may be read while people label."""
+    summary = loop.summary
+    return bool(summary["ready"] and (not summary["loading"] or summary["ranked_among"] >= SHORTLIST))
+
+
+def _say_if_loading(loop: ProjectLoop) -> None:
+    summary = loop.summary
+    if (read := summary.get("sheets_read", 0)) < (total := summary.get("sheets", 0)):
+        say(f"So far {read:,} of {total:,} sheets are read. The others join the ranking as they are read.")
 
 
 def _wait_for_loop(models: Models, project: int, condition: Callable[[ProjectLoop], bool]) -> None:

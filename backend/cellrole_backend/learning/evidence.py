@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,28 +12,47 @@ from cellrole_backend.learning.forest import Scores
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import structure_of
 from cellrole_converters.features.bands import band_cells, part_of
-from cellrole_converters.features.description import describe
+from cellrole_converters.features.description import Description, describe
 from cellrole_converters.features.sums import Search
 from cellrole_converters.roles import CellRoles
 from cellrole_converters.sheet import Indices, Sheet
 
+_kept_descriptions: WeakKeyDictionary[Sheet, Description | None] = WeakKeyDictionary()
+
 
 class Evidence(NamedTuple):
+    """A model's scores for each group of like cells in a sheet."""
+
     probabilities: Scores  # (groups, roles)
     edge_odds: Scores  # (groups, EDGE_NAMES), as logarithms
     group_of: Indices  # for each cell
     searches: Sequence[Search] = ()  # for sums; none if the sheet is too large to be described whole
 
 
+def keep_description(sheet: Sheet) -> None:
+    """Have this sheet described only once for as long as it lives, however many models read it."""
+    _kept_descriptions.setdefault(sheet, None)
+
+
+def _described(sheet: Sheet) -> Description:
+    description = _kept_descriptions.get(sheet) or describe(sheet)
+    if sheet in _kept_descriptions:
+        _kept_descriptions[sheet] = description
+    return description
+
+
 def gather_evidence(model: Model, sheet: Sheet, labels: CellRoles | None = None) -> Evidence:
-    """People's `labels`, as default roles, inform the edges and the roles of the cells that they leave open."""
+    """Score every cell's role and edges.
+
+    People's `labels`, as default roles, inform the edges and the roles of the cells that they leave open.
+    """
     structure = structure_of(model)
     probabilities = [np.zeros((0, len(model.role_set)), np.float32)]
     edge_odds, group_of = [np.zeros((0, len(EDGE_NAMES)), np.float32)], [np.zeros(0, np.intp)]
     searches: Sequence[Search] = ()
     for cells, own in band_cells(sheet):
         part = part_of(sheet, cells)
-        description = describe(part)
+        description = _described(part)
         searches = description.searches if part is sheet else ()
         table = structure.with_context(description, None if labels is None else labels[cells[description.examples]])
         of_roles, groups = model.probabilities(part, description, table)

@@ -7,6 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.learning.samples import Lesson
 from cellrole_backend.studio.api.records import Annotation, Origin, TaskRecord
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE_ROLES, UNLABELLED, CellRoles, RoleSet
@@ -65,6 +67,10 @@ class Labelling:
         first = next(iter(self.votes), None)
         is_trial = first and first.annotation.origin is Origin.PERSON and first.reading.prelabels is not None
         return first if is_trial else None
+
+    def lesson_for(self, cycle: Cycle) -> Lesson:
+        """Make what this cycle learns from the sheet's roles and boxes."""
+        return cycle.lesson(self.task.sheet, self.roles, self.boxes, stored_features=self.task.paper_features)
 
 
 def majority(votes: Sequence[CellRoles], cells: int) -> CellRoles:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, model_validator
 
 from cellrole_converters.tasks.config import MODEL_CONTROLS
+from cellrole_converters.tasks.prediction import whole_prediction
 
 VERSION = "cellrole"  # the backend's title, the project's model version and each prediction's version
 RESTORED = "restored"  # the key in a task's meta for what Label Studio's import drops from annotations
@@ -35,7 +36,7 @@ class AnnotationStamp(BaseModel):
 
 class Annotation(AnnotationStamp):
     created_at: datetime
-    result: _Regions = []
+    result: _Regions  # required, because an annotation that seems empty is deleted
     was_cancelled: bool = False
     ground_truth: bool = False
     lead_time: float | None = None
@@ -75,13 +76,15 @@ class Stamp(BaseModel):
     updated_at: datetime
     annotations: list[AnnotationStamp] = []
     score: float | None = None  # of its prediction
+    has_outdated_prelabels: bool = False  # as 0.1.0 wrote them, with no more than the picture could show
     meta: _Fields = {}
 
     @model_validator(mode="before")
     @classmethod
-    def _keep_only_the_score(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        own = (each for each in fields.get("predictions", ()) if each.get("model_version") == VERSION)
-        return fields | {"score": next((each.get("score") for each in own), None)}
+    def _summarise_the_prediction(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        own = [each for each in fields.get("predictions", ()) if each.get("model_version") == VERSION]
+        is_outdated = any(whole_prediction(each.get("result")) is None for each in own)
+        return fields | {"score": own[0].get("score") if own else None, "has_outdated_prelabels": is_outdated}
 
     @property
     def version(self) -> tuple[datetime, frozenset[tuple[int, datetime]]]:
@@ -137,6 +140,7 @@ class TaskRecord(BaseModel):
 
     @property
     def stamp(self) -> Stamp:
-        without_regions = {"__all__": {"result"}}
-        exclude: Any = {"data": True, "annotations": without_regions, "predictions": without_regions}
-        return Stamp.model_validate(self.model_dump(exclude=exclude))
+        """The task's stamp, as `ProjectTasks.stamps` would list it."""
+        annotations = [AnnotationStamp(id=each.id, updated_at=each.updated_at) for each in self.annotations]
+        predictions = [dict(prediction) for prediction in self.predictions]
+        return Stamp.model_validate(dict(self) | {"annotations": annotations, "predictions": predictions})

@@ -15,7 +15,7 @@ from label_studio_sdk.core.api_error import ApiError
 from label_studio_sdk.core.request_options import RequestOptions
 
 from cellrole_backend.studio.api.client import Studio, StudioError
-from cellrole_backend.studio.api.records import VERSION, Stamp, TaskRecord
+from cellrole_backend.studio.api.records import VERSION, Annotation, Stamp, TaskRecord
 from cellrole_backend.studio.api.scores import UNRANKED
 
 RECORDS_A_PAGE = 25
@@ -24,8 +24,11 @@ IMPORT_BYTES = 4_000_000  # an import holds Label Studio's only process, so keep
 IMPORT_TASKS = 200
 
 _STAMP_FIELDS = "id,created_at,updated_at,meta,annotations,predictions"
+# Label Studio applies the one list to tasks and to their annotations. It halves the time of a call.
+_RECORD_FIELDS = ",".join(TaskRecord.model_fields | Annotation.model_fields)
 # Spares Label Studio the Data Manager's computed columns, which take longer than the call's own work.
-_LEAN: RequestOptions = {"additional_query_parameters": {"review": True}}
+_NO_COMPUTED_COLUMNS = {"review": True}
+_LEAN: RequestOptions = {"additional_query_parameters": _NO_COMPUTED_COLUMNS}
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,9 @@ class ProjectTasks:
     def stamps_of(self, ids: Iterable[int]) -> Iterator[Stamp]:
         return map(Stamp.model_validate, self._by_id(ids, include=_STAMP_FIELDS))
 
-    def records(self, ids: Iterable[int]) -> Iterator[TaskRecord]:
-        """The tasks that still exist, in no set order."""
-        return map(TaskRecord.model_validate, self._by_id(ids))
+    def records(self, ids: Iterable[int], page_size: int = RECORDS_A_PAGE) -> Iterator[TaskRecord]:
+        """Read those of these tasks that still exist, whole and in no set order."""
+        return map(TaskRecord.model_validate, self._by_id(ids, page_size=page_size, include=_RECORD_FIELDS))
 
     def count(self, up_to_id: int) -> int:
         query = _all_of(_filter("id", "less_or_equal", up_to_id))
@@ -111,7 +114,7 @@ class ProjectTasks:
 
     def uploads_of(self, ids: Iterable[int]) -> dict[int, str]:
         """The name under which Label Studio keeps the file that each task came from; empty if there is none."""
-        listed = self._by_id(ids, include="id,file_upload", request_options=None)
+        listed = self._by_id(ids, include="id,file_upload", review=False)
         return {task["id"]: task.get("file_upload") or "" for task in listed}
 
     def download(self, upload: str) -> bytes | None:
@@ -143,20 +146,14 @@ class ProjectTasks:
         self.studio.call(lambda sdk: sdk.projects.import_tasks(self.project, request=batch))
 
     def _request(self, method: str, path: str, **options: Any) -> httpx.Response:
-        """For what the SDK has no call for."""
+        return self.studio.call(lambda sdk: _send(sdk, method, path, **options))
 
-        def send(sdk: LabelStudio) -> httpx.Response:
-            reply = sdk._client_wrapper.httpx_client.request(path, method=method, **options)
-            if not reply.is_success:
-                raise ApiError(status_code=reply.status_code)
-            return reply
-
-        return self.studio.call(send)
-
-    def _by_id(self, ids: Iterable[int], *filters: dict[str, object], **options: Any) -> Iterator[dict[str, Any]]:
+    def _by_id(
+        self, ids: Iterable[int], *filters: dict[str, object], page_size: int = RECORDS_A_PAGE, **options: Any
+    ) -> Iterator[dict[str, Any]]:
         wanted = sorted(ids)
         while wanted:  # to Label Studio, an empty selection means every task
-            chosen = wanted[:RECORDS_A_PAGE]
+            chosen = wanted[:page_size]
             query = {"selectedItems": _selection(chosen)} | (_all_of(*filters) if filters else {})
             page, total = self._list(query, page_size=len(chosen), **options)
             yield from page
@@ -164,11 +161,14 @@ class ProjectTasks:
             del wanted[: len(chosen) if len(page) >= total else chosen.index(page[-1]["id"]) + 1]
 
     def _list(self, query: dict[str, Any], **options: Any) -> tuple[list[dict[str, Any]], int]:
-        """One page, in order of id. The SDK's pager would take a deleted project's 404 for the last page."""
-        options |= {"project": self.project, "query": json.dumps(query), "resolve_uri": False}
-        options.setdefault("request_options", _LEAN)
-        reply: Any = self.studio.call(lambda sdk: sdk.tasks.list(**options).response)
-        return [task.model_dump(exclude_unset=True, warnings=False) for task in reply.tasks], reply.total
+        """Give one page in order of id, and the number of tasks on all pages.
+
+        The SDK's pager would take a deleted project's 404 for the last page, and builds a slow model of each task.
+        """
+        fixed = {"project": self.project, "query": json.dumps(query), "fields": "all", "resolve_uri": False}
+        parameters = _NO_COMPUTED_COLUMNS | fixed | options
+        reply = self.studio.call(lambda sdk: _send(sdk, "GET", "api/tasks/", params=parameters).json())
+        return reply["tasks"], reply["total"]
 
 
 def known_sheets(tasks: ProjectTasks, stamps: Iterable[Stamp]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -190,6 +190,15 @@ def unless_deleted() -> Iterator[None]:
     except StudioError as error:
         if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.BAD_REQUEST):
             raise
+
+
+def _send(sdk: LabelStudio, method: str, path: str, **options: Any) -> httpx.Response:
+    """Make a call that the SDK lacks or does too slowly, with the SDK's token."""
+    reply = sdk._client_wrapper.httpx_client.request(path, method=method, **options)
+    if not reply.is_success:
+        is_json = reply.headers.get("content-type") == "application/json"
+        raise ApiError(status_code=reply.status_code, body=reply.json() if is_json else None)
+    return reply
 
 
 def _selection(ids: Iterable[int]) -> Any:

@@ -1,45 +1,89 @@
-"""Renews the forecast of the remaining tables, one sheet at a time, so that no submit waits long for it."""
+"""Renews the forecast of the remaining tables, one sheet at a time, so that no round waits long for it."""
 
+import time
+from dataclasses import dataclass, field
 from datetime import datetime
 
+from cellrole_backend.learning.evidence import keep_description
+from cellrole_backend.learning.model import Model
 from cellrole_backend.studio.annotations.forecast import Forecast, draw_sample, readable_sheets, table_confidences
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_converters.sheet import Sheet
 
-_FETCHED_AT_ONCE = 5
+REST_FACTOR = 4  # after a forecast, the next one waits this many times as long as that took
+_LONGEST_REST = 10.0  # seconds
+_FETCHED_AT_ONCE = 10
+
+TaskKey = tuple[int, datetime]  # a task's id and when it was made, because SQLite gives a deleted task's id to the next
+
+
+@dataclass
+class _Draft:
+    """A forecast that is being made. It keeps the model that it began with, so that a busy team sees it finished."""
+
+    model: Model
+    pool_size: int
+    sample: list[TaskKey]
+    confidences: list[list[float]] = field(default_factory=list)  # of each table, for the sample's first sheets
+    seconds: float = 0.0
 
 
 class Forecaster:
+    """Keeps a sample of the pool's unlabelled sheets, and reads it again when the model or the sample changes."""
+
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._forecast: Forecast | None = None
-        self._pool_size = 0  # when the forecast was made
-        self._sample: list[int] | None = None
-        self._sheets: dict[int, Sheet | None] = {}
-        self._created: dict[int, datetime] = {}  # when the sample's tasks were
-        self._confidences: dict[int, list[float]] = {}
-        self.is_done = False
+        self._sheets: dict[TaskKey, Sheet | None] = {}
+        self._draft: _Draft | None = None
+        self._finished: _Draft | None = None
+        self._may_be_stale = False
+        self._rested_at = 0.0
 
     @property
     def forecast(self) -> Forecast | None:
-        """The last one that was finished. It may be an earlier model's, but never another pool's."""
-        return self._forecast if self._pool_size == len(self._pool.stamps) else None
+        """The last forecast that was finished. It may be an earlier model's, but never another pool's."""
+        if self._finished is None or self._finished.pool_size != len(self._pool.stamps):
+            return None
+        return Forecast.of(self._finished.confidences)
 
-    def start_again(self) -> None:
-        self._sample, self._confidences, self.is_done = None, {}, False
+    @property
+    def has_work(self) -> bool:
+        """Whether a forecast is under way, or a round has begun since the last one did."""
+        return self._draft is not None or self._may_be_stale
+
+    @property
+    def due(self) -> float:
+        """The time at which to go on. Only a pool that has a forecast can wait for a newer one."""
+        return self._rested_at if self._draft is None and self.forecast else 0.0
+
+    def note_new_round(self) -> None:
+        """Mark the forecast as one that may be out of date."""
+        self._may_be_stale = True
 
     def advance(self) -> None:
-        pool = self._pool
-        if self._sample is None:
-            self._sample = draw_sample(pool.stamps.values(), pool.taught)
-            # SQLite gives a deleted task's id to the next one.
-            created = {task: pool.stamps[task].created_at for task in self._sample}
-            same = dict(created.items() & self._created.items())
-            self._sheets, self._created = {task: self._sheets[task] for task in same if task in self._sheets}, created
-        elif missing := [task for task in self._sample if task not in self._sheets][:_FETCHED_AT_ONCE]:
-            self._sheets |= dict.fromkeys(missing) | dict(readable_sheets(pool.tasks, missing))
-        elif unread := [task for task in self._sample if task not in self._confidences]:
-            self._confidences[unread[0]] = table_confidences(pool.model, self._sheets[unread[0]])
+        """Do one short piece of the work: draw the sample, fetch a few of its sheets, or read one."""
+        started, draft = time.monotonic(), self._draft
+        if draft is None:
+            self._begin()
+        elif missing := [key for key in draft.sample if key not in self._sheets]:
+            self._fetch(missing[:_FETCHED_AT_ONCE])
+        elif unread := draft.sample[len(draft.confidences) :]:
+            draft.confidences.append(table_confidences(draft.model, self._sheets[unread[0]]))
+            draft.seconds += time.monotonic() - started
         else:
-            self._forecast, self._pool_size = Forecast.of(self._confidences.values()), len(pool.stamps)
-            self.is_done = True
+            self._draft, self._finished = None, draft
+            self._rested_at = started + min(REST_FACTOR * draft.seconds, _LONGEST_REST)
+
+    def _begin(self) -> None:
+        pool, last = self._pool, self._finished
+        sample = [(task, pool.stamps[task].created_at) for task in draw_sample(pool.stamps.values(), pool.taught)]
+        self._may_be_stale = False
+        if last is None or (last.model, last.pool_size, last.sample) != (pool.model, len(pool.stamps), sample):
+            self._draft = _Draft(pool.model, len(pool.stamps), sample)
+            self._sheets = {key: self._sheets[key] for key in sample if key in self._sheets}
+
+    def _fetch(self, keys: list[TaskKey]) -> None:
+        sheets = dict(readable_sheets(self._pool.tasks, [task for task, _ in keys]))
+        for sheet in sheets.values():
+            keep_description(sheet)
+        self._sheets |= {(task, created_at): sheets.get(task) for task, created_at in keys}

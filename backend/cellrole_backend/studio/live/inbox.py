@@ -1,4 +1,4 @@
-"""Hints that a project has changed. Those that arrive while the loop is busy merge into one."""
+"""Hints that a project has changed. Those that arrive before the loop takes them merge into one."""
 
 import threading
 from dataclasses import dataclass, field
@@ -6,32 +6,49 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Hint:
+    """What a webhook says may have changed. The loop reads the facts from Label Studio."""
+
     tasks: set[int] = field(default_factory=set)
     annotations: set[int] = field(default_factory=set)
     new_tasks: bool = False
     anything: bool = False  # look at the whole project
     retrain: bool = False
-    served: threading.Event = field(default_factory=threading.Event)  # set once the queue reflects this hint
+    due: float = 0.0  # the loop leaves the hint alone until `time.monotonic` reaches this
 
 
 class Inbox:
+    """Any thread may put hints in, and the project's loop takes them out."""
+
     def __init__(self) -> None:
-        self._arrival = threading.Condition()
+        self._lock = threading.Lock()
+        self._arrival = threading.Event()
         self._pending: Hint | None = None
 
-    def put(self, hint: Hint) -> threading.Event:
-        with self._arrival:
+    @property
+    def due(self) -> float | None:
+        """The time at which the pending hint is due, or None if there is no hint."""
+        pending = self._pending
+        return pending.due if pending else None
+
+    def put(self, hint: Hint) -> None:
+        """Merge a hint with the pending one. The earlier time holds, so a busy team cannot put a round off."""
+        with self._lock:
             merged = self._pending = self._pending or hint
             merged.tasks |= hint.tasks
             merged.annotations |= hint.annotations
             merged.new_tasks |= hint.new_tasks
             merged.anything |= hint.anything
             merged.retrain |= hint.retrain
-            self._arrival.notify()
-            return merged.served
+            merged.due = min(merged.due, hint.due)
+        self._arrival.set()
 
-    def take(self, timeout: float) -> Hint | None:
-        with self._arrival:
-            self._arrival.wait_for(lambda: self._pending is not None, timeout)
+    def take(self) -> Hint | None:
+        """Remove the pending hint and return it."""
+        with self._lock:
             hint, self._pending = self._pending, None
             return hint
+
+    def wait(self, seconds: float) -> None:
+        """Sleep for this long, or until a hint arrives. One that arrived since the last wait ends it at once."""
+        self._arrival.wait(seconds)
+        self._arrival.clear()

@@ -1,24 +1,30 @@
-"""One thread a project: catch up with Label Studio, retrain, rank, write the queue."""
+"""One thread for each project, which catches up with Label Studio, retrains, ranks and writes the queue.
+
+The loop is a state machine. Before each step, `_next_step` chooses the most urgent `State` that has work to do.
+Steps are short, so a submit never waits long behind background work.
+"""
 
 import logging
+import math
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from http import HTTPStatus
-from typing import Any
+from typing import Any, NamedTuple
 
-from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.learning.cycle import SHORTLIST, Cycle
 from cellrole_backend.learning.model import Model
-from cellrole_backend.studio.annotations.progress import STOP_WORDS
+from cellrole_backend.studio.annotations.progress import Progress
 from cellrole_backend.studio.api.client import Studio, StudioError
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.backups.authors import Handover
 from cellrole_backend.studio.live.inbox import Hint, Inbox
 from cellrole_backend.studio.live.pool import Pool
-from cellrole_backend.studio.live.queue import Queue
+from cellrole_backend.studio.live.queue import Queue, Round
 from cellrole_backend.studio.live.warming import warm_up
 from cellrole_backend.studio.projects.connection import BackendAddress, find_backend, keep_connected
 from cellrole_backend.studio.projects.project import get_project, note_options, repair_settings, show_progress
@@ -28,10 +34,40 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import RoleSet
 
 LOOK_EVERY = 15.0  # seconds between looks for changes that no webhook told of
-QUIET_FOR = 1.0  # seconds that Label Studio is left alone after a submit, to hand out the next sheet
-RETRY_AFTER = 2.0
+RETRY_AFTER = 2.0  # seconds
+_STOPPING_SECONDS = 5
+_AT_ONCE = -math.inf
 
 log = logging.getLogger(__name__)
+
+
+class State(StrEnum):
+    """What a loop is doing, from the most urgent to the least."""
+
+    LOOKING = auto()  # checks the project's settings, and lists the tasks that have changed
+    READING_CHANGES = auto()  # reads the tasks whose annotations have changed
+    RANKING = auto()  # retrains, ranks, and writes the head of the queue
+    TAKING_HINT = auto()  # notes what webhooks have said, once Label Studio has had time to hand out the next sheet
+    FILLING_QUEUE = auto()  # writes the rest of the ranked sheets
+    FILLING_RESERVE = auto()  # pre-labels unranked sheets, so that annotators never run out
+    DESCRIBING = auto()  # puts the banner into the project's description
+    LISTING = auto()  # points the Queue tab at the latest round
+    LOADING = auto()  # reads sheets that are new to the backend
+    RENEWING_PRELABELS = auto()  # rewrites the pre-labels of an earlier release
+    HANDING_OVER = auto()  # gives restored annotations back to their authors
+    FORECASTING = auto()  # estimates how many of the remaining tables will be right
+    IDLE = auto()
+
+
+_BEHIND = frozenset({State.LOOKING, State.READING_CHANGES, State.RANKING, State.TAKING_HINT})
+
+
+class Step(NamedTuple):
+    """A state, its next piece of work, and the time before which that must not begin."""
+
+    state: State
+    work: Callable[[], None]
+    due: float = _AT_ONCE
 
 
 @dataclass(frozen=True)
@@ -49,118 +85,126 @@ class Context:
 
 
 class ProjectLoop:
+    """Keeps one project's queue up to date, from a thread that starts when this is made."""
+
     def __init__(self, project: int, context: Context) -> None:
         self.project, self._context = project, context
         self.inbox = Inbox()
         self.model: Model | None = None
-        self.state: dict[str, Any] = {"project": project, "ready": False}  # replaced whole, so any thread may read it
         self.recipe: Recipe | None = None  # once it is stored with the project
         self.handover = Handover(ProjectTasks(context.studio, project))
         self.is_describing = False
-        self._pool: Pool | None = None
         self._queue: Queue | None = None
+        self._summary: dict[str, Any] = {}  # replaced whole, so that any thread may read it
         self._trainings = 0
         self._taught: dict[int, str] = {}
-        self._next_look = self._quiet_until = self._round_seconds = 0.0
-        self._described = self._problem = self._logged = ""
+        self._round_seconds = 0.0
+        self._next_look = self._next_try = _AT_ONCE
+        self._was_submitted_to = False  # since the last round
+        self._described: Progress | None = None
+        self._failed_in: State | None = None
+        self._problem = self._logged_problem = ""
         self._stopping = threading.Event()
+        self._publish(State.LOOKING)
         self._thread = threading.Thread(target=self._run, name=f"project {project}", daemon=True)
         self._thread.start()
 
     @property
     def is_alive(self) -> bool:
+        """Whether the thread runs. It ends when its project is deleted or replaced."""
         return self._thread.is_alive()
 
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What the route `/state` shows. A hint counts as unfinished work from the moment that it arrives."""
+        has_hint = self.inbox.due is not None  # asked first, because the loop publishes before it takes a hint
+        return self._summary | {"idle": False, "caught_up": False} if has_hint else self._summary
+
     def new_cycle(self, role_set: RoleSet) -> Cycle:
+        """Make an untaught cycle with the project's options."""
         recipe = self.recipe or self._context.recipe_for(self.project, None)
         return Cycle(role_set, recipe.settings, recipe.starter())
 
     def stop(self) -> None:
+        """End the thread after its present step."""
         self._stopping.set()
         self.inbox.put(Hint())
-        self._thread.join(5)
+        self._thread.join(_STOPPING_SECONDS)
 
     def _run(self) -> None:
-        hint: Hint | None = None
         while not self._stopping.is_set():
-            try:
-                self._step(hint)
-                self._report("")
-            except StudioError as error:
-                if error.status == HTTPStatus.NOT_FOUND and self._is_gone():
-                    return
-                self._back_off(str(error))
-            except CellroleError as error:
-                self._back_off(str(error))
-            except Exception as error:  # its message may quote a cell, so only its kind and place are logged
-                log.error("%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-                self._back_off("a fault in Cellrole")
-            finally:
-                if hint:
-                    hint.served.set()
-            hint = self.inbox.take(self._time_to_spare())
+            step = self._next_step()
+            self._publish(step.state)
+            if (seconds := max(step.due, self._next_try) - time.monotonic()) > 0:
+                self.inbox.wait(seconds)
+            else:
+                self._attempt(step)
+        self._drop_queue()
 
-    def _step(self, hint: Hint | None) -> None:
-        """Serve a hint, or else do one short piece of background work."""
-        if hint:
-            self.state = self.state | {"idle": False}
-        if hint and self._pool:
-            self._pool.suspect(hint.tasks, hint.annotations)
-            self._pool.needs_training |= hint.retrain
-        if hint and hint.anything:
-            self._next_look = 0.0
-        # A submit goes ahead of a routine look, but a busy team does not put the look off for ever.
-        if time.monotonic() >= self._next_look + (LOOK_EVERY if hint and hint.tasks and self._next_look else 0):
-            self._look()
-        pool, queue = self._pool, self._queue
-        if pool is None or queue is None:
-            return
-        if hint and hint.new_tasks:
-            pool.look_for_new_tasks()
-        started = time.monotonic()
-        pool.read_changes()
-        is_urgent = pool.needs_training or bool(hint and hint.tasks) or not (queue.round and queue.round.picks)
-        if pool.needs_training or (pool.needs_ranking and (is_urgent or not pool.is_loading)):
-            self._new_round(pool, queue, hint, started)
-        elif time.monotonic() >= self._quiet_until:
-            self._work_ahead(pool, queue)
-        self._publish(pool, queue)
+    def _next_step(self) -> Step:
+        now, queue = time.monotonic(), self._queue
+        # Submits go ahead of a routine look, but a busy team does not put the look off for ever.
+        if queue is None or now >= self._next_look + LOOK_EVERY:
+            return Step(State.LOOKING, self._look)
+        if queue.pool.has_changes:
+            return Step(State.READING_CHANGES, queue.pool.read_changes)
+        if queue.round is None or self._needs_new_round(queue.pool, queue.round):
+            return Step(State.RANKING, lambda: self._start_round(queue))
+        if (due := self.inbox.due) is not None:
+            return Step(State.TAKING_HINT, lambda: self._take_hint(queue.pool), due)
+        if now >= self._next_look:
+            return Step(State.LOOKING, self._look)
+        return self._background_step(queue, queue.round)
 
-    def _new_round(self, pool: Pool, queue: Queue, hint: Hint | None, started: float) -> None:
+    def _background_step(self, queue: Queue, current: Round) -> Step:
+        if current.unwritten:
+            return Step(State.FILLING_QUEUE, lambda: queue.write_next(current))
+        if not current.has_full_reserve:
+            return Step(State.FILLING_RESERVE, lambda: queue.top_up_reserve(current))
+        if self._described is None or self._described.banner != current.progress.banner:
+            return Step(State.DESCRIBING, lambda: self._describe(current.progress))
+        if not current.is_listed:
+            return Step(State.LISTING, lambda: queue.list_ranked(current))
+        if queue.pool.is_loading:
+            return Step(State.LOADING, queue.pool.read_some_backlog)
+        if queue.pool.outdated:
+            return Step(State.RENEWING_PRELABELS, queue.renew_outdated)
+        if self.handover.has_work:
+            return Step(State.HANDING_OVER, self.handover.advance)
+        if queue.forecaster.has_work:
+            return Step(State.FORECASTING, lambda: queue.advance_forecast(current), queue.forecaster.due)
+        return Step(State.IDLE, self._look, self._next_look)
+
+    def _needs_new_round(self, pool: Pool, current: Round) -> bool:
+        """While sheets are loading, a round begins only for a submit, or when it has far more to choose from."""
         if pool.needs_training:
-            pool.retrain()
-            self.model, self._taught = pool.model, dict(pool.taught)
-            self._trainings += 1
-        current = queue.start_round()
-        queue.write_head(current)
-        self._round_seconds = time.monotonic() - started
-        self._publish(pool, queue)
-        if hint:
-            hint.served.set()
-        queue.write_reserve(current)
-        self._quiet_until = time.monotonic() + QUIET_FOR
-        if current.progress.verdict.stop != self._described.startswith(STOP_WORDS):
-            self._describe(current.progress.banner)
+            return True
+        has_first_shortlist = current.ranked_among < SHORTLIST <= pool.sheets_read
+        is_worth_it = not pool.is_loading or self._was_submitted_to or not current.picks or has_first_shortlist
+        return pool.needs_ranking and is_worth_it
 
-    def _work_ahead(self, pool: Pool, queue: Queue) -> None:
-        if queue.round and queue.round.progress.banner != self._described:
-            self._describe(queue.round.progress.banner)
-        elif queue.round and queue.round.unwritten:
-            queue.write_next(queue.round)
-        elif queue.round and not queue.round.is_listed:
-            queue.list_ranked(queue.round)
-        elif pool.is_loading:
-            pool.read_some_backlog()
-        elif queue.round and not queue.forecaster.is_done:
-            queue.advance_forecast(queue.round)
-        elif self.handover.has_work:
-            self.handover.advance()
+    def _attempt(self, step: Step) -> None:
+        try:
+            step.work()
+        except StudioError as error:
+            if error.status == HTTPStatus.NOT_FOUND and self._is_gone():
+                self._stopping.set()
+            else:
+                self._back_off(step.state, str(error))
+        except CellroleError as error:
+            self._back_off(step.state, str(error))
+        except Exception as error:  # its message may quote a cell, so only its kind and origin are logged
+            log.error("%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+            self._back_off(step.state, "a fault in Cellrole")
+        else:
+            if self._failed_in and (step.state is self._failed_in or self._next_step().state is State.IDLE):
+                self._recover()
 
     def _look(self) -> None:
         context, studio = self._context, self._context.studio
         backend, project = find_backend(studio, self.project, context.address.url), get_project(studio, self.project)
         if backend is None:
-            self._pool = self._queue = None
+            self._drop_queue()
             if successor_in(project.title):
                 self._stopping.set()
             raise CellroleError("no model is connected to it; `cellrole add PATH` connects this one, as does a restart")
@@ -170,48 +214,70 @@ class ProjectLoop:
             note_options(studio, project, recipe.short_form())
         self.recipe = recipe
         repair_settings(studio, project)
-        if self._pool is None or self._queue is None or self._pool.role_set != project.role_set:
+        if self._queue is None or self._queue.pool.role_set != project.role_set:
+            self._drop_queue()
             warm_up(recipe.settings.preset)
-            tasks, cache = ProjectTasks(studio, self.project), studio.home.cache / str(self.project)
-            self._pool = Pool(tasks, project.role_set, self.new_cycle(project.role_set), cache)
-            self._pool.needs_training = True
-            self._queue = Queue(self._pool, recipe)
-        self._pool.look_for_changes(self._queue.round.written if self._queue.round else ())
-        self.handover.look(self._pool.stamps.values())
+            self._queue = Queue(Pool(ProjectTasks(studio, self.project), project.role_set, recipe), recipe)
+        self._queue.pool.look_for_changes(self._queue.round.written if self._queue.round else ())
+        self.handover.look(self._queue.pool.stamps.values())
         self._next_look = time.monotonic() + LOOK_EVERY
 
-    def _describe(self, banner: str) -> None:
+    def _drop_queue(self) -> None:
+        if self._queue:
+            self._queue.pool.close()
+        self._queue = None
+
+    def _take_hint(self, pool: Pool) -> None:
+        hint = self.inbox.take() or Hint()
+        pool.suspect(hint.tasks, hint.annotations)
+        pool.needs_training |= hint.retrain
+        self._was_submitted_to |= bool(hint.tasks)
+        if hint.anything:
+            self._next_look = _AT_ONCE
+        elif hint.new_tasks:
+            pool.look_for_new_tasks()
+
+    def _start_round(self, queue: Queue) -> None:
+        started, pool = time.monotonic(), queue.pool
+        if pool.needs_training:
+            pool.retrain()
+            self.model, self._taught = pool.model, dict(pool.taught)
+            self._trainings += 1
+        current = queue.start_round()
+        self._was_submitted_to = False
+        self._publish(State.RANKING)  # the banner need not wait for the writes
+        queue.write_head(current)
+        self._round_seconds = time.monotonic() - started
+        # A busy team leaves no time for background work, and must get the signal all the same.
+        if current.progress.verdict.stop != bool(self._described and self._described.verdict.stop):
+            self._describe(current.progress)
+
+    def _describe(self, progress: Progress) -> None:
         with self._describing():
-            show_progress(self._context.studio, self.project, banner)
-        self._described = banner
+            show_progress(self._context.studio, self.project, progress.banner)
+        self._described = progress
 
     @contextmanager
     def _describing(self) -> Iterator[None]:
+        """Mark a write to the project's description, so that its webhook is known as our own."""
         self.is_describing = True
         try:
             yield
         finally:
             self.is_describing = False
 
-    def _has_work(self) -> bool:
-        pool, current = self._pool, self._queue and self._queue.round
-        unfinished = bool(current and (not current.is_listed or current.progress.banner != self._described))
-        unfinished |= bool(current and self._queue and not self._queue.forecaster.is_done)
-        unfinished |= bool(current and self.handover.has_work)
-        return unfinished or bool(pool and (pool.is_loading or pool.needs_ranking or pool.needs_training))
-
-    def _time_to_spare(self) -> float:
-        until = min(self._quiet_until, self._next_look) if self._has_work() else self._next_look
-        return max(0.0, until - time.monotonic())
-
-    def _publish(self, pool: Pool, queue: Queue) -> None:
-        if current := queue.round:
-            self.state = {
-                "project": self.project,
-                "ready": bool(current.written) or not self._has_work(),
+    def _publish(self, state: State) -> None:
+        is_idle = state is State.IDLE and not self._problem
+        summary = {"project": self.project, "ready": False} | self._summary
+        summary |= {"state": state, "idle": is_idle, "caught_up": state not in _BEHIND, "problem": self._problem}
+        if self._queue and (current := self._queue.round):
+            pool = self._queue.pool
+            summary |= {
+                "ready": bool(current.written) or is_idle,
                 "loading": pool.is_loading or pool.needs_ranking,
-                "idle": not self._has_work(),
                 "sheets": len(pool.stamps),
+                "sheets_read": pool.sheets_read,
+                "ranked_among": current.ranked_among,
                 "trainings": self._trainings,
                 "taught": self._taught,
                 "round": current.number,
@@ -221,6 +287,7 @@ class ProjectLoop:
                 "banner": current.progress.banner,
                 "unreadable": sorted(pool.unreadable),
             }
+        self._summary = summary
 
     def _is_gone(self) -> bool:
         try:
@@ -229,17 +296,20 @@ class ProjectLoop:
             return error.status == HTTPStatus.NOT_FOUND
         return False
 
-    def _back_off(self, problem: str) -> None:
-        """Whatever was missed or half written, the next look and round make it good."""
-        self._report(problem)
-        self.state = self.state | {"idle": False, "problem": problem}
-        self._next_look = self._quiet_until = time.monotonic() + RETRY_AFTER
-        if self._pool:
-            self._pool.needs_ranking = True
+    def _back_off(self, state: State, problem: str) -> None:
+        """Wait a little. The next look and round make good whatever was missed or half written.
 
-    def _report(self, problem: str) -> None:
-        """Log a problem once, and only if a second try meets it too."""
-        if problem == self._problem != self._logged:
-            log.warning("Project %d is %s", self.project, f"waiting: {problem}" if problem else "running again")
-            self._logged = problem
-        self._problem = problem
+        A problem is logged once, and only if a second try meets it too.
+        """
+        if problem == self._problem != self._logged_problem:
+            log.warning("Project %d is waiting: %s", self.project, problem)
+            self._logged_problem = problem
+        self._failed_in, self._problem = state, problem
+        self._next_look, self._next_try = _AT_ONCE, time.monotonic() + RETRY_AFTER
+        if self._queue:
+            self._queue.pool.needs_ranking = True
+
+    def _recover(self) -> None:
+        if self._logged_problem:
+            log.warning("Project %d is running again", self.project)
+        self._failed_in, self._problem, self._logged_problem = None, "", ""

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 from cellrole_backend.studio.api.records import Annotation, Stamp, TaskRecord
 from cellrole_backend.studio.api.tasks import ProjectTasks
@@ -13,7 +12,6 @@ from cellrole_backend.studio.sheets.uploads import convert_uploads
 from cellrole_converters.roles import RoleSet
 
 _MOST_READ_AHEAD = 200  # tasks; with more to read, mending waits until the pool has read them anyway
-_MOST_CALLS = 8
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +23,10 @@ def is_empty(annotation: Annotation) -> bool:
 
 
 def without_empty_annotations(tasks: ProjectTasks, records: Iterable[TaskRecord]) -> Iterator[TaskRecord]:
-    """Delete them, because Label Studio never hands a task to someone who has an annotation on it."""
+    """Give these records after deleting their empty annotations.
+
+    Label Studio never hands a task to someone who has an annotation on it.
+    """
     empty: dict[int, list[int]] = {}
     for record in records:
         if found := [annotation.id for annotation in record.annotations if is_empty(annotation)]:
@@ -33,25 +34,23 @@ def without_empty_annotations(tasks: ProjectTasks, records: Iterable[TaskRecord]
         else:
             yield record
 
-    def withdraw(task: int) -> None:
-        for annotation in empty[task]:
+    for task, annotations in empty.items():
+        for annotation in annotations:
             tasks.withdraw(task, annotation)
-
     if empty:
-        # Each deletion's webhook waits in vain for this very thread, so let them wait side by side.
-        with ThreadPoolExecutor(_MOST_CALLS) as threads:
-            list(threads.map(withdraw, empty))
         log.warning("Project %d: took back the empty annotations of tasks %s", tasks.project, sorted(empty))
         yield from tasks.records(empty)
 
 
 class Mender:
+    """Converts uploaded files and merges twins, whenever the pool says that it is due."""
+
     def __init__(self, tasks: ProjectTasks, catalogue: Catalogue, role_set: RoleSet) -> None:
         self._tasks, self._catalogue, self._role_set = tasks, catalogue, role_set
         self.is_due = True
 
     def mend(self, stamps: Collection[Stamp], *, may_wait: bool) -> set[int]:
-        """Give the tasks that may have changed or gone."""
+        """Mend the project if that is due, and give the tasks that may have changed or gone."""
         if not self.is_due or (may_wait and len(self._catalogue.unread(stamps)) > _MOST_READ_AHEAD):
             return set()
         entries = self._catalogue.entries(stamps)

@@ -1,6 +1,7 @@
 """The ML backend's model, in label-studio-ml's terms. One instance serves one project."""
 
 import threading
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,14 +17,19 @@ from cellrole_converters.tasks.config import roles_in
 from cellrole_converters.tasks.prediction import prediction_for
 from cellrole_converters.tasks.task import open_task
 
+# Label Studio is one process. After a submit it is left alone for this long, to hand out the next sheet.
+HANDOUT_SECONDS = 0.6
+
 
 class CellroleModel(LabelStudioMLBase):  # type: ignore[misc]
+    """Answers Label Studio's calls at once, and leaves the training and ranking to the project's loop."""
+
     def __init__(self, project: int, context: Context) -> None:
         super().__init__()
         self.loop = ProjectLoop(project, context)
 
     def predict(self, tasks: Iterable[Any], label_config: str = "", **_: Any) -> list[dict[str, Any]]:
-        """Pre-labels for sheets that were opened outside the queue. Their score keeps them at its end."""
+        """Pre-label sheets that were opened outside the queue. Their score keeps them at its end."""
         model, role_set = self.loop.model, roles_in(label_config) if label_config else None
         if role_set and (model is None or model.role_set != role_set):  # still catching up
             model = self.loop.new_cycle(role_set).model
@@ -39,17 +45,14 @@ class CellroleModel(LabelStudioMLBase):  # type: ignore[misc]
 
     def fit(
         self, tasks: Iterable[Any] = (), workdir: str | None = None, *, event: str = "", data: Any = None, **_: Any
-    ) -> threading.Event:
-        """Tell the loop of an event. The result is set once the head of the queue reflects it.
+    ) -> None:
+        """Tell the loop of an event. The annotator does not wait for the round that follows.
 
         Only ids are taken from `data`. The loop reads the rest from Label Studio, so a webhook that is
         repeated, late or out of order does no harm.
         """
-        hint = _hint_from(event, data or {})
-        if self._tells_of_our_own_write(event, data or {}):
-            hint.served.set()
-            return hint.served
-        return self.loop.inbox.put(hint)
+        if not self._tells_of_our_own_write(event, data or {}):
+            self.loop.inbox.put(_hint_from(event, data or {}))
 
     def _tells_of_our_own_write(self, event: str, data: dict[str, Any]) -> bool:
         match event, data:
@@ -61,7 +64,7 @@ class CellroleModel(LabelStudioMLBase):  # type: ignore[misc]
 def _hint_from(event: str, data: dict[str, Any]) -> Hint:
     match event, data:
         case ("ANNOTATION_CREATED" | "ANNOTATION_UPDATED", {"annotation": {"task": int(task)}}):
-            return Hint(tasks={task})
+            return Hint(tasks={task}, due=time.monotonic() + HANDOUT_SECONDS)
         case ("ANNOTATIONS_DELETED", {"annotations": list(annotations)}):
             return Hint(annotations=_ids(annotations))
         case ("TASKS_DELETED", {"tasks": list(tasks)}):
@@ -90,5 +93,6 @@ class Models:
             return self._models[project]
 
     def stop(self) -> None:
+        """End every project's loop."""
         for model in list(self._models.values()):
             model.loop.stop()

@@ -7,18 +7,20 @@ from contextlib import suppress
 from datetime import datetime
 from hashlib import sha256
 from itertools import islice
-from pathlib import Path
 
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.samples import Digest
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.structure.teaching import template_of, with_templates
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.annotations.progress import Outcome
 from cellrole_backend.studio.api.records import Stamp, TaskRecord
-from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, ProjectTasks
+from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.live.cache import DigestCache
+from cellrole_backend.studio.live.digesting import DigestWorkers, digest_of
 from cellrole_backend.studio.live.mending import Mender, without_empty_annotations
+from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_backend.studio.sheets.catalogue import Catalogue
 from cellrole_backend.studio.sheets.holders import is_set_aside
 from cellrole_backend.studio.sheets.versions import EarlierVersion
@@ -28,57 +30,76 @@ from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.structure import Structure
 from cellrole_converters.tasks.task import Task, open_task
 
+BACKLOG_A_PAGE = 50  # tasks
+FEWEST_FOR_WORKERS = 200  # unread tasks; fewer are read in less time than workers take to start
+
 log = logging.getLogger(__name__)
 
 
 def roles_hash(roles: CellRoles) -> str:
+    """Give a short hash, by which the backend's state shows what a sheet has taught."""
     return sha256(roles.tobytes()).hexdigest()[:16]
 
 
 def annotated_template(model: Model, labelling: Labelling) -> Template | None:
+    """Make the template that carries a sheet's labels to others of its layout."""
     task = labelling.task
     return template_of(model, task.file, task.sheet, labelling.roles, labelling.boxes)
 
 
 class Pool:
-    def __init__(self, tasks: ProjectTasks, role_set: RoleSet, cycle: Cycle, cache_folder: Path) -> None:
-        self.tasks, self.role_set, self.cycle = tasks, role_set, cycle
+    """A project's sheets and lessons, in a cycle. Sheets themselves are fetched when they are needed, and not kept."""
+
+    def __init__(self, tasks: ProjectTasks, role_set: RoleSet, recipe: Recipe) -> None:
+        self.tasks, self.role_set, self._recipe = tasks, role_set, recipe
+        self.cycle = cycle = Cycle(role_set, recipe.settings, recipe.starter())
         self.model = self._first_model = cycle.model  # the cycle's at the last training, with the templates
         self._templates: dict[int, Template | None] = {}
         self.stamps: dict[int, Stamp] = {}
         self.outcomes: dict[int, Outcome] = {}  # of every readable task with an annotation or a skip
         self.taught: dict[int, str] = {}  # the hash of each taught sheet's roles
         self.unreadable: set[int] = set()
-        self.needs_training = self.needs_ranking = False
+        self.outdated: set[int] = set()  # tasks whose pre-labels an earlier release wrote
+        self.needs_training, self.needs_ranking = True, False
         self._in_cycle: set[int] = set()
         self._stale: set[int] = set()  # annotations have changed: read these before the next round
         self._backlog: dict[int, None] = {}  # new and unannotated: read these when there is time
         self._catalogue = Catalogue(tasks)
         self._mender = Mender(tasks, self._catalogue, role_set)
         self._named: dict[str, int] = {}  # taught tasks, by the name that their later versions know them by
-        self._cache = DigestCache(cache_folder, cycle.fingerprint)
+        self._cache = DigestCache(tasks.studio.home.cache / str(tasks.project), cycle.fingerprint)
+        self._workers: DigestWorkers | None = None
         # Each look goes back to the newest change seen two looks ago, because transactions commit out of order.
         self._seen_until: deque[datetime | None] = deque([None], maxlen=2)
 
     @property
+    def has_changes(self) -> bool:
+        """Whether some tasks must be read before the next round."""
+        return bool(self._stale)
+
+    @property
     def is_loading(self) -> bool:
+        """Whether some sheets are still unread, and so cannot be ranked yet."""
         return bool(self._backlog)
 
     @property
     def sheets_read(self) -> int:
+        """The number of tasks that a round can choose among, with those that are labelled already."""
         return len(self.stamps) - len(self._backlog)
 
     @property
     def open_tasks(self) -> set[int]:
+        """The tasks that have been read, and that nobody has labelled or skipped."""
         return self._in_cycle - self.outcomes.keys()
 
     def retrain(self) -> None:
+        """Fit the model to all lessons, and give it the templates."""
         self.cycle.retrain()
         self.model = with_templates(self.cycle.model, self._templates.values())
         self.needs_training = False
 
     def structure_of(self, record: TaskRecord, task: Task) -> Structure:
-        """The reading to pre-label with. A new version starts from the labels of its last labelled one."""
+        """Give the reading to pre-label with. A new version starts from the labels of its last labelled one."""
         entry = self._catalogue.entry(record)
         taught = [self._named[name] for name in (entry.earlier if entry else ()) if name in self._named]
         for old in self.tasks.records(taught[:1]):
@@ -95,6 +116,7 @@ class Pool:
             self._stale.update(each.id for each in stamps if any(a.id in annotations for a in each.annotations))
 
     def look_for_new_tasks(self) -> None:
+        """Note the tasks that were added after the last one that is known."""
         self._compare(self.tasks.stamps(after_id=max(self.stamps, default=0)))
         self._mend()
 
@@ -113,28 +135,73 @@ class Pool:
         self._mend()
 
     def read_changes(self) -> None:
-        self.read(set(self._stale))
+        """Read the tasks whose annotations may have changed."""
+        self._read(set(self._stale))
 
     def read_some_backlog(self) -> None:
-        self.read(set(islice(self._backlog, RECORDS_A_PAGE)))
+        """Do one short piece of the reading of new sheets, in the order of their ids.
+
+        The first page is read in this process, so that there is a queue before any worker has started.
+        """
+        if self._workers is None and len(self._backlog) >= FEWEST_FOR_WORKERS and self.open_tasks:
+            self._workers = DigestWorkers(self.role_set, self._recipe)
+        if self._workers:
+            self._feed_or_collect(self._workers)
+        else:
+            self._read(set(islice(self._backlog, BACKLOG_A_PAGE)))
         if not self.is_loading:
             self._mend()
 
-    def read(self, ids: set[int]) -> None:
+    def close(self) -> None:
+        """End the worker processes, if there are any."""
+        if self._workers:
+            self._workers.close()
+        self._workers = None
+
+    def fetch(self, ids: set[int]) -> dict[int, tuple[TaskRecord, Task]]:
+        """Give those of these tasks that are still open, fresh from Label Studio."""
+        records = list(without_empty_annotations(self.tasks, self.tasks.records(ids)))
+        self._drop(ids - {record.id for record in records})
+        fetched = [(record, self._absorb(record)) for record in records]
+        return {record.id: (record, task) for record, task in fetched if task and not record.annotations}
+
+    def _read(self, ids: set[int]) -> None:
         missing = set(ids)
         for record in without_empty_annotations(self.tasks, self.tasks.records(ids)):
             missing.discard(record.id)
-            self.absorb(record)
+            self._absorb(record)
         self._drop(missing)
 
-    def fetch(self, ids: set[int]) -> dict[int, tuple[TaskRecord, Task]]:
-        """Those of these tasks that are still open, fresh from Label Studio."""
-        records = list(without_empty_annotations(self.tasks, self.tasks.records(ids)))
-        self._drop(ids - {record.id for record in records})
-        fetched = [(record, self.absorb(record)) for record in records]
-        return {record.id: (record, task) for record, task in fetched if task and not record.annotations}
+    def _feed_or_collect(self, workers: DigestWorkers) -> None:
+        under_way = workers.under_way
+        page = set(islice((task for task in self._backlog if task not in under_way), BACKLOG_A_PAGE))
+        if page and workers.has_room:
+            records = list(self.tasks.records(page, page_size=BACKLOG_A_PAGE))
+            self._drop(page - {record.id for record in records})
+            for record in records:
+                self._catalogue.note(record)
+            workers.submit(records)
+            return
+        left_over = set()
+        for stamp, digest in workers.collect():
+            if stamp.id not in self._backlog:  # it was read or deleted meanwhile
+                continue
+            known = self.stamps[stamp.id]
+            is_plain = known.version == stamp.version and not is_set_aside(known.meta)
+            if digest and is_plain and stamp.id not in self.unreadable:
+                self._cache.put(stamp, digest)
+                self._add(stamp.id, digest)
+                del self._backlog[stamp.id]
+            else:
+                left_over.add(stamp.id)
+        self._read(left_over)
 
-    def absorb(self, record: TaskRecord) -> Task | None:
+    def _add(self, task: int, digest: Digest) -> None:
+        self.cycle.add(task, digest)
+        self._in_cycle.add(task)
+        self.needs_ranking = True
+
+    def _absorb(self, record: TaskRecord) -> Task | None:
         self.tasks.mend_counters(record)
         stamp, task = record.stamp, None
         self._note(stamp)
@@ -153,11 +220,13 @@ class Pool:
         return task
 
     def _mend(self) -> None:
+        if not self.is_loading:
+            self.close()
         if changed := self._mender.mend(self.stamps.values(), may_wait=self.is_loading):
             present = list(self.tasks.stamps_of(changed))
             self._drop(changed - {stamp.id for stamp in present})
             self._compare([*present, *self.tasks.stamps(after_id=max(self.stamps, default=0))])
-            self.read(self._stale | (changed & self._backlog.keys()))  # or the backlog would start this again
+            self._read(self._stale | (changed & self._backlog.keys()))  # or the backlog would start this again
 
     def _learn(self, record: TaskRecord, task: Task) -> None:
         if is_set_aside(record.meta) and not record.annotations:
@@ -166,19 +235,17 @@ class Pool:
         if record.id not in self._in_cycle:
             digest = self._cache.get(record.stamp)
             if digest is None:
-                digest = self.cycle.digest(task.sheet)
+                digest = digest_of(self.cycle, task)
                 self._cache.put(record.stamp, digest)
-            self.cycle.add(record.id, digest)
-            self._in_cycle.add(record.id)
-            self.needs_ranking = True
+            self._add(record.id, digest)
         self._forget_labels(record.id)
         if record.annotations:
             labelling = Labelling.of(record, task, self.role_set)
             self.outcomes[record.id] = outcome = Outcome.of(labelling)
             self.needs_ranking = True
             if outcome.teaches:
-                self.cycle.teach(record.id, self.cycle.lesson(task.sheet, labelling.roles, labelling.boxes))
-                if not self.cycle.settings.is_paper:
+                self.cycle.teach(record.id, labelling.lesson_for(self.cycle))
+                if self.cycle.uses_templates:
                     self._templates[record.id] = annotated_template(self._first_model, labelling)
                 if entry := self._catalogue.entry(record):
                     self._named[entry.name] = record.id
@@ -194,9 +261,7 @@ class Pool:
             if stamp.annotations or stamp.id in self.outcomes or was_aside != is_aside:
                 self._stale.add(stamp.id)
             elif old is None and (digest := self._cache.get(stamp)):
-                self.cycle.add(stamp.id, digest)
-                self._in_cycle.add(stamp.id)
-                self.needs_ranking = True
+                self._add(stamp.id, digest)
             else:
                 self._backlog[stamp.id] = None
 
@@ -206,6 +271,8 @@ class Pool:
             self._drop([stamp.id])
         old = self.stamps.get(stamp.id)
         self.stamps[stamp.id] = stamp
+        if stamp.has_outdated_prelabels and not (old and old.has_outdated_prelabels):
+            self.outdated.add(stamp.id)
         if old is None or is_set_aside(old.meta) != is_set_aside(stamp.meta):
             self._mender.is_due = self.needs_ranking = True
         elif is_set_aside(stamp.meta) and old.version != stamp.version:
@@ -224,6 +291,7 @@ class Pool:
             self.needs_ranking |= self.stamps.pop(task, None) is not None
             self._backlog.pop(task, None)
             self._stale.discard(task)
+            self.outdated.discard(task)
             self.unreadable.discard(task)
 
     def _unlearn(self, task: int) -> None:

@@ -1,7 +1,6 @@
 """The HTTP routes that Label Studio calls, and one that shows the backend's state."""
 
 import json
-import time
 from collections.abc import Callable, Coroutine
 from hmac import compare_digest
 from http import HTTPStatus
@@ -18,15 +17,16 @@ from cellrole_backend.studio.api.records import VERSION
 from cellrole_backend.studio.live.model import Models
 from cellrole_converters.errors import CellroleError
 
-HOLD_SECONDS = 0.72  # a submit waits for the webhook's reply; Label Studio gives up after 1 s
 MAX_BODY_BYTES = 256 * 2**20  # Label Studio's own limit for an import
-_HELD_EVENTS = ("ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED")
+_MOST_ID_DIGITS = 9
 
 Body = dict[str, Any]
-Handler = Callable[[Models, Body, float], Body]
+Handler = Callable[[Models, Body], Body]
 
 
 def create_app(models: Models) -> Starlette:
+    """Make the web application. Every route needs the backend's secret."""
+
     def route(path: str, method: str, handler: Handler) -> Route:
         return Route(path, _endpoint(models, handler), methods=[method])
 
@@ -42,21 +42,21 @@ def create_app(models: Models) -> Starlette:
     )
 
 
-def _health(models: Models, body: Body, arrived: float) -> Body:
+def _health(models: Models, body: Body) -> Body:
     return {"status": "UP"}
 
 
-def _versions(models: Models, body: Body, arrived: float) -> Body:
+def _versions(models: Models, body: Body) -> Body:
     return {"versions": [VERSION]}
 
 
-def _setup(models: Models, body: Body, arrived: float) -> Body:
+def _setup(models: Models, body: Body) -> Body:
     """The host name and token in the body are ignored: the backend talks only to the configured Label Studio."""
     models[_project(body)]
     return {"model_version": VERSION}
 
 
-def _predict(models: Models, body: Body, arrived: float) -> Body:
+def _predict(models: Models, body: Body) -> Body:
     tasks, config = body.get("tasks"), body.get("label_config") or ""
     if not isinstance(tasks, list) or not isinstance(config, str):
         raise CellroleError("`tasks` must be a list and `label_config` a string")
@@ -65,23 +65,20 @@ def _predict(models: Models, body: Body, arrived: float) -> Body:
     return {"results": models[_project(body)].predict(tasks, label_config=config)}
 
 
-def _webhook(models: Models, body: Body, arrived: float) -> Body:
-    event = str(body.get("action"))
-    served = models[_project(body)].fit(event=event, data=body)
-    if event in _HELD_EVENTS:  # or the annotator's next sheet would come from the round before
-        served.wait(arrived + HOLD_SECONDS - time.monotonic())
-    return {"queue_updated": served.is_set()}
+def _webhook(models: Models, body: Body) -> Body:
+    models[_project(body)].fit(event=str(body.get("action")), data=body)
+    return {}
 
 
-def _state(models: Models, body: Body, arrived: float) -> Body:
-    return models[_project(body)].loop.state
+def _state(models: Models, body: Body) -> Body:
+    return models[_project(body)].loop.summary
 
 
 def _project(body: Body) -> int:
     """Webhooks give the whole project, the other calls "id.timestamp", and a query string the id."""
     project = body.get("project")
     text = str(project.get("id") if isinstance(project, dict) else project).partition(".")[0]
-    if not text.isdecimal() or len(text) > 9:
+    if not text.isdecimal() or len(text) > _MOST_ID_DIGITS:
         raise CellroleError("the request names no project")
     return int(text)
 
@@ -90,12 +87,11 @@ def _endpoint(models: Models, handler: Handler) -> Callable[[Request], Coroutine
     expected = models.context.address.authorization.encode()
 
     async def endpoint(request: Request) -> JSONResponse:
-        arrived = time.monotonic()
         if not compare_digest(request.headers.get("authorization", "").encode(), expected):
             raise HTTPException(HTTPStatus.UNAUTHORIZED, headers={"WWW-Authenticate": 'Basic realm="cellrole"'})
         try:
             body = dict(request.query_params) | await _json_body(request)
-            return JSONResponse(await run_in_threadpool(handler, models, body, arrived))
+            return JSONResponse(await run_in_threadpool(handler, models, body))
         except CellroleError as error:
             return JSONResponse({"error": str(error)}, HTTPStatus.BAD_REQUEST)
 

@@ -182,9 +182,9 @@ def _estimate(trials: Trials) -> Estimate | None:
 def _forecast(snapshot: Snapshot, new_cycle: Callable[[], Cycle]) -> Forecast:
     """Training is deterministic, so this model is the backend's."""
     cycle, taught = new_cycle(), snapshot.taught
-    templates = [] if cycle.settings.is_paper else [annotated_template(cycle.model, each) for each in taught]
+    templates = [annotated_template(cycle.model, each) for each in taught] if cycle.uses_templates else []
     for each in taught:
-        cycle.teach(each.record.id, cycle.lesson(each.task.sheet, each.roles, each.boxes))
+        cycle.teach(each.record.id, each.lesson_for(cycle))
     cycle.retrain()
     model, sample = with_templates(cycle.model, templates), draw_sample(snapshot.stamps, {e.record.id for e in taught})
     sheets = dict(readable_sheets(snapshot.tasks, sample))
