@@ -1,4 +1,33 @@
+from pathlib import Path
+
+import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# The slowest files go first, so that short ones are left to even out the test processes at the end.
+SLOWEST_FIRST = [
+    "studio/test_faults.py",
+    "studio/test_up.py",
+    "studio/test_loop.py",
+    "studio/test_add_and_export.py",
+    "studio/test_team.py",
+    "studio/screen/test_shown_is_exported.py",
+    "studio/screen/test_gestures.py",
+    "studio/test_hosting.py",
+    "studio/test_compose.py",
+    "studio/test_each_sheet_once.py",
+    "studio/test_released.py",
+    "studio/screen/test_outages.py",
+    "studio/test_up_from.py",
+    "studio/test_restoring.py",
+    "studio/test_options.py",
+    "studio/screen/test_stock.py",
+]
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    order = {Path(__file__).parent / name: rank for rank, name in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: order.get(item.path, len(order)))

@@ -48,6 +48,11 @@ def backend_state(home, project):
         return {}
 
 
+def caught_up(home, project):
+    """The backend's state, once the head of the queue reflects every submit so far."""
+    return wait_until(lambda: (state := backend_state(home, project)).get("caught_up") and state, 90)
+
+
 class Rig(ExitStack):
     def __init__(self, server, folder, truth, role_set=None):
         super().__init__()
@@ -99,9 +104,8 @@ class Rig(ExitStack):
         """The state, once the backend has nothing left to do and `condition` holds."""
         return wait_until(lambda: (state := self.state()).get("idle") and condition(state) and state, seconds)
 
-    def caught_up(self, seconds=90):
-        """The state, once the head of the queue reflects every submit so far."""
-        return wait_until(lambda: (state := self.state()).get("caught_up") and state, seconds)
+    def caught_up(self):
+        return caught_up(self.home, self.project)
 
     def status(self):
         return project_status(self.studio, lambda done, total: None)

@@ -103,7 +103,7 @@ def test_only_what_people_submitted_is_handed_over():
     times = {"created_at": "2020-01-01T00:00:00Z", "updated_at": "2020-01-01T00:00:00Z"}
     facts = {"7": {"updated_by": 3}, "8": {"updated_by": None}}  # the second was made from a prediction in bulk
     meta = {RESTORED: {key: each | {"created_username": "Ada L Ada@example.com, 3"} for key, each in facts.items()}}
-    held = times | {"completed_by": 1, "created_username": " owner@example.com, 1"}
+    held = times | {"result": [], "completed_by": 1, "created_username": " owner@example.com, 1"}
     annotations = [held | {"id": key, "import_id": imported} for key, imported in ((1, 7), (2, 8), (3, None))]
     record = TaskRecord.model_validate(times | {"id": 1, "data": {}, "meta": meta, "annotations": annotations})
     assert list(held_by_others(record, {"owner@example.com": 1})) == []

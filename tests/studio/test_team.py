@@ -90,10 +90,11 @@ def test_status_and_its_report(empty_rig, new_tasks, tmp_path):
     rig.start()
     picks = []
     for labelled in range(8):
-        rig.settled(lambda state, count=labelled: len(state["taught"]) == count)
+        assert len(rig.caught_up()["taught"]) == labelled
         picks.append((handed := rig.owner.next_task())["data"]["picked"])
         rig.owner.submit(handed, lead_time=90)
     assert [place for place, pick in enumerate(picks) if pick == "at random"] == [3, 6]
+    rig.caught_up()
     hasty = rig.owner.next_task()
     rig.owner.submit(hasty, hasty["predictions"][0]["result"], lead_time=0.6)
     wrong = rig.owner.next_task()

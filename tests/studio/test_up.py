@@ -26,7 +26,7 @@ from tests.harness.annotator import Annotator, sign_up, truth_of
 from tests.harness.browser import chromium, screen
 from tests.harness.needs import need
 from tests.harness.processes import CELLROLE, Running, cellrole, free_port, wait_until
-from tests.harness.rig import backend_state
+from tests.harness.rig import backend_state, caught_up
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +103,7 @@ def test_the_whole_loop_in_a_browser(demo):
         column, row = Box(top, second, middle + 1, second + 1), Box(last, left, last + 1, right + 1)
         browser.correct("6", column.a1)
         browser.correct("7", row.a1)
-        # On a busy machine a round can outlast the submit's deadline, so the page's next request waits for it.
+        # The page does not wait for the round, so its next request is held back here until the round is written.
         browser.page.route(re.compile("id=next_task"), lambda route: settled(demo, 1) and route.continue_(), times=1)
         browser.submit()
 
@@ -129,7 +129,7 @@ def test_the_whole_loop_in_a_browser(demo):
         with Annotator(demo.url, *demo.login, demo.project, truth) as annotator:
             for labelled in range(3, 50):
                 annotator.label()
-                if backend_state(demo.home, demo.project)["stop"] and settled(demo, labelled)["stop"]:
+                if caught_up(demo.home, demo.project)["stop"] and settled(demo, labelled)["stop"]:
                     break
         browser.open_link(demo.project, first["id"])  # which was queued when no sheet was labelled
         expect(browser.editor.locator(".banner.stop")).to_contain_text("Enough labelled, you can stop.")
@@ -148,6 +148,7 @@ def test_the_whole_loop_in_a_browser(demo):
 def test_ctrl_c_stops_both_and_up_resumes(demo):
     with Annotator(demo.url, *demo.login, demo.project, truth_of(load_corpus(demo.home.folder / "samples"))) as owner:
         owner.label()
+    caught_up(demo.home, demo.project)
     before, backend_url = status(demo), demo.home.settings()[names.BACKEND_URL]
     assert demo.up.stop(signal.SIGINT) == 0
     assert not is_listening(demo.url)
@@ -166,7 +167,7 @@ def test_ctrl_c_stops_both_and_up_resumes(demo):
 
 
 def test_a_backup_moves_the_project_from_sqlite_to_postgresql(demo, database_server, empty_rig, tmp_path):
-    before, state = status(demo), backend_state(demo.home, demo.project)
+    state, before = caught_up(demo.home, demo.project), status(demo)
     cellrole("backup", "--home", demo.home.folder, "-o", tmp_path / "project.gz")
     (tmp_path / "cut.gz").write_bytes((tmp_path / "project.gz").read_bytes()[:-2000])
     rig = empty_rig

@@ -157,6 +157,8 @@ class ProjectLoop:
         return self._background_step(queue, queue.round)
 
     def _background_step(self, queue: Queue, current: Round) -> Step:
+        if queue.pool.is_loading and not current.picks:  # nothing is worth writing yet
+            return Step(State.LOADING, queue.pool.read_some_backlog)
         if current.unwritten:
             return Step(State.FILLING_QUEUE, lambda: queue.write_next(current))
         if not current.has_full_reserve:
