@@ -30,8 +30,8 @@ def run(rig: Rig, sheets: list[LabelledSheet], report: Path | None) -> None:
     rig.serve("--no-starter").wait_for("ready")
     rig.settled(seconds=LOADING_SECONDS)
     times = []
-    while not rig.state()["stop"] and len(times) < len(sheets) - 1:
-        times += submit_times(rig, 1)[0]
+    while not rig.caught_up()["stop"] and len(times) < len(sheets) - 1:
+        times += submit_times(rig, 1)
 
     # Training is deterministic, so this is the backend's model.
     snapshot = Snapshot.take(rig.studio, lambda done, total: None)

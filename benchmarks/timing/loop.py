@@ -1,40 +1,48 @@
 """The live loop over HTTP and in the browser, and the commands that read a project."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
+from typing import Any
 
-import numpy as np
+import psutil
 
 from benchmarks.timing.commands import CELLROLE, compared
 from benchmarks.timing.pools import project_of
 from benchmarks.timing.rows import Row, cost_of
+from cellrole_backend.learning.cycle import SHORTLIST
 from cellrole_converters.corpus import LabelledSheet
 from tests.harness.browser import screen
+from tests.harness.processes import wait_until
 from tests.harness.rig import Rig, Server
 
 LOADING_SECONDS = 1800
 _LOOKING_SECONDS = 0.3  # between getting a sheet and submitting it; people take far longer
 
 
-def submit_times(rig: Rig, submits: int) -> tuple[list[float], list[float]]:
-    """From each submit to the next sheet, and to the moment that the queue's head was written."""
-    to_sheet, to_queue, handed = [], [], rig.owner.next_task()
+def submit_times(rig: Rig, submits: int) -> list[float]:
+    """Time each submit until the next sheet has arrived. The backend is still busy with the submits before."""
+    times, handed = [], rig.owner.next_task()
     for _ in range(submits):
         result = rig.owner.result_for(handed)
         time.sleep(_LOOKING_SECONDS)
-        before, started = rig.state().get("round"), time.perf_counter()
+        started = time.perf_counter()
         rig.owner.submit(handed, result)
-        submitted = time.perf_counter()
-        is_served = before is None or rig.state()["round"] > before
-        asked = time.perf_counter()
         handed = rig.owner.next_task()
-        to_sheet.append(submitted - started + time.perf_counter() - asked)
-        while not is_served and rig.state()["round"] == before:
-            time.sleep(0.01)
-        to_queue.append((submitted if is_served else time.perf_counter()) - started)
-    return to_sheet, to_queue
+        times.append(time.perf_counter() - started)
+    return times
+
+
+def round_times(rig: Rig, submits: int) -> list[float]:
+    """Time each submit until the head of the queue reflects it."""
+    times = []
+    for _ in range(submits):
+        rig.owner.label()
+        started = time.perf_counter()
+        rig.caught_up()
+        times.append(time.perf_counter() - started)
+    return times
 
 
 def browser_times(rig: Rig, submits: int) -> list[float]:
@@ -50,24 +58,46 @@ def browser_times(rig: Rig, submits: int) -> list[float]:
     return times
 
 
-def live_loop(server: Server, sheets: list[LabelledSheet], scratch: Path) -> Iterator[Row]:
-    with project_of(server, scratch, sheets, 1000, labelled=100) as rig:
-        alone, alone_in_browser = submit_times(rig, 20)[0], browser_times(rig, 10)
-    with project_of(server, scratch, sheets, 1000, labelled=100) as rig:
+def live_loop(server: Server, sheets: list[LabelledSheet], scratch: Path, size: int = 300) -> Iterator[Row]:
+    """Label in one project, first with no backend and then with one."""
+    with project_of(server, scratch, sheets, size, labelled=size // 10) as rig:
+        alone, alone_in_browser = submit_times(rig, 15), browser_times(rig, 8)
         rig.serve().wait_for("ready")
         rig.settled(seconds=LOADING_SECONDS)
-        to_sheet, to_queue = submit_times(rig, 100)
-        in_browser = browser_times(rig, 10)
-    small = float(np.quantile(to_queue, 0.95))
-    yield Row("Submit to new top sheet, 100 labelled of 1,000, 95th percentile", small, "The webhook's timeout", 1)
+        to_sheet, in_browser, to_queue = submit_times(rig, 30), browser_times(rig, 8), round_times(rig, 5)
     yield Row("Submit to next sheet over HTTP, median", median(to_sheet), "No backend", median(alone))
-    yield Row("The same, slowest of 100", max(to_sheet), "No backend, median", median(alone))
+    yield Row("The same, slowest of 30", max(to_sheet), "No backend, slowest of 15", max(alone))
     yield Row("Submit to next sheet in the browser, median", median(in_browser), "No backend", median(alone_in_browser))
-    with project_of(server, scratch, sheets, 20_000, labelled=1000) as rig:
-        rig.serve().wait_for("ready")
-        rig.settled(seconds=LOADING_SECONDS)
-        large = float(np.quantile(submit_times(rig, 40)[1], 0.95))
-    yield Row("Submit to new top sheet, 1,000 labelled of 20,000, 95th percentile", large, "100 of 1,000", small)
+    yield Row(f"Submit to new top sheet, in the background, {size:,} sheets, median", median(to_queue))
+
+
+def cold_start(server: Server, sheets: list[LabelledSheet], scratch: Path, size: int = 2000) -> Iterator[Row]:
+    """Start a backend with no cache, and time it until it hands out ranked sheets, and until it has read them all."""
+    with project_of(server, scratch, sheets, size, cached=False) as rig:
+        started = time.perf_counter()
+        backend = psutil.Process(rig.serve().process.pid)
+
+        def seconds_until(condition: Callable[[dict[str, Any]], object]) -> float:
+            wait_until(lambda: condition(rig.state()), LOADING_SECONDS)
+            return time.perf_counter() - started
+
+        listed = seconds_until(lambda state: state.get("sheets"))
+        first = seconds_until(lambda state: state["ready"])
+        shortlist = seconds_until(lambda state: state["ranked_among"] >= min(size, SHORTLIST))
+        whole = seconds_until(lambda state: not state["loading"])
+        times = backend.cpu_times()
+        rig.settled()
+        rig.stop()
+        started = time.perf_counter()
+        rig.serve()
+        warm = seconds_until(lambda state: state.get("ready") and not state["loading"])
+    work = f"Cold start on {size:,} sheets"
+    yield Row(f"{work}: all tasks listed", listed)
+    yield Row(f"{work}: first ranked sheets", first)
+    yield Row(f"{work}: ranked among {min(size, SHORTLIST):,}, the most that a round scores", shortlist)
+    yield Row(f"{work}: all read", whole, "With its cache", warm)
+    yield Row(f"{work}: CPU time of the workers", times.children_user + times.children_system)
+    yield Row(f"{work}: CPU time of the backend itself", times.user + times.system)
 
 
 def project_commands(server: Server, scratch: Path) -> Iterator[Row]:

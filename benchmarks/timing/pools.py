@@ -33,7 +33,7 @@ def label_studio(scratch: Path, on_postgresql: bool) -> Iterator[Server]:
 
 @contextmanager
 def project_of(
-    server: Server, scratch: Path, sheets: list[LabelledSheet], size: int, labelled: int = 0
+    server: Server, scratch: Path, sheets: list[LabelledSheet], size: int, labelled: int = 0, cached: bool = True
 ) -> Iterator[Rig]:
     """The sheets are repeated, under other hashes, to make up `size`. The first `labelled` come with labels."""
     templates = [number % len(sheets) for number in range(size)]
@@ -54,7 +54,7 @@ def project_of(
 
     with Rig(server, Path(mkdtemp(dir=scratch)), truth_of(copies)) as rig:
         rig.tasks.create(map(task, range(size)))
-        if size > _LARGEST_COLD_START:
+        if cached and size > _LARGEST_COLD_START:
             cycle = Cycle(DEFAULT_ROLES, Settings())
             digests = [cycle.digest(open_task(_task_of(each.file, each.sheet)["data"]).sheet) for each in sheets]
             cached = DigestCache(rig.home.cache / str(rig.project), cycle.fingerprint)

@@ -29,7 +29,7 @@ from cellrole_converters.sources import Source, without
 def read_given_labels(
     files: Files, labels: Path, role_set: RoleSet | None
 ) -> tuple[list[LabelledSheet], RoleSet | None]:
-    """The labelled sheets, and the roles for a new project. The list itself is no sheet, wherever it lies."""
+    """Read the labelled sheets, and the roles for a new project. The list itself is no sheet, wherever it lies."""
     files.sources = without(files.sources, labels)
     sheets = read_labelled(files.sources, read_labels(labels), read_hashes(labels), files.report, files.encoding)
     return sheets, role_set or role_set_for((), [labels])
@@ -44,7 +44,7 @@ def add_sheets(
     *,
     resuming: bool = False,
 ) -> None:
-    """When `resuming`, a sheet that was added before and then deleted stays deleted."""
+    """Add the sheets, and say how many were new. When `resuming`, a sheet that was deleted stays deleted."""
     role_set_for({label for sheet in labelled for _, label in sheet.ranges}, (), project.role_set)
     with importing(studio, project, files.sources, paths) as importer:
         notes = added_hashes(studio.home, project)
@@ -66,6 +66,7 @@ def add_sheets(
 
 @contextmanager
 def importing(studio: Studio, project: Project, sources: Sequence[Source], paths: Sequence[Path]) -> Iterator[Importer]:
+    """Give an importer once no other command is adding. Afterwards, finish it and name the new versions."""
     with sole_adder(studio.home, lambda: say("Waiting for another command to finish adding sheets.")):
         importer = Importer(ProjectTasks(studio, project.id), project.role_set, sources)
         added_paths(studio.home).add(map(real_path, paths))
@@ -77,6 +78,7 @@ def importing(studio: Studio, project: Project, sources: Sequence[Source], paths
 
 
 def connect_if_running(studio: Studio, project: int) -> None:
+    """Connect the project to the backend if one answers, and otherwise say how to start it."""
     if not is_running(find_backend(studio, project)):
         try:
             connect(studio, project, BackendAddress.of(studio.home))

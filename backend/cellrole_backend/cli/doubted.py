@@ -26,20 +26,22 @@ from cellrole_converters.sources import Source, file_hash
 
 @dataclass(frozen=True)
 class DoubtedSheets:
+    """The sheets that `extract` was unsure of, with the files that still hold them."""
+
     sheets: dict[SheetKey, Origin]  # least certain first
     sources: dict[str, Source]  # by hash
 
     @classmethod
     def find(cls, extraction: Path, paths: Sequence[Path]) -> Self:
         """Look for each file where it was, and then under `paths`. Only a file with the same hash counts."""
-        places = read_doubted(extraction)
-        names = {origin.sha256: origin.file for origin in reversed(places)}
-        sources = _still_in_place(places)
+        former_paths = read_doubted(extraction)
+        names = {origin.sha256: origin.file for origin in reversed(former_paths)}
+        sources = _unmoved(former_paths)
         if paths and (lost := {sha256: name for sha256, name in names.items() if sha256 not in sources}):
             for sha256, source in Originals.search(lost, [each.path for each in find_inputs(paths)]).found.items():
                 say(f"{source.name}: has moved to {source.path}")
                 sources[sha256] = source
-        absent = {origin.file: path for origin, path in places.items() if origin.sha256 not in sources}
+        absent = {origin.file: path for origin, path in former_paths.items() if origin.sha256 not in sources}
         for name, path in absent.items():
             say(f"{name}: {'has changed since it was extracted' if path.is_file() else f'is no longer at {path}'}")
         if absent:
@@ -49,10 +51,12 @@ class DoubtedSheets:
             if not sources:
                 raise CellroleError(f"found none of the files in doubt; {advice}")
             say(f"Leaving out {counted(len(absent), 'file')}; {advice}.")
-        return cls({(origin.sha256, origin.sheet): origin for origin in places if origin.sha256 in sources}, sources)
+        return cls(
+            {(origin.sha256, origin.sheet): origin for origin in former_paths if origin.sha256 in sources}, sources
+        )
 
     def add_to(self, studio: Studio, project: Project) -> None:
-        """No file is noted as added in full, so that its other sheets can still be added later."""
+        """Add these sheets. No file is noted as added in full, so its other sheets can still be added later."""
         sources = list(self.sources.values())
         with importing(studio, project, sources, [source.path for source in sources]) as importer:
             missing, held = [key for key in self.sheets if not importer.has(key)], importer.sheet_count
@@ -80,9 +84,9 @@ class DoubtedSheets:
                     yield json.loads(spool.readline())
 
 
-def _still_in_place(places: dict[Origin, Path]) -> dict[str, Source]:
+def _unmoved(former_paths: dict[Origin, Path]) -> dict[str, Source]:
     sources = {}
-    for (name, sha256), path in {(origin.file, origin.sha256): path for origin, path in places.items()}.items():
+    for (name, sha256), path in {(origin.file, origin.sha256): path for origin, path in former_paths.items()}.items():
         with suppress(OSError):
             if sha256 not in sources and path.is_file() and file_hash(path) == sha256:
                 sources[sha256] = Source(path, name)

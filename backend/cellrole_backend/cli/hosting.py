@@ -20,6 +20,7 @@ from cellrole_backend.studio.projects.connection import BackendAddress
 from cellrole_converters.errors import CellroleError
 
 OWNER = "owner@cellrole.local"
+DEFAULT_STUDIO_PORT = 8080
 EVERY_ADDRESS = "0.0.0.0"
 MOST_RESTARTS = 3
 RESTART_WINDOW_SECONDS = 600
@@ -31,17 +32,20 @@ DERIVED_BACKEND_URL = "CELLROLE_DERIVED_BACKEND_URL"
 
 @dataclass(frozen=True)
 class Place:
+    """Where the command line wants Label Studio to listen, and to keep its data."""
+
     host: str
     port: int | None
     database: str | None
 
 
 def local_studio(home: Home, place: Place) -> LocalStudio:
+    """Settle the port, database and owner, from the command line and what the home folder remembers."""
     settings = home.settings()
     database = place.database or settings.get(names.DATABASE, "sqlite")
     if database != "sqlite":
         postgres_settings(database)
-    port = place.port or urlsplit(settings.get(names.URL, "")).port or 8080
+    port = place.port or urlsplit(settings.get(names.URL, "")).port or DEFAULT_STUDIO_PORT
     public_url = _public_url(os.environ.get(names.PUBLIC_URL, settings.get(CHOSEN_PUBLIC_URL, "")))
     if names.USERNAME not in settings:
         home.keep_secret(names.USERNAME, OWNER)
@@ -60,12 +64,14 @@ def _public_url(text: str) -> str | None:
 
 
 def backend_listener(home: Home) -> socket.socket:
+    """Listen on the port that the backend had last time, or else on any free one."""
     with suppress(CellroleError):
         return listen(LOOPBACK, urlsplit(home.settings().get(names.BACKEND_URL, "")).port or 0)
     return listen(LOOPBACK, 0)
 
 
 def backend_address(home: Home, host: str, port: int) -> BackendAddress:
+    """Work out the address at which Label Studio reaches a backend that listens here."""
     settings = home.settings()
     url = settings.get(names.BACKEND_URL, "")
     if os.environ.get(names.BACKEND_URL):
@@ -114,6 +120,7 @@ def keep_running(local: LocalStudio, process: subprocess.Popen[bytes]) -> None:
 
 
 def announce(studio: Studio, local: LocalStudio, address: BackendAddress, project: int) -> str:
+    """Remember the addresses, print how to log in, and give the project's link."""
     home = studio.home
     home.keep_secret(names.DATABASE, local.database or "sqlite")
     direct = f"http://{socket.gethostname()}:{local.port}" if local.host == EVERY_ADDRESS else local.url
@@ -144,5 +151,5 @@ def announce(studio: Studio, local: LocalStudio, address: BackendAddress, projec
 
 
 def has_screen() -> bool:
-    """Without one, a text browser would take over the terminal."""
+    """Tell whether a browser can open a window. Without one, a text browser would take over the terminal."""
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

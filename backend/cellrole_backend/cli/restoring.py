@@ -20,6 +20,7 @@ from cellrole_converters.errors import CellroleError
 
 
 def run_restore(file: Path, home: Home, database: str | None) -> None:
+    """Restore into the Label Studio that is running, or else start that of `up` for as long as it takes."""
     backup = Backup.open(file)
     if home.is_for_up:
         try:

@@ -8,6 +8,7 @@ import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 
 from cellrole_backend.cli.adding import add_sheets
@@ -49,6 +50,8 @@ FIRST_ROUND_SECONDS = 60
 
 @dataclass(frozen=True)
 class Plan:
+    """What `up` and `serve` are asked to add, and to change in the project's options."""
+
     home: Path
     paths: list[Path]
     hidden: bool
@@ -57,10 +60,12 @@ class Plan:
     changes: Changes
 
     def files(self) -> Files | None:
+        """Find the files to add, or give None if no path was named."""
         return Files.at(self.paths, self.hidden, encoding=self.encoding) if self.paths else None
 
 
 def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Path | None) -> None:
+    """Run Label Studio and the backend until Ctrl-C."""
     if demo and (plan.paths or extraction):
         raise CellroleError("give either --demo or your own files; each gets a project of its own")
     doubted = DoubtedSheets.find(extraction, plan.paths) if extraction else None
@@ -93,6 +98,7 @@ def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Pa
 
 
 def run_backend(plan: Plan, host: str, port: int) -> None:
+    """Run the backend alone until Ctrl-C, for a Label Studio that is started some other way."""
     home, files = Home(plan.home), None
     try:
         files = plan.files()
@@ -200,7 +206,7 @@ def _wait_for(studio: Studio) -> None:
             project_titles(studio)
             return
         except StudioError as error:
-            if error.status is not None and error.status < 500:
+            if error.status is not None and error.status < HTTPStatus.INTERNAL_SERVER_ERROR:
                 raise
             if attempt == 0:
                 say(f"{error} Waiting for it.")

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 class HomeInUseError(CellroleError):
-    pass
+    """Another command is running this home folder's Label Studio."""
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,16 @@ class Home:
 
     @property
     def cache(self) -> Path:
+        """The folder of what can be rebuilt from Label Studio."""
         return self.folder / "cache"
 
     def create(self) -> None:
+        """Make the folder, so that only its owner can read it."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     @contextmanager
     def sole_use(self) -> Iterator[None]:
-        """Held by whichever command runs this folder's Label Studio."""
+        """Lock the folder for the one command that runs its Label Studio."""
         self.create()
         try:
             lock = FileLock(self.folder / "up.lock").acquire(blocking=False)
@@ -76,14 +78,16 @@ class Home:
         return PROJECT in self._given()
 
     def settings(self) -> dict[str, str]:
-        """Read afresh on each call, so that a replaced token is picked up without a restart."""
+        """Read the stored settings and the environment's afresh, so that a new token needs no restart."""
         return self.stored_settings() | self._given()
 
     def stored_settings(self) -> dict[str, str]:
+        """Read the folder's settings, except for those that belong to another Label Studio."""
         foreign = self._foreign()
         return {name: value for name, value in self._stored().items() if name not in foreign}
 
     def project(self) -> int | None:
+        """Give the id of the current project, if one is named or remembered."""
         value = self.settings().get(PROJECT)
         if value is not None and not value.isdecimal():
             raise CellroleError(f"{PROJECT} must be a project's id, the number in its address, not {value!r}")
@@ -94,15 +98,16 @@ class Home:
         self._write_if_possible(".env", values)
 
     def keep_secret(self, name: str, value: str) -> None:
+        """Store a setting in `secrets.env`."""
         self._write("secrets.env", {name: value})
 
     def keep_token(self, token: str) -> None:
-        """Other commands then share this token. Making one of their own would revoke it."""
+        """Store the token for other commands to share. Making one of their own would revoke it."""
         is_shown = API_KEY in dotenv_values(self.folder / ".env")
         self._write_if_possible(".env" if is_shown else "secrets.env", {API_KEY: token})
 
     def secret(self, name: str = SECRET) -> str:
-        """The setting's value, generated on first use."""
+        """Give the setting's value, which is generated on first use."""
         if name not in self.settings():
             self.keep_secret(name, secrets.token_hex(12))
         return self.settings()[name]

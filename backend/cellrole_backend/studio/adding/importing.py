@@ -27,7 +27,7 @@ _SECONDS_TO_SETTLE = 0.5  # the queue may be about to write back the meta that i
 
 
 class Importer:
-    """Call `finish` after adding. Until then, the project may have twins and outdated versions."""
+    """Adds sheets to a project. Until `finish` is called, the project may have twins and outdated versions."""
 
     def __init__(self, tasks: ProjectTasks, role_set: RoleSet, sources: Sequence[Source]) -> None:
         self._tasks, self._role_set, self._catalogue = tasks, role_set, Catalogue(tasks)
@@ -52,10 +52,11 @@ class Importer:
         self._before, self._with_hidden = AddedBefore(notes), with_hidden
 
     def has(self, key: SheetKey) -> bool:
+        """Tell whether a task stands for this sheet of this file."""
         return key[1] in self._by_file[key[0]]
 
     def unknown(self, sources: Sequence[Source]) -> list[Source]:
-        """Files that are in the project whole need not be read, which is how an interrupted `add` resumes."""
+        """Give the files that must be read. Those that the project has whole need not be, so `add` can resume."""
         is_first = not (self.sheet_count or self.added or self._before.files)
         hashes = {} if is_first else {path: sha256 for sha256, path in hashed(source.path for source in sources)}
         unknown = []
@@ -95,7 +96,7 @@ class Importer:
         self.added += self._tasks.create(new())
 
     def add_labelled(self, sheets: Iterable[LabelledSheet]) -> None:
-        """New sheets arrive with their labels. A sheet that has people's labels already keeps those."""
+        """Add sheets with their labels. A sheet that has people's labels already keeps those."""
         present: dict[int, LabelledSheet] = {}
 
         def absent() -> Iterator[NewTask]:

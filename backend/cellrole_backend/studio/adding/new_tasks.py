@@ -12,17 +12,19 @@ NewTask = dict[str, Any]
 
 
 def sheet_task(file: str, sha256: str, sheet: Sheet) -> NewTask:
+    """Make the task that stands for a sheet of this file."""
     # Label Studio can list `meta` without the picture, which makes finding known sheets cheap.
     meta = Holder(file, sha256, sheet.name, encoding=sheet.encoding).fields
     return make_task(sheet, file, sha256) | {"meta": meta | {CONTENT: Content.of(sheet).line}}
 
 
 def with_sheet_count(tasks: list[NewTask]) -> list[NewTask]:
-    """For all the tasks of a file. The count tells later whether a project has the file whole."""
+    """Note on each of a file's tasks how many there are, which tells later whether a project has them all."""
     return [task | {"meta": task["meta"] | {"sheets": len(tasks)}} for task in tasks]
 
 
 def of_distinct_files(files: Iterable[list[NewTask]]) -> Iterator[NewTask]:
+    """Give the tasks of each file, and pass over a file whose bytes are those of an earlier one."""
     seen = set()
     for tasks in filter(None, files):
         if (sha256 := tasks[0]["meta"]["sha256"]) not in seen:

@@ -21,17 +21,20 @@ SAMPLE_SIZE = 50
 
 
 class RemainingTables(BaseModel):
+    """How many tables the unlabelled sheets should hold, and how many of those should come out right."""
+
     tables: int
     right: int  # rounded down
     sampled_sheets: int
 
     @property
     def sentence(self) -> str:
+        """The two counts as the banner states them."""
         return f"The model expects about {self.right:,} of the {self.tables:,} remaining tables to be right."
 
 
 class Forecast(NamedTuple):
-    """Sums over the sample."""
+    """The number of sheets and tables in the sample, and the sum of the tables' confidences."""
 
     sheets: int
     tables: int
@@ -43,6 +46,7 @@ class Forecast(NamedTuple):
         return cls(len(confidences), sum(map(len, confidences)), math.fsum(map(math.fsum, confidences)))
 
     def for_sheets(self, count: int) -> RemainingTables | None:
+        """Scale the sample up to this many sheets. Give None if no table is expected."""
         if not (tables := round(self.tables * count / max(self.sheets, 1))):
             return None
         right = min(math.floor(tables * self.right / self.tables), tables - 1)  # no table is certain
@@ -60,6 +64,7 @@ def draw_sample(stamps: Iterable[Stamp], labelled: Collection[int]) -> list[int]
 
 
 def readable_sheets(tasks: ProjectTasks, ids: Iterable[int]) -> Iterator[tuple[int, Sheet]]:
+    """Fetch the sheets of these tasks, and pass over those that are foreign or damaged."""
     for record in tasks.records(ids):
         try:
             yield record.id, open_task(record.data).sheet
@@ -68,5 +73,5 @@ def readable_sheets(tasks: ProjectTasks, ids: Iterable[int]) -> Iterator[tuple[i
 
 
 def table_confidences(model: Model, sheet: Sheet | None) -> list[float]:
-    """A task that cannot be read has no sheet, and gives no table."""
+    """Give the confidence of each table. A task that cannot be read has no sheet, and gives no table."""
     return [] if sheet is None else [table.confidence for table in read_structure(model, sheet).tables]

@@ -17,6 +17,8 @@ from cellrole_converters.tasks.task import Task
 
 
 class Vote(NamedTuple):
+    """One annotation, and the role that it gives each of the sheet's cells."""
+
     annotation: Annotation
     reading: Reading
     roles: CellRoles
@@ -24,6 +26,8 @@ class Vote(NamedTuple):
 
 @dataclass(frozen=True)
 class Labelling:
+    """A task with the votes of its annotations."""
+
     record: TaskRecord
     task: Task
     role_set: RoleSet
@@ -31,6 +35,7 @@ class Labelling:
 
     @classmethod
     def of(cls, record: TaskRecord, task: Task, role_set: RoleSet) -> Self:
+        """Read the annotations that people made or imported."""
         votes = []
         for annotation in record.annotations:
             if annotation.origin in (Origin.PERSON, Origin.IMPORT):
@@ -40,15 +45,17 @@ class Labelling:
 
     @property
     def latest_votes(self) -> list[Vote]:
-        """Each annotator's latest, and every imported one."""
+        """Each annotator's latest vote, and every imported one."""
         return list({_voter(vote.annotation): vote for vote in self.votes}.values())
 
     @property
     def deciding_votes(self) -> list[Vote]:
+        """The votes that are marked as ground truth if there are any, and otherwise the latest."""
         return [vote for vote in self.votes if vote.annotation.ground_truth] or self.latest_votes
 
     @cached_property
     def roles(self) -> CellRoles:
+        """Each cell's role, by a majority of the deciding votes."""
         return majority([vote.roles for vote in self.deciding_votes], len(self.task.sheet))
 
     @property
@@ -59,6 +66,7 @@ class Labelling:
 
     @property
     def teaches(self) -> bool:
+        """Whether any cell has a settled role for the model to learn."""
         return bool((self.roles != UNLABELLED).any())
 
     @property
@@ -74,7 +82,7 @@ class Labelling:
 
 
 def majority(votes: Sequence[CellRoles], cells: int) -> CellRoles:
-    """Each cell's most voted role. A tie leaves it unlabelled, and so does no vote at all."""
+    """Give each cell its most voted role. A tie leaves it unlabelled, and so does no vote at all."""
     winners, most = np.full(cells, UNLABELLED, np.int8), np.zeros(cells, np.intp)
     for vote in votes:
         support = np.sum([other == vote for other in votes], axis=0) * (vote != UNLABELLED)

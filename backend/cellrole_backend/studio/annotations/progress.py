@@ -1,7 +1,7 @@
 """A project's progress and stop state, as a function of its tasks and annotations alone."""
 
 import heapq
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -44,6 +44,7 @@ class Trial(NamedTuple):
 
     @classmethod
     def of(cls, labelling: Labelling) -> Self | None:
+        """Compare the first annotation with the pre-labels in it. Give None if it has none to compare."""
         record, vote, role_set = labelling.record, labelling.trial, labelling.role_set
         if vote is None or vote.reading.prelabels is None or (vote.roles == UNLABELLED).all():
             return None
@@ -71,6 +72,7 @@ class Outcome:
 
     @classmethod
     def of(cls, labelling: Labelling) -> Self:
+        """Sum a task up, so that its sheet need not be kept."""
         by_people = [each for each in labelling.record.annotations if each.origin in (Origin.PERSON, Origin.SKIP)]
         activity = {annotation.annotator: annotation.created_at for annotation in by_people}
         return cls(labelling.record.id, labelling.teaches, Trial.of(labelling), activity)
@@ -88,8 +90,10 @@ class Trials:
 
     @classmethod
     def of(cls, outcomes: Collection[Outcome], stamps: Collection[Stamp]) -> Self:
+        """Order the trials, and set apart those from before many sheets or a role were added."""
         every = sorted((each.trial for each in outcomes if each.trial), key=lambda trial: (trial.at, trial.task))
-        taught, created = {each.task for each in outcomes if each.teaches}, {s.id: s.created_at for s in stamps}
+        taught = {each.task for each in outcomes if each.teaches}
+        created = {stamp.id: stamp.created_at for stamp in stamps}
         ids, arrivals = sorted(created), sorted(created.values())
         aside = {stamp.id for stamp in stamps if is_set_aside(stamp.meta)}
         unlabelled = [position for position, task in enumerate(ids) if task not in taught and task not in aside]
@@ -98,7 +102,8 @@ class Trials:
             # A restore keeps the annotations' times but not the tasks', and then only the count tells.
             known = bisect_right(arrivals, trial.at) if created[trial.task] <= trial.at else len(ids)
             known = min(known, trial.ranked_among or known)
-            if len(unlabelled) - bisect_right(unlabelled, known - 1) > _NEW_SHARE * len(unlabelled):
+            added_since = len(unlabelled) - bisect_left(unlabelled, known)
+            if added_since > _NEW_SHARE * len(unlabelled):
                 additions.add(known)
             elif not trial.missing_roles:
                 current.append(trial)
@@ -106,11 +111,12 @@ class Trials:
         newest_tried = heapq.nlargest(_NEW_SHEET_TRIALS, (trial.task for trial in every))
         checked_to = newest_tried[-1] if len(newest_tried) == _NEW_SHEET_TRIALS else -1
         unchecked = (start for start in additions if ids[start] > checked_to)
-        new_sheets = frozenset(ids[min(unchecked, default=max(additions, default=len(ids))) :]) - aside
+        first_new = min(unchecked, default=max(additions, default=len(ids)))
+        new_sheets = frozenset(ids[first_new:]) - aside
         return cls(every, current, new_sheets, len(aside), len(aside & taught))
 
     def doubt_of_new_sheets(self, settings: Settings) -> str | None:
-        """The committee may be sure of added sheets and wrong, so some of them must be checked."""
+        """Say why added sheets forbid a stop, if they do. The committee may be sure of them and wrong."""
         if not self.new_sheets:
             return None
         seen = [trial.observation for trial in self._of_new_sheets if any(trial.observation.cells)]
@@ -137,6 +143,7 @@ class Trials:
                 yield f'The role "{role}" was only {percent(share)} right on the last sheets that had it.'
 
     def new_roles(self, role_set: RoleSet) -> list[str]:
+        """Give the roles that the team has made up, or has added since some sheet was ranked."""
         added = frozenset[str]().union(*(trial.missing_roles for trial in self.every))
         return [name for name in role_set.names if name in added or name not in _STANDARD_ROLES]
 
@@ -146,12 +153,14 @@ class Trials:
 
 
 def ranked(trials: Sequence[Trial]) -> list[Trial]:
-    """Random sheets are easier, and would bring the stop early."""
+    """Leave out the sheets that were drawn at random. They are easier, and would bring the stop early."""
     return [trial for trial in trials if not trial.is_audit]
 
 
 @dataclass(frozen=True)
 class Progress:
+    """How many sheets are labelled, whether that is enough, and what is expected of the others."""
+
     labelled: int
     total: int
     verdict: Verdict
@@ -161,7 +170,7 @@ class Progress:
     def of(
         cls, trials: Trials, labelled: int, total: int, uncertainty: float | None, settings: Settings, roles: RoleSet
     ) -> Self:
-        """`labelled` and `total` count tasks, with those that are set aside."""
+        """Decide whether to stop. `labelled` and `total` count tasks, with those that are set aside."""
         labelled, total = labelled - trials.taught_aside, total - trials.set_aside
         observations = [trial.observation for trial in ranked(trials.current)]
         verdict = decide(observations, uncertainty, settings, len(observations) + total - labelled)
@@ -173,17 +182,19 @@ class Progress:
 
     @property
     def remaining_tables(self) -> RemainingTables | None:
+        """The forecast, scaled to the unlabelled sheets."""
         return self.forecast.for_sheets(self.total - self.labelled) if self.forecast else None
 
     @property
     def banner(self) -> str:
+        """The sentences that annotators see above each sheet."""
         count, reason = f"{self.labelled:,} of {self.total:,} sheets labelled.", self.verdict.reason
         sentences = [STOP_WORDS, reason, count] if self.verdict.stop else [count, reason]
         return " ".join([*sentences, tables.sentence] if (tables := self.remaining_tables) else sentences)
 
 
 def active_annotators(outcomes: Collection[Outcome]) -> int:
-    """Counted back from the newest annotation, so that no two clocks need to agree."""
+    """Count those who worked lately. That goes back from the newest annotation, so no clocks need to agree."""
     moments = [(name, moment) for outcome in outcomes for name, moment in outcome.activity.items()]
     if not moments:
         return 1

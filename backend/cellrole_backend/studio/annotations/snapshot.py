@@ -22,6 +22,8 @@ Advance = Callable[[int, int], None]  # of the steps done and their total
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A project's settings, the stamps of all its tasks, and the labels of the annotated ones."""
+
     project: Project
     tasks: ProjectTasks
     backend: MlBackend | None
@@ -31,6 +33,7 @@ class Snapshot:
 
     @classmethod
     def take(cls, studio: Studio, advance: Advance) -> Self:
+        """Read the current project."""
         project = configured_project(studio)
         tasks, role_set = ProjectTasks(studio, project.id), project.role_set
         stamps = list(tasks.stamps())
@@ -47,8 +50,10 @@ class Snapshot:
 
     @cached_property
     def recipe(self) -> Recipe:
+        """The options that are stored with the project, or else the defaults."""
         return Recipe.stored_with(self.project, self.backend) or Recipe()
 
     @property
     def taught(self) -> list[Labelling]:
+        """The sheets that the model learns from."""
         return [labelling for labelling in self.labellings if labelling.teaches]

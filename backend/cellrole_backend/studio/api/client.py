@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class StudioError(CellroleError):
-    """`body` may quote a task, and so cell text. The message never does."""
+    """A failed call. Its `body` may quote a task, and so cell text, but its message never does."""
 
     def __init__(self, message: str, status: int | None = None, body: object = None) -> None:
         super().__init__(message)
@@ -30,6 +30,8 @@ class StudioError(CellroleError):
 
 
 class Studio:
+    """The Label Studio that a home folder's settings name. Any thread may use it."""
+
     def __init__(self, home: Home, url: str | None = None) -> None:
         settings = home.settings()
         self.url = (url or settings.get(URL, "")).rstrip("/")
@@ -49,6 +51,7 @@ class Studio:
         self._version_problems: list[str] | None = None
 
     def call(self, request: Callable[[LabelStudio], T]) -> T:
+        """Run a request with the SDK. A refused token is renewed, and any failure becomes a `StudioError`."""
         try:
             self._check_version()
             return self._call_with_valid_token(request)
@@ -60,11 +63,11 @@ class Studio:
             ) from None
 
     def link(self, project: int) -> str:
-        """For people's browsers, which may know Label Studio by another address than we do."""
+        """Give the project's address for people's browsers, which may differ from the one that we use."""
         return f"{self._public_url}/projects/{project}/data"
 
     def version_problems(self) -> list[str]:
-        """What may not work because this version or edition is untested. Empty for the tested one."""
+        """Say what may not work because this version or edition is untested."""
         return self.call(lambda sdk: self._version_problems or [])
 
     def _check_version(self) -> None:

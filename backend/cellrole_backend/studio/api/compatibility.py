@@ -6,7 +6,7 @@ TESTED_EDITION = "Community"
 
 
 def risks(release: str | None, edition: str | None) -> list[str]:
-    """A sentence or two for each way in which a server differs from the tested one. None stands for not known."""
+    """Describe each way in which a server differs from the tested one. None stands for not known."""
     found = []
     if release != LABEL_STUDIO_VERSION:
         found.append(

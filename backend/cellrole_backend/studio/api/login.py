@@ -11,13 +11,14 @@ from cellrole_converters.errors import CellroleError
 
 
 def http_client(url: str) -> httpx.Client:
-    """Follows no redirect, and uses no proxy for this machine, so that credentials go to `url` alone."""
+    """Make a client that follows no redirect, and uses no proxy for this machine, so credentials go to `url` alone."""
     is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
     return httpx.Client(base_url=url, timeout=httpx.Timeout(300, connect=10), trust_env=not is_local)
 
 
 @contextmanager
 def logged_in(url: str, username: str, password: str) -> Iterator[httpx.Client]:
+    """Give a session that has logged in through the form, as a browser does."""
     with http_client(url) as session:
         session.get("/user/login/")
         form = {"email": username, "password": password, "csrfmiddlewaretoken": session.cookies.get("csrftoken")}
@@ -28,7 +29,7 @@ def logged_in(url: str, username: str, password: str) -> Iterator[httpx.Client]:
 
 
 def new_token(url: str, username: str, password: str) -> str:
-    """A user has one personal token, which is shown only once, so any earlier one is revoked."""
+    """Make a personal token. A user has only one, which is shown only once, so any earlier one is revoked."""
     with logged_in(url, username, password) as session:
         reply = session.post("/api/token/")
         if reply.status_code == HTTPStatus.CONFLICT:

@@ -23,6 +23,8 @@ def _address_in(username: str) -> str:
 
 
 class Origin(Enum):
+    """Who or what made an annotation."""
+
     PERSON = auto()
     IMPORT = auto()
     MODEL = auto()  # a prediction turned into an annotation in bulk
@@ -30,11 +32,15 @@ class Origin(Enum):
 
 
 class AnnotationStamp(BaseModel):
+    """Enough of an annotation to tell whether it has changed."""
+
     id: int
     updated_at: datetime
 
 
 class Annotation(AnnotationStamp):
+    """One submit, skip or imported set of labels."""
+
     created_at: datetime
     result: _Regions  # required, because an annotation that seems empty is deleted
     was_cancelled: bool = False
@@ -47,10 +53,12 @@ class Annotation(AnnotationStamp):
 
     @property
     def annotator(self) -> str:
+        """The e-mail address of its author."""
         return _address_in(self.created_username)
 
     @property
     def origin(self) -> Origin:
+        """Who or what made it, as far as Label Studio's fields tell."""
         if self.was_cancelled:
             return Origin.SKIP
         controls = {region.get("from_name") in MODEL_CONTROLS for region in self.result if isinstance(region, dict)}
@@ -62,6 +70,8 @@ class Annotation(AnnotationStamp):
 
 
 class Prediction(BaseModel):
+    """A task's pre-labels. The score is its position in the queue, and not a confidence."""
+
     id: int
     model_version: str | None = None
     score: float | None = None
@@ -88,6 +98,7 @@ class Stamp(BaseModel):
 
     @property
     def version(self) -> tuple[datetime, frozenset[tuple[int, datetime]]]:
+        """A value that changes whenever the task's annotations do."""
         # SQLite gives a deleted task's id to the next one, so the id alone tells nothing.
         return self.created_at, frozenset((annotation.id, annotation.updated_at) for annotation in self.annotations)
 
@@ -100,6 +111,8 @@ class Stamp(BaseModel):
 
 
 class TaskRecord(BaseModel):
+    """A whole task, with its annotations oldest first."""
+
     id: int
     created_at: datetime
     updated_at: datetime
@@ -123,7 +136,7 @@ class TaskRecord(BaseModel):
         return self
 
     def lagging_counters(self) -> dict[str, Any]:
-        """A task's PATCH saves the whole row, so ours can undo what a submit has just counted. The right values."""
+        """Give the right value of each counter that is too low. Our PATCH of a task can undo a submit's count."""
         if not any(annotation.updated_by for annotation in self.annotations):  # bulk actions count later
             return {}
         done = [annotation for annotation in self.annotations if not annotation.was_cancelled]
@@ -136,6 +149,7 @@ class TaskRecord(BaseModel):
 
     @property
     def own_predictions(self) -> list[Prediction]:
+        """The predictions that Cellrole wrote, as against another model."""
         return [prediction for prediction in self.predictions if prediction.model_version == VERSION]
 
     @property

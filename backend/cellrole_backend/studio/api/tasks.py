@@ -33,14 +33,17 @@ _LEAN: RequestOptions = {"additional_query_parameters": _NO_COMPUTED_COLUMNS}
 
 @dataclass(frozen=True)
 class ProjectTasks:
+    """The calls that read and write one project's tasks, annotations and predictions."""
+
     studio: Studio
     project: int
 
     def url(self, task: int) -> str:
+        """Give the address that opens a task in a browser."""
         return f"{self.studio.link(self.project)}?task={task}"
 
     def stamps(self, *, after_id: int = 0, changed_after: datetime | None = None) -> Iterator[Stamp]:
-        """Pages by id. With page numbers, a task deleted meanwhile would make the list pass over another."""
+        """List the tasks in order of id. Pages go by id, or a deletion meanwhile would hide another task."""
         filters = [_changed_after(changed_after)] if changed_after else []
         while True:
             query = _all_of(*filters, _filter("id", "greater", after_id))
@@ -51,6 +54,7 @@ class ProjectTasks:
             after_id = page[-1]["id"]
 
     def stamps_of(self, ids: Iterable[int]) -> Iterator[Stamp]:
+        """List those of these tasks that still exist."""
         return map(Stamp.model_validate, self._by_id(ids, include=_STAMP_FIELDS))
 
     def records(self, ids: Iterable[int], page_size: int = RECORDS_A_PAGE) -> Iterator[TaskRecord]:
@@ -58,6 +62,7 @@ class ProjectTasks:
         return map(TaskRecord.model_validate, self._by_id(ids, page_size=page_size, include=_RECORD_FIELDS))
 
     def count(self, up_to_id: int) -> int:
+        """Count the tasks whose id is at most this one."""
         query = _all_of(_filter("id", "less_or_equal", up_to_id))
         return self._list(query, page_size=1, include="id")[1]
 
@@ -70,19 +75,21 @@ class ProjectTasks:
         return created
 
     def annotate(self, task: int, result: list[dict[str, Any]]) -> None:
+        """Add an annotation, as an import does."""
         self.studio.call(lambda sdk: sdk.annotations.create(task, result=result))
 
     def update(self, record: TaskRecord, data: dict[str, Any], meta: dict[str, Any]) -> None:
+        """Add these fields to the data and meta that the record has, and store both."""
         data, meta = record.data | data, record.meta | meta
         self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), data=data, meta=meta, request_options=_LEAN))
 
     def update_meta(self, task: int, meta: dict[str, Any]) -> None:
-        """Label Studio replaces a task's meta whole, so it is read just before."""
+        """Add these fields to a task's meta. Label Studio replaces it whole, so it is read just before."""
         merged = next((stamp.meta for stamp in self.stamps_of([task])), {}) | meta
         self.studio.call(lambda sdk: sdk.tasks.update(str(task), meta=merged, request_options=_LEAN))
 
     def with_drafts(self, ids: Iterable[int]) -> set[int]:
-        """Those on which anyone has a draft. A task itself lists only the caller's."""
+        """Give those of these tasks on which anyone has a draft. A task itself lists only the caller's."""
         has_draft = _filter("draft_exists", "equal", True, "Boolean")
         return {task["id"] for task in self._by_id(ids, has_draft, include="id")}
 
@@ -96,12 +103,13 @@ class ProjectTasks:
             )
 
     def move_annotation(self, annotation: int, task: int, result: list[Any]) -> None:
-        """It keeps its id, its author and when it was made. Label Studio names us as its last editor."""
+        """Move an annotation to another task. It keeps its id, its author and when it was made."""
         self.studio.call(
             lambda sdk: sdk.annotations.update(annotation, task=task, result=result, parent_prediction=None)
         )
 
     def delete_annotation(self, annotation: int) -> None:
+        """Delete an annotation, along with any draft of changes to it."""
         self.studio.call(lambda sdk: sdk.annotations.delete(annotation))
 
     def withdraw(self, task: int, annotation: int) -> None:
@@ -113,11 +121,12 @@ class ProjectTasks:
             self.delete_annotation(annotation)
 
     def uploads_of(self, ids: Iterable[int]) -> dict[int, str]:
-        """The name under which Label Studio keeps the file that each task came from; empty if there is none."""
+        """Give the name under which Label Studio keeps each task's uploaded file, or "" if it has none."""
         listed = self._by_id(ids, include="id,file_upload", review=False)
         return {task["id"]: task.get("file_upload") or "" for task in listed}
 
     def download(self, upload: str) -> bytes | None:
+        """Fetch an uploaded file, or give None if Label Studio no longer has it."""
         try:
             return self._request("GET", f"data/upload/{self.project}/{quote(upload)}").content
         except StudioError as error:
@@ -126,11 +135,12 @@ class ProjectTasks:
             return None
 
     def mend_counters(self, record: TaskRecord) -> None:
+        """Put right any counter of the task that is too low."""
         if counters := record.lagging_counters():
             self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), **counters, request_options=_LEAN))
 
     def prelabel(self, record: TaskRecord, result: list[dict[str, Any]], score: float | None = None) -> None:
-        """Update, never replace: deleting a prediction that someone has open makes their Submit fail."""
+        """Write a task's pre-labels in place, since deleting a prediction that someone has open fails their Submit."""
         fields: dict[str, Any] = {"task": record.id, "result": result, "model_version": VERSION}
         if score is not None or not record.own_predictions:
             fields["score"] = UNRANKED if score is None else score
@@ -172,7 +182,7 @@ class ProjectTasks:
 
 
 def known_sheets(tasks: ProjectTasks, stamps: Iterable[Stamp]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The id of each task that is not foreign, with fields that hold its `file`, `sha256` and `sheet`."""
+    """Give the id of each task that is not foreign, with fields that hold its `file`, `sha256` and `sheet`."""
     unmarked = []
     for stamp in stamps:
         if "sha256" in stamp.meta:

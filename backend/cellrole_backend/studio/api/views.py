@@ -3,7 +3,7 @@
 from typing import Any
 
 from cellrole_backend.studio.api.client import Studio
-from cellrole_backend.studio.api.scores import PLACES, score_for
+from cellrole_backend.studio.api.scores import RANKS, score_for
 
 _HIDDEN_COLUMNS = [
     f"tasks:{name}"
@@ -37,7 +37,7 @@ def _views(studio: Studio, project: int) -> dict[object, Any]:
 
 
 def _waiting(round_number: int) -> list[tuple[str, str, float]]:
-    highest = score_for(round_number, PLACES - 1)
+    highest = score_for(round_number, RANKS - 1)
     return [
         ("predictions_score", "less", highest),
         ("total_annotations", "equal", 0),

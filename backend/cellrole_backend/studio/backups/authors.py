@@ -14,12 +14,12 @@ from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, ProjectTasks
 
 
 def members(studio: Studio) -> dict[str, int]:
-    """Each member's id, by e-mail address in lower case."""
+    """Give each member's id, by e-mail address in lower case."""
     return {user.email.lower(): user.id for user in studio.call(lambda sdk: sdk.users.list()) if user.email}
 
 
 def held_by_others(record: TaskRecord, member_ids: Mapping[str, int]) -> Iterator[tuple[int, int]]:
-    """The id of each annotation that Label Studio does not count as its author's, with the author's id."""
+    """Give the id of each annotation that Label Studio does not count as its author's, with the author's id."""
     for annotation in record.annotations:
         author = member_ids.get(annotation.annotator.lower())
         # An update sets `updated_by`. Where that is empty, it would pass the model's labels off as a person's.
@@ -28,7 +28,7 @@ def held_by_others(record: TaskRecord, member_ids: Mapping[str, int]) -> Iterato
 
 
 class Handover:
-    """Works in short steps, between the rounds of a project's loop."""
+    """Gives annotations back to their authors in short steps, between the rounds of a project's loop."""
 
     def __init__(self, tasks: ProjectTasks) -> None:
         self._tasks = tasks
@@ -39,6 +39,7 @@ class Handover:
 
     @property
     def has_work(self) -> bool:
+        """Whether some tasks are still to be checked, or some annotations to be given back."""
         return bool(self._unchecked or self._due)
 
     def look(self, stamps: Iterable[Stamp]) -> None:
@@ -51,6 +52,7 @@ class Handover:
             self._member_ids = member_ids
 
     def advance(self) -> None:
+        """Give one annotation back, or else check one page of tasks."""
         if self._due:
             self._hand_over(*next(iter(self._due.items())))
         else:

@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 class Head(BaseModel):
-    """The first line. Backups of 0.1.0 lack the fields that have a default."""
+    """The first line of a backup. Backups of 0.1.0 lack the fields that have a default."""
 
     title: str
     config: str
@@ -45,11 +45,14 @@ class Head(BaseModel):
 
 @dataclass(frozen=True)
 class Backup:
+    """A backup file whose first line has been read and checked."""
+
     path: Path
     head: Head
 
     @classmethod
     def open(cls, path: Path) -> Self:
+        """Read the first line, and refuse a file that is damaged or is no backup."""
         with _reporting_damage(path), gzip.open(path, "rt", encoding="utf-8") as file:
             head = json.loads(file.readline())
             if not isinstance(head, dict) or head.get("format") != FORMAT:
@@ -57,6 +60,7 @@ class Backup:
             return cls(path, Head.model_validate(head))
 
     def records(self) -> Iterator[TaskRecord]:
+        """Read the tasks one at a time, with their annotations and predictions."""
         with _reporting_damage(self.path), gzip.open(self.path, "rt", encoding="utf-8") as file:
             file.readline()
             for task in map(json.loads, file):
@@ -65,6 +69,7 @@ class Backup:
 
 
 def write_backup(studio: Studio, project: Project, path: Path, advance: Advance) -> int:
+    """Write the project to `path`, and give the number of tasks written."""
     tasks, fields = ProjectTasks(studio, project.id), dict(studio.call(lambda sdk: sdk.projects.get(project.id)))
     # The notes go first: a file that is added meanwhile must not be noted and yet be missing.
     added = added_hashes(studio.home, project).read()
@@ -89,7 +94,7 @@ def write_backup(studio: Studio, project: Project, path: Path, advance: Advance)
 
 
 def _encoded_model(model_file: str) -> str | None:
-    """People's labels are worth saving even without it."""
+    """Give the model file in Base64, or None if it cannot be read. People's labels are worth saving without it."""
     try:
         Model.load(Path(model_file))  # any member can edit the path, and no other file may get into a backup
         return b64encode(Path(model_file).read_bytes()).decode()

@@ -20,7 +20,7 @@ WARNED_SHEETS = 25  # at the head of a replaced project's queue, for those who h
 
 
 def earlier_copies(studio: Studio, title: str, file_hashes: set[str]) -> list[int]:
-    """The projects of this title that hold some of these files, or nothing. One with other sheets is other work."""
+    """Give the projects of this title that hold some of these files, or nothing. Any other is other work."""
     titles = project_titles(studio)
     namesakes = (project for project in titles if titles[project] in (title, restored_title(title, project)))
     return sorted(project for project in namesakes if _is_copy(studio, project, file_hashes))
@@ -41,7 +41,7 @@ def take_title(studio: Studio, project: int, title: str, replaced: list[int]) ->
 
 
 def late_work(studio: Studio, project: Project) -> Iterator[tuple[int, int]]:
-    """Each project that this one replaced and in which people went on, with the number of sheets."""
+    """Give each project that this one replaced and in which people went on, with the number of sheets."""
     titles = project_titles(studio)
     for other in titles:
         if other != project.id and latest_successor(other, titles) == project.id:

@@ -36,6 +36,8 @@ _DROPPED_BY_IMPORT = {"created_at", "updated_by", "created_username"}
 
 @dataclass(frozen=True)
 class Restored:
+    """What a restore made, which projects it replaced, and which authors have no account yet."""
+
     project: int
     recipe: Recipe | None
     replaced: list[int]
@@ -43,6 +45,7 @@ class Restored:
 
 
 def restore_backup(studio: Studio, backup: Backup, advance: Advance) -> Restored:
+    """Import the backup as a new project, and make that the current one."""
     head, member_ids = backup.head, members(studio)
     authors: set[str] = set()
     file_hashes: set[str] = set()
@@ -76,12 +79,13 @@ def restore_backup(studio: Studio, backup: Backup, advance: Advance) -> Restored
 
 
 def unfinished_restores(studio: Studio) -> list[int]:
+    """Give the projects that a restore left half filled."""
     named = (project for project, title in project_titles(studio).items() if title == UNFINISHED)
     return [project for project in named if get_project(studio, project).is_blank]
 
 
 def _recipe_here(head: Head, home: Home) -> Recipe | None:
-    """The backup's options, with its model file put into the home folder."""
+    """Give the backup's options, with its model file put into the home folder."""
     recipe = Recipe.read(head.options)
     if recipe is None or head.model is None:
         return recipe

@@ -21,15 +21,17 @@ _Held = list[tuple[Entry, Holder]]
 
 @dataclass(frozen=True)
 class Holdings:
+    """The sheets of an export, each with its task and the file that holds it."""
+
     current: dict[SheetKey, tuple[Entry, Holder]]  # a file that was saved again goes by its new hash
     every: dict[SheetKey, Entry]  # with the earlier versions
     names: dict[str, str]  # of files, by hash
     originals: Originals
 
     @classmethod
-    def find(cls, snapshot: Snapshot, places: Sequence[Path], copies: Path) -> Self:
-        """`copies` has an earlier export's, which come last. They may be all that is left of a file."""
-        entries, paths = Catalogue(snapshot.tasks).entries(snapshot.stamps), files_at(places)
+    def find(cls, snapshot: Snapshot, search_paths: Sequence[Path], copies: Path) -> Self:
+        """Look for the files under these paths, and then among `copies`, which an earlier export has left."""
+        entries, paths = Catalogue(snapshot.tasks).entries(snapshot.stamps), files_at(search_paths)
         voted = {each.record.id for each in snapshot.labellings if each.votes}
         held = [(entry, holder) for entry in entries for holder in entry.holders]
         saved_again = _saved_again(held, paths)
@@ -45,17 +47,18 @@ class Holdings:
         names = _told_apart([*holders, *(entry.first for entry in aside)])
         found = Originals.among(names, files_at([copies]) | paths)
         wanted = {sha256 for sha256, _ in current}
-        absent = {sha256: line for sha256, line in found.absent.items() if sha256 in wanted}
+        absent = {sha256: message for sha256, message in found.absent.items() if sha256 in wanted}
         return cls(current, every, names, Originals(found.found, absent))
 
     @property
     def sources(self) -> list[Source]:
+        """The files that hold current sheets, and were found."""
         wanted = dict.fromkeys(sha256 for sha256, _ in self.current)
         return [self.originals.found[sha256] for sha256 in wanted if sha256 in self.originals.found]
 
     @property
     def encodings(self) -> dict[str, str]:
-        """By the file's name."""
+        """The encoding that was given for a file, by the file's name."""
         return {self.names[holder.sha256]: holder.encoding for _, holder in self.current.values() if holder.encoding}
 
 

@@ -15,6 +15,8 @@ PERSON, FOLD = "person", "fold"
 
 
 class Row(NamedTuple):
+    """One labelled range, with who labelled it and how surely."""
+
     box: Box
     label: str
     source: str
@@ -22,14 +24,14 @@ class Row(NamedTuple):
 
 
 def peoples_rows(sheet: Sheet, settled: Settled, is_whole: bool) -> Iterator[Row]:
-    """A range without a cell is left out, unless `sheet` is an excerpt, which cannot tell."""
+    """Give people's ranges and tables. A range without a cell is left out, unless `sheet` is an excerpt."""
     for source, ranges in ((PERSON, settled.seen), (FOLD, settled.folded)):
         yield from (Row(box, label, source, "1") for box, label in ranges if not is_whole or len(sheet.cells_in(box)))
     yield from (Row(box, TABLE, PERSON, "1") for box in settled.tables)
 
 
 def label_lines(file: str, sha256: str, sheet_name: str, rows: Iterable[Row], role_set: RoleSet) -> bytes:
-    """One sheet's rows as lines of CSV."""
+    """Write one sheet's rows as lines of CSV."""
     bases = dict(zip(role_set.names, role_set.bases, strict=True))
     return safe_lines(
         (file, sheet_name, box.a1, label, source, confidence, bases.get(label, ""), sha256)

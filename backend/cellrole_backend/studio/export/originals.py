@@ -10,16 +10,19 @@ from cellrole_converters.sources import Source, hashed, sources_still_at
 
 @dataclass(frozen=True)
 class Originals:
+    """The wanted files that were found, and a message for each of the others."""
+
     found: dict[str, Source]  # by hash, under the name that the project knows
     absent: dict[str, str]  # by hash: the name, and whether it is missing or has changed
 
     @classmethod
-    def search(cls, names: Mapping[str, str], places: Sequence[Path]) -> Self:
-        """`names` has each wanted file's name by its hash. A file may have been moved or renamed."""
-        return cls.among(names, files_at(places))
+    def search(cls, names: Mapping[str, str], search_paths: Sequence[Path]) -> Self:
+        """Look for files under these paths, even if they were renamed. `names` has each one's name by its hash."""
+        return cls.among(names, files_at(search_paths))
 
     @classmethod
     def among(cls, names: Mapping[str, str], paths: Mapping[str, Path]) -> Self:
+        """Pick the wanted files from `paths`. Both arguments go by the files' hashes."""
         others = {path.name for path in paths.values()}
         found = {sha256: Source(paths[sha256], name) for sha256, name in names.items() if sha256 in paths}
         absent = {
@@ -30,6 +33,6 @@ class Originals:
         return cls(found, absent)
 
 
-def files_at(places: Sequence[Path]) -> dict[str, Path]:
-    """By hash. Of several copies, the first counts."""
-    return dict(hashed(source.path for source in reversed(sources_still_at(places))))
+def files_at(search_paths: Sequence[Path]) -> dict[str, Path]:
+    """Give each file under these paths by its hash. Of several copies, the first counts."""
+    return dict(hashed(source.path for source in reversed(sources_still_at(search_paths))))

@@ -33,10 +33,11 @@ from cellrole_converters.writers.options import OutputOptions
 
 LABELS, MODEL_FILE, LEAST_CERTAIN, FILES = "labels.csv", "cellrole.model", "least-certain.csv", "files"
 COMMAND = "export"  # in the folder's manifest
+_LONGEST_STEM = 100  # characters, which leaves room for a hash in any file system
 
 
 class Export:
-    """No model is loaded or trained until `model` or `exporter` is first used."""
+    """Writes one export. No model is loaded or trained until `model` or `exporter` is first used."""
 
     def __init__(self, snapshot: Snapshot, held: Holdings, model_file: Path | None, options: OutputOptions) -> None:
         self._snapshot, self._held, self._model_file, self._options = snapshot, held, model_file, options
@@ -53,6 +54,7 @@ class Export:
 
     @cached_property
     def model(self) -> Model:
+        """The model that is trained on all the project's labels."""
         role_set, recipe = self._snapshot.project.role_set, self._snapshot.recipe
         starter = Model.load(self._model_file) if self._model_file else recipe.starter()
         first, taught = first_model(role_set, starter), self._snapshot.taught
@@ -67,6 +69,7 @@ class Export:
 
     @cached_property
     def exporter(self) -> SheetExporter:
+        """What turns each sheet into its labels and tables."""
         return SheetExporter(self.model, self.settled, frozenset(self.tasks), self._options, self._earlier_versions)
 
     @cached_property
@@ -82,7 +85,7 @@ class Export:
         }
 
     def write_peoples_labels(self, output: Path, inputs: Iterable[Path]) -> bool:
-        """Replace `labels.csv` alone. Gives whether an earlier export's other files are still beside it."""
+        """Replace `labels.csv` alone, and tell whether an earlier export's other files are still beside it."""
         kept = [output / name for name in read_manifest(output)[1] if name != LABELS]
         with (
             staged_folder(output, inputs, command=COMMAND, adding=True) as staged,
@@ -93,7 +96,7 @@ class Export:
         return any(path.exists() for path in kept)
 
     def write(self, folder: Path, from_files: Iterable[ExportedSheet | None], tables: TableWriter) -> None:
-        """Earlier versions give people's labels, but no tables."""
+        """Write the model, the labels and the tables. Earlier versions give people's labels, but no tables."""
         self.model.save(folder / MODEL_FILE)
         exported = set()
         with (folder / LABELS).open("wb") as labels:
@@ -112,14 +115,17 @@ class Export:
         (folder / LEAST_CERTAIN).write_bytes(safe_lines([("file", "sheet", "confidence", "task"), *rows]))
 
     def copy_labelled_files(self, folder: Path, originals: Originals) -> None:
+        """Copy each file that has people's labels into the export."""
         (folder / FILES).mkdir()
         for sha256 in sorted({sha256 for sha256, _ in self.settled} & originals.found.keys()):
             path = originals.found[sha256].path
             copy = folder / FILES / path.name  # not the task's name for it, which anyone on the team can edit
-            shutil.copyfile(path, copy.with_stem(f"{copy.stem[:100]}-{sha256[:8]}") if copy.exists() else copy)
+            shutil.copyfile(
+                path, copy.with_stem(f"{copy.stem[:_LONGEST_STEM]}-{sha256[:8]}") if copy.exists() else copy
+            )
 
     def write_prelabels(self, advance: Advance) -> int:
-        """For every open task. Scores stay as they are, and with them the queue."""
+        """Pre-label every open task, and give their number. Scores stay as they are, and with them the queue."""
         tasks, written = self._snapshot.tasks, 0
         repair_settings(tasks.studio, self._snapshot.project)  # Label Studio checks predictions against its config
         wanted = {stamp.id for stamp in self._snapshot.stamps if not stamp.annotations} & set(self.tasks.values())

@@ -6,6 +6,7 @@ from typing import Self
 from unicodedata import normalize
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cellrole_backend.studio.annotations.labelling import Labelling, heed_no_table, majority
 from cellrole_converters.blocks import blocks_at
@@ -18,6 +19,8 @@ from cellrole_converters.tasks.regions import folded_boxes
 
 @dataclass(frozen=True)
 class Settled:
+    """The labels of one sheet that its annotators agree on."""
+
     seen: list[LabelledRange]
     folded: list[LabelledRange]  # labelled through a fold, unseen
     tables: list[Box]
@@ -26,6 +29,7 @@ class Settled:
 
     @classmethod
     def of(cls, labelling: Labelling) -> Self:
+        """Settle the annotations by majority, and part what people saw from what a fold hid."""
         votes, role_set = labelling.deciding_votes, labelling.role_set
         by_drawing = any(vote.reading.prelabels is not None or vote.annotation.lead_time for vote in votes)
         folds = folded_boxes(labelling.task) if by_drawing else []
@@ -36,15 +40,14 @@ class Settled:
             opinions.append(heed_no_table(painted, reading.no_table, role_set))
         roles = majority(opinions, tiles.count)
         is_folded = tiles.paint([(box, 0) for box in folds]) == 0
-        seen, folded = (
-            [
-                LabelledRange(box, role_set.names[role])
-                for box, role in tiles.blocks(np.where(wanted, roles, UNLABELLED))
-            ]
-            for wanted in (~is_folded, is_folded)
-        )
+
+        def ranges_of(is_wanted: NDArray[np.bool_]) -> list[LabelledRange]:
+            blocks = tiles.blocks(np.where(is_wanted, roles, UNLABELLED))
+            return [LabelledRange(box, role_set.names[role]) for box, role in blocks]
+
+        seen, folded = ranges_of(~is_folded), ranges_of(is_folded)
         tables = next((vote.reading.tables for vote in reversed(votes) if vote.reading.tables), [])
-        no_table = 2 * sum(vote.reading.no_table for vote in votes) > len(votes)
+        no_table = sum(vote.reading.no_table for vote in votes) > len(votes) / 2
         wording = wording_of(labelling.task.sheet) if labelling.task.complete else None
         return cls(seen, folded, [] if no_table else tables, no_table, wording)
 

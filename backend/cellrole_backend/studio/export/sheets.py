@@ -28,6 +28,8 @@ _NOTHING = Settled([], [], [], no_table=False)
 
 
 class ExportedSheet(NamedTuple):
+    """One sheet's labels and tables, ready to be written."""
+
     key: SheetKey
     labels: bytes  # lines of CSV
     tables: RenderedSheet | None
@@ -36,6 +38,8 @@ class ExportedSheet(NamedTuple):
 
 @dataclass(frozen=True)
 class SheetExporter:
+    """Reads sheets with the model, within people's labels. It can be sent to a worker process."""
+
     model: Model
     settled: Mapping[SheetKey, Settled]
     wanted: frozenset[SheetKey]
@@ -43,13 +47,13 @@ class SheetExporter:
     earlier: Mapping[SheetKey, EarlierVersion] = field(default_factory=dict)  # of sheets that nobody has labelled
 
     def __call__(self, file: str, sha256: str, sheet: Sheet) -> ExportedSheet | None:
-        """From the original file, whose other sheets may not be in the project. None leaves it to `from_task`."""
+        """Export a sheet of an original file. Give None if it is not wanted, or is left to `from_task`."""
         key = sha256, sheet.name
         is_wanted = key in self.wanted and self.settled.get(key, _NOTHING).fits(sheet)
         return self._export(file, sha256, sheet, sheet, is_whole=True) if is_wanted else None
 
     def from_task(self, task: Task) -> ExportedSheet:
-        """Without the original. A task that holds only an excerpt gives labels, but no tables."""
+        """Export a sheet whose file is gone. A task that holds only an excerpt gives labels, but no tables."""
         return self._export(task.file, task.sha256, in_place(task), task.sheet, task.complete)
 
     def _export(self, file: str, sha256: str, sheet: Sheet, shown: Sheet, is_whole: bool) -> ExportedSheet:
@@ -72,7 +76,7 @@ class SheetExporter:
 
 
 def sheet_confidence(structure: Structure, guessed: CellRoles) -> float | None:
-    """That of its least certain table or, if it has none, of its least certain role. None if nothing was guessed."""
+    """Give the confidence of the least certain table, or else role. Give None if nothing was guessed."""
     roles = np.unique(guessed[guessed != UNLABELLED])
     if not len(roles):
         return None

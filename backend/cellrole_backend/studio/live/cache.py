@@ -12,6 +12,8 @@ log = logging.getLogger(__name__)
 
 
 class DigestCache:
+    """One project's digests, in a file each. Those that another version or preset made are deleted."""
+
     def __init__(self, project_folder: Path, fingerprint: str) -> None:
         self._folder = project_folder / f"{zlib.crc32(fingerprint.encode()):08x}"
         self._has_warned = False
@@ -19,12 +21,14 @@ class DigestCache:
             shutil.rmtree(stale, ignore_errors=True)
 
     def get(self, stamp: Stamp) -> Digest | None:
+        """Read a task's digest, or give None if it is missing or damaged."""
         try:
             return Digest.from_bytes(zlib.decompress(self._file(stamp).read_bytes()))
         except (OSError, zlib.error):  # zlib's checksum catches a damaged or half-written file
             return None
 
     def put(self, stamp: Stamp, digest: Digest) -> None:
+        """Store a task's digest, if the disk allows."""
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._file(stamp).write_bytes(zlib.compress(digest.to_bytes(), 1))

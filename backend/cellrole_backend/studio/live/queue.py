@@ -20,7 +20,7 @@ from cellrole_backend.studio.annotations.progress import (
 )
 from cellrole_backend.studio.api.client import StudioError
 from cellrole_backend.studio.api.records import TaskRecord
-from cellrole_backend.studio.api.scores import PLACES, UNRANKED, latest_round, score_for
+from cellrole_backend.studio.api.scores import RANKS, UNRANKED, latest_round, score_for
 from cellrole_backend.studio.api.tasks import unless_deleted
 from cellrole_backend.studio.api.views import list_round
 from cellrole_backend.studio.live.forecaster import Forecaster
@@ -37,7 +37,7 @@ SMALLEST_RESERVE = 60
 RESERVE_AN_ANNOTATOR = 15
 MOST_CALLS = 8
 _URGENT_SHORTFALL = 1 / 3  # of the reserve; a smaller one waits for a quiet moment
-_WRITES_A_STEP = 4  # of background work
+_WRITES_A_STEP = 4
 STOP_SIGN = "✅ "  # a labelling config cannot style the banner by what it says
 
 
@@ -84,7 +84,7 @@ class Queue:
         pool = self.pool
         outcomes = pool.outcomes.values()
         annotators = active_annotators(outcomes)
-        length = min(PLACES - 1, max(SHORTEST_QUEUE, PICKS_AN_ANNOTATOR * annotators))
+        length = min(RANKS - 1, max(SHORTEST_QUEUE, PICKS_AN_ANNOTATOR * annotators))
         trials, settings = Trials.of(outcomes, pool.stamps.values()), self._recipe.settings
         audit, passed_over = self._due_audit(trials), set(pool.outcomes)
         if trials.wants_a_new_sheet(settings) and not trials.new_sheets.isdisjoint(pool.open_tasks):
@@ -157,8 +157,15 @@ class Queue:
     def _write(self, current: Round, ids: list[int]) -> None:
         """Write these tasks in order, each as a pick if it is one, and otherwise as part of the reserve.
 
-        A call is under way for each annotator, because a busy Label Studio shares its time out by call.
+        A call is under way for each annotator, because a busy Label Studio shares its time out by call. Tasks are
+        fetched a few at a time, or a write could put back a meta that `add` has changed since.
         """
+        calls = min(current.annotators, MOST_CALLS)
+        size = max(calls, _WRITES_A_STEP)
+        for start in range(0, len(ids), size):
+            self._write_batch(current, ids[start : start + size], calls)
+
+    def _write_batch(self, current: Round, ids: list[int], calls: int) -> None:
         fetched, picks = self.pool.fetch(set(ids)), {pick.task: pick for pick in current.picks}
 
         def attempt(key: int) -> None:
@@ -172,7 +179,7 @@ class Queue:
                     raise
                 self.pool.suspect([key], ())  # deleted just now, or its roles were
 
-        with ThreadPoolExecutor(min(current.annotators, MOST_CALLS)) as threads:
+        with ThreadPoolExecutor(calls) as threads:
             list(threads.map(attempt, [key for key in ids if key in fetched]))
         current.unwritten = [pick for pick in current.unwritten if pick.task not in ids]
 

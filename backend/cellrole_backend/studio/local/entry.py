@@ -30,12 +30,13 @@ LOCK_SECONDS = 30 * 60  # a sheet returns to the queue this long after the last 
 
 
 def make_importable(name: str, folder: Path) -> None:
-    """Under its own name alone: on the search path, its modules could hide those of Label Studio."""
+    """Make a folder importable under this name alone. On the search path, it could hide Label Studio's modules."""
     package = sys.modules[name] = ModuleType(name)
     package.__path__ = [str(folder)]
 
 
 def exit_with_parent() -> None:
+    """End this process when the parent's end of standard input closes."""
     # On Windows, loading NumPy inspects standard input, and hangs while a thread reads from it (numpy#24290).
     # So the pipe moves to a descriptor that nothing else knows.
     pipe = os.dup(sys.stdin.fileno())
@@ -50,6 +51,7 @@ def exit_with_parent() -> None:
 
 
 def tune_database(database: dict[str, Any]) -> None:
+    """Change Django's settings of the database, so that writes wait their turn and connections are reused."""
     if database["ENGINE"].endswith("sqlite3"):
         # By default a submit that meets a write to the queue fails with "database is locked". Make it wait.
         database["OPTIONS"] = {
@@ -68,7 +70,7 @@ def tune_database(database: dict[str, Any]) -> None:
 
 
 def mend_after_migrations(server: Any) -> None:
-    """These mends need the tables, and must come before the owner's account is made."""
+    """Apply the mends that need the tables, before the owner's account is made."""
     migrate = server._apply_database_migrations
 
     def migrate_and_mend() -> None:
@@ -80,6 +82,7 @@ def mend_after_migrations(server: Any) -> None:
 
 
 def main() -> None:
+    """Apply the mends, and run Label Studio's own command."""
     if os.environ.get(EXIT_WITH_PARENT):
         exit_with_parent()
     gc.set_threshold(50_000)  # by default, sweeping its large heap slows the start and stalls a request now and then

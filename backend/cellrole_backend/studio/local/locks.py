@@ -13,6 +13,7 @@ from tasks.models import AnnotationDraft, Task, TaskLock  # type: ignore[import-
 
 
 def mend() -> None:
+    """Change how Label Studio locks tasks, and shorten the locks that were taken before."""
     if connection.vendor == "sqlite":
         _hand_out_in_turn()
     _renew_during_work()

@@ -1,3 +1,5 @@
+"""Listening sockets, and this machine's address."""
+
 import errno
 import socket
 
@@ -5,7 +7,7 @@ from cellrole_converters.errors import CellroleError
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """A listening socket. Port 0 takes any free one."""
+    """Open a listening socket. Port 0 takes any free one."""
     try:
         listener = socket.create_server((host, port), backlog=256)
     except OSError as error:
@@ -17,7 +19,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def address_towards(host: str) -> str:
-    """This machine's IPv4 address on the way to `host`. Raises OSError if there is no way."""
+    """Give this machine's IPv4 address on the way to `host`. Raise OSError if there is no way."""
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
         probe.connect((host, 1))  # this only picks a route; nothing is sent, so any port will do
         return str(probe.getsockname()[0])

@@ -21,6 +21,7 @@ from cellrole_converters.errors import CellroleError
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 900
 START_MARK = "--- Starting Label Studio ---\n"  # in the log
+_LAST_LOG_LINES = 8  # an error further up is not what ended the process
 
 # Label Studio's own list of addresses that it never calls, less the loopback range where the backend listens.
 BANNED_SUBNETS = (
@@ -41,6 +42,8 @@ PRIVATE_SETTINGS = {
 
 @dataclass(frozen=True)
 class LocalStudio:
+    """The settings of a Label Studio on this machine, and the process that runs it."""
+
     folder: Path
     port: int
     username: str
@@ -52,14 +55,16 @@ class LocalStudio:
 
     @property
     def url(self) -> str:
+        """The address at which this machine reaches it."""
         return f"http://{LOOPBACK if self.host == '0.0.0.0' else self.host}:{self.port}"
 
     @property
     def log_file(self) -> Path:
+        """The file that takes its output."""
         return self.folder / "server.log"
 
     def check_port(self) -> None:
-        """Label Studio would move to another port without a word."""
+        """Refuse a port that is in use, since Label Studio would move to another without a word."""
         for host in {self.host, LOOPBACK}:
             listen(host, self.port).close()
 
@@ -79,6 +84,7 @@ class LocalStudio:
         return self._start()
 
     def why_stopped(self, process: subprocess.Popen[bytes]) -> str:
+        """Explain in one line why the process ended, and name its log."""
         return f"Label Studio stopped ({self._cause(process.poll())}). Its log is {self.log_file}"
 
     def _cause(self, status: int | None) -> str:
@@ -88,7 +94,9 @@ class LocalStudio:
             hint = ", as when the machine runs out of memory" if -status == signal.SIGKILL else ""
             return f"ended by signal {-status}, {signal.strsignal(-status)}{hint}"
         lines = self.log_file.read_text("utf-8", "replace").rpartition(START_MARK)[2].strip().splitlines()
-        return next((line.strip() for line in reversed(lines[-8:]) if "Error: " in line), f"exit status {status}")
+        return next(
+            (line.strip() for line in reversed(lines[-_LAST_LOG_LINES:]) if "Error: " in line), f"exit status {status}"
+        )
 
     def _start(self) -> subprocess.Popen[bytes]:
         environment = self._environment() | {entry.EXIT_WITH_PARENT: "1"}
@@ -136,6 +144,7 @@ class LocalStudio:
 
 
 def postgres_settings(url: str) -> dict[str, str]:
+    """Turn a database's URL into the environment variables that Label Studio reads."""
     parts = urlsplit(url)
     try:
         port = parts.port or 5432

@@ -12,9 +12,12 @@ LEVEL = 0.95
 _DRAWS = 4000
 _BEST_CLAIM = 0.99  # a few flawless sheets do not show that all are
 _MILDEST_WORST = 2 / 3  # some unseen sheet may have a whole class wrong, even if none has so far
+_DRAWS_A_FLAWLESS_SHEET = 3  # for the upper end, one more flawless sheet is imagined for this many real ones
 
 
 class Estimate(BaseModel):
+    """The expected share of right cells, with its 95% interval and the number of sheets behind it."""
+
     accuracy: float
     low: float
     high: float
@@ -22,13 +25,13 @@ class Estimate(BaseModel):
 
 
 def sheet_accuracy(observation: Observation) -> float:
-    """The share of right cells among header, data and metadata, averaged over those that the sheet has."""
+    """Give the share of right cells among header, data and metadata, averaged over those that the sheet has."""
     shares = [right / cells for right, cells in zip(observation.right, observation.cells, strict=True) if cells]
     return sum(shares) / len(shares) if shares else 1.0
 
 
 def estimate_accuracy(random_sheets: Sequence[float], worst_seen: float) -> Estimate | None:
-    """A Bayesian bootstrap, with one more sheet that is as bad, or as good, as can be expected.
+    """Run a Bayesian bootstrap, with one more sheet that is as bad, or as good, as can be expected.
 
     A few random sheets are often all flawless, and then the usual intervals have no width. The queue seeks hard
     sheets out, so the worst of all sheets seen stands for how bad an unseen one can be. The flawless sheet
@@ -45,6 +48,6 @@ def estimate_accuracy(random_sheets: Sequence[float], worst_seen: float) -> Esti
     return Estimate(
         accuracy=min(float(np.mean(random_sheets)), _BEST_CLAIM),
         low=min(float(np.quantile(means(min(worst_seen, _MILDEST_WORST, *random_sheets), 1), tail)), _BEST_CLAIM),
-        high=float(np.quantile(means(1, 1 + len(random_sheets) / 3), 1 - tail)),
+        high=float(np.quantile(means(1, 1 + len(random_sheets) / _DRAWS_A_FLAWLESS_SHEET), 1 - tail)),
         sheets=len(random_sheets),
     )

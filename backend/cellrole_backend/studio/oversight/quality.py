@@ -19,12 +19,16 @@ MOST_RECTANGLES = 60  # more than these repeat a pattern, which is seen at a gla
 
 
 class RoleAccuracy(BaseModel):
+    """How often the pre-labels had one role right."""
+
     role: str
     sheets: int
     accuracy: float
 
 
 class Annotator(BaseModel):
+    """One person's work: how many sheets, and the effort that each took."""
+
     name: str
     sheets: int
     corrections: float  # mean, a sheet
@@ -32,18 +36,21 @@ class Annotator(BaseModel):
 
 
 class Agreement(BaseModel):
+    """How well annotators agree on the sheets that several have labelled."""
+
     sheets: int
     cells: float  # the share on which two annotations agree, averaged over sheets
     kappa: float | None
 
 
 def role_accuracies(trials: Sequence[Trial], role_set: RoleSet) -> list[RoleAccuracy]:
-    """Of pre-labels made before the sheet was labelled, averaged over sheets."""
+    """Average each role's accuracy over sheets, by the pre-labels from before each was labelled."""
     shares = {name: [each.role_shares[name] for each in trials if name in each.role_shares] for name in role_set.names}
     return [RoleAccuracy(role=name, sheets=len(of), accuracy=mean(of)) for name, of in shares.items() if of]
 
 
 def annotators(labellings: Sequence[Labelling]) -> list[Annotator]:
+    """Sum up each person's work, in the order of their names."""
     votes: dict[str, list[Vote]] = defaultdict(list)
     for _, vote in _peoples_votes(labellings):
         votes[vote.annotation.annotator].append(vote)
@@ -58,7 +65,7 @@ def annotators(labellings: Sequence[Labelling]) -> list[Annotator]:
 
 
 def agreement(labellings: Sequence[Labelling]) -> Agreement | None:
-    """Between pairs of annotations of one sheet. Each sheet weighs the same, whatever its size."""
+    """Compare each pair of annotations of one sheet. Each sheet weighs the same, whatever its size."""
     tables = []
     for labelling in labellings:
         size, pairs = len(labelling.role_set), np.zeros(len(labelling.role_set) ** 2)
@@ -76,7 +83,7 @@ def agreement(labellings: Sequence[Labelling]) -> Agreement | None:
 
 
 def hasty(labellings: Sequence[Labelling]) -> Iterator[tuple[Labelling, str, float]]:
-    """Sheets accepted unchanged in less time than it takes to look at their rectangles: by whom, and how fast."""
+    """Give the sheets that were accepted in less time than it takes to look at them, with who did so and how fast."""
     for labelling, (annotation, reading, _) in _peoples_votes(labellings):
         rectangles = min(len(reading.predicted), MOST_RECTANGLES)
         is_unchanged = rectangles and not (reading.corrections or reading.changes_tables or reading.no_table)

@@ -27,11 +27,15 @@ _WORD = re.compile(r"[^\W\d]+")
 
 
 class Labelled(NamedTuple):
+    """A sheet with the roles that people gave its cells."""
+
     sheet: Sheet
     roles: CellRoles
 
 
 class Suspicion(NamedTuple):
+    """Some cells of one sheet for which the model finds another role likelier."""
+
     position: int  # among the labelled sheets
     strength: float
     cells: Indices
@@ -120,7 +124,8 @@ def _probable_holders(model: Model, role: int, sheets: Sequence[Labelled]) -> It
     names = model.role_set.names
     by_sheet = [set(map(_first_word, sheet.texts[roles == role])) - {""} for sheet, roles in sheets if role in roles]
     openings = Counter(word for words in by_sheet for word in words)
-    is_worded = 2 * sum(any(openings[word] > 1 for word in words) for words in by_sheet) > len(by_sheet)
+    sheets_alike = sum(any(openings[word] > 1 for word in words) for words in by_sheet)
+    is_worded = sheets_alike > len(by_sheet) / 2
     for position, (sheet, roles) in enumerate(sheets):
         if role in roles:
             continue

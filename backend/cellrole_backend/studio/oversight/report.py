@@ -25,6 +25,7 @@ _PANELS = {
 
 
 def as_html(status: Status) -> str:
+    """Write the whole page, with its curves."""
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",

@@ -35,6 +35,8 @@ from cellrole_converters.tasks.regions import in_place
 
 
 class SheetLink(BaseModel):
+    """Names a sheet, and links to its task."""
+
     task: int
     url: str
     file: str
@@ -42,12 +44,16 @@ class SheetLink(BaseModel):
 
 
 class Finding(SheetLink):
+    """A sheet that deserves a second look, and why."""
+
     why: str
     annotators: list[str]  # none for imported labels
     cells: str = ""
 
 
 class Activity(SheetLink):
+    """One annotation or skip."""
+
     annotator: str  # empty for imported labels
     action: str
     corrections: int
@@ -68,6 +74,8 @@ class Point(BaseModel):
 
 
 class Status(BaseModel):
+    """All that `status` tells of a project. Its fields are those of `--json`."""
+
     project: int
     title: str
     url: str
@@ -95,6 +103,7 @@ class Status(BaseModel):
 
 
 def project_status(studio: Studio, advance: Advance) -> Status:
+    """Read the current project, and judge its labels with a model that is trained here."""
     snapshot = Snapshot.take(studio, advance)
     project, recipe, taught = snapshot.project, snapshot.recipe, snapshot.taught
     outcomes = [Outcome.of(labelling) for labelling in snapshot.labellings]

@@ -11,20 +11,28 @@ from cellrole_backend.studio.projects.recipe import Recipe
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SHOWN_IN_A_TERMINAL = 10
+_NEXT_TASKS_SHOWN = 5
+_SPARKLINE_SHEETS = 60
+_TALLEST_DEVIATION = 0.1  # which fills a bar of the sparkline
 
 
 class Link(NamedTuple):
+    """A cell of a section that leads to a page."""
+
     url: str
     text: str
 
 
 class Section(NamedTuple):
+    """A table with its heading."""
+
     heading: str
     columns: tuple[str, ...]
     rows: list[list[str | Link]]
 
 
 def summary(status: Status) -> Iterator[str]:
+    """Give the sentences that follow the banner: problems first, then options and estimates."""
     yield from status.problems
     if flags := Recipe.of(status.options, given=()).flags:
         yield f"Options: {flags}"
@@ -40,10 +48,12 @@ def summary(status: Status) -> Iterator[str]:
 
 
 def dateline(status: Status) -> str:
+    """Say when the status was read."""
     return f"As of {_moment(status.made_at)}"
 
 
 def sections(status: Status) -> Iterator[Section]:
+    """Give the report's tables, without those that would be empty."""
     roles: list[list[str | Link]] = [[each.role, percent(each.accuracy), str(each.sheets)] for each in status.roles]
     skips = Counter(each.annotator for each in status.activity if each.action == "skipped")
     annotators: list[list[str | Link]] = [
@@ -70,13 +80,14 @@ def sections(status: Status) -> Iterator[Section]:
 
 
 def as_text(status: Status) -> str:
+    """Write the status for a terminal, with long tables cut short."""
     lines = [f"{status.title}: {status.url}", dateline(status), status.banner, *summary(status)]
     if status.queue:
-        lines.append(f"Next tasks (round {status.round}): {', '.join(map(str, status.queue[:5]))}")
-    if recent := status.curve[-60:]:
+        lines.append(f"Next tasks (round {status.round}): {', '.join(map(str, status.queue[:_NEXT_TASKS_SHOWN]))}")
+    if recent := status.curve[-_SPARKLINE_SHEETS:]:
         lines += ["", f"Over the last {len(recent)} sheets from the queue"]
         lines.append("  pre-labels right  " + _sparkline([point.accuracy for point in recent], 1))
-        lines.append("  still changing    " + _sparkline([point.deviation for point in recent], 0.1))
+        lines.append("  still changing    " + _sparkline([point.deviation for point in recent], _TALLEST_DEVIATION))
     for heading, columns, rows in sections(status):
         cells = [list(columns), *([_plain(cell) for cell in row] for row in rows[:_SHOWN_IN_A_TERMINAL])]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

@@ -14,13 +14,17 @@ log = logging.getLogger(__name__)
 
 
 class Notes:
+    """A text file of distinct lines, which only ever grows."""
+
     def __init__(self, file: Path) -> None:
         self._file = file
 
     def read(self) -> list[str]:
+        """Give the lines, or none if there is no file yet."""
         return self._file.read_text("utf-8", "surrogateescape").splitlines() if self._file.exists() else []
 
     def add(self, lines: Iterable[object]) -> None:
+        """Append those of these lines that the file lacks."""
         known = set(self.read())
         try:
             self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -46,7 +50,7 @@ def sole_adder(home: Home, on_wait: Callable[[], object]) -> Iterator[None]:
 
 
 def added_paths(home: Home) -> Notes:
-    """Where sheets came from, so that `export` finds the originals."""
+    """Give the notes on where sheets came from, by which `export` finds the originals."""
     return Notes(home.folder / "added" / "paths.txt")
 
 

@@ -22,34 +22,39 @@ _BARE_EVENTS = ["ANNOTATIONS_CREATED", "TASKS_CREATED", "PROJECT_UPDATED"]
 
 @dataclass(frozen=True)
 class BackendAddress:
+    """Where Label Studio finds the backend, and the secret that it must show there."""
+
     url: str  # as Label Studio reaches it
     secret: str
 
     @classmethod
     def of(cls, home: Home) -> "BackendAddress":
+        """Read the address from the home folder's settings."""
         return cls(home.settings().get(BACKEND_URL, f"http://127.0.0.1:{DEFAULT_PORT}").rstrip("/"), home.secret())
 
     @property
     def authorization(self) -> str:
+        """The value of the HTTP header that carries the secret."""
         return "Basic " + b64encode(f"{USER}:{self.secret}".encode()).decode()
 
 
 class BackendUnreachableError(StudioError):
-    pass
+    """Label Studio could not reach the backend when it was asked to connect it."""
 
 
 def find_backend(studio: Studio, project: int, url: str | None = None) -> MlBackend | None:
-    """The project's Cellrole backend. Listing makes Label Studio check each backend's health."""
+    """Find the project's Cellrole backend. Asking makes Label Studio check each backend's health."""
     backends = studio.call(lambda sdk: sdk.ml.list(project=project))
     return next((each for each in backends if each.title == VERSION or each.url.rstrip("/") == url), None)
 
 
 def is_running(backend: MlBackend | None) -> bool:
+    """Tell whether the backend answered Label Studio's last check."""
     return backend is not None and backend.state in ("CO", "TR", "PR")  # connected, training or predicting
 
 
 def connect(studio: Studio, project: int, address: BackendAddress) -> None:
-    """The backend must be running, because Label Studio tries it before it agrees."""
+    """Make the backend the project's model. It must be running, because Label Studio tries it before it agrees."""
     backend = find_backend(studio, project, address.url)
     if backend is None or backend.url.rstrip("/") != address.url or not is_running(backend):
         # Webhooks go first: once registered, the backend sees to them itself, and the two would collide.

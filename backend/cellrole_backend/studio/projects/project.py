@@ -31,6 +31,8 @@ log = logging.getLogger(__name__)
 
 
 class Project(BaseModel):
+    """The fields of a Label Studio project that Cellrole depends on."""
+
     id: int
     created_at: datetime
     title: str | None
@@ -44,10 +46,12 @@ class Project(BaseModel):
 
     @property
     def role_set(self) -> RoleSet:
+        """The roles that the labelling config offers."""
         return roles_in(self.label_config or "")
 
     @property
     def is_blank(self) -> bool:
+        """Whether the project has no labelling config yet."""
         return (self.label_config or "").strip() in ("", BLANK_CONFIG)
 
     @property
@@ -60,11 +64,11 @@ class Project(BaseModel):
             return None
 
     def lines_without(self, mark: str) -> list[str]:
-        """The description's lines, but for ours that begins with `mark`."""
+        """Give the description's lines, except for ours that begins with `mark`."""
         return [line for line in (self.description or "").splitlines() if not line.startswith(mark)]
 
     def wrong_settings(self) -> dict[str, Any]:
-        """The right value of each setting that someone has changed."""
+        """Give the right value of each setting that someone has changed."""
         config = repaired(self.label_config or "")
         wanted = QUEUE_SETTINGS | {"model_version": VERSION, "label_config": config}
         return {name: value for name, value in wanted.items() if getattr(self, name) != value}
@@ -75,6 +79,7 @@ _NO_COUNTS: RequestOptions = {"additional_query_parameters": {"include": ",".joi
 
 
 def get_project(studio: Studio, project: int) -> Project:
+    """Read a project's settings, without the slow counts of its tasks."""
     try:
         return Project.model_validate(
             dict(studio.call(lambda sdk: sdk.projects.get(project, request_options=_NO_COUNTS)))
@@ -86,12 +91,13 @@ def get_project(studio: Studio, project: int) -> Project:
 
 
 def project_titles(studio: Studio) -> dict[int, str]:
+    """Give every project's title by its id."""
     projects: list[Any] = studio.call(lambda sdk: list(sdk.projects.list(include="id,title", page_size=100)))
     return {project.id: project.title for project in projects}
 
 
 def configured_project(studio: Studio) -> Project:
-    """The project that CELLROLE_PROJECT names, or else the one with the default title."""
+    """Give the project that CELLROLE_PROJECT names, or else the one with the default title."""
     project = studio.home.project() or _titled(project_titles(studio), TITLE)
     if project is None:
         raise CellroleError("no project is set up yet: run `cellrole add PATH`, or set CELLROLE_PROJECT to its id")
@@ -102,7 +108,7 @@ def configured_project(studio: Studio) -> Project:
 def ensure_project(
     studio: Studio, project: int | None, title: str, role_set: RoleSet | None, roles_if_new: RoleSet | None = None
 ) -> Project:
-    """The project with this id, or else with this title, or else a new one. If `role_set` is given, it must have it."""
+    """Find the project with this id, or else this title, or else create one. It must have `role_set`, if given."""
     titles, config = project_titles(studio), labelling_config(role_set or roles_if_new or DEFAULT_ROLES)
     if project not in titles:
         if project is not None:
@@ -123,16 +129,19 @@ def ensure_project(
 
 
 def create_project(studio: Studio, title: str, config: str, **settings: Any) -> int:
+    """Create a project with the settings that the queue needs, and give its id."""
     settings |= QUEUE_SETTINGS
     created: Any = studio.call(lambda sdk: sdk.projects.create(title=title, label_config=config, **settings))
     return int(created.id)
 
 
 def delete_project(studio: Studio, project: int) -> None:
+    """Delete a project with all its tasks and annotations."""
     studio.call(lambda sdk: sdk.projects.delete(project))
 
 
 def repair_settings(studio: Studio, project: Project) -> None:
+    """Put back any setting that the queue needs and someone has changed."""
     if wrong := project.wrong_settings():
         update_project(studio, project.id, **wrong)
         log.info("Project %d: set %s as the queue needs", project.id, ", ".join(wrong))
@@ -171,9 +180,10 @@ def _in_use(studio: Studio, project: int, titles: dict[int, str]) -> int:
 
 
 def _titled(titles: dict[int, str], title: str) -> int | None:
-    """The newest, if there are several."""
+    """Give the project with this title, or the newest if there are several."""
     return max((project for project in titles if titles[project] == title), default=None)
 
 
 def update_project(studio: Studio, project: int, **settings: Any) -> None:
+    """Change these settings of a project, and leave the others alone."""
     studio.call(lambda sdk: sdk.projects.update(project, request_options=_NO_COUNTS, **settings))

@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Recipe:
+    """A project's options: the settings of learning, the model to start from, and how often to audit."""
+
     settings: Settings = field(default_factory=Settings)
     use_starter: bool = True
     audit_every: int = AUDIT_EVERY  # every so many sheets one is drawn at random; 0 for never
@@ -41,7 +43,7 @@ class Recipe:
 
     @classmethod
     def of(cls, options: Options, given: Iterable[str] | None = None) -> Self:
-        """The options' preset supplies the values that they lack."""
+        """Make a recipe of these options. Their preset supplies the values that they lack."""
         settings = Settings.of(**{name: value for name, value in options.items() if name not in _OWN_FIELDS})
         own: Options = {"audit_every": 0 if settings.is_paper else AUDIT_EVERY}
         own |= {name: options[name] for name in _OWN_FIELDS if name in options}
@@ -50,7 +52,7 @@ class Recipe:
 
     @property
     def options(self) -> Options:
-        """Those that were chosen or differ from the defaults. They hold under another preset too."""
+        """The options that were chosen or differ from the defaults. They hold under another preset too."""
         defaults = self.of({"preset": self.settings.preset}).as_json() | {"preset": Settings.preset}
         return {name: value for name, value in self.as_json().items() if name in self.given or value != defaults[name]}
 
@@ -63,7 +65,7 @@ class Recipe:
         )
 
     def starter(self) -> Model | None:
-        """What training goes on from."""
+        """Load the model that training goes on from, or give None if it starts from nothing."""
         if not self.use_starter:
             return None
         try:
@@ -72,24 +74,25 @@ class Recipe:
             raise CellroleError(f"{error}; it is the project's --model") from None
 
     def audits_due(self, checked: int) -> int:
-        """How many random sheets should have been handed out once the pre-labels of `checked` sheets are checked."""
+        """Count the random sheets that are due once the pre-labels of `checked` sheets have been checked."""
         first = self.settings.start_sheets + self.audit_every // 2
         return len(range(first, checked + 1, self.audit_every)) if self.audit_every else 0
 
     def as_json(self) -> Options:
+        """Give every option's value by its name."""
         return asdict(self.settings) | {name: getattr(self, name) for name in _OWN_FIELDS}
 
     def stored_form(self) -> dict[str, Any]:
-        """Every value is written out, so that a later release's defaults do not move a project's stop signal."""
+        """Write out every value, so that a later release's defaults do not move a project's stop signal."""
         return self.as_json() | {"given": sorted(self.given)}
 
     def short_form(self) -> Options:
-        """What the project's description shows."""
+        """Give the preset and the chosen options, which the project's description shows."""
         return {"preset": self.settings.preset} | self.options
 
     @classmethod
     def read(cls, stored: object, all_given: bool = False) -> Self | None:
-        """From the stored form, or with `all_given` from the short one. None if there is none, or it is damaged."""
+        """Read the stored form, or with `all_given` the short one. Give None if it is missing or damaged."""
         if not isinstance(stored, dict) or "preset" not in stored:
             return None
         try:
@@ -101,7 +104,7 @@ class Recipe:
 
     @classmethod
     def stored_with(cls, project: Project, backend: MlBackend | None) -> Self | None:
-        """Anyone may remove the model's connection or rewrite the description, so each holds the options."""
+        """Read the options from the model's connection, or else from the description. Anyone may remove either."""
         return cls.read(backend and backend.extra_params) or cls.read(project.noted_options, all_given=True)
 
 
@@ -114,7 +117,7 @@ class Changes:
 
     @classmethod
     def of(cls, values: Options, flags_to_reset: Iterable[str]) -> Self:
-        """A value of None is an option that was left out."""
+        """Read a command line's options, in which None stands for one that was left out."""
         names = {flag: {name} for name, flag in _FLAGS.items() if name != "seed"} | {"all": set(_NAMES)}
         reset: set[str] = set()
         for flag in flags_to_reset:
@@ -124,6 +127,7 @@ class Changes:
         return cls({name: value for name, value in values.items() if value is not None}, frozenset(reset))
 
     def applied_to(self, recipe: Recipe) -> Recipe:
+        """Give the recipe with these options reset and changed."""
         return Recipe.of(
             {name: value for name, value in recipe.options.items() if name not in self.reset} | self.values
         )

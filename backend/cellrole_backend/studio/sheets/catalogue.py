@@ -19,6 +19,8 @@ EARLIER = "earlier"  # a key of a task's meta
 
 @dataclass(eq=False)
 class Entry:
+    """What the catalogue knows of one task: its sheet's content, and the files that hold it."""
+
     task: int
     first: Holder  # the file that the task was made from
     holders: list[Holder]
@@ -28,18 +30,19 @@ class Entry:
 
     @classmethod
     def of(cls, task: int, meta: dict[str, Any], *, is_annotated: bool = False) -> Self:
+        """Read an entry from a task's meta."""
         first, earlier = Holder.of(meta), meta.get(EARLIER)
         names = list(map(str, earlier)) if isinstance(earlier, list) else []
         return cls(task, first, holders_in(meta, first), Content.parse(meta.get(CONTENT)), names, is_annotated)
 
     @property
     def name(self) -> str:
-        """Unlike the task's id, this outlasts a restore, and is the same for its twins."""
+        """A name for the sheet. Unlike the task's id, it outlasts a restore, and is the same for its twins."""
         return self.content.values if self.content and self.content.is_whole else " ".join(self.first.key)
 
 
 class Catalogue:
-    """A task whose meta does not state its content is read once, and what it holds is then kept in the cache."""
+    """The entries of a project. A task whose meta does not state its content is read once, and then cached."""
 
     def __init__(self, tasks: ProjectTasks) -> None:
         self._tasks = tasks
@@ -51,7 +54,7 @@ class Catalogue:
         self._unsaved: list[str] = []
 
     def entries(self, stamps: Collection[Stamp]) -> list[Entry]:
-        """One for each task that is not foreign, in the order of `stamps`."""
+        """Give an entry for each task that is not foreign, in the order of `stamps`."""
         for record in self._tasks.records(self.unread(stamps)):
             self.note(record)
         if self._unsaved:
@@ -60,13 +63,16 @@ class Catalogue:
         return [entry for stamp in stamps if (entry := self.entry(stamp))]
 
     def entry(self, stamp: Stamp | TaskRecord) -> Entry | None:
+        """Give a task's entry without fetching anything, or None if it is foreign or still unread."""
         meta = stamp.meta if CONTENT in stamp.meta else self._found.get(_key(stamp), {}) | stamp.meta
         return Entry.of(stamp.id, meta, is_annotated=bool(stamp.annotations)) if "sha256" in meta else None
 
     def unread(self, stamps: Collection[Stamp]) -> list[int]:
+        """Give the tasks whose content can be known only by fetching them."""
         return [stamp.id for stamp in stamps if self._is_unread(stamp)]
 
     def note(self, record: TaskRecord) -> None:
+        """Take the content from a task that has been fetched anyway."""
         if self._is_unread(record):
             found: dict[str, Any] = {
                 name: record.data[name] for name in ("file", "sha256", "sheet") if name in record.data

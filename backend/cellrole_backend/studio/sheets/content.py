@@ -17,7 +17,7 @@ CONTENT = "content"  # the key of a task's meta that holds `Content.line`
 
 # Programs save 15, 16 or 17 digits of a number. Far fewer are compared, but a cent always counts.
 _COMPARED_BITS = 32
-_COMPARED_BINARY_PLACES = 7
+_COMPARED_FRACTION_BITS = 7
 _SECONDS_A_DAY = 86_400
 _END_ROWS = 2
 _HASH_LENGTH = 20
@@ -36,6 +36,7 @@ class Content(NamedTuple):
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
+        """Hash a whole sheet."""
         is_formula, rows = (sheet.flags & Flag.FORMULA) > 0, sheet.filled_rows()
         is_at_an_end = np.isin(sheet.rows, [*rows[:_END_ROWS], *rows[-_END_ROWS:]])
         is_unsaved = any(text.startswith("=") for text in sheet.texts[is_formula].tolist())
@@ -52,35 +53,39 @@ class Content(NamedTuple):
 
     @classmethod
     def in_task(cls, task: Task) -> Self:
-        """For a task that does not state its content. An excerpt tells only the sheet's ends."""
+        """Hash the sheet of a task that does not state its content. An excerpt tells only the sheet's ends."""
         found = cls.of(in_place(task))
         return found if task.complete else found._replace(values=_UNKNOWN, typed=_UNKNOWN, filled=_UNKNOWN)
 
     @classmethod
     def parse(cls, line: object) -> Self | None:
+        """Read what `line` wrote, or give None for anything else."""
         words = line.split() if isinstance(line, str) else []
         return cls(*words) if len(words) == len(cls._fields) else None
 
     @property
     def line(self) -> str:
+        """The hashes as one line of text."""
         return " ".join(self)
 
     @property
     def is_whole(self) -> bool:
+        """Whether all cells were hashed, and not only those of an excerpt."""
         return self.values != _UNKNOWN
 
     @property
     def keys(self) -> list[str]:
-        """To file it under. The same sheet has one of them among its `wanted_keys`."""
+        """The keys to file this sheet under. The same sheet has one of them among its `wanted_keys`."""
         return [self.values, f"{self.typed} {self.results}"] if self.is_whole else []
 
     @property
     def wanted_keys(self) -> list[str]:
-        """Libraries drop the results of formulas when they save a workbook, and spreadsheet programs add them."""
+        """The keys to look this sheet up by. Saving a workbook may drop or add the results of its formulas."""
         other = "saved" if self.results == "unsaved" else "unsaved"
         return [self.values, f"{self.typed} {other}"] if self.is_whole else []
 
     def is_same(self, other: "Content") -> bool:
+        """Tell whether both are one sheet, perhaps saved by different programs."""
         return not set(self.wanted_keys).isdisjoint(other.keys)
 
     def is_unedited(self, earlier: "Content") -> bool:
@@ -92,7 +97,7 @@ class Content(NamedTuple):
 
 
 def cell_values(sheet: Sheet) -> NDArray[np.object_]:
-    """Each cell's text or number, without what saving the file again may change."""
+    """Give each cell's text or number, without what saving the file again may change."""
     values = sheet.texts.copy()
     for start in range(0, len(values), _BATCH_CELLS):
         batch = slice(start, start + _BATCH_CELLS)
@@ -100,9 +105,9 @@ def cell_values(sheet: Sheet) -> NDArray[np.object_]:
             values[batch] = [" ".join(text.split()) for text in texts]
     has_number = ~np.isnan(sheet.numbers)
     stored = sheet.numbers[has_number]
-    places = np.maximum(_COMPARED_BITS - np.frexp(stored)[1], _COMPARED_BINARY_PLACES)
+    bits = np.maximum(_COMPARED_BITS - np.frexp(stored)[1], _COMPARED_FRACTION_BITS)
     with np.errstate(over="ignore"):
-        numbers = np.ldexp(np.rint(np.ldexp(stored, places)), -places)
+        numbers = np.ldexp(np.rint(np.ldexp(stored, bits)), -bits)
     is_moment = np.isin(sheet.kinds[has_number], (Kind.DATE, Kind.TIME))
     numbers[is_moment] = np.rint(stored[is_moment] * _SECONDS_A_DAY) / _SECONDS_A_DAY
     values[has_number] = (numbers + 0.0).astype(object)  # adding zero makes -0 into 0

@@ -6,10 +6,13 @@ from cellrole_backend.studio.sheets.content import Content
 
 
 def note_of(sha256: str, content: Content | None = None) -> str:
+    """Give the line that notes a file as added, or with `content` one of its sheets."""
     return f"{sha256} {content.line}" if content else sha256
 
 
 class AddedBefore:
+    """The files and sheets that the home folder's notes tell of."""
+
     def __init__(self, notes: Iterable[str] = ()) -> None:
         self.files: set[str] = set()
         self.described: set[str] = set()  # the files whose sheets are noted too, which 0.1.0 did not do
@@ -22,4 +25,5 @@ class AddedBefore:
                 self.files.add(sha256)
 
     def has(self, content: Content) -> bool:
+        """Tell whether a sheet with these cells was added before."""
         return not self._keys.isdisjoint(content.wanted_keys)

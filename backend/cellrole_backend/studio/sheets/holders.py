@@ -14,6 +14,8 @@ SheetKey = tuple[str, str]  # the file's hash and the sheet's name
 
 
 class Holder(NamedTuple):
+    """One sheet of one file, which a task stands for."""
+
     file: str
     sha256: str
     sheet: str
@@ -38,30 +40,34 @@ class Holder(NamedTuple):
 
     @property
     def key(self) -> SheetKey:
+        """The file's hash and the sheet's name."""
         return self.sha256, self.sheet
 
     @property
     def base_name(self) -> str:
+        """The file's name without its folders."""
         return PurePosixPath(self.file).name
 
     @property
     def title(self) -> str:
+        """The file and the sheet, as messages name them."""
         return " / ".join(filter(None, (self.file, self.sheet)))
 
     @property
     def fields(self) -> dict[str, Any]:
-        """Without those that have their default."""
+        """The fields to store in a task's meta, without those that have their default."""
         defaults = self._field_defaults
         return {name: value for name, value in self._asdict().items() if name not in defaults or value}
 
 
 def holders_in(meta: Mapping[str, Any], first: Holder) -> list[Holder]:
+    """Give the holders that a task's meta lists, or else `first`."""
     listed = meta.get(HELD_BY)
     return [Holder.of(each) for each in listed if isinstance(each, dict)] if isinstance(listed, list) else [first]
 
 
 def held_by(holders: Iterable[Holder]) -> dict[str, Any]:
-    """The meta that lists these holders, each once."""
+    """Give the meta that lists these holders, each once."""
     return {HELD_BY: [holder.fields for holder in {holder.key: holder for holder in holders}.values()]}
 
 
@@ -71,5 +77,5 @@ def is_set_aside(meta: Mapping[str, Any]) -> bool:
 
 
 def location_of(path: Path) -> str:
-    """A hash, so that the team does not see anyone's folders."""
+    """Give a hash of the file's path, so that the team does not see anyone's folders."""
     return hashlib.sha256(os.fsencode(real_path(path))).hexdigest()[:16]

@@ -18,6 +18,8 @@ _MOST_COMPARED = 5  # of the sheets that share a name
 
 
 class Lineage:
+    """Relates the files that are being added to those that the project had under the same names."""
+
     def __init__(
         self, tasks: ProjectTasks, entries: Collection[Entry], earlier_paths: Sequence[Path], sources: Sequence[Source]
     ) -> None:
@@ -31,14 +33,15 @@ class Lineage:
                 self._hashes_at[holder.location].add(holder.sha256)
 
     def has_replaced_a_file(self, source: Source, sha256: str) -> bool:
+        """Tell whether the project knows a file with other bytes at this path."""
         return bool(self._hashes_at[location_of(source.path)] - {sha256})
 
     def earlier_states(self, new: Holder) -> list[tuple[Entry, Holder]]:
-        """The sheets that this very file held when it had other bytes."""
+        """Give the sheets that this very file held when it had other bytes."""
         return [(entry, old) for entry, old in self._others(new) if self._is_same_file(old, new)]
 
     def earlier_version(self, new: Holder, data: Mapping[str, Any], but: Entry | None) -> Entry | None:
-        """The same file's sheet of this name if it is much alike, or else that of a namesake which has gone."""
+        """Find the same file's sheet of this name if it is much alike, or else that of a namesake which has gone."""
         candidates = [entry for entry, old in self.earlier_states(new) if old.sheet == new.sheet]
         if not (is_same_file := bool(candidates)):
             candidates = [entry for entry, old in self._others(new) if old.sheet == new.sheet and self._has_gone(old)]
@@ -51,7 +54,7 @@ class Lineage:
         return entries[max(alike, key=lambda task: (shares[task], task))] if alike else None
 
     def outdated(self, entry: Entry, new: Holder) -> list[Holder]:
-        """The holders that `new` takes the place of. One of which a copy is still about stays."""
+        """Give the holders that `new` replaces. One of which a copy is still about stays."""
         return [
             old
             for old in entry.holders
@@ -60,6 +63,7 @@ class Lineage:
         ]
 
     def has_copy(self, holder: Holder) -> bool:
+        """Tell whether any known path still has a file with this holder's bytes."""
         return holder.sha256 in self._present_hashes
 
     def _others(self, new: Holder) -> list[tuple[Entry, Holder]]:

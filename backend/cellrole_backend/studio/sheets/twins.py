@@ -38,6 +38,7 @@ def remove_spare_tasks(tasks: ProjectTasks, entries: Collection[Entry], role_set
 
 
 def twin_groups(entries: Collection[Entry]) -> list[list[Entry]]:
+    """Group the tasks that stand for the same sheet. One that has no twin is a group of its own."""
     groups: list[list[Entry]] = []
     by_key: dict[str, list[Entry]] = {}
     for entry in entries:

@@ -37,6 +37,8 @@ def share_in_common(old: Sheet, new: Sheet, *, is_same_file: bool) -> float:
 
 @dataclass(frozen=True, eq=False)
 class EarlierVersion:
+    """A labelled sheet whose file has changed since."""
+
     title: str
     sheet: Sheet
     roles: CellRoles
@@ -44,6 +46,7 @@ class EarlierVersion:
 
     @classmethod
     def of(cls, labelling: Labelling) -> Self:
+        """Keep the sheet, roles and boxes of a labelled task."""
         task = labelling.task
         return cls(" / ".join(filter(None, (task.file, task.sheet.name))), task.sheet, labelling.roles, labelling.boxes)
 

@@ -23,6 +23,8 @@ _SCRIPT_HEADER = "Cellrole-Screen"  # on the script's requests; all others get L
 
 
 class Screen:
+    """The Django middleware through which the labelling screen talks to Label Studio."""
+
     def __init__(self, get_response: Callable[[Any], Any]) -> None:
         self._get_response = get_response
 

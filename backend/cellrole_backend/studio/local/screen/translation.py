@@ -17,6 +17,7 @@ _LOADING = re.compile(r"/api/(tasks|annotations)/([0-9]{1,18})/?")
 
 
 def translate_request(request: Any) -> None:
+    """Turn the script's ranges into rectangles, in a request that saves an annotation or a draft."""
     match = _SAVING.fullmatch(request.path_info)
     if not (match and request.method in ("POST", "PATCH", "PUT") and request.content_type == "application/json"):
         return
@@ -32,6 +33,7 @@ def translate_request(request: Any) -> None:
 
 
 def translate_reply(request: Any, response: Any) -> Any:
+    """Add the sheet's cells to a reply that holds a task, and turn its rectangles into ranges."""
     match = _LOADING.fullmatch(request.path_info) if request.method == "GET" else None
     is_next_task = request.GET.get("id") == "next_task"
     if not (match or is_next_task) or response.status_code != 200 or "json" not in response.get("Content-Type", ""):
