@@ -9,17 +9,18 @@ from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.studio.annotations.forecast import table_confidences
 
 
-def test_a_kept_description_gives_the_same_reading_and_goes_with_its_sheet(sheets, monkeypatch):
+def test_a_kept_description_gives_the_same_reading_and_is_freed_with_its_sheet(sheets, monkeypatch):
     model, copies = load_starter(), [replace(each.sheet) for each in sheets[:5]]
     expected = [table_confidences(model, sheet) for sheet in copies]
     described, describe = [], evidence.describe
     monkeypatch.setattr(evidence, "describe", lambda sheet: described.append(len(sheet)) or describe(sheet))
-    list(map(evidence.keep_description, copies))
+    held = list(map(evidence.keep_description, copies))
     for _ in range(2):
         assert [table_confidences(model, sheet) for sheet in copies] == expected
     assert described == [len(sheet) for sheet in copies]
 
     references = list(map(weakref.ref, copies))
     copies.clear()
+    held.clear()
     gc.collect()
     assert [reference() for reference in references] == [None] * 5

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from cellrole_converters.features.sums import Search
 from cellrole_converters.roles import CellRoles
 from cellrole_converters.sheet import Indices, Sheet
 
-_kept_descriptions: WeakKeyDictionary[Sheet, Description | None] = WeakKeyDictionary()
+_kept_descriptions: WeakValueDictionary[Sheet, Description] = WeakValueDictionary()
 
 
 class Evidence(NamedTuple):
@@ -29,16 +29,13 @@ class Evidence(NamedTuple):
     searches: Sequence[Search] = ()  # for sums; none if the sheet is too large to be described whole
 
 
-def keep_description(sheet: Sheet) -> None:
-    """Have this sheet described only once for as long as it lives, however many models read it."""
-    _kept_descriptions.setdefault(sheet, None)
+def keep_description(sheet: Sheet) -> Description | None:
+    """Describe a sheet for every model that reads it while the caller holds on to the result.
 
-
-def _described(sheet: Sheet) -> Description:
-    description = _kept_descriptions.get(sheet) or describe(sheet)
-    if sheet in _kept_descriptions:
-        _kept_descriptions[sheet] = description
-    return description
+    Give None for a sheet that is too large to be described whole.
+    """
+    is_whole = [len(cells) for cells, _ in band_cells(sheet)] == [len(sheet)]
+    return _kept_descriptions.setdefault(sheet, describe(sheet)) if is_whole else None
 
 
 def gather_evidence(model: Model, sheet: Sheet, labels: CellRoles | None = None) -> Evidence:
@@ -52,7 +49,7 @@ def gather_evidence(model: Model, sheet: Sheet, labels: CellRoles | None = None)
     searches: Sequence[Search] = ()
     for cells, own in band_cells(sheet):
         part = part_of(sheet, cells)
-        description = _described(part)
+        description = _kept_descriptions.get(part) or describe(part)
         searches = description.searches if part is sheet else ()
         table = structure.with_context(description, None if labels is None else labels[cells[description.examples]])
         of_roles, groups = model.probabilities(part, description, table)

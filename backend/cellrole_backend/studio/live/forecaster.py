@@ -8,6 +8,7 @@ from cellrole_backend.learning.evidence import keep_description
 from cellrole_backend.learning.model import Model
 from cellrole_backend.studio.annotations.forecast import Forecast, draw_sample, readable_sheets, table_confidences
 from cellrole_backend.studio.live.pool import Pool
+from cellrole_converters.features.description import Description
 from cellrole_converters.sheet import Sheet
 
 REST_FACTOR = 4  # after a forecast, the next one waits this many times as long as that took
@@ -34,6 +35,7 @@ class Forecaster:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._sheets: dict[TaskKey, Sheet | None] = {}
+        self._descriptions: dict[TaskKey, Description | None] = {}  # held only so that they are used again
         self._draft: _Draft | None = None
         self._finished: _Draft | None = None
         self._may_be_stale = False
@@ -68,7 +70,7 @@ class Forecaster:
         elif missing := [key for key in draft.sample if key not in self._sheets]:
             self._fetch(missing[:_FETCHED_AT_ONCE])
         elif unread := draft.sample[len(draft.confidences) :]:
-            draft.confidences.append(table_confidences(draft.model, self._sheets[unread[0]]))
+            draft.confidences.append(self._read(draft.model, unread[0]))
             draft.seconds += time.monotonic() - started
         else:
             self._draft, self._finished = None, draft
@@ -81,9 +83,14 @@ class Forecaster:
         if last is None or (last.model, last.pool_size, last.sample) != (pool.model, len(pool.stamps), sample):
             self._draft = _Draft(pool.model, len(pool.stamps), sample)
             self._sheets = {key: self._sheets[key] for key in sample if key in self._sheets}
+            self._descriptions = {key: self._descriptions[key] for key in sample if key in self._descriptions}
+
+    def _read(self, model: Model, key: TaskKey) -> list[float]:
+        sheet = self._sheets[key]
+        if sheet is not None and key not in self._descriptions:
+            self._descriptions[key] = keep_description(sheet)
+        return table_confidences(model, sheet)
 
     def _fetch(self, keys: list[TaskKey]) -> None:
         sheets = dict(readable_sheets(self._pool.tasks, [task for task, _ in keys]))
-        for sheet in sheets.values():
-            keep_description(sheet)
         self._sheets |= {(task, created_at): sheets.get(task) for task, created_at in keys}
