@@ -48,7 +48,8 @@ class Inbox:
             hint, self._pending = self._pending, None
             return hint
 
-    def wait(self, seconds: float) -> None:
-        """Sleep for this long, or until a hint arrives. One that arrived since the last wait ends it at once."""
-        self._arrival.wait(seconds)
+    def wait(self, seconds: float) -> bool:
+        """Sleep for this long at most, and tell whether a hint has arrived since the last wait."""
+        has_arrived = self._arrival.wait(seconds)
         self._arrival.clear()
+        return has_arrived

@@ -135,10 +135,10 @@ class ProjectLoop:
         while not self._stopping.is_set():
             step = self._next_step()
             self._publish(step.state)
-            if (seconds := max(step.due, self._next_try) - time.monotonic()) > 0:
-                self.inbox.wait(seconds)
-            else:
+            if (seconds := max(step.due, self._next_try) - time.monotonic()) <= 0:
                 self._attempt(step)
+            elif self.inbox.wait(seconds):
+                self._next_try = _AT_ONCE  # whatever went wrong may just have been mended
         self._drop_queue()
 
     def _next_step(self) -> Step:
