@@ -12,6 +12,8 @@ from benchmarks.timing.commands import CELLROLE, compared
 from benchmarks.timing.pools import project_of
 from benchmarks.timing.rows import Row, cost_of
 from cellrole_backend.learning.cycle import SHORTLIST
+from cellrole_backend.studio.projects.connection import disconnecting
+from cellrole_backend.studio.projects.project import get_project, repair_settings
 from cellrole_converters.corpus import LabelledSheet
 from tests.harness.browser import screen
 from tests.harness.processes import wait_until
@@ -59,12 +61,16 @@ def browser_times(rig: Rig, submits: int) -> list[float]:
 
 
 def live_loop(server: Server, sheets: list[LabelledSheet], scratch: Path, size: int = 300) -> Iterator[Row]:
-    """Label in one project, first with no backend and then with one."""
+    """Label in one project, first with a backend, and then with none on the sheets that it has pre-labelled."""
     with project_of(server, scratch, sheets, size, labelled=size // 10) as rig:
-        alone, alone_in_browser = submit_times(rig, 15), browser_times(rig, 8)
         rig.serve().wait_for("ready")
         rig.settled(seconds=LOADING_SECONDS)
         to_sheet, in_browser, to_queue = submit_times(rig, 30), browser_times(rig, 8), round_times(rig, 5)
+        rig.settled()
+        rig.stop()
+        with disconnecting(rig.studio, rig.project):
+            repair_settings(rig.studio, get_project(rig.studio, rig.project))
+        alone, alone_in_browser = submit_times(rig, 15), browser_times(rig, 8)
     yield Row("Submit to next sheet over HTTP, median", median(to_sheet), "No backend", median(alone))
     yield Row("The same, slowest of 30", max(to_sheet), "No backend, slowest of 15", max(alone))
     yield Row("Submit to next sheet in the browser, median", median(in_browser), "No backend", median(alone_in_browser))
