@@ -15,14 +15,13 @@ from typer.testing import CliRunner
 from cellrole_backend.cli.adding import add_sheets
 from cellrole_backend.cli.files import Files
 from cellrole_backend.cli.main import app
-from cellrole_backend.learning.cycle import Cycle
-from cellrole_backend.learning.settings import Settings
 from cellrole_backend.studio.adding.importing import Importer
 from cellrole_backend.studio.adding.new_tasks import sheet_task, with_sheet_count
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.projects.added import added_hashes, added_paths
 from cellrole_backend.studio.projects.project import create_project, ensure_project, get_project, project_titles
+from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.batch import dispatch
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
@@ -223,7 +222,7 @@ def test_a_changed_sheet_is_a_new_version_that_starts_from_the_old_labels(empty_
     ]
     assert "0 of 2 sheets labelled" in rig.status().banner
 
-    pool = Pool(rig.tasks, DEFAULT_ROLES, Cycle(DEFAULT_ROLES, Settings()), tmp_path / "cache")
+    pool = Pool(rig.tasks, DEFAULT_ROLES, Recipe())
     pool.look_for_changes(())
     pool.read_changes()
     task = open_task((newest := records(rig)[-1]).data)
