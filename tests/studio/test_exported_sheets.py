@@ -21,7 +21,7 @@ def export(labels, boxes=(), no_table=False):
 def test_peoples_roles_and_boxes_make_the_table():
     (table,) = export({"A1:B1": "header", "A2:B7": "data", "A4:B4": "other"}, ["A1:B7"]).tables
     records = list(csv.DictReader(table.content.decode().splitlines()))
-    assert table.box.a1 == "A1:B7"
+    assert table.about.range == "A1:B7"
     assert [(each["Town"], each["is_derived"]) for each in records] == [
         (name, "False") for name in ("Oslo", "Rome", "Total", "Fig")
     ]
@@ -34,5 +34,5 @@ def test_a_sheet_marked_as_having_no_table_has_none():
 def test_a_sheet_is_as_certain_as_its_least_certain_table():
     sheet = sheet_of([*SALES, [], *STOCK])
     exported = SheetExporter(load_model(None), {}, frozenset({("00", "")}), OutputOptions())("a.csv", "00", sheet)
-    first, second = (table.confidence for table in exported.tables.tables)
+    first, second = (table.about.confidence for table in exported.tables.tables)
     assert exported.confidence == min(first, second) < 1
