@@ -11,3 +11,13 @@ def test_a_burst_becomes_one_hint_that_is_due_when_the_first_was():
 
     inbox.put(Hint(tasks={3}, due=8))
     assert inbox.take() == Hint(tasks={3}, due=8)
+
+
+def test_submits_count_as_ahead_of_the_queue_until_they_are_served():
+    inbox = Inbox()
+    inbox.put(Hint(tasks={1, 2}))
+    inbox.take()
+    inbox.put(Hint(tasks={3}))
+    assert [inbox.wait_until_behind_by(most, 0) for most in (2, 3)] == [False, True]
+    inbox.note_served()
+    assert [inbox.wait_until_behind_by(most, 0) for most in (0, 1)] == [False, True]

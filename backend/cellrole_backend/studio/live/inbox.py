@@ -20,9 +20,10 @@ class Inbox:
     """Any thread may put hints in, and the project's loop takes them out."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._arrival = threading.Event()
         self._pending: Hint | None = None
+        self._tasks_taken = 0  # named by hints that were taken, and that the queue does not reflect yet
 
     @property
     def due(self) -> float | None:
@@ -46,7 +47,23 @@ class Inbox:
         """Remove the pending hint and return it."""
         with self._lock:
             hint, self._pending = self._pending, None
+            self._tasks_taken += len(hint.tasks) if hint else 0
             return hint
+
+    def note_served(self) -> None:
+        """Record that the queue reflects every hint that has been taken."""
+        with self._lock:
+            self._tasks_taken = 0
+            self._lock.notify_all()
+
+    def wait_until_behind_by(self, most_tasks: int, seconds: float) -> bool:
+        """Wait until the queue lags by no more than this many submitted tasks, and tell whether it came to that."""
+
+        def is_close() -> bool:
+            return self._tasks_taken + (len(self._pending.tasks) if self._pending else 0) <= most_tasks
+
+        with self._lock:
+            return self._lock.wait_for(is_close, seconds)
 
     def wait(self, seconds: float) -> bool:
         """Sleep for this long at most, and tell whether a hint has arrived since the last wait."""

@@ -135,6 +135,8 @@ class ProjectLoop:
         while not self._stopping.is_set():
             step = self._next_step()
             self._publish(step.state)
+            if step.state is State.TAKING_HINT or step.state not in _BEHIND:
+                self.inbox.note_served()
             if (seconds := max(step.due, self._next_try) - time.monotonic()) <= 0:
                 self._attempt(step)
             elif self.inbox.wait(seconds):

@@ -19,6 +19,9 @@ from cellrole_converters.tasks.task import open_task
 
 # Label Studio is one process. After a submit it is left alone for this long, to hand out the next sheet.
 HANDOUT_SECONDS = 0.6
+# A team that gets further ahead of the queue than this would use up the ranked sheets, and then the reserve.
+MOST_SUBMITS_AHEAD = 8
+HOLD_SECONDS = 0.72  # its submits then wait for the round, but Label Studio gives up on a webhook after 1 s
 
 
 class CellroleModel(LabelStudioMLBase):  # type: ignore[misc]
@@ -46,13 +49,16 @@ class CellroleModel(LabelStudioMLBase):  # type: ignore[misc]
     def fit(
         self, tasks: Iterable[Any] = (), workdir: str | None = None, *, event: str = "", data: Any = None, **_: Any
     ) -> None:
-        """Tell the loop of an event. The annotator does not wait for the round that follows.
+        """Tell the loop of an event. The annotator waits for the round only if the team has outrun the queue.
 
         Only ids are taken from `data`. The loop reads the rest from Label Studio, so a webhook that is
         repeated, late or out of order does no harm.
         """
-        if not self._tells_of_our_own_write(event, data or {}):
-            self.loop.inbox.put(_hint_from(event, data or {}))
+        if self._tells_of_our_own_write(event, data or {}):
+            return
+        self.loop.inbox.put(_hint_from(event, data or {}))
+        if event == "ANNOTATION_CREATED":
+            self.loop.inbox.wait_until_behind_by(MOST_SUBMITS_AHEAD, HOLD_SECONDS)
 
     def _tells_of_our_own_write(self, event: str, data: dict[str, Any]) -> bool:
         match event, data:

@@ -108,10 +108,12 @@ class Queue:
         current.progress = replace(current.progress, forecast=self.forecaster.forecast)
 
     def write_head(self, current: Round) -> None:
-        """Write the picks that the team may take before the next round, and fill the reserve if it is low."""
-        self._write(current, [pick.task for pick in current.unwritten[: HEAD_AN_ANNOTATOR * current.annotators]])
+        """Write the picks that the team may take before the next round. A low reserve is filled first."""
+        head = current.picks[: HEAD_AN_ANNOTATOR * current.annotators]
+        # Running out is worse than a stale order.
         if len(lacking := self._reserve_lacks(current)) > _URGENT_SHORTFALL * current.reserve:
             self._write(current, lacking)
+        self._write(current, [pick.task for pick in head if pick in current.unwritten])
 
     def write_next(self, current: Round) -> None:
         """Write a few more of the round's picks."""
