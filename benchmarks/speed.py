@@ -45,6 +45,7 @@ def measure(options: argparse.Namespace, scratch: Path) -> Iterator[Row]:
     if "loop" in options.parts:
         with label_studio(scratch, on_postgresql=True) as server:
             yield from loop.live_loop(server, sheets, scratch)
+            yield from loop.cold_start(server, sheets, scratch)
     if "pictures" in options.parts:
         with label_studio(scratch, on_postgresql=False) as server:
             yield from pictures.largest_sheets(server, sheets, scratch)

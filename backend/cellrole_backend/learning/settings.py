@@ -57,11 +57,6 @@ class Settings:
         """The facts about the preset that these settings name."""
         return presets.PRESETS[self.preset]
 
-    @property
-    def is_paper(self) -> bool:
-        """Whether the preset is the paper's."""
-        return self.preset == "paper"
-
 
 def parse_stop_rule(rule: str) -> list[frozenset[str]]:
     """Parse a rule such as `uncertainty or (accuracy and deviation)`.

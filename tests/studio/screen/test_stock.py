@@ -1,5 +1,7 @@
 """The screen of a Label Studio that lacks Cellrole's script, and what passes between the two screens."""
 
+from playwright.sync_api import expect
+
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from tests.harness.browser import StockScreen
@@ -41,6 +43,11 @@ def test_drags_on_a_halved_picture_hit_their_cells_and_open_in_the_other_screen(
     saved, screen = saved_roles(rig, task), screen_of(rig.server)
     screen.open_link(rig.project, task)
     assert screen.editor.get_by_role("heading", name=name).is_visible()
+    page.goto(screen.page.url)
+    for each in (stock, screen):  # a prediction's score is its rank, and must not read as a confidence
+        expect(each.page.locator(".lsf-annotation-button").filter(has_text="cellrole")).to_be_visible()
+        assert "%" not in each.page.locator(".lsf-annotations-carousel").inner_text()
+    screen.wait_for(task)
     assert (screen.shown_roles(), screen.shown_tables()) == (saved, labelling.boxes)
     screen.correct("5", "A1")
     screen.save()

@@ -61,9 +61,9 @@ class Export:
         if not taught:
             return first
         model = train(
-            [(each.task.sheet, each.roles, each.boxes) for each in taught], role_set, recipe.settings, starter
+            [(each.task.sheet, each.roles, each.boxes, each.task.paper_features) for each in taught], role_set, recipe.settings, starter
         )
-        if recipe.settings.is_paper:
+        if not recipe.settings.traits.uses_templates:
             return model
         return with_templates(model, (annotated_template(first, each) for each in taught))
 

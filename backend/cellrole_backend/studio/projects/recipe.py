@@ -45,7 +45,7 @@ class Recipe:
     def of(cls, options: Options, given: Iterable[str] | None = None) -> Self:
         """Make a recipe of these options. Their preset supplies the values that they lack."""
         settings = Settings.of(**{name: value for name, value in options.items() if name not in _OWN_FIELDS})
-        own: Options = {"audit_every": 0 if settings.is_paper else AUDIT_EVERY}
+        own: Options = {"audit_every": 0 if settings.preset == "paper" else AUDIT_EVERY}
         own |= {name: options[name] for name in _OWN_FIELDS if name in options}
         chosen = frozenset(_NAMES).intersection(options if given is None else given)
         return cls(settings, **own, given=chosen - {"preset"})

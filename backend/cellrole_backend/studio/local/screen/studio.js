@@ -2,6 +2,7 @@
 // drafts, Submit and Update all work on it.
 
 const MARKING_FIELD = "cellrole";
+const ROUND_TAKES = 2000; // milliseconds from a submit until the backend has counted it
 const PROGRESS_EVERY = 5000; // milliseconds
 const FOREIGN_NOTICE =
   "This task holds no sheet that Cellrole can read. Skip it, and add spreadsheets with `cellrole add`.";
@@ -62,6 +63,7 @@ function follow() {
     editor.setBanner(progress);
     shown = {};
     readProgress();
+    setTimeout(readProgress, ROUND_TAKES);
   }
   if (editor.parentElement !== place) place.replaceChildren(editor);
   if (annotation !== shown.annotation) adopt(annotation, view, store);
