@@ -17,7 +17,7 @@ from benchmarks.folds import TUNING_FOLDS, Models, parser_for
 from cellrole_backend.experiments.simulation import folds_of
 from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.tables.combining import Source, combine_tables
+from cellrole_converters.tables.combining import TableSource, combine_tables
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.long import long_table
 from cellrole_converters.tables.table import Column
@@ -32,7 +32,7 @@ class Found(NamedTuple):
     template: str  # empty if unknown
     fold: int
     is_largest: bool  # on its sheet
-    source: Source
+    source: TableSource
     columns: list[Column]
 
 
@@ -50,7 +50,7 @@ def find_tables(corpora: Sequence[Sequence[LabelledSheet]], models: Models, *, l
             template = "" if position else each.file.rpartition("-")[0]
             for table, outline in zip(tables, structure.tables, strict=True):
                 name = each.sha256.translate(_DIGITS_AS_LETTERS)
-                source = Source(name, each.sheet.name, table.box.a1, table.title, table.notes)
+                source = TableSource(name, each.sheet.name, table.box.a1, table.title, table.notes)
                 columns = (long_table(each.sheet, outline, table) if long else table).columns
                 yield Found(each.file, template, fold, table is largest, source, columns)
 

@@ -28,7 +28,7 @@ from cellrole_converters.labels import paint
 from cellrole_converters.roles import DEFAULT_ROLES, UNLABELLED
 from cellrole_converters.samples import generate_training_samples
 from cellrole_converters.structure import TableStructure
-from cellrole_converters.tables.doubt import stated
+from cellrole_converters.tables.doubt import rounded_down
 
 GENERATED = "generated"
 SURE = 0.9  # the claim that the goals are set for
@@ -109,7 +109,7 @@ def scored_by_fold(corpora: dict[str, Sheets]) -> dict[str, list[tuple[int, list
     }
 
     def scored(fold: int, case: Case) -> Scored:
-        confidence = stated(scorers[fold].confidence(case.clues))
+        confidence = rounded_down(scorers[fold].confidence(case.clues))
         return Scored(confidence, case.right_parts > 0, case.right_parts == len(Clues._fields))
 
     return {

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cellrole_backend.experiments.annotator import Notes, annotate
-from cellrole_backend.experiments.scores import Exam, Example
+from cellrole_backend.experiments.annotator import SampleCache, annotate
+from cellrole_backend.experiments.scores import Example, HeldOutSheets
 from cellrole_backend.experiments.simulation import example_of
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
@@ -33,7 +33,7 @@ def accuracy(example: Example, roles: CellRoles) -> float:
     return sheet_accuracy(observe(example.sheet, roles, example.roles, DEFAULT_ROLES))
 
 
-def estimates(pool: list[Example], notes: Notes, seed: int, sheets: int) -> Iterator[tuple[int, float, Estimate]]:
+def estimates(pool: list[Example], notes: SampleCache, seed: int, sheets: int) -> Iterator[tuple[int, float, Estimate]]:
     """The sheets labelled, the true accuracy and an estimate of it."""
     recipe, draws = Recipe(Settings.of(seed=seed)), random.Random(seed)
     cycle, rest, worst, offered = Cycle(DEFAULT_ROLES, recipe.settings), list(pool), 1.0, []
@@ -41,7 +41,7 @@ def estimates(pool: list[Example], notes: Notes, seed: int, sheets: int) -> Iter
         rest.remove(example)
         worst = min(worst, accuracy(example, prelabels))
         if recipe.audits_due(labelled) > len(offered):
-            offered.append(list(map(accuracy, rest, Exam(rest).predict(cycle.model))))
+            offered.append(list(map(accuracy, rest, HeldOutSheets(rest).predict(cycle.model))))
             for _ in range(DRAWS):
                 yield labelled, float(np.mean(offered[-1])), estimate_accuracy(list(map(draws.choice, offered)), worst)
 
@@ -53,7 +53,7 @@ if __name__ == "__main__":
     parser.add_argument("--sheets", type=int, default=110)
     options = parser.parse_args()
     examples = [example_of(sheet, DEFAULT_ROLES) for folder in options.corpora for sheet in load_corpus(folder)]
-    found, shared_notes = defaultdict(list), Notes()
+    found, shared_notes = defaultdict(list), SampleCache()
     for run in range(options.seeds):
         some = random.Random(run).sample(examples, len(examples) * 4 // 5)
         for count, truth, estimate in estimates(some, shared_notes, run, options.sheets):

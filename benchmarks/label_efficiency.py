@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from cellrole_backend.experiments.annotator import Notes
-from cellrole_backend.experiments.curves import PASSIVE, Point, mean_curve, plot_curves, write_curves
-from cellrole_backend.experiments.scores import Exam, Example
+from cellrole_backend.experiments.annotator import SampleCache
+from cellrole_backend.experiments.curves import PASSIVE, CurvePoint, mean_curve, plot_curves, write_curves
+from cellrole_backend.experiments.scores import Example, HeldOutSheets
 from cellrole_backend.experiments.simulation import folds_of, split
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model, first_model, sheet_hash
@@ -28,7 +28,7 @@ FIGURES = {"macro3": 1, "flawless": 1, "effort": -1}  # with the direction that 
 NEAR_ENOUGH = 0.01  # to the score with all labels
 
 
-def label(cycle: Cycle, pool: Sequence[Example], notes: Notes, batch: int, sheets: int) -> Iterator[int]:
+def label(cycle: Cycle, pool: Sequence[Example], notes: SampleCache, batch: int, sheets: int) -> Iterator[int]:
     """Label the pool in the cycle's order, and yield the number labelled after each retraining."""
     for key, example in enumerate(pool):
         cycle.add(key, notes.digest(cycle, example))
@@ -44,7 +44,7 @@ def sheets_to_reach(curve: dict[int, float], level: float, direction: int) -> in
     return next((sheets for sheets, score in curve.items() if direction * (score - level) >= 0), None)
 
 
-def report(points: list[Point], figure: str, before: float) -> None:
+def report(points: list[CurvePoint], figure: str, before: float) -> None:
     """Print each strategy's curve for one figure. `before` is that figure with no labels."""
     curves = {strategy: mean_curve(points, strategy, figure) for strategy in STRATEGIES}
     with_all, last = mean_curve(points, PASSIVE, figure)[0], max(curves["random"])
@@ -78,10 +78,10 @@ def main(arguments: list[str] | None = None) -> None:
     ]
     splits = split(labelled, [], DEFAULT_ROLES)
     sheets = min(given.sheets, *(len(pool) for pool, _ in splits))
-    notes, points, unlabelled = Notes(), list[Point](), []
+    notes, points, unlabelled = SampleCache(), list[CurvePoint](), []
     for seed in range(given.seeds):
         pool, test = splits[seed % len(splits)]
-        exam = Exam(test)
+        exam = HeldOutSheets(test)
         unlabelled.append(exam.mark(first_model(DEFAULT_ROLES, given.starter), in_full=True))
         for strategy in (*STRATEGIES, PASSIVE):
             settings = Settings(strategy="random" if strategy == PASSIVE else strategy, seed=seed)
@@ -89,7 +89,7 @@ def main(arguments: list[str] | None = None) -> None:
             batch, last = (len(pool), len(pool)) if strategy == PASSIVE else (given.batch, sheets)
             for count in label(cycle, pool, notes, batch, last):
                 macro3, flawless, effort = exam.mark(cycle.model, in_full=True)
-                points.append(Point(strategy, seed, count, macro3, False, flawless, effort))
+                points.append(CurvePoint(strategy, seed, count, macro3, False, flawless, effort))
     given.output.mkdir(parents=True, exist_ok=True)
     write_curves(points, given.output / "curves.csv")
     plot_curves(points, given.output / "curves.png")

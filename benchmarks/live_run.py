@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.timing.loop import LOADING_SECONDS, submit_times
 from benchmarks.timing.pools import label_studio
-from cellrole_backend.experiments.scores import Exam
+from cellrole_backend.experiments.scores import HeldOutSheets
 from cellrole_backend.experiments.simulation import example_of
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.studio.adding.new_tasks import sheet_task
@@ -41,7 +41,7 @@ def run(rig: Rig, sheets: list[LabelledSheet], report: Path | None) -> None:
     cycle.retrain()
     taught = {(each.task.sha256, each.task.sheet.name) for each in snapshot.taught}
     rest = [example_of(each, rig.role_set) for each in sheets if (each.sha256, each.sheet.name) not in taught]
-    marks = Exam(rest).mark(cycle.model, in_full=True)
+    marks = HeldOutSheets(rest).mark(cycle.model, in_full=True)
     print(rig.state()["banner"])
     print(f"On the other {len(rest)} sheets: macro3 {marks.macro3:.3f}, {marks.flawless:.0%} flawless")
     print(f"Submit to next sheet: median {median(times):.2f} s, 95th percentile {np.quantile(times, 0.95):.2f} s")

@@ -15,8 +15,8 @@ import numpy as np
 
 from benchmarks.confidence import cases_of
 from benchmarks.folds import held_out, parser_for
-from cellrole_backend.experiments.annotator import Notes, annotate
-from cellrole_backend.experiments.scores import Exam
+from cellrole_backend.experiments.annotator import SampleCache, annotate
+from cellrole_backend.experiments.scores import HeldOutSheets
 from cellrole_backend.experiments.simulation import example_of
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
@@ -33,8 +33,8 @@ def run(sheets: list[LabelledSheet], starter: Model) -> str:
     kept_apart = set(sorted({each.sha256 for each in sheets})[::3])
     unlabelled = {example_of(each, DEFAULT_ROLES): each for each in sheets}
     pool = [example for example, each in unlabelled.items() if each.sha256 not in kept_apart]
-    exam = Exam([example for example, each in unlabelled.items() if each.sha256 in kept_apart])
-    cycle, notes = Cycle(DEFAULT_ROLES, Settings(), starter), Notes()
+    exam = HeldOutSheets([example for example, each in unlabelled.items() if each.sha256 in kept_apart])
+    cycle, notes = Cycle(DEFAULT_ROLES, Settings(), starter), SampleCache()
     for submit in annotate(cycle, pool, notes):
         del unlabelled[submit.example]
         if submit.verdict.stop:
@@ -50,7 +50,7 @@ def run(sheets: list[LabelledSheet], starter: Model) -> str:
 
     random = np.random.default_rng(0)
     shuffled = [replace(example, roles=random.permutation(example.roles)) for example in pool]
-    submits = islice(annotate(Cycle(DEFAULT_ROLES, Settings(), starter), shuffled, Notes()), SHUFFLED_SHEETS)
+    submits = islice(annotate(Cycle(DEFAULT_ROLES, Settings(), starter), shuffled, SampleCache()), SHUFFLED_SHEETS)
     return (
         f"{len(sheets) - len(unlabelled)} of {len(pool)} | {at_signal:.3f} | {with_all:.3f} | {forecast.tables} | "
         f"{forecast.right:.0f} | {right} | {sum(submit.verdict.stop for submit in submits)}"

@@ -19,7 +19,7 @@ from cellrole_converters.labels import paint
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_CELL
 from cellrole_converters.tables.extraction import Extraction, extract_tables
-from cellrole_converters.tables.table import GROUPS, MARKS, Table
+from cellrole_converters.tables.table import GROUPS, MARKS, ExtractedTable
 
 
 class Result(NamedTuple):
@@ -38,7 +38,7 @@ def lost_cells(sheet: Sheet, found: Extraction) -> list[int]:
     return np.flatnonzero(counts != 1).tolist() + [cell for table in found.tables for cell in _unshown(sheet, table)]
 
 
-def _unshown(sheet: Sheet, table: Table) -> list[int]:
+def _unshown(sheet: Sheet, table: ExtractedTable) -> list[int]:
     marks = next((column.values for column in table.columns if column.name == MARKS), [None] * len(table))
     shown, words = [], []
     for column in table.columns:

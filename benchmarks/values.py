@@ -31,7 +31,7 @@ from cellrole_converters.sheet import Kind, Sheet
 from cellrole_converters.sources import file_hash
 from cellrole_converters.structure import NO_CELL, Fill
 from cellrole_converters.tables.extraction import extract_tables
-from cellrole_converters.tables.table import LEFT_AS_TEXT, MARKS, NUMERIC, Column, Table, Type
+from cellrole_converters.tables.table import LEFT_AS_TEXT, MARKS, NUMERIC, Column, ExtractedTable, Type
 
 STORED = (Kind.NUMBER, Kind.DATE)
 OUTCOMES = ("right", *(f"{fate}_{told}" for fate in ("gap", "text", "wrong") for told in ("said", "silent")))
@@ -85,7 +85,7 @@ def _format_of(sheet: Sheet, cell: int) -> str:
     return sheet.styles[sheet.style_ids[cell]].number_format
 
 
-def verdicts(sheet: Sheet, table: Table) -> Iterator[Verdict]:
+def verdicts(sheet: Sheet, table: ExtractedTable) -> Iterator[Verdict]:
     """Judge each stored number and date in the table's records. `sheet` is the workbook's."""
     marks = next((column.values for column in table.columns if column.name == MARKS), [None] * len(table))
     for column in _own_columns(table):
@@ -105,11 +105,11 @@ def verdicts(sheet: Sheet, table: Table) -> Iterator[Verdict]:
             yield Verdict(cell, outcome, value)
 
 
-def _own_columns(table: Table) -> list[Column]:
+def _own_columns(table: ExtractedTable) -> list[Column]:
     return [column for column in table.columns if column.letter]
 
 
-def _is_warned(table: Table, column: Column) -> bool:
+def _is_warned(table: ExtractedTable, column: Column) -> bool:
     """A warning about many columns names only the first few, and is taken to cover all."""
     about_columns = (warning for warning in table.warnings if warning.startswith("column"))
     return column.remark.startswith(LEFT_AS_TEXT) or any(
@@ -117,7 +117,7 @@ def _is_warned(table: Table, column: Column) -> bool:
     )
 
 
-def count_observations(sheet: Sheet, tables: list[Table], observed: list[Box]) -> Counter[str]:
+def count_observations(sheet: Sheet, tables: list[ExtractedTable], observed: list[Box]) -> Counter[str]:
     """Count the observed cells, those that lie in a table's records, and those that have a value there."""
     cells = {int(cell) for box in observed for cell in sheet.cells_in(box)}
     columns = [column for table in tables for column in _own_columns(table)]

@@ -10,7 +10,7 @@ from cellrole.inputs import listed
 from cellrole.lists import AnyList, as_file
 from cellrole.problems import CellroleWarning, check_option, wrong_type
 from cellrole.results import NAMES, SHAPES, Shape, Table
-from cellrole_converters.tables.combining import DataSet, MappingRow, Source, combine_tables, read_column_map
+from cellrole_converters.tables.combining import DataSet, MappingRow, TableSource, combine_tables, read_column_map
 from cellrole_converters.tables.frames import Names, to_frame
 
 ColumnNames: TypeAlias = AnyList | Mapping[str, str]
@@ -94,7 +94,7 @@ def _data_sets(tables: Iterable[Table], columns: ColumnNames | None, shape: Shap
     for table in listed(tables):
         if not isinstance(table, Table):
             raise wrong_type("tables", "what extract gives, a list of Table", table)
-        source = Source(table.file, table.sheet, table.range, table.title, table.notes)
+        source = TableSource(table.file, table.sheet, table.range, table.title, table.notes)
         sourced.append((source, table._shaped(shape).columns))
     if isinstance(columns, Mapping):
         levels = {column.name for _, own in sourced for column in own if shape == "long" and column.letter}

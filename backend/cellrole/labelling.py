@@ -9,7 +9,7 @@ import pandas as pd
 from cellrole.inputs import AnyPath, Spreadsheets, as_path, listed
 from cellrole.lists import AnyList, find_labelled
 from cellrole.problems import check_flag, wrong_type
-from cellrole.reading import Reading, Sheets, check_reading_options
+from cellrole.reading import FileReading, Sheets, check_reading_options
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.listing import Listing
 from cellrole_converters.corpus import OnError, file_of, load_corpus, read_label_list
@@ -55,7 +55,7 @@ def predict(
     'A3:B8'
     """
     check_flag("cells", cells)
-    reading = Reading.of(paths, model, sheet, labels, hidden, encoding, on_error)
+    reading = FileReading.of(paths, model, sheet, labels, hidden, encoding, on_error)
     listing = Listing(reading.reader, cells)
     rows = [(*row, each.sha256) for each in reading for row in listing.rows(each.file, each.sheet, each.structure)]
     frame = pd.DataFrame(rows, columns=[*listing.columns, "sha256"])

@@ -14,7 +14,7 @@ from cellrole_converters.ranges import Box, cell_name, column_letters
 from cellrole_converters.sheet import Kind, Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.tables.table import IS_DERIVED, NUMERIC, Column
-from cellrole_converters.writers.review.choosing import Shown, choose
+from cellrole_converters.writers.review.choosing import ShownAxis, choose
 from cellrole_converters.writers.review.mentions import Mentions
 from cellrole_converters.writers.tints import role_tints
 
@@ -94,7 +94,7 @@ def _sheet_rows(sheet: Sheet, structure: Structure, tints: list[str]) -> Iterabl
         yield [_margin(_GAP if row is None else str(row + 1)), *(draw(row, column) for column in shown_columns)]
 
 
-def _with_gaps(shown: Shown) -> list[int | None]:
+def _with_gaps(shown: ShownAxis) -> list[int | None]:
     """List the rows or columns, with None wherever some are left out."""
     listed: list[int | None] = []
     for position, n_before in zip(shown.positions, shown.n_left_out, strict=False):

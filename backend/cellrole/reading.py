@@ -34,7 +34,7 @@ class ReadSheet(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class FileReading:
     """A caller's spreadsheets with the model to read them. Iterating reads one file at a time."""
 
     sources: list[Input]

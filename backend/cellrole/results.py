@@ -78,7 +78,7 @@ class Table:
     taught_by: str = field(repr=False)
     _sheet: Sheet = field(repr=False)
     _structure: TableStructure = field(repr=False)
-    _wide: arrays.Table = field(repr=False)
+    _wide: arrays.ExtractedTable = field(repr=False)
 
     @property
     def place(self) -> str:
@@ -206,10 +206,10 @@ class Table:
         return table_html(self, self._wide.columns)
 
     @cached_property
-    def _long(self) -> arrays.Table:
+    def _long(self) -> arrays.ExtractedTable:
         return long_table(self._sheet, self._structure, self._wide)
 
-    def _shaped(self, shape: Shape) -> arrays.Table:
+    def _shaped(self, shape: Shape) -> arrays.ExtractedTable:
         check_option("shape", shape, SHAPES)
         return self._long if shape == "long" else self._wide
 

@@ -12,7 +12,7 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task
 from cellrole_backend.studio.live.cache import DigestCache
-from cellrole_backend.studio.sheets.content import CONTENT, Content
+from cellrole_backend.studio.sheets.content import CONTENT, ContentHashes
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.tasks.regions import label_regions
@@ -45,7 +45,7 @@ def project_of(
             {"sha256": copies[number].sha256},
         )
         new = {"data": original["data"] | own, "meta": original["meta"] | own}
-        new["meta"][CONTENT] = Content(*[own["sha256"]] * 4, "saved").line  # or they would be merged as twins
+        new["meta"][CONTENT] = ContentHashes(*[own["sha256"]] * 4, "saved").line  # or they would be merged as twins
         if number < labelled:
             new["annotations"] = [
                 {"result": label_regions(open_task(new["data"]), copies[number].ranges, DEFAULT_ROLES)}

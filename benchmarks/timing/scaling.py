@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 import cellrole
 from benchmarks.timing.rows import HEAD, Row
-from cellrole.reading import Reading
+from cellrole.reading import FileReading
 from cellrole_converters.labels import LABELS_FILE
 from cellrole_converters.samples import write_samples
 from cellrole_converters.tables.extraction import extract_tables
@@ -67,8 +67,8 @@ def _cpu_time(work: Work, repeats: int) -> float:
     return min(times)
 
 
-def _read(folder: Path, labels: Path | None = None) -> Reading:
-    return Reading.of(folder, None, None, labels, False, None, None)
+def _read(folder: Path, labels: Path | None = None) -> FileReading:
+    return FileReading.of(folder, None, None, labels, False, None, None)
 
 
 def _extracting(options: OutputOptions, folder: Path, labels: Path | None = None) -> Work:

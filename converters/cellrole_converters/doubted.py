@@ -15,7 +15,7 @@ _VERSION = 1
 _HOME = "~"
 
 
-class Origin(NamedTuple):
+class SheetOrigin(NamedTuple):
     """Which sheet of which file, and how it was read."""
 
     file: str
@@ -24,7 +24,9 @@ class Origin(NamedTuple):
     encoding: str  # the one that the user gave, if the file needed it
 
 
-def write_doubted(staged: Path, folder: Path, confidences: Mapping[Origin, float], sources: Iterable[Source]) -> None:
+def write_doubted(
+    staged: Path, folder: Path, confidences: Mapping[SheetOrigin, float], sources: Iterable[Source]
+) -> None:
     """List the sheets, least certain first, in the folder `staged`, which will become `folder`."""
     paths = {source.name: source.path for source in sources}
     sheets = [
@@ -40,7 +42,7 @@ def write_doubted(staged: Path, folder: Path, confidences: Mapping[Origin, float
     (staged / DOUBTED).write_text(json.dumps({"version": _VERSION, "sheets": sheets}, indent=1), encoding="ascii")
 
 
-def read_doubted(folder: Path) -> dict[Origin, Path]:
+def read_doubted(folder: Path) -> dict[SheetOrigin, Path]:
     """Give the sheets, least certain first, each with where its file was."""
     if not (folder / DOUBTED).is_file():
         if read_manifest(folder)[0] == "export":
@@ -55,8 +57,8 @@ def read_doubted(folder: Path) -> dict[Origin, Path]:
         raise CellroleError(f"{folder / DOUBTED}: is damaged; run `cellrole extract` again") from error
 
 
-def _origin(sheet: Mapping[str, object]) -> Origin:
-    return Origin(str(sheet["file"]), str(sheet["sheet"]), str(sheet["sha256"]), str(sheet["encoding"]))
+def _origin(sheet: Mapping[str, object]) -> SheetOrigin:
+    return SheetOrigin(str(sheet["file"]), str(sheet["sheet"]), str(sheet["sha256"]), str(sheet["encoding"]))
 
 
 def _portable_path(path: Path, folder: Path) -> str:

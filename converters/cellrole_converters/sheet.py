@@ -117,10 +117,11 @@ class Sheet:
 
     def only(self, cells: Indices) -> Self:
         """Make a sheet of just these cells, whose indices must ascend. They keep their rows and columns."""
+        if len(cells) == len(self):
+            return self
         references = self.references[np.isin(self.references[:, 0], cells)]
         references[:, 0] = cells.searchsorted(references[:, 0])
-        names = ("rows", "columns", "texts", "kinds", "numbers", "flags", "style_ids")
-        return replace(self, references=references, **{name: getattr(self, name)[cells] for name in names})
+        return replace(self, references=references, **{name: getattr(self, name)[cells] for name in CELL_ARRAYS})
 
     def cells_in(self, box: Box) -> Indices:
         """Give the indices of the non-empty cells in `box`, in ascending order."""

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from cellrole_backend.cli.doubted import DoubtedSheets
-from cellrole_converters.doubted import DOUBTED, Origin, read_doubted, write_doubted
+from cellrole_converters.doubted import DOUBTED, SheetOrigin, read_doubted, write_doubted
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import read_manifest
 from cellrole_converters.sources import file_hash, find_sources
@@ -21,7 +21,7 @@ def extraction(sheets, folder, **confidences):
     origins = {}
     for name, confidence in confidences.items():
         (path := sheets / f"{name}.csv").write_text(f"Town,Sum\n{name},1\n")
-        origins[Origin(path.name, "", file_hash(path), "")] = confidence
+        origins[SheetOrigin(path.name, "", file_hash(path), "")] = confidence
     write_doubted(folder, folder, origins, find_sources([sheets]))
     return folder
 
@@ -50,7 +50,7 @@ def test_tasks_come_least_certain_first_across_files_and_with_hidden_sheets(tmp_
         book["Z"].sheet_state = "hidden"
         book.save(tmp_path / f"{name}.xlsx")
     doubts = {("a.xlsx", "X"): 0.7, ("a.xlsx", "Z"): 0.1, ("b.xlsx", "Y"): 0.4}
-    origins = {Origin(*key, file_hash(tmp_path / key[0]), ""): confidence for key, confidence in doubts.items()}
+    origins = {SheetOrigin(*key, file_hash(tmp_path / key[0]), ""): confidence for key, confidence in doubts.items()}
     write_doubted(tmp_path, tmp_path, origins, find_sources([tmp_path]))
     found = DoubtedSheets.find(tmp_path, [])
     tasks = [(task["meta"]["file"], task["meta"]["sheet"]) for task in found.new_tasks(list(found.sheets))]

@@ -13,7 +13,7 @@ from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER
 from cellrole_converters.samples import generate_samples, generate_training_samples, write_samples
 from cellrole_converters.samples.layouts import column_kinds, kinds, totals
 from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.table import Table, figures_of
+from cellrole_converters.samples.layouts.table import TableDesign, figures_of
 from cellrole_converters.samples.layouts.vocabulary import VOCABULARIES
 from cellrole_converters.sheet import Flag
 
@@ -137,7 +137,7 @@ def test_derived_rows_add_up(kind):
 def test_decoys_do_not_add_up():
     for seed in range(200):
         author = Author(Random(seed))
-        table = Table.of([column_kinds.things(author), column_kinds.counts(author)], author.between(4, 9))
+        table = TableDesign.of([column_kinds.things(author), column_kinds.counts(author)], author.between(4, 9))
         namesake = totals.add_namesake(author, table, 0)
         others = numbers_of([row for row in table.rows if row is not namesake], 1)
         assert namesake.role == DATA

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from cellrole_backend.experiments import simulation
-from cellrole_backend.experiments.annotator import Notes, annotate
-from cellrole_backend.experiments.scores import Exam, macro_f1
-from cellrole_backend.experiments.simulation import Plan, example_of, learning_curves, simulate, split
+from cellrole_backend.experiments.annotator import SampleCache, annotate
+from cellrole_backend.experiments.scores import HeldOutSheets, macro_f1
+from cellrole_backend.experiments.simulation import SimulationPlan, example_of, learning_curves, simulate, split
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
@@ -30,7 +30,7 @@ def test_macro_f1_by_hand():
 
 def test_the_exam_marks_the_model_that_annotators_meet():
     model = load_starter()
-    for example, roles in zip(EXAMPLES, Exam(EXAMPLES).predict(model), strict=True):
+    for example, roles in zip(EXAMPLES, HeldOutSheets(EXAMPLES).predict(model), strict=True):
         assert np.array_equal(roles, model.predict(example.sheet).roles)
 
 
@@ -38,7 +38,13 @@ def test_the_exam_marks_the_model_that_annotators_meet():
 def test_curves_are_written(preset, tmp_path, monkeypatch):
     monkeypatch.setattr(simulation, "load_corpus", lambda _: CORPUS[:12])
     steps = []
-    simulate([tmp_path], [], Plan(Settings.of(preset), seeds=1, sheets=2), tmp_path, lambda *step: steps.append(step))
+    simulate(
+        [tmp_path],
+        [],
+        SimulationPlan(Settings.of(preset), seeds=1, sheets=2),
+        tmp_path,
+        lambda *step: steps.append(step),
+    )
     rows = list(csv.DictReader((tmp_path / "curves.csv").read_text().splitlines()))
     assert [(row["strategy"], row["sheets"]) for row in rows] == [
         *[(strategy, sheets) for strategy in ("committee", "random") for sheets in "12"],
@@ -60,14 +66,14 @@ def test_a_file_is_never_on_both_sides():
 def test_a_starter_that_saw_a_test_sheet_is_refused():
     starter = train([(EXAMPLES[0].sheet, EXAMPLES[0].roles)], DEFAULT_ROLES, Settings(), None)
     with pytest.raises(CellroleError, match="trained on some of the test sheets"):
-        learning_curves(CORPUS[2:], CORPUS[:2], Plan(Settings(), starter=starter))
+        learning_curves(CORPUS[2:], CORPUS[:2], SimulationPlan(Settings(), starter=starter))
 
 
 def test_four_annotators_label_each_sheet_once():
-    submits = annotate(Cycle(DEFAULT_ROLES, Settings(start_sheets=2)), EXAMPLES[:7], Notes(), annotators=4)
+    submits = annotate(Cycle(DEFAULT_ROLES, Settings(start_sheets=2)), EXAMPLES[:7], SampleCache(), annotators=4)
     assert sorted(EXAMPLES.index(submit.example) for submit in submits) == list(range(7))
 
 
 def test_the_signal_comes_on_generated_sheets_with_the_starter():
-    submits = islice(annotate(Cycle(DEFAULT_ROLES, Settings(), load_starter()), EXAMPLES, Notes()), 22)
+    submits = islice(annotate(Cycle(DEFAULT_ROLES, Settings(), load_starter()), EXAMPLES, SampleCache()), 22)
     assert next(sheets for sheets, submit in enumerate(submits, 1) if submit.verdict.stop) >= 13

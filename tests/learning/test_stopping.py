@@ -4,11 +4,11 @@ import pytest
 from cellrole_backend.learning.classes import prepared_cells
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.stopping import (
-    Evidence,
     MaximumUncertainty,
     Observation,
     SelectedAccuracy,
     StandardDeviation,
+    StopFigures,
     decide,
     observe,
     percent,
@@ -26,21 +26,21 @@ def signals(observations, settings=None, pool=50, uncertainty=None):
 
 
 def test_equation_5():
-    met = [MaximumUncertainty(0.1).is_met(Evidence([], doubt)) for doubt in (0.1, 0.11, None)]
+    met = [MaximumUncertainty(0.1).is_met(StopFigures([], doubt)) for doubt in (0.1, 0.11, None)]
     assert met == [True, False, False]
 
 
 def test_equation_6():
-    met = [SelectedAccuracy(0.9).is_met(Evidence(seen, None)) for seen in ([0.1, 0.9], [1, 0.89], [])]
+    met = [SelectedAccuracy(0.9).is_met(StopFigures(seen, None)) for seen in ([0.1, 0.9], [1, 0.89], [])]
     assert met == [True, False, False]
 
 
 def test_equation_7():
-    evidence = Evidence([0.0, 0.8, 0.9, 0.9, 1.0, 0.9], None)  # the last five deviate by sqrt(0.02 / 5) = 0.0632
+    evidence = StopFigures([0.0, 0.8, 0.9, 0.9, 1.0, 0.9], None)  # the last five deviate by sqrt(0.02 / 5) = 0.0632
     assert StandardDeviation(0.0633, floor=0.9).is_met(evidence)
     assert not StandardDeviation(0.0632, floor=0.9).is_met(evidence)
     assert not StandardDeviation(0.0633, floor=0.91).is_met(evidence)
-    assert not StandardDeviation(1, floor=0).is_met(Evidence([1, 1, 1, 1], None))
+    assert not StandardDeviation(1, floor=0).is_met(StopFigures([1, 1, 1, 1], None))
 
 
 def test_an_observation_counts_exact_roles_by_class():

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from cellrole_backend.studio.annotations.labelling import Labelling
-from cellrole_backend.studio.api.records import Origin
-from cellrole_backend.studio.export.settling import Settled
+from cellrole_backend.studio.api.records import AnnotationOrigin
+from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_converters.features.koci import KOCI_NAMES
 from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.sheet import Border, Flag, Kind, Style
@@ -209,14 +209,14 @@ def test_every_field_of_a_sheet_is_stored():
     [
         (
             "sales.xlsx",
-            [Origin.PERSON],
+            [AnnotationOrigin.PERSON],
             ["title", "unit", *["header"] * 7, *["data"] * 18, *["derived"] * 3, "note", *["other"] * 4],
         ),
-        ("stock.csv", [Origin.PERSON], ["title", *["header"] * 3, *["data"] * 12]),
-        ("letter.csv", [Origin.PERSON], [*["other"] * 4, "note"]),
-        ("long.csv", [Origin.PERSON], [*["header"] * 3, *["data"] * 4680, "note"]),
-        ("imported.csv", [Origin.IMPORT], [*["header"] * 2, *["data"] * 4]),
-        ("skipped.csv", [Origin.SKIP], [None] * 6),
+        ("stock.csv", [AnnotationOrigin.PERSON], ["title", *["header"] * 3, *["data"] * 12]),
+        ("letter.csv", [AnnotationOrigin.PERSON], [*["other"] * 4, "note"]),
+        ("long.csv", [AnnotationOrigin.PERSON], [*["header"] * 3, *["data"] * 4680, "note"]),
+        ("imported.csv", [AnnotationOrigin.IMPORT], [*["header"] * 2, *["data"] * 4]),
+        ("skipped.csv", [AnnotationOrigin.SKIP], [None] * 6),
         ("open.csv", [], [None] * 16),
     ],
 )
@@ -227,7 +227,7 @@ def test_annotations_give_each_cell_its_role(file, origins, roles):
 
 
 def test_annotations_keep_their_boxes_folds_and_verdicts():
-    sales, letter, long = (Settled.of(labelling_of(file)) for file in ("sales.xlsx", "letter.csv", "long.csv"))
+    sales, letter, long = (SettledLabels.of(labelling_of(file)) for file in ("sales.xlsx", "letter.csv", "long.csv"))
     assert ([box.a1 for box in sales.tables], sales.no_table) == (["A3:F8"], False)
     assert (letter.tables, letter.no_table) == ([], True)
     assert [(box.a1, label) for box, label in long.folded] == [("A7:C16995", "data")]

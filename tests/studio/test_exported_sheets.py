@@ -1,7 +1,7 @@
 import csv
 
 from cellrole_backend.learning.starter import load_model
-from cellrole_backend.studio.export.settling import Settled
+from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_backend.studio.export.sheets import SheetExporter
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
@@ -14,7 +14,7 @@ SHEET = sheet_of([["Town", "Sum"], ["Oslo", 117], ["Rome", 245], ["Test", 0], ["
 
 def export(labels, boxes=(), no_table=False):
     seen = [LabelledRange(Box.from_a1(a1), label) for a1, label in labels.items()]
-    settled = {("00", ""): Settled(seen, [], list(map(Box.from_a1, boxes)), no_table)}
+    settled = {("00", ""): SettledLabels(seen, [], list(map(Box.from_a1, boxes)), no_table)}
     return SheetExporter(load_model(None), settled, frozenset(settled), OutputOptions())("a.csv", "00", SHEET).tables
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from cellrole_backend.studio.annotations.labelling import Labelling, majority
 from cellrole_backend.studio.api.records import TaskRecord
-from cellrole_backend.studio.export.settling import Settled
+from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_NAMES, DEFAULT_ROLES, HEADER, UNLABELLED
@@ -60,5 +60,5 @@ def test_an_annotator_has_one_vote_however_often_they_submit():
 @given(st.lists(drawings, min_size=1, max_size=3))
 def test_exported_ranges_paint_what_is_learned(drawn):
     found = labelling(list(enumerate(drawn)))
-    settled = Settled.of(found)
+    settled = SettledLabels.of(found)
     assert paint(SHEET, settled.seen + settled.folded, DEFAULT_ROLES).tolist() == found.roles.tolist()

@@ -6,7 +6,7 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_model
 from cellrole_backend.structure.teaching import template_of, with_templates
-from cellrole_backend.studio.oversight.recheck import Labelled, likely_mistakes, missed_roles
+from cellrole_backend.studio.oversight.recheck import SheetWithRoles, likely_mistakes, missed_roles
 from cellrole_converters.labels import paint
 from cellrole_converters.roles import DATA, DEFAULT_NAMES, DEFAULT_ROLES, DERIVED, HEADER, NOTE, RoleSet
 from tests.sheets import sheet_of
@@ -21,7 +21,7 @@ def sales(seed, header=HEADER, total=DERIVED, note=None, text="Source: the annua
     roles = [*[header] * 3, *[DATA] * 15, *[total] * 3]
     if note is not None:
         rows, roles = [*rows, [], [text]], [*roles, note]
-    return Labelled(sheet_of(rows), np.array(roles, np.int8))
+    return SheetWithRoles(sheet_of(rows), np.array(roles, np.int8))
 
 
 def named(sheets, found):
@@ -30,7 +30,7 @@ def named(sheets, found):
 
 def test_a_header_and_a_total_labelled_as_data_lead_the_list(sheets):
     project = [sales(0, header=DATA), sales(1, total=DATA), sales(2)]
-    project += [Labelled(each.sheet, paint(each.sheet, each.ranges, DEFAULT_ROLES)) for each in sheets[:12]]
+    project += [SheetWithRoles(each.sheet, paint(each.sheet, each.ranges, DEFAULT_ROLES)) for each in sheets[:12]]
     found = likely_mistakes(project, partial(Cycle, DEFAULT_ROLES, Settings(), load_model(None)))
     assert sorted(named(project, found[:2])) == [(0, "A1:C1", "data", "header"), (1, "A7:C7", "data", "derived")]
     assert 2 not in {each.position for each in found}

@@ -1,5 +1,5 @@
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.studio.export.settling import Settled, wording_of
+from cellrole_backend.studio.export.settling import SettledLabels, wording_of
 from cellrole_backend.studio.export.sheets import SheetExporter
 from cellrole_converters.writers.options import OutputOptions
 from tests.sheets import sheet_of
@@ -9,6 +9,6 @@ def test_labels_are_not_applied_to_an_original_whose_rows_a_newer_reader_has_mov
     seen = sheet_of([["Shop", "May"], ["Total", "4151"], ["Leeds a", "1 00"]])
     marked = sheet_of([["Shop", "May"], ["Total", "415¹"], ["Leeds ᵃ", 100]])
     moved = sheet_of([["Shop", "May"], ["Leeds a", "1 00"], ["Total", "4151"]])
-    settled = {("hash", ""): Settled([], [], [], no_table=False, wording=wording_of(seen))}
+    settled = {("hash", ""): SettledLabels([], [], [], no_table=False, wording=wording_of(seen))}
     export = SheetExporter(load_starter(), settled, frozenset(settled), OutputOptions())
     assert [export("f.html", "hash", sheet) is not None for sheet in (seen, marked, moved)] == [True, True, False]

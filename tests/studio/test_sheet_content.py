@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.studio.sheets.content import Content
+from cellrole_backend.studio.sheets.content import ContentHashes
 from cellrole_backend.studio.sheets.versions import VERSION_SHARE, EarlierVersion, share_in_common
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
@@ -21,7 +21,7 @@ STOCK = [["Item", "Count", "Price"], ["nails", 4, 0.5], ["bolts", 9, 0.75], ["te
 
 def test_stored_content_keeps_its_meaning():
     assert (
-        Content.of(sheet_of(STOCK, name="Stock")).line
+        ContentHashes.of(sheet_of(STOCK, name="Stock")).line
         == "e93e26ff1f318da71e5c 53e6c24dd39b6b28af2c 23e791e6dde60cfdd5d6 db594471b0ac3c2b2dfc saved"
     )
 
@@ -33,7 +33,7 @@ def test_sample_workbooks_are_the_same_once_saved_again(corpus, tmp_path):
         for before, after in zip(
             *(read_workbook(each).sheets for each in (file, tmp_path / "again.xlsx")), strict=True
         ):
-            assert Content.of(after).is_same(Content.of(before)), file.name
+            assert ContentHashes.of(after).is_same(ContentHashes.of(before)), file.name
     assert len(files) > 5
 
 
@@ -43,7 +43,7 @@ def test_the_digits_that_a_program_saves_do_not_count(digits):
     rows = (rng.normal(size=(200, 10)) * 10.0 ** rng.integers(-9, 7, (200, 10))).tolist()
     saved = [[float(f"{number:.{digits}g}") for number in row] for row in rows]
     assert saved != rows
-    assert Content.of(sheet_of(saved)) == Content.of(sheet_of(rows))
+    assert ContentHashes.of(sheet_of(saved)) == ContentHashes.of(sheet_of(rows))
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_the_digits_that_a_program_saves_do_not_count(digits):
     [([98_765_432_109.87], [98_765_432_109.88]), ([1e-20], [2e-20]), (["a b", "c"], ["a", "b c"]), ([1], [None, 1])],
 )
 def test_any_edit_counts(before, after):
-    assert not Content.of(sheet_of([after])).is_unedited(Content.of(sheet_of([before])))
+    assert not ContentHashes.of(sheet_of([after])).is_unedited(ContentHashes.of(sheet_of([before])))
 
 
 def test_another_report_with_the_same_words_is_a_version_only_in_the_same_file():
@@ -89,7 +89,7 @@ def test_the_stored_hashes_do_not_depend_on_the_batches(monkeypatch, batch_cells
     monkeypatch.setattr("cellrole_backend.studio.sheets.content._BATCH_CELLS", batch_cells)
     sheet = sheet_of([["Dépôt ", "a  b", "c\xa0d"], ["e", 1.5, -0.0], ["f", "g h", "i"]])
     stored = "e7fce6eaa00f443167cd e7fce6eaa00f443167cd 1c2789a4e345138015e2 e7fce6eaa00f443167cd saved"
-    assert Content.of(sheet).line == stored
+    assert ContentHashes.of(sheet).line == stored
 
 
 def test_making_tasks_does_not_import_label_studios_slow_sdk():

@@ -20,7 +20,7 @@ from cellrole_backend.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from cellrole_backend.cli.running import Plan
+    from cellrole_backend.cli.running import RunPlan
 
 
 @with_options("tuned", tuning)
@@ -46,8 +46,8 @@ def _plan(
             metavar="NAME", help="Set a remembered option, such as stop-rule, back to its default; or all. Repeatable."
         ),
     ] = None,
-) -> "Plan":
-    from cellrole_backend.cli.running import Plan
+) -> "RunPlan":
+    from cellrole_backend.cli.running import RunPlan
     from cellrole_backend.learning.model import first_model
     from cellrole_backend.studio.projects.recipe import Changes, Recipe
     from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
@@ -58,12 +58,12 @@ def _plan(
         values |= {"use_starter": False} if starter is False else {"model_file": model and str(model.resolve())}
     changes = Changes.of(values, resets)
     first_model(DEFAULT_ROLES, changes.applied_to(Recipe()).starter())  # a bad option must fail before it is stored
-    return Plan(home, paths or [], hidden, encoding, RoleSet.parse(roles) if roles else None, changes)
+    return RunPlan(home, paths or [], hidden, encoding, RoleSet.parse(roles) if roles else None, changes)
 
 
 @with_options("plan", _plan)
 def up(
-    plan: "Plan",
+    plan: "RunPlan",
     demo: Annotated[bool, Option("--demo", help="Open a project of generated sample workbooks.")] = False,
     extraction: Annotated[
         Path | None,
@@ -96,7 +96,7 @@ def up(
 
 @with_options("plan", _plan)
 def serve(
-    plan: "Plan",
+    plan: "RunPlan",
     port: Annotated[int, Option(metavar="N", min=1, max=65535, help="The backend's.")] = 9090,
     host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
 ) -> None:

@@ -17,7 +17,7 @@ from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.export.originals import Originals
 from cellrole_backend.studio.projects.project import Project
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey
-from cellrole_converters.doubted import Origin, read_doubted
+from cellrole_converters.doubted import SheetOrigin, read_doubted
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import find_inputs
 from cellrole_converters.sheet import Sheet
@@ -28,7 +28,7 @@ from cellrole_converters.sources import Source, file_hash
 class DoubtedSheets:
     """The sheets that `extract` was unsure of, with the files that still hold them."""
 
-    sheets: dict[SheetKey, Origin]  # least certain first
+    sheets: dict[SheetKey, SheetOrigin]  # least certain first
     sources: dict[str, Source]  # by hash
 
     @classmethod
@@ -84,7 +84,7 @@ class DoubtedSheets:
                     yield json.loads(spool.readline())
 
 
-def _unmoved(former_paths: dict[Origin, Path]) -> dict[str, Source]:
+def _unmoved(former_paths: dict[SheetOrigin, Path]) -> dict[str, Source]:
     sources = {}
     for (name, sha256), path in {(origin.file, origin.sha256): path for origin, path in former_paths.items()}.items():
         with suppress(OSError):

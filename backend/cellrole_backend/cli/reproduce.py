@@ -7,7 +7,7 @@ from typer import Option
 
 from cellrole_backend.cli.console import counted, progress_bar, say
 from cellrole_backend.cli.options import Corpora, OutputFolder, tuning, with_options
-from cellrole_backend.experiments.paper.plan import PARTS, Plan, Search
+from cellrole_backend.experiments.paper.plan import PARTS, ReproductionPlan, SearchSize
 from cellrole_backend.learning.settings import Settings
 
 # The experiments fix the preset, the averaging, the start set and the stop rule, which leaves the thresholds.
@@ -24,13 +24,13 @@ def reproduce(
     ] = None,
     seeds: Annotated[
         int, Option(metavar="N", min=1, help="Runs of each experiment, each on the next fold.")
-    ] = Plan.seeds,
+    ] = ReproductionPlan.seeds,
     queries: Annotated[
         int, Option(metavar="N", min=1, help="Queries in a run, unless the pool ends first.")
-    ] = Plan.queries,
+    ] = ReproductionPlan.queries,
     search_iterations: Annotated[
         int, Option(metavar="N", min=1, help="Settings to try for each classifier of table1.")
-    ] = Search.iterations,
+    ] = SearchSize.iterations,
     search_cells: Annotated[
         int | None, Option(metavar="N", min=100, help="Try them on a sample of this many cells.  [default: all]")
     ] = None,
@@ -42,7 +42,13 @@ def reproduce(
     """
     from cellrole_backend.experiments.paper import reproduction
 
-    plan = Plan(part or Plan.parts, seeds, queries, Search(search_iterations, search_cells), Settings.of(**tuned))
+    plan = ReproductionPlan(
+        part or ReproductionPlan.parts,
+        seeds,
+        queries,
+        SearchSize(search_iterations, search_cells),
+        Settings.of(**tuned),
+    )
     with progress_bar("Running experiments") as advance:
         names = reproduction.reproduce(corpora, plan, output, jobs, advance)
     say(f"Wrote {counted(len(names), 'file')} into {output}.")

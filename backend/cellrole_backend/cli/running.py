@@ -49,7 +49,7 @@ FIRST_ROUND_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     """What `up` and `serve` are asked to add, and to change in the project's options."""
 
     home: Path
@@ -64,7 +64,7 @@ class Plan:
         return Files.at(self.paths, self.hidden, encoding=self.encoding) if self.paths else None
 
 
-def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Path | None) -> None:
+def run_both(plan: RunPlan, place: Place, demo: bool, browser: bool, extraction: Path | None) -> None:
     """Run Label Studio and the backend until Ctrl-C."""
     if demo and (plan.paths or extraction):
         raise CellroleError("give either --demo or your own files; each gets a project of its own")
@@ -97,7 +97,7 @@ def run_both(plan: Plan, place: Place, demo: bool, browser: bool, extraction: Pa
                 keep_running(local, process)
 
 
-def run_backend(plan: Plan, host: str, port: int) -> None:
+def run_backend(plan: RunPlan, host: str, port: int) -> None:
     """Run the backend alone until Ctrl-C, for a Label Studio that is started some other way."""
     home, files = Home(plan.home), None
     try:
@@ -140,7 +140,7 @@ def _demo_files(home: Home) -> Files:
     return Files.at([home.folder / "samples" / "files"])
 
 
-def _choose_project(studio: Studio, plan: Plan, demo: bool, has_own_sheets: bool) -> Project:
+def _choose_project(studio: Studio, plan: RunPlan, demo: bool, has_own_sheets: bool) -> Project:
     """The last project, but samples and a user's own sheets never share one."""
     titles, last = project_titles(studio), studio.home.project()
     if last not in titles or ((demo or has_own_sheets) and demo != (plain_title(titles[last]) == DEMO_TITLE)):

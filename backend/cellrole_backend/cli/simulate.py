@@ -39,9 +39,9 @@ def simulate(
     from cellrole_converters.output import staged_folder
     from cellrole_converters.roles import RoleSet
 
-    plan = simulation.Plan(
+    plan = simulation.SimulationPlan(
         Settings.of(**tuned),
-        strategy or simulation.Plan.strategies,
+        strategy or simulation.SimulationPlan.strategies,
         seeds,
         sheets,
         annotators,

@@ -12,7 +12,7 @@ from cellrole_backend.learning.stopping import Observation, Verdict, decide, obs
 from cellrole_converters.roles import CellRoles
 
 
-class Notes:
+class SampleCache:
     """A cache of the sheets' digests and lessons, which all cycles of one preset and starter can share."""
 
     def __init__(self) -> None:
@@ -43,7 +43,7 @@ class Submit(NamedTuple):
     verdict: Verdict
 
 
-def annotate(cycle: Cycle, pool: Sequence[Example], notes: Notes, annotators: int = 1) -> Iterator[Submit]:
+def annotate(cycle: Cycle, pool: Sequence[Example], notes: SampleCache, annotators: int = 1) -> Iterator[Submit]:
     """Label the pool, and yield after each retraining.
 
     Annotators submit in turn, so each works on a ranking and pre-labels that miss the others' open sheets.

@@ -11,7 +11,7 @@ import numpy as np
 PASSIVE = "passive"  # the model on all labels
 
 
-class Point(NamedTuple):
+class CurvePoint(NamedTuple):
     """One row of curves.csv. Its `macro3`, `flawless` and `effort` are those of the test sheets."""
 
     strategy: str
@@ -28,17 +28,17 @@ class Point(NamedTuple):
     uncertainty: float | None = None  # equation 5
 
 
-def write_curves(points: Sequence[Point], path: Path) -> None:
+def write_curves(points: Sequence[CurvePoint], path: Path) -> None:
     """Write the points as a CSV file, with rounded figures and with 0 or 1 for the stop signal."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(Point._fields)
+        writer.writerow(CurvePoint._fields)
         for point in points:
             values = (round(value, 4) if isinstance(value, float) else value for value in point)
             writer.writerow(int(value) if isinstance(value, bool) else value for value in values)
 
 
-def mean_curve(points: Sequence[Point], strategy: str, figure: str = "macro3") -> dict[int, float]:
+def mean_curve(points: Sequence[CurvePoint], strategy: str, figure: str = "macro3") -> dict[int, float]:
     """Map each number of labelled sheets to the mean of a figure over the seeds, wherever every seed has it."""
     values = defaultdict(list)
     for point in points:
@@ -48,12 +48,12 @@ def mean_curve(points: Sequence[Point], strategy: str, figure: str = "macro3") -
     return {sheets: float(np.mean(values[sheets])) for sheets in sorted(values) if len(values[sheets]) == seeds}
 
 
-def first_stops(points: Sequence[Point], strategy: str) -> dict[int, Point]:
+def first_stops(points: Sequence[CurvePoint], strategy: str) -> dict[int, CurvePoint]:
     """Map each seed in which the stop signal came to the point at which it first did."""
     return {point.seed: point for point in reversed(points) if point.strategy == strategy and point.stop}
 
 
-def plot_curves(points: Sequence[Point], path: Path) -> None:
+def plot_curves(points: Sequence[CurvePoint], path: Path) -> None:
     """Draw each strategy's mean curves as a picture, with a dot where each seed's stop signal came."""
     from matplotlib.figure import Figure
 

@@ -78,7 +78,7 @@ def macro_f1(truth: CellRoles, guesses: CellRoles) -> float:
     return float(scores.mean()) if len(scores) else 0.0
 
 
-class Marks(NamedTuple):
+class HeldOutScores(NamedTuple):
     """A model's scores on the test sheets."""
 
     macro3: float  # under the paper's cap on data cells
@@ -86,7 +86,7 @@ class Marks(NamedTuple):
     effort: float | None  # rectangles needed to correct the pre-labels, over those needed with none
 
 
-class Exam:
+class HeldOutSheets:
     """A set of test sheets, made ready to score many models."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
@@ -94,18 +94,20 @@ class Exam:
         self._role_set = examples[0].role_set
         self._truth = self._classes(np.concatenate([example.roles[example.prepared] for example in examples]))
 
-    def mark(self, model: Model, in_full: bool) -> Marks:
+    def mark(self, model: Model, in_full: bool) -> HeldOutScores:
         """Score a model. The figures for whole sheets take longer, and are None unless `in_full` is set."""
         if model.preset == "paper" and not in_full:  # a forest judges each cell alone, so it can skip the others
             guesses = model.classifier.probabilities(self._paper_table).argmax(axis=1).astype(np.int8)
-            return Marks(macro_f1(self._truth, self._classes(guesses)), None, None)
+            return HeldOutScores(macro_f1(self._truth, self._classes(guesses)), None, None)
         pairs = list(zip(self._examples, self.predict(model), strict=True))
         macro3 = macro_f1(self._truth, self._classes(np.concatenate([roles[one.prepared] for one, roles in pairs])))
         if not in_full:
-            return Marks(macro3, None, None)
+            return HeldOutScores(macro3, None, None)
         flawless = np.mean([self._is_flawless(example, roles) for example, roles in pairs])
         drawn = sum(example.corrections(roles) for example, roles in pairs)
-        return Marks(macro3, float(flawless), drawn / max(sum(one.unaided_rectangles for one in self._examples), 1))
+        return HeldOutScores(
+            macro3, float(flawless), drawn / max(sum(one.unaided_rectangles for one in self._examples), 1)
+        )
 
     def predict(self, model: Model) -> list[CellRoles]:
         """Give the roles that `model.predict` would give each sheet, without describing the sheets again."""

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from cellrole_backend.experiments.annotator import Notes, annotate
-from cellrole_backend.experiments.curves import PASSIVE, Point, plot_curves, write_curves
-from cellrole_backend.experiments.scores import Exam, Example
+from cellrole_backend.experiments.annotator import SampleCache, annotate
+from cellrole_backend.experiments.curves import PASSIVE, CurvePoint, plot_curves, write_curves
+from cellrole_backend.experiments.scores import Example, HeldOutSheets
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import STRATEGIES, Settings
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.features.bands import both_ends, part_of
+from cellrole_converters.features.bands import both_ends
 from cellrole_converters.labels import paint
 from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
 
@@ -22,7 +22,7 @@ _MARKED_IN_FULL = 5  # the slow figures for whole sheets are worked out after ev
 
 
 @dataclass(frozen=True)
-class Plan:
+class SimulationPlan:
     """What to simulate. Each strategy is run once with each seed."""
 
     settings: Settings
@@ -49,10 +49,10 @@ class Plan:
 def simulate(
     corpora: Sequence[Path],
     tests: Sequence[Path],
-    plan: Plan,
+    plan: SimulationPlan,
     output: Path,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> list[Point]:
+) -> list[CurvePoint]:
     """Write curves.csv and curves.png into `output`. With no `tests`, each seed holds out a fold in turn."""
     try:
         output.mkdir(parents=True, exist_ok=True)
@@ -69,9 +69,9 @@ def simulate(
 def learning_curves(
     labelled: Sequence[LabelledSheet],
     held_out: Sequence[LabelledSheet],
-    plan: Plan,
+    plan: SimulationPlan,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> list[Point]:
+) -> list[CurvePoint]:
     """Run the plan, and give a point for each step of each run. `progress` is told the steps done and their total."""
     splits = split(labelled, held_out, plan.roles)
     seeds = {seed: splits[seed % len(splits)] for seed in range(plan.settings.seed, plan.settings.seed + plan.seeds)}
@@ -81,9 +81,9 @@ def learning_curves(
     total = sum(
         1 if name == PASSIVE else min(plan.sheets, len(pool)) for pool, _ in seeds.values() for name in strategies
     )
-    notes, points = Notes(), list[Point]()
+    notes, points = SampleCache(), list[CurvePoint]()
     for seed, (pool, test) in seeds.items():
-        exam = Exam(test)
+        exam = HeldOutSheets(test)
         for strategy in strategies:
             settings = replace(plan.settings, seed=seed, strategy="random" if strategy == PASSIVE else strategy)
             cycle = Cycle(plan.roles, settings, plan.starter)
@@ -126,19 +126,21 @@ def folds_of(labelled: Sequence[LabelledSheet]) -> list[int]:
 
 def example_of(labelled: LabelledSheet, role_set: RoleSet) -> Example:
     """Paint a sheet's labels on its cells. Of a huge sheet, only the top and the bottom are kept."""
-    sheet = part_of(labelled.sheet, both_ends(labelled.sheet))
+    sheet = labelled.sheet.only(both_ends(labelled.sheet))
     return Example(sheet, paint(sheet, labelled.ranges, role_set), role_set)
 
 
-def _passive(cycle: Cycle, pool: Sequence[Example], exam: Exam, notes: Notes) -> Iterator[Point]:
+def _passive(cycle: Cycle, pool: Sequence[Example], exam: HeldOutSheets, notes: SampleCache) -> Iterator[CurvePoint]:
     for key, example in enumerate(pool):
         cycle.teach(key, notes.lesson(cycle, example))
     cycle.retrain()
     macro3, flawless, effort = exam.mark(cycle.model, in_full=True)
-    yield Point(PASSIVE, cycle.settings.seed, len(pool), macro3, False, flawless, effort)
+    yield CurvePoint(PASSIVE, cycle.settings.seed, len(pool), macro3, False, flawless, effort)
 
 
-def _active(cycle: Cycle, pool: Sequence[Example], exam: Exam, notes: Notes, plan: Plan) -> Iterator[Point]:
+def _active(
+    cycle: Cycle, pool: Sequence[Example], exam: HeldOutSheets, notes: SampleCache, plan: SimulationPlan
+) -> Iterator[CurvePoint]:
     last = min(plan.sheets, len(pool))
     drawn, unaided, has_stopped = 0, 0, False
     submits = islice(annotate(cycle, pool, notes, plan.annotators), last)
@@ -148,7 +150,7 @@ def _active(cycle: Cycle, pool: Sequence[Example], exam: Exam, notes: Notes, pla
         in_full = sheets % _MARKED_IN_FULL == 0 or sheets == last or (verdict.stop and not has_stopped)
         has_stopped |= verdict.stop
         macro3, flawless, effort = exam.mark(cycle.model, in_full)
-        point = Point(
+        point = CurvePoint(
             cycle.settings.strategy, cycle.settings.seed, sheets, macro3, verdict.stop, flawless, effort, drawn, unaided
         )
         yield point._replace(accuracy=verdict.accuracy, deviation=verdict.deviation, uncertainty=cycle.uncertainty)

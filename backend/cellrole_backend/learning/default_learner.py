@@ -21,7 +21,7 @@ from cellrole_backend.learning.samples import Digest, Lesson, cells_represented,
 from cellrole_backend.learning.starter import structure_of
 from cellrole_backend.learning.strategies import Floats
 from cellrole_backend.learning.structure_model import EdgeExamples, StructureModel
-from cellrole_converters.features.bands import both_ends, part_of
+from cellrole_converters.features.bands import both_ends
 from cellrole_converters.features.description import FEATURE_COUNT, Description, describe
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import MAX_ROLES, UNLABELLED, CellRoles, RoleSet
@@ -87,7 +87,7 @@ class DefaultLearner:
         """Sample groups of like cells from every sort of content, without the help of labels."""
         if not len(sheet):
             return Digest(self._no_cells, np.zeros(0, np.float32), np.zeros(FEATURE_COUNT, np.uint8))
-        description = describe(part_of(sheet, both_ends(sheet)))
+        description = describe(sheet.only(both_ends(sheet)))
         return _digest_of(description, self._first.inputs(description))
 
     def lesson(
@@ -97,7 +97,7 @@ class DefaultLearner:
         cells = both_ends(sheet)
         if (roles[cells] == UNLABELLED).all():
             return Lesson(sheet_hash(sheet), self._no_cells, roles[:0], np.zeros(0, np.float32))
-        description = describe(part := part_of(sheet, cells))
+        description = describe(part := sheet.only(cells))
         table = structure_of(self._first).with_context(description) if boxes else self._first.inputs(description)
         inputs = table[:, : self._no_cells.shape[1]]
         completed = self._completed_roles(part, description, inputs, roles[cells])

@@ -11,9 +11,9 @@ from cellrole_backend.learning.edges import EDGE_NAMES
 from cellrole_backend.learning.forest import Scores
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import structure_of
-from cellrole_converters.features.bands import band_cells, part_of
+from cellrole_converters.features.bands import band_cells
 from cellrole_converters.features.description import Description, describe
-from cellrole_converters.features.sums import Search
+from cellrole_converters.features.sums import SumSearch
 from cellrole_converters.roles import CellRoles
 from cellrole_converters.sheet import Indices, Sheet
 
@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
     probabilities: Scores  # (groups, roles)
     edge_odds: Scores  # (groups, EDGE_NAMES), as logarithms
     group_of: Indices  # for each cell
-    searches: Sequence[Search] = ()  # for sums; none if the sheet is too large to be described whole
+    searches: Sequence[SumSearch] = ()  # for sums; none if the sheet is too large to be described whole
 
 
 def keep_description(sheet: Sheet) -> Description | None:
@@ -46,9 +46,9 @@ def gather_evidence(model: Model, sheet: Sheet, labels: CellRoles | None = None)
     structure = structure_of(model)
     probabilities = [np.zeros((0, len(model.role_set)), np.float32)]
     edge_odds, group_of = [np.zeros((0, len(EDGE_NAMES)), np.float32)], [np.zeros(0, np.intp)]
-    searches: Sequence[Search] = ()
+    searches: Sequence[SumSearch] = ()
     for cells, own in band_cells(sheet):
-        part = part_of(sheet, cells)
+        part = sheet.only(cells)
         description = _kept_descriptions.get(part) or describe(part)
         searches = description.searches if part is sheet else ()
         table = structure.with_context(description, None if labels is None else labels[cells[description.examples]])

@@ -14,7 +14,7 @@ from cellrole_backend.learning.network import rule_of_thumb
 from cellrole_backend.learning.predictors import Classifier, Predictor, predictor_for
 from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.templates.library import NO_TEMPLATES, Library
-from cellrole_converters.features.bands import band_cells, part_of
+from cellrole_converters.features.bands import band_cells
 from cellrole_converters.features.description import Description, describe
 from cellrole_converters.roles import DEFAULT_ROLES, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Kind, Sheet
@@ -72,7 +72,7 @@ class Model:
         """Give each cell its likeliest role by the classifier alone. Users see the roles of `read_structure`."""
         roles, confidence = [np.zeros(0, np.int8)], [np.zeros(0, np.float32)]
         for cells, own in band_cells(sheet):
-            description = describe(part := part_of(sheet, cells))
+            description = describe(part := sheet.only(cells))
             probabilities, group_of = self.probabilities(part, description, self.inputs(description))
             roles.append(likeliest_roles(probabilities, self.role_set)[group_of[own]])
             confidence.append(probabilities[group_of[own], roles[-1]])

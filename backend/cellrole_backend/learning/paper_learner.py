@@ -14,7 +14,7 @@ from cellrole_backend.learning.model import Model, first_model, sheet_hash
 from cellrole_backend.learning.samples import Digest, Lesson
 from cellrole_backend.learning.strategies import Floats
 from cellrole_backend.learning.views import one_hot
-from cellrole_converters.features.bands import both_ends, part_of
+from cellrole_converters.features.bands import both_ends
 from cellrole_converters.features.koci import koci_features
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
@@ -27,7 +27,7 @@ _FORESTS = 3  # in the committee
 
 def _koci_of(sheet: Sheet, cells: Indices, stored_features: StoredFeatures | None) -> Table:
     """Give Koci's features of these cells. Stored ones are preferred, since the sheet may be only an excerpt."""
-    return stored_features()[cells] if stored_features else koci_features(part_of(sheet, cells))
+    return stored_features()[cells] if stored_features else koci_features(sheet.only(cells))
 
 
 def digest_of_cells(koci: Table) -> Digest:

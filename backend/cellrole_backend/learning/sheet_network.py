@@ -33,7 +33,7 @@ class Size(NamedTuple):
     blocks: int = 3
 
 
-class Axis(NamedTuple):
+class LatticeAxis(NamedTuple):
     """The rows, or the columns, of one or more sheets."""
 
     of_cell: Indices  # the row that each cell lies in
@@ -60,13 +60,13 @@ class Axis(NamedTuple):
 class Lattice(NamedTuple):
     """How cells lie among each other. The cells come sheet by sheet, each in row-major order."""
 
-    axes: tuple[Axis, Axis]
+    axes: tuple[LatticeAxis, LatticeAxis]
     packing: Packing
 
     @classmethod
     def of(cls, rows: Indices, columns: Indices, sheets: Indices) -> Self:
         """Make the lattice from each cell's row, column and sheet."""
-        axes = Axis.of(rows, sheets), Axis.of(columns, sheets)
+        axes = LatticeAxis.of(rows, sheets), LatticeAxis.of(columns, sheets)
         return cls(axes, Packing.both_ways([axis.of_cell for axis in axes]))
 
 

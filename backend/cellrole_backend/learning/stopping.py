@@ -38,7 +38,7 @@ class Verdict(NamedTuple):
     deviation: float | None
 
 
-class Evidence(NamedTuple):
+class StopFigures(NamedTuple):
     """The figures that the criteria judge."""
 
     accuracies: Sequence[float]  # one after each observed sheet
@@ -48,7 +48,7 @@ class Evidence(NamedTuple):
 class Criterion(Protocol):
     """One condition of a stop rule."""
 
-    def is_met(self, evidence: Evidence) -> bool:
+    def is_met(self, evidence: StopFigures) -> bool:
         """Tell whether this criterion speaks for stopping."""
 
 
@@ -58,7 +58,7 @@ class MaximumUncertainty:
 
     threshold: float
 
-    def is_met(self, evidence: Evidence) -> bool:
+    def is_met(self, evidence: StopFigures) -> bool:
         """Tell whether the model is sure enough even of the sheet that ranks first."""
         return evidence.uncertainty is not None and evidence.uncertainty <= self.threshold
 
@@ -69,7 +69,7 @@ class SelectedAccuracy:
 
     threshold: float
 
-    def is_met(self, evidence: Evidence) -> bool:
+    def is_met(self, evidence: StopFigures) -> bool:
         """Tell whether the latest pre-labels were accurate enough."""
         return bool(evidence.accuracies) and evidence.accuracies[-1] >= self.threshold
 
@@ -81,7 +81,7 @@ class StandardDeviation:
     threshold: float
     floor: float
 
-    def is_met(self, evidence: Evidence) -> bool:
+    def is_met(self, evidence: StopFigures) -> bool:
         """Tell whether the accuracy has stopped changing, at a level that is high enough."""
         deviation = _deviation(evidence.accuracies)
         return deviation is not None and deviation <= self.threshold and evidence.accuracies[-1] >= self.floor
@@ -181,7 +181,7 @@ def decide(
     stop, met = False, set[str]()
     for seen in range(fewest, len(accuracies) + 1):
         # Earlier uncertainties are not kept, so that a fresh backend reaches the same verdict.
-        evidence = Evidence(
+        evidence = StopFigures(
             accuracies[max(seen - _PLATEAU, 0) : seen], uncertainty if seen == len(accuracies) else None
         )
         criteria = to_stay if stop else to_start

@@ -18,7 +18,7 @@ from cellrole_converters.sheet import Indices, Sheet
 _SUREST_ODDS = 6.0  # so that one very sure cell does not outvote its row
 
 
-class Region(NamedTuple):
+class CellRegion(NamedTuple):
     """A region is a set of cells with no likely seam between them, and so one table at most."""
 
     cells: Indices  # ascending
@@ -54,7 +54,7 @@ _BETWEEN_ROWS = _Direction(edges.TOP, edges.BOTTOM, edges.FIRST_DOWN, edges.LAST
 _BETWEEN_COLUMNS = _Direction(edges.LEFT, edges.RIGHT, edges.FIRST_ACROSS, edges.LAST_ACROSS)
 
 
-def split_at_seams(sheet: Sheet, cells: Indices, evidence: Evidence) -> Iterator[Region]:
+def split_at_seams(sheet: Sheet, cells: Indices, evidence: Evidence) -> Iterator[CellRegion]:
     """Cut the cells again and again, the likeliest seams first. The boxes around the regions do not overlap."""
     odds = np.clip(evidence.edge_odds.T, -_SUREST_ODDS, _SUREST_ODDS)
     waiting = [cells] if len(cells) else []
@@ -77,7 +77,7 @@ def split_at_seams(sheet: Sheet, cells: Indices, evidence: Evidence) -> Iterator
             beyond = stronger.odds.argmax() + 1 if len(stronger.odds) else 0
             first = int(cells[(stronger.positions == beyond).argmax()])
             sides = (*between_rows.outer_odds, *between_columns.outer_odds)
-            yield Region(cells, sides, _likeliest(stronger), first, stronger is between_rows)
+            yield CellRegion(cells, sides, _likeliest(stronger), first, stronger is between_rows)
 
 
 def _likeliest(seams: _Seams) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.evidence import Evidence
-from cellrole_backend.structure.boxes import Region
+from cellrole_backend.structure.boxes import CellRegion
 from cellrole_backend.structure.grid import Mask
 from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Coordinates, Indices, Sheet
@@ -19,14 +19,14 @@ _LEAST_PROBABILITY = 1e-4  # it keeps log odds finite
 _MARKED_SHARE = 0.5  # a row has a role if more than this share of its cells have it
 
 
-class Reading(NamedTuple):
+class ModelReading(NamedTuple):
     """A sheet's Structure, with what it was read from."""
 
     sheet: Sheet
     structure: Structure
     evidence: Evidence
     is_given: Mask
-    regions: Mapping[Box, Region]  # of the boxes that no person drew
+    regions: Mapping[Box, CellRegion]  # of the boxes that no person drew
 
 
 class BoxClues(NamedTuple):
@@ -61,13 +61,13 @@ class _Belief(NamedTuple):
     probability: NDArray[np.float32]
 
     @classmethod
-    def of(cls, reading: Reading, roles: Mask) -> Self:
+    def of(cls, reading: ModelReading, roles: Mask) -> Self:
         is_marked, evidence = roles[reading.structure.roles], reading.evidence
         probability = (evidence.probabilities @ roles)[evidence.group_of]
         return cls(is_marked, np.where(reading.is_given, is_marked, probability))
 
 
-def gather_clues(reading: Reading) -> Iterator[Clues]:
+def gather_clues(reading: ModelReading) -> Iterator[Clues]:
     """Give the clues for each table of the Structure."""
     sheet, tables, role_set = reading.sheet, reading.structure.tables, reading.structure.role_set
     bases = np.array(role_set.bases)
@@ -98,7 +98,7 @@ def means_by(positions: Coordinates, *values: NDArray[Any]) -> list[NDArray[np.f
 
 
 def _box_clues(
-    reading: Reading, box: Box, cells: Indices, in_table: _Belief, left_out: NDArray[np.float32]
+    reading: ModelReading, box: Box, cells: Indices, in_table: _Belief, left_out: NDArray[np.float32]
 ) -> BoxClues:
     sheet, region = reading.sheet, reading.regions[box]
     errors = np.abs(in_table.probability[cells] - in_table.is_marked[cells])

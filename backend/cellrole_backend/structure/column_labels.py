@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.rows import Rows
 from cellrole_converters.grammar.labelling_figures import numbers_columns
 from cellrole_converters.sheet import Indices
@@ -14,7 +14,7 @@ from cellrole_converters.structure import NO_CELL, Span
 _MOST_PLAIN_LEVELS = 4  # a header with more named rows than this lists each column's attributes
 
 
-def labels_above(grid: Grid, rows: Rows, has_values: Mask, is_label: Mask) -> tuple[Indices, list[int]]:
+def labels_above(grid: TableGrid, rows: Rows, has_values: Mask, is_label: Mask) -> tuple[Indices, list[int]]:
     """Find the header cells above each column, and list those whose span is a guess.
 
     The array has the shape (n_header_rows, n_columns), with NO_CELL where nothing stands above a column. A cell is in
@@ -39,7 +39,7 @@ def labels_above(grid: Grid, rows: Rows, has_values: Mask, is_label: Mask) -> tu
     return above, guessed
 
 
-def spans_of(grid: Grid, above: Indices) -> list[Span]:
+def spans_of(grid: TableGrid, above: Indices) -> list[Span]:
     """Turn the array that `labels_above` gives into one Span for each run of a cell."""
     naming = _naming_levels([grid.texts(cells) for cells in above])
     spans = []
@@ -53,7 +53,7 @@ def spans_of(grid: Grid, above: Indices) -> list[Span]:
     return spans
 
 
-def _spread(grid: Grid, above: Indices, level: int, n_label_columns: int, by_style_alone: bool) -> list[int]:
+def _spread(grid: TableGrid, above: Indices, level: int, n_label_columns: int, by_style_alone: bool) -> list[int]:
     """Widen the unmerged cells of one header row that stand over several names, and give those that are guesses.
 
     Such a cell may also be the first line of one long name, which is likely if other names are broken like that.

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cellrole_backend.structure.contents import MOMENT, NOTHING, NUMBER, WORDS, contents_of, sample, usual_content
-from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.rows import Rows
 from cellrole_converters.grammar.labelling_figures import YEAR
 from cellrole_converters.sheet import Indices
@@ -14,7 +14,7 @@ from cellrole_converters.structure import NO_CELL
 _CONSISTENT = 0.9  # the share of records that must agree on what one of their two rows holds
 
 
-def label_columns(grid: Grid, records: Indices, called_headers: Mask) -> Mask:
+def label_columns(grid: TableGrid, records: Indices, called_headers: Mask) -> Mask:
     """Tell which columns say what a record is about: the first, and the words, years and dates that follow it.
 
     If any columns are `called_headers` by the roles of their cells, then it is those.
@@ -32,7 +32,7 @@ def label_columns(grid: Grid, records: Indices, called_headers: Mask) -> Mask:
     return is_label
 
 
-def join_staggered(grid: Grid, rows: Rows) -> Grid:
+def join_staggered(grid: TableGrid, rows: Rows) -> TableGrid:
     """Join into one column the labels that are indented by starting in another column, under one name at most."""
     if not len(rows.records) or grid.is_transposed:
         return grid
@@ -54,7 +54,7 @@ def join_staggered(grid: Grid, rows: Rows) -> Grid:
     return replace(grid, columns=columns, cells=np.column_stack([joined, grid.cells[:, count:]]))
 
 
-def second_rows(grid: Grid, header: Indices, plain: Indices) -> Indices:
+def second_rows(grid: TableGrid, header: Indices, plain: Indices) -> Indices:
     """Find the rows that go on with the record above them, if every record takes two rows.
 
     `plain` has the rows with values that are not derived. The two rows of a record must hold different things, and
@@ -77,7 +77,7 @@ def second_rows(grid: Grid, header: Indices, plain: Indices) -> Indices:
     return seconds if is_named_twice or (lacks_key and (clashes.any() or is_description)) else none
 
 
-def _are_codes(grid: Grid, rows: Indices) -> Indices:
+def _are_codes(grid: TableGrid, rows: Indices) -> Indices:
     """Give each column 1 if its texts in those rows all hold a digit, -1 if none does, and 0 if that varies."""
     signs = [
         {1 if any(map(str.isdigit, text)) else -1 for text in grid.texts(column) if text}
@@ -86,7 +86,7 @@ def _are_codes(grid: Grid, rows: Indices) -> Indices:
     return np.array([sum(each) for each in signs], np.intp)
 
 
-def _steady_contents(grid: Grid, rows: Indices) -> Indices:
+def _steady_contents(grid: TableGrid, rows: Indices) -> Indices:
     """Give what each column holds in those rows, or NOTHING if that varies."""
     contents = contents_of(grid.sheet, grid.cells[sample(rows)])
     counts = np.stack([(contents == content).sum(axis=0) for content in range(contents.max() + 1)])
@@ -95,7 +95,7 @@ def _steady_contents(grid: Grid, rows: Indices) -> Indices:
     return np.where(is_steady, counts.argmax(axis=0), NOTHING)
 
 
-def is_key_value_list(grid: Grid, body: Indices) -> bool:
+def is_key_value_list(grid: TableGrid, body: Indices) -> bool:
     """Tell whether the records are distinct labels with one value each, and the values differ in kind."""
     if body.shape[1] != 2 or len(body) < 2:
         return False

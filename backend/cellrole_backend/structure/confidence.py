@@ -13,7 +13,7 @@ from typing import Self
 
 import numpy as np
 
-from cellrole_backend.structure.clues import Clues, Reading, gather_clues
+from cellrole_backend.structure.clues import Clues, ModelReading, gather_clues
 from cellrole_backend.structure.doubts import close_calls
 from cellrole_converters.structure import Structure
 
@@ -53,7 +53,7 @@ def packaged_scorer() -> Scorer:
     return Scorer.load(WEIGHTS_PATH)
 
 
-def with_confidence(reading: Reading) -> Structure:
+def with_confidence(reading: ModelReading) -> Structure:
     """Give each table its confidence, and warnings about its close calls."""
     scorer, boxes = packaged_scorer(), np.array(reading.structure.boxes, np.int32)
     tables = []

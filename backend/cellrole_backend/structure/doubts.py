@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cellrole_backend.structure.boxes import Region
-from cellrole_backend.structure.clues import NEAR, Reading, means_by
+from cellrole_backend.structure.boxes import CellRegion
+from cellrole_backend.structure.clues import NEAR, ModelReading, means_by
 from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Coordinates, Sheet
 from cellrole_converters.structure import TableStructure
@@ -16,7 +16,7 @@ _DOUBTFUL_ROW = 0.55  # a row is doubtful if the mean confidence in its cells' r
 _ONE_OR_TWO = "a close call between one table and two"
 
 
-def close_calls(reading: Reading, table: TableStructure, boxes: Coordinates) -> Iterator[str]:
+def close_calls(reading: ModelReading, table: TableStructure, boxes: Coordinates) -> Iterator[str]:
     """Give a warning for each doubtful seam, side and row of the table.
 
     `boxes` has those of all the sheet's tables, in the shape (n_tables, 4).
@@ -35,7 +35,7 @@ def close_calls(reading: Reading, table: TableStructure, boxes: Coordinates) -> 
             yield f"{some_of('range', ranges)}: a close call between header, record, total and group heading"
 
 
-def _beyond_seam(sheet: Sheet, box: Box, region: Region) -> Box:
+def _beyond_seam(sheet: Sheet, box: Box, region: CellRegion) -> Box:
     row, column = int(sheet.rows[region.beyond_seam]), int(sheet.columns[region.beyond_seam])
     if region.seam_is_between_rows:
         return box._replace(top=row, bottom=row + 1)

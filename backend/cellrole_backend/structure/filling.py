@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.structure.contents import NUMBER, WORDS, contents_of, usual_content
-from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_converters.roles import DERIVED, GROUP_HEADER
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL, Fill
@@ -30,7 +30,7 @@ class Filling(NamedTuple):
     doubtful: list[int]  # columns that look like outer labels, but were left empty for want of evidence
 
 
-def fill_labels(grid: Grid, records: Indices, is_label: Mask, derived: Mask) -> Filling:
+def fill_labels(grid: TableGrid, records: Indices, is_label: Mask, derived: Mask) -> Filling:
     """Give the records' cells, with each label repeated in the rows that it stands for.
 
     `is_label` has an entry for each column, and `derived` one for each record.
@@ -79,7 +79,9 @@ def _grand_totals(derived: Mask, has_label: Mask) -> Mask:
 class _Runs:
     """The runs of one column, and the evidence for filling them. A run is a label with the blanks below it."""
 
-    def __init__(self, grid: Grid, records: Indices, column: int, is_own: Mask, reach: Mask, derived: Mask) -> None:
+    def __init__(
+        self, grid: TableGrid, records: Indices, column: int, is_own: Mask, reach: Mask, derived: Mask
+    ) -> None:
         # A total with a label of its own, and nothing below it, says nothing either way.
         is_counted = reach | (is_own & (~derived | np.append(reach[1:], False)))
         self._grid, self._column = grid, column

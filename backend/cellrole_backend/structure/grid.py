@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features.grid import cells_at
-from cellrole_converters.features.sums import Search
+from cellrole_converters.features.sums import SumSearch
 from cellrole_converters.roles import DATA, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Coordinates, Indices, Sheet, Style
 from cellrole_converters.structure import NO_CELL
@@ -31,7 +31,7 @@ def rank_coordinates(coordinates: Coordinates) -> tuple[Coordinates, Indices]:
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class CellFacts:
     """What is known of each cell of a sheet. The arrays have one entry more, which NO_CELL selects."""
 
     sheet: Sheet
@@ -40,10 +40,10 @@ class Cells:
     texts: NDArray[np.object_]
     bottoms: Coordinates  # where the cell ends, merged or not
     rights: Coordinates
-    searches: Sequence[Search]  # for sums, that have been made of the whole sheet
+    searches: Sequence[SumSearch]  # for sums, that have been made of the whole sheet
 
     @classmethod
-    def of(cls, sheet: Sheet, roles: CellRoles, is_given: Mask, searches: Sequence[Search] = ()) -> Self:
+    def of(cls, sheet: Sheet, roles: CellRoles, is_given: Mask, searches: Sequence[SumSearch] = ()) -> Self:
         """Gather it from the sheet and its roles, which are positions in DEFAULT_NAMES."""
         bottoms, rights = (np.append(starts + 1, np.int32(0)) for starts in (sheet.rows, sheet.columns))
         if len(sheet.merges):
@@ -66,17 +66,17 @@ class Cells:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class TableGrid:
     """A table as a matrix. `cells` has the shape (n_rows, n_columns), and NO_CELL for each blank."""
 
-    known: Cells
+    known: CellFacts
     rows: Coordinates  # the sheet's row for each of the matrix
     columns: Coordinates
     cells: Indices
     is_transposed: bool = False  # then its rows are columns of the sheet
 
     @classmethod
-    def of(cls, known: Cells, cells: Indices) -> Self | None:
+    def of(cls, known: CellFacts, cells: Indices) -> Self | None:
         """Lay the cells out as a matrix, or give None if they are too scattered to be a table."""
         rows, down = rank_coordinates(known.sheet.rows[cells])
         columns, across = rank_coordinates(known.sheet.columns[cells])
@@ -117,7 +117,7 @@ class Grid:
         """Give the texts of a row or column of cells, without outer white space."""
         return list(map(str.strip, self.known.texts[cells].tolist()))
 
-    def transposed(self) -> "Grid":
+    def transposed(self) -> "TableGrid":
         """Give the same table with its rows and columns swapped."""
         known = replace(self.known, bottoms=self.known.rights, rights=self.known.bottoms)
-        return Grid(known, self.columns, self.rows, self.cells.T, is_transposed=True)
+        return TableGrid(known, self.columns, self.rows, self.cells.T, is_transposed=True)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from cellrole_backend.structure.contents import WORDS, contents_of
-from cellrole_backend.structure.grid import Cells
+from cellrole_backend.structure.grid import CellFacts
 from cellrole_converters.sheet import Indices, Kind
 from cellrole_converters.structure import KEY_END, KeyValue
 
@@ -16,7 +16,7 @@ _WIDEST_GAP = 4  # blank columns between a key and its value
 _MOST_CELLS = 12  # a row with more loose cells than this holds no settings
 
 
-def find_key_values(known: Cells, cells: Indices) -> list[KeyValue]:
+def find_key_values(known: CellFacts, cells: Indices) -> list[KeyValue]:
     """Find keys with their values among `cells`, which are ascending.
 
     A pair needs a colon, a value that is not words, or another pair right above or below it.

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from cellrole_backend.structure.contents import NOTHING, NUMBER, SAMPLE, WORDS, contents_of, usual_content
-from cellrole_backend.structure.grid import Grid
+from cellrole_backend.structure.grid import TableGrid
 from cellrole_converters.grammar.labelling_figures import YEAR
 from cellrole_converters.roles import DATA, GROUP_HEADER, HEADER, CellRoles
 
@@ -15,7 +15,7 @@ _LEAST_MIXED_SHARE = 0.2  # the share of the rows that must differ in kind from 
 _LEAST_HEADER_SHARE = 0.75  # a first column with fewer header cells is no header
 
 
-def is_transposed(grid: Grid) -> bool:
+def is_transposed(grid: TableGrid) -> bool:
     """Tell whether the first column is the table's only header, and not the row labels of a table without one."""
     is_header = grid.roles == HEADER
     if len(grid.columns) <= _FEWEST_RECORDS or is_header[:, 0].sum() < _LEAST_HEADER_SHARE * len(grid.rows):
@@ -31,7 +31,7 @@ def is_transposed(grid: Grid) -> bool:
     return bool(purity_of_rows >= purity_of_columns)
 
 
-def roles_if_turned(grid: Grid) -> CellRoles | None:
+def roles_if_turned(grid: TableGrid) -> CellRoles | None:
     """Give the roles that make the first column the header, if the values call for that and no person objects.
 
     They call for it when each row is of one kind and the rows differ. The rows of a cross table are all numbers. The
@@ -47,7 +47,7 @@ def roles_if_turned(grid: Grid) -> CellRoles | None:
     return None if grid.known.is_given[grid.cells[roles != grid.roles]].any() else roles
 
 
-def _has_rows_of_one_kind(grid: Grid) -> bool:
+def _has_rows_of_one_kind(grid: TableGrid) -> bool:
     fullest = 1 + grid.filled[1:SAMPLE, 1:].sum(axis=0).argmax()
     if usual_content(grid.sheet, grid.cells[1:SAMPLE, fullest])[1] > 1 - _LEAST_MIXED_SHARE:
         return False

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.structure.grid import Cells, Grid, Mask
+from cellrole_backend.structure.grid import CellFacts, Mask, TableGrid
 from cellrole_backend.structure.key_values import find_key_values
 from cellrole_backend.structure.orientation import is_transposed, roles_if_turned
 from cellrole_backend.structure.table import read_table
-from cellrole_converters.features.sums import Search
+from cellrole_converters.features.sums import SumSearch
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import (
     DATA,
@@ -33,7 +33,7 @@ def outline(
     confidence: NDArray[np.float32],
     is_given: Mask,
     boxes: Sequence[Box],
-    searches: Sequence[Search] = (),
+    searches: Sequence[SumSearch] = (),
 ) -> Structure:
     """Make one table of each box, from those of its cells that have a table's role. The boxes must not overlap.
 
@@ -41,7 +41,7 @@ def outline(
     Other cells get another role only where a table is turned or repeats its header, so that the new roles, given by a
     person, lead to the same tables.
     """
-    known, roles = Cells.of(sheet, role_set.to_base(roles), is_given, searches), roles.copy()
+    known, roles = CellFacts.of(sheet, role_set.to_base(roles), is_given, searches), roles.copy()
     in_tables = np.logical_or.reduce([known.roles == role for role in TABLE_ROLES])
     positions = np.array([role_set.position(name) for name in DEFAULT_NAMES], np.int8)
 
@@ -55,13 +55,13 @@ def outline(
         cells = cells[in_tables[cells]]
         if not len(cells):
             warnings.append(f"{box.a1} gave no table: none of its cells has a table's role")
-        elif (grid := Grid.of(known, cells)) is None:
+        elif (grid := TableGrid.of(known, cells)) is None:
             warnings.append(f"{box.a1} gave no table: it is huge and nearly empty, so its cells are left over")
         else:
             if positions[HEADER] != UNLABELLED and (turned := roles_if_turned(grid)) is not None:
                 for base in (HEADER, DATA):
                     relabel(grid.cells[turned == base], base)
-                grid = Grid(known, grid.rows, grid.columns, grid.cells)
+                grid = TableGrid(known, grid.rows, grid.columns, grid.cells)
             grid = grid.transposed() if is_transposed(grid) else grid
             table = read_table(grid, box, role_set)
             relabel(table.repeated_header, HEADER)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning.evidence import Evidence, gather_evidence
 from cellrole_backend.learning.model import Model, likeliest_roles, sheet_hash
-from cellrole_backend.structure.boxes import Region, split_at_seams
-from cellrole_backend.structure.clues import Reading
+from cellrole_backend.structure.boxes import CellRegion, split_at_seams
+from cellrole_backend.structure.clues import ModelReading
 from cellrole_backend.structure.confidence import with_confidence
 from cellrole_backend.structure.credit import credited
 from cellrole_backend.structure.outline import outline
@@ -45,13 +45,13 @@ def read_structure(model: Model, sheet: Sheet, labels: PeoplesLabels | None = No
     return with_confidence(reading if labels is None else _with_labels(model, reading, labels))
 
 
-def read_alone(model: Model, sheet: Sheet) -> Reading:
+def read_alone(model: Model, sheet: Sheet) -> ModelReading:
     """Give the model's own reading, before its tables are weighed."""
     nothing = PeoplesLabels(np.full(len(sheet), UNLABELLED, np.int8))
     return _read(model.role_set, sheet, gather_evidence(model, sheet), nothing)
 
 
-def _carried(model: Model, alone: Reading, labels: PeoplesLabels | None) -> Carried | None:
+def _carried(model: Model, alone: ModelReading, labels: PeoplesLabels | None) -> Carried | None:
     sheet = alone.sheet
     if not model.templates or not len(sheet):
         return None
@@ -63,18 +63,18 @@ def _carried(model: Model, alone: Reading, labels: PeoplesLabels | None) -> Carr
     return carry(matches, sheet, model.role_set, labels.roles, labels.boxes, alone.structure.boxes) if matches else None
 
 
-def _with_labels(model: Model, alone: Reading, labels: PeoplesLabels) -> Reading:
+def _with_labels(model: Model, alone: ModelReading, labels: PeoplesLabels) -> ModelReading:
     sheet, own, is_given = alone.sheet, alone.structure, labels.roles != UNLABELLED
     if (labels.roles == own.roles)[is_given].all() and set(labels.boxes) <= set(own.boxes) and not labels.no_table:
         # Whoever accepts the pre-labels gets the very tables that those stood for.
         confidence = np.where(is_given, np.float32(1), own.confidence)
         structure = outline(sheet, model.role_set, own.roles, confidence, is_given, own.boxes)
         regions = {box: region for box, region in alone.regions.items() if box not in labels.boxes}
-        return Reading(sheet, structure, alone.evidence, is_given, regions)
+        return ModelReading(sheet, structure, alone.evidence, is_given, regions)
     return _read(model.role_set, sheet, gather_evidence(model, sheet, model.role_set.to_base(labels.roles)), labels)
 
 
-def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLabels) -> Reading:
+def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLabels) -> ModelReading:
     probabilities, group_of, is_given = evidence.probabilities, evidence.group_of, labels.roles != UNLABELLED
     in_table, outside = (likeliest_roles(probabilities * wanted, role_set) for wanted in _sides(role_set))
     inner_roles = np.where(is_given, labels.roles, in_table[group_of])
@@ -92,7 +92,7 @@ def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLa
     roles = np.where(is_given | (is_boxed & is_tabular), inner_roles, roles)
     confidence = np.where(is_given, np.float32(1), probabilities[group_of, roles])
     structure = outline(sheet, role_set, roles, confidence, is_given, list(boxes), evidence.searches)
-    return Reading(sheet, structure, evidence, is_given, {box: region for box, region in boxes.items() if region})
+    return ModelReading(sheet, structure, evidence, is_given, {box: region for box, region in boxes.items() if region})
 
 
 def _with_strays(sheet: Sheet, cells: Indices, is_tabular: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -113,12 +113,12 @@ def _sides(role_set: RoleSet) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 
 def _boxes(
     sheet: Sheet, evidence: Evidence, is_tabular: NDArray[np.bool_], is_header: NDArray[np.bool_], labels: PeoplesLabels
-) -> dict[Box, Region | None]:
+) -> dict[Box, CellRegion | None]:
     """Give the drawn boxes and those found beside them, each of the latter with its region."""
     drawn, is_free = boxes_apart(labels.boxes), is_tabular.copy()
     for box in drawn:
         is_free[sheet.cells_in(box)] = False
-    boxes: dict[Box, Region | None] = dict.fromkeys(drawn)
+    boxes: dict[Box, CellRegion | None] = dict.fromkeys(drawn)
     waiting = list(split_at_seams(sheet, np.flatnonzero(is_tabular), evidence))
     for region in waiting:
         box = sheet.box_around(region.cells)
@@ -134,7 +134,7 @@ def _boxes(
     return boxes
 
 
-def _stands_alone(sheet: Sheet, region: Region, is_header: NDArray[np.bool_]) -> bool:
+def _stands_alone(sheet: Sheet, region: CellRegion, is_header: NDArray[np.bool_]) -> bool:
     """Tell whether the region has a header over several columns, and other cells too."""
     names = is_header[region.cells]
     return len(set(sheet.columns[region.cells[names]].tolist())) > 1 and not names.all()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.looks import look_of
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER
 from cellrole_converters.sheet import Indices
@@ -23,14 +23,14 @@ class Rows(NamedTuple):
     second_lines: dict[int, int]  # for a label that goes on in the row below: the cell that holds the rest
 
 
-def header_columns(grid: Grid) -> Mask:
+def header_columns(grid: TableGrid) -> Mask:
     """Tell which columns hold row labels, under a convention that gives those the role `header`."""
     with_values = ((grid.roles == DATA) | (grid.roles == DERIVED)).any(axis=1)
     is_header: Mask = (grid.roles[with_values] == HEADER).sum(axis=0) > grid.filled[with_values].sum(axis=0) / 2
     return is_header
 
 
-def sort_rows(grid: Grid, has_group_role: bool) -> Rows:
+def sort_rows(grid: TableGrid, has_group_role: bool) -> Rows:
     """Sort the rows into header, records and headings. Without a role for group headers, their look tells them."""
     labels = header_columns(grid)
     is_value = (grid.roles == DATA) | (grid.roles == DERIVED)
@@ -72,7 +72,7 @@ def sort_rows(grid: Grid, has_group_role: bool) -> Rows:
     )
 
 
-def _continuing(grid: Grid, is_record: Mask) -> Indices:
+def _continuing(grid: TableGrid, is_record: Mask) -> Indices:
     """Find the rows that hold only the second line of a label.
 
     The values of the row above are merged down over such a row, and the wording runs on.
@@ -90,7 +90,7 @@ def _continuing(grid: Grid, is_record: Mask) -> Indices:
     return continuing
 
 
-def _header(grid: Grid, is_names: Mask, is_record: Mask) -> Indices:
+def _header(grid: TableGrid, is_names: Mask, is_record: Mask) -> Indices:
     """Find the first run of rows with names, unless most records come before it."""
     first = int(is_names.argmax())
     if not is_names.any() or is_record[:first].sum() > is_record[first:].sum():
@@ -113,7 +113,7 @@ def _header(grid: Grid, is_names: Mask, is_record: Mask) -> Indices:
     return header
 
 
-def _repeats(grid: Grid, header: Indices, is_below: Mask, is_names: Mask) -> dict[int, int]:
+def _repeats(grid: TableGrid, header: Indices, is_below: Mask, is_names: Mask) -> dict[int, int]:
     """Map each row that repeats a header row to that row. A row of names may have a corner of its own."""
     found = {}
     for first in header.tolist():
@@ -139,12 +139,12 @@ def _are_distinct(names: list[str]) -> bool:
     return len({name for name in names if any(map(str.isalpha, name))}) > 1
 
 
-def _has_own_corner(grid: Grid, row: int, first: int) -> bool:
+def _has_own_corner(grid: TableGrid, row: int, first: int) -> bool:
     corner, first_corner = grid.texts(grid.cells[[row, first], 0])
     return bool(corner) and not (first_corner and corner.startswith(first_corner))
 
 
-def _looks_like_heading(grid: Grid, row: int, header: Indices) -> bool:
+def _looks_like_heading(grid: TableGrid, row: int, header: Indices) -> bool:
     if row + 1 == len(grid.rows) or len(grid.columns) == 1:
         return False
     known, cell, following = grid.known, int(grid.first_cells[row]), int(grid.first_cells[row + 1])

@@ -7,7 +7,7 @@ import numpy as np
 from cellrole_backend.structure.column_labels import labels_above, spans_of
 from cellrole_backend.structure.columns import is_key_value_list, join_staggered, label_columns, second_rows
 from cellrole_backend.structure.filling import fill_labels
-from cellrole_backend.structure.grid import Grid
+from cellrole_backend.structure.grid import TableGrid
 from cellrole_backend.structure.row_labels.nesting import nest_rows
 from cellrole_backend.structure.rows import Rows, header_columns, sort_rows
 from cellrole_backend.structure.totals import footing, read_totals, unproven_totals
@@ -19,7 +19,7 @@ from cellrole_converters.tables.doubt import UNMARKED_SUM
 from cellrole_converters.wording import some_of
 
 
-def read_table(grid: Grid, box: Box, role_set: RoleSet) -> TableStructure:
+def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     """Read the table's header, records, groups and totals. Its roles and box are taken as certain.
 
     `grid` is already turned, if the table is transposed.
@@ -89,7 +89,7 @@ def _with_second_line(group: Group, rows: Rows) -> Group:
     return group if rest is None else group._replace(cells=(*group.cells, rest))
 
 
-def _has_a_header_for_each_row(grid: Grid, rows: Rows) -> bool:
+def _has_a_header_for_each_row(grid: TableGrid, rows: Rows) -> bool:
     return len(rows.header) == 2 and bool(grid.filled[rows.header].all(axis=0).any())
 
 
@@ -112,18 +112,18 @@ def _renumbered(sums: dict[int, list[int]], kept: Indices) -> dict[int, list[int
     }
 
 
-def _guesses(grid: Grid, noun: str, cells: list[int], guess: str) -> list[str]:
+def _guesses(grid: TableGrid, noun: str, cells: list[int], guess: str) -> list[str]:
     names = [cell_name(grid.sheet.rows[cell], grid.sheet.columns[cell]) for cell in cells]
     return [f"{some_of(noun, names)}: {guess}"] if cells else []
 
 
-def _unmarked_sums(grid: Grid, rows: list[int]) -> list[str]:
+def _unmarked_sums(grid: TableGrid, rows: list[int]) -> list[str]:
     ranges = [grid.sheet.box_around(np.sort(grid.cells[row, grid.filled[row]])).a1 for row in rows]
     return [f"{some_of('range', ranges)}: {UNMARKED_SUM}"] if rows else []
 
 
 def _warnings(
-    grid: Grid, rows: Rows, record_count: int, has_two_rows: bool, is_key_value: bool, doubtful: list[int]
+    grid: TableGrid, rows: Rows, record_count: int, has_two_rows: bool, is_key_value: bool, doubtful: list[int]
 ) -> Iterator[str]:
     if grid.is_transposed:
         yield "the table was turned, since its records run down the sheet's columns"

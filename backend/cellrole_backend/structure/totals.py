@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_backend.structure.contents import sample
-from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.wholes import dwarfs_others
 from cellrole_converters.features.sums import BEYOND_CHANCE, Sum, SumKind, find_sums
 from cellrole_converters.features.words import TOTAL, topics_of
@@ -31,7 +31,7 @@ class Totals(NamedTuple):
 
 
 def read_totals(
-    grid: Grid, box: Box, records: Indices, is_label: Mask, has_derived_role: bool
+    grid: TableGrid, box: Box, records: Indices, is_label: Mask, has_derived_role: bool
 ) -> tuple[Totals, Totals]:
     """Find the totals among the rows, and those among the columns.
 
@@ -54,7 +54,7 @@ def read_totals(
     return by_row, _totals(columns, of_columns)
 
 
-def footing(grid: Grid, records: Indices, is_derived: Mask) -> Mask:
+def footing(grid: TableGrid, records: Indices, is_derived: Mask) -> Mask:
     """Mark the totals, and the records after the first total whose label stands amid the values as a total's does."""
     if not is_derived.any():
         return is_derived
@@ -65,7 +65,7 @@ def footing(grid: Grid, records: Indices, is_derived: Mask) -> Mask:
     return is_footing
 
 
-def unproven_totals(grid: Grid, records: Indices, is_derived: Mask) -> list[str]:
+def unproven_totals(grid: TableGrid, records: Indices, is_derived: Mask) -> list[str]:
     """Warn of the records that the model took for data, although their labels begin with a word for a total."""
     labels = grid.first_cells[records[~is_derived]]
     labels = labels[(grid.sheet.kinds[labels] == Kind.TEXT) & ~grid.known.is_given[labels]]
@@ -78,7 +78,7 @@ def unproven_totals(grid: Grid, records: Indices, is_derived: Mask) -> list[str]
     return [f"{some_of('cell', names)}: called a total, but not found to add up, so not marked"] if names else []
 
 
-def _by_role(grid: Grid, records: Indices, is_label: Mask) -> tuple[Mask, Mask]:
+def _by_role(grid: TableGrid, records: Indices, is_label: Mask) -> tuple[Mask, Mask]:
     """Tell which records and which columns are derived, by their cells' roles.
 
     A column of totals does not make its records totals, nor the other way round.
@@ -99,7 +99,7 @@ def _by_role(grid: Grid, records: Indices, is_label: Mask) -> tuple[Mask, Mask]:
     return np.select([by_people != 0, by_values != 0], [by_people, by_values], by_labels) > 0, columns
 
 
-def _is_log_without_sums(grid: Grid, box: Box, records: Indices) -> bool:
+def _is_log_without_sums(grid: TableGrid, box: Box, records: Indices) -> bool:
     """Tell whether a very long table shows no sign of a sum, which saves searching all its rows for one.
 
     Subtotals would show among its first records, and a grand total at either end would dwarf the other figures.
@@ -113,7 +113,7 @@ def _is_log_without_sums(grid: Grid, box: Box, records: Indices) -> bool:
     return not any(map(_is_proven_sum, _sums_among(grid, top, records[:_PROBED_RECORDS], of_columns=False)))
 
 
-def _sums_among(grid: Grid, box: Box, allowed: Indices, *, of_columns: bool) -> list[Sum]:
+def _sums_among(grid: TableGrid, box: Box, allowed: Indices, *, of_columns: bool) -> list[Sum]:
     """Find the sums among the `allowed` rows of the grid, or columns, and number them as the grid does."""
     sums = find_sums(grid.sheet, box, of_columns=of_columns != grid.is_transposed, earlier=grid.known.searches)
     coordinates = grid.columns if of_columns else grid.rows
@@ -148,6 +148,6 @@ def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
     return Totals(is_derived, parts, added_up, sorted(unmarked))
 
 
-def says_total(grid: Grid, row: int) -> bool:
+def says_total(grid: TableGrid, row: int) -> bool:
     """Tell whether the row's label begins with a word for a total."""
     return bool(topics_of(grid.known.texts[grid.first_cells[row]])[1] & TOTAL)

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.structure.grid import Grid, Mask
-from cellrole_converters.features.bands import part_of
+from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_converters.features.content import Content
 from cellrole_converters.structure import NO_CELL
 
@@ -15,7 +14,7 @@ _DWARFING_FACTOR = 10
 _MOST_UNFITTING_COLUMNS = 0.4  # as a share; a whole may have a code, a rank or a rate of change that fits neither way
 
 
-def fits_as_whole(grid: Grid, row: int, parts: list[int]) -> bool | None:
+def fits_as_whole(grid: TableGrid, row: int, parts: list[int]) -> bool | None:
     """Tell whether the row is large enough to be the parts' total, or central enough to be their average.
 
     Each column is judged on its own, since a table may have both counts and rates. Rows are positions in the grid.
@@ -35,16 +34,16 @@ def fits_as_whole(grid: Grid, row: int, parts: list[int]) -> bool | None:
     return bool(np.mean(~is_average & ~is_total) <= _MOST_UNFITTING_COLUMNS)
 
 
-def dwarfs_others(grid: Grid, rows: list[int], others: list[int]) -> bool:
+def dwarfs_others(grid: TableGrid, rows: list[int], others: list[int]) -> bool:
     """Tell whether one of the rows has a figure far larger than any that the others have in its column."""
     sizes = np.nan_to_num(np.abs(_figures(grid, [*rows, *others])[0]))
     largest, largest_of_others = sizes[: len(rows)].max(axis=0), sizes[len(rows) :].max(axis=0)
     return bool((largest > _DWARFING_FACTOR * largest_of_others).any())
 
 
-def _figures(grid: Grid, rows: list[int]) -> tuple[NDArray[np.float64], Mask]:
+def _figures(grid: TableGrid, rows: list[int]) -> tuple[NDArray[np.float64], Mask]:
     """Give the rows' numbers, with NaN for other cells, and which are in brackets. Both are (n_rows, n_columns)."""
     cells = grid.cells[rows]
     present = np.sort(cells[cells != NO_CELL])
-    content, positions = Content.of(part_of(grid.sheet, present)), present.searchsorted(cells)
+    content, positions = Content.of(grid.sheet.only(present)), present.searchsorted(cells)
     return np.where(cells == NO_CELL, np.nan, content.values[positions]), content["bracketed"][positions] > 0

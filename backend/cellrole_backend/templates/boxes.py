@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cellrole_backend.templates.marks import Mask
-from cellrole_backend.templates.matching import Match
+from cellrole_backend.templates.matching import TemplateMatch
 from cellrole_backend.templates.template import NONE
 from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.sheet import Indices, Sheet
@@ -13,7 +13,7 @@ from cellrole_converters.sheet import Indices, Sheet
 _FEWEST_ROWS = 2  # of a table
 
 
-def carry_boxes(match: Match, sheet: Sheet, guesses: Sequence[Box]) -> list[Box]:
+def carry_boxes(match: TemplateMatch, sheet: Sheet, guesses: Sequence[Box]) -> list[Box]:
     """Give the boxes on this sheet that correspond to those that were drawn on the template's.
 
     The model's own boxes, `guesses`, decide on the rows and columns of which the template knows nothing.
@@ -43,7 +43,7 @@ def carry_boxes(match: Match, sheet: Sheet, guesses: Sequence[Box]) -> list[Box]
     return boxes
 
 
-def _occurrences(match: Match, bands: Indices, is_member: Mask) -> Iterator[Indices]:
+def _occurrences(match: TemplateMatch, bands: Indices, is_member: Mask) -> Iterator[Indices]:
     """Give the cells of each table that the box stands for. One ends where the rows leave its bands or start over."""
     rows = np.flatnonzero(match.bands != NONE)
     path = match.bands[rows]
@@ -55,7 +55,7 @@ def _occurrences(match: Match, bands: Indices, is_member: Mask) -> Iterator[Indi
         yield from np.split(cells, np.flatnonzero(np.diff(table_of[match.marks.row_of[cells]])) + 1)
 
 
-def _grown(match: Match, sheet: Sheet, box: Box, guesses: Sequence[Box], taken_columns: set[int]) -> Box:
+def _grown(match: TemplateMatch, sheet: Sheet, box: Box, guesses: Sequence[Box], taken_columns: set[int]) -> Box:
     """Take in the new rows and columns at the box's edges that the model puts in the same table."""
     taken_rows = sheet.rows[match.marks.starts[match.bands != NONE]]
     above, below = taken_rows[taken_rows < box.top], taken_rows[taken_rows >= box.bottom]

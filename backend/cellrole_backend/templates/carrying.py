@@ -8,8 +8,8 @@ import numpy as np
 
 from cellrole_backend.templates.boxes import carry_boxes
 from cellrole_backend.templates.library import Library
-from cellrole_backend.templates.marks import Marks, Mask
-from cellrole_backend.templates.matching import Match, match
+from cellrole_backend.templates.marks import Mask, SheetMarks
+from cellrole_backend.templates.matching import TemplateMatch, match
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
@@ -28,17 +28,17 @@ class Carried(NamedTuple):
     is_disputed: Mask  # the cells on whose roles or boxes the labelled sheets disagree
 
 
-def find_matches(library: Library, sheet: Sheet, sheet_hash: str, is_labelled: bool) -> list[list[Match]]:
+def find_matches(library: Library, sheet: Sheet, sheet_hash: str, is_labelled: bool) -> list[list[TemplateMatch]]:
     """Give the best matches, in groups of equal rank. A sheet that comes with its labels does not teach itself."""
 
-    def rank(found: Match) -> tuple[bool, int, float]:
+    def rank(found: TemplateMatch) -> tuple[bool, int, float]:
         return found.template.sheet_hash == sheet_hash, found.template.generation, found.closeness
 
-    marks = Marks.of(sheet)
+    marks = SheetMarks.of(sheet)
     candidates = library.candidates(marks, sheet_hash)
     if is_labelled:
         candidates = (template for template in candidates if template.sheet_hash != sheet_hash)
-    matches: list[Match] = []
+    matches: list[TemplateMatch] = []
     for template in islice(candidates, _MOST_TRIED):
         if found := match(template, marks):
             matches.append(found)
@@ -48,7 +48,7 @@ def find_matches(library: Library, sheet: Sheet, sheet_hash: str, is_labelled: b
 
 
 def carry(
-    matches: list[list[Match]],
+    matches: list[list[TemplateMatch]],
     sheet: Sheet,
     role_set: RoleSet,
     given: CellRoles,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.templates.likeness import compare_rows
-from cellrole_backend.templates.marks import NO_WORD, Marks, Mask
+from cellrole_backend.templates.marks import NO_WORD, Mask, SheetMarks
 from cellrole_backend.templates.matching import match
 from cellrole_backend.templates.template import BAND, MAX_BANDS, NONE, SLOT, SLOT_WORD, Template
 from cellrole_converters.ranges import MAX_COLUMNS, Box
@@ -26,7 +26,7 @@ def draft_template(
 
     Every cell needs a role in `roles`. `is_given` tells which of those a person gave, and only they are carried.
     """
-    marks, bases = Marks.of(sheet), role_set.to_base(roles)
+    marks, bases = SheetMarks.of(sheet), role_set.to_base(roles)
     box_of = np.full(len(sheet), NONE)
     for number, cells in enumerate(cells for cells in map(sheet.cells_in, boxes) if len(cells)):
         box_of[cells] = number
@@ -63,7 +63,7 @@ def draft_template(
     return template
 
 
-def _bands(marks: Marks, is_record: Mask, first_rows: Indices) -> NDArray[Any]:
+def _bands(marks: SheetMarks, is_record: Mask, first_rows: Indices) -> NDArray[Any]:
     """Describe the bands that begin at these rows. None has a rival yet."""
     bands = np.zeros(len(first_rows), BAND)
     bands["is_records"] = is_record[first_rows]
@@ -76,7 +76,7 @@ def _bands(marks: Marks, is_record: Mask, first_rows: Indices) -> NDArray[Any]:
 
 
 def _cells_with_kept_words(
-    marks: Marks, bases: CellRoles, bands: NDArray[Any], first_rows: Indices, band_of: Indices
+    marks: SheetMarks, bases: CellRoles, bands: NDArray[Any], first_rows: Indices, band_of: Indices
 ) -> Mask:
     """Of records, no more words are kept than it takes to know the layout and to tell its bands apart."""
     heights = np.diff(first_rows, append=len(marks.starts))
@@ -94,7 +94,7 @@ def _cells_with_kept_words(
     return is_kept
 
 
-def _band_starts(marks: Marks, is_record: Mask, meanings: NDArray[Any]) -> Indices:
+def _band_starts(marks: SheetMarks, is_record: Mask, meanings: NDArray[Any]) -> Indices:
     """Give each band's first row. Records go on while they have one accent, and each column keeps its meaning."""
     by_column = np.argsort(marks.columns, kind="stable")
     changes = (np.diff(marks.columns[by_column]) == 0) & (np.diff(meanings[by_column]) != 0)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.templates.marks import Keys, Marks, concatenated_ranges
+from cellrole_backend.templates.marks import Keys, SheetMarks, concatenated_ranges
 from cellrole_backend.templates.matching import WORD_SHARE
 from cellrole_backend.templates.template import Template
 from cellrole_converters.sheet import Indices
@@ -45,7 +45,7 @@ class Library:
         relabelled = {each.sheet_hash for each in new}
         return type(self)((*(each for each in self.templates if each.sheet_hash not in relabelled), *new))
 
-    def candidates(self, marks: Marks, sheet_hash: str) -> Iterator[Template]:
+    def candidates(self, marks: SheetMarks, sheet_hash: str) -> Iterator[Template]:
         """Give the templates whose words the sheet mostly has, in any row.
 
         The sheet's own template comes first, then later generations, and within a generation those with most words.

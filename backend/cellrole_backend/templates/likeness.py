@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.templates.marks import Marks, Mask, concatenated_ranges, keys_of
+from cellrole_backend.templates.marks import Mask, SheetMarks, concatenated_ranges, keys_of
 from cellrole_backend.templates.template import Template
 from cellrole_converters.sheet import Indices
 
@@ -23,7 +23,7 @@ class Likeness(NamedTuple):
     word_shares: NDArray[np.float64]  # (bands, patterns): how much of the band's wording the row has
 
 
-def compare_rows(template: Template, marks: Marks) -> Likeness | None:
+def compare_rows(template: Template, marks: SheetMarks) -> Likeness | None:
     """Compare every pattern of row with every band. Give None if the sheet is too large and varied for that."""
     pattern_of, examples = _row_patterns(marks, np.isin(marks.keys, template.word_keys))
     sizes, bands = marks.sizes[examples], template.bands[:, None]
@@ -65,7 +65,7 @@ def has_its_word(template: Template, slots: Indices, words: NDArray[np.int32]) -
     return np.isin(keys_of(slots, words), known)
 
 
-def _row_patterns(marks: Marks, is_known: Mask) -> tuple[Indices, Indices]:
+def _row_patterns(marks: SheetMarks, is_known: Mask) -> tuple[Indices, Indices]:
     """Give the number of each row's pattern, and one row of each pattern."""
     # Each cell's word, column and kind are packed into one number. A word that the template lacks counts as none.
     described = np.where(is_known, marks.words, 0).astype(np.int64) << 24 | marks.columns << 3 | marks.kinds

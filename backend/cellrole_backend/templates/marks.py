@@ -38,7 +38,7 @@ class Accent(IntFlag):
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
+class SheetMarks:
     """A sheet as templates see it.
 
     The first four arrays have an entry for each cell, and the others for each non-empty row.

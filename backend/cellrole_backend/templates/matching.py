@@ -8,7 +8,7 @@ import numpy as np
 
 from cellrole_backend.templates.alignment import align
 from cellrole_backend.templates.likeness import compare_rows, has_its_word
-from cellrole_backend.templates.marks import Marks, Mask
+from cellrole_backend.templates.marks import Mask, SheetMarks
 from cellrole_backend.templates.template import NONE, Signature, Template, count_words
 from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Coordinates, Indices
@@ -21,11 +21,11 @@ _BAND_SHARE = 0.5  # of the template's bands, and of its header rows, must have 
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class TemplateMatch:
     """A sheet whose rows are aligned with the bands of a template."""
 
     template: Template
-    marks: Marks
+    marks: SheetMarks
     bands: Indices  # for each non-empty row, or NONE
 
     @cached_property
@@ -101,7 +101,7 @@ class Match:
         return len(shared) >= WORD_SHARE * len(signature.keys) and count_words(shared) >= signature.fewest
 
 
-def match(template: Template, marks: Marks) -> Match | None:
+def match(template: Template, marks: SheetMarks) -> TemplateMatch | None:
     """Align a sheet with a template. Give None if the sheet does not have the template's layout."""
     if not (likeness := compare_rows(template, marks)):
         return None
@@ -113,6 +113,6 @@ def match(template: Template, marks: Marks) -> Match | None:
     resumed = rows[1:][has_same_band & is_after_gap]
     band = template.bands[bands[resumed]]
     bands[resumed[(band["is_records"] > 0) & (band["has_gaps"] == 0)]] = NONE
-    found = Match(template, marks, bands)
+    found = TemplateMatch(template, marks, bands)
     could_be_found = found.is_found | likeness.fits.any(axis=1)  # like sections stand for one another
     return found if found.is_convincing and could_be_found.mean() >= _BAND_SHARE else None

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features.content import Content, Form
-from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, RIGHT, Grid, place_in_run, run_starts
+from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, RIGHT, Grid, position_in_run, run_starts
 from cellrole_converters.sheet import Indices
 
 Numbers: TypeAlias = NDArray[np.float64]
@@ -42,7 +42,7 @@ def _magnitudes(content: Content, grid: Grid) -> _Magnitudes:
     return _Magnitudes(np.where(counted, values, np.nan), rounding, counted.nonzero()[0], down)
 
 
-def sums(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
+def sum_marks(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
     """Mark, for each side, the cells that add up a run of cells on that side, less any subtotals among them."""
     values, rounding, across, down = _magnitudes(content, grid)
     vertical = (values, rounding, grid.column_of, grid.row_of, grid.nearest[LEFT : RIGHT + 1])
@@ -90,7 +90,7 @@ def _calculated_from_left(magnitudes: _Magnitudes, grid: Grid) -> NDArray[np.boo
 def _means_of_above(magnitudes: _Magnitudes, grid: Grid) -> NDArray[np.bool_]:
     found, cells = np.zeros(len(magnitudes.values), bool), magnitudes.down
     values, rounding = magnitudes.values[cells], magnitudes.rounding[cells]
-    counts, _ = place_in_run(run_starts(grid.column_of[cells]))
+    counts, _ = position_in_run(run_starts(grid.column_of[cells]))
     before = values.cumsum() - values
     means = (before - before[np.arange(len(cells)) - counts]) / np.maximum(counts, 1)
     telling = (counts >= _FEWEST_AVERAGED) & (values > _TELLING_MEAN * rounding) & run_starts(values)

@@ -1,26 +1,14 @@
 """A huge sheet is described one band of rows at a time, which bounds the memory needed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from cellrole_converters.features.uniform import uniform_stretches
-from cellrole_converters.sheet import CELL_ARRAYS, Indices, Sheet
+from cellrole_converters.sheet import Indices, Sheet
 
 BAND_CELLS = 200_000
 _MARGIN = 5_000  # cells of context on each side of a band, and from each end of the sheet
-
-
-def part_of(sheet: Sheet, cells: Indices) -> Sheet:
-    """Give the sheet with only these cells, which are ascending."""
-    if len(cells) == len(sheet):
-        return sheet
-    positions = cells.searchsorted(sheet.references[:, 0])
-    kept = np.append(cells, -1)[positions] == sheet.references[:, 0]
-    references = sheet.references[kept]
-    references[:, 0] = positions[kept]
-    return replace(sheet, references=references, **{name: getattr(sheet, name)[cells] for name in CELL_ARRAYS})
 
 
 def both_ends(sheet: Sheet) -> Indices:

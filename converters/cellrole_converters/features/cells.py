@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from cellrole_converters.features import words
 from cellrole_converters.features.content import Form, Traits
-from cellrole_converters.features.grid import SIDES, place_in_run, run_starts
-from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.grid import SIDES, position_in_run, run_starts
+from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.scales import Bytes, Features, amount, balance, share
 from cellrole_converters.features.total_words import labelled_cells
 from cellrole_converters.sheet import Coordinates, Indices
@@ -21,7 +21,7 @@ _NO_NEIGHBOUR = 99  # the distance that stands for this
 _TINY = 1e-30  # keeps a divisor from being 0
 
 
-def cell_features(cells: Cells, chosen: Indices) -> Features:
+def cell_features(cells: MarkedCells, chosen: Indices) -> Features:
     """Describe the chosen cells by their own content and looks, and by their neighbours'."""
     content = cells.content
     features: Features = {name: marked[chosen] for name, marked in cells.marks.items()}
@@ -44,7 +44,7 @@ def cell_features(cells: Cells, chosen: Indices) -> Features:
     return features | {name: values[chosen] for name, values in cells.sums.cells.items()}
 
 
-def _neighbours(cells: Cells, chosen: Indices) -> Features:
+def _neighbours(cells: MarkedCells, chosen: Indices) -> Features:
     nearest, distances = cells.grid.nearest.take(chosen, axis=1), cells.grid.distances.take(chosen, axis=1)
     present, lengths = nearest >= 0, cells.content["length"]
     aspects = {
@@ -57,7 +57,7 @@ def _neighbours(cells: Cells, chosen: Indices) -> Features:
     return {f"{side}_{name}": values[at] for name, values in aspects.items() for at, side in enumerate(SIDES)}
 
 
-def _along_axes(cells: Cells, chosen: Indices) -> Features:
+def _along_axes(cells: MarkedCells, chosen: Indices) -> Features:
     """Describe what lies before and after each cell in its column and in its row."""
     grid, sheet = cells.grid, cells.sheet
     everyone = np.arange(len(sheet))
@@ -99,11 +99,11 @@ def _along_rows(marks: NDArray[np.bool_], columns: Coordinates, row_starts: Indi
     features["before"], features["after"] = amount(lengths[:2])
     after_gap = run_starts(columns - np.arange(len(columns)))
     after_gap[row_starts] = True
-    features["run_before"], features["run_after"] = (amount(count[chosen]) for count in place_in_run(after_gap))
+    features["run_before"], features["run_after"] = (amount(count[chosen]) for count in position_in_run(after_gap))
     return features
 
 
-def _share_of_largest(cells: Cells, chosen: Indices) -> Bytes:
+def _share_of_largest(cells: MarkedCells, chosen: Indices) -> Bytes:
     """Compare each number with the largest of its column."""
     grid, values = cells.grid, cells.content.values
     magnitudes = np.where(np.isfinite(values) & cells.marks["numeric"], np.abs(values), 0)

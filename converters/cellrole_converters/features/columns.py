@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from cellrole_converters.features import words
 from cellrole_converters.features.grid import run_starts, run_totals
-from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.scales import HALF, Features, amount, share, shifted
 
 _COLUMN_MARKS = (
@@ -21,7 +21,7 @@ _LEAST_FULLNESS = 0.2  # of a column that counts as one of a table's, as a share
 _MOSTLY_ONE_SHAPE = 200  # of 255; numbers so much alike are codes
 
 
-def column_features(cells: Cells, rows: Features) -> Features:
+def column_features(cells: MarkedCells, rows: Features) -> Features:
     """Describe each column that holds a cell, given the features of the rows."""
     grid = cells.grid
     row_weights = 1 + _WIDE_ROW_BONUS * rows["is_wide"] + _NUMERIC_ROW_BONUS * rows["is_numeric"]

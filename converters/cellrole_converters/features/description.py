@@ -10,10 +10,10 @@ from cellrole_converters.features.cells import cell_features
 from cellrole_converters.features.columns import column_features
 from cellrole_converters.features.groups import Runs, group_cells, runs_of
 from cellrole_converters.features.guess import guess_roles
-from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.rows import row_features
 from cellrole_converters.features.scales import Bytes, Features
-from cellrole_converters.features.sums import Search
+from cellrole_converters.features.sums import SumSearch
 from cellrole_converters.roles import DEFAULT_NAMES
 from cellrole_converters.sheet import Indices, Kind, Sheet
 
@@ -34,7 +34,7 @@ class Description:
     group_of: Indices  # for each cell
     across: Runs
     down: Runs
-    searches: list[Search]  # for sums, among the rows and among the columns
+    searches: list[SumSearch]  # for sums, among the rows and among the columns
 
 
 class FeatureTable(NamedTuple):
@@ -47,7 +47,7 @@ class FeatureTable(NamedTuple):
 
 def describe(sheet: Sheet) -> Description:
     """Group the cells of a sheet that is not empty, and give the features of each group."""
-    cells = Cells.of(sheet)
+    cells = MarkedCells.of(sheet)
     rows = row_features(cells)
     columns = column_features(cells, rows)
     group_of, examples = group_cells(cells, rows, columns)
@@ -68,7 +68,7 @@ def describe(sheet: Sheet) -> Description:
     )
 
 
-def feature_table(cells: Cells, rows: Features, columns: Features, chosen: Indices) -> FeatureTable:
+def feature_table(cells: MarkedCells, rows: Features, columns: Features, chosen: Indices) -> FeatureTable:
     """Gather every feature of the chosen cells: their own, their rows' and their columns'."""
     own = cell_features(cells, chosen)
     names, position_of = _names_of(tuple(own), tuple(rows), tuple(columns))
@@ -107,7 +107,7 @@ def _feature_names() -> tuple[str, ...]:
     """Every sheet has the same features, so a sheet of one cell tells their names."""
     zero = np.zeros(1, np.int32)
     kinds, flags = np.full(1, Kind.NUMBER, np.uint8), np.zeros(1, np.uint8)
-    cells = Cells.of(Sheet(zero, zero, np.array(["0"], object), kinds, np.zeros(1), flags, zero))
+    cells = MarkedCells.of(Sheet(zero, zero, np.array(["0"], object), kinds, np.zeros(1), flags, zero))
     rows = row_features(cells)
     return feature_table(cells, rows, column_features(cells, rows), np.arange(1)).names
 

@@ -22,7 +22,7 @@ def run_starts(keys: NDArray[Any]) -> NDArray[np.bool_]:
     return starts
 
 
-def place_in_run(starts: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+def position_in_run(starts: NDArray[np.bool_]) -> tuple[Indices, Indices]:
     """Count the entries of its run that lie before each entry, and those that lie after it."""
     run_of = starts.cumsum() - 1
     before = np.arange(len(starts)) - starts.nonzero()[0][run_of]
@@ -43,7 +43,7 @@ def occurrences(keys: NDArray[Any]) -> Indices:
     """Count the equal keys that come before each key."""
     order = keys.argsort(kind="stable")
     counts = np.empty_like(order)
-    counts[order] = place_in_run(run_starts(keys[order]))[0]
+    counts[order] = position_in_run(run_starts(keys[order]))[0]
     return counts
 
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.features.grid import occurrences, place_in_run, run_starts
-from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.grid import occurrences, position_in_run, run_starts
+from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.scales import HALF, HASH_MULTIPLIER, Features, shifted
 from cellrole_converters.features.sums.features import LIKELY_BYTE
 from cellrole_converters.sheet import Indices
@@ -41,7 +41,7 @@ def _hashed(*parts: NDArray[Any]) -> NDArray[np.uint64]:
     return keys
 
 
-def _row_keys(cells: Cells, rows: Features) -> NDArray[np.uint64]:
+def _row_keys(cells: MarkedCells, rows: Features) -> NDArray[np.uint64]:
     """Give equal keys to rows that are alike, and whose neighbours above and below are alike too."""
     keys = _hashed(
         *(rows[name] for name in _ROW_FACTS),
@@ -62,15 +62,15 @@ def _column_keys(columns: Features) -> Indices:
     names = ("numeric", "fullness", "aggregate", "sum_of_left", "sum_of_right", "zero_padded", "counts_down", "hundred")
     facts = columns["headed_total"], columns["headed_key"], columns["sum_strength"] >= LIKELY_BYTE
     starts = run_starts(_hashed(*(columns[name] // HALF for name in names), *facts))
-    before, after = place_in_run(starts | columns["after_gap"])
+    before, after = position_in_run(starts | columns["after_gap"])
     return np.cumsum((before <= 2) | (after == 0) | (columns["numeric"] < HALF))
 
 
-def _distinct_rows(cells: Cells, row_keys: NDArray[np.uint64]) -> NDArray[np.bool_]:
+def _distinct_rows(cells: MarkedCells, row_keys: NDArray[np.uint64]) -> NDArray[np.bool_]:
     """Mark rows that differ from a neighbour, or follow one that does. Of too many, each kind keeps its first few."""
     grid = cells.grid
     patterns = np.add.reduceat(_hashed(_hashed(grid.column_of, cells.families) >> _WEAK_BITS), grid.row_starts)
-    before, after = place_in_run(run_starts(_hashed(row_keys, patterns)))
+    before, after = position_in_run(run_starts(_hashed(row_keys, patterns)))
     rows = np.flatnonzero((before < 2) | (after == 0))
     distinct = np.zeros(len(row_keys), bool)
     if len(rows) > _MOST_DISTINCT_ROWS:
@@ -79,7 +79,7 @@ def _distinct_rows(cells: Cells, row_keys: NDArray[np.uint64]) -> NDArray[np.boo
     return distinct
 
 
-def group_cells(cells: Cells, rows: Features, columns: Features) -> tuple[Indices, Indices]:
+def group_cells(cells: MarkedCells, rows: Features, columns: Features) -> tuple[Indices, Indices]:
     """Give each cell's group, and each group's first cell, which stands for it. Groups are in row-major order.
 
     The first cells make up a folded copy of the sheet, in which runs of like rows and like columns are cut short.
@@ -104,7 +104,7 @@ class Runs(NamedTuple):
     sizes: NDArray[np.float32]  # with how many cells
 
 
-def runs_of(cells: Cells, group_of: Indices, examples: Indices) -> tuple[Runs, Runs]:
+def runs_of(cells: MarkedCells, group_of: Indices, examples: Indices) -> tuple[Runs, Runs]:
     """Find the runs of like cells that the groups' examples lie in, along the rows and along the columns."""
     grid = cells.grid
     widths = np.minimum(np.bincount(grid.row_of), _WIDE)[grid.row_of]

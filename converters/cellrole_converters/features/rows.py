@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features import words
-from cellrole_converters.features.grid import place_in_run, run_starts, run_totals
-from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.grid import position_in_run, run_starts, run_totals
+from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.scales import Features, amount, balance, share, shifted
 from cellrole_converters.features.sequences import sequence_features
 from cellrole_converters.features.total_words import labelled_rows
@@ -47,7 +47,7 @@ def _nearby_maximum(values: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(values.take(window, mode="clip").max(axis=0))
 
 
-def row_features(cells: Cells) -> Features:
+def row_features(cells: MarkedCells) -> Features:
     """Describe each row that holds a cell."""
     starts = cells.grid.row_starts
     counts = np.bincount(cells.grid.row_of)
@@ -66,7 +66,7 @@ def row_features(cells: Cells) -> Features:
     return features | cells.sums.rows | labelled_rows(cells, mark_counts["numeric"] > 0) | sequence_features(cells)
 
 
-def _size_and_spacing(cells: Cells, counts: Indices) -> Features:
+def _size_and_spacing(cells: MarkedCells, counts: Indices) -> Features:
     grid = cells.grid
     starts = grid.row_starts
     first, last = grid.column_of[starts], grid.column_of[starts + counts - 1]
@@ -95,7 +95,7 @@ def _size_and_spacing(cells: Cells, counts: Indices) -> Features:
     }
 
 
-def _first_cell(cells: Cells) -> Features:
+def _first_cell(cells: MarkedCells) -> Features:
     """Describe the first cell of each row."""
     leads, content = cells.grid.row_starts, cells.content
     indents, topics, first_topics = cells.indents[leads], content["topics"][leads], content["first_topics"][leads]
@@ -127,7 +127,7 @@ def _is_in_list(wide: NDArray[np.bool_], lengths: NDArray[Any]) -> NDArray[np.bo
     return np.asarray((rows >= np.maximum(_SHORTEST_LIST, _LIST_ROWS_A_CHARACTER * mean_lengths))[stretch_of])
 
 
-def _among_other_rows(cells: Cells, counts: Indices, mark_counts: dict[str, Indices]) -> Features:
+def _among_other_rows(cells: MarkedCells, counts: Indices, mark_counts: dict[str, Indices]) -> Features:
     """Say where each row lies among wide rows, rows of numbers, blank rows and rows like itself."""
     starts, positions = cells.grid.row_starts, np.arange(len(counts))
     wide = (counts > 1) & (counts >= _WIDE_SHARE * _nearby_maximum(counts))
@@ -154,7 +154,7 @@ def _among_other_rows(cells: Cells, counts: Indices, mark_counts: dict[str, Indi
     return features | _among_like_rows(cells, wide, numeric)
 
 
-def _among_like_rows(cells: Cells, wide: NDArray[np.bool_], numeric: NDArray[np.bool_]) -> Features:
+def _among_like_rows(cells: MarkedCells, wide: NDArray[np.bool_], numeric: NDArray[np.bool_]) -> Features:
     """Say where each row lies in three kinds of run.
 
     A band has no blank row in it, rows are alike if each column holds the same family, and a stretch is all narrow,
@@ -167,7 +167,7 @@ def _among_like_rows(cells: Cells, wide: NDArray[np.bool_], numeric: NDArray[np.
     features: Features = {"rows_alike": share(alike[pattern_of] / len(wide))}
     bands = run_starts(cells.sheet.rows[starts] - positions)
     for name, run in (("band", bands), ("alike", run_starts(patterns)), ("stretch", run_starts(wide * 1 + numeric))):
-        features[f"{name}_before"], features[f"{name}_after"] = map(amount, place_in_run(run))
+        features[f"{name}_before"], features[f"{name}_after"] = map(amount, position_in_run(run))
     band_of = bands.cumsum() - 1
     band_sizes = np.bincount(band_of)
     features["band_numeric"] = share(np.bincount(band_of, numeric) / band_sizes)[band_of]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.scales import HASH_MULTIPLIER, Features, share, shifted
 
 _WINDOW = 9  # rows
 _MIXING_SHIFT = np.uint64(29)  # without this, the sum of the hashes would be a hash of the sum
 
 
-def sequence_features(cells: Cells) -> Features:
+def sequence_features(cells: MarkedCells) -> Features:
     """Mark rows whose first cell keeps the alphabetical order, and rows of words that come more than once.
 
     A lone label that keeps its list's order is a record, and a row of words that comes again is a header.

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features import words
-from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.scales import Features, share
 from cellrole_converters.features.sums.features import LIKELY_BYTE
 from cellrole_converters.sheet import Indices
@@ -12,7 +12,7 @@ from cellrole_converters.sheet import Indices
 _LONGEST_LABEL = 80  # characters
 
 
-def labelled_cells(cells: Cells, chosen: Indices) -> Features:
+def labelled_cells(cells: MarkedCells, chosen: Indices) -> Features:
     """Tell whether the nearest text above each chosen cell, or to its left, names a total or a statistic."""
     grid, topics, wordy = cells.grid, cells.content["topics"], cells.marks["wordy"]
     everyone = np.arange(len(wordy))
@@ -29,7 +29,7 @@ def labelled_cells(cells: Cells, chosen: Indices) -> Features:
     }
 
 
-def labelled_rows(cells: Cells, has_numbers: NDArray[np.bool_]) -> Features:
+def labelled_rows(cells: MarkedCells, has_numbers: NDArray[np.bool_]) -> Features:
     """Tell how each row's labels name a total, and how well such names agree with the sums that were found."""
     content, starts = cells.content, cells.grid.row_starts
     totals = cells.marks["total_word"]
@@ -55,7 +55,7 @@ def labelled_rows(cells: Cells, has_numbers: NDArray[np.bool_]) -> Features:
     }
 
 
-def _repeats_earlier_label(cells: Cells, labels: Indices) -> NDArray[np.bool_]:
+def _repeats_earlier_label(cells: MarkedCells, labels: Indices) -> NDArray[np.bool_]:
     """Mark rows in which one of the `labels`, less its total word, begins an earlier row, as in "Total assets"."""
     grid, texts = cells.grid, cells.sheet.texts
     repeats = np.zeros(len(grid.row_starts), bool)

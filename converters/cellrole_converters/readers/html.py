@@ -50,7 +50,7 @@ def read(source: File, encoding: str | None) -> Iterator[Draft]:
     data = source.read_bytes()
     # A closing tag that follows text ends a cell with a value.
     check_cell_count(data.count(b"</td>") - sum(data.count(end + b"</td>") for end in (b">", b";", b" ", b"\n", b"\t")))
-    page = _Page(from_1904=b"<x:Date1904" in data)
+    page = _HtmlPage(from_1904=b"<x:Date1904" in data)
     text, page.draft.warnings, page.draft.encoding = decode(data, encoding, _declared_encoding(data))
     target = _FootLast(page) if _FOOT.search(text) else page
     etree.fromstring(text.encode(), etree.HTMLParser(target=cast(Any, target), encoding="utf-8", huge_tree=True))
@@ -69,7 +69,7 @@ def _declared_encoding(data: bytes) -> str | None:
 
 
 @dataclass
-class _Table:
+class _HtmlTable:
     """The state of a table that the parser is inside of."""
 
     row: int = -1  # -1 between rows
@@ -83,13 +83,13 @@ class _Table:
     span_at: dict[int, Box] = field(default_factory=dict)  # the latest in each column
 
 
-class _Page:
+class _HtmlPage:
     """A target for lxml's parser. The rows of a nested table follow the row that holds it."""
 
     def __init__(self, from_1904: bool) -> None:
         self.draft = Draft(styles=_STYLES, from_1904=from_1904)
         self.has_table = False
-        self._tables = [_Table()]  # the first stands for the page
+        self._tables = [_HtmlTable()]  # the first stands for the page
         self._next_row = 0
         self._table_end = -1  # the row below the latest table
         self._unseen_depth = 0
@@ -112,7 +112,7 @@ class _Page:
         elif tag == "table":
             self._break_line(table)
             self._next_row += self._next_row == self._table_end  # a blank row keeps two tables apart
-            self._tables.append(_Table())
+            self._tables.append(_HtmlTable())
             self.has_table = True
         elif tag in _BREAKS:
             self._break_line(table)
@@ -149,12 +149,12 @@ class _Page:
         for table in self._tables:
             self._write_text(table)
 
-    def _open_row(self, table: _Table) -> None:
+    def _open_row(self, table: _HtmlTable) -> None:
         self._write_text(table)
         table.row, table.column = self._next_row, 0
         self._next_row += 1
 
-    def _open_cell(self, table: _Table, attributes: Mapping[str, str]) -> None:
+    def _open_cell(self, table: _HtmlTable, attributes: Mapping[str, str]) -> None:
         self._write_text(table)
         if table.row < 0:
             self._open_row(table)
@@ -171,18 +171,18 @@ class _Page:
             table.span_at |= dict.fromkeys(range(table.column, min(table.column + width, MAX_COLUMNS)), table.spans[-1])
         table.column += width
 
-    def _end_spans(self, table: _Table) -> None:
+    def _end_spans(self, table: _HtmlTable) -> None:
         """A cell cannot span past its group of rows."""
         self.draft.merges += [span._replace(bottom=min(span.bottom, self._next_row)) for span in table.spans]
         table.spans, table.span_at = [], {}
 
-    def _break_line(self, table: _Table) -> None:
+    def _break_line(self, table: _HtmlTable) -> None:
         if table.cell:
             table.pieces.append(_LINE_BREAK)
         else:
             self._write_text(table)
 
-    def _write_text(self, table: _Table) -> None:
+    def _write_text(self, table: _HtmlTable) -> None:
         """Put the gathered text in the open cell, or else in a row of its own."""
         if table.pieces:
             runs = ((piece, at in table.raised) for at, piece in enumerate(table.pieces))
@@ -208,7 +208,7 @@ class _Foot:
 class _FootLast:
     """A target that holds each table's foot back until the table ends. HTML 4 has it come before the body."""
 
-    def __init__(self, page: _Page) -> None:
+    def __init__(self, page: _HtmlPage) -> None:
         self._page = page
         self._feet = [_Foot()]  # of the page, and of each open table
 

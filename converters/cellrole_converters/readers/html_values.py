@@ -7,7 +7,7 @@ from math import isfinite
 from cellrole_converters.grammar.dates import is_clock, is_temporal
 from cellrole_converters.grammar.numerals import PERCENT, Numeral, magnitudes, numeral_of
 from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904, LAST_SERIAL
-from cellrole_converters.readers.values import Shown, Value, time_value
+from cellrole_converters.readers.values import ShownValue, Value, time_value
 from cellrole_converters.sheet import Kind
 
 _SCALES = (1, 1e-3, 1e-6)  # a format may show thousands or millions
@@ -29,13 +29,13 @@ def html_value(text: str, saved: str, from_1904: bool) -> Value:
     if not isfinite(number):
         return text
     if numeral := numeral_of(shown):
-        return Shown(Kind.NUMBER, number, shown) if _shows(shown, numeral, number) else text
+        return ShownValue(Kind.NUMBER, number, shown) if _shows(shown, numeral, number) else text
     if is_clock(shown):
         value = time_value(number, shown)
     elif is_temporal(shown) and 0 <= number <= LAST_SERIAL - DAYS_TO_1904:
-        value = Shown(Kind.DATE, number, shown)
+        value = ShownValue(Kind.DATE, number, shown)
     else:
-        return Shown(Kind.NUMBER, 0.0, shown) if not number and _DASH_FOR_ZERO.fullmatch(shown) else text
+        return ShownValue(Kind.NUMBER, 0.0, shown) if not number and _DASH_FOR_ZERO.fullmatch(shown) else text
     return value._replace(number=number + DAYS_TO_1904) if from_1904 and value.kind is Kind.DATE else value
 
 

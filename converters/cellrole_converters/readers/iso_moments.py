@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 
 from cellrole_converters.readers.number_formats import parse_format
 from cellrole_converters.readers.number_formats.dates import EPOCH
-from cellrole_converters.readers.values import Shown, moment_value
+from cellrole_converters.readers.values import ShownValue, moment_value
 
 _DURATION = re.compile(r"(-?)P(?:0+Y)?(?:0+M)?(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?")
 _ZONE = re.compile(r"(?:Z|[-+]\d\d:\d\d)$")
@@ -13,7 +13,7 @@ _END_OF_DAY = re.compile(r"24(?=:00:00(?:\.0+)?$)")
 _LAST_DAY_ZERO = datetime(1904, 1, 2)  # each program hangs a bare time of day on a day of its own before this
 
 
-def iso_value(text: str, code: str = "", day_zero: datetime = EPOCH) -> Shown:
+def iso_value(text: str, code: str = "", day_zero: datetime = EPOCH) -> ShownValue:
     """Read an ISO 8601 date, time or duration in the number format `code`, or raise ValueError.
 
     A spreadsheet has no zones, so the time stays as it is written. A format that shows no date makes a duration of a

@@ -19,7 +19,7 @@ _ELAPSED = re.compile(r"\d{5}")
 _ERROR_CODES = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
 
 
-class Shown(NamedTuple):
+class ShownValue(NamedTuple):
     """A value whose text needs no number format."""
 
     kind: Kind
@@ -27,8 +27,8 @@ class Shown(NamedTuple):
     text: str
 
 
-Value: TypeAlias = str | float | Shown
-BOOLEANS = (Shown(Kind.BOOLEAN, 0.0, "FALSE"), Shown(Kind.BOOLEAN, 1.0, "TRUE"))
+Value: TypeAlias = str | float | ShownValue
+BOOLEANS = (ShownValue(Kind.BOOLEAN, 0.0, "FALSE"), ShownValue(Kind.BOOLEAN, 1.0, "TRUE"))
 
 
 class Values(NamedTuple):
@@ -39,12 +39,12 @@ class Values(NamedTuple):
     numbers: NDArray[np.float64]
 
 
-def error_value(text: str) -> Shown:
+def error_value(text: str) -> ShownValue:
     """Make the value of a cell that shows an error, such as `#DIV/0!`."""
-    return Shown(Kind.ERROR, nan, text)
+    return ShownValue(Kind.ERROR, nan, text)
 
 
-def coded_error(code: int) -> Shown:
+def coded_error(code: int) -> ShownValue:
     """Make the value of an error from the number by which xls and xlsb files store it."""
     return error_value(_ERROR_CODES.get(code, "#N/A"))
 
@@ -60,13 +60,13 @@ def shared_string(texts: Sequence[str], index: int) -> Value:
     return "" if index < 0 else texts[index] if index < len(texts) else error_value("#REF!")
 
 
-def time_value(days: float, text: str) -> Shown:
+def time_value(days: float, text: str) -> ShownValue:
     """Make the value of a duration. One that is shown as a time of day, and reaches past 1927, is a timestamp."""
     is_timestamp = days >= FIRST_TIMESTAMP and not _ELAPSED.search(text)
-    return Shown(Kind.DATE if is_timestamp else Kind.TIME, days, text)
+    return ShownValue(Kind.DATE if is_timestamp else Kind.TIME, days, text)
 
 
-def moment_value(moment: date | time | timedelta, code: str = "") -> Shown:
+def moment_value(moment: date | time | timedelta, code: str = "") -> ShownValue:
     """Make the value of a date or time that is stored as such. Without a date format, it is shown in ISO order."""
     if isinstance(moment, time):
         moment = datetime.combine(EPOCH, moment, None) - EPOCH
@@ -78,14 +78,14 @@ def moment_value(moment: date | time | timedelta, code: str = "") -> Shown:
     moment = datetime.combine(moment, clock)
     days = (moment - EPOCH) / _DAY
     if parse_format(code).is_temporal and days > FALSE_LEAP_DAY:
-        return Shown(Kind.DATE, days, parse_format(code).show(days))
-    return Shown(Kind.DATE, days, moment.isoformat(" ", "seconds").removesuffix(" 00:00:00"))
+        return ShownValue(Kind.DATE, days, parse_format(code).show(days))
+    return ShownValue(Kind.DATE, days, moment.isoformat(" ", "seconds").removesuffix(" 00:00:00"))
 
 
 def resolve(stored: NDArray[np.object_], style_ids: Coordinates, styles: Sequence[Style], from_1904: bool) -> Values:
     """Apply each cell's number format, once for each distinct number."""
     values = Values(stored.copy(), np.zeros(len(stored), np.uint8), np.full(len(stored), nan))
-    type_numbers = {str: 0, float: 1, Shown: 2}
+    type_numbers = {str: 0, float: 1, ShownValue: 2}
     types = np.fromiter(map(type_numbers.__getitem__, map(type, stored.tolist())), np.uint8, len(stored))
     is_text, is_number, is_shown = (types == number for number in type_numbers.values())
     values.numbers[is_number] = stored[is_number]

@@ -26,7 +26,7 @@ class Sample:
     ranges: list[LabelledRange]
 
 
-class Entry(NamedTuple):
+class DraftCell(NamedTuple):
     """One cell of a draft."""
 
     value: str | float | date
@@ -51,15 +51,15 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Draft:
+class SampleDraft:
     """The cells that have been written so far, by row and column, with their merges and labels."""
 
-    entries: dict[tuple[int, int], Entry] = field(default_factory=dict)
+    entries: dict[tuple[int, int], DraftCell] = field(default_factory=dict)
     merges: list[Box] = field(default_factory=list)
     ranges: list[LabelledRange] = field(default_factory=list)
     widths: dict[int, float] = field(default_factory=dict)
 
-    def put_row(self, row: int, left: int, entries: list[Entry | None], role: str) -> None:
+    def put_row(self, row: int, left: int, entries: list[DraftCell | None], role: str) -> None:
         """Write cells of one role from column `left` on. A like range in the row above grows to take them in."""
         self.entries.update({(row, left + offset): entry for offset, entry in enumerate(entries) if entry})
         box = Box(row, left, row + 1, left + len(entries))
@@ -78,7 +78,9 @@ class Draft:
 
     def as_text(self) -> Sheet:
         """Give what is left of the sheet in a CSV file."""
-        return Draft({position: Entry(entry.text, Style()) for position, entry in self.entries.items()}).as_sheet("")
+        return SampleDraft(
+            {position: DraftCell(entry.text, Style()) for position, entry in self.entries.items()}
+        ).as_sheet("")
 
     def as_sheet(self, name: str) -> Sheet:
         """Give the sheet as a workbook would hold it, with styles, merges and formulas."""

@@ -9,7 +9,7 @@ _UNSTYLED_SHARE = 0.15
 _PALETTES = (("1F3864", "DDEBF7"), ("375623", "E2EFDA"), ("404040", "E7E6E6"), ("833C0B", "FCE4D6"))
 
 
-class Look(NamedTuple):
+class SheetLook(NamedTuple):
     """The style of each part of a sheet, and whether its author merges cells and writes formulas."""
 
     body: Style
@@ -22,11 +22,11 @@ class Look(NamedTuple):
     formulas: bool
 
 
-def draw_look(random: Random, text_only: bool) -> Look:
+def draw_look(random: Random, text_only: bool) -> SheetLook:
     """Choose a look at random. With `text_only`, as for a CSV file, every part is plain."""
     plain = Style(font=random.choice(("Calibri", "Arial", "Times New Roman")), size=random.choice((10.0, 11.0)))
     if text_only or random.random() < _UNSTYLED_SHARE:
-        return Look(plain, plain, plain, plain, plain, plain, merges=False, formulas=random.random() < 0.5)
+        return SheetLook(plain, plain, plain, plain, plain, plain, merges=False, formulas=random.random() < 0.5)
     dark, light = random.choice(_PALETTES)
     border = Border.THIN if random.random() < 0.3 else Border.NONE
     body = plain._replace(border_top=border, border_right=border, border_bottom=border, border_left=border)
@@ -40,7 +40,7 @@ def draw_look(random: Random, text_only: bool) -> Look:
             bold,
         )
     )
-    return Look(
+    return SheetLook(
         body=body,
         header=header._replace(horizontal=random.choice(("center", "center", "")), wrap=random.random() < 0.3),
         total=random.choice((bold._replace(border_top=Border.THIN), bold._replace(fill=light), bold, body)),

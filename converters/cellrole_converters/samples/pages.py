@@ -3,9 +3,9 @@
 from random import Random
 
 from cellrole_converters.ranges import Box
-from cellrole_converters.samples.draft import Draft, Entry, Sample
+from cellrole_converters.samples.draft import DraftCell, Sample, SampleDraft
 from cellrole_converters.samples.looks import draw_look
-from cellrole_converters.samples.tables import TableWriter
+from cellrole_converters.samples.tables import TableGenerator
 from cellrole_converters.samples.words import LANGUAGES
 
 _CSV_SHARE = 0.25
@@ -21,7 +21,7 @@ def generate_samples(count: int, seed: int) -> list[Sample]:
 class _Page:
     def __init__(self, random: Random) -> None:
         self.random = random
-        self.draft = Draft()
+        self.draft = SampleDraft()
         self.words = random.choice(LANGUAGES)
         self.is_csv = random.random() < _CSV_SHARE
         self.look = draw_look(random, text_only=self.is_csv)
@@ -52,19 +52,21 @@ class _Page:
         title = self.random.choice(self.words.titles)
         if self.random.random() < 0.3:
             title = f"{self.words.table} {self.random.randint(1, 40)}. {title}"
-        self.draft.put_row(row, left, [Entry(title, self.look.title)], "title")
+        self.draft.put_row(row, left, [DraftCell(title, self.look.title)], "title")
         if self.look.merges and self.random.random() < 0.4:
             self.draft.merges.append(Box(row, left, row + 1, left + 5))
         if self.random.random() < 0.5:
             row += 1
-            self.draft.put_row(row, left, [Entry(self.random.choice(self.words.subtitles), self.look.note)], "title")
+            self.draft.put_row(
+                row, left, [DraftCell(self.random.choice(self.words.subtitles), self.look.note)], "title"
+            )
         return row + self.random.choice((1, 2, 2, 3))
 
     def _write_particulars(self, row: int, left: int) -> int:
         """Write rows such as `Owner: A. Okafor`, which look like a small table and are none."""
         *_, person, state = self.words.fields
         for name, values in ((person, self.words.people), (state, self.words.states)):
-            entries = (Entry(text, self.look.note) for text in (f"{name}:", self.random.choice(values)))
+            entries = (DraftCell(text, self.look.note) for text in (f"{name}:", self.random.choice(values)))
             self.draft.put_row(row, left, [*entries], "note")
             row += 1
         return row + 1
@@ -72,9 +74,9 @@ class _Page:
     def _write_table(self, row: int, left: int, caption: str | None, may_be_long: bool) -> Box:
         if caption:
             style = self.look.title._replace(size=self.look.body.size)
-            self.draft.put_row(row, left, [Entry(caption, style)], "title")
+            self.draft.put_row(row, left, [DraftCell(caption, style)], "title")
             row += 1
-        return TableWriter(self.draft, self.random, self.words, self.look, may_be_long=may_be_long).write(row, left)
+        return TableGenerator(self.draft, self.random, self.words, self.look, may_be_long=may_be_long).write(row, left)
 
     def _captions(self, count: int) -> list[str | None]:
         if count == 1 or self.random.random() < 0.3:
@@ -97,5 +99,5 @@ class _Page:
 
     def _write_notes(self, row: int, left: int, count: int) -> int:
         for offset, note in enumerate(self.random.sample(self.words.notes, count)):
-            self.draft.put_row(row + offset, left, [Entry(note, self.look.note)], "note")
+            self.draft.put_row(row + offset, left, [DraftCell(note, self.look.note)], "note")
         return row + count

@@ -7,18 +7,20 @@ from typing import TypeAlias
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE
-from cellrole_converters.samples.draft import DATE_FORMAT, NUMBER_FORMATS, Draft, Entry
-from cellrole_converters.samples.looks import Look
+from cellrole_converters.samples.draft import DATE_FORMAT, NUMBER_FORMATS, DraftCell, SampleDraft
+from cellrole_converters.samples.looks import SheetLook
 from cellrole_converters.samples.words import Language
 from cellrole_converters.sheet import Style
 
 Heading: TypeAlias = str | float
 
 
-class TableWriter:
+class TableGenerator:
     """Draws a table's design at random, then writes it row by row."""
 
-    def __init__(self, draft: Draft, random: Random, words: Language, look: Look, *, may_be_long: bool) -> None:
+    def __init__(
+        self, draft: SampleDraft, random: Random, words: Language, look: SheetLook, *, may_be_long: bool
+    ) -> None:
         self.draft, self.random, self.words, self.look = draft, random, words, look
         self.subject, self.things = random.choice(list(words.subjects.items()))
         self.is_register = random.random() < 0.3  # a list of records, as opposed to a cross table
@@ -71,18 +73,18 @@ class TableWriter:
         by_heading = {heading: self.random.choice(list(NUMBER_FORMATS)) for heading in self.headings}
         return [by_heading[heading] for heading in self.headings]
 
-    def _put(self, entries: list[Entry | None], role: str) -> None:
+    def _put(self, entries: list[DraftCell | None], role: str) -> None:
         self.draft.put_row(self.row, self.left, entries, role)
         self.row += 1
 
     def _write_headers(self) -> None:
         style = self.look.header
-        stubs: list[Entry | None] = [Entry(stub, style) for stub in self.stubs]
+        stubs: list[DraftCell | None] = [DraftCell(stub, style) for stub in self.stubs]
         if not self.is_register and self.random.random() < 0.25:
             stubs = [None]
         if self.spanners:
             span = len(self.headings) // len(self.spanners)
-            cells = [cell for name in self.spanners for cell in (Entry(name, style), *[None] * (span - 1))]
+            cells = [cell for name in self.spanners for cell in (DraftCell(name, style), *[None] * (span - 1))]
             if self.look.merges:
                 starts = range(self.left + 1, self.left + 1 + len(cells), span)
                 self.draft.merges += [Box(self.row, start, self.row + 1, start + span) for start in starts]
@@ -90,14 +92,14 @@ class TableWriter:
             self._put([*stubs, *cells], "header")
             stubs = [None]
         headings = [*self.headings, *self.words.totals[: self.sums_across]]
-        self._put([*stubs, *(Entry(heading, style) for heading in headings)], "header")
+        self._put([*stubs, *(DraftCell(heading, style) for heading in headings)], "header")
 
     def _write_groups(self) -> None:
         subtotals, spaced = self.random.random() < 0.6, self.random.random() < 0.4
         grand_total = []
         for position, group in enumerate(self.random.sample(self.words.groups, self.random.randint(2, 4))):
             self.row += spaced and position > 0
-            self._put([Entry(group, self.look.group)], "group_header")
+            self._put([DraftCell(group, self.look.group)], "group_header")
             grand_total += self._write_block(self.words.subtotal if subtotals else None, grouped=True)
         if self.random.random() < 0.6:
             self._write_total(self.random.choice(self.words.totals), grand_total, None)
@@ -128,30 +130,30 @@ class TableWriter:
         digits = len(self.formats[column].partition(".")[2])
         return round(self.scales[column] * self.random.lognormvariate(0, 0.6), digits)
 
-    def _stub_cells(self, position: int, style: Style) -> list[Entry]:
+    def _stub_cells(self, position: int, style: Style) -> list[DraftCell]:
         if not self.is_register:
-            return [Entry(self.things[position], style)]
+            return [DraftCell(self.things[position], style)]
         self.code += 1
         self.day += timedelta(self.random.randrange(3))
         return [
-            Entry(f"{self.code_prefix}{self.code}" if self.code_prefix else self.code, style),
-            Entry(self.day, self.look.body._replace(number_format=DATE_FORMAT)),
+            DraftCell(f"{self.code_prefix}{self.code}" if self.code_prefix else self.code, style),
+            DraftCell(self.day, self.look.body._replace(number_format=DATE_FORMAT)),
             *(
-                Entry(self.random.choice(choices), self.look.body)
+                DraftCell(self.random.choice(choices), self.look.body)
                 for choices in (self.words.people, self.words.states, self.things)
             ),
         ]
 
-    def _number_cells(self, numbers: list[float | None], style: Style) -> list[Entry | None]:
-        gap = Entry(self.gap_mark, style._replace(horizontal="right")) if self.gap_mark else None
+    def _number_cells(self, numbers: list[float | None], style: Style) -> list[DraftCell | None]:
+        gap = DraftCell(self.gap_mark, style._replace(horizontal="right")) if self.gap_mark else None
         cells = [
-            gap if number is None else Entry(number, style._replace(number_format=code))
+            gap if number is None else DraftCell(number, style._replace(number_format=code))
             for number, code in zip(numbers, self.formats, strict=True)
         ]
         if self.sums_across:
             first = self.left + len(self.stubs)
             across = Box(self.row, first, self.row + 1, first + len(numbers)) if self.look.formulas else None
-            cells.append(Entry(_sum(numbers), style._replace(number_format=self.formats[0]), across))
+            cells.append(DraftCell(_sum(numbers), style._replace(number_format=self.formats[0]), across))
         return cells
 
     def _write_total(self, label: str, records: list[list[float | None]], rows: range | None) -> None:
@@ -162,7 +164,7 @@ class TableWriter:
             if cell and number is not None and rows and self.look.formulas:
                 column = self.left + len(self.stubs) + offset
                 cells[offset] = cell._replace(sums=Box(rows.start, column, rows.stop, column + 1))
-        self._put([Entry(label, self.look.total), *[None] * (len(self.stubs) - 1), *cells], "derived")
+        self._put([DraftCell(label, self.look.total), *[None] * (len(self.stubs) - 1), *cells], "derived")
 
 
 def _sum(numbers: list[float | None]) -> float:

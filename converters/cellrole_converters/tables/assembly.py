@@ -10,9 +10,9 @@ from cellrole_converters.ranges import column_letters
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_CELL, Fill, TableStructure
 from cellrole_converters.tables.checks import repeated_keys, unbalanced_totals
-from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, stated
+from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, rounded_down
 from cellrole_converters.tables.groups import read_groups
-from cellrole_converters.tables.headers import Heading, one_line, read_headings, unique_names
+from cellrole_converters.tables.headers import ColumnHeading, one_line, read_headings, unique_names
 from cellrole_converters.tables.listing import addresses_of
 from cellrole_converters.tables.settings import setting_texts
 from cellrole_converters.tables.table import (
@@ -24,20 +24,20 @@ from cellrole_converters.tables.table import (
     SOURCE_ROW,
     TRAILING,
     Column,
+    ExtractedTable,
     Spelling,
-    Table,
     Type,
     text_column,
 )
-from cellrole_converters.tables.values import Reading, read_columns
+from cellrole_converters.tables.values import TypedColumn, read_columns
 from cellrole_converters.wording import some_of
 
 
-def assemble_table(sheet: Sheet, structure: TableStructure, spelling: Spelling) -> Table:
+def assemble_table(sheet: Sheet, structure: TableStructure, spelling: Spelling) -> ExtractedTable:
     """Type and name a table's columns, add Cellrole's own columns, and collect the table's warnings."""
     if structure.is_key_value:
-        readings = [Reading(text_column("", setting_texts(sheet, cells), cells)) for cells in structure.body.T]
-        headings = [Heading(name, (), ()) for name in ("key", "value")]
+        readings = [TypedColumn(text_column("", setting_texts(sheet, cells), cells)) for cells in structure.body.T]
+        headings = [ColumnHeading(name, (), ()) for name in ("key", "value")]
     else:
         readings = read_columns(sheet, structure.body, structure.is_label, structure.is_footing, spelling)
         headings = read_headings(sheet, structure)
@@ -56,10 +56,12 @@ def assemble_table(sheet: Sheet, structure: TableStructure, spelling: Spelling) 
     warnings = [*sheet.warnings, *structure.warnings, *_column_warnings(sheet, own_columns, readings)]
     warnings += _failed_checks(sheet, structure, own_columns, headings)
     orientation = "columns" if structure.is_transposed else "rows"
-    return Table(structure.box, columns, structure.cells, orientation, warnings, stated(structure.confidence))
+    return ExtractedTable(
+        structure.box, columns, structure.cells, orientation, warnings, rounded_down(structure.confidence)
+    )
 
 
-def _with_second_lines(sheet: Sheet, labels: Reading, second_lines: dict[int, int]) -> Reading:
+def _with_second_lines(sheet: Sheet, labels: TypedColumn, second_lines: dict[int, int]) -> TypedColumn:
     """Join each row label to the text in which it runs on in the next row."""
     texts, cells = labels.column.texts(), np.asarray(labels.column.cells)
     for record, cell in enumerate(cells.tolist()):
@@ -68,7 +70,9 @@ def _with_second_lines(sheet: Sheet, labels: Reading, second_lines: dict[int, in
     return labels._replace(column=text_column("", texts, cells))
 
 
-def _named_columns(structure: TableStructure, headings: list[Heading], readings: list[Reading]) -> list[Column]:
+def _named_columns(
+    structure: TableStructure, headings: list[ColumnHeading], readings: list[TypedColumn]
+) -> list[Column]:
     """Give each typed column its name, its letter in the sheet, and what else is known about it."""
     names = [heading.name or f"column_{position + 1}" for position, heading in enumerate(headings)]
     names = unique_names(names, reserved=(*GROUPS, *TRAILING))
@@ -92,7 +96,7 @@ def _named_columns(structure: TableStructure, headings: list[Heading], readings:
 
 
 def _marks_column(
-    sheet: Sheet, columns: list[Column], readings: list[Reading], of_groups: dict[int, list[str]]
+    sheet: Sheet, columns: list[Column], readings: list[TypedColumn], of_groups: dict[int, list[str]]
 ) -> list[Column]:
     """Make the column of what cells say beyond their values, such as "n/a". Without marks there is none."""
     marks = defaultdict(list, of_groups)
@@ -105,14 +109,14 @@ def _marks_column(
     return [text_column(MARKS, ["; ".join(marks.get(record, ())) for record in range(len(columns[0].values))])]
 
 
-def _unit_columns(columns: list[Column], readings: list[Reading]) -> list[Column]:
+def _unit_columns(columns: list[Column], readings: list[TypedColumn]) -> list[Column]:
     """Make a column of units for each column whose unit varies."""
     varying = [(column.name, reading.units) for column, reading in zip(columns, readings, strict=True) if reading.units]
     names = unique_names((f"{name} unit" for name, _ in varying), reserved=(column.name for column in columns))
     return [text_column(name, list(units)) for name, (_, units) in zip(names, varying, strict=True)]
 
 
-def _column_warnings(sheet: Sheet, columns: list[Column], readings: list[Reading]) -> Iterator[str]:
+def _column_warnings(sheet: Sheet, columns: list[Column], readings: list[TypedColumn]) -> Iterator[str]:
     """Word each warning once, for all the columns that it is about."""
     names, odd_cells = defaultdict(list), defaultdict[str, list[int]](list)
     for column, reading in zip(columns, readings, strict=True):
@@ -129,7 +133,7 @@ def _column_warnings(sheet: Sheet, columns: list[Column], readings: list[Reading
 
 
 def _failed_checks(
-    sheet: Sheet, structure: TableStructure, columns: list[Column], headings: list[Heading]
+    sheet: Sheet, structure: TableStructure, columns: list[Column], headings: list[ColumnHeading]
 ) -> Iterator[str]:
     """Warn of totals that do not add up, of repeated labels, and of values without a name."""
     amounts = [each for each, is_label in zip(columns, structure.is_label, strict=True) if not is_label]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cellrole_converters.sheet import Coordinates, Indices, Sheet
 from cellrole_converters.tables.headers import one_line
-from cellrole_converters.tables.table import Table
+from cellrole_converters.tables.table import ExtractedTable
 
 _NEIGHBOURS = 32  # tables that are looked at on each side of a cell
 _CELLS_AT_A_TIME = 4096  # each is compared with all its neighbours at once
@@ -27,7 +27,9 @@ class _CaptionRow(NamedTuple):
     is_title: bool
 
 
-def attach_captions(sheet: Sheet, tables: Sequence[Table], cells: Indices, is_title: Sequence[bool]) -> list[int]:
+def attach_captions(
+    sheet: Sheet, tables: Sequence[ExtractedTable], cells: Indices, is_title: Sequence[bool]
+) -> list[int]:
     """Give the tables their titles and notes, and return the position of each cell's nearest table.
 
     The tables are sorted from the top. What stands above them all, or below them all, may be shared by all.

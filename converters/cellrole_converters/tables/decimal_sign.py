@@ -13,7 +13,7 @@ _LIKE_SIZE = 30  # times larger or smaller, at most: less than half the way betw
 _OTHER = {POINT: COMMA, COMMA: POINT}
 
 
-class Settled(NamedTuple):
+class DecimalVerdict(NamedTuple):
     """The decimal sign under which a column is read."""
 
     decimal: str
@@ -22,7 +22,7 @@ class Settled(NamedTuple):
 
 def settle_decimal(
     numbers: WrittenNumbers, stored: NDArray[np.float64], others: Sequence[WrittenNumbers]
-) -> Settled | None:
+) -> DecimalVerdict | None:
     """Choose a column's decimal sign by the numbers around it, or give None if they leave it open.
 
     `stored` has the column's stored numbers, and `others` the written ones of every column of the table. Another
@@ -32,16 +32,16 @@ def settle_decimal(
     as_thousands = _OTHER[numbers.only_separator]
     by_size, are_whole = _fitting_stored(numbers, stored), not (stored % 1).any()
     if by_size == as_thousands or (by_size and not are_whole):
-        return Settled(by_size)
+        return DecimalVerdict(by_size)
     proven = {other.proven for other in others if other.proven}
     if len(proven) == 1 and any(other.shows_grouping for other in others):
-        return Settled(proven.pop())
+        return DecimalVerdict(proven.pop())
     if len(stored) and are_whole:  # a program that expects other signs stores 567, and leaves 1,234 as text
-        return Settled(as_thousands, is_assumed=True)
+        return DecimalVerdict(as_thousands, is_assumed=True)
     if proven == {as_thousands}:
-        return Settled(as_thousands, is_assumed=not (numbers.has_hundreds or numbers.is_in_dollars_or_the_like))
+        return DecimalVerdict(as_thousands, is_assumed=not (numbers.has_hundreds or numbers.is_in_dollars_or_the_like))
     if not proven and as_thousands == POINT and (numbers.has_hundreds or numbers.is_in_dollars_or_the_like):
-        return Settled(as_thousands)
+        return DecimalVerdict(as_thousands)
     return None
 
 

@@ -18,6 +18,6 @@ def is_in_doubt(confidence: float, warnings: str) -> bool:
     return confidence < LEAST_TRUSTED or (figures_disagree and confidence < 1)
 
 
-def stated(confidence: float) -> float:
+def rounded_down(confidence: float) -> float:
     """Round a confidence down to hundredths, so that only what is certain is 1."""
     return math.floor(round(confidence * 100, 9)) / 100

@@ -24,7 +24,7 @@ from cellrole_converters.tables.table import empty_texts
 Mask: TypeAlias = NDArray[np.bool_]
 
 
-class Entry(IntEnum):
+class EntryKind(IntEnum):
     """The sorts of what a cell may hold. The first six equal the kinds of stored values."""
 
     UNSORTED = Kind.TEXT
@@ -43,9 +43,9 @@ class Entry(IntEnum):
     EMPTY = 13
 
 
-STORED = (Entry.NUMBER, Entry.DATE, Entry.BOOLEAN, Entry.TIME)
-_VALUES = (*STORED, Entry.WRITTEN_NUMBER, Entry.WRITTEN_DATE)
-_DATES = (Entry.DATE, Entry.WRITTEN_DATE)
+STORED = (EntryKind.NUMBER, EntryKind.DATE, EntryKind.BOOLEAN, EntryKind.TIME)
+_VALUES = (*STORED, EntryKind.WRITTEN_NUMBER, EntryKind.WRITTEN_DATE)
+_DATES = (EntryKind.DATE, EntryKind.WRITTEN_DATE)
 _BOOLEAN = re.compile("true|false", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"\(\d\d?\)")
 _NO_RECORDS = np.zeros(0, np.intp)
@@ -71,10 +71,10 @@ class Entries:
         self.texts = empty_texts(len(cells))  # of the cells that store text, without outer white space
         self.shapes = np.zeros(len(cells), np.intp)  # equal for texts that differ only in their digits
         self._sorts = sheet.kinds[cells]
-        self._sorts[cells == NO_CELL] = Entry.EMPTY.value
+        self._sorts[cells == NO_CELL] = EntryKind.EMPTY.value
         self.found = self._distinct_sorts()
 
-    def at(self, *sorts: Entry) -> Indices:
+    def at(self, *sorts: EntryKind) -> Indices:
         """Find the records whose entries are of these sorts."""
         return _NO_RECORDS if self.found.isdisjoint(sorts) else _table_of(sorts).take(self._sorts).nonzero()[0]
 
@@ -82,14 +82,14 @@ class Entries:
         """Give the stored numbers of these records."""
         return self.sheet.numbers[self.cells[records]]
 
-    def sort_as(self, records: Indices | list[int], sorts: Entry | NDArray[np.uint8]) -> None:
+    def sort_as(self, records: Indices | list[int], sorts: EntryKind | NDArray[np.uint8]) -> None:
         """Give these records another sort, or one each."""
         if len(records):
             self._sorts[records] = sorts
             self.found = self._distinct_sorts()
 
     def _distinct_sorts(self) -> set[int]:
-        return set(np.bincount(self._sorts).nonzero()[0].tolist()) - {Entry.EMPTY}
+        return set(np.bincount(self._sorts).nonzero()[0].tolist()) - {EntryKind.EMPTY}
 
 
 def sort_entries(sheet: Sheet, cells: Indices, labels: list[bool], totals: Mask) -> list[Entries]:
@@ -106,77 +106,79 @@ def sort_entries(sheet: Sheet, cells: Indices, labels: list[bool], totals: Mask)
 
 def _sort_column(sheet: Sheet, cells: Indices, is_label: bool, totals: Mask) -> Entries:
     entries = Entries(sheet, cells)
-    if len(written := entries.at(Entry.UNSORTED)):
+    if len(written := entries.at(EntryKind.UNSORTED)):
         texts = list(map(str.strip, sheet.texts[cells[written]].tolist()))
         shapes, distinct = number_distinct(shapes_of(texts))
         entries.texts[written], entries.shapes[written] = texts, shapes
         stray_count = np.count_nonzero(totals) + (len(cells) - len(written)) // _VALUES_FOR_A_STRAY
         entries.sort_as(written, _sort_shapes(distinct, _MOST_WORDINGS + int(stray_count))[shapes])
-        if not entries.found.isdisjoint(_VALUES) and entries.found != {Entry.WRITTEN_NUMBER}:
+        if not entries.found.isdisjoint(_VALUES) and entries.found != {EntryKind.WRITTEN_NUMBER}:
             _mark_among_values(entries, is_label, totals)
-    if Entry.NUMBER in entries.found and not entries.found.isdisjoint(_DATES):
+    if EntryKind.NUMBER in entries.found and not entries.found.isdisjoint(_DATES):
         _mark_figures_of_totals(entries, totals)
     return entries
 
 
 def _mark_figures_of_totals(entries: Entries, totals: Mask) -> None:
     """Make a mark of a total's count or price under a column of dates, so that the dates stay dates."""
-    numbers, dates = entries.at(Entry.NUMBER), entries.at(*_DATES)
+    numbers, dates = entries.at(EntryKind.NUMBER), entries.at(*_DATES)
     if totals[numbers].all() and len(dates) > len(numbers):
-        entries.sort_as(numbers, Entry.MARK)
+        entries.sort_as(numbers, EntryKind.MARK)
 
 
 @lru_cache
-def _table_of(wanted: tuple[Entry, ...]) -> Mask:
+def _table_of(wanted: tuple[EntryKind, ...]) -> Mask:
     """Make a mask that a sort can index, to tell whether it is wanted."""
-    return np.isin(np.arange(max(Entry) + 1), wanted)
+    return np.isin(np.arange(max(EntryKind) + 1), wanted)
 
 
 def _sort_shapes(shapes: list[bytes], most_wordings: int) -> NDArray[np.uint8]:
     """Sort each distinct shape. Once the column is plainly text, the remaining shapes are not studied."""
-    sorts = np.full(len(shapes), Entry.OTHER.value, np.uint8)
+    sorts = np.full(len(shapes), EntryKind.OTHER.value, np.uint8)
     wordings = 0
     for position, shape in enumerate(shapes):
         sorts[position] = sort = _sort_shape(shape[:_LONGEST_STUDIED])
-        wordings += sort in (Entry.WORD, Entry.OTHER)
+        wordings += sort in (EntryKind.WORD, EntryKind.OTHER)
         if wordings > most_wordings:
             break
     return sorts
 
 
 @lru_cache(maxsize=4096)
-def _sort_shape(encoded: bytes) -> Entry:
+def _sort_shape(encoded: bytes) -> EntryKind:
     shape = encoded.decode(errors="replace")
     if numeral := numeral_of(shape):
         if numeral.is_bound:
-            return Entry.BOUND
-        return Entry.WRITTEN_NUMBER if numeral.is_exact else Entry.OTHER
+            return EntryKind.BOUND
+        return EntryKind.WRITTEN_NUMBER if numeral.is_exact else EntryKind.OTHER
     if is_missing(shape):
-        return Entry.MARK
+        return EntryKind.MARK
     if not any(map(str.isdecimal, shape)):
-        return Entry.WRITTEN_BOOLEAN if _BOOLEAN.fullmatch(shape) else Entry.WORD
-    return Entry.WRITTEN_DATE if is_temporal(split_marks(shape).text) else Entry.OTHER
+        return EntryKind.WRITTEN_BOOLEAN if _BOOLEAN.fullmatch(shape) else EntryKind.WORD
+    return EntryKind.WRITTEN_DATE if is_temporal(split_marks(shape).text) else EntryKind.OTHER
 
 
 def _mark_among_values(entries: Entries, is_label: bool, totals: Mask) -> None:
     """Make marks of the texts that say why a value is missing, or that name a total."""
     texts, marks = entries.texts, unsaved_formulas(entries)
     stored_count, value_count = len(entries.at(*STORED)), len(entries.at(*_VALUES))
-    if value_count > 1 and len(wordy := entries.at(Entry.WORD, Entry.OTHER)):
+    if value_count > 1 and len(wordy := entries.at(EntryKind.WORD, EntryKind.OTHER)):
         marks += [record for record in wordy[totals[wordy]].tolist() if texts[record][:1].isalpha()]
     if not is_label:
-        marks += entries.at(Entry.BOUND).tolist()
-        if Entry.NUMBER in entries.found:  # among stored numbers, (1) is a footnote and no loss
-            marks += [each for each in entries.at(Entry.WRITTEN_NUMBER).tolist() if _FOOTNOTE.fullmatch(texts[each])]
-    entries.sort_as(marks, Entry.MARK)
-    words = entries.at(Entry.WORD)
+        marks += entries.at(EntryKind.BOUND).tolist()
+        if EntryKind.NUMBER in entries.found:  # among stored numbers, (1) is a footnote and no loss
+            marks += [
+                each for each in entries.at(EntryKind.WRITTEN_NUMBER).tolist() if _FOOTNOTE.fullmatch(texts[each])
+            ]
+    entries.sort_as(marks, EntryKind.MARK)
+    words = entries.at(EntryKind.WORD)
     if len(words) and not is_label and _are_strays(texts[words].tolist(), stored_count, value_count):
-        entries.sort_as(words, Entry.MARK)
+        entries.sort_as(words, EntryKind.MARK)
 
 
 def unsaved_formulas(entries: Entries) -> list[int]:
     """Find the records that show a formula, because the file holds no result for it."""
-    others = entries.at(Entry.WORD, Entry.OTHER, Entry.MARK)
+    others = entries.at(EntryKind.WORD, EntryKind.OTHER, EntryKind.MARK)
     if not len(others):
         return []
     formulas = others[entries.sheet.flags[entries.cells[others]] & Flag.FORMULA.value > 0]
@@ -200,8 +202,8 @@ def _are_strays(words: list[str], stored_count: int, value_count: int) -> bool:
 
 def _mark_raised_cells(entries: Entries, raised_styles: list[int]) -> None:
     """Make a mark of a short number that is all in superscript, among numbers that are not."""
-    sheet, numbers = entries.sheet, entries.at(Entry.NUMBER, Entry.WRITTEN_NUMBER)
+    sheet, numbers = entries.sheet, entries.at(EntryKind.NUMBER, EntryKind.WRITTEN_NUMBER)
     raised = numbers[np.isin(sheet.style_ids[entries.cells[numbers]], raised_styles)]
     if 0 < len(raised) < _MOST_RAISED * len(numbers):
         is_short = [len(text.strip()) <= _LONGEST_RAISED_MARK for text in sheet.texts[entries.cells[raised]]]
-        entries.sort_as(raised[is_short], Entry.MARK)
+        entries.sort_as(raised[is_short], EntryKind.MARK)

@@ -9,13 +9,13 @@ from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.tables.assembly import assemble_table
 from cellrole_converters.tables.captions import attach_captions
-from cellrole_converters.tables.table import UNSAID, Caption, Spelling, Table
+from cellrole_converters.tables.table import UNSAID, Caption, ExtractedTable, Spelling
 
 
 class Extraction(NamedTuple):
     """What a sheet holds. Each cell is in exactly one table, is a title or a note, or is left over."""
 
-    tables: list[Table]  # one for each of the Structure's
+    tables: list[ExtractedTable]  # one for each of the Structure's
     captions: list[Caption]
     leftovers: Indices
 

@@ -13,7 +13,7 @@ _WHOLE_YEAR = re.compile(r"(?:19|20)\d\d\.0")
 _RULE = "-–—_= "
 
 
-class Heading(NamedTuple):
+class ColumnHeading(NamedTuple):
     """What a table's header says about one column."""
 
     name: str  # empty where the header gives none
@@ -54,7 +54,7 @@ def is_rule(text: str) -> bool:
     return not text.strip(_RULE)
 
 
-def read_headings(sheet: Sheet, table: TableStructure) -> list[Heading]:
+def read_headings(sheet: Sheet, table: TableStructure) -> list[ColumnHeading]:
     """Join the labels above each column, with a slash after a label that it shares with a neighbour."""
     spans = table.column_labels
     texts = label_texts(sheet, spans)
@@ -65,7 +65,7 @@ def read_headings(sheet: Sheet, table: TableStructure) -> list[Heading]:
     return list(map(_heading, above))
 
 
-def _heading(labels: list[_HeaderText]) -> Heading:
+def _heading(labels: list[_HeaderText]) -> ColumnHeading:
     name = separator = previous = ""
     marks: list[str] = []
     for label in labels:
@@ -74,7 +74,7 @@ def _heading(labels: list[_HeaderText]) -> Heading:
             name += separator + bare
             marks += own_marks
             separator, previous = label.separator, label.text
-    return Heading(name, tuple(dict.fromkeys(label.text for label in labels)), tuple(dict.fromkeys(marks)))
+    return ColumnHeading(name, tuple(dict.fromkeys(label.text for label in labels)), tuple(dict.fromkeys(marks)))
 
 
 def unique_names(names: Iterable[str], reserved: Iterable[str] = ()) -> list[str]:

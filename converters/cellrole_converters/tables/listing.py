@@ -13,7 +13,7 @@ from cellrole_converters.structure import KEY_END, NO_CELL, Fill, KeyValue
 from cellrole_converters.tables.footnotes import split_notes
 from cellrole_converters.tables.headers import one_line
 from cellrole_converters.tables.settings import setting_texts
-from cellrole_converters.tables.table import IS_DERIVED, LEFT_AS_TEXT, SOURCE_ROW, Caption, Column, Table
+from cellrole_converters.tables.table import IS_DERIVED, LEFT_AS_TEXT, SOURCE_ROW, Caption, Column, ExtractedTable
 from cellrole_converters.wording import some_of
 
 TABLE_FIELDS = ("range", "rows", "columns", "derived_rows", "derived_columns", "title", "notes")
@@ -48,7 +48,7 @@ class ColumnEntry(NamedTuple):
 CAPTION_FIELDS = CaptionEntry._fields[1:]
 
 
-def describe_table(table: Table) -> tuple[object, ...]:
+def describe_table(table: ExtractedTable) -> tuple[object, ...]:
     """Give a table's values for `TABLE_FIELDS`."""
     own = [column for column in table.columns if column.letter]
     derived_rows = next(int(column.values.sum()) for column in table.columns if column.name == IS_DERIVED)
@@ -80,7 +80,7 @@ def column_warnings(entries: list[ColumnEntry]) -> list[str]:
     return [f"{some_of('column', each)}: {remark}" for remark, each in names.items()]
 
 
-def list_filled(sheet: Sheet, table: Table) -> list[tuple[object, ...]]:
+def list_filled(sheet: Sheet, table: ExtractedTable) -> list[tuple[object, ...]]:
     """List each label that was filled into an empty cell, with the values of `FILLED_FIELDS`."""
     rows = next(column.typed() for column in table.columns if column.name == SOURCE_ROW)
     evidence = [fill.name.lower() for fill in Fill]

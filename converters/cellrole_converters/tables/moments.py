@@ -12,7 +12,7 @@ from cellrole_converters.grammar.dates import DAY_FIRST, read_dates, read_times
 from cellrole_converters.grammar.footnotes import MARK_SIGNS, split_marks
 from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904
 from cellrole_converters.sheet import Indices
-from cellrole_converters.tables.entries import Entries, Entry
+from cellrole_converters.tables.entries import Entries, EntryKind
 from cellrole_converters.tables.table import EPOCH
 
 _MARK_SIGN = re.compile(f"[{MARK_SIGNS}]")
@@ -37,7 +37,7 @@ class Moments(NamedTuple):
 
 def read_moments(entries: Entries, given_order: str | None) -> Moments | None:
     """Read a column as dates, or give None if one of its values is no date."""
-    stored, written = entries.at(Entry.DATE), entries.at(Entry.WRITTEN_DATE)
+    stored, written = entries.at(EntryKind.DATE), entries.at(EntryKind.WRITTEN_DATE)
     days = np.full(len(entries.cells), np.nan)
     days[stored] = entries.numbers(stored)
     unset = stored[(days[stored] >= 0) & (days[stored] < _FIRST_DAYS) & (days[stored].max(initial=0) > _YEAR)]
@@ -71,9 +71,9 @@ def read_moments(entries: Entries, given_order: str | None) -> Moments | None:
 
 def read_durations(entries: Entries) -> NDArray[np.float64] | None:
     """Read a column as times in days. Give None unless each value is a stored time, a typed one or zero."""
-    stored, written = entries.at(Entry.TIME, Entry.NUMBER), entries.at(Entry.WRITTEN_DATE)
+    stored, written = entries.at(EntryKind.TIME, EntryKind.NUMBER), entries.at(EntryKind.WRITTEN_DATE)
     times = read_times(entries.texts[written].tolist())
-    if times is None or entries.numbers(entries.at(Entry.NUMBER)).any():
+    if times is None or entries.numbers(entries.at(EntryKind.NUMBER)).any():
         return None
     sheet = entries.sheet
     codes = {sheet.styles[style_id].number_format.lower() for style_id in set(sheet.style_ids[entries.cells[stored]])}
@@ -102,7 +102,7 @@ def _order_by_neighbours(readings: dict[str, NDArray[np.float64]], written: Indi
 
 def _add_serials(entries: Entries, readings: dict[str, NDArray[np.float64]]) -> bool:
     """Add the column's numbers to the readings as dates that lost their format. Give False if they are none."""
-    stored, written = entries.at(Entry.NUMBER), entries.at(Entry.WRITTEN_NUMBER)
+    stored, written = entries.at(EntryKind.NUMBER), entries.at(EntryKind.WRITTEN_NUMBER)
     if not len(stored) + len(written):
         return True
     sheet, texts = entries.sheet, entries.texts[written].tolist()
@@ -127,7 +127,7 @@ def _may_be_swapped(entries: Entries, known: NDArray[np.float64], reading_count:
 
     It stores 1/2 to 12/2 wrongly, and leaves 13/2 and later days as text.
     """
-    if reading_count > 1 or min(len(known), len(entries.at(Entry.WRITTEN_DATE))) < _FEWEST_SWAPPED:
+    if reading_count > 1 or min(len(known), len(entries.at(EntryKind.WRITTEN_DATE))) < _FEWEST_SWAPPED:
         return False
     dates = EPOCH.astype("datetime64[D]") + known.astype("timedelta64[D]")
     return bool(((dates - dates.astype("datetime64[M]")).astype(int) < _LAST_MONTH).all())

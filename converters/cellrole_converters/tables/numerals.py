@@ -12,7 +12,7 @@ from cellrole_converters.grammar.footnotes import MARK
 from cellrole_converters.grammar.numerals import COMMA, PERCENT, POINT, Numeral, magnitudes, numeral_of
 from cellrole_converters.grammar.shapes import in_ascii
 from cellrole_converters.sheet import Indices
-from cellrole_converters.tables.entries import Entries, Entry, Mask
+from cellrole_converters.tables.entries import Entries, EntryKind, Mask
 
 _CODE = re.compile(r"\n(?:[-+(]?0\d|\+\d{8})")  # a leading zero, or a telephone number
 _NO_SECTION = re.compile(r"[^\d.\n]|\.0\d|\.\d{3}")
@@ -40,7 +40,7 @@ class WrittenNumbers:
     @classmethod
     def of(cls, entries: Entries) -> Self:
         """Collect a column's written numbers, and study one text of each shape."""
-        records = entries.at(Entry.WRITTEN_NUMBER)
+        records = entries.at(EntryKind.WRITTEN_NUMBER)
         texts = entries.texts[records]
         shapes = entries.shapes[records]
         examples = np.full(shapes.max() + 1, -1)
@@ -128,12 +128,15 @@ class WrittenNumbers:
         """
         if not any(numeral.is_bracketed for numeral in self.numerals):
             return False
-        if any(numeral.has_minus for numeral in self.numerals) or (entries.numbers(entries.at(Entry.NUMBER)) < 0).any():
+        if (
+            any(numeral.has_minus for numeral in self.numerals)
+            or (entries.numbers(entries.at(EntryKind.NUMBER)) < 0).any()
+        ):
             return True
         if any(numeral.unit not in ("", PERCENT) for numeral in self.numerals):
             return False
         own = self._for_each_text([numeral.is_bracketed for numeral in self.numerals])
-        bracketed = np.isin(entries.at(Entry.NUMBER, Entry.WRITTEN_NUMBER), self.records[own])
+        bracketed = np.isin(entries.at(EntryKind.NUMBER, EntryKind.WRITTEN_NUMBER), self.records[own])
         alternate = len(bracketed) >= _FEWEST_ALTERNATING and bracketed[1::2].all() and not bracketed[::2].any()
         are_footnotes = all(len(text) == _FOOTNOTE_NUMBER and "(" in text for text in self.texts[own])
         return bool(bracketed.all() or alternate or are_footnotes)

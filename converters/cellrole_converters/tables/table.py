@@ -159,7 +159,7 @@ class Caption(NamedTuple):
 
 
 @dataclass(eq=False)
-class Table:
+class ExtractedTable:
     """A table's columns, with where it lies and what is known about it."""
 
     box: Box

@@ -12,16 +12,16 @@ from cellrole_converters.grammar.footnotes import MARK_SIGNS, split_marks, witho
 from cellrole_converters.grammar.missing import is_error
 from cellrole_converters.grammar.numerals import COMMA, CURRENCY, PERCENT, POINT
 from cellrole_converters.sheet import Indices, Kind, Sheet
-from cellrole_converters.tables.decimal_sign import Settled, settle_decimal
-from cellrole_converters.tables.entries import STORED, Entries, Entry, Mask, sort_entries, unsaved_formulas
+from cellrole_converters.tables.decimal_sign import DecimalVerdict, settle_decimal
+from cellrole_converters.tables.entries import STORED, Entries, EntryKind, Mask, sort_entries, unsaved_formulas
 from cellrole_converters.tables.moments import read_durations, read_moments
 from cellrole_converters.tables.numerals import WrittenNumbers
 from cellrole_converters.tables.table import LEFT_AS_TEXT, Column, Spelling, Type, empty_texts
 from cellrole_converters.tables.units import read_formats
 
-_NUMBERS = {Entry.NUMBER, Entry.WRITTEN_NUMBER}
-_DATES = {Entry.DATE, Entry.WRITTEN_DATE}
-_NO_VALUES = {Entry.MARK, Entry.ERROR}
+_NUMBERS = {EntryKind.NUMBER, EntryKind.WRITTEN_NUMBER}
+_DATES = {EntryKind.DATE, EntryKind.WRITTEN_DATE}
+_NO_VALUES = {EntryKind.MARK, EntryKind.ERROR}
 _TICKS = "×•*＊"
 _UNCLEAN_SIGNS = frozenset({"#", "Err:", "…", "..", ". .", *MARK_SIGNS})  # of an error, leading dots or a footnote mark
 _LARGEST_EXACT = 2.0**53
@@ -38,7 +38,7 @@ _SWAPPED = "the program that saved it may have swapped day and month in the date
 _UNSAVED = "the file holds no results for its formulas; open it in a spreadsheet program and save it"
 
 
-class Reading(NamedTuple):
+class TypedColumn(NamedTuple):
     """A typed column, with what its values cannot say."""
 
     column: Column  # still without a name; it has a `unit` if all its values share one
@@ -48,7 +48,7 @@ class Reading(NamedTuple):
     odd: Sequence[int] = ()  # in a column that is left as text for its mix: the records unlike most others
 
 
-def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spelling: Spelling) -> list[Reading]:
+def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spelling: Spelling) -> list[TypedColumn]:
     """Type the columns of one table.
 
     `cells` is a records x columns matrix of the sheet's cells, with NO_CELL for a blank. It may lie on the sheet in any
@@ -59,7 +59,7 @@ def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spe
     numbers = {
         entries: WrittenNumbers.of(entries)
         for entries in columns
-        if Entry.WRITTEN_NUMBER in entries.found and entries.found <= _NUMBERS | _NO_VALUES
+        if EntryKind.WRITTEN_NUMBER in entries.found and entries.found <= _NUMBERS | _NO_VALUES
     }
     witnesses = [written for written in numbers.values() if written.proven and not written.are_codes()]
     readings = []
@@ -74,20 +74,20 @@ def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spe
     return readings
 
 
-def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> Reading:
+def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> TypedColumn:
     """Type a column that has no written numbers, or has them among other things."""
     found = entries.found - _NO_VALUES
     reading = None
     if not found:
-        is_wordy = any(map(_is_word_or_tick, entries.texts[entries.at(Entry.MARK)].tolist()))
+        is_wordy = any(map(_is_word_or_tick, entries.texts[entries.at(EntryKind.MARK)].tolist()))
         reading = None if is_wordy else _typed(entries, Type.NUMBER, _stored_values(entries))
-    elif found == {Entry.NUMBER}:
+    elif found == {EntryKind.NUMBER}:
         return _numbers(entries, None, POINT) or _as_text(entries, is_label)
-    elif found <= {Entry.BOOLEAN, Entry.WRITTEN_BOOLEAN}:
-        values, written = _stored_values(entries), entries.at(Entry.WRITTEN_BOOLEAN)
+    elif found <= {EntryKind.BOOLEAN, EntryKind.WRITTEN_BOOLEAN}:
+        values, written = _stored_values(entries), entries.at(EntryKind.WRITTEN_BOOLEAN)
         values[written] = [text.lower() == "true" for text in entries.texts[written].tolist()]
         reading = _typed(entries, Type.BOOLEAN, values)
-    elif Entry.TIME in found and found <= {Entry.TIME, Entry.WRITTEN_DATE, Entry.NUMBER}:
+    elif EntryKind.TIME in found and found <= {EntryKind.TIME, EntryKind.WRITTEN_DATE, EntryKind.NUMBER}:
         days = read_durations(entries)
         reading = None if days is None else _typed(entries, Type.TIME, days)
     elif found <= _DATES | _NUMBERS:
@@ -99,9 +99,9 @@ def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> Reading
 
 def _odd_records(entries: Entries) -> list[int]:
     """Find the records whose values are not of the column's most common kind."""
-    kinds = (_NUMBERS, _DATES, {Entry.BOOLEAN, Entry.WRITTEN_BOOLEAN}, {Entry.TIME})
+    kinds = (_NUMBERS, _DATES, {EntryKind.BOOLEAN, EntryKind.WRITTEN_BOOLEAN}, {EntryKind.TIME})
     usual = max(kinds, key=lambda kind: len(entries.at(*kind)))
-    odd: list[int] = entries.at(*sorted(set(Entry) - usual - _NO_VALUES - {Entry.EMPTY})).tolist()
+    odd: list[int] = entries.at(*sorted(set(EntryKind) - usual - _NO_VALUES - {EntryKind.EMPTY})).tolist()
     return odd
 
 
@@ -112,24 +112,26 @@ def _is_word_or_tick(mark: str) -> bool:
 
 def _is_mostly_values(entries: Entries) -> bool:
     """Tell whether someone would expect the column to be typed. Periods such as 2019-20 are rightly text."""
-    values = entries.at(*STORED, Entry.WRITTEN_NUMBER)
-    return len(values) > len(entries.at(Entry.WORD, Entry.OTHER, Entry.WRITTEN_DATE, Entry.WRITTEN_BOOLEAN))
+    values = entries.at(*STORED, EntryKind.WRITTEN_NUMBER)
+    return len(values) > len(
+        entries.at(EntryKind.WORD, EntryKind.OTHER, EntryKind.WRITTEN_DATE, EntryKind.WRITTEN_BOOLEAN)
+    )
 
 
 def _read_written_numbers(
     entries: Entries, written: WrittenNumbers, is_label: bool, witnesses: list[WrittenNumbers], spelling: Spelling
-) -> Reading:
+) -> TypedColumn:
     """Type a column of numbers of which some are text. `witnesses` are columns that prove a decimal sign."""
-    stored = entries.numbers(entries.at(Entry.NUMBER))
+    stored = entries.numbers(entries.at(EntryKind.NUMBER))
     if written.are_codes() or (is_label and any(numeral.is_measure for numeral in written.numerals)):
         return _as_text(entries, is_label)
     if doubt := _doubt_about(entries, written, stored, is_label):
         return _as_text(entries, is_label, "" if is_label else doubt)
-    settled: Settled | None
+    settled: DecimalVerdict | None
     if written.proven or not written.is_separated:
-        settled = Settled(written.proven or POINT)
+        settled = DecimalVerdict(written.proven or POINT)
     elif spelling.decimal:
-        settled = Settled(spelling.decimal)
+        settled = DecimalVerdict(spelling.decimal)
     else:
         settled = settle_decimal(written, stored, witnesses)
     if settled is None:
@@ -152,18 +154,18 @@ def _doubt_about(entries: Entries, written: WrittenNumbers, stored: NDArray[np.f
         return _OPEN_FLAGS
     units = {numeral.unit for numeral in written.numerals}
     if len(stored):
-        units.update(read_formats(entries.sheet, entries.cells[entries.at(Entry.NUMBER)]).units.tolist())
+        units.update(read_formats(entries.sheet, entries.cells[entries.at(EntryKind.NUMBER)]).units.tolist())
     # Reports print the % only in the first row, and nobody means 500 g and 2 kg to be added up.
     is_implied = "" in units and written.numerals[written.shapes[0]].unit == PERCENT and not len(stored)
     mixes_measures = len(units) > 1 and any(numeral.is_measure for numeral in written.numerals)
     return _OPEN_UNITS if is_implied or mixes_measures else ""
 
 
-def _numbers(entries: Entries, written: WrittenNumbers | None, decimal: str) -> Reading | None:
+def _numbers(entries: Entries, written: WrittenNumbers | None, decimal: str) -> TypedColumn | None:
     """Read the stored numbers together with the written ones. Give None if they are codes, or too large."""
     values, units = _stored_values(entries), empty_texts(len(entries.cells))
     flagged: list[int] = []
-    if len(stored := entries.at(Entry.NUMBER)):
+    if len(stored := entries.at(EntryKind.NUMBER)):
         formats = read_formats(entries.sheet, entries.cells[stored])
         if formats.is_code.any():
             return None
@@ -176,7 +178,7 @@ def _numbers(entries: Entries, written: WrittenNumbers | None, decimal: str) -> 
     return _with_units(_typed(entries, Type.NUMBER, values, flagged), units)
 
 
-def _with_units(reading: Reading, units: NDArray[np.object_]) -> Reading:
+def _with_units(reading: TypedColumn, units: NDArray[np.object_]) -> TypedColumn:
     """Give the column the unit that all its values share, or else keep the unit of each."""
     distinct = set(units[~np.isnan(reading.column.values)].tolist())
     if len(distinct) > 1:
@@ -192,7 +194,7 @@ def _with_units(reading: Reading, units: NDArray[np.object_]) -> Reading:
     return reading._replace(column=replace(reading.column, unit=unit, remark=remark))
 
 
-def _read_dates(entries: Entries, is_label: bool, given_order: str | None) -> Reading | None:
+def _read_dates(entries: Entries, is_label: bool, given_order: str | None) -> TypedColumn | None:
     moments = read_moments(entries, given_order)
     if moments is None:
         return None
@@ -201,7 +203,7 @@ def _read_dates(entries: Entries, is_label: bool, given_order: str | None) -> Re
         columns = {order: reading.column for order, reading in readings.items() if not moments.is_century_open}
         return _left_open(entries, is_label, _OPEN_ORDER, columns)
     reading = readings[moments.order]
-    proven = moments.order if len(readings) == 1 and Entry.WRITTEN_DATE in entries.found else ""
+    proven = moments.order if len(readings) == 1 and EntryKind.WRITTEN_DATE in entries.found else ""
     warnings = (_SWAPPED,) * moments.may_be_swapped
     return reading._replace(column=replace(reading.column, spelling=proven), warnings=warnings)
 
@@ -212,9 +214,9 @@ def _stored_values(entries: Entries) -> NDArray[np.float64]:
     return values
 
 
-def _typed(entries: Entries, widest: Type, values: NDArray[np.float64], flagged: Sequence[int] = ()) -> Reading:
-    marked = entries.at(Entry.MARK, Entry.ERROR).tolist()
-    return Reading(Column("", _narrowest(widest, values), values, entries.cells), sorted([*marked, *flagged]))
+def _typed(entries: Entries, widest: Type, values: NDArray[np.float64], flagged: Sequence[int] = ()) -> TypedColumn:
+    marked = entries.at(EntryKind.MARK, EntryKind.ERROR).tolist()
+    return TypedColumn(Column("", _narrowest(widest, values), values, entries.cells), sorted([*marked, *flagged]))
 
 
 def _narrowest(widest: Type, values: NDArray[np.float64]) -> Type:
@@ -224,20 +226,20 @@ def _narrowest(widest: Type, values: NDArray[np.float64]) -> Type:
     return {Type.NUMBER: Type.INTEGER, Type.DATETIME: Type.DATE}.get(widest, widest) if is_whole else widest
 
 
-def _left_open(entries: Entries, is_label: bool, remark: str, readings: dict[str, Column]) -> Reading:
+def _left_open(entries: Entries, is_label: bool, remark: str, readings: dict[str, Column]) -> TypedColumn:
     """Leave a column as text that an option, or another table of its data set, may still settle."""
     reading = _as_text(entries, is_label, remark)
-    marked = sorted({*reading.marked, *entries.at(Entry.MARK).tolist()})
+    marked = sorted({*reading.marked, *entries.at(EntryKind.MARK).tolist()})
     return reading._replace(column=replace(reading.column, remark=remark, readings=readings), marked=marked)
 
 
-def _as_text(entries: Entries, is_label: bool, warning: str = "") -> Reading:
+def _as_text(entries: Entries, is_label: bool, warning: str = "") -> TypedColumn:
     """Give a column as text, without errors and footnote marks. Stored values come with all their digits."""
     sheet, texts = entries.sheet, entries.texts.copy()
     stored = entries.at(*STORED)
     texts[stored] = sheet.texts[entries.cells[stored]]
-    units, marked = empty_texts(len(texts)), set(entries.at(Entry.ERROR).tolist())
-    numbers = entries.at(Entry.NUMBER, Entry.MARK)  # a stored number that passed for a mark has no text yet
+    units, marked = empty_texts(len(texts)), set(entries.at(EntryKind.ERROR).tolist())
+    numbers = entries.at(EntryKind.NUMBER, EntryKind.MARK)  # a stored number that passed for a mark has no text yet
     if len(numbers := numbers[sheet.kinds[entries.cells[numbers]] == Kind.NUMBER]):
         texts[numbers] = sheet.texts[entries.cells[numbers]]
         formats = read_formats(sheet, entries.cells[numbers])
@@ -245,7 +247,7 @@ def _as_text(entries: Entries, is_label: bool, warning: str = "") -> Reading:
         texts[amounts] = [str(number).removesuffix(".0") for number in entries.numbers(amounts).tolist()]
         units[numbers] = formats.units
         marked.update(numbers[formats.is_flagged].tolist())
-    if len(dates := entries.at(Entry.DATE)):
+    if len(dates := entries.at(EntryKind.DATE)):
         days = entries.numbers(dates)
         texts[dates] = Column("", _narrowest(Type.DATETIME, days), days).texts()
     for record in _may_be_unclean(texts.tolist()):
@@ -254,7 +256,7 @@ def _as_text(entries: Entries, is_label: bool, warning: str = "") -> Reading:
             marked.add(record)
     texts[texts == ""] = None
     column = Column("", Type.TEXT, texts, entries.cells)
-    return Reading(column, sorted(marked), units.tolist() if units.any() else (), (warning,) if warning else ())
+    return TypedColumn(column, sorted(marked), units.tolist() if units.any() else (), (warning,) if warning else ())
 
 
 def _may_be_unclean(texts: list[str]) -> list[int]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features import words
-from cellrole_converters.features.arithmetic import sums
+from cellrole_converters.features.arithmetic import sum_marks
 from cellrole_converters.features.content import Content, Form, number_distinct
 from cellrole_converters.features.grid import Grid
 from cellrole_converters.ranges import MAX_COLUMNS
@@ -64,7 +64,7 @@ class CellSigns(NamedTuple):
         if len(cells):
             numbers = sheet.only(cells)
             content = Content.of(numbers)
-            found = sums(content, Grid.of(numbers))
+            found = sum_marks(content, Grid.of(numbers))
             self.forms[cells] = content.forms
             self.is_sum[cells] = found["sum_of_above"] | found["sum_of_below"]
 

@@ -18,7 +18,7 @@ from cellrole_converters.tasks.task import Task
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class AnnotationReading:
     """What an annotation says. Roles are for the cells of `task.sheet`; boxes are on the original sheet."""
 
     roles: CellRoles
@@ -57,7 +57,7 @@ def label_regions(task: Task, ranges: Iterable[LabelledRange], role_set: RoleSet
     ]
 
 
-def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) -> Reading:
+def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) -> AnnotationReading:
     """Paint the pre-labels, then the corrections. Whatever is malformed or off the sheet is passed over."""
     results = result if isinstance(result, list) else []
     regions = [region for each in results if (region := region_in(task.geometry, each))]
@@ -74,7 +74,9 @@ def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) ->
     no_table = not drawn and any(map(says_no_table, results))
     # On the picture, the model's boxes do not follow corrections, so they count only where nothing was changed.
     tables = drawn if drawn or fix or no_table else cut
-    return Reading(canvas.roles(), prelabels, canvas.predicted, canvas.corrected, cut, tables, no_table, len(fix))
+    return AnnotationReading(
+        canvas.roles(), prelabels, canvas.predicted, canvas.corrected, cut, tables, no_table, len(fix)
+    )
 
 
 def folded_boxes(task: Task) -> list[Box]:

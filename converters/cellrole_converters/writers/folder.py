@@ -12,8 +12,8 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, Self
 
-from cellrole_converters.doubted import Origin
-from cellrole_converters.tables.combining import MAPPING_FILE, MappingRow, Source
+from cellrole_converters.doubted import SheetOrigin
+from cellrole_converters.tables.combining import MAPPING_FILE, MappingRow, TableSource
 from cellrole_converters.tables.combining.data_sets import Stack
 from cellrole_converters.tables.doubt import is_in_doubt
 from cellrole_converters.tables.listing import (
@@ -33,7 +33,7 @@ from cellrole_converters.writers.naming import changed_names, renamed
 from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.parts import About
 from cellrole_converters.writers.review.excerpt import Excerpt, cut
-from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, Heading, ReviewPage
+from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, ReviewPage, TableHeading
 from cellrole_converters.writers.stacks import Stacks
 from cellrole_converters.writers.store import DATABASE, DATABASE_LOG, Location, Store
 
@@ -102,7 +102,7 @@ class _Entry:
     name: str
     about: About
     fields: dict[str, object]
-    origin: Origin
+    origin: SheetOrigin
     on_page: int  # its sheet's number
     location: Location = field(init=False)
 
@@ -117,7 +117,7 @@ class TableWriter:
         self.tables = self.warned_tables = self.doubted_tables = self.data_sets = 0
         self.leftovers = self.open_columns = self.key_values = self.taught_sheets = 0
         self.sheet_warnings: list[str] = []
-        self.doubted_sheets: dict[Origin, float] = {}  # with the least confidence of their tables in doubt
+        self.doubted_sheets: dict[SheetOrigin, float] = {}  # with the least confidence of their tables in doubt
         self._folder, self._options = folder, options
         self._fields = _list_fields(options)
         self._stems: dict[str, int] = {}
@@ -153,7 +153,7 @@ class TableWriter:
         """Write a sheet's tables, its rows of the lists, and its part of the review page."""
         stem = self._free_stem(sheet.file, sheet.name)
         names = [f"{stem}.{number}" for number in range(1, len(sheet.tables) + 1)]
-        origin = Origin(sheet.file, sheet.name, sheet.sha256, sheet.encoding)
+        origin = SheetOrigin(sheet.file, sheet.name, sheet.sha256, sheet.encoding)
         on_page = self._page.add_sheet(sheet.file, sheet.name, sheet.warnings, sheet.leftover_count, sheet.excerpt)
         if sheet.warnings:
             self.doubted_sheets[origin] = 0
@@ -183,7 +183,7 @@ class TableWriter:
         elif not self._options.combine:
             entry.location = self._store.add(entry.name, [(table.content, about)])
         else:
-            source = Source(about.file, about.sheet, about.range, about.title, about.notes)
+            source = TableSource(about.file, about.sheet, about.range, about.title, about.notes)
             self._stacks.add(entry.name, source, table.content)
             self._waiting[entry.name], self._filled_offsets[entry.name] = entry, self._spool.tell()
             pickle.dump(table.filled, self._spool)
@@ -225,7 +225,7 @@ class TableWriter:
         if doubted := is_in_doubt(confidence, warnings):
             self.doubted_tables += 1
             self.doubted_sheets[entry.origin] = min(confidence, self.doubted_sheets.get(entry.origin, 1))
-        heading = Heading(entry.on_page, *entry.location, about.range, cut(about.title))
+        heading = TableHeading(entry.on_page, *entry.location, about.range, cut(about.title))
         self._page.add_table(heading, confidence, doubted, warnings.splitlines())
         self.warned_tables += bool(warnings)
 

@@ -15,7 +15,7 @@ from cellrole_converters.tables.listing import (
     list_key_values,
     list_leftovers,
 )
-from cellrole_converters.tables.table import Column, Table
+from cellrole_converters.tables.table import Column, ExtractedTable
 from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.folder import RenderedSheet, RenderedTable
 from cellrole_converters.writers.naming import changed_names, renamed
@@ -61,7 +61,9 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
     )
 
 
-def _shaped(sheet: Sheet, structure: Structure, tables: list[Table], options: OutputOptions) -> list[Table]:
+def _shaped(
+    sheet: Sheet, structure: Structure, tables: list[ExtractedTable], options: OutputOptions
+) -> list[ExtractedTable]:
     if options.shape == "wide":
         return tables
     from cellrole_converters.tables.long import long_table
@@ -70,7 +72,7 @@ def _shaped(sheet: Sheet, structure: Structure, tables: list[Table], options: Ou
 
 
 def _render_table(
-    file: str, sheet: Sheet, table: Table, is_long: bool, names: dict[str, str], options: OutputOptions
+    file: str, sheet: Sheet, table: ExtractedTable, is_long: bool, names: dict[str, str], options: OutputOptions
 ) -> RenderedTable:
     entries = list(map(describe_column, table.columns))
     about = About(file, sheet.name, table.box.a1, table.title, table.notes, table.warnings, table.confidence)

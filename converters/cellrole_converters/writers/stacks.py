@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
-from cellrole_converters.tables.combining import ColumnMap, Source
+from cellrole_converters.tables.combining import ColumnMap, TableSource
 from cellrole_converters.tables.combining.data_sets import Combiner, Stack
 from cellrole_converters.tables.table import Column
 
@@ -16,7 +16,7 @@ class Stacks:
     def __init__(self, spool: IO[bytes], column_map: ColumnMap | None) -> None:
         self._spool, self._combiner = spool, Combiner(column_map)
 
-    def add(self, name: str, source: Source, columns: list[Column]) -> None:
+    def add(self, name: str, source: TableSource, columns: list[Column]) -> None:
         """Put a table aside until all have come."""
         self._combiner.add(name, source, columns, partial(self._load, self._spool.tell()))
         pickle.dump(columns, self._spool)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cellrole_converters.features import bands
-from cellrole_converters.features.arithmetic import other_results, sums
+from cellrole_converters.features.arithmetic import other_results, sum_marks
 from cellrole_converters.features.content import Content
 from cellrole_converters.features.description import FEATURE_COUNT, FEATURE_NAMES, describe
 from cellrole_converters.features.grid import Grid
@@ -17,7 +17,7 @@ VALUES = st.sampled_from([None, "a", "Total", "-", "2020", 0, 1, -2.5, 1e308, -1
 
 def summed(rows, side):
     sheet = sheet_of(rows)
-    return sheet.numbers[sums(Content.of(sheet), Grid.of(sheet))[side]].tolist()
+    return sheet.numbers[sum_marks(Content.of(sheet), Grid.of(sheet))[side]].tolist()
 
 
 def test_sums_on_each_side():
@@ -85,6 +85,6 @@ def test_bands_own_each_cell_once(monkeypatch, size):
     monkeypatch.setattr(bands, "BAND_CELLS", 20)
     monkeypatch.setattr(bands, "_MARGIN", 5)
     sheet = sheet_of([[number] for number in range(size)], references=np.array([[size - 1, 0, 0, 1, 1]], np.int32))
-    parts = [(bands.part_of(sheet, cells), own) for cells, own in bands.band_cells(sheet)]
+    parts = [(sheet.only(cells), own) for cells, own in bands.band_cells(sheet)]
     assert [number for part, own in parts for number in part.numbers[own]] == list(range(size))
     assert all(len(part) <= 40 and part.numbers[part.references[0, 0]] == size - 1 for part, _ in parts)

@@ -5,7 +5,7 @@ import pytest
 
 from cellrole_converters.features.columns import column_features
 from cellrole_converters.features.description import feature_table
-from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.rows import row_features
 from cellrole_converters.features.sums import BEYOND_CHANCE, SumKind, find_sums, listing
 from cellrole_converters.ranges import Box
@@ -33,7 +33,7 @@ def sure_sums(rows, kind=SumKind.SUM, of_columns=False, box=EVERYTHING):
 
 
 def feature(sheet, name):
-    cells = Cells.of(sheet)
+    cells = MarkedCells.of(sheet)
     rows = row_features(cells)
     names, features, _ = feature_table(cells, rows, column_features(cells, rows), np.arange(len(sheet)))
     return features[:, names.index(name)]
@@ -166,7 +166,7 @@ def test_a_search_of_the_sheet_serves_a_table_with_no_numbers_beside_it(corner, 
     for row in range(4):
         rows[row][:3], rows[top + row][left : left + 3] = first[row], second[row]
     sheet = sheet_of(rows)
-    earlier, search = Cells.of(sheet).sums.searches, Mock(wraps=listing.search_sheet)
+    earlier, search = MarkedCells.of(sheet).sums.searches, Mock(wraps=listing.search_sheet)
     monkeypatch.setattr(listing, "search_sheet", search)
     for box, expected in (
         (Box(0, 0, 4, 3), {3: (0, 1, 2)}),

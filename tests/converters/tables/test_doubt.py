@@ -1,6 +1,6 @@
 import pytest
 
-from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, UNMARKED_SUM, is_in_doubt, stated
+from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, UNMARKED_SUM, is_in_doubt, rounded_down
 
 
 @pytest.mark.parametrize(
@@ -19,4 +19,4 @@ def test_a_table_is_in_doubt_by_its_confidence_or_its_own_figures(confidence, wa
 
 
 def test_confidence_is_never_rounded_up():
-    assert [stated(each) for each in (0.8999, 0.29, 0.9999, 1.0)] == [0.89, 0.29, 0.99, 1.0]
+    assert [rounded_down(each) for each in (0.8999, 0.29, 0.9999, 1.0)] == [0.89, 0.29, 0.99, 1.0]

@@ -6,11 +6,11 @@ from typer.testing import CliRunner
 
 from cellrole_backend.cli.reproduce import reproduce as command
 from cellrole_backend.experiments.paper import reproduction
-from cellrole_backend.experiments.paper.plan import Plan
+from cellrole_backend.experiments.paper.plan import ReproductionPlan
 from cellrole_backend.experiments.paper.reproduction import reproduce
 from cellrole_converters.errors import CellroleError
 
-SMALL = Plan(["table2"], seeds=1, queries=1)
+SMALL = ReproductionPlan(["table2"], seeds=1, queries=1)
 
 
 def invoke(*arguments):
@@ -71,7 +71,7 @@ def test_the_command_takes_thresholds_but_no_other_learner(monkeypatch):
 
 
 def test_two_cores_give_what_one_gives(deco, tmp_path):
-    plan, seen = Plan(["figure5"], seeds=2, queries=1), []
+    plan, seen = ReproductionPlan(["figure5"], seeds=2, queries=1), []
     reproduce([deco], plan, tmp_path / "one", jobs=1)
     reproduce([deco], plan, tmp_path / "two", jobs=2, progress=lambda *pair: seen.append(pair))
     assert (tmp_path / "one/figure5.csv").read_text() == (tmp_path / "two/figure5.csv").read_text()
@@ -91,5 +91,5 @@ def test_an_interrupted_run_leaves_nothing(deco, tmp_path, monkeypatch):
 def test_other_parts_do_not_replace_an_earlier_run(deco, tmp_path):
     reproduce([deco], SMALL, tmp_path, jobs=1)
     with pytest.raises(CellroleError, match="another folder"):
-        reproduce([deco], Plan(["figure2"]), tmp_path)
+        reproduce([deco], ReproductionPlan(["figure2"]), tmp_path)
     assert (tmp_path / "table2.csv").exists()

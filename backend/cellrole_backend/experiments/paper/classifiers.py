@@ -19,8 +19,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-from cellrole_backend.experiments.paper.plan import Search
-from cellrole_backend.experiments.paper.preparation import Trial
+from cellrole_backend.experiments.paper.plan import SearchSize
+from cellrole_backend.experiments.paper.preparation import SeedSplit
 from cellrole_backend.learning.classes import DATA_CLASS, HEADER_CLASS, METADATA_CLASS, draw
 from cellrole_backend.learning.views import one_hot
 from cellrole_converters.errors import CellroleError
@@ -63,7 +63,7 @@ class Tuned(NamedTuple):
     parameters: dict[str, Any]
 
 
-def tune(trial: Trial, name: str, search: Search) -> Tuned:
+def tune(trial: SeedSplit, name: str, search: SearchSize) -> Tuned:
     """Search within the pool, fit the winner on all of it, and only then look at the test cells."""
     classifier, ranges = CLASSIFIERS[name]
     model = Pipeline([("scale", StandardScaler()), (name, clone(classifier))])
@@ -95,7 +95,7 @@ def tune(trial: Trial, name: str, search: Search) -> Tuned:
     return Tuned(grades, chosen)
 
 
-def search_folds(trial: Trial, search: Search) -> tuple[Indices, list[tuple[Indices, Indices]]]:
+def search_folds(trial: SeedSplit, search: SearchSize) -> tuple[Indices, list[tuple[Indices, Indices]]]:
     """Give the pool's cells to search on, and five splits of them by file.
 
     Each split is a pair of indices into those cells: the ones to fit on, and the ones to score on.

@@ -10,7 +10,7 @@ _EXACT_DECIMALS = 6  # beyond these, a product of floats holds only rounding err
 
 
 @dataclass(frozen=True)
-class Recipe:
+class CurveRecipe:
     """How one learning curve is made."""
 
     strategy: str = "entropy"
@@ -30,21 +30,22 @@ class Recipe:
         return max(int(round(self.start_share * pool_size, _EXACT_DECIMALS)), 1)
 
 
-COMMITTEE = Recipe("committee")
+COMMITTEE = CurveRecipe("committee")
 
 # The curves that each part needs, by their names in a legend.
-PARTS: dict[str, dict[str, Recipe]] = {
+PARTS: dict[str, dict[str, CurveRecipe]] = {
     "table1": {},
-    "figure2": {f"{share:.0%}": Recipe(start_share=share) for share in (0.01, 0.05, 0.1)},
-    "figure3": {"sheet": Recipe()} | {f"{cells} cells": Recipe(batch_cells=cells) for cells in (50, 150, 250)},
-    "figure4": {strategy.replace("_", " "): Recipe(strategy) for strategy in STRATEGIES},
+    "figure2": {f"{share:.0%}": CurveRecipe(start_share=share) for share in (0.01, 0.05, 0.1)},
+    "figure3": {"sheet": CurveRecipe()}
+    | {f"{cells} cells": CurveRecipe(batch_cells=cells) for cells in (50, 150, 250)},
+    "figure4": {strategy.replace("_", " "): CurveRecipe(strategy) for strategy in STRATEGIES},
     "figure5": {"committee": COMMITTEE},
     "table2": {"committee": COMMITTEE},
 }
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchSize:
     """The size of the random search for each classifier of Table 1."""
 
     iterations: int = 10
@@ -52,13 +53,13 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ReproductionPlan:
     """The parts of the paper to remake, and the size of their experiments."""
 
     parts: Sequence[str] = tuple(PARTS)
     seeds: int = 3
     queries: int = 100
-    search: Search = field(default_factory=Search)
+    search: SearchSize = field(default_factory=SearchSize)
     settings: Settings = field(default_factory=lambda: Settings.of("paper"))  # for the stopping thresholds
 
     def __post_init__(self) -> None:
@@ -70,7 +71,7 @@ class Plan:
             raise CellroleError("the paper's experiments take the paper preset")
 
     @property
-    def recipes(self) -> list[Recipe]:
+    def recipes(self) -> list[CurveRecipe]:
         """The curves that the parts need, each once. The slow committee is first, so that no core waits for it."""
         needed = dict.fromkeys(recipe for part in self.parts for recipe in PARTS[part].values())
         return sorted(needed, key=lambda recipe: recipe != COMMITTEE)

@@ -15,7 +15,7 @@ from cellrole_converters.roles import PAPER_ROLES, CellRoles
 from cellrole_converters.sheet import Indices
 
 
-class Cells(NamedTuple):
+class PreparedCells(NamedTuple):
     """The prepared cells of some sheets. Each array has an entry for each cell, sheet after sheet."""
 
     koci: Table
@@ -33,17 +33,17 @@ class Cells(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class SeedSplit:
     """One seed's split of a corpus."""
 
     seed: int
     pool: list[Example]
     files: list[str]  # the hash of the file of each sheet in the pool
-    pool_cells: Cells
-    test_cells: Cells
+    pool_cells: PreparedCells
+    test_cells: PreparedCells
 
 
-def prepare(labelled: Sequence[LabelledSheet], seeds: int) -> list[Trial]:
+def prepare(labelled: Sequence[LabelledSheet], seeds: int) -> list[SeedSplit]:
     """Make a trial for each seed from 0. The trials hold out the folds in turn, as `simulate` does."""
     folds = folds_of(labelled)
     splits = list(zip(sorted(set(folds)), split(labelled, [], PAPER_ROLES), strict=True))
@@ -57,5 +57,5 @@ def prepare(labelled: Sequence[LabelledSheet], seeds: int) -> list[Trial]:
             raise CellroleError(
                 "too few sheets have header, data or metadata cells: it takes one to test on and two to learn from"
             )
-        trials.append(Trial(seed, pool, files, Cells.of(pool), Cells.of(test)))
+        trials.append(SeedSplit(seed, pool, files, PreparedCells.of(pool), PreparedCells.of(test)))
     return trials

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cellrole_backend.experiments.paper import tables
 from cellrole_backend.experiments.paper.figures import COMPARISONS, plot_comparison, plot_stopping
-from cellrole_backend.experiments.paper.plan import PARTS, Plan
+from cellrole_backend.experiments.paper.plan import PARTS, ReproductionPlan
 from cellrole_backend.experiments.paper.preparation import prepare
 from cellrole_backend.experiments.paper.results import Results, run_plan
 from cellrole_converters.corpus import load_corpus
@@ -18,7 +18,7 @@ _SPLITS = "splits.csv"
 
 def reproduce(
     corpora: Sequence[Path],
-    plan: Plan,
+    plan: ReproductionPlan,
     output: Path,
     jobs: int | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
@@ -41,7 +41,7 @@ def _file_names(part: str) -> tuple[str, str]:
     return f"{part}.csv", f"{part}_seeds.csv" if part.startswith("table") else f"{part}.png"
 
 
-def _write_tables(part: str, results: Results, plan: Plan, means_path: Path, seeds_path: Path) -> None:
+def _write_tables(part: str, results: Results, plan: ReproductionPlan, means_path: Path, seeds_path: Path) -> None:
     if part == "table1":
         means = tables.table1(by_seed := tables.classifiers_by_seed(results))
     else:
@@ -50,7 +50,7 @@ def _write_tables(part: str, results: Results, plan: Plan, means_path: Path, see
     _write_table(by_seed, seeds_path)
 
 
-def _write_figure(part: str, results: Results, plan: Plan, table_path: Path, picture_path: Path) -> None:
+def _write_figure(part: str, results: Results, plan: ReproductionPlan, table_path: Path, picture_path: Path) -> None:
     curves = tables.curves_by_seed(results, PARTS[part])
     _write_table(curves, table_path)
     if part in COMPARISONS:

@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from cellrole_backend.experiments.curves import PASSIVE
 from cellrole_backend.experiments.paper.classifiers import CLASSIFIERS, Tuned, search_folds, tune
-from cellrole_backend.experiments.paper.plan import Plan, Recipe
-from cellrole_backend.experiments.paper.preparation import Trial
+from cellrole_backend.experiments.paper.plan import CurveRecipe, ReproductionPlan
+from cellrole_backend.experiments.paper.preparation import SeedSplit
 from cellrole_backend.experiments.paper.runs import Step, learning_curve, passive_baseline
 
 
@@ -20,14 +20,16 @@ from cellrole_backend.experiments.paper.runs import Step, learning_curve, passiv
 class Results:
     """The outcomes of a plan. Each outer list has an entry for each seed."""
 
-    curves: dict[Recipe, list[list[Step]]]
+    curves: dict[CurveRecipe, list[list[Step]]]
     baselines: list[Step]
     classifiers: dict[str, list[Tuned]]
 
 
-def run_plan(trials: Sequence[Trial], plan: Plan, jobs: int | None, progress: Callable[[int, int], None]) -> Results:
+def run_plan(
+    trials: Sequence[SeedSplit], plan: ReproductionPlan, jobs: int | None, progress: Callable[[int, int], None]
+) -> Results:
     """Run every experiment on every trial, on `jobs` cores or on all. Only the training times depend on `jobs`."""
-    experiments: dict[Recipe | str, Callable[[Trial], Any]] = {
+    experiments: dict[CurveRecipe | str, Callable[[SeedSplit], Any]] = {
         recipe: partial(learning_curve, recipe=recipe, queries=plan.queries) for recipe in plan.recipes
     }
     names = list(CLASSIFIERS) if "table1" in plan.parts else []
@@ -50,6 +52,8 @@ def run_plan(trials: Sequence[Trial], plan: Plan, jobs: int | None, progress: Ca
     )
 
 
-def _run(key: Recipe | str, experiment: Callable[[Trial], Any], trial: Trial) -> tuple[Recipe | str, int, Any]:
+def _run(
+    key: CurveRecipe | str, experiment: Callable[[SeedSplit], Any], trial: SeedSplit
+) -> tuple[CurveRecipe | str, int, Any]:
     with threadpool_limits(1):
         return key, trial.seed, experiment(trial)

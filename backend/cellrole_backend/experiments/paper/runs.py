@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_backend.experiments.annotator import Notes, annotate
-from cellrole_backend.experiments.paper.plan import Recipe
-from cellrole_backend.experiments.paper.preparation import Trial
+from cellrole_backend.experiments.annotator import SampleCache, annotate
+from cellrole_backend.experiments.paper.plan import CurveRecipe
+from cellrole_backend.experiments.paper.preparation import SeedSplit
 from cellrole_backend.experiments.scores import macro_f1
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.paper_learner import digest_of_cells
@@ -30,7 +30,7 @@ class Signals(NamedTuple):
     deviation: float | None  # equation 7
 
 
-class Labelled(NamedTuple):
+class LabelledCounts(NamedTuple):
     """How much has been labelled so far."""
 
     sheets: int  # with any cell labelled
@@ -48,13 +48,13 @@ class Step(NamedTuple):
     signals: Signals | None = None  # only after a query of a whole sheet
 
 
-def learning_curve(trial: Trial, recipe: Recipe, queries: int) -> list[Step]:
+def learning_curve(trial: SeedSplit, recipe: CurveRecipe, queries: int) -> list[Step]:
     """Give the step after the start set, then one for each query, until `queries` are made or the pool is used up."""
     start_sheets = recipe.start_sheets(len(trial.pool))
     settings = Settings.of("paper", strategy=recipe.strategy, start_sheets=start_sheets, seed=trial.seed)
-    cycle, notes = Cycle(PAPER_ROLES, settings), Notes()
+    cycle, notes = Cycle(PAPER_ROLES, settings), SampleCache()
     start_keys = _teach_start_set(cycle, trial, notes)
-    start = Labelled(len(start_keys), int(np.isin(trial.pool_cells.sheets, start_keys).sum()))
+    start = LabelledCounts(len(start_keys), int(np.isin(trial.pool_cells.sheets, start_keys).sum()))
     if recipe.batch_cells:
         batches = _cell_batches(cycle, trial, start_keys, recipe.batch_cells)
     else:
@@ -62,9 +62,9 @@ def learning_curve(trial: Trial, recipe: Recipe, queries: int) -> list[Step]:
     return [_score(cycle, trial, labelled) for labelled in chain([start], islice(batches, queries))]
 
 
-def passive_baseline(trial: Trial) -> Step:
+def passive_baseline(trial: SeedSplit) -> Step:
     """Score the model that has all labels, which is where every curve ends once the pool is used up."""
-    return learning_curve(trial, Recipe(start_share=1), queries=0)[0]
+    return learning_curve(trial, CurveRecipe(start_share=1), queries=0)[0]
 
 
 def top_cells(scores: Floats, count: int, random: np.random.Generator) -> Indices:
@@ -72,7 +72,7 @@ def top_cells(scores: Floats, count: int, random: np.random.Generator) -> Indice
     return np.lexsort((random.random(len(scores)), -scores))[:count]
 
 
-def _teach_start_set(cycle: Cycle, trial: Trial, notes: Notes) -> list[int]:
+def _teach_start_set(cycle: Cycle, trial: SeedSplit, notes: SampleCache) -> list[int]:
     for key, example in enumerate(trial.pool):
         cycle.add(key, notes.digest(cycle, example))
     keys: list[int] = []
@@ -84,15 +84,19 @@ def _teach_start_set(cycle: Cycle, trial: Trial, notes: Notes) -> list[int]:
     return keys
 
 
-def _sheet_batches(cycle: Cycle, trial: Trial, notes: Notes, start: Labelled) -> Iterator[Labelled]:
+def _sheet_batches(
+    cycle: Cycle, trial: SeedSplit, notes: SampleCache, start: LabelledCounts
+) -> Iterator[LabelledCounts]:
     cells = start.cells
     for sheets, (example, prelabels, verdict) in enumerate(annotate(cycle, trial.pool, notes), start.sheets + 1):
         cells += len(example.prepared)
         observation = observe(example.sheet, prelabels, example.roles, PAPER_ROLES)
-        yield Labelled(sheets, cells, Signals(observation, cycle.uncertainty, verdict.accuracy, verdict.deviation))
+        yield LabelledCounts(
+            sheets, cells, Signals(observation, cycle.uncertainty, verdict.accuracy, verdict.deviation)
+        )
 
 
-def _cell_batches(cycle: Cycle, trial: Trial, start_keys: list[int], size: int) -> Iterator[Labelled]:
+def _cell_batches(cycle: Cycle, trial: SeedSplit, start_keys: list[int], size: int) -> Iterator[LabelledCounts]:
     koci, classes, sheets = trial.pool_cells
     known = np.isin(sheets, start_keys)
     random = np.random.default_rng(trial.seed)
@@ -105,10 +109,10 @@ def _cell_batches(cycle: Cycle, trial: Trial, start_keys: list[int], size: int) 
             cells = np.flatnonzero(known & (sheets == key))
             cycle.teach(key, Lesson(trial.pool[key].hash, koci[cells], classes[cells], np.ones(len(cells), np.float32)))
         cycle.retrain()
-        yield Labelled(len(np.unique(sheets[known])), int(known.sum()))
+        yield LabelledCounts(len(np.unique(sheets[known])), int(known.sum()))
 
 
-def _score(cycle: Cycle, trial: Trial, labelled: Labelled) -> Step:
+def _score(cycle: Cycle, trial: SeedSplit, labelled: LabelledCounts) -> Step:
     koci, truth, _ = trial.test_cells
     guesses = cycle.model.classifier.probabilities(one_hot(koci)).argmax(axis=1).astype(np.int8)
     accuracy = float((guesses == truth).mean())

@@ -7,8 +7,8 @@ import pandas as pd
 
 from cellrole_backend.experiments.curves import PASSIVE
 from cellrole_backend.experiments.paper.classifiers import Grades
-from cellrole_backend.experiments.paper.plan import COMMITTEE, Recipe
-from cellrole_backend.experiments.paper.preparation import Trial
+from cellrole_backend.experiments.paper.plan import COMMITTEE, CurveRecipe
+from cellrole_backend.experiments.paper.preparation import SeedSplit
 from cellrole_backend.experiments.paper.results import Results
 from cellrole_backend.experiments.paper.runs import Step
 from cellrole_backend.experiments.paper.stops import NO_STOPPING, RULES, find_stop, slope
@@ -18,7 +18,7 @@ from cellrole_converters.roles import PAPER_ROLES
 _SIGNALS = ("uncertainty", "selected_accuracy", "deviation")
 
 
-def splits_by_seed(trials: Sequence[Trial]) -> pd.DataFrame:
+def splits_by_seed(trials: Sequence[SeedSplit]) -> pd.DataFrame:
     """Count the sheets and the prepared cells on each side of each split."""
     return pd.DataFrame(
         {"seed": trial.seed, "side": side, "sheets": len(np.unique(cells.sheets))}
@@ -64,7 +64,7 @@ def table2(by_seed: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def curves_by_seed(results: Results, recipes: Mapping[str, Recipe]) -> pd.DataFrame:
+def curves_by_seed(results: Results, recipes: Mapping[str, CurveRecipe]) -> pd.DataFrame:
     """Give a row for each step of each curve of a figure, and for the passive baseline."""
     rows = [
         {"curve": name, "seed": seed, "queries": queries, **_figures(step)}

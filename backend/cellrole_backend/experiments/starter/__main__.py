@@ -8,7 +8,13 @@ from joblib import Parallel, delayed
 from cellrole_backend.experiments.arguments import add_labels_option
 from cellrole_backend.experiments.starter.fitting import fit_starter
 from cellrole_backend.experiments.starter.pretraining import Schedule
-from cellrole_backend.experiments.starter.training_data import NO_FOLD, Convention, Corpus, Entry, training_entries
+from cellrole_backend.experiments.starter.training_data import (
+    NO_FOLD,
+    Convention,
+    Corpus,
+    TrainingSheet,
+    training_entries,
+)
 from cellrole_backend.learning.sheet_network import Size
 from cellrole_backend.learning.starter import STARTER_PATH
 from cellrole_converters.corpus import load_corpus
@@ -29,7 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _fit(entries: list[Entry], steps: int, path: Path) -> None:
+def _fit(entries: list[TrainingSheet], steps: int, path: Path) -> None:
     fit_starter(entries, Schedule(steps=steps), Size()).save(path)
 
 

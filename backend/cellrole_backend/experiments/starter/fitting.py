@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.experiments.starter.pretraining import ROLES, EncodedSheet, Pretrained, Schedule, pretrain
-from cellrole_backend.experiments.starter.training_data import Entry
+from cellrole_backend.experiments.starter.training_data import TrainingSheet
 from cellrole_backend.learning.default_learner import FULL_RATE, LIVE
 from cellrole_backend.learning.descent import TrainingSet, descend, untrained
 from cellrole_backend.learning.model import Model
@@ -21,7 +21,7 @@ _HOPELESS_LOGIT = 2.0  # below the mean of all roles
 _CELLS_A_STEP = 100  # drawn for the classifier to learn from
 
 
-def fit_starter(entries: Sequence[Entry], schedule: Schedule, size: Size) -> Model:
+def fit_starter(entries: Sequence[TrainingSheet], schedule: Schedule, size: Size) -> Model:
     """Fit a starter from nothing. The same entries always give the same model."""
     random = np.random.default_rng(0)
     encoded_sheets = [entry.encoded for entry in entries]

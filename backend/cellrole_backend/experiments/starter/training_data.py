@@ -40,7 +40,7 @@ class Corpus(NamedTuple):
     convention: Convention = Convention.DEFAULT
 
 
-class Entry(NamedTuple):
+class TrainingSheet(NamedTuple):
     """A training sheet or one of its variants. Its weight says how often it is drawn."""
 
     encoded: EncodedSheet
@@ -55,7 +55,9 @@ class _Original(NamedTuple):
     sheet_hash: str
 
 
-def training_entries(corpora: Sequence[Corpus], variants: int, generated: int, processes: int = 1) -> list[Entry]:
+def training_entries(
+    corpora: Sequence[Corpus], variants: int, generated: int, processes: int = 1
+) -> list[TrainingSheet]:
     """Describe every sheet and its variants. A variant borrows only from its own fold, so a fold can be left out."""
     by_fold: dict[int, list[_Original]] = {}
     seen: set[str] = set()
@@ -71,25 +73,25 @@ def training_entries(corpora: Sequence[Corpus], variants: int, generated: int, p
     return [*chain(*Parallel(processes)([*jobs, delayed(_generated_entries)(generated)]))]
 
 
-def _fold_entries(originals: list[_Original], fold: int, variants: int) -> list[Entry]:
+def _fold_entries(originals: list[_Original], fold: int, variants: int) -> list[TrainingSheet]:
     random = np.random.default_rng(abs(fold))
     donors = [each.truth for each in originals if each.weight == 1 and len(each.truth.sheet) <= _ORDINARY_CELLS]
 
-    def entries(truth: Truth, weight: float, name: str) -> Iterator[Entry]:
+    def entries(truth: Truth, weight: float, name: str) -> Iterator[TrainingSheet]:
         count = int(variants * weight * min(1, _ORDINARY_CELLS / len(truth.sheet)))
         shares = [_ORIGINAL_SHARE, *[(1 - _ORIGINAL_SHARE) / count] * count] if count else [1]
         sheets = chain([truth], (variant_of(truth, donors or [truth], random) for _ in range(count)))
         for encoded, share in zip(map(EncodedSheet.of, sheets), shares, strict=True):
             if (groups := len(encoded.rows)) <= _MOST_GROUPS:
-                yield Entry(encoded, weight * share * min(1, _ORDINARY_GROUPS / groups) ** 0.5, fold, name)
+                yield TrainingSheet(encoded, weight * share * min(1, _ORDINARY_GROUPS / groups) ** 0.5, fold, name)
 
     return [entry for original in originals for entry in entries(*original)]
 
 
-def _generated_entries(count: int) -> list[Entry]:
+def _generated_entries(count: int) -> list[TrainingSheet]:
     samples = generate_training_samples(count, _GENERATED_SEED)
     truths = (Truth.of(LabelledSheet(each.file, "", each.sheet, each.ranges), has_boxes=True) for each in samples)
-    return [Entry(EncodedSheet.of(truth), _GENERATED_WEIGHT / count, NO_FOLD, "") for truth in truths]
+    return [TrainingSheet(EncodedSheet.of(truth), _GENERATED_WEIGHT / count, NO_FOLD, "") for truth in truths]
 
 
 _LOOSENINGS = {

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning.edges import tables_of_cells
 from cellrole_converters.corpus import LabelledSheet
-from cellrole_converters.features.bands import both_ends, part_of
+from cellrole_converters.features.bands import both_ends
 from cellrole_converters.features.grid import Grid
-from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.sums.features import LIKELY_BYTE
 from cellrole_converters.labels import paint
 from cellrole_converters.roles import (
@@ -49,7 +49,7 @@ class Truth:
         """Keep only these cells, on `sheet` if they have moved."""
         return replace(
             self,
-            sheet=part_of(self.sheet, cells) if sheet is None else sheet,
+            sheet=self.sheet.only(cells) if sheet is None else sheet,
             roles=self.roles[cells],
             allowed=self.allowed[cells],
             table_of=self.table_of[cells],
@@ -78,7 +78,7 @@ def with_row_headers(truth: Truth) -> Truth:
 
 def with_few_totals(truth: Truth) -> Truth:
     """Loosen labels that leave some totals as data, and may call a label beside data a group header."""
-    cells, allowed = Cells.of(truth.sheet), truth.allowed.copy()
+    cells, allowed = MarkedCells.of(truth.sheet), truth.allowed.copy()
     of_row, of_column = cells.sums.rows["sum_strength"], cells.sums.columns["sum_strength"]
     adds_up = np.maximum(of_row[cells.grid.row_of], of_column[cells.grid.column_of]) >= LIKELY_BYTE
     allowed[(truth.roles == DATA) & adds_up, DERIVED] = True

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cellrole_backend.experiments.starter.truth import Truth
 from cellrole_backend.learning.edges import NO_TABLE
-from cellrole_converters.features.grid import Grid, place_in_run, run_starts
+from cellrole_converters.features.grid import Grid, position_in_run, run_starts
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, NOTE, OTHER, TITLE
 from cellrole_converters.sheet import CELL_ARRAYS, Coordinates, Indices, Sheet, Style
@@ -62,7 +62,7 @@ def _unstyled(truth: Truth, random: Generator) -> Truth:
     if not len(sheet.merges) or random.random() < _UNCOPIED_SHARE:
         return replace(truth, sheet=plain)
     copied = np.repeat(np.arange(len(sheet)), np.minimum(Grid.of(sheet).widths, _MOST_COPIES))
-    columns = sheet.columns[copied] + place_in_run(run_starts(copied))[0].astype(np.int32)
+    columns = sheet.columns[copied] + position_in_run(run_starts(copied))[0].astype(np.int32)
     arrays: dict[str, Any] = {name: getattr(plain, name)[copied] for name in CELL_ARRAYS} | {"columns": columns}
     return truth.part(copied, replace(plain, **arrays))
 
@@ -91,7 +91,7 @@ def _fewer_records(truth: Truth, random: Generator) -> Truth:
     if _has_total(truth, truth.sheet.rows) or (truth.roles == GROUP_HEADER).any():
         return truth
     rows = _where_all(truth.sheet.rows, (truth.roles == DATA) | (truth.roles == DERIVED))
-    rows = rows[place_in_run(run_starts(rows - np.arange(len(rows))))[0] >= _FEWEST_RECORDS]
+    rows = rows[position_in_run(run_starts(rows - np.arange(len(rows))))[0] >= _FEWEST_RECORDS]
     return _without(truth, rows=rows[random.random(len(rows)) < random.uniform(0.3, 1.2)])
 
 

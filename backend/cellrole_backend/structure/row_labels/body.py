@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.looks import look_of
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL
@@ -19,7 +19,7 @@ class TableBody:
     """
 
     def __init__(
-        self, grid: Grid, records: Indices, headings: dict[int, tuple[int, ...]], labels: Indices, derived: Mask
+        self, grid: TableGrid, records: Indices, headings: dict[int, tuple[int, ...]], labels: Indices, derived: Mask
     ) -> None:
         self.grid, self.headings, self.derived = grid, headings, derived.tolist()
         self.records = set(records.tolist())

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from cellrole_backend.structure.looks import Look
+from cellrole_backend.structure.looks import LabelLook
 from cellrole_backend.structure.row_labels.body import DEEPEST_NESTING, Stops, TableBody
 from cellrole_converters.features.words import TOTAL, topics_of, without_total
 
@@ -72,7 +72,7 @@ def _rank_headings(body: TableBody) -> tuple[Stops, dict[int, int]]:
         following = body.next_row[row]
         runs[row] = 1 + (runs[following] if following in runs and body.looks[following] == body.looks[row] else 0)
     stops, parents = dict.fromkeys(heads, body.end), {}
-    levels: dict[Look, int] = {}
+    levels: dict[LabelLook, int] = {}
     above: list[int] = []
     for row in heads:
         look = body.looks[row]

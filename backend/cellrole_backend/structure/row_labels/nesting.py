@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_backend.structure.contents import WORDS, usual_content
-from cellrole_backend.structure.grid import Grid, Mask
+from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.looks import BULLET
 from cellrole_backend.structure.row_labels.body import DEEPEST_NESTING, Stops, TableBody
 from cellrole_backend.structure.row_labels.headings import heads_by_headings
@@ -40,7 +40,7 @@ class RowTree(NamedTuple):
 
 
 def nest_rows(
-    grid: Grid,
+    grid: TableGrid,
     records: Indices,
     headings: dict[int, tuple[int, ...]],
     is_label: Mask,
@@ -72,7 +72,7 @@ def nest_rows(
     return _build_tree(body, stops)._replace(guessed=tuple(body.cells[head][0] for head in guessed))
 
 
-def _nesting_labels(grid: Grid, records: Indices, is_label: Mask) -> Indices:
+def _nesting_labels(grid: TableGrid, records: Indices, is_label: Mask) -> Indices:
     """Give each record's cell in the first column of labels that nearly all of them have.
 
     A column of names is preferred to a column of codes before it.
@@ -86,7 +86,7 @@ def _nesting_labels(grid: Grid, records: Indices, is_label: Mask) -> Indices:
     return columns[0] if columns else np.full(len(records), NO_CELL)
 
 
-def _differ_in_rank(grid: Grid, labels: Indices) -> bool:
+def _differ_in_rank(grid: TableGrid, labels: Indices) -> bool:
     """Tell quickly whether any of the labels is indented, by its style, its column, spaces or a bullet."""
     sheet, labels = grid.sheet, labels[labels != NO_CELL]
     styles = [sheet.styles[style] for style in set(sheet.style_ids[labels].tolist())]
@@ -97,14 +97,14 @@ def _differ_in_rank(grid: Grid, labels: Indices) -> bool:
     )
 
 
-def _may_be_led_by_bold(grid: Grid, labels: Indices) -> bool:
+def _may_be_led_by_bold(grid: TableGrid, labels: Indices) -> bool:
     """Tell whether some labels are bold and some not, and the first is bold or the last plain."""
     is_bold = grid.known.is_style_bold[grid.sheet.style_ids[labels[labels != NO_CELL]]]
     return bool(is_bold.any() and not is_bold.all() and (is_bold[0] or not is_bold[-1]))
 
 
 def _recurring_runs(
-    grid: Grid, records: Indices, labels: Indices, headings: dict[int, tuple[int, ...]]
+    grid: TableGrid, records: Indices, labels: Indices, headings: dict[int, tuple[int, ...]]
 ) -> dict[int, int]:
     if len(records) > _MOST_COMPARED_RECORDS or (labels == NO_CELL).any():
         return {}

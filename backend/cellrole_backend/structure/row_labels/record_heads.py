@@ -5,7 +5,7 @@ Each rule gives `Stops`. `parts` has the rows that each derived row sums, and `r
 
 from itertools import pairwise
 
-from cellrole_backend.structure.looks import Look
+from cellrole_backend.structure.looks import LabelLook
 from cellrole_backend.structure.row_labels.body import Stops, TableBody
 from cellrole_backend.structure.totals import says_total
 from cellrole_backend.structure.wholes import fits_as_whole
@@ -83,7 +83,7 @@ def heads_by_bold(body: TableBody, parts: dict[int, list[int]], record_heads: St
     Elsewhere bold type marks totals below their parts, or picks a record out. The result overrides `record_heads`, so a
     head's stop may be the row right after it.
     """
-    first_headings: dict[Look, int] = {}
+    first_headings: dict[LabelLook, int] = {}
     for row in body.headings:
         first_headings.setdefault(body.looks[row], row)
     # In "Revenue, Costs, Profit", the profit shows that the costs are no part of the revenue.
@@ -146,7 +146,7 @@ def _does_bold_open_sections(body: TableBody, parts: dict[int, list[int]]) -> bo
     return any(body.derived[row] for row in bold) or len(set(map(body.name, followers))) < len(followers)
 
 
-def _ends_bold_head(body: TableBody, row: int, head: int, first_headings: dict[Look, int]) -> bool:
+def _ends_bold_head(body: TableBody, row: int, head: int, first_headings: dict[LabelLook, int]) -> bool:
     if row not in body.looks:
         return bool(body.derived[row])
     look = body.looks[row]

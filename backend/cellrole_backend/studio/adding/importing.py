@@ -9,8 +9,8 @@ from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task, with_s
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.tasks import ProjectTasks, unless_deleted
 from cellrole_backend.studio.projects.added import added_paths
-from cellrole_backend.studio.sheets.catalogue import EARLIER, Catalogue, Entry
-from cellrole_backend.studio.sheets.content import CONTENT, Content
+from cellrole_backend.studio.sheets.catalogue import EARLIER, Catalogue, CatalogueEntry
+from cellrole_backend.studio.sheets.content import CONTENT, ContentHashes
 from cellrole_backend.studio.sheets.deleted import AddedBefore, note_of
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey, held_by, location_of
 from cellrole_backend.studio.sheets.lineage import Lineage
@@ -40,8 +40,8 @@ class Importer:
         self._lineage = Lineage(tasks, entries, list(map(Path, added_paths(tasks.studio.home).read())), sources)
         self._annotated = {entry.name for entry in entries if entry.is_annotated}
         self._before, self._with_hidden = AddedBefore(), False
-        self._by_file: dict[str, dict[str, tuple[Entry, Holder]]] = defaultdict(dict)  # by hash and sheet name
-        self._by_content: dict[str, Entry] = {}
+        self._by_file: dict[str, dict[str, tuple[CatalogueEntry, Holder]]] = defaultdict(dict)  # by hash and sheet name
+        self._by_content: dict[str, CatalogueEntry] = {}
         self._gained: dict[str, list[Holder]] = defaultdict(list)  # by the entry's name
         self._lost: dict[str, set[SheetKey]] = defaultdict(set)
         for entry in entries:
@@ -78,7 +78,7 @@ class Importer:
         def tasks() -> Iterator[NewTask]:
             for task in (task for file in files for task in with_sheet_count(file)):
                 sha256 = task["meta"]["sha256"]
-                self.notes += [note_of(sha256), note_of(sha256, Content.parse(task["meta"][CONTENT]))]
+                self.notes += [note_of(sha256), note_of(sha256, ContentHashes.parse(task["meta"][CONTENT]))]
                 yield task
 
         self.add_single(tasks())
@@ -124,11 +124,11 @@ class Importer:
             time.sleep(_SECONDS_TO_SETTLE)
         remove_spare_tasks(self._tasks, entries, self._role_set)
 
-    def _find(self, task: NewTask) -> Entry | None:
+    def _find(self, task: NewTask) -> CatalogueEntry | None:
         """Give the project's entry for this sheet, and make the task's file one of its holders."""
         if location := self._locations.get(task["meta"]["file"]):
             task["meta"]["location"] = location
-        new = Entry.of(_NOT_STORED, task["meta"])
+        new = CatalogueEntry.of(_NOT_STORED, task["meta"])
         holder, states = new.first, self._lineage.earlier_states(new.first)
         if self.has(holder.key):
             entry = self._by_file[holder.sha256][holder.sheet][0]
@@ -145,7 +145,7 @@ class Importer:
             self._supersede(task, but=entry)  # the file has gone back to what it was, or a run was cut short
         return entry
 
-    def _with_content(self, new: Entry, states: list[tuple[Entry, Holder]]) -> Entry | None:
+    def _with_content(self, new: CatalogueEntry, states: list[tuple[CatalogueEntry, Holder]]) -> CatalogueEntry | None:
         if not (content := new.content):
             return None
         unedited = (
@@ -158,7 +158,7 @@ class Importer:
 
     def _admit(self, task: NewTask) -> bool:
         """Take in a sheet that the project lacks, unless it was deleted."""
-        new = Entry.of(_NOT_STORED, task["meta"])
+        new = CatalogueEntry.of(_NOT_STORED, task["meta"])
         old = self._supersede(task)
         # A sheet that takes another's place comes in even so: its file has gone back to an earlier version.
         if not (old and self._lineage.outdated(old, new.first)) and self._was_deleted(new):
@@ -169,14 +169,14 @@ class Importer:
         self._index(new)
         return True
 
-    def _supersede(self, task: NewTask, but: Entry | None = None) -> Entry | None:
+    def _supersede(self, task: NewTask, but: CatalogueEntry | None = None) -> CatalogueEntry | None:
         holder = Holder.of(task["meta"])
         old = self._lineage.earlier_version(holder, task["data"], but)
         if old:
             self._lost[old.name] |= {each.key for each in self._lineage.outdated(old, holder)}
         return old
 
-    def _was_deleted(self, new: Entry) -> bool:
+    def _was_deleted(self, new: CatalogueEntry) -> bool:
         before, holder = self._before, new.first
         if new.content and before.has(new.content):
             return True
@@ -193,16 +193,16 @@ class Importer:
         counts = [holder.sheets for _, holder in held.values() if holder.sheets]
         return max(counts) - len(held) if counts else None
 
-    def _index(self, entry: Entry) -> None:
+    def _index(self, entry: CatalogueEntry) -> None:
         for holder in entry.holders:
             self._by_file[holder.sha256].setdefault(holder.sheet, (entry, holder))
         for key in entry.content.keys if entry.content else ():
             self._by_content.setdefault(key, entry)
 
-    def _entries(self) -> list[Entry]:
+    def _entries(self) -> list[CatalogueEntry]:
         return self._catalogue.entries(list(self._tasks.stamps()))
 
-    def _store_holders(self, entries: list[Entry]) -> bool:
+    def _store_holders(self, entries: list[CatalogueEntry]) -> bool:
         """Give whether any task had to be changed."""
         has_written, served = False, set()
         for entry in sorted(entries, key=lambda entry: not entry.holders):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cellrole_backend.studio.sheets.content import CONTENT, Content
+from cellrole_backend.studio.sheets.content import CONTENT, ContentHashes
 from cellrole_backend.studio.sheets.holders import Holder
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tasks.task import make_task
@@ -15,7 +15,7 @@ def sheet_task(file: str, sha256: str, sheet: Sheet) -> NewTask:
     """Make the task that stands for a sheet of this file."""
     # Label Studio can list `meta` without the picture, which makes finding known sheets cheap.
     meta = Holder(file, sha256, sheet.name, encoding=sheet.encoding).fields
-    return make_task(sheet, file, sha256) | {"meta": meta | {CONTENT: Content.of(sheet).line}}
+    return make_task(sheet, file, sha256) | {"meta": meta | {CONTENT: ContentHashes.of(sheet).line}}
 
 
 def with_sheet_count(tasks: list[NewTask]) -> list[NewTask]:

@@ -9,10 +9,10 @@ import numpy as np
 
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.samples import Lesson
-from cellrole_backend.studio.api.records import Annotation, Origin, TaskRecord
+from cellrole_backend.studio.api.records import Annotation, AnnotationOrigin, TaskRecord
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE_ROLES, UNLABELLED, CellRoles, RoleSet
-from cellrole_converters.tasks.regions import Reading, read_regions
+from cellrole_converters.tasks.regions import AnnotationReading, read_regions
 from cellrole_converters.tasks.task import Task
 
 
@@ -20,7 +20,7 @@ class Vote(NamedTuple):
     """One annotation, and the role that it gives each of the sheet's cells."""
 
     annotation: Annotation
-    reading: Reading
+    reading: AnnotationReading
     roles: CellRoles
 
 
@@ -38,7 +38,7 @@ class Labelling:
         """Read the annotations that people made or imported."""
         votes = []
         for annotation in record.annotations:
-            if annotation.origin in (Origin.PERSON, Origin.IMPORT):
+            if annotation.origin in (AnnotationOrigin.PERSON, AnnotationOrigin.IMPORT):
                 reading = read_regions(task, annotation.result, role_set)
                 votes.append(Vote(annotation, reading, heed_no_table(reading.roles, reading.no_table, role_set)))
         return cls(record, task, role_set, votes)
@@ -73,7 +73,7 @@ class Labelling:
     def trial(self) -> Vote | None:
         """The first vote, if it shows how the model did on this sheet before it was taught it."""
         first = next(iter(self.votes), None)
-        is_trial = first and first.annotation.origin is Origin.PERSON and first.reading.prelabels is not None
+        is_trial = first and first.annotation.origin is AnnotationOrigin.PERSON and first.reading.prelabels is not None
         return first if is_trial else None
 
     def lesson_for(self, cycle: Cycle) -> Lesson:
@@ -93,7 +93,7 @@ def majority(votes: Sequence[CellRoles], cells: int) -> CellRoles:
 
 
 def _voter(annotation: Annotation) -> str | int:
-    return annotation.annotator if annotation.origin is Origin.PERSON else annotation.id
+    return annotation.annotator if annotation.origin is AnnotationOrigin.PERSON else annotation.id
 
 
 def heed_no_table(roles: CellRoles, no_table: bool, role_set: RoleSet) -> CellRoles:

@@ -15,7 +15,7 @@ from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.stopping import Observation, Verdict, decide, observe, percent, selected_accuracies
 from cellrole_backend.studio.annotations.forecast import Forecast, RemainingTables
 from cellrole_backend.studio.annotations.labelling import Labelling
-from cellrole_backend.studio.api.records import Origin, Stamp
+from cellrole_backend.studio.api.records import AnnotationOrigin, Stamp
 from cellrole_backend.studio.sheets.holders import is_set_aside
 from cellrole_converters.roles import DEFAULT_NAMES, PAPER_ROLES, UNLABELLED, RoleSet
 
@@ -73,7 +73,11 @@ class Outcome:
     @classmethod
     def of(cls, labelling: Labelling) -> Self:
         """Sum a task up, so that its sheet need not be kept."""
-        by_people = [each for each in labelling.record.annotations if each.origin in (Origin.PERSON, Origin.SKIP)]
+        by_people = [
+            each
+            for each in labelling.record.annotations
+            if each.origin in (AnnotationOrigin.PERSON, AnnotationOrigin.SKIP)
+        ]
         activity = {annotation.annotator: annotation.created_at for annotation in by_people}
         return cls(labelling.record.id, labelling.teaches, Trial.of(labelling), activity)
 

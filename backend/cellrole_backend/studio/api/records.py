@@ -22,7 +22,7 @@ def _address_in(username: str) -> str:
     return username.rpartition(",")[0].rpartition(" ")[2]
 
 
-class Origin(Enum):
+class AnnotationOrigin(Enum):
     """Who or what made an annotation."""
 
     PERSON = auto()
@@ -57,19 +57,19 @@ class Annotation(AnnotationStamp):
         return _address_in(self.created_username)
 
     @property
-    def origin(self) -> Origin:
+    def origin(self) -> AnnotationOrigin:
         """Who or what made it, as far as Label Studio's fields tell."""
         if self.was_cancelled:
-            return Origin.SKIP
+            return AnnotationOrigin.SKIP
         controls = {region.get("from_name") in MODEL_CONTROLS for region in self.result if isinstance(region, dict)}
         has_prelabels, has_more, was_timed = True in controls, False in controls, self.lead_time is not None
         # Every submit sets `updated_by`. So does `add --labels`, but with no time and no pre-labels.
         if self.updated_by is not None and (was_timed or has_prelabels):
-            return Origin.PERSON
-        return Origin.IMPORT if has_more or was_timed else Origin.MODEL
+            return AnnotationOrigin.PERSON
+        return AnnotationOrigin.IMPORT if has_more or was_timed else AnnotationOrigin.MODEL
 
 
-class Prediction(BaseModel):
+class PredictionRecord(BaseModel):
     """A task's pre-labels. The score is its position in the queue, and not a confidence."""
 
     id: int
@@ -119,7 +119,7 @@ class TaskRecord(BaseModel):
     data: _Fields
     meta: _Fields = {}
     annotations: list[Annotation] = []
-    predictions: list[Prediction] = []
+    predictions: list[PredictionRecord] = []
     overlap: int = 1
     is_labeled: bool = False
     total_annotations: int = 0
@@ -148,7 +148,7 @@ class TaskRecord(BaseModel):
         return {name: value for name, value in counters.items() if getattr(self, name) < value}
 
     @property
-    def own_predictions(self) -> list[Prediction]:
+    def own_predictions(self) -> list[PredictionRecord]:
         """The predictions that Cellrole wrote, as against another model."""
         return [prediction for prediction in self.predictions if prediction.model_version == VERSION]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from cellrole_backend.studio.annotations.snapshot import Advance
 from cellrole_backend.studio.api.client import Studio, StudioError
-from cellrole_backend.studio.api.records import RESTORED, Origin, TaskRecord
+from cellrole_backend.studio.api.records import RESTORED, AnnotationOrigin, TaskRecord
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.api.views import ensure_views
 from cellrole_backend.studio.backups.authors import members
@@ -53,7 +53,9 @@ def restore_backup(studio: Studio, backup: Backup, advance: Advance) -> Restored
     def new_tasks() -> Iterator[dict[str, Any]]:
         for done, record in enumerate(backup.records()):
             advance(done, head.tasks)
-            authors.update(each.annotator.lower() for each in record.annotations if each.origin is Origin.PERSON)
+            authors.update(
+                each.annotator.lower() for each in record.annotations if each.origin is AnnotationOrigin.PERSON
+            )
             file_hashes.add(str(record.data.get("sha256")))
             yield _as_import(record, member_ids)
 

@@ -8,23 +8,23 @@ from typing import Self
 
 from cellrole_backend.studio.annotations.snapshot import Snapshot
 from cellrole_backend.studio.export.originals import Originals, files_at
-from cellrole_backend.studio.sheets.catalogue import Catalogue, Entry
-from cellrole_backend.studio.sheets.content import Content
+from cellrole_backend.studio.sheets.catalogue import Catalogue, CatalogueEntry
+from cellrole_backend.studio.sheets.content import ContentHashes
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey
 from cellrole_converters.batch import Failure, map_sources
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sheetwise import Sheetwise
 from cellrole_converters.sources import Source
 
-_Held = list[tuple[Entry, Holder]]
+_Held = list[tuple[CatalogueEntry, Holder]]
 
 
 @dataclass(frozen=True)
 class Holdings:
     """The sheets of an export, each with its task and the file that holds it."""
 
-    current: dict[SheetKey, tuple[Entry, Holder]]  # a file that was saved again goes by its new hash
-    every: dict[SheetKey, Entry]  # with the earlier versions
+    current: dict[SheetKey, tuple[CatalogueEntry, Holder]]  # a file that was saved again goes by its new hash
+    every: dict[SheetKey, CatalogueEntry]  # with the earlier versions
     names: dict[str, str]  # of files, by hash
     originals: Originals
 
@@ -35,7 +35,7 @@ class Holdings:
         voted = {each.record.id for each in snapshot.labellings if each.votes}
         held = [(entry, holder) for entry in entries for holder in entry.holders]
         saved_again = _saved_again(held, paths)
-        current: dict[SheetKey, tuple[Entry, Holder]] = {}
+        current: dict[SheetKey, tuple[CatalogueEntry, Holder]] = {}
         for entry, old in held:
             holder = old._replace(sha256=saved_again.get(old.sha256, old.sha256))
             if holder.key not in current or entry.task in voted:  # of twins that are not merged yet
@@ -89,14 +89,14 @@ def _saved_again(held: _Held, paths: Mapping[str, Path]) -> dict[str, str]:
     return found
 
 
-def _is_among(entry: Entry, holder: Holder, sheets: Mapping[str, Content], is_same_file: bool) -> bool:
+def _is_among(entry: CatalogueEntry, holder: Holder, sheets: Mapping[str, ContentHashes], is_same_file: bool) -> bool:
     if not (entry.content and (now := sheets.get(holder.sheet))):
         return False
     return now.is_unedited(entry.content) if is_same_file else now.is_same(entry.content)
 
 
-def _content(file: str, sha256: str, sheet: Sheet) -> tuple[str, Content]:
-    return sheet.name, Content.of(sheet)
+def _content(file: str, sha256: str, sheet: Sheet) -> tuple[str, ContentHashes]:
+    return sheet.name, ContentHashes.of(sheet)
 
 
 def _told_apart(holders: Sequence[Holder]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cellrole_backend.studio.export.settling import Settled
+from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_converters.labels import COLUMNS
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE, RoleSet
@@ -14,7 +14,7 @@ LABEL_COLUMNS = (*COLUMNS, "source", "confidence", "base", "sha256")
 PERSON, FOLD = "person", "fold"
 
 
-class Row(NamedTuple):
+class LabelRow(NamedTuple):
     """One labelled range, with who labelled it and how surely."""
 
     box: Box
@@ -23,14 +23,16 @@ class Row(NamedTuple):
     confidence: str
 
 
-def peoples_rows(sheet: Sheet, settled: Settled, is_whole: bool) -> Iterator[Row]:
+def peoples_rows(sheet: Sheet, settled: SettledLabels, is_whole: bool) -> Iterator[LabelRow]:
     """Give people's ranges and tables. A range without a cell is left out, unless `sheet` is an excerpt."""
     for source, ranges in ((PERSON, settled.seen), (FOLD, settled.folded)):
-        yield from (Row(box, label, source, "1") for box, label in ranges if not is_whole or len(sheet.cells_in(box)))
-    yield from (Row(box, TABLE, PERSON, "1") for box in settled.tables)
+        yield from (
+            LabelRow(box, label, source, "1") for box, label in ranges if not is_whole or len(sheet.cells_in(box))
+        )
+    yield from (LabelRow(box, TABLE, PERSON, "1") for box in settled.tables)
 
 
-def label_lines(file: str, sha256: str, sheet_name: str, rows: Iterable[Row], role_set: RoleSet) -> bytes:
+def label_lines(file: str, sha256: str, sheet_name: str, rows: Iterable[LabelRow], role_set: RoleSet) -> bytes:
     """Write one sheet's rows as lines of CSV."""
     bases = dict(zip(role_set.names, role_set.bases, strict=True))
     return safe_lines(

@@ -16,7 +16,7 @@ from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
 from cellrole_backend.studio.export.holdings import Holdings
 from cellrole_backend.studio.export.label_rows import LABEL_COLUMNS, label_lines, peoples_rows
 from cellrole_backend.studio.export.originals import Originals
-from cellrole_backend.studio.export.settling import Settled
+from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter
 from cellrole_backend.studio.live.pool import annotated_template
 from cellrole_backend.studio.projects.project import repair_settings
@@ -45,7 +45,7 @@ class Export:
         self.names = held.names
         by_task = {each.record.id: each for each in snapshot.labellings if any(map(_says_something, each.votes))}
         self._labellings = {key: by_task[entry.task] for key, entry in held.every.items() if entry.task in by_task}
-        self.settled = {key: Settled.of(labelling) for key, labelling in self._labellings.items()}
+        self.settled = {key: SettledLabels.of(labelling) for key, labelling in self._labellings.items()}
         self.least_certain: list[tuple[float, str, str, str]] = []  # confidence, file, sheet and link
         self.problems = [
             f"Task {task} is damaged, so its annotations cannot be read and are not exported."
@@ -61,7 +61,10 @@ class Export:
         if not taught:
             return first
         model = train(
-            [(each.task.sheet, each.roles, each.boxes, each.task.paper_features) for each in taught], role_set, recipe.settings, starter
+            [(each.task.sheet, each.roles, each.boxes, each.task.paper_features) for each in taught],
+            role_set,
+            recipe.settings,
+            starter,
         )
         if not recipe.settings.traits.uses_templates:
             return model

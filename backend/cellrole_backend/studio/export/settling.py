@@ -18,7 +18,7 @@ from cellrole_converters.tasks.regions import folded_boxes
 
 
 @dataclass(frozen=True)
-class Settled:
+class SettledLabels:
     """The labels of one sheet that its annotators agree on."""
 
     seen: list[LabelledRange]

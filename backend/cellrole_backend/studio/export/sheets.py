@@ -8,8 +8,8 @@ import numpy as np
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
-from cellrole_backend.studio.export.label_rows import Row, label_lines, peoples_rows
-from cellrole_backend.studio.export.settling import Settled
+from cellrole_backend.studio.export.label_rows import LabelRow, label_lines, peoples_rows
+from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_backend.studio.sheets.holders import SheetKey
 from cellrole_backend.studio.sheets.versions import EarlierVersion
 from cellrole_converters.blocks import merge_into_blocks
@@ -17,14 +17,14 @@ from cellrole_converters.labels import MODEL, paint
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
-from cellrole_converters.tables.doubt import stated
+from cellrole_converters.tables.doubt import rounded_down
 from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import Task
 from cellrole_converters.writers.folder import RenderedSheet
 from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.rendering import render_sheet
 
-_NOTHING = Settled([], [], [], no_table=False)
+_NOTHING = SettledLabels([], [], [], no_table=False)
 
 
 class ExportedSheet(NamedTuple):
@@ -41,7 +41,7 @@ class SheetExporter:
     """Reads sheets with the model, within people's labels. It can be sent to a worker process."""
 
     model: Model
-    settled: Mapping[SheetKey, Settled]
+    settled: Mapping[SheetKey, SettledLabels]
     wanted: frozenset[SheetKey]
     options: OutputOptions
     earlier: Mapping[SheetKey, EarlierVersion] = field(default_factory=dict)  # of sheets that nobody has labelled
@@ -70,7 +70,7 @@ class SheetExporter:
         tables = None
         if is_whole:
             tables = render_sheet(file, sha256, sheet, structure, self.options)
-            rows += [Row(box, TABLE, MODEL, "") for box in structure.boxes if box not in settled.tables]
+            rows += [LabelRow(box, TABLE, MODEL, "") for box in structure.boxes if box not in settled.tables]
         lines = label_lines(file, sha256, sheet.name, rows, role_set)
         return ExportedSheet((sha256, sheet.name), lines, tables, sheet_confidence(structure, guessed))
 
@@ -83,11 +83,11 @@ def sheet_confidence(structure: Structure, guessed: CellRoles) -> float | None:
     if structure.warnings:  # a box gave no table
         return 0.0
     of_tables = [table.confidence for table in structure.tables]
-    return stated(min(of_tables or [float(structure.confidence[guessed == role].mean()) for role in roles]))
+    return rounded_down(min(of_tables or [float(structure.confidence[guessed == role].mean()) for role in roles]))
 
 
-def _model_rows(sheet: Sheet, roles: CellRoles, structure: Structure) -> Iterator[Row]:
+def _model_rows(sheet: Sheet, roles: CellRoles, structure: Structure) -> Iterator[LabelRow]:
     for box, role in merge_into_blocks(sheet, roles):
         cells = sheet.cells_in(box)
         confidence = structure.confidence[cells[roles[cells] == role]].mean()
-        yield Row(box, structure.role_set.names[role], MODEL, f"{confidence:.2f}")
+        yield LabelRow(box, structure.role_set.names[role], MODEL, f"{confidence:.2f}")

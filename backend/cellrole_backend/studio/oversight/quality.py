@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from cellrole_backend.studio.annotations.labelling import Labelling, Vote
 from cellrole_backend.studio.annotations.progress import Trial
-from cellrole_backend.studio.api.records import Annotation, Origin
+from cellrole_backend.studio.api.records import Annotation, AnnotationOrigin
 from cellrole_converters.roles import UNLABELLED, RoleSet
 
 GLANCE_SECONDS = 2.0  # the least that checking a sheet takes
@@ -98,14 +98,14 @@ def activity(labellings: Sequence[Labelling]) -> list[tuple[Labelling, Annotatio
         (each, annotation, "skipped")
         for each in labellings
         for annotation in each.record.annotations
-        if annotation.origin is Origin.SKIP
+        if annotation.origin is AnnotationOrigin.SKIP
     ]
     done += [(each, vote.annotation, _action(vote)) for each in labellings for vote in each.votes]
     return sorted(done, key=lambda each: (each[1].created_at, each[1].id), reverse=True)
 
 
 def _action(vote: Vote) -> str:
-    if vote.annotation.origin is Origin.IMPORT:
+    if vote.annotation.origin is AnnotationOrigin.IMPORT:
         return "imported"
     if vote.reading.prelabels is None:
         return "labelled"
@@ -113,4 +113,6 @@ def _action(vote: Vote) -> str:
 
 
 def _peoples_votes(labellings: Sequence[Labelling]) -> Iterator[tuple[Labelling, Vote]]:
-    return ((each, vote) for each in labellings for vote in each.votes if vote.annotation.origin is Origin.PERSON)
+    return (
+        (each, vote) for each in labellings for vote in each.votes if vote.annotation.origin is AnnotationOrigin.PERSON
+    )

@@ -26,7 +26,7 @@ _CONVINCING_LESSONS = 10  # training barely believes one or two sheets, so fewer
 _WORD = re.compile(r"[^\W\d]+")
 
 
-class Labelled(NamedTuple):
+class SheetWithRoles(NamedTuple):
     """A sheet with the roles that people gave its cells."""
 
     sheet: Sheet
@@ -43,7 +43,7 @@ class Suspicion(NamedTuple):
     likelier: str
 
 
-def likely_mistakes(sheets: Sequence[Labelled], new_cycle: Callable[[], Cycle]) -> list[Suspicion]:
+def likely_mistakes(sheets: Sequence[SheetWithRoles], new_cycle: Callable[[], Cycle]) -> list[Suspicion]:
     """Give each sheet's most doubted row, the worst first.
 
     Templates have no say. Sheets of one layout are judged together, since one's mistake is pre-labelled on the others.
@@ -62,7 +62,7 @@ def likely_mistakes(sheets: Sequence[Labelled], new_cycle: Callable[[], Cycle]) 
 
 
 def missed_roles(
-    sheets: Sequence[Labelled], new_roles: Sequence[str], new_cycle: Callable[[], Cycle]
+    sheets: Sequence[SheetWithRoles], new_roles: Sequence[str], new_cycle: Callable[[], Cycle]
 ) -> list[Suspicion]:
     """Give the sheets that lack one of the new roles and probably hold it, the likeliest first.
 
@@ -85,7 +85,7 @@ def _worst_first(found: Iterable[Suspicion]) -> list[Suspicion]:
     return sorted(found, key=lambda each: (-each.strength, each.position))
 
 
-def _folds(sheets: Sequence[Labelled], cycle: Cycle) -> list[int]:
+def _folds(sheets: Sequence[SheetWithRoles], cycle: Cycle) -> list[int]:
     digests = [cycle.digest(each.sheet) for each in sheets]
     layouts: list[int] = []
     count = 0
@@ -96,7 +96,7 @@ def _folds(sheets: Sequence[Labelled], cycle: Cycle) -> list[int]:
     return [layout % _FOLDS for layout in layouts]
 
 
-def _worst_row(model: Model, position: int, labelled: Labelled) -> Suspicion | None:
+def _worst_row(model: Model, position: int, labelled: SheetWithRoles) -> Suspicion | None:
     """A row's doubt is the mean log odds against its labels, with a team's own roles taken as their bases."""
     sheet, role_set = labelled.sheet, model.role_set
     evidence, given = gather_evidence(model, sheet), role_set.to_base(labelled.roles)
@@ -119,7 +119,7 @@ def _worst_row(model: Model, position: int, labelled: Labelled) -> Suspicion | N
     return Suspicion(position, float(strengths.max()), worst, name, likelier)
 
 
-def _probable_holders(model: Model, role: int, sheets: Sequence[Labelled]) -> Iterator[Suspicion]:
+def _probable_holders(model: Model, role: int, sheets: Sequence[SheetWithRoles]) -> Iterator[Suspicion]:
     """The model knows few words. If most sheets begin the role's cells as another does, a cell must begin so too."""
     names = model.role_set.names
     by_sheet = [set(map(_first_word, sheet.texts[roles == role])) - {""} for sheet, roles in sheets if role in roles]

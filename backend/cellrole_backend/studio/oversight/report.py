@@ -6,7 +6,7 @@ from io import StringIO
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from cellrole_backend.studio.oversight.status import Point, Status
+from cellrole_backend.studio.oversight.status import Status, StatusPoint
 from cellrole_backend.studio.oversight.wording import Link, dateline, sections, summary
 
 _STYLE = """
@@ -47,7 +47,7 @@ def _cell(cell: str | Link) -> str:
     return f'<a href="{escape(cell.url)}">{escape(cell.text)}</a>' if isinstance(cell, Link) else escape(cell)
 
 
-def _curves(curve: list[Point]) -> str:
+def _curves(curve: list[StatusPoint]) -> str:
     figure = Figure(figsize=(10, 4.5), layout="constrained")
     sheets = range(1, len(curve) + 1)
     for axes, (title, series) in zip(figure.subplots(2, 2, sharex=True).flat, _PANELS.items(), strict=True):

@@ -22,13 +22,13 @@ from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.annotations.progress import Outcome, Progress, Trials, ranked
 from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
 from cellrole_backend.studio.api.client import Studio
-from cellrole_backend.studio.api.records import Origin, Stamp
+from cellrole_backend.studio.api.records import AnnotationOrigin, Stamp
 from cellrole_backend.studio.api.scores import UNRANKED, latest_round
 from cellrole_backend.studio.backups.replacing import late_work
 from cellrole_backend.studio.live.pool import annotated_template
 from cellrole_backend.studio.oversight import quality
 from cellrole_backend.studio.oversight.estimate import Estimate, estimate_accuracy, sheet_accuracy
-from cellrole_backend.studio.oversight.recheck import Labelled, Suspicion, likely_mistakes, missed_roles
+from cellrole_backend.studio.oversight.recheck import SheetWithRoles, Suspicion, likely_mistakes, missed_roles
 from cellrole_backend.studio.projects.connection import is_running
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.regions import in_place
@@ -60,7 +60,7 @@ class Activity(SheetLink):
     at: datetime
 
 
-class Point(BaseModel):
+class StatusPoint(BaseModel):
     """One ranked sheet, and the stopping criteria once it was labelled."""
 
     task: int
@@ -99,7 +99,7 @@ class Status(BaseModel):
     doubted: list[Finding]
     missed_roles: list[Finding]
     activity: list[Activity]
-    curve: list[Point]
+    curve: list[StatusPoint]
 
 
 def project_status(studio: Studio, advance: Advance) -> Status:
@@ -116,7 +116,7 @@ def project_status(studio: Studio, advance: Advance) -> Status:
     try:
         new_cycle = partial(Cycle, role_set, recipe.settings, recipe.starter())
         progress = replace(progress, forecast=_forecast(snapshot, new_cycle))
-        sheets = [Labelled(each.task.sheet, each.roles) for each in taught]
+        sheets = [SheetWithRoles(each.task.sheet, each.roles) for each in taught]
         doubted = list(_findings(snapshot, likely_mistakes(sheets, new_cycle)))
         missed = list(_findings(snapshot, missed_roles(sheets, trials.new_roles(role_set), new_cycle)))
     except CellroleError as error:  # such as on another machine than the backend's
@@ -128,7 +128,7 @@ def project_status(studio: Studio, advance: Advance) -> Status:
         made_at=datetime.now(UTC).replace(microsecond=0),
         labelled=progress.labelled,
         unlabelled=progress.total - progress.labelled,
-        skipped=sum(not each.votes and _has(each, Origin.SKIP) for each in snapshot.labellings),
+        skipped=sum(not each.votes and _has(each, AnnotationOrigin.SKIP) for each in snapshot.labellings),
         stop=progress.verdict.stop,
         reason=progress.verdict.reason,
         banner=progress.banner,
@@ -156,7 +156,7 @@ def _score(stamp: Stamp) -> float:
     return UNRANKED if stamp.score is None else stamp.score
 
 
-def _has(labelling: Labelling, origin: Origin) -> bool:
+def _has(labelling: Labelling, origin: AnnotationOrigin) -> bool:
     return any(annotation.origin is origin for annotation in labelling.record.annotations)
 
 
@@ -179,7 +179,7 @@ def _problems(snapshot: Snapshot) -> Iterator[str]:
         )
     if snapshot.unreadable:
         yield f"These annotated tasks are foreign or damaged, and teach nothing: {snapshot.unreadable}."
-    if bulk := sum(not each.votes and _has(each, Origin.MODEL) for each in snapshot.labellings):
+    if bulk := sum(not each.votes and _has(each, AnnotationOrigin.MODEL) for each in snapshot.labellings):
         yield f"Sheets with only pre-labels, turned into annotations in bulk, teach nothing: {bulk:,}."
 
 
@@ -213,7 +213,9 @@ def _findings(snapshot: Snapshot, suspicions: Iterable[Suspicion]) -> Iterator[F
         yield Finding(
             **_link(snapshot, labelling),
             why=f"labelled {labelled}, but looks like {likelier}",
-            annotators=[vote.annotation.annotator for vote in agreeing if vote.annotation.origin is Origin.PERSON],
+            annotators=[
+                vote.annotation.annotator for vote in agreeing if vote.annotation.origin is AnnotationOrigin.PERSON
+            ],
             cells=in_place(labelling.task).box_around(cells).a1,
         )
 
@@ -222,14 +224,14 @@ def _activity(snapshot: Snapshot) -> Iterator[Activity]:
     for labelling, annotation, action in quality.activity(snapshot.labellings):
         yield Activity(
             **_link(snapshot, labelling),
-            annotator="" if annotation.origin is Origin.IMPORT else annotation.annotator,
+            annotator="" if annotation.origin is AnnotationOrigin.IMPORT else annotation.annotator,
             action=action,
             corrections=sum(vote.reading.corrections for vote in labelling.votes if vote.annotation is annotation),
             at=annotation.created_at,
         )
 
 
-def _curve(snapshot: Snapshot, trials: Trials) -> Iterator[Point]:
+def _curve(snapshot: Snapshot, trials: Trials) -> Iterator[StatusPoint]:
     """The criteria start afresh where the pool or its roles changed."""
     labellings, settings = {each.record.id: each for each in snapshot.labellings}, snapshot.recipe.settings
     current, earlier, later = {trial.task for trial in trials.current}, list[Observation](), list[Observation]()
@@ -240,7 +242,7 @@ def _curve(snapshot: Snapshot, trials: Trials) -> Iterator[Point]:
         annotation, reading, _ = labellings[task].votes[0]
         uncertainty = labellings[task].record.meta.get("uncertainty")
         verdict = decide(observations, uncertainty, settings, len(snapshot.stamps))
-        yield Point(
+        yield StatusPoint(
             task=task,
             sheet_accuracy=sheet_accuracy(observation),
             accuracy=verdict.accuracy,

@@ -13,7 +13,7 @@ from cellrole_backend.studio.projects.project import Project
 log = logging.getLogger(__name__)
 
 
-class Notes:
+class NotesFile:
     """A text file of distinct lines, which only ever grows."""
 
     def __init__(self, file: Path) -> None:
@@ -49,14 +49,14 @@ def sole_adder(home: Home, on_wait: Callable[[], object]) -> Iterator[None]:
         yield
 
 
-def added_paths(home: Home) -> Notes:
+def added_paths(home: Home) -> NotesFile:
     """Give the notes on where sheets came from, by which `export` finds the originals."""
-    return Notes(home.folder / "added" / "paths.txt")
+    return NotesFile(home.folder / "added" / "paths.txt")
 
 
-def added_hashes(home: Home, project: Project) -> Notes:
+def added_hashes(home: Home, project: Project) -> NotesFile:
     """The files that were added in full, so that resuming does not bring their deleted tasks back.
 
     A line is a file's hash, alone or followed by the content of one of its sheets.
     """
-    return Notes(home.folder / "added" / f"{project.id}-{project.created_at:%Y%m%d%H%M%S}.txt")
+    return NotesFile(home.folder / "added" / f"{project.id}-{project.created_at:%Y%m%d%H%M%S}.txt")

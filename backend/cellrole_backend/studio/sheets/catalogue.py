@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from cellrole_backend.studio.api.records import Stamp, TaskRecord
 from cellrole_backend.studio.api.tasks import ProjectTasks
-from cellrole_backend.studio.projects.added import Notes
-from cellrole_backend.studio.sheets.content import CONTENT, Content
+from cellrole_backend.studio.projects.added import NotesFile
+from cellrole_backend.studio.sheets.content import CONTENT, ContentHashes
 from cellrole_backend.studio.sheets.holders import Holder, holders_in
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.task import open_task
@@ -18,13 +18,13 @@ EARLIER = "earlier"  # a key of a task's meta
 
 
 @dataclass(eq=False)
-class Entry:
+class CatalogueEntry:
     """What the catalogue knows of one task: its sheet's content, and the files that hold it."""
 
     task: int
     first: Holder  # the file that the task was made from
     holders: list[Holder]
-    content: Content | None  # unknown for a damaged task
+    content: ContentHashes | None  # unknown for a damaged task
     earlier: list[str]  # the names of its earlier versions, newest first
     is_annotated: bool = False
 
@@ -33,7 +33,7 @@ class Entry:
         """Read an entry from a task's meta."""
         first, earlier = Holder.of(meta), meta.get(EARLIER)
         names = list(map(str, earlier)) if isinstance(earlier, list) else []
-        return cls(task, first, holders_in(meta, first), Content.parse(meta.get(CONTENT)), names, is_annotated)
+        return cls(task, first, holders_in(meta, first), ContentHashes.parse(meta.get(CONTENT)), names, is_annotated)
 
     @property
     def name(self) -> str:
@@ -46,14 +46,14 @@ class Catalogue:
 
     def __init__(self, tasks: ProjectTasks) -> None:
         self._tasks = tasks
-        self._notes = Notes(tasks.studio.home.cache / f"contents-{tasks.project}.txt")
+        self._notes = NotesFile(tasks.studio.home.cache / f"contents-{tasks.project}.txt")
         self._found: dict[str, dict[str, Any]] = {}
         for line in self._notes.read():
             with suppress(ValueError, TypeError):  # a line that was cut short
                 self._found.update(json.loads(line))
         self._unsaved: list[str] = []
 
-    def entries(self, stamps: Collection[Stamp]) -> list[Entry]:
+    def entries(self, stamps: Collection[Stamp]) -> list[CatalogueEntry]:
         """Give an entry for each task that is not foreign, in the order of `stamps`."""
         for record in self._tasks.records(self.unread(stamps)):
             self.note(record)
@@ -62,10 +62,10 @@ class Catalogue:
             self._unsaved = []
         return [entry for stamp in stamps if (entry := self.entry(stamp))]
 
-    def entry(self, stamp: Stamp | TaskRecord) -> Entry | None:
+    def entry(self, stamp: Stamp | TaskRecord) -> CatalogueEntry | None:
         """Give a task's entry without fetching anything, or None if it is foreign or still unread."""
         meta = stamp.meta if CONTENT in stamp.meta else self._found.get(_key(stamp), {}) | stamp.meta
-        return Entry.of(stamp.id, meta, is_annotated=bool(stamp.annotations)) if "sha256" in meta else None
+        return CatalogueEntry.of(stamp.id, meta, is_annotated=bool(stamp.annotations)) if "sha256" in meta else None
 
     def unread(self, stamps: Collection[Stamp]) -> list[int]:
         """Give the tasks whose content can be known only by fetching them."""
@@ -78,7 +78,7 @@ class Catalogue:
                 name: record.data[name] for name in ("file", "sha256", "sheet") if name in record.data
             }
             with suppress(CellroleError):
-                found[CONTENT] = Content.in_task(open_task(record.data)).line
+                found[CONTENT] = ContentHashes.in_task(open_task(record.data)).line
                 self._unsaved.append(_key(record))
             self._found[_key(record)] = found
 

@@ -25,7 +25,7 @@ _UNKNOWN = "?"
 _BATCH_CELLS = 1 << 16
 
 
-class Content(NamedTuple):
+class ContentHashes(NamedTuple):
     """Hashes of a sheet's cells. Tasks and notes store them as one line, so how they are computed must not change."""
 
     values: str  # of all cells
@@ -84,11 +84,11 @@ class Content(NamedTuple):
         other = "saved" if self.results == "unsaved" else "unsaved"
         return [self.values, f"{self.typed} {other}"] if self.is_whole else []
 
-    def is_same(self, other: "Content") -> bool:
+    def is_same(self, other: "ContentHashes") -> bool:
         """Tell whether both are one sheet, perhaps saved by different programs."""
         return not set(self.wanted_keys).isdisjoint(other.keys)
 
-    def is_unedited(self, earlier: "Content") -> bool:
+    def is_unedited(self, earlier: "ContentHashes") -> bool:
         """Compare two states of one file. Opening it may give formulas such as TODAY() other results."""
         if not earlier.is_whole:
             return self.ends == earlier.ends

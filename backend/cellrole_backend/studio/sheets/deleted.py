@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from cellrole_backend.studio.sheets.content import Content
+from cellrole_backend.studio.sheets.content import ContentHashes
 
 
-def note_of(sha256: str, content: Content | None = None) -> str:
+def note_of(sha256: str, content: ContentHashes | None = None) -> str:
     """Give the line that notes a file as added, or with `content` one of its sheets."""
     return f"{sha256} {content.line}" if content else sha256
 
@@ -18,12 +18,12 @@ class AddedBefore:
         self.described: set[str] = set()  # the files whose sheets are noted too, which 0.1.0 did not do
         self._keys: set[str] = set()
         for sha256, _, rest in (note.partition(" ") for note in notes):
-            if content := Content.parse(rest):
+            if content := ContentHashes.parse(rest):
                 self.described.add(sha256)
                 self._keys.update(content.keys)
             else:
                 self.files.add(sha256)
 
-    def has(self, content: Content) -> bool:
+    def has(self, content: ContentHashes) -> bool:
         """Tell whether a sheet with these cells was added before."""
         return not self._keys.isdisjoint(content.wanted_keys)

@@ -8,7 +8,7 @@ from typing import Any
 
 from cellrole_backend.studio.annotations.forecast import readable_sheets
 from cellrole_backend.studio.api.tasks import ProjectTasks
-from cellrole_backend.studio.sheets.catalogue import Entry
+from cellrole_backend.studio.sheets.catalogue import CatalogueEntry
 from cellrole_backend.studio.sheets.holders import Holder, location_of
 from cellrole_backend.studio.sheets.versions import VERSION_SHARE, share_in_common
 from cellrole_converters.sources import Source, hashed, sources_still_at
@@ -21,11 +21,15 @@ class Lineage:
     """Relates the files that are being added to those that the project had under the same names."""
 
     def __init__(
-        self, tasks: ProjectTasks, entries: Collection[Entry], earlier_paths: Sequence[Path], sources: Sequence[Source]
+        self,
+        tasks: ProjectTasks,
+        entries: Collection[CatalogueEntry],
+        earlier_paths: Sequence[Path],
+        sources: Sequence[Source],
     ) -> None:
         """`earlier_paths` are those that this home folder has added from before."""
         self._tasks, self._earlier_paths, self._sources = tasks, earlier_paths, sources
-        self._namesakes: dict[str, list[tuple[Entry, Holder]]] = defaultdict(list)
+        self._namesakes: dict[str, list[tuple[CatalogueEntry, Holder]]] = defaultdict(list)
         self._hashes_at: dict[str, set[str]] = defaultdict(set)
         for entry in entries:
             for holder in entry.holders:
@@ -36,11 +40,13 @@ class Lineage:
         """Tell whether the project knows a file with other bytes at this path."""
         return bool(self._hashes_at[location_of(source.path)] - {sha256})
 
-    def earlier_states(self, new: Holder) -> list[tuple[Entry, Holder]]:
+    def earlier_states(self, new: Holder) -> list[tuple[CatalogueEntry, Holder]]:
         """Give the sheets that this very file held when it had other bytes."""
         return [(entry, old) for entry, old in self._others(new) if self._is_same_file(old, new)]
 
-    def earlier_version(self, new: Holder, data: Mapping[str, Any], but: Entry | None) -> Entry | None:
+    def earlier_version(
+        self, new: Holder, data: Mapping[str, Any], but: CatalogueEntry | None
+    ) -> CatalogueEntry | None:
         """Find the same file's sheet of this name if it is much alike, or else that of a namesake which has gone."""
         candidates = [entry for entry, old in self.earlier_states(new) if old.sheet == new.sheet]
         if not (is_same_file := bool(candidates)):
@@ -53,7 +59,7 @@ class Lineage:
         alike = [task for task, share in shares.items() if share > VERSION_SHARE]
         return entries[max(alike, key=lambda task: (shares[task], task))] if alike else None
 
-    def outdated(self, entry: Entry, new: Holder) -> list[Holder]:
+    def outdated(self, entry: CatalogueEntry, new: Holder) -> list[Holder]:
         """Give the holders that `new` replaces. One of which a copy is still about stays."""
         return [
             old
@@ -66,7 +72,7 @@ class Lineage:
         """Tell whether any known path still has a file with this holder's bytes."""
         return holder.sha256 in self._present_hashes
 
-    def _others(self, new: Holder) -> list[tuple[Entry, Holder]]:
+    def _others(self, new: Holder) -> list[tuple[CatalogueEntry, Holder]]:
         return [(entry, old) for entry, old in self._namesakes[new.base_name] if old.sha256 != new.sha256]
 
     def _is_same_file(self, old: Holder, new: Holder) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from cellrole_backend.studio.api.records import RESTORED, Annotation, Origin, TaskRecord
+from cellrole_backend.studio.api.records import RESTORED, Annotation, AnnotationOrigin, TaskRecord
 from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, ProjectTasks, unless_deleted
-from cellrole_backend.studio.sheets.catalogue import EARLIER, Entry
-from cellrole_backend.studio.sheets.content import CONTENT, Content
+from cellrole_backend.studio.sheets.catalogue import EARLIER, CatalogueEntry
+from cellrole_backend.studio.sheets.content import CONTENT, ContentHashes
 from cellrole_backend.studio.sheets.holders import held_by, is_set_aside
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.labels import LabelledRange
@@ -17,7 +17,7 @@ from cellrole_converters.tasks.results import says_no_table
 from cellrole_converters.tasks.task import open_task
 
 
-def remove_spare_tasks(tasks: ProjectTasks, entries: Collection[Entry], role_set: RoleSet) -> set[int]:
+def remove_spare_tasks(tasks: ProjectTasks, entries: Collection[CatalogueEntry], role_set: RoleSet) -> set[int]:
     """Merge twins, and delete earlier versions that nobody has worked on. Gives the tasks that were looked at.
 
     A task on which someone has a draft is set aside instead, until a later call finds the draft gone.
@@ -37,10 +37,10 @@ def remove_spare_tasks(tasks: ProjectTasks, entries: Collection[Entry], role_set
     return {entry.task for group in groups for entry in group}
 
 
-def twin_groups(entries: Collection[Entry]) -> list[list[Entry]]:
+def twin_groups(entries: Collection[CatalogueEntry]) -> list[list[CatalogueEntry]]:
     """Group the tasks that stand for the same sheet. One that has no twin is a group of its own."""
-    groups: list[list[Entry]] = []
-    by_key: dict[str, list[Entry]] = {}
+    groups: list[list[CatalogueEntry]] = []
+    by_key: dict[str, list[CatalogueEntry]] = {}
     for entry in entries:
         if entry.content:
             group = next((by_key[key] for key in (entry.name, *entry.content.wanted_keys) if key in by_key), [])
@@ -52,25 +52,27 @@ def twin_groups(entries: Collection[Entry]) -> list[list[Entry]]:
     return groups
 
 
-def _confirmed(group: Sequence[Entry], records: dict[int, TaskRecord]) -> list[tuple[Entry, TaskRecord]]:
+def _confirmed(
+    group: Sequence[CatalogueEntry], records: dict[int, TaskRecord]
+) -> list[tuple[CatalogueEntry, TaskRecord]]:
     """Anyone can edit a task's meta, so only the sheets themselves show that one task can stand in for another."""
 
-    def readable() -> Iterator[tuple[Entry, TaskRecord, Content]]:
+    def readable() -> Iterator[tuple[CatalogueEntry, TaskRecord, ContentHashes]]:
         for entry in group:
             with suppress(CellroleError, KeyError):
                 record = records[entry.task]
-                yield entry, record, Content.in_task(open_task(record.data))
+                yield entry, record, ContentHashes.in_task(open_task(record.data))
 
     found = sorted(readable(), key=lambda each: each[1].id)
     return [
-        (Entry.of(record.id, entry.first.fields | record.meta | {CONTENT: content.line}), record)
+        (CatalogueEntry.of(record.id, entry.first.fields | record.meta | {CONTENT: content.line}), record)
         for entry, record, content in found
         if content == found[0][2] or content.is_same(found[0][2])
     ]
 
 
 def _merge(
-    tasks: ProjectTasks, twins: Sequence[tuple[Entry, TaskRecord]], drafted: set[int], role_set: RoleSet
+    tasks: ProjectTasks, twins: Sequence[tuple[CatalogueEntry, TaskRecord]], drafted: set[int], role_set: RoleSet
 ) -> list[int]:
     """Gather all that the twins have in one of them. Gives the tasks that are then of no use."""
     if not twins:
@@ -108,9 +110,9 @@ def _move(tasks: ProjectTasks, annotation: Annotation, twin: TaskRecord, kept: T
         ranges = [*reading.ranges, *(LabelledRange(box, TABLE) for box in reading.tables)]
         result = [*label_regions(open_task(kept.data), ranges, role_set), *filter(says_no_table, result)]
     # Pre-labels that were accepted in bulk are nobody's work, and would pass for a person's once they are moved.
-    is_models = annotation.origin is Origin.MODEL
-    is_repeated = annotation.origin is Origin.IMPORT and any(
-        (each.origin, each.annotator, each.result) == (Origin.IMPORT, annotation.annotator, result)
+    is_models = annotation.origin is AnnotationOrigin.MODEL
+    is_repeated = annotation.origin is AnnotationOrigin.IMPORT and any(
+        (each.origin, each.annotator, each.result) == (AnnotationOrigin.IMPORT, annotation.annotator, result)
         for each in kept.annotations
     )
     if is_models or is_repeated:

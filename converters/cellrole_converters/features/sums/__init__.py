@@ -2,6 +2,6 @@
 
 from cellrole_converters.features.sums.evidence import BEYOND_CHANCE, SumKind
 from cellrole_converters.features.sums.listing import Sum, find_sums
-from cellrole_converters.features.sums.search import Search
+from cellrole_converters.features.sums.search import SumSearch
 
-__all__ = ["BEYOND_CHANCE", "Search", "Sum", "SumKind", "find_sums"]
+__all__ = ["BEYOND_CHANCE", "Sum", "SumKind", "SumSearch", "find_sums"]

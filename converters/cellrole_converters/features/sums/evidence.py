@@ -65,16 +65,16 @@ _NONE = np.zeros(0, np.intp)
 NO_CANDIDATES = Candidates(_NONE, _NONE, np.zeros(0), np.zeros(0, bool), _NONE, _NONE, _NONE)
 
 
-class Evidence(NamedTuple):
+class SumEvidence(NamedTuple):
     """How well the columns bear out each candidate. All arrays have one entry for each candidate."""
 
     strengths: Numbers  # bits
     agrees: Mask  # (candidates, columns); neither holds where the total is blank, or it and its parts are 0
     disagrees: Mask
 
-    def take(self, chosen: Mask) -> "Evidence":
+    def take(self, chosen: Mask) -> "SumEvidence":
         """Give the evidence of only the chosen candidates."""
-        return Evidence(self.strengths[chosen], self.agrees[chosen], self.disagrees[chosen])
+        return SumEvidence(self.strengths[chosen], self.agrees[chosen], self.disagrees[chosen])
 
 
 def joined(groups: Sequence[Candidates]) -> Candidates:
@@ -98,7 +98,7 @@ def tolerances(sizes: Numbers, roundings: Numbers, part_counts: Numbers | Indice
     return np.asarray(np.maximum(rounded, NEARLY * sizes))
 
 
-def weigh(matrix: Matrix, candidates: Candidates) -> Evidence:
+def weigh(matrix: Matrix, candidates: Candidates) -> SumEvidence:
     """Check each candidate in all columns.
 
     A column that agrees gives log2(spread / error) bits, where the spread is how far off an unrelated number would
@@ -151,7 +151,7 @@ def weigh(matrix: Matrix, candidates: Candidates) -> Evidence:
     )
     gains += is_outline * np.minimum(_OUTLINE_FACTOR * gains, _OUTLINE_BITS)
     tries = math.log2(max(len(matrix.rows) / _FEW_ROWS, 1))
-    return Evidence(gains - costs - tries, agrees, disagrees)
+    return SumEvidence(gains - costs - tries, agrees, disagrees)
 
 
 def _of_distinct(bits: Numbers, signatures: Numbers) -> Numbers:

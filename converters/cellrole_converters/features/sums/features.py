@@ -11,7 +11,7 @@ from cellrole_converters.features.sums.evidence import SumKind
 from cellrole_converters.features.sums.formulas import FORMULA_BITS, are_aggregates, spans
 from cellrole_converters.features.sums.matrix import Mask, Matrix, Numbers
 from cellrole_converters.features.sums.proposals import best_of_each
-from cellrole_converters.features.sums.search import ADDS_UP, LIKELY, Found, Search, count_as_part, search_sheet
+from cellrole_converters.features.sums.search import ADDS_UP, LIKELY, Found, SumSearch, count_as_part, search_sheet
 from cellrole_converters.sheet import Sheet
 
 _HALF_SCALE = 16.0  # bits
@@ -30,7 +30,7 @@ class SumFeatures(NamedTuple):
     cells: Features
     rows: Features
     columns: Features
-    searches: list[Search]  # that the features come from
+    searches: list[SumSearch]  # that the features come from
 
 
 def strength_byte(bits: Numbers) -> Bytes:
@@ -50,7 +50,7 @@ def sum_features(sheet: Sheet, content: Content, grid: Grid) -> SumFeatures:
     return SumFeatures(cells | {f"{name}_across": values for name, values in across.items()}, rows, columns, searches)
 
 
-def _along(search: Search, grid: Grid) -> tuple[Features, Features]:
+def _along(search: SumSearch, grid: Grid) -> tuple[Features, Features]:
     """Give the features of the rows, or of the columns, and those of their cells."""
     sheet, transposed, counted, matrix, found = search
     row_of, height = (grid.column_of, len(grid.column_starts)) if transposed else (grid.row_of, len(grid.row_starts))

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_converters.features.bands import part_of
 from cellrole_converters.features.sums.evidence import SumKind
 from cellrole_converters.features.sums.formulas import FORMULA_BITS, are_aggregates, spans
 from cellrole_converters.features.sums.matrix import Mask
 from cellrole_converters.features.sums.proposals import best_of_each
-from cellrole_converters.features.sums.search import Search, merits, search_sheet
+from cellrole_converters.features.sums.search import SumSearch, merits, search_sheet
 from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Coordinates, Indices, Sheet
 
@@ -27,7 +26,7 @@ class Sum(NamedTuple):
     disagreeing: tuple[int, ...] = ()  # the total's cells that do not add up, by column (or by row, if `of_columns`)
 
 
-def find_sums(sheet: Sheet, box: Box, *, of_columns: bool, earlier: Sequence[Search] = ()) -> list[Sum]:
+def find_sums(sheet: Sheet, box: Box, *, of_columns: bool, earlier: Sequence[SumSearch] = ()) -> list[Sum]:
     """List the best explanation of each row in `box` that has any, however weak, or of each column, in order.
 
     Arithmetic cannot tell a parent of two parts from a difference: where A = B + C, both that and C = A - B are
@@ -37,7 +36,7 @@ def find_sums(sheet: Sheet, box: Box, *, of_columns: bool, earlier: Sequence[Sea
     cells = sheet.cells_in(box)
     if not len(cells):
         return []
-    table = part_of(sheet, cells)
+    table = sheet.only(cells)
     search = next((each for each in earlier if each.of_columns == of_columns and _serves(each, box, cells)), None)
     search = search or search_sheet(table, of_columns=of_columns)
     if not search.matrix:
@@ -50,7 +49,7 @@ def find_sums(sheet: Sheet, box: Box, *, of_columns: bool, earlier: Sequence[Sea
     return _with_subtotals(found)
 
 
-def _serves(search: Search, box: Box, cells: Indices) -> bool:
+def _serves(search: SumSearch, box: Box, cells: Indices) -> bool:
     """Tell whether a search of the whole sheet saw the table's rows as a search of the table would.
 
     No other numbers may lie in those rows, and other rows must not have crowded its columns out of a sample.
@@ -80,7 +79,7 @@ def _reconciled(written: Sum, computed: Sum | None) -> Sum:
     return computed._replace(strength=written.strength) if set(computed.parts) <= set(written.parts) else written
 
 
-def _by_arithmetic(search: Search, is_inside: Mask) -> Iterator[Sum]:
+def _by_arithmetic(search: SumSearch, is_inside: Mask) -> Iterator[Sum]:
     """Give the sums that keep within the marked rows of the matrix."""
     sheet, of_columns, _, matrix, found = search
     if not (matrix and found):

@@ -7,7 +7,7 @@ import numpy as np
 from cellrole_converters.features.content import Content
 from cellrole_converters.features.grid import Grid, run_starts
 from cellrole_converters.features.sums import proposals
-from cellrole_converters.features.sums.evidence import BEYOND_CHANCE, Candidates, Evidence, SumKind, joined, weigh
+from cellrole_converters.features.sums.evidence import BEYOND_CHANCE, Candidates, SumEvidence, SumKind, joined, weigh
 from cellrole_converters.features.sums.matrix import Mask, Matrix, Numbers, counted_cells
 from cellrole_converters.features.sums.proposals import DOWN, UP, Proposers, Reach, best_of_each
 from cellrole_converters.sheet import Indices, Sheet
@@ -31,11 +31,11 @@ class Found(NamedTuple):
     """The candidates that have some evidence. A row may have several."""
 
     candidates: Candidates
-    evidence: Evidence
+    evidence: SumEvidence
     levels: Indices  # 0 for those that were found without the help of other sums
 
 
-class Search(NamedTuple):
+class SumSearch(NamedTuple):
     """The outcome of the search among all the rows of a sheet, or among all its columns."""
 
     sheet: Sheet
@@ -45,13 +45,13 @@ class Search(NamedTuple):
     found: Found | None
 
 
-def search_sheet(sheet: Sheet, *, of_columns: bool, studied: tuple[Content, Grid] | None = None) -> Search:
+def search_sheet(sheet: Sheet, *, of_columns: bool, studied: tuple[Content, Grid] | None = None) -> SumSearch:
     """Search all the rows of a sheet for sums, or all its columns. Its content and grid save time, if at hand."""
     content, grid = studied or (Content.of(sheet), Grid.of(sheet))
     counted = counted_cells(content, grid)
     matrix = Matrix.of(sheet, content, grid, counted, transposed=of_columns) if counted.any() else None
     del content, grid  # for a long table, they take more memory than the search
-    return Search(sheet, of_columns, counted, matrix, _search(matrix) if matrix else None)
+    return SumSearch(sheet, of_columns, counted, matrix, _search(matrix) if matrix else None)
 
 
 def merits(kinds: Indices, strengths: Numbers) -> Numbers:
@@ -72,7 +72,7 @@ def _search(matrix: Matrix) -> Found | None:
     candidates = joined([_first_runs(matrix, proposers, breaks), *others])
     is_total, is_part = np.zeros((2, len(matrix.rows)), bool)
     strengths = np.zeros(len(matrix.rows))
-    levels: list[tuple[Candidates, Evidence]] = []
+    levels: list[tuple[Candidates, SumEvidence]] = []
     while len(candidates.totals):
         evidence = weigh(matrix, candidates)
         kept = evidence.strengths > strengths[candidates.totals]
@@ -95,7 +95,7 @@ def _search(matrix: Matrix) -> Found | None:
         return None
     groups, evidences = zip(*levels, strict=True)
     level_of = np.arange(len(groups)).repeat([len(group.totals) for group in groups])
-    return Found(joined(groups), Evidence(*map(np.concatenate, zip(*evidences, strict=True))), level_of)
+    return Found(joined(groups), SumEvidence(*map(np.concatenate, zip(*evidences, strict=True))), level_of)
 
 
 def count_as_part(sums: Candidates, height: int) -> Indices:

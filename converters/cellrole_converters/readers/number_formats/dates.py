@@ -12,7 +12,13 @@ from cellrole_converters.readers.number_formats.calendars import (
     era_of,
     hijri_day,
 )
-from cellrole_converters.readers.number_formats.tokens import HIJRI_PREFIX, Part, Token, literal_text, split_sections
+from cellrole_converters.readers.number_formats.tokens import (
+    HIJRI_PREFIX,
+    Token,
+    TokenKind,
+    literal_text,
+    split_sections,
+)
 from cellrole_converters.sheet import Kind
 
 LAST_SERIAL = 2_958_465  # 9999-12-31
@@ -42,12 +48,12 @@ class DatePattern:
     """A section of a format code that shows a date or time. Calling it with a serial number gives the text."""
 
     def __init__(self, tokens: list[Token], from_1904: bool) -> None:
-        tags = [text for part, text in tokens if part is Part.LOCALE]
+        tags = [text for part, text in tokens if part is TokenKind.LOCALE]
         locale = next((tag for tag in tags if tag != HIJRI_PREFIX), "")
         if locale in _SYSTEM_CODES:
             tokens = split_sections(_SYSTEM_CODES[locale])[0]
         self._tokens = _mark_minutes(_mark_decimals(tokens))
-        fields = [text for part, text in self._tokens if part is Part.CALENDAR]
+        fields = [text for part, text in self._tokens if part is TokenKind.CALENDAR]
         has_names = any(len(field) > 2 and field[0] in "mda" for field in fields)
         self._names = names_for(locale) if has_names else english_names()
         self._offset = DAYS_TO_1904 if from_1904 else 0
@@ -77,7 +83,7 @@ class DatePattern:
         days = min(seconds // _SECONDS["d"] + self._offset, LAST_SERIAL)
         day = hijri_day(EPOCH.toordinal() + days) if self._calendar is Calendar.HIJRI else _calendar_day(days)
         moment = _Moment(*day, (days + 5) % 7, seconds, str(rest).zfill(self._decimal_places))
-        return "".join(self._field(text, moment) if part is Part.CALENDAR else text for part, text in self._tokens)
+        return "".join(self._field(text, moment) if part is TokenKind.CALENDAR else text for part, text in self._tokens)
 
     def _field(self, field: str, moment: _Moment) -> str:
         letter, width = field[0], len(field)
@@ -120,20 +126,22 @@ def _mark_decimals(tokens: list[Token]) -> list[Token]:
     """Make a field of the `.00` in `ss.00`, and text of all that is no field."""
     marked: list[Token] = []
     for token in tokens:
-        if token.text == "0" and token.part is Part.DIGIT and marked and marked[-1].text in (".", ".0", ".00"):
-            marked[-1] = Token(Part.CALENDAR, marked[-1].text + "0")
-        elif token.part is Part.CALENDAR:
-            marked.append(Token(Part.CALENDAR, token.text.lower()))
+        if token.text == "0" and token.part is TokenKind.DIGIT and marked and marked[-1].text in (".", ".0", ".00"):
+            marked[-1] = Token(TokenKind.CALENDAR, marked[-1].text + "0")
+        elif token.part is TokenKind.CALENDAR:
+            marked.append(Token(TokenKind.CALENDAR, token.text.lower()))
         else:
-            marked.append(Token(Part.LITERAL, token.text if token.part is Part.DIGIT else literal_text([token])))
+            marked.append(
+                Token(TokenKind.LITERAL, token.text if token.part is TokenKind.DIGIT else literal_text([token]))
+            )
     return marked
 
 
 def _mark_minutes(tokens: list[Token]) -> list[Token]:
     """Write `n` for each `m` that follows hours or precedes seconds."""
-    fields = [position for position, token in enumerate(tokens) if token.part is Part.CALENDAR]
+    fields = [position for position, token in enumerate(tokens) if token.part is TokenKind.CALENDAR]
     letters = ["", *(tokens[position].text.lstrip("[")[0] for position in fields), ""]
     for position, previous, following in zip(fields, letters, letters[2:], strict=False):
         if tokens[position].text in ("m", "mm") and (previous == "h" or following == "s"):
-            tokens[position] = Token(Part.CALENDAR, "n" * len(tokens[position].text))
+            tokens[position] = Token(TokenKind.CALENDAR, "n" * len(tokens[position].text))
     return tokens

@@ -6,9 +6,9 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from math import isfinite
 
-from cellrole_converters.readers.number_formats.tokens import Part, Token, literal_text
+from cellrole_converters.readers.number_formats.tokens import Token, TokenKind, literal_text
 
-_POINT, _COMMA, _PERCENT = (Token(Part.SYMBOL, symbol) for symbol in ".,%")
+_POINT, _COMMA, _PERCENT = (Token(TokenKind.SYMBOL, symbol) for symbol in ".,%")
 _UNFILLED = {"0": "0", "?": " ", "#": ""}
 _GENERAL_WIDTH = 11  # characters
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e15  # General writes numbers outside these with an exponent
@@ -51,24 +51,24 @@ def _rounded(number: float, decimals: int, grouping: str = "") -> str:
 def number_pattern(tokens: list[Token]) -> Callable[[float], str]:
     """Make the function that shows a number in one section of a format code."""
     tokens = [
-        Token(Part.LITERAL, text) if part is Part.CALENDAR else Token(part, text)
+        Token(TokenKind.LITERAL, text) if part is TokenKind.CALENDAR else Token(part, text)
         for part, text in tokens
-        if part not in (Part.CONDITION, Part.LOCALE)
+        if part not in (TokenKind.CONDITION, TokenKind.LOCALE)
     ]
     parts = [token.part for token in tokens]
-    if Part.GENERAL in parts:
-        at = parts.index(Part.GENERAL)
+    if TokenKind.GENERAL in parts:
+        at = parts.index(TokenKind.GENERAL)
         before, after = literal_text(tokens[:at]), literal_text(tokens[at:])
         return (lambda number: before + general(number) + after) if before or after else general
-    if Part.DIGIT not in parts:
+    if TokenKind.DIGIT not in parts:
         return lambda _: literal_text(tokens)
-    if Part.EXPONENT in parts:
-        return _scientific(tokens, parts.index(Part.EXPONENT))
+    if TokenKind.EXPONENT in parts:
+        return _scientific(tokens, parts.index(TokenKind.EXPONENT))
     return _fraction(tokens) or _Decimals(tokens).show
 
 
 def _placeholders(tokens: list[Token]) -> str:
-    return "".join(text for part, text in tokens if part is Part.DIGIT)
+    return "".join(text for part, text in tokens if part is TokenKind.DIGIT)
 
 
 def _fill_whole(tokens: list[Token], digits: str, grouping: str = "") -> str:
@@ -93,7 +93,7 @@ def _fill_decimals(tokens: list[Token], digits: str) -> str:
 
 def _interleave(tokens: list[Token], slots: list[str]) -> str:
     filled = iter(slots)
-    return "".join(next(filled) if token.part is Part.DIGIT else literal_text([token]) for token in tokens)
+    return "".join(next(filled) if token.part is TokenKind.DIGIT else literal_text([token]) for token in tokens)
 
 
 class _Decimals:
@@ -108,8 +108,10 @@ class _Decimals:
         self.whole_places = len(_placeholders(self._whole))
         self.decimal_places = len(_placeholders(self._decimals))
         # Most sections are text around a number that Python's own formatting can write.
-        places = [position for position, token in enumerate(tokens) if token.part is Part.DIGIT] or [0]
-        core = "".join(text if part is not Part.LITERAL else "'" for part, text in tokens[places[0] : places[-1] + 1])
+        places = [position for position, token in enumerate(tokens) if token.part is TokenKind.DIGIT] or [0]
+        core = "".join(
+            text if part is not TokenKind.LITERAL else "'" for part, text in tokens[places[0] : places[-1] + 1]
+        )
         self._is_plain = bool(re.fullmatch(r"#*0(\.0+)?", core)) and ("." in core) == bool(self._point)
         self._before, self._after = literal_text(tokens[: places[0]]), literal_text(tokens[places[-1] + 1 :])
 
@@ -117,9 +119,9 @@ class _Decimals:
         """A comma between digits groups thousands, one after them divides by a thousand, and any other is text."""
         kept: list[Token] = []
         for position, token in enumerate(tokens):
-            if token != _COMMA or not kept or not (kept[-1].part is Part.DIGIT or kept[-1] == _POINT):
+            if token != _COMMA or not kept or not (kept[-1].part is TokenKind.DIGIT or kept[-1] == _POINT):
                 kept.append(token)
-            elif next((later.part for later in tokens[position:] if later != _COMMA), None) is not Part.DIGIT:
+            elif next((later.part for later in tokens[position:] if later != _COMMA), None) is not TokenKind.DIGIT:
                 self._scale /= 1000
             elif _POINT not in kept:
                 self._grouping = ","
@@ -157,7 +159,8 @@ def _scientific(tokens: list[Token], at: int) -> Callable[[float], str]:
 def _fraction(tokens: list[Token]) -> Callable[[float], str] | None:
     """Make the function for a section such as `# ?/?`, `??/??` or `# ?/16`, or give None for any other section."""
     outline = "".join(
-        text if part in (Part.DIGIT, Part.SYMBOL) or text in tuple("123456789") else " " for part, text in tokens
+        text if part in (TokenKind.DIGIT, TokenKind.SYMBOL) or text in tuple("123456789") else " "
+        for part, text in tokens
     )
     match = re.search(r"([0#?]+)/([1-9][0-9]*|[0#?]+)", outline)
     if not match:

@@ -3,9 +3,9 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from cellrole_converters.readers.number_formats.tokens import Part, Token, split_sections
+from cellrole_converters.readers.number_formats.tokens import Token, TokenKind, split_sections
 
-_POINT, _COMMA, _PERCENT = (Token(Part.SYMBOL, symbol) for symbol in ".,%")
+_POINT, _COMMA, _PERCENT = (Token(TokenKind.SYMBOL, symbol) for symbol in ".,%")
 
 
 class Literals(NamedTuple):
@@ -22,7 +22,7 @@ def literals_of(code: str) -> list[Literals]:
     """Describe each section of a format code that shows a number."""
     found = []
     for tokens in split_sections(code):
-        digits = [at for at, token in enumerate(tokens) if token.part in (Part.DIGIT, Part.GENERAL)]
+        digits = [at for at, token in enumerate(tokens) if token.part in (TokenKind.DIGIT, TokenKind.GENERAL)]
         if digits:
             before, core, after = tokens[: digits[0]], tokens[digits[0] : digits[-1]], tokens[digits[-1] + 1 :]
             is_scaled = after[:1] == [_COMMA] or (_COMMA, _POINT) in pairwise(core)
@@ -33,4 +33,4 @@ def literals_of(code: str) -> list[Literals]:
 
 def _text(tokens: list[Token]) -> str:
     """Beside digits, the letters of dates are plain text, as in `0.0 km`."""
-    return "".join(text for part, text in tokens if part in (Part.LITERAL, Part.CALENDAR) or text == "/")
+    return "".join(text for part, text in tokens if part in (TokenKind.LITERAL, TokenKind.CALENDAR) or text == "/")

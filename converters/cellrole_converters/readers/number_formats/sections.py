@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from cellrole_converters.readers.number_formats.dates import DatePattern
 from cellrole_converters.readers.number_formats.digits import general, number_pattern
-from cellrole_converters.readers.number_formats.tokens import Part, Token, literal_text, split_sections
+from cellrole_converters.readers.number_formats.tokens import Token, TokenKind, literal_text, split_sections
 from cellrole_converters.sheet import Kind
 
 _MAX_CODE_LENGTH = 255  # Excel's own limit
-_TEXT = Token(Part.SYMBOL, "@")
+_TEXT = Token(TokenKind.SYMBOL, "@")
 # Each takes the bound first.
 _COMPARISONS = {
     "<": operator.gt,
@@ -81,13 +81,13 @@ def parse_format(code: str, from_1904: bool = False) -> NumberFormat:
 def _around_text(tokens: list[Token]) -> tuple[str, str]:
     if _TEXT not in tokens:
         return "", ""
-    tokens = [token for token in tokens if token.part is not Part.PADDING]
+    tokens = [token for token in tokens if token.part is not TokenKind.PADDING]
     at = tokens.index(_TEXT)
     return literal_text(tokens[:at]), literal_text([token for token in tokens[at:] if token != _TEXT]).rstrip()
 
 
 def _compile(sections: list[list[Token]], from_1904: bool) -> list[_Section]:
-    stated = [next((text for part, text in tokens if part is Part.CONDITION), "") for tokens in sections]
+    stated = [next((text for part, text in tokens if part is TokenKind.CONDITION), "") for tokens in sections]
     implied = {2: (">=0", "" if any(stated) else "<0"), 3: (">0", "<0", "")}.get(len(sections), ("",))
     conditions = [own or usual for own, usual in zip(stated, implied, strict=False)]
     compiled = []
@@ -97,7 +97,7 @@ def _compile(sections: list[list[Token]], from_1904: bool) -> list[_Section]:
         # A section that only negative numbers reach writes its own sign.
         only_negative = condition.startswith("<") and condition[1] != ">" and not _test(condition)(0.0)
         only_negative |= condition.startswith("=-") or (not condition and conditions in ([">=0", ""], [">0", ""]))
-        has_number = is_temporal or any(part in (Part.DIGIT, Part.GENERAL) for part, _ in tokens)
+        has_number = is_temporal or any(part in (TokenKind.DIGIT, TokenKind.GENERAL) for part, _ in tokens)
         zero = pattern(0.0).strip() if has_number else ""
         compiled.append(
             _Section(_test(condition), pattern, not only_negative and (has_number or not any(stated)), zero)
@@ -107,12 +107,12 @@ def _compile(sections: list[list[Token]], from_1904: bool) -> list[_Section]:
 
 def _is_temporal(tokens: list[Token]) -> bool:
     """A date may hold zeros, as in `ss.00` or `20yy`. Letters that follow a number are its unit, as in `0.0 km`."""
-    if any(part is Part.GENERAL or (part is Part.DIGIT and text != "0") for part, text in tokens):
+    if any(part is TokenKind.GENERAL or (part is TokenKind.DIGIT and text != "0") for part, text in tokens):
         return False
-    fields = [at for at, (part, text) in enumerate(tokens) if part is Part.CALENDAR and text[0] not in "ebEB"]
+    fields = [at for at, (part, text) in enumerate(tokens) if part is TokenKind.CALENDAR and text[0] not in "ebEB"]
     if not fields:
         return False
-    lead = "".join(text for part, text in tokens[: fields[0]] if part is Part.DIGIT or text in tuple("123456789:"))
+    lead = "".join(text for part, text in tokens[: fields[0]] if part is TokenKind.DIGIT or text in tuple("123456789:"))
     return not lead.startswith("0") or lead.endswith(":")
 
 

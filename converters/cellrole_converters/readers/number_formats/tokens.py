@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 
-class Part(Enum):
+class TokenKind(Enum):
     """What a token of a format code stands for."""
 
     LITERAL = auto()
@@ -22,7 +22,7 @@ class Part(Enum):
 class Token(NamedTuple):
     """One piece of a format code, such as `0`, `yyyy` or a quoted text."""
 
-    part: Part
+    part: TokenKind
     text: str
 
 
@@ -55,18 +55,18 @@ def split_sections(code: str) -> list[list[Token]]:
         if name == "separator":
             sections.append([])
         elif name == "LOCALE":
-            sections[-1] += [Token(Part.LITERAL, match["currency"]), Token(Part.LOCALE, match[name].lower())]
+            sections[-1] += [Token(TokenKind.LITERAL, match["currency"]), Token(TokenKind.LOCALE, match[name].lower())]
         elif name == "hijri":
-            sections[-1].append(Token(Part.LOCALE, HIJRI_PREFIX))
+            sections[-1].append(Token(TokenKind.LOCALE, HIJRI_PREFIX))
         elif name != "ignored":
-            sections[-1].append(Token(Part.__members__.get(name, Part.LITERAL), match[name]))
+            sections[-1].append(Token(TokenKind.__members__.get(name, TokenKind.LITERAL), match[name]))
     return sections
 
 
 def literal_text(tokens: list[Token]) -> str:
     """Give what the tokens show whatever the value is."""
     return "".join(
-        " " if part is Part.PADDING else text
+        " " if part is TokenKind.PADDING else text
         for part, text in tokens
-        if part in (Part.LITERAL, Part.PADDING, Part.SYMBOL)
+        if part in (TokenKind.LITERAL, TokenKind.PADDING, TokenKind.SYMBOL)
     )

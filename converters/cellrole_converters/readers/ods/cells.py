@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from cellrole_converters.readers.iso_moments import iso_value
 from cellrole_converters.readers.markup import is_true, to_number
 from cellrole_converters.readers.ods.names import CALC, OFFICE, TABLE, TEXT
-from cellrole_converters.readers.values import BOOLEANS, Shown, Value, error_value, time_value
+from cellrole_converters.readers.values import BOOLEANS, ShownValue, Value, error_value, time_value
 from cellrole_converters.sheet import Flag, Kind
 
 _PARAGRAPHS = (TEXT + "p", TEXT + "h")
@@ -24,7 +24,7 @@ _NO_FLAGS = Flag(0)
 Run: TypeAlias = tuple[str, str | None]  # a piece of text and the name of its style
 
 
-class Content(NamedTuple):
+class CellValue(NamedTuple):
     """What one cell element holds, before its repeats are spelled out."""
 
     value: Value
@@ -33,7 +33,7 @@ class Content(NamedTuple):
     runs: list[Run]  # only of rich text
 
 
-def read_content(cell: Element) -> Content | None:
+def read_content(cell: Element) -> CellValue | None:
     """Read a cell element, and give None if it is empty."""
     kind, formula = cell.get(_TYPE), cell.get(_FORMULA)
     if not (kind or formula or len(cell)):
@@ -53,14 +53,14 @@ def read_content(cell: Element) -> Content | None:
             runs = []
     formula = _excel_notation(formula) if formula else ""
     if cell.get(_CALC_TYPE) == "error" or (formula and _ERROR.fullmatch(text)):
-        return Content(error_value(text or "#N/A"), flags, formula, runs)
+        return CellValue(error_value(text or "#N/A"), flags, formula, runs)
     try:
         value = _value(cell, kind, text)
     except (ValueError, OverflowError):
         value = text
     if formula and not kind and not paragraphs:
         value = formula
-    return None if isinstance(value, str) and not value.strip() else Content(value, flags, formula, runs)
+    return None if isinstance(value, str) and not value.strip() else CellValue(value, flags, formula, runs)
 
 
 def _value(cell: Element, kind: str | None, text: str) -> Value:
@@ -69,7 +69,7 @@ def _value(cell: Element, kind: str | None, text: str) -> Value:
         number = float(cell.get(_NUMBER, ""))
         if number in (0, 1) and shown == BOOLEANS[int(number)].text:  # as LibreOffice converts Excel's
             return BOOLEANS[int(number)]
-        return Shown(Kind.NUMBER, number, shown) if shown and isfinite(number) else number
+        return ShownValue(Kind.NUMBER, number, shown) if shown and isfinite(number) else number
     if kind == "boolean":
         value = BOOLEANS[is_true(cell.get(OFFICE + "boolean-value"))]
     elif kind in ("date", "time"):

@@ -19,7 +19,7 @@ _HORIZONTAL = {"start": "left", "left": "left", "center": "center", "end": "righ
 _LINES = {"double": Border.DOUBLE, "dash": Border.DASHED, "dotted": Border.DOTTED}
 
 
-class StyleTable(dict[str | None, int]):
+class OdsStyles(dict[str | None, int]):
     """Maps the name of a cell style to a position in `styles`."""
 
     def __init__(self) -> None:

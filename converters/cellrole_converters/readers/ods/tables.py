@@ -13,9 +13,9 @@ from cellrole_converters.readers.files import File
 from cellrole_converters.readers.formulas import parse_formula
 from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.markup import children, chunks_of, salvage, stream, to_number
-from cellrole_converters.readers.ods.cells import Content, read_content
+from cellrole_converters.readers.ods.cells import CellValue, read_content
 from cellrole_converters.readers.ods.names import TABLE
-from cellrole_converters.readers.ods.styles import StyleTable
+from cellrole_converters.readers.ods.styles import OdsStyles
 
 _CONTAINERS = {
     *("document", "document-content", "body", "spreadsheet", "table"),
@@ -33,7 +33,7 @@ _ROWS_SPANNED, _COLUMNS_SPANNED = TABLE + "number-rows-spanned", TABLE + "number
 
 def read(source: File) -> Iterator[Draft]:
     """Read each table of a zipped or flat document as a sheet."""
-    styles = StyleTable()
+    styles = OdsStyles()
     with source.open("rb") as file:
         if not is_zipfile(file):
             file.seek(0)
@@ -51,8 +51,8 @@ def read(source: File) -> Iterator[Draft]:
         yield from _read_tables(archive.open("content.xml"), styles)
 
 
-def _read_tables(file: IO[bytes], styles: StyleTable) -> Iterator[Draft]:
-    table: _Table | None = None
+def _read_tables(file: IO[bytes], styles: OdsStyles) -> Iterator[Draft]:
+    table: _OdsTable | None = None
     is_spreadsheet = False
     for name, element in stream(chunks_of(file), _CONTAINERS):
         if name in (*_STYLE_LISTS, "automatic-styles"):
@@ -62,7 +62,7 @@ def _read_tables(file: IO[bytes], styles: StyleTable) -> Iterator[Draft]:
         elif name == "table":
             if table:
                 yield table.draft
-            table = _Table(element, styles, table.cell_count if table else 0)
+            table = _OdsTable(element, styles, table.cell_count if table else 0)
         elif table and name == "table-column":
             table.read_columns(element)
         elif table and name == "table-row":
@@ -82,10 +82,10 @@ def _is_hidden(element: Element) -> bool:
     return element.get(TABLE + "visibility") in ("collapse", "filter")
 
 
-class _Table:
+class _OdsTable:
     """Reads the rows and columns of one table into a draft."""
 
-    def __init__(self, element: Element, styles: StyleTable, earlier_cells: int) -> None:
+    def __init__(self, element: Element, styles: OdsStyles, earlier_cells: int) -> None:
         hidden = styles.properties("table", element.get(_STYLE_NAME)).get("display") == "false"
         self.draft = Draft(element.get(TABLE + "name", ""), hidden, styles.styles)
         self.cell_count = earlier_cells  # of all tables, since repeats make any number of them from a few bytes
@@ -141,7 +141,7 @@ class _Table:
             if box.top <= row < box.bottom and box.left <= column < box.right:
                 self.draft.merges[at] = box._replace(right=column) if row == box.top else box._replace(bottom=row)
 
-    def _add(self, content: Content, rows: range, columns: range, style_name: str | None) -> None:
+    def _add(self, content: CellValue, rows: range, columns: range, style_name: str | None) -> None:
         draft = self.draft
         self.cell_count += len(rows) * len(columns)
         check_cell_count(self.cell_count)

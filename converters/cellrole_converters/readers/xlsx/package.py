@@ -12,7 +12,7 @@ from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.markup import attributes, is_true, parse, salvage
 from cellrole_converters.readers.xlsx.strings import SharedStrings, read_shared_strings, unescape
-from cellrole_converters.readers.xlsx.styles import StyleTable
+from cellrole_converters.readers.xlsx.styles import XlsxStyles
 from cellrole_converters.readers.xlsx.worksheet import WorksheetReader
 from cellrole_converters.readers.xlsx.zeros import Zeros
 
@@ -41,7 +41,7 @@ def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
 
         strings_part = find_part(archive, related, "sharedstrings", "xl/sharedStrings.xml")
         strings = read_shared_strings(archive.open(strings_part)) if strings_part else SharedStrings([], {})
-        styles = StyleTable(
+        styles = XlsxStyles(
             _optional(archive, find_part(archive, related, "styles", "xl/styles.xml")),
             lambda: _optional(archive, find_part(archive, related, "theme", "xl/theme/theme1.xml")),
         )

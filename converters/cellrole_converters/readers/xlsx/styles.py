@@ -17,7 +17,7 @@ _NOTHING = Element("")
 _SIDES = {"top": "top", "right": "right", "end": "right", "bottom": "bottom", "left": "left", "start": "left"}
 
 
-class StyleTable(dict[str | None, int]):
+class XlsxStyles(dict[str | None, int]):
     """Maps a cell's `s` attribute to a position in `styles`.
 
     Workbooks hold thousands of styles that no cell uses, so each is worked out when it is first asked for.

@@ -16,7 +16,7 @@ from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904, EPOCH
 from cellrole_converters.readers.values import BOOLEANS, Value, error_value, shared_string
 from cellrole_converters.readers.xlsx.plain_cells import MARKER, PlainCell, PlainCells
 from cellrole_converters.readers.xlsx.strings import Runs, SharedStrings, read_string, unescape
-from cellrole_converters.readers.xlsx.styles import StyleTable
+from cellrole_converters.readers.xlsx.styles import XlsxStyles
 from cellrole_converters.readers.xlsx.zeros import Zero, Zeros, settle_zeros
 from cellrole_converters.sheet import Flag
 
@@ -39,7 +39,7 @@ class _Columns(dict[str, int]):
 class WorksheetReader:
     """Reads one worksheet's XML into a draft, with the strings and styles of its workbook."""
 
-    def __init__(self, draft: Draft, strings: SharedStrings, styles: StyleTable, zeros: Zeros) -> None:
+    def __init__(self, draft: Draft, strings: SharedStrings, styles: XlsxStyles, zeros: Zeros) -> None:
         self._draft, self._strings, self._styles = draft, strings, styles
         self._columns = _Columns()
         self._plain_cells = PlainCells()

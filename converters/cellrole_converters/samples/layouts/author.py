@@ -6,7 +6,7 @@ from random import Random
 from typing import TypeVar
 
 from cellrole_converters.samples.layouts.vocabulary import VOCABULARIES
-from cellrole_converters.samples.looks import Look, draw_look
+from cellrole_converters.samples.looks import SheetLook, draw_look
 from cellrole_converters.sheet import Border, Style
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ class Author:
         cases: list[Callable[[str], str]] = [str, str.title, str.upper, str.lower, _snake_case, _camel_case]
         self.heading_case = random.choices(cases, (12, 2, 2, 2, 4 if self.is_csv else 1, 1))[0]
 
-    def _draw_look(self) -> Look:
+    def _draw_look(self) -> SheetLook:
         """People style some parts of a sheet and not others, so each part may stay plain."""
         look = draw_look(self.random, text_only=self.is_csv)
         if self.is_csv:
@@ -50,7 +50,7 @@ class Author:
         if self.chance(0.3):
             header = self.one_of(plain, plain._replace(bold=True), plain._replace(bold=True))
             title = self.one_of(plain, header, look.title)
-            return Look(plain, header, plain, self.one_of(plain, header), title, plain, self.chance(0.6), False)
+            return SheetLook(plain, header, plain, self.one_of(plain, header), title, plain, self.chance(0.6), False)
         underlined, ruled = look.body._replace(underline=True), look.body._replace(border_top=Border.THIN)
         return look._replace(
             header=self.one_of(*[look.header] * 8, underlined, underlined._replace(bold=True)),

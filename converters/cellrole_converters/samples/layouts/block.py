@@ -9,7 +9,7 @@ import numpy as np
 
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
-from cellrole_converters.readers.values import Shown, resolve
+from cellrole_converters.readers.values import ShownValue, resolve
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE
 from cellrole_converters.samples.draft import DEFAULT_WIDTH, WIDTH_MARGIN
 from cellrole_converters.sheet import Flag, Kind, Sheet, Style
@@ -26,10 +26,10 @@ class Figure(NamedTuple):
     decimals: int = 0
 
 
-Value: TypeAlias = str | Figure | Shown | None
+Value: TypeAlias = str | Figure | ShownValue | None
 
 
-class Formula(NamedTuple):
+class FormulaFacts(NamedTuple):
     """What Cellrole knows of a formula: its flags, and the ranges that it refers to."""
 
     flags: int
@@ -39,10 +39,10 @@ class Formula(NamedTuple):
 class Cell(NamedTuple):
     """A generated cell with its true role."""
 
-    value: str | Figure | Shown
+    value: str | Figure | ShownValue
     role: int
     style: Style
-    formula: Formula | None = None
+    formula: FormulaFacts | None = None
 
 
 def _moved(box: Box, rows: int, columns: int) -> Box:
@@ -71,7 +71,9 @@ class Block:
         rows, columns = zip(*corners, strict=True)
         return Box(min(rows), min(columns), max(rows) + 1, max(columns) + 1)
 
-    def put(self, row: int, column: int, value: Value, role: int, style: Style, formula: Formula | None = None) -> None:
+    def put(
+        self, row: int, column: int, value: Value, role: int, style: Style, formula: FormulaFacts | None = None
+    ) -> None:
         """Write a cell, unless the value is empty."""
         if isinstance(value, Figure):
             style = _formatted(style, value.number_format)

@@ -4,13 +4,13 @@ from cellrole_converters.readers.values import error_value
 from cellrole_converters.roles import HEADER
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Value
-from cellrole_converters.samples.layouts.table import Table, figures_of, formatted_like
+from cellrole_converters.samples.layouts.table import TableDesign, figures_of, formatted_like
 
 _MARKS = ("-", "n/a", "NA", "..", "x", "?", "NULL", "–", "TBD", "n.a.", ":")
 _ERRORS = ("#N/A", "#DIV/0!", "#REF!", "#VALUE!")
 
 
-def lose_values(author: Author, table: Table) -> None:
+def lose_values(author: Author, table: TableDesign) -> None:
     """Blank, mark or zero some values. A record keeps its first cell and one of its amounts."""
     marks: list[Value] = [None, None, None, author.random.choice(_MARKS), error_value(author.random.choice(_ERRORS))]
     mark, zeroes = author.random.choice(marks), author.chance(0.2)
@@ -23,7 +23,7 @@ def lose_values(author: Author, table: Table) -> None:
                 row.values[position] = formatted_like(figures[0], 0) if figures else mark
 
 
-def thin_out(author: Author, table: Table) -> None:
+def thin_out(author: Author, table: TableDesign) -> None:
     """Leave most cells empty, now and then a record's first cell too."""
     share, first_share = author.random.uniform(0.45, 0.8), author.one_of(0, 0, 0.25)
     for row in table.rows:
@@ -31,7 +31,7 @@ def thin_out(author: Author, table: Table) -> None:
         row.values = [None if any(thinned) and author.chance(first_share) else row.values[0], *thinned]
 
 
-def empty_records(author: Author, table: Table) -> None:
+def empty_records(author: Author, table: TableDesign) -> None:
     """Leave some records with nothing but their name. Two or more stay whole."""
     rows = table.rows
     name_follows_key = len(table.columns) > 2 and not table.columns[0].is_text and table.columns[1].is_text
@@ -43,14 +43,14 @@ def empty_records(author: Author, table: Table) -> None:
         row.values[kept:] = [None] * (len(row.values) - kept)
 
 
-def lose_first_cells(author: Author, table: Table) -> None:
+def lose_first_cells(author: Author, table: TableDesign) -> None:
     """Empty the first cell of some records, though never of the first record."""
     for row in table.rows[1:]:
         if author.chance(0.3) and any(row.values[1:]):
             row.values[0] = None
 
 
-def add_blank_rows(author: Author, table: Table) -> None:
+def add_blank_rows(author: Author, table: TableDesign) -> None:
     """Put blank rows between all the records, or between a few."""
     if author.chance(0.15):
         for row in table.rows[1:]:
@@ -60,7 +60,7 @@ def add_blank_rows(author: Author, table: Table) -> None:
         row.gap_above = author.one_of(1, 1, 1, 2, 3, author.between(4, 12))
 
 
-def repeat_header(author: Author, table: Table) -> None:
+def repeat_header(author: Author, table: TableDesign) -> None:
     """Break the records into pages, as a printout or joined files do."""
     page, gap = author.between(2, max(2, len(table.rows) * 2 // 3)), author.one_of(0, 0, 0, 1, 2)
     starts = range(page, len(table.rows), page)[:4]

@@ -6,10 +6,10 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.roles import HEADER
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Block, Value
-from cellrole_converters.samples.layouts.table import Table
+from cellrole_converters.samples.layouts.table import TableDesign
 
 
-def lay_out_header(author: Author, table: Table, positions: list[int]) -> Block:
+def lay_out_header(author: Author, table: TableDesign, positions: list[int]) -> Block:
     """Lay out the header alone. `positions` gives the sheet column of each of the table's columns."""
     block, style = Block(), author.look.header
     depth = max(len(column.spanners) for column in table.columns)
@@ -37,7 +37,9 @@ def _cased(author: Author, name: Value) -> Value:
     return author.heading_case(name) if isinstance(name, str) else name
 
 
-def _put_spanners(author: Author, block: Block, table: Table, positions: list[int], depth: int, spanning: str) -> None:
+def _put_spanners(
+    author: Author, block: Block, table: TableDesign, positions: list[int], depth: int, spanning: str
+) -> None:
     style = author.look.header
     if spanning == "first" and style != author.look.body and author.chance(0.3):
         style = style._replace(horizontal="across")

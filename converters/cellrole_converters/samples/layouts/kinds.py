@@ -8,25 +8,25 @@ from cellrole_converters.roles import DATA, GROUP_HEADER
 from cellrole_converters.samples.layouts import column_kinds, gaps, sections, totals
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Figure, Value
-from cellrole_converters.samples.layouts.column_kinds import Column
+from cellrole_converters.samples.layouts.column_kinds import ColumnDesign
 from cellrole_converters.samples.layouts.surroundings import settings
-from cellrole_converters.samples.layouts.table import Row, Table, figures_of, formatted_like
+from cellrole_converters.samples.layouts.table import RowDesign, TableDesign, figures_of, formatted_like
 
 _FEWEST_WITHOUT_HEADER = 3
 _MOST_CELLS = 300
 _NARROWEST_OFTEN_SPARSE = 4
 
 
-def _draw(author: Author, kinds: Sequence[Callable[[Author], Column]], count: int = 1) -> list[Column]:
+def _draw(author: Author, kinds: Sequence[Callable[[Author], ColumnDesign]], count: int = 1) -> list[ColumnDesign]:
     return [kind(author) for kind in author.random.choices(kinds, k=count)]
 
 
-def _record_count(author: Author, columns: Sequence[Column], small: bool, least: int = 1) -> int:
+def _record_count(author: Author, columns: Sequence[ColumnDesign], small: bool, least: int = 1) -> int:
     most = author.one_of(4, 6, 8) if small else author.one_of(3, 6, 8, 8, 12, 12, 20, 40)
     return max(least, min(author.between(max(most // 3, 1 + small), most), _MOST_CELLS // len(columns)))
 
 
-def _named_apart(author: Author, columns: list[Column]) -> list[Column]:
+def _named_apart(author: Author, columns: list[ColumnDesign]) -> list[ColumnDesign]:
     seen: list[Value] = []
     for column in columns:
         if column.name in seen:
@@ -35,7 +35,7 @@ def _named_apart(author: Author, columns: list[Column]) -> list[Column]:
     return columns
 
 
-def list_columns(author: Author, small: bool) -> list[Column]:
+def list_columns(author: Author, small: bool) -> list[ColumnDesign]:
     """Choose the columns of a list: a key or a label or both, and then a mix of other kinds."""
     width = author.between(2, 4) if small else author.one_of(2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7, author.between(8, 12))
     key = _draw(author, column_kinds.KEYS)
@@ -54,7 +54,7 @@ def list_columns(author: Author, small: bool) -> list[Column]:
     return _named_apart(author, first + rest)
 
 
-def _disturb(author: Author, table: Table) -> None:
+def _disturb(author: Author, table: TableDesign) -> None:
     """Apply one of the faults of a table with no totals."""
     if len(table.rows) < sections.FEWEST_RECORDS:
         return
@@ -69,7 +69,7 @@ def _disturb(author: Author, table: Table) -> None:
         gaps.add_blank_rows(author, table)
 
 
-def _add_decoys(author: Author, table: Table) -> None:
+def _add_decoys(author: Author, table: TableDesign) -> None:
     labels = [position for position, column in enumerate(table.columns[:2]) if column.is_text]
     if len(table.rows) < totals.FEWEST_RECORDS_AROUND_A_DECOY or not labels:
         return
@@ -81,7 +81,7 @@ def _add_decoys(author: Author, table: Table) -> None:
         totals.enlarge(author, table, table.rows[0], table.rows[1:])
 
 
-def _complete(author: Author, table: Table, total_share: float) -> Table:
+def _complete(author: Author, table: TableDesign, total_share: float) -> TableDesign:
     """Give a table of records its groups, its totals or its faults."""
     records = table.rows[:]
     with_totals = bool(table.amounts) and len(records) > 1 and author.chance(total_share)
@@ -113,10 +113,10 @@ def _complete(author: Author, table: Table, total_share: float) -> Table:
     return table
 
 
-def record_list(author: Author, small: bool) -> Table:
+def record_list(author: Author, small: bool) -> TableDesign:
     """Make a list with one record in each row, which may have groups, totals or gaps."""
     columns = list_columns(author, small)
-    table = Table.of(columns, _record_count(author, columns, small))
+    table = TableDesign.of(columns, _record_count(author, columns, small))
     _add_decoys(author, table)
     if table.amounts and author.chance(0.15):
         totals.add_computed_column(author, table)
@@ -139,27 +139,27 @@ def record_list(author: Author, small: bool) -> Table:
     return _complete(author, table, total_share=0.4)
 
 
-def word_list(author: Author, small: bool) -> Table:
+def word_list(author: Author, small: bool) -> TableDesign:
     """Make a table of nothing but words."""
     columns = _draw(author, column_kinds.LABELS[:-1]) + _draw(
         author, column_kinds.WORDS, author.one_of(1, 1, 2, 3 - small, 4 - 2 * small)
     )
-    table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=2))
+    table = TableDesign.of(_named_apart(author, columns), _record_count(author, columns, small, least=2))
     return table if small else _complete(author, table, total_share=0)
 
 
-def catalogue(author: Author, small: bool) -> Table:
+def catalogue(author: Author, small: bool) -> TableDesign:
     """Make a list of indicators, some named like totals, whose other columns hardly vary."""
     columns = [
         column_kinds.places(author),
         *_draw(author, (*[column_kinds.constant] * 4, column_kinds.codes, column_kinds.readings), author.between(1, 5)),
     ]
-    table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=4))
+    table = TableDesign.of(_named_apart(author, columns), _record_count(author, columns, small, least=4))
     totals.name_as_measures(author, table, 0)
     return table
 
 
-def single_column(author: Author, small: bool) -> Table:
+def single_column(author: Author, small: bool) -> TableDesign:
     """Make a table of one column."""
     columns = _draw(
         author,
@@ -172,20 +172,20 @@ def single_column(author: Author, small: bool) -> Table:
             column_kinds.readings,
         ),
     )
-    return Table.of(columns, _record_count(author, columns, small, least=3))
+    return TableDesign.of(columns, _record_count(author, columns, small, least=3))
 
 
-def headerless_list(author: Author, small: bool) -> Table:
+def headerless_list(author: Author, small: bool) -> TableDesign:
     """Make a list whose columns have no names."""
     columns = list_columns(author, small) + _draw(author, column_kinds.MEASURES)
-    table = Table.of(columns, _record_count(author, columns, small, _FEWEST_WITHOUT_HEADER))
+    table = TableDesign.of(columns, _record_count(author, columns, small, _FEWEST_WITHOUT_HEADER))
     table.has_header = False
     if table.amounts and author.chance(0.25):
         table.rows.append(totals.total_row(author, table, table.rows[:], author.say("total")))
     return table
 
 
-def log(author: Author, small: bool) -> Table:
+def log(author: Author, small: bool) -> TableDesign:
     """Make a table of an instrument's readings over time."""
     columns = _draw(author, (column_kinds.steps, column_kinds.steps, column_kinds.dates, column_kinds.index))
     columns += _draw(
@@ -193,12 +193,12 @@ def log(author: Author, small: bool) -> Table:
         (*[column_kinds.readings] * 5, column_kinds.counts, column_kinds.flags, column_kinds.constant),
         author.between(2, 3 if small else 6),
     )
-    table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=4))
+    table = TableDesign.of(_named_apart(author, columns), _record_count(author, columns, small, least=4))
     table.has_units = any(column.unit for column in columns[1:]) and author.chance(0.35)
     return table
 
 
-def _series(author: Author, count: int, model: Column) -> list[Column]:
+def _series(author: Author, count: int, model: ColumnDesign) -> list[ColumnDesign]:
     """Make like columns, named for periods or for the members of a class."""
     naming = author.one_of(
         column_kinds.years,
@@ -215,12 +215,12 @@ def _series(author: Author, count: int, model: Column) -> list[Column]:
     return [replace(model, name=name) for name in names]
 
 
-def _spanned(author: Author, inner: list[Column], count: int) -> list[Column]:
+def _spanned(author: Author, inner: list[ColumnDesign], count: int) -> list[ColumnDesign]:
     names = column_kinds.years(author).draw(count) if author.chance(0.25) else author.terms("spanner", count)
     return [replace(column, spanners=(name, *column.spanners)) for name, column in product(names, inner)]
 
 
-def figure_table(author: Author, small: bool) -> Table:
+def figure_table(author: Author, small: bool) -> TableDesign:
     """Make a table with labels down the side and figures across, under one to three rows of names."""
     levels = author.one_of(0, 0, 0, 0, 1) if small else author.one_of(0, 0, 0, 0, 0, 1, 1, 1, 2)
     if levels:
@@ -255,7 +255,7 @@ def figure_table(author: Author, small: bool) -> Table:
     elif author.chance(0.12):
         stubs += _draw(author, (column_kinds.categories, column_kinds.codes, column_kinds.people))
     columns = stubs + figures
-    table = Table.of(columns, _record_count(author, columns, small, least=author.one_of(2, 4, 4 if small else 7)))
+    table = TableDesign.of(columns, _record_count(author, columns, small, least=author.one_of(2, 4, 4 if small else 7)))
     table.has_units = author.chance(0.3 if levels else 0.1) and len(figures) > 1
     _add_decoys(author, table)
     if author.chance(0.2):
@@ -269,22 +269,22 @@ def figure_table(author: Author, small: bool) -> Table:
     return _complete(author, table, total_share=0.6)
 
 
-def statement(author: Author, small: bool) -> Table:
+def statement(author: Author, small: bool) -> TableDesign:
     """Make a statement of income less costs, with a net row after each block of costs."""
     model = column_kinds.money(author, "price" if small else author.one_of("price", "income"))
     model.adds_up, width = True, author.between(1, 4)
     periods = author.one_of(column_kinds.years, column_kinds.years, column_kinds.months)(author).draw(width)
-    stub = Column(author.one_of(None, None, author.say("section")), lambda count: [None] * count, is_text=True)
-    table = Table([stub, *(replace(model, name=period) for period in periods)], [])
+    stub = ColumnDesign(author.one_of(None, None, author.say("section")), lambda count: [None] * count, is_text=True)
+    table = TableDesign([stub, *(replace(model, name=period) for period in periods)], [])
     has_headings, indents, gap = author.chance(0.65), author.chance(0.5), int(author.chance(0.5))
     costs_are_negative, pattern = author.chance(0.3), author.say("total_of")
     stands_out = indents or author.look.group != author.look.body
     cases: list[Callable[[str], str]] = [str.upper, "{}:".format, str]
     case = author.random.choices(cases, (1, 1, 2 * stands_out))[0]
 
-    def add_block(topic: str, name: str, scale: float) -> list[Row]:
+    def add_block(topic: str, name: str, scale: float) -> list[RowDesign]:
         """Add a block's rows, and return those that stand for it in the net row."""
-        rows = Table.of(table.columns, author.between(1, 3 if small else 5)).rows
+        rows = TableDesign.of(table.columns, author.between(1, 3 if small else 5)).rows
         for row, label in zip(rows, author.terms(topic, len(rows)), strict=True):
             figures = [value for value in row.values if isinstance(value, Figure)]
             row.values = [label, *(formatted_like(figure, abs(figure.number) * scale) for figure in figures)]
@@ -316,14 +316,14 @@ def statement(author: Author, small: bool) -> Table:
         balance = [net]
     if author.chance(0.25):  # a ratio or a count after the last net row is a record again
         ratio = author.one_of(column_kinds.rates, column_kinds.readings)(author)
-        table.rows.append(Row([ratio.name, *ratio.draw(width)], gap_above=gap))
+        table.rows.append(RowDesign([ratio.name, *ratio.draw(width)], gap_above=gap))
     table.has_header = width > 1 or author.chance(0.6)
     return table
 
 
-def invoice(author: Author, small: bool) -> Table:
+def invoice(author: Author, small: bool) -> TableDesign:
     """Make an invoice: rows of quantity times price, then a subtotal, a charge and what is due."""
-    quantity = Column(author.say("count"), lambda count: [Figure(author.between(1, 24)) for _ in range(count)])
+    quantity = ColumnDesign(author.say("count"), lambda count: [Figure(author.between(1, 24)) for _ in range(count)])
     price = replace(column_kinds.money(author, "price"), is_measure=False)
     columns = [
         *_draw(author, (column_kinds.index, column_kinds.codes), author.between(0, 1)),
@@ -331,7 +331,7 @@ def invoice(author: Author, small: bool) -> Table:
         quantity,
         price,
     ]
-    table = Table.of(columns, author.between(2, 4 if small else 9))
+    table = TableDesign.of(columns, author.between(2, 4 if small else 9))
     last = len(columns)
     pairs = zip(figures_of(table.rows, last - 2), figures_of(table.rows, last - 1), strict=True)
     amounts = [formatted_like(each, each.number * number.number) for number, each in pairs]
@@ -352,7 +352,7 @@ def invoice(author: Author, small: bool) -> Table:
     return table
 
 
-def transposed(author: Author, small: bool) -> Table:
+def transposed(author: Author, small: bool) -> TableDesign:
     """Make a table with fields down the first column and records across. The first field is the header."""
     fields = _draw(
         author,
@@ -378,18 +378,18 @@ def transposed(author: Author, small: bool) -> Table:
     author.random.shuffle(rest)
     fields, count = _named_apart(author, fields + rest[author.chance(0.3) :]), author.between(2, 4 if small else 9)
     names, *rows = ([author.heading_case(str(field.name)), *field.draw(count)] for field in fields)
-    columns = [Column(name, lambda count: []) for name in names]
-    return Table(columns, [Row(values) for values in rows], keeps_names=True)
+    columns = [ColumnDesign(name, lambda count: []) for name in names]
+    return TableDesign(columns, [RowDesign(values) for values in rows], keeps_names=True)
 
 
-def two_row_records(author: Author, small: bool) -> Table:
+def two_row_records(author: Author, small: bool) -> TableDesign:
     """Make a table in which each record takes two rows, and so does the header."""
     upper = list_columns(author, small=True) + _draw(author, column_kinds.MEASURES)
     lower = _draw(author, column_kinds.WORDS[:-1] + column_kinds.PATTERNS + column_kinds.MEASURES, len(upper))
     _named_apart(author, upper + lower)
     count, gap, shares_first = author.between(3, 4 if small else 9), int(author.chance(0.25)), author.chance(0.5)
-    table = Table([replace(a, unit=str(b.name)) for a, b in zip(upper, lower, strict=True)], [], has_units=True)
-    for first, second in zip(Table.of(upper, count).rows, Table.of(lower, count).rows, strict=True):
+    table = TableDesign([replace(a, unit=str(b.name)) for a, b in zip(upper, lower, strict=True)], [], has_units=True)
+    for first, second in zip(TableDesign.of(upper, count).rows, TableDesign.of(lower, count).rows, strict=True):
         first.gap_above = gap if table.rows else 0
         if shares_first:
             second.values[0], table.columns[0].unit = None, ""
@@ -398,12 +398,12 @@ def two_row_records(author: Author, small: bool) -> Table:
     return table
 
 
-def tally(author: Author, small: bool) -> Table:
+def tally(author: Author, small: bool) -> TableDesign:
     """Make a table with a few counts here and there. Some records lack their key, and some rows are blank."""
     columns = _draw(author, (*column_kinds.KEYS, *column_kinds.LABELS)) + _draw(
         author, (column_kinds.counts, column_kinds.counts, column_kinds.readings), author.between(2, 6)
     )
-    table = Table.of(_named_apart(author, columns), _record_count(author, columns, small, least=7))
+    table = TableDesign.of(_named_apart(author, columns), _record_count(author, columns, small, least=7))
     gaps.thin_out(author, table)
     gaps.lose_first_cells(author, table)
     for row in table.rows[2:]:
@@ -411,24 +411,26 @@ def tally(author: Author, small: bool) -> Table:
     return table
 
 
-def roll(author: Author, small: bool) -> Table:
+def roll(author: Author, small: bool) -> TableDesign:
     """Make a table of figures by name, mostly in alphabetical order, with none for some names."""
     columns = _draw(author, (column_kinds.people, column_kinds.places, column_kinds.firms, column_kinds.things))
     columns += _series(author, author.between(2, 5), _draw(author, (*column_kinds.AMOUNTS, column_kinds.readings))[0])
-    table = Table.of(columns, _record_count(author, columns, small, least=6))
+    table = TableDesign.of(columns, _record_count(author, columns, small, least=6))
     if author.chance(0.75):
         table.rows.sort(key=lambda row: str(row.values[0]).casefold())
     gaps.empty_records(author, table)
     return table
 
 
-def named_settings(author: Author, small: bool) -> Table:
+def named_settings(author: Author, small: bool) -> TableDesign:
     """Make keys and values under column names, which make them a table."""
-    columns = [Column(name, lambda count: []) for name in author.say("setting_names").split("/")]
-    return Table(columns, [Row([*pair]) for pair in settings(author, author.between(3, 5 if small else 10))])
+    columns = [ColumnDesign(name, lambda count: []) for name in author.say("setting_names").split("/")]
+    return TableDesign(
+        columns, [RowDesign([*pair]) for pair in settings(author, author.between(3, 5 if small else 10))]
+    )
 
 
-Kind = Callable[[Author, bool], Table]
+Kind = Callable[[Author, bool], TableDesign]
 # The kinds that keep their own header wherever they stand, each as often as it should occur.
 COMMON_KINDS: tuple[Kind, ...] = (*[record_list] * 9, *[figure_table] * 9, word_list, word_list, log)
 KINDS: tuple[Kind, ...] = (

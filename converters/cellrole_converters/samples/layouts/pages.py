@@ -8,7 +8,7 @@ from cellrole_converters.samples.layouts import kinds, surroundings, totals
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Block
 from cellrole_converters.samples.layouts.placing import lay_out
-from cellrole_converters.samples.layouts.table import Table
+from cellrole_converters.samples.layouts.table import TableDesign
 
 # A narrower table could not be told from the keys and values, or the broken prose, that touch it.
 _NARROWEST_TOUCHED_BY_PAIRS = 3
@@ -60,7 +60,7 @@ def _single(author: Author) -> Block:
     return page
 
 
-def _add_margin(author: Author, block: Block, table: Table) -> None:
+def _add_margin(author: Author, block: Block, table: TableDesign) -> None:
     """Put comments, settings or scratch work to the right of a table."""
     box = block.tables[0]
     records = sorted({row for (row, _), cell in block.cells.items() if cell.role == DATA})
@@ -149,7 +149,7 @@ def _small_multiples(author: Author) -> Block:
     for band_number in range(down):
         band = Block()
         for _ in range(across - (is_short and band_number == down - 1)):
-            table = Table.of(columns, count + is_ragged * author.between(0, 3))
+            table = TableDesign.of(columns, count + is_ragged * author.between(0, 3))
             if has_totals and table.amounts:
                 table.rows.append(totals.total_row(author, table, table.rows[:], total_label))
             block = lay_out(author, table, may_spread=False)

@@ -3,13 +3,13 @@
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER
 from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.block import Block, Figure, Formula
+from cellrole_converters.samples.layouts.block import Block, Figure, FormulaFacts
 from cellrole_converters.samples.layouts.headers import lay_out_header
-from cellrole_converters.samples.layouts.table import Row, Table
+from cellrole_converters.samples.layouts.table import RowDesign, TableDesign
 from cellrole_converters.sheet import Flag, Style
 
 
-def lay_out(author: Author, table: Table, may_spread: bool = True) -> Block:
+def lay_out(author: Author, table: TableDesign, may_spread: bool = True) -> Block:
     """Lay the table out, with its box. Only if it `may_spread` does it get empty columns inside."""
     return _Placer(author, table, may_spread).place()
 
@@ -22,7 +22,7 @@ def _runs(numbers: list[int]) -> list[tuple[int, int]]:
 
 
 class _Placer:
-    def __init__(self, author: Author, table: Table, may_spread: bool) -> None:
+    def __init__(self, author: Author, table: TableDesign, may_spread: bool) -> None:
         self.author, self.table, self.look = author, table, author.look
         self.block = Block()
         self.indenting = author.one_of("spaces", "spaces", "spaces", "columns" if may_spread else "spaces")
@@ -30,10 +30,10 @@ class _Placer:
             self.indenting = "style"
         self.spaces = " " * author.between(2, 4)
         self.positions = self._column_positions(may_spread)
-        self.row_numbers: dict[Row, int] = {}
+        self.row_numbers: dict[RowDesign, int] = {}
         is_styled = self.look.header != self.look.body
         self.bold_labels, self.bold_total_columns = (is_styled and author.chance(share) for share in (0.12, 0.4))
-        self.highlighted: list[Row] = []
+        self.highlighted: list[RowDesign] = []
         if is_styled and author.chance(0.12):
             self.highlighted = author.one_of(table.rows[1::2], [author.random.choice(table.rows)])
         self.links_figures = author.chance(0.15)  # records may be formulas too, which refer to other sheets
@@ -68,12 +68,12 @@ class _Placer:
         self.block.tables.append(self.block.bounds)
         return self.block
 
-    def _row_style(self, row: Row) -> Style:
+    def _row_style(self, row: RowDesign) -> Style:
         if row.role == DATA:
             return self.look.body._replace(fill="F2F2F2") if row in self.highlighted else self.look.body
         return self.look.total if row.role == DERIVED else self.look.group
 
-    def _put_row(self, row: Row, number: int) -> None:
+    def _put_row(self, row: RowDesign, number: int) -> None:
         row_style = self._row_style(row)
         for column, value in enumerate(row.values):
             position, style, role = self.positions[column], row_style, row.role
@@ -94,14 +94,14 @@ class _Placer:
             has_formula = self.look.formulas and not self.table.is_rounded and isinstance(value, Figure)
             self.block.put(number, position, value, role, style, self._formula(row, column) if has_formula else None)
 
-    def _formula(self, row: Row, column: int) -> Formula | None:
+    def _formula(self, row: RowDesign, column: int) -> FormulaFacts | None:
         table = self.table
         if row.parts and (table.columns[column].adds_up or row.operation is not sum):
             offsets = [self.row_numbers[part] - self.row_numbers[row] for part in row.parts + row.subtracted]
             boxes = [Box(start, 0, stop, 1) for start, stop in _runs(offsets)]
-            return Formula(0 if row.subtracted else Flag.AGGREGATE, boxes)
+            return FormulaFacts(0 if row.subtracted else Flag.AGGREGATE, boxes)
         if sources := table.total_columns.get(column) or table.computed_columns.get(column):
             offsets = [self.positions[source] - self.positions[column] for source in sources]
             boxes = [Box(0, start, 1, stop) for start, stop in _runs(offsets)]
-            return Formula(Flag.AGGREGATE if column in table.total_columns else 0, boxes)
-        return Formula(0, []) if self.links_figures and table.columns[column].is_measure else None
+            return FormulaFacts(Flag.AGGREGATE if column in table.total_columns else 0, boxes)
+        return FormulaFacts(0, []) if self.links_figures and table.columns[column].is_measure else None

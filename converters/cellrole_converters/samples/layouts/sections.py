@@ -5,16 +5,16 @@ from itertools import pairwise
 from cellrole_converters.roles import GROUP_HEADER
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Value
-from cellrole_converters.samples.layouts.column_kinds import Column, years
+from cellrole_converters.samples.layouts.column_kinds import ColumnDesign, years
 from cellrole_converters.samples.layouts.gaps import empty_records
-from cellrole_converters.samples.layouts.table import Row, Table
+from cellrole_converters.samples.layouts.table import RowDesign, TableDesign
 from cellrole_converters.samples.layouts.totals import add_total, enlarge, total_row
 
 FEWEST_RECORDS = 4  # two groups of two
 _FEWEST_FOR_TWO_LEVELS = 8
 
 
-def _divide(author: Author, rows: list[Row], evenly: bool = False) -> list[list[Row]]:
+def _divide(author: Author, rows: list[RowDesign], evenly: bool = False) -> list[list[RowDesign]]:
     """Divide the rows into two or more runs, each of two or more rows."""
     count = author.between(2, max(2, min(len(rows) // 3 + 1, len(rows) // 2, 5)))
     sizes = [2] * count
@@ -24,19 +24,19 @@ def _divide(author: Author, rows: list[Row], evenly: bool = False) -> list[list[
     return [rows[start:stop] for start, stop in pairwise(ends)]
 
 
-def _repeat_labels(groups: list[list[Row]], column: int) -> None:
+def _repeat_labels(groups: list[list[RowDesign]], column: int) -> None:
     longest = [row.values[column] for row in max(groups, key=len)]
     for group in groups:
         for row, label in zip(group, longest, strict=False):
             row.values[column] = label
 
 
-def _indent(rows: list[Row]) -> None:
+def _indent(rows: list[RowDesign]) -> None:
     for row in rows:
         row.indent += 1
 
 
-def add_headings(author: Author, table: Table, with_totals: bool) -> None:
+def add_headings(author: Author, table: TableDesign, with_totals: bool) -> None:
     """Add group headers, each with a sign that sets it apart from a record that is empty."""
     first_label = table.rows[0].values[0]
     signs = ["colon", "gap", "indent", "recurrence"]
@@ -50,13 +50,13 @@ def add_headings(author: Author, table: Table, with_totals: bool) -> None:
     name_pattern, word = author.say("total_of"), author.say("subtotal")
     gap_below, indents_subtotal = author.chance(0.07), author.chance(0.3)
 
-    def sections(records: list[Row], levels: int) -> tuple[list[Row], list[Row]]:
+    def sections(records: list[RowDesign], levels: int) -> tuple[list[RowDesign], list[RowDesign]]:
         """The rows of the groups, and those among them that add up to the whole."""
         groups = _divide(author, records, evenly="recurrence" in chosen)
         if "recurrence" in chosen:
             _repeat_labels(groups, 0)
-        rows: list[Row] = []
-        summands: list[Row] = []
+        rows: list[RowDesign] = []
+        summands: list[RowDesign] = []
         for group, name in zip(groups, author.terms("group", len(groups)), strict=True):
             members, parts = sections(group, 1) if levels > 1 and len(group) >= FEWEST_RECORDS else (group[:], group)
             text = (name.upper() if "capitals" in chosen else name) + (":" if "colon" in chosen else "")
@@ -79,7 +79,7 @@ def add_headings(author: Author, table: Table, with_totals: bool) -> None:
         add_total(author, table, summands, named=True)
 
 
-def add_subtotals(author: Author, table: Table) -> None:
+def add_subtotals(author: Author, table: TableDesign) -> None:
     """Divide the records into runs with no headings, and close each with its subtotal."""
     groups = _divide(author, table.rows)
     pattern, gap = author.one_of(author.say("total_of"), author.say("subtotal"), "{}", ""), int(author.chance(0.5))
@@ -92,7 +92,7 @@ def add_subtotals(author: Author, table: Table) -> None:
         add_total(author, table, subtotals, named=not pattern)
 
 
-def add_parents(author: Author, table: Table) -> None:
+def add_parents(author: Author, table: TableDesign) -> None:
     """Add totals above their parts, on one or two levels, most often without a word for a total."""
     indents, gap = author.chance(0.6), int(author.chance(0.15))
     pattern = author.one_of("{}", "{}", "{}", "{}", author.say("total_of"))
@@ -100,9 +100,9 @@ def add_parents(author: Author, table: Table) -> None:
     names = iter(author.terms("group", len(table.rows)))
     sibling_names = iter(table.columns[0].draw(len(table.rows)))
 
-    def branches(records: list[Row], levels: int, number: str) -> tuple[list[Row], list[Row]]:
-        rows: list[Row] = []
-        tops: list[Row] = []
+    def branches(records: list[RowDesign], levels: int, number: str) -> tuple[list[RowDesign], list[RowDesign]]:
+        rows: list[RowDesign] = []
+        tops: list[RowDesign] = []
         for position, group in enumerate(_divide(author, records), 1):
             name = str(next(sibling_names) if naming == "sibling" and table.columns[0].is_text else next(names))
             outline = f"{number}{position}."
@@ -139,7 +139,7 @@ def add_parents(author: Author, table: Table) -> None:
         add_total(author, table, tops, named=True)
 
 
-def add_partial_breakdowns(author: Author, table: Table) -> None:
+def add_partial_breakdowns(author: Author, table: TableDesign) -> None:
     """Indent records that are only some of the record above them, which therefore stays data."""
     pattern, tops = author.one_of("{}", "{}", author.say("of_which")), []
     for parent, *children in _divide(author, table.rows):
@@ -153,7 +153,7 @@ def add_partial_breakdowns(author: Author, table: Table) -> None:
         add_total(author, table, tops, named=True)
 
 
-def add_outer_labels(author: Author, table: Table, with_totals: bool) -> None:
+def add_outer_labels(author: Author, table: TableDesign, with_totals: bool) -> None:
     """Add one or two first columns whose labels are merged down, written once or repeated."""
     levels = 2 if len(table.rows) >= _FEWEST_FOR_TWO_LEVELS and author.chance(0.45) else 1
     writing = author.one_of("once", "once", "repeated", *["merged"] * 3 * author.look.merges)
@@ -161,19 +161,19 @@ def add_outer_labels(author: Author, table: Table, with_totals: bool) -> None:
     gap, word, pattern = int(author.chance(0.15)), author.say("subtotal"), author.say("total_of")
     total_is_inner, total_is_first = author.chance(0.5), author.chance(0.2)
     for name in author.terms("section", levels):
-        table.insert_column(0, Column(name, lambda count: [], is_text=True), [None] * len(table.rows))
+        table.insert_column(0, ColumnDesign(name, lambda count: [], is_text=True), [None] * len(table.rows))
     by_year = author.chance(0.2)
     labels: list[list[Value]] = [[*author.terms("group", 5)] for _ in range(levels)]
     if by_year:
         table.columns[0] = years(author)
         labels[0] = [*table.columns[0].draw(5)]
 
-    def runs(records: list[Row], level: int) -> tuple[list[Row], list[Row]]:
+    def runs(records: list[RowDesign], level: int) -> tuple[list[RowDesign], list[RowDesign]]:
         groups = _divide(author, records, is_regular) if len(records) >= FEWEST_RECORDS else [records]
         if is_regular:
             _repeat_labels(groups, levels)
-        rows: list[Row] = []
-        summands: list[Row] = []
+        rows: list[RowDesign] = []
+        summands: list[RowDesign] = []
         for group, label in zip(groups, labels[level], strict=False):
             members, parts = runs(group, level + 1) if level + 1 < levels else (group, group)
             closing = []

@@ -4,7 +4,7 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.roles import NOTE, OTHER, TITLE
 from cellrole_converters.samples.layouts import column_kinds
 from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.block import Block, Figure, Formula, Value
+from cellrole_converters.samples.layouts.block import Block, Figure, FormulaFacts, Value
 from cellrole_converters.sheet import Flag, Style
 
 
@@ -162,6 +162,6 @@ def scratch(author: Author) -> Block:
         block.put(0 if is_across else offset, offset if is_across else 0, figure, OTHER, _plain(author))
     if count > 1 and not is_across and author.chance(0.6):
         total = figures[0]._replace(number=round(sum(figure.number for figure in figures), 6))
-        formula = Formula(Flag.AGGREGATE, [Box(-count, 0, 0, 1)]) if author.look.formulas else None
+        formula = FormulaFacts(Flag.AGGREGATE, [Box(-count, 0, 0, 1)]) if author.look.formulas else None
         block.put(count, 0, total, OTHER, _plain(author), formula)
     return block

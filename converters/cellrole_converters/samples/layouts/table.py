@@ -6,29 +6,31 @@ from typing import Self
 
 from cellrole_converters.roles import DATA
 from cellrole_converters.samples.layouts.block import Figure, Value
-from cellrole_converters.samples.layouts.column_kinds import Column
+from cellrole_converters.samples.layouts.column_kinds import ColumnDesign
 
 
 @dataclass(eq=False)
-class Row:
+class RowDesign:
     """A record, a total, a group header or a repeated header, with a value for each of the table's columns."""
 
     values: list[Value]
     role: int = DATA
     indent: int = 0
     gap_above: int = 0
-    parts: list["Row"] = field(default_factory=list)  # the rows that a derived row is computed from
-    subtracted: list["Row"] = field(default_factory=list)
+    parts: list["RowDesign"] = field(default_factory=list)  # the rows that a derived row is computed from
+    subtracted: list["RowDesign"] = field(default_factory=list)
     operation: Callable[[list[float]], float] = sum
-    spans: dict[int, "Row"] = field(default_factory=dict)  # by column, the last row that a label is merged down to
+    spans: dict[int, "RowDesign"] = field(
+        default_factory=dict
+    )  # by column, the last row that a label is merged down to
 
 
 @dataclass
-class Table:
+class TableDesign:
     """The columns and rows of a generated table, which have no styles or positions yet."""
 
-    columns: list[Column]
-    rows: list[Row]
+    columns: list[ColumnDesign]
+    rows: list[RowDesign]
     has_header: bool = True
     has_units: bool = False
     keeps_names: bool = False  # the names are values, which an author's habit of capitals leaves alone
@@ -37,10 +39,10 @@ class Table:
     computed_columns: dict[int, list[int]] = field(default_factory=dict)  # the same, for columns that are data
 
     @classmethod
-    def of(cls, columns: Sequence[Column], count: int) -> Self:
+    def of(cls, columns: Sequence[ColumnDesign], count: int) -> Self:
         """Make a table of `count` fresh records."""
         records = zip(*(column.draw(count) for column in columns), strict=True)
-        return cls(list(columns), [Row(list(record)) for record in records])
+        return cls(list(columns), [RowDesign(list(record)) for record in records])
 
     @property
     def amounts(self) -> list[int]:
@@ -57,11 +59,11 @@ class Table:
         """Whether any column is computed from other columns."""
         return bool(self.total_columns or self.computed_columns)
 
-    def new_row(self, label: Value, role: int, label_column: int = 0) -> Row:
+    def new_row(self, label: Value, role: int, label_column: int = 0) -> RowDesign:
         """Make a row that holds only a label. It is not yet among the table's rows."""
-        return Row([label if position == label_column else None for position in range(len(self.columns))], role)
+        return RowDesign([label if position == label_column else None for position in range(len(self.columns))], role)
 
-    def insert_column(self, position: int, column: Column, values: Sequence[Value]) -> None:
+    def insert_column(self, position: int, column: ColumnDesign, values: Sequence[Value]) -> None:
         """Insert a column with a value for each row, and renumber the references between columns."""
         self.columns.insert(position, column)
         for row, value in zip(self.rows, values, strict=True):
@@ -75,7 +77,7 @@ class Table:
             sources.update(moved)
 
 
-def figures_of(rows: Sequence[Row], column: int) -> list[Figure]:
+def figures_of(rows: Sequence[RowDesign], column: int) -> list[Figure]:
     """Give the stored numbers that these rows have in a column, passing over blanks and texts."""
     return [value for row in rows if isinstance(value := row.values[column], Figure)]
 

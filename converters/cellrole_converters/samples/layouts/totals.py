@@ -9,8 +9,8 @@ from statistics import fmean, median
 from cellrole_converters.roles import DERIVED
 from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.samples.layouts.block import Figure, Value
-from cellrole_converters.samples.layouts.column_kinds import Column, money
-from cellrole_converters.samples.layouts.table import Row, Table, figures_of, formatted_like
+from cellrole_converters.samples.layouts.column_kinds import ColumnDesign, money
+from cellrole_converters.samples.layouts.table import RowDesign, TableDesign, figures_of, formatted_like
 
 _STATISTICS: dict[str, Callable[[list[float]], float]] = {
     "average": fmean,
@@ -23,7 +23,7 @@ _TELLING_DIGITS = 3
 _NEAR_SUM = 0.1  # a number within this share of a sum could be taken for it
 
 
-def sums_are_telling(table: Table, rows: list[Row]) -> bool:
+def sums_are_telling(table: TableDesign, rows: list[RowDesign]) -> bool:
     """Tell whether the amounts have so many digits that a row would hardly be their sum by chance."""
     digits = 0.0
     for position in table.amounts:
@@ -32,7 +32,9 @@ def sums_are_telling(table: Table, rows: list[Row]) -> bool:
     return digits >= _TELLING_DIGITS
 
 
-def total_row(author: Author, table: Table, parts: list[Row], label: Value, label_column: int = 0) -> Row:
+def total_row(
+    author: Author, table: TableDesign, parts: list[RowDesign], label: Value, label_column: int = 0
+) -> RowDesign:
     """Make a row that sums `parts`. Rates and readings do not add up, so they are left out or lie among their parts."""
     row = table.new_row(label, DERIVED, label_column)
     row.parts = parts
@@ -49,7 +51,7 @@ def total_row(author: Author, table: Table, parts: list[Row], label: Value, labe
     return row
 
 
-def add_total(author: Author, table: Table, parts: list[Row], named: bool = False) -> None:
+def add_total(author: Author, table: TableDesign, parts: list[RowDesign], named: bool = False) -> None:
     """Put the total of `parts` below or above the table's rows. Unless `named`, it may have no word for a total."""
     is_above = author.chance(0.2)
     label: Value = author.say("total")
@@ -67,7 +69,7 @@ def add_total(author: Author, table: Table, parts: list[Row], named: bool = Fals
     table.rows.insert(0 if is_above else len(table.rows), row)
 
 
-def add_statistics(author: Author, table: Table, records: list[Row]) -> None:
+def add_statistics(author: Author, table: TableDesign, records: list[RowDesign]) -> None:
     """Add rows with the average, the median, the minimum or the maximum of the records."""
     topics = author.one_of(["average"], ["average"], ["minimum", "maximum"], author.random.sample([*_STATISTICS], 3))
     gap = int(author.chance(0.35))
@@ -82,7 +84,7 @@ def add_statistics(author: Author, table: Table, records: list[Row]) -> None:
         table.rows.append(row)
 
 
-def add_total_column(author: Author, table: Table, parts: list[int], position: int, may_average: bool) -> None:
+def add_total_column(author: Author, table: TableDesign, parts: list[int], position: int, may_average: bool) -> None:
     """Insert a column at `position` with the sum, or now and then the mean, of the columns `parts`."""
     averages = may_average and author.chance(0.2)
     values: list[Value] = []
@@ -99,7 +101,7 @@ def add_total_column(author: Author, table: Table, parts: list[int], position: i
     table.total_columns[position] = [part + (part >= position) for part in parts]
 
 
-def add_computed_column(author: Author, table: Table) -> None:
+def add_computed_column(author: Author, table: TableDesign) -> None:
     """Follow the last amount with a product, a difference or a running balance, all of which are data."""
     source = table.amounts[-1]
     model, figures = table.columns[source], figures_of(table.rows, source)
@@ -115,12 +117,12 @@ def add_computed_column(author: Author, table: Table) -> None:
         values = [
             formatted_like(b, a.number * b.number if topic == "product" else a.number - b.number) for a, b in pairs
         ]
-    column = Column(author.say(topic), model.draw, is_measure=topic != "running", adds_up=topic != "running")
+    column = ColumnDesign(author.say(topic), model.draw, is_measure=topic != "running", adds_up=topic != "running")
     table.insert_column(sources[-1] + 1, column, values)
     table.computed_columns[sources[-1] + 1] = sources
 
 
-def add_namesake(author: Author, table: Table, label_column: int) -> Row:
+def add_namesake(author: Author, table: TableDesign, label_column: int) -> RowDesign:
     """Name a record like a total. It is of middling size, so that no reader takes it for a sum or an extreme."""
     measures = [position for position, column in enumerate(table.columns) if column.is_measure]
     by_size = table.rows
@@ -135,7 +137,7 @@ def add_namesake(author: Author, table: Table, label_column: int) -> Row:
     return row
 
 
-def name_as_measures(author: Author, table: Table, label_column: int) -> None:
+def name_as_measures(author: Author, table: TableDesign, label_column: int) -> None:
     """Name the records as indicators, some of which hold a word such as `total` and sum nothing here."""
     count = len(table.rows)
     for column in table.columns:
@@ -155,7 +157,7 @@ def name_as_measures(author: Author, table: Table, label_column: int) -> None:
         row.values[label_column] = pattern.format(name, breakdowns[position // kinds]) if breakdowns[1:] else name
 
 
-def enlarge(author: Author, table: Table, row: Row, others: list[Row]) -> None:
+def enlarge(author: Author, table: TableDesign, row: RowDesign, others: list[RowDesign]) -> None:
     """Make a record larger than `others`, and clearly not their sum."""
     factor = author.one_of(author.random.uniform(1.25, 3), author.random.uniform(0.65, 0.85))
     for position in table.amounts:

@@ -10,7 +10,7 @@ from cellrole_converters.labels import name_of, read_rows
 from cellrole_converters.readers.files import File
 from cellrole_converters.tables.combining.layouts import Field
 from cellrole_converters.tables.combining.schema import RESERVED
-from cellrole_converters.tables.combining.source import Source
+from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.combining.words import MONTHS, folded
 
 MAPPING_FILE = "combined-columns.csv"
@@ -74,13 +74,13 @@ class ColumnMap:
         for table, header in headers.items():
             self._by_header[frozenset(header)].add(self._data_sets[table])
 
-    def data_set_of(self, source: Source, fields: tuple[Field, ...]) -> str:
+    def data_set_of(self, source: TableSource, fields: tuple[Field, ...]) -> str:
         """Name the data set of a table, or give "" if the list leaves that open."""
         header = frozenset(field.listed_name.casefold() for field in fields if field.is_listed)
         alike = self._by_header.get(header, ()) if any(field.is_named for field in fields) else ()
         return self._data_sets.get(source.table_key) or (min(alike) if len(alike) == 1 else "")
 
-    def name_of(self, data_set: str, source: Source, field: Field) -> str:
+    def name_of(self, data_set: str, source: TableSource, field: Field) -> str:
         """Name a column, or give "" if the list leaves that open. A row holds only while the unit stays."""
         column, unit = field.listed_name.casefold(), str(field.unit)
         rules = [(scope, each) for scope in (source.sheet_key, (source.file, ""), ("", "")) for each in (unit, "")]

@@ -11,10 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_converters.tables.combining.column_map import ColumnMap, MappingRow
-from cellrole_converters.tables.combining.layouts import Field, Layout, Load, Member, fields_of, is_long, unit_columns
+from cellrole_converters.tables.combining.layouts import (
+    Field,
+    HeaderLayout,
+    Load,
+    Member,
+    fields_of,
+    is_long,
+    unit_columns,
+)
 from cellrole_converters.tables.combining.naming import Names, Naming
 from cellrole_converters.tables.combining.schema import Schema, settle, spellings_of, with_source
-from cellrole_converters.tables.combining.source import Source
+from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.combining.templates import find_templates
 from cellrole_converters.tables.headers import unique_names
 from cellrole_converters.tables.listing import ColumnEntry, describe_column
@@ -40,7 +48,7 @@ class Stack(NamedTuple):
 
     name: str  # such as combined_1; it is safe as a file's name
     tables: list[StackedTable]
-    sources: list[Source]  # one for each table
+    sources: list[TableSource]  # one for each table
     mapping: list[MappingRow]
     parts: Iterable[list[Column]]  # one for each table, all with the same names and types; to be read once
 
@@ -51,7 +59,7 @@ class DataSet:
 
     name: str
     columns: list[Column]
-    sources: list[Source]
+    sources: list[TableSource]
     warnings: list[str]
     mapping: list[MappingRow]
 
@@ -61,14 +69,14 @@ class Combiner:
 
     def __init__(self, column_map: ColumnMap | None) -> None:
         self._column_map = column_map
-        self._layouts: dict[Hashable, Layout] = {}
+        self._layouts: dict[Hashable, HeaderLayout] = {}
         self._members: list[Member] = []
 
-    def add(self, name: str, source: Source, columns: list[Column], load: Load) -> None:
+    def add(self, name: str, source: TableSource, columns: list[Column], load: Load) -> None:
         """Take note of a table. `load` gives its columns again, so that they need not be kept."""
         fields, long = fields_of(source, columns), is_long(columns)
         key = (fields, long) if any(field.is_named for field in fields) else len(self._members)
-        layout = self._layouts.setdefault(key, Layout(fields, long))
+        layout = self._layouts.setdefault(key, HeaderLayout(fields, long))
         self._members.append(Member(name, source, len(columns[0].values), load, layout))
         layout.members.append(self._members[-1])
 
@@ -84,7 +92,7 @@ class Combiner:
         if self._column_map and not follows_map:
             log.warning("%s: none of its rows is about a column of these tables", self._column_map.name)
 
-    def _data_sets(self, members: list[Member], templates: dict[Layout, int]) -> dict[str, list[Member]]:
+    def _data_sets(self, members: list[Member], templates: dict[HeaderLayout, int]) -> dict[str, list[Member]]:
         """Group the tables by data set. One that the user's list leaves out goes with most of its template."""
         column_map = self._column_map
         given = [column_map.data_set_of(each.source, each.layout.fields) if column_map else "" for each in members]
@@ -103,9 +111,9 @@ class Combiner:
         return data_sets
 
 
-def _templates(layouts: Iterable[Layout]) -> tuple[dict[Layout, int], set[Layout]]:
+def _templates(layouts: Iterable[HeaderLayout]) -> tuple[dict[HeaderLayout, int], set[HeaderLayout]]:
     """Give each layout the number of its template, and tell those whose template was too wide to stay whole."""
-    templates, too_wide = [], set[Layout]()
+    templates, too_wide = [], set[HeaderLayout]()
     for headers in find_templates(layouts):
         whole = [layout for header in headers for layout in header]
         keys = [{field.key for field in layout.fields if not field.key.level} for layout in whole]
@@ -117,7 +125,7 @@ def _templates(layouts: Iterable[Layout]) -> tuple[dict[Layout, int], set[Layout
     return {layout: number for number, template in enumerate(templates) for layout in template}, too_wide
 
 
-def _stack(name: str, members: list[Member], names: Names, too_wide: set[Layout]) -> Stack:
+def _stack(name: str, members: list[Member], names: Names, too_wide: set[HeaderLayout]) -> Stack:
     """Go through the tables twice, to settle open text and then the types. A third pass gives the values."""
 
     def renamed(member: Member, columns: list[Column]) -> list[Column]:
@@ -172,7 +180,9 @@ def _warnings(namings: dict[Field, Naming]) -> list[str]:
     return [f"{some_of('column', each)}: {remark}" for remark, each in names.items()]
 
 
-def combine_tables(tables: Iterable[tuple[Source, list[Column]]], column_map: ColumnMap | None = None) -> list[DataSet]:
+def combine_tables(
+    tables: Iterable[tuple[TableSource, list[Column]]], column_map: ColumnMap | None = None
+) -> list[DataSet]:
     """Join the tables of each template in memory."""
     combiner = Combiner(column_map)
     for source, columns in tables:

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cellrole_converters.tables.combining.names import Words
-from cellrole_converters.tables.combining.samples import Sample, sample_of
-from cellrole_converters.tables.combining.source import Source
+from cellrole_converters.tables.combining.samples import ValueSample, sample_of
+from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.combining.stated_units import VARYING, Unit, split_unit, unit_of_format, unit_of_table
 from cellrole_converters.tables.combining.words import undated, words_of
 from cellrole_converters.tables.table import (
@@ -38,7 +38,7 @@ _PERIODS = frozenset({"fiscal", "year", "jahr", "annee", "ano", "quarter", "mont
 _COUNTS = frozenset({"units", "sold", "quantity", "qty", "count", "number", "orders", "headcount", "menge", "anzahl"})
 
 
-class Kind(Enum):
+class ColumnKind(Enum):
     """The broad kind of a column's values."""
 
     EMPTY = auto()
@@ -61,7 +61,7 @@ class Field(NamedTuple):
     name: str
     key: Key
     unit: Unit
-    kind: Kind
+    kind: ColumnKind
     is_named: bool  # by the sheet, and not by Cellrole
 
     @property
@@ -79,14 +79,14 @@ class Member(NamedTuple):
     """A table that waits to be combined."""
 
     name: str
-    source: Source
+    source: TableSource
     row_count: int
     load: Load
-    layout: "Layout"
+    layout: "HeaderLayout"
 
 
 @dataclass(eq=False)
-class Layout:
+class HeaderLayout:
     """The fields that some tables have in the same order, together with those tables."""
 
     fields: tuple[Field, ...]
@@ -99,7 +99,7 @@ class Layout:
         return min(self.members, key=lambda member: (-member.row_count, member.source.sort_key))
 
     @cached_property
-    def samples(self) -> dict[Field, Sample]:
+    def samples(self) -> dict[Field, ValueSample]:
         """A sample of each listed field's values in the example."""
         columns = {column.name: column for column in self.example.load()}
         labels = columns[self.row_labels.name] if self.row_labels else None
@@ -117,7 +117,7 @@ class Layout:
     def row_labels(self) -> Field | None:
         """The first field of text, which is taken to name the rows."""
         levels = {each.key.level for each in self.fields}
-        return next((each for each in self.fields if each.kind == Kind.TEXT and each.name not in levels), None)
+        return next((each for each in self.fields if each.kind == ColumnKind.TEXT and each.name not in levels), None)
 
 
 def _records_by_text(column: Column) -> dict[str, list[int]]:
@@ -141,7 +141,7 @@ def unit_columns(columns: list[Column]) -> dict[str, str]:
     return {name: other for name, other in bare if other in own and name not in _ADDED}
 
 
-def fields_of(source: Source, columns: list[Column]) -> tuple[Field, ...]:
+def fields_of(source: TableSource, columns: list[Column]) -> tuple[Field, ...]:
     """Describe the columns that a table has from its sheet, with the units that names, formats and titles state."""
     varying, table_unit = unit_columns(columns), unit_of_table(source)
     unpivoted = next(column.letter for column in columns if column.name == VALUE) if is_long(columns) else None
@@ -152,7 +152,7 @@ def fields_of(source: Source, columns: list[Column]) -> tuple[Field, ...]:
         rest, unit = split_unit("" if _MADE_UP_NAME.fullmatch(name) else name)
         words, kind = words_of(rest), _kind(column)
         is_named = bool(column.header) and column.letter != unpivoted and (bool(words) or unit.is_stated)
-        if kind == Kind.FIGURES:
+        if kind == ColumnKind.FIGURES:
             for text in () if unpivoted else column.header:
                 unit = unit.completed_by(split_unit(text)[1])
             shown = VARYING if column.name in with_varying_unit else unit_of_format(column.unit)
@@ -168,13 +168,13 @@ def _without_count(column: Column) -> str:
     return _REPEAT.sub("", column.name) if is_added else column.name
 
 
-def _kind(column: Column) -> Kind:
+def _kind(column: Column) -> ColumnKind:
     if column.missing.all():
-        return Kind.EMPTY
+        return ColumnKind.EMPTY
     types = {reading.type for reading in column.readings.values()} or {column.type}
     if types.issubset(NUMERIC) or (column.is_figures and not column.readings):
-        return Kind.FIGURES
-    return Kind.TEXT if Type.TEXT in types else Kind.OTHER
+        return ColumnKind.FIGURES
+    return ColumnKind.TEXT if Type.TEXT in types else ColumnKind.OTHER
 
 
 def _with_format(named: Unit, shown: Unit) -> Unit:
@@ -218,4 +218,4 @@ def _column_labels(columns: list[Column], letters: str) -> Iterator[Field]:
         if column.letter == letters and column.name != VALUE:
             for label in column.header:
                 rest, unit = split_unit(label)
-                yield Field(label, Key(words_of(rest), level=column.name), unit, Kind.FIGURES, is_named=True)
+                yield Field(label, Key(words_of(rest), level=column.name), unit, ColumnKind.FIGURES, is_named=True)

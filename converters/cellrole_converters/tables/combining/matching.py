@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
 
-from cellrole_converters.tables.combining.layouts import Field, Key, Kind, Layout
+from cellrole_converters.tables.combining.layouts import ColumnKind, Field, HeaderLayout, Key
 from cellrole_converters.tables.combining.names import are_contrasted, is_reworded
-from cellrole_converters.tables.combining.samples import Sample, are_of_one_size, overlap
+from cellrole_converters.tables.combining.samples import ValueSample, are_of_one_size, overlap
 from cellrole_converters.tables.combining.stated_units import Unit, split_unit
 from cellrole_converters.tables.combining.words import undated
 
@@ -20,14 +20,14 @@ RelativePosition = tuple[str, Key | None, int]  # after or before which shared c
 
 
 @dataclass(eq=False)
-class Match:
+class ColumnMatch:
     """The fields that make one column of a data set, by their layouts."""
 
-    fields: dict[Layout, Field]
+    fields: dict[HeaderLayout, Field]
     rank: int  # the columns of a data set come in this order
-    kept_from: tuple["Match", str] | None = None  # a column that it may be the same as, and why it was not joined
+    kept_from: tuple["ColumnMatch", str] | None = None  # a column that it may be the same as, and why it was not joined
     table_count: int = field(init=False)
-    layout: Layout = field(init=False)  # in which it has its usual name
+    layout: HeaderLayout = field(init=False)  # in which it has its usual name
 
     def __post_init__(self) -> None:
         counts = Counter[str]()
@@ -36,7 +36,7 @@ class Match:
         self.table_count = counts.total()
         name = max(self.fields.values(), key=lambda each: (each.is_named, counts[each.name])).name
         named = [(layout, each) for layout, each in self.fields.items() if each.name == name]
-        self.layout = max(named, key=lambda pair: (pair[1].kind != Kind.EMPTY, pair[1].unit.is_stated))[0]
+        self.layout = max(named, key=lambda pair: (pair[1].kind != ColumnKind.EMPTY, pair[1].unit.is_stated))[0]
 
     @property
     def usual(self) -> Field:
@@ -44,31 +44,31 @@ class Match:
         return self.fields[self.layout]
 
     @property
-    def sample(self) -> Sample:
+    def sample(self) -> ValueSample:
         """A sample of the usual field's values."""
         return self.layout.samples[self.usual]
 
-    def excludes(self, other: "Match") -> bool:
+    def excludes(self, other: "ColumnMatch") -> bool:
         """Tell whether no table has both columns, as none would if one were the other renamed."""
         return self.usual.key.level == other.usual.key.level and self.fields.keys().isdisjoint(other.fields)
 
 
-def match_columns(layouts: list[Layout]) -> list[Match]:
+def match_columns(layouts: list[HeaderLayout]) -> list[ColumnMatch]:
     """Group the fields into the columns of a data set, which come in the order of `layouts`.
 
     Fields of one name and unit are joined first, then those that only lack the unit, and then those that were renamed.
     """
-    alike = defaultdict[tuple[Key, Unit, str], dict[Layout, Field]](dict)
+    alike = defaultdict[tuple[Key, Unit, str], dict[HeaderLayout, Field]](dict)
     for layout in layouts:
         for each in layout.fields:
             if each.is_listed:
                 is_taken = layout in alike[each.key, each.unit, ""]
                 alike[each.key, each.unit, each.name if is_taken else ""][layout] = each
-    matches = [Match(fields, rank) for rank, fields in enumerate(alike.values())]
+    matches = [ColumnMatch(fields, rank) for rank, fields in enumerate(alike.values())]
     matches = _joined(matches, _namesakes(matches), _lacks_only_the_unit)
     positions = cache(_relative_positions)
 
-    def is_in_place_of(first: Match, second: Match) -> bool:
+    def is_in_place_of(first: ColumnMatch, second: ColumnMatch) -> bool:
         own, others = positions(first.layout, second.layout), positions(second.layout, first.layout)
         return not own[first.usual].isdisjoint(others[second.usual])
 
@@ -81,7 +81,7 @@ def match_columns(layouts: list[Layout]) -> list[Match]:
     return matches
 
 
-def _namesakes(matches: list[Match]) -> list[tuple[Match, Match]]:
+def _namesakes(matches: list[ColumnMatch]) -> list[tuple[ColumnMatch, ColumnMatch]]:
     """Pair the columns that have one name, and that no table has both of."""
     by_key = defaultdict(list)
     for match in matches:
@@ -89,19 +89,21 @@ def _namesakes(matches: list[Match]) -> list[tuple[Match, Match]]:
     return [pair for each in by_key.values() for pair in _exclusive_pairs(each)]
 
 
-def _rivals(matches: list[Match], layout_count: int) -> list[tuple[Match, Match]]:
+def _rivals(matches: list[ColumnMatch], layout_count: int) -> list[tuple[ColumnMatch, ColumnMatch]]:
     """Pair the columns of which one may be the other renamed. Names with a period are the first to be passed over."""
     partial = [match for match in matches if len(match.fields) < layout_count]
     return _exclusive_pairs(sorted(partial, key=lambda each: undated(each.usual.key.words) != each.usual.key.words))
 
 
-def _exclusive_pairs(matches: list[Match]) -> list[tuple[Match, Match]]:
+def _exclusive_pairs(matches: list[ColumnMatch]) -> list[tuple[ColumnMatch, ColumnMatch]]:
     return [(first, second) for first, second in combinations(matches[:_MOST_COMPARED], 2) if first.excludes(second)]
 
 
 def _joined(
-    matches: list[Match], pairs: Iterable[tuple[Match, Match]], are_one: Callable[[Match, Match], bool]
-) -> list[Match]:
+    matches: list[ColumnMatch],
+    pairs: Iterable[tuple[ColumnMatch, ColumnMatch]],
+    are_one: Callable[[ColumnMatch, ColumnMatch], bool],
+) -> list[ColumnMatch]:
     """Join the columns of a group only if each fits all the others, and none fits a further one."""
     fitting = {match: {match} for match in matches}
     for first, second in pairs:
@@ -114,16 +116,18 @@ def _joined(
         if len(group) == 1 or any(fitting[other] != group for other in group):
             joined.append(match)
         elif match is ordered[0]:
-            joined.append(Match({layout: own for each in ordered for layout, own in each.fields.items()}, match.rank))
+            joined.append(
+                ColumnMatch({layout: own for each in ordered for layout, own in each.fields.items()}, match.rank)
+            )
     return joined
 
 
-def _lacks_only_the_unit(first: Match, second: Match) -> bool:
+def _lacks_only_the_unit(first: ColumnMatch, second: ColumnMatch) -> bool:
     """Tell whether two namesakes differ only in that one states no unit. `thousand` is never assumed."""
     one, other = first.usual, second.usual
     if split_unit(one.name)[1] != split_unit(other.name)[1]:
         return False
-    if any(all(each.kind != Kind.FIGURES for each in match.fields.values()) for match in (first, second)):
+    if any(all(each.kind != ColumnKind.FIGURES for each in match.fields.values()) for match in (first, second)):
         return True
     is_open = one.unit.completed_by(other.unit) == other.unit.completed_by(one.unit)
     is_plain = one.unit.scale == other.unit.scale and not any(
@@ -132,17 +136,17 @@ def _lacks_only_the_unit(first: Match, second: Match) -> bool:
     return is_open and is_plain and are_of_one_size(first.sample, second.sample, _SAME_NAME_SIZE_FACTOR)
 
 
-def _is_renamed(first: Match, second: Match, is_in_place: bool) -> bool:
+def _is_renamed(first: ColumnMatch, second: ColumnMatch, is_in_place: bool) -> bool:
     """Tell whether one column is the other under a new name.
 
     Figures are never joined by their values alone, since a budget looks just like what was spent.
     """
     one, other = first.usual, second.usual
-    if one.unit != other.unit or (one.kind != other.kind and Kind.EMPTY not in (one.kind, other.kind)):
+    if one.unit != other.unit or (one.kind != other.kind and ColumnKind.EMPTY not in (one.kind, other.kind)):
         return False
     if one.key.after == other.key.after and is_reworded(one.key.words, other.key.words):
         return are_of_one_size(first.sample, second.sample, _RENAMED_SIZE_FACTOR)
-    if not is_in_place or not one.kind == other.kind == Kind.TEXT:
+    if not is_in_place or not one.kind == other.kind == ColumnKind.TEXT:
         return False
     names = [each.key.words for each in (one, other)]
     if one == first.layout.row_labels and other == second.layout.row_labels:
@@ -164,7 +168,7 @@ def _doubt(one: Field, other: Field, is_in_place: bool) -> str:
     return "it may not mean the same" if is_alike or (is_in_place and one.kind == other.kind) else ""
 
 
-def _relative_positions(layout: Layout, other: Layout) -> dict[Field, set[RelativePosition]]:
+def _relative_positions(layout: HeaderLayout, other: HeaderLayout) -> dict[Field, set[RelativePosition]]:
     """Find where each field lies among the columns that both layouts have."""
     shared = {each.key for each in other.fields}
     positions = defaultdict[Field, set[RelativePosition]](set)

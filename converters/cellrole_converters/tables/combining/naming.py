@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tables.combining.column_map import ColumnMap
-from cellrole_converters.tables.combining.layouts import Field, Kind, Member
-from cellrole_converters.tables.combining.matching import Match, match_columns
+from cellrole_converters.tables.combining.layouts import ColumnKind, Field, Member
+from cellrole_converters.tables.combining.matching import ColumnMatch, match_columns
 from cellrole_converters.tables.combining.schema import RESERVED
 from cellrole_converters.tables.combining.stated_units import Unit, split_unit
 from cellrole_converters.tables.headers import unique_names
@@ -29,7 +29,7 @@ class Names:
         layouts = list(dict.fromkeys(member.layout for member in members))
         matches = match_columns(layouts)
         self._matches = {pair: match for match in matches for pair in match.fields.items()}
-        given = defaultdict[Match, dict[str, None]](dict)
+        given = defaultdict[ColumnMatch, dict[str, None]](dict)
         self._units = defaultdict[str, set[Unit]](set)  # of the columns that the user gave each name
         for member in members if column_map else ():
             for field, name in self._given(member).items():
@@ -79,17 +79,21 @@ class Names:
         match = self._matches[member.layout, field]
         return Naming(self._names[match], "; ".join(self._remarks(match, field, given)))
 
-    def _remarks(self, match: Match, field: Field, given: dict[Field, str]) -> Iterator[str]:
+    def _remarks(self, match: ColumnMatch, field: Field, given: dict[Field, str]) -> Iterator[str]:
         if field.key.words != match.usual.key.words:
             yield f"taken to be {self._names[match]} under another name"
-        elif field.kind == Kind.FIGURES and field.unit != match.usual.unit:
+        elif field.kind == ColumnKind.FIGURES and field.unit != match.usual.unit:
             yield f"taken to be in {field.unit.completed_by(match.usual.unit)}, which not all of its tables state"
         if match.kept_from and self._names[match.kept_from[0]] not in given.values():
             yield f"kept apart from {self._names[match.kept_from[0]]}, since {match.kept_from[1]}"
 
 
 def _in_order(
-    matches: list[Match], given: dict[Match, dict[str, None]], names: dict[Match, str], *, is_long: bool
+    matches: list[ColumnMatch],
+    given: dict[ColumnMatch, dict[str, None]],
+    names: dict[ColumnMatch, str],
+    *,
+    is_long: bool,
 ) -> list[str]:
     """List the names of the data set's columns. A long table's values come after all its labels."""
     columns = [match for match in matches if not match.usual.key.level]
@@ -97,7 +101,7 @@ def _in_order(
     return [name for match in columns for name in (*given.get(match, ()), names[match])]
 
 
-def _own_names(matches: list[Match], reserved: list[str]) -> dict[Match, str]:
+def _own_names(matches: list[ColumnMatch], reserved: list[str]) -> dict[ColumnMatch, str]:
     """Name each column as most tables do, and add its unit where two would have one name."""
     columns = [match for match in matches if not match.usual.key.level]
     counts = Counter(name.casefold() for name in (*reserved, *(match.usual.name for match in columns)))

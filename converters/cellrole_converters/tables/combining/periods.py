@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import PurePath
 from typing import NamedTuple
 
-from cellrole_converters.tables.combining.source import Source
+from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.combining.words import MONTHS, spaced
 
 _MOST_MENTIONS = 8
@@ -74,7 +74,7 @@ class _Period(NamedTuple):
     text: str  # empty for a stretch that has no name, such as 2025/26
 
 
-def source_period(source: Source) -> str:
+def source_period(source: TableSource) -> str:
     """Give a table's period as `2026`, `2026-Q1`, `2026-03` or `2026-03-31`, or "" if that is not clear."""
     path = PurePath(source.file)
     texts = [re.sub(_BESIDE_THE_POINT, "|", spaced(text)) for text in (source.title, source.sheet, path.stem)]

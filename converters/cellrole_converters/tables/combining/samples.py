@@ -14,7 +14,7 @@ _FEWEST_SHARED = 3
 _LEAST_OVERLAP = 0.6  # of the smaller set of texts
 
 
-class Sample(NamedTuple):
+class ValueSample(NamedTuple):
     """How large a column's figures are, or which texts it holds."""
 
     size: float = 0  # the median of the figures' sizes; 0 if there are none
@@ -22,21 +22,21 @@ class Sample(NamedTuple):
     labelled_texts: frozenset[int] = frozenset()  # the same, of each text together with its row's label
 
 
-def sample_of(column: Column, row_labels: Column | None, records: list[int] | None = None) -> Sample:
+def sample_of(column: Column, row_labels: Column | None, records: list[int] | None = None) -> ValueSample:
     """Sum up the values of a column, or those of some of its records."""
     chosen = np.arange(len(column.values)) if records is None else np.array(records, np.intp)
     chosen = chosen[~column.missing[chosen]]
     values = column.values[chosen]
     if column.type in NUMERIC:
         sizes = np.abs(values[values != 0])
-        return Sample(float(np.median(sizes)) if len(sizes) else 0)
+        return ValueSample(float(np.median(sizes)) if len(sizes) else 0)
     if column.type != Type.TEXT or row_labels is None:
-        return Sample()
+        return ValueSample()
     pairs = set(zip(row_labels.values[chosen].tolist(), values.tolist(), strict=True))
-    return Sample(0, _hashes({text for _, text in pairs}), _hashes(f"{label}\n{text}" for label, text in pairs))
+    return ValueSample(0, _hashes({text for _, text in pairs}), _hashes(f"{label}\n{text}" for label, text in pairs))
 
 
-def are_of_one_size(first: Sample, second: Sample, factor: float) -> bool:
+def are_of_one_size(first: ValueSample, second: ValueSample, factor: float) -> bool:
     """Tell whether the figures differ by at most this factor. A column without figures fits any."""
     smaller, larger = sorted((first.size, second.size))
     return not smaller or larger <= factor * smaller

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from cellrole_converters.tables.combining.periods import source_period
-from cellrole_converters.tables.combining.source import Source
+from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.table import (
     GROUPS,
     IS_DERIVED,
@@ -29,7 +29,7 @@ RESERVED = (*GROUPS, *_LAST)
 _WIDER = {frozenset({Type.INTEGER, Type.NUMBER}): Type.NUMBER, frozenset({Type.DATE, Type.DATETIME}): Type.DATETIME}
 
 
-def with_source(columns: list[Column], source: Source) -> list[Column]:
+def with_source(columns: list[Column], source: TableSource) -> list[Column]:
     """Add the columns that say which file, sheet, range, title and period each record comes from."""
     count = len(columns[0].values)
     texts = (source.file, source.sheet, source.range, source.title, source_period(source))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Source(NamedTuple):
+class TableSource(NamedTuple):
     """A table's file, sheet and range, with the texts that may tell its period and its units."""
 
     file: str

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import NamedTuple
 
-from cellrole_converters.tables.combining.source import Source
+from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.combining.words import folded, spaced
 
 # Each line has a unit's name and then its spellings. Those after a bar are also ordinary words or initials.
@@ -193,7 +193,7 @@ def unit_of_format(text: str) -> Unit:
     return Unit(measure=text) if text == "%" or rest.strip("() /.") else unit
 
 
-def unit_of_table(source: Source) -> Unit:
+def unit_of_table(source: TableSource) -> Unit:
     """Find a table's unit in its title, then in its notes, and then in the names of its sheet and its file."""
     notes = [re.sub(_AMOUNT, "", _spelled_out(note)) for note in source.notes]
     stating = ([note] if len(note.split()) <= _SHORT_NOTE else re.findall(_STATEMENT, note) for note in notes)

@@ -5,11 +5,11 @@ from collections.abc import Hashable, Iterable
 from functools import cached_property
 from pathlib import PurePath
 
-from cellrole_converters.tables.combining.layouts import Kind, Layout
+from cellrole_converters.tables.combining.layouts import ColumnKind, HeaderLayout
 from cellrole_converters.tables.combining.names import Words, is_reworded
 from cellrole_converters.tables.combining.periods import source_period
 from cellrole_converters.tables.combining.samples import overlap
-from cellrole_converters.tables.combining.source import Source
+from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.combining.stated_units import split_unit
 from cellrole_converters.tables.combining.words import undated, words_of
 
@@ -24,7 +24,7 @@ _REMEMBERED_PER_NAME, _MOST_COMPARED, _MOST_REWORDED = 32, 8, 20
 class _Header:
     """The layouts whose columns have the same names, in any order and unit."""
 
-    def __init__(self, layouts: list[Layout]) -> None:
+    def __init__(self, layouts: list[HeaderLayout]) -> None:
         self.layouts = layouts
         self.layout = min(layouts, key=lambda each: (-len(each.members), each.example.source.sort_key))
         self.source = self.layout.example.source
@@ -34,7 +34,7 @@ class _Header:
     @cached_property
     def figures(self) -> set[Words]:
         """The names of the columns of figures."""
-        return _names(self.layout, Kind.FIGURES)
+        return _names(self.layout, ColumnKind.FIGURES)
 
     @cached_property
     def sheets(self) -> set[tuple[str, str]]:
@@ -43,7 +43,7 @@ class _Header:
     @cached_property
     def series(self) -> tuple[Words, Words] | None:
         """What is left of the names of the file and the sheet, if they tell a period."""
-        is_dated = source_period(Source(self.source.file, self.source.sheet, ""))
+        is_dated = source_period(TableSource(self.source.file, self.source.sheet, ""))
         return (_subject(PurePath(self.source.file).stem), _subject(self.source.sheet)) if is_dated else None
 
     @cached_property
@@ -51,7 +51,7 @@ class _Header:
         return self.layout.samples[self.layout.row_labels].texts if self.layout.row_labels else frozenset()
 
 
-def find_templates(layouts: Iterable[Layout]) -> list[list[list[Layout]]]:
+def find_templates(layouts: Iterable[HeaderLayout]) -> list[list[list[HeaderLayout]]]:
     """Give each template's layouts, grouped by their names. A table without a header is a template of its own."""
     by_names, alone = defaultdict(list), []
     for layout in layouts:
@@ -82,11 +82,11 @@ def find_templates(layouts: Iterable[Layout]) -> list[list[list[Layout]]]:
     return [*templates.values(), *alone]
 
 
-def _header_key(layout: Layout) -> Hashable:
+def _header_key(layout: HeaderLayout) -> Hashable:
     return layout.is_long, frozenset("".join(field.key.words) or field.name.casefold() for field in layout.fields)
 
 
-def _names(layout: Layout, kind: Kind | None = None) -> set[Words]:
+def _names(layout: HeaderLayout, kind: ColumnKind | None = None) -> set[Words]:
     """Collect the names of the columns. Years, months and other numbers all count as one name, the empty one."""
     return {undated(field.key.words) for field in layout.fields if field.is_named and kind in (None, field.kind)}
 

@@ -34,7 +34,7 @@ from cellrole_converters.tables.table import (
     UNIT,
     VALUE,
     Column,
-    Table,
+    ExtractedTable,
     Type,
     text_column,
 )
@@ -45,7 +45,7 @@ _REPEATED = "an observation has the same labels as an earlier one"
 _ONLY_NUMBERS = f"its numbers are values, and the rest is in {MARKS}"
 
 
-def long_table(sheet: Sheet, structure: TableStructure, table: Table) -> Table:
+def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -> ExtractedTable:
     """Give the table with one observation a row, or `table` itself if it has nothing to unpivot.
 
     `table` is the wide one that `extract_tables` made of `structure`, so that it has its notes.
@@ -120,7 +120,7 @@ def _share_a_record(columns: list[Column]) -> bool:
     return bool((is_filled.sum(axis=0) > 1).any())
 
 
-def _inherited_warnings(table: Table, value: Column, describing: list[Column]) -> list[str]:
+def _inherited_warnings(table: ExtractedTable, value: Column, describing: list[Column]) -> list[str]:
     """Give the wide table's warnings, reworded where the numbers of a column left as text are values here."""
     if value.type == Type.TEXT or any(column.is_figures for column in describing):
         return table.warnings

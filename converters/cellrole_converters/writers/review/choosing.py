@@ -19,7 +19,7 @@ _AT_END = 2  # rows at either end of the sheet and of the totals, and the last r
 _FIRST_ROWS = 10  # are shown if there is room, though nothing sets them apart
 
 
-class Shown(NamedTuple):
+class ShownAxis(NamedTuple):
     """The rows of a sheet that are shown, or the columns."""
 
     positions: list[int]  # ascending
@@ -28,7 +28,7 @@ class Shown(NamedTuple):
 
 def choose(
     sheet: Sheet, structure: Structure, tables: Sequence[tuple[TableStructure, Mentions]]
-) -> tuple[Shown, Shown]:
+) -> tuple[ShownAxis, ShownAxis]:
     """Choose the rows and the columns that show these tables and what lies around them."""
     starts = np.flatnonzero(np.concatenate(([True], sheet.rows[1:] != sheet.rows[:-1])))
     rows, columns = sheet.rows[starts].tolist(), np.flatnonzero(np.bincount(sheet.columns)).tolist()
@@ -94,7 +94,7 @@ def _in_turn(lists: Iterable[Iterable[int]]) -> Iterator[int]:
     return (each for turn in zip_longest(*lists) for each in turn if each is not None)
 
 
-def _first(wanted: Iterable[int], limit: int, used: list[int]) -> Shown:
+def _first(wanted: Iterable[int], limit: int, used: list[int]) -> ShownAxis:
     """Take the first `limit` of the wanted rows or columns that have content, and count the gaps between them."""
     chosen: set[int] = set()  # indices into `used`
     for position in wanted:
@@ -106,4 +106,4 @@ def _first(wanted: Iterable[int], limit: int, used: list[int]) -> Shown:
     lone_gaps = {index + 1 for index in (-1, *chosen) if index + 2 in chosen or index + 2 == len(used)}
     order = sorted(chosen | lone_gaps)
     gaps = [after - before - 1 for before, after in zip([-1, *order], [*order, len(used)], strict=True)]
-    return Shown([used[index] for index in order], gaps)
+    return ShownAxis([used[index] for index in order], gaps)

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import NO_CELL, Structure, TableStructure
-from cellrole_converters.tables.table import IS_DERIVED, SOURCE_CELL, SOURCE_ROW, VALUE, Column, Table
+from cellrole_converters.tables.table import IS_DERIVED, SOURCE_CELL, SOURCE_ROW, VALUE, Column, ExtractedTable
 from cellrole_converters.writers.parts import added_column
-from cellrole_converters.writers.review.choosing import Shown, choose
+from cellrole_converters.writers.review.choosing import ShownAxis, choose
 from cellrole_converters.writers.review.mentions import mentions
 
 MOST_TABLES = 12  # of one sheet are drawn, the least certain. The page only lists the others
@@ -31,7 +31,9 @@ class Excerpt(NamedTuple):
     role_set: RoleSet
 
 
-def make_excerpt(sheet: Sheet, structure: Structure, tables: Sequence[Table], written: Sequence[Table]) -> Excerpt:
+def make_excerpt(
+    sheet: Sheet, structure: Structure, tables: Sequence[ExtractedTable], written: Sequence[ExtractedTable]
+) -> Excerpt:
     """Make a sheet's excerpt. `tables` are the wide ones, and `written` has each as its file holds it."""
     drawn = sorted(range(len(tables)), key=lambda index: tables[index].confidence)[:MOST_TABLES]
     structures = [structure.tables[index] for index in drawn]
@@ -59,7 +61,7 @@ def make_excerpt(sheet: Sheet, structure: Structure, tables: Sequence[Table], wr
     return Excerpt(to_json(content), structure.role_set)
 
 
-def _mask(shown: Shown, sheet: Sheet) -> NDArray[np.bool_]:
+def _mask(shown: ShownAxis, sheet: Sheet) -> NDArray[np.bool_]:
     """Make a mask that any row or column of the sheet can index."""
     mask = np.zeros(max(sheet.rows[-1], sheet.columns.max()) + 2, bool)
     mask[shown.positions] = True
@@ -83,7 +85,7 @@ def _merges(sheet: Sheet, has_row: NDArray[np.bool_]) -> list[list[int]]:
 
 
 def _table(
-    table: Table, structure: TableStructure, has_row: NDArray[np.bool_], has_column: NDArray[np.bool_]
+    table: ExtractedTable, structure: TableStructure, has_row: NDArray[np.bool_], has_column: NDArray[np.bool_]
 ) -> dict[str, Any]:
     """Give the records and columns that come from the part of the sheet that is shown, as the table's file has them."""
     if structure.is_transposed:
@@ -101,7 +103,7 @@ def _table(
 
 
 def _long_table(
-    table: Table, sheet: Sheet, has_row: NDArray[np.bool_], has_column: NDArray[np.bool_]
+    table: ExtractedTable, sheet: Sheet, has_row: NDArray[np.bool_], has_column: NDArray[np.bool_]
 ) -> dict[str, Any]:
     """Give the first and the last observations whose cells are shown, with all their columns."""
     by_name = {column.name: column for column in table.columns}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cellrole_converters.ranges import Box
-from cellrole_converters.tables.table import Table
+from cellrole_converters.tables.table import ExtractedTable
 
 # These read the lists that `wording.some_of` writes.
 _ROWS = re.compile(r"\brows? (\d{1,8}(?:, \d{1,8})*)\b")
@@ -22,7 +22,7 @@ class Mentions(NamedTuple):
     columns: list[int]
 
 
-def mentions(table: Table, starts: list[int]) -> Mentions:
+def mentions(table: ExtractedTable, starts: list[int]) -> Mentions:
     """Find rows, ranges and columns' names. `starts` has the sheet's column for each of the table's own columns."""
     found = Mentions([], [])
     of_columns = found.rows if table.orientation == "columns" else found.columns

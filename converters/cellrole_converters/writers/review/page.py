@@ -18,7 +18,7 @@ INDEX_FILE = f"{DATA_FOLDER}/index.js"
 PART_BYTES = 200_000
 
 
-class Heading(NamedTuple):
+class TableHeading(NamedTuple):
     """What the page says above a table."""
 
     sheet: int  # as `add_sheet` numbered it
@@ -57,7 +57,7 @@ class ReviewPage:
         self._sheets += 1
         return self._sheets - 1
 
-    def add_table(self, heading: Heading, confidence: float, doubted: bool, warnings: list[str]) -> None:
+    def add_table(self, heading: TableHeading, confidence: float, doubted: bool, warnings: list[str]) -> None:
         """Add a table to its sheet. A sheet's tables must come in their order."""
         self._index.write(_call("addTable", *heading, confidence, doubted, warnings))
 

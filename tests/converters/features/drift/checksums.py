@@ -19,7 +19,7 @@ import numpy as np
 from cellrole_converters.features.columns import column_features
 from cellrole_converters.features.description import FEATURE_NAMES, feature_table
 from cellrole_converters.features.koci import KOCI_NAMES, koci_features
-from cellrole_converters.features.marks import Cells
+from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.rows import row_features
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.tasks.payload import decode
@@ -32,7 +32,7 @@ def feature_values():
     """By name, each feature of both presets for all cells."""
     tables = []
     for payload in SHEETS.read_text().split():
-        cells = Cells.of(sheet := decode(payload).sheet)
+        cells = MarkedCells.of(sheet := decode(payload).sheet)
         rows = row_features(cells)
         described = feature_table(cells, rows, column_features(cells, rows), np.arange(len(sheet)))
         tables.append(np.hstack([described.features, koci_features(sheet)]))

@@ -1,6 +1,6 @@
 """Reports drawn as text, and what combining makes of them."""
 
-from cellrole_converters.tables.combining import Source, combine_tables
+from cellrole_converters.tables.combining import TableSource, combine_tables
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.long import long_table
 from tests.converters.tables.drawing import draw, structure_of
@@ -24,7 +24,7 @@ def sourced(pictures, *, long=False):
         sheet, roles = draw(picture)
         structure = structure_of(sheet, roles)
         (table,) = extract_tables(sheet, structure).tables
-        source = Source(f"{chr(ord('a') + position)}.xlsx", "S", table.box.a1, table.title, table.notes)
+        source = TableSource(f"{chr(ord('a') + position)}.xlsx", "S", table.box.a1, table.title, table.notes)
         yield source, (long_table(sheet, structure.tables[0], table) if long else table).columns
 
 

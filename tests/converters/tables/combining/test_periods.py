@@ -1,6 +1,6 @@
 import pytest
 
-from cellrole_converters.tables.combining import Source
+from cellrole_converters.tables.combining import TableSource
 from cellrole_converters.tables.combining.periods import source_period
 
 TITLES = {
@@ -25,7 +25,9 @@ TITLES = {
 
 @pytest.mark.parametrize(("period", "titles"), TITLES.items())
 def test_a_title_tells_its_period_or_nothing(period, titles):
-    assert {title: source_period(Source("a.csv", "", "", title)) for title in titles} == dict.fromkeys(titles, period)
+    assert {title: source_period(TableSource("a.csv", "", "", title)) for title in titles} == dict.fromkeys(
+        titles, period
+    )
 
 
 @pytest.mark.parametrize(
@@ -47,4 +49,4 @@ def test_a_title_tells_its_period_or_nothing(period, titles):
     ],
 )
 def test_title_sheet_and_file_complete_or_contradict_each_other(file, sheet, title, period):
-    assert source_period(Source(file, sheet, "", title)) == period
+    assert source_period(TableSource(file, sheet, "", title)) == period
