@@ -60,7 +60,7 @@ class WorkerPool:
         self._is_closed = False
 
     @classmethod
-    def for_work(cls, work: Callable[[Source], Any]) -> Self:
+    def for_work(cls, work: Callable[[Any], Any]) -> Self:
         """Make a pool with the usual allowance. Its processes start when they are first needed."""
         return cls(cloudpickle.dumps(work), ALLOWANCE)
 
@@ -68,14 +68,14 @@ class WorkerPool:
         """A copy on another machine starts its own processes."""
         return type(self), (self._pickled_work, self._allowance)
 
-    def run(self, source: Source) -> bytes:
-        """Do the work on one file in an idle process or a new one, and give the pickled result or Failure."""
+    def run(self, argument: object) -> bytes:
+        """Do the work on one argument, such as a file, in an idle or new process. Give the pickled outcome."""
         with self._lock:
             if self._is_closed:
                 return pickle.dumps(Failure("the batch was stopped"))
             worker = self._idle.pop() if self._idle else _Worker(self._pickled_work)
             self._started.add(worker)
-        outcome = worker.run(source, self._allowance)
+        outcome = worker.run(argument, self._allowance)
         if isinstance(outcome, Failure):
             return pickle.dumps(outcome)
         self._idle.append(worker)
@@ -103,15 +103,15 @@ class _Worker:
         self._cause = ""
         weakref.finalize(self, _dispose, self._process)
 
-    def run(self, source: Source, allowance: Allowance) -> bytes | Failure:
-        """Give the pickled reply for one file. A Failure means that the process is gone."""
+    def run(self, argument: object, allowance: Allowance) -> bytes | Failure:
+        """Give the pickled reply for one argument. A Failure means that the process is gone."""
         requests, replies = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
         done = threading.Event()
         watcher = threading.Thread(target=self._watch, args=(done, allowance), daemon=True)
         watcher.start()
         reply = None
         with suppress(OSError, EOFError, pickle.UnpicklingError):
-            for message in (*self._unsent, source):
+            for message in (*self._unsent, argument):
                 pickle.dump(message, requests)
             requests.flush()
             self._unsent.clear()

@@ -118,7 +118,7 @@ def test_other_formats_are_counted_before_reading(tmp_path, monkeypatch):
     assert len(only_sheet(tmp_path / "a.xls")) == len(only_sheet(tmp_path / "a.html")) == 5
 
     monkeypatch.setattr(limits, "MAX_CELLS", 4)
-    for owner, reader in ((xlrd.Book, "sheet_by_index"), (html, "_Page"), (xlsb, "_read_sheet")):
+    for owner, reader in ((xlrd.Book, "sheet_by_index"), (html, "_HtmlPage"), (xlsb, "_read_sheet")):
         monkeypatch.setattr(owner, reader, lambda *_: pytest.fail("the cells were read"))
     for path in (tmp_path / "a.xls", tmp_path / "a.html", zipped(tmp_path / "a.xlsb", xlsb_parts())):
         with pytest.raises(CellroleError, match="limit of 4 "):

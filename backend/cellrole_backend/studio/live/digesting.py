@@ -76,7 +76,7 @@ class DigestWorkers:
 
     def submit(self, records: Sequence[TaskRecord]) -> None:
         """Start on these tasks, without waiting for them."""
-        page: Any = [record.data | {"grid": None} for record in records]  # the picture is not needed
+        page = [record.data | {"grid": None} for record in records]  # the picture is not needed
         self._pages.append(([record.stamp for record in records], self._threads.submit(self._processes.run, page)))
 
     def collect(self) -> list[tuple[Stamp, Digest | None]]:

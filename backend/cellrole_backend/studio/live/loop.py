@@ -62,7 +62,7 @@ class State(StrEnum):
 _BEHIND = frozenset({State.LOOKING, State.READING_CHANGES, State.RANKING, State.TAKING_HINT})
 
 
-class Step(NamedTuple):
+class LoopStep(NamedTuple):
     """A state, its next piece of work, and the time before which that must not begin."""
 
     state: State
@@ -143,41 +143,41 @@ class ProjectLoop:
                 self._next_try = _AT_ONCE  # whatever went wrong may just have been mended
         self._drop_queue()
 
-    def _next_step(self) -> Step:
+    def _next_step(self) -> LoopStep:
         now, queue = time.monotonic(), self._queue
         # Submits go ahead of a routine look, but a busy team does not put the look off for ever.
         if queue is None or now >= self._next_look + LOOK_EVERY:
-            return Step(State.LOOKING, self._look)
+            return LoopStep(State.LOOKING, self._look)
         if queue.pool.has_changes:
-            return Step(State.READING_CHANGES, queue.pool.read_changes)
+            return LoopStep(State.READING_CHANGES, queue.pool.read_changes)
         if queue.round is None or self._needs_new_round(queue.pool, queue.round):
-            return Step(State.RANKING, lambda: self._start_round(queue))
+            return LoopStep(State.RANKING, lambda: self._start_round(queue))
         if (due := self.inbox.due) is not None:
-            return Step(State.TAKING_HINT, lambda: self._take_hint(queue.pool), due)
+            return LoopStep(State.TAKING_HINT, lambda: self._take_hint(queue.pool), due)
         if now >= self._next_look:
-            return Step(State.LOOKING, self._look)
+            return LoopStep(State.LOOKING, self._look)
         return self._background_step(queue, queue.round)
 
-    def _background_step(self, queue: Queue, current: Round) -> Step:
+    def _background_step(self, queue: Queue, current: Round) -> LoopStep:
         if queue.pool.is_loading and not current.picks:  # nothing is worth writing yet
-            return Step(State.LOADING, queue.pool.read_some_backlog)
+            return LoopStep(State.LOADING, queue.pool.read_some_backlog)
         if current.unwritten:
-            return Step(State.FILLING_QUEUE, lambda: queue.write_next(current))
+            return LoopStep(State.FILLING_QUEUE, lambda: queue.write_next(current))
         if not current.has_full_reserve:
-            return Step(State.FILLING_RESERVE, lambda: queue.top_up_reserve(current))
+            return LoopStep(State.FILLING_RESERVE, lambda: queue.top_up_reserve(current))
         if self._described is None or self._described.banner != current.progress.banner:
-            return Step(State.DESCRIBING, lambda: self._describe(current.progress))
+            return LoopStep(State.DESCRIBING, lambda: self._describe(current.progress))
         if not current.is_listed:
-            return Step(State.LISTING, lambda: queue.list_ranked(current))
+            return LoopStep(State.LISTING, lambda: queue.list_ranked(current))
         if queue.pool.is_loading:
-            return Step(State.LOADING, queue.pool.read_some_backlog)
+            return LoopStep(State.LOADING, queue.pool.read_some_backlog)
         if queue.pool.outdated:
-            return Step(State.RENEWING_PRELABELS, queue.renew_outdated)
+            return LoopStep(State.RENEWING_PRELABELS, queue.renew_outdated)
         if self.handover.has_work:
-            return Step(State.HANDING_OVER, self.handover.advance)
+            return LoopStep(State.HANDING_OVER, self.handover.advance)
         if queue.forecaster.has_work:
-            return Step(State.FORECASTING, lambda: queue.advance_forecast(current), queue.forecaster.due)
-        return Step(State.IDLE, self._look, self._next_look)
+            return LoopStep(State.FORECASTING, lambda: queue.advance_forecast(current), queue.forecaster.due)
+        return LoopStep(State.IDLE, self._look, self._next_look)
 
     def _needs_new_round(self, pool: Pool, current: Round) -> bool:
         """While sheets are loading, a round begins only for a submit, or when it has far more to choose from."""
@@ -187,7 +187,7 @@ class ProjectLoop:
         is_worth_it = not pool.is_loading or self._was_submitted_to or not current.picks or has_first_shortlist
         return pool.needs_ranking and is_worth_it
 
-    def _attempt(self, step: Step) -> None:
+    def _attempt(self, step: LoopStep) -> None:
         try:
             step.work()
         except StudioError as error:
