@@ -205,7 +205,7 @@ def open_browser(in_firefox=False):
         else:
             browser = playwright.chromium.launch(
                 executable_path=chromium(),
-                args=[*_NO_OUTSIDE_CALLS, "--disable-gpu"],  # emulating one takes far more time than drawing without
+                args=[*_NO_OUTSIDE_CALLS, "--disable-gpu"],
                 ignore_default_args=["--hide-scrollbars"],
             )
         yield browser
