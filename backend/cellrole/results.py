@@ -32,6 +32,7 @@ from cellrole_converters.tables.listing import (
 )
 from cellrole_converters.tables.long import long_table
 from cellrole_converters.tables.table import Spelling, text_column
+from cellrole_converters.wording import place_name
 from cellrole_converters.writers.markdown import part_to_markdown, to_markdown
 from cellrole_converters.writers.parts import About, cut_into_parts
 
@@ -83,7 +84,7 @@ class Table:
     @property
     def place(self) -> str:
         """Its file, sheet and range, as in `january.xlsx / Sales / A3:C8`."""
-        return " / ".join(filter(None, (self.file, self.sheet, self.range)))
+        return place_name(self.file, self.sheet, self.range)
 
     @property
     def is_in_doubt(self) -> bool:
@@ -294,7 +295,7 @@ class SheetResult:
     @property
     def place(self) -> str:
         """Its file and sheet, as in `january.xlsx / Sales`."""
-        return " / ".join(filter(None, (self.file, self.sheet)))
+        return place_name(self.file, self.sheet)
 
     @cached_property
     def cells(self) -> pd.DataFrame:

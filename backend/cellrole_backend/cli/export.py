@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 from cellrole_backend.cli.console import counted, progress_bar, say
 from cellrole_backend.cli.extract import report, table_options
 from cellrole_backend.cli.options import DEFAULT_HOME, HomeFolder, OutputFolder, with_options
+from cellrole_converters.wording import place_name
 
 if TYPE_CHECKING:
     from cellrole_backend.studio.export.project import Export
@@ -74,7 +75,7 @@ def export(
     if job.least_certain:
         say(f"The least certain sheets (all are in {LEAST_CERTAIN}):")
     for confidence, file, sheet, link in job.least_certain[:_LISTED]:
-        say(f"  {confidence:.2f}  {' / '.join(filter(None, (file, sheet)))}  {link}")
+        say(f"  {confidence:.2f}  {place_name(file, sheet)}  {link}")
     if prelabel:
         with progress_bar("Writing pre-labels") as advance:
             say(f"Wrote pre-labels for {counted(job.write_prelabels(advance), 'sheet')}.")

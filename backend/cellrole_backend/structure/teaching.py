@@ -11,6 +11,7 @@ from cellrole_backend.templates.template import Template
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
+from cellrole_converters.wording import place_name
 
 
 def template_of(model: Model, file: str, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box]) -> Template | None:
@@ -23,7 +24,7 @@ def template_of(model: Model, file: str, sheet: Sheet, roles: CellRoles, boxes: 
         return None
     if not is_given.all():
         roles = read_structure(replace(model, templates=NO_TEMPLATES), sheet, PeoplesLabels(roles, boxes)).roles
-    name = " / ".join(filter(None, (file, sheet.name)))
+    name = place_name(file, sheet.name)
     return draft_template(name, sheet_hash(sheet), sheet, model.role_set, roles, is_given, sorted(boxes_apart(boxes)))
 
 

@@ -27,6 +27,7 @@ from cellrole_converters.tables.listing import (
     column_warnings,
 )
 from cellrole_converters.tables.table import LEFT_AS_TEXT, Column
+from cellrole_converters.wording import place_name
 from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.mapping import combined_names
 from cellrole_converters.writers.naming import changed_names, renamed
@@ -173,7 +174,7 @@ class TableWriter:
         self.taught_sheets += bool(sheet.taught_by)
         self.leftovers += sheet.leftover_count
         self.key_values += len(sheet.key_values)
-        where = " / ".join(filter(None, (sheet.file, sheet.name)))
+        where = place_name(sheet.file, sheet.name)
         self.sheet_warnings += (f"{where}: {warning}" for warning in sheet.warnings)
 
     def _add_table(self, entry: _Entry, table: RenderedTable) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from cellrole_converters.tables.table import NUMERIC, UNIT, Column, Type
+from cellrole_converters.wording import place_name
 from cellrole_converters.writers.parts import About, Part, cut_into_parts
 from cellrole_converters.writers.unicode import encodable, without_nul
 
@@ -23,7 +24,7 @@ def to_markdown(columns: list[Column], about: About) -> str:
 
 def part_to_markdown(part: Part, about: About) -> str:
     """Give one part as a section, which begins with the only heading in it."""
-    title = about.title or " / ".join(filter(None, (about.file, about.sheet))) or "Table"
+    title = about.title or place_name(about.file, about.sheet) or "Table"
     heading = _inline(title).replace("#", r"\#") + (f" (part {part.number} of {part.total})" if part.total > 1 else "")
     blocks = (
         f"# {heading}",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cellrole_backend.learning.stopping import percent
 from cellrole_backend.studio.oversight.status import Activity, Finding, SheetLink, Status
 from cellrole_backend.studio.projects.recipe import Recipe
+from cellrole_converters.wording import place_name
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SHOWN_IN_A_TERMINAL = 10
@@ -106,7 +107,7 @@ def _activity(activity: Activity) -> list[str | Link]:
 
 
 def _row(sheet: SheetLink, *cells: str) -> list[str | Link]:
-    return [" / ".join(filter(None, (sheet.file, sheet.sheet))), *cells, Link(sheet.url, f"task {sheet.task}")]
+    return [place_name(sheet.file, sheet.sheet), *cells, Link(sheet.url, f"task {sheet.task}")]
 
 
 def _moment(moment: datetime) -> str:

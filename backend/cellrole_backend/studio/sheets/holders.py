@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, Self
 
 from cellrole_converters.manifest import real_path
+from cellrole_converters.wording import place_name
 
 HELD_BY = "held_by"  # a key of a task's meta
 
@@ -51,7 +52,7 @@ class Holder(NamedTuple):
     @property
     def title(self) -> str:
         """The file and the sheet, as messages name them."""
-        return " / ".join(filter(None, (self.file, self.sheet)))
+        return place_name(self.file, self.sheet)
 
     @property
     def fields(self) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED, CellRoles
 from cellrole_converters.sheet import Flag, Sheet
 from cellrole_converters.structure import Structure
+from cellrole_converters.wording import place_name
 
 VERSION_SHARE = 0.5  # two versions have more than this in common
 _FARTHEST_SHIFT = 50  # rows
@@ -48,7 +49,7 @@ class EarlierVersion:
     def of(cls, labelling: Labelling) -> Self:
         """Keep the sheet, roles and boxes of a labelled task."""
         task = labelling.task
-        return cls(" / ".join(filter(None, (task.file, task.sheet.name))), task.sheet, labelling.roles, labelling.boxes)
+        return cls(place_name(task.file, task.sheet.name), task.sheet, labelling.roles, labelling.boxes)
 
     def read(self, model: Model, sheet: Sheet) -> Structure:
         """Read a later version. Cells that correspond keep their roles, which count as carried and not as given."""

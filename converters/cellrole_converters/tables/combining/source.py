@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cellrole_converters.wording import place_name
+
 
 class TableSource(NamedTuple):
     """A table's file, sheet and range, with the texts that may tell its period and its units."""
@@ -24,7 +26,7 @@ class TableSource(NamedTuple):
         return self.file, self.sheet, self.range
 
     def __str__(self) -> str:
-        return " / ".join(filter(None, self.table_key))
+        return place_name(*self.table_key)
 
     @property
     def sort_key(self) -> tuple[list[str], str, str]:

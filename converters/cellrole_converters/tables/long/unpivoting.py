@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.grammar.footnotes import mark_keys, split_marks
-from cellrole_converters.ranges import cell_name
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import NO_CELL, TableStructure
 from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.headers import unique_names
+from cellrole_converters.tables.listing import addresses_of
 from cellrole_converters.tables.long.column_levels import Label, Level, Path, align, read_paths
 from cellrole_converters.tables.long.measures import find_measures
 from cellrole_converters.tables.long.naming import label_names, with_typed_years
@@ -75,7 +75,7 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
     is_derived |= np.append(structure.derived_columns[positions], False)[observed.measures]
     marks = np.full(len(cells), "", object)
     marks[observed.is_marked] = [text.strip() for text in sheet.texts[cells[observed.is_marked]].tolist()]
-    addresses = _addresses(sheet, cells)
+    addresses = addresses_of(sheet, cells)
     headers = tuple(dict.fromkeys(text for column in measures for text in column.header))
     columns = [
         *(replace(column, name=name) for column, name in zip(labels, names, strict=True)),
@@ -173,11 +173,6 @@ def _repeats(observed: Observations, of_records: Indices, of_measures: Indices) 
     is_repeat[np.unique(identities, return_index=True)[1]] = False
     repeats: list[int] = np.flatnonzero(is_repeat).tolist()
     return repeats
-
-
-def _addresses(sheet: Sheet, cells: Indices) -> list[str]:
-    found = zip(cells.tolist(), sheet.rows[cells].tolist(), sheet.columns[cells].tolist(), strict=True)
-    return ["" if cell == NO_CELL else cell_name(row, column) for cell, row, column in found]
 
 
 def _footnotes(
