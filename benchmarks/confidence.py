@@ -24,11 +24,11 @@ from cellrole_backend.structure.confidence import BIAS, Scorer
 from cellrole_backend.structure.outline import outline
 from cellrole_backend.structure.reading import read_alone
 from cellrole_converters.corpus import LabelledSheet, load_corpus
+from cellrole_converters.findings import rounded_down
 from cellrole_converters.labels import paint
 from cellrole_converters.roles import DEFAULT_ROLES, UNLABELLED
 from cellrole_converters.samples import generate_training_samples
 from cellrole_converters.structure import TableStructure
-from cellrole_converters.tables.doubt import rounded_down
 
 GENERATED = "generated"
 SURE = 0.9  # the claim that the goals are set for

@@ -31,7 +31,7 @@ from cellrole_converters.sheet import Kind, Sheet
 from cellrole_converters.sources import file_hash
 from cellrole_converters.structure import NO_CELL, Fill
 from cellrole_converters.tables.extraction import extract_tables
-from cellrole_converters.tables.table import LEFT_AS_TEXT, MARKS, NUMERIC, Column, ExtractedTable, Type
+from cellrole_converters.tables.table import MARKS, NUMERIC, Column, ExtractedTable, Type
 
 STORED = (Kind.NUMBER, Kind.DATE)
 OUTCOMES = ("right", *(f"{fate}_{told}" for fate in ("gap", "text", "wrong") for told in ("said", "silent")))
@@ -110,11 +110,7 @@ def _own_columns(table: ExtractedTable) -> list[Column]:
 
 
 def _is_warned(table: ExtractedTable, column: Column) -> bool:
-    """A warning about many columns names only the first few, and is taken to cover all."""
-    about_columns = (warning for warning in table.warnings if warning.startswith("column"))
-    return column.remark.startswith(LEFT_AS_TEXT) or any(
-        column.name in each or " more: " in each for each in about_columns
-    )
+    return any(finding.column == column.name for finding in table.findings)
 
 
 def count_observations(sheet: Sheet, tables: list[ExtractedTable], observed: list[Box]) -> Counter[str]:

@@ -69,7 +69,7 @@ def test_a_guessed_encoding_is_a_warning_until_one_is_given(tmp_path):
 def test_a_box_that_gives_no_table_is_named_in_a_warning(folder, monkeypatch):
     monkeypatch.setattr(grid, "_MOST_ENTRIES", 0)  # so that even this table is too scattered
     monkeypatch.setattr(grid, "_MOST_ENTRIES_A_CELL", 0)
-    with pytest.warns(UserWarning, match=r"^a\.csv: A3:D7 gave no table") as caught:
+    with pytest.warns(UserWarning, match=r"^a\.csv: range A3:D7: it gave no table") as caught:
         assert cellrole.extract(folder / "a.csv") == []
     assert [warning.filename for warning in caught] == [__file__]
 

@@ -14,8 +14,7 @@ from cellrole_converters.ranges import Box, cell_name, column_letters
 from cellrole_converters.sheet import Kind, Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.tables.table import IS_DERIVED, NUMERIC, Column
-from cellrole_converters.writers.review.choosing import ShownAxis, choose
-from cellrole_converters.writers.review.mentions import Mentions
+from cellrole_converters.writers.review.choosing import Mentions, ShownAxis, choose
 from cellrole_converters.writers.tints import role_tints
 
 if TYPE_CHECKING:

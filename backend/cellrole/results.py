@@ -11,20 +11,21 @@ import pandas as pd
 from cellrole.notebook import sheet_html, table_html
 from cellrole.problems import check_option, wrong_type
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import LEAST_TRUSTED, warnings_of
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure, TableStructure
 from cellrole_converters.tables import table as arrays
-from cellrole_converters.tables.doubt import is_in_doubt
 from cellrole_converters.tables.extraction import Extraction, extract_tables
 from cellrole_converters.tables.frames import Names, to_frame
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
     FILLED_FIELDS,
+    FINDING_FIELDS,
     KEY_VALUE_FIELDS,
     LEFTOVER_FIELDS,
     addresses_of,
-    column_warnings,
     describe_column,
+    describe_finding,
     list_captions,
     list_filled,
     list_key_values,
@@ -50,10 +51,10 @@ class Table:
         Where it lies. The sheet of a CSV file has no name.
     title : str
     confidence : float
-        The probability that its range, its header and its totals are all right.
+        The probability that its range, its header and its totals are all right. It is under 0.8 if it is in doubt.
     notes : list of str
     warnings : list of str
-        What may be wrong with it.
+        What may be wrong with it, in words. `findings` has the same as data.
     orientation : {"rows", "columns"}
         "columns" if it was turned.
     taught_by : str
@@ -89,7 +90,14 @@ class Table:
     @property
     def is_in_doubt(self) -> bool:
         """Whether `extract --strict` would fail on it."""
-        return is_in_doubt(self.confidence, "\n".join(self.warnings))
+        return self.confidence < LEAST_TRUSTED
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """What `warnings` says, as data: each finding's `code`, `severity`, `cells`, `column` and `message`."""
+        return pd.DataFrame(
+            [describe_finding(each, self.range) for each in self._wide.findings], columns=FINDING_FIELDS
+        )
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -216,8 +224,7 @@ class Table:
 
     def _about(self, shape: Shape) -> About:
         table = self._shaped(shape)
-        warnings = list(dict.fromkeys(self.warnings + table.warnings))
-        return About(self.file, self.sheet, self.range, self.title, table.notes, warnings, self.confidence)
+        return About(self.file, self.sheet, self.range, self.title, table.notes, table.warnings, self.confidence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,7 +271,7 @@ class SheetResult:
                 table.title,
                 table.confidence,
                 table.notes,
-                table.warnings + column_warnings(list(map(describe_column, table.columns))),
+                table.warnings,
                 table.orientation,
                 structure.taught_by,
                 sheet,
@@ -273,7 +280,13 @@ class SheetResult:
             )
             for table, table_structure in zip(found.tables, structure.tables, strict=True)
         ]
-        return cls(file, sheet.name, tables, structure.warnings, structure.taught_by, sheet, structure, found)
+        warnings = warnings_of(structure.findings)
+        return cls(file, sheet.name, tables, warnings, structure.taught_by, sheet, structure, found)
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """The findings about the sheet itself, such as a box that gave no table. Each table has its own."""
+        return pd.DataFrame(map(describe_finding, self._structure.findings), columns=FINDING_FIELDS)
 
     @cached_property
     def notes(self) -> pd.DataFrame:

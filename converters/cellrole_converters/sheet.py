@@ -8,6 +8,7 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.findings import Finding
 from cellrole_converters.ranges import Box
 
 Coordinates: TypeAlias = NDArray[np.int32]
@@ -105,7 +106,7 @@ class Sheet:
     hidden_columns: Coordinates = field(default_factory=_no_coordinates)
     from_1904: bool = False  # whether its serials count from 1904; `numbers` allows for that in dates
     # These tell how the file was read, and a task's payload holds neither.
-    warnings: tuple[str, ...] = ()  # what the reader had to guess
+    findings: tuple[Finding, ...] = ()  # what the reader had to guess
     encoding: str = ""  # the one that the user gave, if the file needed it
 
     def __len__(self) -> int:
@@ -129,6 +130,11 @@ class Sheet:
         columns = self.columns[start:stop]
         cells: Indices = start + np.flatnonzero((columns >= box.left) & (columns < box.right))
         return cells
+
+    def boxes_of(self, cells: Indices | list[int]) -> tuple[Box, ...]:
+        """Give a box of one cell for each of these cells."""
+        found = zip(self.rows[cells].tolist(), self.columns[cells].tolist(), strict=True)
+        return tuple(Box(row, column, row + 1, column + 1) for row, column in found)
 
     def box_around(self, cells: Indices) -> Box:
         """Give the smallest box that holds these cells. There must be at least one, and they must ascend."""

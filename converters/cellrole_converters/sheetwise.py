@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from cellrole_converters.findings import warnings_of
 from cellrole_converters.readers import SheetChoice, read_workbook
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import Source
@@ -36,5 +37,5 @@ class Sheetwise(Generic[T]):
         encoding = self.encodings.get(source.name, self.encoding)
         workbook = read_workbook(source.path, hidden=self.hidden, encoding=encoding, sheets=self.sheets)
         results = [self.work(source.name, workbook.sha256, sheet) for sheet in workbook.sheets]
-        warnings = dict.fromkeys(warning for sheet in workbook.sheets for warning in sheet.warnings)
+        warnings = warnings_of(finding for sheet in workbook.sheets for finding in sheet.findings if not finding.cells)
         return FileResult(results, workbook.hidden_count, tuple(warnings), workbook.sheet_names)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.findings import Finding
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Coordinates, Indices
@@ -81,7 +82,7 @@ class TableStructure:
     is_footing: NDArray[np.bool_]  # the derived records, and those labelled amid the values like them: "VAT"
     row_parts: dict[int, list[int]]  # the records that a derived record sums, where that is known
     column_parts: dict[int, list[int]]
-    warnings: list[str]
+    findings: list[Finding]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,8 @@ class Structure:
     confidence: NDArray[np.float32]  # of each cell's role
     tables: list[TableStructure]  # from the top; their boxes do not overlap
     key_values: list[KeyValue]
-    warnings: list[str]  # one for each box that gave no table
+    findings: list[Finding]  # of the sheet, such as a box that gave no table
+    is_labelled: NDArray[np.bool_]  # for each cell: whether a person gave it its role on this very sheet
     taught_by: str = ""  # the labelled sheets whose labels were carried to this one
 
     @property

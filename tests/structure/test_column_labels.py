@@ -75,7 +75,7 @@ def test_a_header_that_a_person_called_data_is_a_record():
 def test_another_header_in_one_box_is_kept_and_warned_of():
     (table,) = tables_of("H Town|2021|2022\nOslo|1|2\nH Town|2023|2024\nOslo|3|4")
     assert table.columns[0].texts() == ["", "Town 2023 2024"]
-    assert table.warnings[0].startswith("another header in row 3")
+    assert table.warnings[0].startswith("range A3:")
 
 
 def test_a_header_alone_is_a_table_without_records():
@@ -96,7 +96,7 @@ def test_a_header_alone_is_a_table_without_records():
 def test_an_unmerged_span_is_told_from_a_name_broken_over_two_rows(header, names, is_guess):
     (table,) = tables_of(header + "\nOslo|1|2|3")
     assert [column.name for column in table.columns if column.letter] == names
-    assert [warning[:15] for warning in table.warnings] == ["header cell B1:"] * is_guess
+    assert [warning[:22] for warning in table.warnings] == ["cell B1: a header cell"] * is_guess
 
 
 def test_a_header_that_comes_again_in_part_is_dropped():

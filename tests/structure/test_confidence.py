@@ -8,6 +8,7 @@ from cellrole_backend.learning.evidence import Evidence
 from cellrole_backend.structure import reading
 from cellrole_backend.structure.clues import BoxClues, Clues, RowClues
 from cellrole_backend.structure.confidence import BIAS, Scorer, packaged_scorer
+from cellrole_converters.findings import warnings_of
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, NOTE
 from tests.converters.tables.drawing import draw
@@ -60,7 +61,7 @@ def test_every_packaged_weight_counts_its_clue_against_the_table():
 
 def test_a_table_without_a_close_call_is_sure_but_not_certain(tables_if):
     (table,) = tables_if()
-    assert (0.95 < table.confidence < 1, table.warnings) == (True, [])
+    assert (0.95 < table.confidence < 1, warnings_of(table.findings)) == (True, [])
 
 
 @pytest.mark.parametrize(
@@ -77,14 +78,19 @@ def test_a_table_without_a_close_call_is_sure_but_not_certain(tables_if):
 )
 def test_a_close_call_multiplies_the_risk_and_is_named(tables_if, doubts, warning):
     (table,) = tables_if(**doubts)
-    assert table.warnings == [warning]
+    assert warnings_of(table.findings) == [warning]
     assert risk(table) > 2 * risk(*tables_if())
 
 
 def test_a_close_cut_is_named_in_both_tables(tables_if):
     upper, lower = tables_if(odds=seam_after(2, 0.5))
-    assert upper.warnings == ["range A3:C3: a close call between one table and two, as A4:C6 may be part of this one"]
-    assert lower.warnings[0] == "range A4:C4: a close call between one table and two, as A1:C3 may be part of this one"
+    assert warnings_of(upper.findings) == [
+        "range A3:C3: a close call between one table and two, as A4:C6 may be part of this one"
+    ]
+    assert (
+        warnings_of(lower.findings)[0]
+        == "range A4:C4: a close call between one table and two, as A1:C3 may be part of this one"
+    )
     assert min(risk(upper), risk(lower)) > 2 * risk(*tables_if())
 
 

@@ -80,7 +80,10 @@ def test_a_box_that_gives_no_table_is_named(monkeypatch):
     monkeypatch.setattr(grid, "_MOST_ENTRIES_A_CELL", 2)
     structure = structure_of(*draw("a\n|b\n||c\nn:Read me"), ["A1:C3", "A4"])
     assert structure.tables == []
-    assert [warning[:19] for warning in structure.warnings] == ["A1:C3 gave no table", "A4 gave no table: n"]
+    assert [(each.code.name, each.cells[0].a1) for each in structure.findings] == [
+        ("SPARSE_BOX", "A1:C3"),
+        ("EMPTY_BOX", "A4"),
+    ]
 
 
 def test_titles_and_notes_go_to_their_tables():

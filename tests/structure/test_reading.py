@@ -13,6 +13,7 @@ from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.training import train
 from cellrole_backend.structure.reading import PeoplesLabels, _read, read_structure
 from cellrole_converters.features.description import describe
+from cellrole_converters.findings import warnings_of
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, NOTE, OTHER, PAPER_ROLES, TABLE_ROLES, UNLABELLED, RoleSet
@@ -53,7 +54,7 @@ def test_the_starter_finds_two_tables_and_a_total():
 def test_a_row_that_a_person_calls_data_is_never_derived(cells):
     (table,) = read(SALES, {cells: "data"}).tables
     assert not table.derived_rows.any()
-    assert "range A5:C5: the sum of other records, but not marked as derived" in table.warnings
+    assert "range A5:C5: the sum of other records, but not marked as derived" in warnings_of(table.findings)
 
 
 def test_a_row_that_a_person_calls_derived_is_so_whatever_it_sums():
@@ -182,7 +183,7 @@ def test_a_bold_parent_whose_parts_are_withheld_is_derived_like_its_siblings():
 def test_a_record_that_is_only_called_total_is_named_in_a_warning():
     (table,) = read([*SALES[:2], ["Total", 1500, 870], *SALES[2:4]]).tables
     assert not table.derived_rows.any()
-    assert any(warning.startswith("cell A3: called a total") for warning in table.warnings)
+    assert any(warning.startswith("cell A3: called a total") for warning in warnings_of(table.findings))
 
 
 def test_a_long_label_that_reads_like_a_note_stays_in_its_record():

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from cellrole_converters.findings import warnings_of
 from cellrole_converters.roles import PAPER_ROLES
 from cellrole_converters.sheet import Style
 from cellrole_converters.tables.extraction import extract_tables
@@ -84,8 +85,8 @@ def test_bold_records_head_plain_ones_where_they_come_first(body, paths):
 
 def test_a_head_that_nothing_but_its_bold_type_shows_is_warned_of():
     guessed, derived = (with_bold(f"{role}!Canada|31\nQuebec|30\nYukon|29")[1].tables[0] for role in ("", "S "))
-    assert guessed.warnings == ["cell A2: taken to head the rows below it, since it alone is bold"]
-    assert derived.warnings == []
+    assert warnings_of(guessed.findings) == ["cell A2: taken to head the rows below it, since it alone is bold"]
+    assert warnings_of(derived.findings) == []
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from cellrole_backend.structure import totals
+from cellrole_converters.findings import Code
 from cellrole_converters.roles import DATA, PAPER_ROLES
-from cellrole_converters.tables.doubt import UNMARKED_SUM
 from tests.converters.tables.drawing import columns_of, draw, structure_of, tables_of
 from tests.sheets import sheet_of
 
@@ -74,5 +74,5 @@ def test_unmarked_sums_are_found_in_a_very_long_table(subtotal_every, has_grand_
     monkeypatch.setattr(totals, "_PROBED_RECORDS", 50)
     sheet = sheet_of(long_log(subtotal_every, has_grand_total))
     (table,) = structure_of(sheet, np.full(len(sheet), DATA, np.int8)).tables
-    sums = [warning.split()[1].strip(",:") for warning in table.warnings if warning.endswith(UNMARKED_SUM)]
+    sums = [finding.cells[0].a1 for finding in table.findings if finding.code == Code.UNMARKED_SUM]
     assert sums == ([first_sum] if first_sum else [])

@@ -14,6 +14,7 @@ from cellrole_backend.structure.reading import PeoplesLabels, read_structure
 from cellrole_backend.structure.teaching import template_of, with_templates
 from cellrole_backend.templates.marks import word_hash
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import Code, Finding
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
@@ -159,7 +160,7 @@ def test_where_equally_close_sheets_disagree_the_model_decides_and_says_so():
     for order in (lessons, lessons[::-1]):
         structure, rows = read(taught(*order), report(5, 2))
         assert rows[2:] == ["dddd"] * 5 + ["nnnn"]
-        assert "disagree on B3:D7" in structure.tables[0].warnings[0]
+        assert structure.tables[0].findings[0] == Finding(Code.DISPUTED_LABELS, (Box.from_a1("B3:D7"),))
         assert structure.tables[0].confidence <= 0.5
     assert read(taught(*lessons), report(6, 1))[1][2] == "dΣdd"  # it has the title of b
 

@@ -1,5 +1,6 @@
 """The command `extract`, and the options for tables that `export` shares with it."""
 
+import json
 import shlex
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,9 @@ from cellrole_backend.cli.options import (
     Sheets,
     with_options,
 )
+from cellrole_converters.findings import OPEN_SPELLING
+from cellrole_converters.wording import some_of
+from cellrole_converters.writers.outcomes import Outcome
 
 if TYPE_CHECKING:
     from cellrole_backend.reader import Reader
@@ -74,8 +78,9 @@ def extract(
     encoding: Encoding = None,
     scheduler: Scheduler = None,
     strict: Annotated[
-        bool, Option("--strict", help="Exit with 1 if a table is in doubt, or a box gave no table. All is written.")
+        bool, Option("--strict", help="Exit with 1 if a table is in doubt, or a file or box gave none. All is written.")
     ] = False,
+    as_json: Annotated[bool, Option("--json", help="Print a summary as JSON, on standard output.")] = False,
 ) -> None:
     """Write clean tables, with an index, the titles and notes, and the cells left over.
 
@@ -95,17 +100,45 @@ def extract(
         with TableWriter(staged, options) as writer:
             for sheet in files.map_sheets(work, "Extracting"):
                 writer.add(sheet)
+            writer.add_unread(files.unread)
         name_mapping(staged, options, output)
         write_doubted(staged, output, writer.doubted_sheets, files.sources)
         if files.failures == len(files.sources):  # an earlier run's tables are worth more than none
+            _print_summary(writer, None, as_json)
             files.exit_if_any_failed()
     report(writer, output)
+    _print_summary(writer, output, as_json)
     if writer.doubted_sheets:
         command = shlex.join(["cellrole", "up", "--from", str(output), *(["--model", str(model)] if model else [])])
         say(f"To correct the {counted(len(writer.doubted_sheets), 'sheet')} in doubt: {command}")
     files.exit_if_any_failed()
-    if strict and (writer.doubted_tables or writer.sheet_warnings):
+    if strict and (writer.doubted_sheets or _without_tables(writer)):
         raise Exit(1)
+
+
+def _without_tables(writer: "TableWriter") -> list[str]:
+    return sorted(name for name, entry in writer.files.items() if entry.outcome == Outcome.NO_TABLE)
+
+
+def _print_summary(writer: "TableWriter", output: Path | None, is_wanted: bool) -> None:
+    """Print what `--json` promises. `output` is None if nothing was written."""
+    files = [writer.files[name] for name in sorted(writer.files)]
+    summary = {
+        "output": output and str(output),
+        "files": {outcome: sum(entry.outcome == outcome for entry in files) for outcome in Outcome},
+        "sheets": sum(entry.sheets for entry in files),
+        "sheets_in_doubt": len(writer.doubted_sheets),
+        "tables": writer.tables,
+        "tables_in_doubt": writer.doubted_tables,
+        "tables_with_warnings": writer.warned_tables,
+        "data_sets": writer.data_sets,
+        "leftover_cells": writer.leftovers,
+        "findings": {code.name.lower(): count for code, count in writer.findings.most_common()},
+        "failed": {entry.file: entry.reason for entry in files if entry.outcome == Outcome.FAILED},
+        "no_table": _without_tables(writer),
+    }
+    if is_wanted:
+        print(json.dumps(summary, indent=2))
 
 
 def report(writer: "TableWriter", output: OutputFolder) -> None:
@@ -114,17 +147,19 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
     say(f"Wrote {counted(writer.tables, 'table')}{stacked}; see {output / 'index.csv'}.")
     for warning in writer.sheet_warnings:
         say(f"{warning}.")
+    if without := _without_tables(writer):
+        say(f"No table was found in the {some_of('file', without)}; see files.csv.")
     say_carried(writer.taught_sheets)
     if writer.doubted_tables:
-        say(f"In doubt: {counted(writer.doubted_tables, 'table')}; see the column confidence of index.csv.")
+        say(f"In doubt: {counted(writer.doubted_tables, 'table')}; findings.csv says why.")
     if writer.warned_tables:
         say(f"With warnings: {counted(writer.warned_tables, 'table')}; see the column warnings of index.csv.")
     if writer.key_values:
         say(f"Outside the tables: {counted(writer.key_values, 'pair')} of key and value; see key_values.csv.")
     if writer.leftovers:
         say(f"Left over, in no table, title or note: {counted(writer.leftovers, 'cell')}; see leftovers.csv.")
-    if writer.open_columns:
-        say(f"Left as text, since it can be read in two ways: {counted(writer.open_columns, 'column')}.")
+    if open_columns := sum(writer.findings[code] for code in OPEN_SPELLING):
+        say(f"Left as text, since it can be read in two ways: {counted(open_columns, 'column')}.")
         say("columns.csv says which; --decimal and --dates settle them.")
     say(f"To see each table beside its sheet, least certain first, open {output / 'review.html'}.")
 

@@ -16,6 +16,7 @@ from cellrole_converters.readers import check_choice
 from cellrole_converters.readers.encoding import check_encoding
 from cellrole_converters.sheetwise import Sheetwise, SheetWork
 from cellrole_converters.sources import Source, without
+from cellrole_converters.writers.outcomes import FileEntry, Outcome
 
 if TYPE_CHECKING:
     from cellrole_backend.reader import Reader
@@ -34,6 +35,7 @@ class Files:
     encodings: Mapping[str, str] = field(default_factory=dict)  # of single files, by name
     sheets: Sequence[str] | None = None  # the names of the only sheets to read
     failures: int = 0
+    unread: list[FileEntry] = field(default_factory=list)  # those of which no sheet was read
     has_unused_labels: bool = False
 
     @classmethod
@@ -83,14 +85,17 @@ class Files:
         for source, result in tracked(results, len(self.sources), description):
             if isinstance(result, Failure):
                 self.report(f"{source.name}: {result.cause}")
+                self.unread.append(FileEntry(source.name, Outcome.FAILED, reason=result.cause))
                 continue
             if self.sheets:
                 sheet_names[result.sheet_names] = None
             if self.sheets and set(self.sheets).isdisjoint(result.sheet_names):
                 lacking_count += 1
+                self.unread.append(FileEntry(source.name, Outcome.PASSED_OVER, reason="it has none of the sheets"))
             elif not result.sheets:
                 which = "chosen " if self.sheets else "visible " if result.hidden_count else ""
                 say(f"{source.name}: every {which}sheet is empty")
+                self.unread.append(FileEntry(source.name, Outcome.NO_TABLE, reason=f"every {which}sheet is empty"))
             hidden_count += result.hidden_count
             for warning in result.warnings:
                 files_by_warning[warning].append(source.name)

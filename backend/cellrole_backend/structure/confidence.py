@@ -15,6 +15,7 @@ import numpy as np
 
 from cellrole_backend.structure.clues import Clues, ModelReading, gather_clues
 from cellrole_backend.structure.doubts import close_calls
+from cellrole_converters.findings import LEAST_TRUSTED
 from cellrole_converters.structure import Structure
 
 WEIGHTS_PATH = Path(__file__).with_name("confidence.json")
@@ -36,15 +37,19 @@ class Scorer:
         """Write the weights as JSON, under the names of their clues."""
         path.write_text(json.dumps(self.weights, indent=2) + "\n", "utf-8")
 
-    def confidence(self, clues: Clues) -> float:
-        """Give the probability that the table is right. A part that people have settled counts as certain."""
-        probability = 1.0
+    def chances(self, clues: Clues) -> dict[str, float]:
+        """Give the probability that each part is right. A part that people have settled is left out."""
+        chances = {}
         for part, values in clues._asdict().items():
             if values is not None:
                 weights = self.weights[part]
                 odds = weights[BIAS] + sum(weights[name] * value for name, value in values._asdict().items())
-                probability /= 1 + math.exp(-odds)
-        return probability
+                chances[part] = 1 / (1 + math.exp(-odds))
+        return chances
+
+    def confidence(self, clues: Clues) -> float:
+        """Give the probability that the table is right."""
+        return math.prod(self.chances(clues).values(), start=1.0)
 
 
 @cache
@@ -54,10 +59,12 @@ def packaged_scorer() -> Scorer:
 
 
 def with_confidence(reading: ModelReading) -> Structure:
-    """Give each table its confidence, and warnings about its close calls."""
+    """Give each table its confidence and its close calls. These raise a doubt only where the confidence is low."""
     scorer, boxes = packaged_scorer(), np.array(reading.structure.boxes, np.int32)
     tables = []
     for table, clues in zip(reading.structure.tables, gather_clues(reading), strict=True):
-        warnings = [*close_calls(reading, table, boxes), *table.warnings]
-        tables.append(replace(table, confidence=scorer.confidence(clues), warnings=warnings))
+        confidence, chances = scorer.confidence(clues), scorer.chances(clues)
+        weakest = min(chances, key=chances.__getitem__) if confidence < LEAST_TRUSTED else None
+        reasons = [each._replace(may_raise_doubt=bool(weakest)) for each in close_calls(reading, table, boxes, weakest)]
+        tables.append(replace(table, confidence=confidence, findings=[*reasons, *table.findings]))
     return replace(reading.structure, tables=tables)

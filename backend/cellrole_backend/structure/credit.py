@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cellrole_backend.templates.carrying import Carried
+from cellrole_converters.findings import Code, Finding
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure, TableStructure
 
@@ -18,9 +19,9 @@ def credited(structure: Structure, sheet: Sheet, carried: Carried) -> Structure:
     def weighed(table: TableStructure) -> TableStructure:
         cells = sheet.cells_in(table.box)
         if len(disputed := cells[carried.is_disputed[cells]]):
-            warning = f"labelled sheets of this layout disagree on {sheet.box_around(disputed).a1}, so the model chose"
+            finding = Finding(Code.DISPUTED_LABELS, (sheet.box_around(disputed),))
             confidence = min(table.confidence, _DISPUTED_CONFIDENCE)
-            return replace(table, confidence=confidence, warnings=[warning, *table.warnings])
+            return replace(table, confidence=confidence, findings=[finding, *table.findings])
         if table.box in carried.boxes or carried.is_carried[cells].any():
             return replace(table, confidence=min(table.confidence, CARRIED_CONFIDENCE))
         return table
@@ -29,5 +30,6 @@ def credited(structure: Structure, sheet: Sheet, carried: Carried) -> Structure:
         structure,
         confidence=np.where(carried.is_carried, np.float32(CARRIED_CONFIDENCE), structure.confidence),
         tables=list(map(weighed, structure.tables)),
+        is_labelled=structure.is_labelled & ~carried.is_carried,
         taught_by="; ".join(carried.taught_by),
     )

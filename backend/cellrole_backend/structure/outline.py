@@ -10,6 +10,7 @@ from cellrole_backend.structure.key_values import find_key_values
 from cellrole_backend.structure.orientation import is_transposed, roles_if_turned
 from cellrole_backend.structure.table import read_table
 from cellrole_converters.features.sums import SumSearch
+from cellrole_converters.findings import Code, Finding
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import (
     DATA,
@@ -49,14 +50,14 @@ def outline(
         cells = cells[(known.roles[cells] != base) & ~known.is_given[cells]]
         roles[cells], known.roles[cells] = positions[base], base
 
-    tables, warnings = [], []
+    tables, findings = [], []
     for box in sorted(boxes):
         cells = sheet.cells_in(box)
         cells = cells[in_tables[cells]]
         if not len(cells):
-            warnings.append(f"{box.a1} gave no table: none of its cells has a table's role")
+            findings.append(Finding(Code.EMPTY_BOX, (box,)))
         elif (grid := TableGrid.of(known, cells)) is None:
-            warnings.append(f"{box.a1} gave no table: it is huge and nearly empty, so its cells are left over")
+            findings.append(Finding(Code.SPARSE_BOX, (box,)))
         else:
             if positions[HEADER] != UNLABELLED and (turned := roles_if_turned(grid)) is not None:
                 for base in (HEADER, DATA):
@@ -66,5 +67,7 @@ def outline(
             table = read_table(grid, box, role_set)
             relabel(table.repeated_header, HEADER)
             tables.append(table)
+    if not boxes and not is_given.all():
+        findings.append(Finding(Code.NO_TABLE))
     loose = np.flatnonzero((known.roles == OTHER) | (known.roles == NOTE))
-    return Structure(role_set, roles, confidence, tables, find_key_values(known, loose), warnings)
+    return Structure(role_set, roles, confidence, tables, find_key_values(known, loose), findings, is_given)

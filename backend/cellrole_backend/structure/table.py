@@ -1,7 +1,5 @@
 """The structure of one table, read from its cells and their roles."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from cellrole_backend.structure.column_labels import labels_above, spans_of
@@ -11,12 +9,11 @@ from cellrole_backend.structure.grid import TableGrid
 from cellrole_backend.structure.row_labels.nesting import nest_rows
 from cellrole_backend.structure.rows import Rows, header_columns, sort_rows
 from cellrole_backend.structure.totals import footing, read_totals, unproven_totals
-from cellrole_converters.ranges import Box, cell_name
+from cellrole_converters.findings import Code, Finding
+from cellrole_converters.ranges import Box
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL, Group, TableStructure
-from cellrole_converters.tables.doubt import UNMARKED_SUM
-from cellrole_converters.wording import some_of
 
 
 def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
@@ -53,6 +50,21 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     corners = {cell for row in rows.repeats.tolist() for cell in rows.headings.get(row, ())}
     repeated = set(grid.cells[rows.repeats].ravel().tolist()) - corners - {NO_CELL}
     is_key_value = not len(rows.header) and is_key_value_list(grid, body)
+    sheet = grid.sheet
+    whole = {
+        Code.TURNED: grid.is_transposed,
+        Code.JOINED_ROWS: len(seconds),
+        Code.NO_HEADER: not len(rows.header) and not is_key_value,
+        Code.NO_RECORDS: not len(records),
+    }
+    located = {
+        Code.SECOND_HEADER: _ranges(grid, grid.cells[rows.new_headers]),
+        Code.UNFILLED_BLANKS: _ranges(grid, grid.cells[records[:, None], doubtful].T),
+        Code.GUESSED_SPAN: sheet.boxes_of(guessed),
+        Code.GUESSED_GROUP: sheet.boxes_of(list(tree.guessed)),
+        Code.UNPROVEN_TOTAL: sheet.boxes_of(unproven_totals(grid, records, by_row.is_derived[records])),
+        Code.UNMARKED_SUM: _ranges(grid, grid.cells[by_row.unmarked]),
+    }
     return TableStructure(
         box=box,
         confidence=1.0,
@@ -76,11 +88,8 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
         is_footing=footing(grid, records, by_row.is_derived[records]),
         row_parts=_renumbered(by_row.sums, records),
         column_parts=_renumbered(by_column.sums, kept),
-        warnings=list(_warnings(grid, rows, len(records), len(seconds) > 0, is_key_value, doubtful))
-        + _guesses(grid, "header cell", guessed, "taken to span the blanks to the right, though not merged")
-        + _guesses(grid, "cell", list(tree.guessed), "taken to head the rows below it, since it alone is bold")
-        + unproven_totals(grid, records, by_row.is_derived[records])
-        + _unmarked_sums(grid, by_row.unmarked),
+        findings=[Finding(code) for code, holds in whole.items() if holds]
+        + [Finding(code, boxes) for code, boxes in located.items() if boxes],
     )
 
 
@@ -112,29 +121,6 @@ def _renumbered(sums: dict[int, list[int]], kept: Indices) -> dict[int, list[int
     }
 
 
-def _guesses(grid: TableGrid, noun: str, cells: list[int], guess: str) -> list[str]:
-    names = [cell_name(grid.sheet.rows[cell], grid.sheet.columns[cell]) for cell in cells]
-    return [f"{some_of(noun, names)}: {guess}"] if cells else []
-
-
-def _unmarked_sums(grid: TableGrid, rows: list[int]) -> list[str]:
-    ranges = [grid.sheet.box_around(np.sort(grid.cells[row, grid.filled[row]])).a1 for row in rows]
-    return [f"{some_of('range', ranges)}: {UNMARKED_SUM}"] if rows else []
-
-
-def _warnings(
-    grid: TableGrid, rows: Rows, record_count: int, has_two_rows: bool, is_key_value: bool, doubtful: list[int]
-) -> Iterator[str]:
-    if grid.is_transposed:
-        yield "the table was turned, since its records run down the sheet's columns"
-    if has_two_rows:
-        yield "each record was joined from two rows"
-    if not len(rows.header) and not is_key_value:
-        yield "the table has no header"
-    if not record_count:
-        yield "the table has no records"
-    if len(rows.new_headers):
-        where = some_of("row", (grid.rows[rows.new_headers] + 1).tolist())
-        yield f"another header in {where} became a row group, and the column names may not fit the values below it"
-    if doubtful:
-        yield "blanks in the first column were left empty, but may stand for the label above them"
+def _ranges(grid: TableGrid, lines: Indices) -> tuple[Box, ...]:
+    """Give the box around each of these rows, or columns, of cells."""
+    return tuple(grid.sheet.box_around(np.sort(cells[cells != NO_CELL])) for cells in lines)

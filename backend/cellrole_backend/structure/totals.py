@@ -10,10 +10,9 @@ from cellrole_backend.structure.wholes import dwarfs_others
 from cellrole_converters.features.sums import BEYOND_CHANCE, Sum, SumKind, find_sums
 from cellrole_converters.features.words import TOTAL, topics_of
 from cellrole_converters.grammar.shapes import shapes_of
-from cellrole_converters.ranges import Box, cell_name
+from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DERIVED
 from cellrole_converters.sheet import Indices, Kind
-from cellrole_converters.wording import some_of
 
 _PLAUSIBLE_BITS = 3.0  # this much evidence is enough to name the parts of what its role already calls derived
 _MOST_SEARCHED_RECORDS = 50_000  # a longer table is searched whole only if there is a sign of a sum
@@ -65,17 +64,15 @@ def footing(grid: TableGrid, records: Indices, is_derived: Mask) -> Mask:
     return is_footing
 
 
-def unproven_totals(grid: TableGrid, records: Indices, is_derived: Mask) -> list[str]:
-    """Warn of the records that the model took for data, although their labels begin with a word for a total."""
+def unproven_totals(grid: TableGrid, records: Indices, is_derived: Mask) -> list[int]:
+    """Find the labels that begin with a word for a total, of records that the model took for data."""
     labels = grid.first_cells[records[~is_derived]]
     labels = labels[(grid.sheet.kinds[labels] == Kind.TEXT) & ~grid.known.is_given[labels]]
     # Labels that differ only in their digits have one shape, so a column of codes is looked up once.
     shapes = shapes_of(grid.known.texts[labels].tolist())
     first_words = {shape: shape.decode().strip().partition(" ")[0] for shape in set(shapes)}
     total_words = {word for word in set(first_words.values()) if topics_of(word)[1] & TOTAL}
-    named = labels[[first_words[shape] in total_words for shape in shapes]] if total_words else labels[:0]
-    names = [*map(cell_name, grid.sheet.rows[named].tolist(), grid.sheet.columns[named].tolist())]
-    return [f"{some_of('cell', names)}: called a total, but not found to add up, so not marked"] if names else []
+    return labels[[first_words[shape] in total_words for shape in shapes]].tolist() if total_words else []
 
 
 def _by_role(grid: TableGrid, records: Indices, is_label: Mask) -> tuple[Mask, Mask]:

@@ -60,14 +60,14 @@ class _TextDraft(Draft):
             numbers=np.full(len(rows), np.nan),
             flags=np.zeros(len(rows), np.uint8),
             style_ids=np.zeros(len(rows), np.int32),
-            warnings=self.warnings,
+            findings=self.findings,
             encoding=self.encoding,
         )
 
 
 def read(source: File, encoding: str | None) -> list[Draft]:
     """Read a delimited file as one sheet without a name."""
-    text, warnings, given = decode(source.read_bytes(), encoding)
+    text, findings, given = decode(source.read_bytes(), encoding)
     text = text.rstrip("\0\x1a")  # padding, and the end mark of DOS
     text = text.replace("\r\r\n", "\r\n")  # one line end, converted for Windows twice
     if stated := _SEPARATOR_LINE.match(text):
@@ -76,7 +76,7 @@ def read(source: File, encoding: str | None) -> list[Draft]:
         dialect = find_dialect(text)
     text = protect_loose_quotes(text, dialect)
 
-    draft = _TextDraft(warnings=warnings, encoding=given)
+    draft = _TextDraft(findings=findings, encoding=given)
     fields: list[str] = []
     row_lengths: list[int] = []
     for record in _records(text, dialect):

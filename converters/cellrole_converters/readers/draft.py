@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.findings import Finding
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import layout
 from cellrole_converters.readers.formulas import Formula
@@ -31,7 +32,7 @@ class Draft:
     hidden: bool = False
     styles: Sequence[Style] = (Style(),)
     from_1904: bool = False
-    warnings: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
     encoding: str = ""
     # Row, column, style id and value of one cell after another: a flat list is the quickest to fill, and is small.
     cells: list[int | Value] = field(default_factory=list)
@@ -121,7 +122,7 @@ class Draft:
             hidden_rows=layout.indices_before(self.hidden_rows, bottom),
             hidden_columns=layout.indices_before(self.hidden_columns, right),
             from_1904=self.from_1904,
-            warnings=self.warnings,
+            findings=self.findings,
             encoding=self.encoding,
         )
         for box in layout.limit_tall_links(self.hyperlinks):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import Code, Finding
 
 # Bytes show these beyond doubt. The names utf-16 and utf-32 are chardet's for a file with a byte order mark.
 _CERTAIN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "iso2022_jp_2")
@@ -14,10 +15,10 @@ _GUESSED = (
 
 
 class Decoded(NamedTuple):
-    """A file's text, with a warning if its encoding had to be guessed."""
+    """A file's text, with a finding if its encoding had to be guessed."""
 
     text: str
-    warnings: tuple[str, ...]
+    findings: tuple[Finding, ...]
     given: str  # the user's encoding, if it was needed
 
 
@@ -53,9 +54,5 @@ def decode(data: bytes, given: str | None = None, declared: str | None = None) -
         return Decoded(text, (), "")
     if given and data.count(b"\n") > 1 and "\n" not in text:  # nearly any bytes decode as UTF-16
         raise CellroleError(f"the file is not in {given}; give its encoding with --encoding")
-    return Decoded(text, (guess_warning(guess),) if guess and not (given or declared) else (), given or "")
-
-
-def guess_warning(guess: str) -> str:
-    """Word the warning that comes with a guessed encoding."""
-    return f"the encoding was guessed as {guess}; if letters or signs look wrong, give the right one with --encoding"
+    findings = (Finding(Code.GUESSED_ENCODING, details=(guess,)),) if guess and not (given or declared) else ()
+    return Decoded(text, findings, given or "")

@@ -51,7 +51,7 @@ def read(source: File, encoding: str | None) -> Iterator[Draft]:
     # A closing tag that follows text ends a cell with a value.
     check_cell_count(data.count(b"</td>") - sum(data.count(end + b"</td>") for end in (b">", b";", b" ", b"\n", b"\t")))
     page = _HtmlPage(from_1904=b"<x:Date1904" in data)
-    text, page.draft.warnings, page.draft.encoding = decode(data, encoding, _declared_encoding(data))
+    text, page.draft.findings, page.draft.encoding = decode(data, encoding, _declared_encoding(data))
     target = _FootLast(page) if _FOOT.search(text) else page
     etree.fromstring(text.encode(), etree.HTMLParser(target=cast(Any, target), encoding="utf-8", huge_tree=True))
     if not page.has_table:

@@ -3,22 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
+from cellrole_converters.findings import CLOSE_CALLS, MOST_WITH_DOUBT, Code, Finding, Severity, has_doubt, rounded_down
 from cellrole_converters.ranges import column_letters
-from cellrole_converters.sheet import Sheet
-from cellrole_converters.structure import NO_CELL, Fill, TableStructure
+from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.structure import Fill, TableStructure
 from cellrole_converters.tables.checks import repeated_keys, unbalanced_totals
-from cellrole_converters.tables.doubt import UNBALANCED_TOTAL, rounded_down
+from cellrole_converters.tables.entries import Mask
 from cellrole_converters.tables.groups import read_groups
 from cellrole_converters.tables.headers import ColumnHeading, one_line, read_headings, unique_names
-from cellrole_converters.tables.listing import addresses_of
+from cellrole_converters.tables.listing import range_of
 from cellrole_converters.tables.settings import setting_texts
 from cellrole_converters.tables.table import (
     GROUPS,
     IS_DERIVED,
-    LEFT_AS_TEXT,
     MARKS,
     NUMERIC,
     SOURCE_ROW,
@@ -30,11 +31,13 @@ from cellrole_converters.tables.table import (
     text_column,
 )
 from cellrole_converters.tables.values import TypedColumn, read_columns
-from cellrole_converters.wording import some_of
 
 
-def assemble_table(sheet: Sheet, structure: TableStructure, spelling: Spelling) -> ExtractedTable:
-    """Type and name a table's columns, add Cellrole's own columns, and collect the table's warnings."""
+def assemble_table(sheet: Sheet, structure: TableStructure, spelling: Spelling, is_labelled: Mask) -> ExtractedTable:
+    """Type and name a table's columns, add Cellrole's own columns, and collect the table's findings.
+
+    `is_labelled` tells the sheet's cells whose roles people gave.
+    """
     if structure.is_key_value:
         readings = [TypedColumn(text_column("", setting_texts(sheet, cells), cells)) for cells in structure.body.T]
         headings = [ColumnHeading(name, (), ()) for name in ("key", "value")]
@@ -53,12 +56,20 @@ def assemble_table(sheet: Sheet, structure: TableStructure, spelling: Spelling) 
         Column(SOURCE_ROW, Type.INTEGER, structure.rows + 1.0),
         *_unit_columns(own_columns, readings),
     ]
-    warnings = [*sheet.warnings, *structure.warnings, *_column_warnings(sheet, own_columns, readings)]
-    warnings += _failed_checks(sheet, structure, own_columns, headings)
+    findings = [*sheet.findings, *structure.findings, *_column_findings(sheet, own_columns, readings)]
+    findings += _failed_checks(sheet, structure, own_columns, headings)
+    findings = [_heeding_people(sheet, each, structure.cells, is_labelled) for each in findings]
+    confidence = min(structure.confidence, MOST_WITH_DOUBT) if has_doubt(findings) else structure.confidence
     orientation = "columns" if structure.is_transposed else "rows"
-    return ExtractedTable(
-        structure.box, columns, structure.cells, orientation, warnings, rounded_down(structure.confidence)
-    )
+    return ExtractedTable(structure.box, columns, structure.cells, orientation, findings, rounded_down(confidence))
+
+
+def _heeding_people(sheet: Sheet, finding: Finding, table_cells: Indices, is_labelled: Mask) -> Finding:
+    """Take the doubt out of a finding about cells that people have labelled."""
+    if finding.severity != Severity.DOUBT or finding.code in CLOSE_CALLS or not is_labelled.any():
+        return finding
+    parts = map(sheet.cells_in, finding.cells) if finding.cells else [table_cells]
+    return finding._replace(may_raise_doubt=not all(is_labelled[cells].all() for cells in parts))
 
 
 def _with_second_lines(sheet: Sheet, labels: TypedColumn, second_lines: dict[int, int]) -> TypedColumn:
@@ -89,7 +100,6 @@ def _named_columns(
             fills=structure.fills[:, position] if structure.fills[:, position].any() else None,
             marked=reading.marked,
             units=reading.units,
-            is_figures=reading.column.type == Type.TEXT and any(LEFT_AS_TEXT in each for each in reading.warnings),
         )
         for position, reading in enumerate(readings)
     ]
@@ -116,38 +126,25 @@ def _unit_columns(columns: list[Column], readings: list[TypedColumn]) -> list[Co
     return [text_column(name, list(units)) for name, (_, units) in zip(names, varying, strict=True)]
 
 
-def _column_warnings(sheet: Sheet, columns: list[Column], readings: list[TypedColumn]) -> Iterator[str]:
-    """Word each warning once, for all the columns that it is about."""
-    names, odd_cells = defaultdict(list), defaultdict[str, list[int]](list)
+def _column_findings(sheet: Sheet, columns: list[Column], readings: list[TypedColumn]) -> Iterator[Finding]:
+    """Give each column's findings its name, and its range if they have no cells of their own."""
     for column, reading in zip(columns, readings, strict=True):
-        for warning in reading.warnings:
-            if warning != column.remark:  # that one may still be settled, when tables are stacked
-                names[warning].append(column.name)
-        if reading.odd:
-            odd_cells[reading.warnings[0]] += np.asarray(column.cells)[reading.odd].tolist()
-        if column.fills is not None and (column.fills == Fill.HIERARCHY).any():
-            names["blanks were filled with the label above, since the rows form a hierarchy"].append(column.name)
-    for warning, each in names.items():
-        where = f"; see {_some_cells(sheet, odd_cells[warning])}" if warning in odd_cells else ""
-        yield f"{some_of('column', each)}: {warning}{where}"
+        is_filled = column.fills is not None and (column.fills == Fill.HIERARCHY).any()
+        for finding in (*reading.findings, *[Finding(Code.FILLED_BLANKS)] * bool(is_filled)):
+            yield finding._replace(column=column.name, cells=finding.cells or range_of(sheet, column))
 
 
 def _failed_checks(
     sheet: Sheet, structure: TableStructure, columns: list[Column], headings: list[ColumnHeading]
-) -> Iterator[str]:
-    """Warn of totals that do not add up, of repeated labels, and of values without a name."""
+) -> Iterator[Finding]:
+    """Find totals that do not add up, repeated labels, and values without a name."""
     amounts = [each for each, is_label in zip(columns, structure.is_label, strict=True) if not is_label]
     if unbalanced := unbalanced_totals([each for each in amounts if each.type in NUMERIC], structure.row_parts):
-        yield f"{_some_cells(sheet, unbalanced)}: {UNBALANCED_TOTAL}"
+        yield Finding(Code.UNBALANCED_TOTAL, sheet.boxes_of(unbalanced))
     if repeats := repeated_keys(structure, columns):
-        yield f"{_some_cells(sheet, repeats)}: a record has the same labels as an earlier one"
+        yield Finding(Code.REPEATED_RECORD, sheet.boxes_of(repeats))
     if len(structure.header_rows):
         # Row labels often go without a name.
         is_unnamed = np.array([not heading.name for heading in headings], bool) & ~structure.is_label
-        filled = (np.sort(cells[cells != NO_CELL]) for cells in structure.body.T[is_unnamed])
-        if ranges := [sheet.box_around(cells).a1 for cells in filled if len(cells)]:
-            yield f"{some_of('range', ranges)}: a column of values has no name"
-
-
-def _some_cells(sheet: Sheet, cells: list[int]) -> str:
-    return some_of("cell", addresses_of(sheet, np.array(cells)))
+        if ranges := [box for column in compress(columns, is_unnamed) for box in range_of(sheet, column)]:
+            yield Finding(Code.UNNAMED_COLUMN, tuple(ranges))

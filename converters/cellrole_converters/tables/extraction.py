@@ -22,7 +22,7 @@ class Extraction(NamedTuple):
 
 def extract_tables(sheet: Sheet, structure: Structure, spelling: Spelling = UNSAID) -> Extraction:
     """Build the tables that `structure` describes, and give them their titles and notes."""
-    tables = [assemble_table(sheet, table, spelling) for table in structure.tables]
+    tables = [assemble_table(sheet, table, spelling, structure.is_labelled) for table in structure.tables]
     is_free = np.ones(len(sheet), bool)
     for table in tables:
         is_free[table.cells] = False

@@ -6,20 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_converters.ranges import cell_name
+from cellrole_converters.findings import Finding
+from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.roles import DEFAULT_NAMES, CellRoles, RoleSet, default_base
 from cellrole_converters.sheet import Indices, Kind, Sheet
 from cellrole_converters.structure import KEY_END, NO_CELL, Fill, KeyValue
 from cellrole_converters.tables.footnotes import split_notes
 from cellrole_converters.tables.headers import one_line
 from cellrole_converters.tables.settings import setting_texts
-from cellrole_converters.tables.table import IS_DERIVED, LEFT_AS_TEXT, SOURCE_ROW, Caption, Column, ExtractedTable
-from cellrole_converters.wording import some_of
+from cellrole_converters.tables.table import IS_DERIVED, SOURCE_ROW, Caption, Column, ExtractedTable
 
 TABLE_FIELDS = ("range", "rows", "columns", "derived_rows", "derived_columns", "title", "notes")
 LEFTOVER_FIELDS = ("cell", "role", "text", "number")
 KEY_VALUE_FIELDS = ("key", "value", "key_cell", "value_cell")
 FILLED_FIELDS = (SOURCE_ROW, "column", "from_cell", "evidence")
+FINDING_FIELDS = ("code", "severity", "cells", "column", "message")
+_MOST_LISTED_RANGES = 1000  # of one finding, so that its field fits into a spreadsheet's cell
 
 
 class CaptionEntry(NamedTuple):
@@ -71,13 +73,17 @@ def describe_column(column: Column) -> ColumnEntry:
     )
 
 
-def column_warnings(entries: list[ColumnEntry]) -> list[str]:
-    """Warn of the columns that were left as text, and that an option would settle."""
-    names = defaultdict(list)
-    for entry in entries:
-        if entry.remark.startswith(LEFT_AS_TEXT):
-            names[entry.remark].append(entry.column)
-    return [f"{some_of('column', each)}: {remark}" for remark, each in names.items()]
+def describe_finding(finding: Finding, whole: str = "") -> tuple[str, ...]:
+    """Give a finding's values for `FINDING_FIELDS`. One without cells of its own gets the range `whole`."""
+    cells = " ".join(box.a1 for box in finding.cells[:_MOST_LISTED_RANGES]) or whole
+    return finding.code.name.lower(), finding.severity.value, cells, finding.column, finding.words
+
+
+def range_of(sheet: Sheet, column: Column) -> tuple[Box, ...]:
+    """Give the box around a column's cells, or none if it has no cell."""
+    cells = np.asarray(column.cells)
+    cells = np.sort(cells[cells != NO_CELL])
+    return (sheet.box_around(cells),) if len(cells) else ()
 
 
 def list_filled(sheet: Sheet, table: ExtractedTable) -> list[tuple[object, ...]]:

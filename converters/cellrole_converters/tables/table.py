@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import Code, Finding, warnings_of
 from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Indices
 
@@ -22,7 +23,6 @@ TRAILING = (IS_DERIVED, MARKS, SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_R
 VALUE, UNIT = "value", "unit"
 SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES = "source_cell", "source_marks", "source_notes"
 
-LEFT_AS_TEXT = "left as text"  # begins the remark on a column that could be read in two ways
 EPOCH = np.datetime64("1899-12-30", "ms")
 _MILLISECONDS_A_DAY = 86_400_000
 _ALL_RECORDS = slice(None)
@@ -87,7 +87,12 @@ class Column:
     readings: dict[str, "Column"] = field(default_factory=dict)  # if left as text: what each spelling would make of it
     marked: Sequence[int] = ()  # the records whose cell's text says more than their value, ascending
     units: Sequence[str] = ()  # for each record, but only if they vary
-    is_figures: bool = False  # though it is left as text, most of its cells are values
+    left_as_text: Code | None = None  # why it is text, although most of its cells are values
+
+    @property
+    def is_figures(self) -> bool:
+        """Whether most of its cells are values, though it is left as text."""
+        return self.left_as_text is not None
 
     @cached_property
     def missing(self) -> NDArray[np.bool_]:
@@ -166,13 +171,18 @@ class ExtractedTable:
     columns: list[Column]
     cells: Indices  # those of the sheet that this table holds: as values, marks, names or groups
     orientation: str  # "rows", or "columns" if its records ran down the sheet's columns
-    warnings: list[str]  # but for the remarks on its columns
-    confidence: float  # that its box, header and totals are all right, in hundredths
+    findings: list[Finding]
+    confidence: float  # that its box, header and totals are all right, in hundredths; a doubt lowers it
     titles: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Its findings in words."""
+        return warnings_of(self.findings)
 
     @property
     def title(self) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.findings import Code, Finding
 from cellrole_converters.grammar.footnotes import MARK_SIGNS, split_marks, without_leader
 from cellrole_converters.grammar.missing import is_error
 from cellrole_converters.grammar.numerals import COMMA, CURRENCY, PERCENT, POINT
@@ -16,7 +17,7 @@ from cellrole_converters.tables.decimal_sign import DecimalVerdict, settle_decim
 from cellrole_converters.tables.entries import STORED, Entries, EntryKind, Mask, sort_entries, unsaved_formulas
 from cellrole_converters.tables.moments import read_durations, read_moments
 from cellrole_converters.tables.numerals import WrittenNumbers
-from cellrole_converters.tables.table import LEFT_AS_TEXT, Column, Spelling, Type, empty_texts
+from cellrole_converters.tables.table import Column, Spelling, Type, empty_texts
 from cellrole_converters.tables.units import read_formats
 
 _NUMBERS = {EntryKind.NUMBER, EntryKind.WRITTEN_NUMBER}
@@ -26,17 +27,6 @@ _TICKS = "×•*＊"
 _UNCLEAN_SIGNS = frozenset({"#", "Err:", "…", "..", ". .", *MARK_SIGNS})  # of an error, leading dots or a footnote mark
 _LARGEST_EXACT = 2.0**53
 
-_OPEN_DECIMAL = f"{LEFT_AS_TEXT}: the decimal sign may be a point or a comma; settle it with --decimal"
-_OPEN_ORDER = f"{LEFT_AS_TEXT}: the order of day and month, or the century, is open; settle it with --dates"
-_MIXED = f"{LEFT_AS_TEXT}: not all of its values are numbers, or dates, of one kind"
-_BOTH_DECIMALS = f"{LEFT_AS_TEXT}: it has both decimal points and decimal commas"
-_OPEN_BRACKETS = f"{LEFT_AS_TEXT}: a number in brackets may be negative, or a footnote or an error margin"
-_OPEN_FLAGS = f"{LEFT_AS_TEXT}: what stands beside a number may be a flag, or may change its size"
-_OPEN_UNITS = f"{LEFT_AS_TEXT}: its numbers are not all written in the same unit"
-_ASSUMED_THOUSANDS = "numbers were read as having a sign for thousands and no decimals; if not, give --decimal"
-_SWAPPED = "the program that saved it may have swapped day and month in the dates up to the 12th"
-_UNSAVED = "the file holds no results for its formulas; open it in a spreadsheet program and save it"
-
 
 class TypedColumn(NamedTuple):
     """A typed column, with what its values cannot say."""
@@ -44,8 +34,7 @@ class TypedColumn(NamedTuple):
     column: Column  # still without a name; it has a `unit` if all its values share one
     marked: Sequence[int] = ()  # the records whose cell's text says more than their value, ascending
     units: Sequence[str] = ()  # for each record, but only if they vary; "" where there is none
-    warnings: tuple[str, ...] = ()  # each reads well after the column's name and a colon
-    odd: Sequence[int] = ()  # in a column that is left as text for its mix: the records unlike most others
+    findings: tuple[Finding, ...] = ()  # one without cells is about the whole column
 
 
 def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spelling: Spelling) -> list[TypedColumn]:
@@ -69,7 +58,7 @@ def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spe
         else:
             reading = _read_other(entries, label, spelling)
         if unsaved_formulas(entries):
-            reading = reading._replace(warnings=(*reading.warnings, _UNSAVED))
+            reading = reading._replace(findings=(*reading.findings, Finding(Code.UNSAVED_FORMULAS)))
         readings.append(reading)
     return readings
 
@@ -93,7 +82,7 @@ def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> TypedCo
     elif found <= _DATES | _NUMBERS:
         reading = _read_dates(entries, is_label, spelling.dates)
     if reading is None and not is_label and _is_mostly_values(entries):
-        return _as_text(entries, is_label, _MIXED)._replace(odd=_odd_records(entries))
+        return _as_text(entries, is_label, Code.MIXED_VALUES, _odd_records(entries))
     return reading or _as_text(entries, is_label)
 
 
@@ -126,7 +115,7 @@ def _read_written_numbers(
     if written.are_codes() or (is_label and any(numeral.is_measure for numeral in written.numerals)):
         return _as_text(entries, is_label)
     if doubt := _doubt_about(entries, written, stored, is_label):
-        return _as_text(entries, is_label, "" if is_label else doubt)
+        return _as_text(entries, is_label, None if is_label else doubt)
     settled: DecimalVerdict | None
     if written.proven or not written.is_separated:
         settled = DecimalVerdict(written.proven or POINT)
@@ -136,29 +125,29 @@ def _read_written_numbers(
         settled = settle_decimal(written, stored, witnesses)
     if settled is None:
         readings = {sign: each.column for sign in (POINT, COMMA) if (each := _numbers(entries, written, sign))}
-        return _left_open(entries, is_label, _OPEN_DECIMAL, readings)
+        return _left_open(entries, is_label, Code.OPEN_DECIMAL, readings)
     reading = _numbers(entries, written, settled.decimal)
     if reading is None:
         return _as_text(entries, is_label)
-    warnings = reading.warnings + (_ASSUMED_THOUSANDS,) * settled.is_assumed
-    return reading._replace(column=replace(reading.column, spelling=written.proven), warnings=warnings)
+    findings = reading.findings + (Finding(Code.ASSUMED_THOUSANDS),) * settled.is_assumed
+    return reading._replace(column=replace(reading.column, spelling=written.proven), findings=findings)
 
 
-def _doubt_about(entries: Entries, written: WrittenNumbers, stored: NDArray[np.float64], is_label: bool) -> str:
-    """Say why the written numbers cannot be read, or give "" if they can."""
+def _doubt_about(entries: Entries, written: WrittenNumbers, stored: NDArray[np.float64], is_label: bool) -> Code | None:
+    """Say why the written numbers cannot be read, or give None if they can."""
     if not written.decimals:
-        return _BOTH_DECIMALS
+        return Code.BOTH_DECIMALS
     if written.brackets_are_doubtful(entries):
-        return _OPEN_BRACKETS
+        return Code.OPEN_BRACKETS
     if written.flags_are_doubtful(stored, is_label):
-        return _OPEN_FLAGS
+        return Code.OPEN_FLAGS
     units = {numeral.unit for numeral in written.numerals}
     if len(stored):
         units.update(read_formats(entries.sheet, entries.cells[entries.at(EntryKind.NUMBER)]).units.tolist())
     # Reports print the % only in the first row, and nobody means 500 g and 2 kg to be added up.
     is_implied = "" in units and written.numerals[written.shapes[0]].unit == PERCENT and not len(stored)
     mixes_measures = len(units) > 1 and any(numeral.is_measure for numeral in written.numerals)
-    return _OPEN_UNITS if is_implied or mixes_measures else ""
+    return Code.OPEN_UNITS if is_implied or mixes_measures else None
 
 
 def _numbers(entries: Entries, written: WrittenNumbers | None, decimal: str) -> TypedColumn | None:
@@ -185,8 +174,8 @@ def _with_units(reading: TypedColumn, units: NDArray[np.object_]) -> TypedColumn
         # Reports print a currency or % on a few numbers only, but 75 shown as 75p is not like the plain ones.
         named = sorted(distinct - {""})
         differ = len(named) > 1 or not re.fullmatch(f"{CURRENCY}|{PERCENT}", named[0])
-        warnings = (f"its values are not all in one unit ({', '.join(named)})",) if differ else ()
-        return reading._replace(units=units.tolist(), warnings=reading.warnings + warnings)
+        findings = (Finding(Code.SEVERAL_UNITS, details=(", ".join(named),)),) if differ else ()
+        return reading._replace(units=units.tolist(), findings=reading.findings + findings)
     if not any(distinct):
         return reading
     (unit,) = distinct
@@ -201,11 +190,11 @@ def _read_dates(entries: Entries, is_label: bool, given_order: str | None) -> Ty
     readings = {order: _typed(entries, Type.DATETIME, days, moments.marked) for order, days in moments.days.items()}
     if moments.is_century_open or not moments.order:
         columns = {order: reading.column for order, reading in readings.items() if not moments.is_century_open}
-        return _left_open(entries, is_label, _OPEN_ORDER, columns)
+        return _left_open(entries, is_label, Code.OPEN_DATES, columns)
     reading = readings[moments.order]
     proven = moments.order if len(readings) == 1 and EntryKind.WRITTEN_DATE in entries.found else ""
-    warnings = (_SWAPPED,) * moments.may_be_swapped
-    return reading._replace(column=replace(reading.column, spelling=proven), warnings=warnings)
+    findings = (Finding(Code.SWAPPED_DATES),) * moments.may_be_swapped
+    return reading._replace(column=replace(reading.column, spelling=proven), findings=findings)
 
 
 def _stored_values(entries: Entries) -> NDArray[np.float64]:
@@ -226,15 +215,18 @@ def _narrowest(widest: Type, values: NDArray[np.float64]) -> Type:
     return {Type.NUMBER: Type.INTEGER, Type.DATETIME: Type.DATE}.get(widest, widest) if is_whole else widest
 
 
-def _left_open(entries: Entries, is_label: bool, remark: str, readings: dict[str, Column]) -> TypedColumn:
+def _left_open(entries: Entries, is_label: bool, code: Code, readings: dict[str, Column]) -> TypedColumn:
     """Leave a column as text that an option, or another table of its data set, may still settle."""
-    reading = _as_text(entries, is_label, remark)
+    reading = _as_text(entries, is_label, code)
     marked = sorted({*reading.marked, *entries.at(EntryKind.MARK).tolist()})
-    return reading._replace(column=replace(reading.column, remark=remark, readings=readings), marked=marked)
+    return reading._replace(column=replace(reading.column, remark=code.words, readings=readings), marked=marked)
 
 
-def _as_text(entries: Entries, is_label: bool, warning: str = "") -> TypedColumn:
-    """Give a column as text, without errors and footnote marks. Stored values come with all their digits."""
+def _as_text(entries: Entries, is_label: bool, why: Code | None = None, odd: Sequence[int] = ()) -> TypedColumn:
+    """Give a column as text, without errors and footnote marks. Stored values come with all their digits.
+
+    If a type was to be expected, `why` gives the reason, and `odd` the records that are to blame.
+    """
     sheet, texts = entries.sheet, entries.texts.copy()
     stored = entries.at(*STORED)
     texts[stored] = sheet.texts[entries.cells[stored]]
@@ -255,8 +247,9 @@ def _as_text(entries: Entries, is_label: bool, warning: str = "") -> TypedColumn
         if has_mark:
             marked.add(record)
     texts[texts == ""] = None
-    column = Column("", Type.TEXT, texts, entries.cells)
-    return TypedColumn(column, sorted(marked), units.tolist() if units.any() else (), (warning,) if warning else ())
+    column = Column("", Type.TEXT, texts, entries.cells, left_as_text=why)
+    findings = (Finding(why, sheet.boxes_of(entries.cells[list(odd)])),) if why else ()
+    return TypedColumn(column, sorted(marked), units.tolist() if units.any() else (), findings)
 
 
 def _may_be_unclean(texts: list[str]) -> list[int]:

@@ -11,11 +11,11 @@ import numpy as np
 
 from cellrole_converters.blocks import merge_into_blocks
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import LEAST_TRUSTED
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE, UNLABELLED
 from cellrole_converters.structure import Structure
-from cellrole_converters.tables.doubt import LEAST_TRUSTED
 from cellrole_converters.tasks.config import CUT, PRE
 from cellrole_converters.tasks.geometry import Band, without
 from cellrole_converters.tasks.prelabels import picture_blocks

@@ -27,6 +27,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 }
 _LIST_TYPES = {
     **dict.fromkeys(("rows", "columns", "derived_rows", "source_row"), Type.INTEGER),
+    **dict.fromkeys(("sheets", "tables", "tables_in_doubt"), Type.INTEGER),
     **dict.fromkeys(("confidence", "number"), Type.NUMBER),
     "is_derived": Type.BOOLEAN,
 }

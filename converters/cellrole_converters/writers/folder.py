@@ -5,33 +5,36 @@ import re
 import sys
 import tempfile
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, Self
 
 from cellrole_converters.doubted import SheetOrigin
+from cellrole_converters.findings import LEAST_TRUSTED, Code, Finding, has_doubt, warnings_of
 from cellrole_converters.tables.combining import MAPPING_FILE, MappingRow, TableSource
 from cellrole_converters.tables.combining.data_sets import Stack
-from cellrole_converters.tables.doubt import is_in_doubt
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
     FILLED_FIELDS,
+    FINDING_FIELDS,
     KEY_VALUE_FIELDS,
     LEFTOVER_FIELDS,
     TABLE_FIELDS,
     CaptionEntry,
     ColumnEntry,
-    column_warnings,
+    describe_finding,
 )
-from cellrole_converters.tables.table import LEFT_AS_TEXT, Column
+from cellrole_converters.tables.table import Column
 from cellrole_converters.wording import place_name
 from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.mapping import combined_names
 from cellrole_converters.writers.naming import changed_names, renamed
 from cellrole_converters.writers.options import OutputOptions
+from cellrole_converters.writers.outcomes import FileEntry
 from cellrole_converters.writers.parts import About
 from cellrole_converters.writers.review.excerpt import Excerpt, cut
 from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, ReviewPage, TableHeading
@@ -39,7 +42,7 @@ from cellrole_converters.writers.stacks import Stacks
 from cellrole_converters.writers.store import DATABASE, DATABASE_LOG, Location, Store
 
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
-KEY_VALUES, FILLED = "key_values.csv", "filled.csv"
+KEY_VALUES, FILLED, FINDINGS, FILES = "key_values.csv", "filled.csv", "findings.csv", "files.csv"
 LISTS: dict[str, tuple[str, ...]] = {
     INDEX: (
         "table",
@@ -58,6 +61,8 @@ LISTS: dict[str, tuple[str, ...]] = {
     LEFTOVERS: ("file", "sheet", *LEFTOVER_FIELDS),
     KEY_VALUES: ("file", "sheet", *KEY_VALUE_FIELDS),
     FILLED: ("table", *FILLED_FIELDS),
+    FINDINGS: ("table", "file", "sheet", *FINDING_FIELDS),
+    FILES: tuple(FileEntry.__annotations__),
 }
 _NAME_BYTES = 70  # for each of the file and the sheet
 # Joiners and variation selectors, which some file systems ignore when they compare names.
@@ -68,7 +73,8 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 class RenderedTable(NamedTuple):
     """One table as a worker hands it over, with its rows for the lists."""
 
-    about: About  # without the warnings of its columns, which stacking may settle
+    about: About
+    findings: list[Finding]
     content: bytes | list[Column]  # the file, or the columns if they are still to be stacked or put into a database
     summary: tuple[object, ...]
     columns: list[ColumnEntry]
@@ -89,7 +95,7 @@ class RenderedSheet(NamedTuple):
     leftovers: bytes  # lines of CSV
     leftover_count: int
     key_values: list[tuple[str, str, str, str]]
-    warnings: list[str]  # of the boxes that gave no table
+    findings: list[Finding]  # of the sheet itself
     coloured: bytes | None
     encoding: str
     excerpt: Excerpt
@@ -102,6 +108,7 @@ class _Entry:
 
     name: str
     about: About
+    findings: list[Finding]
     fields: dict[str, object]
     origin: SheetOrigin
     on_page: int  # its sheet's number
@@ -116,8 +123,10 @@ class TableWriter:
 
     def __init__(self, folder: Path, options: OutputOptions) -> None:
         self.tables = self.warned_tables = self.doubted_tables = self.data_sets = 0
-        self.leftovers = self.open_columns = self.key_values = self.taught_sheets = 0
+        self.leftovers = self.key_values = self.taught_sheets = 0
         self.sheet_warnings: list[str] = []
+        self.files: dict[str, FileEntry] = {}
+        self.findings = Counter[Code]()
         self.doubted_sheets: dict[SheetOrigin, float] = {}  # with the least confidence of their tables in doubt
         self._folder, self._options = folder, options
         self._fields = _list_fields(options)
@@ -146,6 +155,7 @@ class TableWriter:
                 self._write_data_set(data_set)
             for entry in self._waiting.values():
                 self._list_table(entry)
+            self._list(FILES, (astuple(self.files[name]) for name in sorted(self.files)))
             for file in self._lists.values():
                 file.flush()
             self._store.finish()
@@ -155,13 +165,17 @@ class TableWriter:
         stem = self._free_stem(sheet.file, sheet.name)
         names = [f"{stem}.{number}" for number in range(1, len(sheet.tables) + 1)]
         origin = SheetOrigin(sheet.file, sheet.name, sheet.sha256, sheet.encoding)
-        on_page = self._page.add_sheet(sheet.file, sheet.name, sheet.warnings, sheet.leftover_count, sheet.excerpt)
-        if sheet.warnings:
+        warnings = warnings_of(sheet.findings)
+        on_page = self._page.add_sheet(sheet.file, sheet.name, warnings, sheet.leftover_count, sheet.excerpt)
+        file = self.files.setdefault(sheet.file, FileEntry(sheet.file))
+        file.add_sheet(len(names), is_unexplained=bool(sheet.findings))
+        self._list_findings(("", sheet.file, sheet.name), sheet.findings)
+        if has_doubt(sheet.findings):
             self.doubted_sheets[origin] = 0
         for name, table in zip(names, sheet.tables, strict=True):
             fields = dict(zip(TABLE_FIELDS, table.summary, strict=True))
             fields |= {"orientation": table.orientation, "shape": table.shape, "taught_by": sheet.taught_by}
-            self._add_table(_Entry(name, table.about, fields, origin, on_page), table)
+            self._add_table(_Entry(name, table.about, table.findings, fields, origin, on_page), table)
         self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))
         owners = ("" if caption.table is None else names[caption.table] for caption in sheet.captions)
         notes = zip(owners, sheet.captions, strict=True)
@@ -175,7 +189,11 @@ class TableWriter:
         self.leftovers += sheet.leftover_count
         self.key_values += len(sheet.key_values)
         where = place_name(sheet.file, sheet.name)
-        self.sheet_warnings += (f"{where}: {warning}" for warning in sheet.warnings)
+        self.sheet_warnings += (f"{where}: {warning}" for warning in warnings)
+
+    def add_unread(self, files: Iterable[FileEntry]) -> None:
+        """List the files of which no sheet was read."""
+        self.files |= {entry.file: entry for entry in files}
 
     def _add_table(self, entry: _Entry, table: RenderedTable) -> None:
         about = table.about
@@ -189,14 +207,14 @@ class TableWriter:
             self._waiting[entry.name], self._filled_offsets[entry.name] = entry, self._spool.tell()
             pickle.dump(table.filled, self._spool)
             return
-        entry.about = about.with_warnings(column_warnings(table.columns))
         self._list_columns(entry, table.columns, table.filled, table.names)
         self._list_table(entry)
 
     def _write_data_set(self, data_set: Stack) -> None:
         entries = [self._waiting[table.name] for table in data_set.tables]
         for entry, table in zip(entries, data_set.tables, strict=True):
-            entry.about = entry.about.with_warnings([*table.warnings, *column_warnings(table.columns)])
+            entry.findings = table.with_own(entry.findings)
+            entry.about = replace(entry.about, warnings=warnings_of(entry.findings))
         parts = iter(data_set.parts)
         first = next(parts)
         names = changed_names(first, self._options)
@@ -215,6 +233,10 @@ class TableWriter:
     def _list(self, name: str, rows: Iterable[Iterable[object]]) -> None:
         self._lists[name].write(safe_lines(rows))
 
+    def _list_findings(self, place: tuple[str, str, str], findings: list[Finding], whole: str = "") -> None:
+        self._list(FINDINGS, ((*place, *describe_finding(finding, whole)) for finding in findings))
+        self.findings.update(finding.code for finding in findings)
+
     def _list_table(self, entry: _Entry) -> None:
         about, confidence = entry.about, entry.about.confidence
         assert confidence is not None
@@ -223,11 +245,13 @@ class TableWriter:
         fields |= {"table": entry.name, "file": about.file, "sheet": about.sheet}
         fields |= {"sha256": entry.origin.sha256, "warnings": warnings, "confidence": f"{confidence:.2f}"}
         self._list(INDEX, [[fields[name] for name in self._fields[INDEX]]])
-        if doubted := is_in_doubt(confidence, warnings):
+        self._list_findings((entry.name, about.file, about.sheet), entry.findings, about.range)
+        if doubted := confidence < LEAST_TRUSTED:
+            self.files[about.file].tables_in_doubt += 1
             self.doubted_tables += 1
             self.doubted_sheets[entry.origin] = min(confidence, self.doubted_sheets.get(entry.origin, 1))
         heading = TableHeading(entry.on_page, *entry.location, about.range, cut(about.title))
-        self._page.add_table(heading, confidence, doubted, warnings.splitlines())
+        self._page.add_table(heading, confidence, doubted, list(about.warnings))
         self.warned_tables += bool(warnings)
 
     def _list_columns(
@@ -240,7 +264,7 @@ class TableWriter:
         self._list(FILLED, ((entry.name, row, names.get(column, column), *rest) for row, column, *rest in filled))
         if names:
             entry.fields["derived_columns"] = "; ".join(each.column for each in written if each.is_derived)
-        self.open_columns += sum(each.remark.startswith(LEFT_AS_TEXT) for each in columns)
+            entry.findings = [each._replace(column=names.get(each.column, each.column)) for each in entry.findings]
 
     def _free_stem(self, file: str, sheet: str) -> str:
         """Choose the start of a sheet's file names, which is safe and unique even where case is ignored.

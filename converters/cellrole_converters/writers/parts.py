@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from cellrole_converters.ranges import Box, column_index
 from cellrole_converters.tables.table import SOURCE_CELL, SOURCE_ROW, Column
@@ -19,10 +19,6 @@ class About:
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()
     confidence: float | None = None
-
-    def with_warnings(self, more: Sequence[str]) -> Self:
-        """Give a copy that has these warnings too."""
-        return replace(self, warnings=[*self.warnings, *more])
 
 
 class Part(NamedTuple):

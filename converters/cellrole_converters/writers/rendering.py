@@ -7,7 +7,6 @@ from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.listing import (
-    column_warnings,
     describe_column,
     describe_table,
     list_captions,
@@ -53,10 +52,10 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
         leftovers,
         len(found.leftovers),
         key_values,
-        structure.warnings,
+        structure.findings,
         coloured,
         sheet.encoding,
-        make_excerpt(sheet, structure, found.tables, written),
+        make_excerpt(sheet, structure, written),
         structure.taught_by,
     )
 
@@ -85,8 +84,9 @@ def _render_table(
 
             check_fits(content)
     else:
-        write_table(stream := BytesIO(), [(columns, about.with_warnings(column_warnings(entries)))], options)
+        write_table(stream := BytesIO(), [(columns, about)], options)
         content = stream.getvalue()
     shape = "long" if is_long else "wide"
     filled = list_filled(sheet, table)
-    return RenderedTable(about, content, describe_table(table), entries, names, filled, table.orientation, shape)
+    summary = describe_table(table)
+    return RenderedTable(about, table.findings, content, summary, entries, names, filled, table.orientation, shape)

@@ -20,7 +20,7 @@ def read(tmp_path):
 
 @pytest.mark.parametrize("text", [PRICES, PAGE.format("")])
 def test_a_guess_is_named(read, text):
-    (warning,) = read(text, "cp1252").warnings
+    (warning,) = (finding.words for finding in read(text, "cp1252").findings)
     assert "encoding was guessed as cp125" in warning
     assert "--encoding" in warning
 
@@ -30,7 +30,7 @@ def test_a_guess_is_named(read, text):
     [(PRICES, "utf-8"), (PRICES, "utf-16"), ("a,b", "ascii"), (PAGE.format('<meta charset="latin1">'), "cp1252")],
 )
 def test_what_is_certain_or_declared_is_no_guess(read, text, saved_in):
-    assert read(text, saved_in).warnings == ()
+    assert read(text, saved_in).findings == ()
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "cp850", "mac-roman", "utf-16-le"])
@@ -38,7 +38,7 @@ def test_what_is_certain_or_declared_is_no_guess(read, text, saved_in):
 def test_a_given_encoding_wins(read, text, encoding):
     sheet = read(text, encoding, encoding=encoding)
     assert "£5" in sheet.texts
-    assert (sheet.warnings, sheet.encoding) == ((), encoding)
+    assert (sheet.findings, sheet.encoding) == ((), encoding)
 
 
 def test_utf_8_stays_utf_8_among_files_of_a_given_encoding(read):
@@ -65,8 +65,8 @@ def test_an_old_xls_file_without_a_code_page(tmp_path):
     records = [(0x09, pack("<2H", 2, 0x10)), (0x04, label), (0x0A, b"")]
     path = tmp_path / "a.xls"
     path.write_bytes(b"".join(pack("<2H", kind, len(data)) + data for kind, data in records))
-    assert "encoding was guessed" in read_workbook(path).sheets[0].warnings[0]
+    assert "encoding was guessed" in read_workbook(path).sheets[0].findings[0].words
     (sheet,) = read_workbook(path, encoding="cp1250").sheets
-    assert (list(sheet.texts), sheet.warnings) == (["Łódź"], ())
+    assert (list(sheet.texts), sheet.findings) == (["Łódź"], ())
     with pytest.raises(CellroleError, match="not in utf-8"):
         read_workbook(path, encoding="utf-8")

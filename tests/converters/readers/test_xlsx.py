@@ -110,7 +110,7 @@ def test_formulas_that_really_are_zero_stay_zero(read, formulas, writer, are_rea
     settings = f'<calcPr calcId="{writer}" fullCalcOnLoad="1"/>'
     sheet = read(f"<row><c><v>10</v></c><c><v>10</v></c>{cells}</row>", settings=settings)
     assert list(sheet.texts[2:]) == ["0" if are_real else f"={formula}" for formula in formulas]
-    assert bool(sheet.warnings) == warns
+    assert bool(sheet.findings) == warns
 
 
 def test_layout(read):

@@ -81,7 +81,7 @@ def day(text):
 )
 def test_text_is_typed_where_the_whole_column_is_clear(written, kind, expected):
     reading = read(written)
-    assert (reading.column.type, reading.column.texts(), reading.warnings) == (kind, expected, ())
+    assert (reading.column.type, reading.column.texts(), reading.findings) == (kind, expected, ())
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_text_is_typed_where_the_whole_column_is_clear(written, kind, expected):
 )
 def test_codes_and_words_stay_as_typed(written):
     reading = read(written)
-    assert (reading.column.type, reading.column.texts(), reading.warnings) == ("text", written, ())
+    assert (reading.column.type, reading.column.texts(), reading.findings) == ("text", written, ())
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_codes_and_words_stay_as_typed(written):
 def test_doubtful_text_stays_as_typed_and_says_why(written, said):
     reading = read(written)
     assert (reading.column.type, reading.column.texts()) == ("text", written)
-    assert said in reading.warnings[0]
+    assert said in reading.findings[0].words
 
 
 def test_the_user_settles_what_is_open():
@@ -149,7 +149,7 @@ def test_the_user_settles_what_is_open():
 def test_another_columns_fraction_makes_no_fraction(open_text, other):
     reading = read([open_text], [other])
     assert (reading.column.type, reading.column.texts()) == ("text", [open_text])
-    assert "--decimal" in reading.warnings[0]
+    assert "--decimal" in reading.findings[0].words
 
 
 def test_another_columns_thousands_settle_the_sign():
@@ -161,7 +161,7 @@ def test_another_columns_thousands_settle_the_sign():
 def test_thousands_beside_the_other_decimal_sign_are_assumed_aloud():
     reading = read(["1,234"], ["2.5"])
     assert reading.column.texts() == ["1234"]
-    assert "--decimal" in reading.warnings[0]
+    assert "--decimal" in reading.findings[0].words
 
 
 def test_stored_numbers_settle_the_size_of_a_written_one():
@@ -173,7 +173,7 @@ def test_stored_numbers_settle_the_size_of_a_written_one():
 def test_small_whole_numbers_that_are_stored_make_no_fraction(written):
     reading = read([5, 340, written])
     assert reading.column.texts() == ["5", "340", "12000"]
-    assert "--decimal" in reading.warnings[0]
+    assert "--decimal" in reading.findings[0].words
 
 
 def test_a_loss_typed_among_stored_numbers_is_negative():
@@ -217,7 +217,7 @@ def test_a_formula_without_a_result_is_a_gap_and_is_said():
     sheet, cells = sheet_and_cells([[1, 2, "=A1+A2"]])
     reading = first_of(replace(sheet, flags=np.array([0, 0, Flag.FORMULA], np.uint8)), cells)
     assert (reading.column.texts(), reading.marked) == (["1", "2", ""], [2])
-    assert "no results" in reading.warnings[0]
+    assert "no results" in reading.findings[0].words
 
 
 @pytest.mark.parametrize(
@@ -271,9 +271,9 @@ def test_units_that_vary_are_kept_for_each_cell():
     reading = read([(310, "$0"), (420.5, '0.00" €"'), "£95", 7, None])
     assert reading.column.texts() == ["310.0", "420.5", "95.0", "7.0", ""]
     assert (reading.column.unit, reading.units) == ("", ["$", "€", "£", "", ""])
-    assert "not all in one unit" in reading.warnings[0]
-    assert "not all in one unit" in read([1.2, (75, '0"p"')]).warnings[0]
-    assert read([(1.2, "$0.0"), 7]).warnings == ()
+    assert "not all in one unit" in reading.findings[0].words
+    assert "not all in one unit" in read([1.2, (75, '0"p"')]).findings[0].words
+    assert read([(1.2, "$0.0"), 7]).findings == ()
     assert read(["Ann", "Bob", (5, "$0")]).units == ["", "", "$"]
 
 
@@ -295,7 +295,7 @@ def test_a_serial_counts_from_the_workbooks_own_epoch():
 def test_what_may_be_no_date_or_two_leaves_the_column_as_text(odd):
     reading = read([day("2024-01-04"), odd, day("2024-06-18")])
     assert reading.column.texts() == ["2024-01-04", str(odd), "2024-06-18"]
-    assert reading.warnings[0].startswith("left as text")
+    assert reading.findings[0].words.startswith("left as text")
 
 
 def test_a_formatted_zero_is_no_date():
@@ -305,7 +305,7 @@ def test_a_formatted_zero_is_no_date():
 
 def test_dates_that_an_import_may_have_swapped_are_said():
     stored = [day("2024-10-03"), day("2024-11-03"), day("2024-12-03")]
-    assert "swapped" in read([*stored, "13/03/2024", "14/03/2024", "15/03/2024"]).warnings[0]
+    assert "swapped" in read([*stored, "13/03/2024", "14/03/2024", "15/03/2024"]).findings[0].words
 
 
 def test_a_time_typed_among_stored_ones_is_a_time():

@@ -26,7 +26,8 @@ def task_of(sheet):
 def predicted(task, roles, tables=(), confidence=1.0):
     """The prediction of a model that gives these roles, and tables with these ranges."""
     found = [SimpleNamespace(box=Box.from_a1(a1), confidence=0.5) for a1 in tables]
-    structure = Structure(DEFAULT_ROLES, roles, np.broadcast_to(np.float32(confidence), len(roles)), found, [], [])
+    confidences = np.broadcast_to(np.float32(confidence), len(roles))
+    structure = Structure(DEFAULT_ROLES, roles, confidences, found, [], [], np.zeros(len(roles), bool))
     return json.loads(json.dumps(prediction_for(task, structure)))
 
 

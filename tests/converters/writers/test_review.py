@@ -1,19 +1,20 @@
 import json
-import random
 import shutil
 from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
+from cellrole_converters.findings import Code, Finding
+from cellrole_converters.ranges import Box
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.writers.folder import TableWriter
 from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.rendering import render_sheet
 from cellrole_converters.writers.review import page as review_page
-from cellrole_converters.writers.review.excerpt import MOST_TABLES, make_excerpt
-from cellrole_converters.writers.review.mentions import mentions
-from tests.converters.tables.drawing import draw, structure_of, tables_of
+from cellrole_converters.writers.review.choosing import Mentions
+from cellrole_converters.writers.review.excerpt import make_excerpt
+from tests.converters.tables.drawing import draw, structure_of
 from tests.harness.browser import chromium, open_page
 from tests.harness.needs import need
 
@@ -27,9 +28,13 @@ def read(picture, boxes=None, name="", **changes):
     return sheet, replace(structure, tables=[replace(table, **changes) for table in structure.tables])
 
 
+def odd(*ranges, text="odd"):
+    return Finding(Code.RENAMED_COLUMN, tuple(map(Box.from_a1, ranges)), (text,))
+
+
 def excerpt_of(sheet, structure):
     tables = extract_tables(sheet, structure).tables
-    return json.loads(make_excerpt(sheet, structure, tables, tables).json)
+    return json.loads(make_excerpt(sheet, structure, tables).json)
 
 
 def long_and_wide():
@@ -43,7 +48,7 @@ def long_and_wide():
 
 
 def test_a_large_sheet_is_shown_by_its_edges_totals_and_what_warnings_name():
-    excerpt = excerpt_of(*read(long_and_wide(), warnings=["rows 77, 310: odd", "column Q44: odd", "cell U150: odd"]))
+    excerpt = excerpt_of(*read(long_and_wide(), findings=[odd("A77:BH77", "A310:BH310", "AS3:AS403", "U150")]))
     rows, columns = ({place + 1 for place in excerpt[axis]["positions"]} for axis in ("rows", "columns"))
     assert {1, 2, 3, 77, 150, 203, 310, 403, 404} <= rows
     assert {1, 2, 21, 31, 45, 60} <= columns
@@ -51,45 +56,17 @@ def test_a_large_sheet_is_shown_by_its_edges_totals_and_what_warnings_name():
 
 
 @pytest.mark.parametrize(
-    ("orientation", "warning", "rows", "columns"),
+    ("ranges", "rows", "columns"),
     [
-        ("rows", "ranges A2:D2, A3:D3 and 9 more: a close call", [1, 2], []),
-        ("rows", "range C1:C3: a column of values has no name", [], [2]),
-        ("rows", "range B2:D3: another may begin here", [1], [1]),
-        ("rows", "another header in rows 2, 3 became a row group", [1, 2], []),
-        ("columns", "column Sum: net: left as text", [2], []),
-        ("rows", "columns row 9, Sum: net: left as text: unclear", [], [1, 2]),
-        ("rows", "header cells B1, D1: taken to span", [0, 0], [1, 3]),
-        ("rows", "the encoding was guessed to be cp1252", [], []),
+        (["A2:D2", "A3:D3"], [1, 2], []),
+        (["C1:C3"], [], [2]),
+        (["B2:D3"], [1], [1]),
+        (["B1", "D1"], [0, 0], [1, 3]),
+        ([], [], []),
     ],
 )
-def test_the_places_that_a_warning_names(orientation, warning, rows, columns):
-    (table,) = tables_of("H Town|row 9|Sum: net|Sum: gross\nOslo|1|2|5\nRome|7|4|9")
-    assert mentions(replace(table, warnings=[warning], orientation=orientation), [0, 1, 2, 3]) == (rows, columns)
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_every_row_is_shown_or_counted_and_the_table_has_the_values_shown(seed):
-    chance = random.Random(seed)
-    width, height = chance.randint(2, 30), chance.randint(2, 90)
-    lines = [
-        "|".join(f"{row}.{column + 1}1" for column in range(width)) + "\n" * (chance.random() < 0.2)
-        for row in range(height)
-    ]
-    sheet, structure = read("\n".join(["H " + "|".join(f"c{column}" for column in range(width)), *lines]))
-    excerpt = excerpt_of(sheet, structure)
-    for axis, count in (("rows", height + 1), ("columns", width)):
-        assert len(excerpt[axis]["positions"]) + sum(excerpt[axis]["n_left_out"]) == count
-        assert 1 not in excerpt[axis]["n_left_out"]
-    own = [(name, *texts) for _, name, _, _, texts in excerpt["tables"]["0"]["columns"] if name.startswith("c")]
-    assert [text for row in zip(*own, strict=True) for text in row] == excerpt["cells"]["texts"]
-
-
-def test_of_many_tables_the_least_certain_are_drawn():
-    sheet, structure = read("H Town|Sum\nOslo|1\n" * 100, [f"A{top}:B{top + 1}" for top in range(1, 200, 2)])
-    structure.tables[70] = replace(structure.tables[70], confidence=0.2)
-    tables = excerpt_of(sheet, structure)["tables"]
-    assert (len(tables), tables["70"]["records"]) == (MOST_TABLES, [0])
+def test_the_places_that_a_warning_names(ranges, rows, columns):
+    assert Mentions.of([odd(*ranges)]) == (rows, columns)
 
 
 def test_the_page_in_a_browser(tmp_path, monkeypatch):
@@ -98,8 +75,11 @@ def test_the_page_in_a_browser(tmp_path, monkeypatch):
     sheets = [(f"sure-{number}.csv", *read("H Town|Sum\nOslo|1", confidence=0.95)) for number in range(100)]
     sheets += [
         ("prose.csv", *read("n:Only words")),
-        ("long.csv", *read(long_and_wide(), confidence=0.6, warnings=["row 77: odd"])),
-        (MARKUP, *read(f"t:{MARKUP}\nH {MARKUP}|Sum\n{MARKUP}|1", name=MARKUP, confidence=0.3, warnings=[MARKUP])),
+        ("long.csv", *read(long_and_wide(), confidence=0.6, findings=[odd("A77:BH77")])),
+        (
+            MARKUP,
+            *read(f"t:{MARKUP}\nH {MARKUP}|Sum\n{MARKUP}|1", name=MARKUP, confidence=0.3, findings=[odd(text=MARKUP)]),
+        ),
     ]
     sheets[99] = (*sheets[99][:2], replace(sheets[99][2], taught_by="a.xlsx / May"))
     options = OutputOptions(combine=True)

@@ -13,11 +13,11 @@ from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_backend.studio.sheets.holders import SheetKey
 from cellrole_backend.studio.sheets.versions import EarlierVersion
 from cellrole_converters.blocks import merge_into_blocks
+from cellrole_converters.findings import has_doubt, rounded_down
 from cellrole_converters.labels import MODEL, paint
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
-from cellrole_converters.tables.doubt import rounded_down
 from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import Task
 from cellrole_converters.writers.folder import RenderedSheet
@@ -72,17 +72,18 @@ class SheetExporter:
             tables = render_sheet(file, sha256, sheet, structure, self.options)
             rows += [LabelRow(box, TABLE, MODEL, "") for box in structure.boxes if box not in settled.tables]
         lines = label_lines(file, sha256, sheet.name, rows, role_set)
-        return ExportedSheet((sha256, sheet.name), lines, tables, sheet_confidence(structure, guessed))
+        return ExportedSheet((sha256, sheet.name), lines, tables, sheet_confidence(structure, guessed, tables))
 
 
-def sheet_confidence(structure: Structure, guessed: CellRoles) -> float | None:
+def sheet_confidence(structure: Structure, guessed: CellRoles, written: RenderedSheet | None = None) -> float | None:
     """Give the confidence of the least certain table, or else role. Give None if nothing was guessed."""
     roles = np.unique(guessed[guessed != UNLABELLED])
     if not len(roles):
         return None
-    if structure.warnings:  # a box gave no table
+    if has_doubt(structure.findings):  # a box gave no table
         return 0.0
     of_tables = [table.confidence for table in structure.tables]
+    of_tables += (table.about.confidence or 0 for table in (written.tables if written else ()))  # lowered by doubts
     return rounded_down(min(of_tables or [float(structure.confidence[guessed == role].mean()) for role in roles]))
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import xlrd
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import Code, Finding
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers.archive import ENCRYPTED
 from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.draft import Draft
-from cellrole_converters.readers.encoding import guess_warning
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.formulas import Formula
 from cellrole_converters.readers.limits import check_cell_count
@@ -81,7 +81,7 @@ def _read_with_xlrd(data: bytes, encoding: str | None, sheets: SheetChoice) -> I
         if lacks_encoding and encoding:
             draft.encoding = encoding
         elif lacks_encoding and not all(value.isascii() for value in draft.cells[3::4] if isinstance(value, str)):
-            draft.warnings = (guess_warning(book.encoding),)
+            draft.findings = (Finding(Code.GUESSED_ENCODING, details=(book.encoding,)),)
         book.unload_sheet(index)
         yield draft
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import Code, Finding
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.formulas import Formula
@@ -32,7 +33,6 @@ _FUNCTIONS: dict[str, Callable[[list[float]], float]] = {
 _LONGEST_FORMULA = 255  # characters
 _MOST_LOOKUPS = 2_000_000  # of cells, for one sheet
 _NEARLY_ZERO = 1e-9
-_UNCHECKED = "every formula's saved result is 0, which may be a stand-in; open the file in a spreadsheet and save it"
 
 
 class Zeros(Enum):
@@ -77,7 +77,7 @@ def settle_zeros(draft: Draft, zeros: list[Zero], trust: Zeros) -> None:
         for zero in zeros:
             draft.replace(zero.position, zero.text)
     elif not are_all_real:
-        draft.warnings += (_UNCHECKED,)
+        draft.findings += (Finding(Code.ZERO_RESULTS),)
 
 
 class _Calculator:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cellrole_converters.findings import OPEN_SPELLING, Code, Finding, warnings_of
 from cellrole_converters.tables.combining.column_map import ColumnMap, MappingRow
 from cellrole_converters.tables.combining.layouts import (
     Field,
@@ -26,11 +27,9 @@ from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.combining.templates import find_templates
 from cellrole_converters.tables.headers import unique_names
 from cellrole_converters.tables.listing import ColumnEntry, describe_column
-from cellrole_converters.tables.table import Column
-from cellrole_converters.wording import some_of
+from cellrole_converters.tables.table import Column, Type
 
 _MOST_FURTHER_COLUMNS = 500  # beyond those of the widest table; more would make a data set that is nearly all gaps
-_TOO_WIDE = "not joined to its template's other tables, which have too many other columns; --shape long may join them"
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +39,12 @@ class StackedTable(NamedTuple):
 
     name: str
     columns: list[ColumnEntry]  # under their own names, with the types that the other tables settled
-    warnings: list[str]  # of combining alone
+    findings: list[Finding]  # of combining alone
+
+    def with_own(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Give the table's own findings, less those that the other tables settled, and then those of combining."""
+        typed = {entry.column for entry in self.columns if entry.type != Type.TEXT}
+        return [each for each in findings if not (each.code in OPEN_SPELLING and each.column in typed)] + self.findings
 
 
 class Stack(NamedTuple):
@@ -141,11 +145,12 @@ def _stack(name: str, members: list[Member], names: Names, too_wide: set[HeaderL
         columns = settle(_renamed(own, namings, names.columns), proven)
         schema.widen(columns)
         described = (describe_column(new)._replace(column=old.name) for old, new in zip(own, columns, strict=True))
-        warnings = [*_warnings(namings), *[_TOO_WIDE] * (member.layout in too_wide)]
-        tables.append(StackedTable(member.name, [entries.setdefault(each, each) for each in described], warnings))
+        findings = [finding for naming in namings.values() for finding in naming.findings]
+        findings += [Finding(Code.TOO_WIDE_TO_JOIN)] * (member.layout in too_wide)
+        tables.append(StackedTable(member.name, [entries.setdefault(each, each) for each in described], findings))
         letters = {column.name: column.letter for column in own}
-        for field, (combined, remark) in namings.items():
-            letter = letters[field.key.level or field.name]
+        for field, (combined, found) in namings.items():
+            letter, remark = letters[field.key.level or field.name], "; ".join(each.words for each in found)
             mapping.append(
                 MappingRow(name, combined, field.listed_name, *member.source.table_key, letter, str(field.unit), remark)
             )
@@ -172,14 +177,6 @@ def _changed(column: Column, name: str, labels: dict[str, str]) -> Column:
     return column if name == column.name else replace(column, name=name)
 
 
-def _warnings(namings: dict[Field, Naming]) -> list[str]:
-    names = defaultdict(list)
-    for field, naming in namings.items():
-        if naming.remark:
-            names[naming.remark].append(field.name)
-    return [f"{some_of('column', each)}: {remark}" for remark, each in names.items()]
-
-
 def combine_tables(
     tables: Iterable[tuple[TableSource, list[Column]]], column_map: ColumnMap | None = None
 ) -> list[DataSet]:
@@ -192,7 +189,7 @@ def combine_tables(
             stack.name,
             [_concatenated(pieces) for pieces in zip(*stack.parts, strict=True)],
             stack.sources,
-            [f"{table.name}: {warning}" for table in stack.tables for warning in table.warnings],
+            [f"{table.name}: {warning}" for table in stack.tables for warning in warnings_of(table.findings)],
             stack.mapping,
         )
         for stack in combiner.stacks()

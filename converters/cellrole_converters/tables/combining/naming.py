@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import Code, Finding
 from cellrole_converters.tables.combining.column_map import ColumnMap
 from cellrole_converters.tables.combining.layouts import ColumnKind, Field, Member
 from cellrole_converters.tables.combining.matching import ColumnMatch, match_columns
@@ -18,7 +19,7 @@ class Naming(NamedTuple):
     """A column's name in its data set, with what the user should know about that choice."""
 
     name: str
-    remark: str
+    findings: tuple[Finding, ...]
 
 
 class Names:
@@ -49,7 +50,7 @@ class Names:
         """Give the name that each listed field of a table gets."""
         given = self._given(member)
         namings = {
-            field: Naming(given[field], self._mixed_units(given[field]))
+            field: Naming(given[field], self._mixed_units(field, given[field]))
             if field in given
             else self._found(member, field, given)
             for field in member.layout.fields
@@ -69,23 +70,24 @@ class Names:
             each: name for each in fields if (name := self._column_map.name_of(self._data_set, member.source, each))
         }
 
-    def _mixed_units(self, name: str) -> str:
+    def _mixed_units(self, field: Field, name: str) -> tuple[Finding, ...]:
         units = sorted(map(str, self._units[name.casefold()]))
-        if len(units) <= 1:
-            return ""
-        return f"joined as you asked, though {name} is now in several units: {', '.join(units)}"
+        return (Finding(Code.JOINED_UNITS, (), (name, ", ".join(units)), field.name),) if len(units) > 1 else ()
 
     def _found(self, member: Member, field: Field, given: dict[Field, str]) -> Naming:
         match = self._matches[member.layout, field]
-        return Naming(self._names[match], "; ".join(self._remarks(match, field, given)))
+        choices = self._choices(match, field, given)
+        return Naming(self._names[match], tuple(Finding(code, (), details, field.name) for code, details in choices))
 
-    def _remarks(self, match: ColumnMatch, field: Field, given: dict[Field, str]) -> Iterator[str]:
+    def _choices(
+        self, match: ColumnMatch, field: Field, given: dict[Field, str]
+    ) -> Iterator[tuple[Code, tuple[str, ...]]]:
         if field.key.words != match.usual.key.words:
-            yield f"taken to be {self._names[match]} under another name"
+            yield Code.RENAMED_COLUMN, (self._names[match],)
         elif field.kind == ColumnKind.FIGURES and field.unit != match.usual.unit:
-            yield f"taken to be in {field.unit.completed_by(match.usual.unit)}, which not all of its tables state"
+            yield Code.ASSUMED_UNIT, (str(field.unit.completed_by(match.usual.unit)),)
         if match.kept_from and self._names[match.kept_from[0]] not in given.values():
-            yield f"kept apart from {self._names[match.kept_from[0]]}, since {match.kept_from[1]}"
+            yield Code.KEPT_APART, (self._names[match.kept_from[0]], match.kept_from[1])
 
 
 def _in_order(

@@ -55,7 +55,8 @@ def _settled(column: Column, proven: set[tuple[str, str]]) -> Column:
     if len(fitting) != 1:
         return column
     (read,) = fitting
-    return replace(column, type=read.type, values=read.values, remark=read.remark, unit=read.unit, readings={})
+    settled = replace(column, type=read.type, values=read.values, remark=read.remark, unit=read.unit)
+    return replace(settled, readings={}, left_as_text=None)
 
 
 @dataclass

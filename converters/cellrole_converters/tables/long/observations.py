@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.findings import Code
 from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.grammar.numerals import numeral_of
 from cellrole_converters.sheet import Indices, Kind, Sheet
 from cellrole_converters.structure import NO_CELL
 from cellrole_converters.tables.footnotes import Footnotes
-from cellrole_converters.tables.table import LEFT_AS_TEXT, NUMERIC, UNSAID, VALUE, Column, Type, text_column
+from cellrole_converters.tables.table import NUMERIC, UNSAID, VALUE, Column, Type, text_column
 from cellrole_converters.tables.values import read_columns
 
 NO_MEASURE = -1
 _FLAGGED = re.compile(r"(?P<figure>.*\d%?)\s?(?P<flag>[A-Za-z])")
 _MULTIPLES = "kKmMbB"  # a note may well explain these as thousands, millions or billions
-_UNLIKE = f"{LEFT_AS_TEXT}: not all of the unpivoted columns could be read as values of one kind"
 
 
 class Observations(NamedTuple):
@@ -85,7 +85,7 @@ def _figures_of(sheet: Sheet, column: Column) -> Column:
     for is_figure in (is_number | is_written, is_number):
         figures = np.where(is_figure, cells, NO_CELL)
         (reading,) = read_columns(sheet, figures[:, None], np.zeros(1, bool), np.zeros(len(cells), bool), UNSAID)
-        is_read = reading.column.type in NUMERIC and not reading.warnings
+        is_read = reading.column.type in NUMERIC and not reading.findings
         if is_read and not (column.is_figures and reading.column.missing.all()):
             marked = sorted({*reading.marked, *np.flatnonzero(figures != cells).tolist()})
             return replace(reading.column, cells=cells, marked=marked, units=reading.units)
@@ -109,5 +109,6 @@ def _stacked(measures: list[Column], records: Indices, positions: Indices) -> Co
         for spelling in (undecided[0].readings if undecided else ())
     }
     is_unlike = len(types) > 1 or any(column.is_figures for column in measures)
-    remark = undecided[0].remark if undecided else _UNLIKE if is_unlike else ""
-    return replace(text_column(VALUE, texts.tolist()), remark=remark, readings=readings)
+    why = undecided[0].left_as_text if undecided else Code.UNLIKE_MEASURES if is_unlike else None
+    column = text_column(VALUE, texts.tolist())
+    return replace(column, remark=why.words if why else "", readings=readings, left_as_text=why)

@@ -9,12 +9,13 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.findings import LEFT_AS_TEXT, OPEN_SPELLING, Code, Finding
 from cellrole_converters.grammar.footnotes import mark_keys, split_marks
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import NO_CELL, TableStructure
 from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.headers import unique_names
-from cellrole_converters.tables.listing import addresses_of
+from cellrole_converters.tables.listing import addresses_of, range_of
 from cellrole_converters.tables.long.column_levels import Label, Level, Path, align, read_paths
 from cellrole_converters.tables.long.measures import find_measures
 from cellrole_converters.tables.long.naming import label_names, with_typed_years
@@ -24,7 +25,6 @@ from cellrole_converters.tables.long.units import units_of
 from cellrole_converters.tables.table import (
     GROUPS,
     IS_DERIVED,
-    LEFT_AS_TEXT,
     MARKS,
     SOURCE_CELL,
     SOURCE_MARKS,
@@ -38,11 +38,8 @@ from cellrole_converters.tables.table import (
     Type,
     text_column,
 )
-from cellrole_converters.wording import some_of
 
 _RESERVED = (VALUE, UNIT, SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES, *TRAILING)
-_REPEATED = "an observation has the same labels as an earlier one"
-_ONLY_NUMBERS = f"its numbers are values, and the rest is in {MARKS}"
 
 
 def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -> ExtractedTable:
@@ -75,7 +72,6 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
     is_derived |= np.append(structure.derived_columns[positions], False)[observed.measures]
     marks = np.full(len(cells), "", object)
     marks[observed.is_marked] = [text.strip() for text in sheet.texts[cells[observed.is_marked]].tolist()]
-    addresses = addresses_of(sheet, cells)
     headers = tuple(dict.fromkeys(text for column in measures for text in column.header))
     columns = [
         *(replace(column, name=name) for column, name in zip(labels, names, strict=True)),
@@ -83,14 +79,19 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
         text_column(UNIT, units_of(observed, by_record, by_measure)),
         Column(IS_DERIVED, Type.BOOLEAN, is_derived.astype(float)),
         text_column(MARKS, marks.tolist()),
-        text_column(SOURCE_CELL, addresses),
+        text_column(SOURCE_CELL, addresses_of(sheet, cells)),
         Column(SOURCE_ROW, Type.INTEGER, structure.rows[observed.records] + 1.0),
         *_footnotes(observed, marks.tolist(), record_keys, levels, footnotes),
     ]
-    warnings = [f"{some_of('cell', [addresses[index] for index in repeats])}: {_REPEATED}"] if repeats else []
-    return replace(
-        table, columns=columns, warnings=[*_inherited_warnings(table, observed.value, describing), *warnings]
+    findings = _inherited_findings(table, observed.value, describing)
+    findings += (
+        Finding(column.left_as_text, range_of(sheet, column), column=column.name)
+        for column in columns
+        if column.left_as_text and (column.left_as_text in OPEN_SPELLING or column.name == VALUE)
     )
+    if repeats:
+        findings.append(Finding(Code.REPEATED_OBSERVATION, sheet.boxes_of(cells[repeats])))
+    return replace(table, columns=columns, findings=findings)
 
 
 def _told_apart(paths: list[Path], measures: list[Column]) -> list[Path]:
@@ -120,11 +121,12 @@ def _share_a_record(columns: list[Column]) -> bool:
     return bool((is_filled.sum(axis=0) > 1).any())
 
 
-def _inherited_warnings(table: ExtractedTable, value: Column, describing: list[Column]) -> list[str]:
-    """Give the wide table's warnings, reworded where the numbers of a column left as text are values here."""
+def _inherited_findings(table: ExtractedTable, value: Column, describing: list[Column]) -> list[Finding]:
+    """Give the wide table's findings that still hold. The numbers of a column left as text may be values here."""
+    findings = [finding for finding in table.findings if finding.code not in OPEN_SPELLING]
     if value.type == Type.TEXT or any(column.is_figures for column in describing):
-        return table.warnings
-    return [warning.replace(LEFT_AS_TEXT, _ONLY_NUMBERS) for warning in table.warnings]
+        return findings
+    return [each._replace(code=Code.WORDS_AS_MARKS) if each.code in LEFT_AS_TEXT else each for each in findings]
 
 
 def _are_parents(structure: TableStructure) -> NDArray[np.bool_]:

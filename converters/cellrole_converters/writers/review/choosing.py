@@ -3,13 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from cellrole_converters.findings import Finding, Severity
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import Structure, TableStructure
-from cellrole_converters.writers.review.mentions import Mentions
+from cellrole_converters.wording import MOST_NAMED
 
 _ROWS, _ROWS_A_TABLE = 20, 8  # how many to show of a sheet, and how many more for each table
 _COLUMNS, _COLUMNS_A_TABLE = 9, 3
@@ -24,6 +25,26 @@ class ShownAxis(NamedTuple):
 
     positions: list[int]  # ascending
     n_left_out: list[int]  # for each position, and for the end: how many before it have content and are not shown
+
+
+class Mentions(NamedTuple):
+    """The rows and columns of the sheet that a table's warnings name."""
+
+    rows: list[int]
+    columns: list[int]
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding]) -> Self:
+        """Take a range that lies along a row for that row, one along a column for that column, and others for both."""
+        found = cls([], [])
+        for finding in findings:
+            for box in finding.cells[:MOST_NAMED] if finding.severity != Severity.INFO else ():
+                is_one_row, is_one_column = box.bottom - box.top == 1, box.right - box.left == 1
+                if is_one_row or not is_one_column:
+                    found.rows.append(box.top)
+                if is_one_column or not is_one_row:
+                    found.columns.append(box.left)
+        return found
 
 
 def choose(

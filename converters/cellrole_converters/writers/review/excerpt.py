@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +12,7 @@ from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import NO_CELL, Structure, TableStructure
 from cellrole_converters.tables.table import IS_DERIVED, SOURCE_CELL, SOURCE_ROW, VALUE, Column, ExtractedTable
 from cellrole_converters.writers.parts import added_column
-from cellrole_converters.writers.review.choosing import ShownAxis, choose
-from cellrole_converters.writers.review.mentions import mentions
+from cellrole_converters.writers.review.choosing import Mentions, ShownAxis, choose
 
 MOST_TABLES = 12  # of one sheet are drawn, the least certain. The page only lists the others
 _LONGEST_TEXT = 160
@@ -31,16 +29,11 @@ class Excerpt(NamedTuple):
     role_set: RoleSet
 
 
-def make_excerpt(
-    sheet: Sheet, structure: Structure, tables: Sequence[ExtractedTable], written: Sequence[ExtractedTable]
-) -> Excerpt:
-    """Make a sheet's excerpt. `tables` are the wide ones, and `written` has each as its file holds it."""
-    drawn = sorted(range(len(tables)), key=lambda index: tables[index].confidence)[:MOST_TABLES]
+def make_excerpt(sheet: Sheet, structure: Structure, written: Sequence[ExtractedTable]) -> Excerpt:
+    """Make a sheet's excerpt. `written` has each table as its file holds it."""
+    drawn = sorted(range(len(written)), key=lambda index: written[index].confidence)[:MOST_TABLES]
     structures = [structure.tables[index] for index in drawn]
-    named = [
-        mentions(replace(tables[index], warnings=written[index].warnings), table.columns.tolist())
-        for index, table in zip(drawn, structures, strict=True)
-    ]
+    named = [Mentions.of(written[index].findings) for index in drawn]
     rows, columns = choose(sheet, structure, list(zip(structures, named, strict=True)))
     has_row, has_column = _mask(rows, sheet), _mask(columns, sheet)
     cells = np.flatnonzero(has_row[sheet.rows] & has_column[sheet.columns])
