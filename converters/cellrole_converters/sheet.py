@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import IntEnum, IntFlag
+from enum import IntEnum, IntFlag, StrEnum
+from functools import cached_property
+from itertools import count
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -35,6 +37,7 @@ class Flag(IntFlag):
     AGGREGATE = 2  # the formula calls SUM, AVERAGE or their like, or only adds cells up
     HYPERLINK = 4
     RICH_TEXT = 8  # the text has formatting runs
+    QUOTED = 16  # a CSV file has it as ="007", to say that it is text
 
 
 class Border(IntEnum):
@@ -74,6 +77,23 @@ class Style(NamedTuple):
     number_format: str = ""  # an Excel format code; empty for General
 
 
+class AttachmentKind(StrEnum):
+    """What a cell may carry besides its value. Tasks store these names, and users see them."""
+
+    COMMENT = "comment"
+    LINK = "link"  # its target
+    STRUCK = "struck"  # the cell's whole text, with ~~ around what is struck out
+
+
+class Attachment(NamedTuple):
+    """A text that belongs to a cell, which may be empty, and is not its value."""
+
+    row: int
+    column: int
+    kind: AttachmentKind
+    text: str
+
+
 def _no_coordinates(*shape: int) -> Coordinates:
     return np.zeros((0, *shape), np.int32)
 
@@ -99,12 +119,13 @@ class Sheet:
     merges: Coordinates = field(default_factory=lambda: _no_coordinates(4))
     # (n, 5): a formula cell's index, then the Box of a range on this sheet that it refers to
     references: Coordinates = field(default_factory=lambda: _no_coordinates(5))
-    # (n, 3): row, column and style id of empty cells with a fill or border, in row-major order
+    # (n, 3): row, column and style id of empty cells that are filled, bordered or `across`, in row-major order
     blanks: Coordinates = field(default_factory=lambda: _no_coordinates(3))
     column_widths: Mapping[int, float] = field(default_factory=dict)  # in characters, where the file sets one
     hidden_rows: Coordinates = field(default_factory=_no_coordinates)  # ascending
     hidden_columns: Coordinates = field(default_factory=_no_coordinates)
     from_1904: bool = False  # whether its serials count from 1904; `numbers` allows for that in dates
+    attachments: tuple[Attachment, ...] = ()  # in row-major order
     # These tell how the file was read, and a task's payload holds neither.
     findings: tuple[Finding, ...] = ()  # what the reader had to guess
     encoding: str = ""  # the one that the user gave, if the file needed it
@@ -112,9 +133,29 @@ class Sheet:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def struck(self) -> dict[int, str]:
+        """The text of each cell that is struck out, wholly or in part, with ~~ around those parts."""
+        is_struck = np.array([style.strike for style in self.styles])[self.style_ids]
+        texts = {cell: f"~~{self.texts[cell].strip()}~~" for cell in np.flatnonzero(is_struck).tolist()}
+        for row, column, kind, text in self.attachments:
+            if kind == AttachmentKind.STRUCK:
+                texts |= dict.fromkeys(self.cells_in(Box(row, column, row + 1, column + 1)).tolist(), text)
+        return texts
+
     def filled_rows(self) -> Coordinates:
         """List the rows that hold a cell, in ascending order."""
         return self.rows[np.diff(self.rows, prepend=np.int32(-1)) > 0]
+
+    def spans(self) -> Coordinates:
+        """List the merges, and the texts that are centred across blank cells, as (n, 4) of Box fields."""
+        is_across = np.array([style.horizontal == "across" for style in self.styles])
+        blanks = set(map(tuple, self.blanks[is_across[self.blanks[:, 2]], :2].tolist()))
+        cells, boxes = is_across[self.style_ids], []
+        for row, left in zip(self.rows[cells].tolist(), self.columns[cells].tolist(), strict=True):
+            right = next(column for column in count(left + 1) if (row, column) not in blanks)
+            boxes += [(row, left, row + 1, right)] * (right > left + 1)
+        return np.concatenate([np.array(boxes, np.int32).reshape(-1, 4), self.merges])
 
     def only(self, cells: Indices) -> Self:
         """Make a sheet of just these cells, whose indices must ascend. They keep their rows and columns."""

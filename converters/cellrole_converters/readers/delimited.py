@@ -17,9 +17,10 @@ from cellrole_converters.readers.encoding import decode
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.quotes import protect_loose_quotes
 from cellrole_converters.readers.separators import Dialect, find_dialect
-from cellrole_converters.sheet import Coordinates, Kind, Sheet
+from cellrole_converters.sheet import Coordinates, Flag, Kind, Sheet
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n ])"?\1*(?:\r\n?|\n)', re.IGNORECASE)  # Excel obeys and hides it
+_QUOTED = re.compile(r'="((?:[^"]|"")*+)"')  # a formula, by which exports keep Excel from making a number of a text
 _END_MARK = "\ufffe"  # Unicode reserves this code, so no text holds it
 _BATCH_FIELDS = 1 << 16
 _BLOCK_CHARACTERS = 1 << 20
@@ -32,6 +33,7 @@ class _TextDraft(Draft):
     batches: list[tuple[Coordinates, Coordinates, NDArray[np.object_]]] = field(default_factory=list)
     row_count: int = 0
     cell_count: int = 0
+    may_be_quoted: bool = False
 
     def add_rows(self, fields: list[str], row_lengths: list[int]) -> None:
         """Add whole rows, given all their fields in one list and the number of fields in each row."""
@@ -52,13 +54,20 @@ class _TextDraft(Draft):
         """Join the batches. A file cannot hold more characters than bytes, so its size has settled their limit."""
         rows, columns, texts = map(np.concatenate, zip(*self.batches, strict=True))
         self.batches.clear()
+        flags = np.zeros(len(rows), np.uint8)
+        for cell, text in enumerate(texts.tolist() if self.may_be_quoted else ()):
+            if quoted := _QUOTED.fullmatch(text.strip()):
+                texts[cell], flags[cell] = quoted[1].replace('""', '"'), Flag.QUOTED
+        if flags.any():
+            is_filled = np.fromiter(map(str.strip, texts), bool, len(texts))
+            rows, columns, texts, flags = (each[is_filled] for each in (rows, columns, texts, flags))
         return Sheet(
             rows=rows,
             columns=columns,
             texts=texts,
             kinds=np.full(len(rows), Kind.TEXT, np.uint8),
             numbers=np.full(len(rows), np.nan),
-            flags=np.zeros(len(rows), np.uint8),
+            flags=flags,
             style_ids=np.zeros(len(rows), np.int32),
             findings=self.findings,
             encoding=self.encoding,
@@ -76,7 +85,7 @@ def read(source: File, encoding: str | None) -> list[Draft]:
         dialect = find_dialect(text)
     text = protect_loose_quotes(text, dialect)
 
-    draft = _TextDraft(findings=findings, encoding=given)
+    draft = _TextDraft(findings=findings, encoding=given, may_be_quoted='="' in text)
     fields: list[str] = []
     row_lengths: list[int] = []
     for record in _records(text, dialect):

@@ -2,19 +2,20 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.findings import Finding
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers import layout
 from cellrole_converters.readers.formulas import Formula
 from cellrole_converters.readers.limits import check_cell_count, check_positions, check_text_length
 from cellrole_converters.readers.values import Value, resolve
-from cellrole_converters.sheet import Coordinates, Flag, Sheet, Style
+from cellrole_converters.sheet import Attachment, AttachmentKind, Coordinates, Flag, Sheet, Style
 
 _MAX_BLANKS = 5_000_000  # further styled blanks are dropped
 _MAX_REFERENCES = 2_000_000  # further formulas are only marked
@@ -30,7 +31,7 @@ class Draft:
 
     name: str = ""
     hidden: bool = False
-    styles: Sequence[Style] = (Style(),)
+    styles: list[Style] = field(default_factory=lambda: [Style()])
     from_1904: bool = False
     findings: tuple[Finding, ...] = ()
     encoding: str = ""
@@ -39,7 +40,8 @@ class Draft:
     blanks: "array[int]" = field(default_factory=lambda: array("i"))  # likewise row, column and style id
     styled_areas: list[tuple[Box, int]] = field(default_factory=list)  # beneath `blanks`; a later one wins
     merges: list[Box] = field(default_factory=list)
-    hyperlinks: list[Box] = field(default_factory=list)
+    hyperlinks: list[tuple[Box, str]] = field(default_factory=list)  # with their targets
+    attachments: list[Attachment] = field(default_factory=list)
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     column_widths: list[tuple[range, float]] = field(default_factory=list)
@@ -51,9 +53,17 @@ class Draft:
     def __len__(self) -> int:
         return len(self.cells) // 4
 
-    def add(self, row: int, column: int, value: Value, style_id: int = 0) -> None:
-        """Add a cell. Its `style_id` is a position in `styles`."""
+    def add(self, row: int, column: int, value: Value, style_id: int = 0, struck: str = "") -> None:
+        """Add a cell. Its `style_id` is a position in `styles`, and `struck` is as in RichText."""
         self.cells += (row, column, style_id, value)
+        if struck:
+            self.attach(row, column, AttachmentKind.STRUCK, struck)
+
+    def attach(self, row: int, column: int, kind: AttachmentKind, text: str) -> None:
+        """Give a cell an attachment, unless its text is blank."""
+        if (text := text.strip()) and 0 <= row < MAX_ROWS and 0 <= column < MAX_COLUMNS:
+            self.attachments.append(Attachment(row, column, kind, text))
+            check_cell_count(len(self.attachments))
 
     def replace(self, position: int, value: Value) -> None:
         """Give another value to the cell at this position."""
@@ -67,6 +77,8 @@ class Draft:
         """Give a formula to the cell that was added last, with its ranges as seen from `row` and `column`."""
         position = len(self) - 1
         self._flags.extend((position, formula.flags))
+        if formula.target:
+            self.attach(cast(int, self.cells[-4]), cast(int, self.cells[-3]), AttachmentKind.LINK, formula.target)
         if len(self._references) < 5 * _MAX_REFERENCES:
             for box in formula.boxes_at(row, column):
                 self._references.extend((position, *box))
@@ -110,7 +122,6 @@ class Draft:
         styles, new_ids = _styles_in_use(self.styles, style_ids, blanks[:, 2])
         style_ids, blanks[:, 2] = new_ids[style_ids], new_ids[blanks[:, 2]]
         texts, kinds, numbers = resolve(stored[kept], style_ids, styles, self.from_1904)
-        check_text_length(sum(map(len, texts.tolist())))
         sheet = Sheet(
             *(rows, columns, texts, kinds, numbers, self._cell_flags(new_positions, len(kept)), style_ids),
             name=self.name,
@@ -125,9 +136,19 @@ class Draft:
             findings=self.findings,
             encoding=self.encoding,
         )
-        for box in layout.limit_tall_links(self.hyperlinks):
-            sheet.flags[sheet.cells_in(box)] |= np.uint8(Flag.HYPERLINK)
-        return sheet
+        self._link_cells(sheet)
+        check_text_length(sum(map(len, texts.tolist())) + sum(len(each.text) for each in self.attachments))
+        return replace(sheet, attachments=tuple(sorted(self.attachments, key=lambda each: each[:3])))
+
+    def _link_cells(self, sheet: Sheet) -> None:
+        """Flag the cells that hyperlinks cover, and attach to each the target of its last."""
+        targets = np.empty(len(sheet) if self.hyperlinks else 0, object)
+        for box, target in layout.limit_tall_links(self.hyperlinks):
+            cells = sheet.cells_in(box)
+            sheet.flags[cells] |= np.uint8(Flag.HYPERLINK)
+            targets[cells] = target
+        for cell in np.flatnonzero(targets).tolist():
+            self.attach(int(sheet.rows[cell]), int(sheet.columns[cell]), AttachmentKind.LINK, targets[cell])
 
     def _cell_flags(self, new_positions: Coordinates, count: int) -> NDArray[np.uint8]:
         flags = np.zeros(count, np.uint8)

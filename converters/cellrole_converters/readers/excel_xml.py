@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from datetime import datetime
 from xml.etree.ElementTree import Element
 
-from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
+from cellrole_converters.readers.formulas import link_target
 from cellrole_converters.readers.iso_moments import iso_value
 from cellrole_converters.readers.markup import attributes, children, chunks_of, is_true, local_name, stream, to_number
 from cellrole_converters.readers.number_formats import BUILTIN_CODES
 from cellrole_converters.readers.number_formats.dates import EPOCH
+from cellrole_converters.readers.rich_text import flatten_runs
 from cellrole_converters.readers.values import BOOLEANS, Value, error_value
-from cellrole_converters.sheet import Flag, Style
+from cellrole_converters.sheet import AttachmentKind, Flag, Style
 
 _NAMED_FORMATS = {
     "General Number": 0,
@@ -38,6 +39,7 @@ _NAMED_CODES = {
     "True/False": '"True";"True";"False"',
     "On/Off": '"On";"On";"Off"',
 }
+_HORIZONTAL = excel_styles.HORIZONTAL | {"centeracrossselection": "across"}
 _DAY_ZERO = datetime(1899, 12, 31)
 
 
@@ -80,13 +82,20 @@ def _read_row(element: Element, row: int, draft: Draft, style_ids: dict[str | No
     for cell in element:
         if local_name(cell.tag) != "Cell":
             continue
-        own, data = attributes(cell), children(cell).get("Data")
+        own, parts = attributes(cell), children(cell)
+        data = parts.get("Data")
         columns = _covered(own, columns, "MergeAcross")
         if "MergeAcross" in own or "MergeDown" in own:
             draft.merges.append(Box(row, columns.start, row + 1 + int(to_number(own.get("MergeDown"))), columns.stop))
         style_id = style_ids.get(own.get("StyleID", row_style), 0)
         value = own.get("Formula", "") if data is None else _value(data, draft.styles[style_id].number_format)
-        draft.add(row, columns.start, value, style_id)
+        if data is not None and len(data) and isinstance(value, str):
+            draft.add(row, columns.start, *flatten_runs(draft.styles, style_id, [*_runs(data, draft.styles[style_id])]))
+        else:
+            draft.add(row, columns.start, value, style_id)
+        draft.attach(row, columns.start, AttachmentKind.LINK, own.get("HRef") or link_target(own.get("Formula", "")))
+        if "Comment" in parts:
+            draft.attach(row, columns.start, AttachmentKind.COMMENT, "".join(parts["Comment"].itertext()))
         if "Formula" in own:
             draft.flag_last(Flag.FORMULA)
     draft.check_size()
@@ -106,7 +115,7 @@ def _value(data: Element, code: str) -> Value:
                 return error_value(text)
     except ValueError:
         pass
-    return join_runs(_runs(data)) if len(data) else text
+    return text
 
 
 def _moment(text: str, code: str) -> Value:
@@ -114,11 +123,15 @@ def _moment(text: str, code: str) -> Value:
     return iso_value(text.replace("1900-02-29", "1900-03-01"), code, _DAY_ZERO if text < "1900-03" else EPOCH)
 
 
-def _runs(element: Element, is_raised: bool = False) -> Iterator[tuple[str, bool]]:
-    yield element.text or "", is_raised
+def _runs(element: Element, own: Style) -> Iterator[tuple[str, Style]]:
+    """Yield the pieces of a text in HTML's tags. Where it has an `S` tag, only what lies in one is struck out."""
+    name = local_name(element.tag)
+    is_struck = name == "S" or (own.strike and not (name == "Data" and element.find(".//{*}S") is not None))
+    style = own._replace(script=1 if name == "Sup" else own.script * (name != "Data"), strike=is_struck)
+    yield element.text or "", style
     for child in element:
-        yield from _runs(child, is_raised or local_name(child.tag) == "Sup")
-        yield child.tail or "", is_raised
+        yield from _runs(child, style)
+        yield child.tail or "", style
 
 
 def _read_style(element: Element, parent: Style) -> Style:
@@ -132,13 +145,14 @@ def _read_style(element: Element, parent: Style) -> Style:
             bold=is_true(font.get("Bold")),
             italic=is_true(font.get("Italic")),
             underline=font.get("Underline", "None") != "None",
+            strike=is_true(font.get("StrikeThrough")),
             script={"Superscript": 1, "Subscript": -1}.get(font.get("VerticalAlign", ""), 0),
         )
     if "Interior" in parts:
         style = style._replace(fill=excel_styles.hex_colour(parts["Interior"].get("Color")))
     if (alignment := parts.get("Alignment")) is not None:
         style = style._replace(
-            horizontal=excel_styles.HORIZONTAL.get(alignment.get("Horizontal", "").lower(), ""),
+            horizontal=_HORIZONTAL.get(alignment.get("Horizontal", "").lower(), ""),
             indent=excel_styles.indent(to_number(alignment.get("Indent"))),
             wrap=is_true(alignment.get("WrapText")),
         )

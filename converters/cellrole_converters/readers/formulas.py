@@ -23,6 +23,7 @@ _AGGREGATES = re.compile(
     r"|(?:STDEV|VAR)\.?[APS]?)"
 )
 _FUNCTION_PREFIX = re.compile(r"^(?:_xl(?:fn|ws|pm)\.)+")  # saved, but never shown
+_LITERAL_LINK = re.compile(r'[=+\s]*HYPERLINK\(\s*"((?:[^"]|"")*+)"\s*[,;)]', re.IGNORECASE)
 _MAX_LENGTH = 8192  # Excel's own limit
 _MAX_RANGES = 64  # that are kept
 _MAX_COPY_LENGTH = 255  # a copy costs a file a few bytes, however long it is
@@ -41,6 +42,7 @@ class Formula(NamedTuple):
     column: int
     flags: int
     ranges: list[tuple[_Corner, _Corner]]  # those on its own sheet
+    target: str = ""  # see `link_target`
 
     def boxes_at(self, row: int, column: int) -> list[tuple[int, int, int, int]]:
         """Give the Box fields of each range, for a copy of the formula in the given cell."""
@@ -94,7 +96,13 @@ def parse_formula(text: str, row: int, column: int, sheet_name: str) -> Formula:
             flags |= _HYPERLINK
     if operands > 1 and not has_other_terms and _ONLY_ADDITION.fullmatch(_TOKEN.sub("", text)):
         flags |= _AGGREGATE
-    return Formula(text, row, column, flags, ranges[:_MAX_RANGES])
+    return Formula(text, row, column, flags, ranges[:_MAX_RANGES], link_target(text) if flags & _HYPERLINK else "")
+
+
+def link_target(formula: str) -> str:
+    """Give the target of a formula that is a HYPERLINK to a literal text, and "" for any other."""
+    link = _LITERAL_LINK.match(formula)
+    return link[1].replace('""', '"') if link else ""
 
 
 def _sheet_name(prefix: str) -> str:

@@ -8,26 +8,26 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, cast
 
 from lxml import etree
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.encoding import decode
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.html_values import html_value, saved_number
 from cellrole_converters.readers.limits import check_cell_count
-from cellrole_converters.readers.markup import to_number
-from cellrole_converters.sheet import Style
+from cellrole_converters.readers.rich_text import RichText, flatten_runs
+from cellrole_converters.sheet import AttachmentKind, Style
 
-_STYLES = (Style(), Style(bold=True))
 _UNSEEN = {"title", "script", "style", "template", "select", "xml", "svg", "comment"}
 _BOLD = {"th", "b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"}
+_STRUCK = {"s", "del", "strike"}
 _BREAKS = {"br", "p", "div", "li", "caption", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6", "body"}
-_LINE_BREAK = "\0"  # the parser lets none through
+_LINE_BREAK = "\v"  # white space, which HTML does not allow
 _SPACES = re.compile("[ \t\r\n\f]+")
 _CHARSET = re.compile(rb"""<meta[^<>]*charset=["']?([\w-]+)""", re.IGNORECASE)
 _SUPERSETS = {
@@ -40,6 +40,9 @@ _SUPERSETS = {
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _BOLD_WEIGHT = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)", re.IGNORECASE)
 _RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
+_LINE_THROUGH = re.compile(r"text-decoration[^;]{1,40}line-through", re.IGNORECASE)
+_CLASS_RULE = re.compile(r"\.([\w-]++)\s*+\{([^{}]*+)")
+_SPAN = re.compile(r"[ \t\r\n\f]*\+?0*([0-9]{1,9})")  # the standard ignores what follows the digits
 _FOOT = re.compile("<tfoot", re.IGNORECASE)
 _HEAD_BYTES = 4096  # in which a page declares its encoding
 _MAX_COLUMN_SPAN, _MAX_ROW_SPAN = 1000, 65_534  # the HTML standard's
@@ -52,6 +55,8 @@ def read(source: File, encoding: str | None) -> Iterator[Draft]:
     check_cell_count(data.count(b"</td>") - sum(data.count(end + b"</td>") for end in (b">", b";", b" ", b"\n", b"\t")))
     page = _HtmlPage(from_1904=b"<x:Date1904" in data)
     text, page.draft.findings, page.draft.encoding = decode(data, encoding, _declared_encoding(data))
+    if _LINE_THROUGH.search(text):
+        page.struck_classes = {name for name, rule in _CLASS_RULE.findall(text) if _LINE_THROUGH.search(rule)}
     target = _FootLast(page) if _FOOT.search(text) else page
     etree.fromstring(text.encode(), etree.HTMLParser(target=cast(Any, target), encoding="utf-8", huge_tree=True))
     if not page.has_table:
@@ -68,6 +73,21 @@ def _declared_encoding(data: bytes) -> str | None:
     return None
 
 
+@cache
+def _style(bold: bool, strike: bool, script: int) -> Style:
+    return Style(bold=bold, strike=strike, script=script)
+
+
+def _span(attribute: str) -> int:
+    number = _SPAN.match(attribute)
+    return int(number[1]) if number else 1
+
+
+def _tidy(text: str) -> str:
+    """Run white space together as a browser does, and drop blank lines."""
+    return "\n".join(line.strip(" ") for line in _SPACES.sub(" ", text).split(_LINE_BREAK) if line.strip())
+
+
 @dataclass
 class _HtmlTable:
     """The state of a table that the parser is inside of."""
@@ -75,10 +95,8 @@ class _HtmlTable:
     row: int = -1  # -1 between rows
     column: int = 0
     cell: tuple[int, int] | None = None  # the open one's row and column
-    pieces: list[str] = field(default_factory=list)  # of its text
-    raised: set[int] = field(default_factory=set)  # the positions of the pieces in superscript
+    runs: list[tuple[str, Style]] = field(default_factory=list)  # of its text
     saved: str | None = None  # its number in full
-    bold_lead: int = 0  # by how many characters its bold text outweighs the rest
     spans: list[Box] = field(default_factory=list)
     span_at: dict[int, Box] = field(default_factory=dict)  # the latest in each column
 
@@ -87,28 +105,36 @@ class _HtmlPage:
     """A target for lxml's parser. The rows of a nested table follow the row that holds it."""
 
     def __init__(self, from_1904: bool) -> None:
-        self.draft = Draft(styles=_STYLES, from_1904=from_1904)
+        self.draft = Draft(from_1904=from_1904)
+        self.struck_classes: set[str] = set()
         self.has_table = False
         self._tables = [_HtmlTable()]  # the first stands for the page
         self._next_row = 0
         self._table_end = -1  # the row below the latest table
         self._unseen_depth = 0
-        self._is_bold = [False]  # for each open element
-        self._is_raised = [False]
+        self._styles = [Style()]  # of each open element
+        self._comment: list[str] | None = None  # the pieces of the one that is open
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         table = self._tables[-1]
         style = attributes.get("style", "") if attributes else ""
-        self._is_bold.append(self._is_bold[-1] or tag in _BOLD or bool(style and _BOLD_WEIGHT.search(style)))
-        self._is_raised.append(self._is_raised[-1] or tag == "sup" or bool(style and _RAISED.search(style)))
+        self._styles.append(self._style_within(tag, style, attributes))
         # Hidden rows and cells are read like any others, but not the sort keys and tips that hide within a cell.
         is_tip = style and table.cell and tag not in ("td", "th", "tr", "table") and _NOT_DISPLAYED.search(style)
         if self._unseen_depth or tag in _UNSEEN or is_tip:
             self._unseen_depth += 1
+            if tag == "comment":  # as LibreOffice saves a cell's
+                self._comment = []
+            elif tag == "br":
+                self.data("\n")
+        elif tag == "a" and table.cell:
+            self.draft.attach(*table.cell, AttachmentKind.LINK, attributes.get("href", ""))
         elif tag in ("td", "th"):
             self._open_cell(table, attributes)
         elif tag == "tr":
             self._open_row(table)
+            if "hidden" in attributes or (style and _NOT_DISPLAYED.search(style)):
+                self.draft.hidden_rows.append(range(table.row, table.row + 1))
         elif tag == "table":
             self._break_line(table)
             self._next_row += self._next_row == self._table_end  # a blank row keeps two tables apart
@@ -119,10 +145,12 @@ class _HtmlPage:
 
     def end(self, tag: str) -> None:
         table = self._tables[-1]
-        del self._is_bold[max(1, len(self._is_bold) - 1) :]
-        del self._is_raised[len(self._is_bold) :]
+        del self._styles[max(1, len(self._styles) - 1) :]
         if self._unseen_depth:
             self._unseen_depth -= 1
+            if tag == "comment" and table.cell and self._comment:
+                self.draft.attach(*table.cell, AttachmentKind.COMMENT, "".join(self._comment))
+            self._comment = None if tag == "comment" else self._comment
         elif tag in ("td", "th"):
             self._write_text(table)
         elif tag == "tr":
@@ -139,15 +167,22 @@ class _HtmlPage:
 
     def data(self, text: str) -> None:
         if not self._unseen_depth:
-            table = self._tables[-1]
-            if self._is_raised[-1]:
-                table.raised.add(len(table.pieces))
-            table.pieces.append(text)
-            table.bold_lead += len(text.strip()) * (1 if self._is_bold[-1] else -1)
+            self._tables[-1].runs.append((text, self._styles[-1]))
+        elif self._comment is not None:
+            self._comment.append(text)
 
     def close(self) -> None:
         for table in self._tables:
             self._write_text(table)
+
+    def _style_within(self, tag: str, css: str, attributes: Mapping[str, str]) -> Style:
+        outer = self._styles[-1]
+        has_struck_class = self.struck_classes and self.struck_classes.intersection(attributes.get("class", "").split())
+        return _style(
+            outer.bold or tag in _BOLD or bool(css and _BOLD_WEIGHT.search(css)),
+            outer.strike or tag in _STRUCK or bool(has_struck_class or (css and _LINE_THROUGH.search(css))),
+            outer.script or int(tag == "sup" or bool(css and _RAISED.search(css))),
+        )
 
     def _open_row(self, table: _HtmlTable) -> None:
         self._write_text(table)
@@ -164,8 +199,8 @@ class _HtmlPage:
         width = height = 1
         if attributes:
             table.saved = saved_number(attributes)
-            width = int(max(1, min(to_number(attributes.get("colspan"), 1), _MAX_COLUMN_SPAN)))
-            height = int(max(1, min(to_number(attributes.get("rowspan"), 1) or _MAX_ROW_SPAN, _MAX_ROW_SPAN)))
+            width = min(_span(attributes.get("colspan", "")) or 1, _MAX_COLUMN_SPAN)
+            height = min(_span(attributes.get("rowspan", "")) or _MAX_ROW_SPAN, _MAX_ROW_SPAN)
         if width * height > 1:
             table.spans.append(Box(table.row, table.column, table.row + height, table.column + width))
             table.span_at |= dict.fromkeys(range(table.column, min(table.column + width, MAX_COLUMNS)), table.spans[-1])
@@ -178,23 +213,22 @@ class _HtmlPage:
 
     def _break_line(self, table: _HtmlTable) -> None:
         if table.cell:
-            table.pieces.append(_LINE_BREAK)
+            table.runs.append((_LINE_BREAK, self._styles[-1]))
         else:
             self._write_text(table)
 
     def _write_text(self, table: _HtmlTable) -> None:
         """Put the gathered text in the open cell, or else in a row of its own."""
-        if table.pieces:
-            runs = ((piece, at in table.raised) for at, piece in enumerate(table.pieces))
-            lines = _SPACES.sub(" ", join_runs(runs) if table.raised else "".join(table.pieces)).split(_LINE_BREAK)
-            table.pieces.clear()
-            table.raised.clear()
-            if text := "\n".join(line.strip(" ") for line in lines if line.strip()):
+        if runs := table.runs:
+            is_plain = len(runs) == 1 and runs[0][1] == self.draft.styles[0]
+            rich = RichText(runs[0][0], 0) if is_plain else flatten_runs(self.draft.styles, 0, runs)
+            table.runs = []
+            if text := _tidy(rich.text):
                 row, column = table.cell or (self._next_row, 0)
                 self._next_row += table.cell is None
                 value = text if table.saved is None else html_value(text, table.saved, self.draft.from_1904)
-                self.draft.add(row, column, value, style_id=int(table.bold_lead > 0))
-        table.cell, table.saved, table.bold_lead = None, None, 0
+                self.draft.add(row, column, value, rich.style_id, rich.struck and _tidy(rich.struck))
+        table.cell, table.saved = None, None
 
 
 @dataclass

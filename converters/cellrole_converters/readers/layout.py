@@ -72,8 +72,9 @@ def _is_among(positions: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDA
 
 
 def shows_when_empty(style: Style) -> bool:
-    """Tell whether an empty cell in this style can be seen, by its fill or a border."""
-    return bool(style.fill or style.border_top or style.border_right or style.border_bottom or style.border_left)
+    """Tell whether an empty cell in this style can be seen: by its fill, a border, or a text centred across it."""
+    borders = style.border_top or style.border_right or style.border_bottom or style.border_left
+    return bool(style.fill or borders or style.horizontal == "across")
 
 
 def visible_blanks(
@@ -85,7 +86,7 @@ def visible_blanks(
     bottom: int,
     right: int,
 ) -> Coordinates:
-    """List the empty cells before `bottom` and `right` that have a fill or border.
+    """List the empty cells before `bottom` and `right` that can be seen.
 
     `blanks` and the result are arrays of (cells, 3), with each cell's row, column and style id. `areas` are the styles
     of whole rows and columns, which lie beneath the blanks. `rows` and `columns` are those of the non-empty cells.
@@ -121,10 +122,10 @@ def _spread(areas: list[tuple[Box, int]], rows: Indices, columns: Indices, budge
     return np.stack([rows[in_rows], columns[in_columns], grid[is_styled]], axis=1).astype(np.int32)
 
 
-def limit_tall_links(links: list[Box]) -> list[Box]:
+def limit_tall_links(links: list[tuple[Box, str]]) -> list[tuple[Box, str]]:
     """Keep only the first of the hyperlinks that span many rows. Each costs a pass over its rows."""
-    tall = [link for link in links if link.bottom - link.top > _MERGE_REACH]
-    return [link for link in links if link.bottom - link.top <= _MERGE_REACH] + tall[:_TALL_LINKS]
+    tall = [(box, target) for box, target in links if box.bottom - box.top > _MERGE_REACH]
+    return tall[:_TALL_LINKS] + [(box, target) for box, target in links if box.bottom - box.top <= _MERGE_REACH]
 
 
 def indices_before(spans: list[range], end: int) -> Coordinates:

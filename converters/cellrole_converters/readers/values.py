@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from math import nan
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from cellrole_converters.readers.number_formats import parse_format
 from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904, EPOCH, FALSE_LEAP_DAY, FIRST_TIMESTAMP
 from cellrole_converters.sheet import Coordinates, Kind, Style
 
+_Text = TypeVar("_Text")
 _DAY = timedelta(days=1)
 _ELAPSED = re.compile(r"\d{5}")
 _ERROR_CODES = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
@@ -49,7 +50,7 @@ def coded_error(code: int) -> ShownValue:
     return error_value(_ERROR_CODES.get(code, "#N/A"))
 
 
-def shared_string(texts: Sequence[str], index: int) -> Value:
+def shared_string(texts: Sequence[_Text], index: int) -> _Text | Value:
     """Look up a text in a workbook's list of shared strings.
 
     One lost string is an error in its cell. If all are lost the file is refused, since the numbers left would only

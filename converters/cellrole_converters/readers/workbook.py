@@ -111,6 +111,6 @@ def _finish(drafts: Iterable[Draft], is_wanted: Callable[[Draft], bool], sheets:
             yield _Found(draft.name, draft.hidden, is_left_out=draft.has_value())
         else:
             sheet = draft.finish()
-            cell_count += len(sheet)
+            cell_count += len(sheet) + len(sheet.attachments)
             check_file_cell_count(cell_count)
             yield _Found(draft.name, draft.hidden, sheet if len(sheet) else None)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from enum import IntEnum
 from itertools import count, pairwise
 from struct import iter_unpack, pack, unpack, unpack_from
+from typing import Any, TypeAlias
 
-from cellrole_converters.grammar.footnotes import join_runs
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import excel_styles
 from cellrole_converters.readers.archive import Archive
@@ -17,6 +17,7 @@ from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.number_formats import BUILTIN_CODES
+from cellrole_converters.readers.rich_text import RichText, flatten_runs
 from cellrole_converters.readers.values import BOOLEANS, Value, coded_error, shared_string
 from cellrole_converters.readers.xlsx.package import find_part, relationships
 from cellrole_converters.sheet import Flag, Style
@@ -47,8 +48,11 @@ _STORAGE = {
     **dict(enumerate(_PLAIN, _WITHOUT_COLUMN.start)),
     62: "rich",
 }
-_HAS_RUNS, _HIDDEN_ROW, _HIDDEN_COLUMNS = 0x01, 0x10, 0x01  # bits of the records' flags
+_HAS_RUNS, _HIDDEN_ROW, _HIDDEN_COLUMNS, _STRUCK = 0x01, 0x10, 0x01, 0x08  # bits of the records' flags
+_ALIGNMENT, _ACROSS = 0x07, 6  # the bits of a style's horizontal alignment, and their value for `across`
 _USUAL_VALUE_RECORD = re.compile(rb"(?:\x02\x0c|\x07\x0c|\x05\x10)..\0\0.{8}", re.DOTALL)  # packed, shared or number
+
+_Runs: TypeAlias = list[tuple[str, dict[str, Any]]]  # each with the fields of a Style that its font gives
 
 
 def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
@@ -60,9 +64,9 @@ def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
             part = find_part(archive, related, kind, usual)
             return _records(archive.read(part)) if part else iter(())
 
-        styles, scripts = _read_styles(records_of("styles", "xl/styles.bin"))
+        styles, fonts = _read_styles(records_of("styles", "xl/styles.bin"))
         shared = records_of("sharedstrings", "xl/sharedStrings.bin")
-        strings = [_rich_text(data, 0, scripts) for kind, data in shared if kind == Record.SHARED_STRING]
+        strings = [_rich_text(data, 0, fonts) for kind, data in shared if kind == Record.SHARED_STRING]
         from_1904, positions = False, count()
         for kind, data in _records(archive.read("xl/workbook.bin")):
             if kind == Record.PROPERTIES:
@@ -75,7 +79,7 @@ def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
                     if is_chosen(sheets, next(positions), name):
                         part = relationship.part
                         archive.check_cell_count(part, lambda chunk: len(_USUAL_VALUE_RECORD.findall(chunk)))
-                        _read_sheet(_records(archive.read(part)), strings, scripts, draft)
+                        _read_sheet(_records(archive.read(part)), strings, fonts, draft)
                     yield draft
 
 
@@ -99,7 +103,7 @@ def _text(data: bytes, start: int) -> str:
     return data[start + 4 : start + 4 + 2 * length].decode("utf-16-le", "replace")
 
 
-def _rich_text(data: bytes, start: int, scripts: dict[int, int]) -> str:
+def _rich_text(data: bytes, start: int, fonts: dict[int, dict[str, Any]]) -> str | _Runs:
     """Read a RichStr, which holds flags, the text, and then perhaps each run's first character and font."""
     if not data[start] & _HAS_RUNS:
         return _text(data, start + 1)
@@ -108,42 +112,53 @@ def _rich_text(data: bytes, start: int, scripts: dict[int, int]) -> str:
     (count,) = unpack_from("<I", data, end)
     runs = [(0, -1), *iter_unpack("<2H", data[end + 4 : end + 4 + 4 * count]), (length, -1)]
     characters = data[start + 5 : end]
-    return join_runs(
-        (characters[2 * first : 2 * stop].decode("utf-16-le", "replace"), scripts.get(font, 0) > 0)
+    return [
+        (characters[2 * first : 2 * stop].decode("utf-16-le", "replace"), fonts.get(font, {}))
         for (first, font), (stop, _) in pairwise(runs)
-    )
+    ]
 
 
-def _read_styles(records: Iterator[tuple[int, bytes]]) -> tuple[list[Style], dict[int, int]]:
-    """Give the cell styles, and each font's `Style.script` by its position."""
+def _read_styles(records: Iterator[tuple[int, bytes]]) -> tuple[list[Style], dict[int, dict[str, Any]]]:
+    """Give the cell styles, and by each font's position the fields of a Style that change what a text means."""
     codes = dict(BUILTIN_CODES)
     styles: list[Style] = []
-    scripts: dict[int, int] = {}
+    fonts: dict[int, dict[str, Any]] = {}
     for kind, data in records:
         if kind == Record.FORMAT:
             codes[unpack_from("<H", data)[0]] = _text(data, 2)
         elif kind == Record.FONT:
-            scripts[len(scripts)] = excel_styles.SCRIPTS.get(unpack_from("<H", data, 6)[0], 0)
+            options, script = unpack_from("<2xH2xH", data)
+            fonts[len(fonts)] = {"script": excel_styles.SCRIPTS.get(script, 0), "strike": bool(options & _STRUCK)}
         elif kind == Record.CELL_STYLES:
             styles.clear()  # those so far were named styles
         elif kind == Record.STYLE:
-            format_id, font = unpack_from("<2H", data, 2)
+            format_id, font, alignment = unpack_from("<2x2H6xB", data)
             code = excel_styles.number_format(codes.get(format_id, ""))
-            styles.append(Style(script=scripts.get(font, 0), number_format=code))
-    return styles or [Style()], scripts
+            horizontal = "across" * (alignment & _ALIGNMENT == _ACROSS)
+            styles.append(Style(**fonts.get(font, {}), horizontal=horizontal, number_format=code))
+    return styles or [Style()], fonts
 
 
 def _read_sheet(
-    records: Iterator[tuple[int, bytes]], strings: list[str], scripts: dict[int, int], draft: Draft
+    records: Iterator[tuple[int, bytes]], strings: list[str | _Runs], fonts: dict[int, dict[str, Any]], draft: Draft
 ) -> None:
     row, column, is_complete = 0, -1, False
+    flattened: dict[bytes, RichText] = {}  # by the style and value as stored, since many cells may share a text
     for kind, data in records:
         if kind in _STORAGE:
             column, start = (column + 1, 0) if kind in _WITHOUT_COLUMN else (unpack_from("<I", data)[0], 4)
             style_id = unpack_from("<I", data, start)[0] & 0xFFFFFF
-            value = _value(_STORAGE[kind], data, start + 4, strings, scripts)
-            if value != "":
-                draft.add(row, column, value, style_id if style_id < len(draft.styles) else 0)
+            style_id *= style_id < len(draft.styles)
+            value = _value(_STORAGE[kind], data, start + 4, strings, fonts)
+            if isinstance(value, list):
+                if data[start:] not in flattened:
+                    runs = [(text, draft.styles[style_id]._replace(**font)) for text, font in value]
+                    flattened[data[start:]] = flatten_runs(draft.styles, style_id, runs)
+                draft.add(row, column, *flattened[data[start:]])
+            elif value == "":
+                draft.blanks.extend((row, column, style_id))
+            else:
+                draft.add(row, column, value, style_id)
                 if kind in _WITH_FORMULA:
                     draft.flag_last(Flag.FORMULA)
         elif kind == Record.ROW:
@@ -165,7 +180,9 @@ def _read_sheet(
         raise EOFError
 
 
-def _value(storage: str, data: bytes, start: int, strings: list[str], scripts: dict[int, int]) -> Value:
+def _value(
+    storage: str, data: bytes, start: int, strings: list[str | _Runs], fonts: dict[int, dict[str, Any]]
+) -> Value | _Runs:
     match storage:
         case "number":
             return float(unpack_from("<d", data, start)[0])
@@ -178,7 +195,7 @@ def _value(storage: str, data: bytes, start: int, strings: list[str], scripts: d
         case "text":
             return _text(data, start)
         case "rich":
-            return _rich_text(data, start, scripts)
+            return _rich_text(data, start, fonts)
         case "boolean":
             return BOOLEANS[bool(data[start])]
         case "error":

@@ -89,5 +89,6 @@ def excerpt(sheet: Sheet, rows: Omissions, columns: Omissions) -> tuple[Sheet, I
         ),
         hidden_rows=rows.to_excerpt(sheet.hidden_rows[rows.keeps(sheet.hidden_rows)]),
         hidden_columns=columns.to_excerpt(sheet.hidden_columns[columns.keeps(sheet.hidden_columns)]),
+        attachments=(),  # an excerpt gives no tables and no lists
     )
     return part, cells

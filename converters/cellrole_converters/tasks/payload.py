@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.koci import KOCI_NAMES, koci_features
-from cellrole_converters.sheet import Sheet, Style
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS
+from cellrole_converters.sheet import Attachment, AttachmentKind, Sheet, Style
 from cellrole_converters.tasks.checks import check_geometry, check_sheet, require
 from cellrole_converters.tasks.excerpt import Omissions
 from cellrole_converters.tasks.geometry import Axis, Bands, Geometry
@@ -132,6 +133,8 @@ def encode(payload: Payload) -> str | None:
         "widths": [(int(column), float(width)) for column, width in sheet.column_widths.items()],
         "texts": sheet.texts.tolist(),
     }
+    if sheet.attachments:
+        header["attachments"] = [(each.row, each.column, each.kind, each.text) for each in sheet.attachments]
     line = json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass") + b"\n"
     parts = [line, *(_bytes(array.astype(dtype)) for array, (dtype, _) in zip(arrays, _ARRAYS, strict=True))]
     if sum(map(len, parts)) > MAX_UNPACKED:
@@ -173,6 +176,7 @@ def _parse(stream: bytes) -> Payload:
         from_1904=header.get("from_1904") is True,  # optional: the first tasks lack it
         styles=tuple(map(_style, header["styles"])),
         column_widths={int(column): float(width) for column, width in header["widths"]},
+        attachments=tuple(_attachment(*values) for values in header.get("attachments", ())),  # optional
         **fields,
     )
     (rows, omitted_rows), (columns, omitted_columns) = _axis(*arrays[-10:-6]), _axis(*arrays[-6:-2])
@@ -186,6 +190,13 @@ def _parse(stream: bytes) -> Payload:
 def _style(values: list[Any]) -> Style:
     require([*map(type, values)] == [*_STYLE_FIELDS.values()])
     return Style(**dict(zip(_STYLE_FIELDS, values, strict=True)))
+
+
+def _attachment(row: int, column: int, kind: str, text: str) -> Attachment:
+    require(
+        (type(row), type(column), type(text)) == (int, int, str) and 0 <= row < MAX_ROWS and 0 <= column < MAX_COLUMNS
+    )
+    return Attachment(row, column, AttachmentKind(kind), text)
 
 
 def _axis_arrays(axis: Axis, omitted: Omissions) -> tuple[NDArray[Any], ...]:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import cell_name
-from cellrole_converters.sheet import Kind
+from cellrole_converters.sheet import Flag, Kind
 from tests.converters.readers.files import only_sheet, texts
 
 ROWS = [
@@ -161,3 +161,10 @@ def test_rows_keep_their_numbers_from_batch_to_batch(read, monkeypatch):
     assert texts(sheet) == {"A1": "a", "B1": "b", "C1": "c", "C3": "d", "A4": "e", "B5": "f", "C5": "a"}
     with pytest.raises(CellroleError, match="row 4 is never closed"):
         read('a,b,c\nd,e,f\ng,h,i\nj,"k\n')
+
+
+def test_a_quoted_text_after_an_equals_sign_is_that_text(tmp_path):
+    (tmp_path / "a.csv").write_text('="004512","=""1,""""2""",="",="a"&"b",=5,12\n')
+    sheet = only_sheet(tmp_path / "a.csv")
+    assert texts(sheet) == {"A1": "004512", "B1": '1,"2', "D1": '="a"&"b"', "E1": "=5", "F1": "12"}
+    assert sheet.flags.tolist() == [Flag.QUOTED, Flag.QUOTED, 0, 0, 0]

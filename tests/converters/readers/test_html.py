@@ -85,3 +85,14 @@ def test_a_foot_comes_last(tmp_path):
     inner = "<table><tfoot><tr><td>e</tfoot><tbody><tr><td>d</tbody></table>"
     content = f"<thead><tr><th>a</thead><tfoot><tr><td>c{inner}</tfoot><tbody><tr><td>b</tbody>"
     assert "".join(read_table(tmp_path, content).texts) == "abcde"
+
+
+@pytest.mark.parametrize(
+    ("span", "merged"),
+    [("2px", ["A1:B2"]), (" +2.9", ["A1:B2"]), ("2e1", ["A1:B2"]), ("0", ["A1:A3"]), ("-2", []), ("x2", []), ("٢", [])],
+)
+def test_a_span_is_the_digits_that_its_attribute_begins_with(tmp_path, span, merged):
+    page = f'<html><table><tr><td rowspan="{span}" colspan="{span}">a<td>b<tr><td>c<tr hidden><td>d</table>'
+    (tmp_path / "a.html").write_text(page, encoding="utf-8")
+    sheet = only_sheet(tmp_path / "a.html")
+    assert (merges(sheet), sheet.hidden_rows.tolist()) == (merged, [2])

@@ -93,19 +93,19 @@ def test_shared_and_array_formulas(read):
 @pytest.mark.parametrize(("second", "shown"), [(0, ["=1+1", "=2+2"]), (4, ["0", "4"])])
 def test_zeros_that_stand_in_for_results_are_not_shown(read, second, shown):
     row = f"<row><c><f>1+1</f><v>0</v></c><c><f>2+2</f><v>{second}</v></c></row>"
-    assert list(read(row, settings='<calcPr fullCalcOnLoad="1"/>').texts) == shown
+    assert list(read(row, settings='<calcPr calcId="124519" fullCalcOnLoad="1"/>').texts) == shown
 
 
 @pytest.mark.parametrize(
     ("formulas", "writer", "are_real", "warns"),
     [
-        (["A1-$B$1", "MAX(0,SUM(A1:B1)-21)*2"], "124519", True, False),
+        (["A1-$B$1", "MAX(0,SUM(A1:B1)-21)*2"], "124519", False, False),
         (["A1-B1", "A1+B1"], "", False, False),
         (["A1-B1", "VLOOKUP(A1,Rates!A:B,2)"], "124519", False, False),
         (["A1-B1", "VLOOKUP(A1,Rates!A:B,2)"], "", True, True),
     ],
 )
-def test_formulas_that_really_are_zero_stay_zero(read, formulas, writer, are_real, warns):
+def test_zeros_stay_unless_the_writer_never_calculates_or_one_is_a_total(read, formulas, writer, are_real, warns):
     cells = "".join(f"<c><f>{formula}</f><v>0</v></c>" for formula in formulas)
     settings = f'<calcPr calcId="{writer}" fullCalcOnLoad="1"/>'
     sheet = read(f"<row><c><v>10</v></c><c><v>10</v></c>{cells}</row>", settings=settings)

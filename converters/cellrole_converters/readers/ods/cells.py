@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.readers.iso_moments import iso_value
-from cellrole_converters.readers.markup import is_true, to_number
+from cellrole_converters.readers.markup import attributes, is_true, to_number
 from cellrole_converters.readers.ods.names import CALC, OFFICE, TABLE, TEXT
 from cellrole_converters.readers.values import BOOLEANS, ShownValue, Value, error_value, time_value
-from cellrole_converters.sheet import Flag, Kind
+from cellrole_converters.sheet import AttachmentKind, Flag, Kind
 
 _PARAGRAPHS = (TEXT + "p", TEXT + "h")
 _WHITE_SPACE = {TEXT + "s": " ", TEXT + "tab": "\t", TEXT + "line-break": "\n"}
@@ -61,6 +61,16 @@ def read_content(cell: Element) -> CellValue | None:
     if formula and not kind and not paragraphs:
         value = formula
     return None if isinstance(value, str) and not value.strip() else CellValue(value, flags, formula, runs)
+
+
+def read_attachments(cell: Element) -> Iterator[tuple[AttachmentKind, str]]:
+    """Yield a cell element's comment and the targets of its links."""
+    for child in cell:
+        if child.tag == OFFICE + "annotation":
+            lines = ("".join([text for text, _ in _runs(paragraph)]) for paragraph in child.iter(TEXT + "p"))
+            yield AttachmentKind.COMMENT, "\n".join(lines)
+        elif len(child):
+            yield from ((AttachmentKind.LINK, attributes(link).get("href", "")) for link in child.iter(TEXT + "a"))
 
 
 def _value(cell: Element, kind: str | None, text: str) -> Value:

@@ -1,6 +1,7 @@
 """The tables of a document, with their repeated rows and columns."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import IO
 from xml.etree.ElementTree import Element
 from zipfile import is_zipfile
@@ -13,7 +14,7 @@ from cellrole_converters.readers.files import File
 from cellrole_converters.readers.formulas import parse_formula
 from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.markup import children, chunks_of, salvage, stream, to_number
-from cellrole_converters.readers.ods.cells import CellValue, read_content
+from cellrole_converters.readers.ods.cells import CellValue, read_attachments, read_content
 from cellrole_converters.readers.ods.names import TABLE
 from cellrole_converters.readers.ods.styles import OdsStyles
 
@@ -122,6 +123,11 @@ class _OdsTable:
                 self._uncover(rows.start, left)
             if cell.get(_COLUMNS_SPANNED) or cell.get(_ROWS_SPANNED):
                 self._merge(cell, rows, left)
+            for kind, text in read_attachments(cell) if len(cell) else ():
+                self.cell_count += len(rows) * (right - left) - 1
+                check_cell_count(self.cell_count)
+                for row, column in product(rows, range(left, right)):
+                    self.draft.attach(row, column, kind, text)
             if content:
                 self._add(content, rows, range(left, right), style_name)
             elif style_name:
@@ -149,12 +155,12 @@ class _OdsTable:
         for column in columns:
             is_own = style_name or column >= len(self._column_styles)
             name = style_name if is_own else self._column_styles[column]
-            value, style_id = content.value, self._styles[name]
+            value, style_id, struck = content.value, self._styles[name], ""
             if content.runs:
-                text, style_id = self._styles.with_runs(name, content.runs)
+                text, style_id, struck = self._styles.with_runs(name, content.runs)
                 value = text if isinstance(value, str) and text.strip() else value
             for row in rows:
-                draft.add(row, column, value, style_id)
+                draft.add(row, column, value, style_id, struck)
                 if content.flags:
                     draft.flag_last(content.flags)
                 if formula:

@@ -20,7 +20,7 @@ from cellrole_converters.readers.values import BOOLEANS, coded_error
 from cellrole_converters.readers.xls.counting import count_values
 from cellrole_converters.readers.xls.formulas import EXCEL_97, read_formulas
 from cellrole_converters.readers.xls.styles import read_styles, styled_runs
-from cellrole_converters.sheet import Flag, Style
+from cellrole_converters.sheet import AttachmentKind, Flag, Style
 
 _WIDTH_UNITS = 256  # to a character
 _COLUMN_PADDING = 0.7  # characters, which the default width leaves out
@@ -110,10 +110,10 @@ def _read_cells(sheet: Any, formulas: dict[tuple[int, int], Formula], styles: li
             elif kind != xlrd.XL_CELL_TEXT:
                 value = float(value)
             if fonts := kind == xlrd.XL_CELL_TEXT and sheet.rich_text_runlist_map.get((row, column)):
-                value, style_id = flatten_runs(
-                    styles, style_id, styled_runs(sheet.book, styles[style_id], value, fonts)
-                )
-            draft.add(row, column, value, style_id)
+                runs = styled_runs(sheet.book, styles[style_id], value, fonts)
+                draft.add(row, column, *flatten_runs(styles, style_id, runs))
+            else:
+                draft.add(row, column, value, style_id)
             if formula:
                 draft.set_last_formula(formula, row, column)
             if fonts:
@@ -131,7 +131,14 @@ def _is_uncalculated(sheet: Any, formulas: dict[tuple[int, int], Formula]) -> bo
 
 def _read_layout(sheet: Any, draft: Draft) -> None:
     draft.merges = [Box(top, left, bottom, right) for top, bottom, left, right in sheet.merged_cells]
-    draft.hyperlinks = [Box(link.frowx, link.fcolx, link.lrowx + 1, link.lcolx + 1) for link in sheet.hyperlink_list]
+    for link in sheet.hyperlink_list:
+        path = link.url_or_path or ""  # bytes, if it is a file's short name
+        target = (path.decode("latin-1") if isinstance(path, bytes) else path) + f"#{link.textmark}" * bool(
+            link.textmark
+        )
+        draft.hyperlinks.append((Box(link.frowx, link.fcolx, link.lrowx + 1, link.lcolx + 1), target))
+    for (row, column), note in sheet.cell_note_map.items():
+        draft.attach(row, column, AttachmentKind.COMMENT, note.text)
     if sheet.standardwidth or sheet.defcolwidth:
         draft.column_widths.append(
             (range(MAX_COLUMNS), (sheet.standardwidth or 0) / _WIDTH_UNITS or sheet.defcolwidth + _COLUMN_PADDING)

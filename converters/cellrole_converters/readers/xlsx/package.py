@@ -1,20 +1,24 @@
 """Finding the parts of a workbook. Parts that hold no cells, such as pivot caches and charts, are never opened."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.ranges import Box
 from cellrole_converters.readers.archive import Archive
 from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.markup import attributes, is_true, parse, salvage
-from cellrole_converters.readers.xlsx.strings import SharedStrings, read_shared_strings, unescape
+from cellrole_converters.readers.xlsx.strings import SharedStrings, read_shared_strings, read_string, unescape
 from cellrole_converters.readers.xlsx.styles import XlsxStyles
 from cellrole_converters.readers.xlsx.worksheet import WorksheetReader
-from cellrole_converters.readers.xlsx.zeros import Zeros
+from cellrole_converters.readers.xlsx.zeros import uncalculating_writer
+from cellrole_converters.sheet import AttachmentKind
 
 
 class Relationship(NamedTuple):
@@ -22,6 +26,7 @@ class Relationship(NamedTuple):
 
     kind: str  # the last word of its type, in lower case
     part: str
+    target: str = ""  # as written, which is all there is of a link to the outside
 
 
 def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
@@ -46,12 +51,34 @@ def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
             lambda: _optional(archive, find_part(archive, related, "theme", "xl/theme/theme1.xml")),
         )
         from_1904 = _is_set(workbook, "workbookPr", "date1904")
-        zeros = Zeros.of(workbook.find("{*}calcPr"))
+        writer = uncalculating_writer(workbook)
+        seen: set[str] = set()  # many sheets may name one large part
         for name, hidden, part in worksheets:
             draft = Draft(name, hidden, styles.styles, from_1904)
             if part in chosen:
-                draft.unread_rows = WorksheetReader(draft, strings, styles, zeros).read(archive.open(part))
+                own = relationships(archive, part)
+                _read_comments(archive, own, seen, draft)
+                targets = {key: each.target for key, each in own.items()}
+                draft.unread_rows = WorksheetReader(draft, strings, styles, writer, targets).read(archive.open(part))
             yield draft
+
+
+def _read_comments(archive: Archive, related: dict[str, Relationship], seen: set[str], draft: Draft) -> None:
+    """Attach a sheet's comments. For its older versions, Excel saves each thread once more as a plain comment."""
+    threads, plain = defaultdict(list), {}
+    for kind, part, _ in related.values():
+        if kind in ("comments", "threadedcomment") and part not in seen:
+            seen.add(part)
+            root = _optional(archive, part)
+            for comment in root.iterfind("{*}threadedComment"):
+                threads[comment.get("ref", "")].append(unescape(comment.findtext("{*}text", "")))
+            for comment in root.iterfind("{*}commentList/{*}comment"):
+                plain[comment.get("ref", "")] = [read_string(text)[0] for text in comment.iterfind("{*}text")]
+    for address, texts in (plain | threads).items():
+        with suppress(CellroleError):
+            box = Box.from_a1(address)
+            for text in texts:
+                draft.attach(box.top, box.left, AttachmentKind.COMMENT, text)
 
 
 def relationships(archive: Archive, part: str) -> dict[str, Relationship]:
@@ -62,7 +89,9 @@ def relationships(archive: Archive, part: str) -> dict[str, Relationship]:
         target = element.get("Target", "").replace("\\", "/")
         resolved = posixpath.normpath(posixpath.join(folder, target))
         kind = element.get("Type", "").rpartition("/")[2].lower()
-        found[element.get("Id", "")] = Relationship(kind, resolved if resolved in archive else target)
+        found[element.get("Id", "")] = Relationship(
+            kind, resolved if resolved in archive else target, element.get("Target", "")
+        )
     return found
 
 
@@ -79,7 +108,7 @@ def _worksheets(workbook: Element, related: dict[str, Relationship]) -> Iterator
         hidden = sheet.get("state", "").lower() in ("hidden", "veryhidden")
         if hidden and not sheet.get("id"):
             continue  # what is left of a macro module
-        kind, part = related[sheet.get("id", "")] if related else ("worksheet", f"xl/worksheets/sheet{number}.xml")
+        kind, part, _ = related[sheet.get("id", "")] if related else ("", f"xl/worksheets/sheet{number}.xml", "")
         if kind not in ("chartsheet", "dialogsheet", "xlmacrosheet", "xlintlmacrosheet"):
             yield unescape(sheet.get("name", f"Sheet{number}")), hidden, part
 

@@ -11,17 +11,18 @@ from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box, column_index
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.formulas import Formula, parse_formula
 from cellrole_converters.readers.iso_moments import iso_value
-from cellrole_converters.readers.markup import is_true, stream, to_number
+from cellrole_converters.readers.markup import attributes, is_true, stream, to_number
 from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904, EPOCH
 from cellrole_converters.readers.values import BOOLEANS, Value, error_value, shared_string
 from cellrole_converters.readers.xlsx.plain_cells import MARKER, PlainCell, PlainCells
 from cellrole_converters.readers.xlsx.strings import Runs, SharedStrings, read_string, unescape
 from cellrole_converters.readers.xlsx.styles import XlsxStyles
-from cellrole_converters.readers.xlsx.zeros import Zero, Zeros, settle_zeros
+from cellrole_converters.readers.xlsx.zeros import Zero, settle_zeros
 from cellrole_converters.sheet import Flag
 
 _CONTAINERS = ("worksheet", "cols", "sheetData", "mergeCells", "hyperlinks")
 _DIGITS = "0123456789"
+_LONGEST_TARGET = 2083  # characters, as in Excel; each link to a place in it makes a copy
 _MAX_OPEN_ARRAYS = 100  # side by side; the cells of further ones keep their values, but pass for constants
 
 
@@ -39,16 +40,19 @@ class _Columns(dict[str, int]):
 class WorksheetReader:
     """Reads one worksheet's XML into a draft, with the strings and styles of its workbook."""
 
-    def __init__(self, draft: Draft, strings: SharedStrings, styles: XlsxStyles, zeros: Zeros) -> None:
+    def __init__(
+        self, draft: Draft, strings: SharedStrings, styles: XlsxStyles, writer: str | None, targets: dict[str, str]
+    ) -> None:
+        self._targets = targets  # of its links, by their ids
         self._draft, self._strings, self._styles = draft, strings, styles
         self._columns = _Columns()
         self._plain_cells = PlainCells()
         self._row = -1
         self._shared: dict[str | None, Formula] = {}
         self._arrays: list[tuple[Box, Formula]] = []  # array formulas that reach the current row
-        self._trust = zeros
+        self._writer = writer  # see `uncalculating_writer`
         # The formulas that may have 0 in place of a result, until one with another value shows that they do not.
-        self._zeros: list[Zero] | None = None if zeros is Zeros.CALCULATED else []
+        self._zeros: list[Zero] | None = None if writer is None else []
 
     def read(self, file: IO[bytes]) -> Iterator[None]:
         """Fill the draft, pausing after each row."""
@@ -61,11 +65,16 @@ class WorksheetReader:
                 self._read_columns(element)
             elif name == "sheetFormatPr":
                 draft.column_widths.insert(0, (range(MAX_COLUMNS), to_number(element.get("defaultColWidth"))))
-            elif name in ("mergeCell", "hyperlink"):
+            elif name == "mergeCell":
                 with suppress(CellroleError):
-                    (draft.merges if name == "mergeCell" else draft.hyperlinks).append(_box(element))
+                    draft.merges.append(_box(element))
+            elif name == "hyperlink":
+                own = attributes(element)
+                target, place = self._targets.get(own.get("id", ""), ""), own.get("location")
+                with suppress(CellroleError):
+                    draft.hyperlinks.append((_box(element), f"{target[:_LONGEST_TARGET]}#{place}" if place else target))
         if self._zeros:
-            settle_zeros(draft, self._zeros, self._trust)
+            settle_zeros(draft, self._zeros, self._writer)
 
     def _read_columns(self, element: Element) -> None:
         first = to_number(element.get("min"), 1)
@@ -164,9 +173,7 @@ class WorksheetReader:
             self._draft.set_last_formula(formula, row, column)
 
     def _add(self, row: int, column: int, style_id: int, value: Value, runs: Runs) -> None:
-        if runs:
-            value, style_id = self._styles.with_runs(style_id, runs)
-        self._draft.add(row, column, value, style_id)
+        self._draft.add(row, column, *(self._styles.with_runs(style_id, runs) if runs else (value, style_id, "")))
         if len(runs) > 1:
             self._draft.flag_last(Flag.RICH_TEXT)
 
