@@ -199,8 +199,8 @@ def test_every_field_of_a_sheet_is_stored():
     assert set(Style._fields) == set(PLAIN)
     assert set(vars(opened("stock.csv").sheet)) == {
         *("rows", "columns", "texts", "kinds", "numbers", "flags", "style_ids", "name", "styles", "merges"),
-        *("references", "blanks", "column_widths", "hidden_rows", "hidden_columns", "from_1904"),
-        *("warnings", "encoding"),  # not stored: they tell how the file was read
+        *("references", "blanks", "column_widths", "hidden_rows", "hidden_columns", "from_1904", "attachments"),
+        *("findings", "encoding"),  # not stored: they tell how the file was read
     }
 
 
