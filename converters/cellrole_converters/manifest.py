@@ -11,7 +11,8 @@ from cellrole_converters.labels import is_corpus_list
 from cellrole_converters.sources import Source, find_sources
 
 MANIFEST = ".cellrole-output.json"  # which files of a folder Cellrole wrote, with their hashes
-ARRIVING, DEPARTED = "new", "old"  # within a run's hidden folder, while it replaces the output file by file
+REPLACING = ".cellrole-replacing"  # is there while a run exchanges the files one by one, or was killed at it
+ARRIVING = f"{REPLACING}/new"  # has that run's manifest, and the files that are not in place yet
 
 
 def write_manifest(folder: Path, command: str, hashes: dict[str, str]) -> None:
@@ -35,8 +36,7 @@ def find_inputs(paths: Sequence[Path]) -> list[Source]:
     @cache
     def written_at_or_above(folder: Path) -> frozenset[Path]:
         above = frozenset() if folder in folders or folder.parent == folder else written_at_or_above(folder.parent)
-        unfinished = (path for part in (ARRIVING, DEPARTED) for path in folder.glob(f".cellrole-*/{part}"))
-        own = [name for each in (folder, *unfinished) for name in read_manifest(each)[1]]
+        own = [name for each in (folder, folder / ARRIVING) for name in read_manifest(each)[1]]
         return above | {folder / name for name in own} if own else above
 
     def is_output(path: Path) -> bool:

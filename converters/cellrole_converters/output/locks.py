@@ -1,42 +1,47 @@
-"""Lock files that the system releases however a process ends, and that are deleted after use."""
+"""Lock files that the system releases however a process ends. Unlike `filelock`'s, they are deleted after use."""
 
 import os
 import sys
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
+
+POLL_SECONDS = 0.02
+_OPEN_RETRIES = 25
 
 
-class Lock:
-    """A lock on a file. It outlasts a renaming of the file's folder, which the library `filelock` does not follow."""
-
-    def __init__(self, descriptor: int, is_enforced: bool) -> None:
-        self._descriptor = descriptor
-        self.is_enforced = is_enforced  # some network file systems have no locks
-
-    @classmethod
-    def take(cls, path: Path) -> Self | None:
-        """Take the lock without waiting, or give None if someone else holds it."""
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
+@contextmanager
+def try_lock(path: Path, *, if_unsupported: bool = True) -> Iterator[bool]:
+    """Tell, without waiting, whether the lock is ours for this block. Some network file systems have no locks."""
+    descriptor = _open(path)
+    is_ours = False
+    try:
         try:
             _lock(descriptor)
-            if os.path.samestat(os.fstat(descriptor), path.stat()):  # or its last holder has deleted it meanwhile
-                return cls(descriptor, is_enforced=True)
+            is_ours = os.path.samestat(os.fstat(descriptor), path.stat())  # or its last holder has deleted it meanwhile
         except (BlockingIOError, PermissionError, FileNotFoundError):
             pass
         except OSError:
-            return cls(descriptor, is_enforced=False)
-        os.close(descriptor)
-        return None
-
-    def release(self, path: Path) -> None:
-        """Release the lock and delete its file, which is now at `path`."""
+            is_ours = if_unsupported
+        yield is_ours
+    finally:
         if sys.platform == "win32":  # it deletes no file that is open, here or in the next holder
-            os.close(self._descriptor)
-        with suppress(OSError):
-            path.unlink()
+            os.close(descriptor)
+        if is_ours:
+            with suppress(OSError):
+                path.unlink()
         if sys.platform != "win32":
-            os.close(self._descriptor)
+            os.close(descriptor)
+
+
+def _open(path: Path) -> int:
+    flags = os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
+    for _ in range(_OPEN_RETRIES):
+        with suppress(PermissionError):  # Windows refuses for as long as the last holder is deleting the file
+            return os.open(path, flags, 0o666)
+        time.sleep(POLL_SECONDS)
+    return os.open(path, flags, 0o666)
 
 
 def _lock(descriptor: int) -> None:

@@ -5,20 +5,18 @@ import shutil
 import tempfile
 import time
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.interruptions import Interruptions
-from cellrole_converters.manifest import ARRIVING, DEPARTED, files_in, read_manifest, real_path, write_manifest
-from cellrole_converters.output.locks import Lock
-from cellrole_converters.output.moving import has_begun, is_as_written, is_inside, move, move_back, move_in
-from cellrole_converters.output.scratch import Scratch, nearest_existing
-from cellrole_converters.output.stand_in import may_stand_in_for, move_in_unseen, rescue_latecomers
+from cellrole_converters.manifest import files_in, read_manifest, real_path, write_manifest
+from cellrole_converters.output.locks import POLL_SECONDS, try_lock
+from cellrole_converters.output.replacing import is_as_written, is_inside, match_manifest, replace_files
+from cellrole_converters.output.scratch import draft_in, remove_abandoned
 from cellrole_converters.sources import file_hash
 
-_DRAFT, _FOLDER_LOCK = "draft", ".cellrole-lock"
-_LOCK_POLL_SECONDS = 0.02
+_FOLDER_LOCK = ".cellrole-lock"
 
 
 @contextmanager
@@ -32,9 +30,9 @@ def staged_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         target = real_path(path)
         is_stream = (path.exists() and not path.is_file()) or _is_descriptor(path)
         near = Path(tempfile.gettempdir()) if is_stream else target.parent
-        _sweep_upwards(near, [path.name])
-        with _scratch(near) as scratch:
-            staged = scratch.path / _DRAFT / path.name
+        remove_abandoned(near)
+        with draft_in(near) as draft:
+            staged = draft / path.name
             with interruptions.allowed():
                 yield staged
                 if is_stream:
@@ -43,7 +41,7 @@ def staged_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
                     return
             if target.exists():
                 shutil.copymode(target, staged)
-            move(staged, target)
+            staged.replace(target)
 
 
 @contextmanager
@@ -56,101 +54,54 @@ def staged_folder(
     with them is reported before the work, not after it. With `adding`, the earlier files that are not written again
     stay part of the output. Of several runs at once, the last to finish wins.
     """
-    with _reporting(folder), Interruptions() as interruptions, ExitStack() as cleanup:
+    with _reporting(folder), Interruptions() as interruptions:
         if folder.exists() and not folder.is_dir():
             raise CellroleError(f"{folder}: is a file; name a folder to write into")
         real, protected = real_path(folder), _identities(inputs)
-        _sweep_upwards(real.parent, [ARRIVING])
-        if real.exists():
+        remove_abandoned(real.parent)
+        if exists := real.exists():
+            remove_abandoned(real)
             with _taking_turns(real, interruptions):
                 _refuse_clashes(folder, names, _replaceable(folder, command, protected, only=names))
-                scratch = cleanup.enter_context(_scratch(real))  # made here, it hands on the folder's group and rights
-                if may_stand_in_for(real):
-                    with suppress(OSError):
-                        scratch.move_to(real.parent)
-        else:
-            scratch = cleanup.enter_context(_scratch(real.parent))
-        staged = scratch.path / _DRAFT
-        with interruptions.allowed():
-            yield staged
-            files = {name: file_hash(staged / name) for name in files_in(staged)}
-        write_manifest(staged, command, files)
-        if _becomes(staged, real):
-            return
-        with _taking_turns(real, interruptions):
-            old = _replaceable(folder, command, protected)
-            _refuse_clashes(folder, files, old)
-            if adding:
-                write_manifest(staged, command, read_manifest(real)[1] | files)
-                old &= files.keys()
-            _replace(real, old, scratch)
+        with draft_in(real if exists else real.parent) as staged:  # its files inherit that folder's group and rights
+            with interruptions.allowed():
+                yield staged
+                files = {name: file_hash(staged / name) for name in files_in(staged)}
+            write_manifest(staged, command, files)
+            if _becomes(staged, real):
+                return
+            with _taking_turns(real, interruptions):
+                old = _replaceable(folder, command, protected)
+                _refuse_clashes(folder, files, old)
+                if adding:
+                    write_manifest(staged, command, read_manifest(real)[1] | files)
+                    old &= files.keys()
+                replace_files(real, old, staged)
 
 
 def _becomes(staged: Path, folder: Path) -> bool:
     """Rename `staged` to `folder`. Give False if the folder exists, or another run is quicker to make it."""
-    if folder.exists():
-        return False
     try:
-        move(staged, folder)
+        if not folder.exists():
+            staged.rename(folder)
+            return True
     except OSError:
-        if folder.exists():
-            return False
-        raise
-    return True
-
-
-def _replace(folder: Path, old: Collection[str], scratch: Scratch) -> None:
-    """Put the new files in the place of the `old` ones: in one step if possible, and otherwise one by one."""
-    is_outside = not scratch.path.is_relative_to(folder)
-    if is_outside and may_stand_in_for(folder) and move_in_unseen(scratch.path / _DRAFT, folder, old, scratch.path):
-        return
-    scratch.move_to(folder)  # where the next run looks for a move to undo
-    new = (scratch.path / _DRAFT).rename(scratch.path / ARRIVING)
-    move_in(new, folder, old, scratch.path / DEPARTED)
+        if not folder.exists():
+            raise
+    return False
 
 
 @contextmanager
 def _taking_turns(folder: Path, interruptions: Interruptions) -> Iterator[None]:
     """Keep other runs out of the folder, and first undo what a killed one has left half done."""
-    while not (lock := Lock.take(folder / _FOLDER_LOCK)):
+    while True:
+        with try_lock(folder / _FOLDER_LOCK) as is_our_turn:
+            if is_our_turn:
+                match_manifest(folder)
+                yield
+                return
         with interruptions.allowed():
-            time.sleep(_LOCK_POLL_SECONDS)
-    try:
-        for scratch in Scratch.abandoned_in(folder, [ARRIVING, DEPARTED]):
-            move_back(scratch.path / ARRIVING, folder, scratch.path / DEPARTED)
-            _discard(scratch)
-        yield
-    finally:
-        lock.release(folder / _FOLDER_LOCK)
-
-
-def _sweep_upwards(folder: Path, first_releases_contents: Collection[str]) -> None:
-    """Remove what killed runs left in `folder` and above, but not what another folder's next run needs to undo."""
-    nearest = nearest_existing(folder)
-    for each in (nearest, *nearest.parents):
-        for scratch in Scratch.abandoned_in(each, first_releases_contents if each == nearest else ()):
-            if has_begun(scratch.path / ARRIVING, scratch.path / DEPARTED):
-                scratch.leave()
-            else:
-                _discard(scratch)
-
-
-@contextmanager
-def _scratch(near: Path) -> Iterator[Scratch]:
-    scratch = Scratch.create(near)
-    try:
-        (scratch.path / _DRAFT).mkdir()
-        yield scratch
-    finally:
-        if read_manifest(scratch.path / ARRIVING)[1] and files_in(scratch.path / DEPARTED):
-            scratch.leave()  # moving back has failed too, and the next run tries again
-        else:
-            _discard(scratch)
-
-
-def _discard(scratch: Scratch) -> None:
-    rescue_latecomers(scratch.path)
-    scratch.remove()
+            time.sleep(POLL_SECONDS)
 
 
 @contextmanager

@@ -8,8 +8,7 @@ from itertools import count
 
 from cellrole_converters.output import staged_folder
 
-# Looking up a C function is the last event before two folders are exchanged.
-_CHANGES = {"os.rename", "os.link", "os.mkdir", "os.remove", "os.rmdir", "fcntl.flock", "ctypes.dlsym"}
+_CHANGES = {"os.rename", "os.mkdir", "os.remove", "os.rmdir", "fcntl.flock"}
 INTERRUPTED = 130
 
 

@@ -1,7 +1,7 @@
 """Real processes get a real signal before each of their changes to the file system in turn."""
 
 import signal
-import tempfile
+import sys
 from contextlib import chdir, suppress
 from functools import partial
 from itertools import count
@@ -11,13 +11,13 @@ import pytest
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import MANIFEST, find_inputs, read_manifest
-from cellrole_converters.output import staged_file, staged_folder, stand_in
+from cellrole_converters.output import staged_file, staged_folder
 from tests.converters.output.runs import contents, fill, is_stopped, litter, put, start, wait
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
-OLD = {"index.csv": "old", "tables/gone.csv": "old", "tables/same.csv": "same"}
-NEW = {"index.csv": "new", "tables/same.csv": "same", "more/added.csv": "new"}
+OLD = {"index.csv": "old", "notes.csv": "old", "tables/gone.csv": "old", "tables/same.csv": "same"}
+NEW = {"index.csv": "new", "columns.csv": "new", "notes.csv": "new", "tables/same.csv": "same", "more/added.csv": "new"}
 MINE = {"mine.csv": "mine", "tables/mine.txt": "mine"}
 SIGNALS = pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda each: each.name)
 
@@ -44,6 +44,14 @@ def assert_whole(folder, *outputs):
     assert read_manifest(folder)[1].keys() == found.keys() - MINE.keys()
 
 
+def assert_unmixed(folder, *outputs):
+    """The index is there only if the output is whole, and without it the files are still all of one run."""
+    found = contents(folder)
+    if "index.csv" in found:
+        assert found in [output | MINE for output in outputs]
+    assert any(MINE.items() <= found.items() <= (output | MINE).items() for output in outputs)
+
+
 @SIGNALS
 @pytest.mark.parametrize("write", [fill, fill_from_within])
 def test_an_output_is_replaced_whole_or_not_at_all(tmp_path, write, number):
@@ -53,8 +61,7 @@ def test_an_output_is_replaced_whole_or_not_at_all(tmp_path, write, number):
         if not is_stopped(partial(write, folder, NEW), number, step):
             break
         if number == signal.SIGKILL:
-            if write is fill:
-                assert_whole(folder, OLD, NEW)
+            assert_unmixed(folder, OLD, NEW)
             assert [source.name for source in find_inputs([root])] == ["out/mine.csv"]
             fail_in(folder)
         assert_whole(folder, OLD, NEW)
@@ -85,32 +92,28 @@ def test_a_first_output_appears_whole_or_not_at_all(tmp_path, kind, number):
     assert step > 5
 
 
-def test_a_file_system_that_cannot_exchange_folders_gets_its_files_one_by_one(tmp_path, monkeypatch):
-    folder = used_folder(tmp_path)
-    monkeypatch.setattr(stand_in, "_RENAME_EXCHANGE", 1 << 30)  # refused with the error that NFS gives
-    fill(folder, NEW)
-    assert_whole(folder, NEW)
-    assert litter(tmp_path) == []
+def killed_at_the_last_move(root, files):
+    def run():
+        def kill(event, arguments):
+            if event == "os.rename" and Path(arguments[1]) == folder / MANIFEST:
+                signal.raise_signal(signal.SIGKILL)
 
+        sys.addaudithook(kill)
+        fill(folder, files)
 
-def killed_halfway(root):
-    """Leave what the first release did, which moved the old files and their manifest out, and then the new ones in."""
     folder = used_folder(root)
-    scratch = Path(tempfile.mkdtemp(prefix=".cellrole-", dir=folder))
-    fill(root / "staged", NEW)
-    (root / "staged").rename(scratch / "new")
-    moves = [(folder / name, scratch / "old" / name) for name in (MANIFEST, *OLD)]
-    for source, target in [*moves, *((scratch / "new" / name, folder / name) for name in NEW)]:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        source.rename(target)
+    assert wait(start(run)) == -signal.SIGKILL
+    assert contents(folder) == files | MINE
     return folder
 
 
-def test_what_the_first_release_left_is_mended_even_if_the_mending_is_killed(tmp_path):
+@pytest.mark.parametrize("new", [NEW, NEW | {"index.csv": OLD["index.csv"]}], ids=["new index", "same index"])
+def test_the_old_output_comes_back_even_if_that_is_killed_too(tmp_path, new):
     for step in count():
-        folder = killed_halfway(root := tmp_path / str(step))
+        folder = killed_at_the_last_move(root := tmp_path / str(step), new)
         if not is_stopped(partial(fail_in, folder), signal.SIGKILL, step):
             break
+        assert_unmixed(folder, OLD, new)
         assert [source.name for source in find_inputs([root])] == ["out/mine.csv"]
         fail_in(folder)
         assert_whole(folder, OLD)
@@ -118,18 +121,21 @@ def test_what_the_first_release_left_is_mended_even_if_the_mending_is_killed(tmp
     assert step > 10
 
 
-def test_mending_spares_what_was_edited_since(tmp_path):
-    folder = killed_halfway(tmp_path)
-    put(folder, {"more/added.csv": "edited"})
+def test_undoing_spares_what_was_edited_since(tmp_path):
+    folder = killed_at_the_last_move(tmp_path, NEW)
+    put(folder, edited := {"more/added.csv": "edited", "notes.csv": "edited"})
     fill(folder, {"index.csv": "third"})
-    assert contents(folder) == MINE | {"index.csv": "third", "more/added.csv": "edited"}
+    assert contents(folder) == MINE | edited | {"index.csv": "third"}
 
 
-def test_the_first_releases_unfinished_file_is_removed(tmp_path):
-    put(Path(tempfile.mkdtemp(prefix=".cellrole-", dir=tmp_path)), {"tasks.json": "half"})
-    with staged_file(tmp_path / "tasks.json") as staged:
-        staged.write_text("whole")
-    assert (contents(tmp_path), litter(tmp_path)) == ({"tasks.json": "whole"}, [])
+def test_a_killed_addition_keeps_the_files_that_it_did_not_write(tmp_path):
+    for step in count():
+        folder = used_folder(tmp_path / str(step))
+        if not is_stopped(partial(fill, folder, {"notes.csv": "added"}, adding=True), signal.SIGKILL, step):
+            break
+        fail_in(folder)
+        assert_whole(folder, OLD, OLD | {"notes.csv": "added"})
+    assert step > 10
 
 
 def test_what_the_user_saves_at_any_step_is_kept(tmp_path):
