@@ -1,10 +1,12 @@
-"""Keeping Ctrl-C and requests to terminate away from steps that must not stop halfway."""
+"""Keeping Ctrl-C and requests to terminate away from steps that must not stop halfway, and only from those."""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Self
+
+WAKING_SECONDS = 0.2  # the longest wait of the main thread: Windows lets Ctrl-C end no wait for a thread or a process
 
 _STOPPING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGINT") if hasattr(signal, name)]
 

@@ -18,6 +18,7 @@ from cellrole_backend.studio.local.ports import address_towards, listen
 from cellrole_backend.studio.local.process import LOOPBACK, LocalStudio, postgres_settings
 from cellrole_backend.studio.projects.connection import BackendAddress
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.interruptions import WAKING_SECONDS
 
 OWNER = "owner@cellrole.local"
 DEFAULT_STUDIO_PORT = 8080
@@ -108,7 +109,8 @@ def keep_running(local: LocalStudio, process: subprocess.Popen[bytes]) -> None:
     """Start Label Studio again whenever it dies, unless it keeps dying or cannot start."""
     deaths: list[float] = []
     while True:
-        process.wait()
+        while process.poll() is None:
+            time.sleep(WAKING_SECONDS)
         now, reason = time.monotonic(), local.why_stopped(process)
         deaths = [*(each for each in deaths if now - each < RESTART_WINDOW_SECONDS), now]
         if len(deaths) > MOST_RESTARTS:

@@ -2,7 +2,6 @@
 
 import signal
 import sys
-import threading
 import time
 import webbrowser
 from collections.abc import Callable, Iterator
@@ -40,6 +39,7 @@ from cellrole_backend.studio.projects.project import TITLE, Project, configured_
 from cellrole_backend.studio.projects.recipe import Changes
 from cellrole_backend.studio.projects.titles import plain_title
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.interruptions import WAKING_SECONDS
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.samples import write_samples
 
@@ -120,7 +120,8 @@ def run_backend(plan: RunPlan, host: str, port: int) -> None:
             home.remember({names.BACKEND_URL: address.url})
             work = f"project {project.id}" if project else "no project yet (`cellrole add PATH` sets one up)"
             say(f"The backend is ready at {address.url}, serving {work}. Ctrl-C stops it.")
-            threading.Event().wait()
+            while True:
+                time.sleep(WAKING_SECONDS)
 
 
 @contextmanager

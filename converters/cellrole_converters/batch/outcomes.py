@@ -16,7 +16,7 @@ _FILES_AHEAD = 4  # for each worker, so that one slow file does not idle the oth
 
 @dataclass(frozen=True)
 class Failure:
-    """What a batch gives in frame of a result when the work on a file fails."""
+    """What a batch gives in place of a result when the work on a file fails."""
 
     cause: str  # one line, without the file's name or any cell's text
 

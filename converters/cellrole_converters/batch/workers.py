@@ -12,13 +12,14 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from typing import IO, Any, NamedTuple, Self, TypeVar, cast
 
 import cloudpickle
 
 from cellrole_converters.batch.outcomes import Failure, started_ahead
+from cellrole_converters.interruptions import WAKING_SECONDS
 from cellrole_converters.sources import Source
 
 T = TypeVar("T")
@@ -46,6 +47,8 @@ def map_on_workers(
     """Do what `map_sources` does, in up to `jobs` processes on this machine."""
     with ThreadPoolExecutor(jobs) as threads, closing(WorkerPool.for_work(work)) as pool:
         for source, future in started_ahead(lambda source: threads.submit(pool.run, source), sources, jobs):
+            while not future.done():
+                wait([future], WAKING_SECONDS)
             yield source, pickle.loads(future.result())
 
 
@@ -98,6 +101,7 @@ class _Worker:
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             start_new_session=True,  # Ctrl-C is for the parent, which then ends its workers
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
         )
         self._unsent = [pickled_work]
         self._cause = ""
