@@ -1,6 +1,6 @@
 import pytest
 
-from cellrole_backend.experiments.paper.plan import COMMITTEE, CurveRecipe, ReproductionPlan
+from cellrole_backend.experiments.paper.plan import COMMITTEE, Recipe, ReproductionPlan
 from cellrole_backend.learning.settings import Settings
 from cellrole_converters.errors import CellroleError
 
@@ -9,7 +9,7 @@ from cellrole_converters.errors import CellroleError
     ("share", "pool", "sheets"), [(0.01, 677, 6), (0.05, 677, 33), (0.1, 677, 67), (0.01, 40, 1), (0.29, 100, 29)]
 )
 def test_the_start_set_is_a_share_of_the_pool(share, pool, sheets):
-    assert CurveRecipe(start_share=share).start_sheets(pool) == sheets
+    assert Recipe(start_share=share).start_sheets(pool) == sheets
 
 
 def test_a_curve_that_parts_share_is_run_once():
@@ -22,9 +22,9 @@ def test_a_curve_that_parts_share_is_run_once():
 @pytest.mark.parametrize(
     ("kind", "given", "word"),
     [
-        (CurveRecipe, {"strategy": "best"}, "strategy"),
-        (CurveRecipe, {"start_share": 5}, "start_share"),
-        (CurveRecipe, {"batch_cells": 0}, "batch_cells"),
+        (Recipe, {"strategy": "best"}, "strategy"),
+        (Recipe, {"start_share": 5}, "start_share"),
+        (Recipe, {"batch_cells": 0}, "batch_cells"),
         (ReproductionPlan, {"parts": ["figure1"]}, "figure2"),
         (ReproductionPlan, {"queries": 0}, "queries"),
         (ReproductionPlan, {"settings": Settings.of("default")}, "preset"),

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cellrole_backend.experiments.paper.plan import CurveRecipe
+from cellrole_backend.experiments.paper.plan import Recipe
 from cellrole_backend.experiments.paper.runs import learning_curve, passive_baseline, top_cells
 from cellrole_backend.learning.classes import DATA_CLASS, METADATA_CLASS
 from cellrole_backend.learning.cycle import CellScores, Cycle
@@ -20,7 +20,7 @@ def test_tied_cells_are_drawn_by_lot():
 
 
 def test_sheet_batches_go_from_the_start_set_to_the_passive_baseline(trial):
-    curve = learning_curve(trial, CurveRecipe(start_share=0.5), queries=99)
+    curve = learning_curve(trial, Recipe(start_share=0.5), queries=99)
     assert [step.sheets for step in curve] == [2, 3, 4]
     assert curve[-1]._replace(signals=None) == passive_baseline(trial) == (4, 9 + 11 + 13 + 15, 1.0, 1.0, None)
     assert curve[0].signals is None  # the start set is no query
@@ -38,7 +38,7 @@ def test_steps_are_marked_on_the_test_cells(trial):
 
 
 def test_cell_batches_label_so_many_cells_until_none_is_left(trial):
-    start, *steps = learning_curve(trial, CurveRecipe(start_share=0.5, batch_cells=15), queries=99)
+    start, *steps = learning_curve(trial, Recipe(start_share=0.5, batch_cells=15), queries=99)
     assert [step.cells for step in steps] == [start.cells + 15, 48]
     assert steps[-1].sheets == 4
 
@@ -54,7 +54,7 @@ def test_a_cell_batch_teaches_the_cycle_its_best_cells_from_any_sheets(trial, mo
     taught, teach = [], Cycle.teach
     monkeypatch.setattr(Cycle, "score_cells", titles_first)
     monkeypatch.setattr(Cycle, "teach", lambda cycle, key, lesson: (taught.append(lesson), teach(cycle, key, lesson)))
-    learning_curve(trial, CurveRecipe(strategy, batch_cells=3), queries=1)
+    learning_curve(trial, Recipe(strategy, batch_cells=3), queries=1)
     roles = np.concatenate([lesson.roles for lesson in taught[1:]]).tolist()
     assert len(roles) == 3
     assert (roles == [METADATA_CLASS] * 3) == (strategy == "entropy")

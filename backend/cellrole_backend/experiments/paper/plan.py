@@ -10,7 +10,7 @@ _EXACT_DECIMALS = 6  # beyond these, a product of floats holds only rounding err
 
 
 @dataclass(frozen=True)
-class CurveRecipe:
+class Recipe:
     """How one learning curve is made."""
 
     strategy: str = "entropy"
@@ -30,15 +30,14 @@ class CurveRecipe:
         return max(int(round(self.start_share * pool_size, _EXACT_DECIMALS)), 1)
 
 
-COMMITTEE = CurveRecipe("committee")
+COMMITTEE = Recipe("committee")
 
 # The curves that each part needs, by their names in a legend.
-PARTS: dict[str, dict[str, CurveRecipe]] = {
+PARTS: dict[str, dict[str, Recipe]] = {
     "table1": {},
-    "figure2": {f"{share:.0%}": CurveRecipe(start_share=share) for share in (0.01, 0.05, 0.1)},
-    "figure3": {"sheet": CurveRecipe()}
-    | {f"{cells} cells": CurveRecipe(batch_cells=cells) for cells in (50, 150, 250)},
-    "figure4": {strategy.replace("_", " "): CurveRecipe(strategy) for strategy in STRATEGIES},
+    "figure2": {f"{share:.0%}": Recipe(start_share=share) for share in (0.01, 0.05, 0.1)},
+    "figure3": {"sheet": Recipe()} | {f"{cells} cells": Recipe(batch_cells=cells) for cells in (50, 150, 250)},
+    "figure4": {strategy.replace("_", " "): Recipe(strategy) for strategy in STRATEGIES},
     "figure5": {"committee": COMMITTEE},
     "table2": {"committee": COMMITTEE},
 }
@@ -71,7 +70,7 @@ class ReproductionPlan:
             raise CellroleError("the paper's experiments take the paper preset")
 
     @property
-    def recipes(self) -> list[CurveRecipe]:
+    def recipes(self) -> list[Recipe]:
         """The curves that the parts need, each once. The slow committee is first, so that no core waits for it."""
         needed = dict.fromkeys(recipe for part in self.parts for recipe in PARTS[part].values())
         return sorted(needed, key=lambda recipe: recipe != COMMITTEE)

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from cellrole_backend.experiments.curves import PASSIVE
 from cellrole_backend.experiments.paper.classifiers import CLASSIFIERS, Tuned, search_folds, tune
-from cellrole_backend.experiments.paper.plan import CurveRecipe, ReproductionPlan
+from cellrole_backend.experiments.paper.plan import Recipe, ReproductionPlan
 from cellrole_backend.experiments.paper.preparation import SeedSplit
 from cellrole_backend.experiments.paper.runs import Step, learning_curve, passive_baseline
 
@@ -20,7 +20,7 @@ from cellrole_backend.experiments.paper.runs import Step, learning_curve, passiv
 class Results:
     """The outcomes of a plan. Each outer list has an entry for each seed."""
 
-    curves: dict[CurveRecipe, list[list[Step]]]
+    curves: dict[Recipe, list[list[Step]]]
     baselines: list[Step]
     classifiers: dict[str, list[Tuned]]
 
@@ -29,7 +29,7 @@ def run_plan(
     trials: Sequence[SeedSplit], plan: ReproductionPlan, jobs: int | None, progress: Callable[[int, int], None]
 ) -> Results:
     """Run every experiment on every trial, on `jobs` cores or on all. Only the training times depend on `jobs`."""
-    experiments: dict[CurveRecipe | str, Callable[[SeedSplit], Any]] = {
+    experiments: dict[Recipe | str, Callable[[SeedSplit], Any]] = {
         recipe: partial(learning_curve, recipe=recipe, queries=plan.queries) for recipe in plan.recipes
     }
     names = list(CLASSIFIERS) if "table1" in plan.parts else []
@@ -52,8 +52,6 @@ def run_plan(
     )
 
 
-def _run(
-    key: CurveRecipe | str, experiment: Callable[[SeedSplit], Any], trial: SeedSplit
-) -> tuple[CurveRecipe | str, int, Any]:
+def _run(key: Recipe | str, experiment: Callable[[SeedSplit], Any], trial: SeedSplit) -> tuple[Recipe | str, int, Any]:
     with threadpool_limits(1):
         return key, trial.seed, experiment(trial)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_backend.experiments.annotator import SampleCache, annotate
-from cellrole_backend.experiments.paper.plan import CurveRecipe
+from cellrole_backend.experiments.paper.plan import Recipe
 from cellrole_backend.experiments.paper.preparation import SeedSplit
 from cellrole_backend.experiments.scores import macro_f1
 from cellrole_backend.learning.cycle import Cycle
@@ -48,7 +48,7 @@ class Step(NamedTuple):
     signals: Signals | None = None  # only after a query of a whole sheet
 
 
-def learning_curve(trial: SeedSplit, recipe: CurveRecipe, queries: int) -> list[Step]:
+def learning_curve(trial: SeedSplit, recipe: Recipe, queries: int) -> list[Step]:
     """Give the step after the start set, then one for each query, until `queries` are made or the pool is used up."""
     start_sheets = recipe.start_sheets(len(trial.pool))
     settings = Settings.of("paper", strategy=recipe.strategy, start_sheets=start_sheets, seed=trial.seed)
@@ -64,7 +64,7 @@ def learning_curve(trial: SeedSplit, recipe: CurveRecipe, queries: int) -> list[
 
 def passive_baseline(trial: SeedSplit) -> Step:
     """Score the model that has all labels, which is where every curve ends once the pool is used up."""
-    return learning_curve(trial, CurveRecipe(start_share=1), queries=0)[0]
+    return learning_curve(trial, Recipe(start_share=1), queries=0)[0]
 
 
 def top_cells(scores: Floats, count: int, random: np.random.Generator) -> Indices:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cellrole_backend.experiments.curves import PASSIVE
 from cellrole_backend.experiments.paper.classifiers import Grades
-from cellrole_backend.experiments.paper.plan import COMMITTEE, CurveRecipe
+from cellrole_backend.experiments.paper.plan import COMMITTEE, Recipe
 from cellrole_backend.experiments.paper.preparation import SeedSplit
 from cellrole_backend.experiments.paper.results import Results
 from cellrole_backend.experiments.paper.runs import Step
@@ -64,7 +64,7 @@ def table2(by_seed: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def curves_by_seed(results: Results, recipes: Mapping[str, CurveRecipe]) -> pd.DataFrame:
+def curves_by_seed(results: Results, recipes: Mapping[str, Recipe]) -> pd.DataFrame:
     """Give a row for each step of each curve of a figure, and for the passive baseline."""
     rows = [
         {"curve": name, "seed": seed, "queries": queries, **_figures(step)}
