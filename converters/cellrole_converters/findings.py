@@ -77,6 +77,11 @@ class Code(Enum):
     OPEN_FLAGS = WARNING, f"{_AS_TEXT} what stands beside a number may be a flag, or may change its size"
     OPEN_UNITS = WARNING, f"{_AS_TEXT} its numbers are not all written in the same unit"
     WORDS_AS_MARKS = WARNING, "its numbers are values, and the rest is in cell_marks"
+    GUESSED_MARKS = DOUBT, "a text that no note explains was taken for a missing value, and is in cell_marks"
+    STRUCK_TEXT = (
+        WARNING,
+        "text is struck out; attachments.csv has it, and a cell that is all struck out keeps its value",
+    )
     SEVERAL_UNITS = WARNING, "its values are not all in one unit ({})"
     ASSUMED_THOUSANDS = (
         WARNING,

@@ -1,7 +1,7 @@
 """Footnote marks. A Sheet holds raised text as Unicode superscripts, so that the mark in 415¹ is no digit."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -57,8 +57,8 @@ def join_runs(runs: Iterable[tuple[str, bool]]) -> str:
     return _SPELLING.sub(lambda found: found[0].translate(_LOWER), "".join(pieces))
 
 
-def split_marks(label: str) -> Marked:
-    """Take the footnote marks out of a label.
+def split_marks(label: str, is_mark: Callable[[str], bool] = bool) -> Marked:
+    """Take the footnote marks out of a label, or just those that `is_mark` accepts.
 
     `Exports¹ (m²)` gives `Exports (m²)` and `¹`. Powers, ordinals and the grade A* are left whole, and so is a label
     that is nothing but a mark. So are `(a)` and `(1)` in plain letters, since they may be units or numbering.
@@ -72,7 +72,7 @@ def split_marks(label: str) -> Marked:
         mark, before, after = found[0].strip(), label[: found.start()], label[found.end() :]
         touches_next = after[:1].isalnum()
         ends_word = mark[0] in SUPERSCRIPTS and not found[0][0].isspace() and before[-1:].isalpha()
-        if (ends_word or not touches_next) and not _is_plain_sign(found[0], before, after):
+        if (ends_word or not touches_next) and not _is_plain_sign(found[0], before, after) and is_mark(mark):
             pieces += [label[done : found.start()], " " * touches_next]
             marks.append(mark)
             done = found.end()

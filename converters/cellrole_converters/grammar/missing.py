@@ -12,12 +12,27 @@ _MISSING = re.compile(
     |not\ (?:available|applicable))(?:\s?{MARK})?|{MARK}""",
     re.VERBOSE | re.IGNORECASE,
 )
-_ERRORS = re.compile(_ERROR)
+# Nothing but a missing value is written like these, whatever else its column holds.
+_SURELY_MISSING = re.compile(
+    rf"""[$€£]?\s*[-‐–—―−－ー─.…‥:?\s]+[€£%]?|n[./]?\s?a\.?|nan|null|{_ERROR}|missing|unknown|unavailable|no\ data
+    |not\ (?:available|applicable|reported|stated|known)|suppressed|withheld|confidential""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ERRORS = re.compile(
+    r"""\#(?:N/A|NAME\?|NV|GETTING_DATA|[¡¿]?(?:DIV/0|NULL?|NULO|NUM|REF|VALUE|SPILL|CALC|FIELD|ERROR|WERT|BEZUG|ZAHL
+    |VALEUR|NOMBRE|NOME?|NÚM|VALORE?|RIF|WAARDE|VERW|NAAM|GETAL|DEEL/0)[!?])|Err:5\d\d""",
+    re.VERBOSE,
+)
 
 
 def is_missing(text: str) -> bool:
     """Tell whether a text, or its shape, stands for a missing number: `..`, `n/a`, `(D)`, or a footnote alone."""
     return _MISSING.fullmatch(text) is not None
+
+
+def is_surely_missing(text: str) -> bool:
+    """Tell whether a text can mean nothing but a missing value. `x`, `(P)` and `none` may be categories."""
+    return _SURELY_MISSING.fullmatch(text) is not None
 
 
 def is_error(text: str) -> bool:

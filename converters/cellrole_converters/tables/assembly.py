@@ -13,6 +13,7 @@ from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import Fill, TableStructure
 from cellrole_converters.tables.checks import repeated_keys, unbalanced_totals
 from cellrole_converters.tables.entries import Mask
+from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.groups import read_groups
 from cellrole_converters.tables.headers import ColumnHeading, one_line, read_headings, unique_names
 from cellrole_converters.tables.listing import range_of
@@ -33,21 +34,23 @@ from cellrole_converters.tables.table import (
 from cellrole_converters.tables.values import TypedColumn, read_columns
 
 
-def assemble_table(sheet: Sheet, structure: TableStructure, spelling: Spelling, is_labelled: Mask) -> ExtractedTable:
+def assemble_table(
+    sheet: Sheet, structure: TableStructure, spelling: Spelling, is_labelled: Mask, notes: Footnotes
+) -> ExtractedTable:
     """Type and name a table's columns, add Cellrole's own columns, and collect the table's findings.
 
-    `is_labelled` tells the sheet's cells whose roles people gave.
+    `is_labelled` tells the sheet's cells whose roles people gave, and `notes` are its titles and notes.
     """
     if structure.is_key_value:
         readings = [TypedColumn(text_column("", setting_texts(sheet, cells), cells)) for cells in structure.body.T]
         headings = [ColumnHeading(name, (), ()) for name in ("key", "value")]
     else:
-        readings = read_columns(sheet, structure.body, structure.is_label, structure.is_footing, spelling)
-        headings = read_headings(sheet, structure)
+        readings = read_columns(sheet, structure.body, structure.is_label, structure.is_footing, spelling, notes)
+        headings = read_headings(sheet, structure, notes)
     if structure.second_lines:
         readings[0] = _with_second_lines(sheet, readings[0], structure.second_lines)
     own_columns = _named_columns(structure, headings, readings)
-    groups, group_marks = read_groups(sheet, structure)
+    groups, group_marks = read_groups(sheet, structure, notes)
     columns = [
         *groups,
         *own_columns,

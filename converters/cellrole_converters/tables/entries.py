@@ -4,6 +4,7 @@ A mark stands in for a value, as `n/a` and `..` do. The sorts that a column hold
 """
 
 import re
+from collections import Counter
 from enum import IntEnum
 from functools import lru_cache
 from typing import TypeAlias
@@ -14,11 +15,12 @@ from numpy.typing import NDArray
 from cellrole_converters.features.content import number_distinct
 from cellrole_converters.grammar.dates import is_temporal
 from cellrole_converters.grammar.footnotes import split_marks
-from cellrole_converters.grammar.missing import is_missing
+from cellrole_converters.grammar.missing import is_missing, is_surely_missing
 from cellrole_converters.grammar.numerals import numeral_of
 from cellrole_converters.grammar.shapes import shapes_of
 from cellrole_converters.sheet import Flag, Indices, Kind, Sheet
 from cellrole_converters.structure import NO_CELL
+from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.table import empty_texts
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -50,9 +52,10 @@ _BOOLEAN = re.compile("true|false", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"\(\d\d?\)")
 _NO_RECORDS = np.zeros(0, np.intp)
 _LONGEST_STUDIED = 128  # bytes
-_LONG_COLUMN = 20  # values
-_VALUES_FOR_A_STRAY = 9  # stored ones, for each word that passes for a mark
-_MOST_SET_PHRASES = 3
+_VALUES_FOR_A_STRAY = 9  # stored ones, for each word that may prove to be a mark
+_MOST_CATEGORIES = 10  # so few distinct values, that come again and again, may be codes and not figures
+_MOST_SIGNS_A_FIGURE = 4
+_KNOWN_LETTERS = {"F", "s", "so"}  # Canada's and France's statistics often leave these unexplained
 _MOST_WORDINGS = 30  # a column with more, beyond its strays, is text whatever else it holds
 _LONGEST_CODE_LETTERS = 2
 _LONGEST_RAISED_MARK = 4  # characters
@@ -70,6 +73,7 @@ class Entries:
         self.cells = cells  # NO_CELL where the record has none
         self.texts = empty_texts(len(cells))  # of the cells that store text, without outer white space
         self.shapes = np.zeros(len(cells), np.intp)  # equal for texts that differ only in their digits
+        self.guessed: list[int] = []  # the records that are marks on less than certain evidence
         self._sorts = sheet.kinds[cells]
         self._sorts[cells == NO_CELL] = EntryKind.EMPTY.value
         self.found = self._distinct_sorts()
@@ -92,30 +96,35 @@ class Entries:
         return set(np.bincount(self._sorts).nonzero()[0].tolist()) - {EntryKind.EMPTY}
 
 
-def sort_entries(sheet: Sheet, cells: Indices, labels: list[bool], totals: Mask) -> list[Entries]:
+def sort_entries(sheet: Sheet, cells: Indices, labels: list[bool], totals: Mask, notes: Footnotes) -> list[Entries]:
     """Sort each column of `cells`, which has the shape (n_records, n_columns).
 
     `labels` tells the columns of row labels, and `totals` the derived records, where a word may stand among the values.
     """
-    columns = [_sort_column(sheet, column, label, totals) for column, label in zip(cells.T, labels, strict=True)]
+    columns = [_sort_column(sheet, column, totals) for column in cells.T]
+    signs = [_signs_of(entries, label, totals) for entries, label in zip(columns, labels, strict=True)]
+    _settle_signs(columns, signs, notes)
+    for entries, label in zip(columns, labels, strict=True):
+        _mark_among_values(entries, label, totals, notes)
+        if EntryKind.NUMBER in entries.found and not entries.found.isdisjoint(_DATES):
+            _mark_figures_of_totals(entries, totals)
     if raised_styles := [style_id for style_id, style in enumerate(sheet.styles) if style.script > 0]:
         for entries in columns:
             _mark_raised_cells(entries, raised_styles)
     return columns
 
 
-def _sort_column(sheet: Sheet, cells: Indices, is_label: bool, totals: Mask) -> Entries:
+def _sort_column(sheet: Sheet, cells: Indices, totals: Mask) -> Entries:
     entries = Entries(sheet, cells)
     if len(written := entries.at(EntryKind.UNSORTED)):
         texts = list(map(str.strip, sheet.texts[cells[written]].tolist()))
         shapes, distinct = number_distinct(shapes_of(texts))
         entries.texts[written], entries.shapes[written] = texts, shapes
         stray_count = np.count_nonzero(totals) + (len(cells) - len(written)) // _VALUES_FOR_A_STRAY
+        if (sheet.flags[cells[written]] & Flag.QUOTED.value).any():
+            entries.sort_as(written, EntryKind.OTHER)
+            return entries
         entries.sort_as(written, _sort_shapes(distinct, _MOST_WORDINGS + int(stray_count))[shapes])
-        if not entries.found.isdisjoint(_VALUES) and entries.found != {EntryKind.WRITTEN_NUMBER}:
-            _mark_among_values(entries, is_label, totals)
-    if EntryKind.NUMBER in entries.found and not entries.found.isdisjoint(_DATES):
-        _mark_figures_of_totals(entries, totals)
     return entries
 
 
@@ -158,22 +167,53 @@ def _sort_shape(encoded: bytes) -> EntryKind:
     return EntryKind.WRITTEN_DATE if is_temporal(split_marks(shape).text) else EntryKind.OTHER
 
 
-def _mark_among_values(entries: Entries, is_label: bool, totals: Mask) -> None:
-    """Make marks of the texts that say why a value is missing, or that name a total."""
-    texts, marks = entries.texts, unsaved_formulas(entries)
-    stored_count, value_count = len(entries.at(*STORED)), len(entries.at(*_VALUES))
-    if value_count > 1 and len(wordy := entries.at(EntryKind.WORD, EntryKind.OTHER)):
-        marks += [record for record in wordy[totals[wordy]].tolist() if texts[record][:1].isalpha()]
-    if not is_label:
-        marks += entries.at(EntryKind.BOUND).tolist()
-        if EntryKind.NUMBER in entries.found:  # among stored numbers, (1) is a footnote and no loss
-            marks += [
-                each for each in entries.at(EntryKind.WRITTEN_NUMBER).tolist() if _FOOTNOTE.fullmatch(texts[each])
-            ]
-    entries.sort_as(marks, EntryKind.MARK)
+def _signs_of(entries: Entries, is_label: bool, totals: Mask) -> Indices:
+    """Find the records whose text may stand in for a value, or may be one."""
+    if is_label or entries.found.isdisjoint(_VALUES):
+        return entries.at(EntryKind.MARK)
     words = entries.at(EntryKind.WORD)
-    if len(words) and not is_label and _are_strays(texts[words].tolist(), stored_count, value_count):
-        entries.sort_as(words, EntryKind.MARK)
+    return np.concatenate([entries.at(EntryKind.MARK, EntryKind.BOUND), words[~totals[words]]])
+
+
+def _settle_signs(columns: list[Entries], signs: list[Indices], notes: Footnotes) -> None:
+    """Make marks of the signs for which the table gives evidence, and words of the others.
+
+    A sign that is known, or that a note explains, must stand among values. If it may be a code, as in 1, X, 2, those
+    must be figures or lie in several columns. Other letters must stand among the figures of several columns.
+    """
+    among_values, among_figures = Counter[str](), Counter[str]()
+    for entries, records in zip(columns, signs, strict=True):
+        if len(records) and len(values := entries.at(*_VALUES)):
+            texts, count = set(entries.texts[records].tolist()), len(set(entries.sheet.texts[entries.cells[values]]))
+            are_codes = count <= _MOST_CATEGORIES and 2 * count <= len(values)
+            among_values.update(texts)
+            among_figures.update(() if are_codes or len(records) > _MOST_SIGNS_A_FIGURE * len(values) else texts)
+    for entries, records in zip(columns, signs, strict=True):
+        texts, words = entries.texts[records].tolist(), set(entries.texts[entries.at(EntryKind.WORD)].tolist())
+        is_certain = {}  # by each text that is a mark
+        for text in set(texts):
+            is_known = text not in words or text in _KNOWN_LETTERS or notes.explains(text)
+            may_be_code = any(map(str.isalnum, text))
+            if is_surely_missing(text) or (is_known and (among_figures[text] or among_values[text] > may_be_code)):
+                is_certain[text] = True
+            elif among_figures[text] > 1 and len(text) <= _LONGEST_CODE_LETTERS:
+                is_certain[text] = False
+        entries.sort_as(records, np.where([text in is_certain for text in texts], EntryKind.MARK, EntryKind.WORD))
+        entries.guessed += records[[is_certain.get(text) is False for text in texts]].tolist()
+
+
+def _mark_among_values(entries: Entries, is_label: bool, totals: Mask, notes: Footnotes) -> None:
+    """Make marks of formulas without a result, of the words that name a total, and of footnotes' numbers."""
+    if entries.found.isdisjoint(_VALUES) or entries.found == {EntryKind.WRITTEN_NUMBER}:
+        return
+    texts, marks = entries.texts, unsaved_formulas(entries)
+    if len(wordy := entries.at(EntryKind.WORD, EntryKind.OTHER)) and len(entries.at(*_VALUES)) > 1:
+        marks += [record for record in wordy[totals[wordy]].tolist() if texts[record][:1].isalpha()]
+    if EntryKind.NUMBER in entries.found and not is_label:  # among stored numbers, (1) is a footnote and no loss
+        bracketed = [each for each in entries.at(EntryKind.WRITTEN_NUMBER).tolist() if _FOOTNOTE.fullmatch(texts[each])]
+        entries.guessed += [record for record in bracketed if not notes.explains(texts[record])]
+        marks += bracketed
+    entries.sort_as(marks, EntryKind.MARK)
 
 
 def unsaved_formulas(entries: Entries) -> list[int]:
@@ -183,21 +223,6 @@ def unsaved_formulas(entries: Entries) -> list[int]:
         return []
     formulas = others[entries.sheet.flags[entries.cells[others]] & Flag.FORMULA.value > 0]
     return [record for record in formulas.tolist() if entries.texts[record].startswith("=")]
-
-
-def _are_strays(words: list[str], stored_count: int, value_count: int) -> bool:
-    """Tell whether a column's words only stand in for missing values.
-
-    A rare word among stored values does, such as "closed", and so does a set phrase in a long column of figures. One
-    letter may stand for a suppressed value, but several, among a few numbers, are sizes or grades.
-    """
-    if _VALUES_FOR_A_STRAY * len(words) <= stored_count:
-        return True
-    distinct = set(words)
-    phrases = {word for word in distinct if len(word) > _LONGEST_CODE_LETTERS or not word.isalpha()}
-    if not phrases:
-        return (len(distinct) == 1 or value_count >= _LONG_COLUMN) and len(words) < 4 * value_count
-    return len(words) <= value_count and len(phrases) <= min(_MOST_SET_PHRASES, value_count // _LONG_COLUMN)
 
 
 def _mark_raised_cells(entries: Entries, raised_styles: list[int]) -> None:

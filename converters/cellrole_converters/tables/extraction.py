@@ -9,6 +9,7 @@ from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.tables.assembly import assemble_table
 from cellrole_converters.tables.captions import attach_captions
+from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.table import UNSAID, Caption, ExtractedTable, Spelling
 
 
@@ -22,13 +23,14 @@ class Extraction(NamedTuple):
 
 def extract_tables(sheet: Sheet, structure: Structure, spelling: Spelling = UNSAID) -> Extraction:
     """Build the tables that `structure` describes, and give them their titles and notes."""
-    tables = [assemble_table(sheet, table, spelling, structure.is_labelled) for table in structure.tables]
-    is_free = np.ones(len(sheet), bool)
-    for table in tables:
-        is_free[table.cells] = False
     roles = structure.role_set.to_base(structure.roles)
     is_caption = (roles == TITLE) | (roles == NOTE)
     cells = np.flatnonzero(is_caption)
+    notes = Footnotes(sheet.texts[cells].tolist())
+    tables = [assemble_table(sheet, table, spelling, structure.is_labelled, notes) for table in structure.tables]
+    is_free = np.ones(len(sheet), bool)
+    for table in tables:
+        is_free[table.cells] = False
     is_title = (roles[cells] == TITLE).tolist()
     owners = attach_captions(sheet, tables, cells, is_title) if tables else [None] * len(cells)
     captions = list(map(Caption, cells.tolist(), is_title, owners))

@@ -21,6 +21,11 @@ _PLAIN_MARK = re.compile(
     \d\d?(?:,\s?\d\d?)*\)?)(?=$|\s?\([^()]+\)$|\s%$)""",
     re.VERBOSE,
 )
+_STARS = re.compile(r"[*＊]+|†+|‡+")
+# A note explains a sign that it begins with, quotes, brackets, or sets equal to something.
+_EXPLAINED = re.compile(
+    r"""^\W{0,2}(\w{1,3})\b|["'‘“(\[]([\w ]{1,30})["'’”)\]]|\b(\w{1,30})\s?(?:[=:]|[-–—]\s)|\b([A-Z])[-–—]"""
+)
 _UNMISTAKABLE = re.compile(r"(?:(?<=[a-z]{3})(?:\(\d\))+|\s\d\))$")
 
 
@@ -34,9 +39,13 @@ def split_notes(text: str) -> list[tuple[str, str]]:
 
 
 class Footnotes:
-    """The notes of one table, which can be looked up by the keys of their marks."""
+    """The notes of a table or a sheet, which can be looked up by the keys of their marks."""
 
     def __init__(self, notes: Iterable[str]) -> None:
+        notes = list(notes)
+        self._has_notes = bool(notes)
+        self._signs = {"".join(groups) for note in notes for groups in _EXPLAINED.findall(note)}
+        self._signs.update(mark_keys(" ".join(_STARS.findall(" ".join(notes)))))
         parts: dict[str, list[str]] = {}
         unfinished: list[str] | None = None
         for key, text in (note for paragraph in notes for note in split_notes(paragraph)):
@@ -49,13 +58,22 @@ class Footnotes:
                 unfinished = None if text.endswith(".") else unfinished
         self.texts = {key: " ".join(texts).strip() for key, texts in parts.items()}
 
+    def explains(self, sign: str) -> bool:
+        """Tell whether a note says what a sign or a word stands for, as in `F too unreliable` or `np = withheld`."""
+        key = " ".join(mark_keys(sign))
+        return key in self._signs or key in self.texts
+
+    def is_mark(self, mark: str) -> bool:
+        """Tell whether what looks like a mark is one. Codes have stars too, and a bare list has no footnotes."""
+        return all(map(self.explains, stars)) if (stars := _STARS.findall(mark)) else self._has_notes
+
     def split(self, label: str) -> Marked:
         """Give a label without its marks, and their keys.
 
         What is typed in plain characters, as in `Exports (1)` and `Exports1`, is a mark only if a note explains it.
         `Exports(1)` and `Exports 1)` need none.
         """
-        text, marks = split_marks(label)
+        text, marks = split_marks(label, lambda mark: self.is_mark(mark) or not _STARS.search(mark))
         keys = [key for mark in marks for key in mark_keys(mark)]
         plain = _PLAIN_MARK.search(text)
         if plain and (before := text[: plain.start()]) and before.count("(") == before.count(")"):

@@ -5,11 +5,12 @@ import numpy as np
 from cellrole_converters.grammar.footnotes import split_marks, without_leader
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_CELL, NO_GROUP, TableStructure
+from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.headers import one_line
 from cellrole_converters.tables.table import GROUPS, Column, Type
 
 
-def read_groups(sheet: Sheet, table: TableStructure) -> tuple[list[Column], dict[int, list[str]]]:
+def read_groups(sheet: Sheet, table: TableStructure, notes: Footnotes) -> tuple[list[Column], dict[int, list[str]]]:
     """Give a column for each level of groups, and the footnoted group names of each record that has any.
 
     The last of the `GROUPS` columns also takes all deeper levels.
@@ -19,7 +20,7 @@ def read_groups(sheet: Sheet, table: TableStructure) -> tuple[list[Column], dict
     for number, (cells, parent) in enumerate(table.groups):
         paths.append((*(paths[parent] if parent != NO_GROUP else ()), number))
         text = " ".join(dict.fromkeys(one_line(without_leader(sheet.texts[cell].strip())) for cell in cells))
-        name, own_marks = split_marks(text.rstrip(" :：") or text)
+        name, own_marks = split_marks(text.rstrip(" :：") or text, notes.is_mark)
         names.append(name.rstrip(" :：") or name)
         if own_marks:
             marks[number] = f"{GROUPS[min(len(paths[-1]), len(GROUPS)) - 1]}: {text}"

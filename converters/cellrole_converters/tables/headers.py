@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cellrole_converters.grammar.footnotes import split_marks
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Span, TableStructure
+from cellrole_converters.tables.footnotes import Footnotes
 
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d])[-\xad] *\r?\n\s*(?=[a-zà-ÿ])(?!(?:and|or|und|oder)\b)")
 _WHOLE_YEAR = re.compile(r"(?:19|20)\d\d\.0")
@@ -54,7 +55,7 @@ def is_rule(text: str) -> bool:
     return not text.strip(_RULE)
 
 
-def read_headings(sheet: Sheet, table: TableStructure) -> list[ColumnHeading]:
+def read_headings(sheet: Sheet, table: TableStructure, notes: Footnotes) -> list[ColumnHeading]:
     """Join the labels above each column, with a slash after a label that it shares with a neighbour."""
     spans = table.column_labels
     texts = label_texts(sheet, spans)
@@ -62,15 +63,15 @@ def read_headings(sheet: Sheet, table: TableStructure) -> list[ColumnHeading]:
     for span, text, is_shared in zip(spans, texts, are_shared(spans, texts), strict=True):
         for labels in above[span.start : span.stop]:
             labels.append(_HeaderText(text, span.is_name, " / " if is_shared else " "))
-    return list(map(_heading, above))
+    return [_heading(labels, notes) for labels in above]
 
 
-def _heading(labels: list[_HeaderText]) -> ColumnHeading:
+def _heading(labels: list[_HeaderText], notes: Footnotes) -> ColumnHeading:
     name = separator = previous = ""
     marks: list[str] = []
     for label in labels:
         if label.is_name and label.text != previous and not (name and is_rule(label.text)):
-            bare, own_marks = split_marks(label.text)
+            bare, own_marks = split_marks(label.text, notes.is_mark)
             name += separator + bare
             marks += own_marks
             separator, previous = label.separator, label.text

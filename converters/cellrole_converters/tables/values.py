@@ -15,9 +15,10 @@ from cellrole_converters.grammar.numerals import COMMA, CURRENCY, PERCENT, POINT
 from cellrole_converters.sheet import Indices, Kind, Sheet
 from cellrole_converters.tables.decimal_sign import DecimalVerdict, settle_decimal
 from cellrole_converters.tables.entries import STORED, Entries, EntryKind, Mask, sort_entries, unsaved_formulas
+from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.moments import read_durations, read_moments
 from cellrole_converters.tables.numerals import WrittenNumbers
-from cellrole_converters.tables.table import Column, Spelling, Type, empty_texts
+from cellrole_converters.tables.table import Column, Spelling, Type, empty_texts, text_column
 from cellrole_converters.tables.units import read_formats
 
 _NUMBERS = {EntryKind.NUMBER, EntryKind.WRITTEN_NUMBER}
@@ -25,6 +26,8 @@ _DATES = {EntryKind.DATE, EntryKind.WRITTEN_DATE}
 _NO_VALUES = {EntryKind.MARK, EntryKind.ERROR}
 _TICKS = "×•*＊"
 _UNCLEAN_SIGNS = frozenset({"#", "Err:", "…", "..", ". .", *MARK_SIGNS})  # of an error, leading dots or a footnote mark
+_LEAST_WITH_LEADERS = 0.2  # the share of a column's texts that end in dots, from which those are leaders
+_NO_NOTES = Footnotes(())
 _LARGEST_EXACT = 2.0**53
 
 
@@ -37,14 +40,16 @@ class TypedColumn(NamedTuple):
     findings: tuple[Finding, ...] = ()  # one without cells is about the whole column
 
 
-def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spelling: Spelling) -> list[TypedColumn]:
+def read_columns(
+    sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spelling: Spelling, notes: Footnotes = _NO_NOTES
+) -> list[TypedColumn]:
     """Type the columns of one table.
 
     `cells` is a records x columns matrix of the sheet's cells, with NO_CELL for a blank. It may lie on the sheet in any
-    direction. `is_label` tells the columns of labels, and `totals` the derived records.
+    direction. `is_label` tells the columns of labels, and `totals` the derived records. `notes` are the sheet's.
     """
     labels = is_label.tolist()
-    columns = sort_entries(sheet, cells, labels, totals)
+    columns = sort_entries(sheet, cells, labels, totals, notes)
     numbers = {
         entries: WrittenNumbers.of(entries)
         for entries in columns
@@ -57,6 +62,11 @@ def read_columns(sheet: Sheet, cells: Indices, is_label: Mask, totals: Mask, spe
             reading = _read_written_numbers(entries, numbers[entries], label, witnesses, spelling)
         else:
             reading = _read_other(entries, label, spelling)
+        if reading.column.type == Type.TEXT:
+            reading = _cleaned(reading, label, notes)
+        elif entries.guessed:
+            guess = Finding(Code.GUESSED_MARKS, sheet.boxes_of(entries.cells[sorted(entries.guessed)]))
+            reading = reading._replace(findings=(*reading.findings, guess))
         if unsaved_formulas(entries):
             reading = reading._replace(findings=(*reading.findings, Finding(Code.UNSAVED_FORMULAS)))
         readings.append(reading)
@@ -71,7 +81,7 @@ def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> TypedCo
         is_wordy = any(map(_is_word_or_tick, entries.texts[entries.at(EntryKind.MARK)].tolist()))
         reading = None if is_wordy else _typed(entries, Type.NUMBER, _stored_values(entries))
     elif found == {EntryKind.NUMBER}:
-        return _numbers(entries, None, POINT) or _as_text(entries, is_label)
+        return _numbers(entries, None, POINT) or _as_text(entries)
     elif found <= {EntryKind.BOOLEAN, EntryKind.WRITTEN_BOOLEAN}:
         values, written = _stored_values(entries), entries.at(EntryKind.WRITTEN_BOOLEAN)
         values[written] = [text.lower() == "true" for text in entries.texts[written].tolist()]
@@ -80,10 +90,10 @@ def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> TypedCo
         days = read_durations(entries)
         reading = None if days is None else _typed(entries, Type.TIME, days)
     elif found <= _DATES | _NUMBERS:
-        reading = _read_dates(entries, is_label, spelling.dates)
+        reading = _read_dates(entries, spelling.dates)
     if reading is None and not is_label and _is_mostly_values(entries):
-        return _as_text(entries, is_label, Code.MIXED_VALUES, _odd_records(entries))
-    return reading or _as_text(entries, is_label)
+        return _as_text(entries, Code.MIXED_VALUES, _odd_records(entries))
+    return reading or _as_text(entries)
 
 
 def _odd_records(entries: Entries) -> list[int]:
@@ -96,7 +106,7 @@ def _odd_records(entries: Entries) -> list[int]:
 
 def _is_word_or_tick(mark: str) -> bool:
     """Tell whether a mark is a value in a column that has no others. "NC" is then a state, and "x" says yes."""
-    return mark.isalpha() or not mark.strip(_TICKS)
+    return mark.replace(" ", "").isalpha() or not mark.strip(_TICKS)
 
 
 def _is_mostly_values(entries: Entries) -> bool:
@@ -113,9 +123,9 @@ def _read_written_numbers(
     """Type a column of numbers of which some are text. `witnesses` are columns that prove a decimal sign."""
     stored = entries.numbers(entries.at(EntryKind.NUMBER))
     if written.are_codes() or (is_label and any(numeral.is_measure for numeral in written.numerals)):
-        return _as_text(entries, is_label)
+        return _as_text(entries)
     if doubt := _doubt_about(entries, written, stored, is_label):
-        return _as_text(entries, is_label, None if is_label else doubt)
+        return _as_text(entries, None if is_label else doubt)
     settled: DecimalVerdict | None
     if written.proven or not written.is_separated:
         settled = DecimalVerdict(written.proven or POINT)
@@ -125,10 +135,10 @@ def _read_written_numbers(
         settled = settle_decimal(written, stored, witnesses)
     if settled is None:
         readings = {sign: each.column for sign in (POINT, COMMA) if (each := _numbers(entries, written, sign))}
-        return _left_open(entries, is_label, Code.OPEN_DECIMAL, readings)
+        return _left_open(entries, Code.OPEN_DECIMAL, readings)
     reading = _numbers(entries, written, settled.decimal)
     if reading is None:
-        return _as_text(entries, is_label)
+        return _as_text(entries)
     findings = reading.findings + (Finding(Code.ASSUMED_THOUSANDS),) * settled.is_assumed
     return reading._replace(column=replace(reading.column, spelling=written.proven), findings=findings)
 
@@ -183,14 +193,14 @@ def _with_units(reading: TypedColumn, units: NDArray[np.object_]) -> TypedColumn
     return reading._replace(column=replace(reading.column, unit=unit, remark=remark))
 
 
-def _read_dates(entries: Entries, is_label: bool, given_order: str | None) -> TypedColumn | None:
+def _read_dates(entries: Entries, given_order: str | None) -> TypedColumn | None:
     moments = read_moments(entries, given_order)
     if moments is None:
         return None
     readings = {order: _typed(entries, Type.DATETIME, days, moments.marked) for order, days in moments.days.items()}
     if moments.is_century_open or not moments.order:
         columns = {order: reading.column for order, reading in readings.items() if not moments.is_century_open}
-        return _left_open(entries, is_label, Code.OPEN_DATES, columns)
+        return _left_open(entries, Code.OPEN_DATES, columns)
     reading = readings[moments.order]
     proven = moments.order if len(readings) == 1 and EntryKind.WRITTEN_DATE in entries.found else ""
     findings = (Finding(Code.SWAPPED_DATES),) * moments.may_be_swapped
@@ -215,15 +225,15 @@ def _narrowest(widest: Type, values: NDArray[np.float64]) -> Type:
     return {Type.NUMBER: Type.INTEGER, Type.DATETIME: Type.DATE}.get(widest, widest) if is_whole else widest
 
 
-def _left_open(entries: Entries, is_label: bool, code: Code, readings: dict[str, Column]) -> TypedColumn:
+def _left_open(entries: Entries, code: Code, readings: dict[str, Column]) -> TypedColumn:
     """Leave a column as text that an option, or another table of its data set, may still settle."""
-    reading = _as_text(entries, is_label, code)
+    reading = _as_text(entries, code)
     marked = sorted({*reading.marked, *entries.at(EntryKind.MARK).tolist()})
     return reading._replace(column=replace(reading.column, remark=code.words, readings=readings), marked=marked)
 
 
-def _as_text(entries: Entries, is_label: bool, why: Code | None = None, odd: Sequence[int] = ()) -> TypedColumn:
-    """Give a column as text, without errors and footnote marks. Stored values come with all their digits.
+def _as_text(entries: Entries, why: Code | None = None, odd: Sequence[int] = ()) -> TypedColumn:
+    """Give a column as text. Stored values come with all their digits.
 
     If a type was to be expected, `why` gives the reason, and `odd` the records that are to blame.
     """
@@ -242,10 +252,6 @@ def _as_text(entries: Entries, is_label: bool, why: Code | None = None, odd: Seq
     if len(dates := entries.at(EntryKind.DATE)):
         days = entries.numbers(dates)
         texts[dates] = Column("", _narrowest(Type.DATETIME, days), days).texts()
-    for record in _may_be_unclean(texts.tolist()):
-        texts[record], has_mark = _cleaned(texts[record], is_label)
-        if has_mark:
-            marked.add(record)
     texts[texts == ""] = None
     column = Column("", Type.TEXT, texts, entries.cells, left_as_text=why)
     findings = (Finding(why, sheet.boxes_of(entries.cells[list(odd)])),) if why else ()
@@ -258,12 +264,19 @@ def _may_be_unclean(texts: list[str]) -> list[int]:
     return sorted({record for sign in signs for record, text in enumerate(texts) if sign in text})
 
 
-def _cleaned(text: str, is_label: bool) -> tuple[str, bool]:
-    """Give a text's value, and whether it had a mark. Outside labels, a plain asterisk may be anything."""
-    if is_error(text):
-        return "", True
-    text = without_leader(text)
-    if text.isascii() and not is_label:
-        return text, False
-    bare, marks = split_marks(text)
-    return bare, bool(marks)
+def _cleaned(reading: TypedColumn, is_label: bool, notes: Footnotes) -> TypedColumn:
+    """Take errors, leaders and footnote marks out of a text column. Outside labels, an asterisk may be anything."""
+    texts, marked = reading.column.texts(), set(reading.marked)
+    if not (unclean := _may_be_unclean(texts)):
+        return reading
+    leader_count = sum(without_leader(texts[record]) != texts[record] for record in unclean)
+    has_leaders = leader_count > 1 and leader_count >= _LEAST_WITH_LEADERS * sum(map(bool, texts))
+    for record in unclean:
+        text = without_leader(texts[record]) if has_leaders else texts[record]
+        texts[record] = "" if is_error(text) else text
+        if is_label or not text.isascii():
+            texts[record] = split_marks(texts[record], notes.is_mark).text
+        if texts[record] != text:
+            marked.add(record)
+    column = replace(reading.column, values=text_column("", texts).values)
+    return reading._replace(column=column, marked=sorted(marked))

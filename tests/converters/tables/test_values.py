@@ -10,9 +10,10 @@ from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.values import BOOLEANS, error_value
 from cellrole_converters.sheet import Flag, Style
 from cellrole_converters.structure import NO_CELL
+from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.table import Spelling
 from cellrole_converters.tables.values import read_columns
-from tests.converters.tables.drawing import columns_of
+from tests.converters.tables.drawing import columns_of, tables_of
 
 
 def sheet_and_cells(columns, from_1904=False):
@@ -31,9 +32,11 @@ def sheet_and_cells(columns, from_1904=False):
     return sheet, cells
 
 
-def first_of(sheet, cells, is_label=False, totals=(), **spelling):
+def first_of(sheet, cells, is_label=False, totals=(), notes=(), **spelling):
     is_total = np.isin(np.arange(len(cells)), totals)
-    return read_columns(sheet, cells, np.full(cells.shape[1], is_label), is_total, Spelling(**spelling))[0]
+    return read_columns(
+        sheet, cells, np.full(cells.shape[1], is_label), is_total, Spelling(**spelling), Footnotes(notes)
+    )[0]
 
 
 def read(*columns, from_1904=False, **options):
@@ -190,7 +193,7 @@ def test_marks_do_not_spoil_a_column_and_are_kept(plain):
 
 def test_a_footnote_is_no_digit_in_labels():
     assert texts(["2019¹", "2020²"], is_label=True) == ["2019", "2020"]
-    reading = read(["Norway¹", "Area in km²", "Spain*", "1st"], is_label=True)
+    reading = read(["Norway¹", "Area in km²", "Spain*", "1st"], is_label=True, notes=["* estimated"])
     assert (reading.column.texts(), reading.marked) == (["Norway", "Area in km²", "Spain", "1st"], [0, 2])
 
 
@@ -199,8 +202,71 @@ def test_a_footnote_number_is_no_value():
     assert texts([5, (1, Style(script=1)), 7]) == ["5", "", "7"]
 
 
-def test_a_set_phrase_in_a_long_column_is_a_mark():
-    assert texts(["1.5"] * 20 + ["small N"]) == ["1.5"] * 20 + [""]
+@pytest.mark.parametrize(
+    ("labels", "notes"),
+    [
+        (["KX 40** LP", "AB-7*", "Smith†"], []),
+        (["KX 40** LP", "AB-7"], ["* discontinued"]),
+        (["Alien³", "see [note 1]"], []),
+        (["Well.....", "Yes", "#HELP!", "Err:404"], []),
+    ],
+)
+def test_a_text_is_not_shortened_without_evidence(labels, notes):
+    reading = read(labels, is_label=True, notes=notes)
+    assert (reading.column.texts(), reading.marked) == (labels, [])
+
+
+def test_the_names_and_groups_of_a_table_lose_only_the_stars_that_a_note_explains():
+    found = columns_of("H Part|Price*|Size**\ng:Bolts**\nM4|5|1\nM5|6|2\nn:* net of tax")
+    assert (list(found)[:4], found["row_group"]) == (["row_group", "Part", "Price", "Size**"], ["Bolts**"] * 2)
+
+
+FIGURES, CODES = [12.5, 340, 7, 96.1, 55, 18], [1, 2, 1, 2, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("values", "sign", "note"),
+    [
+        *((FIGURES, sign, "") for sign in ("x", "F", "(D)", "..", "<5", "Not reported")),
+        *((FIGURES, "z", note) for note in ("z not applicable", "Symbols: z = none", "Ranges: z - 1 to 9", 'See "z".')),
+        (FIGURES, "small N", '"small N" means under 30 cases'),
+        *((CODES, sign, "") for sign in ("-", "NA", "?", "*")),
+    ],
+)
+def test_a_sign_that_is_known_or_explained_is_a_mark(values, sign, note):
+    reading = read([*values, sign], notes=[note])
+    assert (reading.column.texts()[-1], reading.marked, reading.findings) == ("", [6], ())
+
+
+@pytest.mark.parametrize(
+    ("values", "word"),
+    [(FIGURES * 5, "rotary"), (FIGURES * 5, "z"), (CODES, "f"), (CODES, "X"), (CODES, ">2"), ([0] * 58, "Ashby")],
+)
+def test_any_other_word_leaves_its_column_as_text_and_is_pointed_out(values, word):
+    reading = read([word, *values])
+    assert (reading.column.type, reading.column.texts()[0]) == ("text", word)
+    assert [(each.code.name, each.cells[0].a1) for each in reading.findings] == [("MIXED_VALUES", "A1")]
+
+
+def test_a_column_without_numbers_is_emptied_only_of_signs_that_stand_among_figures():
+    assert texts(["(P)", "(O)", "(P)"], [1, 2, 3], notes=["(P) polytrack"]) == ["(P)", "(O)", "(P)"]
+    assert texts(["(D)", "(D)", ".."], [15, "(D)", 31]) == ["", "", ""]
+
+
+def test_a_value_that_is_emptied_on_a_guess_puts_its_table_in_doubt():
+    (table,) = tables_of("H Site|In|Out\nWeir|12|q\nMill|q|75\nFord|31|40")
+    assert [column.texts() for column in table.columns[1:3]] == [["12", "", "31"], ["", "75", "40"]]
+    assert [(each.code.name, each.cells[0].a1) for each in table.findings] == [
+        ("GUESSED_MARKS", "B3"),
+        ("GUESSED_MARKS", "C2"),
+    ]
+    assert table.confidence < 0.8
+
+
+def test_a_column_with_a_quoted_field_stays_text():
+    sheet, cells = sheet_and_cells([["12", "340", "n/a"]])
+    reading = first_of(replace(sheet, flags=np.array([Flag.QUOTED, 0, 0], np.uint8)), cells)
+    assert (reading.column.type, reading.column.texts(), reading.findings) == ("text", ["12", "340", "n/a"], ())
 
 
 def test_a_totals_word_among_years_is_a_mark():
