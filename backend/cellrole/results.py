@@ -15,6 +15,7 @@ from cellrole_converters.findings import LEAST_TRUSTED, warnings_of
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure, TableStructure
 from cellrole_converters.tables import table as arrays
+from cellrole_converters.tables.attachments import ATTACHMENT_FIELDS, list_attachments
 from cellrole_converters.tables.extraction import Extraction, extract_tables
 from cellrole_converters.tables.frames import Names, to_frame
 from cellrole_converters.tables.listing import (
@@ -116,8 +117,14 @@ class Table:
         return pd.DataFrame(list_filled(self._sheet, self._wide), columns=FILLED_FIELDS)
 
     @cached_property
+    def attachments(self) -> pd.DataFrame:
+        """The comments, link targets and struck-out text of its cells, each with its record's row and its column."""
+        rows, _ = list_attachments(self._sheet, [self._structure], [self._wide])
+        return pd.DataFrame(rows, columns=ATTACHMENT_FIELDS).astype({"source_row": "Int64"})
+
+    @cached_property
     def columns(self) -> pd.DataFrame:
-        """For each column of `frame`: its letter, its type, whether it is derived, and its whole header."""
+        """For each column of `frame`: its letter, its type, whether it is derived or hidden, and its whole header."""
         return pd.DataFrame(map(describe_column, self._wide.columns)).set_index("column")
 
     def long(self) -> pd.DataFrame:
@@ -299,6 +306,12 @@ class SheetResult:
         """Every cell that is in no table, and is neither a title nor a note."""
         rows = list_leftovers(self._sheet, self._structure.roles, self._structure.role_set, self._found.leftovers)
         return pd.DataFrame(rows, columns=LEFTOVER_FIELDS).astype({"number": np.float64})
+
+    @cached_property
+    def attachments(self) -> pd.DataFrame:
+        """The comments, link targets and struck-out text of the cells in no table. Each table has its own."""
+        rows = list_attachments(self._sheet, self._structure.tables, self._found.tables)[-1]
+        return pd.DataFrame(rows, columns=ATTACHMENT_FIELDS)[["cell", "kind", "text"]]
 
     @cached_property
     def key_values(self) -> pd.DataFrame:

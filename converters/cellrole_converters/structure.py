@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from cellrole_converters.findings import Finding
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
-from cellrole_converters.sheet import Coordinates, Indices
+from cellrole_converters.sheet import Coordinates, Indices, Sheet
 
 NO_CELL = -1
 NO_GROUP = -1
@@ -83,6 +83,11 @@ class TableStructure:
     row_parts: dict[int, list[int]]  # the records that a derived record sums, where that is known
     column_parts: dict[int, list[int]]
     findings: list[Finding]
+
+    def hidden_in(self, sheet: Sheet) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Tell for each record, and for each column, whether the sheet hides it."""
+        rows, columns = (sheet.hidden_rows, sheet.hidden_columns)[:: -1 if self.is_transposed else 1]
+        return np.isin(self.rows, rows), np.isin(self.columns, columns)
 
 
 @dataclass(frozen=True, eq=False)

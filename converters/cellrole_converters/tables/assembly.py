@@ -29,6 +29,7 @@ from cellrole_converters.tables.table import (
     ExtractedTable,
     Spelling,
     Type,
+    hidden_column,
     text_column,
 )
 from cellrole_converters.tables.values import TypedColumn, read_columns
@@ -49,18 +50,22 @@ def assemble_table(
         headings = read_headings(sheet, structure, notes)
     if structure.second_lines:
         readings[0] = _with_second_lines(sheet, readings[0], structure.second_lines)
-    own_columns = _named_columns(structure, headings, readings)
+    hidden_records, hidden_columns = structure.hidden_in(sheet)
+    own_columns = _named_columns(structure, headings, readings, hidden_columns)
     groups, group_marks = read_groups(sheet, structure, notes)
     columns = [
         *groups,
         *own_columns,
         Column(IS_DERIVED, Type.BOOLEAN, structure.derived_rows.astype(float)),
+        *hidden_column(hidden_records),
         *_marks_column(sheet, own_columns, readings, group_marks),
         Column(SOURCE_ROW, Type.INTEGER, structure.rows + 1.0),
         *_unit_columns(own_columns, readings),
     ]
     findings = [*sheet.findings, *structure.findings, *_column_findings(sheet, own_columns, readings)]
     findings += _failed_checks(sheet, structure, own_columns, headings)
+    if sheet.struck and (struck := [cell for cell in structure.cells.tolist() if cell in sheet.struck]):
+        findings.append(Finding(Code.STRUCK_TEXT, sheet.boxes_of(struck)))
     findings = [_heeding_people(sheet, each, structure.cells, is_labelled) for each in findings]
     confidence = min(structure.confidence, MOST_WITH_DOUBT) if has_doubt(findings) else structure.confidence
     orientation = "columns" if structure.is_transposed else "rows"
@@ -85,7 +90,7 @@ def _with_second_lines(sheet: Sheet, labels: TypedColumn, second_lines: dict[int
 
 
 def _named_columns(
-    structure: TableStructure, headings: list[ColumnHeading], readings: list[TypedColumn]
+    structure: TableStructure, headings: list[ColumnHeading], readings: list[TypedColumn], is_hidden: Mask
 ) -> list[Column]:
     """Give each typed column its name, its letter in the sheet, and what else is known about it."""
     names = [heading.name or f"column_{position + 1}" for position, heading in enumerate(headings)]
@@ -100,6 +105,7 @@ def _named_columns(
             header=headings[position].texts,
             marks=headings[position].marks,
             derived=bool(structure.derived_columns[position]),
+            is_hidden=bool(is_hidden[position]),
             fills=structure.fills[:, position] if structure.fills[:, position].any() else None,
             marked=reading.marked,
             units=reading.units,
@@ -115,8 +121,12 @@ def _marks_column(
     marks = defaultdict(list, of_groups)
     for column, reading in zip(columns, readings, strict=True):
         assert column.cells is not None
-        for record in reading.marked:
-            marks[record].append(f"{column.name}: {sheet.texts[column.cells[record]].strip()}")
+        struck = [
+            record for record, cell in enumerate(column.cells.tolist() if sheet.struck else ()) if cell in sheet.struck
+        ]
+        for record in {*reading.marked, *struck}:
+            cell = column.cells[record]
+            marks[record].append(f"{column.name}: {sheet.struck.get(cell) or sheet.texts[cell].strip()}")
     if not marks:
         return []
     return [text_column(MARKS, ["; ".join(marks.get(record, ())) for record in range(len(columns[0].values))])]

@@ -45,6 +45,7 @@ class ColumnEntry(NamedTuple):
     remark: str
     unit: str
     marks: str
+    is_hidden: bool
 
 
 CAPTION_FIELDS = CaptionEntry._fields[1:]
@@ -70,6 +71,7 @@ def describe_column(column: Column) -> ColumnEntry:
         column.remark,
         column.unit,
         " ".join(column.marks),
+        column.is_hidden,
     )
 
 

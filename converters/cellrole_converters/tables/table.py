@@ -16,9 +16,9 @@ from cellrole_converters.sheet import Indices
 
 # The columns that Cellrole adds. A sheet's own column of such a name gets a suffix.
 GROUPS = ("row_group", "row_group_2", "row_group_3", "row_group_4")
-IS_DERIVED, MARKS = "is_derived", "cell_marks"
+IS_DERIVED, IS_HIDDEN, MARKS = "is_derived", "is_hidden", "cell_marks"
 SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_ROW = "source_file", "source_sheet", "source_range", "source_row"
-TRAILING = (IS_DERIVED, MARKS, SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_ROW)
+TRAILING = (IS_DERIVED, IS_HIDDEN, MARKS, SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_ROW)
 # Those that only a long table has.
 VALUE, UNIT = "value", "unit"
 SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES = "source_cell", "source_marks", "source_notes"
@@ -81,6 +81,7 @@ class Column:
     header: tuple[str, ...] = ()  # every header text above it
     marks: tuple[str, ...] = ()  # the footnote marks of its name
     derived: bool = False
+    is_hidden: bool = False  # in the sheet
     remark: str = ""
     unit: str = ""  # that all its values share
     spelling: str = ""  # the decimal sign or order of dates that its text proves
@@ -153,6 +154,11 @@ def empty_texts(count: int) -> NDArray[np.object_]:
 def text_column(name: str, texts: list[str], cells: Indices | None = None) -> Column:
     """Make a column of these texts, in which an empty one is a missing value."""
     return Column(name, Type.TEXT, np.array([text or None for text in texts], object), cells)
+
+
+def hidden_column(is_hidden: NDArray[np.bool_]) -> list[Column]:
+    """Make the column that tells the hidden records. Without any there is none."""
+    return [Column(IS_HIDDEN, Type.BOOLEAN, is_hidden.astype(float))] if is_hidden.any() else []
 
 
 class Caption(NamedTuple):

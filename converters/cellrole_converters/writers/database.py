@@ -29,7 +29,7 @@ _LIST_TYPES = {
     **dict.fromkeys(("rows", "columns", "derived_rows", "source_row"), Type.INTEGER),
     **dict.fromkeys(("sheets", "tables", "tables_in_doubt"), Type.INTEGER),
     **dict.fromkeys(("confidence", "number"), Type.NUMBER),
-    "is_derived": Type.BOOLEAN,
+    **dict.fromkeys(("is_derived", "is_hidden"), Type.BOOLEAN),
 }
 _LIST_ROWS = 50_000  # are read at a time
 

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Self
 
 from cellrole_converters.doubted import SheetOrigin
 from cellrole_converters.findings import LEAST_TRUSTED, Code, Finding, has_doubt, warnings_of
+from cellrole_converters.tables.attachments import ATTACHMENT_FIELDS
 from cellrole_converters.tables.combining import MAPPING_FILE, MappingRow, TableSource
 from cellrole_converters.tables.combining.data_sets import Stack
 from cellrole_converters.tables.listing import (
@@ -43,6 +44,7 @@ from cellrole_converters.writers.store import DATABASE, DATABASE_LOG, Location, 
 
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
 KEY_VALUES, FILLED, FINDINGS, FILES = "key_values.csv", "filled.csv", "findings.csv", "files.csv"
+ATTACHMENTS = "attachments.csv"
 LISTS: dict[str, tuple[str, ...]] = {
     INDEX: (
         "table",
@@ -61,6 +63,7 @@ LISTS: dict[str, tuple[str, ...]] = {
     LEFTOVERS: ("file", "sheet", *LEFTOVER_FIELDS),
     KEY_VALUES: ("file", "sheet", *KEY_VALUE_FIELDS),
     FILLED: ("table", *FILLED_FIELDS),
+    ATTACHMENTS: ("table", *ATTACHMENT_FIELDS, "file", "sheet"),
     FINDINGS: ("table", "file", "sheet", *FINDING_FIELDS),
     FILES: tuple(FileEntry.__annotations__),
 }
@@ -79,7 +82,7 @@ class RenderedTable(NamedTuple):
     summary: tuple[object, ...]
     columns: list[ColumnEntry]
     names: dict[str, str]  # in `content`, of the columns that are renamed there; all else has the original ones
-    filled: list[tuple[object, ...]]
+    by_cell: dict[str, list[tuple[object, ...]]]  # its rows of the lists that begin with a record and a column
     orientation: str
     shape: str
 
@@ -95,6 +98,7 @@ class RenderedSheet(NamedTuple):
     leftovers: bytes  # lines of CSV
     leftover_count: int
     key_values: list[tuple[str, str, str, str]]
+    attachments: list[tuple[object, ...]]  # of the cells in no table
     findings: list[Finding]  # of the sheet itself
     coloured: bytes | None
     encoding: str
@@ -132,7 +136,7 @@ class TableWriter:
         self._fields = _list_fields(options)
         self._stems: dict[str, int] = {}
         self._waiting: dict[str, _Entry] = {}
-        self._filled_offsets: dict[str, int] = {}  # in the spool, by table
+        self._by_cell_offsets: dict[str, int] = {}  # in the spool, by table
 
     def __enter__(self) -> Self:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -177,6 +181,7 @@ class TableWriter:
             fields |= {"orientation": table.orientation, "shape": table.shape, "taught_by": sheet.taught_by}
             self._add_table(_Entry(name, table.about, table.findings, fields, origin, on_page), table)
         self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))
+        self._list(ATTACHMENTS, (("", *row) for row in sheet.attachments))
         owners = ("" if caption.table is None else names[caption.table] for caption in sheet.captions)
         notes = zip(owners, sheet.captions, strict=True)
         self._list(NOTES, ((owner, sheet.file, sheet.name, *caption[1:]) for owner, caption in notes))
@@ -204,10 +209,10 @@ class TableWriter:
         else:
             source = TableSource(about.file, about.sheet, about.range, about.title, about.notes)
             self._stacks.add(entry.name, source, table.content)
-            self._waiting[entry.name], self._filled_offsets[entry.name] = entry, self._spool.tell()
-            pickle.dump(table.filled, self._spool)
+            self._waiting[entry.name], self._by_cell_offsets[entry.name] = entry, self._spool.tell()
+            pickle.dump(table.by_cell, self._spool)
             return
-        self._list_columns(entry, table.columns, table.filled, table.names)
+        self._list_columns(entry, table.columns, table.by_cell, table.names)
         self._list_table(entry)
 
     def _write_data_set(self, data_set: Stack) -> None:
@@ -225,7 +230,7 @@ class TableWriter:
         combined = combined_names(data_set.mapping) if self._options.names == "sql" else {}
         for entry, table in zip(entries, data_set.tables, strict=True):
             entry.location = location
-            self._spool.seek(self._filled_offsets[entry.name])
+            self._spool.seek(self._by_cell_offsets[entry.name])
             in_data_set = combined.get((entry.about.file, entry.about.sheet, entry.about.range), {})
             own_names = names | {own: names.get(name, name) for own, name in in_data_set.items()}
             self._list_columns(entry, table.columns, pickle.load(self._spool), own_names)
@@ -255,13 +260,18 @@ class TableWriter:
         self.warned_tables += bool(warnings)
 
     def _list_columns(
-        self, entry: _Entry, columns: list[ColumnEntry], filled: list[tuple[object, ...]], names: Mapping[Any, str]
+        self,
+        entry: _Entry,
+        columns: list[ColumnEntry],
+        by_cell: dict[str, list[tuple[object, ...]]],
+        names: Mapping[Any, str],
     ) -> None:
         """Write all that names the table's columns, with the new `names` of those that have one."""
         written = [each._replace(column=names[each.column]) if each.column in names else each for each in columns]
         originals = [(each.column,) if self._options.names == "sql" else () for each in columns]
         self._list(COLUMNS, ((entry.name, *each, *last) for each, last in zip(written, originals, strict=True)))
-        self._list(FILLED, ((entry.name, row, names.get(column, column), *rest) for row, column, *rest in filled))
+        for name, rows in by_cell.items():
+            self._list(name, ((entry.name, row, names.get(column, column), *rest) for row, column, *rest in rows))
         if names:
             entry.fields["derived_columns"] = "; ".join(each.column for each in written if each.is_derived)
             entry.findings = [each._replace(column=names.get(each.column, each.column)) for each in entry.findings]

@@ -5,6 +5,7 @@ from io import BytesIO
 
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
+from cellrole_converters.tables.attachments import list_attachments
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.listing import (
     describe_column,
@@ -16,7 +17,7 @@ from cellrole_converters.tables.listing import (
 )
 from cellrole_converters.tables.table import Column, ExtractedTable
 from cellrole_converters.writers.csv import safe_lines
-from cellrole_converters.writers.folder import RenderedSheet, RenderedTable
+from cellrole_converters.writers.folder import ATTACHMENTS, FILLED, RenderedSheet, RenderedTable
 from cellrole_converters.writers.naming import changed_names, renamed
 from cellrole_converters.writers.options import OutputOptions, write_table
 from cellrole_converters.writers.parts import About
@@ -37,9 +38,12 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
     shaped = _shaped(sheet, structure, found.tables, options)
     # A data set's columns are named once it is known which tables it holds.
     names = [{} if options.combine else changed_names(table.columns, options) for table in shaped]
+    *attached, loose = (
+        [(*row, file, sheet.name) for row in rows] for rows in list_attachments(sheet, structure.tables, found.tables)
+    )
     tables = [
-        _render_table(file, sheet, table, table is not wide, new_names, options)
-        for wide, table, new_names in zip(found.tables, shaped, names, strict=True)
+        _render_table(file, sheet, table, table is not wide, new_names, options, rows)
+        for wide, table, new_names, rows in zip(found.tables, shaped, names, attached, strict=True)
     ]
     written = [replace(table, columns=renamed(table.columns, new)) for table, new in zip(shaped, names, strict=True)]
     key_values = list_key_values(sheet, structure.key_values)
@@ -52,6 +56,7 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
         leftovers,
         len(found.leftovers),
         key_values,
+        loose,
         structure.findings,
         coloured,
         sheet.encoding,
@@ -71,7 +76,13 @@ def _shaped(
 
 
 def _render_table(
-    file: str, sheet: Sheet, table: ExtractedTable, is_long: bool, names: dict[str, str], options: OutputOptions
+    file: str,
+    sheet: Sheet,
+    table: ExtractedTable,
+    is_long: bool,
+    names: dict[str, str],
+    options: OutputOptions,
+    attachments: list[tuple[object, ...]],
 ) -> RenderedTable:
     entries = list(map(describe_column, table.columns))
     about = About(file, sheet.name, table.box.a1, table.title, table.notes, table.warnings, table.confidence)
@@ -87,6 +98,6 @@ def _render_table(
         write_table(stream := BytesIO(), [(columns, about)], options)
         content = stream.getvalue()
     shape = "long" if is_long else "wide"
-    filled = list_filled(sheet, table)
+    by_cell = {FILLED: list_filled(sheet, table), ATTACHMENTS: attachments}
     summary = describe_table(table)
-    return RenderedTable(about, table.findings, content, summary, entries, names, filled, table.orientation, shape)
+    return RenderedTable(about, table.findings, content, summary, entries, names, by_cell, table.orientation, shape)

@@ -16,6 +16,7 @@ from cellrole_converters.tables.combining.words import undated, words_of
 from cellrole_converters.tables.table import (
     GROUPS,
     IS_DERIVED,
+    IS_HIDDEN,
     MARKS,
     NUMERIC,
     SOURCE_CELL,
@@ -30,7 +31,7 @@ from cellrole_converters.tables.table import (
 
 Load = Callable[[], list[Column]]
 
-_ADDED = {*GROUPS, IS_DERIVED, MARKS, SOURCE_ROW, UNIT, SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES}
+_ADDED = {*GROUPS, IS_DERIVED, IS_HIDDEN, MARKS, SOURCE_ROW, UNIT, SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES}
 _MADE_UP_NAME = re.compile(r"column_\d+")
 _REPEAT = re.compile(r" \(\d{1,3}\)$")
 _CODES = frozenset({"id", "code", "no", "nr", "zip", "rank"})

@@ -9,6 +9,7 @@ from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.table import (
     GROUPS,
     IS_DERIVED,
+    IS_HIDDEN,
     MARKS,
     SOURCE_CELL,
     SOURCE_FILE,
@@ -24,7 +25,7 @@ from cellrole_converters.tables.table import (
 
 SOURCE_TITLE, SOURCE_PERIOD = "source_title", "source_period"
 _SOURCES = (SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_TITLE, SOURCE_PERIOD)
-_LAST = (IS_DERIVED, MARKS, *_SOURCES, SOURCE_CELL, SOURCE_ROW, SOURCE_MARKS, SOURCE_NOTES)
+_LAST = (IS_DERIVED, IS_HIDDEN, MARKS, *_SOURCES, SOURCE_CELL, SOURCE_ROW, SOURCE_MARKS, SOURCE_NOTES)
 RESERVED = (*GROUPS, *_LAST)
 _WIDER = {frozenset({Type.INTEGER, Type.NUMBER}): Type.NUMBER, frozenset({Type.DATE, Type.DATETIME}): Type.DATETIME}
 
@@ -104,7 +105,9 @@ def _rank(key: str) -> int:
 
 def _conformed(column: Column | None, name: str, wanted: Type, count: int) -> Column:
     """Give a column the data set's name and type. It keeps its unit, its letter and all else that describes it."""
-    if column is None or column.missing.all():
+    if column is None and name == IS_HIDDEN:
+        values = np.zeros(count)
+    elif column is None or column.missing.all():
         values = np.full(count, None, object) if wanted == Type.TEXT else np.full(count, np.nan)
     elif wanted == Type.TEXT and column.type != Type.TEXT:
         values = text_column(name, column.texts()).values

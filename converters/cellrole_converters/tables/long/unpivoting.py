@@ -36,6 +36,7 @@ from cellrole_converters.tables.table import (
     Column,
     ExtractedTable,
     Type,
+    hidden_column,
     text_column,
 )
 
@@ -70,6 +71,8 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
     cells = np.asarray(observed.value.cells)
     is_derived = structure.derived_rows[observed.records]
     is_derived |= np.append(structure.derived_columns[positions], False)[observed.measures]
+    hidden_records, hidden_columns = structure.hidden_in(sheet)
+    is_hidden = hidden_records[observed.records] | np.append(hidden_columns[positions], False)[observed.measures]
     marks = np.full(len(cells), "", object)
     marks[observed.is_marked] = [text.strip() for text in sheet.texts[cells[observed.is_marked]].tolist()]
     headers = tuple(dict.fromkeys(text for column in measures for text in column.header))
@@ -78,7 +81,8 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
         replace(observed.value, letter=letters, header=headers),
         text_column(UNIT, units_of(observed, by_record, by_measure)),
         Column(IS_DERIVED, Type.BOOLEAN, is_derived.astype(float)),
-        text_column(MARKS, marks.tolist()),
+        *hidden_column(is_hidden),
+        text_column(MARKS, list(map(sheet.struck.get, cells.tolist(), marks.tolist()))),
         text_column(SOURCE_CELL, addresses_of(sheet, cells)),
         Column(SOURCE_ROW, Type.INTEGER, structure.rows[observed.records] + 1.0),
         *_footnotes(observed, marks.tolist(), record_keys, levels, footnotes),
