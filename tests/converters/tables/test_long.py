@@ -281,3 +281,10 @@ def test_every_value_comes_once_with_its_own_labels(seed):
         for across, value in enumerate(rows[down])
         if value
     ]
+
+
+@pytest.mark.parametrize("words", [["(P)", "(O)", "(P)", "(O)", "(P)"], ["Ashby", "Deal", "0", "0", "0"]])
+def test_categories_are_no_missing_values(words):
+    lines = (f"Race {number}|{word}|{7 + number}|{20 - number}" for number, word in enumerate(words))
+    _, table = shapes_of("\n".join(["H Race|Going|2023|2024", *lines]))
+    assert next(column for column in table.columns if column.name == "Going").texts()[::2] == words

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from cellrole_converters.grammar.missing import is_missing
+from cellrole_converters.grammar.missing import is_missing, is_surely_missing
 from cellrole_converters.grammar.periods import period_of
 from cellrole_converters.structure import TableStructure
 from cellrole_converters.tables.long.column_levels import Path
@@ -26,10 +26,10 @@ def find_measures(structure: TableStructure, columns: list[Column], paths: list[
     ]
     dated = {index for index in candidates if any(period_of(label.text) for label in paths[index])}
     figures = {index for index in candidates if _holds_figures(columns[index])}
-    measures = {index for index in figures if not structure.is_label[index]}
+    measures = {index for index in figures if not (structure.is_label[index] or _may_be_categories(columns[index]))}
     if all(columns[index].missing.all() and not columns[index].marked for index in measures):
         return sorted(dated) if len(dated) > 1 else []
-    # Values that are all withheld, or that look like years, may have passed for labels.
+    # Values that are all withheld, or that look like years, may have passed for labels or categories.
     tops = {paths[index][0].cell for index in measures if paths[index]}
     measures |= {
         index
@@ -51,6 +51,13 @@ def _holds_figures(column: Column) -> bool:
     if column.type != Type.TEXT:
         return column.type in NUMERIC
     return column.is_figures or all(map(is_missing, column.values[~column.missing].tolist()))
+
+
+def _may_be_categories(column: Column) -> bool:
+    """Tell whether a text column has more kinds of words than of numbers, as names above filler zeros have."""
+    texts = set(column.values[~column.missing].tolist()) if column.type == Type.TEXT else set()
+    words = [text for text in texts if not (is_surely_missing(text) or any(map(str.isdecimal, text)))]
+    return len(words) > sum(any(map(str.isdecimal, text)) for text in texts)
 
 
 def _is_list(structure: TableStructure, columns: list[Column], measures: set[int]) -> bool:
