@@ -5,12 +5,13 @@ As in Excel, a page is one sheet: tables lie below one another, and text between
 
 import codecs
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, cast
 
+import numpy as np
 from lxml import etree
 
 from cellrole_converters.errors import CellroleError
@@ -43,7 +44,6 @@ _RAISED = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _LINE_THROUGH = re.compile(r"text-decoration[^;]{1,40}line-through", re.IGNORECASE)
 _CLASS_RULE = re.compile(r"\.([\w-]++)\s*+\{([^{}]*+)")
 _SPAN = re.compile(r"[ \t\r\n\f]*\+?0*([0-9]{1,9})")  # the standard ignores what follows the digits
-_FOOT = re.compile("<tfoot", re.IGNORECASE)
 _HEAD_BYTES = 4096  # in which a page declares its encoding
 _MAX_COLUMN_SPAN, _MAX_ROW_SPAN = 1000, 65_534  # the HTML standard's
 
@@ -57,8 +57,7 @@ def read(source: File, encoding: str | None) -> Iterator[Draft]:
     text, page.draft.findings, page.draft.encoding = decode(data, encoding, _declared_encoding(data))
     if _LINE_THROUGH.search(text):
         page.struck_classes = {name for name, rule in _CLASS_RULE.findall(text) if _LINE_THROUGH.search(rule)}
-    target = _FootLast(page) if _FOOT.search(text) else page
-    etree.fromstring(text.encode(), etree.HTMLParser(target=cast(Any, target), encoding="utf-8", huge_tree=True))
+    etree.fromstring(text.encode(), etree.HTMLParser(target=cast(Any, page), encoding="utf-8", huge_tree=True))
     if not page.has_table:
         raise CellroleError("the file is a web page or an XML document without a table")
     yield page.draft
@@ -97,6 +96,7 @@ class _HtmlTable:
     cell: tuple[int, int] | None = None  # the open one's row and column
     runs: list[tuple[str, Style]] = field(default_factory=list)  # of its text
     saved: str | None = None  # its number in full
+    foot: range = range(0)  # its rows, while the table is read
     spans: list[Box] = field(default_factory=list)
     span_at: dict[int, Box] = field(default_factory=dict)  # the latest in each column
 
@@ -111,6 +111,7 @@ class _HtmlPage:
         self._tables = [_HtmlTable()]  # the first stands for the page
         self._next_row = 0
         self._table_end = -1  # the row below the latest table
+        self._early_feet: list[tuple[range, int]] = []  # the rows of each, and the row below its table
         self._unseen_depth = 0
         self._styles = [Style()]  # of each open element
         self._comment: list[str] | None = None  # the pieces of the one that is open
@@ -135,6 +136,8 @@ class _HtmlPage:
             self._open_row(table)
             if "hidden" in attributes or (style and _NOT_DISPLAYED.search(style)):
                 self.draft.hidden_rows.append(range(table.row, table.row + 1))
+        elif tag == "tfoot":
+            table.foot = range(self._next_row, self._next_row)
         elif tag == "table":
             self._break_line(table)
             self._next_row += self._next_row == self._table_end  # a blank row keeps two tables apart
@@ -158,10 +161,14 @@ class _HtmlPage:
             self.draft.check_size()
         elif tag in ("thead", "tbody", "tfoot"):
             self._end_spans(table)
+            if tag == "tfoot":
+                table.foot = range(table.foot.start, self._next_row)
         elif tag == "table" and self._tables[1:]:
             self._write_text(table)
             self._end_spans(self._tables.pop())
             self._table_end = self._next_row
+            if table.foot and table.foot.stop < self._next_row:
+                self._early_feet.append((table.foot, self._next_row))
         elif tag in _BREAKS:
             self._break_line(table)
 
@@ -174,6 +181,20 @@ class _HtmlPage:
     def close(self) -> None:
         for table in self._tables:
             self._write_text(table)
+        if self._early_feet:
+            self._move_feet()
+
+    def _move_feet(self) -> None:
+        """Put each table's foot below its body. HTML 4 has it come first."""
+        draft, rows = self.draft, np.arange(self._next_row)
+        for foot, end in self._early_feet:
+            rows[foot.start : foot.stop] += end - foot.stop
+            rows[foot.stop : end] -= len(foot)
+        moved = rows.tolist()
+        draft.cells[::4] = [moved[cast(int, row)] for row in draft.cells[::4]]
+        draft.merges = [box._replace(top=moved[box.top], bottom=moved[box.bottom - 1] + 1) for box in draft.merges]
+        draft.attachments = [each._replace(row=moved[each.row]) for each in draft.attachments]
+        draft.hidden_rows = [range(moved[each.start], moved[each.start] + 1) for each in draft.hidden_rows]
 
     def _style_within(self, tag: str, css: str, attributes: Mapping[str, str]) -> Style:
         outer = self._styles[-1]
@@ -229,44 +250,3 @@ class _HtmlPage:
                 value = text if table.saved is None else html_value(text, table.saved, self.draft.from_1904)
                 self.draft.add(row, column, value, rich.style_id, rich.struck and _tidy(rich.struck))
         table.cell, table.saved = None, None
-
-
-@dataclass
-class _Foot:
-    """What the parser met in a table's foot."""
-
-    events: list[tuple[Callable[..., None], tuple[Any, ...]]] = field(default_factory=list)
-    is_open: bool = False
-
-
-class _FootLast:
-    """A target that holds each table's foot back until the table ends. HTML 4 has it come before the body."""
-
-    def __init__(self, page: _HtmlPage) -> None:
-        self._page = page
-        self._feet = [_Foot()]  # of the page, and of each open table
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._feet[-1].is_open |= tag == "tfoot" and len(self._feet) > 1
-        self._pass_on(self._page.start, tag, attributes)
-        if tag == "table":
-            self._feet.append(_Foot())
-
-    def end(self, tag: str) -> None:
-        if tag == "table" and self._feet[1:]:
-            for method, arguments in self._feet.pop().events:
-                self._pass_on(method, *arguments)
-        self._pass_on(self._page.end, tag)
-        self._feet[-1].is_open &= tag != "tfoot"
-
-    def data(self, text: str) -> None:
-        self._pass_on(self._page.data, text)
-
-    def close(self) -> None:
-        self._page.close()
-
-    def _pass_on(self, method: Callable[..., None], *arguments: Any) -> None:
-        if foot := next((foot for foot in reversed(self._feet) if foot.is_open), None):
-            foot.events.append((method, arguments))
-        else:
-            method(*arguments)

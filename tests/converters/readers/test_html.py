@@ -87,6 +87,14 @@ def test_a_foot_comes_last(tmp_path):
     assert "".join(read_table(tmp_path, content).texts) == "abcde"
 
 
+def test_a_foot_takes_its_merges_links_and_hidden_rows_along(tmp_path):
+    sheet = read_table(
+        tmp_path, '<tfoot><tr hidden><td colspan=2><a href="#s">sum</a><tbody><tr><td rowspan=2>a<td>1<tr><td>2'
+    )
+    assert texts(sheet) == {"A1": "a", "B1": "1", "B2": "2", "A3": "sum"}
+    assert (merges(sheet), sheet.hidden_rows.tolist(), sheet.attachments[0].row) == (["A1:A2", "A3:B3"], [2], 2)
+
+
 @pytest.mark.parametrize(
     ("span", "merged"),
     [("2px", ["A1:B2"]), (" +2.9", ["A1:B2"]), ("2e1", ["A1:B2"]), ("0", ["A1:A3"]), ("-2", []), ("x2", []), ("٢", [])],
