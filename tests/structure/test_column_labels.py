@@ -61,7 +61,7 @@ def test_unmerged_spans_keep_every_level_and_the_units():
 
 
 def test_footnote_marks_leave_names_and_labels_and_are_kept():
-    (table,) = tables_of("H Town|Area² (km²)\ng:North*\nOslo¹|1\nRome|2")
+    (table,) = tables_of("H Town|Area² (km²)\ng:North*\nOslo¹|1\nRome|2\nn:* with the islands")
     _, town, area, _, marks, _ = table.columns
     assert (area.name, area.marks, area.header) == ("Area (km²)", ("²",), ("Area² (km²)",))
     assert (table.columns[0].texts(), town.texts()) == (["North", "North"], ["Oslo", "Rome"])

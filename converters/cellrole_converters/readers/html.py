@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, cast
 
 import numpy as np
@@ -24,6 +23,10 @@ from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.rich_text import RichText, flatten_runs
 from cellrole_converters.sheet import AttachmentKind, Style
 
+_IS_BOLD, _IS_STRUCK, _IS_RAISED = 1, 2, 4  # the bits of a position in _STYLES
+_STYLES = [
+    Style(bold=bool(bits & _IS_BOLD), strike=bool(bits & _IS_STRUCK), script=bits // _IS_RAISED) for bits in range(8)
+]
 _UNSEEN = {"title", "script", "style", "template", "select", "xml", "svg", "comment"}
 _BOLD = {"th", "b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"}
 _STRUCK = {"s", "del", "strike"}
@@ -72,11 +75,6 @@ def _declared_encoding(data: bytes) -> str | None:
     return None
 
 
-@cache
-def _style(bold: bool, strike: bool, script: int) -> Style:
-    return Style(bold=bold, strike=strike, script=script)
-
-
 def _span(attribute: str) -> int:
     number = _SPAN.match(attribute)
     return int(number[1]) if number else 1
@@ -94,7 +92,7 @@ class _HtmlTable:
     row: int = -1  # -1 between rows
     column: int = 0
     cell: tuple[int, int] | None = None  # the open one's row and column
-    runs: list[tuple[str, Style]] = field(default_factory=list)  # of its text
+    runs: list[tuple[str, int]] = field(default_factory=list)  # of its text, each with its style id
     saved: str | None = None  # its number in full
     foot: range = range(0)  # its rows, while the table is read
     spans: list[Box] = field(default_factory=list)
@@ -105,7 +103,7 @@ class _HtmlPage:
     """A target for lxml's parser. The rows of a nested table follow the row that holds it."""
 
     def __init__(self, from_1904: bool) -> None:
-        self.draft = Draft(from_1904=from_1904)
+        self.draft = Draft(styles=[*_STYLES], from_1904=from_1904)
         self.struck_classes: set[str] = set()
         self.has_table = False
         self._tables = [_HtmlTable()]  # the first stands for the page
@@ -113,7 +111,7 @@ class _HtmlPage:
         self._table_end = -1  # the row below the latest table
         self._early_feet: list[tuple[range, int]] = []  # the rows of each, and the row below its table
         self._unseen_depth = 0
-        self._styles = [Style()]  # of each open element
+        self._styles = [0]  # of each open element
         self._comment: list[str] | None = None  # the pieces of the one that is open
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
@@ -196,13 +194,13 @@ class _HtmlPage:
         draft.attachments = [each._replace(row=moved[each.row]) for each in draft.attachments]
         draft.hidden_rows = [range(moved[each.start], moved[each.start] + 1) for each in draft.hidden_rows]
 
-    def _style_within(self, tag: str, css: str, attributes: Mapping[str, str]) -> Style:
-        outer = self._styles[-1]
+    def _style_within(self, tag: str, css: str, attributes: Mapping[str, str]) -> int:
         has_struck_class = self.struck_classes and self.struck_classes.intersection(attributes.get("class", "").split())
-        return _style(
-            outer.bold or tag in _BOLD or bool(css and _BOLD_WEIGHT.search(css)),
-            outer.strike or tag in _STRUCK or bool(has_struck_class or (css and _LINE_THROUGH.search(css))),
-            outer.script or int(tag == "sup" or bool(css and _RAISED.search(css))),
+        return (
+            self._styles[-1]
+            | _IS_BOLD * (tag in _BOLD or bool(css and _BOLD_WEIGHT.search(css)))
+            | _IS_STRUCK * (tag in _STRUCK or bool(has_struck_class or (css and _LINE_THROUGH.search(css))))
+            | _IS_RAISED * (tag == "sup" or bool(css and _RAISED.search(css)))
         )
 
     def _open_row(self, table: _HtmlTable) -> None:
@@ -241,8 +239,11 @@ class _HtmlPage:
     def _write_text(self, table: _HtmlTable) -> None:
         """Put the gathered text in the open cell, or else in a row of its own."""
         if runs := table.runs:
-            is_plain = len(runs) == 1 and runs[0][1] == self.draft.styles[0]
-            rich = RichText(runs[0][0], 0) if is_plain else flatten_runs(self.draft.styles, 0, runs)
+            style_ids = {style_id for text, style_id in runs if not text.isspace()} or {0}
+            if len(style_ids) == 1 and (style_id := style_ids.pop()) < _IS_RAISED:  # as most are, so it must be quick
+                rich = RichText("".join([text for text, _ in runs]), style_id)
+            else:
+                rich = flatten_runs(self.draft.styles, 0, [(text, _STYLES[style_id]) for text, style_id in runs])
             table.runs = []
             if text := _tidy(rich.text):
                 row, column = table.cell or (self._next_row, 0)
