@@ -14,8 +14,10 @@ from cellrole_converters.errors import CellroleError
 
 LABEL_STUDIO_VERSION = "1.23.2"
 
-# Label Studio's OpenCV asks for a NumPy below 2.3, which has no wheels for Python 3.14 and would be compiled.
+# Label Studio's OpenCV asks for a NumPy below 2.3, which has no wheels for Python 3.14.
 NUMPY_FROM_PYTHON_3_14 = "numpy>=2.3.2,<2.5"
+# These are pure Python and have no wheels. Of all others, the newest version that has one for this machine is taken.
+WITHOUT_WHEELS = ("attr", "django-ranged-fileresponse", "drf-flex-fields", "drf-generators", "ordered-set")
 
 log = logging.getLogger(__name__)
 
@@ -30,17 +32,19 @@ def label_studio_python() -> Path:
         if not (finished.exists() and python.exists()):
             log.info("Installing Label Studio %s in %s (once; about 750 MB)", LABEL_STUDIO_VERSION, folder)
             _uv("venv", "--clear", "--python", sys.executable, folder)
-            packages = f"label-studio=={LABEL_STUDIO_VERSION}", "psycopg-pool"
-            _uv("pip", "install", "--python", python, *_override_options(folder), *packages)
+            _uv("pip", "install", "--python", python, *install_options(folder, sys.version_info[:2]))
             finished.touch()
     return python
 
 
-def _override_options(folder: Path) -> list[str | Path]:
-    if sys.version_info < (3, 14):
-        return []
-    (folder / "overrides.txt").write_text(NUMPY_FROM_PYTHON_3_14, "utf-8")
-    return ["--directory", folder, "--overrides", "overrides.txt"]  # uv would split a whole path at its spaces
+def install_options(folder: Path, python_version: tuple[int, int]) -> list[str | Path]:
+    """Tell uv what to install, so that nothing needs a compiler. `folder` may get a file that the options name."""
+    options: list[str | Path] = [f"label-studio=={LABEL_STUDIO_VERSION}", "psycopg-pool", "--only-binary=:all:"]
+    options += [f"--no-binary={name}" for name in WITHOUT_WHEELS]
+    if python_version >= (3, 14):
+        (folder / "overrides.txt").write_text(NUMPY_FROM_PYTHON_3_14, "utf-8")
+        options += ["--directory", folder, "--overrides", "overrides.txt"]  # uv would split a whole path at its spaces
+    return options
 
 
 def _uv(*arguments: str | Path) -> None:
