@@ -15,8 +15,8 @@ _COUNTED_BYTES = 1 << 20  # at a time
 _ENCRYPTED_FLAG = 1
 
 
-def _key(name: str) -> str:
-    """Producers differ in letter case, slashes and escaping, even within one file."""
+def part_key(name: str) -> str:
+    """Spell a part's name in one way. Producers differ in letter case, slashes and escaping, even within one file."""
     return unquote(name).replace("\\", "/").removeprefix("./").lstrip("/").lower()
 
 
@@ -25,7 +25,7 @@ class Archive:
 
     def __init__(self, source: File) -> None:
         self._zip = ZipFile(source.open("rb") if isinstance(source, InMemory) else source)
-        self._parts = {_key(part.filename): part for part in self._zip.infolist()}
+        self._parts = {part_key(part.filename): part for part in self._zip.infolist()}
         limits.check_unpacked_size(sum(part.file_size for part in self._parts.values()))
 
     def __enter__(self) -> Self:
@@ -35,13 +35,13 @@ class Archive:
         self._zip.close()
 
     def __contains__(self, name: str) -> bool:
-        return _key(name) in self._parts
+        return part_key(name) in self._parts
 
     def open(self, name: str) -> IO[bytes]:
         """Open a part, and refuse one that is missing, encrypted or compressed in an unusual way."""
         if name not in self:
             raise CellroleError("the file is damaged: a part of the workbook is missing")
-        part = self._parts[_key(name)]
+        part = self._parts[part_key(name)]
         if part.flag_bits & _ENCRYPTED_FLAG:
             raise CellroleError(ENCRYPTED)
         if part.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
@@ -51,11 +51,11 @@ class Archive:
     def read(self, name: str) -> bytes:
         """Read a whole part, but no more than its stated size. A part that claims to be small may be huge."""
         with self.open(name) as part:
-            return part.read(self._parts[_key(name)].file_size)
+            return part.read(self._parts[part_key(name)].file_size)
 
     def check_cell_count(self, name: str, count_values: Callable[[bytes], int]) -> None:
         """Refuse a sheet with too many values by counting a mark that each has, which is quicker than parsing it."""
-        if name in self and self._parts[_key(name)].file_size > limits.MAX_CELLS * _SMALLEST_CELL_BYTES:
+        if name in self and self._parts[part_key(name)].file_size > limits.MAX_CELLS * _SMALLEST_CELL_BYTES:
             count = 0
             with self.open(name) as part:
                 while chunk := part.read(_COUNTED_BYTES):

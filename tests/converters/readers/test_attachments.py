@@ -129,7 +129,10 @@ def test_a_thread_replaces_its_plain_copy_and_a_link_covers_its_range(tmp_path):
     thread = '<threadedComment ref="A1"><text>{}</text></threadedComment>'
     parts = xlsx_parts("<row><c><v>1</v></c><c><v>2</v></c></row>", after=link) | {
         "xl/worksheets/_rels/sheet1.xml.rels": files.relationships(
-            ("threadedComment", "../t.xml"), ("comments", "../c.xml"), ("comments", "../missing.xml")
+            ("threadedComment", "../t.xml"),
+            ("comments", "../c.xml"),
+            ("comments", "../missing.xml"),
+            ("threadedComment", "../T.xml"),
         ),
         "xl/c.xml": f"<comments {files.MAIN}><commentList>{plain}</commentList></comments>",
         "xl/t.xml": f"<ThreadedComments>{thread.format('Why?')}{thread.format('Rain')}</ThreadedComments>",

@@ -3,13 +3,12 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import Box
-from cellrole_converters.readers.archive import Archive
+from cellrole_converters.readers.archive import Archive, part_key
 from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
@@ -67,18 +66,20 @@ def _read_comments(archive: Archive, related: dict[str, Relationship], seen: set
     """Attach a sheet's comments. For its older versions, Excel saves each thread once more as a plain comment."""
     threads, plain = defaultdict(list), {}
     for kind, part, _ in related.values():
-        if kind in ("comments", "threadedcomment") and part not in seen:
-            seen.add(part)
+        if kind in ("comments", "threadedcomment") and part_key(part) not in seen:
+            seen.add(part_key(part))
             root = _optional(archive, part)
             for comment in root.iterfind("{*}threadedComment"):
                 threads[comment.get("ref", "")].append(unescape(comment.findtext("{*}text", "")))
             for comment in root.iterfind("{*}commentList/{*}comment"):
                 plain[comment.get("ref", "")] = [read_string(text)[0] for text in comment.iterfind("{*}text")]
     for address, texts in (plain | threads).items():
-        with suppress(CellroleError):
+        try:
             box = Box.from_a1(address)
-            for text in texts:
-                draft.attach(box.top, box.left, AttachmentKind.COMMENT, text)
+        except CellroleError:
+            continue
+        for text in texts:
+            draft.attach(box.top, box.left, AttachmentKind.COMMENT, text)
 
 
 def relationships(archive: Archive, part: str) -> dict[str, Relationship]:
