@@ -10,24 +10,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.grammar.shapes import in_ascii, shapes_of
+from cellrole_converters.grammar.words import folded
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _EPOCH = datetime(1899, 12, 30)
 _DAY = timedelta(days=1)
+# The names after a bar are too rare, or too like other words, for the dates in cells. Labels and titles may have them.
 _MONTH_NAMES = """
-    january jan janvier janv januar enero ene gennaio janeiro
-    february feb février févr februar febrero febbraio fevereiro
-    march mar mars märz marzo março
-    april apr avril avr abril abr aprile
-    may mai mayo maggio maio
-    june jun juin juni junio giugno junho
-    july jul juillet juil juli julio luglio julho
-    august aug août agosto ago
-    september sep sept septembre septiembre settembre setembro
-    october oct octobre oktober okt octubre ottobre outubro
-    november nov novembre noviembre novembro
-    december dec décembre déc dezember dez diciembre dic dicembre dezembro"""
-MONTHS = {name: month for month, line in enumerate(_MONTH_NAMES.split("\n")) for name in line.split()}
+    january jan janvier janv januar enero ene gennaio janeiro | januari jänner styczeń stycznia ocak январь января
+    february feb février févr februar febrero febbraio fevereiro | februari fev luty lutego şubat февраль февраля
+    march mar mars märz marzo março | maart marts mrz mär mrt maerz marzec marca mart март марта
+    april apr avril avr abril abr aprile | kwiecień kwietnia nisan апрель апреля
+    may mai mayo maggio maio | mei maj maja mayıs май мая
+    june jun juin juni junio giugno junho | czerwiec czerwca haziran июнь июня
+    july jul juillet juil juli julio luglio julho | lipiec lipca temmuz июль июля
+    august aug août agosto ago | augustus augusti sierpień sierpnia ağustos август августа
+    september sep sept septembre septiembre settembre setembro | wrzesień września eylül сентябрь сентября
+    october oct octobre oktober okt octubre ottobre outubro | październik października ekim октябрь октября
+    november nov novembre noviembre novembro | listopada kasım ноябрь ноября
+    december dec décembre déc dezember dez diciembre dic dicembre dezembro |\
+    desember grudzień grudnia aralık декабрь декабря"""
+_MONTH_LINES = list(enumerate(_MONTH_NAMES.split("\n")))
+MONTHS = {name: month for month, line in _MONTH_LINES for name in line.partition("|")[0].split()}
+MONTHS_IN_LABELS = {folded(name): month for month, line in _MONTH_LINES for name in re.findall(r"\w+", line)}
 _MONTH = f"(?:{'|'.join(MONTHS)})"
 _CLOCK = r"(?P<hour>\d{1,6}):(?P<minute>\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?\ ?(?:(?P<half>[ap])\.?m\.?)?"
 _DATE = re.compile(

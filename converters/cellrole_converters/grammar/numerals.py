@@ -9,30 +9,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.grammar.currencies import COMMON_CODES, SIGN, has_other_meaning, is_code
 from cellrole_converters.grammar.footnotes import MARK
 from cellrole_converters.grammar.shapes import in_ascii, shape_of
+from cellrole_converters.grammar.units import PERCENT, SYMBOL
 
 POINT, COMMA = "point", "comma"
-PERCENT = "%"
 _SPACES, _MINUSES, _BOUNDS = " \xa0\u202f\u2009", "-−–", "<>≤≥~≈"
-_CURRENCY_CODES = """USD EUR GBP JPY CHF CAD AUD NZD CNY RMB INR SEK NOK DKK PLN CZK HUF RON RUB BRL MXN ZAR KRW SGD HKD
-    SAR AED THB TRY ILS"""
-CURRENCY = (
-    rf"(?:(?:US|AU|CA|NZ|HK|MX|NT|[ACRS])?[$＄]|[£¥฿\u20a0-\u20c0￡￥￦円元원]|{'|'.join(_CURRENCY_CODES.split())}"
-    r"|kr\.?|zł|Kč|Ft|lei|Rs\.?|Rp|S?Fr\.|руб\.?)"
-)
-_MEASURES = """mg kg lb lbs oz mm cm km in ft yd mi ha m² m³ km² cm² cm³ ft² ml mL cl hl gal ms sec min hr hrs kW MW GW
-    Wh kWh MWh GWh mV kV mA Hz kHz MHz GHz kB KB MB GB TB °C °F ° km/h mph m/s Pa hPa kPa bar psi kcal kJ ppm ‰
-    pcs ¢"""
-# A single letter counts only after a space, since 1990s and 4g are no measures.
-_MEASURE = "|".join([*sorted(_MEASURES.split(), key=len, reverse=True), r"(?<=\s)[gtmlLshWV]"])
+_CURRENCY = rf"{SIGN}|[A-Z]{{3}}"
 # These are footnotes beside a number, though not in a label.
 FLAG = rf"(?:{MARK}|[(\[](?:[^\W\d]{{1,2}}|\d\d?)[)\]])"
 _NUMERAL = re.compile(
     rf"""\s*(?P<lead>{FLAG}\s*|[pre]\s+)?(?P<bound>[{_BOUNDS}]=?\s*)?
-    (?P<before>[-−–+(△▲]?\s*(?:(?P<currency>{CURRENCY})\s*)?(?:[-−–+(]\s*)?)
+    (?P<before>[-−–+(△▲]?\s*(?:(?P<currency>{_CURRENCY})\s*)?(?:[-−–+(]\s*)?)
     (?P<digits>(?P<body>[.,]?9(?:[9.,'’{_SPACES}]*9)?)(?P<exponent>[eE][-+]9{{1,3}}|(?:(?<=[.,]9)|(?<=[.,]99))[eE]99?)?)
-    (?P<after>(?:[.,]-?|-)?\)?(?:\s*(?P<unit>%|{CURRENCY})|\s*(?P<measure>{_MEASURE}))?\)?)
+    (?P<after>(?:[.,]-?|(?P<minus>(?:(?<=[.,]99)\s)?[-−]))?\)?
+    (?:\s*(?:(?P<unit>%|{_CURRENCY})|(?P<measure>{SYMBOL}))(?P<last_minus>[-−])?)?\)?)
     (?P<trail>(?:,?\s*{FLAG})+|\s+[a-zA-Z]|[pre])?\s*""",
     re.VERBOSE,
 )
@@ -61,7 +53,8 @@ class Numeral(NamedTuple):
     unit: str  # a currency, a measure or PERCENT
     is_measure: bool
     has_minus: bool
-    is_bracketed: bool  # or it has another of the accountants' signs for a loss: △5 or 5.00-
+    is_bracketed: bool  # or it has the Japanese sign for a loss, as in △5
+    ends_in_minus: bool  # as SAP writes a loss, and as others write an open class such as 65-
     flag: str  # the footnote marks or letters beside it, with the space that sets them off
     is_bound: bool  # such as <5
     is_exact: bool  # not a bound, a list's 1. or 1), or more digits than a number can hold
@@ -69,7 +62,7 @@ class Numeral(NamedTuple):
     @property
     def is_negative(self) -> bool:
         """Whether it has a minus, or one of the accountants' signs for a loss."""
-        return self.has_minus or self.is_bracketed
+        return self.has_minus or self.is_bracketed or self.ends_in_minus
 
 
 def numeral_of(text: str) -> Numeral | None:
@@ -97,9 +90,11 @@ def _study(shape: str) -> Numeral | None:
     bodies = {sign: pattern.fullmatch(body) for sign, pattern in _BODIES.items()}
     places = {sign: len(found["fraction"] or "") for sign, found in bodies.items() if found}
     units = [unit for unit in match.group("currency", "unit", "measure") if unit]
-    ends_in_minus = after.startswith("-")
-    sign_count = sum(map(before.count, f"{_MINUSES}+(△▲")) + ends_in_minus
+    last_signs = [sign for sign in match.group("minus", "last_minus") if sign]
+    sign_count = sum(map(before.count, f"{_MINUSES}+(△▲")) + len(last_signs)
     if not places or sign_count > 1 or len(units) > 1 or (match["exponent"] and units == [PERCENT]):
+        return None
+    if (code := match["currency"] or match["unit"]) and _is_no_currency(code, shape, body):
         return None
     is_separated = "." in body or "," in body
     is_long_code = not is_separated and body.count("9") > _EXACT_DIGITS
@@ -112,8 +107,18 @@ def _study(shape: str) -> Numeral | None:
         unit="".join(units),
         is_measure=bool(match["measure"]),
         has_minus=any(sign in before for sign in _MINUSES),
-        is_bracketed=any(sign in before for sign in "(△▲") or ends_in_minus,
+        is_bracketed=any(sign in before for sign in "(△▲"),
+        ends_in_minus=bool(last_signs),
         flag=(match["lead"] or "") + (match["trail"] or ""),
         is_bound=bool(match["bound"]),
-        is_exact=not (match["bound"] or is_long_code or is_list_item or (ends_in_minus and not is_separated)),
+        is_exact=not (match["bound"] or is_long_code or is_list_item),
     )
+
+
+def _is_no_currency(unit: str, shape: str, body: str) -> bool:
+    """Tell whether three capitals make a part's code or a name, as in INV 12, KES123 and TOP 10."""
+    if not re.fullmatch("[A-Z]{3}", unit) or unit in COMMON_CODES:
+        return False
+    if re.search("[.,]999?$", body):
+        return not is_code(unit)
+    return not (re.search(rf"{unit}\s|\s{unit}", shape) and is_code(unit)) or has_other_meaning(unit)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from math import isfinite
 
 from cellrole_converters.grammar.dates import is_clock, is_temporal
-from cellrole_converters.grammar.numerals import PERCENT, Numeral, magnitudes, numeral_of
+from cellrole_converters.grammar.numerals import Numeral, magnitudes, numeral_of
+from cellrole_converters.grammar.units import PERCENT
 from cellrole_converters.readers.number_formats.dates import DAYS_TO_1904, LAST_SERIAL
 from cellrole_converters.readers.values import ShownValue, Value, time_value
 from cellrole_converters.sheet import Kind

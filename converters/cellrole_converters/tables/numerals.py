@@ -8,13 +8,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.grammar.currencies import COMMON_CODES
 from cellrole_converters.grammar.footnotes import MARK
-from cellrole_converters.grammar.numerals import COMMA, PERCENT, POINT, Numeral, magnitudes, numeral_of
+from cellrole_converters.grammar.labelling_figures import YEAR
+from cellrole_converters.grammar.numerals import COMMA, POINT, Numeral, magnitudes, numeral_of
 from cellrole_converters.grammar.shapes import in_ascii
+from cellrole_converters.grammar.units import PERCENT
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.entries import Entries, EntryKind, Mask
 
-_CODE = re.compile(r"\n(?:[-+(]?0\d|\+\d{8})")  # a leading zero, or a telephone number
+_CODE = re.compile(r"\n(?:[-+(]?0\d|\+\d{8}|\d\d+[eE])")  # a leading zero, a telephone number, or 12E-3
+_PREFIXED = re.compile(rf"(?:(?!(?:{'|'.join(COMMON_CODES)}) )[A-Z]{{3}}[- ]?\d++\n?)++")  # but EUR 5 is an amount
 _NO_SECTION = re.compile(r"[^\d.\n]|\.0\d|\.\d{3}")
 _BELOW_ONE = {POINT: re.compile(r"(?<![\d.,])0\."), COMMA: re.compile(r"(?<![\d.,])0,")}
 _FOOTNOTES = re.compile(rf"(?:,?\s*{MARK})+\s*")
@@ -24,6 +28,7 @@ _FOOTNOTE_NUMBER = len("(1)")
 _GROUP = 3  # digits between two signs for thousands
 _FEWEST_ALTERNATING = 4
 _LEAST_FLAGGED = 1000  # a smaller whole number with a letter on it is more often pence or a house number
+_LOWEST_GRADE = 10
 _LIKE_SIZE = 10  # times larger or smaller than the others, at most
 _CURRENCIES_WITH_POINT = {"$", "£", "US$", "USD", "GBP", "¥", "￥", "円", "₹"}
 
@@ -113,8 +118,8 @@ class WrittenNumbers:
         return values
 
     def are_codes(self) -> bool:
-        """Tell whether the texts are codes such as 007, or versions that go from 1.9 to 1.10."""
-        if _CODE.search("\n" + self._joined_texts):
+        """Tell whether the texts are codes such as 007 and CAD-101, or versions that go from 1.9 to 1.10."""
+        if _CODE.search("\n" + self._joined_texts) or _PREFIXED.fullmatch(self._joined_texts):
             return True
         if ".10" not in self._joined_texts or _NO_SECTION.search(self._joined_texts):
             return False
@@ -146,6 +151,8 @@ class WrittenNumbers:
 
         A footnote's mark does not. A letter or a bracket does not if it flags a few among plain numbers of like size.
         """
+        if self._minuses_are_doubtful(stored, is_label):
+            return True
         if not self.flagged.any():
             return False
         if len(set(_POWER_OF_TEN.findall(self._joined_texts))) > 1:
@@ -162,12 +169,27 @@ class WrittenNumbers:
         ):
             return True
         is_whole = self._for_each_text([not numeral.is_separated for numeral in self.numerals])
-        touches = self._for_each_text([numeral.flag in ("p", "r", "e") for numeral in self.numerals])
+        # A letter after a space makes a seat or a house too, unless decimals or footnotes show that these are figures.
+        is_bare = is_whole.all() and not len(stored) and not re.search(MARK, self._joined_texts)
+        flags = [numeral.flag.strip() if is_bare else numeral.flag for numeral in self.numerals]
+        touches = self._for_each_text([len(flag) == 1 and flag in "preEPR" for flag in flags])
         may_be_pence = self._for_each_text(
             [numeral.flag.endswith("p") and not numeral.unit for numeral in self.numerals]
         )
         unlike = (sizes > _LIKE_SIZE * plain.max()) | (is_whole & (plain % 1 > 0).any()) | ("£" in self._joined_texts)
         return bool((touches & is_whole & (sizes < _LEAST_FLAGGED)).any() or (may_be_pence & unlike).any())
+
+    def _minuses_are_doubtful(self, stored: NDArray[np.float64], is_label: bool) -> bool:
+        """Tell whether a minus after numbers may be no loss: in classes (5-, 10-), a top class, a grade or a year."""
+        own = self._for_each_text([numeral.ends_in_minus for numeral in self.numerals])
+        if not own.any() or any(numeral.unit and not numeral.is_measure for numeral in self.numerals):
+            return False
+        sizes = np.append(np.abs(self.values(max(self.decimals))), np.abs(stored))
+        ending, are_all = sizes[: len(own)][own], own.all() and not len(stored)
+        if any(numeral.is_separated and numeral.ends_in_minus for numeral in self.numerals):
+            return bool(are_all and (np.diff(sizes) > 0).all())
+        is_top, are_years = (ending == sizes.max()).all(), all(YEAR.fullmatch(str(size)) for size in sizes.tolist())
+        return bool(is_label or are_all or is_top or are_years or sizes.max() <= _LOWEST_GRADE)
 
     def _for_each_text(self, by_shape: list[bool]) -> Mask:
         return np.array(by_shape, bool)[self.shapes]

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.grammar.numerals import CURRENCY, FLAG, PERCENT, numeral_of
+from cellrole_converters.grammar.currencies import CURRENCY, is_code
+from cellrole_converters.grammar.numerals import FLAG, numeral_of
+from cellrole_converters.grammar.units import PER_CENT, PERCENT
 from cellrole_converters.readers.number_formats.literals import Literals, literals_of
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.tables.table import empty_texts
 
-PER_CENT = "per cent"  # the unit of 12 shown as 12%, while PERCENT is that of 0.12 shown so
 SHOWN_AS_CODE = re.compile(r"0\d+|\(?\d+\)?[- ]\d+-\d+|\d+-\d+")
 # Neither the power in m² nor a measure in brackets is a flag.
 _FLAGS = re.compile(rf"(?!(?<=[^\W\d])[²³]){FLAG}(?<!\([gmtlLhs]\))(?<!\([kcm][gml]\))|[<>≤≥~≈]=?|^\s*[reEP#^]\s*$")
@@ -87,8 +88,8 @@ def _meaning(code: str) -> Meaning:
     if section.is_percentage:
         return Meaning(PERCENT, is_flagged)
     if section.is_scaled:
-        currency = _CURRENCY.search(f"{before} {after}")
-        return Meaning(currency[0] if currency else "", is_flagged)
+        currencies = [*filter(is_code, f"{before} {after}".split()), *_CURRENCY.findall(f"{before} {after}"), ""]
+        return Meaning(currencies[0], is_flagged)
     if _is_prefix_of_code(before, section):
         return Meaning(is_code=True)
     unit = " ".join(filter(None, (before, after)))

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.findings import Code, Finding
+from cellrole_converters.grammar.currencies import CURRENCY
 from cellrole_converters.grammar.footnotes import MARK_SIGNS, split_marks, without_leader
 from cellrole_converters.grammar.missing import is_error
-from cellrole_converters.grammar.numerals import COMMA, CURRENCY, PERCENT, POINT
+from cellrole_converters.grammar.numerals import COMMA, POINT
+from cellrole_converters.grammar.units import PERCENT
 from cellrole_converters.sheet import Indices, Kind, Sheet
 from cellrole_converters.tables.decimal_sign import DecimalVerdict, settle_decimal
 from cellrole_converters.tables.entries import STORED, Entries, EntryKind, Mask, sort_entries, unsaved_formulas

@@ -174,10 +174,42 @@ def test_words_under_periods_are_values():
         ("H Item|2024 (1,000)\nPeople|5\nMedian age|38", "1,000,"),
         ("H Currency|2024\nEuro|5\nDollar|4", ","),
         ("H Plant|Unit|2023|2024\nWeir|North|5|4", ","),
+        ("H Town|2023 (JPY)|2024 (en milliers)\nOslo|5|4", "JPY,en milliers"),
+        ("H Town|2023 (USD thousands)|2024 (MXN)|2025 (SEK)\nOslo|$5|$4|3 kr", "USD thousands,MXN,SEK"),
+        ("H Town|2023|2024\nDetroit (MI)|5|4\nMadrid (MAD)|5|4\nExports (g)|5|4", ",,,,,"),
+        ("H Town|CM|GB|MW|ha\nOslo|5|4|3|2", ",,MW,ha"),
+        ("H Item|2023 (US$)|2024 (EUR)\nSales (USD)|5|4", "US$,"),
+        ("H Size|Area (mil. sq. ft.)|Shops\ng:Floor (square feet)\nSmall|5|4", ",square feet"),
     ],
 )
 def test_a_unit_is_given_only_where_nothing_speaks_against_it(picture, units):
     assert ",".join(long_of(picture)["unit"]) == units
+
+
+@pytest.mark.parametrize(
+    ("cell", "label"),
+    [
+        *(("250 g", "kg"), ("250 m", "km"), ("250 m", "square metres"), ("250 km", "km/h"), ("250 Ft", "ft")),
+        *(("250 EUR", "USD thousands"), ("250 t", "USD per tonne"), ("250 $", "AED"), ("250 $", "tonnes")),
+    ],
+)
+def test_a_cells_own_unit_overrules_its_labels_with_a_warning(cell, label):
+    picture = f"H Town|2023 ({label})|2024 ({label})\nOslo|{cell}|4"
+    columns, (finding,) = long_of(picture), shapes_of(picture)[1].findings
+    assert (columns["value"], columns["unit"]) == (["250", "4"], [cell.split()[1], label])
+    assert (finding.code.name, [box.a1 for box in finding.cells]) == ("SEVERAL_UNITS", ["B2"])
+
+
+@pytest.mark.parametrize(("cell", "unit"), [("250 g", "g"), ("250 grams", "")])
+def test_a_text_among_the_values_does_not_get_the_labels_unit(cell, unit):
+    assert long_of(f"H Town|2023 (kg)|2024 (kg)\nOslo|{cell}|4\nRome|3|5\nPisa|6|7")["unit"][:2] == [unit, "kg"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "name"), [("1. Quartal|2. Quartal", "quarter"), ("maart|mei", "month"), ("3月|4月", "month")]
+)
+def test_periods_name_their_level_in_any_known_language(labels, name):
+    assert list(labels_of(f"H Town|{labels}\nOslo|1|2")) == ["Town", name]
 
 
 NOTED = """

@@ -6,18 +6,19 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.grammar.dates import MONTHS_IN_LABELS
+from cellrole_converters.grammar.words import folded
 from cellrole_converters.labels import name_of, read_rows
 from cellrole_converters.readers.files import File
 from cellrole_converters.tables.combining.layouts import Field
 from cellrole_converters.tables.combining.schema import RESERVED
 from cellrole_converters.tables.combining.source import TableSource
-from cellrole_converters.tables.combining.words import MONTHS, folded
 
 MAPPING_FILE = "combined-columns.csv"
 _FILE_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)\w[\w-]{0,59}", re.IGNORECASE)
 _PLAIN_INTEGER = re.compile(r"[1-9]\d{0,8}|0")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_PARTS_OF_VALUES = {*MONTHS, "e", "t", "am", "pm"}
+_PARTS_OF_VALUES = {*MONTHS_IN_LABELS, "e", "t", "am", "pm"}
 _TRUTH_VALUES = {"true", "false", "wahr", "falsch", "vrai", "faux"}
 
 

@@ -8,11 +8,12 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from cellrole_converters.grammar.periods import undated
+from cellrole_converters.grammar.units import VARYING, Unit, split_unit, unit_named, unit_of_table
+from cellrole_converters.grammar.words import words_of
 from cellrole_converters.tables.combining.names import Words
 from cellrole_converters.tables.combining.samples import ValueSample, sample_of
 from cellrole_converters.tables.combining.source import TableSource
-from cellrole_converters.tables.combining.stated_units import VARYING, Unit, split_unit, unit_of_format, unit_of_table
-from cellrole_converters.tables.combining.words import undated, words_of
 from cellrole_converters.tables.table import (
     GROUPS,
     IS_DERIVED,
@@ -144,7 +145,7 @@ def unit_columns(columns: list[Column]) -> dict[str, str]:
 
 def fields_of(source: TableSource, columns: list[Column]) -> tuple[Field, ...]:
     """Describe the columns that a table has from its sheet, with the units that names, formats and titles state."""
-    varying, table_unit = unit_columns(columns), unit_of_table(source)
+    varying, table_unit = unit_columns(columns), unit_of_table(source.file, source.sheet, source.title, source.notes)
     unpivoted = next(column.letter for column in columns if column.name == VALUE) if is_long(columns) else None
     own = [each for each in columns if each.letter or not (each.name in _ADDED or each.name in varying)]
     fields, with_varying_unit = [], set(varying.values())
@@ -156,7 +157,7 @@ def fields_of(source: TableSource, columns: list[Column]) -> tuple[Field, ...]:
         if kind == ColumnKind.FIGURES:
             for text in () if unpivoted else column.header:
                 unit = unit.completed_by(split_unit(text)[1])
-            shown = VARYING if column.name in with_varying_unit else unit_of_format(column.unit)
+            shown = VARYING if column.name in with_varying_unit else unit_named(column.unit)
             unit = _with_table_unit(_with_format(unit, shown), name, words, table_unit)
         fields.append(Field(column.name, Key(words), unit, kind, is_named))
     return (*_anchored(fields), *(_column_labels(own, unpivoted) if unpivoted else ()))

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
 
+from cellrole_converters.grammar.periods import undated
+from cellrole_converters.grammar.units import Unit, split_unit
 from cellrole_converters.tables.combining.layouts import ColumnKind, Field, HeaderLayout, Key
 from cellrole_converters.tables.combining.names import are_contrasted, is_reworded
 from cellrole_converters.tables.combining.samples import ValueSample, are_of_one_size, overlap
-from cellrole_converters.tables.combining.stated_units import Unit, split_unit
-from cellrole_converters.tables.combining.words import undated
 
 _RENAMED_SIZE_FACTOR = 5  # by which the figures of a renamed column may differ in size
 _SAME_NAME_SIZE_FACTOR = 30  # this only tells cents from euros, and kilograms from tonnes
@@ -129,10 +129,8 @@ def _lacks_only_the_unit(first: ColumnMatch, second: ColumnMatch) -> bool:
         return False
     if any(all(each.kind != ColumnKind.FIGURES for each in match.fields.values()) for match in (first, second)):
         return True
-    is_open = one.unit.completed_by(other.unit) == other.unit.completed_by(one.unit)
-    is_plain = one.unit.scale == other.unit.scale and not any(
-        each.unit.is_share or each.unit.varies for each in (one, other)
-    )
+    is_open = one.unit.fits(other.unit) and one.unit.scale == other.unit.scale
+    is_plain = not any(each.unit.is_share or each.unit.varies for each in (one, other))
     return is_open and is_plain and are_of_one_size(first.sample, second.sample, _SAME_NAME_SIZE_FACTOR)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from cellrole_converters.tables.combining.periods import source_period
+from cellrole_converters.grammar.periods import source_period
 from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.table import (
     GROUPS,
@@ -33,7 +33,7 @@ _WIDER = {frozenset({Type.INTEGER, Type.NUMBER}): Type.NUMBER, frozenset({Type.D
 def with_source(columns: list[Column], source: TableSource) -> list[Column]:
     """Add the columns that say which file, sheet, range, title and period each record comes from."""
     count = len(columns[0].values)
-    texts = (source.file, source.sheet, source.range, source.title, source_period(source))
+    texts = (*source.table_key, source.title, source_period(source.file, source.sheet, source.title))
     added = (
         Column(name, Type.TEXT, np.full(count, text or None, object))
         for name, text in zip(_SOURCES, texts, strict=True)

@@ -5,13 +5,12 @@ from collections.abc import Hashable, Iterable
 from functools import cached_property
 from pathlib import PurePath
 
+from cellrole_converters.grammar.periods import source_period, undated
+from cellrole_converters.grammar.units import split_unit
+from cellrole_converters.grammar.words import words_of
 from cellrole_converters.tables.combining.layouts import ColumnKind, HeaderLayout
 from cellrole_converters.tables.combining.names import Words, is_reworded
-from cellrole_converters.tables.combining.periods import source_period
 from cellrole_converters.tables.combining.samples import overlap
-from cellrole_converters.tables.combining.source import TableSource
-from cellrole_converters.tables.combining.stated_units import split_unit
-from cellrole_converters.tables.combining.words import undated, words_of
 
 # By the signs beside the names that two tables belong together: the share of their names that must agree, and how many.
 _NEEDED = {-1: (0.85, 4), 0: (0.7, 3), 1: (0.6, 2), 2: (0.5, 1)}
@@ -43,7 +42,7 @@ class _Header:
     @cached_property
     def series(self) -> tuple[Words, Words] | None:
         """What is left of the names of the file and the sheet, if they tell a period."""
-        is_dated = source_period(TableSource(self.source.file, self.source.sheet, ""))
+        is_dated = source_period(self.source.file, self.source.sheet)
         return (_subject(PurePath(self.source.file).stem), _subject(self.source.sheet)) if is_dated else None
 
     @cached_property

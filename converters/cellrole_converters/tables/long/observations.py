@@ -17,6 +17,7 @@ from cellrole_converters.tables.table import NUMERIC, UNSAID, VALUE, Column, Typ
 from cellrole_converters.tables.values import read_columns
 
 NO_MEASURE = -1
+OPEN_UNIT = "?"  # a cell or a label says something, such as a rate, that a unit stated elsewhere may not fit
 _FLAGGED = re.compile(r"(?P<figure>.*\d%?)\s?(?P<flag>[A-Za-z])")
 _MULTIPLES = "kKmMbB"  # a note may well explain these as thousands, millions or billions
 
@@ -49,9 +50,18 @@ def observe(sheet: Sheet, measures: list[Column], footnotes: Footnotes, is_kept:
     for position, column in enumerate(measures):
         units[:, position] = column.units or column.unit
         is_marked[list(column.marked), position] = True
+        is_unread = (column.missing | (column.type == Type.TEXT)) & (sheet.kinds[cells[:, position]] == Kind.TEXT)
+        for record in np.flatnonzero(is_unread & is_observed[:, position]):
+            units[record, position] = _unit_beside(sheet.texts[cells[record, position]]) or units[record, position]
     value = replace(_stacked(measures, records, positions), cells=cells[observed])
     units = np.where(is_blank[records], "", units[observed])
     return Observations(records, np.where(is_blank[records], NO_MEASURE, positions), value, units, is_marked[observed])
+
+
+def _unit_beside(text: str) -> str:
+    """Give the unit of a text that was not read as a number, such as `250 g` among kilograms."""
+    numeral = numeral_of(text.strip())
+    return numeral.unit if numeral else OPEN_UNIT if re.search(r"\d ?[^\W\d]", text) else ""
 
 
 def _with_raised_flags(sheet: Sheet, columns: list[Column], footnotes: Footnotes) -> Sheet:

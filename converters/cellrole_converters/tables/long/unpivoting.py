@@ -76,10 +76,11 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
     marks = np.full(len(cells), "", object)
     marks[observed.is_marked] = [text.strip() for text in sheet.texts[cells[observed.is_marked]].tolist()]
     headers = tuple(dict.fromkeys(text for column in measures for text in column.header))
+    units, of_units = units_of(sheet, observed, by_record, by_measure)
     columns = [
         *(replace(column, name=name) for column, name in zip(labels, names, strict=True)),
         replace(observed.value, letter=letters, header=headers),
-        text_column(UNIT, units_of(observed, by_record, by_measure)),
+        text_column(UNIT, units),
         Column(IS_DERIVED, Type.BOOLEAN, is_derived.astype(float)),
         *hidden_column(is_hidden),
         text_column(MARKS, list(map(sheet.struck.get, cells.tolist(), marks.tolist()))),
@@ -87,7 +88,7 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
         Column(SOURCE_ROW, Type.INTEGER, structure.rows[observed.records] + 1.0),
         *_footnotes(observed, marks.tolist(), record_keys, levels, footnotes),
     ]
-    findings = _inherited_findings(table, observed.value, describing)
+    findings = _inherited_findings(table, observed.value, describing) + of_units
     findings += (
         Finding(column.left_as_text, range_of(sheet, column), column=column.name)
         for column in columns

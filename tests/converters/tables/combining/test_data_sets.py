@@ -62,6 +62,9 @@ def test_columns_that_differ_in_meaning_or_unit_stay_apart(pair):
     ("texts", "names"),
     [
         (("Costs in EUR", "Costs in USD"), ["Cost (EUR)", "Cost (USD)"]),
+        (("Costs in RON", "Costs in TRY"), ["Cost (RON)", "Cost (TRY)"]),
+        (("Costs in Mexican pesos", "Costs in Chilean pesos"), ["Cost (MXN)", "Cost (CLP)"]),
+        (("Costs, try again", "Costs (all)"), ["Cost"]),
         (("Costs in EUR 11/2026", "Costs in USD 12/2026"), ["Cost (EUR)", "Cost (USD)"]),
         (("Costs (thousands)", "Costs (millions)"), ["Cost (thousand)", "Cost (million)"]),
         (("Kosten in TEUR", "Kosten in Mio. €"), ["Cost (thousand EUR)", "Cost (million EUR)"]),
