@@ -53,19 +53,26 @@ class Code(Enum):
 
     TURNED = WARNING, "the table was turned, since its records run down the sheet's columns"
     JOINED_ROWS = WARNING, "each record was joined from two rows"
+    JOINED_LINES = INFO, "joined to the text above it, which runs on here"
     NO_HEADER = WARNING, "the table has no header"
     NO_RECORDS = WARNING, "the table has no records"
     SECOND_HEADER = DOUBT, "another header became a row group, and the column names may not fit the values below it"
     GUESSED_SPAN = WARNING, "a header cell was taken to span the blanks to the right, though not merged"
     UNNAMED_COLUMN = WARNING, "a column of values has no name"
-    GUESSED_GROUP = DOUBT, "taken to head the rows below it, since it alone is bold"
+    GUESSED_GROUP = DOUBT, "taken to head the rows below it, though it may be a record like them"
     FILLED_BLANKS = WARNING, "blanks were filled with the label above, since the rows form a hierarchy"
+    GUESSED_FILL = DOUBT, "blanks were filled with the label above, but too few rows show a hierarchy to be sure"
     UNFILLED_BLANKS = DOUBT, "blanks were left empty, but may stand for the label above them"
 
     UNBALANCED_TOTAL = DOUBT, "a total differs from the sum of its parts"
     UNMARKED_SUM = DOUBT, "the sum of other records, but not marked as derived"
     UNPROVEN_TOTAL = WARNING, "called a total, but not found to add up, so not marked"
-    REPEATED_RECORD = WARNING, "a record has the same labels as an earlier one"
+    REPEATED_RECORD = WARNING, "a record has the same labels and values as an earlier one"
+    LABELS_START_OVER = (
+        WARNING,
+        "the row labels start over, so a group's heading or a second table may have been missed",
+    )
+    REPEATED_LABELS = INFO, "a record has the same labels as an earlier one"
     REPEATED_OBSERVATION = WARNING, "an observation has the same labels as an earlier one"
 
     OPEN_DECIMAL = WARNING, f"{_AS_TEXT} the decimal sign may be a point or a comma; settle it with --decimal"

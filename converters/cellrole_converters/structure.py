@@ -74,7 +74,7 @@ class TableStructure:
     is_key_value: bool  # it has no header, and each record is a key and its value
     body: Indices  # (n_records, n_columns): each value's cell, or NO_CELL. A label is in all rows that it stands for
     fills: NDArray[np.uint8]  # (n_records, n_columns) of Fill
-    second_lines: dict[int, int]  # for a label of the first column that goes on in the row below: the rest's cell
+    further_lines: dict[int, tuple[int, ...]]  # for a text that goes on in the rows below: the cells with the rest
     groups: list[Group]
     group_of: Indices  # for each record: its innermost group, or NO_GROUP
     derived_rows: NDArray[np.bool_]

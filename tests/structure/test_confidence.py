@@ -14,7 +14,8 @@ from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, NOTE
 from tests.converters.tables.drawing import draw
 from tests.structure.test_reading import SALES, STOCK, read
 
-SHEET, ROLES = draw("H Town|May|June\nOslo|12|35\nRome|31|47\nBern|73|29\nRiga|26|81\nGraz|58|64\nn:Kiel|n:17|n:93")
+# A name that comes twice makes it no plain list, so the model has the last word.
+SHEET, ROLES = draw("H Town|May|May\nOslo|12|35\nRome|31|47\nBern|73|29\nRiga|26|81\nGraz|58|64\nn:Kiel|n:17|n:93")
 
 
 @pytest.fixture

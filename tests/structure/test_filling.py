@@ -39,7 +39,16 @@ def test_labels_are_filled_in_any_column(merges):
     (table,) = tables_of(f"H Sex|Band|Level|Count\nWomen{bands}Men{bands}", merges)
     assert table.columns[0].texts() == ["Women"] * 4 + ["Men"] * 4
     assert table.columns[1].texts() == ["15 - 24", "15 - 24", "25 - 44", "25 - 44"] * 2
-    assert [warning[:37] for warning in table.warnings] == ([] if merges else ["columns Sex, Band: blanks were filled"])
+    found = [(each.code.name, each.column or each.cells[0].a1) for each in table.findings]
+    assert found == ([] if merges else [("GUESSED_FILL", "A2:A6"), ("FILLED_BLANKS", "Sex"), ("FILLED_BLANKS", "Band")])
+
+
+@pytest.mark.parametrize(("count", "given", "is_in_doubt"), [(2, False, True), (2, True, False), (5, False, False)])
+def test_a_fill_that_may_be_chance_puts_its_table_in_doubt_unless_people_labelled_it(count, given, is_in_doubt):
+    body = "".join(f"\nLand {'ABCDE'[n]}|Men|{7 * n + 1}\n|Women|{11 * n + 3}" for n in range(count))
+    (table,) = tables_of("H Land|Sex|Count" + body, given=given)
+    assert table.columns[0].texts()[:2] == ["Land A", "Land A"]
+    assert table.confidence == (0.79 if is_in_doubt else 1)
 
 
 def test_a_blank_beside_merged_labels_stays_blank():

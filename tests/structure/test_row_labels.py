@@ -85,7 +85,9 @@ def test_bold_records_head_plain_ones_where_they_come_first(body, paths):
 
 def test_a_head_that_nothing_but_its_bold_type_shows_is_warned_of():
     guessed, derived = (with_bold(f"{role}!Canada|31\nQuebec|30\nYukon|29")[1].tables[0] for role in ("", "S "))
-    assert warnings_of(guessed.findings) == ["cell A2: taken to head the rows below it, since it alone is bold"]
+    assert warnings_of(guessed.findings) == [
+        "cell A2: taken to head the rows below it, though it may be a record like them"
+    ]
     assert warnings_of(derived.findings) == []
 
 

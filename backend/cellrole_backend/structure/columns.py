@@ -1,25 +1,30 @@
 """Which columns of a table hold row labels, and which are really one column or two."""
 
 from dataclasses import replace
+from operator import gt
 
 import numpy as np
 
 from cellrole_backend.structure.contents import MOMENT, NOTHING, NUMBER, WORDS, contents_of, sample, usual_content
 from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.rows import Rows
+from cellrole_backend.structure.wholes import figures_of
 from cellrole_converters.grammar.labelling_figures import YEAR
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL
 
 _CONSISTENT = 0.9  # the share of records that must agree on what one of their two rows holds
+_COMPARED_KEYS = 200  # the first ones of a column
+_MOST_TURNS = 0.25  # the share of the steps from key to key that go against their order, as where numbering starts over
+_SHORTEST_CODE = 4  # digits
 
 
-def label_columns(grid: TableGrid, records: Indices, called_headers: Mask) -> Mask:
+def label_columns(grid: TableGrid, rows: Rows, called_headers: Mask) -> Mask:
     """Tell which columns say what a record is about: the first, and the words, years and dates that follow it.
 
     If any columns are `called_headers` by the roles of their cells, then it is those.
     """
-    is_label = called_headers.copy()
+    is_label, records = called_headers.copy(), rows.records
     if is_label.any():
         return is_label
     for column in range(len(grid.columns) - 1):
@@ -28,8 +33,29 @@ def label_columns(grid: TableGrid, records: Indices, called_headers: Mask) -> Ma
         is_amount = content == NUMBER and not all(map(YEAR.fullmatch, grid.texts(cells)))
         if is_amount and (grid.filled[records, :column].any() or len(grid.columns) == 1):
             break
-        is_label[column] = True
+        is_label[column] = not (is_amount and _holds_measurements(grid, rows, column))
     return is_label
+
+
+def _holds_measurements(grid: TableGrid, rows: Rows, column: int) -> bool:
+    """Tell whether a first column of numbers holds values like the others, and not the records' keys.
+
+    Keys are in order, or are whole numbers that differ from each other, are as long as codes, or go with a name.
+    """
+    names = grid.texts(grid.cells[rows.header[-1]]) if len(rows.header) > 1 else [""] * len(grid.columns)
+    if names[column] and names[column] in names[column + 1 :]:  # as in X, Y, X, Y
+        return True
+    present = rows.records[grid.filled[rows.records, column]][:_COMPARED_KEYS]
+    numbers = figures_of(grid, present.tolist(), [column])[0][:, 0]
+    texts = grid.texts(grid.cells[present[np.isfinite(numbers)], column])
+    numbers = numbers[np.isfinite(numbers)]
+    steps = np.sign(np.diff(numbers))
+    n_turns = min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0), sum(map(gt, texts, texts[1:])))
+    if n_turns <= _MOST_TURNS * np.count_nonzero(steps):
+        return False
+    are_codes = len(set(texts)) == len(texts) or (len(set(map(len, texts))) == 1 and len(texts[0]) >= _SHORTEST_CODE)
+    is_named = usual_content(grid.sheet, grid.cells[rows.records, column + 1])[0] == WORDS
+    return bool((numbers % 1).any() or not (are_codes or is_named))
 
 
 def join_staggered(grid: TableGrid, rows: Rows) -> TableGrid:

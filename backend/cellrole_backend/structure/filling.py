@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
-from math import lgamma, log
+from math import inf, lgamma, log, log2
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from cellrole_converters.structure import NO_CELL, Fill
 _RECURRING = 0.6  # the share of the inner labels that must follow each other in the same way under another label
 _MOST_REPEATS = 0.1  # the share of the inner labels that may come twice under one label
 _CHANCE_OF_ORDER = 1e-4  # inner labels are sorted on purpose if chance would sort them less often than this
+_LEAST_BITS, _SURE_BITS = 2.5, 6.0  # of evidence to fill blanks, as two runs of two give, and to do so without doubt
 _FEWEST_LIKE_RUNS = 3  # fewer may begin or end with the same label by chance
 _LONG_RUNS = 2.0  # the mean number of rows to a label from which blanks that were left empty are worth a warning
 
@@ -27,7 +28,8 @@ class Filling(NamedTuple):
 
     body: Indices
     fills: NDArray[np.uint8]
-    doubtful: list[int]  # columns that look like outer labels, but were left empty for want of evidence
+    unfilled: list[int]  # columns that look like outer labels, but were left empty for want of evidence
+    guessed: list[int]  # columns that were filled on evidence that may still be chance
 
 
 def fill_labels(grid: TableGrid, records: Indices, is_label: Mask, derived: Mask) -> Filling:
@@ -37,9 +39,10 @@ def fill_labels(grid: TableGrid, records: Indices, is_label: Mask, derived: Mask
     """
     own = grid.cells[records]
     is_own = own != NO_CELL
-    body, fills, doubtful = own.copy(), np.zeros(own.shape, np.uint8), []
+    body, fills, unfilled, guessed = own.copy(), np.zeros(own.shape, np.uint8), [], []
     positions = np.arange(len(records))
     opens_section = np.diff(records, prepend=-2) > 1
+    n_searched = 0
     for column in np.flatnonzero(is_own.any(axis=0) & ~is_own.all(axis=0)).tolist():
         sources = np.maximum.accumulate(np.where(is_own[:, column], positions, 0))
         nearest = own[sources, column]
@@ -57,13 +60,17 @@ def fill_labels(grid: TableGrid, records: Indices, is_label: Mask, derived: Mask
             runs = _Runs(grid, records, column, is_own[:, column], reach, derived)
             if not runs.are_written_once():
                 continue
-            if not runs.form_hierarchy():
-                doubtful += [column] if is_label[column] and runs.are_long() else []
+            n_searched += 1
+            bits = runs.evidence_of_hierarchy() - log2(n_searched)
+            if bits < (_LEAST_BITS if is_label[column] else _SURE_BITS):
+                unfilled += [column] if is_label[column] and runs.are_long() else []
                 continue
+            guessed += [column] if bits < _SURE_BITS else []
+            n_searched -= 1  # the next level of a hierarchy is where one would look
         else:
             continue
         body[reach, column], fills[reach, column] = nearest[reach], reason
-    return Filling(body, fills, doubtful)
+    return Filling(body, fills, unfilled, guessed)
 
 
 def _grand_totals(derived: Mask, has_label: Mask) -> Mask:
@@ -104,14 +111,16 @@ class _Runs:
         """Tell whether this is the first column, and its runs are long enough for blanks to deserve a warning."""
         return len(self._starts) > 1 and self._lengths.mean() >= _LONG_RUNS and self._column == 0
 
-    def form_hierarchy(self) -> bool:
-        """Tell whether roles, subtotals, gaps or the next columns show that each label stands for its run."""
+    def evidence_of_hierarchy(self) -> float:
+        """Tell in bits how well roles, subtotals, gaps or the next columns show that each label stands for its run."""
         roles = self._grid.roles[self._rows[self._starts], self._column]
         if (roles == GROUP_HEADER).sum() > len(roles) / 2:
-            return True
+            return inf
         if len(self._starts) < 2:
-            return False
-        return self._have_subtotals() or self._are_set_apart() or any(map(_recur_or_are_sorted, self._inner_labels()))
+            return 0
+        if self._have_subtotals() or self._are_set_apart():
+            return inf
+        return max(map(_evidence_of_inner_labels, self._inner_labels()), default=0)
 
     def _have_subtotals(self) -> bool:
         """Tell whether most runs begin with a total, or are closed by one, which may have a label of its own."""
@@ -141,12 +150,37 @@ class _Runs:
                 yield [list(filter(None, texts[start:stop])) for start, stop in bounds]
 
 
-def _recur_or_are_sorted(runs: list[list[str]]) -> bool:
-    runs = [[text for text, _ in groupby(run)] for run in runs]
-    steps = sum(len(run) - 1 for run in runs if run)
-    if steps < 2 or sum(len(run) - len(set(run)) for run in runs) > _MOST_REPEATS * steps:
-        return False
-    return _recur(runs, steps) or _are_sorted(runs)
+def _evidence_of_inner_labels(runs: list[list[str]]) -> float:
+    """Tell in bits how unlikely it is that blanks which are only missing values cut the inner labels like this."""
+    distinct = [[text for text, _ in groupby(run)] for run in runs]
+    steps = sum(len(run) - 1 for run in distinct if run)
+    if steps < 2 or sum(len(run) - len(set(run)) for run in distinct) > _MOST_REPEATS * steps:
+        return 0
+    if _are_sorted(distinct):
+        return inf
+    # A value that is missing wherever another column says "no" leaves many runs of one row, and others of yes, no, no.
+    is_skipped = distinct != runs and not any(run[0] == run[1] for run in runs if len(run) > 1)
+    if is_skipped or sum(len(run) > 1 for run in runs) < len(runs) / 2 or not _recur(distinct, steps):
+        return 0
+    labels = Counter(text for run in runs for text in run)
+    ((usual, count),) = Counter(map(tuple, distinct)).most_common(1)
+    of_middles = (count - 1) * max(len(usual) - 2, 0)  # a bit for each further label that comes again in its place
+    return of_middles + max(_evidence_of_ends([run[end] for run in runs if run], labels) for end in (0, -1))
+
+
+def _evidence_of_ends(ends: list[str], labels: Counter[str]) -> float:
+    """Give the bits against drawing the commonest of these `ends` so often, if they were drawn from all `labels`."""
+    ((commonest, hits),) = Counter(ends).most_common(1)
+    n_like, n_all = labels[commonest], labels.total()
+    if hits * n_all <= n_like * len(ends):
+        return 0
+    ways = _log_ways(n_like, hits) + _log_ways(n_all - n_like, len(ends) - hits)
+    return (_log_ways(n_all, len(ends)) - ways) / log(2)
+
+
+def _log_ways(n: int, k: int) -> float:
+    """Give the logarithm of the number of ways to choose k of n things."""
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 
 
 def _recur(runs: list[list[str]], steps: int) -> bool:

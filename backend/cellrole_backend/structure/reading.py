@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +13,21 @@ from cellrole_backend.structure.boxes import CellRegion, split_at_seams
 from cellrole_backend.structure.clues import ModelReading
 from cellrole_backend.structure.confidence import with_confidence
 from cellrole_backend.structure.credit import credited
+from cellrole_backend.structure.grid import CellFacts, Mask
 from cellrole_backend.structure.outline import outline
+from cellrole_backend.structure.revision import revise
 from cellrole_backend.templates.carrying import Carried, carry, find_matches
 from cellrole_converters.ranges import Box, overlap
-from cellrole_converters.roles import HEADER, UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.roles import DEFAULT_NAMES, HEADER, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import Structure
 
 _FEWEST_ROWS = 2  # of a table that nobody labelled
 _TABULAR_PROBABILITY = 0.5  # a cell lies in a table if the roles of tables are more probable than this
 _STRAY_ODDS = -2.0  # cells with no header, cut off at a side this unlikely, are strays from a block of other cells
+_REVISED_CONFIDENCE = 0.98  # of a role that the sheet's own evidence settled
+
+Boxes: TypeAlias = dict[Box, CellRegion | None]  # each with its region, unless a person drew it
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +96,31 @@ def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLa
         is_tabular[cells] = _with_strays(sheet, cells, is_tabular[cells])
     roles = np.where(is_boxed, likeliest_roles(probabilities, role_set)[group_of], outside[group_of])
     roles = np.where(is_given | (is_boxed & is_tabular), inner_roles, roles)
-    confidence = np.where(is_given, np.float32(1), probabilities[group_of, roles])
+    if not labels.no_table:
+        roles, boxes, evidence = _revised(role_set, sheet, evidence, is_given, roles, boxes)
+    confidence = np.where(is_given, np.float32(1), evidence.probabilities[evidence.group_of, roles])
     structure = outline(sheet, role_set, roles, confidence, is_given, list(boxes), evidence.searches)
     return ModelReading(sheet, structure, evidence, is_given, {box: region for box, region in boxes.items() if region})
+
+
+def _revised(
+    role_set: RoleSet, sheet: Sheet, evidence: Evidence, is_given: Mask, roles: CellRoles, boxes: Boxes
+) -> tuple[CellRoles, Boxes, Evidence]:
+    """Give the roles and boxes after `revise`, and evidence in which each revised cell is nearly sure of its role."""
+    found, drawn = ([box for box, region in boxes.items() if bool(region) == is_found] for is_found in (True, False))
+    doubts = (evidence.probabilities @ (np.array(role_set.bases) != "data"))[evidence.group_of]
+    revision = revise(CellFacts.of(sheet, role_set.to_base(roles), is_given), found, drawn, doubts)
+    boxes = {box: boxes.get(earlier) for box, earlier in revision.boxes.items()}
+    cells = np.flatnonzero(revision.roles != UNLABELLED)
+    # A team's own role stays if it has the right base, and so does any role if the team has none that fits.
+    fitting = np.array([role_set.position(name) for name in DEFAULT_NAMES], np.int8)[revision.roles[cells]]
+    is_new = (role_set.to_base(roles[cells]) != revision.roles[cells]) & (fitting != UNLABELLED)
+    roles, group_of = roles.copy(), evidence.group_of.copy()
+    roles[cells[is_new]] = fitting[is_new]
+    group_of[cells] = len(evidence.probabilities) + roles[cells].astype(np.intp)
+    probabilities = np.concatenate([evidence.probabilities, _REVISED_CONFIDENCE * np.eye(len(role_set), dtype="f4")])
+    edge_odds = np.pad(evidence.edge_odds, ((0, len(role_set)), (0, 0)))
+    return roles, boxes, Evidence(probabilities, edge_odds, group_of, evidence.searches)
 
 
 def _with_strays(sheet: Sheet, cells: Indices, is_tabular: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -113,12 +141,12 @@ def _sides(role_set: RoleSet) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
 
 def _boxes(
     sheet: Sheet, evidence: Evidence, is_tabular: NDArray[np.bool_], is_header: NDArray[np.bool_], labels: PeoplesLabels
-) -> dict[Box, CellRegion | None]:
+) -> Boxes:
     """Give the drawn boxes and those found beside them, each of the latter with its region."""
     drawn, is_free = boxes_apart(labels.boxes), is_tabular.copy()
     for box in drawn:
         is_free[sheet.cells_in(box)] = False
-    boxes: dict[Box, CellRegion | None] = dict.fromkeys(drawn)
+    boxes: Boxes = dict.fromkeys(drawn)
     waiting = list(split_at_seams(sheet, np.flatnonzero(is_tabular), evidence))
     for region in waiting:
         box = sheet.box_around(region.cells)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cellrole_backend.structure.continuations import continuing_rows, further_lines
 from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.looks import look_of
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER
@@ -20,7 +21,7 @@ class Rows(NamedTuple):
     headings: dict[int, tuple[int, ...]]  # the rows that name a group, with the cells that do
     repeats: Indices  # the header once more
     new_headers: Indices  # other names for the columns, further down; these are headings too
-    second_lines: dict[int, int]  # for a label that goes on in the row below: the cell that holds the rest
+    further_lines: dict[int, tuple[int, ...]]  # for a text that goes on in the rows below: the cells with the rest
 
 
 def header_columns(grid: TableGrid) -> Mask:
@@ -51,11 +52,8 @@ def sort_rows(grid: TableGrid, has_group_role: bool) -> Rows:
         for row in np.flatnonzero(is_record & (grid.filled.sum(axis=1) == 1)).tolist():
             is_record[row] = not _looks_like_heading(grid, row, header)
 
-    continuing = _continuing(grid, is_record)
+    continuing = continuing_rows(grid, is_record)
     is_record[continuing] = False
-    second_lines = dict(
-        zip(grid.first_cells[continuing - 1].tolist(), grid.first_cells[continuing].tolist(), strict=True)
-    )
 
     is_heading = ~is_record
     is_heading[[*header, *repeats, *continuing]] = False
@@ -67,27 +65,8 @@ def sort_rows(grid: TableGrid, has_group_role: bool) -> Rows:
         headings |= {row: (int(grid.cells[row, 0]),) for row in (*renamed, *renamed.values()) if grid.filled[row, 0]}
     headings |= {row: (int(grid.cells[row, 0]),) for row in header.tolist() if grid.roles[row, 0] == GROUP_HEADER}
     records, headings = np.flatnonzero(is_record), dict(sorted(headings.items()))
-    return Rows(
-        header, records, headings, np.array(sorted(repeats), np.intp), np.array(new_headers, np.intp), second_lines
-    )
-
-
-def _continuing(grid: TableGrid, is_record: Mask) -> Indices:
-    """Find the rows that hold only the second line of a label.
-
-    The values of the row above are merged down over such a row, and the wording runs on.
-    """
-    if not len(grid.sheet.merges):
-        return np.zeros(0, np.intp)
-    rows = 1 + np.flatnonzero(is_record[:-1] & grid.filled[:-1, 0] & grid.filled[1:, 0])
-    rows = rows[(grid.filled[rows].sum(axis=1) == 1) & grid.filled[rows - 1, 1:].any(axis=1)]
-    reaches = grid.known.bottoms[grid.cells[rows - 1, 1:]] > grid.rows[rows, None]
-    lines = zip(grid.texts(grid.cells[rows - 1, 0]), grid.texts(grid.cells[rows, 0]), strict=True)
-    runs_on = np.array(
-        [first.endswith(",") or (second[0].islower() > first[0].islower()) for first, second in lines], bool
-    )
-    continuing: Indices = rows[(reaches == grid.filled[rows - 1, 1:]).all(axis=1) & runs_on]
-    return continuing
+    lines = further_lines(grid, continuing)
+    return Rows(header, records, headings, np.array(sorted(repeats), np.intp), np.array(new_headers, np.intp), lines)
 
 
 def _header(grid: TableGrid, is_names: Mask, is_record: Mask) -> Indices:

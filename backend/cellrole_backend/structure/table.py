@@ -24,7 +24,7 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     rows = sort_rows(grid, "group_header" in role_set.bases)
     cells = np.sort(grid.cells[grid.filled])
     grid = join_staggered(grid, rows)
-    is_label = label_columns(grid, rows.records, header_columns(grid))
+    is_label = label_columns(grid, rows, header_columns(grid))
     by_row, by_column = read_totals(grid, box, rows.records, is_label, "derived" in role_set.bases)
     seconds = second_rows(grid, rows.header, rows.records[~by_row.is_derived[rows.records]])
     records = np.delete(rows.records, rows.records.searchsorted(seconds)) if len(seconds) else rows.records
@@ -34,7 +34,7 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     of_names = {*rows.header.tolist(), *rows.repeats.tolist(), *rows.new_headers.tolist()}
     left_out = [cell for row in tree.childless if row in of_names for cell in rows.headings[row]]
     records = np.sort(np.append(records, np.array([row for row in tree.childless if row not in of_names], np.intp)))
-    body, fills, doubtful = fill_labels(grid, records, is_label, by_row.is_derived[records])
+    body, fills, unfilled, guessed_fills = fill_labels(grid, records, is_label, by_row.is_derived[records])
     has_values = (body != NO_CELL).any(axis=0) | grid.filled[seconds].any(axis=0)
     above, guessed = labels_above(grid, rows, has_values, is_label)
 
@@ -59,7 +59,9 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     }
     located = {
         Code.SECOND_HEADER: _ranges(grid, grid.cells[rows.new_headers]),
-        Code.UNFILLED_BLANKS: _ranges(grid, grid.cells[records[:, None], doubtful].T),
+        Code.JOINED_LINES: sheet.boxes_of(sorted(cell for each in rows.further_lines.values() for cell in each)),
+        Code.UNFILLED_BLANKS: _ranges(grid, grid.cells[records][:, unfilled].T) if unfilled else (),
+        Code.GUESSED_FILL: _ranges(grid, grid.cells[records][:, guessed_fills].T) if guessed_fills else (),
         Code.GUESSED_SPAN: sheet.boxes_of(guessed),
         Code.GUESSED_GROUP: sheet.boxes_of(list(tree.guessed)),
         Code.UNPROVEN_TOTAL: sheet.boxes_of(unproven_totals(grid, records, by_row.is_derived[records])),
@@ -80,8 +82,8 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
         is_key_value=is_key_value,
         body=body,
         fills=fills,
-        second_lines=rows.second_lines,
-        groups=[_with_second_line(group, rows) for group in tree.groups],
+        further_lines=rows.further_lines,
+        groups=[Group((*own, *rows.further_lines.get(own[0], ())), parent) for own, parent in tree.groups],
         group_of=tree.group_of[records],
         derived_rows=by_row.is_derived[records],
         derived_columns=by_column.is_derived[sources],
@@ -91,11 +93,6 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
         findings=[Finding(code) for code, holds in whole.items() if holds]
         + [Finding(code, boxes) for code, boxes in located.items() if boxes],
     )
-
-
-def _with_second_line(group: Group, rows: Rows) -> Group:
-    rest = rows.second_lines.get(group.cells[0])
-    return group if rest is None else group._replace(cells=(*group.cells, rest))
 
 
 def _has_a_header_for_each_row(grid: TableGrid, rows: Rows) -> bool:

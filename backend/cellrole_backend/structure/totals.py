@@ -6,6 +6,7 @@ import numpy as np
 
 from cellrole_backend.structure.contents import sample
 from cellrole_backend.structure.grid import Mask, TableGrid
+from cellrole_backend.structure.proofs import independent_sums
 from cellrole_backend.structure.wholes import dwarfs_others
 from cellrole_converters.features.sums import BEYOND_CHANCE, Sum, SumKind, find_sums
 from cellrole_converters.features.words import TOTAL, topics_of
@@ -42,12 +43,17 @@ def read_totals(
     of_rows = [] if is_plain_log else _sums_among(grid, box, records, of_columns=False)
     values = np.flatnonzero(~is_label)
     of_columns = _sums_among(grid, box, values, of_columns=True) if columns.any() or not has_derived_role else []
+    unmarked = {each.total: each for each in of_rows if _is_proven(each) and not rows[each.total]}
+    if unmarked:  # nothing else speaks for these, so they must hold up when columns count only once
+        proven = [each.total for each in independent_sums(grid, records) if _is_proven(each)]
+        unmarked = {total: unmarked[total] for total in proven if total in unmarked}
     if not has_derived_role:
         is_given = grid.known.is_given[grid.cells]
-        rows[[each.total for each in of_rows if _is_proven(each)]] = True
+        rows[list(unmarked)] = True
         columns[[each.total for each in of_columns if _is_proven(each)]] = True
         rows, columns = rows & ~is_given.any(axis=1), columns & ~is_given[records].any(axis=0)
     by_row = _totals(rows, of_rows)
+    by_row.unmarked.extend(total for total, each in unmarked.items() if each.kind == SumKind.SUM and not rows[total])
     if rows.sum() == 1 < len(records) and not by_row.parts and rows[records[-1]] and says_total(grid, records[-1]):
         by_row.sums[int(records[-1])] = records[:-1].tolist()  # it ought to sum them, which the table will check
     return by_row, _totals(columns, of_columns)
@@ -133,7 +139,6 @@ def _is_proven_sum(found: Sum) -> bool:
 def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
     # Where A = B + C, arithmetic also says that C = A - B. A true difference follows both its parts.
     sums = [each for each in sums if each.kind != SumKind.DIFFERENCE or max(each.parts) < each.total]
-    unmarked = {each.total for each in sums if _is_proven_sum(each) and not is_derived[each.total]}
     sums = [each for each in sums if is_derived[each.total] and each.strength >= _PLAUSIBLE_BITS]
     # Nor is it a difference if A heads it, as the sum of the rows from B on.
     heads = {each.total: each.parts for each in sums if each.kind == SumKind.SUM and each.total < min(each.parts)}
@@ -142,7 +147,7 @@ def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
     ]
     parts = {each.total: sorted(each.parts) for each in sums}
     added_up = {each.total: parts[each.total] for each in sums if each.kind == SumKind.SUM}
-    return Totals(is_derived, parts, added_up, sorted(unmarked))
+    return Totals(is_derived, parts, added_up, [])
 
 
 def says_total(grid: TableGrid, row: int) -> bool:

@@ -20,7 +20,7 @@ def fits_as_whole(grid: TableGrid, row: int, parts: list[int]) -> bool | None:
     Each column is judged on its own, since a table may have both counts and rates. Rows are positions in the grid.
     The answer is None if there are too few figures to tell.
     """
-    figures, is_bracketed = _figures(grid, [row, *parts])
+    figures, is_bracketed = figures_of(grid, [row, *parts])
     # A figure in brackets may be a standard error, which is smaller for a whole than for any of its parts.
     figures[is_bracketed] = np.nan
     is_figure = np.isfinite(figures)
@@ -36,14 +36,14 @@ def fits_as_whole(grid: TableGrid, row: int, parts: list[int]) -> bool | None:
 
 def dwarfs_others(grid: TableGrid, rows: list[int], others: list[int]) -> bool:
     """Tell whether one of the rows has a figure far larger than any that the others have in its column."""
-    sizes = np.nan_to_num(np.abs(_figures(grid, [*rows, *others])[0]))
+    sizes = np.nan_to_num(np.abs(figures_of(grid, [*rows, *others])[0]))
     largest, largest_of_others = sizes[: len(rows)].max(axis=0), sizes[len(rows) :].max(axis=0)
     return bool((largest > _DWARFING_FACTOR * largest_of_others).any())
 
 
-def _figures(grid: TableGrid, rows: list[int]) -> tuple[NDArray[np.float64], Mask]:
+def figures_of(grid: TableGrid, rows: list[int], columns: list[int] | None = None) -> tuple[NDArray[np.float64], Mask]:
     """Give the rows' numbers, with NaN for other cells, and which are in brackets. Both are (n_rows, n_columns)."""
-    cells = grid.cells[rows]
+    cells = grid.cells[rows] if columns is None else grid.cells[np.ix_(rows, columns)]
     present = np.sort(cells[cells != NO_CELL])
     content, positions = Content.of(grid.sheet.only(present)), present.searchsorted(cells)
     return np.where(cells == NO_CELL, np.nan, content.values[positions]), content["bracketed"][positions] > 0

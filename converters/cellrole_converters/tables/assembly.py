@@ -48,8 +48,8 @@ def assemble_table(
     else:
         readings = read_columns(sheet, structure.body, structure.is_label, structure.is_footing, spelling, notes)
         headings = read_headings(sheet, structure, notes)
-    if structure.second_lines:
-        readings[0] = _with_second_lines(sheet, readings[0], structure.second_lines)
+    if structure.further_lines:
+        readings = [_with_further_lines(sheet, reading, structure.further_lines) for reading in readings]
     hidden_records, hidden_columns = structure.hidden_in(sheet)
     own_columns = _named_columns(structure, headings, readings, hidden_columns)
     groups, group_marks = read_groups(sheet, structure, notes)
@@ -80,13 +80,15 @@ def _heeding_people(sheet: Sheet, finding: Finding, table_cells: Indices, is_lab
     return finding._replace(may_raise_doubt=not all(is_labelled[cells].all() for cells in parts))
 
 
-def _with_second_lines(sheet: Sheet, labels: TypedColumn, second_lines: dict[int, int]) -> TypedColumn:
-    """Join each row label to the text in which it runs on in the next row."""
-    texts, cells = labels.column.texts(), np.asarray(labels.column.cells)
-    for record, cell in enumerate(cells.tolist()):
-        if cell in second_lines:
-            texts[record] = one_line(f"{texts[record] or sheet.texts[cell]} {sheet.texts[second_lines[cell]]}")
-    return labels._replace(column=text_column("", texts, cells))
+def _with_further_lines(sheet: Sheet, reading: TypedColumn, lines: dict[int, tuple[int, ...]]) -> TypedColumn:
+    """Join each of a column's texts to the lines in which it runs on below."""
+    cells = np.asarray(reading.column.cells)
+    if not len(continued := np.flatnonzero(np.isin(cells, list(lines)))):
+        return reading
+    texts = reading.column.texts()
+    for record, cell in zip(continued.tolist(), cells[continued].tolist(), strict=True):
+        texts[record] = one_line(" ".join([texts[record] or sheet.texts[cell], *sheet.texts[list(lines[cell])]]))
+    return reading._replace(column=text_column("", texts, cells))
 
 
 def _named_columns(
@@ -154,8 +156,8 @@ def _failed_checks(
     amounts = [each for each, is_label in zip(columns, structure.is_label, strict=True) if not is_label]
     if unbalanced := unbalanced_totals([each for each in amounts if each.type in NUMERIC], structure.row_parts):
         yield Finding(Code.UNBALANCED_TOTAL, sheet.boxes_of(unbalanced))
-    if repeats := repeated_keys(structure, columns):
-        yield Finding(Code.REPEATED_RECORD, sheet.boxes_of(repeats))
+    for code, repeats in repeated_keys(structure, columns).items():
+        yield Finding(code, sheet.boxes_of(repeats))
     if len(structure.header_rows):
         # Row labels often go without a name.
         is_unnamed = np.array([not heading.name for heading in headings], bool) & ~structure.is_label

@@ -1,9 +1,12 @@
 """Checks on a finished table, for totals that do not add up and for labels that come again."""
 
+from collections import defaultdict
 from collections.abc import Hashable
+from itertools import compress
 
 import numpy as np
 
+from cellrole_converters.findings import Code
 from cellrole_converters.structure import NO_CELL, TableStructure
 from cellrole_converters.tables.table import Column, Type
 
@@ -39,25 +42,33 @@ def unbalanced_totals(columns: list[Column], parts: dict[int, list[int]]) -> lis
     return sorted(cells[list(parts)][differs & adds_up].tolist())
 
 
-def repeated_keys(structure: TableStructure, columns: list[Column]) -> list[int]:
-    """Find the records that repeat the key of an earlier one by mistake, and give their first cells.
+def repeated_keys(structure: TableStructure, columns: list[Column]) -> dict[Code, list[int]]:
+    """Find the records that repeat the key of an earlier one, and give their first cells by what that suggests.
 
-    A record's key is its group and its labels. A repeat counts as a mistake where nearly all keys differ, or where the
-    first ones come again in their order, as in a second table. In a log, labels come again at random.
+    A record's key is its group and its labels. Where nearly all keys differ, a repeat with the same figures may have
+    been entered twice, while one with other figures is a namesake. Where the first keys come again in their order after
+    a gap, another group or table may begin. In a log, labels come again at random.
     """
     labels = [column for column, is_label in zip(columns, structure.is_label, strict=True) if is_label]
     if not labels or len(labels) == len(columns) or labels[0].type != Type.TEXT:
-        return []
+        return {}
     records = np.flatnonzero(~structure.derived_rows & ~labels[0].missing)
     if len(records) > _MOST_KEYS:
-        return []
+        return {}
     values = (np.where(column.missing, np.inf, column.values)[records].tolist() for column in labels)  # NaN != NaN
     keys = list(zip(structure.group_of[records].tolist(), *values, strict=True))
     firsts: dict[Hashable, int] = {}
     repeats = [position for position, key in enumerate(keys) if firsts.setdefault(key, position) != position]
     if not repeats:
-        return []
-    first = repeats[0]
-    starts_over = first >= _RESTART_KEYS and keys[first : first + _RESTART_KEYS] == keys[:_RESTART_KEYS]
-    is_meant = starts_over or len(repeats) <= _MOST_REPEATED * len(keys)
-    return np.asarray(labels[0].cells)[records[repeats]].tolist() if is_meant else []
+        return {}
+    cells, first = np.asarray(labels[0].cells)[records], repeats[0]
+    if first >= _RESTART_KEYS and keys[first : first + _RESTART_KEYS] == keys[:_RESTART_KEYS]:
+        steps = np.diff(structure.rows[records[: first + 1]])
+        return {Code.LABELS_START_OVER: [cells[first]]} if steps[-1] > steps.min() else {}
+    found = defaultdict(list)
+    for position in repeats if len(repeats) <= _MOST_REPEATED * len(keys) else ():
+        pairs = [column.texts([records[position], records[firsts[keys[position]]]]) for column in columns]
+        has_figures = any(text.strip("0.") for text, _ in compress(pairs, ~structure.is_label))
+        is_copy = has_figures and all(text == earlier for text, earlier in pairs)
+        found[Code.REPEATED_RECORD if is_copy else Code.REPEATED_LABELS].append(cells[position])
+    return found

@@ -15,18 +15,21 @@ def records(labels):
 
 
 @pytest.mark.parametrize(
-    ("body", "cells"),
+    ("body", "expected"),
     [
-        (records([*TOWNS, "Rome"]), "cell A12"),
-        (records(TOWNS[:3] * 2), "cells A5, A6, A7"),
-        (records(["Oslo", "Rome", "Rome", "Oslo", "Bern", "Oslo"]), None),
-        (f"\ng:Men{records(TOWNS[:3])}\ng:Women{records(TOWNS[:3])}", None),
+        (records(TOWNS) + "\nRome|22", [("REPEATED_RECORD", "warning", "A12")]),
+        (records([*TOWNS, "Rome"]), [("REPEATED_LABELS", "info", "A12")]),
+        (records(TOWNS) + "\nPost|0\nPost|0", [("REPEATED_LABELS", "info", "A13")]),
+        (records(TOWNS[:3]) + "\n" + records(TOWNS[:3]), [("LABELS_START_OVER", "warning", "A6")]),
+        (records(TOWNS[:3] * 2), []),
+        (records(["Oslo", "Rome", "Rome", "Oslo", "Bern", "Oslo"]), []),
+        (f"\ng:Men{records(TOWNS[:3])}\ng:Women{records(TOWNS[:3])}", []),
     ],
-    ids=["once", "starting over", "a log", "in other groups"],
+    ids=["entered twice", "a namesake", "zeros", "after a gap", "a second round", "a log", "in other groups"],
 )
-def test_repeated_keys_are_named_where_keys_were_meant_to_differ(body, cells):
-    expected = [f"{cells}: a record has the same labels as an earlier one"] if cells else []
-    assert warnings_of("H Town|Units" + body) == expected
+def test_repeated_keys_are_a_warning_only_where_they_suggest_a_mistake(body, expected):
+    (table,) = tables_of("H Town|Units" + body)
+    assert [(each.code.name, each.severity, each.cells[0].a1) for each in table.findings] == expected
 
 
 def test_values_without_a_name_are_named_by_their_cells_but_row_labels_are_not():

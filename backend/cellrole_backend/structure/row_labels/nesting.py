@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_backend.structure.contents import WORDS, usual_content
+from cellrole_backend.structure.contents import WORDS, contents_of, usual_content
 from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.looks import BULLET
 from cellrole_backend.structure.row_labels.body import DEEPEST_NESTING, Stops, TableBody
@@ -69,7 +69,17 @@ def nest_rows(
     unindented_runs = {head: last for head, last in runs.items() if head not in by_indent}
     stops |= heads_by_recurrence(body, parts, unindented_runs, stops)
     stops |= heads_by_headings(body, parts, stops)
+    guessed += _lone_plain_heading(body)
     return _build_tree(body, stops)._replace(guessed=tuple(body.cells[head][0] for head in guessed))
+
+
+def _lone_plain_heading(body: TableBody) -> list[int]:
+    """Give the table's only heading if it stands amid the records and looks like them, as one without values would."""
+    if len(body.headings) != 1:
+        return []
+    ((row, cells),) = body.headings.items()
+    is_amid = row - 1 in body.records and not body.grid.after_blank[row] and not body.derived[row - 1]
+    return [row] if is_amid and len(cells) == 1 and body.looks[row] == body.looks.get(row + 1) else []
 
 
 def _nesting_labels(grid: TableGrid, records: Indices, is_label: Mask) -> Indices:
@@ -107,6 +117,8 @@ def _recurring_runs(
     grid: TableGrid, records: Indices, labels: Indices, headings: dict[int, tuple[int, ...]]
 ) -> dict[int, int]:
     if len(records) > _MOST_COMPARED_RECORDS or (labels == NO_CELL).any():
+        return {}
+    if not (contents_of(grid.sheet, labels) == WORDS).any():  # numbers recur, but none is the parent of another
         return {}
     cells = dict(zip(records.tolist(), labels.tolist(), strict=True)) | {row: each[0] for row, each in headings.items()}
     return heads_of_runs({row: str(grid.known.texts[cells[row]]).strip() for row in sorted(cells)}, headings)

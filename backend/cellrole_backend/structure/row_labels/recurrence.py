@@ -1,8 +1,11 @@
 """Parents that nothing but the labels shows: the same run of labels comes again below each of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import pairwise
+
+# The shares that the runs must hold, of the labels that recur and of all labels.
+_LEAST_OF_RECURRING, _LEAST_OF_ALL = 0.5, 0.2
 
 
 def heads_of_runs(names: dict[int, str], headings: Collection[int]) -> dict[int, int]:
@@ -21,18 +24,22 @@ def heads_of_runs(names: dict[int, str], headings: Collection[int]) -> dict[int,
     }
 
 
-def _runs(names: list[str]) -> Iterator[tuple[int, int]]:
+def _runs(names: list[str]) -> list[tuple[int, int]]:
     """Give the positions of each run's head and of its last label.
 
-    A run begins with the same two labels each time, and each time after a label that occurs once.
+    A run begins with the same two labels each time, and each time after a label that occurs once. In a long list
+    of names chance does that too, but then most of the labels that recur lie outside the runs.
     """
     positions = defaultdict(list)
     for index, name in enumerate(names):
         positions[name].append(index)
     recurs = [*(len(positions[name]) > 1 for name in names), False]
+    runs: list[tuple[int, int]] = []
     for firsts in positions.values():
         is_headed = len(firsts) > 1 and all(
             index > 0 and not recurs[index - 1] and recurs[index + 1] for index in firsts
         )
         if is_headed and len({names[index + 1] for index in firsts}) == 1:
-            yield from ((index - 1, recurs.index(False, index) - 1) for index in firsts)
+            runs += ((index - 1, recurs.index(False, index) - 1) for index in firsts)
+    n_in_runs = sum(last - head for head, last in runs)
+    return runs if n_in_runs >= max(_LEAST_OF_RECURRING * sum(recurs), _LEAST_OF_ALL * len(names)) else []

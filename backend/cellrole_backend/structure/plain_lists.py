@@ -1,0 +1,144 @@
+"""Plain lists, as a program writes them: one row of names, and records that nothing sets apart from each other.
+
+A model that looks at thousands of records will find some that resemble a total or a heading. In a plain list such a
+row stays a record, unless its looks or words set it apart, or its sums beat chance. Rows are positions in the grid.
+"""
+
+import numpy as np
+
+from cellrole_backend.structure.contents import NOTHING, WORDS, contents_of, sample
+from cellrole_backend.structure.grid import Mask, TableGrid
+from cellrole_backend.structure.looks import BULLET
+from cellrole_backend.structure.proofs import independent_sums, is_overwhelming
+from cellrole_converters.features.sums import BEYOND_CHANCE, SumKind
+from cellrole_converters.features.sums.search import LIKELY
+from cellrole_converters.features.words import NOTE, RESULT, STATISTIC, TOTAL, topics_of
+from cellrole_converters.roles import DATA, DERIVED, HEADER
+from cellrole_converters.sheet import Flag, Indices
+from cellrole_converters.structure import NO_CELL
+
+_MOST_SET_APART = 0.1  # as a share of the rows; a table with more is a report, whose layout the model knows better
+_LEAST_SUMMED = 0.5  # the share of the records that totals must cover, if only arithmetic speaks for them
+_LABEL_COLUMNS = 4  # the first ones, in which a total is named
+_TOP_ROWS = 3  # headings that divide a list begin within these
+_FEWEST_SPARSE_ROWS = 5  # fewer nearly empty rows below a list are jottings
+
+
+class PlainList:
+    """What is usual in each column of a table, and which of its rows are no different."""
+
+    def __init__(self, grid: TableGrid, height: int) -> None:
+        """Study the first `height` rows, which are in the table's box. The others follow it without a gap."""
+        self._grid, self._body = grid, np.arange(1, height)
+        self._sampled = sample(self._body)
+        self.usual_roles = _commonest(np.where(grid.filled, grid.roles, -1)[self._sampled])
+        self._usual_traits = [_commonest(each) for each in self._traits(self._sampled)]
+
+    def is_plain(self) -> bool:
+        """Tell whether the first row gives each column a name of its own, and few rows are set apart."""
+        names = self._grid.texts(self._grid.cells[0])
+        contents, usual = self._traits(np.zeros(1, np.intp))[0][0], self._usual_traits[0]
+        names_figures = (usual > WORDS).any() and (contents[self._grid.filled[0]] == WORDS).all()
+        is_header = names_figures or (self._grid.roles[0] == HEADER).mean() >= 0.5
+        is_named = bool(is_header) and all(names[1:]) and len(set(names)) == len(names)
+        return is_named and self._are_set_apart(self._sampled).sum() <= _MOST_SET_APART * len(self._sampled) + 1
+
+    def records_among(self, rows: Indices) -> Indices:
+        """Give those of the rows for which nothing speaks but the model's guess."""
+        grid = self._grid
+        rows = rows[~self._are_set_apart(rows)]
+        counts = grid.filled[rows].sum(axis=1)
+        is_unusual = (grid.roles[rows] != self.usual_roles) & grid.filled[rows]
+        is_header = (counts > 1) & ((is_unusual & (grid.roles[rows] == HEADER)).sum(axis=1) > counts / 2)
+        is_total = (is_unusual & (grid.roles[rows] == DERIVED)).any(axis=1)
+        believed = [*rows[is_header], *self._headings(), *(self._totals() if is_total.any() else ())]
+        records: Indices = rows[~np.isin(rows, believed)]
+        return records
+
+    def continued_rows(self) -> Indices:
+        """Give the rows below the box that go on with the list."""
+        grid = self._grid
+        rows = np.arange(len(self._body) + 1, len(grid.rows))
+        rows = rows[: np.append(self._are_set_apart(rows) | self._are_new_words(rows), True).argmax()]
+        is_sparse = grid.filled[rows].sum(axis=1) < grid.filled[self._body].sum(axis=1).min()
+        return rows if len(rows) >= _FEWEST_SPARSE_ROWS else rows[: np.append(is_sparse, True).argmax()]
+
+    def _traits(self, rows: Indices) -> list[Indices]:
+        """Give each cell's kind of content, its style and its emphasis, with -1 where there is none."""
+        sheet, cells = self._grid.sheet, self._grid.cells[rows]
+        contents = contents_of(sheet, cells).astype(np.intp)
+        is_bold = self._grid.known.is_style_bold[sheet.style_ids[cells]]
+        emphases = (sheet.flags[cells] & Flag.AGGREGATE.value).astype(np.intp) + is_bold
+        others = (np.where(cells == NO_CELL, -1, each) for each in (sheet.style_ids[cells], emphases))
+        return [np.where(contents == NOTHING, -1, contents), *others]
+
+    def _are_set_apart(self, rows: Indices) -> Mask:
+        """Tell which rows differ from the usual in a way that a reader would see."""
+        grid, (usual_contents, *_) = self._grid, self._usual_traits
+        contents, styles, emphases = self._traits(rows)
+        is_lone = grid.filled[rows].sum(axis=1, keepdims=True) == 1
+        differs = (
+            (contents != usual_contents) & (usual_contents >= 0) & ((contents == WORDS) | (is_lone & (contents >= 0)))
+        )
+        for traits, usual in zip((styles, emphases), self._usual_traits[1:], strict=True):
+            differs |= (traits != usual) & (traits >= 0) & (usual >= 0)
+        is_beside_gap = grid.after_blank[rows] | np.append(grid.after_blank, False)[rows + 1]
+        has_labels = usual_contents[0] == WORDS and grid.filled[self._sampled, 0].mean() >= 1 - _MOST_SET_APART
+        lacks_label = ~grid.filled[rows, 0] & has_labels
+        labels = grid.known.texts[np.where(contents == WORDS, grid.cells[rows], NO_CELL)[:, :_LABEL_COLUMNS]]
+        is_worded = np.array([any(map(_stands_out, texts)) for texts in labels.tolist()], bool)
+        is_apart: Mask = differs.any(axis=1) | is_beside_gap | lacks_label | is_worded
+        return is_apart
+
+    def _are_new_words(self, rows: Indices) -> Mask:
+        """Tell which rows hold just one text, which no fuller record has in that column."""
+        grid = self._grid
+        is_new: Mask = grid.filled[rows].sum(axis=1) == 1
+        is_new[is_new] = contents_of(grid.sheet, grid.first_cells[rows[is_new]]) == WORDS
+        columns, fuller = grid.filled[rows].argmax(axis=1), self._body[grid.filled[self._body].sum(axis=1) > 1]
+        for column in set(columns[is_new].tolist()):
+            known = set(grid.texts(grid.cells[fuller, column]))
+            is_here = is_new & (columns == column)
+            is_new[is_here] = [text not in known for text in grid.texts(grid.first_cells[rows[is_here]])]
+        return is_new
+
+    def _headings(self) -> Indices:
+        """Give the rows with a lone text, unless they may be records whose other values are all missing.
+
+        They may if the model takes most of them so, or if other records have gaps and they do not divide the list.
+        """
+        is_lone = self._are_new_words(self._body)
+        lone, counts = self._body[is_lone], self._grid.filled[self._body[~is_lone]].sum(axis=1)
+        n_records = np.count_nonzero(self._grid.known.roles[self._grid.first_cells[lone]] == DATA)
+        divide = len(lone) > 1 and lone[0] <= _TOP_ROWS
+        stand_out = len(set(counts.tolist())) <= 1 and self._grid.filled[lone, 0].all()
+        return lone if 2 * n_records < len(lone) and (divide or stand_out) else lone[:0]
+
+    def _totals(self) -> list[int]:
+        """Give the rows that add up others, if together they cover most of the list.
+
+        Chance finds a sum here and there in a long list, but not sums that account for it.
+        """
+        has_names = self._usual_traits[0][0] == WORDS  # a row of means with no name fills in for a missing record
+        kinds = (SumKind.SUM, SumKind.FORMULA, *[SumKind.AVERAGE] * bool(has_names))
+        sums = [each for each in independent_sums(self._grid, self._body) if each.kind in kinds]
+        n_summed = len({part for each in sums for part in each.parts})
+        is_covered = n_summed >= _LEAST_SUMMED * (len(self._body) - len(sums))
+        is_proven = sum(each.strength for each in sums) >= (LIKELY if n_summed > 2 else BEYOND_CHANCE)
+        return (
+            [each.total for each in sums]
+            if is_covered and is_proven
+            else [each.total for each in sums if is_overwhelming(each)]
+        )
+
+
+def _stands_out(label: str) -> bool:
+    """Tell whether a label speaks of a total or a note, is indented, or leads on to the rows below."""
+    topics, first_topics = topics_of(label)
+    is_laid_out = label.startswith("  ") or BULLET.match(label) or label.rstrip().endswith((":", "："))
+    return bool(topics & (TOTAL | STATISTIC | RESULT) or first_topics & NOTE or is_laid_out)
+
+
+def _commonest(values: Indices) -> Indices:
+    """Give each column's commonest value other than -1, or -1 if it has none."""
+    return np.array([np.bincount(each[each >= 0] + 1, minlength=1).argmax() - 1 for each in values.T], np.intp)

@@ -1,0 +1,113 @@
+"""Sums that hold up against chance, where nothing but arithmetic speaks for a total."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_backend.structure.contents import NUMBER, WORDS, contents_of, sample
+from cellrole_backend.structure.grid import Mask, TableGrid
+from cellrole_backend.structure.wholes import figures_of
+from cellrole_converters.features.sums import Sum, SumKind, find_sums
+from cellrole_converters.features.sums.search import LIKELY
+from cellrole_converters.sheet import Indices
+from cellrole_converters.structure import NO_CELL
+
+_ROUNDING_SHARE = 0.01  # a column follows from others if they leave less than this share of it unexplained
+_MOST_COMPARED_COLUMNS = 60  # no more can be told apart in a sample of the records
+_LEAST_UNCROSSED = 0.75  # as a share of the sums that were found
+_OVERWHELMING = 40.0  # bits
+_MOST_CLOSING_ROWS = 50_000  # a longer table is a log
+_EXACT = 1e-6  # the relative error of a sum that is exact but for floating point
+_LEAST_DISTINCTIVE = 100  # a whole number below this is too often the sum of others to stand alone
+
+
+def independent_sums(grid: TableGrid, records: Indices) -> list[Sum]:
+    """Search the records for sums again, counting the columns that follow from each other only once.
+
+    A price times a count agrees wherever the count does, and proves nothing more. A sum must hold in at least half
+    of the other columns. Rows are positions in the grid.
+    """
+    figures = np.nan_to_num(figures_of(grid, sample(records).tolist())[0])
+    # The shortest numbers come first, since they are the easiest to match by chance.
+    lengths = [np.mean([*map(len, grid.texts(cells))]) for cells in grid.cells[sample(records)].T]
+    figures /= np.abs(figures).max(axis=0) + _EXACT
+    figures /= np.abs(figures).max(axis=1, keepdims=True) + _EXACT  # or a total would outweigh all its parts
+    is_kept = np.ones(len(grid.columns), bool)
+    sizes = np.linalg.norm(figures, axis=0)
+    for column in np.argsort(lengths, kind="stable")[:_MOST_COMPARED_COLUMNS].tolist():
+        rest = float(np.linalg.norm(figures[:, column]))
+        if rest > _ROUNDING_SHARE * sizes[column]:
+            direction = figures[:, column] / rest
+            figures -= np.outer(direction, direction @ figures)
+        else:
+            is_kept[column] = not sizes[column]
+    cells = grid.cells[records][:, is_kept]
+    table = grid.sheet.only(np.sort(cells[cells != NO_CELL]))
+    positions = dict(zip(grid.rows[records].tolist(), records.tolist(), strict=True))
+    sums = [
+        each._replace(total=positions[each.total], parts=tuple(positions[part] for part in each.parts))
+        for each in find_sums(table, table.box_around(np.arange(len(table))), of_columns=grid.is_transposed)
+        if each.strength >= LIKELY and each.kind not in (SumKind.DIFFERENCE, SumKind.COPY)
+    ]
+    stated = np.nan_to_num(figures_of(grid, [each.total for each in sums])[0][:, is_kept]) if sums else np.zeros((0, 0))
+    n_stated = np.count_nonzero(stated, axis=1)
+    return _uncrossed([each for each, n in zip(sums, n_stated, strict=True) if 2 * len(each.disagreeing) <= n])
+
+
+def is_overwhelming(found: Sum) -> bool:
+    """Tell whether a sum needs no other support. Two parts are too few, since a double portion is the sum of two."""
+    return found.strength >= _OVERWHELMING and found.kind == SumKind.SUM and len(found.parts) > 2
+
+
+def _uncrossed(sums: list[Sum]) -> list[Sum]:
+    """Drop each sum that shares only some of its parts with a stronger one, or that one counts beside its parts.
+
+    Real totals nest. If most sums cross, the numbers are such that chance makes many, and none is believed.
+    """
+    kept, summed = set[int](), set[int]()
+    for each in sorted(sums, key=lambda each: -each.strength):
+        is_second_total = summed >= set(each.parts) and each.total not in summed
+        if summed.isdisjoint(each.parts) or is_second_total or is_overwhelming(each):
+            kept.add(each.total)
+            summed.update(each.parts)
+    are_nested = len(kept) > _LEAST_UNCROSSED * len(sums)
+    return [each for each in sums if is_overwhelming(each) or (are_nested and each.total in kept)]
+
+
+def closing_totals(grid: TableGrid, records: Indices, is_derived: Mask) -> list[int]:
+    """Find the rows without a label that give, in every column, the exact sum of the lines above them.
+
+    Those lines reach back to a blank row, a heading or an earlier total. In a journal they may be just a debit and a
+    credit. Few rows lack a label, so chance has few tries. `is_derived` has an entry for each row of the grid.
+    """
+    lacks_label = ~grid.filled[records, 0]
+    if not lacks_label.any() or len(records) > _MOST_CLOSING_ROWS:
+        return []
+    contents = contents_of(grid.sheet, grid.cells[records[lacks_label]])
+    is_bare = (contents == NUMBER).any(axis=1) & ~(contents == WORDS).any(axis=1)
+    bare = set(records[lacks_label][is_bare].tolist())
+    if is_derived[list(bare)].all() or len(bare) > len(records) / 2:
+        return []
+    figures = figures_of(grid, records.tolist())[0]
+    opens = (np.diff(records, prepend=-2) > 1) | grid.after_blank[records]
+    closing, start = [], 0
+    for position, row in enumerate(records.tolist()):
+        is_closing = row in bare and _is_exact_sum(figures[position], figures[start:position])
+        closing += [position] * is_closing
+        start = position + 1 if is_closing or is_derived[row] else position if opens[position] else start
+    if len(closing) <= len(bare) / 2:
+        return []
+    if len(closing) == 1:  # with no others like it, it must end a block, and be a figure that chance seldom gives
+        stated = np.nan_to_num(figures[closing[0]])
+        if (
+            not np.append(opens, True)[closing[0] + 1]
+            or not ((np.abs(stated) >= _LEAST_DISTINCTIVE) | (stated % 1 > 0)).any()
+        ):
+            return []
+    return [row for row in records[closing].tolist() if not is_derived[row]]
+
+
+def _is_exact_sum(total: NDArray[np.float64], lines: NDArray[np.float64]) -> bool:
+    """Tell whether all of a row's figures are the sums of at least two lines. NaN stands for no figure."""
+    is_stated = np.isfinite(total)
+    parts = np.nan_to_num(lines[:, is_stated])
+    return bool(parts.any(axis=1).sum() > 1 and np.allclose(total[is_stated], parts.sum(axis=0), rtol=_EXACT))

@@ -1,0 +1,151 @@
+"""A clean list comes out as it went in, while what the sheet proves is still found. The starter reads them all."""
+
+from random import Random
+
+import pytest
+
+from cellrole_backend.learning.model import first_model
+from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_converters.findings import LEAST_TRUSTED, Code
+from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DEFAULT_ROLES, PAPER_ROLES
+from cellrole_converters.tables.extraction import extract_tables
+from tests.sheets import sheet_of
+from tests.structure.flat_lists import flat_list
+
+TOWNS = [
+    f"{name} {kind}"
+    for kind in ("Hall", "Park", "Quay", "Yard")
+    for name in ["Ash", "Bro", "Col", "Deal", "Ely", "Fro", "Goo"]
+]
+
+
+def table_of(rows, labels=None, role_set=DEFAULT_ROLES):
+    sheet = sheet_of([[str(value) for value in row] for row in rows])
+    ranges = [LabelledRange(Box.from_a1(cells), role) for cells, role in (labels or {}).items()]
+    given = PeoplesLabels(paint(sheet, ranges, role_set)) if labels else None
+    (table,) = extract_tables(sheet, read_structure(first_model(role_set, load_starter()), sheet, given)).tables
+    return table
+
+
+def columns_of(table):
+    return {column.name: column.texts() for column in table.columns}
+
+
+def derived_rows(table):
+    columns = columns_of(table)
+    return [int(row) for row, flag in zip(columns["source_row"], columns["is_derived"], strict=True) if flag == "True"]
+
+
+def is_intact(rows, table):
+    """Whether the table has the names of the rows, their gaps and no others, and neither a total nor a group."""
+    columns = columns_of(table)
+    gaps = [[not text for text in column] for column in zip(*rows[1:], strict=True)]
+    has_names = list(columns) == [*rows[0], "is_derived", "source_row"]
+    return has_names and not derived_rows(table) and [[not text for text in columns[name]] for name in rows[0]] == gaps
+
+
+def test_random_flat_lists_come_out_intact_and_nearly_never_damaged_without_a_doubt():
+    lists = [flat_list(seed) for seed in range(5000, 5200)]
+    damaged = [table for rows in lists if not is_intact(rows, table := table_of(rows))]
+    assert len(damaged) <= 1
+    assert [table.box.a1 for table in damaged if table.confidence >= LEAST_TRUSTED] == []
+
+
+@pytest.mark.parametrize("role_set", [DEFAULT_ROLES, PAPER_ROLES], ids=["by roles", "by sums alone"])
+@pytest.mark.parametrize("prices", [(12.5,), (12.37, 14.72, 2.35)])
+def test_columns_that_follow_from_a_count_do_not_prove_its_chance_sums(prices, role_set):
+    for seed in range(15):
+        counts = Random(seed).choices(range(5, 61), k=len(TOWNS))
+        rows = [[town, n, *(f"{n * price:.2f}" for price in prices)] for town, n in zip(TOWNS, counts, strict=True)]
+        table = table_of([["Venue", "Tickets", "Net", "Gross", "Tax"][: 2 + len(prices)], *rows], role_set=role_set)
+        assert derived_rows(table) == [], seed
+        assert Code.UNMARKED_SUM not in [finding.code for finding in table.findings], seed
+
+
+def test_a_total_with_no_word_for_it_is_found_if_it_sums_the_list():
+    random = Random(1)
+    rows = [[town, random.randint(100, 900), random.randint(1000, 9000)] for town in TOWNS[:9]]
+    whole = ["Wessex", *(sum(row[column] for row in rows) for column in (1, 2))]
+    assert derived_rows(table_of([["Venue", "Visits", "Takings"], *rows, whole])) == [11]
+
+
+def test_a_row_that_a_person_calls_a_total_is_one_in_any_list():
+    rows = [["Venue", "Visits"], *([town, 100 + 7 * n] for n, town in enumerate(TOWNS))]
+    assert derived_rows(table_of(rows, {"A9:B9": "derived"})) == [9]
+
+
+def test_measurements_that_recur_are_no_groups_and_missing_ones_are_not_filled():
+    rows = [["score", "mark"], *zip([580, 520, 640, 610, 550, 640, 610, 700, 490], range(31, 40), strict=True)]
+    assert is_intact(rows, table_of(rows))
+    random = Random(3)
+    rows = [[random.choice([*range(20, 26), ""]), random.choice(["younger"] * 4 + ["older"]), n] for n in range(300)]
+    rows = [["age", "mother", "weight"], *([str(value) for value in row] for row in rows)]
+    assert is_intact(rows, table_of(rows))
+
+
+def test_a_name_that_is_missing_wherever_another_column_says_so_is_not_filled():
+    random = Random(2)
+    married = ["yes", *random.choices(["yes", "no"], k=len(TOWNS) - 1)]
+    rows = [
+        [town * (answer == "yes"), answer, random.randint(20, 80)] for town, answer in zip(TOWNS, married, strict=True)
+    ]
+    rows = [["spouse", "married", "age"], *rows]
+    assert is_intact(rows, table_of(rows))
+
+
+def test_records_with_nearly_all_values_missing_stay_records():
+    rows = [["id", "age", "weight", "score"], *([n, 20 + n % 31, 55 + n % 17, n % 5] for n in range(1, 200))]
+    rows += [["", "", "", 0]] * 20
+    assert len(table_of(rows)) == 219
+
+
+@pytest.mark.parametrize("above", [[], [["Open orders"], []]], ids=["alone", "below a title"])
+def test_a_header_without_records_gives_an_empty_table(above):
+    table = table_of([*above, ["Order", "Customer", "Date", "Amount"]])
+    assert columns_of(table) == {
+        name: [] for name in ("Order", "Customer", "Date", "Amount", "is_derived", "source_row")
+    }
+    assert Code.NO_RECORDS in [finding.code for finding in table.findings]
+
+
+@pytest.mark.parametrize("rule", [["-" * 30], ["------", "--------", "-----"], ["=" * 12]])
+def test_a_line_of_signs_is_neither_a_group_nor_a_record(rule):
+    rows = [[town, f"B{n}", 40 + 13 * n] for n, town in enumerate(TOWNS[:8])]
+    columns = columns_of(table_of([["Venue", "Bin", "Units"], rule, *rows[:4], rule, *rows[4:]]))
+    assert (list(columns)[:3], columns["Venue"]) == (["Venue", "Bin", "Units"], TOWNS[:8])
+
+
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_a_narration_that_runs_on_is_one_text(case):
+    rows = [
+        ["2025-01-06", "Card purchase at the", "54.30"],
+        ["", "garden centre", ""],
+        ["2025-01-09", "Cash machine", "60.00"],
+        ["2025-01-13", "Standing order to the", "700.00"],
+        ["", "music school for the", ""],
+        ["", "spring term", ""],
+        ["2025-01-30", "Account fee", "5.00"],
+    ]
+    table = table_of([["Date", "Details", "Paid"], *([day, case(text), paid] for day, text, paid in rows)])
+    whole = [
+        "Card purchase at the garden centre",
+        "Cash machine",
+        "Standing order to the music school for the spring term",
+    ]
+    assert columns_of(table)["Details"] == [*map(case, whole), case("Account fee")]
+
+
+def test_a_name_without_its_figures_is_not_joined_to_the_one_above():
+    rows = [["Code", "Venue", "Units"], *([f"K{n}", town, 9 + n * n] for n, town in enumerate(TOWNS[:9]))]
+    rows[4][0] = rows[4][2] = ""
+    assert columns_of(table_of(rows))["Venue"] == TOWNS[:9]
+
+
+def test_unlabelled_totals_of_a_debit_and_a_credit_are_derived():
+    rows = [["Entry", "Account", "Debit", "Credit"]]
+    for number, amount in enumerate([480.25, 77.1, 1312.5, 95], 701):
+        rows += [[number, "Bank", amount, ""], ["", "Sales", "", amount], ["", "", amount, amount], []]
+    assert derived_rows(table_of(rows)) == [4, 8, 12, 16]
