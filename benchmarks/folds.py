@@ -48,7 +48,7 @@ def held_out(corpus: Sequence[LabelledSheet], models: Models) -> Iterator[tuple[
     for fold, labelled in zip(folds, corpus, strict=True):
         if fold not in models:
             continue
-        if sheet_hash(labelled.sheet) in models[fold].trained_on:
+        if models[fold].was_trained_on(sheet_hash(labelled.sheet)):
             name = f"{labelled.file} {labelled.sheet.name}".strip()
             print(f"The model for fold {fold} was trained on {name}, so that is not scored.", file=sys.stderr)
         else:

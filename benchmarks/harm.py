@@ -52,7 +52,7 @@ def small_sheets(corpora: Sequence[Path], fold: int, starter: Model) -> list[Lab
     """Give the labelled sheets of one fold that are quick to read and new to the starter."""
     sheets = (one for folder in corpora for one in load_corpus(folder) if one.fold == fold and one.ranges)
     return [
-        one for one in sheets if len(one.sheet) <= LARGEST_SHEET and sheet_hash(one.sheet) not in starter.trained_on
+        one for one in sheets if len(one.sheet) <= LARGEST_SHEET and not starter.was_trained_on(sheet_hash(one.sheet))
     ]
 
 

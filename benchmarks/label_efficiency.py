@@ -70,11 +70,11 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--starter", type=Model.load, help="sheets that it has seen are left out")
     given = parser.parse_args(arguments)
     corpus = [one for folder in given.corpora for one in load_corpus(folder)]
-    seen = given.starter.trained_on if given.starter else frozenset()
     labelled = [
         one
         for one, fold in zip(corpus, folds_of(corpus), strict=True)
-        if len(one.sheet) <= given.largest and fold in (given.folds or [fold]) and sheet_hash(one.sheet) not in seen
+        if len(one.sheet) <= given.largest and fold in (given.folds or [fold])
+        if not (given.starter and given.starter.was_trained_on(sheet_hash(one.sheet)))
     ]
     splits = split(labelled, [], DEFAULT_ROLES)
     sheets = min(given.sheets, *(len(pool) for pool, _ in splits))

@@ -28,7 +28,8 @@ def answers_of(preset):
 def test_a_model_knows_its_roles_and_its_sheets(preset, role_set, sheets):
     model = Model.load(RELEASED / f"{preset}.model")
     assert (model.preset, model.role_set, len(model.trained_on)) == (preset, role_set, sheets)
-    assert sheet_hash(open_task(stored_record("sales.xlsx").data).sheet) in model.trained_on
+    assert model.was_trained_on(sheet_hash(open_task(stored_record("sales.xlsx").data).sheet))
+    assert not model.was_trained_on(sheet_hash(open_task(stored_record("open.csv").data).sheet))
 
 
 def test_each_feature_keeps_its_weights_and_a_newer_one_has_none():

@@ -1,12 +1,14 @@
 """The models, the labelling config, the annotations and the list of doubted sheets that commit 55d401d stored."""
 
 import json
+import zlib
 
 import numpy as np
 import pytest
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.templates.marks import MONTHS, word_hash
 from cellrole_converters.doubted import read_doubted
 from cellrole_converters.sources import file_hash
 from cellrole_converters.tasks.config import repaired, roles_in
@@ -48,6 +50,11 @@ def test_templates_carry_the_labels_that_they_did(tmp_path):
     )
     assert len(before) == 43
     assert now == before
+
+
+def test_words_have_the_hashes_that_stored_templates_hold():
+    assert (word_hash("May 7"), word_hash("Net sales, 2024")) == (880819893, 1741800654)
+    assert zlib.crc32(" ".join(sorted(MONTHS)).encode()) == 2524938106  # another month's name would change a hash
 
 
 def test_extract_gives_the_tables_that_the_model_was_taught(tmp_path):

@@ -75,7 +75,7 @@ def learning_curves(
     """Run the plan, and give a point for each step of each run. `progress` is told the steps done and their total."""
     splits = split(labelled, held_out, plan.roles)
     seeds = {seed: splits[seed % len(splits)] for seed in range(plan.settings.seed, plan.settings.seed + plan.seeds)}
-    if plan.starter and any(one.hash in plan.starter.trained_on for _, test in seeds.values() for one in test):
+    if plan.starter and any(plan.starter.was_trained_on(one.hash) for _, test in seeds.values() for one in test):
         raise CellroleError("the starter was trained on some of the test sheets, so its scores would mean nothing")
     strategies = list(dict.fromkeys(plan.strategies))
     total = sum(

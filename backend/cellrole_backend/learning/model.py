@@ -21,7 +21,8 @@ from cellrole_converters.sheet import Indices, Kind, Sheet
 
 # A cell wrongly taken for `other` is lost to its table, which is worse than the reverse.
 _OTHER_DISCOUNT = 0.15
-_HASH_DIGITS = 20
+_HASH_DIGITS = 20  # of each half of a sheet's hash
+_SECONDS_A_DAY = 86_400
 
 
 class Prediction(NamedTuple):
@@ -37,7 +38,7 @@ class Model:
 
     role_set: RoleSet
     classifier: Classifier
-    trained_on: frozenset[str] = frozenset()  # see `sheet_hash`
+    trained_on: frozenset[str] = frozenset()  # see `sheet_hash` and `was_trained_on`
     structure: StructureModel | None = None  # without one, the starter's finds the tables
     templates: Library = NO_TEMPLATES
 
@@ -59,6 +60,10 @@ class Model:
     def preset(self) -> str:
         """The name of the preset that trained the classifier."""
         return self.predictor.preset
+
+    def was_trained_on(self, sheet_hash: str) -> bool:
+        """Tell whether the sheet with this hash is in `trained_on`, by its whole hash or an older model's half."""
+        return sheet_hash in self.trained_on or sheet_hash[:_HASH_DIGITS] in self.trained_on
 
     def inputs(self, description: Description) -> Table:
         """Give the table that `probabilities` takes, as (groups of like cells, inputs)."""
@@ -93,10 +98,19 @@ def first_model(role_set: RoleSet, starter: Model | None) -> Model:
 
 
 def sheet_hash(sheet: Sheet) -> str:
-    """Identify a sheet by its cells, whatever its file is called and however it shows its numbers."""
-    checksum = hashlib.sha256(sheet.rows.astype("<i4").tobytes() + sheet.columns.astype("<i4").tobytes())
-    checksum.update(sheet.numbers[sheet.kinds == Kind.NUMBER].astype("<f8").tobytes())
-    text = "".join(sheet.texts[sheet.kinds == Kind.TEXT].tolist())
-    without_spaces = "".join(text.split())
-    checksum.update(without_spaces.encode(errors="replace"))
-    return checksum.hexdigest()[:_HASH_DIGITS]
+    """Identify a sheet by its cells, whatever its file is called, however it shows its values and spaces its words.
+
+    The first half covers only the cells' places, the numbers and the run of all texts. Older models hold no more.
+    """
+    is_number, is_text = sheet.kinds == Kind.NUMBER, sheet.kinds == Kind.TEXT
+    places = sheet.rows.astype("<i4").tobytes() + sheet.columns.astype("<i4").tobytes()
+    first = places + sheet.numbers[is_number].astype("<f8").tobytes() + _unspaced(sheet.texts[is_text], "")
+    # Programs differ in the last digits of a date or a time, so those count to the second.
+    is_worded = is_text | (sheet.kinds == Kind.ERROR)
+    seconds = np.rint(sheet.numbers[~is_number & ~is_worded] * _SECONDS_A_DAY).astype("<f8")
+    second = sheet.kinds.tobytes() + seconds.tobytes() + _unspaced(sheet.texts[is_worded], "\0")
+    return "".join(hashlib.sha256(half).hexdigest()[:_HASH_DIGITS] for half in (first, second))
+
+
+def _unspaced(texts: NDArray[np.object_], separator: str) -> bytes:
+    return "".join(separator.join(texts.tolist()).split()).encode(errors="replace")

@@ -32,12 +32,12 @@ def find_matches(library: Library, sheet: Sheet, sheet_hash: str, is_labelled: b
     """Give the best matches, in groups of equal rank. A sheet that comes with its labels does not teach itself."""
 
     def rank(found: TemplateMatch) -> tuple[bool, int, float]:
-        return found.template.sheet_hash == sheet_hash, found.template.generation, found.closeness
+        return found.template.is_of(sheet_hash), found.template.generation, found.closeness
 
     marks = SheetMarks.of(sheet)
     candidates = library.candidates(marks, sheet_hash)
     if is_labelled:
-        candidates = (template for template in candidates if template.sheet_hash != sheet_hash)
+        candidates = (template for template in candidates if not template.is_of(sheet_hash))
     matches: list[TemplateMatch] = []
     for template in islice(candidates, _MOST_TRIED):
         if found := match(template, marks):

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cellrole_backend.templates.marks import Keys, SheetMarks, concatenated_ranges
 from cellrole_backend.templates.matching import WORD_SHARE
@@ -21,7 +20,6 @@ class _Index(NamedTuple):
     signature_of: Indices  # for each key
     sizes: Indices  # for each signature, its number of keys
     template_of: Indices  # for each signature
-    sheet_hashes: NDArray[np.str_]  # for each template
     generation_ranks: Indices  # for each template, from 0 for the oldest generation
 
 
@@ -37,7 +35,7 @@ class Library:
     def extended(self, templates: Iterable[Template | None]) -> Self:
         """Give a library with these templates as a new generation, which replaces earlier ones of the same sheets.
 
-        The result does not depend on their order.
+        The result does not depend on their order. One with half a hash may be another sheet's, and stays.
         """
         generation = max((each.generation + 1 for each in self.templates), default=0)
         new = [replace(each, generation=generation) if generation else each for each in templates if each]
@@ -56,7 +54,7 @@ class Library:
         shares = np.bincount(index.signature_of[hits], minlength=len(index.sizes)) / index.sizes
         chosen = np.flatnonzero(np.bincount(index.template_of[shares >= WORD_SHARE]))
         total_shares = np.bincount(index.template_of, shares)[chosen]
-        is_of_another_sheet = index.sheet_hashes[chosen] != sheet_hash
+        is_of_another_sheet = np.array([not self.templates[number].is_of(sheet_hash) for number in chosen], bool)
         order = np.lexsort((-total_shares, -index.generation_ranks[chosen], is_of_another_sheet))
         return (self.templates[number] for number in chosen[order])
 
@@ -72,7 +70,6 @@ class Library:
             signature_of=np.repeat(np.arange(len(sizes)), sizes)[order],
             sizes=sizes,
             template_of=np.repeat(np.arange(len(self)), signature_counts),
-            sheet_hashes=np.array([template.sheet_hash for template in self.templates], str),
             generation_ranks=np.unique([template.generation for template in self.templates], return_inverse=True)[1],
         )
 

@@ -66,6 +66,10 @@ class Template:
     words: NDArray[Any]
     generation: int = 0  # labels that were given on top of a model come later than its own
 
+    def is_of(self, sheet_hash: str) -> bool:
+        """Tell whether it was made of this very sheet. An older model holds only the first half of the hash."""
+        return sheet_hash.startswith(self.sheet_hash)
+
     @cached_property
     def columns(self) -> Coordinates:
         """The columns in which any band has a slot, ascending."""
