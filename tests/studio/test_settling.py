@@ -1,7 +1,10 @@
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.studio.export.settling import SettledLabels, wording_of
 from cellrole_backend.studio.export.sheets import SheetExporter
+from cellrole_converters.readers import read_workbook
+from cellrole_converters.tasks.task import open_task
 from cellrole_converters.writers.options import OutputOptions
+from tests.released.stored import SECOND, second_backup
 from tests.sheets import sheet_of
 
 
@@ -12,3 +15,10 @@ def test_labels_are_not_applied_to_an_original_whose_rows_a_newer_reader_has_mov
     settled = {("hash", ""): SettledLabels([], [], [], no_table=False, wording=wording_of(seen))}
     export = SheetExporter(load_starter(), settled, frozenset(settled), OutputOptions())
     assert [export("f.html", "hash", sheet) is not None for sheet in (seen, marked, moved)] == [True, True, False]
+
+
+def test_labels_hold_for_an_original_whose_struck_out_text_is_now_read_apart():
+    seen = open_task(second_backup()[1]["prices.xlsx"].data).sheet
+    (today,) = read_workbook(SECOND / "sheets/prices.xlsx").sheets
+    assert (seen.texts[10], today.texts[10]) == ("NordaSunna", "Sunna")
+    assert wording_of(seen) == wording_of(today)

@@ -13,7 +13,7 @@ from cellrole_converters.blocks import blocks_at
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED, CellRoles
-from cellrole_converters.sheet import Flag, Kind, Sheet
+from cellrole_converters.sheet import AttachmentKind, Flag, Kind, Sheet
 from cellrole_converters.tasks.regions import folded_boxes
 
 
@@ -59,8 +59,11 @@ class SettledLabels:
 def wording_of(sheet: Sheet) -> int:
     """Give a checksum of which letters are typed in which cell. How numbers and marks are shown does not count."""
     is_text = (sheet.kinds == Kind.TEXT) & ((sheet.flags & Flag.FORMULA) == 0)
-    letters = ("".join(filter(str.isalpha, normalize("NFKC", text))) for text in sheet.texts[is_text].tolist())
-    cells = zip(sheet.rows[is_text].tolist(), sheet.columns[is_text].tolist(), letters, strict=True)
+    places = zip(sheet.rows[is_text].tolist(), sheet.columns[is_text].tolist(), strict=True)
+    texts = dict(zip(places, sheet.texts[is_text].tolist(), strict=True))
+    # An older task has a cell's struck-out parts in its text.
+    texts |= {(row, column): text for row, column, kind, text in sheet.attachments if kind == AttachmentKind.STRUCK}
+    cells = ((place, "".join(filter(str.isalpha, normalize("NFKC", texts[place])))) for place in sorted(texts))
     return zlib.crc32(ascii([cell for cell in cells if cell[-1]]).encode())
 
 
