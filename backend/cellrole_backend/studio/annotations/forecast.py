@@ -3,7 +3,7 @@
 import heapq
 import math
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel
@@ -11,11 +11,8 @@ from pydantic import BaseModel
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.api.records import Stamp
-from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.sheets.holders import is_set_aside
-from cellrole_converters.errors import CellroleError
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.tasks.task import open_task
 
 SAMPLE_SIZE = 50
 
@@ -61,15 +58,6 @@ def draw_sample(stamps: Iterable[Stamp], labelled: Collection[int]) -> list[int]
 
     unlabelled = (stamp for stamp in stamps if stamp.id not in labelled and not is_set_aside(stamp.meta))
     return [stamp.id for stamp in heapq.nsmallest(SAMPLE_SIZE, unlabelled, key=lot)]
-
-
-def readable_sheets(tasks: ProjectTasks, ids: Iterable[int]) -> Iterator[tuple[int, Sheet]]:
-    """Fetch the sheets of these tasks, and pass over those that are foreign or damaged."""
-    for record in tasks.records(ids):
-        try:
-            yield record.id, open_task(record.data).sheet
-        except CellroleError:
-            continue
 
 
 def table_confidences(model: Model, sheet: Sheet | None) -> list[float]:

@@ -17,6 +17,8 @@ from label_studio_sdk.core.request_options import RequestOptions
 from cellrole_backend.studio.api.client import Studio, StudioError
 from cellrole_backend.studio.api.records import VERSION, Annotation, Stamp, TaskRecord
 from cellrole_backend.studio.api.scores import UNRANKED
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.tasks.task import Task, open_task
 
 RECORDS_A_PAGE = 25
 STAMPS_A_PAGE = 500
@@ -46,7 +48,7 @@ class ProjectTasks:
         """List the tasks in order of id. Pages go by id, or a deletion meanwhile would hide another task."""
         filters = [_changed_after(changed_after)] if changed_after else []
         while True:
-            query = _all_of(*filters, _filter("id", "greater", after_id))
+            query = all_of(*filters, task_filter("id", "greater", after_id))
             page, total = self._list(query, page_size=STAMPS_A_PAGE, include=_STAMP_FIELDS)
             yield from map(Stamp.model_validate, page)
             if len(page) >= total:
@@ -61,9 +63,17 @@ class ProjectTasks:
         """Read those of these tasks that still exist, whole and in no set order."""
         return map(TaskRecord.model_validate, self._by_id(ids, page_size=page_size, include=_RECORD_FIELDS))
 
+    def opened(self, ids: Iterable[int]) -> Iterator[tuple[TaskRecord, Task]]:
+        """Read these tasks with their sheets, and pass over those that are foreign or damaged."""
+        for record in self.records(ids):
+            try:
+                yield record, open_task(record.data)
+            except CellroleError:
+                continue
+
     def count(self, up_to_id: int) -> int:
         """Count the tasks whose id is at most this one."""
-        query = _all_of(_filter("id", "less_or_equal", up_to_id))
+        query = all_of(task_filter("id", "less_or_equal", up_to_id))
         return self._list(query, page_size=1, include="id")[1]
 
     def create(self, tasks: Iterable[dict[str, Any]]) -> int:
@@ -90,7 +100,7 @@ class ProjectTasks:
 
     def with_drafts(self, ids: Iterable[int]) -> set[int]:
         """Give those of these tasks on which anyone has a draft. A task itself lists only the caller's."""
-        has_draft = _filter("draft_exists", "equal", True, "Boolean")
+        has_draft = task_filter("draft_exists", "equal", True, "Boolean")
         return {task["id"] for task in self._by_id(ids, has_draft, include="id")}
 
     def delete_unused(self, ids: Collection[int]) -> None:
@@ -164,7 +174,7 @@ class ProjectTasks:
         wanted = sorted(ids)
         while wanted:  # to Label Studio, an empty selection means every task
             chosen = wanted[:page_size]
-            query = {"selectedItems": _selection(chosen)} | (_all_of(*filters) if filters else {})
+            query = {"selectedItems": _selection(chosen)} | (all_of(*filters) if filters else {})
             page, total = self._list(query, page_size=len(chosen), **options)
             yield from page
             # TASK_API_PAGE_SIZE_MAX can cut a page short.
@@ -179,17 +189,6 @@ class ProjectTasks:
         parameters = _NO_COMPUTED_COLUMNS | fixed | options
         reply = self.studio.call(lambda sdk: _send(sdk, "GET", "api/tasks/", params=parameters).json())
         return reply["tasks"], reply["total"]
-
-
-def known_sheets(tasks: ProjectTasks, stamps: Iterable[Stamp]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Give the id of each task that is not foreign, with fields that hold its `file`, `sha256` and `sheet`."""
-    unmarked = []
-    for stamp in stamps:
-        if "sha256" in stamp.meta:
-            yield stamp.id, stamp.meta
-        else:
-            unmarked.append(stamp.id)
-    yield from ((record.id, record.data) for record in tasks.records(unmarked) if "sha256" in record.data)
 
 
 @contextmanager
@@ -215,15 +214,17 @@ def _selection(ids: Iterable[int]) -> Any:
     return {"all": False, "included": list(ids)}
 
 
-def _filter(field: str, operator: str, value: object, kind: str = "Number") -> dict[str, object]:
+def task_filter(field: str, operator: str, value: object, kind: str = "Number") -> dict[str, object]:
+    """Write one condition on tasks, as the Data Manager does."""
     return {"filter": f"filter:tasks:{field}", "operator": operator, "type": kind, "value": value}
 
 
 def _changed_after(moment: datetime) -> dict[str, object]:
-    return _filter("updated_at", "greater", moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"), "Datetime")
+    return task_filter("updated_at", "greater", moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"), "Datetime")
 
 
-def _all_of(*filters: dict[str, object]) -> dict[str, Any]:
+def all_of(*filters: dict[str, object]) -> dict[str, Any]:
+    """Join conditions, as the part of a query or of a view."""
     return {"filters": {"conjunction": "and", "items": filters}}
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.api.scores import RANKS, score_for
+from cellrole_backend.studio.api.tasks import all_of, task_filter
 
 _HIDDEN_COLUMNS = [
     f"tasks:{name}"
@@ -22,13 +23,13 @@ def ensure_views(studio: Studio, project: int) -> None:
     views = _views(studio, project)
     for title, ordering, filters in (("All sheets", [], []), (_QUEUE, ["tasks:predictions_score"], _waiting(1))):
         if title not in views:
-            _create_view(studio, project, {"title": title, "ordering": ordering, "filters": _all_of(filters)})
+            _create_view(studio, project, {"title": title, "ordering": ordering} | all_of(*filters))
 
 
 def list_round(studio: Studio, project: int, round_number: int) -> None:
     """Have the Queue tab list the sheets of this round and later ones. Earlier rounds' ranks are stale."""
     if view := _views(studio, project).get(_QUEUE):
-        data: Any = view.data | {"filters": _all_of(_waiting(round_number))}
+        data: Any = view.data | all_of(*_waiting(round_number))
         studio.call(lambda sdk: sdk.views.update(str(view.id), project=project, data=data))
 
 
@@ -36,21 +37,12 @@ def _views(studio: Studio, project: int) -> dict[object, Any]:
     return {(view.data or {}).get("title"): view for view in studio.call(lambda sdk: sdk.views.list(project=project))}
 
 
-def _waiting(round_number: int) -> list[tuple[str, str, float]]:
-    highest = score_for(round_number, RANKS - 1)
+def _waiting(round_number: int) -> list[dict[str, object]]:
     return [
-        ("predictions_score", "less", highest),
-        ("total_annotations", "equal", 0),
-        ("cancelled_annotations", "equal", 0),
+        task_filter("predictions_score", "less", score_for(round_number, RANKS - 1)),
+        task_filter("total_annotations", "equal", 0),
+        task_filter("cancelled_annotations", "equal", 0),
     ]
-
-
-def _all_of(filters: list[tuple[str, str, float]]) -> dict[str, Any]:
-    items = [
-        {"filter": f"filter:tasks:{column}", "operator": operator, "type": "Number", "value": value}
-        for column, operator, value in filters
-    ]
-    return {"conjunction": "and", "items": items}
 
 
 def _create_view(studio: Studio, project: int, view: dict[str, Any]) -> None:

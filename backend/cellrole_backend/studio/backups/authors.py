@@ -5,12 +5,11 @@ held by whoever restored the project.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from http import HTTPStatus
 from itertools import islice
 
-from cellrole_backend.studio.api.client import Studio, StudioError
+from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.api.records import Stamp, TaskRecord
-from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, ProjectTasks
+from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, ProjectTasks, unless_deleted
 
 
 def members(studio: Studio) -> dict[str, int]:
@@ -64,10 +63,8 @@ class Handover:
     def _hand_over(self, annotation: int, author: int) -> None:
         self.under_way = annotation
         try:
-            self._tasks.studio.call(lambda sdk: sdk.annotations.update(annotation, completed_by=author))
-        except StudioError as error:
-            if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.BAD_REQUEST):  # it or its author is gone
-                raise
+            with unless_deleted():  # it, or its author
+                self._tasks.studio.call(lambda sdk: sdk.annotations.update(annotation, completed_by=author))
         finally:
             self.under_way = None
         del self._due[annotation]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cellrole_backend.studio.api.client import Studio
-from cellrole_backend.studio.api.tasks import ProjectTasks, known_sheets
+from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.projects.connection import disconnecting, find_backend
 from cellrole_backend.studio.projects.project import (
     Project,
@@ -15,6 +15,7 @@ from cellrole_backend.studio.projects.project import (
 )
 from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_backend.studio.projects.titles import latest_successor, replaced_title, restored_title
+from cellrole_backend.studio.sheets.catalogue import Catalogue
 
 WARNED_SHEETS = 25  # at the head of a replaced project's queue, for those who have it open
 
@@ -54,7 +55,7 @@ def late_work(studio: Studio, project: Project) -> Iterator[tuple[int, int]]:
 def _is_copy(studio: Studio, project: int, file_hashes: set[str]) -> bool:
     tasks = ProjectTasks(studio, project)
     stamps = list(tasks.stamps())
-    return not stamps or any(fields["sha256"] in file_hashes for _, fields in known_sheets(tasks, stamps))
+    return not stamps or any(entry.first.sha256 in file_hashes for entry in Catalogue(tasks).entries(stamps))
 
 
 def _warn_annotators(studio: Studio, project: int, successor: int) -> None:

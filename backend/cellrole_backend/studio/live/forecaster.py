@@ -6,7 +6,7 @@ from datetime import datetime
 
 from cellrole_backend.learning.evidence import keep_description
 from cellrole_backend.learning.model import Model
-from cellrole_backend.studio.annotations.forecast import Forecast, draw_sample, readable_sheets, table_confidences
+from cellrole_backend.studio.annotations.forecast import Forecast, draw_sample, table_confidences
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_converters.features.description import Description
 from cellrole_converters.sheet import Sheet
@@ -92,5 +92,5 @@ class Forecaster:
         return table_confidences(model, sheet)
 
     def _fetch(self, keys: list[TaskKey]) -> None:
-        sheets = dict(readable_sheets(self._pool.tasks, [task for task, _ in keys]))
+        sheets = {record.id: task.sheet for record, task in self._pool.tasks.opened(task for task, _ in keys)}
         self._sheets |= {(task, created_at): sheets.get(task) for task, created_at in keys}

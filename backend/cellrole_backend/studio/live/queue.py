@@ -26,9 +26,8 @@ from cellrole_backend.studio.api.views import list_round
 from cellrole_backend.studio.live.forecaster import Forecaster
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.projects.recipe import Recipe
-from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.prediction import prediction_for
-from cellrole_converters.tasks.task import Task, open_task
+from cellrole_converters.tasks.task import Task
 
 SHORTEST_QUEUE = 12
 PICKS_AN_ANNOTATOR = 3
@@ -134,11 +133,7 @@ class Queue:
         """
         pool = self.pool
         some = set(heapq.nsmallest(_WRITES_A_STEP, pool.outdated))
-        for record in pool.tasks.records(some - pool.taught.keys()):
-            try:
-                task = open_task(record.data)
-            except CellroleError:  # the pool names damaged tasks
-                continue
+        for record, task in pool.tasks.opened(some - pool.taught.keys()):
             if record.stamp.has_outdated_prelabels:
                 with unless_deleted():
                     pool.tasks.prelabel(record, self._prelabels(record, task))

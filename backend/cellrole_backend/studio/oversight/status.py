@@ -11,13 +11,7 @@ from pydantic import BaseModel
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.stopping import Observation, decide
 from cellrole_backend.structure.teaching import with_templates
-from cellrole_backend.studio.annotations.forecast import (
-    Forecast,
-    RemainingTables,
-    draw_sample,
-    readable_sheets,
-    table_confidences,
-)
+from cellrole_backend.studio.annotations.forecast import Forecast, RemainingTables, draw_sample, table_confidences
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.annotations.progress import Outcome, Progress, Trials, ranked
 from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
@@ -196,7 +190,7 @@ def _forecast(snapshot: Snapshot, new_cycle: Callable[[], Cycle]) -> Forecast:
         cycle.teach(each.record.id, each.lesson_for(cycle))
     cycle.retrain()
     model, sample = with_templates(cycle.model, templates), draw_sample(snapshot.stamps, {e.record.id for e in taught})
-    sheets = dict(readable_sheets(snapshot.tasks, sample))
+    sheets = {record.id: task.sheet for record, task in snapshot.tasks.opened(sample)}
     return Forecast.of([table_confidences(model, sheets.get(task)) for task in sample])
 
 

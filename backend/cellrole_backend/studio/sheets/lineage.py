@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cellrole_backend.studio.annotations.forecast import readable_sheets
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.sheets.catalogue import CatalogueEntry
 from cellrole_backend.studio.sheets.holders import Holder, location_of
@@ -53,8 +52,8 @@ class Lineage:
             candidates = [entry for entry, old in self._others(new) if old.sheet == new.sheet and self._has_gone(old)]
         entries = {entry.task: entry for entry in candidates[-_MOST_COMPARED:] if entry is not but}
         shares = {
-            task: share_in_common(old, open_task(data).sheet, is_same_file=is_same_file)
-            for task, old in readable_sheets(self._tasks, entries)
+            record.id: share_in_common(old.sheet, open_task(data).sheet, is_same_file=is_same_file)
+            for record, old in self._tasks.opened(entries)
         }
         alike = [task for task, share in shares.items() if share > VERSION_SHARE]
         return entries[max(alike, key=lambda task: (shares[task], task))] if alike else None
