@@ -18,7 +18,8 @@ from cellrole_backend.studio.local.install import LABEL_STUDIO_VERSION, label_st
 from cellrole_backend.studio.local.process import LocalStudio
 from cellrole_backend.studio.projects.connection import BackendAddress, connect
 from cellrole_converters.errors import CellroleError
-from tests.harness.annotator import Annotator, sign_up, truth_of
+from tests.harness.annotator import PASSWORD, Annotator, sign_up, truth_of
+from tests.harness.members import remove_member
 from tests.harness.migrated import prepare_database
 from tests.harness.needs import need
 from tests.harness.network import in_private_network
@@ -170,11 +171,18 @@ def test_the_services_set_the_project_up_with_no_clicks(services, corpus, sheets
                 owner.label(2)
                 assert owner.next_task()["predictions"][0]["result"]
                 assert len(owner.request("GET", "/api/users")) == 1
+                shut_a_member_out(owner)
             found = status()
             assert (found["labelled"], found["unlabelled"], found["problems"]) == (2, len(sheets) - 2, [])
             assert found["url"].startswith(PUBLIC_URL)
             assert not any(secret in running.output for secret in ("owner-password", "backend-secret"))
         assert "ProxyError" not in (tmp_path / "label-studio.log").read_text("utf-8")
+
+    def shut_a_member_out(owner):
+        assert sign_up(url, "ada@example.com", owner.request("GET", "/api/invite")["invite_url"]).is_redirect
+        with Annotator(url, "ada@example.com", PASSWORD, owner.project, {}) as ada:
+            remove_member(owner, ada.request("GET", "/api/current-user/whoami")["id"])
+            assert ada.session.get("/api/predictions").status_code == 401
 
     def serve_without_an_address():
         del settings["backend"]["CELLROLE_BACKEND_URL"]
@@ -198,6 +206,8 @@ def test_the_services_set_the_project_up_with_no_clicks(services, corpus, sheets
 def test_up_runs_on_postgresql_and_invites_a_team(database_server, tmp_path):
     database, port = database_server.new_database("team"), free_port()
     prepare_database(LocalStudio(tmp_path / "migrated", port, "", "", database=database))
+    database_server.run("psql", "--command", "ALTER SCHEMA public RENAME TO cells", database)
+    database += "?options=-c%20search_path%3Dcells&channel_binding=prefer&keepalives_idle=30"
     command = [*CELLROLE, "up", "--database", database, "--home", tmp_path / "home", "--port", port]
     with Running(command, tmp_path / "log").wait_for("Ready.") as up:
         link = re.search(r"Invite +(\S+)", up.output)[1]

@@ -255,6 +255,29 @@ def upload(rig, name, content, as_list=False):
     return rig.owner.session.post(f"{url}/reimport", json=choices)
 
 
+def test_the_import_button_takes_text_in_any_encoding(empty_rig, tmp_path):
+    page = "<table><tr><th>Town<th>Shops<tr><td>{}<td>5<tr><td>Oslo<td>3</table>"
+    cells = "".join(
+        f'<Row><Cell><Data ss:Type="String">{text}</Data></Cell></Row>' for text in ("Town", "Shop", "Luleå")
+    )
+    space = "urn:schemas-microsoft-com:office:spreadsheet"
+    book = f'<Workbook xmlns="{space}" xmlns:ss="{space}"><Worksheet><Table>{cells}</Table></Worksheet></Workbook>'
+    files = {
+        "old.html": ('<meta charset="windows-1252">' + page.format("Malmö")).encode("cp1252"),
+        "wide.htm": page.format("Łódź").encode("utf-16"),
+        "wide.tsv": "Town\tShops\nGävle\t5\nOslo\t3\n".encode("utf-16"),
+        "old.csv": "Town;Shops\nKöln;5\nOslo;3\n".encode("cp1252"),
+        "old.xml": f'<?xml version="1.0" encoding="ISO-8859-1"?>{book}'.encode("latin-1"),
+    }
+    for name, content in files.items():
+        assert upload(empty_rig, name, content, as_list=True).is_success
+    empty_rig.start()
+    empty_rig.settled(lambda state: "0 of 5" in state["banner"])
+    towns = {each.data["file"]: open_task(each.data).sheet.texts[2] for each in records(empty_rig)}
+    assert towns == dict(zip(files, ["Malmö", "Łódź", "Gävle", "Köln", "Luleå"], strict=True))
+    assert "using the copy" not in run(empty_rig, "export", "-o", tmp_path / "out")
+
+
 def test_files_given_to_the_import_button_become_sheets(empty_rig, tmp_path):
     rig, towns = empty_rig, "Town;Shops\nMalmö;5\nOslo;3\n".encode()
     assert upload(rig, "my towns.csv", towns).is_success

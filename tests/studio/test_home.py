@@ -79,7 +79,7 @@ def test_a_database_url_is_taken_apart():
     assert [settings[f"LABEL_STUDIO_POSTGRE_{name}"] for name in ("USER", "PASSWORD", "HOST", "PORT", "NAME")] == [
         *("ada", "p@ss", "db.example", "5432", "cells")
     ]
-    assert settings["PGSSLMODE"] == "require"
+    assert settings["CELLROLE_DATABASE_PARAMETERS"] == "sslmode=require"
 
 
 @pytest.mark.parametrize("url", ["mysql://a:secret@b/c", "postgresql://a:secret@b", "postgresql://a:secret@b:x/c"])

@@ -20,9 +20,11 @@ from cellrole_backend.cli.hosting import Place, backend_address, keep_running, l
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.api import client
 from cellrole_backend.studio.api.client import Studio, StudioError
+from cellrole_backend.studio.api.compatibility import risks
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.local import entry
 from cellrole_backend.studio.local.process import LocalStudio
+from cellrole_backend.studio.projects.project import get_project
 from cellrole_converters.errors import CellroleError
 from tests.harness.annotator import PASSWORD, Annotator, sign_up, truth_of
 from tests.harness.migrated import prepare_database
@@ -83,7 +85,12 @@ def test_a_refusal_names_its_field_and_quotes_no_value(team):
     with pytest.raises(StudioError, match=r"400 Validation error in the field `sampling`$") as refusal:
         studio.call(lambda sdk: sdk.projects.update(team.home.project(), sampling="Ada's salary"))
     assert "salary" in str(refusal.value.body)
-    assert studio.version_problems() == []
+
+
+def test_the_tested_label_studio_is_known_by_its_release_and_by_its_commit_alone(team):
+    assert Studio(team.home).version_problems() == []
+    about = team.members[0].request("GET", "/api/version/")
+    assert risks(about | {"release": "1.23.0"}) == []  # as its Docker image says
 
 
 def test_four_annotators_who_ask_at_once_get_four_sheets(team):
@@ -124,6 +131,19 @@ def test_work_keeps_a_sheet_and_leaving_it_frees_it_and_a_late_submit_counts(tea
     assert len({each["completed_by"] for each in annotations if each["result"]}) == 2
 
 
+def test_the_screens_routes_ask_label_studio_whether_a_user_is_a_member(team):
+    """This is how a removal was stored before accounts followed memberships."""
+    dee, headers = team.members[-1], {"Cellrole-Screen": "1"}
+    assert dee.request("GET", f"/cellrole/progress/{dee.project}")["banner"]
+    user = dee.request("GET", "/api/current-user/whoami")["id"]
+    sql(team, f"UPDATE organizations_organizationmember SET deleted_at = datetime('now') WHERE user_id = {user}")
+    assert dee.request("GET", f"/cellrole/progress/{dee.project}") == {}
+    assert "texts" not in dee.session.get("/api/dm/views/1/?id=next_task", headers=headers).text
+    damaged = {"result": [{"from_name": "cellrole", "value": {}}]}
+    assert dee.session.post("/api/tasks/1/annotations/", headers=headers, json=damaged).status_code == 403
+    sql(team, "UPDATE organizations_organizationmember SET deleted_at = datetime('now') WHERE user_id = 1")  # the owner
+
+
 def test_a_label_studio_that_dies_is_started_again(team):
     sql(team, "INSERT INTO tasks_tasklock (task_id, user_id, expire_at) VALUES (1, 1, datetime('now', '+1 day'))")
     log = team.local.log_file.read_text("utf-8")
@@ -134,6 +154,12 @@ def test_a_label_studio_that_dies_is_started_again(team):
     assert sql(team, "SELECT expire_at < datetime('now', '+1 hour') FROM tasks_tasklock") == [(1,)]
     ada = team.members[0]
     wait_until(lambda: ada.request("GET", f"/api/ml?project={ada.project}")[0]["state"] == "CO")
+
+
+def test_a_start_shuts_out_those_who_were_removed_earlier_but_lets_the_owner_in(team):
+    assert team.members[-1].session.get("/api/predictions").status_code == 401
+    assert sign_up(team.local.url, "dee2@example.com", team.invite).status_code == 403
+    assert get_project(Studio(team.home), team.home.project()).title == "Cellrole"
 
 
 def test_one_that_keeps_dying_is_given_up_with_its_last_error(tmp_path, capsys):
@@ -163,6 +189,7 @@ def test_the_parents_pipe_is_watched_off_standard_input():
     ("about", "expected"),
     [
         ({"release": "1.20.0", "edition": "Community"}, ["version 1.20.0"]),
+        ({"release": "1.23.0", "label-studio-os-backend": {"commit": "0" * 40}}, ["version 1.23.0"]),
         ({"release": "2.30.0", "edition": "Enterprise"}, ["version 2.30.0", "Reviews are not read"]),
         (None, ["unknown version"]),
     ],

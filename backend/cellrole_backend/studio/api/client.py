@@ -77,8 +77,7 @@ class Studio:
         reply = self._http.get("/api/version/")
         if reply.is_server_error:  # as from a proxy, while Label Studio starts
             return
-        about = reply.json() if reply.is_success else {}
-        self._version_problems = risks(about.get("release"), about.get("edition"))
+        self._version_problems = risks(reply.json() if reply.is_success else {})
         for problem in self._version_problems:
             log.warning("%s", problem)
 

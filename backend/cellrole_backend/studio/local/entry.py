@@ -24,6 +24,7 @@ MIDDLEWARE = ["screen.middleware.Screen"]
 # Environment variables.
 PUBLIC_URL = "CELLROLE_PUBLIC_URL"
 CONVERTERS = "CELLROLE_CONVERTERS"  # the folder of `cellrole_converters`, with which the screen reads tasks
+DATABASE_PARAMETERS = "CELLROLE_DATABASE_PARAMETERS"  # the query of a PostgreSQL URL
 EXIT_WITH_PARENT = "CELLROLE_EXIT_WITH_PARENT"  # standard input is then a pipe that the parent holds open
 
 LOCK_SECONDS = 30 * 60  # a sheet returns to the queue this long after the last work on it
@@ -60,9 +61,14 @@ def tune_database(database: dict[str, Any]) -> None:
             "init_command": "PRAGMA journal_mode=WAL",
         }
         return
-    database["OPTIONS"] = {"options": "-c jit=off"}
+    from psycopg.conninfo import conninfo_to_dict
+
+    # libpq reads the parameters itself, since several have no environment variable, and it refuses unknown ones.
+    given = database["OPTIONS"] = conninfo_to_dict(f"postgresql://?{os.environ.get(DATABASE_PARAMETERS, '')}")
+    database |= {name.upper(): given[name] for name in ("user", "password", "host", "port") if name in given}
+    given["options"] = f"-c jit=off {given.get('options', os.environ.get('PGOPTIONS', ''))}"  # the last one counts
     with suppress(ImportError):  # Label Studio's Docker image may have no pool
-        from psycopg_pool import ConnectionPool  # type: ignore[import-not-found]  # noqa: F401
+        from psycopg_pool import ConnectionPool  # noqa: F401
 
         # By default each request opens a connection of its own, which takes longer than most of them.
         database["OPTIONS"]["pool"] = {"min_size": 4, "max_size": 40}
@@ -75,7 +81,7 @@ def mend_after_migrations(server: Any) -> None:
 
     def migrate_and_mend() -> None:
         migrate()
-        for name in ("owner", "locks", "uploads"):
+        for name in ("accounts", "locks", "uploads"):
             import_module(f"{PACKAGE}.{name}").mend()
 
     server._apply_database_migrations = migrate_and_mend

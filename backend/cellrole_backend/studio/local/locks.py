@@ -8,8 +8,8 @@ from django.conf import settings
 from django.db import connection
 from django.db.models.signals import post_save
 from django.utils import timezone
-from projects.functions import next_task  # type: ignore[import-not-found]
-from tasks.models import AnnotationDraft, Task, TaskLock  # type: ignore[import-not-found]
+from projects.functions import next_task
+from tasks.models import AnnotationDraft, Task, TaskLock
 
 
 def mend() -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 import httpx
 
@@ -159,5 +159,5 @@ def postgres_settings(url: str) -> dict[str, str]:
         "PORT": str(port),
         "NAME": unquote(parts.path.strip("/")),
     }
-    options = {f"PG{name.upper()}": value for name, value in parse_qsl(parts.query)}  # such as sslmode, for libpq
-    return options | {f"LABEL_STUDIO_POSTGRE_{name}": value for name, value in fields.items()}
+    settings = {f"LABEL_STUDIO_POSTGRE_{name}": value for name, value in fields.items()}
+    return settings | {entry.DATABASE_PARAMETERS: parts.query}

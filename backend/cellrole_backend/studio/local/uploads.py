@@ -1,23 +1,21 @@
-"""Lets the Import button take any CSV file, which the backend then makes a sheet of. Runs inside Label Studio."""
+"""Lets the Import button take any text file, which the backend then makes a sheet of. Runs inside Label Studio."""
 
-from functools import wraps
 from typing import Any
 
-from data_import.models import FileUpload  # type: ignore[import-not-found]
+from data_import.models import FileUpload
 
 OWN_CONTROL = 'name="fix"'  # tells Cellrole's labelling config from those of other projects
 
 
 def mend() -> None:
-    """Label Studio first reads a CSV file as a list of tasks, and refuses one that is untidy or lacks our columns."""
+    """Label Studio first reads a text file, and refuses one that is not UTF-8, is untidy or lacks our columns."""
 
-    def as_whole_file(read: Any) -> Any:
-        @wraps(read)
-        def read_whole(upload: Any, file_as_tasks_list: bool = True, *others: Any, **options: Any) -> Any:
+    def unread_if_ours(read: Any) -> Any:
+        def read_tasks(upload: Any) -> Any:
             is_ours = OWN_CONTROL in (upload.project.label_config or "")
-            return read(upload, file_as_tasks_list and not is_ours, *others, **options)
+            return upload.read_task_from_uploaded_file() if is_ours else read(upload)
 
-        return read_whole
+        return read_tasks
 
-    FileUpload.read_tasks = as_whole_file(FileUpload.read_tasks)
-    FileUpload.read_tasks_streaming = as_whole_file(FileUpload.read_tasks_streaming)
+    for reader in ("tasks_list_from_csv", "tasks_list_from_tsv", "tasks_list_from_txt", "task_from_hypertext_body"):
+        setattr(FileUpload, f"read_{reader}", unread_if_ours(getattr(FileUpload, f"read_{reader}")))

@@ -13,7 +13,6 @@ from cellrole_backend.studio.api.tasks import ProjectTasks, unless_deleted
 from cellrole_backend.studio.projects.added import added_paths
 from cellrole_backend.studio.sheets.holders import held_by, is_set_aside
 from cellrole_converters.batch import Failure, map_sources
-from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheetwise import Sheetwise
 from cellrole_converters.sources import ENDINGS, Source
@@ -27,10 +26,8 @@ def convert_uploads(tasks: ProjectTasks, foreign: Collection[int], role_set: Rol
     for task, upload in tasks.uploads_of(foreign).items():
         by_upload[upload].append(task)
     for upload, ids in by_upload.items():
-        try:
-            _add(tasks, upload, role_set)
-        except _UnusableError as error:
-            advice = f"{ADVICE} ({error})"
+        if cause := _add(tasks, upload, role_set):
+            advice = f"{ADVICE} ({cause})"
         else:
             advice = "This file has been added as a sheet of its own. Delete this task."
             tasks.delete_unused(ids)
@@ -44,30 +41,27 @@ def convert_uploads(tasks: ProjectTasks, foreign: Collection[int], role_set: Rol
                     tasks.update(record, names | record.data | shown, held_by(()))
 
 
-class _UnusableError(CellroleError):
-    pass
-
-
-def _add(tasks: ProjectTasks, upload: str, role_set: RoleSet) -> None:
-    """The file is kept in the home folder, where `export` finds it."""
+def _add(tasks: ProjectTasks, upload: str, role_set: RoleSet) -> str | None:
+    """Add the file's sheets, or say why not. The file is kept in the home folder, where `export` finds it."""
     home, name = tasks.studio.home, _given_name(upload)
-    if PurePosixPath(name).suffix.lower() not in ENDINGS:
-        raise _UnusableError("it is no spreadsheet")
+    if PurePosixPath(name).suffix.lower() not in {*ENDINGS, ".xml"}:  # as Excel 2003 saves it
+        return "it is no spreadsheet"
     if (content := tasks.download(upload)) is None:
-        raise _UnusableError("Label Studio has not kept the file")
+        return "Label Studio has not kept the file"
     source = Source(home.folder / "uploads" / str(tasks.project) / Path(upload).name, name)
     try:
         source.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         source.path.write_bytes(content)
     except OSError as error:
-        raise _UnusableError(f"it cannot be stored: {error.strerror}") from None
+        return f"it cannot be stored: {error.strerror}"
     ((_, result),) = map_sources(Sheetwise(sheet_task, hidden=False), [source])
     if isinstance(result, Failure) or not result.sheets:
-        raise _UnusableError(result.cause if isinstance(result, Failure) else "it is empty")
+        return result.cause if isinstance(result, Failure) else "it is empty"
     importer = Importer(tasks, role_set, [source])
-    added_paths(home).add([source.path.parent.resolve()])
+    added_paths(home).add([source.path.resolve()])  # a search of its folder would pass over XML
     importer.add([result.sheets])
     importer.finish()
+    return None
 
 
 def _given_name(upload: str) -> str:

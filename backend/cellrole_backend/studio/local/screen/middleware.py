@@ -36,13 +36,17 @@ class Screen:
             return self._get_response(request)
         if match := _PROGRESS_PATH.fullmatch(request.path_info):
             return JsonResponse(progress_of(request.user, int(match[1])))
-        if _SCRIPT_HEADER not in request.headers:
-            return _with_script(self._get_response(request))
+        response = self._get_response(request)
+        return translate_reply(request, response) if _SCRIPT_HEADER in request.headers else _with_script(response)
+
+    def process_view(self, request: Any, *_: object) -> Any:
+        """Django calls this once it knows the route. Any reply but None takes the place of Label Studio's."""
         try:
-            translate_request(request)
+            if request.user.is_authenticated and _SCRIPT_HEADER in request.headers:
+                translate_request(request)
         except CellroleError as error:
             return JsonResponse({"detail": str(error)}, status=400)
-        return translate_reply(request, self._get_response(request))
+        return None
 
 
 @cache

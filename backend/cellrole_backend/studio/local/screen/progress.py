@@ -19,7 +19,7 @@ def progress_of(user: Any, project_id: int) -> dict[str, Any]:
     """Give nothing for a project that is not Cellrole's, or not this user's."""
     project = apps.get_model("projects", "Project").objects.for_user(user).filter(pk=project_id).first()
     try:
-        roles_in((project and project.label_config) or "")
+        roles_in((project and project.has_permission(user) and project.label_config) or "")
     except CellroleError:
         return {}
     backends = project.ml_backends.all()
