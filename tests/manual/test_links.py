@@ -1,12 +1,10 @@
 """The manual's links lead to pages, pictures and headings that exist."""
 
 import re
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+from tests.manual.pages import PAGES
 
 
 def prose(page):
