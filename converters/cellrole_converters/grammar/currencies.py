@@ -15,7 +15,7 @@ IN = r"\b(?:in|en|em|i|в)"
 # Codes with other meanings. Capitals in brackets make a word a currency, but not initials, as in Madrid (MAD).
 _WORDS = "COP|DOP|GEL|MNT|MOP|PEN|PHP|RON|SOS|TRY"
 _INITIALS = "AMD|BAM|BOB|BSD|CDF|CRC|CUP|CVE|ERN|IRR|MAD|MDL|NAD|NPR|RSD|SAR|SCR|SDG|SLE|SRD|SSP|STN|TMT"
-_ADJECTIVES = "ALL|TOP"
+ADJECTIVES = "ALL|TOP"
 _NEVER = r"(?:colon|cordoba|dong|dram|gold|kip|mark|real|sole|som|won|mil|tzar)s?"
 _STATING = rf"(?:{IN}|currency|wahrung|devise|(?:thousand|[mb]illion)s?(?: of)?|mio)[ .:]+$"
 _OF_AMOUNTS = r"(?:^[(\[]|\b(?:amount|price|cost|sale|revenue|value|total|income|profit|balance|\d{4})s?[ ,(\[]+)$"
@@ -41,7 +41,7 @@ def is_code(text: str) -> bool:
 
 def has_other_meaning(code: str) -> bool:
     """Tell whether a code is more often something else, as ALL is, and ESP since the peseta went."""
-    return _codes().get(code) is False or re.fullmatch(f"{_WORDS}|{_INITIALS}|{_ADJECTIVES}", code) is not None
+    return _codes().get(code) is False or re.fullmatch(f"{_WORDS}|{_INITIALS}|{ADJECTIVES}", code) is not None
 
 
 @cache
@@ -82,7 +82,7 @@ def _as_code(code: str, original: str, match: re.Match[str]) -> str:
         is_meant = marked == code and (is_stated or follows_amounts or (is_bracketed and not is_in_capitals))
     elif not has_other_meaning(code):  # mars is no million ARS
         is_meant = is_in_capitals or (marked == code and (is_stated or follows_amounts or is_bracketed))
-    elif re.fullmatch(_ADJECTIVES, code):
+    elif re.fullmatch(ADJECTIVES, code):
         is_meant = is_in_capitals and is_stated and re.match(rf"{_SCALE}|(?! ?\w)", after)
     else:
         agreeing = any if re.fullmatch(_WORDS, code) else all

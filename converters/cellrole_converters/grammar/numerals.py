@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.grammar.currencies import COMMON_CODES, SIGN, has_other_meaning, is_code
+from cellrole_converters.grammar.currencies import ADJECTIVES, COMMON_CODES, SIGN, has_other_meaning, is_code
 from cellrole_converters.grammar.footnotes import MARK
 from cellrole_converters.grammar.shapes import in_ascii, shape_of
 from cellrole_converters.grammar.units import PERCENT, SYMBOL
@@ -119,6 +119,6 @@ def _is_no_currency(unit: str, shape: str, body: str) -> bool:
     """Tell whether three capitals make a part's code or a name, as in INV 12, KES123 and TOP 10."""
     if not re.fullmatch("[A-Z]{3}", unit) or unit in COMMON_CODES:
         return False
-    if re.search("[.,]999?$", body):
+    if re.search("[.,]99$" if re.fullmatch(ADJECTIVES, unit) else "[.,]999?$", body):  # it is written like money
         return not is_code(unit)
     return not (re.search(rf"{unit}\s|\s{unit}", shape) and is_code(unit)) or has_other_meaning(unit)

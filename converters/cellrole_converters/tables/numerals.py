@@ -17,7 +17,7 @@ from cellrole_converters.grammar.units import PERCENT
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.entries import Entries, EntryKind, Mask
 
-_CODE = re.compile(r"\n(?:[-+(]?0\d|\+\d{8}|\d\d+[eE])")  # a leading zero, a telephone number, or 12E-3
+_CODE = re.compile(r"\n(?:[-+(]?0\d|\+\d{8}|\d\d+[eE][-+])")  # a leading zero, a telephone number, or 12E-3
 _PREFIXED = re.compile(rf"(?:(?!(?:{'|'.join(COMMON_CODES)}) )[A-Z]{{3}}[- ]?\d++\n?)++")  # but EUR 5 is an amount
 _NO_SECTION = re.compile(r"[^\d.\n]|\.0\d|\.\d{3}")
 _BELOW_ONE = {POINT: re.compile(r"(?<![\d.,])0\."), COMMA: re.compile(r"(?<![\d.,])0,")}
@@ -28,7 +28,7 @@ _FOOTNOTE_NUMBER = len("(1)")
 _GROUP = 3  # digits between two signs for thousands
 _FEWEST_ALTERNATING = 4
 _LEAST_FLAGGED = 1000  # a smaller whole number with a letter on it is more often pence or a house number
-_LOWEST_GRADE = 10
+_LOWEST_GRADE, _HIGHEST_AGE = 10, 120
 _LIKE_SIZE = 10  # times larger or smaller than the others, at most
 _CURRENCIES_WITH_POINT = {"$", "£", "US$", "USD", "GBP", "¥", "￥", "円", "₹"}
 
@@ -185,10 +185,11 @@ class WrittenNumbers:
         if not own.any() or any(numeral.unit and not numeral.is_measure for numeral in self.numerals):
             return False
         sizes = np.append(np.abs(self.values(max(self.decimals))), np.abs(stored))
-        ending, are_all = sizes[: len(own)][own], own.all() and not len(stored)
+        are_all, are_ascending = own.all() and not len(stored), (np.diff(sizes) > 0).all()
         if any(numeral.is_separated and numeral.ends_in_minus for numeral in self.numerals):
-            return bool(are_all and (np.diff(sizes) > 0).all())
-        is_top, are_years = (ending == sizes.max()).all(), all(YEAR.fullmatch(str(size)) for size in sizes.tolist())
+            return bool(are_all and are_ascending)
+        is_top = (sizes[: len(own)][own] == sizes.max()).all() and (are_ascending or sizes.max() <= _HIGHEST_AGE)
+        are_years = all(YEAR.fullmatch(str(size)) for size in sizes.tolist())
         return bool(is_label or are_all or is_top or are_years or sizes.max() <= _LOWEST_GRADE)
 
     def _for_each_text(self, by_shape: list[bool]) -> Mask:

@@ -95,7 +95,9 @@ def test_words_and_initials_are_no_units(text):
     assert split_unit(text)[1] == Unit()
 
 
-@pytest.mark.parametrize("text", ["ABC123", "ABC 12.50", "KES123", "KES-123", "TOP 10", "PHP 7.4", "2 CUP", "ESP 3"])
+@pytest.mark.parametrize(
+    "text", ["ABC123", "ABC 12.50", "KES123", "KES-123", "TOP 10", "TOP 1,000", "PHP 7.4", "2 CUP", "ESP 3"]
+)
 def test_codes_and_names_are_no_amounts(text):
     assert numeral_of(text) is None
 
