@@ -149,3 +149,10 @@ def test_unlabelled_totals_of_a_debit_and_a_credit_are_derived():
     for number, amount in enumerate([480.25, 77.1, 1312.5, 95], 701):
         rows += [[number, "Bank", amount, ""], ["", "Sales", "", amount], ["", "", amount, amount], []]
     assert derived_rows(table_of(rows)) == [4, 8, 12, 16]
+
+
+def test_remarks_in_a_named_column_stay_in_their_records():
+    remarks = {3: "Estimated reading", 11: "Note: meter replaced", 17: "see the bill of March for this"}
+    rows = [[n + 1, 40 + n * n % 37, 900 - 13 * n, remarks.get(n, "")] for n in range(40)]
+    rows = [["month", "temp", "kwh", "notes"], *([str(value) for value in row] for row in rows)]
+    assert is_intact(rows, table_of(rows))

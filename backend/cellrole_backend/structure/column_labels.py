@@ -63,6 +63,7 @@ def _spread(grid: TableGrid, above: Indices, level: int, n_label_columns: int, b
     texts = grid.texts(above[level])
     starts = [column for column, text in enumerate(texts) if text and not text.endswith(("-", "/"))]
     spanning = [column for column in starts if grid.known.style(above[level, column]).horizontal == "across"]
+    spanning = [column for column in spanning if (above[level] == above[level, column]).sum() == 1]  # extent unknown
     guessed: list[int] = []
     starts = [column for column in starts if column >= min(n_label_columns, 1) and lower[column]]
     # Whoever writes a label again for each column has left no span unwritten.

@@ -46,10 +46,10 @@ class CellFacts:
     def of(cls, sheet: Sheet, roles: CellRoles, is_given: Mask, searches: Sequence[SumSearch] = ()) -> Self:
         """Gather it from the sheet and its roles, which are positions in DEFAULT_NAMES."""
         bottoms, rights = (np.append(starts + 1, np.int32(0)) for starts in (sheet.rows, sheet.columns))
-        if len(sheet.merges):
-            anchors = cells_at(sheet, sheet.merges[:, 0], sheet.merges[:, 1])
+        if len(spans := sheet.spans()):
+            anchors = cells_at(sheet, spans[:, 0], spans[:, 1])
             filled = anchors != NO_CELL
-            bottoms[anchors[filled]], rights[anchors[filled]] = sheet.merges[filled, 2:].T
+            bottoms[anchors[filled]], rights[anchors[filled]] = spans[filled, 2:].T
         roles = np.append(np.where(roles == UNLABELLED, DATA, roles), np.int8(UNLABELLED)).astype(np.int8)
         texts = np.append(sheet.texts, np.array([""], object))
         return cls(sheet, roles, np.append(is_given, False), texts, bottoms, rights, searches)

@@ -15,12 +15,13 @@ from cellrole_backend.structure.grid import CellFacts, TableGrid
 from cellrole_backend.structure.plain_lists import PlainList
 from cellrole_backend.structure.proofs import closing_totals
 from cellrole_converters.ranges import Box, overlap
-from cellrole_converters.roles import DATA, DERIVED, HEADER, OTHER, UNLABELLED, CellRoles
-from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.roles import DATA, DERIVED, HEADER, OTHER, TITLE, UNLABELLED, CellRoles
+from cellrole_converters.sheet import Indices
 
 _RULE = re.compile(r"[\s|+]*(?:[-–—_=─═~]{4,}[\s|+]*)+")  # a line that is drawn with signs
 _NOTABLE_DOUBT = 0.02  # by so much more than is usual in its table, a row must seem to be no record to be looked at
 _FEWEST_LIST_ROWS = 3
+_FIRST_LOOK = 32  # cells
 
 
 class Revision(NamedTuple):
@@ -40,23 +41,22 @@ def revise(known: CellFacts, found: list[Box], drawn: list[Box], doubts: NDArray
     for box, origin in sorted(boxes.items()):
         if box not in boxes or not len(cells := sheet.cells_in(box)):
             continue
-        below = np.zeros(0, np.intp) if box in drawn else _cells_right_below(known, box)
-        if grid := TableGrid.of(known, np.append(cells, below)):
-            height = int(grid.rows.searchsorted(box.bottom))
-            for rows, role in _proven_rows(grid, height):
-                roles[grid.cells[rows][grid.filled[rows]]] = role
-            records, usual_roles = _plain_records(grid, height, doubts)
-            if len(records) and records[0] == 0:
-                roles[grid.cells[0, grid.filled[0]]] = HEADER
-            grown = box._replace(bottom=max(box.bottom, int(grid.rows[records].max(initial=0)) + 1))
-            taken_in = [other for other in boxes if other != box and overlap(grown, other)] if grown != box else []
-            if any(other in drawn or other.bottom > grown.bottom or other.top < box.bottom for other in taken_in):
-                records, grown, taken_in = records[records < height], box, []
-            is_open = grid.filled[records] & (roles[grid.cells[records]] == UNLABELLED)
-            roles[grid.cells[records][is_open]] = np.broadcast_to(usual_roles, is_open.shape)[is_open]
-            for other in (box, *taken_in):
-                del boxes[other]
-            boxes[grown] = origin
+        below = cells[:0] if box in drawn else _cells_right_below(known, box)
+        if not (grid := TableGrid.of(known, np.append(cells, below))):
+            continue
+        height = int(grid.rows.searchsorted(box.bottom))
+        revised = _roles_of_plain_list(grid, height, doubts)
+        for rows, role in _proven_rows(grid, height):
+            revised[rows] = role
+        is_revised = (revised != UNLABELLED) & grid.filled
+        if is_revised[height:].any():
+            grown = box._replace(bottom=int(grid.rows[is_revised.any(axis=1)][-1]) + 1)
+            held = [other for other in boxes if overlap(grown, other)]
+            if any(other in drawn or other.bottom > grown.bottom for other in held):
+                is_revised[height:] = False
+            else:
+                boxes = {other: boxes[other] for other in boxes.keys() - held} | {grown: origin}
+        roles[grid.cells[is_revised]] = revised[is_revised]
     if not boxes and (header := _lone_header(known)):
         roles[sheet.cells_in(header)], boxes[header] = HEADER, header
     roles[known.is_given[:-1]] = UNLABELLED
@@ -78,15 +78,17 @@ def _rejoined(known: CellFacts, found: list[Box]) -> dict[Box, Box]:
 
 
 def _cells_right_below(known: CellFacts, box: Box) -> Indices:
-    """Give the cells of the rows that follow the box without a gap, keep within its columns, and have no labels."""
-    sheet = known.sheet
+    """Give the cells of the rows that follow the box without a gap, in its columns, up to a header or a label."""
+    sheet, size = known.sheet, _FIRST_LOOK
     start = int(sheet.rows.searchsorted(box.bottom))
-    if start == len(sheet) or sheet.rows[start] > box.bottom:
-        return np.zeros(0, np.intp)
-    rows, columns = sheet.rows[start:], sheet.columns[start:]
-    is_stop = (np.diff(rows, prepend=box.bottom) > 1) | (columns < box.left) | (columns >= box.right)
-    is_stop |= known.is_given[start:-1]
-    return np.arange(start, sheet.rows.searchsorted(rows[is_stop.argmax()]) if is_stop.any() else len(sheet))
+    while True:  # a sheet may have thousands of boxes, so each looks no further than it must
+        cells = np.arange(start, min(start + size, len(sheet)))
+        rows, columns = sheet.rows[cells], sheet.columns[cells]
+        is_stop = (np.diff(rows, prepend=box.bottom - 1) > 1) | (columns < box.left) | (columns >= box.right)
+        is_stop |= known.is_given[cells] | ((known.roles[cells] == HEADER) & (columns > box.left))
+        if is_stop.any() or len(cells) < size:
+            return cells[rows < rows[is_stop.argmax()]] if is_stop.any() else cells
+        size *= _FIRST_LOOK
 
 
 def _proven_rows(grid: TableGrid, height: int) -> Iterator[tuple[list[int], int]]:
@@ -100,30 +102,34 @@ def _proven_rows(grid: TableGrid, height: int) -> Iterator[tuple[list[int], int]
     yield [row for row in totals if not grid.known.is_given[grid.cells[row]].any()], DERIVED
 
 
-def _plain_records(grid: TableGrid, height: int, doubts: NDArray[np.float32]) -> tuple[Indices, Indices]:
-    """If the table is a plain list, give its rows that the model doubts or left out, and each column's usual role."""
-    none = np.zeros(0, np.intp), np.full(len(grid.columns), DATA)
+def _roles_of_plain_list(grid: TableGrid, height: int, doubts: NDArray[np.float32]) -> CellRoles:
+    """If the table is a plain list, settle what the model missed or doubts: its header, records and remarks.
+
+    The result has the shape of the grid, with UNLABELLED where nothing changes.
+    """
+    revised = np.full(grid.cells.shape, UNLABELLED, np.int8)
     if height < _FEWEST_LIST_ROWS or len(grid.columns) < 2:
-        return none
-    is_filled = grid.filled[1:height]
-    of_rows = (doubts[grid.cells[1:height]] * is_filled).sum(axis=1) / is_filled.sum(axis=1)
-    doubted = 1 + np.flatnonzero(of_rows > np.quantile(of_rows, 0.25) + _NOTABLE_DOUBT)
+        return revised
+    cells, roles, is_filled = grid.cells[1:height], grid.roles[1:height], grid.filled[1:height]
+    of_rows = (doubts[cells] * is_filled).sum(axis=1) / is_filled.sum(axis=1)
+    doubted = 1 + np.flatnonzero(of_rows > np.sort(of_rows)[len(of_rows) // 4] + _NOTABLE_DOUBT)
+    is_remark = (roles >= TITLE) & (roles == DATA).any(axis=1, keepdims=True)
     lacks_header = not (grid.roles[0] == HEADER).any() and not grid.known.is_given[grid.cells[0]].any()
-    if not len(doubted) and height == len(grid.rows) and not lacks_header:
-        return none
-    table = PlainList(grid, height)
-    is_given = grid.known.is_given[grid.cells[1:height]]
-    if not table.is_plain() or (is_given & (grid.roles[1:height] != table.usual_roles)).any():
-        return none
-    doubted = doubted[~is_given[doubted - 1].any(axis=1)]
+    if not (len(doubted) or height < len(grid.rows) or lacks_header or is_remark.any()):
+        return revised
+    table, is_given = PlainList(grid, height), grid.known.is_given[cells]
     usual_roles = np.where(np.isin(table.usual_roles, (HEADER, DERIVED)), table.usual_roles, DATA)
-    rows = (np.flatnonzero([lacks_header]), table.records_among(doubted), table.continued_rows())
-    return np.concatenate(rows), usual_roles
+    if table.is_plain() and not (is_given & (roles != usual_roles)).any():
+        revised[0] = HEADER if lacks_header else UNLABELLED
+        revised[1:height][is_remark] = DATA
+        revised[table.records_among(doubted[~is_given[doubted - 1].any(axis=1)])] = usual_roles
+        revised[table.continued_rows()] = usual_roles
+    return revised
 
 
 def _lone_header(known: CellFacts) -> Box | None:
     """Find a row of names without records, as an export with no results has: the sheet's only row of several cells."""
-    sheet: Sheet = known.sheet
+    sheet = known.sheet
     shared = np.unique(sheet.rows[1:][sheet.rows[1:] == sheet.rows[:-1]])
     if len(shared) != 1:
         return None

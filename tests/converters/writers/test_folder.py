@@ -158,7 +158,13 @@ def test_fills_settings_units_and_warnings_are_listed(tmp_path):
     ]
     assert [row["unit"] for row in rows(tmp_path / "columns.csv")][:4] == ["", "", "$", ""]
     assert [row["Cost unit"] for row in rows(tmp_path / entry["path"])] == ["€", "£", "€", "€"]
-    assert [warning.split(":")[0] for warning in entry["warnings"].splitlines()] == ["column Land", "column Cost"]
+    places = [warning.split(":")[0] for warning in entry["warnings"].splitlines()]
+    assert places == ["range A3", "column Land", "column Cost"]
+    assert [list(row.values())[3:7] for row in rows(tmp_path / "findings.csv")] == [
+        ["guessed_fill", "doubt", "A3:A5", ""],
+        ["filled_blanks", "warning", "A3:A5", "Land"],
+        ["several_units", "warning", "D3:D6", "Cost"],
+    ]
 
 
 @pytest.mark.parametrize("combine", [False, True])
