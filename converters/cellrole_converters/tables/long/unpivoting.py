@@ -63,7 +63,8 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
     levels = align(_told_apart([paths[index] for index in positions], measures))
     letters = "-".join(dict.fromkeys((measures[0].letter, measures[-1].letter)))
     by_measure = _column_labels(levels, len(measures), letters)
-    repeats = _repeats(observed, _identities(by_record, len(table)), _identities(by_measure, len(measures) + 1))
+    of_measures = _identities(by_measure, len(measures) + 1)
+    repeats = _repeats(observed, _identities(by_record, len(table)), of_measures)
     labels = [_spread(column, observed.records) for column in by_record]
     labels += [_spread(column, observed.measures) for column in by_measure]
     names = unique_names(label_names(by_record, by_measure), _RESERVED)
@@ -94,7 +95,8 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
         for column in columns
         if column.left_as_text and (column.left_as_text in OPEN_SPELLING or column.name == VALUE)
     )
-    if repeats:
+    is_explained = any(finding.code in (Code.REPEATED_LABELS, Code.REPEATED_RECORD) for finding in findings)
+    if repeats and not (is_explained and len(set(of_measures[:-1].tolist())) == len(measures)):
         findings.append(Finding(Code.REPEATED_OBSERVATION, sheet.boxes_of(cells[repeats])))
     return replace(table, columns=columns, findings=findings)
 
