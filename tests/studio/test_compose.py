@@ -179,10 +179,10 @@ def test_the_services_set_the_project_up_with_no_clicks(services, corpus, sheets
         assert "ProxyError" not in (tmp_path / "label-studio.log").read_text("utf-8")
 
     def shut_a_member_out(owner):
-        assert sign_up(url, "ada@example.com", owner.request("GET", "/api/invite")["invite_url"]).is_redirect
-        with Annotator(url, "ada@example.com", PASSWORD, owner.project, {}) as ada:
-            remove_member(owner, ada.request("GET", "/api/current-user/whoami")["id"])
-            assert ada.session.get("/api/predictions").status_code == 401
+        assert sign_up(url, "leaver@example.com", owner.request("GET", "/api/invite")["invite_url"]).is_redirect
+        with Annotator(url, "leaver@example.com", PASSWORD, owner.project, {}) as leaver:
+            remove_member(owner, leaver.request("GET", "/api/current-user/whoami")["id"])
+            assert leaver.session.get("/api/predictions").status_code == 401
 
     def serve_without_an_address():
         del settings["backend"]["CELLROLE_BACKEND_URL"]

@@ -9,9 +9,9 @@ import pytest
 from cellrole_backend.studio.local import entry
 from cellrole_backend.studio.local.install import label_studio_python
 from cellrole_backend.studio.local.process import postgres_settings
-from tests.harness.processes import environment
+from tests.harness.processes import cellrole, environment, free_port
 
-# Starting Label Studio for each case would take too long. test_compose.py does so for one.
+# Starting Label Studio for each case would take too long. test_compose.py does so for one that works.
 CONNECT = """
 import json, os, entry, psycopg
 from django.conf import settings
@@ -35,8 +35,7 @@ def url(database_server):
 def connect(url, **variables):
     settings = environment(postgres_settings(url) | variables)
     command = [label_studio_python(), "-B", "-c", CONNECT]
-    done = subprocess.run(command, cwd=Path(entry.__file__).parent, env=settings, capture_output=True, text=True)
-    return done.stderr if done.returncode else json.loads(done.stdout)
+    return json.loads(subprocess.check_output(command, cwd=Path(entry.__file__).parent, env=settings))
 
 
 def test_every_parameter_reaches_the_connection(url):
@@ -52,8 +51,8 @@ def test_every_parameter_reaches_the_connection(url):
     assert found.items() >= (given | {"work_mem": "5120", "jit": "off"}).items()
 
 
-def test_the_users_options_win_also_from_the_environment(url):
-    assert connect(url, PGOPTIONS="-c jit=on")["jit"] == "on"
+def test_the_environment_may_give_the_password_and_options_that_win(url):
+    assert connect(url.replace(":p%40ss%2Fword", ""), PGOPTIONS="-c jit=on", PGPASSWORD="p@ss/word")["jit"] == "on"
 
 
 def test_a_parameter_wins_over_the_rest_of_the_url(url, database_server):
@@ -67,5 +66,7 @@ def test_a_parameter_wins_over_the_rest_of_the_url(url, database_server):
     ("query", "message"),
     [("channel_binding=require", "channel binding required"), ("sslmod=require", 'query parameter: "sslmod"')],
 )
-def test_a_demand_that_cannot_be_met_is_refused(url, query, message):
-    assert message in connect(f"{url}?{query}")
+def test_up_says_why_a_url_does_not_work(url, query, message, tmp_path):
+    said = cellrole("up", "--database", f"{url}?{query}", "--home", tmp_path, "--port", free_port(), status=1).stderr
+    assert message in said
+    assert "p%40ss" not in said

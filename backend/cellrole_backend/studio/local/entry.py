@@ -61,12 +61,14 @@ def tune_database(database: dict[str, Any]) -> None:
             "init_command": "PRAGMA journal_mode=WAL",
         }
         return
-    from psycopg.conninfo import conninfo_to_dict
+    from psycopg import connect, conninfo
 
     # libpq reads the parameters itself, since several have no environment variable, and it refuses unknown ones.
-    given = database["OPTIONS"] = conninfo_to_dict(f"postgresql://?{os.environ.get(DATABASE_PARAMETERS, '')}")
-    database |= {name.upper(): given[name] for name in ("user", "password", "host", "port") if name in given}
+    given = database["OPTIONS"] = conninfo.conninfo_to_dict(f"postgresql://?{os.environ.get(DATABASE_PARAMETERS, '')}")
+    login = {name: given.get(name) or database[name.upper()] or None for name in ("user", "password", "host", "port")}
+    database |= {name.upper(): value for name, value in login.items()}
     given["options"] = f"-c jit=off {given.get('options', os.environ.get('PGOPTIONS', ''))}"  # the last one counts
+    connect(**{"dbname": database["NAME"]} | given | login).close()  # the pool would hide a failure's cause
     with suppress(ImportError):  # Label Studio's Docker image may have no pool
         from psycopg_pool import ConnectionPool  # noqa: F401
 
