@@ -3,7 +3,8 @@
 from random import Random
 
 from cellrole_converters.ranges import Box
-from cellrole_converters.samples.draft import DraftCell, Sample, SampleDraft
+from cellrole_converters.roles import NOTE, TITLE
+from cellrole_converters.samples.block import Block, Sample
 from cellrole_converters.samples.looks import draw_look
 from cellrole_converters.samples.tables import TableGenerator
 from cellrole_converters.samples.words import LANGUAGES
@@ -21,8 +22,9 @@ def generate_samples(count: int, seed: int) -> list[Sample]:
 class _Page:
     def __init__(self, random: Random) -> None:
         self.random = random
-        self.draft = SampleDraft()
+        self.page = Block()
         self.words = random.choice(LANGUAGES)
+        self.topics = self.words.topics
         self.is_csv = random.random() < _CSV_SHARE
         self.look = draw_look(random, text_only=self.is_csv)
 
@@ -30,8 +32,9 @@ class _Page:
         self._write()
         stem = f"{self.random.choice(_FILE_NAMES)}-{number:03}"
         if self.is_csv:
-            return Sample(f"{stem}.csv", self.draft.as_text(), self.draft.ranges)
-        return Sample(f"{stem}.xlsx", self.draft.as_sheet(self.random.choice(_SHEET_NAMES)), self.draft.ranges)
+            return Sample(f"{stem}.csv", self.page.as_text(decimal_comma=False), self.page.ranges())
+        sheet = self.page.as_sheet(fit_columns=True, fit_merges=False, name=self.random.choice(_SHEET_NAMES))
+        return Sample(f"{stem}.xlsx", sheet, self.page.ranges())
 
     def _write(self) -> None:
         random = self.random
@@ -49,39 +52,35 @@ class _Page:
             self._write_notes(row + random.choice((0, 1, 1, 2)), left, random.randint(1, 3))
 
     def _write_titles(self, row: int, left: int) -> int:
-        title = self.random.choice(self.words.titles)
+        title = self.random.choice(self.topics["title"])
         if self.random.random() < 0.3:
-            title = f"{self.words.table} {self.random.randint(1, 40)}. {title}"
-        self.draft.put_row(row, left, [DraftCell(title, self.look.title)], "title")
+            title = f"{self.topics['table'][0]} {self.random.randint(1, 40)}. {title}"
+        self.page.put(row, left, title, TITLE, self.look.title)
         if self.look.merges and self.random.random() < 0.4:
-            self.draft.merges.append(Box(row, left, row + 1, left + 5))
+            self.page.merges.append(Box(row, left, row + 1, left + 5))
         if self.random.random() < 0.5:
             row += 1
-            self.draft.put_row(
-                row, left, [DraftCell(self.random.choice(self.words.subtitles), self.look.note)], "title"
-            )
+            self.page.put(row, left, self.random.choice(self.topics["subtitle"]), TITLE, self.look.note)
         return row + self.random.choice((1, 2, 2, 3))
 
     def _write_particulars(self, row: int, left: int) -> int:
         """Write rows such as `Owner: A. Okafor`, which look like a small table and are none."""
-        *_, person, state = self.words.fields
-        for name, values in ((person, self.words.people), (state, self.words.states)):
-            entries = (DraftCell(text, self.look.note) for text in (f"{name}:", self.random.choice(values)))
-            self.draft.put_row(row, left, [*entries], "note")
+        for name, values in ((self.topics["field"][-1], self.topics["person"]), *self.words.categories):
+            self.page.put(row, left, f"{name}:", NOTE, self.look.note)
+            self.page.put(row, left + 1, self.random.choice(values), NOTE, self.look.note)
             row += 1
         return row + 1
 
     def _write_table(self, row: int, left: int, caption: str | None, may_be_long: bool) -> Box:
         if caption:
-            style = self.look.title._replace(size=self.look.body.size)
-            self.draft.put_row(row, left, [DraftCell(caption, style)], "title")
+            self.page.put(row, left, caption, TITLE, self.look.title._replace(size=self.look.body.size))
             row += 1
-        return TableGenerator(self.draft, self.random, self.words, self.look, may_be_long=may_be_long).write(row, left)
+        return TableGenerator(self.page, self.random, self.words, self.look, may_be_long=may_be_long).write(row, left)
 
     def _captions(self, count: int) -> list[str | None]:
         if count == 1 or self.random.random() < 0.3:
             return [None] * count
-        return [*self.random.sample(self.words.titles, count)]
+        return [*self.random.sample(self.topics["title"], count)]
 
     def _write_side_by_side(self, row: int, left: int) -> int:
         bottom = row
@@ -98,6 +97,6 @@ class _Page:
         return row
 
     def _write_notes(self, row: int, left: int, count: int) -> int:
-        for offset, note in enumerate(self.random.sample(self.words.notes, count)):
-            self.draft.put_row(row + offset, left, [DraftCell(note, self.look.note)], "note")
+        for offset, note in enumerate(self.random.sample(self.topics["note"], count)):
+            self.page.put(row + offset, left, note, NOTE, self.look.note)
         return row + count

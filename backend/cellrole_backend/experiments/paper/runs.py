@@ -1,7 +1,7 @@
 """One learning curve: a start set, then queries of whole sheets or of the top cells (section 3.3)."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -30,14 +30,6 @@ class Signals(NamedTuple):
     deviation: float | None  # equation 7
 
 
-class LabelledCounts(NamedTuple):
-    """How much has been labelled so far."""
-
-    sheets: int  # with any cell labelled
-    cells: int
-    signals: Signals | None = None
-
-
 class Step(NamedTuple):
     """The model's scores on the prepared test cells after one query."""
 
@@ -54,12 +46,12 @@ def learning_curve(trial: SeedSplit, recipe: Recipe, queries: int) -> list[Step]
     settings = Settings.of("paper", strategy=recipe.strategy, start_sheets=start_sheets, seed=trial.seed)
     cycle, notes = Cycle(PAPER_ROLES, settings), SampleCache()
     start_keys = _teach_start_set(cycle, trial, notes)
-    start = LabelledCounts(len(start_keys), int(np.isin(trial.pool_cells.sheets, start_keys).sum()))
+    start = _score(cycle, trial, len(start_keys), int(np.isin(trial.pool_cells.sheets, start_keys).sum()))
     if recipe.batch_cells:
         batches = _cell_batches(cycle, trial, start_keys, recipe.batch_cells)
     else:
         batches = _sheet_batches(cycle, trial, notes, start)
-    return [_score(cycle, trial, labelled) for labelled in chain([start], islice(batches, queries))]
+    return [start, *islice(batches, queries)]
 
 
 def passive_baseline(trial: SeedSplit) -> Step:
@@ -84,19 +76,16 @@ def _teach_start_set(cycle: Cycle, trial: SeedSplit, notes: SampleCache) -> list
     return keys
 
 
-def _sheet_batches(
-    cycle: Cycle, trial: SeedSplit, notes: SampleCache, start: LabelledCounts
-) -> Iterator[LabelledCounts]:
+def _sheet_batches(cycle: Cycle, trial: SeedSplit, notes: SampleCache, start: Step) -> Iterator[Step]:
     cells = start.cells
     for sheets, (example, prelabels, verdict) in enumerate(annotate(cycle, trial.pool, notes), start.sheets + 1):
         cells += len(example.prepared)
         observation = observe(example.sheet, prelabels, example.roles, PAPER_ROLES)
-        yield LabelledCounts(
-            sheets, cells, Signals(observation, cycle.uncertainty, verdict.accuracy, verdict.deviation)
-        )
+        signals = Signals(observation, cycle.uncertainty, verdict.accuracy, verdict.deviation)
+        yield _score(cycle, trial, sheets, cells, signals)
 
 
-def _cell_batches(cycle: Cycle, trial: SeedSplit, start_keys: list[int], size: int) -> Iterator[LabelledCounts]:
+def _cell_batches(cycle: Cycle, trial: SeedSplit, start_keys: list[int], size: int) -> Iterator[Step]:
     koci, classes, sheets = trial.pool_cells
     known = np.isin(sheets, start_keys)
     random = np.random.default_rng(trial.seed)
@@ -109,11 +98,11 @@ def _cell_batches(cycle: Cycle, trial: SeedSplit, start_keys: list[int], size: i
             cells = np.flatnonzero(known & (sheets == key))
             cycle.teach(key, Lesson(trial.pool[key].hash, koci[cells], classes[cells], np.ones(len(cells), np.float32)))
         cycle.retrain()
-        yield LabelledCounts(len(np.unique(sheets[known])), int(known.sum()))
+        yield _score(cycle, trial, len(np.unique(sheets[known])), int(known.sum()))
 
 
-def _score(cycle: Cycle, trial: SeedSplit, labelled: LabelledCounts) -> Step:
+def _score(cycle: Cycle, trial: SeedSplit, sheets: int, cells: int, signals: Signals | None = None) -> Step:
     koci, truth, _ = trial.test_cells
     guesses = cycle.model.classifier.probabilities(one_hot(koci)).argmax(axis=1).astype(np.int8)
     accuracy = float((guesses == truth).mean())
-    return Step(labelled.sheets, labelled.cells, accuracy, macro_f1(truth, guesses), labelled.signals)
+    return Step(sheets, cells, accuracy, macro_f1(truth, guesses), signals)

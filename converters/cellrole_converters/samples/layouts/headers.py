@@ -4,8 +4,8 @@ from itertools import groupby
 
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import HEADER
+from cellrole_converters.samples.block import Block, Value
 from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.block import Block, Value
 from cellrole_converters.samples.layouts.table import TableDesign
 
 

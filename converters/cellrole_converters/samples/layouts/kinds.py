@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import product
 
 from cellrole_converters.roles import DATA, GROUP_HEADER
+from cellrole_converters.samples.block import Figure, Value
 from cellrole_converters.samples.layouts import column_kinds, gaps, sections, totals
 from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.block import Figure, Value
 from cellrole_converters.samples.layouts.column_kinds import ColumnDesign
 from cellrole_converters.samples.layouts.surroundings import settings
 from cellrole_converters.samples.layouts.table import RowDesign, TableDesign, figures_of, formatted_like

@@ -3,10 +3,9 @@
 from random import Random
 
 from cellrole_converters.roles import DATA
-from cellrole_converters.samples.draft import Sample
+from cellrole_converters.samples.block import Block, Sample
 from cellrole_converters.samples.layouts import kinds, surroundings, totals
 from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.block import Block
 from cellrole_converters.samples.layouts.placing import lay_out
 from cellrole_converters.samples.layouts.table import TableDesign
 

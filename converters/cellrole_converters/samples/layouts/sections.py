@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from cellrole_converters.roles import GROUP_HEADER
+from cellrole_converters.samples.block import Value
 from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.block import Value
 from cellrole_converters.samples.layouts.column_kinds import ColumnDesign, years
 from cellrole_converters.samples.layouts.gaps import empty_records
 from cellrole_converters.samples.layouts.table import RowDesign, TableDesign

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from cellrole_converters.roles import DATA
-from cellrole_converters.samples.layouts.block import Figure, Value
+from cellrole_converters.samples.block import Figure, Value
 from cellrole_converters.samples.layouts.column_kinds import ColumnDesign
 
 

@@ -1,54 +1,21 @@
 """The words of the training samples. Each language takes over the lists of `samples/words.py`, and adds its own."""
 
-import re
-from typing import NamedTuple
-
 from cellrole_converters.samples import words
 
 
-class Vocabulary(NamedTuple):
-    """The words of one language for the training samples. `topics` maps a name such as "price" to its phrases."""
-
-    topics: dict[str, list[str]]
-    subjects: list[tuple[str, list[str]]]  # a column's name, and things that it lists once each
-    categories: list[tuple[str, list[str]]]  # a column's name, and a few values that recur in it
-    months: list[str]
-    syllables: list[str]  # of invented words
-    space: str
-    decimal_comma: bool
-
-
-def _split(text: str) -> list[str]:
-    return re.split(r"\s*[|\n]\s*", text.strip())
-
-
-def _named_lists(text: str) -> list[tuple[str, list[str]]]:
-    """Read `name/other name = thing|thing; name = thing|thing`."""
-    pairs = (entry.strip().split(" = ") for entry in text.split(";"))
-    return [(name, _split(things)) for names, things in pairs for name in names.split("/")]
-
-
-def _vocabulary(base: words.Language, subjects: str, categories: str, syllables: str, **more: str) -> Vocabulary:
-    topics = {topic: _split(text) for topic, text in more.items()}
-    topics |= {"subtotal": [base.subtotal, *base.totals[:1]], "table": [base.table]}
-    shared = {"title": base.titles, "note": base.notes, "group": base.groups, "spanner": base.spanners}
-    for topic, texts in (shared | {"total": base.totals, "count": base.measures}).items():
-        topics[topic] = [*topics.get(topic, ()), *(text.rstrip(":") for text in texts)]
-    return Vocabulary(
-        topics=topics,
-        subjects=[*base.subjects.items(), *_named_lists(subjects)],
-        categories=[(base.fields[-1], base.states), *_named_lists(categories)],
-        months=base.periods,
-        syllables=syllables.split(),
-        space="" if base is words.JAPANESE else " ",
-        decimal_comma=base not in (words.ENGLISH, words.JAPANESE),
-    )
+def _extended(base: words.Vocabulary, **lists: str) -> words.Vocabulary:
+    more = words.vocabulary(**lists)
+    topics = more.topics | {"subtotal": [*base.topics["subtotal"], base.topics["total"][0]]}
+    for topic in ("table", "title", "note", "group", "spanner", "total", "count"):
+        topics[topic] = [*topics.get(topic, ()), *(text.rstrip(":") for text in base.topics[topic])]
+    subjects, categories = base.subjects + more.subjects, base.categories + more.categories
+    return base._replace(topics=topics, subjects=subjects, categories=categories, syllables=more.syllables)
 
 
 _SYLLABLES = """ba bel bor bri ca cas cor da del dun el en fa fen gal gor ha hol in is jo ka kel la lin lo ma mer mon na
     nor o ol pa pel quin ra ren ros sa sel sto ta ter ton tri u ur va ven wen wick ya zo ley ford by ia us er ash"""
 
-ENGLISH = _vocabulary(
+ENGLISH = _extended(
     words.ENGLISH,
     syllables=_SYLLABLES,
     subjects="""Department/Team/Cost centre = Finance|Legal|Human Resources|IT|Sales|Marketing|Research and development
@@ -165,7 +132,7 @@ ENGLISH = _vocabulary(
     tax="VAT|Sales tax|Tax|GST|Shipping|Delivery",
     due="Total due|Total|Amount payable|Balance due|Invoice total|TOTAL",
 )
-FRENCH = _vocabulary(
+FRENCH = _extended(
     words.FRENCH,
     syllables=_SYLLABLES + " eau mont ville é ier ois lle",
     subjects="""Produit/Désignation = Farine|Beurre|Cahier|Lampe de bureau|Câble|Peinture|Savon|Chaise|Tuyau|Gants|Miel;
@@ -228,7 +195,7 @@ FRENCH = _vocabulary(
     tax="TVA|Frais de port",
     due="Total TTC|Net à payer",
 )
-GERMAN = _vocabulary(
+GERMAN = _extended(
     words.GERMAN,
     syllables=_SYLLABLES + " berg hau sen dorf ung sch mü bach",
     subjects="""Artikel/Bezeichnung = Schraube M6|Mehl|Druckerpapier|Kabel|Leiter|Farbe|Handschuhe|Ventil|Stuhl|Öl;
@@ -291,23 +258,20 @@ GERMAN = _vocabulary(
     tax="MwSt.|Versand",
     due="Rechnungsbetrag|Gesamt",
 )
-_SPANISH_BASE = words.Language(
-    titles=_split("Informe anual|Resumen de ventas|Listado de personal|Presupuesto|Principales resultados"),
-    subtitles=[],
-    subjects={"Provincia": _split("Álava|Burgos|Cádiz|Cuenca|Girona|Huelva|La Rioja|León|Lugo|Málaga|Soria|Teruel")},
-    groups=_split("Nacional|Extranjero|Zona norte|Zona sur|Sector público|Sector privado|Servicios"),
-    measures=_split("Cantidad|Unidades|Personas|Pedidos|Horas|Número de casos|Existencias|Viviendas"),
-    spanners=_split("Hombres|Mujeres|Previsto|Real|Compras|Ventas"),
-    periods=_split("enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre"),
-    fields=["Estado"],
-    people=[],
-    states=_split("abierto|cerrado|pendiente|en curso"),
-    totals=_split("Total|Suma|Total general|TOTAL"),
+_SPANISH_BASE = words.vocabulary(
+    title="Informe anual|Resumen de ventas|Listado de personal|Presupuesto|Principales resultados",
+    subjects="Provincia = Álava|Burgos|Cádiz|Cuenca|Girona|Huelva|La Rioja|León|Lugo|Málaga|Soria|Teruel",
+    group="Nacional|Extranjero|Zona norte|Zona sur|Sector público|Sector privado|Servicios",
+    count="Cantidad|Unidades|Personas|Pedidos|Horas|Número de casos|Existencias|Viviendas",
+    spanner="Hombres|Mujeres|Previsto|Real|Compras|Ventas",
+    months="enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre",
+    categories="Estado = abierto|cerrado|pendiente|en curso",
+    total="Total|Suma|Total general|TOTAL",
     subtotal="Subtotal",
     table="Cuadro",
-    notes=_split("Fuente: elaboración propia.|Nota: cifras redondeadas.|(p) Datos provisionales."),
+    note="Fuente: elaboración propia.|Nota: cifras redondeadas.|(p) Datos provisionales.",
 )
-SPANISH = _vocabulary(
+SPANISH = _extended(
     _SPANISH_BASE,
     syllables=_SYLLABLES + " ción illo ez ña dad rí",
     subjects="Producto/Concepto = Aceite|Arroz|Cuaderno|Silla|Pintura blanca|Jabón|Tornillos|Café|Azúcar|Lámpara",
@@ -367,7 +331,7 @@ SPANISH = _vocabulary(
     tax="IVA|Envío",
     due="Total a pagar|Total factura",
 )
-JAPANESE = _vocabulary(
+JAPANESE = _extended(
     words.JAPANESE,
     syllables="山 川 田 中 本 大 小 新 東 西 原 野 井 松 石 島 金 水 花 光 安 平 和 海 カ ラ ト ミ ン ス",
     subjects="""商品/品目 = 鉛筆|コピー用紙|机|椅子|電池|緑茶|米|洗剤|タオル|時計;

@@ -2,20 +2,27 @@
 
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from cellrole_converters.blocks import tiles_at
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers.values import ShownValue, resolve
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE
-from cellrole_converters.samples.draft import DEFAULT_WIDTH, WIDTH_MARGIN
 from cellrole_converters.sheet import Flag, Kind, Sheet, Style
 
 _DECIMAL_COMMA = str.maketrans(",.", ".,")
-_WIDEST = 40  # characters of a column
+_NARROWEST, _WIDEST, _WIDTH_MARGIN = 9, 40, 2  # of a column, in characters
+
+
+class Sample(NamedTuple):
+    """A generated sheet, with a name for its file and its true labels."""
+
+    file: str
+    sheet: Sheet
+    ranges: list[LabelledRange]
 
 
 class Figure(NamedTuple):
@@ -96,15 +103,18 @@ class Block:
         return self.paste(other, top, self.bounds.right + gap if self.cells else 0)
 
     def ranges(self) -> list[LabelledRange]:
-        """Give the labels: a range for each run of one role in a row, and one for each table."""
-        ranges = []
-        for (row, role), run in groupby(sorted(self.cells), lambda position: (position[0], self.cells[position].role)):
-            columns = [column for _, column in run]
-            ranges.append(LabelledRange(Box(row, columns[0], row + 1, columns[-1] + 1), DEFAULT_NAMES[role]))
+        """Give the labels: a few ranges that each hold cells of one role, and one for each table."""
+        positions = sorted(self.cells)
+        rows, columns = np.array(positions, np.int32).T
+        roles = np.array([self.cells[position].role for position in positions], np.int8)
+        ranges = [LabelledRange(box, DEFAULT_NAMES[role]) for box, role in tiles_at(rows, columns, roles)]
         return ranges + [LabelledRange(box, TABLE) for box in self.tables]
 
-    def as_sheet(self, fit_columns: bool = False) -> Sheet:
-        """Give the block as a workbook would hold it. With `fit_columns`, columns are as wide as the tables need."""
+    def as_sheet(self, fit_columns: bool = False, fit_merges: bool = True, name: str = "Sheet1") -> Sheet:
+        """Give the block as a workbook would hold it. With `fit_columns`, columns are as wide as the tables need.
+
+        Without `fit_merges`, a merged cell widens no column.
+        """
         positions = sorted(self.cells)
         cells = [self.cells[position] for position in positions]
         rows, columns = np.array(positions, np.int32).T.copy()
@@ -119,9 +129,11 @@ class Block:
             for box in cell.formula.references
         ]
         widths: dict[int, float] = {}
+        unfitted = set() if fit_merges else {(merge.top, merge.left) for merge in self.merges}
         for (row, column), text in zip(positions, values.texts, strict=True):
-            if fit_columns and any(box.top <= row < box.bottom for box in self.tables):
-                widths[column] = max(widths.get(column, DEFAULT_WIDTH), min(len(text) + WIDTH_MARGIN, _WIDEST))
+            is_fitted = fit_columns and (row, column) not in unfitted
+            if is_fitted and any(box.top <= row < box.bottom for box in self.tables):
+                widths[column] = max(widths.get(column, _NARROWEST), min(len(text) + _WIDTH_MARGIN, _WIDEST))
         return Sheet(
             rows=rows,
             columns=columns,
@@ -130,7 +142,7 @@ class Block:
             numbers=values.numbers,
             flags=np.array([Flag.FORMULA | cell.formula.flags if cell.formula else 0 for cell in cells], np.uint8),
             style_ids=style_ids,
-            name="Sheet1",
+            name=name,
             styles=tuple(styles),
             merges=np.array(sorted(self.merges), np.int32).reshape(-1, 4),
             references=np.array(references, np.int32).reshape(-1, 5),
