@@ -22,7 +22,7 @@ BLOCKS = {
     "file → Sheet → cell probabilities": "a diagram",
     "the model picks a sheet →": "a diagram",
     "Adults  Children": "a picture of a sheet",
-    "proxy_pass": "a part of nginx's settings, which needs a Label Studio behind it",
+    "proxy_pass": "needs a Label Studio behind it; a test of its own has nginx check it",
 }
 
 

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import subprocess
 from contextlib import chdir
 from pathlib import Path
 from pkgutil import resolve_name
@@ -14,6 +16,8 @@ from openpyxl import load_workbook
 
 import cellrole
 from tests.api.reports import PRICES, RETURNS, TOWNS, UNITS, VISITORS, YEARS, write_examples
+from tests.harness.needs import need
+from tests.harness.processes import free_port
 from tests.manual import not_run
 from tests.manual.files import write_files_for
 from tests.manual.pages import PAGES, ROOT, blocks_of
@@ -86,6 +90,15 @@ def test_all_that_is_listed_as_not_run_is_still_in_the_manual():
     codes = [block.code for page in PAGES for block in blocks_of(page)]
     assert {not_run.exemption_of(line) for code in codes for line in commands_in(code)} >= set(not_run.COMMANDS)
     assert [sum(text in code for code in codes) for text in not_run.BLOCKS] == [1] * len(not_run.BLOCKS)
+
+
+def test_nginx_takes_the_settings_that_are_shown(tmp_path):
+    nginx = need(shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin"), "nginx")
+    (shown,) = (block.code for page in PAGES for block in blocks_of(page) if block.language == "nginx")
+    folders = "".join(f"{kind}_temp_path .;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    server = f"server {{ listen 127.0.0.1:{free_port()}; {shown} }}"
+    (tmp_path / "nginx.conf").write_text(f"pid nginx.pid; events {{}} http {{ access_log off; {folders} {server} }}")
+    subprocess.run([nginx, "-t", "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"], check=True)
 
 
 @pytest.mark.parametrize("name", RELEASED_NAMES)
