@@ -4,7 +4,10 @@ A model that looks at thousands of records will find some that resemble a total 
 row stays a record, unless its looks or words set it apart, or its sums beat chance. Rows are positions in the grid.
 """
 
+from typing import Any, Self
+
 import numpy as np
+from numpy.typing import NDArray
 
 from cellrole_backend.structure.contents import NOTHING, WORDS, contents_of, sample
 from cellrole_backend.structure.grid import Mask, TableGrid
@@ -17,6 +20,7 @@ from cellrole_converters.roles import DATA, DERIVED, HEADER
 from cellrole_converters.sheet import Flag, Indices
 from cellrole_converters.structure import NO_CELL
 
+FEWEST_LIST_ROWS = 3  # with the header
 _MOST_SET_APART = 0.1  # as a share of the rows; a table with more is a report, whose layout the model knows better
 _LEAST_SUMMED = 0.5  # the share of the records that totals must cover, if only arithmetic speaks for them
 _LABEL_COLUMNS = 4  # the first ones, in which a total is named
@@ -28,20 +32,24 @@ class PlainList:
     """What is usual in each column of a table, and which of its rows are no different."""
 
     def __init__(self, grid: TableGrid, height: int) -> None:
-        """Study the first `height` rows, which are in the table's box. The others follow it without a gap."""
         self._grid, self._body = grid, np.arange(1, height)
         self._sampled = sample(self._body)
-        self.usual_roles = _commonest(np.where(grid.filled, grid.roles, -1)[self._sampled])
+        self.usual_roles = _commonest(grid.roles[self._sampled])
         self._usual_traits = [_commonest(each) for each in self._traits(self._sampled)]
 
-    def is_plain(self) -> bool:
-        """Tell whether the first row gives each column a name of its own, and few rows are set apart."""
-        names = self._grid.texts(self._grid.cells[0])
-        contents, usual = self._traits(np.zeros(1, np.intp))[0][0], self._usual_traits[0]
-        names_figures = (usual > WORDS).any() and (contents[self._grid.filled[0]] == WORDS).all()
-        is_header = names_figures or (self._grid.roles[0] == HEADER).mean() >= 0.5
-        is_named = bool(is_header) and all(names[1:]) and len(set(names)) == len(names)
-        return is_named and self._are_set_apart(self._sampled).sum() <= _MOST_SET_APART * len(self._sampled) + 1
+    @classmethod
+    def of(cls, grid: TableGrid, height: int) -> Self | None:
+        """Give the list if the first row gives each column a name of its own, and few rows are set apart.
+
+        The first `height` rows are in the table's box. The others follow it without a gap.
+        """
+        names = grid.texts(grid.cells[0])
+        if height < FEWEST_LIST_ROWS or len(names) < 2 or not all(names[1:]) or len(set(names)) < len(names):
+            return None
+        table, are_words = cls(grid, height), (contents_of(grid.sheet, grid.cells[0, grid.filled[0]]) == WORDS).all()
+        is_header = (grid.roles[0] == HEADER).mean() >= 0.5 or (are_words and (table._usual_traits[0] > WORDS).any())
+        most_apart = _MOST_SET_APART * len(table._sampled) + 1
+        return table if is_header and table._are_set_apart(table._sampled).sum() <= most_apart else None
 
     def records_among(self, rows: Indices) -> Indices:
         """Give those of the rows for which nothing speaks but the model's guess."""
@@ -58,7 +66,8 @@ class PlainList:
     def continued_rows(self) -> Indices:
         """Give the rows below the box that go on with the list."""
         grid = self._grid
-        rows = np.arange(len(self._body) + 1, len(grid.rows))
+        if not len(rows := np.arange(len(self._body) + 1, len(grid.rows))):
+            return rows
         rows = rows[: np.append(self._are_set_apart(rows) | self._are_new_words(rows), True).argmax()]
         is_sparse = grid.filled[rows].sum(axis=1) < grid.filled[self._body].sum(axis=1).min()
         return rows if len(rows) >= _FEWEST_SPARSE_ROWS else rows[: np.append(is_sparse, True).argmax()]
@@ -77,9 +86,8 @@ class PlainList:
         grid, (usual_contents, *_) = self._grid, self._usual_traits
         contents, styles, emphases = self._traits(rows)
         is_lone = grid.filled[rows].sum(axis=1, keepdims=True) == 1
-        differs = (
-            (contents != usual_contents) & (usual_contents >= 0) & ((contents == WORDS) | (is_lone & (contents >= 0)))
-        )
+        is_telling = (contents == WORDS) | (is_lone & (contents >= 0))  # a number among words is a code
+        differs = (contents != usual_contents) & (usual_contents >= 0) & is_telling
         for traits, usual in zip((styles, emphases), self._usual_traits[1:], strict=True):
             differs |= (traits != usual) & (traits >= 0) & (usual >= 0)
         is_beside_gap = grid.after_blank[rows] | np.append(grid.after_blank, False)[rows + 1]
@@ -125,11 +133,7 @@ class PlainList:
         n_summed = len({part for each in sums for part in each.parts})
         is_covered = n_summed >= _LEAST_SUMMED * (len(self._body) - len(sums))
         is_proven = sum(each.strength for each in sums) >= (LIKELY if n_summed > 2 else BEYOND_CHANCE)
-        return (
-            [each.total for each in sums]
-            if is_covered and is_proven
-            else [each.total for each in sums if is_overwhelming(each)]
-        )
+        return [each.total for each in sums if (is_covered and is_proven) or is_overwhelming(each)]
 
 
 def _stands_out(label: str) -> bool:
@@ -139,6 +143,9 @@ def _stands_out(label: str) -> bool:
     return bool(topics & (TOTAL | STATISTIC | RESULT) or first_topics & NOTE or is_laid_out)
 
 
-def _commonest(values: Indices) -> Indices:
+def _commonest(values: NDArray[np.integer[Any]]) -> Indices:
     """Give each column's commonest value other than -1, or -1 if it has none."""
-    return np.array([np.bincount(each[each >= 0] + 1, minlength=1).argmax() - 1 for each in values.T], np.intp)
+    ordered, positions = np.sort(values, axis=0), np.arange(len(values))[:, None]
+    run_starts = np.maximum.accumulate((np.diff(ordered, axis=0, prepend=-1) != 0) * positions, axis=0)
+    longest = np.where(ordered < 0, -1, positions - run_starts).argmax(axis=0)
+    return np.asarray(ordered[longest, np.arange(values.shape[1])], np.intp)

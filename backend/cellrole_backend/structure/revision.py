@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from cellrole_backend.structure.contents import WORDS, contents_of
 from cellrole_backend.structure.grid import CellFacts, TableGrid
-from cellrole_backend.structure.plain_lists import PlainList
+from cellrole_backend.structure.plain_lists import FEWEST_LIST_ROWS, PlainList
 from cellrole_backend.structure.proofs import closing_totals
 from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import DATA, DERIVED, HEADER, OTHER, TITLE, UNLABELLED, CellRoles
@@ -20,7 +20,6 @@ from cellrole_converters.sheet import Indices
 
 _RULE = re.compile(r"[\s|+]*(?:[-–—_=─═~]{4,}[\s|+]*)+")  # a line that is drawn with signs
 _NOTABLE_DOUBT = 0.02  # by so much more than is usual in its table, a row must seem to be no record to be looked at
-_FEWEST_LIST_ROWS = 3
 _FIRST_LOOK = 32  # cells
 
 
@@ -71,7 +70,7 @@ def _rejoined(known: CellFacts, found: list[Box]) -> dict[Box, Box]:
         joined, origin = box, box
         if left := ending_at.get((box.top, box.bottom, box.left)):
             grid = TableGrid.of(known, known.sheet.cells_in(whole := left._replace(right=box.right)))
-            if grid and len(grid.rows) >= _FEWEST_LIST_ROWS and PlainList(grid, len(grid.rows)).is_plain():
+            if grid and PlainList.of(grid, len(grid.rows)):
                 joined, origin = whole, boxes.pop(left)
         boxes[joined], ending_at[box.top, box.bottom, box.right] = origin, joined
     return boxes
@@ -108,7 +107,7 @@ def _roles_of_plain_list(grid: TableGrid, height: int, doubts: NDArray[np.float3
     The result has the shape of the grid, with UNLABELLED where nothing changes.
     """
     revised = np.full(grid.cells.shape, UNLABELLED, np.int8)
-    if height < _FEWEST_LIST_ROWS or len(grid.columns) < 2:
+    if height < FEWEST_LIST_ROWS:
         return revised
     cells, roles, is_filled = grid.cells[1:height], grid.roles[1:height], grid.filled[1:height]
     of_rows = (doubts[cells] * is_filled).sum(axis=1) / is_filled.sum(axis=1)
@@ -117,9 +116,11 @@ def _roles_of_plain_list(grid: TableGrid, height: int, doubts: NDArray[np.float3
     lacks_header = not (grid.roles[0] == HEADER).any() and not grid.known.is_given[grid.cells[0]].any()
     if not (len(doubted) or height < len(grid.rows) or lacks_header or is_remark.any()):
         return revised
-    table, is_given = PlainList(grid, height), grid.known.is_given[cells]
+    if not (table := PlainList.of(grid, height)):
+        return revised
+    is_given = grid.known.is_given[cells]
     usual_roles = np.where(np.isin(table.usual_roles, (HEADER, DERIVED)), table.usual_roles, DATA)
-    if table.is_plain() and not (is_given & (roles != usual_roles)).any():
+    if not (is_given & (roles != usual_roles)).any():
         revised[0] = HEADER if lacks_header else UNLABELLED
         revised[1:height][is_remark] = DATA
         revised[table.records_among(doubted[~is_given[doubted - 1].any(axis=1)])] = usual_roles
