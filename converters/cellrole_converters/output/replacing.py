@@ -20,11 +20,11 @@ _INDEX = "index.csv"
 def replace_files(folder: Path, old: Collection[str], draft: Path) -> None:
     """Put the files of `draft` in the place of the `old` ones, or fail and change nothing."""
     try:
-        _move(draft, folder / ARRIVING)
+        move(draft, folder / ARRIVING)
         for name in _leaving_order(old):
-            _move(folder / name, folder / _DEPARTED / name)
+            move(folder / name, folder / _DEPARTED / name)
         for name in reversed(_leaving_order(files_in(folder / ARRIVING))):
-            _move(folder / ARRIVING / name, folder / name)
+            move(folder / ARRIVING / name, folder / name)
     finally:
         match_manifest(folder)
 
@@ -40,7 +40,7 @@ def match_manifest(folder: Path) -> None:
             (folder / name).unlink()
     for name in reversed(_leaving_order(departed & listed.keys())):
         if not os.path.lexists(folder / name) and is_as_written(folder, f"{_DEPARTED}/{name}", listed[name]):
-            _move(folder / _DEPARTED / name, folder / name)
+            move(folder / _DEPARTED / name, folder / name)
     parents = {Path(name.rpartition("/")[0]) for name in (*arriving, *departed)}
     remove_if_empty({folder / each for parent in parents for each in (parent, *parent.parents)} - {folder})
     shutil.rmtree(folder / REPLACING, ignore_errors=True)  # an old file may still be open, and the next run tries again
@@ -61,6 +61,7 @@ def _leaving_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: (name != MANIFEST, name != _INDEX, name.count("/")))
 
 
-def _move(source: Path, target: Path) -> None:
+def move(source: Path, target: Path) -> None:
+    """Rename a file or a folder, and make the folders that its new path needs."""
     target.parent.mkdir(parents=True, exist_ok=True)
     source.replace(target)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cellrole_converters.output.locks import try_lock
 
-_PREFIX, _LOCK, _DRAFT = ".cellrole-unfinished-", ".lock", "draft"
+PREFIX, _LOCK, _DRAFT = ".cellrole-unfinished-", ".lock", "draft"
 # Nobody else may enter. For exactly 0o700, Windows would give the files owner-only rights that they keep when moved.
 _MODE = 0o740
 
@@ -20,7 +20,7 @@ def draft_in(folder: Path) -> Iterator[Path]:
         cleanup.callback(remove_if_empty, [each for each in (folder, *folder.parents) if not each.exists()])
         is_ours = False
         while not is_ours:
-            scratch = folder / f"{_PREFIX}{os.urandom(4).hex()}"
+            scratch = folder / f"{PREFIX}{os.urandom(4).hex()}"
             scratch.mkdir(_MODE, parents=True)
             cleanup.callback(remove_if_empty, [scratch])
             with suppress(FileNotFoundError):  # until it is locked, another run may take it for abandoned
@@ -32,7 +32,7 @@ def draft_in(folder: Path) -> Iterator[Path]:
 
 def remove_abandoned(folder: Path) -> None:
     """Remove the scratch folders that this user's killed runs have left in `folder`."""
-    for scratch in folder.glob(f"{_PREFIX}*"):
+    for scratch in folder.glob(f"{PREFIX}*"):
         with suppress(OSError):
             if scratch.is_symlink() or (hasattr(os, "geteuid") and scratch.stat().st_uid != os.geteuid()):
                 continue

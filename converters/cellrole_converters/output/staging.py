@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from cellrole_converters.errors import CellroleError
@@ -14,6 +14,7 @@ from cellrole_converters.manifest import files_in, read_manifest, real_path, wri
 from cellrole_converters.output.locks import POLL_SECONDS, try_lock
 from cellrole_converters.output.replacing import is_as_written, is_inside, match_manifest, replace_files
 from cellrole_converters.output.scratch import draft_in, remove_abandoned
+from cellrole_converters.output.stand_in import out_of_sight
 from cellrole_converters.sources import file_hash
 
 _FOLDER_LOCK = ".cellrole-lock"
@@ -54,29 +55,32 @@ def staged_folder(
     with them is reported before the work, not after it. With `adding`, the earlier files that are not written again
     stay part of the output. Of several runs at once, the last to finish wins.
     """
-    with _reporting(folder), Interruptions() as interruptions:
+    with _reporting(folder), Interruptions() as interruptions, ExitStack() as cleanup:
         if folder.exists() and not folder.is_dir():
             raise CellroleError(f"{folder}: is a file; name a folder to write into")
         real, protected = real_path(folder), _identities(inputs)
         remove_abandoned(real.parent)
-        if exists := real.exists():
+        if real.exists():
             remove_abandoned(real)
             with _taking_turns(real, interruptions):
                 _refuse_clashes(folder, names, _replaceable(folder, command, protected, only=names))
-        with draft_in(real if exists else real.parent) as staged:  # its files inherit that folder's group and rights
-            with interruptions.allowed():
-                yield staged
-                files = {name: file_hash(staged / name) for name in files_in(staged)}
-            write_manifest(staged, command, files)
-            if _becomes(staged, real):
-                return
-            with _taking_turns(real, interruptions):
-                old = _replaceable(folder, command, protected)
-                _refuse_clashes(folder, files, old)
-                if adding:
-                    write_manifest(staged, command, read_manifest(real)[1] | files)
-                    old &= files.keys()
-                replace_files(real, old, staged)
+                staged = cleanup.enter_context(draft_in(real))  # its files inherit that folder's group and rights
+        else:
+            staged = cleanup.enter_context(draft_in(real.parent))
+        with interruptions.allowed():
+            yield staged
+            files = {name: file_hash(staged / name) for name in files_in(staged)}
+        write_manifest(staged, command, files)
+        if _becomes(staged, real):
+            return
+        with _taking_turns(real, interruptions):
+            old = _replaceable(folder, command, protected)
+            _refuse_clashes(folder, files, old)
+            if adding:
+                write_manifest(staged, command, read_manifest(real)[1] | files)
+                old &= files.keys()
+            with out_of_sight(real, old, staged) as unseen:
+                replace_files(unseen, old, unseen / staged.relative_to(real) if real in staged.parents else staged)
 
 
 def _becomes(staged: Path, folder: Path) -> bool:

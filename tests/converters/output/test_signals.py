@@ -61,7 +61,7 @@ def test_an_output_is_replaced_whole_or_not_at_all(tmp_path, write, number):
         if not is_stopped(partial(write, folder, NEW), number, step):
             break
         if number == signal.SIGKILL:
-            assert_unmixed(folder, OLD, NEW)
+            (assert_whole if write is fill else assert_unmixed)(folder, OLD, NEW)
             assert [source.name for source in find_inputs([root])] == ["out/mine.csv"]
             fail_in(folder)
         assert_whole(folder, OLD, NEW)
@@ -99,7 +99,7 @@ def killed_at_the_last_move(root, files):
                 signal.raise_signal(signal.SIGKILL)
 
         sys.addaudithook(kill)
-        fill(folder, files)
+        fill_from_within(folder, files)
 
     folder = used_folder(root)
     assert wait(start(run)) == -signal.SIGKILL

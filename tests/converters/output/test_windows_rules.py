@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.output import locks, staged_file, staged_folder
+from cellrole_converters.output import locks, staged_file, staged_folder, stand_in
 from tests.converters.output.runs import contents, fill, is_stopped, litter, start, wait
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -40,7 +40,7 @@ def succeeds_as_on_windows(run):
         import fcntl
 
         locks._lock = lambda descriptor: fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        locks.sys = type("sys", (), {"platform": "win32"})
+        locks.sys = stand_in.sys = type("sys", (), {"platform": "win32"})
         sys.addaudithook(refuse_what_windows_does)
         run()
 
