@@ -107,6 +107,7 @@ class LocalStudio:
             process = subprocess.Popen(
                 command, env=environment, cwd=self.folder, stdin=subprocess.PIPE, stdout=log, stderr=log,
                 start_new_session=True,  # Ctrl-C reaches us first, so the backend stops before Label Studio
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
             )  # fmt: skip
         self._processes.enter_context(process)
         self._processes.callback(process.terminate)
