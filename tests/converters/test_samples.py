@@ -10,12 +10,23 @@ from cellrole_converters.corpus import load_corpus
 from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER, HEADER, OTHER, TABLE
-from cellrole_converters.samples import generate_samples, generate_training_samples, write_samples
-from cellrole_converters.samples.layouts import column_kinds, kinds, totals
-from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.table import TableDesign, figures_of
-from cellrole_converters.samples.layouts.vocabulary import VOCABULARIES
+from cellrole_converters.samples import (
+    column_kinds,
+    generate_samples,
+    generate_training_samples,
+    kinds,
+    totals,
+    write_samples,
+)
+from cellrole_converters.samples.author import Author
+from cellrole_converters.samples.table import TableDesign, figures_of
+from cellrole_converters.samples.vocabulary import VOCABULARIES
 from cellrole_converters.sheet import Flag
+
+
+def referred_to(sheet, cell):
+    boxes = sheet.references[sheet.references[:, 0] == cell, 1:]
+    return sheet.numbers[np.concatenate([sheet.cells_in(Box(*box)) for box in boxes])]
 
 
 def test_every_cell_has_a_role_and_the_samples_vary():
@@ -26,23 +37,20 @@ def test_every_cell_has_a_role_and_the_samples_vary():
     assert {sample.file.rpartition(".")[2] for sample in samples} == {"csv", "xlsx"}
 
 
-def test_a_formula_adds_up_to_its_saved_value():
+def test_the_files_read_back_as_the_samples_and_their_formulas_add_up(tmp_path):
+    write_samples(tmp_path, 40, seed=2)
+    read = {labelled.file: labelled for labelled in load_corpus(tmp_path)}
     checked = 0
-    for sheet in (sample.sheet for sample in generate_samples(40, seed=1)):
-        for cell, top, left, bottom, right in sheet.references:
-            inside = (sheet.rows >= top) & (sheet.rows < bottom) & (sheet.columns >= left) & (sheet.columns < right)
-            assert np.isclose(np.nansum(sheet.numbers[inside]), sheet.numbers[cell])
+    for sample in generate_samples(40, seed=2):
+        sheet = read[sample.file].sheet
+        assert read[sample.file].ranges == sample.ranges
+        for name in ("rows", "columns", "texts", "kinds", "numbers", "merges"):
+            np.testing.assert_array_equal(getattr(sheet, name), getattr(sample.sheet, name), name)
+        for cell in np.flatnonzero(sheet.flags & Flag.FORMULA):
+            assert sheet.flags[cell] == sample.sheet.flags[cell]
+            assert np.isclose(np.nansum(referred_to(sheet, cell)), sheet.numbers[cell])
             checked += 1
     assert checked > 50
-
-
-def test_the_files_read_back_as_the_samples(tmp_path):
-    write_samples(tmp_path, 20, seed=2)
-    read = {labelled.file: labelled for labelled in load_corpus(tmp_path)}
-    for sample in generate_samples(20, seed=2):
-        assert read[sample.file].ranges == sample.ranges
-        for name in ("rows", "columns", "texts", "kinds", "numbers", "flags", "merges"):
-            np.testing.assert_array_equal(getattr(read[sample.file].sheet, name), getattr(sample.sheet, name), name)
 
 
 def test_a_seed_gives_the_same_bytes_at_any_time(tmp_path):
@@ -72,8 +80,8 @@ def numbers_of(rows, column):
     return [figure.number for figure in figures_of(rows, column)]
 
 
-def test_training_boxes_hold_the_cells_of_tables_and_no_others(training_samples):
-    for sample in training_samples:
+def test_boxes_hold_the_cells_of_tables_and_no_others(training_samples):
+    for sample in training_samples + generate_samples(100, seed=0):
         roles = paint(sample.sheet, sample.ranges, DEFAULT_ROLES)
         assert roles.min() >= 0
         assert all(text.strip() for text in sample.sheet.texts)
@@ -108,8 +116,7 @@ def test_a_training_formula_refers_to_the_cells_that_give_its_value(training_sam
     checked = 0
     for sheet in (sample.sheet for sample in training_samples):
         for cell in np.flatnonzero(sheet.flags & Flag.AGGREGATE):
-            boxes = sheet.references[sheet.references[:, 0] == cell, 1:]
-            parts = sheet.numbers[np.concatenate([sheet.cells_in(Box(*box)) for box in boxes])]
+            parts = referred_to(sheet, cell)
             results = np.array([f(parts) for f in (np.nansum, np.nanmean, np.nanmedian, np.nanmin, np.nanmax)])
             assert np.abs(results - sheet.numbers[cell]).min() <= 0.5 * len(parts)
             checked += 1

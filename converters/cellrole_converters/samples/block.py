@@ -14,15 +14,7 @@ from cellrole_converters.roles import DEFAULT_NAMES, TABLE
 from cellrole_converters.sheet import Flag, Kind, Sheet, Style
 
 _DECIMAL_COMMA = str.maketrans(",.", ".,")
-_NARROWEST, _WIDEST, _WIDTH_MARGIN = 9, 40, 2  # of a column, in characters
-
-
-class Sample(NamedTuple):
-    """A generated sheet, with a name for its file and its true labels."""
-
-    file: str
-    sheet: Sheet
-    ranges: list[LabelledRange]
+_NARROWEST, _WIDEST, _MARGIN = 9, 40, 2  # of a column, in characters
 
 
 class Figure(NamedTuple):
@@ -110,11 +102,8 @@ class Block:
         ranges = [LabelledRange(box, DEFAULT_NAMES[role]) for box, role in tiles_at(rows, columns, roles)]
         return ranges + [LabelledRange(box, TABLE) for box in self.tables]
 
-    def as_sheet(self, fit_columns: bool = False, fit_merges: bool = True, name: str = "Sheet1") -> Sheet:
-        """Give the block as a workbook would hold it. With `fit_columns`, columns are as wide as the tables need.
-
-        Without `fit_merges`, a merged cell widens no column.
-        """
+    def as_sheet(self, fit_columns: bool = False) -> Sheet:
+        """Give the block as a workbook would hold it. With `fit_columns`, columns are as wide as the tables need."""
         positions = sorted(self.cells)
         cells = [self.cells[position] for position in positions]
         rows, columns = np.array(positions, np.int32).T.copy()
@@ -129,11 +118,9 @@ class Block:
             for box in cell.formula.references
         ]
         widths: dict[int, float] = {}
-        unfitted = set() if fit_merges else {(merge.top, merge.left) for merge in self.merges}
         for (row, column), text in zip(positions, values.texts, strict=True):
-            is_fitted = fit_columns and (row, column) not in unfitted
-            if is_fitted and any(box.top <= row < box.bottom for box in self.tables):
-                widths[column] = max(widths.get(column, _NARROWEST), min(len(text) + _WIDTH_MARGIN, _WIDEST))
+            if fit_columns and any(box.top <= row < box.bottom for box in self.tables):
+                widths[column] = max(widths.get(column, _NARROWEST), min(len(text) + _MARGIN, _WIDEST))
         return Sheet(
             rows=rows,
             columns=columns,
@@ -142,7 +129,7 @@ class Block:
             numbers=values.numbers,
             flags=np.array([Flag.FORMULA | cell.formula.flags if cell.formula else 0 for cell in cells], np.uint8),
             style_ids=style_ids,
-            name=name,
+            name="Sheet1",
             styles=tuple(styles),
             merges=np.array(sorted(self.merges), np.int32).reshape(-1, 4),
             references=np.array(references, np.int32).reshape(-1, 5),

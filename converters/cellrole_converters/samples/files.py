@@ -13,7 +13,7 @@ import numpy as np
 from cellrole_converters.labels import COLUMNS
 from cellrole_converters.ranges import Box, cell_name, column_letters
 from cellrole_converters.samples.pages import generate_samples
-from cellrole_converters.sheet import Border, Kind, Sheet, Style
+from cellrole_converters.sheet import Border, Flag, Kind, Sheet, Style
 
 if TYPE_CHECKING:
     from openpyxl import Workbook
@@ -48,7 +48,7 @@ def _write_xlsx(path: Path, sheet: Sheet) -> None:
     """openpyxl stamps the time and saves no value with a formula, so its archive is rewritten."""
     saved = io.BytesIO()
     _workbook(sheet).save(saved)
-    values = {cell_name(sheet.rows[cell], sheet.columns[cell]): sheet.numbers[cell] for cell in sheet.references[:, 0]}
+    values = dict(zip(map(cell_name, sheet.rows, sheet.columns), sheet.numbers, strict=True))
     with ZipFile(saved) as source, ZipFile(path, "w") as target:
         for name in source.namelist():
             xml = _TIMESTAMP.sub("2024-01-01T00:00:00Z", source.read(name).decode())
@@ -57,14 +57,17 @@ def _write_xlsx(path: Path, sheet: Sheet) -> None:
 
 
 def _workbook(sheet: Sheet) -> "Workbook":
+    """Only sums are written as formulas, since a `Sheet` does not keep what the others compute."""
     from openpyxl import Workbook
 
     workbook = Workbook()
     worksheet = workbook.worksheets[0]
     worksheet.title = sheet.name
     values = np.where(sheet.kinds == Kind.TEXT, sheet.texts, sheet.numbers)
-    for index, *box in sheet.references.tolist():
-        values[index] = f"=SUM({Box(*box).a1})"
+    for index in np.flatnonzero(sheet.flags & Flag.AGGREGATE):
+        boxes = [Box(*box) for box in sheet.references[sheet.references[:, 0] == index, 1:].tolist()]
+        if np.isclose(sum(np.nansum(sheet.numbers[sheet.cells_in(box)]) for box in boxes), sheet.numbers[index]):
+            values[index] = f"=SUM({','.join(box.a1 for box in boxes)})"
     styles = [_style_attributes(style) for style in sheet.styles]
     for row, column, value, style_id in zip(sheet.rows, sheet.columns, values, sheet.style_ids, strict=True):
         cell = worksheet.cell(int(row) + 1, int(column) + 1, value)
@@ -85,7 +88,7 @@ def _style_attributes(style: Style) -> dict[str, Any]:
         side: styles.Side(border_styles[getattr(style, f"border_{side}")])
         for side in ("left", "right", "top", "bottom")
     }
-    horizontal: Any = style.horizontal or None
+    horizontal: Any = "centerContinuous" if style.horizontal == "across" else style.horizontal or None
     return {
         "font": styles.Font(style.font, style.size, style.bold, style.italic, color=style.colour or None),
         "fill": styles.PatternFill("solid", style.fill) if style.fill else styles.PatternFill(),

@@ -1,102 +1,213 @@
-"""Whole generated sheets: tables with their titles and notes."""
+"""Whole sheets: tables in their arrangements, with what surrounds them."""
 
+from collections.abc import Callable, Mapping
 from random import Random
+from typing import NamedTuple
 
-from cellrole_converters.ranges import Box
-from cellrole_converters.roles import NOTE, TITLE
-from cellrole_converters.samples.block import Block, Sample
-from cellrole_converters.samples.looks import draw_look
-from cellrole_converters.samples.tables import TableGenerator
-from cellrole_converters.samples.words import LANGUAGES
+from cellrole_converters.labels import LabelledRange
+from cellrole_converters.roles import DATA, NOTE
+from cellrole_converters.samples import kinds, surroundings, totals
+from cellrole_converters.samples.author import Author, TidyAuthor
+from cellrole_converters.samples.block import Block
+from cellrole_converters.samples.placing import lay_out
+from cellrole_converters.samples.table import TableDesign
+from cellrole_converters.sheet import Sheet
 
-_CSV_SHARE = 0.25
+# A narrower table could not be told from the keys and values, or the broken prose, that touch it.
+_NARROWEST_TOUCHED_BY_PAIRS = 3
+# Beside fewer records, a comment could as well be a column without a name.
+_FEWEST_RECORDS_TOUCHED_BY_A_COMMENT = 6
 _FILE_NAMES = ("report", "budget", "summary", "figures", "overview", "returns", "tracker", "survey")
-_SHEET_NAMES = ("Sheet1", "Data", "Summary", "Report", "2023", "T1")
+
+
+class Sample(NamedTuple):
+    """A generated sheet, with a name for its file and its true labels."""
+
+    file: str
+    sheet: Sheet
+    ranges: list[LabelledRange]
 
 
 def generate_samples(count: int, seed: int) -> list[Sample]:
-    """Generate sheets for the demo and for tests. A seed always gives the same ones, and a larger count adds more."""
-    return [_Page(Random(f"{seed}/{number}")).sample(number + 1) for number in range(count)]
+    """Generate reports for people to read. A seed always gives the same ones, and a larger count adds more."""
+    return [_sample(TidyAuthor(Random(f"{seed}/{number}")), {_report: 1}, number + 1) for number in range(count)]
 
 
-class _Page:
-    def __init__(self, random: Random) -> None:
-        self.random = random
-        self.page = Block()
-        self.words = random.choice(LANGUAGES)
-        self.topics = self.words.topics
-        self.is_csv = random.random() < _CSV_SHARE
-        self.look = draw_look(random, text_only=self.is_csv)
+def generate_training_samples(count: int, seed: int) -> list[Sample]:
+    """Generate sheets of every kind for the starter, with invented words so that it cannot learn them by heart."""
+    arrangements = {_single: 62, _stacked: 16, _side_by_side: 7, _small_multiples: 7, _form: 5, _prose: 2}
+    return [_sample(Author(Random(f"layouts/{seed}/{number}")), arrangements, number + 1) for number in range(count)]
 
-    def sample(self, number: int) -> Sample:
-        self._write()
-        stem = f"{self.random.choice(_FILE_NAMES)}-{number:03}"
-        if self.is_csv:
-            return Sample(f"{stem}.csv", self.page.as_text(decimal_comma=False), self.page.ranges())
-        sheet = self.page.as_sheet(fit_columns=True, fit_merges=False, name=self.random.choice(_SHEET_NAMES))
-        return Sample(f"{stem}.xlsx", sheet, self.page.ranges())
 
-    def _write(self) -> None:
-        random = self.random
-        row, left = random.choice((0, 0, 0, 1, 2)), random.choice((0, 0, 0, 1))
-        count = random.choice((1, 1, 1, 1, 2, 2, 3))
-        if random.random() < 0.75:
-            row = self._write_titles(row, left)
-        if random.random() < 0.12:
-            row = self._write_particulars(row, left)
-        if count > 1 and random.random() < 0.35:
-            row = self._write_side_by_side(row, left)
-        else:
-            row = self._write_stacked(row, left, count)
-        if random.random() < 0.65:
-            self._write_notes(row + random.choice((0, 1, 1, 2)), left, random.randint(1, 3))
+def _sample(author: Author, arrangements: Mapping[Callable[[Author], Block], int], number: int) -> Sample:
+    (arrange,) = author.random.choices(list(arrangements), list(arrangements.values()))
+    top, left = (author.between(0, 3), author.between(0, 2)) if author.chance(0.2) else (0, 0)
+    page = Block().paste(arrange(author), top, left)
+    if author.is_csv:
+        sheet, suffix = page.as_text(author.decimal_comma), "csv"
+    else:
+        sheet, suffix = page.as_sheet(fit_columns=author.chance(author.FITTED_SHARE)), "xlsx"
+    return Sample(f"{author.one_of(*_FILE_NAMES)}-{number:03}.{suffix}", sheet, page.ranges())
 
-    def _write_titles(self, row: int, left: int) -> int:
-        title = self.random.choice(self.topics["title"])
-        if self.random.random() < 0.3:
-            title = f"{self.topics['table'][0]} {self.random.randint(1, 40)}. {title}"
-        self.page.put(row, left, title, TITLE, self.look.title)
-        if self.look.merges and self.random.random() < 0.4:
-            self.page.merges.append(Box(row, left, row + 1, left + 5))
-        if self.random.random() < 0.5:
-            row += 1
-            self.page.put(row, left, self.random.choice(self.topics["subtitle"]), TITLE, self.look.note)
-        return row + self.random.choice((1, 2, 2, 3))
 
-    def _write_particulars(self, row: int, left: int) -> int:
-        """Write rows such as `Owner: A. Okafor`, which look like a small table and are none."""
-        for name, values in ((self.topics["field"][-1], self.topics["person"]), *self.words.categories):
-            self.page.put(row, left, f"{name}:", NOTE, self.look.note)
-            self.page.put(row, left + 1, self.random.choice(values), NOTE, self.look.note)
-            row += 1
-        return row + 1
+def _report(author: Author) -> Block:
+    """Put one to three everyday tables under a title, with notes below."""
+    count, body = author.one_of(1, 1, 1, 1, 2, 2, 3), Block()
+    add = body.add_beside if author.chance(0.3) else body.add_below
+    for name in author.terms("group", count):
+        block = lay_out(author, author.random.choice(kinds.REPORT_KINDS)(author, count > 1), may_spread=False)
+        add(_captioned(author, block, 0, name) if count > 1 else block, author.between(1, 2))
+    page = surroundings.titles(author, body.bounds.right, may_centre=False) if author.chance(0.85) else Block()
+    page.add_below(body, author.one_of(1, 1, count > 1))
+    row = page.bounds.bottom + author.between(0, 1)
+    for offset, text in enumerate(author.terms("note", author.between(0, 2))):
+        page.put(row + offset, 0, text, NOTE, author.look.note)
+    return page
 
-    def _write_table(self, row: int, left: int, caption: str | None, may_be_long: bool) -> Box:
-        if caption:
-            self.page.put(row, left, caption, TITLE, self.look.title._replace(size=self.look.body.size))
-            row += 1
-        return TableGenerator(self.page, self.random, self.words, self.look, may_be_long=may_be_long).write(row, left)
 
-    def _captions(self, count: int) -> list[str | None]:
-        if count == 1 or self.random.random() < 0.3:
-            return [None] * count
-        return [*self.random.sample(self.topics["title"], count)]
+def _single(author: Author) -> Block:
+    kind = author.random.choice(kinds.KINDS)
+    table = kind(author, False)
+    block = lay_out(author, table)
+    is_introduced = kind in (kinds.log, kinds.invoice) and author.chance(0.7)
+    if not is_introduced and author.chance(0.35):
+        return block
+    width = len(table.columns)
+    may_touch = width >= _NARROWEST_TOUCHED_BY_PAIRS and table.has_header and kind is not kinds.transposed
+    if author.chance(0.2):
+        _add_margin(author, block, table)
+    page, gap = Block(), 0
+    if author.chance(0.3 if is_introduced else 0.62):
+        gap = author.one_of(0, 0, 1, 1, 1, 2) if width > 1 else 1
+        page = surroundings.titles(author, block.tables[0].right, may_centre=gap > 0)
+    if is_introduced or author.chance(0.17):
+        page.add_below(surroundings.key_values(author, author.between(2, 7), is_form=author.chance(0.15)), gap)
+        gap = author.one_of(0, 0, 1, 1, 2) if may_touch else author.between(1, 2)
+        if width > 1 and (not table.has_header or author.chance(0.25)):
+            page.add_below(surroundings.caption(author), 1)
+            gap = 0
+    elif author.chance(0.2):
+        page.add_below(surroundings.notes(author, author.one_of(1, 1, 2, 3), width), gap)
+        gap = author.one_of(0, 0, 1) if may_touch else 1
+    page.add_below(block, gap, left=int(gap > 0 and author.chance(0.06)))
+    _add_foot(author, page, width, may_touch)
+    return page
 
-    def _write_side_by_side(self, row: int, left: int) -> int:
-        bottom = row
-        for caption in self._captions(2):
-            box = self._write_table(row, left, caption, may_be_long=False)
-            bottom, left = max(bottom, box.bottom), box.right + self.random.randint(1, 2)
-        return bottom
 
-    def _write_stacked(self, row: int, left: int, count: int) -> int:
-        for position, caption in enumerate(self._captions(count)):
-            if position:
-                row = self._write_notes(row, left, int(self.random.random() < 0.25)) + self.random.randint(1, 4)
-            row = self._write_table(row, left, caption, may_be_long=count < 3).bottom
-        return row
+def _add_margin(author: Author, block: Block, table: TableDesign) -> None:
+    """Put comments, settings or scratch work to the right of a table."""
+    box = block.tables[0]
+    records = sorted({row for (row, _), cell in block.cells.items() if cell.role == DATA})
+    if author.chance(0.45):
+        may_touch = len(records) >= _FEWEST_RECORDS_TOUCHED_BY_A_COMMENT and table.columns[-1].name is not None
+        left = box.right + author.one_of(1, 2, *[0] * 2 * (may_touch and len(table.columns) > 1))
+        for row in author.random.choices(records, k=author.one_of(1, 1, 2)):
+            block.paste(surroundings.comment(author), row, left)
+    elif author.chance(0.6):
+        block.add_beside(
+            surroundings.key_values(author, author.between(2, 5)), author.between(1, 2), author.between(0, 2)
+        )
+    else:
+        block.add_beside(surroundings.scratch(author), author.between(1, 3), author.random.choice(records))
 
-    def _write_notes(self, row: int, left: int, count: int) -> int:
-        for offset, note in enumerate(self.random.sample(self.topics["note"], count)):
-            self.page.put(row + offset, left, note, NOTE, self.look.note)
-        return row + count
+
+def _add_foot(author: Author, page: Block, width: int, may_touch: bool) -> None:
+    if author.chance(0.09):
+        gap = author.between(0 if may_touch else 1, 3)
+        page.add_below(surroundings.key_values(author, author.between(2, 5), with_colons=not gap), gap)
+    elif author.chance(0.06):
+        page.add_below(surroundings.scratch(author), author.between(2, 5), author.between(1, width + 1))
+    if author.chance(0.42):
+        gap = author.one_of(0, 0, 1, 1, 2) if may_touch else author.one_of(1, 1, 2)
+        page.add_below(surroundings.notes(author, author.one_of(1, 1, 1, 2, 2, 3, 5), width), gap)
+
+
+def _framed(author: Author, body: Block, is_captioned: bool) -> Block:
+    """Give several tables the title and the foot that they share."""
+    width, page = body.bounds.right, Block()
+    if author.chance(0.3):
+        page = surroundings.titles(author, width, may_centre=True)
+    page.add_below(body, author.one_of(1, 1, 2, int(not is_captioned)))
+    if author.chance(0.5):
+        _add_foot(author, page, width, may_touch=False)
+    return page
+
+
+def _captioned(author: Author, block: Block, gap: int, text: str = "") -> Block:
+    return surroundings.caption(author, text).add_below(block, gap)
+
+
+def _stacked(author: Author) -> Block:
+    body, caption_share = Block(), author.one_of(0, 0, 0, 1, 1, 0.5)
+    choices = author.one_of(kinds.COMMON_KINDS, kinds.COMMON_KINDS, kinds.KINDS, (kinds.word_list,))
+    usual_gap, caption_gap = author.one_of(0, 1, 1, 1, 1, 2, 3), int(author.chance(0.2))
+    for _ in range(author.one_of(2, 2, 2, 2, 3, 3, 4)):
+        table = author.random.choice(choices)(author, not author.chance(0.15))
+        block, is_captioned = lay_out(author, table), author.chance(caption_share) or not table.has_header
+        gap = usual_gap if author.chance(0.8) else author.between(1, 5)
+        header_shows = author.look.header != author.look.body or any(column.is_measure for column in table.columns)
+        if not header_shows or not table.has_header or not isinstance(table.columns[0].name, str):
+            gap = max(gap, 1)
+        if is_captioned:
+            block = _captioned(author, block, caption_gap if len(table.columns) > 1 else 1)
+        if body.cells and author.chance(0.1):
+            body.add_below(surroundings.notes(author, 1, 1), author.between(0, 1))
+            gap = max(gap, 1)
+        body.add_below(block, gap, left=author.one_of(*[0] * 12, 1, 2) if gap else 0)
+    return _framed(author, body, caption_share > 0)
+
+
+def _side_by_side(author: Author) -> Block:
+    body, is_captioned, is_level = Block(), author.chance(0.5), author.chance(0.7)
+    for _ in range(author.one_of(2, 2, 2, 3)):
+        column = Block()
+        for _ in range(author.one_of(1, 1, 1, 1, 2)):
+            table = author.random.choice(kinds.COMMON_KINDS)(author, True)
+            table.columns[0].name = table.columns[0].name or author.term("place")
+            block = lay_out(author, table, may_spread=False)
+            column.add_below(_captioned(author, block, 0) if is_captioned else block, author.between(1, 2))
+        body.add_beside(column, author.one_of(1, 1, 1, 2, 3), 0 if is_level else author.between(0, 4))
+    return _framed(author, body, is_captioned)
+
+
+def _small_multiples(author: Author) -> Block:
+    """Arrange tables with the same columns in a grid, each under its own caption."""
+    down, across = author.one_of((1, 2), (1, 3), (2, 1), (3, 1), (2, 2), (2, 2), (2, 3), (3, 2))
+    columns = kinds.list_columns(author, small=True)
+    count, is_ragged, has_totals = author.between(2, 6), author.chance(0.4), author.chance(0.3)
+    row_gap, column_gap, caption_gap = author.one_of(1, 1, 2), author.one_of(1, 1, 2), int(author.chance(0.12))
+    is_captioned, merges = down > 1 or author.chance(0.75), author.look.merges and author.chance(0.3)
+    names = author.terms(author.one_of("group", "spanner"), down * across)
+    total_label, is_short = author.say("total"), down > 1 and across > 1 and author.chance(0.2)
+    body = Block()
+    for band_number in range(down):
+        band = Block()
+        for _ in range(across - (is_short and band_number == down - 1)):
+            table = TableDesign.of(columns, count + is_ragged * author.between(0, 3))
+            if has_totals and table.amounts:
+                table.rows.append(totals.total_row(author, table, table.rows[:], total_label))
+            block = lay_out(author, table, may_spread=False)
+            if is_captioned:
+                block = _captioned(author, block, caption_gap, names.pop())
+                block.merges += [block.bounds._replace(bottom=1)] * merges
+            band.add_beside(block, column_gap)
+        body.add_below(band, row_gap)
+    return _framed(author, body, is_captioned)
+
+
+def _form(author: Author) -> Block:
+    page = surroundings.titles(author, 2, may_centre=False) if author.chance(0.6) else Block()
+    count = author.one_of(1, 1, 1, 2, 3)
+    for name in author.terms("form_section", count):
+        pairs = surroundings.key_values(author, author.between(3, 12 if count == 1 else 6), is_form=author.chance(0.6))
+        page.add_below(_captioned(author, pairs, 0, name) if count > 1 else pairs, author.one_of(1, 1, 2, count > 1))
+    if author.chance(0.3):
+        page.add_below(surroundings.notes(author, author.between(1, 2), 2), 1)
+    return page
+
+
+def _prose(author: Author) -> Block:
+    page = surroundings.titles(author, 1, may_centre=False) if author.chance(0.7) else Block()
+    for _ in range(author.between(1, 3)):
+        page.add_below(surroundings.notes(author, author.between(2, 6), author.between(1, 6)), 1)
+    return page

@@ -2,10 +2,10 @@
 
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER
+from cellrole_converters.samples.author import Author
 from cellrole_converters.samples.block import Block, Figure, FormulaFacts
-from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.headers import lay_out_header
-from cellrole_converters.samples.layouts.table import RowDesign, TableDesign
+from cellrole_converters.samples.headers import lay_out_header
+from cellrole_converters.samples.table import RowDesign, TableDesign
 from cellrole_converters.sheet import Flag, Style
 
 

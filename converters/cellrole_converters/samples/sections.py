@@ -3,12 +3,12 @@
 from itertools import pairwise
 
 from cellrole_converters.roles import GROUP_HEADER
+from cellrole_converters.samples.author import Author
 from cellrole_converters.samples.block import Value
-from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.column_kinds import ColumnDesign, years
-from cellrole_converters.samples.layouts.gaps import empty_records
-from cellrole_converters.samples.layouts.table import RowDesign, TableDesign
-from cellrole_converters.samples.layouts.totals import add_total, enlarge, total_row
+from cellrole_converters.samples.column_kinds import ColumnDesign, years
+from cellrole_converters.samples.gaps import empty_records
+from cellrole_converters.samples.table import RowDesign, TableDesign
+from cellrole_converters.samples.totals import add_total, enlarge, total_row
 
 FEWEST_RECORDS = 4  # two groups of two
 _FEWEST_FOR_TWO_LEVELS = 8

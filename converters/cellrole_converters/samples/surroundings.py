@@ -2,9 +2,9 @@
 
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import NOTE, OTHER, TITLE
+from cellrole_converters.samples import column_kinds
+from cellrole_converters.samples.author import Author
 from cellrole_converters.samples.block import Block, Figure, FormulaFacts, Value
-from cellrole_converters.samples.layouts import column_kinds
-from cellrole_converters.samples.layouts.author import Author
 from cellrole_converters.sheet import Flag, Style
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from cellrole_converters.readers.values import BOOLEANS
+from cellrole_converters.samples.author import Author
 from cellrole_converters.samples.block import Figure, Value
-from cellrole_converters.samples.layouts.author import Author
 
 _SERIAL_DAYS = (33000, 46500)  # 1990 to 2027
 _MINUTES_A_DAY = 1440

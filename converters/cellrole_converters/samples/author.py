@@ -5,14 +5,14 @@ from collections.abc import Callable
 from random import Random
 from typing import TypeVar
 
-from cellrole_converters.samples.layouts.vocabulary import VOCABULARIES
 from cellrole_converters.samples.looks import SheetLook, draw_look
+from cellrole_converters.samples.vocabulary import VOCABULARIES
 from cellrole_converters.sheet import Border, Style
 
 T = TypeVar("T")
 
-_CSV_SHARE = 0.42
 _ATTEMPTS_AT_A_NEW_TEXT = 6
+_RAREST_TIDY_HABIT = 0.25
 _DATE_FORMATS = ("yyyy-mm-dd", "yyyy-mm-dd", "m/d/yyyy", "dd/mm/yyyy", "d-mmm-yy", "mm/dd/yy", "mmm d, yyyy")
 _MONEY_FORMATS = ("{}", "{}", '"$"{}', '"£"{}', '{} "€"', "{0};({0})", '"$"{0};("$"{0})', '{0};({0});"-"')
 
@@ -28,10 +28,13 @@ def _camel_case(text: str) -> str:
 class Author:
     """The source of every random choice for one sheet. Its habits are drawn once, and hold for the whole sheet."""
 
+    CSV_SHARE = 0.42
+    FITTED_SHARE = 0.5  # of workbooks, whose columns are as wide as their tables need
+
     def __init__(self, random: Random) -> None:
         self.random = random
         self.vocabulary = random.choice(VOCABULARIES)
-        self.is_csv = self.chance(_CSV_SHARE)
+        self.is_csv = self.chance(self.CSV_SHARE)
         self.look = self._draw_look()
         self.invented_share = self.one_of(0, 0, 0.1, 0.3, 0.7)
         self.formats_numbers = self.chance(0.5 if self.is_csv else 0.7)
@@ -119,3 +122,27 @@ class Author:
     def paragraph(self) -> str:
         """Put together two to four sentences."""
         return " ".join(self.sentence().rstrip(".") + "." for _ in range(self.between(2, 4)))
+
+
+class TidyAuthor(Author):
+    """An author for people to read, who uses real words, formats numbers and keeps to the house style."""
+
+    CSV_SHARE = 0.25
+    FITTED_SHARE = 1.0
+
+    def __init__(self, random: Random) -> None:
+        super().__init__(random)
+        self.look = draw_look(random, text_only=self.is_csv)
+        self.invented_share, self.formats_numbers, self.heading_case = 0, True, str
+
+    def chance(self, probability: float) -> bool:
+        """Give True with this probability, but never do what few authors do."""
+        return probability >= _RAREST_TIDY_HABIT and super().chance(probability)
+
+    def word(self) -> str:
+        """Choose a family name, which can also name a firm or a place."""
+        return self.say("family")
+
+    def phrase(self, most_words: int = 3) -> str:
+        """Name a site, as in "Baker 12". The number lets a long list go on when the real words run out."""
+        return f"{self.word()} {self.between(1, 99)}"

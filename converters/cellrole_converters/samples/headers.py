@@ -4,9 +4,9 @@ from itertools import groupby
 
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import HEADER
+from cellrole_converters.samples.author import Author
 from cellrole_converters.samples.block import Block, Value
-from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.table import TableDesign
+from cellrole_converters.samples.table import TableDesign
 
 
 def lay_out_header(author: Author, table: TableDesign, positions: list[int]) -> Block:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import product
 
 from cellrole_converters.roles import DATA, GROUP_HEADER
+from cellrole_converters.samples import column_kinds, gaps, sections, totals
+from cellrole_converters.samples.author import Author
 from cellrole_converters.samples.block import Figure, Value
-from cellrole_converters.samples.layouts import column_kinds, gaps, sections, totals
-from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.column_kinds import ColumnDesign
-from cellrole_converters.samples.layouts.surroundings import settings
-from cellrole_converters.samples.layouts.table import RowDesign, TableDesign, figures_of, formatted_like
+from cellrole_converters.samples.column_kinds import ColumnDesign
+from cellrole_converters.samples.surroundings import settings
+from cellrole_converters.samples.table import RowDesign, TableDesign, figures_of, formatted_like
 
 _FEWEST_WITHOUT_HEADER = 3
 _MOST_CELLS = 300
@@ -269,6 +269,26 @@ def figure_table(author: Author, small: bool) -> TableDesign:
     return _complete(author, table, total_share=0.6)
 
 
+def summary(author: Author, small: bool) -> TableDesign:
+    """Make the commonest table of figures: things down the side, and one amount across periods or classes."""
+    periods = author.one_of(column_kinds.years, column_kinds.months)(author).draw(author.between(3, 4 if small else 7))
+    amount = author.random.choice(column_kinds.AMOUNTS)(author)
+    figures = [replace(amount, name=period) for period in periods]
+    if author.chance(0.35):
+        figures = [replace(each, spanners=(name,)) for name in author.terms("spanner", 2) for each in figures[:3]]
+    table = TableDesign.of([column_kinds.things(author), *figures], author.between(4, 6 if small else 9))
+    if author.chance(0.3):
+        totals.add_total_column(author, table, list(range(1, len(figures) + 1)), len(figures) + 1, True)
+    return _complete(author, table, total_share=0.75)
+
+
+def register(author: Author, small: bool) -> TableDesign:
+    """Make a list of dealings, each with its code, party, class and amounts."""
+    words = (column_kinds.codes, author.one_of(column_kinds.people, column_kinds.firms), column_kinds.categories)
+    columns = [kind(author) for kind in (*words, *column_kinds.AMOUNTS)]
+    return _complete(author, TableDesign.of(columns, author.between(5, 8 if small else 25)), total_share=0.5)
+
+
 def statement(author: Author, small: bool) -> TableDesign:
     """Make a statement of income less costs, with a net row after each block of costs."""
     model = column_kinds.money(author, "price" if small else author.one_of("price", "income"))
@@ -431,6 +451,7 @@ def named_settings(author: Author, small: bool) -> TableDesign:
 
 
 Kind = Callable[[Author, bool], TableDesign]
+REPORT_KINDS: tuple[Kind, ...] = (*[summary] * 5, register, register, statement)
 # The kinds that keep their own header wherever they stand, each as often as it should occur.
 COMMON_KINDS: tuple[Kind, ...] = (*[record_list] * 9, *[figure_table] * 9, word_list, word_list, log)
 KINDS: tuple[Kind, ...] = (

@@ -6,7 +6,7 @@ from typing import Self
 
 from cellrole_converters.roles import DATA
 from cellrole_converters.samples.block import Figure, Value
-from cellrole_converters.samples.layouts.column_kinds import ColumnDesign
+from cellrole_converters.samples.column_kinds import ColumnDesign
 
 
 @dataclass(eq=False)

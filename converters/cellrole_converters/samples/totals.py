@@ -7,10 +7,10 @@ from math import ceil
 from statistics import fmean, median
 
 from cellrole_converters.roles import DERIVED
+from cellrole_converters.samples.author import Author
 from cellrole_converters.samples.block import Figure, Value
-from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.column_kinds import ColumnDesign, money
-from cellrole_converters.samples.layouts.table import RowDesign, TableDesign, figures_of, formatted_like
+from cellrole_converters.samples.column_kinds import ColumnDesign, money
+from cellrole_converters.samples.table import RowDesign, TableDesign, figures_of, formatted_like
 
 _STATISTICS: dict[str, Callable[[list[float]], float]] = {
     "average": fmean,

@@ -2,9 +2,9 @@
 
 from cellrole_converters.readers.values import error_value
 from cellrole_converters.roles import HEADER
+from cellrole_converters.samples.author import Author
 from cellrole_converters.samples.block import Value
-from cellrole_converters.samples.layouts.author import Author
-from cellrole_converters.samples.layouts.table import TableDesign, figures_of, formatted_like
+from cellrole_converters.samples.table import TableDesign, figures_of, formatted_like
 
 _MARKS = ("-", "n/a", "NA", "..", "x", "?", "NULL", "–", "TBD", "n.a.", ":")
 _ERRORS = ("#N/A", "#DIV/0!", "#REF!", "#VALUE!")
