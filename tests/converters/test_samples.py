@@ -6,6 +6,8 @@ from random import Random
 import numpy as np
 import pytest
 
+from cellrole_backend.cli.running import _demo_files
+from cellrole_backend.studio.home import Home
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
@@ -152,3 +154,9 @@ def test_decoys_do_not_add_up():
         totals.enlarge(author, table, table.rows[0], table.rows[1:])
         first, *rest = numbers_of(table.rows, 1)
         assert first > max(rest) and abs(first - sum(rest)) > 0.05 * sum(rest)
+
+
+def test_the_demo_keeps_the_samples_of_an_earlier_release(tmp_path):
+    write_samples(tmp_path / "samples", 3, seed=1)
+    before = {path: path.read_bytes() for path in (tmp_path / "samples/files").iterdir()}
+    assert {path: path.read_bytes() for path in _demo_files(Home(tmp_path)).paths} == before

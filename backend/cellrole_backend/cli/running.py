@@ -40,6 +40,7 @@ from cellrole_backend.studio.projects.recipe import Changes
 from cellrole_backend.studio.projects.titles import plain_title
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.interruptions import WAKING_SECONDS
+from cellrole_converters.labels import LABELS_FILE
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.samples import write_samples
 
@@ -137,8 +138,11 @@ def _until_stopped() -> Iterator[None]:
 
 
 def _demo_files(home: Home) -> Files:
-    write_samples(home.folder / "samples", DEMO_SHEETS, seed=2020)
-    return Files.at([home.folder / "samples" / "files"])
+    """Samples that an earlier release wrote stay, since people may have labelled them."""
+    folder = home.folder / "samples"
+    if not ((folder / LABELS_FILE).exists() and any(folder.glob("files/*"))):
+        write_samples(folder, DEMO_SHEETS, seed=2020)
+    return Files.at([folder / "files"])
 
 
 def _choose_project(studio: Studio, plan: RunPlan, demo: bool, has_own_sheets: bool) -> Project:

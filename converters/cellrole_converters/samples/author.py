@@ -3,18 +3,64 @@
 import re
 from collections.abc import Callable
 from random import Random
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from cellrole_converters.samples.looks import SheetLook, draw_look
 from cellrole_converters.samples.vocabulary import VOCABULARIES
 from cellrole_converters.sheet import Border, Style
 
+_UNSTYLED_SHARE = 0.15
+_PALETTES = (("1F3864", "DDEBF7"), ("375623", "E2EFDA"), ("404040", "E7E6E6"), ("833C0B", "FCE4D6"))
 T = TypeVar("T")
 
 _ATTEMPTS_AT_A_NEW_TEXT = 6
 _RAREST_TIDY_HABIT = 0.25
 _DATE_FORMATS = ("yyyy-mm-dd", "yyyy-mm-dd", "m/d/yyyy", "dd/mm/yyyy", "d-mmm-yy", "mm/dd/yy", "mmm d, yyyy")
 _MONEY_FORMATS = ("{}", "{}", '"$"{}', '"£"{}', '{} "€"', "{0};({0})", '"$"{0};("$"{0})', '{0};({0});"-"')
+
+
+class SheetLook(NamedTuple):
+    """The style of each part of a sheet, and whether its author merges cells and writes formulas."""
+
+    body: Style
+    header: Style
+    total: Style
+    group: Style
+    title: Style
+    note: Style
+    merges: bool
+    formulas: bool
+
+
+def _house_style(random: Random, text_only: bool) -> SheetLook:
+    """Choose a look at random. With `text_only`, as for a CSV file, every part is plain."""
+    plain = Style(font=random.choice(("Calibri", "Arial", "Times New Roman")), size=random.choice((10.0, 11.0)))
+    if text_only or random.random() < _UNSTYLED_SHARE:
+        return SheetLook(plain, plain, plain, plain, plain, plain, merges=False, formulas=random.random() < 0.5)
+    dark, light = random.choice(_PALETTES)
+    border = Border.THIN if random.random() < 0.3 else Border.NONE
+    body = plain._replace(border_top=border, border_right=border, border_bottom=border, border_left=border)
+    bold = body._replace(bold=True)
+    header = random.choice(
+        (
+            bold._replace(fill=dark, colour="FFFFFF"),
+            bold._replace(fill=light),
+            bold._replace(border_bottom=Border.MEDIUM),
+            body._replace(border_top=Border.THIN, border_bottom=Border.THIN),
+            bold,
+        )
+    )
+    return SheetLook(
+        body=body,
+        header=header._replace(horizontal=random.choice(("center", "center", "")), wrap=random.random() < 0.3),
+        total=random.choice((bold._replace(border_top=Border.THIN), bold._replace(fill=light), bold, body)),
+        group=random.choice((bold, bold._replace(italic=True), bold._replace(colour=dark), body)),
+        title=plain._replace(
+            bold=True, size=plain.size + random.choice((0, 1, 3, 5)), colour=random.choice(("", dark))
+        ),
+        note=plain._replace(italic=random.random() < 0.5, size=plain.size - random.choice((0, 1, 2))),
+        merges=random.random() < 0.7,
+        formulas=random.random() < 0.6,
+    )
 
 
 def _snake_case(text: str) -> str:
@@ -46,7 +92,7 @@ class Author:
 
     def _draw_look(self) -> SheetLook:
         """People style some parts of a sheet and not others, so each part may stay plain."""
-        look = draw_look(self.random, text_only=self.is_csv)
+        look = _house_style(self.random, text_only=self.is_csv)
         if self.is_csv:
             return look._replace(formulas=False)
         plain = Style(font=look.body.font, size=look.body.size)
@@ -132,7 +178,7 @@ class TidyAuthor(Author):
 
     def __init__(self, random: Random) -> None:
         super().__init__(random)
-        self.look = draw_look(random, text_only=self.is_csv)
+        self.look = _house_style(random, text_only=self.is_csv)
         self.invented_share, self.formats_numbers, self.heading_case = 0, True, str
 
     def chance(self, probability: float) -> bool:

@@ -161,17 +161,7 @@ def catalogue(author: Author, small: bool) -> TableDesign:
 
 def single_column(author: Author, small: bool) -> TableDesign:
     """Make a table of one column."""
-    columns = _draw(
-        author,
-        (
-            *column_kinds.LABELS,
-            column_kinds.codes,
-            column_kinds.contacts,
-            column_kinds.dates,
-            column_kinds.counts,
-            column_kinds.readings,
-        ),
-    )
+    columns = _draw(author, column_kinds.LONE_COLUMNS)
     return TableDesign.of(columns, _record_count(author, columns, small, least=3))
 
 
@@ -200,17 +190,7 @@ def log(author: Author, small: bool) -> TableDesign:
 
 def _series(author: Author, count: int, model: ColumnDesign) -> list[ColumnDesign]:
     """Make like columns, named for periods or for the members of a class."""
-    naming = author.one_of(
-        column_kinds.years,
-        column_kinds.years,
-        column_kinds.months,
-        column_kinds.months,
-        column_kinds.things,
-        column_kinds.numbered,
-        column_kinds.dates,
-        None,
-        None,
-    )
+    naming = author.random.choice(column_kinds.SERIES_NAMES)
     names = naming(author).draw(count) if naming else author.terms(author.one_of("spanner", "group"), count)
     return [replace(model, name=name) for name in names]
 
@@ -238,18 +218,7 @@ def figure_table(author: Author, small: bool) -> TableDesign:
         )
     for level in range(levels):
         figures = _spanned(author, figures, 2 if level or small else author.one_of(1, 2, 2, 2, 3))
-    stubs = _draw(
-        author,
-        (
-            *column_kinds.LABELS * 2,
-            column_kinds.years,
-            column_kinds.months,
-            column_kinds.months,
-            column_kinds.months,
-            column_kinds.dates,
-            column_kinds.codes,
-        ),
-    )
+    stubs = _draw(author, column_kinds.STUBS)
     if author.chance(0.25):
         stubs[0].name = None
     elif author.chance(0.12):
@@ -374,17 +343,7 @@ def invoice(author: Author, small: bool) -> TableDesign:
 
 def transposed(author: Author, small: bool) -> TableDesign:
     """Make a table with fields down the first column and records across. The first field is the header."""
-    fields = _draw(
-        author,
-        (
-            column_kinds.codes,
-            column_kinds.codes,
-            column_kinds.numbered,
-            column_kinds.people,
-            column_kinds.places,
-            column_kinds.firms,
-        ),
-    )
+    fields = _draw(author, column_kinds.RECORD_NAMES)
     rest = [
         column_kinds.dates(author),
         *_draw(author, column_kinds.MEASURES),

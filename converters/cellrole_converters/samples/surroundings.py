@@ -112,15 +112,7 @@ def settings(author: Author, count: int) -> list[tuple[str, Value]]:
                 author.one_of(column_kinds.codes, column_kinds.places, column_kinds.quantities_as_text)(author),
             )
         else:
-            column = author.one_of(
-                column_kinds.dates,
-                column_kinds.dates,
-                column_kinds.people,
-                column_kinds.firms,
-                column_kinds.categories,
-                column_kinds.contacts,
-                column_kinds.flags,
-            )(author)
+            column = author.random.choice(column_kinds.SETTING_VALUES)(author)
             key = str(column.name)
         pairs[key] = column.draw(1)[0]
     return list(pairs.items())

@@ -20,9 +20,7 @@ class RowDesign:
     parts: list["RowDesign"] = field(default_factory=list)  # the rows that a derived row is computed from
     subtracted: list["RowDesign"] = field(default_factory=list)
     operation: Callable[[list[float]], float] = sum
-    spans: dict[int, "RowDesign"] = field(
-        default_factory=dict
-    )  # by column, the last row that a label is merged down to
+    spans: dict[int, "RowDesign"] = field(default_factory=dict)  # by column, the last row of a merged label
 
 
 @dataclass
