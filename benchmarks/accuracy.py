@@ -34,7 +34,7 @@ def trained(
 ) -> Models:
     """Train a model for each fold. Corpora may share a sheet, which then teaches no fold that holds it."""
     sheets = [(fold, each) for corpus in corpora for fold, each in zip(folds_of(corpus), corpus, strict=True)]
-    from_starter = settings.traits.trains_from_starter and not no_starter
+    from_starter = not (settings.is_paper or no_starter)
     models = {}
     for held, starter in starters.items():
         tested = {sheet_hash(each.sheet) for fold, each in sheets if fold == held}
@@ -75,7 +75,7 @@ def main(arguments: list[str] | None = None) -> None:
     given = parser.parse_args(arguments)
     corpora = {folder.name: load_corpus(folder) for folder in given.corpora}
     models, settings = given.models, Settings.of(given.preset)
-    if given.train or given.live or given.no_starter or not settings.traits.trains_from_starter:
+    if given.train or given.live or given.no_starter or settings.is_paper:
         models = trained(list(corpora.values()), models, settings, LIVE if given.live else THOROUGH, given.no_starter)
     for name, corpus in corpora.items():
         sheets = list(held_out(corpus, models))

@@ -11,7 +11,7 @@ from cellrole_backend.structure.teaching import template_of, with_templates
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.labels import paint, role_set_for
 from cellrole_converters.readers.files import File
-from cellrole_converters.roles import RoleSet
+from cellrole_converters.roles import PAPER_ROLES, RoleSet
 
 Tracker: TypeAlias = Callable[[list[Any]], Iterable[Any]]  # yields the items, and may show how far it has come
 
@@ -29,13 +29,12 @@ def train_model(
     `lists` are the sheets' lists of labels, which give the bases of a team's own roles unless `roles` does.
     """
     labels = {label for sheet in sheets for _, label in sheet.ranges}
-    roles = roles or settings.traits.roles
-    chosen = RoleSet.parse(roles) if roles else None
+    chosen = RoleSet.parse(roles) if roles else PAPER_ROLES if settings.is_paper else None
     role_set = role_set_for(labels, lists, chosen)
     examples = [(each.sheet, paint(each.sheet, each.ranges, role_set), each.boxes) for each in sheets]
-    starter = load_starter() if with_starter and settings.traits.trains_from_starter else None
+    starter = load_starter() if with_starter and not settings.is_paper else None
     model = training.train(track(examples), role_set, settings, starter)
-    if not settings.traits.uses_templates:
+    if settings.is_paper:
         return model
     first = first_model(role_set, starter)
     templates = (template_of(first, each.file, *example) for each, example in zip(sheets, examples, strict=True))

@@ -1,4 +1,4 @@
-"""The contract of `Learner` and `Predictor`, which every preset must keep, and then what each does in its own way."""
+"""The contract of `Learner`, which every preset must keep, and then what each does in its own way."""
 
 import numpy as np
 import pytest

@@ -3,16 +3,7 @@ import pytest
 
 from cellrole_backend.learning.classes import prepared_cells
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.learning.stopping import (
-    MaximumUncertainty,
-    Observation,
-    SelectedAccuracy,
-    StandardDeviation,
-    StopFigures,
-    decide,
-    observe,
-    percent,
-)
+from cellrole_backend.learning.stopping import Observation, criteria_met, decide, observe, percent
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, NOTE, OTHER, TITLE, UNLABELLED
 from tests.sheets import sheet_of
 
@@ -26,21 +17,24 @@ def signals(observations, settings=None, pool=50, uncertainty=None):
 
 
 def test_equation_5():
-    met = [MaximumUncertainty(0.1).is_met(StopFigures([], doubt)) for doubt in (0.1, 0.11, None)]
+    met = ["uncertainty" in criteria_met([], doubt, Settings(max_uncertainty=0.1)) for doubt in (0.1, 0.11, None)]
     assert met == [True, False, False]
 
 
 def test_equation_6():
-    met = [SelectedAccuracy(0.9).is_met(StopFigures(seen, None)) for seen in ([0.1, 0.9], [1, 0.89], [])]
+    met = ["accuracy" in criteria_met(seen, None, Settings(min_accuracy=0.9)) for seen in ([0.1, 0.9], [1, 0.89], [])]
     assert met == [True, False, False]
 
 
 def test_equation_7():
-    evidence = StopFigures([0.0, 0.8, 0.9, 0.9, 1.0, 0.9], None)  # the last five deviate by sqrt(0.02 / 5) = 0.0632
-    assert StandardDeviation(0.0633, floor=0.9).is_met(evidence)
-    assert not StandardDeviation(0.0632, floor=0.9).is_met(evidence)
-    assert not StandardDeviation(0.0633, floor=0.91).is_met(evidence)
-    assert not StandardDeviation(1, floor=0).is_met(StopFigures([1, 1, 1, 1], None))
+    def is_met(accuracies, threshold, floor):
+        return "deviation" in criteria_met(accuracies, None, Settings(max_deviation=threshold, accuracy_floor=floor))
+
+    accuracies = [0.0, 0.8, 0.9, 0.9, 1.0, 0.9]  # the last five deviate by sqrt(0.02 / 5) = 0.0632
+    assert is_met(accuracies, 0.0633, floor=0.9)
+    assert not is_met(accuracies, 0.0632, floor=0.9)
+    assert not is_met(accuracies, 0.0633, floor=0.91)
+    assert not is_met([1, 1, 1, 1], 1, floor=0)
 
 
 def test_an_observation_counts_exact_roles_by_class():

@@ -22,7 +22,7 @@ class SampleCache:
     def digest(self, cycle: Cycle, example: Example) -> Digest:
         """Give a sheet's digest. The paper ranks its prepared cells, which takes labels that only a simulation has."""
         if example not in self._digests:
-            if cycle.settings.preset == "paper":
+            if cycle.settings.is_paper:
                 self._digests[example] = digest_of_cells(example.prepared_koci)
             else:
                 self._digests[example] = cycle.digest(example.sheet)

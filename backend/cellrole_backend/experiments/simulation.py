@@ -15,7 +15,7 @@ from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.bands import both_ends
 from cellrole_converters.labels import paint
-from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
+from cellrole_converters.roles import DEFAULT_ROLES, PAPER_ROLES, RoleSet
 
 _FOLDS = 5
 _MARKED_IN_FULL = 5  # the slow figures for whole sheets are worked out after every so many sheets
@@ -42,8 +42,7 @@ class SimulationPlan:
     @property
     def roles(self) -> RoleSet:
         """The roles to learn, which are the preset's own unless others were asked for."""
-        own = self.settings.traits.roles
-        return self.role_set or (RoleSet.parse(own) if own else DEFAULT_ROLES)
+        return self.role_set or (PAPER_ROLES if self.settings.is_paper else DEFAULT_ROLES)
 
 
 def simulate(

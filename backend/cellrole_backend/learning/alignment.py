@@ -9,19 +9,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.forest import LEAF, Forest
 from cellrole_backend.learning.network import Network, Weights
-from cellrole_backend.learning.predictors import Classifier, predictor_for
 from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.sheet import Indices
 
+Classifier: TypeAlias = Network | Forest
+
 _GONE = -1
 _ALWAYS_RIGHT, _ALWAYS_LEFT = np.iinfo(np.int16).min, np.iinfo(np.int16).max  # as thresholds
+
+
+def preset_of(classifier: Classifier) -> str:
+    """Name the preset that trains such a classifier."""
+    return "paper" if isinstance(classifier, Forest) else "default"
 
 
 @cache
@@ -43,7 +50,7 @@ def aligned(classifier: Classifier, stored: Sequence[str], wanted: Sequence[str]
     else:
         used = np.asarray(classifier.inner.any(axis=0))
     retired = [stored[column] for column in np.flatnonzero(used & (columns == _GONE)).tolist()]
-    known = released_features(predictor_for(classifier).preset)
+    known = released_features(preset_of(classifier))
     if unknown := [name for name in retired if name not in known]:
         raise CellroleError(
             f"needs the feature {unknown[0]!r}, which this Cellrole lacks; upgrade, or train it again from its labels"

@@ -67,11 +67,6 @@ class Cycle:
         return self._committee.model
 
     @property
-    def uses_templates(self) -> bool:
-        """Whether the labels of a sheet are carried to other sheets of the same layout."""
-        return self.settings.traits.uses_templates
-
-    @property
     def fingerprint(self) -> str:
         """A key for caches. Cycles with the same fingerprint make the same digests."""
         return f"{self.settings.preset}-{code_fingerprint()}"

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.corroboration import boldness, credit_of_cells
-from cellrole_backend.learning.descent import BATCH_SIZE, TrainingSet, descend, fine_tuning, untrained
+from cellrole_backend.learning.descent import BATCH_SIZE, TrainingSet, descend, untrained
 from cellrole_backend.learning.edges import NO_TABLE, tables_of_cells, true_edges
 from cellrole_backend.learning.forest import Table
 from cellrole_backend.learning.learner import Committee, Opinions, Shortlist, StoredFeatures
@@ -171,7 +171,7 @@ class DefaultLearner:
         rate = float(np.interp(corrections.sum(), (0, _OVERRULING_SHARE), (_AGREEING_RATE, _CORRECTING_RATE)))
         rate *= boldness(len(lessons))
         examples = examples._replace(sample_weight=sample_weight)
-        return descend(start, examples, steps, rate, random, batch_size, fine_tuning(known_outputs, batch_size))
+        return descend(start, examples, steps, rate, random, batch_size, known_outputs)
 
     def _starters_roles(self, lesson: Lesson) -> CellRoles:
         if lesson not in self._guesses:

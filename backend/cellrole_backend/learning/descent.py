@@ -1,8 +1,7 @@
 """Train a network by gradient descent, for a fixed number of steps, so that more labels take no more time."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,9 +24,6 @@ _EPSILON_STEPS = 200  # the epsilons are added again after so many steps
 _MAX_GRADIENT_NORM = 1.0  # of one member, for the mean cell of a batch
 _NEW_OUTPUT_RATE = 0.3  # as a share of the hidden layer's learning rate
 
-Step: TypeAlias = Callable[[list[Weights], float], None]  # takes the gradients and the learning rate
-Optimiser: TypeAlias = Callable[[list[Weights]], Step]  # takes the arrays that its steps change in place
-
 
 class TrainingSet(NamedTuple):
     """The cells that a network learns from."""
@@ -45,38 +41,6 @@ def untrained(roles: int, units: int, random: np.random.Generator) -> Network:
     return Network(inner, inner_bias, outer, outer_bias, np.arange(roles, dtype=np.int8))
 
 
-def adam(weights: list[Weights]) -> Step:
-    """Optimise by AdamW, which suits a network that knows nothing yet. Its steps do not shrink with the error."""
-    optimisers = [*map(Adam, weights)]
-
-    def step(gradients: list[Weights], learning_rate: float) -> None:
-        for optimiser, gradient in zip(optimisers, gradients, strict=True):
-            optimiser.step(gradient, learning_rate)
-
-    return step
-
-
-def fine_tuning(known_outputs: int, batch_size: int) -> Optimiser:
-    """Optimise by plain gradient descent with a clipped gradient, which suits a network that has much to lose.
-
-    The first `known_outputs` outputs keep their weights, since a change there moves every cell alike.
-    """
-
-    def optimiser(weights: list[Weights]) -> Step:
-        def step(gradients: list[Weights], learning_rate: float) -> None:
-            members = len(weights[2])
-            norm = float(np.linalg.norm(gradients[0])) / members**0.5
-            step_size = learning_rate / max(batch_size, norm / _MAX_GRADIENT_NORM)
-            for hidden, gradient in zip(weights[:2], gradients[:2], strict=True):
-                hidden -= step_size * gradient
-            for outputs, gradient in zip(weights[2:], gradients[2:], strict=True):
-                outputs[:, known_outputs:] -= step_size * _NEW_OUTPUT_RATE * gradient[:, known_outputs:]
-
-        return step
-
-    return optimiser
-
-
 def descend(
     start: Network,
     examples: TrainingSet,
@@ -84,11 +48,12 @@ def descend(
     learning_rate: float,
     random: np.random.Generator,
     batch_size: int = BATCH_SIZE,
-    optimiser: Optimiser = adam,
+    known_outputs: int | None = None,
 ) -> Network:
     """Train a copy of `start` by lowering its cross entropy on random batches of the examples.
 
     The learning rate falls to zero at the end. Dropout applies to the features, but not to the context.
+    AdamW suits a network that knows nothing yet. One that has `known_outputs` has much to lose, and is fine-tuned.
     """
     chances = examples.sample_weight / examples.sample_weight.sum(dtype=float)
     batches = random.choice(len(examples.table), (steps, batch_size), p=chances)
@@ -105,16 +70,32 @@ def descend(
         start.outer_bias.copy(),
     ]
     network = Network(weights[0], weights[1], weights[2], weights[3], start.role_of)
-    take_step = optimiser(weights)
+    optimisers = [*map(Adam, weights)]
     with one_thread():
         for step, batch in enumerate(batches):
             inputs = examples.table.take(batch, axis=0).astype(np.float32)
             inputs -= centre
             inputs *= masks[step * _MASK_STRIDE % _MASKS :][:batch_size]
             gradients = loss_gradients(network, inputs, examples.allowed.take(batch, axis=0))
-            take_step(gradients, learning_rate * min(1.0, _RATE_HEADROOM * (1 - step / steps)))
+            rate = learning_rate * min(1.0, _RATE_HEADROOM * (1 - step / steps))
+            if known_outputs is None:
+                for optimiser, gradient in zip(optimisers, gradients, strict=True):
+                    optimiser.step(gradient, rate)
+            else:
+                _fine_tune(weights, gradients, rate, batch_size, known_outputs)
         inner = network.inner / np.float32(255)
         return replace(network, inner=inner, inner_bias=network.inner_bias - inner @ centre[:, None])
+
+
+def _fine_tune(weights: list[Weights], gradients: list[Weights], rate: float, cells: int, known_outputs: int) -> None:
+    """Take a plain step along the clipped gradient. Known outputs stay, since a change there moves every cell alike."""
+    members = len(weights[2])
+    norm = float(np.linalg.norm(gradients[0])) / members**0.5
+    step_size = rate / max(cells, norm / _MAX_GRADIENT_NORM)
+    for hidden, gradient in zip(weights[:2], gradients[:2], strict=True):
+        hidden -= step_size * gradient
+    for outputs, gradient in zip(weights[2:], gradients[2:], strict=True):
+        outputs[:, known_outputs:] -= step_size * _NEW_OUTPUT_RATE * gradient[:, known_outputs:]
 
 
 def loss_gradients(network: Network, inputs: Weights, allowed: NDArray[np.bool_]) -> list[Weights]:

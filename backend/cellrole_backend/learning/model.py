@@ -8,14 +8,18 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.learning.forest import Scores, Table
+from cellrole_backend.learning.alignment import Classifier, preset_of
+from cellrole_backend.learning.forest import Forest, Scores, Table
 from cellrole_backend.learning.model_file import read_model, write_model
 from cellrole_backend.learning.network import rule_of_thumb
-from cellrole_backend.learning.predictors import Classifier, Predictor, predictor_for
+from cellrole_backend.learning.smoothing import smooth
 from cellrole_backend.learning.structure_model import StructureModel
+from cellrole_backend.learning.views import one_hot
 from cellrole_backend.templates.library import NO_TEMPLATES, Library
+from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.bands import band_cells
 from cellrole_converters.features.description import Description, describe
+from cellrole_converters.features.koci import koci_features
 from cellrole_converters.roles import DEFAULT_ROLES, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Kind, Sheet
 
@@ -52,14 +56,9 @@ class Model:
         write_model(Path(path), self.role_set, self.classifier, self.trained_on, self.structure, self.templates)
 
     @property
-    def predictor(self) -> Predictor:
-        """The classifier, ready to read sheets in the way of its preset."""
-        return predictor_for(self.classifier, self.structure)
-
-    @property
     def preset(self) -> str:
         """The name of the preset that trained the classifier."""
-        return self.predictor.preset
+        return preset_of(self.classifier)
 
     def was_trained_on(self, sheet_hash: str) -> bool:
         """Tell whether the sheet with this hash is in `trained_on`, by its whole hash or an older model's half."""
@@ -67,11 +66,17 @@ class Model:
 
     def inputs(self, description: Description) -> Table:
         """Give the table that `probabilities` takes, as (groups of like cells, inputs)."""
-        return self.predictor.inputs(description)
+        if self.structure and not isinstance(self.classifier, Forest) and self.classifier.takes_context:
+            return self.structure.with_context(description)
+        return description.features
 
     def probabilities(self, sheet: Sheet, description: Description, table: Table) -> tuple[Scores, Indices]:
         """Give the probabilities as (groups, roles), and the group of each cell. `table` holds the `inputs`."""
-        return self.predictor.probabilities(sheet, description, table)
+        if isinstance(self.classifier, Forest):  # it classifies each cell by itself, from Koci's features
+            return self.classifier.probabilities(one_hot(koci_features(sheet))), np.arange(len(sheet))
+        # A context has already looked down the column, and a second look would drown each lone total or header.
+        smoothed = smooth(description, self.classifier.probabilities(table), down=not self.classifier.takes_context)
+        return smoothed, description.group_of
 
     def predict(self, sheet: Sheet) -> Prediction:
         """Give each cell its likeliest role by the classifier alone. Users see the roles of `read_structure`."""
@@ -94,7 +99,9 @@ def likeliest_roles(probabilities: Scores, role_set: RoleSet) -> CellRoles:
 def first_model(role_set: RoleSet, starter: Model | None) -> Model:
     """Give the model before any training: the starter, or else a rule of thumb, answering in these roles."""
     base = starter or Model(DEFAULT_ROLES, rule_of_thumb())
-    return replace(base, role_set=role_set, classifier=base.predictor.as_starter(base.role_set, role_set))
+    if isinstance(base.classifier, Forest):
+        raise CellroleError("a model of the paper preset cannot be a starter")
+    return replace(base, role_set=role_set, classifier=base.classifier.onto(base.role_set, role_set))
 
 
 def sheet_hash(sheet: Sheet) -> str:

@@ -15,10 +15,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.learning.alignment import aligned, aligned_structure, released_features
+from cellrole_backend.learning.alignment import Classifier, aligned, aligned_structure, preset_of, released_features
 from cellrole_backend.learning.forest import Forest
 from cellrole_backend.learning.network import Network
-from cellrole_backend.learning.predictors import Classifier, predictor_for
 from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.learning.views import ONE_HOT_NAMES
 from cellrole_backend.templates.library import Library
@@ -73,7 +72,7 @@ def write_model(
     library: Library,
 ) -> None:
     """Write a model's parts. The same model always gives the same bytes, and the file appears whole or not at all."""
-    preset = predictor_for(classifier).preset
+    preset = preset_of(classifier)
     layout, names = _CLASSIFIERS[preset]
     if structure and isinstance(classifier, Network) and classifier.takes_context:
         names += structure.context_names

@@ -5,16 +5,23 @@ from dataclasses import dataclass, fields
 from itertools import chain, product
 from typing import Any, Self
 
-from cellrole_backend.learning import presets
 from cellrole_converters.errors import CellroleError
 
-PRESETS = tuple(presets.PRESETS)
+PRESETS = ("default", "paper")  # Cellrole's own way of learning, and that of Gonsior et al. 2020
 STRATEGIES = ("committee", "random", "least_confident", "margin", "entropy")
 AVERAGINGS = ("balanced", "plain")
 CRITERIA = ("uncertainty", "accuracy", "deviation")
 
 _WHOLE_NUMBER_LIMIT = 2**31
 _LONGEST_STOP_RULE = 200  # characters
+_PAPER_SETTINGS: dict[str, Any] = {
+    "averaging": "plain",
+    "start_sheets": 3,
+    "max_uncertainty": 0.02,
+    "min_accuracy": 0.95,
+    "max_deviation": 0.05,
+    "accuracy_floor": 0.9,
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class Settings:
         if unknown := sorted(overrides.keys() - {field.name for field in fields(cls)}):
             raise CellroleError(f"there is no setting named {unknown[0]}")
         given = {name: value for name, value in overrides.items() if value is not None}
-        return cls(preset, **{**cls(preset).traits.own_settings, **given})
+        return cls(preset, **(_PAPER_SETTINGS | given if preset == "paper" else given))
 
     def __post_init__(self) -> None:
         for name, choices in (("preset", PRESETS), ("strategy", STRATEGIES), ("averaging", AVERAGINGS)):
@@ -53,9 +60,9 @@ class Settings:
         parse_stop_rule(self.stop_rule)
 
     @property
-    def traits(self) -> presets.Preset:
-        """The facts about the preset that these settings name."""
-        return presets.PRESETS[self.preset]
+    def is_paper(self) -> bool:
+        """Whether this is the paper's preset, which learns three roles from nothing and uses no templates."""
+        return self.preset == "paper"
 
 
 def parse_stop_rule(rule: str) -> list[frozenset[str]]:

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,55 +37,6 @@ class Verdict(NamedTuple):
     deviation: float | None
 
 
-class StopFigures(NamedTuple):
-    """The figures that the criteria judge."""
-
-    accuracies: Sequence[float]  # one after each observed sheet
-    uncertainty: float | None
-
-
-class Criterion(Protocol):
-    """One condition of a stop rule."""
-
-    def is_met(self, evidence: StopFigures) -> bool:
-        """Tell whether this criterion speaks for stopping."""
-
-
-@dataclass(frozen=True)
-class MaximumUncertainty:
-    """The criterion of equation 5."""
-
-    threshold: float
-
-    def is_met(self, evidence: StopFigures) -> bool:
-        """Tell whether the model is sure enough even of the sheet that ranks first."""
-        return evidence.uncertainty is not None and evidence.uncertainty <= self.threshold
-
-
-@dataclass(frozen=True)
-class SelectedAccuracy:
-    """The criterion of equation 6."""
-
-    threshold: float
-
-    def is_met(self, evidence: StopFigures) -> bool:
-        """Tell whether the latest pre-labels were accurate enough."""
-        return bool(evidence.accuracies) and evidence.accuracies[-1] >= self.threshold
-
-
-@dataclass(frozen=True)
-class StandardDeviation:
-    """The criterion of equation 7."""
-
-    threshold: float
-    floor: float
-
-    def is_met(self, evidence: StopFigures) -> bool:
-        """Tell whether the accuracy has stopped changing, at a level that is high enough."""
-        deviation = _deviation(evidence.accuracies)
-        return deviation is not None and deviation <= self.threshold and evidence.accuracies[-1] >= self.floor
-
-
 def observe(sheet: Sheet, prelabels: CellRoles, truth: CellRoles, role_set: RoleSet) -> Observation:
     """Compare a sheet's pre-labels with its final labels. Unlabelled and `other` cells do not count."""
     classes = classes_of(truth, role_set)
@@ -95,60 +45,32 @@ def observe(sheet: Sheet, prelabels: CellRoles, truth: CellRoles, role_set: Role
     return Observation(tuple(cells.tolist()), tuple(right.tolist()))
 
 
-class _AccuracyMeasure(Protocol):
-    """How a preset measures the selected accuracy of equation 6."""
-
-    @property
-    def window(self) -> int:
-        """The number of sheets that one accuracy is taken over."""
-
-    def accuracies(self, cells: Floats, shares: Floats) -> Floats:
-        """Give the accuracy after each sheet, from counts of cells and shares of right ones as (sheets, classes)."""
-
-    def fewest_sheets(self, start_sheets: int) -> int:
-        """Give the number of sheets that must be observed before the signal can come."""
-
-
-class _SheetAccuracy:
-    """The paper takes the share of right cells on the last sheet, with a cap on its data cells."""
-
-    window = 1
-
-    def accuracies(self, cells: Floats, shares: Floats) -> Floats:
-        capped = cells.copy()
-        capped[:, DATA_CLASS] = np.minimum(cells[:, DATA_CLASS], DATA_CAP)
-        return np.asarray((shares * capped).sum(axis=1) / capped.sum(axis=1))
-
-    def fewest_sheets(self, start_sheets: int) -> int:
-        return _PLATEAU
-
-
-class _BalancedAccuracy:
-    """The default averages over recent sheets and then over classes, so that saying "data" everywhere scores low."""
-
-    window = WINDOW
-
-    def accuracies(self, cells: Floats, shares: Floats) -> Floats:
-        sheets_with_class = _window_sums(cells > 0)
-        by_class = _window_sums(shares) / np.maximum(sheets_with_class, 1)
-        classes = np.maximum((sheets_with_class > 0).sum(axis=1), _FEWEST_CLASSES)
-        return np.asarray(by_class.sum(axis=1) / classes)
-
-    def fewest_sheets(self, start_sheets: int) -> int:
-        # The start set is typical and so is easy. A plateau must also be seen on the hard sheets that follow it.
-        return max(WINDOW, start_sheets + _PLATEAU)
-
-
-_MEASURES: dict[str, _AccuracyMeasure] = {"default": _BalancedAccuracy(), "paper": _SheetAccuracy()}
-
-
 def selected_accuracies(observations: Sequence[Observation], settings: Settings) -> list[float]:
     """Give the accuracy of the pre-labels after each sheet that has cells to count, as the preset measures it."""
     counted = [observation for observation in observations if any(observation.cells)]
     if not counted:
         return []
     cells, right = np.array(counted, float).transpose(1, 0, 2)
-    return list(_MEASURES[settings.preset].accuracies(cells, right / np.maximum(cells, 1)).tolist())
+    measure = _sheet_accuracies if settings.is_paper else _balanced_accuracies
+    return list(measure(cells, right / np.maximum(cells, 1)).tolist())
+
+
+def _sheet_accuracies(cells: Floats, shares: Floats) -> Floats:
+    """The paper takes the share of right cells on each sheet, with a cap on its data cells.
+
+    The counts of cells and the shares of right ones come as (sheets, classes).
+    """
+    capped = cells.copy()
+    capped[:, DATA_CLASS] = np.minimum(cells[:, DATA_CLASS], DATA_CAP)
+    return np.asarray((shares * capped).sum(axis=1) / capped.sum(axis=1))
+
+
+def _balanced_accuracies(cells: Floats, shares: Floats) -> Floats:
+    """The default averages over recent sheets and then over classes, so that saying "data" everywhere scores low."""
+    sheets_with_class = _window_sums(cells > 0)
+    by_class = _window_sums(shares) / np.maximum(sheets_with_class, 1)
+    classes = np.maximum((sheets_with_class > 0).sum(axis=1), _FEWEST_CLASSES)
+    return np.asarray(by_class.sum(axis=1) / classes)
 
 
 def _window_sums(values: NDArray[Any]) -> NDArray[np.float64]:
@@ -159,7 +81,8 @@ def _window_sums(values: NDArray[Any]) -> NDArray[np.float64]:
 
 def fewest_sheets(settings: Settings) -> int:
     """Give the number of sheets that must be observed before the stop signal can come."""
-    return _MEASURES[settings.preset].fewest_sheets(settings.start_sheets)
+    # The default's start set is typical and so is easy. A plateau must also be seen on the hard sheets that follow it.
+    return _PLATEAU if settings.is_paper else max(WINDOW, settings.start_sheets + _PLATEAU)
 
 
 def percent(share: float) -> str:
@@ -177,15 +100,11 @@ def decide(
     """
     accuracies = selected_accuracies(observations, settings)
     fewest, rule = fewest_sheets(settings), parse_stop_rule(settings.stop_rule)
-    to_start, to_stay = _criteria(settings, slack=0), _criteria(settings, _SLACK)
     stop, met = False, set[str]()
     for seen in range(fewest, len(accuracies) + 1):
         # Earlier uncertainties are not kept, so that a fresh backend reaches the same verdict.
-        evidence = StopFigures(
-            accuracies[max(seen - _PLATEAU, 0) : seen], uncertainty if seen == len(accuracies) else None
-        )
-        criteria = to_stay if stop else to_start
-        met = {name for name, criterion in criteria.items() if criterion.is_met(evidence)}
+        doubt = uncertainty if seen == len(accuracies) else None
+        met = criteria_met(accuracies[max(seen - _PLATEAU, 0) : seen], doubt, settings, _SLACK if stop else 0)
         stop = any(needed <= met for needed in rule)
     if len(accuracies) < fewest and 0 < pool_size <= fewest:
         reason = "There are too few sheets to stop early, so label them all."
@@ -194,12 +113,20 @@ def decide(
     return Verdict(stop, reason, accuracies[-1] if accuracies else None, _deviation(accuracies))
 
 
-def _criteria(settings: Settings, slack: float) -> dict[str, Criterion]:
-    return {
-        "uncertainty": MaximumUncertainty(settings.max_uncertainty),
-        "accuracy": SelectedAccuracy(settings.min_accuracy - slack),
-        "deviation": StandardDeviation(settings.max_deviation + slack, settings.accuracy_floor - slack),
-    }
+def criteria_met(
+    accuracies: Sequence[float], uncertainty: float | None, settings: Settings, slack: float = 0
+) -> set[str]:
+    """Name the criteria that speak for stopping, given the accuracy after each sheet so far."""
+    met = set()
+    if uncertainty is not None and uncertainty <= settings.max_uncertainty:
+        met.add("uncertainty")  # equation 5: the model is sure even of the sheet that ranks first
+    if accuracies and accuracies[-1] >= settings.min_accuracy - slack:
+        met.add("accuracy")  # equation 6: the latest pre-labels were accurate enough
+    deviation = _deviation(accuracies)
+    is_steady = deviation is not None and deviation <= settings.max_deviation + slack
+    if is_steady and accuracies[-1] >= settings.accuracy_floor - slack:
+        met.add("deviation")  # equation 7: the accuracy has stopped changing, at a level that is high enough
+    return met
 
 
 def _deviation(accuracies: Sequence[float]) -> float | None:
@@ -212,7 +139,7 @@ def _deviation(accuracies: Sequence[float]) -> float | None:
 def _reason(stop: bool, met: set[str], accuracies: Sequence[float], fewest: int, settings: Settings) -> str:
     if not accuracies:
         return f"No pre-labels have been checked yet; it takes at least {fewest} sheets to judge them."
-    last = min(_MEASURES[settings.preset].window, len(accuracies))
+    last = 1 if settings.is_paper else min(WINDOW, len(accuracies))
     sheets = f"{last} sheets" if last > 1 else "sheet"
     so_far = f"Pre-labels were {percent(accuracies[-1])} right on the last {sheets}"
     if stop and met == {"uncertainty"}:

@@ -38,7 +38,7 @@ def train(
 
 def learner_for(role_set: RoleSet, settings: Settings, starter: Model | None, effort: Effort = LIVE) -> Learner:
     """Make the learner of the preset that the settings name."""
-    if settings.preset == "paper":
+    if settings.is_paper:
         return PaperLearner(role_set, starter, settings.seed)
     return DefaultLearner(role_set, starter, settings.seed, effort)
 

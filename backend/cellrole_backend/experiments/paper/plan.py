@@ -66,7 +66,7 @@ class ReproductionPlan:
             raise CellroleError(f"a part must be one of {', '.join(PARTS)}")
         if min(self.seeds, self.queries, self.search.iterations) < 1:
             raise CellroleError("seeds, queries and search iterations must each be at least 1")
-        if self.settings.preset != "paper":
+        if not self.settings.is_paper:
             raise CellroleError("the paper's experiments take the paper preset")
 
     @property

@@ -66,7 +66,7 @@ class Export:
             recipe.settings,
             starter,
         )
-        if not recipe.settings.traits.uses_templates:
+        if recipe.settings.is_paper:
             return model
         return with_templates(model, (annotated_template(first, each) for each in taught))
 

@@ -245,7 +245,7 @@ class Pool:
             self.needs_ranking = True
             if outcome.teaches:
                 self.cycle.teach(record.id, labelling.lesson_for(self.cycle))
-                if self.cycle.uses_templates:
+                if not self.cycle.settings.is_paper:
                     self._templates[record.id] = annotated_template(self._first_model, labelling)
                 if entry := self._catalogue.entry(record):
                     self._named[entry.name] = record.id

@@ -185,7 +185,7 @@ def _estimate(trials: Trials) -> Estimate | None:
 def _forecast(snapshot: Snapshot, new_cycle: Callable[[], Cycle]) -> Forecast:
     """Training is deterministic, so this model is the backend's."""
     cycle, taught = new_cycle(), snapshot.taught
-    templates = [annotated_template(cycle.model, each) for each in taught] if cycle.uses_templates else []
+    templates = [annotated_template(cycle.model, each) for each in taught] if not cycle.settings.is_paper else []
     for each in taught:
         cycle.teach(each.record.id, each.lesson_for(cycle))
     cycle.retrain()
