@@ -1,10 +1,10 @@
 """How sheets and tables show themselves in a notebook.
 
-Notebooks may drop style sheets and scripts, so every style is inline. Whatever sets a background also sets the text's
+Notebooks may drop style sheets and scripts, so our styles are inline. Whatever sets a background also sets the text's
 colour, and the rest inherits the notebook's, which makes it legible in light and dark themes alike.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,6 @@ import numpy as np
 from cellrole_converters.ranges import Box, cell_name, column_letters
 from cellrole_converters.sheet import Kind, Sheet
 from cellrole_converters.structure import Structure
-from cellrole_converters.tables.table import IS_DERIVED, NUMERIC, Column
 from cellrole_converters.writers.review.choosing import Mentions, ShownAxis, choose
 from cellrole_converters.writers.tints import role_tints
 
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 
 _MOST_TABLES_IN_VIEW = 3  # of a sheet; the least certain decide which rows and columns are shown
 _MOST_LINES = 6  # of a list of tables, notes or warnings
-_RECORDS_AT_EACH_END, _COLUMNS_AT_EACH_END = 6, 10
+_MOST_RECORDS, _MOST_COLUMNS = 12, 20
 _LONGEST_CELL, _LONGEST_LINE = 40, 300  # in characters
 _MOST_INDENTS = 8
 
@@ -50,14 +49,14 @@ def sheet_html(result: "SheetResult", sheet: Sheet, structure: Structure) -> str
     )
 
 
-def table_html(table: "Table", columns: list[Column]) -> str:
+def table_html(table: "Table") -> str:
     """Draw the first and last records and columns, with what is known about the table."""
-    n_records = len(columns[0].values)
-    size = f"{n_records} × {len(columns)}"
+    frame = table.to_frame()
+    size = f"{len(frame)} × {len(frame.columns)}"
     return _block(
         _element("div", _text(table.title, _LONGEST_LINE), "font-weight:bold"),
         _lines([f"{table.place}: {size}, {_certainty(table)}"]),
-        _grid(_table_rows(columns, n_records)),
+        frame.to_html(max_rows=_MOST_RECORDS, max_cols=_MOST_COLUMNS, float_format=str, na_rep="", notebook=True),
         _lines([f"Warning: {warning}" for warning in table.warnings]),
         _lines([f"Note: {note}" for note in table.notes]),
     )
@@ -113,35 +112,6 @@ def _borders(boxes: list[Box], rows: list[int], columns: list[int]) -> dict[tupl
                 sides |= {"left": column == box_columns[0], "right": column == box_columns[-1]}
                 borders[row, column] = "".join(f"border-{side}:{_OUTLINE};" for side in sides if sides[side])
     return borders
-
-
-def _table_rows(columns: list[Column], n_records: int) -> Iterable[list[str]]:
-    records = _both_ends(n_records, _RECORDS_AT_EACH_END)
-    shown = [None if index is None else columns[index] for index in _both_ends(len(columns), _COLUMNS_AT_EACH_END)]
-    is_derived = next(column.values for column in columns if column.name == IS_DERIVED)
-
-    def draw(record: int | None, column: Column | None) -> str:
-        if record is None or column is None:
-            return _margin(_GAP, "td")
-        (text,) = column.texts([record])
-        return _element("td", _text(text), _aligned(column) + "font-weight:bold;" * bool(is_derived[record]))
-
-    yield [
-        _margin(""),
-        *(_margin(_GAP) if each is None else _element("th", _text(each.name), _aligned(each)) for each in shown),
-    ]
-    for record in records:
-        yield [_margin(_GAP if record is None else str(record)), *(draw(record, column) for column in shown)]
-
-
-def _both_ends(count: int, at_each_end: int) -> Sequence[int | None]:
-    if count <= 2 * at_each_end + 1:
-        return range(count)
-    return [*range(at_each_end), None, *range(count - at_each_end, count)]
-
-
-def _aligned(column: Column) -> str:
-    return f"{_CELL}text-align:{'right' if column.type in NUMERIC else 'left'};"
 
 
 def _tinted(tint: str) -> str:

@@ -219,7 +219,7 @@ class Table:
         ]
 
     def _repr_html_(self) -> str:
-        return table_html(self, self._wide.columns)
+        return table_html(self)
 
     @cached_property
     def _long(self) -> arrays.ExtractedTable:

@@ -23,7 +23,7 @@ from cellrole_converters.labels import (
 )
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers.files import File, InMemory
-from cellrole_converters.readers.workbook import DECO_LABEL_SHEET, read_every_sheet, read_workbook
+from cellrole_converters.readers.workbook import DECO_LABEL_SHEET, read_workbook
 from cellrole_converters.roles import TABLE
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import Source, file_hash, find_sources
@@ -140,12 +140,6 @@ def _by_file(labels: Mapping[tuple[str, str], list[LabelledRange]]) -> dict[str,
     return by_file
 
 
-def _read(
-    file: str, path: File, by_sheet: Mapping[str, list[LabelledRange]], encoding: str | None
-) -> list[LabelledSheet]:
-    return _attach(file, path, read_workbook(path, hidden=True, encoding=encoding).sheets, by_sheet)
-
-
 class _Finder:
     """Finds the source that a list of labels means by a file's name and hash."""
 
@@ -211,14 +205,15 @@ def _naming(file: str, on_error: OnError = None) -> Iterator[None]:
         on_error(CellroleError(f"{file}: {error}"))
 
 
-def _attach(
-    file: str, path: File, sheets: list[Sheet], by_sheet: Mapping[str, list[LabelledRange]]
+def _read(
+    file: str, path: File, by_sheet: Mapping[str, list[LabelledRange]], encoding: str | None
 ) -> list[LabelledSheet]:
-    """Pair the sheets with their ranges.
+    """Read a file, and pair its sheets with their ranges.
 
     Names often lose their outer white space in a list of labels, and a CSV file's only sheet goes by any name.
     """
-    by_name = {sheet.name.strip(): sheet for sheet in sheets} | {sheet.name: sheet for sheet in sheets}
+    book = read_workbook(path, hidden=True, encoding=encoding)
+    by_name = {sheet.name.strip(): sheet for sheet in book.sheets} | {sheet.name: sheet for sheet in book.sheets}
     ranges_by_sheet: dict[Sheet, list[LabelledRange]] = defaultdict(list)
     for name, ranges in by_sheet.items():
         sheet = by_name.get(name) or by_name.get(name.strip()) or by_name.get("")
@@ -227,18 +222,18 @@ def _attach(
         if sheet is None:
             raise CellroleError(f"has labels for the sheet {name!r}, which is missing or empty")
         ranges_by_sheet[sheet] += ranges
-    sha256 = file_hash(path)
-    return [LabelledSheet(file, sha256, sheet, ranges) for sheet, ranges in ranges_by_sheet.items()]
+    return [LabelledSheet(file, book.sha256, sheet, ranges) for sheet, ranges in ranges_by_sheet.items()]
 
 
 def _read_deco(source: Source) -> list[LabelledSheet]:
     with _naming(source.name):
-        sheets = [sheet for sheet, _ in read_every_sheet(source.path)]
         by_sheet = defaultdict(list)
-        rows = [row for sheet in sheets if sheet.name == DECO_LABEL_SHEET for row in _deco_rows(sheet)]
+        rows = [
+            row for sheet in read_workbook(source.path, sheets=[DECO_LABEL_SHEET]).sheets for row in _deco_rows(sheet)
+        ]
         for name, label, cells in rows:
             by_sheet[name].append(LabelledRange(Box.from_a1(cells), _DECO_LABELS[label]))
-        return _attach(source.name, source.path, sheets, by_sheet)
+        return _read(source.name, source.path, by_sheet, None) if rows else []
 
 
 def _deco_rows(sheet: Sheet) -> Iterator[tuple[str, ...]]:

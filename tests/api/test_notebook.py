@@ -20,7 +20,7 @@ def test_a_sheet_shows_its_roles_and_a_table_its_values(examples):
     assert [name for name, cell in cells.items() if "border-top" in cell.get("style")] == ["A3", "B3", "C3"]
 
     page = html.fromstring(sheet.tables[0]._repr_html_())
-    assert [cell.text for cell in page.xpath("//tr[2]/td")] == ["Oslo", "12", "126.0", "False", "4"]
+    assert [cell.text for cell in page.xpath("//tbody/tr[1]/td")] == ["Oslo", "12", "126.0", "False", "4"]
     assert "Sales in January 2026" in page.text_content()
 
 
@@ -31,7 +31,17 @@ def test_users_text_stays_text():
     (sheet,) = cellrole.extract_sheets({MARKUP: content}, labels=labels.assign(base=["", "", "", "note"]))
     for shown, times in ((sheet, 6), (sheet.tables[0], 5)):
         page = html.fromstring(shown._repr_html_())
-        assert {element.tag for element in page.iter()} <= {"div", "span", "table", "tr", "th", "td"}
+        assert {element.tag for element in page.iter()} <= {
+            "div",
+            "span",
+            "style",
+            "table",
+            "thead",
+            "tbody",
+            "tr",
+            "th",
+            "td",
+        }
         assert page.text_content().count(MARKUP) == times
 
 

@@ -6,6 +6,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.naive_bayes import BernoulliNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 from cellrole_backend.learning.classes import draw, prepared_cells
 from cellrole_backend.learning.forest import MAX_DEPTH, Table, forest_of
@@ -67,11 +72,6 @@ class _PaperCommittee:
 
     @cached_property
     def _other_members(self) -> list[Any]:
-        from sklearn.naive_bayes import BernoulliNB
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
-        from sklearn.svm import SVC
-
         if len(self._first_forest.classes_) < 2:
             return []
         forests = [self._forest(number) for number in range(1, _FORESTS)]
@@ -80,8 +80,6 @@ class _PaperCommittee:
         return [*forests, naive_bayes, svm]
 
     def _forest(self, number: int) -> Any:
-        from sklearn.ensemble import RandomForestClassifier
-
         forest = RandomForestClassifier(max_depth=MAX_DEPTH, random_state=(_FORESTS * self._seed + number) % 2**32)
         return forest.fit(self._table, self._roles)
 

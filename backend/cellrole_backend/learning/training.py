@@ -6,7 +6,6 @@ from typing import TypeAlias
 from cellrole_backend.learning.default_learner import LIVE, THOROUGH, DefaultLearner, Effort
 from cellrole_backend.learning.learner import Committee, Learner, StoredFeatures
 from cellrole_backend.learning.model import Model
-from cellrole_backend.learning.paper_learner import PaperLearner
 from cellrole_backend.learning.samples import Lesson
 from cellrole_backend.learning.settings import Settings
 from cellrole_converters.errors import CellroleError
@@ -39,6 +38,8 @@ def train(
 def learner_for(role_set: RoleSet, settings: Settings, starter: Model | None, effort: Effort = LIVE) -> Learner:
     """Make the learner of the preset that the settings name."""
     if settings.is_paper:
+        from cellrole_backend.learning.paper_learner import PaperLearner  # scikit-learn is slow to import
+
         return PaperLearner(role_set, starter, settings.seed)
     return DefaultLearner(role_set, starter, settings.seed, effort)
 

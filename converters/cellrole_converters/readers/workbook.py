@@ -2,11 +2,10 @@
 
 import struct
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
@@ -41,13 +40,6 @@ class Workbook:
     sheet_names: tuple[str, ...]  # of all worksheets, read or not
 
 
-class _Found(NamedTuple):
-    name: str
-    hidden: bool
-    sheet: Sheet | None = None  # if it was wanted and is not empty
-    is_left_out: bool = False  # it has a value, but was not wanted
-
-
 def read_workbook(
     source: File, *, hidden: bool = False, encoding: str | None = None, sheets: SheetChoice = None
 ) -> Workbook:
@@ -59,34 +51,18 @@ def read_workbook(
     since another file may have it: see `check_choice`.
     """
 
-    def is_wanted(draft: Draft) -> bool:
-        return sheets is not None or (draft.name not in _DECO_SHEETS and (hidden or not draft.hidden))
-
-    found = _read(source, encoding, is_wanted, sheets)
-    read = [each.sheet for each in found if each.sheet is not None]
-    hidden_count = sum(each.is_left_out and each.name not in _DECO_SHEETS for each in found)
-    if sheets is None and not (read or hidden_count):
-        raise CellroleError("the file is empty: no cell has a value")
-    return Workbook(read, hidden_count, file_hash(source), tuple(each.name for each in found))
-
-
-def read_every_sheet(path: Path, encoding: str | None = None) -> list[tuple[Sheet, bool]]:
-    """Read each non-empty sheet, DECO's label sheets included, and tell whether it is hidden."""
-    return [(each.sheet, each.hidden) for each in _read(path, encoding, lambda _: True) if each.sheet is not None]
-
-
-def _read(
-    source: File, encoding: str | None, is_wanted: Callable[[Draft], bool], sheets: SheetChoice = None
-) -> list[_Found]:
     if encoding is not None:
         check_encoding(encoding)
     try:
-        return list(_finish(_drafts(source, encoding, sheets), is_wanted, sheets))
+        read, hidden_count, names = _finish(_drafts(source, encoding, sheets), hidden, sheets)
     except OSError as error:
         raise CellroleError(f"the file cannot be read: {error.strerror or 'it is damaged'}") from error
     except _DAMAGE as error:
         # The error's own words may quote a cell.
         raise CellroleError(f"the file is damaged or truncated ({type(error).__name__})") from error
+    if sheets is None and not (read or hidden_count):
+        raise CellroleError("the file is empty: no cell has a value")
+    return Workbook(read, hidden_count, file_hash(source), tuple(names))
 
 
 def _drafts(source: File, encoding: str | None, sheets: SheetChoice) -> Iterable[Draft]:
@@ -102,15 +78,19 @@ def _drafts(source: File, encoding: str | None, sheets: SheetChoice) -> Iterable
     return drafts
 
 
-def _finish(drafts: Iterable[Draft], is_wanted: Callable[[Draft], bool], sheets: SheetChoice) -> Iterator[_Found]:
-    cell_count = 0
+def _finish(drafts: Iterable[Draft], hidden: bool, sheets: SheetChoice) -> tuple[list[Sheet], int, list[str]]:
+    """Give the wanted sheets that have a value, the number of hidden ones that were left out, and every name."""
+    read, hidden_count, names, cell_count = [], 0, [], 0
     for position, draft in enumerate(drafts):
-        if not is_chosen(sheets, position, draft.name):
-            yield _Found(draft.name, draft.hidden)
-        elif not is_wanted(draft):
-            yield _Found(draft.name, draft.hidden, is_left_out=draft.has_value())
-        else:
-            sheet = draft.finish()
-            cell_count += len(sheet) + len(sheet.attachments)
-            check_file_cell_count(cell_count)
-            yield _Found(draft.name, draft.hidden, sheet if len(sheet) else None)
+        names.append(draft.name)
+        if not is_chosen(sheets, position, draft.name) or (sheets is None and draft.name in _DECO_SHEETS):
+            continue
+        if sheets is None and draft.hidden and not hidden:
+            hidden_count += draft.has_value()
+            continue
+        sheet = draft.finish()
+        cell_count += len(sheet) + len(sheet.attachments)
+        check_file_cell_count(cell_count)
+        if len(sheet):
+            read.append(sheet)
+    return read, hidden_count, names

@@ -16,7 +16,6 @@ from cellrole_converters.tables.combining import MappingRow
 from cellrole_converters.tables.sql_names import SqlNamer
 from cellrole_converters.tables.table import Column, Type, text_column
 from cellrole_converters.writers.arrow import batches
-from cellrole_converters.writers.mapping import unguarded
 from cellrole_converters.writers.unicode import encodable
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -91,7 +90,7 @@ def _read_list(path: Path) -> Iterator[list[Column]]:
         while True:
             rows: list[Sequence[str]] = [list(map(undefuse, row)) for row in islice(lines, _LIST_ROWS)]
             if tuple(fields) == MappingRow._fields:
-                rows = [unguarded(MappingRow(*row)) for row in rows]
+                rows = [MappingRow(*row).unguarded() for row in rows]
             yield [_list_column(field, [row[index] for row in rows]) for index, field in enumerate(fields)]
             if len(rows) < _LIST_ROWS:
                 return

@@ -6,13 +6,6 @@ from collections.abc import Iterable
 from cellrole_converters.tables.combining import MappingRow
 
 
-def unguarded(row: MappingRow) -> MappingRow:
-    """Take off the apostrophes that `MappingRow.guarded` has added, and no others."""
-    bare = MappingRow(*(text.removeprefix("'") for text in row))
-    versions = zip(row, bare, bare.guarded(), strict=True)
-    return MappingRow(*(without if again == text else text for text, without, again in versions))
-
-
 def combined_names(rows: Iterable[MappingRow]) -> dict[tuple[str, str, str], dict[str, str]]:
     """Give, by each table's file, sheet and range, what the data set calls its columns and their columns of units."""
     names = defaultdict[tuple[str, str, str], dict[str, str]](dict)

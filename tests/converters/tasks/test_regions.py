@@ -16,7 +16,7 @@ from cellrole_converters.roles import (
     UNLABELLED,
 )
 from cellrole_converters.samples import generate_samples
-from cellrole_converters.tasks.prelabels import MAX_PRELABELS
+from cellrole_converters.tasks.prediction import MAX_PRELABELS
 from cellrole_converters.tasks.regions import label_regions, read_regions
 from tests.converters.tasks.examples import drag, irregular, merges, predicted, records, task_of
 from tests.sheets import sheet_of

@@ -8,13 +8,8 @@ from joblib import Parallel, delayed
 from cellrole_backend.experiments.arguments import add_labels_option
 from cellrole_backend.experiments.starter.fitting import fit_starter
 from cellrole_backend.experiments.starter.pretraining import Schedule
-from cellrole_backend.experiments.starter.training_data import (
-    NO_FOLD,
-    Convention,
-    Corpus,
-    TrainingSheet,
-    training_entries,
-)
+from cellrole_backend.experiments.starter.training_data import NO_FOLD, Corpus, TrainingSheet, training_entries
+from cellrole_backend.experiments.starter.truth import with_few_totals, with_row_headers
 from cellrole_backend.learning.sheet_network import Size
 from cellrole_backend.learning.starter import STARTER_PATH
 from cellrole_converters.corpus import load_corpus
@@ -45,8 +40,8 @@ def main() -> None:
     corpora = [
         *(Corpus(load_corpus(folder)) for folder in given.corpora),
         *(Corpus(load_corpus(labels, files=files)) for labels, files in given.labels),
-        *(Corpus(load_corpus(folder), Convention.FEW_TOTALS) for folder in given.few_totals),
-        *(Corpus(load_corpus(folder), Convention.ROW_HEADERS) for folder in given.row_headers),
+        *(Corpus(load_corpus(folder), with_few_totals) for folder in given.few_totals),
+        *(Corpus(load_corpus(folder), with_row_headers) for folder in given.row_headers),
     ]
     entries = training_entries(corpora, given.variants, given.generated, given.processes)
     fits = {given.output: entries}

@@ -1,7 +1,6 @@
 """The starter's training sheets with their variants, and how often each is to come up."""
 
-from collections.abc import Iterator, Sequence
-from enum import Enum, auto
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from joblib import Parallel, delayed
 
 from cellrole_backend.experiments.simulation import folds_of
 from cellrole_backend.experiments.starter.pretraining import EncodedSheet
-from cellrole_backend.experiments.starter.truth import Truth, with_few_totals, with_row_headers
+from cellrole_backend.experiments.starter.truth import Truth
 from cellrole_backend.experiments.starter.variants import variant_of
 from cellrole_backend.learning.model import sheet_hash
 from cellrole_converters.corpus import LabelledSheet
@@ -25,19 +24,11 @@ _ORDINARY_CELLS = 2_000  # a larger sheet gets fewer variants, as they take long
 _ORDINARY_GROUPS, _MOST_GROUPS = 400, 2_500  # a larger folded sheet comes up less often, or never
 
 
-class Convention(Enum):
-    """How a corpus's way of labelling differs from Cellrole's."""
-
-    DEFAULT = auto()
-    FEW_TOTALS = auto()  # see `with_few_totals`
-    ROW_HEADERS = auto()  # see `with_row_headers`
-
-
 class Corpus(NamedTuple):
-    """Labelled sheets, with the convention that their labels follow."""
+    """Labelled sheets, with what loosens their labels if those follow another convention than Cellrole's."""
 
     sheets: Sequence[LabelledSheet]
-    convention: Convention = Convention.DEFAULT
+    loosen: Callable[[Truth], Truth] | None = None
 
 
 class TrainingSheet(NamedTuple):
@@ -61,13 +52,13 @@ def training_entries(
     """Describe every sheet and its variants. A variant borrows only from its own fold, so a fold can be left out."""
     by_fold: dict[int, list[_Original]] = {}
     seen: set[str] = set()
-    for sheets, convention in sorted(corpora, key=lambda corpus: corpus.convention.value):
+    for sheets, loosen in corpora:
         has_boxes = any(each.boxes for each in sheets)
         for labelled, fold in zip(sheets, folds_of(sheets), strict=True):
-            if (name := sheet_hash(labelled.sheet)) not in seen:
+            if (name := sheet_hash(labelled.sheet)) not in seen:  # the first corpus that has a sheet counts
                 seen.add(name)
-                weight = 1.0 if convention is Convention.DEFAULT else _OTHER_CONVENTION_WEIGHT
-                truth = _LOOSENINGS[convention](Truth.of(labelled, has_boxes))
+                truth = Truth.of(labelled, has_boxes)
+                truth, weight = (loosen(truth), _OTHER_CONVENTION_WEIGHT) if loosen else (truth, 1.0)
                 by_fold.setdefault(fold, []).append(_Original(truth, weight, name))
     jobs = [delayed(_fold_entries)(originals, fold, variants) for fold, originals in sorted(by_fold.items())]
     return [*chain(*Parallel(processes)([*jobs, delayed(_generated_entries)(generated)]))]
@@ -92,10 +83,3 @@ def _generated_entries(count: int) -> list[TrainingSheet]:
     samples = generate_training_samples(count, _GENERATED_SEED)
     truths = (Truth.of(LabelledSheet(each.file, "", each.sheet, each.ranges), has_boxes=True) for each in samples)
     return [TrainingSheet(EncodedSheet.of(truth), _GENERATED_WEIGHT / count, NO_FOLD, "") for truth in truths]
-
-
-_LOOSENINGS = {
-    Convention.DEFAULT: lambda truth: truth,
-    Convention.FEW_TOTALS: with_few_totals,
-    Convention.ROW_HEADERS: with_row_headers,
-}

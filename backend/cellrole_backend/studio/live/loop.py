@@ -25,7 +25,6 @@ from cellrole_backend.studio.backups.authors import Handover
 from cellrole_backend.studio.live.inbox import Hint, Inbox
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.live.queue import Queue, Round
-from cellrole_backend.studio.live.warming import warm_up
 from cellrole_backend.studio.projects.connection import BackendAddress, find_backend, keep_connected
 from cellrole_backend.studio.projects.project import get_project, note_options, repair_settings, show_progress
 from cellrole_backend.studio.projects.recipe import Changes, Recipe
@@ -220,7 +219,6 @@ class ProjectLoop:
         repair_settings(studio, project)
         if self._queue is None or self._queue.pool.role_set != project.role_set:
             self._drop_queue()
-            warm_up(recipe.settings.preset)
             self._queue = Queue(Pool(ProjectTasks(studio, self.project), project.role_set, recipe), recipe)
         self._queue.pool.look_for_changes(self._queue.round.written if self._queue.round else ())
         self.handover.look(self._queue.pool.stamps.values())

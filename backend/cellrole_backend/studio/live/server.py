@@ -11,13 +11,11 @@ from threadpoolctl import threadpool_limits
 from cellrole_backend.studio.live.loop import Context
 from cellrole_backend.studio.live.model import Models
 from cellrole_backend.studio.live.routes import create_app
-from cellrole_backend.studio.live.warming import warm_up
 
 
 @contextmanager
 def serving(listener: socket.socket, context: Context) -> Iterator[Models]:
     """Answer Label Studio on this socket inside the block, and end every project's loop after it."""
-    warm_up(context.recipe_for(None, None).settings.preset)
     models = Models(context)
     server = uvicorn.Server(uvicorn.Config(create_app(models), log_level="warning", timeout_graceful_shutdown=2))
     thread = threading.Thread(target=server.run, args=([listener],), name="backend", daemon=True)

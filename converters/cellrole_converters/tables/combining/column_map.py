@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from cellrole_converters.errors import CellroleError
@@ -39,6 +39,11 @@ class MappingRow(NamedTuple):
         """Put an apostrophe before each name that a spreadsheet program would turn into a date or a number."""
         names = {name: getattr(self, name) for name in _GUARDED}
         return self._replace(**{name: f"'{text}" for name, text in names.items() if _is_convertible(text)})
+
+    def unguarded(self) -> "MappingRow":
+        """Take off the apostrophes that `guarded` has added, and no others."""
+        names = {name: getattr(self, name) for name in _GUARDED}
+        return self._replace(**{name: text.removeprefix("'") for name, text in names.items() if _is_convertible(text)})
 
 
 _GUARDED = ("data_set", "combined_column", "column", "sheet")
@@ -93,12 +98,10 @@ class ColumnMap:
 
 def read_column_map(path: File) -> ColumnMap:
     """Read the list from CSV or a workbook. Only `column` and `combined_column` must be there."""
-    return ColumnMap(path, map(_mapping_row, read_rows(path, ("column", "combined_column"))))
-
-
-def _mapping_row(texts: Mapping[str, str]) -> MappingRow:
-    row = MappingRow(*(texts.get(name, "") for name in MappingRow._fields))
-    return row._replace(**{name: _unguarded(getattr(row, name)) for name in _GUARDED})
+    rows = read_rows(path, ("column", "combined_column"))
+    return ColumnMap(
+        path, (MappingRow(*(row.get(name, "") for name in MappingRow._fields)).unguarded() for row in rows)
+    )
 
 
 def _fault(row: MappingRow) -> str:
@@ -119,7 +122,3 @@ def _is_convertible(text: str) -> bool:
     bare = folded(text.lstrip("'"))
     is_value = any(map(str.isdigit, bare)) and _PARTS_OF_VALUES.issuperset(_LETTERS.findall(bare))
     return bare in _TRUTH_VALUES or (is_value and not _PLAIN_INTEGER.fullmatch(bare))
-
-
-def _unguarded(text: str) -> str:
-    return text.removeprefix("'") if _is_convertible(text) else text
