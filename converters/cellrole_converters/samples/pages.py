@@ -1,17 +1,15 @@
 """Whole sheets: tables in their arrangements, with what surrounds them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from random import Random
-from typing import NamedTuple
 
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import DATA, NOTE
 from cellrole_converters.samples import kinds, surroundings, totals
 from cellrole_converters.samples.author import Author, TidyAuthor
 from cellrole_converters.samples.block import Block
 from cellrole_converters.samples.placing import lay_out
 from cellrole_converters.samples.table import TableDesign
-from cellrole_converters.sheet import Sheet
 
 # A narrower table could not be told from the keys and values, or the broken prose, that touch it.
 _NARROWEST_TOUCHED_BY_PAIRS = 3
@@ -20,34 +18,30 @@ _FEWEST_RECORDS_TOUCHED_BY_A_COMMENT = 6
 _FILE_NAMES = ("report", "budget", "summary", "figures", "overview", "returns", "tracker", "survey")
 
 
-class Sample(NamedTuple):
-    """A generated sheet, with a name for its file and its true labels."""
-
-    file: str
-    sheet: Sheet
-    ranges: list[LabelledRange]
-
-
-def generate_samples(count: int, seed: int) -> list[Sample]:
+def generate_samples(count: int, seed: int) -> list[LabelledSheet]:
     """Generate reports for people to read. A seed always gives the same ones, and a larger count adds more."""
-    return [_sample(TidyAuthor(Random(f"{seed}/{number}")), {_report: 1}, number + 1) for number in range(count)]
+    return [_sample(TidyAuthor(Random(f"{seed}/{number}")), _report, number + 1) for number in range(count)]
 
 
-def generate_training_samples(count: int, seed: int) -> list[Sample]:
+def generate_training_samples(count: int, seed: int) -> list[LabelledSheet]:
     """Generate sheets of every kind for the starter, with invented words so that it cannot learn them by heart."""
     arrangements = {_single: 62, _stacked: 16, _side_by_side: 7, _small_multiples: 7, _form: 5, _prose: 2}
-    return [_sample(Author(Random(f"layouts/{seed}/{number}")), arrangements, number + 1) for number in range(count)]
+    samples = []
+    for number in range(count):
+        author = Author(Random(f"layouts/{seed}/{number}"))
+        (arrange,) = author.random.choices(list(arrangements), list(arrangements.values()))
+        samples.append(_sample(author, arrange, number + 1))
+    return samples
 
 
-def _sample(author: Author, arrangements: Mapping[Callable[[Author], Block], int], number: int) -> Sample:
-    (arrange,) = author.random.choices(list(arrangements), list(arrangements.values()))
+def _sample(author: Author, arrange: Callable[[Author], Block], number: int) -> LabelledSheet:
     top, left = (author.between(0, 3), author.between(0, 2)) if author.chance(0.2) else (0, 0)
     page = Block().paste(arrange(author), top, left)
     if author.is_csv:
         sheet, suffix = page.as_text(author.decimal_comma), "csv"
     else:
         sheet, suffix = page.as_sheet(fit_columns=author.chance(author.FITTED_SHARE)), "xlsx"
-    return Sample(f"{author.one_of(*_FILE_NAMES)}-{number:03}.{suffix}", sheet, page.ranges())
+    return LabelledSheet(f"{author.one_of(*_FILE_NAMES)}-{number:03}.{suffix}", "", sheet, page.ranges())
 
 
 def _report(author: Author) -> Block:

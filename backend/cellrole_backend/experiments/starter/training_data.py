@@ -80,6 +80,5 @@ def _fold_entries(originals: list[_Original], fold: int, variants: int) -> list[
 
 
 def _generated_entries(count: int) -> list[TrainingSheet]:
-    samples = generate_training_samples(count, _GENERATED_SEED)
-    truths = (Truth.of(LabelledSheet(each.file, "", each.sheet, each.ranges), has_boxes=True) for each in samples)
+    truths = (Truth.of(each, has_boxes=True) for each in generate_training_samples(count, _GENERATED_SEED))
     return [TrainingSheet(EncodedSheet.of(truth), _GENERATED_WEIGHT / count, NO_FOLD, "") for truth in truths]
