@@ -54,6 +54,8 @@ class Code(Enum):
     TURNED = WARNING, "the table was turned, since its records run down the sheet's columns"
     JOINED_ROWS = WARNING, "each record was joined from two rows"
     JOINED_LINES = INFO, "joined to the text above it, which runs on here"
+    GUESSED_LINES = DOUBT, "joined to the text above it, though it may be a heading or a record of its own"
+    RAGGED_ROW = DOUBT, "the row has more fields than the header, so its values may stand in the wrong columns"
     NO_HEADER = WARNING, "the table has no header"
     NO_RECORDS = WARNING, "the table has no records"
     SECOND_HEADER = DOUBT, "another header became a row group, and the column names may not fit the values below it"

@@ -31,3 +31,12 @@ def test_reports_combine_in_the_long_shape():
         f"2026-0{number}": sold[2] for number, sold in enumerate(UNITS.values(), 1)
     }
     assert set(units.source_cell) == {"B6"}
+
+
+@pytest.mark.parametrize("above", ["Sales report\nCurrency:,{}", "Sales report,Currency: {}", '"Sales report, {}"'])
+def test_currencies_are_kept_apart_wherever_the_sheet_states_them(above):
+    records = "\n\nStore,Revenue\nNorth,776.5\nSouth,800.5\nEast,594.5\nWest,683.5\n"
+    files = {f"r{n}.csv": (above.format(code) + records).encode() for n, code in enumerate(["RON", "TRY"])}
+    with pytest.warns(cellrole.CellroleWarning, match="kept apart"):
+        (frame,) = cellrole.combine(cellrole.extract(files))
+    assert list(frame.columns[:3]) == ["Store", "Revenue (RON)", "Revenue (TRY)"]

@@ -156,3 +156,67 @@ def test_remarks_in_a_named_column_stay_in_their_records():
     rows = [[n + 1, 40 + n * n % 37, 900 - 13 * n, remarks.get(n, "")] for n in range(40)]
     rows = [["month", "temp", "kwh", "notes"], *([str(value) for value in row] for row in rows)]
     assert is_intact(rows, table_of(rows))
+
+
+def statement(count):
+    return [
+        [f"2024-03-{n + 1:02}", f"Payment to {town}", f"{20 + n * n * 1.37:.2f}"]
+        for n, town in enumerate(TOWNS[:count])
+    ]
+
+
+@pytest.mark.parametrize("lone", ["PENDING TRANSACTIONS", "Page 1 of 3", "Ed Fox"])
+def test_a_rare_lone_text_in_a_statement_is_not_joined_to_the_record_above(lone):
+    rows = statement(24)
+    details = columns_of(table_of([["Date", "Details", "Paid"], *rows[:14], ["", lone, ""], *rows[14:]]))["Details"]
+    assert [text for text in details if text != lone] == [row[1] for row in rows]
+
+
+def test_frequent_lines_of_a_statement_are_joined_to_its_end_but_in_doubt():
+    rows = [
+        line
+        for n, row in enumerate(statement(9))
+        for line in [row, *[["", f"REF {4400 + n} LEEDS", ""]] * (n % 2 == 0)]
+    ]
+    table = table_of([["Date", "Details", "Paid"], *rows])
+    assert (len(table), columns_of(table)["Details"][-1]) == (9, "Payment to Bro Park REF 4408 LEEDS")
+    assert Code.GUESSED_LINES in [finding.code for finding in table.findings]
+    assert table.confidence < LEAST_TRUSTED
+
+
+def test_a_journal_without_blank_rows_has_its_totals_and_no_invented_account():
+    rows = [["Entry", "Account", "Debit", "Credit"]]
+    for number, debits in enumerate([[900], [120, 24], [593.77], [285.19, 133.02, 649.44], [2100]]):
+        whole = f"{sum(debits):.2f}"
+        rows += [[f"JE{number}" * (not n), TOWNS[n + number], f"{each:.2f}", ""] for n, each in enumerate(debits)]
+        rows += [["", "Bank", "", whole], ["", "", whole, whole]]
+    table = table_of(rows)
+    assert derived_rows(table) == [4, 8, 11, 16, 19]
+    assert columns_of(table)["Account"] == [row[1] for row in rows[1:]]
+
+
+def test_texts_that_are_padded_to_one_width_are_no_groups():
+    rows = [
+        ["name", "city", "amount"],
+        *([f"{name:>8}", "Oslo", len(name)] for name in ("Ann", "Bo", "Cyrill", "Dee", "Edoardo", "Flo")),
+    ]
+    assert "row_group" not in columns_of(table_of(rows))
+
+
+def test_a_row_with_a_field_too_many_is_in_doubt():
+    rows = [["id", "name", "city", "sum"], *([n, town, "Oslo", 10 * n] for n, town in enumerate(TOWNS[:6], 1))]
+    rows[2].insert(2, "Bo")
+    assert [each.cells[0].a1 for each in table_of(rows).findings if each.code == Code.RAGGED_ROW] == ["E3"]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["****0031", "****9921", "****4450"],
+        ["1234-", "5678", "9012"],
+        ["2024-12-31 23:59:59.999999", "2024-03-01 10:00:00.123456", "2024-03-02 10:00:00"],
+    ],
+)
+def test_what_a_type_would_change_stays_text(texts):
+    rows = [["Shop", "Code", "Units"], *zip(TOWNS, texts, [4, 19, 7], strict=False)]
+    assert columns_of(table_of(rows))["Code"] == texts

@@ -1,18 +1,21 @@
 """Rows that are no records, but only go on with a text of the record above. Rows are positions in the grid."""
 
+import re
+
 import numpy as np
 
 from cellrole_backend.structure.contents import MOMENT, NUMBER, WORDS, contents_of, sample, usual_content
 from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_converters.sheet import Indices
-from cellrole_converters.structure import NO_CELL
 
 _LEAST_PHRASES = 0.5  # the share of a column's texts that must have several words, for them to need a second line
+_FEWEST_LINES, _LEAST_CONTINUED = 3, 0.15  # in all, and for each record, if only their number shows them to run on
+_CENTS = re.compile(r"\d[.,]\d\d?(?!\d)")
 
 
 def continuing_rows(grid: TableGrid, is_record: Mask) -> Indices:
     """Find the rows that hold nothing but the next line of a label, or of a narration."""
-    return np.union1d(_of_labels(grid, is_record), _of_narrations(grid, is_record))
+    return np.union1d(_of_labels(grid, is_record), narration_lines(grid, is_record))
 
 
 def further_lines(grid: TableGrid, rows: Indices) -> dict[int, tuple[int, ...]]:
@@ -39,27 +42,33 @@ def _of_labels(grid: TableGrid, is_record: Mask) -> Indices:
     return continuing
 
 
-def _of_narrations(grid: TableGrid, is_record: Mask) -> Indices:
-    """Such a row has one text, right below another, in a table whose records all have a figure.
+def narration_lines(grid: TableGrid, is_record: Mask) -> Indices:
+    """Find the rows with just one text, right below another, in a table whose records all have a figure.
 
-    It may also be a record whose other values are missing. So either such texts begin in lower case where the records'
-    do not, or every record begins with its date, as in a bank's statement.
+    Such a row may also be a heading, or a record whose other values are missing. So either such texts begin in lower
+    case where the records' do not, or they are frequent in a dated list of sums of money, as a bank's statement is.
     """
     is_lone = is_record & (grid.filled.sum(axis=1) == 1) & ~grid.filled[:, 0]
     records = np.flatnonzero(is_record & ~is_lone)
     if not is_lone.any() or len(records) < 2:
         return np.zeros(0, np.intp)
     column = int(np.bincount(grid.filled[is_lone].argmax(axis=1)).argmax())
-    lone = np.flatnonzero(is_lone & grid.filled[:, column])
+    lone, sampled = np.flatnonzero(is_lone & grid.filled[:, column]), grid.cells[sample(records)]
     firsts, rests = (grid.texts(sample(grid.cells[rows, column])) for rows in (records, lone))
-    has_figures = (contents_of(grid.sheet, grid.cells[sample(records), 1:]) == NUMBER).any(axis=1).all()
+    is_figure = contents_of(grid.sheet, sampled[:, 1:]) == NUMBER
     are_phrases = sum(" " in text for text in firsts) > _LEAST_PHRASES * len(firsts)
-    if not has_figures or not are_phrases or usual_content(grid.sheet, grid.cells[records, column])[0] != WORDS:
+    are_words = all(usual_content(grid.sheet, grid.cells[rows, column])[0] == WORDS for rows in (records, lone))
+    # Where one does not stand below a text, the texts may as well run on from above.
+    are_attached = (is_record[lone - 1] & grid.filled[lone - 1, column] & ~grid.after_blank[lone] & (lone > 0)).all()
+    if not (is_figure.any(axis=1).all() and are_phrases and are_words and are_attached):
         return lone[:0]
-    is_lower = np.mean([text[0].islower() for text in rests]) > 0.5 > np.mean([text[0].islower() for text in firsts])
-    keys = grid.cells[records[grid.roles[records, column] == grid.roles[lone[0], column]], 0]
-    are_dated = (keys != NO_CELL).all() and usual_content(grid.sheet, keys)[0] == MOMENT
-    if not is_lower and not (are_dated and len(set(rests) & set(firsts)) <= len(set(rests)) / 2):
-        return lone[:0]
-    is_attached = is_record[lone - 1] & grid.filled[lone - 1, column] & ~grid.after_blank[lone] & (lone > 0)
-    return lone if is_attached.all() else lone[:0]  # where one is not, the texts may as well run on from above
+    is_statement = usual_content(grid.sheet, sampled[:, 0])[0] == MOMENT and any(
+        map(_CENTS.search, grid.texts(sampled[:, 1:][is_figure]))
+    )
+    are_frequent = len(lone) >= max(_FEWEST_LINES, _LEAST_CONTINUED * len(records))
+    return lone if (are_lower(rests) and not are_lower(firsts)) or (is_statement and are_frequent) else lone[:0]
+
+
+def are_lower(texts: list[str]) -> bool:
+    """Tell whether most of the texts begin in lower case, as the rest of a sentence does."""
+    return sum(text[0].islower() for text in texts) > len(texts) / 2

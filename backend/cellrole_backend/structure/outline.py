@@ -67,7 +67,16 @@ def outline(
             table = read_table(grid, box, role_set)
             relabel(table.repeated_header, HEADER)
             tables.append(table)
+    if len(tables) == 1 and not sheet.name:
+        tables[0].findings.extend(_ragged_rows(sheet, tables[0].box))
     if not boxes and not is_given.all():
         findings.append(Finding(Code.NO_TABLE))
     loose = np.flatnonzero((known.roles == OTHER) | (known.roles == NOTE))
     return Structure(role_set, roles, confidence, tables, find_key_values(known, loose), findings, is_given)
+
+
+def _ragged_rows(sheet: Sheet, box: Box) -> list[Finding]:
+    """Find the records of a CSV file that run on beyond its header, as an unquoted separator makes them do."""
+    beyond = sheet.cells_in(Box(box.top + 1, box.right, box.bottom, box.right + 1))
+    is_whole_file = box[:2] == (0, 0) and sheet.columns.max() == box.right and sheet.rows[-1] < box.bottom
+    return [Finding(Code.RAGGED_ROW, sheet.boxes_of(beyond))] if is_whole_file and len(beyond) else []

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from cellrole_backend.structure.contents import NOTHING, WORDS, contents_of, sample
 from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.looks import BULLET
-from cellrole_backend.structure.proofs import independent_sums, is_overwhelming
+from cellrole_backend.structure.proofs import independent_sums, is_exact_sum, is_overwhelming
+from cellrole_backend.structure.wholes import figures_of
 from cellrole_converters.features.sums import BEYOND_CHANCE, SumKind
 from cellrole_converters.features.sums.search import LIKELY
 from cellrole_converters.features.words import NOTE, RESULT, STATISTIC, TOTAL, topics_of
@@ -60,6 +61,7 @@ class PlainList:
         is_header = (counts > 1) & ((is_unusual & (grid.roles[rows] == HEADER)).sum(axis=1) > counts / 2)
         is_total = (is_unusual & (grid.roles[rows] == DERIVED)).any(axis=1)
         believed = [*rows[is_header], *self._headings(), *(self._totals() if is_total.any() else ())]
+        believed += [row for row in rows[is_total].tolist() if self._is_grand_total(row)]
         records: Indices = rows[~np.isin(rows, believed)]
         return records
 
@@ -90,6 +92,7 @@ class PlainList:
         differs = (contents != usual_contents) & (usual_contents >= 0) & is_telling
         for traits, usual in zip((styles, emphases), self._usual_traits[1:], strict=True):
             differs |= (traits != usual) & (traits >= 0) & (usual >= 0)
+        differs |= grid.known.bottoms[grid.cells[rows]] > grid.rows[rows, None] + 1  # merged downwards
         is_beside_gap = grid.after_blank[rows] | np.append(grid.after_blank, False)[rows + 1]
         has_labels = usual_contents[0] == WORDS and grid.filled[self._sampled, 0].mean() >= 1 - _MOST_SET_APART
         lacks_label = ~grid.filled[rows, 0] & has_labels
@@ -110,17 +113,32 @@ class PlainList:
             is_new[is_here] = [text not in known for text in grid.texts(grid.first_cells[rows[is_here]])]
         return is_new
 
+    def _are_capitalised(self, rows: Indices) -> bool:
+        """Tell whether the rows' first texts are in capitals, while most in their columns are not."""
+        grid = self._grid
+        others = grid.cells[self._sampled][:, np.unique(grid.filled[rows].argmax(axis=1))]
+        are_upper = [text.isupper() for text in grid.texts(others[others != NO_CELL])]
+        return all(map(str.isupper, grid.texts(grid.first_cells[rows]))) and sum(are_upper) < len(are_upper) / 2
+
     def _headings(self) -> Indices:
         """Give the rows with a lone text, unless they may be records whose other values are all missing.
 
-        They may if the model takes most of them so, or if other records have gaps and they do not divide the list.
+        They may if the model takes most of them so, or if they neither divide the list nor stand out from it.
         """
         is_lone = self._are_new_words(self._body)
         lone, counts = self._body[is_lone], self._grid.filled[self._body[~is_lone]].sum(axis=1)
         n_records = np.count_nonzero(self._grid.known.roles[self._grid.first_cells[lone]] == DATA)
-        divide = len(lone) > 1 and lone[0] <= _TOP_ROWS
-        stand_out = len(set(counts.tolist())) <= 1 and self._grid.filled[lone, 0].all()
+        are_labels = self._grid.filled[lone, 0].all()
+        divide = len(lone) > 1 and lone[0] <= (_TOP_ROWS if are_labels else 1)
+        stand_out = (are_labels and len(set(counts.tolist())) <= 1) or self._are_capitalised(lone)
         return lone if 2 * n_records < len(lone) and (divide or stand_out) else lone[:0]
+
+    def _is_grand_total(self, row: int) -> bool:
+        """Tell whether the first or the last record is the exact sum of all the others."""
+        if row not in (self._body[0], self._body[-1]):
+            return False
+        figures = figures_of(self._grid, self._body.tolist())[0]
+        return is_exact_sum(figures[row - 1], np.delete(figures, row - 1, axis=0))
 
     def _totals(self) -> list[int]:
         """Give the rows that add up others, if together they cover most of the list.

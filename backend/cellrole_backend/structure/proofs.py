@@ -85,13 +85,13 @@ def closing_totals(grid: TableGrid, records: Indices, is_derived: Mask) -> list[
     contents = contents_of(grid.sheet, grid.cells[records[lacks_label]])
     is_bare = (contents == NUMBER).any(axis=1) & ~(contents == WORDS).any(axis=1)
     bare = set(records[lacks_label][is_bare].tolist())
-    if is_derived[list(bare)].all() or len(bare) > len(records) / 2:
+    if not bare or len(bare) > len(records) / 2:
         return []
     figures = figures_of(grid, records.tolist())[0]
     opens = (np.diff(records, prepend=-2) > 1) | grid.after_blank[records]
     closing, start = [], 0
     for position, row in enumerate(records.tolist()):
-        is_closing = row in bare and _is_exact_sum(figures[position], figures[start:position])
+        is_closing = row in bare and is_exact_sum(figures[position], figures[start:position])
         closing += [position] * is_closing
         start = position + 1 if is_closing or is_derived[row] else position if opens[position] else start
     if len(closing) <= len(bare) / 2:
@@ -103,10 +103,11 @@ def closing_totals(grid: TableGrid, records: Indices, is_derived: Mask) -> list[
             or not ((np.abs(stated) >= _LEAST_DISTINCTIVE) | (stated % 1 > 0)).any()
         ):
             return []
-    return [row for row in records[closing].tolist() if not is_derived[row]]
+    totals: list[int] = records[closing].tolist()
+    return totals
 
 
-def _is_exact_sum(total: NDArray[np.float64], lines: NDArray[np.float64]) -> bool:
+def is_exact_sum(total: NDArray[np.float64], lines: NDArray[np.float64]) -> bool:
     """Tell whether all of a row's figures are the sums of at least two lines. NaN stands for no figure."""
     is_stated = np.isfinite(total)
     parts = np.nan_to_num(lines[:, is_stated])

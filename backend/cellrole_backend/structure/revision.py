@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.structure.contents import WORDS, contents_of
+from cellrole_backend.structure.continuations import narration_lines
 from cellrole_backend.structure.grid import CellFacts, TableGrid
 from cellrole_backend.structure.plain_lists import FEWEST_LIST_ROWS, PlainList
 from cellrole_backend.structure.proofs import closing_totals
@@ -91,13 +92,17 @@ def _cells_right_below(known: CellFacts, box: Box) -> Indices:
 
 
 def _proven_rows(grid: TableGrid, height: int) -> Iterator[tuple[list[int], int]]:
-    """Give the rows that only draw a line, and the totals that the model missed, each with their role."""
+    """Give the rows that only draw a line, those that go on with a narration, and bare totals, each with their role."""
     firsts = grid.known.texts[grid.first_cells[:height]]
     lined = [row for row, text in enumerate(firsts.tolist()) if not text[-1].isalnum() and _RULE.fullmatch(text)]
     yield [row for row in lined if all(map(_RULE.fullmatch, filter(None, grid.texts(grid.cells[row]))))], OTHER
-    roles = grid.roles[:height]
-    n_data, n_derived = ((roles == role).sum(axis=1) for role in (DATA, DERIVED))
-    totals = closing_totals(grid, np.setdiff1d(np.flatnonzero(n_data + n_derived), lined), n_derived > n_data)
+    n_data, n_derived = ((grid.roles == role).sum(axis=1) for role in (DATA, DERIVED))
+    is_record, is_lone = n_data + n_derived > 0, (grid.filled.sum(axis=1) == 1) & ~grid.filled[:, 0]
+    is_record[lined] = is_record[height:] = is_lone[lined] = False
+    is_lone[height:] = np.logical_and.accumulate(is_lone[height:])
+    lines = narration_lines(grid, is_record | (is_lone & np.logical_or.accumulate(is_record)))
+    yield (lines.tolist() if (lines < height).any() else []), DATA  # a single line below a table is a note
+    totals = closing_totals(grid, np.flatnonzero(is_record), n_derived > n_data)
     yield [row for row in totals if not grid.known.is_given[grid.cells[row]].any()], DERIVED
 
 

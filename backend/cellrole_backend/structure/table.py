@@ -4,6 +4,7 @@ import numpy as np
 
 from cellrole_backend.structure.column_labels import labels_above, spans_of
 from cellrole_backend.structure.columns import is_key_value_list, join_staggered, label_columns, second_rows
+from cellrole_backend.structure.continuations import are_lower
 from cellrole_backend.structure.filling import fill_labels
 from cellrole_backend.structure.grid import TableGrid
 from cellrole_backend.structure.row_labels.nesting import nest_rows
@@ -50,7 +51,8 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     corners = {cell for row in rows.repeats.tolist() for cell in rows.headings.get(row, ())}
     repeated = set(grid.cells[rows.repeats].ravel().tolist()) - corners - {NO_CELL}
     is_key_value = not len(rows.header) and is_key_value_list(grid, body)
-    sheet = grid.sheet
+    sheet, lines = grid.sheet, sorted(cell for each in rows.further_lines.values() for cell in each)
+    runs_on = not lines or sheet.columns[lines[0]] == grid.columns[0] or are_lower(grid.texts(np.array(lines)))
     whole = {
         Code.TURNED: grid.is_transposed,
         Code.JOINED_ROWS: len(seconds),
@@ -59,7 +61,7 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     }
     located = {
         Code.SECOND_HEADER: _ranges(grid, grid.cells[rows.new_headers]),
-        Code.JOINED_LINES: sheet.boxes_of(sorted(cell for each in rows.further_lines.values() for cell in each)),
+        Code.JOINED_LINES if runs_on else Code.GUESSED_LINES: sheet.boxes_of(lines),
         Code.UNFILLED_BLANKS: _ranges(grid, grid.cells[records][:, unfilled].T) if unfilled else (),
         Code.GUESSED_FILL: _ranges(grid, grid.cells[records][:, guessed_fills].T) if guessed_fills else (),
         Code.GUESSED_SPAN: sheet.boxes_of(guessed),

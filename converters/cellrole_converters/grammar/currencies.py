@@ -86,7 +86,8 @@ def _as_code(code: str, original: str, match: re.Match[str]) -> str:
         is_meant = is_in_capitals and is_stated and re.match(rf"{_SCALE}|(?! ?\w)", after)
     else:
         agreeing = any if re.fullmatch(_WORDS, code) else all
-        is_meant = is_in_capitals and (is_stated or marked != code or agreeing((follows_amounts, is_bracketed)))
+        is_set_off = is_bracketed or (before.endswith(", ") and not after)
+        is_meant = is_in_capitals and (is_stated or marked != code or agreeing((follows_amounts, is_set_off)))
     return marked if is_meant and not re.fullmatch(_NEVER, match[0]) else match[0]
 
 

@@ -158,7 +158,7 @@ def _days(match: re.Match[str], order: str) -> float:
 def _time_of(match: re.Match[str]) -> timedelta:
     hours, minutes = int(match["hour"]), int(match["minute"])
     seconds = float((match["seconds"] or "0").replace(",", "."))
-    if max(minutes, seconds) >= 60:
+    if max(minutes, seconds) >= 60 or seconds != round(seconds, 3):  # a table holds no less than milliseconds
         raise ValueError
     if match["half"]:
         hours = hours % 12 + 12 * (match["half"] == "p")

@@ -107,7 +107,7 @@ _AMOUNT = (
     rf"|(?<!in )(?:{_MONEY}) ?(?!(?:19|20)\d\d\b)\.?\d[\d,.]*"
 )
 _NUMBER = r"(?<![\w,.$€£¥])(?!000)\d[\d,.]*"
-_NAMED_UNIT = r"\b(?:units?|einheit|unite|unidad|unita|currency|wahrung|devise|単位) ?: ?([^/;,.()]+)"
+NAMED_UNIT = r"\b(?:units?|einheit|unite|unidad|unita|currency|wahrung|devise|単位) ?: ?([^/;,.()]+)"
 _STATEMENT = rf"(?:\(|{IN} |\bare )(?:\w+ )?(?:{_UNIT})(?:[ .]+\S+){{0,3}}"
 _SHORT_NOTE = 6  # words; a unit in a longer note counts only where it is stated, as in `Amounts are in euros`
 _STATED_TIME = rf"(?:\(|{IN} |: )(?:{_UNIT})"
@@ -206,7 +206,7 @@ def unit_of_table(file: str, sheet: str, title: str, notes: Sequence[str]) -> Un
         if found.measure in TIMES and not re.search(_STATED_TIME, text):
             found = found._replace(measure="")  # as in "three months ended"
         unit = unit.completed_by(found)
-    named = re.search(_NAMED_UNIT, " ; ".join([folded(title), *notes]))
+    named = re.search(NAMED_UNIT, " ; ".join([folded(title), *notes]))
     if named and not unit.currency and not unit.measure:
         return unit._replace(measure=" ".join(split_unit(named[1])[0].split()))
     return unit

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from cellrole_converters.grammar.currencies import COMMON_CODES
 from cellrole_converters.grammar.footnotes import MARK
-from cellrole_converters.grammar.labelling_figures import YEAR
 from cellrole_converters.grammar.numerals import COMMA, POINT, Numeral, magnitudes, numeral_of
 from cellrole_converters.grammar.shapes import in_ascii
 from cellrole_converters.grammar.units import PERCENT
 from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.entries import Entries, EntryKind, Mask
 
-_CODE = re.compile(r"\n(?:[-+(]?0\d|\+\d{8}|\d\d+[eE][-+])")  # a leading zero, a telephone number, or 12E-3
+# A leading zero, a telephone number, a card's last digits behind stars, or 12E-3.
+_CODE = re.compile(r"\n(?:[-+(*]*0\d|\+\d{8}|\*{3,}\d|\d\d+[eE][-+])")
 _PREFIXED = re.compile(rf"(?:(?!(?:{'|'.join(COMMON_CODES)}) )[A-Z]{{3}}[- ]?\d++\n?)++")  # but EUR 5 is an amount
 _NO_SECTION = re.compile(r"[^\d.\n]|\.0\d|\.\d{3}")
 _BELOW_ONE = {POINT: re.compile(r"(?<![\d.,])0\."), COMMA: re.compile(r"(?<![\d.,])0,")}
@@ -25,6 +25,7 @@ _FOOTNOTES = re.compile(rf"(?:,?\s*{MARK})+\s*")
 _FLAG_LETTERS = re.compile(rf"(?:,?\s*(?:{MARK}|[(\[]\w+[)\]]|[preEPR]))+\s*")
 _POWER_OF_TEN = re.compile(r"^10[⁰¹²³⁴⁵⁶⁷⁸⁹]+$", re.MULTILINE)
 _FOOTNOTE_NUMBER = len("(1)")
+_LEAST_CODE = 1000  # whole numbers from here on that are all of one length may be years or codes
 _GROUP = 3  # digits between two signs for thousands
 _FEWEST_ALTERNATING = 4
 _LEAST_FLAGGED = 1000  # a smaller whole number with a letter on it is more often pence or a house number
@@ -180,7 +181,7 @@ class WrittenNumbers:
         return bool((touches & is_whole & (sizes < _LEAST_FLAGGED)).any() or (may_be_pence & unlike).any())
 
     def _minuses_are_doubtful(self, stored: NDArray[np.float64], is_label: bool) -> bool:
-        """Tell whether a minus after numbers may be no loss: in classes (5-, 10-), a top class, a grade or a year."""
+        """Tell whether a minus after numbers may be no loss: in classes (5-, 10-), a top class, a grade or a code."""
         own = self._for_each_text([numeral.ends_in_minus for numeral in self.numerals])
         if not own.any() or any(numeral.unit and not numeral.is_measure for numeral in self.numerals):
             return False
@@ -189,8 +190,8 @@ class WrittenNumbers:
         if any(numeral.is_separated and numeral.ends_in_minus for numeral in self.numerals):
             return bool(are_all and are_ascending)
         is_top = (sizes[: len(own)][own] == sizes.max()).all() and (are_ascending or sizes.max() <= _HIGHEST_AGE)
-        are_years = all(YEAR.fullmatch(str(size)) for size in sizes.tolist())
-        return bool(is_label or are_all or is_top or are_years or sizes.max() <= _LOWEST_GRADE)
+        are_codes = sizes.min() >= _LEAST_CODE and len({len(str(size)) for size in sizes.tolist()}) == 1
+        return bool(is_label or are_all or is_top or are_codes or sizes.max() <= _LOWEST_GRADE)
 
     def _for_each_text(self, by_shape: list[bool]) -> Mask:
         return np.array(by_shape, bool)[self.shapes]

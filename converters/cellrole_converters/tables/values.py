@@ -81,7 +81,7 @@ def _read_other(entries: Entries, is_label: bool, spelling: Spelling) -> TypedCo
     reading = None
     if not found:
         is_wordy = any(map(_is_word_or_tick, entries.texts[entries.at(EntryKind.MARK)].tolist()))
-        reading = None if is_wordy else _typed(entries, Type.NUMBER, _stored_values(entries))
+        reading = None if is_wordy or not len(entries.cells) else _typed(entries, Type.NUMBER, _stored_values(entries))
     elif found == {EntryKind.NUMBER}:
         return _numbers(entries, None, POINT) or _as_text(entries)
     elif found <= {EntryKind.BOOLEAN, EntryKind.WRITTEN_BOOLEAN}:

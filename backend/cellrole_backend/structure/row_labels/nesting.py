@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_backend.structure.contents import WORDS, contents_of, usual_content
+from cellrole_backend.structure.contents import WORDS, contents_of, sample, usual_content
 from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.looks import BULLET
 from cellrole_backend.structure.row_labels.body import DEEPEST_NESTING, Stops, TableBody
@@ -28,6 +28,7 @@ _TYPED_INDENT = re.compile(rf"\x00(?:\s\s|{BULLET.pattern})")  # in labels that 
 _MOST_LABEL_COLUMNS = 12  # only these first ones are searched for nested labels
 _MOST_COMPARED_RECORDS = 5_000  # a longer table is a log, whose labels recur by chance
 _LEAST_LABELLED_SHARE = 0.75  # of the records; a column with fewer labels does not nest them
+_FEWEST_PADDINGS, _LEAST_ALIGNED = 3, 0.75  # different indents, and the share of the texts that they must line up
 
 
 class RowTree(NamedTuple):
@@ -87,13 +88,27 @@ def _nesting_labels(grid: TableGrid, records: Indices, is_label: Mask) -> Indice
 
     A column of names is preferred to a column of codes before it.
     """
-    columns: list[Indices] = [grid.cells[records, column] for column in np.flatnonzero(is_label)[:_MOST_LABEL_COLUMNS]]
+    positions = np.flatnonzero(is_label)[:_MOST_LABEL_COLUMNS].tolist()
+    columns: list[Indices] = [grid.cells[records, each] for each in positions if not _is_padded(grid, records, each)]
     columns = [cells for cells in columns if (cells != NO_CELL).sum() > _LEAST_LABELLED_SHARE * len(cells)][:2]
     if len(columns) == 2 and not _differ_in_rank(grid, columns[0]):
         is_code = usual_content(grid.sheet, columns[0])[0] != WORDS
         if usual_content(grid.sheet, columns[1])[0] == WORDS and (is_code or _differ_in_rank(grid, columns[1])):
             return columns[1]
     return columns[0] if columns else np.full(len(records), NO_CELL)
+
+
+def _is_padded(grid: TableGrid, records: Indices, column: int) -> bool:
+    """Tell whether the spaces before a column's texts only line them up: at their ends, or after the texts before."""
+    rows = sample(records[grid.filled[records, column]])
+    texts = grid.known.texts[grid.cells[rows, column]].tolist()
+    indents = np.array([len(text) - len(text.lstrip()) for text in texts])
+    if len(set(indents.tolist())) < _FEWEST_PADDINGS:
+        return False
+    widths = [np.array([len(text.rstrip()) for text in texts])]
+    if column:
+        widths.append(indents + [len(text.strip()) for text in grid.known.texts[grid.cells[rows, column - 1]].tolist()])
+    return any(np.bincount(each).max() > _LEAST_ALIGNED * len(rows) for each in widths)
 
 
 def _differ_in_rank(grid: TableGrid, labels: Indices) -> bool:
