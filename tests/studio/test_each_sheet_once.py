@@ -275,7 +275,8 @@ def test_the_import_button_takes_text_in_any_encoding(empty_rig, tmp_path):
     empty_rig.settled(lambda state: "0 of 5" in state["banner"])
     towns = {each.data["file"]: open_task(each.data).sheet.texts[2] for each in records(empty_rig)}
     assert towns == dict(zip(files, ["Malmö", "Łódź", "Gävle", "Köln", "Luleå"], strict=True))
-    assert "using the copy" not in run(empty_rig, "export", "-o", tmp_path / "out")
+    assert "using the copy" not in run(empty_rig, "export", "-o", tmp_path / "out", "--encoding", "cp1251")
+    assert any("Kцln" in path.read_text("utf-8") for path in (tmp_path / "out/tables").iterdir())
 
 
 def test_files_given_to_the_import_button_become_sheets(empty_rig, tmp_path):

@@ -109,7 +109,7 @@ def test_the_home_folder_opens_whole_and_moves_to_a_new_machine(tmp_path):
 
     prepare_database(LocalStudio(new.folder / "label-studio", 0, "", ""))  # empty tables, which only save time
     said = cellrole("restore", tmp_path / "backup.gz", "--home", new.folder).stderr
-    assert f"when they sign up: {ADA}\n" in said
+    assert f"when they sign up, or are let back in: {ADA}\n" in said
     with Running([*command, new.folder], tmp_path / "log") as up:
         up.wait_for("Ready.")
         url, studio = new.settings()[names.URL], Studio(new)

@@ -22,3 +22,9 @@ def test_labels_hold_for_an_original_whose_struck_out_text_is_now_read_apart():
     (today,) = read_workbook(SECOND / "sheets/prices.xlsx").sheets
     assert (seen.texts[10], today.texts[10]) == ("NordaSunna", "Sunna")
     assert wording_of(seen) == wording_of(today)
+
+
+def test_labels_hold_when_a_guessed_encoding_is_corrected_but_not_for_other_words():
+    rows = [["Produit", "Qté", "Prix €"], ["Crème", "2", "£5"]]
+    guessed = [[text.encode("cp1252").decode("cp1251") for text in row] for row in rows]
+    assert wording_of(sheet_of(guessed)) == wording_of(sheet_of(rows)) != wording_of(sheet_of(rows[::-1]))

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from cellrole_backend.cli.console import counted, progress_bar, say
 from cellrole_backend.cli.extract import report, table_options
-from cellrole_backend.cli.options import DEFAULT_HOME, HomeFolder, OutputFolder, with_options
+from cellrole_backend.cli.options import DEFAULT_HOME, Encoding, HomeFolder, OutputFolder, with_options
 from cellrole_converters.wording import place_name
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def export(
     model: Annotated[
         Path | None, Option("--model", metavar="MODEL", help="The model to go on from.  [default: the backend's]")
     ] = None,
+    encoding: Encoding = None,
     home: HomeFolder = DEFAULT_HOME,
 ) -> None:
     """Write the project's labels, model and tables.
@@ -44,14 +45,17 @@ def export(
     from cellrole_backend.studio.home import Home
     from cellrole_backend.studio.projects.added import added_paths
     from cellrole_converters.output import staged_folder
+    from cellrole_converters.readers.encoding import check_encoding
     from cellrole_converters.writers.folder import TableWriter, always_written, name_mapping
 
+    if encoding is not None:
+        check_encoding(encoding)
     studio = Studio(Home(home))
     with progress_bar("Reading the project") as advance:
         snapshot = Snapshot.take(studio, advance)
     held = Holdings.find(snapshot, [*(paths or ()), *map(Path, added_paths(studio.home).read())], output / FILES)
     job, originals = Export(snapshot, held, model, options), held.originals
-    files = Files(held.sources, hidden=True, encodings=held.encodings)
+    files = Files(held.sources, hidden=True, encoding=encoding, encodings=held.encodings)
     inputs = [path for path in files.paths if not path.resolve().is_relative_to((output / FILES).resolve())]
     inputs += filter(None, [options.column_map_path])
     names = [*always_written(options, output), LABELS, MODEL_FILE, LEAST_CERTAIN]

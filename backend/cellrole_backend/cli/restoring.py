@@ -75,5 +75,6 @@ def _restore(studio: Studio, backup: Backup) -> int:
     for project in restored.replaced:
         say(f'Project {project} is now "{titles[project]}". It keeps its annotations, but has no model any more.')
     if restored.absent_authors:
-        say(f"Their annotations become theirs again when they sign up: {', '.join(restored.absent_authors)}")
+        absent = ", ".join(restored.absent_authors)
+        say(f"Their annotations become theirs again when they sign up, or are let back in: {absent}")
     return restored.project

@@ -1,5 +1,6 @@
 """People's labels of a sheet as ranges. They do not depend on its cells, so they hold without the original file."""
 
+import re
 import zlib
 from dataclasses import dataclass
 from typing import Self
@@ -63,8 +64,10 @@ def wording_of(sheet: Sheet) -> int:
     texts = dict(zip(places, sheet.texts[is_text].tolist(), strict=True))
     # An older task has a cell's struck-out parts in its text.
     texts |= {(row, column): text for row, column, kind, text in sheet.attachments if kind == AttachmentKind.STRUCK}
-    cells = ((place, "".join(filter(str.isalpha, normalize("NFKC", texts[place])))) for place in sorted(texts))
-    return zlib.crc32(ascii([cell for cell in cells if cell[-1]]).encode())
+    # Beyond ASCII only their number counts, so that labels still fit when the user corrects a guessed encoding.
+    in_ascii = ((place, normalize("NFKC", texts[place]).encode("ascii", "replace")) for place in sorted(texts))
+    cells = [(place, re.sub(rb"[^A-Za-z?]", b"", text)) for place, text in in_ascii]
+    return zlib.crc32(ascii([cell for cell in cells if cell[-1] not in (b"", b"?")]).encode())
 
 
 class _Tiles:
