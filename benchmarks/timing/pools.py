@@ -57,7 +57,7 @@ def project_of(
         if cached and size > _LARGEST_COLD_START:
             cycle = Cycle(DEFAULT_ROLES, Settings())
             digests = [cycle.digest(open_task(_task_of(each.file, each.sheet)["data"]).sheet) for each in sheets]
-            cached = DigestCache(rig.home.cache / str(rig.project), cycle.fingerprint)
+            cached = DigestCache(rig.home.cache / str(rig.project), cycle.settings.preset)
             for stamp, template in zip(rig.tasks.stamps(), templates, strict=True):
                 cached.put(stamp, digests[template])
         yield rig

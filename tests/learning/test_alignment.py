@@ -3,12 +3,12 @@ import pytest
 
 from cellrole_backend.learning import model_file
 from cellrole_backend.learning.alignment import aligned, aligned_structure, released_features
-from cellrole_backend.learning.fingerprint import code_fingerprint
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.training import train
 from cellrole_backend.learning.views import ONE_HOT_NAMES, one_hot
+from cellrole_backend.studio.live.cache import code_fingerprint
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.description import FEATURE_NAMES, describe
 from cellrole_converters.features.koci import koci_features

@@ -14,7 +14,7 @@ from cellrole_backend.cli.console import counted, say
 from cellrole_backend.cli.files import Files
 from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task
 from cellrole_backend.studio.api.client import Studio
-from cellrole_backend.studio.export.originals import Originals
+from cellrole_backend.studio.export.originals import Originals, files_at
 from cellrole_backend.studio.projects.project import Project
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey
 from cellrole_converters.doubted import SheetOrigin, read_doubted
@@ -38,7 +38,8 @@ class DoubtedSheets:
         names = {origin.sha256: origin.file for origin in reversed(former_paths)}
         sources = _unmoved(former_paths)
         if paths and (lost := {sha256: name for sha256, name in names.items() if sha256 not in sources}):
-            for sha256, source in Originals.search(lost, [each.path for each in find_inputs(paths)]).found.items():
+            present = files_at([each.path for each in find_inputs(paths)])
+            for sha256, source in Originals.among(lost, present).found.items():
                 say(f"{source.name}: has moved to {source.path}")
                 sources[sha256] = source
         absent = {origin.file: path for origin, path in former_paths.items() if origin.sha256 not in sources}

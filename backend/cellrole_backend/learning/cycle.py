@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_backend.learning.fingerprint import code_fingerprint
 from cellrole_backend.learning.learner import Shortlist, StoredFeatures
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.samples import Digest, Lesson
@@ -65,11 +64,6 @@ class Cycle:
     def model(self) -> Model:
         """The model as it was last trained."""
         return self._committee.model
-
-    @property
-    def fingerprint(self) -> str:
-        """A key for caches. Cycles with the same fingerprint make the same digests."""
-        return f"{self.settings.preset}-{code_fingerprint()}"
 
     def digest(self, sheet: Sheet, stored_features: StoredFeatures | None = None) -> Digest:
         """Sample the cells by which a sheet is ranked, for `add`."""

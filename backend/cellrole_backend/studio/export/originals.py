@@ -16,11 +16,6 @@ class Originals:
     absent: dict[str, str]  # by hash: the name, and whether it is missing or has changed
 
     @classmethod
-    def search(cls, names: Mapping[str, str], search_paths: Sequence[Path]) -> Self:
-        """Look for files under these paths, even if they were renamed. `names` has each one's name by its hash."""
-        return cls.among(names, files_at(search_paths))
-
-    @classmethod
     def among(cls, names: Mapping[str, str], paths: Mapping[str, Path]) -> Self:
         """Pick the wanted files from `paths`. Both arguments go by the files' hashes."""
         others = {path.name for path in paths.values()}

@@ -1,21 +1,26 @@
 """Sheets' digests on disk, to spare a restart most of its work. Losing any of it costs only time."""
 
+import hashlib
 import logging
 import shutil
 import zlib
+from functools import cache
 from pathlib import Path
 
+import cellrole_converters
+from cellrole_backend import learning
 from cellrole_backend.learning.samples import Digest
 from cellrole_backend.studio.api.records import Stamp
 
+_PACKAGES = (Path(cellrole_converters.__file__).parent, Path(learning.__file__).parent)
 log = logging.getLogger(__name__)
 
 
 class DigestCache:
     """One project's digests, in a file each. Those that another version or preset made are deleted."""
 
-    def __init__(self, project_folder: Path, fingerprint: str) -> None:
-        self._folder = project_folder / f"{zlib.crc32(fingerprint.encode()):08x}"
+    def __init__(self, project_folder: Path, preset: str) -> None:
+        self._folder = project_folder / f"{preset}-{code_fingerprint()}"
         self._has_warned = False
         for stale in set(project_folder.glob("*")) - {self._folder}:
             shutil.rmtree(stale, ignore_errors=True)
@@ -39,3 +44,14 @@ class DigestCache:
 
     def _file(self, stamp: Stamp) -> Path:
         return self._folder / f"{stamp.id}-{stamp.created_at:%Y%m%d%H%M%S%f}"
+
+
+@cache
+def code_fingerprint(packages: tuple[Path, ...] = _PACKAGES) -> str:
+    """Hash the source and the models that turn a task into a digest. Unlike a version, this cannot be forgotten."""
+    checksum = hashlib.sha256()
+    for package in packages:
+        for file in sorted(package.rglob("*")):
+            if file.suffix in (".py", ".json", ".model"):
+                checksum.update(file.read_bytes())
+    return checksum.hexdigest()[:16]

@@ -67,7 +67,7 @@ class Pool:
         self._catalogue = Catalogue(tasks)
         self._mender = Mender(tasks, self._catalogue, role_set)
         self._named: dict[str, int] = {}  # taught tasks, by the name that their later versions know them by
-        self._cache = DigestCache(tasks.studio.home.cache / str(tasks.project), cycle.fingerprint)
+        self._cache = DigestCache(tasks.studio.home.cache / str(tasks.project), recipe.settings.preset)
         self._workers: DigestWorkers | None = None
         # Each look goes back to the newest change seen two looks ago, because transactions commit out of order.
         self._seen_until: deque[datetime | None] = deque([None], maxlen=2)
