@@ -118,6 +118,13 @@ def test_a_line_of_signs_is_neither_a_group_nor_a_record(rule):
     assert (list(columns)[:3], columns["Venue"]) == (["Venue", "Bin", "Units"], TOWNS[:8])
 
 
+def test_words_between_long_rules_are_kept():
+    banner = f"{'-' * 120} night shift {'-' * 120}"
+    rows = [[town, f"B{n}", 40 + 13 * n] for n, town in enumerate(TOWNS[:8])]
+    table = table_of([["Venue", "Bin", "Units"], *rows[:4], [banner, "B9", 7], *rows[4:]])
+    assert columns_of(table)["Venue"] == [*TOWNS[:4], banner, *TOWNS[4:8]]
+
+
 @pytest.mark.parametrize("case", [str, str.upper])
 def test_a_narration_that_runs_on_is_one_text(case):
     rows = [
@@ -149,6 +156,14 @@ def test_unlabelled_totals_of_a_debit_and_a_credit_are_derived():
     for number, amount in enumerate([480.25, 77.1, 1312.5, 95], 701):
         rows += [[number, "Bank", amount, ""], ["", "Sales", "", amount], ["", "", amount, amount], []]
     assert derived_rows(table_of(rows)) == [4, 8, 12, 16]
+
+
+def test_a_bare_total_that_is_off_does_not_hide_the_next():
+    rows = [["Entry", "Account", "Debit", "Credit"]]
+    for number, amount in enumerate([480.25, 77.1, 1312.5, 95, 640.75]):
+        stated = amount + 10 * (number == 1)
+        rows += [[f"JE{number}", "Bank", amount, ""], ["", "Sales", "", amount], ["", "", stated, stated]]
+    assert {4, 10, 13, 16} <= set(derived_rows(table_of(rows)))
 
 
 def test_remarks_in_a_named_column_stay_in_their_records():

@@ -91,17 +91,19 @@ def closing_totals(grid: TableGrid, records: Indices, is_derived: Mask) -> list[
     opens = (np.diff(records, prepend=-2) > 1) | grid.after_blank[records]
     closing, start = [], 0
     for position, row in enumerate(records.tolist()):
-        is_closing = row in bare and is_exact_sum(figures[position], figures[start:position])
-        closing += [position] * is_closing
-        start = position + 1 if is_closing or is_derived[row] else position if opens[position] else start
+        if row in bare and is_exact_sum(figures[position], figures[start:position]):
+            closing.append(position)
+        if row in bare or is_derived[row]:  # a total that is off ends its block too
+            start = position + 1
+        elif opens[position]:
+            start = position
     if len(closing) <= len(bare) / 2:
         return []
     if len(closing) == 1:  # with no others like it, it must end a block, and be a figure that chance seldom gives
         stated = np.nan_to_num(figures[closing[0]])
-        if (
-            not np.append(opens, True)[closing[0] + 1]
-            or not ((np.abs(stated) >= _LEAST_DISTINCTIVE) | (stated % 1 > 0)).any()
-        ):
+        ends_block = np.append(opens, True)[closing[0] + 1]
+        is_distinctive = (np.abs(stated) >= _LEAST_DISTINCTIVE) | (stated % 1 > 0)
+        if not (ends_block and is_distinctive.any()):
             return []
     totals: list[int] = records[closing].tolist()
     return totals

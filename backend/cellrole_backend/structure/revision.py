@@ -19,7 +19,7 @@ from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import DATA, DERIVED, HEADER, OTHER, TITLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Indices
 
-_RULE = re.compile(r"[\s|+]*(?:[-–—_=─═~]{4,}[\s|+]*)+")  # a line that is drawn with signs
+_RULE = re.compile(r"[\s|+]*+(?:[-–—_=─═~]{4,}+[\s|+]*+)+")  # a line that is drawn with signs
 _NOTABLE_DOUBT = 0.02  # by so much more than is usual in its table, a row must seem to be no record to be looked at
 _FIRST_LOOK = 32  # cells
 

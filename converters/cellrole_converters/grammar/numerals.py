@@ -20,7 +20,7 @@ _CURRENCY = rf"{SIGN}|[A-Z]{{3}}"
 # These are footnotes beside a number, though not in a label.
 FLAG = rf"(?:{MARK}|[(\[](?:[^\W\d]{{1,2}}|\d\d?)[)\]])"
 _NUMERAL = re.compile(
-    rf"""\s*(?P<lead>{FLAG}\s*|[pre]\s+)?(?P<bound>[{_BOUNDS}]=?\s*)?
+    rf"""\s*+(?P<lead>{FLAG}\s*|[pre]\s+)?(?P<bound>[{_BOUNDS}]=?\s*)?
     (?P<before>[-−–+(△▲]?\s*(?:(?P<currency>{_CURRENCY})\s*)?(?:[-−–+(]\s*)?)
     (?P<digits>(?P<body>[.,]?9(?:[9.,'’{_SPACES}]*9)?)(?P<exponent>[eE][-+]9{{1,3}}|(?:(?<=[.,]9)|(?<=[.,]99))[eE]99?)?)
     (?P<after>(?:[.,]-?|(?P<minus>(?:(?<=[.,]99)\s)?[-−]))?\)?
