@@ -38,10 +38,9 @@ def test_one_odd_sheet_leaves_the_roles_and_boxes_of_others_alone(labelled, effo
     sheet, roles = labelled[0]
     rows = [Box(row, 0, row + 1, int(sheet.columns.max()) + 1) for row in np.unique(sheet.rows).tolist()]
     model = model_of([(sheet, np.where(roles == DATA, role, roles).astype(np.int8), rows)], effort)
-    for other, _ in labelled[1:11]:
-        before, after = (read_alone(each, other).structure for each in (load_starter(), model))
-        assert (after.roles == before.roles).mean() > 0.99
-        assert after.boxes == before.boxes
+    readings = [[read_alone(each, other).structure for each in (load_starter(), model)] for other, _ in labelled[1:]]
+    assert np.concatenate([after.roles == before.roles for before, after in readings]).mean() > 0.99
+    assert [after.boxes for _, after in readings] == [before.boxes for before, _ in readings]
 
 
 def test_a_convention_takes_over_within_fifteen_sheets(labelled):
