@@ -2,15 +2,18 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 
 from cellrole_backend.learning.model import first_model
 from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.structure.grid import CellFacts
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.structure.revision import revise
 from cellrole_converters.findings import LEAST_TRUSTED, Code
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DEFAULT_ROLES, PAPER_ROLES
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, PAPER_ROLES
 from cellrole_converters.tables.extraction import extract_tables
 from tests.sheets import sheet_of
 from tests.structure.flat_lists import flat_list
@@ -70,6 +73,16 @@ def test_a_total_with_no_word_for_it_is_found_if_it_sums_the_list():
     rows = [[town, random.randint(100, 900), random.randint(1000, 9000)] for town in TOWNS[:9]]
     whole = ["Wessex", *(sum(row[column] for row in rows) for column in (1, 2))]
     assert derived_rows(table_of([["Venue", "Visits", "Takings"], *rows, whole])) == [11]
+
+
+def test_a_doubted_record_is_not_made_a_total_because_most_rows_are_totals():
+    sheet = sheet_of([["Venue", "Visits"], *([town, str(100 + 7 * n * n)] for n, town in enumerate(TOWNS[:9]))])
+    roles = np.select([sheet.rows == 0, (sheet.rows <= 5) & (sheet.columns > 0)], [HEADER, DERIVED], DATA)
+    known = CellFacts.of(sheet, roles.astype(np.int8), np.zeros(len(sheet), bool))
+    doubts = np.where(roles == DATA, 0.3 * (sheet.rows == 7), 1).astype(np.float32)
+    revised = revise(known, [Box.from_a1("A1:B10")], [], doubts).roles[sheet.rows == 7]
+    assert revised[0] == DATA
+    assert revised[1] != DERIVED
 
 
 def test_a_row_that_a_person_calls_a_total_is_one_in_any_list():

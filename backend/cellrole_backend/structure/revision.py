@@ -128,7 +128,9 @@ def _roles_of_plain_list(grid: TableGrid, height: int, doubts: NDArray[np.float3
     if not (is_given & (roles != usual_roles)).any():
         revised[0] = HEADER if lacks_header else UNLABELLED
         revised[1:height][is_remark] = DATA
-        revised[table.records_among(doubted[~is_given[doubted - 1].any(axis=1)])] = usual_roles
+        records = table.records_among(doubted[~is_given[doubted - 1].any(axis=1)])
+        # Most of a column may be subtotals, which says nothing of the rest.
+        revised[records] = np.where(usual_roles == DERIVED, UNLABELLED, usual_roles)
         revised[table.continued_rows()] = usual_roles
     return revised
 

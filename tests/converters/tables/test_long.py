@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from cellrole_converters.findings import Code
 from cellrole_converters.ranges import cell_name
 from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.tables.extraction import extract_tables
@@ -294,6 +295,12 @@ def test_a_note_may_explain_a_capital_letter():
 def test_a_sheet_that_repeats_itself_is_warned_of():
     _, table = shapes_of("H Town|2023|2024\nOslo|1|2\nRome|3|4\nOslo|5|")
     assert table.warnings == ["cell B4: an observation has the same labels as an earlier one"]
+
+
+def test_a_namesake_among_many_records_is_said_once_and_is_no_warning():
+    records = [f"Town {name}|{n}|{2 * n}" for n, name in enumerate([*"ABCDEFGHIJKLMNOPQRSTUVWX", "C"], 1)]
+    _, table = shapes_of("\n".join(["H Town|2023|2024", *records]))
+    assert ([finding.code for finding in table.findings], table.warnings) == ([Code.REPEATED_LABELS], [])
 
 
 @pytest.mark.parametrize("seed", range(10))
