@@ -90,7 +90,7 @@ def _reviewing(folder: Path) -> Work:
     def work() -> None:
         with closing(ReviewPage(Path(mkdtemp(dir=folder.parent)))) as page:
             for (file, _, sheet, structure), tables in sheets:
-                page.add_sheet(file, sheet.name, [], 0, make_excerpt(sheet, structure, tables, tables))
+                page.add_sheet(file, sheet.name, [], 0, make_excerpt(sheet, structure, tables))
 
     return work
 
