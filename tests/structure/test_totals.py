@@ -70,8 +70,8 @@ def long_log(subtotal_every, has_grand_total):
     [(10**6, False, None), (10**6, True, "A400:C400"), (9, False, "A10:C10")],
 )
 def test_unmarked_sums_are_found_in_a_very_long_table(subtotal_every, has_grand_total, first_sum, monkeypatch):
-    monkeypatch.setattr(totals, "_MOST_SEARCHED_RECORDS", 300)
-    monkeypatch.setattr(totals, "_PROBED_RECORDS", 50)
+    monkeypatch.setattr(totals, "MOST_SEARCHED_RECORDS", 300)
+    monkeypatch.setattr(totals, "PROBED_RECORDS", 50)
     sheet = sheet_of(long_log(subtotal_every, has_grand_total))
     (table,) = structure_of(sheet, np.full(len(sheet), DATA, np.int8)).tables
     sums = [finding.cells[0].a1 for finding in table.findings if finding.code == Code.UNMARKED_SUM]

@@ -12,7 +12,13 @@ from numpy.typing import NDArray
 from cellrole_backend.structure.contents import NOTHING, WORDS, contents_of, sample
 from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.looks import BULLET
-from cellrole_backend.structure.proofs import independent_sums, is_exact_sum, is_overwhelming
+from cellrole_backend.structure.proofs import (
+    MOST_SEARCHED_RECORDS,
+    PROBED_RECORDS,
+    independent_sums,
+    is_exact_sum,
+    is_overwhelming,
+)
 from cellrole_backend.structure.wholes import figures_of
 from cellrole_converters.features.sums import BEYOND_CHANCE, SumKind
 from cellrole_converters.features.sums.search import LIKELY
@@ -145,6 +151,8 @@ class PlainList:
 
         Chance finds a sum here and there in a long list, but not sums that account for it.
         """
+        if len(self._body) > MOST_SEARCHED_RECORDS and not independent_sums(self._grid, self._body[:PROBED_RECORDS]):
+            return []
         has_names = self._usual_traits[0][0] == WORDS  # a row of means with no name fills in for a missing record
         kinds = (SumKind.SUM, SumKind.FORMULA, *[SumKind.AVERAGE] * bool(has_names))
         sums = [each for each in independent_sums(self._grid, self._body) if each.kind in kinds]

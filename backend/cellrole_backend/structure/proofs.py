@@ -11,11 +11,12 @@ from cellrole_converters.features.sums.search import LIKELY
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL
 
+MOST_SEARCHED_RECORDS = 50_000  # a longer table is searched whole only if there is a sign of a sum
+PROBED_RECORDS = 5_000  # the first records of such a table, which are always searched
 _ROUNDING_SHARE = 0.01  # a column follows from others if they leave less than this share of it unexplained
 _MOST_COMPARED_COLUMNS = 60  # no more can be told apart in a sample of the records
 _LEAST_UNCROSSED = 0.75  # as a share of the sums that were found
 _OVERWHELMING = 40.0  # bits
-_MOST_CLOSING_ROWS = 50_000  # a longer table is a log
 _EXACT = 1e-6  # the relative error of a sum that is exact but for floating point
 _LEAST_DISTINCTIVE = 100  # a whole number below this is too often the sum of others to stand alone
 
@@ -80,7 +81,7 @@ def closing_totals(grid: TableGrid, records: Indices, is_derived: Mask) -> list[
     credit. Few rows lack a label, so chance has few tries. `is_derived` has an entry for each row of the grid.
     """
     lacks_label = ~grid.filled[records, 0]
-    if not lacks_label.any() or len(records) > _MOST_CLOSING_ROWS:
+    if not lacks_label.any() or len(records) > MOST_SEARCHED_RECORDS:
         return []
     contents = contents_of(grid.sheet, grid.cells[records[lacks_label]])
     is_bare = (contents == NUMBER).any(axis=1) & ~(contents == WORDS).any(axis=1)

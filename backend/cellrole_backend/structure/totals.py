@@ -6,7 +6,7 @@ import numpy as np
 
 from cellrole_backend.structure.contents import sample
 from cellrole_backend.structure.grid import Mask, TableGrid
-from cellrole_backend.structure.proofs import independent_sums
+from cellrole_backend.structure.proofs import MOST_SEARCHED_RECORDS, PROBED_RECORDS, independent_sums
 from cellrole_backend.structure.wholes import dwarfs_others
 from cellrole_converters.features.sums import BEYOND_CHANCE, Sum, SumKind, find_sums
 from cellrole_converters.features.words import TOTAL, topics_of
@@ -16,8 +16,6 @@ from cellrole_converters.roles import DATA, DERIVED
 from cellrole_converters.sheet import Indices, Kind
 
 _PLAUSIBLE_BITS = 3.0  # this much evidence is enough to name the parts of what its role already calls derived
-_MOST_SEARCHED_RECORDS = 50_000  # a longer table is searched whole only if there is a sign of a sum
-_PROBED_RECORDS = 5_000  # the first records of such a table, which are always searched
 _END_RECORDS = 5  # a grand total lies this near the top or the bottom
 
 
@@ -107,13 +105,13 @@ def _is_log_without_sums(grid: TableGrid, box: Box, records: Indices) -> bool:
 
     Subtotals would show among its first records, and a grand total at either end would dwarf the other figures.
     """
-    if len(records) <= _MOST_SEARCHED_RECORDS or grid.is_transposed:
+    if len(records) <= MOST_SEARCHED_RECORDS or grid.is_transposed:
         return False
     ends = [*records[:_END_RECORDS], *records[-_END_RECORDS:]]
     if dwarfs_others(grid, ends, sample(records[_END_RECORDS:-_END_RECORDS]).tolist()):
         return False
-    top = box._replace(bottom=int(grid.rows[records[_PROBED_RECORDS]]))
-    return not any(map(_is_proven_sum, _sums_among(grid, top, records[:_PROBED_RECORDS], of_columns=False)))
+    top = box._replace(bottom=int(grid.rows[records[PROBED_RECORDS]]))
+    return not any(map(_is_proven_sum, _sums_among(grid, top, records[:PROBED_RECORDS], of_columns=False)))
 
 
 def _sums_among(grid: TableGrid, box: Box, allowed: Indices, *, of_columns: bool) -> list[Sum]:
