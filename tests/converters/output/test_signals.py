@@ -11,7 +11,7 @@ import pytest
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import MANIFEST, find_inputs, read_manifest
-from cellrole_converters.output import staged_file, staged_folder
+from cellrole_converters.output import staged_file, staged_folder, stand_in
 from tests.converters.output.runs import contents, fill, is_stopped, litter, put, start, wait
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -119,6 +119,14 @@ def test_the_old_output_comes_back_even_if_that_is_killed_too(tmp_path, new):
         assert_whole(folder, OLD)
         assert litter(root) == []
     assert step > 10
+
+
+def test_a_file_system_that_cannot_exchange_folders_gets_its_files_one_by_one(tmp_path, monkeypatch):
+    folder = used_folder(tmp_path)
+    monkeypatch.setattr(stand_in, "_RENAME_EXCHANGE", 1 << 30)  # refused with the error that NFS gives
+    fill(folder, NEW)
+    assert_whole(folder, NEW)
+    assert litter(tmp_path) == []
 
 
 def test_undoing_spares_what_was_edited_since(tmp_path):

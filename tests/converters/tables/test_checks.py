@@ -1,5 +1,6 @@
 import pytest
 
+from cellrole_converters.findings import rounded_down
 from tests.converters.tables.drawing import tables_of
 
 TOWNS = ["Oslo", "Rome", "Bern", "Riga", "Graz", "Kiel", "Lyon", "Bari", "Cork", "Linz"]
@@ -40,3 +41,7 @@ def test_a_mixed_column_names_its_odd_cells():
     (warning,) = warnings_of("H Town|Units\nOslo|12\nRome|ask Ann\nBern|7\nRiga|n/a\nGraz|3 or 4\nKiel|9")
     assert warning.startswith("column Units: left as text")
     assert warning.endswith("; see cells B3, B6")
+
+
+def test_confidence_is_never_rounded_up():
+    assert [rounded_down(each) for each in (0.8999, 0.29, 0.9999, 1.0)] == [0.89, 0.29, 0.99, 1.0]

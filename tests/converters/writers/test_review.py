@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.rendering import render_sheet
 from cellrole_converters.writers.review import page as review_page
 from cellrole_converters.writers.review.choosing import Mentions
-from cellrole_converters.writers.review.excerpt import make_excerpt
+from cellrole_converters.writers.review.excerpt import MOST_TABLES, make_excerpt
 from tests.converters.tables.drawing import draw, structure_of
 from tests.harness.browser import chromium, open_page
 from tests.harness.needs import need
@@ -67,6 +68,30 @@ def test_a_large_sheet_is_shown_by_its_edges_totals_and_what_warnings_name():
 )
 def test_the_places_that_a_warning_names(ranges, rows, columns):
     assert Mentions.of([odd(*ranges)]) == (rows, columns)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_row_is_shown_or_counted_and_the_table_has_the_values_shown(seed):
+    chance = random.Random(seed)
+    width, height = chance.randint(2, 30), chance.randint(2, 90)
+    lines = [
+        "|".join(f"{row}.{column + 1}1" for column in range(width)) + "\n" * (chance.random() < 0.2)
+        for row in range(height)
+    ]
+    sheet, structure = read("\n".join(["H " + "|".join(f"c{column}" for column in range(width)), *lines]))
+    excerpt = excerpt_of(sheet, structure)
+    for axis, count in (("rows", height + 1), ("columns", width)):
+        assert len(excerpt[axis]["positions"]) + sum(excerpt[axis]["n_left_out"]) == count
+        assert 1 not in excerpt[axis]["n_left_out"]
+    own = [(name, *texts) for _, name, _, _, texts in excerpt["tables"]["0"]["columns"] if name.startswith("c")]
+    assert [text for row in zip(*own, strict=True) for text in row] == excerpt["cells"]["texts"]
+
+
+def test_of_many_tables_the_least_certain_are_drawn():
+    sheet, structure = read("H Town|Sum\nOslo|1\n" * 100, [f"A{top}:B{top + 1}" for top in range(1, 200, 2)])
+    structure.tables[70] = replace(structure.tables[70], confidence=0.2)
+    tables = excerpt_of(sheet, structure)["tables"]
+    assert (len(tables), tables["70"]["records"]) == (MOST_TABLES, [0])
 
 
 def test_the_page_in_a_browser(tmp_path, monkeypatch):
