@@ -4,6 +4,7 @@ A cell is an index into the Sheet's arrays. A table's records and columns are nu
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -107,3 +108,9 @@ class Structure:
     def boxes(self) -> list[Box]:
         """The box of each table, in the order of `tables`."""
         return [table.box for table in self.tables]
+
+
+def boxes_around(sheet: Sheet, lines: Iterable[Indices]) -> tuple[Box, ...]:
+    """Give the box around each of these rows, or columns, of cells. One that is all NO_CELL has none."""
+    present = (np.sort(cells[cells != NO_CELL]) for cells in lines)
+    return tuple(sheet.box_around(cells) for cells in present if len(cells))

@@ -104,10 +104,12 @@ def extract(
         name_mapping(staged, options, output)
         write_doubted(staged, output, writer.doubted_sheets, files.sources)
         if files.failures == len(files.sources):  # an earlier run's tables are worth more than none
-            _print_summary(writer, None, as_json)
+            if as_json:
+                _print_summary(writer, None)
             files.exit_if_any_failed()
     report(writer, output)
-    _print_summary(writer, output, as_json)
+    if as_json:
+        _print_summary(writer, output)
     if writer.doubted_sheets:
         command = shlex.join(["cellrole", "up", "--from", str(output), *(["--model", str(model)] if model else [])])
         say(f"To correct the {counted(len(writer.doubted_sheets), 'sheet')} in doubt: {command}")
@@ -120,7 +122,7 @@ def _without_tables(writer: "TableWriter") -> list[str]:
     return sorted(name for name, entry in writer.files.items() if entry.outcome == Outcome.NO_TABLE)
 
 
-def _print_summary(writer: "TableWriter", output: Path | None, is_wanted: bool) -> None:
+def _print_summary(writer: "TableWriter", output: Path | None) -> None:
     """Print what `--json` promises. `output` is None if nothing was written."""
     files = [writer.files[name] for name in sorted(writer.files)]
     summary = {
@@ -137,8 +139,7 @@ def _print_summary(writer: "TableWriter", output: Path | None, is_wanted: bool) 
         "failed": {entry.file: entry.reason for entry in files if entry.outcome == Outcome.FAILED},
         "no_table": _without_tables(writer),
     }
-    if is_wanted:
-        print(json.dumps(summary, indent=2))
+    print(json.dumps(summary, indent=2))
 
 
 def report(writer: "TableWriter", output: OutputFolder) -> None:

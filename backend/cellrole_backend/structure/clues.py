@@ -25,7 +25,6 @@ class ModelReading(NamedTuple):
     sheet: Sheet
     structure: Structure
     evidence: Evidence
-    is_given: Mask
     regions: Mapping[Box, CellRegion]  # of the boxes that no person drew
 
 
@@ -64,7 +63,7 @@ class _Belief(NamedTuple):
     def of(cls, reading: ModelReading, roles: Mask) -> Self:
         is_marked, evidence = roles[reading.structure.roles], reading.evidence
         probability = (evidence.probabilities @ roles)[evidence.group_of]
-        return cls(is_marked, np.where(reading.is_given, is_marked, probability))
+        return cls(is_marked, np.where(reading.structure.is_labelled, is_marked, probability))
 
 
 def gather_clues(reading: ModelReading) -> Iterator[Clues]:
@@ -73,13 +72,13 @@ def gather_clues(reading: ModelReading) -> Iterator[Clues]:
     bases = np.array(role_set.bases)
     header, derived = (_Belief.of(reading, bases == base) for base in ("header", "derived"))
     in_table = _Belief.of(reading, role_set.in_tables)
-    left_out = in_table.probability * ~reading.is_given
+    left_out = in_table.probability * ~reading.structure.is_labelled
     for table in tables:
         left_out[table.cells] = 0
     for table in tables:
         cells = sheet.cells_in(table.box)
         box = _box_clues(reading, table.box, cells, in_table, left_out) if table.box in reading.regions else None
-        if reading.is_given[table.cells].all():
+        if reading.structure.is_labelled[table.cells].all():
             yield Clues(box, None, None)
         else:
             rows = (sheet.columns if table.is_transposed else sheet.rows)[cells]

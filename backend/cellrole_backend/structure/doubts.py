@@ -46,7 +46,7 @@ def _likely_neighbours(reading: ModelReading, box: Box) -> Indices:
     structure, evidence, (top, left, bottom, right) = reading.structure, reading.evidence, box
     near = reading.sheet.cells_in(Box(top - NEAR, left - NEAR, bottom + NEAR, right + NEAR))
     in_tables = structure.role_set.in_tables
-    near = near[~in_tables[structure.roles[near]] & ~reading.is_given[near]]
+    near = near[~in_tables[structure.roles[near]] & ~structure.is_labelled[near]]
     likely: Indices = near[evidence.probabilities[evidence.group_of[near]] @ in_tables >= _LIKELY_NEIGHBOUR]
     return likely
 

@@ -27,9 +27,10 @@ def independent_sums(grid: TableGrid, records: Indices) -> list[Sum]:
     A price times a count agrees wherever the count does, and proves nothing more. A sum must hold in at least half
     of the other columns. Rows are positions in the grid.
     """
-    figures = np.nan_to_num(figures_of(grid, sample(records).tolist())[0])
+    sampled = sample(records)
+    figures = np.nan_to_num(figures_of(grid, sampled.tolist())[0])
     # The shortest numbers come first, since they are the easiest to match by chance.
-    lengths = [np.mean([*map(len, grid.texts(cells))]) for cells in grid.cells[sample(records)].T]
+    lengths = [np.mean([*map(len, grid.texts(cells))]) for cells in grid.cells[sampled].T]
     figures /= np.abs(figures).max(axis=0) + _EXACT
     figures /= np.abs(figures).max(axis=1, keepdims=True) + _EXACT  # or a total would outweigh all its parts
     is_kept = np.ones(len(grid.columns), bool)

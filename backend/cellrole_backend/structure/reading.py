@@ -76,7 +76,7 @@ def _with_labels(model: Model, alone: ModelReading, labels: PeoplesLabels) -> Mo
         confidence = np.where(is_given, np.float32(1), own.confidence)
         structure = outline(sheet, model.role_set, own.roles, confidence, is_given, own.boxes)
         regions = {box: region for box, region in alone.regions.items() if box not in labels.boxes}
-        return ModelReading(sheet, structure, alone.evidence, is_given, regions)
+        return ModelReading(sheet, structure, alone.evidence, regions)
     return _read(model.role_set, sheet, gather_evidence(model, sheet, model.role_set.to_base(labels.roles)), labels)
 
 
@@ -100,7 +100,7 @@ def _read(role_set: RoleSet, sheet: Sheet, evidence: Evidence, labels: PeoplesLa
         roles, boxes, evidence = _revised(role_set, sheet, evidence, is_given, roles, boxes)
     confidence = np.where(is_given, np.float32(1), evidence.probabilities[evidence.group_of, roles])
     structure = outline(sheet, role_set, roles, confidence, is_given, list(boxes), evidence.searches)
-    return ModelReading(sheet, structure, evidence, is_given, {box: region for box, region in boxes.items() if region})
+    return ModelReading(sheet, structure, evidence, {box: region for box, region in boxes.items() if region})
 
 
 def _revised(

@@ -14,7 +14,7 @@ from cellrole_converters.findings import Code, Finding
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheet import Indices
-from cellrole_converters.structure import NO_CELL, Group, TableStructure
+from cellrole_converters.structure import NO_CELL, Group, TableStructure, boxes_around
 
 
 def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
@@ -60,14 +60,14 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
         Code.NO_RECORDS: not len(records),
     }
     located = {
-        Code.SECOND_HEADER: _ranges(grid, grid.cells[rows.new_headers]),
+        Code.SECOND_HEADER: boxes_around(sheet, grid.cells[rows.new_headers]),
         Code.JOINED_LINES if runs_on else Code.GUESSED_LINES: sheet.boxes_of(lines),
-        Code.UNFILLED_BLANKS: _ranges(grid, grid.cells[records][:, unfilled].T) if unfilled else (),
-        Code.GUESSED_FILL: _ranges(grid, grid.cells[records][:, guessed_fills].T) if guessed_fills else (),
+        Code.UNFILLED_BLANKS: boxes_around(sheet, grid.cells[records][:, unfilled].T) if unfilled else (),
+        Code.GUESSED_FILL: boxes_around(sheet, grid.cells[records][:, guessed_fills].T) if guessed_fills else (),
         Code.GUESSED_SPAN: sheet.boxes_of(guessed),
         Code.GUESSED_GROUP: sheet.boxes_of(list(tree.guessed)),
         Code.UNPROVEN_TOTAL: sheet.boxes_of(unproven_totals(grid, records, by_row.is_derived[records])),
-        Code.UNMARKED_SUM: _ranges(grid, grid.cells[by_row.unmarked]),
+        Code.UNMARKED_SUM: boxes_around(sheet, grid.cells[by_row.unmarked]),
     }
     return TableStructure(
         box=box,
@@ -118,8 +118,3 @@ def _renumbered(sums: dict[int, list[int]], kept: Indices) -> dict[int, list[int
         for total, parts in sums.items()
         if numbers.keys() >= {total, *parts}
     }
-
-
-def _ranges(grid: TableGrid, lines: Indices) -> tuple[Box, ...]:
-    """Give the box around each of these rows, or columns, of cells."""
-    return tuple(grid.sheet.box_around(np.sort(cells[cells != NO_CELL])) for cells in lines)

@@ -50,11 +50,11 @@ def read_totals(
         rows[list(unmarked)] = True
         columns[[each.total for each in of_columns if _is_proven(each)]] = True
         rows, columns = rows & ~is_given.any(axis=1), columns & ~is_given[records].any(axis=0)
-    by_row = _totals(rows, of_rows)
-    by_row.unmarked.extend(total for total, each in unmarked.items() if each.kind == SumKind.SUM and not rows[total])
+    missed = [total for total, each in unmarked.items() if each.kind == SumKind.SUM and not rows[total]]
+    by_row = _totals(rows, of_rows, missed)
     if rows.sum() == 1 < len(records) and not by_row.parts and rows[records[-1]] and says_total(grid, records[-1]):
         by_row.sums[int(records[-1])] = records[:-1].tolist()  # it ought to sum them, which the table will check
-    return by_row, _totals(columns, of_columns)
+    return by_row, _totals(columns, of_columns, [])
 
 
 def footing(grid: TableGrid, records: Indices, is_derived: Mask) -> Mask:
@@ -134,7 +134,7 @@ def _is_proven_sum(found: Sum) -> bool:
     return found.kind == SumKind.SUM and _is_proven(found)
 
 
-def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
+def _totals(is_derived: Mask, sums: list[Sum], unmarked: list[int]) -> Totals:
     # Where A = B + C, arithmetic also says that C = A - B. A true difference follows both its parts.
     sums = [each for each in sums if each.kind != SumKind.DIFFERENCE or max(each.parts) < each.total]
     sums = [each for each in sums if is_derived[each.total] and each.strength >= _PLAUSIBLE_BITS]
@@ -145,7 +145,7 @@ def _totals(is_derived: Mask, sums: list[Sum]) -> Totals:
     ]
     parts = {each.total: sorted(each.parts) for each in sums}
     added_up = {each.total: parts[each.total] for each in sums if each.kind == SumKind.SUM}
-    return Totals(is_derived, parts, added_up, [])
+    return Totals(is_derived, parts, added_up, unmarked)
 
 
 def says_total(grid: TableGrid, row: int) -> bool:

@@ -10,7 +10,7 @@ from cellrole_converters.findings import Finding
 from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.roles import DEFAULT_NAMES, CellRoles, RoleSet, default_base
 from cellrole_converters.sheet import Indices, Kind, Sheet
-from cellrole_converters.structure import KEY_END, NO_CELL, Fill, KeyValue
+from cellrole_converters.structure import KEY_END, NO_CELL, Fill, KeyValue, boxes_around
 from cellrole_converters.tables.footnotes import split_notes
 from cellrole_converters.tables.headers import one_line
 from cellrole_converters.tables.settings import setting_texts
@@ -83,9 +83,7 @@ def describe_finding(finding: Finding, whole: str = "") -> tuple[str, ...]:
 
 def range_of(sheet: Sheet, column: Column) -> tuple[Box, ...]:
     """Give the box around a column's cells, or none if it has no cell."""
-    cells = np.asarray(column.cells)
-    cells = np.sort(cells[cells != NO_CELL])
-    return (sheet.box_around(cells),) if len(cells) else ()
+    return boxes_around(sheet, [np.asarray(column.cells)])
 
 
 def list_filled(sheet: Sheet, table: ExtractedTable) -> list[tuple[object, ...]]:

@@ -133,9 +133,8 @@ def _read_layout(sheet: Any, draft: Draft) -> None:
     draft.merges = [Box(top, left, bottom, right) for top, bottom, left, right in sheet.merged_cells]
     for link in sheet.hyperlink_list:
         path = link.url_or_path or ""  # bytes, if it is a file's short name
-        target = (path.decode("latin-1") if isinstance(path, bytes) else path) + f"#{link.textmark}" * bool(
-            link.textmark
-        )
+        address = path.decode("latin-1") if isinstance(path, bytes) else path
+        target = f"{address}#{link.textmark}" if link.textmark else address
         draft.hyperlinks.append((Box(link.frowx, link.fcolx, link.lrowx + 1, link.lcolx + 1), target))
     for (row, column), note in sheet.cell_note_map.items():
         draft.attach(row, column, AttachmentKind.COMMENT, note.text)
