@@ -94,6 +94,30 @@ class Attachment(NamedTuple):
     text: str
 
 
+class DeclarationKind(StrEnum):
+    """What a workbook may declare about a range. Tasks store these names."""
+
+    TABLE = "table"  # an Excel Table, with its header and its totals
+    PIVOT = "pivot"  # a pivot table, without its page filters
+    HEADER = "header"  # the header rows of either
+    TOTALS = "totals"  # the totals row of an Excel Table
+    FILTER = "filter"  # the sheet's autofilter, whose first row names the columns; its end may be stale
+    NAME = "name"  # a defined name
+    PRINT_AREA = "print_area"
+    PRINT_TITLES = "print_titles"  # the whole rows, or columns, that every printed page repeats
+    PAGE = "page"  # the whole row after a manual page break
+    FROZEN = "frozen"  # the whole rows, or columns, that stay in view
+    OUTLINE = "outline"  # whole rows, or columns, that fold together; these nest, one for each level
+
+
+class Declaration(NamedTuple):
+    """Something that the workbook itself says of a range."""
+
+    kind: DeclarationKind
+    box: Box
+    name: str = ""  # of a table, a pivot table or a defined name
+
+
 def _no_coordinates(*shape: int) -> Coordinates:
     return np.zeros((0, *shape), np.int32)
 
@@ -126,6 +150,7 @@ class Sheet:
     hidden_columns: Coordinates = field(default_factory=_no_coordinates)
     from_1904: bool = False  # whether its serials count from 1904; `numbers` allows for that in dates
     attachments: tuple[Attachment, ...] = ()  # in row-major order
+    declarations: tuple[Declaration, ...] = ()
     # These tell how the file was read, and a task's payload holds neither.
     findings: tuple[Finding, ...] = ()  # what the reader had to guess
     encoding: str = ""  # the one that the user gave, if the file needed it
