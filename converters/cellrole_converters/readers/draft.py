@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from cellrole_converters.findings import Finding
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers import layout
+from cellrole_converters.readers.declared import Declared
 from cellrole_converters.readers.formulas import Formula
 from cellrole_converters.readers.limits import check_cell_count, check_positions, check_text_length
 from cellrole_converters.readers.values import Value, resolve
@@ -45,6 +46,7 @@ class Draft:
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     column_widths: list[tuple[range, float]] = field(default_factory=list)
+    declared: Declared = field(default_factory=Declared)
     # A reader may leave its work here, a row for each step, so that a sheet nobody wants costs little.
     unread_rows: Iterator[None] = field(default_factory=lambda: iter(()))
     _flags: "array[int]" = field(default_factory=lambda: array("i"))  # a cell's position and a Flag
@@ -133,6 +135,7 @@ class Draft:
             hidden_rows=layout.indices_before(self.hidden_rows, bottom),
             hidden_columns=layout.indices_before(self.hidden_columns, right),
             from_1904=self.from_1904,
+            declarations=self.declared.finish(),
             findings=self.findings,
             encoding=self.encoding,
         )

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple, TypeAlias
 
-from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, column_index, column_letters
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box, column_index, column_letters
 from cellrole_converters.sheet import Flag
 
 _COLUMN, _ROW = r"\$?[A-Za-z]{1,3}", r"\$?[0-9]{1,7}"
@@ -97,6 +97,20 @@ def parse_formula(text: str, row: int, column: int, sheet_name: str) -> Formula:
     if operands > 1 and not has_other_terms and _ONLY_ADDITION.fullmatch(_TOKEN.sub("", text)):
         flags |= _AGGREGATE
     return Formula(text, row, column, flags, ranges[:_MAX_RANGES], link_target(text) if flags & _HYPERLINK else "")
+
+
+def fixed_ranges(text: str, *, may_move: bool = False) -> tuple[str, list[Box]]:
+    """Give the casefolded sheet and the boxes of a formula that only lists ranges of one sheet, and else no boxes.
+
+    A defined name without `$` moves with the cell that uses it, and counts only if it `may_move`.
+    """
+    tokens = _TOKEN.findall(text) if len(text) <= _MAX_LENGTH else []
+    sheets = {_sheet_name(sheet) if cells else "" for sheet, cells, _ in tokens}
+    if len(sheets) != 1 or _TOKEN.sub("", text).strip("=()").replace(" ", "") != "," * (len(tokens) - 1):
+        return "", []
+    formula = parse_formula(text, 0, 0, sheet := sheets.pop())
+    is_fixed = may_move or formula.boxes_at(0, 0) == formula.boxes_at(1, 1)
+    return sheet, [Box(*box) for box in formula.boxes_at(0, 0) if is_fixed]
 
 
 def link_target(formula: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.sheet import Coordinates, Indices, Sheet
 from cellrole_converters.tasks.geometry import Band, Bands
 
@@ -77,6 +78,9 @@ def excerpt(sheet: Sheet, rows: Omissions, columns: Omissions) -> tuple[Sheet, I
     blanks = sheet.blanks[kept(sheet.blanks)]
     sized = np.array([*sheet.column_widths], np.int32)
     sized = sized[columns.keeps(sized)]
+    declared = np.array([each.box for each in sheet.declarations], np.int32).reshape(-1, 4)
+    is_edge = declared == (0, 0, MAX_ROWS, MAX_COLUMNS)  # whole rows and columns stay whole
+    boxes = map(Box._make, np.where(is_edge, declared, moved(declared)).tolist())
     part = replace(
         part,
         rows=rows.to_excerpt(part.rows),
@@ -90,5 +94,10 @@ def excerpt(sheet: Sheet, rows: Omissions, columns: Omissions) -> tuple[Sheet, I
         hidden_rows=rows.to_excerpt(sheet.hidden_rows[rows.keeps(sheet.hidden_rows)]),
         hidden_columns=columns.to_excerpt(sheet.hidden_columns[columns.keeps(sheet.hidden_columns)]),
         attachments=(),  # an excerpt gives no tables and no lists
+        declarations=tuple(
+            each._replace(box=box)
+            for each, box in zip(sheet.declarations, boxes, strict=True)
+            if box.top < box.bottom and box.left < box.right
+        ),
     )
     return part, cells

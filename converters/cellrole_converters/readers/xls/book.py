@@ -1,6 +1,7 @@
 """Reading the cells and layout of an xls file through xlrd."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from cellrole_converters.findings import Code, Finding
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers.archive import ENCRYPTED
 from cellrole_converters.readers.choice import SheetChoice, is_chosen
+from cellrole_converters.readers.declared import Declared, whole_rows
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.formulas import Formula
@@ -20,7 +22,7 @@ from cellrole_converters.readers.values import BOOLEANS, coded_error
 from cellrole_converters.readers.xls.counting import count_values
 from cellrole_converters.readers.xls.formulas import EXCEL_97, read_formulas
 from cellrole_converters.readers.xls.styles import read_styles, styled_runs
-from cellrole_converters.sheet import AttachmentKind, Flag, Style
+from cellrole_converters.sheet import AttachmentKind, DeclarationKind, Flag, Style
 
 _WIDTH_UNITS = 256  # to a character
 _COLUMN_PADDING = 0.7  # characters, which the default width leaves out
@@ -68,16 +70,17 @@ def _read_with_xlrd(data: bytes, encoding: str | None, sheets: SheetChoice) -> I
     lacks_encoding = book.biff_version < EXCEL_97 and book.codepage is None
     if lacks_encoding and encoding:
         book = _open(data, encoding)
-    styles = read_styles(book)
+    styles, named = read_styles(book), _read_names(book)
     for index, name in enumerate(book.sheet_names()):
         if not is_chosen(sheets, index, name):
             yield Draft(name)
             continue
         check_cell_count(count_values(book, index))
         sheet = book.sheet_by_index(index)
-        draft = Draft(sheet.name, bool(sheet.visibility), styles, bool(book.datemode))
+        draft = Draft(sheet.name, bool(sheet.visibility), styles, bool(book.datemode), declared=named[index])
         _read_cells(sheet, read_formulas(book, sheet), styles, draft)
         _read_layout(sheet, draft)
+        _read_declarations(sheet, draft.declared)
         if lacks_encoding and encoding:
             draft.encoding = encoding
         elif lacks_encoding and not all(value.isascii() for value in draft.cells[3::4] if isinstance(value, str)):
@@ -127,6 +130,27 @@ def _is_uncalculated(sheet: Any, formulas: dict[tuple[int, int], Formula]) -> bo
         '"' not in formula.text and (formula.flags & Flag.AGGREGATE or set(formula.text) & set("+-*/"))
         for formula in formulas.values()
     )
+
+
+def _read_names(book: Any) -> dict[int, Declared]:
+    """Begin the declarations of each sheet, by its position, with the names that are fixed ranges of it alone."""
+    by_sheet: dict[int, Declared] = defaultdict(Declared)
+    for name in book.name_obj_list:
+        ranges = name.result.value if name.result and name.result.kind == xlrd.oREF else None
+        if ranges and {each.coords[:2] for each in ranges} == {(ranges[0].shtxlo, ranges[0].shtxlo + 1)}:
+            for sheet, _, top, bottom, left, right in (each.coords for each in ranges):
+                by_sheet[sheet].add_name(name.name, Box(top, left, bottom, right), is_hidden=name.hidden)
+    return by_sheet
+
+
+def _read_declarations(sheet: Any, declared: Declared) -> None:
+    for row, _, _ in sheet.horizontal_page_breaks:
+        declared.add(DeclarationKind.PAGE, whole_rows(row, row + 1))
+    if sheet.panes_are_frozen:
+        declared.freeze(sheet.first_visible_rowx, sheet.first_visible_colx, sheet.horz_split_pos, sheet.vert_split_pos)
+    for of_rows, infos in ((True, sheet.rowinfo_map), (False, sheet.colinfo_map)):
+        for index in sorted(index for index, info in infos.items() if info.outline_level):
+            declared.outline(index, index + 1, infos[index].outline_level, of_rows=of_rows)
 
 
 def _read_layout(sheet: Any, draft: Draft) -> None:

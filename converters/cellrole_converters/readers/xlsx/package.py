@@ -1,4 +1,4 @@
-"""Finding the parts of a workbook. Parts that hold no cells, such as pivot caches and charts, are never opened."""
+"""Finding the parts of a workbook. Those that say nothing of cells, such as pivot caches and charts, stay shut."""
 
 import posixpath
 from collections import defaultdict
@@ -13,6 +13,7 @@ from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.markup import attributes, is_true, parse, salvage
+from cellrole_converters.readers.xlsx.declarations import read_names, read_table
 from cellrole_converters.readers.xlsx.strings import SharedStrings, read_shared_strings, read_string, unescape
 from cellrole_converters.readers.xlsx.styles import XlsxStyles
 from cellrole_converters.readers.xlsx.worksheet import WorksheetReader
@@ -51,12 +52,18 @@ def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
         )
         from_1904 = _is_set(workbook, "workbookPr", "date1904")
         writer = uncalculating_writer(workbook)
+        named = read_names(workbook)
         seen: set[str] = set()  # many sheets may name one large part
         for name, hidden, part in worksheets:
             draft = Draft(name, hidden, styles.styles, from_1904)
             if part in chosen:
                 own = relationships(archive, part)
                 _read_comments(archive, own, seen, draft)
+                draft.declared = named.pop(name.casefold(), draft.declared)
+                for kind, table, _ in own.values():
+                    if kind in ("table", "pivottable") and part_key(table) not in seen:
+                        seen.add(part_key(table))
+                        read_table(archive, table, draft.declared)
                 targets = {key: each.target for key, each in own.items()}
                 draft.unread_rows = WorksheetReader(draft, strings, styles, writer, targets).read(archive.open(part))
             yield draft

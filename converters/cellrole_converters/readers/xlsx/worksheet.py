@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box, column_index
+from cellrole_converters.readers.declared import box_of, whole_rows
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.formulas import Formula, parse_formula
 from cellrole_converters.readers.iso_moments import iso_value
@@ -18,9 +19,9 @@ from cellrole_converters.readers.xlsx.plain_cells import MARKER, PlainCell, Plai
 from cellrole_converters.readers.xlsx.strings import Runs, SharedStrings, read_string, unescape
 from cellrole_converters.readers.xlsx.styles import XlsxStyles
 from cellrole_converters.readers.xlsx.zeros import Zero, settle_zeros
-from cellrole_converters.sheet import Flag
+from cellrole_converters.sheet import DeclarationKind, Flag
 
-_CONTAINERS = ("worksheet", "cols", "sheetData", "mergeCells", "hyperlinks")
+_CONTAINERS = ("worksheet", "cols", "sheetData", "mergeCells", "hyperlinks", "rowBreaks")
 _DIGITS = "0123456789"
 _LONGEST_TARGET = 2083  # characters, as in Excel; each link to a place in it makes a copy
 _MAX_OPEN_ARRAYS = 100  # side by side; the cells of further ones keep their values, but pass for constants
@@ -73,8 +74,23 @@ class WorksheetReader:
                 target, place = self._targets.get(own.get("id", ""), ""), own.get("location")
                 with suppress(CellroleError):
                     draft.hyperlinks.append((_box(element), f"{target[:_LONGEST_TARGET]}#{place}" if place else target))
+            else:
+                self._read_declaration(name, element)
         if self._zeros:
             settle_zeros(draft, self._zeros, self._writer)
+
+    def _read_declaration(self, name: str, element: Element) -> None:
+        declared = self._draft.declared
+        if name == "autoFilter":
+            declared.add(DeclarationKind.FILTER, box_of(element.get("ref")))
+        elif name == "brk" and is_true(element.get("man")):
+            row = to_number(element.get("id"), -1)
+            declared.add(DeclarationKind.PAGE, whole_rows(row, row + 1))
+        elif name == "sheetViews" and len(element):
+            pane = element[0].find("{*}pane")  # of the first window
+            if pane is not None and pane.get("state") in ("frozen", "frozenSplit"):
+                top, left, _, _ = box_of(element[0].get("topLeftCell"))
+                declared.freeze(top, left, to_number(pane.get("ySplit")), to_number(pane.get("xSplit")))
 
     def _read_columns(self, element: Element) -> None:
         first = to_number(element.get("min"), 1)
@@ -84,6 +100,7 @@ class WorksheetReader:
             self._draft.hidden_columns.append(range(left, right))
         if width > 0:
             self._draft.column_widths.append((range(left, right), width))
+        self._draft.declared.outline(left, right, to_number(element.get("outlineLevel")), of_rows=False)
         if style_id := self._styles[element.get("style")]:
             self._draft.styled_areas.append((Box(0, left, MAX_ROWS, right), style_id))
 
@@ -92,6 +109,8 @@ class WorksheetReader:
         row = self._row = int(stated) - 1 if stated >= 1 else self._row + 1
         if is_true(element.get("hidden")) or element.get("ht") == "0":
             self._draft.hidden_rows.append(range(row, row + 1))
+        if (depth := element.get("outlineLevel", "0")) != "0":
+            self._draft.declared.outline(row, row + 1, to_number(depth), of_rows=True)
         if is_true(element.get("customFormat")):
             self._draft.styled_areas.append((Box(row, 0, row + 1, MAX_COLUMNS), self._styles[element.get("s")]))
         if self._arrays:

@@ -1,0 +1,49 @@
+"""Defined names, Excel Tables and pivot tables, which lie outside a worksheet's own part (ECMA-376, 18.5 and 18.10)."""
+
+import zlib
+from collections import defaultdict
+from contextlib import suppress
+from itertools import islice
+from xml.etree.ElementTree import Element, ParseError
+from zipfile import BadZipFile
+
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.readers.archive import Archive
+from cellrole_converters.readers.declared import Declared, box_of
+from cellrole_converters.readers.formulas import fixed_ranges
+from cellrole_converters.readers.markup import chunks_of, is_true, stream, to_number
+from cellrole_converters.readers.xlsx.strings import unescape
+from cellrole_converters.sheet import DeclarationKind
+
+_BUILT_IN = "_xlnm."
+_FILTER = "_xlnm._FilterDatabase"  # outlives its filter, which the worksheet states itself
+_MAX_NAMES = 100_000  # of a workbook
+_OPENING_CHUNKS = 4  # a part states its range at its start, and may go on to list every item of a pivot table
+_DAMAGE = (CellroleError, BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, ValueError, LookupError)
+
+
+def read_names(workbook: Element) -> dict[str, Declared]:
+    """Begin each sheet's declarations with its defined names. The keys are the sheets' names, casefolded."""
+    by_sheet: dict[str, Declared] = defaultdict(Declared)
+    for element in islice(workbook.iterfind("{*}definedNames/{*}definedName"), _MAX_NAMES):
+        if (name := element.get("name", "")) != _FILTER:
+            sheet, boxes = fixed_ranges(unescape(element.text or ""), may_move=name.startswith(_BUILT_IN))
+            for box in boxes:
+                shown = unescape(name.removeprefix(_BUILT_IN))
+                by_sheet[sheet].add_name(shown, box, is_hidden=is_true(element.get("hidden")))
+    return by_sheet
+
+
+def read_table(archive: Archive, part: str, declared: Declared) -> None:
+    """Declare the Excel Table or the pivot table that a part describes, unless it is missing or damaged."""
+    name = ""
+    with suppress(*_DAMAGE), archive.open(part) as file:
+        for tag, element in stream(islice(chunks_of(file), _OPENING_CHUNKS), ("table", "pivotTableDefinition")):
+            name, box = name or unescape(element.get("displayName") or element.get("name", "")), element.get("ref")
+            if tag == "table":
+                rows = to_number(element.get("headerRowCount"), 1), to_number(element.get("totalsRowCount"))
+                declared.add_table(DeclarationKind.TABLE, box_of(box), name, *rows)
+                return
+            if tag == "location":
+                declared.add_table(DeclarationKind.PIVOT, box_of(box), name, to_number(element.get("firstDataRow")))
+                return
