@@ -11,12 +11,14 @@ from cellrole_backend.studio.home import Home
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER, HEADER, OTHER, TABLE
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER, HEADER, NOTE, OTHER, TABLE, TITLE
 from cellrole_converters.samples import (
+    breakdowns,
     column_kinds,
     generate_samples,
     generate_training_samples,
     kinds,
+    printouts,
     totals,
     write_samples,
 )
@@ -88,8 +90,18 @@ def test_boxes_hold_the_cells_of_tables_and_no_others(training_samples):
         assert roles.min() >= 0
         assert all(text.strip() for text in sample.sheet.texts)
         assert not any(overlap(a, b) for a, b in combinations(boxes_of(sample), 2))
-        boxed = sorted(cell for box in boxes_of(sample) for cell in sample.sheet.cells_in(box))
-        assert boxed == np.flatnonzero(np.isin(roles, (HEADER, DATA, DERIVED, GROUP_HEADER))).tolist()
+        in_table, boxed = np.isin(roles, (HEADER, DATA, DERIVED, GROUP_HEADER)), 0
+        for box in boxes_of(sample):
+            cells = sample.sheet.cells_in(box)
+            own = cells[in_table[cells]]
+            boxed += len(own)
+            assert sample.sheet.box_around(own)[:2] == box[:2]
+            assert (own[0], own[-1]) == (cells[0], cells[-1])
+            # Only the titles and footers of printed pages lie inside, on rows of their own.
+            strangers = cells[~in_table[cells]]
+            assert np.isin(roles[strangers], (TITLE, NOTE)).all()
+            assert not np.isin(sample.sheet.rows[strangers], sample.sheet.rows[own]).any()
+        assert boxed == in_table.sum()
 
 
 def test_no_training_cell_lies_under_a_merge(training_samples):
@@ -119,6 +131,7 @@ def test_a_training_formula_refers_to_the_cells_that_give_its_value(training_sam
     for sheet in (sample.sheet for sample in training_samples):
         for cell in np.flatnonzero(sheet.flags & Flag.AGGREGATE):
             parts = referred_to(sheet, cell)
+            parts = parts if len(parts) else np.zeros(1)  # zeros may be left blank
             results = np.array([f(parts) for f in (np.nansum, np.nanmean, np.nanmedian, np.nanmin, np.nanmax)])
             assert np.abs(results - sheet.numbers[cell]).min() <= 0.5 * len(parts)
             checked += 1
@@ -141,6 +154,29 @@ def test_derived_rows_add_up(kind):
                     )
                     checked += 1
     assert checked > 30
+
+
+def test_total_columns_and_rows_of_counts_add_up():
+    part_counts = set()
+    for seed in range(300):
+        table = breakdowns.counts_by_part(Author(Random(seed)), False)
+        for row in table.rows:
+            for column, parts in table.total_columns.items():
+                part_counts.add(len(parts))
+                whole = sum(sum(numbers_of([row], part)) for part in parts)
+                assert all(number == pytest.approx(whole, abs=0.001) for number in numbers_of([row], column))
+            for column in table.amounts if row.parts else []:
+                assert sum(numbers_of([row], column)) == sum(numbers_of(row.parts, column))
+    assert part_counts == {1, 2, 3, 4, 5, 6}
+
+
+def test_pages_are_one_table_and_subjects_are_several():
+    for seed in range(60):
+        assert len(printouts.printed_pages(Author(Random(seed))).tables) == 1
+        run = printouts.run_of_subjects(Author(Random(seed)))
+        titled = {row for (row, _), cell in run.cells.items() if cell.role == TITLE}
+        assert len(run.tables) > 1
+        assert all({box.top - 1, box.top - 2} & titled for box in run.tables)
 
 
 def test_decoys_do_not_add_up():

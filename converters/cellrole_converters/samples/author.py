@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
+from copy import copy
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from cellrole_converters.samples.vocabulary import VOCABULARIES
 from cellrole_converters.sheet import Border, Style
@@ -108,6 +109,12 @@ class Author:
             title=self.one_of(*[look.title] * 5, plain),
             note=self.one_of(look.note, look.note, plain, plain._replace(colour=self.one_of("FF0000", "7F7F7F"))),
         )
+
+    def with_habits(self, seed: float) -> Self:
+        """Give a copy that makes the same choices for the same seed, as a program lays out each table alike."""
+        author = copy(self)
+        author.random = Random(seed)
+        return author
 
     def chance(self, probability: float) -> bool:
         """Give True with this probability."""

@@ -8,10 +8,10 @@ import numpy as np
 
 from cellrole_converters.blocks import tiles_at
 from cellrole_converters.labels import LabelledRange
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.readers.values import ShownValue, resolve
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE
-from cellrole_converters.sheet import Flag, Kind, Sheet, Style
+from cellrole_converters.sheet import Declaration, Flag, Kind, Sheet, Style
 
 _DECIMAL_COMMA = str.maketrans(",.", ".,")
 _NARROWEST, _WIDEST, _MARGIN = 9, 40, 2  # of a column, in characters
@@ -44,7 +44,13 @@ class Cell(NamedTuple):
     formula: FormulaFacts | None = None
 
 
+def whole_rows(top: int, bottom: int) -> Box:
+    """Give the box of these rows from end to end."""
+    return Box(top, 0, bottom, MAX_COLUMNS)
+
+
 def _moved(box: Box, rows: int, columns: int) -> Box:
+    columns *= box.right != MAX_COLUMNS  # whole rows stay whole
     return Box(box.top + rows, box.left + columns, box.bottom + rows, box.right + columns)
 
 
@@ -60,6 +66,7 @@ class Block:
     cells: dict[tuple[int, int], Cell] = field(default_factory=dict)
     merges: list[Box] = field(default_factory=list)
     tables: list[Box] = field(default_factory=list)
+    declarations: list[Declaration] = field(default_factory=list)
 
     @property
     def bounds(self) -> Box:
@@ -84,7 +91,14 @@ class Block:
         self.cells.update({(row + top, column + left): cell for (row, column), cell in other.cells.items()})
         self.merges += [_moved(box, top, left) for box in other.merges]
         self.tables += [_moved(box, top, left) for box in other.tables]
+        self.declarations += [each._replace(box=_moved(each.box, top, left)) for each in other.declarations]
         return self
+
+    def rows_between(self, top: int, bottom: int) -> "Block":
+        """Copy the cells and merges that start in these rows to the top of a new block."""
+        cells = {position: cell for position, cell in self.cells.items() if top <= position[0] < bottom}
+        merges = [box._replace(bottom=min(box.bottom, bottom)) for box in self.merges if top <= box.top < bottom]
+        return Block().paste(Block(cells, merges), -top, 0)
 
     def add_below(self, other: "Block", gap: int = 0, left: int = 0) -> "Block":
         """Paste another block below this one, after `gap` blank rows."""
@@ -134,6 +148,7 @@ class Block:
             merges=np.array(sorted(self.merges), np.int32).reshape(-1, 4),
             references=np.array(references, np.int32).reshape(-1, 5),
             column_widths=widths,
+            declarations=tuple(self.declarations),
         )
 
     def as_text(self, decimal_comma: bool) -> Sheet:

@@ -5,7 +5,7 @@ from random import Random
 
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import DATA, NOTE
-from cellrole_converters.samples import kinds, surroundings, totals
+from cellrole_converters.samples import breakdowns, kinds, printouts, surroundings, totals
 from cellrole_converters.samples.author import Author, TidyAuthor
 from cellrole_converters.samples.block import Block
 from cellrole_converters.samples.placing import lay_out
@@ -25,7 +25,17 @@ def generate_samples(count: int, seed: int) -> list[LabelledSheet]:
 
 def generate_training_samples(count: int, seed: int) -> list[LabelledSheet]:
     """Generate sheets of every kind for the starter, with invented words so that it cannot learn them by heart."""
-    arrangements = {_single: 62, _stacked: 16, _side_by_side: 7, _small_multiples: 7, _form: 5, _prose: 2}
+    arrangements: dict[Callable[[Author], Block], int] = {
+        _single: 56,
+        _with_total_columns: 12,
+        _stacked: 14,
+        _side_by_side: 6,
+        _small_multiples: 6,
+        _form: 5,
+        _prose: 2,
+        printouts.printed_pages: 7,
+        printouts.run_of_subjects: 5,
+    }
     samples = []
     for number in range(count):
         author = Author(Random(f"layouts/{seed}/{number}"))
@@ -59,8 +69,12 @@ def _report(author: Author) -> Block:
     return page
 
 
-def _single(author: Author) -> Block:
-    kind = author.random.choice(kinds.KINDS)
+def _with_total_columns(author: Author) -> Block:
+    return _single(author, (*[breakdowns.counts_by_part] * 3, breakdowns.false_total))
+
+
+def _single(author: Author, choices: tuple[kinds.Kind, ...] = kinds.KINDS) -> Block:
+    kind = author.random.choice(choices)
     table = kind(author, False)
     block = lay_out(author, table)
     is_introduced = kind in (kinds.log, kinds.invoice) and author.chance(0.7)

@@ -142,14 +142,17 @@ def _put_spanners(
     style = author.look.header
     if spanning == "first" and style != author.look.body and author.chance(0.3):
         style = style._replace(horizontal="across")
+    # Alone above its last column, a name could as well be a title.
+    if spanning != "merged" and len({column.spanners for column in table.columns} - {()}) > 1 and author.chance(0.2):
+        spanning, style = "last", author.look.header
     for level in range(depth):
         paths = [column.spanners[: level + 1] for column in table.columns]
         for path, run in groupby(zip(paths, positions, strict=True), lambda pair: pair[0]):
             if len(path) <= level:
                 continue
             spanned = [position for _, position in run]
-            written = {"copies": spanned, "centred": [spanned[(len(spanned) - 1) // 2]]}.get(spanning, spanned[:1])
-            for position in written:
+            written = {"copies": spanned, "centred": [spanned[(len(spanned) - 1) // 2]], "last": spanned[-1:]}
+            for position in written.get(spanning, spanned[:1]):
                 block.put(level, position, path[-1], HEADER, style)
             if spanning == "merged" and len(spanned) > 1:
                 block.merges.append(Box(level, spanned[0], level + 1, spanned[-1] + 1))

@@ -53,11 +53,12 @@ def titles(author: Author, width: int, may_centre: bool) -> Block:
         if merges:
             block.merges.append(Box(row, 0, row + 1, width))
     if width > 3 and not merges and may_centre and author.chance(0.08):
-        block.put(0, width - 1, author.one_of(author.say("unit_note"), _stamp(author)), NOTE, look.note)
+        block.put(0, width - 1, author.one_of(author.say("unit_note"), stamp(author)), NOTE, look.note)
     return block
 
 
-def _stamp(author: Author) -> str:
+def stamp(author: Author) -> str:
+    """Write a file's path, an address or a copyright line."""
     folder, name = author.word(), author.word().lower()
     return author.one_of(f"C:\\{folder}\\{name}.xls", f"https://{name}.example/{folder}", f"© {author.firm()}")
 
@@ -65,7 +66,7 @@ def _stamp(author: Author) -> str:
 def _note_text(author: Author) -> str:
     led = f"{author.say('lead')} {author.one_of(author.sentence(), author.sentence(), author.firm())}"
     sentence = author.sentence()
-    return author.one_of(author.say("note"), led, led, sentence, sentence, author.paragraph(), _stamp(author))
+    return author.one_of(author.say("note"), led, led, sentence, sentence, author.paragraph(), stamp(author))
 
 
 def notes(author: Author, count: int, width: int) -> Block:

@@ -181,6 +181,9 @@ ENGLISH = _vocabulary(
     net="Net income|Net profit|Surplus (deficit)|Net cash flow|Profit for the year|Net result|Earnings",
     tax="VAT|Sales tax|Tax|GST|Shipping|Delivery",
     due="Total due|Total|Amount payable|Balance due|Invoice total|TOTAL",
+    page="Page {} of {}|Page {} of {}|Page {}|Page: {}|{} / {}|- {} -|PAGE {}|p. {}",
+    printed="Printed {}|Run date: {}|Generated on {}|Report run {}|{}",
+    continued="(continued)|(cont.)|- continued",
 )
 FRENCH = _vocabulary(
     months="janv.|févr.|mars|avr.|mai|juin|juil.|août|sept.|oct.|nov.|déc.",
@@ -254,6 +257,9 @@ FRENCH = _vocabulary(
     net="Résultat net|Solde|Bénéfice",
     tax="TVA|Frais de port",
     due="Total TTC|Net à payer",
+    page="Page {} sur {}|Page {}|{}/{}",
+    printed="Édité le {}|Imprimé le {}",
+    continued="(suite)",
 )
 GERMAN = _vocabulary(
     months="Jan|Feb|Mär|Apr|Mai|Jun|Jul|Aug|Sep|Okt|Nov|Dez",
@@ -327,6 +333,9 @@ GERMAN = _vocabulary(
     net="Jahresüberschuss|Saldo|Gewinn",
     tax="MwSt.|Versand",
     due="Rechnungsbetrag|Gesamt",
+    page="Seite {} von {}|Seite {}|Blatt {}",
+    printed="Gedruckt am {}|Druckdatum: {}",
+    continued="(Fortsetzung)",
 )
 SPANISH = _vocabulary(
     months="enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre",
@@ -398,6 +407,9 @@ SPANISH = _vocabulary(
     net="Resultado neto|Beneficio|Saldo",
     tax="IVA|Envío",
     due="Total a pagar|Total factura",
+    page="Página {} de {}|Pág. {}",
+    printed="Impreso el {}|Emitido: {}",
+    continued="(continuación)",
 )
 JAPANESE = _vocabulary(
     months="1月|2月|3月|4月|5月|6月|7月|8月|9月|10月|11月|12月",
@@ -471,5 +483,8 @@ JAPANESE = _vocabulary(
     net="当期純利益|収支差額",
     tax="消費税|送料",
     due="合計|ご請求額",
+    page="{} / {} ページ|{}頁|第{}页 共{}页",
+    printed="出力日：{}|打印时间：{}",
+    continued="（続き）",
 )
 VOCABULARIES = (*[ENGLISH] * 14, FRENCH, FRENCH, GERMAN, GERMAN, SPANISH, JAPANESE)
