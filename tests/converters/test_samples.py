@@ -10,7 +10,7 @@ from cellrole_backend.cli.running import _demo_files
 from cellrole_backend.studio.home import Home
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.labels import paint
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER, HEADER, NOTE, OTHER, TABLE, TITLE
 from cellrole_converters.samples import (
     breakdowns,
@@ -25,7 +25,7 @@ from cellrole_converters.samples import (
 from cellrole_converters.samples.author import Author
 from cellrole_converters.samples.table import TableDesign, figures_of
 from cellrole_converters.samples.vocabulary import VOCABULARIES
-from cellrole_converters.sheet import Flag
+from cellrole_converters.sheet import DeclarationKind, Flag
 
 
 def referred_to(sheet, cell):
@@ -120,6 +120,23 @@ def test_training_samples_vary_and_follow_their_seed(training_samples):
     texts = [sample.sheet.texts.tolist() for sample in training_samples[:10]]
     assert [sample.sheet.texts.tolist() for sample in generate_training_samples(10, seed=0)] == texts
     assert [sample.sheet.texts.tolist() for sample in generate_training_samples(10, seed=1)] != texts
+
+
+def test_declarations_of_every_kind_fit_their_tables(training_samples):
+    seen = set()
+    for sample in training_samples + generate_training_samples(600, seed=7):
+        sheet, roles = sample.sheet, paint(sample.sheet, sample.ranges, DEFAULT_ROLES)
+        assert sample.file.endswith("xlsx") or not (sheet.declarations or len(sheet.blanks))
+        assert not {*map(tuple, sheet.blanks[:, :2])} & {*zip(sheet.rows, sheet.columns, strict=True)}
+        for kind, box, _ in sheet.declarations:
+            seen.add(kind)
+            if kind in (DeclarationKind.TABLE, DeclarationKind.PIVOT):
+                assert box in sample.boxes
+            elif kind in (DeclarationKind.HEADER, DeclarationKind.TOTALS):
+                assert {*roles[sheet.cells_in(box)]} == {HEADER if kind == DeclarationKind.HEADER else DERIVED}
+            elif kind in (DeclarationKind.PAGE, DeclarationKind.PRINT_TITLES, DeclarationKind.OUTLINE):
+                assert (box.left, box.right) == (0, MAX_COLUMNS)
+    assert seen == set(DeclarationKind)
 
 
 def test_every_language_has_every_topic():

@@ -76,6 +76,7 @@ class Author:
     """The source of every random choice for one sheet. Its habits are drawn once, and hold for the whole sheet."""
 
     CSV_SHARE = 0.42
+    MARKS_UP = True  # whether its workbooks may declare ranges and rule empty cells
     FITTED_SHARE = 0.5  # of workbooks, whose columns are as wide as their tables need
 
     def __init__(self, random: Random) -> None:
@@ -181,6 +182,7 @@ class TidyAuthor(Author):
     """An author for people to read, who uses real words, formats numbers and keeps to the house style."""
 
     CSV_SHARE = 0.25
+    MARKS_UP = False
     FITTED_SHARE = 1.0
 
     def __init__(self, random: Random) -> None:

@@ -44,11 +44,6 @@ class Cell(NamedTuple):
     formula: FormulaFacts | None = None
 
 
-def whole_rows(top: int, bottom: int) -> Box:
-    """Give the box of these rows from end to end."""
-    return Box(top, 0, bottom, MAX_COLUMNS)
-
-
 def _moved(box: Box, rows: int, columns: int) -> Box:
     columns *= box.right != MAX_COLUMNS  # whole rows stay whole
     return Box(box.top + rows, box.left + columns, box.bottom + rows, box.right + columns)
@@ -148,7 +143,6 @@ class Block:
             merges=np.array(sorted(self.merges), np.int32).reshape(-1, 4),
             references=np.array(references, np.int32).reshape(-1, 5),
             column_widths=widths,
-            declarations=tuple(self.declarations),
         )
 
     def as_text(self, decimal_comma: bool) -> Sheet:

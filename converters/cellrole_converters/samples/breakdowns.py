@@ -8,7 +8,7 @@ from cellrole_converters.samples.author import Author
 from cellrole_converters.samples.block import Figure
 from cellrole_converters.samples.column_kinds import ColumnDesign
 from cellrole_converters.samples.kinds import list_columns
-from cellrole_converters.samples.table import TableDesign, figures_of, formatted_like
+from cellrole_converters.samples.table import TableDesign, figures_of
 
 _MOST_PARTS = 6
 
@@ -118,17 +118,10 @@ def counts_by_part(author: Author, small: bool) -> TableDesign:
 
 def false_total(author: Author, small: bool) -> TableDesign:
     """Make a list with a column named like a total, which is a product or has no parts here, and so is data."""
-    columns, is_product = list_columns(author, small=True), author.chance(0.5)
-    amount = column_kinds.money(author, "price") if is_product else author.random.choice(column_kinds.AMOUNTS)(author)
-    table = TableDesign.of([*columns, amount], author.between(3, 6 if small else 12))
-    if is_product:
-        quantities = [Figure(author.one_of(1, author.between(1, 12))) for _ in table.rows[1:]]
-        quantities.insert(author.between(0, len(quantities)), Figure(author.between(3, 12)))  # not a copy of the price
-        prices = zip(figures_of(table.rows, len(columns)), quantities, strict=True)
-        products = [formatted_like(price, price.number * quantity.number) for price, quantity in prices]
-        table.insert_column(len(columns) + author.between(0, 1), column_kinds.counts(author), quantities)
-        table.insert_column(len(table.columns), replace(amount, adds_up=True), products)
-        table.computed_columns[len(columns) + 2] = [len(columns), len(columns) + 1]
+    amount = author.one_of(column_kinds.progressions, *column_kinds.AMOUNTS)(author)
+    table = TableDesign.of([*list_columns(author, small=True), amount], author.between(3, 6 if small else 12))
+    if author.chance(0.5):
+        totals.add_computed_column(author, table, "product")
     table.columns[-1].name = _total_name(author)
     if author.chance(0.4):
         totals.add_total(author, table, table.rows[:], named=True)

@@ -168,6 +168,9 @@ def single_column(author: Author, small: bool) -> TableDesign:
 def headerless_list(author: Author, small: bool) -> TableDesign:
     """Make a list whose columns have no names."""
     columns = list_columns(author, small) + _draw(author, column_kinds.MEASURES)
+    if author.chance(0.4):  # without figures, only a pattern or a repeated value shows that the first row is a record
+        first = _draw(author, (column_kinds.codes, column_kinds.numbered, column_kinds.contacts, column_kinds.constant))
+        columns = first + columns[: author.between(first[0].is_text, 2)]
     table = TableDesign.of(columns, _record_count(author, columns, small, _FEWEST_WITHOUT_HEADER))
     table.has_header = False
     if table.amounts and author.chance(0.25):
@@ -416,8 +419,7 @@ COMMON_KINDS: tuple[Kind, ...] = (*[record_list] * 9, *[figure_table] * 9, word_
 KINDS: tuple[Kind, ...] = (
     *COMMON_KINDS * 2,
     *(statement, transposed) * 3,
-    *(invoice, headerless_list, two_row_records, tally, roll) * 2,
+    *(invoice, headerless_list, headerless_list, single_column, two_row_records, tally, roll) * 2,
     catalogue,
-    single_column,
     named_settings,
 )

@@ -1,13 +1,15 @@
 """Whole sheets: tables in their arrangements, with what surrounds them."""
 
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import DATA, NOTE
-from cellrole_converters.samples import breakdowns, kinds, printouts, surroundings, totals
+from cellrole_converters.samples import breakdowns, kinds, printouts, surroundings, totals, workings
 from cellrole_converters.samples.author import Author, TidyAuthor
 from cellrole_converters.samples.block import Block
+from cellrole_converters.samples.markup import marked_up
 from cellrole_converters.samples.placing import lay_out
 from cellrole_converters.samples.table import TableDesign
 
@@ -27,14 +29,17 @@ def generate_training_samples(count: int, seed: int) -> list[LabelledSheet]:
     """Generate sheets of every kind for the starter, with invented words so that it cannot learn them by heart."""
     arrangements: dict[Callable[[Author], Block], int] = {
         _single: 56,
-        _with_total_columns: 12,
+        partial(_single, choices=(*[breakdowns.counts_by_part] * 3, breakdowns.false_total)): 12,
         _stacked: 14,
-        _side_by_side: 6,
         _small_multiples: 6,
-        _form: 5,
+        _form: 7,
         _prose: 2,
         printouts.printed_pages: 7,
         printouts.run_of_subjects: 5,
+        workings.scattered: 16,
+        lambda author: _framed(author, workings.neighbours(author), is_captioned=False): 12,
+        workings.pivot: 4,
+        lambda author: _framed(author, workings.unfilled(author), is_captioned=False): 1,
     }
     samples = []
     for number in range(count):
@@ -51,6 +56,7 @@ def _sample(author: Author, arrange: Callable[[Author], Block], number: int) -> 
         sheet, suffix = page.as_text(author.decimal_comma), "csv"
     else:
         sheet, suffix = page.as_sheet(fit_columns=author.chance(author.FITTED_SHARE)), "xlsx"
+        sheet = marked_up(author, page, sheet) if author.MARKS_UP else sheet
     return LabelledSheet(f"{author.one_of(*_FILE_NAMES)}-{number:03}.{suffix}", "", sheet, page.ranges())
 
 
@@ -67,10 +73,6 @@ def _report(author: Author) -> Block:
     for offset, text in enumerate(author.terms("note", author.between(0, 2))):
         page.put(row + offset, 0, text, NOTE, author.look.note)
     return page
-
-
-def _with_total_columns(author: Author) -> Block:
-    return _single(author, (*[breakdowns.counts_by_part] * 3, breakdowns.false_total))
 
 
 def _single(author: Author, choices: tuple[kinds.Kind, ...] = kinds.KINDS) -> Block:
@@ -165,19 +167,6 @@ def _stacked(author: Author) -> Block:
     return _framed(author, body, caption_share > 0)
 
 
-def _side_by_side(author: Author) -> Block:
-    body, is_captioned, is_level = Block(), author.chance(0.5), author.chance(0.7)
-    for _ in range(author.one_of(2, 2, 2, 3)):
-        column = Block()
-        for _ in range(author.one_of(1, 1, 1, 1, 2)):
-            table = author.random.choice(kinds.COMMON_KINDS)(author, True)
-            table.columns[0].name = table.columns[0].name or author.term("place")
-            block = lay_out(author, table, may_spread=False)
-            column.add_below(_captioned(author, block, 0) if is_captioned else block, author.between(1, 2))
-        body.add_beside(column, author.one_of(1, 1, 1, 2, 3), 0 if is_level else author.between(0, 4))
-    return _framed(author, body, is_captioned)
-
-
 def _small_multiples(author: Author) -> Block:
     """Arrange tables with the same columns in a grid, each under its own caption."""
     down, across = author.one_of((1, 2), (1, 3), (2, 1), (3, 1), (2, 2), (2, 2), (2, 3), (3, 2))
@@ -209,6 +198,10 @@ def _form(author: Author) -> Block:
     for name in author.terms("form_section", count):
         pairs = surroundings.key_values(author, author.between(3, 12 if count == 1 else 6), is_form=author.chance(0.6))
         page.add_below(_captioned(author, pairs, 0, name) if count > 1 else pairs, author.one_of(1, 1, 2, count > 1))
+    if author.chance(0.45):
+        grid = author.one_of(workings.unfilled(author), lay_out(author, kinds.record_list(author, True)))
+        page.add_below(grid, author.between(1, 2))
+        page.add_below(surroundings.key_values(author, author.between(0, 4), is_form=True), author.between(1, 6))
     if author.chance(0.3):
         page.add_below(surroundings.notes(author, author.between(1, 2), 2), 1)
     return page

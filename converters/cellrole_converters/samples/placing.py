@@ -35,7 +35,7 @@ class _Placer:
         is_styled = self.look.header != self.look.body
         self.bold_labels, self.bold_total_columns = (is_styled and author.chance(share) for share in (0.12, 0.4))
         self.highlighted: list[RowDesign] = []
-        if is_styled and author.chance(0.12):
+        if is_styled and table.rows and author.chance(0.12):
             self.highlighted = author.one_of(table.rows[1::2], [author.random.choice(table.rows)])
         self.links_figures = author.chance(0.15)  # records may be formulas too, which refer to other sheets
         self.merges_headings = self.look.merges and author.chance(0.3)

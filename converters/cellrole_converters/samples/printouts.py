@@ -3,10 +3,11 @@
 from itertools import accumulate
 
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import HEADER, NOTE, TITLE
+from cellrole_converters.readers.declared import whole_rows
+from cellrole_converters.roles import HEADER, NOTE
 from cellrole_converters.samples import column_kinds, kinds, sections, surroundings, totals
 from cellrole_converters.samples.author import Author
-from cellrole_converters.samples.block import Block, Figure, Value, whole_rows
+from cellrole_converters.samples.block import Block, Figure, Value
 from cellrole_converters.samples.breakdowns import Breakdown
 from cellrole_converters.samples.placing import lay_out
 from cellrole_converters.samples.table import TableDesign
@@ -21,7 +22,7 @@ class _Stationery:
     def __init__(self, author: Author, width: int, pages: int) -> None:
         self.author, self.pages, self.numbering = author, pages, author.say("page")
         self.titles = surroundings.titles(author, width, may_centre=True)
-        self.repeats_titles, self.continued = author.chance(0.75), author.say("continued") * author.chance(0.15)
+        self.repeats_titles = author.chance(0.75)
         day, clock = Figure(author.between(36000, 46000), author.date_format), author.between(1, 23)
         when = f"{author.between(1, 28)}/{author.between(1, 12)}/{author.between(1995, 2026)} {clock}:{clock + 30}"
         stamps: list[Value] = [day, author.say("printed").format(when), surroundings.stamp(author)]
@@ -43,9 +44,6 @@ class _Stationery:
         if self.repeats_titles or not page:
             is_crowded = self.titles.merges or head.cells.keys() & self.titles.cells.keys()
             head.paste(self.titles, int(bool(is_crowded and head.cells)), 0)
-            if page and self.continued:
-                position, cell = min((at, cell) for at, cell in head.cells.items() if cell.role == TITLE)
-                head.cells[position] = cell._replace(value=f"{cell.value} {self.continued}")
         return head.add_below(content, self.head_gap).add_below(self._stamps(page, True), self.foot_gap + spare_rows)
 
 

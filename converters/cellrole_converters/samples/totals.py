@@ -101,11 +101,11 @@ def add_total_column(author: Author, table: TableDesign, parts: list[int], posit
     table.total_columns[position] = [part + (part >= position) for part in parts]
 
 
-def add_computed_column(author: Author, table: TableDesign) -> None:
+def add_computed_column(author: Author, table: TableDesign, topic: str = "") -> None:
     """Follow the last amount with a product, a difference or a running balance, all of which are data."""
     source = table.amounts[-1]
     model, figures = table.columns[source], figures_of(table.rows, source)
-    topic = author.one_of("product", "product", "difference", "running")
+    topic = topic or author.one_of("product", "product", "difference", "running")
     if topic == "running":
         values = [formatted_like(figures[0], number) for number in accumulate(figure.number for figure in figures)]
         sources = [source]

@@ -183,7 +183,7 @@ ENGLISH = _vocabulary(
     due="Total due|Total|Amount payable|Balance due|Invoice total|TOTAL",
     page="Page {} of {}|Page {} of {}|Page {}|Page: {}|{} / {}|- {} -|PAGE {}|p. {}",
     printed="Printed {}|Run date: {}|Generated on {}|Report run {}|{}",
-    continued="(continued)|(cont.)|- continued",
+    pivot="Sum of {}/Count of {}/Row Labels/Column Labels/Grand Total/{} Total/(All)",
 )
 FRENCH = _vocabulary(
     months="janv.|févr.|mars|avr.|mai|juin|juil.|août|sept.|oct.|nov.|déc.",
@@ -259,7 +259,7 @@ FRENCH = _vocabulary(
     due="Total TTC|Net à payer",
     page="Page {} sur {}|Page {}|{}/{}",
     printed="Édité le {}|Imprimé le {}",
-    continued="(suite)",
+    pivot="Somme de {}/Nombre de {}/Étiquettes de lignes/Étiquettes de colonnes/Total général/Total {}/(Tous)",
 )
 GERMAN = _vocabulary(
     months="Jan|Feb|Mär|Apr|Mai|Jun|Jul|Aug|Sep|Okt|Nov|Dez",
@@ -335,7 +335,7 @@ GERMAN = _vocabulary(
     due="Rechnungsbetrag|Gesamt",
     page="Seite {} von {}|Seite {}|Blatt {}",
     printed="Gedruckt am {}|Druckdatum: {}",
-    continued="(Fortsetzung)",
+    pivot="Summe von {}/Anzahl von {}/Zeilenbeschriftungen/Spaltenbeschriftungen/Gesamtergebnis/{} Ergebnis/(Alle)",
 )
 SPANISH = _vocabulary(
     months="enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre",
@@ -409,7 +409,7 @@ SPANISH = _vocabulary(
     due="Total a pagar|Total factura",
     page="Página {} de {}|Pág. {}",
     printed="Impreso el {}|Emitido: {}",
-    continued="(continuación)",
+    pivot="Suma de {}/Cuenta de {}/Etiquetas de fila/Etiquetas de columna/Total general/Total {}/(Todas)",
 )
 JAPANESE = _vocabulary(
     months="1月|2月|3月|4月|5月|6月|7月|8月|9月|10月|11月|12月",
@@ -485,6 +485,6 @@ JAPANESE = _vocabulary(
     due="合計|ご請求額",
     page="{} / {} ページ|{}頁|第{}页 共{}页",
     printed="出力日：{}|打印时间：{}",
-    continued="（続き）",
+    pivot="合計 : {}/個数 : {}/行ラベル/列ラベル/総計/{} 集計/(すべて)",
 )
 VOCABULARIES = (*[ENGLISH] * 14, FRENCH, FRENCH, GERMAN, GERMAN, SPANISH, JAPANESE)
