@@ -40,6 +40,7 @@ _NAMED_CODES = {
     "On/Off": '"On";"On";"Off"',
 }
 _HORIZONTAL = excel_styles.HORIZONTAL | {"centeracrossselection": "across"}
+_PANES = ("TopRowVisible", "LeftColumnVisible", "SplitHorizontal", "SplitVertical")
 _DAY_ZERO = datetime(1899, 12, 31)
 
 
@@ -68,6 +69,8 @@ def read(source: File) -> Iterator[Draft]:
                 _read_row(element, rows.start, drafts[-1], style_ids)
             elif name == "WorksheetOptions":
                 drafts[-1].hidden = "Hidden" in element.findtext("{*}Visible", "")
+                if element.find("{*}FreezePanes") is not None:
+                    drafts[-1].declared.freeze(*(int(to_number(element.findtext("{*}" + tag))) for tag in _PANES))
     yield from drafts
 
 

@@ -7,11 +7,13 @@ from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box, column_index,
 from cellrole_converters.sheet import Flag
 
 _COLUMN, _ROW = r"\$?[A-Za-z]{1,3}", r"\$?[0-9]{1,7}"
+_RANGE = f"{_COLUMN}{_ROW}(?::{_COLUMN}{_ROW})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW}"
+_LIST_OF_RANGES = re.compile(rf"=?\(?('(?:[^']|'')*+'!|[\w.]++!)(?:{_RANGE})(?:, ?\1(?:{_RANGE}))*\)?")
 _TOKEN = re.compile(
     rf"""
       "[^"]*"
     | (?P<sheet>(?:'(?:[^']|'')*+'|(?:\[[^\[\]]*\])?[\w.]++(?::[\w.]++)?)?!)?
-      (?P<range>{_COLUMN}{_ROW}(?::{_COLUMN}{_ROW})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})(?![\w.(\[!])
+      (?P<range>{_RANGE})(?![\w.(\[!])
     | (?P<function>[\w.]++)\(
     | [\w.]++ | \[[^\[\]]*\] | '[^']*'
     """,
@@ -104,11 +106,9 @@ def fixed_ranges(text: str, *, may_move: bool = False) -> tuple[str, list[Box]]:
 
     A defined name without `$` moves with the cell that uses it, and counts only if it `may_move`.
     """
-    tokens = _TOKEN.findall(text) if len(text) <= _MAX_LENGTH else []
-    sheets = {_sheet_name(sheet) if cells else "" for sheet, cells, _ in tokens}
-    if len(sheets) != 1 or _TOKEN.sub("", text).strip("=()").replace(" ", "") != "," * (len(tokens) - 1):
+    if len(text) > _MAX_LENGTH or not (listed := _LIST_OF_RANGES.fullmatch(text)):
         return "", []
-    formula = parse_formula(text, 0, 0, sheet := sheets.pop())
+    formula = parse_formula(text, 0, 0, sheet := _sheet_name(listed[1]))
     is_fixed = may_move or formula.boxes_at(0, 0) == formula.boxes_at(1, 1)
     return sheet, [Box(*box) for box in formula.boxes_at(0, 0) if is_fixed]
 

@@ -48,8 +48,9 @@ def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
 def stream(chunks: Iterable[bytes], containers: Collection[str]) -> Iterator[tuple[str, Element]]:
     """Yield the children of the named containers with their local names, in document order and in bounded memory.
 
-    A container comes as it opens, and only its attributes may be used. Any other element comes whole. Pruning the tree
-    after each chunk is much quicker than `iterparse`, which runs Python code for every element.
+    A container comes as it opens, and again as it closes, with a slash before its name. Only its attributes may be
+    used. Any other element comes whole. Pruning the tree after each chunk is much quicker than `iterparse`, which runs
+    Python code for every element.
     """
     builder = TreeBuilder()
     document = builder.start("document", {})
@@ -67,6 +68,8 @@ def stream(chunks: Iterable[bytes], containers: Collection[str]) -> Iterator[tup
                     opened.add(element)
                     yield name, element
                 yield from take(element, element is not growing)
+                if element is not growing:
+                    yield f"/{name}", element
             elif element is not growing:
                 yield name, element
 

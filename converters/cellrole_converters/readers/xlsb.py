@@ -1,4 +1,4 @@
-"""Excel's binary workbooks ([MS-XLSB]): values, number formats, merges and hidden rows and columns.
+"""Excel's binary workbooks ([MS-XLSB]): values, number formats, merges, outlines and hidden rows and columns.
 
 python-calamine reads these too, but it allocates the whole used range and aborts the process on a far stray cell.
 """
@@ -49,6 +49,7 @@ _STORAGE = {
     62: "rich",
 }
 _HAS_RUNS, _HIDDEN_ROW, _HIDDEN_COLUMNS, _STRUCK = 0x01, 0x10, 0x01, 0x08  # bits of the records' flags
+_OUTLINE_LEVEL = 0x07  # the bits that hold it
 _ALIGNMENT, _ACROSS = 0x07, 6  # the bits of a style's horizontal alignment, and their value for `across`
 _USUAL_VALUE_RECORD = re.compile(rb"(?:\x02\x0c|\x07\x0c|\x05\x10)..\0\0.{8}", re.DOTALL)  # packed, shared or number
 
@@ -165,9 +166,11 @@ def _read_sheet(
             (row, options), column = unpack_from("<I7xB", data), -1
             if options & _HIDDEN_ROW:
                 draft.hidden_rows.append(range(row, row + 1))
+            draft.declared.outline(row, row + 1, options & _OUTLINE_LEVEL, of_rows=True)
             draft.check_size()
         elif kind == Record.COLUMNS:
-            first, last, width, options = unpack_from("<3I4xB", data)
+            first, last, width, options, outline = unpack_from("<3I4x2B", data)
+            draft.declared.outline(first, last + 1, outline & _OUTLINE_LEVEL, of_rows=False)
             draft.column_widths.append((range(first, last + 1), width / 256))
             if options & _HIDDEN_COLUMNS:
                 draft.hidden_columns.append(range(first, last + 1))

@@ -1,5 +1,6 @@
 """The tables of a document, with their repeated rows and columns."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 from typing import IO
@@ -9,19 +10,23 @@ from zipfile import is_zipfile
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.readers.archive import ENCRYPTED, Archive
+from cellrole_converters.readers.declared import Declared, whole_columns, whole_rows
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.formulas import parse_formula
 from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.markup import children, chunks_of, salvage, stream, to_number
 from cellrole_converters.readers.ods.cells import CellValue, read_attachments, read_content
+from cellrole_converters.readers.ods.declarations import DECLARING, ranges_in, read_declaration
 from cellrole_converters.readers.ods.names import TABLE
 from cellrole_converters.readers.ods.styles import OdsStyles
+from cellrole_converters.sheet import DeclarationKind
 
 _CONTAINERS = {
     *("document", "document-content", "body", "spreadsheet", "table"),
     *("table-rows", "table-header-rows", "table-row-group"),
     *("table-columns", "table-header-columns", "table-column-group"),
+    *("named-expressions", "database-ranges", "data-pilot-tables"),
 }
 _MAX_COPIES, _MAX_COPIED_MERGES = 1000, 100_000  # further copies of one merge, and of all merges, are dropped
 _MAX_OPEN_MERGES = 8  # that each value is checked against
@@ -54,6 +59,8 @@ def read(source: File) -> Iterator[Draft]:
 
 def _read_tables(file: IO[bytes], styles: OdsStyles) -> Iterator[Draft]:
     table: _OdsTable | None = None
+    drafts: list[Draft] = []  # they wait for the declarations at the end
+    by_sheet: dict[str, Declared] = {}
     is_spreadsheet = False
     for name, element in stream(chunks_of(file), _CONTAINERS):
         if name in (*_STYLE_LISTS, "automatic-styles"):
@@ -61,17 +68,20 @@ def _read_tables(file: IO[bytes], styles: OdsStyles) -> Iterator[Draft]:
         elif name == "spreadsheet":
             is_spreadsheet = True
         elif name == "table":
-            if table:
-                yield table.draft
             table = _OdsTable(element, styles, table.cell_count if table else 0)
+            drafts.append(table.draft)
+            by_sheet[table.draft.name] = table.draft.declared
         elif table and name == "table-column":
             table.read_columns(element)
         elif table and name == "table-row":
             table.read_rows(element)
+        elif name in DECLARING:
+            read_declaration(name, element, by_sheet)
+        elif table:
+            table.note_container(name)
     if not is_spreadsheet:
         raise CellroleError("the file is a document, not a spreadsheet")
-    if table:
-        yield table.draft
+    yield from drafts
 
 
 def _count(element: Element, attribute: str) -> int:
@@ -94,6 +104,21 @@ class _OdsTable:
         self._row_count = 0
         self._open_merges: list[int] = []  # positions of the latest in the draft that reach the current row
         self._column_styles: list[str | None] = []
+        self._depths = Counter[str]()  # of the groups that are open, by their tag
+        self._header_start = (0, 0)  # the row and the column at which the latest headers opened
+        for _, box in ranges_in(element.get(TABLE + "print-ranges", "")):
+            self.draft.declared.add_name("Print_Area", box)
+
+    def note_container(self, name: str) -> None:
+        row, column = self._row_count, len(self._column_styles)
+        if name.endswith("-group"):
+            self._depths[name.removeprefix("/")] += -1 if name.startswith("/") else 1
+        elif name.startswith("table-header-"):
+            self._header_start = row, column
+        elif name == "/table-header-rows":
+            self.draft.declared.add(DeclarationKind.PRINT_TITLES, whole_rows(self._header_start[0], row))
+        elif name == "/table-header-columns":
+            self.draft.declared.add(DeclarationKind.PRINT_TITLES, whole_columns(self._header_start[1], column))
 
     def read_columns(self, element: Element) -> None:
         left = len(self._column_styles)
@@ -102,12 +127,14 @@ class _OdsTable:
         self._column_styles += [element.get(_DEFAULT_STYLE)] * len(columns)
         self.draft.styled_areas.append((Box(0, left, MAX_ROWS, columns.stop), style_id))
         self.draft.column_widths.append((columns, self._styles.column_width(element.get(_STYLE_NAME))))
+        self.draft.declared.outline(left, columns.stop, self._depths["table-column-group"], of_rows=False)
         if _is_hidden(element):
             self.draft.hidden_columns.append(columns)
 
     def read_rows(self, element: Element) -> None:
         rows = range(self._row_count, self._row_count + _count(element, _ROWS_REPEATED))
         self._row_count = rows.stop
+        self.draft.declared.outline(rows.start, rows.stop, self._depths["table-row-group"], of_rows=True)
         if _is_hidden(element):
             self.draft.hidden_rows.append(rows)
         self._open_merges = [at for at in self._open_merges if self.draft.merges[at].bottom > rows.start]

@@ -17,7 +17,7 @@ from cellrole_converters.sheet import DeclarationKind
 
 _BUILT_IN = "_xlnm."
 _FILTER = "_xlnm._FilterDatabase"  # outlives its filter, which the worksheet states itself
-_MAX_NAMES = 100_000  # of a workbook
+_MAX_CHARACTERS = 1_000_000  # of the formulas of a workbook's names; further names are dropped
 _OPENING_CHUNKS = 4  # a part states its range at its start, and may go on to list every item of a pivot table
 _DAMAGE = (CellroleError, BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, ValueError, LookupError)
 
@@ -25,12 +25,17 @@ _DAMAGE = (CellroleError, BadZipFile, zlib.error, EOFError, NotImplementedError,
 def read_names(workbook: Element) -> dict[str, Declared]:
     """Begin each sheet's declarations with its defined names. The keys are the sheets' names, casefolded."""
     by_sheet: dict[str, Declared] = defaultdict(Declared)
-    for element in islice(workbook.iterfind("{*}definedNames/{*}definedName"), _MAX_NAMES):
-        if (name := element.get("name", "")) != _FILTER:
-            sheet, boxes = fixed_ranges(unescape(element.text or ""), may_move=name.startswith(_BUILT_IN))
-            for box in boxes:
-                shown = unescape(name.removeprefix(_BUILT_IN))
-                by_sheet[sheet].add_name(shown, box, is_hidden=is_true(element.get("hidden")))
+    characters = 0
+    for element in workbook.iterfind("{*}definedNames/{*}definedName"):
+        name, text = element.get("name", ""), element.text or ""
+        if name == _FILTER or "#REF!" in text or "[" in text:  # old workbooks gather thousands of dead and outside ones
+            continue
+        if (characters := characters + len(text)) > _MAX_CHARACTERS:
+            break
+        sheet, boxes = fixed_ranges(unescape(text), may_move=name.startswith(_BUILT_IN))
+        name = unescape(name.removeprefix(_BUILT_IN))
+        for box in boxes:
+            by_sheet[sheet].add_name(name, box, is_hidden=is_true(element.get("hidden")))
     return by_sheet
 
 
