@@ -166,7 +166,7 @@ def test_a_new_or_moved_style_field_changes_no_task(monkeypatch):
 
 def test_a_later_field_is_stored_and_has_its_default_in_earlier_tasks():
     task = opened("sales.xlsx")
-    assert not task.sheet.from_1904
+    assert (task.sheet.from_1904, task.sheet.declarations) == (False, ())
     later = replace(task, sheet=replace(task.sheet, from_1904=True))
     assert payload.decode(payload.encode(later)).sheet.from_1904
 
@@ -200,6 +200,7 @@ def test_every_field_of_a_sheet_is_stored():
     assert set(vars(opened("stock.csv").sheet)) == {
         *("rows", "columns", "texts", "kinds", "numbers", "flags", "style_ids", "name", "styles", "merges"),
         *("references", "blanks", "column_widths", "hidden_rows", "hidden_columns", "from_1904", "attachments"),
+        "declarations",
         *("findings", "encoding"),  # not stored: they tell how the file was read
     }
 

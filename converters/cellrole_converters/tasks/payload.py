@@ -19,8 +19,9 @@ from numpy.typing import NDArray
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.koci import KOCI_NAMES, koci_features
-from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS
-from cellrole_converters.sheet import Attachment, AttachmentKind, Sheet, Style
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
+from cellrole_converters.readers.declared import Declared
+from cellrole_converters.sheet import Attachment, AttachmentKind, Declaration, DeclarationKind, Sheet, Style
 from cellrole_converters.tasks.checks import check_geometry, check_sheet, require
 from cellrole_converters.tasks.excerpt import Omissions
 from cellrole_converters.tasks.geometry import Axis, Bands, Geometry
@@ -135,6 +136,8 @@ def encode(payload: Payload) -> str | None:
     }
     if sheet.attachments:
         header["attachments"] = [(each.row, each.column, each.kind, each.text) for each in sheet.attachments]
+    if sheet.declarations:
+        header["declarations"] = [(each.kind, each.name, *each.box) for each in sheet.declarations]
     line = json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass") + b"\n"
     parts = [line, *(_bytes(array.astype(dtype)) for array, (dtype, _) in zip(arrays, _ARRAYS, strict=True))]
     if sum(map(len, parts)) > MAX_UNPACKED:
@@ -177,6 +180,7 @@ def _parse(stream: bytes) -> Payload:
         styles=tuple(map(_style, header["styles"])),
         column_widths={int(column): float(width) for column, width in header["widths"]},
         attachments=tuple(_attachment(*values) for values in header.get("attachments", ())),  # optional
+        declarations=_declarations(header.get("declarations", [])),  # optional
         **fields,
     )
     (rows, omitted_rows), (columns, omitted_columns) = _axis(*arrays[-10:-6]), _axis(*arrays[-6:-2])
@@ -197,6 +201,16 @@ def _attachment(row: int, column: int, kind: str, text: str) -> Attachment:
         (type(row), type(column), type(text)) == (int, int, str) and 0 <= row < MAX_ROWS and 0 <= column < MAX_COLUMNS
     )
     return Attachment(row, column, AttachmentKind(kind), text)
+
+
+def _declarations(stored: list[Any]) -> tuple[Declaration, ...]:
+    """Hold them to a reader's limits, and pass over the kinds that only a later version knows."""
+    declared, kinds = Declared(), {kind.value: kind for kind in DeclarationKind}
+    for kind, name, *box in stored:
+        require([*map(type, (kind, name, *box))] == [str, str, int, int, int, int])
+        if kind in kinds:
+            declared.add(kinds[kind], Box(*box), name)
+    return declared.finish()
 
 
 def _axis_arrays(axis: Axis, omitted: Omissions) -> tuple[NDArray[Any], ...]:

@@ -50,7 +50,7 @@ def make_task(sheet: Sheet, file: str, sha256: str) -> dict[str, Any]:
     data = {"file": file, "sheet": sheet.name, "sha256": sha256, "status": _STATUS, "entropy": 0.0, "round": 0}
     for layout in _layouts(sheet):
         data |= {"grid": draw(layout), "halved": "yes" if layout.geometry.is_halved else ""}
-        for payload in filter(None, map(encode, _payloads(sheet, layout.geometry))):
+        for payload in filter(None, _encoded(_payloads(sheet, layout.geometry))):
             task = {"data": data | {"payload": payload}}
             if len(json.dumps(task)) <= MAX_TASK_BYTES:
                 return task
@@ -103,6 +103,14 @@ def _payloads(sheet: Sheet, geometry: Geometry) -> Iterator[Payload]:
             part, cells = excerpt(sheet, rows, columns)
             part = replace(part, texts=np.array([text[:_EXCERPT_TEXT] for text in part.texts.tolist()], object))
             yield Payload(part, geometry, rows, columns, False, pack_features(_paper_features(sheet, cells)))
+
+
+def _encoded(payloads: Iterator[Payload]) -> Iterator[str | None]:
+    """Yield each payload as text, and then without its declarations, which give way before any cell does."""
+    for payload in payloads:
+        yield encode(payload)
+        if payload.sheet.declarations:
+            yield encode(replace(payload, sheet=replace(payload.sheet, declarations=())))
 
 
 def _paper_features(sheet: Sheet, cells: Indices) -> NDArray[np.int16]:
