@@ -35,6 +35,7 @@ from cellrole_converters.tables.listing import (
 from cellrole_converters.tables.long import long_table
 from cellrole_converters.tables.table import Spelling, text_column
 from cellrole_converters.wording import place_name
+from cellrole_converters.writers.declared_names import declared_names
 from cellrole_converters.writers.markdown import part_to_markdown, to_markdown
 from cellrole_converters.writers.parts import About, cut_into_parts
 
@@ -87,6 +88,11 @@ class Table:
     def place(self) -> str:
         """Its file, sheet and range, as in `january.xlsx / Sales / A3:C8`."""
         return place_name(self.file, self.sheet, self.range)
+
+    @cached_property
+    def declared_name(self) -> str:
+        """The name of the Excel Table, pivot table or defined name that covers it, or "" if none does."""
+        return next(declared_names(self._sheet, [self._wide.box]))
 
     @property
     def is_in_doubt(self) -> bool:

@@ -56,7 +56,8 @@ LISTS: dict[str, tuple[str, ...]] = {
         "warnings",
         "orientation",
         "confidence",
-        "taught_by",
+        "declared_name",
+        "taught_by",  # the manual promises that this is the last
     ),
     COLUMNS: ("table", *ColumnEntry._fields),
     NOTES: ("table", "file", "sheet", *CAPTION_FIELDS),
@@ -85,6 +86,7 @@ class RenderedTable(NamedTuple):
     by_cell: dict[str, list[tuple[object, ...]]]  # its rows of the lists that begin with a record and a column
     orientation: str
     shape: str
+    declared_name: str = ""
 
 
 class RenderedSheet(NamedTuple):
@@ -177,7 +179,7 @@ class TableWriter:
         if has_doubt(sheet.findings):
             self.doubted_sheets[origin] = 0
         for name, table in zip(names, sheet.tables, strict=True):
-            fields = dict(zip(TABLE_FIELDS, table.summary, strict=True))
+            fields = dict(zip(TABLE_FIELDS, table.summary, strict=True), declared_name=table.declared_name)
             fields |= {"orientation": table.orientation, "shape": table.shape, "taught_by": sheet.taught_by}
             self._add_table(_Entry(name, table.about, table.findings, fields, origin, on_page), table)
         self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))

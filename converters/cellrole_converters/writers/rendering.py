@@ -17,6 +17,7 @@ from cellrole_converters.tables.listing import (
 )
 from cellrole_converters.tables.table import Column, ExtractedTable
 from cellrole_converters.writers.csv import safe_lines
+from cellrole_converters.writers.declared_names import declared_names
 from cellrole_converters.writers.folder import ATTACHMENTS, FILLED, RenderedSheet, RenderedTable
 from cellrole_converters.writers.naming import changed_names, renamed
 from cellrole_converters.writers.options import OutputOptions, write_table
@@ -41,9 +42,10 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
     *attached, loose = (
         [(*row, file, sheet.name) for row in rows] for rows in list_attachments(sheet, structure.tables, found.tables)
     )
+    declared = declared_names(sheet, [table.box for table in found.tables])
     tables = [
-        _render_table(file, sheet, table, table is not wide, new_names, options, rows)
-        for wide, table, new_names, rows in zip(found.tables, shaped, names, attached, strict=True)
+        _render_table(file, sheet, table, table is not wide, new_names, options, rows)._replace(declared_name=name)
+        for wide, table, new_names, rows, name in zip(found.tables, shaped, names, attached, declared, strict=True)
     ]
     written = [replace(table, columns=renamed(table.columns, new)) for table, new in zip(shaped, names, strict=True)]
     key_values = list_key_values(sheet, structure.key_values)
