@@ -59,6 +59,7 @@ class Code(Enum):
     NO_HEADER = WARNING, "the table has no header"
     NO_RECORDS = WARNING, "the table has no records"
     SECOND_HEADER = DOUBT, "another header became a row group, and the column names may not fit the values below it"
+    OTHER_COLUMNS = DOUBT, "a later header has other names, which became columns of their own"
     GUESSED_SPAN = WARNING, "a header cell was taken to span the blanks to the right, though not merged"
     UNNAMED_COLUMN = WARNING, "a column of values has no name"
     GUESSED_GROUP = DOUBT, "taken to head the rows below it, though it may be a record like them"

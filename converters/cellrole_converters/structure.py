@@ -30,6 +30,7 @@ class Span(NamedTuple):
     start: int
     stop: int
     is_name: bool  # False for what only numbers or describes the columns
+    is_caption: bool = False  # of a pivot table, which tells no column from another
 
 
 class Group(NamedTuple):

@@ -72,9 +72,9 @@ def test_a_header_that_a_person_called_data_is_a_record():
     assert columns_of("H Town|Sum\nOslo|1\nTown|Sum", given=True)["Town"] == ["Oslo", "Town"]
 
 
-def test_another_header_in_one_box_is_kept_and_warned_of():
-    (table,) = tables_of("H Town|2021|2022\nOslo|1|2\nH Town|2023|2024\nOslo|3|4")
-    assert table.columns[0].texts() == ["", "Town 2023 2024"]
+def test_an_unrelated_header_amid_the_records_is_kept_and_warned_of():
+    (table,) = tables_of("H Town|2021|2022\nOslo|1|2\nH Port|2023|2024\nOslo|3|4")
+    assert table.columns[0].texts() == ["", "Port 2023 2024"]
     assert table.warnings[0].startswith("range A3:")
 
 
@@ -105,3 +105,46 @@ def test_a_header_that_comes_again_in_part_is_dropped():
 
 def test_a_long_list_of_headers_is_a_column():
     assert columns_of("\n".join(f"H w{row}" for row in range(50)))["w0"] == [f"w{row}" for row in range(1, 50)]
+
+
+@pytest.mark.parametrize("top", ["H |||Harbour||Mill", "H ||Harbour||Mill"])
+@pytest.mark.parametrize("record", ["Oslo|1|2|=:3|4|=:4", "Oslo|1|2|3|4|4"])
+def test_a_name_over_a_total_or_amid_its_parts_spans_them(top, record):
+    names = names_of(f"{top}\nH Town|Ann|Bo|Total|Cy|Total\n{record}")
+    assert names[1:] == ["Harbour / Ann", "Harbour / Bo", "Harbour / Total", "Mill / Cy", "Mill / Total"]
+
+
+@pytest.mark.parametrize(
+    ("picture", "names"),
+    [
+        (
+            "H |||For the warden\nH Town|Voters|Ann|Total\nOslo|9|4|=:4",
+            "Voters|For the warden / Ann|For the warden / Total",
+        ),
+        ("H |||Grand\nH Town|Ann|Bo|Total\nOslo|1|2|=:3", "Ann|Bo|Grand Total"),
+        ("H ||Sub||Grand\nH Town|Ink|Total|Tax|Total\nOslo|1|=:1|2|=:3", "Ink|Sub Total|Tax|Grand Total"),
+        ("H ||Sales\nH Town|Pens|Ink|Tape\nOslo|1|2|4", "Sales / Pens|Sales / Ink|Sales / Tape"),
+        ("H |Sun||Shade\nH Town|X|Y|X|Y|Depth\nOslo|1|2|3|4|5", "Sun / X|Sun / Y|Shade / X|Shade / Y|Depth"),
+    ],
+)
+def test_an_unmerged_name_spans_no_more_than_its_own_columns(picture, names):
+    assert names_of(picture)[1:] == names.split("|")
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("H Sum of Sales|Column Labels\nH Row Labels|Ink|Pens", ["column_1", "Ink", "Pens"]),
+        ("H Count of Id|Product\nH Town|Ink|Pens", ["Town", "Ink", "Pens"]),
+        ("H |Values\nH Town|Sum of Ink|Sum of Pens", ["Town", "Sum of Ink", "Sum of Pens"]),
+        ("H Count of cases|Young|Old\nH Town|men|women", ["Count of cases Town", "Young men", "Old women"]),
+    ],
+)
+def test_a_pivot_tables_captions_are_no_part_of_the_names(header, names):
+    (table,) = tables_of(header + "\nOslo|1|2")
+    assert ([column.name for column in table.columns if column.letter], table.warnings) == (names, [])
+
+
+def test_a_pivot_tables_outer_labels_are_filled_down():
+    columns = columns_of("H Sum of Sales\nH Land|Town|Total\nNorway|Oslo|1\n|Bergen|2\nItaly|Rome|4")
+    assert columns["Land"] == ["Norway", "Norway", "Italy"]

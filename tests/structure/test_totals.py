@@ -76,3 +76,9 @@ def test_unmarked_sums_are_found_in_a_very_long_table(subtotal_every, has_grand_
     (table,) = structure_of(sheet, np.full(len(sheet), DATA, np.int8)).tables
     sums = [finding.cells[0].a1 for finding in table.findings if finding.code == Code.UNMARKED_SUM]
     assert sums == ([first_sum] if first_sum else [])
+
+
+def test_derived_columns_have_their_parts_even_if_those_are_single_or_zeros():
+    picture = "H Town|Voters|Ann|Total|Bo|Cy|Total|Di|Total\nOslo|9|4|=:4|0|2|=:2|0|=:0\nRome|7|0|=:0|0|0|=:0|0|=:0"
+    (table,) = structure_of(*draw(picture)).tables
+    assert table.column_parts == {3: [2], 6: [4, 5], 8: [7]}

@@ -32,10 +32,10 @@ class Filling(NamedTuple):
     guessed: list[int]  # columns that were filled on evidence that may still be chance
 
 
-def fill_labels(grid: TableGrid, records: Indices, is_label: Mask, derived: Mask) -> Filling:
+def fill_labels(grid: TableGrid, records: Indices, is_label: Mask, derived: Mask, is_pivot: bool) -> Filling:
     """Give the records' cells, with each label repeated in the rows that it stands for.
 
-    `is_label` has an entry for each column, and `derived` one for each record.
+    `is_label` has an entry for each column, and `derived` one for each record. A pivot table is always a hierarchy.
     """
     own = grid.cells[records]
     is_own = own != NO_CELL
@@ -61,7 +61,7 @@ def fill_labels(grid: TableGrid, records: Indices, is_label: Mask, derived: Mask
             if not runs.are_written_once():
                 continue
             n_searched += 1
-            bits = runs.evidence_of_hierarchy() - log2(n_searched)
+            bits = inf if is_pivot and is_label[column] else runs.evidence_of_hierarchy() - log2(n_searched)
             if bits < (_LEAST_BITS if is_label[column] else _SURE_BITS):
                 unfilled += [column] if is_label[column] and runs.are_long() else []
                 continue

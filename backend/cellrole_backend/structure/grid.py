@@ -38,6 +38,7 @@ class CellFacts:
     roles: CellRoles  # positions in DEFAULT_NAMES; an unlabelled cell counts as data
     is_given: Mask
     texts: NDArray[np.object_]
+    lefts: Coordinates  # its column, or the one that it would have on the first page of a report
     bottoms: Coordinates  # where the cell ends, merged or not
     rights: Coordinates
     searches: Sequence[SumSearch]  # for sums, that have been made of the whole sheet
@@ -52,7 +53,16 @@ class CellFacts:
             bottoms[anchors[filled]], rights[anchors[filled]] = spans[filled, 2:].T
         roles = np.append(np.where(roles == UNLABELLED, DATA, roles), np.int8(UNLABELLED)).astype(np.int8)
         texts = np.append(sheet.texts, np.array([""], object))
-        return cls(sheet, roles, np.append(is_given, False), texts, bottoms, rights, searches)
+        return cls(
+            sheet,
+            roles,
+            np.append(is_given, False),
+            texts,
+            np.append(sheet.columns, np.int32(0)),
+            bottoms,
+            rights,
+            searches,
+        )
 
     @cached_property
     def is_style_bold(self) -> Mask:
@@ -74,6 +84,8 @@ class TableGrid:
     columns: Coordinates
     cells: Indices
     is_transposed: bool = False  # then its rows are columns of the sheet
+    resumed: Sequence[int] = ()  # the sheet's rows in which it goes on after a page break
+    n_added: int = 0  # the last columns, which only later pages have. They do not lie in the sheet's order
 
     @classmethod
     def of(cls, known: CellFacts, cells: Indices) -> Self | None:
@@ -109,8 +121,8 @@ class TableGrid:
 
     @cached_property
     def after_blank(self) -> Mask:
-        """Whether each row follows a row of the sheet in which the table has no cell."""
-        after_blank: Mask = np.diff(self.rows, prepend=self.rows[0]) > 1
+        """Whether each row follows a row of the sheet in which the table has no cell. A page break is none."""
+        after_blank: Mask = (np.diff(self.rows, prepend=self.rows[0]) > 1) & ~np.isin(self.rows, self.resumed)
         return after_blank
 
     def texts(self, cells: Indices) -> list[str]:

@@ -47,7 +47,7 @@ def look_of(known: CellFacts, cell: int) -> LabelLook:
     indent = _SPACES_A_STEP * steps + (typed if typed > _STRAY_SPACES and not is_figure else 0)
     is_hidden = style.horizontal in ("center", "right", "across") or (is_figure and not indent)
     return LabelLook(
-        None if is_hidden else _SPACES_A_COLUMN * int(known.sheet.columns[cell]) + indent,
+        None if is_hidden else _SPACES_A_COLUMN * int(known.lefts[cell]) + indent,
         style.bold,
         style.size,
         style.italic or style.underline,

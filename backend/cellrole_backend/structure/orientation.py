@@ -62,5 +62,5 @@ def _has_rows_of_one_kind(grid: TableGrid) -> bool:
     fewest_kinds = 3 if len(grid.columns) == _FEWEST_RECORDS + 1 else 2
     if len(kinds) < fewest_kinds or max(kinds.values()) > (1 - _LEAST_MIXED_SHARE) * kinds.total():
         return False
-    names = grid.cells[1:, 0]
-    return len(set(grid.texts(names))) == len(names) and bool((contents_of(grid.sheet, names) == WORDS).all())
+    are_distinct = len(set(grid.texts(grid.cells[:, 0]))) == len(grid.rows)  # not even the corner comes again
+    return are_distinct and bool((contents_of(grid.sheet, grid.cells[1:, 0]) == WORDS).all())

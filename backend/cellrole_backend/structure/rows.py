@@ -61,7 +61,7 @@ def sort_rows(grid: TableGrid, has_group_role: bool) -> Rows:
     new_headers = [
         row for row, cells in headings.items() if is_names[row] and len(set(grid.texts(np.array(cells)))) > 1
     ]
-    if renamed := {row: first for row, first in repeats.items() if _has_own_corner(grid, row, first)}:
+    if renamed := {row: first for row, first in repeats.items() if has_own_corner(grid, *grid.cells[[row, first], 0])}:
         headings |= {row: (int(grid.cells[row, 0]),) for row in (*renamed, *renamed.values()) if grid.filled[row, 0]}
     headings |= {row: (int(grid.cells[row, 0]),) for row in header.tolist() if grid.roles[row, 0] == GROUP_HEADER}
     records, headings = np.flatnonzero(is_record), dict(sorted(headings.items()))
@@ -118,8 +118,9 @@ def _are_distinct(names: list[str]) -> bool:
     return len({name for name in names if any(map(str.isalpha, name))}) > 1
 
 
-def _has_own_corner(grid: TableGrid, row: int, first: int) -> bool:
-    corner, first_corner = grid.texts(grid.cells[[row, first], 0])
+def has_own_corner(grid: TableGrid, cell: int, first: int) -> bool:
+    """Tell whether the corner cell of a repeated header says something else than the first one."""
+    corner, first_corner = grid.texts(np.array([cell, first]))
     return bool(corner) and not (first_corner and corner.startswith(first_corner))
 
 

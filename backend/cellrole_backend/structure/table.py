@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from cellrole_backend.structure.column_labels import labels_above, spans_of
+from cellrole_backend.structure.column_labels import labels_above, pivot_captions, spans_of
 from cellrole_backend.structure.columns import is_key_value_list, join_staggered, label_columns, second_rows
 from cellrole_backend.structure.continuations import are_lower
 from cellrole_backend.structure.filling import fill_labels
 from cellrole_backend.structure.grid import TableGrid
+from cellrole_backend.structure.pages import join_pages
 from cellrole_backend.structure.row_labels.nesting import nest_rows
 from cellrole_backend.structure.rows import Rows, header_columns, sort_rows
 from cellrole_backend.structure.totals import footing, read_totals, unproven_totals
@@ -24,6 +25,11 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     """
     rows = sort_rows(grid, "group_header" in role_set.bases)
     cells = np.sort(grid.cells[grid.filled])
+    dropped: list[int] = []
+    if (joined := join_pages(grid, rows)) is not grid:
+        grid, rows = joined, sort_rows(joined, "group_header" in role_set.bases)
+        dropped = np.setdiff1d(cells, grid.cells).tolist()
+    later_names = np.setdiff1d(grid.cells[rows.header, len(grid.columns) - grid.n_added :], NO_CELL)
     grid = join_staggered(grid, rows)
     is_label = label_columns(grid, rows, header_columns(grid))
     by_row, by_column = read_totals(grid, box, rows.records, is_label, "derived" in role_set.bases)
@@ -35,9 +41,9 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     of_names = {*rows.header.tolist(), *rows.repeats.tolist(), *rows.new_headers.tolist()}
     left_out = [cell for row in tree.childless if row in of_names for cell in rows.headings[row]]
     records = np.sort(np.append(records, np.array([row for row in tree.childless if row not in of_names], np.intp)))
-    body, fills, unfilled, guessed_fills = fill_labels(grid, records, is_label, by_row.is_derived[records])
-    has_values = (body != NO_CELL).any(axis=0) | grid.filled[seconds].any(axis=0)
-    above, guessed = labels_above(grid, rows, has_values, is_label)
+    is_pivot = bool(pivot_captions(grid, grid.cells[rows.header]))
+    body, fills, unfilled, guessed_fills = fill_labels(grid, records, is_label, by_row.is_derived[records], is_pivot)
+    above, guessed = labels_above(grid, rows.header, is_label, by_column.sums, rows.headings)
 
     if len(seconds):
         lower = np.full_like(body, NO_CELL)
@@ -49,7 +55,7 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     if len(kept) < body.shape[1]:
         body, fills, above = body[:, kept], fills[:, kept], above[:, kept]
     corners = {cell for row in rows.repeats.tolist() for cell in rows.headings.get(row, ())}
-    repeated = set(grid.cells[rows.repeats].ravel().tolist()) - corners - {NO_CELL}
+    repeated = {*grid.cells[rows.repeats].ravel().tolist(), *dropped} - corners - {NO_CELL}
     is_key_value = not len(rows.header) and is_key_value_list(grid, body)
     sheet, lines = grid.sheet, sorted(cell for each in rows.further_lines.values() for cell in each)
     runs_on = not lines or sheet.columns[lines[0]] == grid.columns[0] or are_lower(grid.texts(np.array(lines)))
@@ -61,6 +67,7 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     }
     located = {
         Code.SECOND_HEADER: boxes_around(sheet, grid.cells[rows.new_headers]),
+        Code.OTHER_COLUMNS: sheet.boxes_of(later_names),
         Code.JOINED_LINES if runs_on else Code.GUESSED_LINES: sheet.boxes_of(lines),
         Code.UNFILLED_BLANKS: boxes_around(sheet, grid.cells[records][:, unfilled].T) if unfilled else (),
         Code.GUESSED_FILL: boxes_around(sheet, grid.cells[records][:, guessed_fills].T) if guessed_fills else (),

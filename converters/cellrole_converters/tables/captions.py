@@ -45,10 +45,13 @@ def attach_captions(
     for caption, text in zip(of_cells, sheet.texts[cells].tolist(), strict=True):
         captions[caption][text] = None  # a merge saved as CSV may repeat its text
     shared = _shared_rows(list(captions), int(boxes[:, 0].min()), int(boxes[:, 2].max()))
+    given = set[tuple[int, str]]()
     for caption, texts in captions.items():
         text = one_line(" ".join(texts))
         for table in tables if caption in shared else [tables[caption.table]]:
-            (table.titles if caption.is_title else table.notes).append(text)
+            if (id(table), text) not in given:  # each printed page says it again
+                given.add((id(table), text))
+                (table.titles if caption.is_title else table.notes).append(text)
     return nearest
 
 

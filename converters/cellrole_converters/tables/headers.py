@@ -46,7 +46,7 @@ def are_shared(spans: list[Span], texts: list[str]) -> list[bool]:
     stops = {(span.level, span.stop, text) for span, text in zip(spans, texts, strict=True)}
     return [
         stop - start > 1 or (level, stop, text) in starts or (level, start, text) in stops
-        for (_, level, start, stop, _), text in zip(spans, texts, strict=True)
+        for (_, level, start, stop, *_), text in zip(spans, texts, strict=True)
     ]
 
 

@@ -327,3 +327,13 @@ def test_categories_are_no_missing_values(words):
     lines = (f"Race {number}|{word}|{7 + number}|{20 - number}" for number, word in enumerate(words))
     _, table = shapes_of("\n".join(["H Race|Going|2023|2024", *lines]))
     assert next(column for column in table.columns if column.name == "Going").texts()[::2] == words
+
+
+def test_a_column_of_totals_is_not_derived_in_the_long_form_if_it_has_the_only_values():
+    assert long_of("H Town|Ann|Total\nOslo||=:4\nRome||=:7")["is_derived"] == ["False", "False"]
+    assert long_of("H Town|Ann|Total\nOslo|4|=:4")["is_derived"] == ["False", "True"]
+
+
+def test_a_pivot_tables_captions_are_no_labels():
+    labels = labels_of("H Sum of Sales|Column Labels\nH Row Labels|Ink|Pens\nOslo|1|2")
+    assert labels == {"row_label": "Oslo,Oslo", "column_label": "Ink,Pens"}

@@ -50,7 +50,7 @@ class TableBody:
 
     def share_column(self, row: int, other: int) -> bool:
         """Tell whether the labels of two rows stand in one column of the sheet."""
-        columns = self.grid.sheet.columns
+        columns = self.grid.known.lefts
         return bool(columns[self.cells[row][0]] == columns[self.cells[other][0]])
 
     def is_outside(self, row: int, head: int) -> bool:

@@ -39,7 +39,7 @@ def read_paths(sheet: Sheet, structure: TableStructure, footnotes: Footnotes) ->
     numbering = {level for level, row in other_texts.items() if numbers_columns(row)}
     paths: list[Path] = [[] for _ in structure.columns]
     for span, text, is_shared in zip(spans, texts, are_shared(spans, texts), strict=True):
-        if span.level not in numbering and not is_rule(text):
+        if span.level not in numbering and not span.is_caption and not is_rule(text):
             bare, marks = footnotes.split(text)
             label = Label(bare, span.cell, span.level, is_shared or not span.is_name, marks)
             for path in paths[span.start : span.stop]:

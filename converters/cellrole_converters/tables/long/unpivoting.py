@@ -71,7 +71,9 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
 
     cells = np.asarray(observed.value.cells)
     is_derived = structure.derived_rows[observed.records]
-    is_derived |= np.append(structure.derived_columns[positions], False)[observed.measures]
+    in_total_column = np.append(structure.derived_columns[positions], False)[observed.measures]
+    if (~in_total_column & ~is_derived & ~observed.value.missing).any():  # totals without parts are all that there is
+        is_derived |= in_total_column
     hidden_records, hidden_columns = structure.hidden_in(sheet)
     is_hidden = hidden_records[observed.records] | np.append(hidden_columns[positions], False)[observed.measures]
     marks = np.full(len(cells), "", object)
