@@ -118,8 +118,8 @@ def loss_gradients(network: Network, inputs: Weights, allowed: NDArray[np.bool_]
 class Adam:
     """The AdamW optimiser for one array of weights, which it changes in place."""
 
-    def __init__(self, weights: Weights) -> None:
-        self._weights, self._steps = weights, 0
+    def __init__(self, weights: Weights, weight_decay: float = _WEIGHT_DECAY) -> None:
+        self._weights, self._weight_decay, self._steps = weights, weight_decay, 0
         self._first_moment = np.full_like(weights, _FIRST_EPSILON)
         self._second_moment = np.full_like(weights, _SECOND_EPSILON)
 
@@ -138,5 +138,5 @@ class Adam:
         second_correction = (1 - _BETA2**self._steps) / (1 - _BETA2)
         np.divide(self._first_moment, np.sqrt(self._second_moment, out=gradient), out=gradient)
         gradient *= learning_rate * second_correction**0.5 / first_correction
-        self._weights *= 1 - learning_rate * _WEIGHT_DECAY
+        self._weights *= 1 - learning_rate * self._weight_decay
         self._weights -= gradient

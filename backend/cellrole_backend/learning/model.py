@@ -12,7 +12,6 @@ from cellrole_backend.learning.alignment import Classifier, preset_of
 from cellrole_backend.learning.forest import Forest, Scores, Table
 from cellrole_backend.learning.model_file import read_model, write_model
 from cellrole_backend.learning.network import rule_of_thumb
-from cellrole_backend.learning.smoothing import smooth
 from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.learning.views import one_hot
 from cellrole_backend.templates.library import NO_TEMPLATES, Library
@@ -74,9 +73,7 @@ class Model:
         """Give the probabilities as (groups, roles), and the group of each cell. `table` holds the `inputs`."""
         if isinstance(self.classifier, Forest):  # it classifies each cell by itself, from Koci's features
             return self.classifier.probabilities(one_hot(koci_features(sheet))), np.arange(len(sheet))
-        # A context has already looked down the column, and a second look would drown each lone total or header.
-        smoothed = smooth(description, self.classifier.probabilities(table), down=not self.classifier.takes_context)
-        return smoothed, description.group_of
+        return self.classifier.probabilities(table), description.group_of
 
     def predict(self, sheet: Sheet) -> Prediction:
         """Give each cell its likeliest role by the classifier alone. Users see the roles of `read_structure`."""

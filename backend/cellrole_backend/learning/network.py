@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -38,6 +38,11 @@ class Network:
         """Tell whether a cell's context from the sheet network follows its features."""
         return bool(self.inner.shape[1] > FEATURE_COUNT)
 
+    @cached_property
+    def first_input(self) -> int:
+        """The first input that has any weight. The starter's committee takes nothing but the context."""
+        return int(self.inner.any(axis=0).argmax())
+
     def is_sound(self, width: int, roles: int) -> bool:
         """Tell whether the arrays fit together, for `width` features and so many roles."""
         members, outputs, units = self.outer.shape
@@ -60,10 +65,11 @@ class Network:
         """Give each member's probabilities, as (members, roles, cells)."""
         merging = (self.role_of == np.arange(self.role_of.max() + 1)[:, None]).astype(np.float32)
         opinions = np.empty((len(self.outer), len(merging), len(table)), np.float32)
-        width = self.inner.shape[1]  # the table may hold a context that this network does not take
+        inputs = slice(self.first_input, self.inner.shape[1])  # the table may hold a context that this does not take
+        narrowed = replace(self, inner=self.inner[:, inputs])
         with one_thread():
             for cells in chunks(len(table)):
-                opinions[:, :, cells] = merging @ self.forward(table[cells, :width].astype(np.float32))[1]
+                opinions[:, :, cells] = merging @ narrowed.forward(table[cells, inputs].astype(np.float32))[1]
         return opinions
 
     def forward(self, inputs: Weights) -> tuple[Weights, Scores]:

@@ -5,10 +5,14 @@ from numpy.typing import NDArray
 
 from cellrole_converters.features import words
 from cellrole_converters.features.content import Form, Traits
+from cellrole_converters.features.declared import declared_features
 from cellrole_converters.features.grid import SIDES, position_in_run, run_starts
+from cellrole_converters.features.islands import island_features
 from cellrole_converters.features.marks import MarkedCells
+from cellrole_converters.features.parts import part_features
 from cellrole_converters.features.scales import Bytes, Features, amount, balance, share
 from cellrole_converters.features.total_words import labelled_cells
+from cellrole_converters.ranges import MAX_COLUMNS
 from cellrole_converters.sheet import Coordinates, Indices
 
 _COUNTS = ("length", "tokens", "digits")
@@ -40,7 +44,8 @@ def cell_features(cells: MarkedCells, chosen: Indices) -> Features:
     }
     features |= _neighbours(cells, chosen) | _along_axes(cells, chosen)
     features["of_largest"] = _share_of_largest(cells, chosen)
-    features |= labelled_cells(cells, chosen)
+    features |= labelled_cells(cells, chosen) | _frames(cells, chosen) | _recurrences(cells, chosen)
+    features |= island_features(cells, chosen) | part_features(cells, chosen) | declared_features(cells.sheet, chosen)
     return features | {name: values[chosen] for name, values in cells.sums.cells.items()}
 
 
@@ -55,6 +60,33 @@ def _neighbours(cells: MarkedCells, chosen: Indices) -> Features:
         "same_style": present & (cells.sheet.style_ids[nearest] == cells.sheet.style_ids[chosen]),
     }
     return {f"{side}_{name}": values[at] for name, values in aspects.items() for at, side in enumerate(SIDES)}
+
+
+def _frames(cells: MarkedCells, chosen: Indices) -> Features:
+    """Describe the lines beside each chosen cell, and the empty neighbours that are ruled or filled like a table's."""
+    sheet = cells.sheet
+    used, style_of = np.unique(sheet.style_ids[chosen], return_inverse=True)
+    styles = map(sheet.styles.__getitem__, used.tolist())
+    looks = np.array([(each.border_left, each.border_right, each.number_format != "") for each in styles], bool)
+    features: Features = dict(zip(("ruled_left", "ruled_right", "formatted"), looks[style_of].T, strict=True))
+    heights, widths = cells.grid.heights[chosen], cells.grid.widths[chosen]
+    own = sheet.rows[chosen].astype(np.intp) * MAX_COLUMNS + sheet.columns[chosen]
+    beside = np.array([own - MAX_COLUMNS, own + heights * MAX_COLUMNS, own - 1, own + widths])
+    blanks = np.sort(sheet.blanks[:, 0].astype(np.intp) * MAX_COLUMNS + sheet.blanks[:, 1])
+    is_styled = blanks.searchsorted(beside, "right") > blanks.searchsorted(beside)
+    return features | {f"{side}_styled_blank": marked for side, marked in zip(SIDES, is_styled, strict=True)}
+
+
+def _recurrences(cells: MarkedCells, chosen: Indices) -> Features:
+    """Tell where a cell's text comes again in its row and its column, as the names of like tables do."""
+    grid, features = cells.grid, {}
+    for name, lines in (("row", grid.row_of), ("column", grid.column_of)):
+        keys = lines * len(lines) + cells.texts
+        ordered = np.sort(keys * len(lines) + np.arange(len(lines)))
+        own = keys[chosen] * len(lines)
+        first, at, end = ordered.searchsorted([own, own + chosen, own + len(lines)])
+        features |= {f"text_earlier_in_{name}": at > first, f"text_later_in_{name}": at + 1 < end}
+    return features
 
 
 def _along_axes(cells: MarkedCells, chosen: Indices) -> Features:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features.grid import ranks_of
-from cellrole_converters.features.words import topics_of
+from cellrole_converters.features.words import PAGE_NUMBER, PIVOT_CAPTION, topics_of
 from cellrole_converters.grammar.dates import is_temporal
 from cellrole_converters.grammar.footnotes import SUPERSCRIPTS, without_superscripts
 from cellrole_converters.grammar.missing import is_missing
@@ -67,6 +67,8 @@ class Traits(NamedTuple):
     footnote_mark: int
     has_year: int
     has_percent: int
+    numbers_page: int
+    pivot_caption: int
     topics: int
     first_topics: int
 
@@ -114,6 +116,8 @@ def _study(shape: str) -> bytes:
         _FOOTNOTE_MARK.match(text) is not None,
         "9999" in text and "99999" not in text,
         "%" in text,
+        PAGE_NUMBER.search(text) is not None,
+        PIVOT_CAPTION.match(text) is not None,
         *topics_of(without_superscripts(text)),
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from cellrole_converters.features.cells import cell_features
 from cellrole_converters.features.columns import column_features
-from cellrole_converters.features.groups import Runs, group_cells, runs_of
+from cellrole_converters.features.groups import group_cells
 from cellrole_converters.features.guess import guess_roles
 from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.rows import row_features
@@ -32,8 +32,6 @@ class Description:
     columns: Indices
     examples: Indices  # the cell that stands for the group
     group_of: Indices  # for each cell
-    across: Runs
-    down: Runs
     searches: list[SumSearch]  # for sums, among the rows and among the columns
 
 
@@ -52,7 +50,6 @@ def describe(sheet: Sheet) -> Description:
     columns = column_features(cells, rows)
     group_of, examples = group_cells(cells, rows, columns)
     table = feature_table(cells, rows, columns, examples)
-    across, down = runs_of(cells, group_of, examples)
     return Description(
         names=table.names,
         features=table.features,
@@ -62,8 +59,6 @@ def describe(sheet: Sheet) -> Description:
         columns=cells.grid.column_of[examples],
         examples=examples,
         group_of=group_of,
-        across=across,
-        down=down,
         searches=cells.sums.searches,
     )
 

@@ -6,12 +6,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.ranges import MAX_COLUMNS
+from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS
 from cellrole_converters.sheet import Coordinates, Indices, Sheet
 
 SIDES = ("above", "below", "left", "right")
 ABOVE, BELOW, LEFT, RIGHT = range(4)
 _ENTRIES_AT_ONCE = 1_000_000
+_ISLAND_STRIDE = 2 * MAX_ROWS  # between the keys of two islands, so that no cell reaches into the next
 
 
 def run_starts(keys: NDArray[Any]) -> NDArray[np.bool_]:
@@ -63,6 +64,22 @@ def cells_at(sheet: Sheet, rows: NDArray[Any], columns: NDArray[Any]) -> Indices
     return np.where(keys[found] == wanted, found, -1)
 
 
+def find_islands(extents: Indices) -> tuple[Indices, Indices]:
+    """Cut cells apart at blank rows and columns, in turn. `extents` has the Box fields of each cell, as (4, cells).
+
+    The result is each cell's island, and the Box fields of each island as (4, islands).
+    """
+    island_of = np.zeros(extents.shape[1], np.intp)
+    for axis in (0, 1, 0, 1):
+        starts, stops = island_of * _ISLAND_STRIDE + extents[axis::2]
+        order = starts.argsort(kind="stable")
+        is_first = np.append(True, starts[order[1:]] > np.maximum.accumulate(stops[order[:-1]]))
+        island_of[order] = is_first.cumsum() - 1
+    ordered, firsts = extents.take(order, axis=1), is_first.nonzero()[0]
+    corners = np.minimum.reduceat(ordered[:2], firsts, axis=1), np.maximum.reduceat(ordered[2:], firsts, axis=1)
+    return island_of, np.concatenate(corners)
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """The rows, columns and neighbours of a sheet's cells. Empty rows and columns are not counted."""
@@ -76,6 +93,8 @@ class Grid:
     distances: Coordinates  # (sides, cells): 1 where that cell is adjacent, 0 where there is none
     heights: Indices  # of the cell's merge
     widths: Indices
+    island_of: Indices  # see `find_islands`
+    island_boxes: Indices
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
@@ -101,4 +120,7 @@ class Grid:
             heights[anchors[anchors >= 0]], widths[anchors[anchors >= 0]] = bottom - top, right - left
         row_starts, column_starts = new_row.nonzero()[0], new_column.nonzero()[0]
         row_of = new_row.cumsum() - 1
-        return cls(row_of, column_of, row_starts, by_column, column_starts, nearest, distances, heights, widths)
+        islands = find_islands(np.array([sheet.rows, sheet.columns, sheet.rows + heights, sheet.columns + widths]))
+        return cls(
+            row_of, column_of, row_starts, by_column, column_starts, nearest, distances, heights, widths, *islands
+        )

@@ -1,6 +1,6 @@
 """Cells that are alike and lie in like surroundings form a group, which is classified once."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,14 +9,14 @@ from cellrole_converters.features.grid import occurrences, position_in_run, run_
 from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.scales import HALF, HASH_MULTIPLIER, Features, shifted
 from cellrole_converters.features.sums.features import LIKELY_BYTE
+from cellrole_converters.ranges import MAX_COLUMNS
 from cellrole_converters.sheet import Indices
 
 _FIRST_ROWS, _LAST_ROWS = 8, 3  # each of these has groups of its own
-_MOST_DISTINCT_ROWS = 100
+_MOST_DISTINCT_ROWS = 300
 _FEW_ROWS = 300  # in a longer sheet, even rows of one or two cells share groups
 _ONE = np.uint64(1)
 _THIRD = 86  # of a share, which runs to 255
-_WIDE = 3  # cells; all rows of at least so many look equally wide
 _WEAK_BITS = np.uint64(20)  # the low bits of a hash, which are poorly mixed
 _ROW_FACTS = (
     "first_column",
@@ -57,13 +57,18 @@ def _row_keys(cells: MarkedCells, rows: Features) -> NDArray[np.uint64]:
     return _hashed(keys, shifted(keys, -1), shifted(keys, 1), alone * (positions + 1))
 
 
-def _column_keys(columns: Features) -> Indices:
+def _column_keys(cells: MarkedCells, columns: Features) -> Indices:
     """Give one key to a run of like columns of numbers, except for a few columns at its ends."""
     names = ("numeric", "fullness", "aggregate", "sum_of_left", "sum_of_right", "zero_padded", "counts_down", "hundred")
     facts = columns["headed_total"], columns["headed_key"], columns["sum_strength"] >= LIKELY_BYTE
     starts = run_starts(_hashed(*(columns[name] // HALF for name in names), *facts))
     before, after = position_in_run(starts | columns["after_gap"])
-    return np.cumsum((before <= 2) | (after == 0) | (columns["numeric"] < HALF))
+    is_own = (before <= 2) | (after == 0) | (columns["numeric"] < HALF)
+    # One of several stacked tables may end, or have its total, in a column that is plain in all the others.
+    grid = cells.grid
+    is_marked = cells.marks["total_word"] | (cells.sheet.columns + 1 == grid.island_boxes[3, grid.island_of])
+    marked = np.bincount(grid.column_of, is_marked) > 0
+    return np.cumsum(is_own | marked | shifted(marked, -1))
 
 
 def _distinct_rows(cells: MarkedCells, row_keys: NDArray[np.uint64]) -> NDArray[np.bool_]:
@@ -85,38 +90,13 @@ def group_cells(cells: MarkedCells, rows: Features, columns: Features) -> tuple[
     The first cells make up a folded copy of the sheet, in which runs of like rows and like columns are cut short.
     """
     grid = cells.grid
-    row_keys, column_keys = _row_keys(cells, rows), _column_keys(columns)
-    keys = _hashed(row_keys[grid.row_of], column_keys[grid.column_of], cells.families, cells.faces)
+    row_keys, column_keys = _row_keys(cells, rows), _column_keys(cells, columns)
+    _, lefts, _, rights = grid.island_boxes
+    spans = (lefts * MAX_COLUMNS + rights)[grid.island_of]
+    keys = _hashed(row_keys[grid.row_of], column_keys[grid.column_of], cells.families, cells.faces, spans)
     order = keys.argsort(kind="stable")
     is_first = _distinct_rows(cells, row_keys)[grid.row_of] & run_starts(column_keys)[grid.column_of]
     is_first[order[run_starts(keys[order])]] = True
     starts, group_of = is_first[order], np.empty_like(order)
     group_of[order] = (is_first.cumsum() - 1)[order[starts]][starts.cumsum() - 1]
     return group_of, is_first.nonzero()[0]
-
-
-class Runs(NamedTuple):
-    """The run of like cells, along a row or a column, that each group's example lies in."""
-
-    run_of: Indices  # for each group
-    starts: Indices  # of each run, in the next two
-    groups: Indices  # the groups that the run passes through
-    sizes: NDArray[np.float32]  # with how many cells
-
-
-def runs_of(cells: MarkedCells, group_of: Indices, examples: Indices) -> tuple[Runs, Runs]:
-    """Find the runs of like cells that the groups' examples lie in, along the rows and along the columns."""
-    grid = cells.grid
-    widths = np.minimum(np.bincount(grid.row_of), _WIDE)[grid.row_of]
-    looks = _hashed(cells.families, cells.faces, widths)
-
-    def along(order: Indices, row_or_column_of: Indices) -> Runs:
-        run_of = np.empty_like(order)
-        run_of[order] = np.cumsum(run_starts(row_or_column_of[order]) | run_starts(looks[order]))
-        wanted = np.bincount(run_of[examples], minlength=run_of.max() + 1) > 0
-        kept = wanted[run_of]
-        pairs, sizes = np.unique(run_of[kept] * len(examples) + group_of[kept], return_counts=True)
-        starts = np.flatnonzero(run_starts(pairs // len(examples)))
-        return Runs(wanted.cumsum()[run_of[examples]] - 1, starts, pairs % len(examples), sizes.astype(np.float32))
-
-    return along(np.arange(len(group_of)), grid.row_of), along(grid.by_column, grid.column_of)

@@ -50,6 +50,15 @@ _UNSPACED = {
     KEY: "コード|番号|代码|编号|年度",
     CALENDAR: "9[年月]|平成|令和|昭和",
 }
+# These two are matched against shapes, in which every digit is a 9.
+PAGE_NUMBER = re.compile(
+    r"\b(?:page|pg|seite|p[aá]gina|pág)\b[\s.:#]{0,4}9|^9{1,4} of 9{1,4}$|第9{1,4}页", re.IGNORECASE
+)
+PIVOT_CAPTION = re.compile(
+    r"(?:sum|count|average|max|min) of |(?:row|column) labels$|values$|\((?:all|blank|multiple items)\)$|"
+    r"(?:somme|nombre|suma|cuenta) de |(?:summe|anzahl) von |(?:求和|计数)项",
+    re.IGNORECASE,
+)
 
 _TOPIC_OF = {word: topic for topic, words in _WORDS.items() for word in words.split()}
 _UNSPACED_PATTERNS = [(topic, re.compile(pattern)) for topic, pattern in _UNSPACED.items()]

@@ -1,74 +1,60 @@
-"""Fits a starter: the sheet network, and a classifier that weighs its opinion against the cell's features."""
+"""Fits a starter's networks from nothing."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.random import Generator
 
-from cellrole_backend.experiments.starter.pretraining import ROLES, EncodedSheet, Pretrained, Schedule, pretrain
 from cellrole_backend.experiments.starter.training_data import TrainingSheet
-from cellrole_backend.learning.default_learner import FULL_RATE, LIVE
-from cellrole_backend.learning.descent import TrainingSet, descend, untrained
+from cellrole_backend.learning.descent import MEMBERS
+from cellrole_backend.learning.edges import EDGE_NAMES
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.network import Network
-from cellrole_backend.learning.sheet_network import Size
-from cellrole_backend.learning.structure_model import CONTEXT_SCALE, CONTEXT_ZERO
+from cellrole_backend.learning.network_fitting import Schedule, fit_network
+from cellrole_backend.learning.scans import Activations
+from cellrole_backend.learning.sheet_network import Size, layer_shapes
+from cellrole_backend.learning.structure_model import CONTEXT_SCALE, CONTEXT_ZERO, LABEL_INPUTS, StructureModel
+from cellrole_converters.features.description import FEATURE_COUNT
 from cellrole_converters.roles import DEFAULT_ROLES
 
-_CONTEXT_WEIGHT = 0.55  # of the sheet network's logits; those from the cell's features have the rest
-_HOPELESS_LOGIT = 2.0  # below the mean of all roles
-_CELLS_A_STEP = 100  # drawn for the classifier to learn from
+FROM_NOTHING = Schedule(steps=8_000, batch_cells=1_500, learning_rate=0.005)
+_UNITS = 24  # in the hidden layer of each member of the committee
+_SEEN_SHARE = 0.5  # of the context, for each member; members that saw the same would never disagree
+_SMALL_SCALE = 0.3  # of the first weights of output layers and gates, against 1 for other layers
+_GATE_SPREAD = 1.5  # of the gates' first biases
 
 
 def fit_starter(entries: Sequence[TrainingSheet], schedule: Schedule, size: Size) -> Model:
-    """Fit a starter from nothing. The same entries always give the same model."""
+    """Fit the sheet network with its classifier and its edges. The same entries always give the same model."""
     random = np.random.default_rng(0)
-    encoded_sheets = [entry.encoded for entry in entries]
-    chances = np.array([entry.weight for entry in entries])
+    sheets, chances = [entry.encoded for entry in entries], np.array([entry.weight for entry in entries])
     chances /= chances.sum()
-    pretrained = pretrain(encoded_sheets, chances, size, schedule, random)
-    # Each learns alone. Trained together, the classifier would only copy a network that knows these sheets by heart.
-    examples = _drawn_cells(encoded_sheets, chances, schedule.steps * _CELLS_A_STEP, random)
-    of_features = descend(untrained(ROLES, LIVE.units - ROLES, random), examples, schedule.steps, FULL_RATE, random)
-    trained_on = frozenset(entry.sheet_hash for entry in entries) - {""}
-    return Model(DEFAULT_ROLES, with_context(of_features, pretrained), trained_on, pretrained.structure)
+    centre = np.average([each.features.mean(axis=0) for each in sheets], axis=0, weights=chances).astype(np.float32)
+    classifier, structure = fit_network(*untrained(centre, size, random), sheets, chances, schedule, random)
+    return Model(DEFAULT_ROLES, classifier, frozenset(entry.sheet_hash for entry in entries) - {""}, structure)
 
 
-def _drawn_cells(
-    encoded_sheets: Sequence[EncodedSheet], chances: NDArray[np.float64], count: int, random: np.random.Generator
-) -> TrainingSet:
-    weights = [each.weights * each.allowed.any(axis=1) for each in encoded_sheets]
-    shares = chances * [each.sum() for each in weights]
-    tables, allowed = [], []
-    counts = random.multinomial(count, shares / shares.sum())
-    for encoded, of_cells, drawn in zip(encoded_sheets, weights, counts, strict=True):
-        if drawn:
-            cells = random.choice(len(of_cells), drawn, p=of_cells / of_cells.sum(dtype=float))
-            tables.append(encoded.features[cells])
-            allowed.append(encoded.allowed[cells])
-    return TrainingSet(np.concatenate(tables), np.concatenate(allowed), np.ones(count))
+def untrained(centre: Activations, size: Size, random: Generator) -> tuple[Network, StructureModel]:
+    """Draw random first weights. The classifier and the edges take the context alone."""
 
+    def drawn(inputs: int, outputs: int, scale: float = 1.0) -> Activations:
+        return random.standard_normal((inputs, outputs), np.float32) * np.float32(scale * inputs**-0.5)
 
-def with_context(network: Network, pretrained: Pretrained) -> Network:
-    """Give each member one more hidden unit for each role, which passes on the sheet network's logit for it.
+    parameters = {}
+    for name, shape in layer_shapes(FEATURE_COUNT + len(LABEL_INPUTS), size).items():
+        parameters[name] = drawn(*shape, _SMALL_SCALE if name.endswith(("_out", "_gates")) else 1.0)
+        parameters[f"{name}_bias"] = np.zeros(shape[1], np.float32)
+        if name.endswith("_gates"):  # from long memories to that of the nearest cell alone
+            parameters[f"{name}_bias"] += random.uniform(-_GATE_SPREAD, _GATE_SPREAD, shape[1])
+    edge_weights = np.pad(drawn(size.width, len(EDGE_NAMES), _SMALL_SCALE), ((FEATURE_COUNT, 0), (0, 0)))
+    structure = StructureModel(parameters, centre, edge_weights, np.zeros(len(EDGE_NAMES), np.float32))
 
-    The members' logits are then weighted means of two opinions, and a team's labels go on to train both.
-    """
-    members, _, units = network.outer.shape
-    features, width = network.inner.shape[1], len(pretrained.role_weights)
-    # Logits count only by their differences. Centred, those that the unit cuts off at zero are of hopeless roles.
-    weights = (pretrained.role_weights - pretrained.role_weights.mean(axis=1, keepdims=True)).T / CONTEXT_SCALE
-    bias = pretrained.role_bias - pretrained.role_bias.mean() - CONTEXT_ZERO * weights.sum(axis=1) + _HOPELESS_LOGIT
-    inner = np.zeros((members, units + ROLES, features + width), np.float32)
-    inner[:, :units, :features] = network.inner.reshape(members, units, features)
-    inner[:, units:, features:] = weights
-    inner_bias = np.hstack([network.inner_bias.reshape(members, units), np.tile(bias, (members, 1))])
-    passed_on = np.tile(_CONTEXT_WEIGHT * np.eye(ROLES, dtype=np.float32), (members, 1, 1))
-    return replace(
-        network,
-        inner=inner.reshape(-1, features + width),
-        inner_bias=inner_bias.reshape(-1, 1).astype(np.float32),
-        outer=np.concatenate([network.outer * (1 - _CONTEXT_WEIGHT), passed_on], axis=2),
-        outer_bias=network.outer_bias * (1 - _CONTEXT_WEIGHT),
-    )
+    roles, is_seen = len(DEFAULT_ROLES), random.random((MEMBERS, size.width)) < _SEEN_SHARE
+    inner = drawn(size.width, MEMBERS * _UNITS).T * is_seen.repeat(_UNITS, axis=0) / np.float32(CONTEXT_SCALE)
+    return Network(
+        np.pad(inner, ((0, 0), (FEATURE_COUNT, 0))),
+        -CONTEXT_ZERO * inner.sum(axis=1, keepdims=True),
+        drawn(_UNITS, MEMBERS * roles).T.reshape(MEMBERS, roles, _UNITS),
+        np.zeros((MEMBERS, roles, 1), np.float32),
+        np.arange(roles, dtype=np.int8),
+    ), structure

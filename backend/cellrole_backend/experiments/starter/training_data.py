@@ -8,11 +8,12 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from cellrole_backend.experiments.simulation import folds_of
-from cellrole_backend.experiments.starter.pretraining import EncodedSheet
-from cellrole_backend.experiments.starter.truth import Truth
-from cellrole_backend.experiments.starter.variants import variant_of
 from cellrole_backend.learning.model import sheet_hash
+from cellrole_backend.learning.truth import EncodedSheet, Truth
+from cellrole_backend.learning.variants import variant_of
 from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.labels import paint
+from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.samples import generate_training_samples
 
 NO_FOLD = -1
@@ -46,6 +47,12 @@ class _Original(NamedTuple):
     sheet_hash: str
 
 
+def truth_of(labelled: LabelledSheet, has_boxes: bool) -> Truth:
+    """Take a corpus's sheet in the default roles. `has_boxes` tells whether the corpus marks tables at all."""
+    roles = paint(labelled.sheet, labelled.ranges, DEFAULT_ROLES)
+    return Truth.of(labelled.sheet, DEFAULT_ROLES, roles, labelled.boxes, has_boxes)
+
+
 def training_entries(
     corpora: Sequence[Corpus], variants: int, generated: int, processes: int = 1
 ) -> list[TrainingSheet]:
@@ -57,7 +64,7 @@ def training_entries(
         for labelled, fold in zip(sheets, folds_of(sheets), strict=True):
             if (name := sheet_hash(labelled.sheet)) not in seen:  # the first corpus that has a sheet counts
                 seen.add(name)
-                truth = Truth.of(labelled, has_boxes)
+                truth = truth_of(labelled, has_boxes)
                 truth, weight = (loosen(truth), _OTHER_CONVENTION_WEIGHT) if loosen else (truth, 1.0)
                 by_fold.setdefault(fold, []).append(_Original(truth, weight, name))
     jobs = [delayed(_fold_entries)(originals, fold, variants) for fold, originals in sorted(by_fold.items())]
@@ -80,5 +87,5 @@ def _fold_entries(originals: list[_Original], fold: int, variants: int) -> list[
 
 
 def _generated_entries(count: int) -> list[TrainingSheet]:
-    truths = (Truth.of(each, has_boxes=True) for each in generate_training_samples(count, _GENERATED_SEED))
+    truths = (truth_of(each, has_boxes=True) for each in generate_training_samples(count, _GENERATED_SEED))
     return [TrainingSheet(EncodedSheet.of(truth), _GENERATED_WEIGHT / count, NO_FOLD, "") for truth in truths]

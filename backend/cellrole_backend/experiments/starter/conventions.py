@@ -1,18 +1,14 @@
 """What a corpus's labels tell under the default convention. Where the two differ, a cell has a choice of roles."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.learning.edges import tables_of_cells
-from cellrole_converters.corpus import LabelledSheet
-from cellrole_converters.features.bands import both_ends
+from cellrole_backend.learning.truth import Truth
 from cellrole_converters.features.grid import Grid
 from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.sums.features import LIKELY_BYTE
-from cellrole_converters.labels import paint
 from cellrole_converters.roles import (
     DATA,
     DEFAULT_ROLES,
@@ -21,39 +17,7 @@ from cellrole_converters.roles import (
     HEADER,
     NOTE,
     OTHER,
-    CellRoles,
 )
-from cellrole_converters.sheet import Indices, Sheet
-
-
-@dataclass(frozen=True, eq=False)
-class Truth:
-    """A training sheet. The arrays have one entry for each cell."""
-
-    sheet: Sheet
-    roles: CellRoles  # as labelled
-    allowed: NDArray[np.bool_]  # (cells, roles): the roles that would be right; none for an unlabelled cell
-    table_of: Indices
-    has_boxes: bool  # whether its tables are marked
-
-    @classmethod
-    def of(cls, labelled: LabelledSheet, has_boxes: bool) -> Self:
-        """Take a sheet's labels as they stand, so that each labelled cell allows just its own role."""
-        sheet = labelled.sheet
-        roles = paint(sheet, labelled.ranges, DEFAULT_ROLES)
-        table_of = tables_of_cells(sheet, labelled.boxes)
-        whole = cls(sheet, roles, roles[:, None] == np.arange(len(DEFAULT_ROLES)), table_of, has_boxes)
-        return whole.part(both_ends(sheet))
-
-    def part(self, cells: Indices, sheet: Sheet | None = None) -> Self:
-        """Keep only these cells, on `sheet` if they have moved."""
-        return replace(
-            self,
-            sheet=self.sheet.only(cells) if sheet is None else sheet,
-            roles=self.roles[cells],
-            allowed=self.allowed[cells],
-            table_of=self.table_of[cells],
-        )
 
 
 def _beside_data(truth: Truth, grid: Grid) -> NDArray[np.bool_]:
