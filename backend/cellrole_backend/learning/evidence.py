@@ -6,7 +6,6 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from cellrole_backend.learning.caution import cautious_edges, cautious_roles
 from cellrole_backend.learning.edges import EDGE_NAMES
 from cellrole_backend.learning.forest import Scores
 from cellrole_backend.learning.model import Model
@@ -56,7 +55,6 @@ def gather_evidence(model: Model, sheet: Sheet, labels: CellRoles | None = None)
         members = np.empty(len(of_roles), np.intp)  # a cell of each group; the paper's groups are single cells
         members[groups] = np.arange(len(part))
         group_of.append(groups[own] + sum(map(len, probabilities)))
-        features = description.features[description.group_of[members]]
-        edge_odds.append(cautious_edges(structure.edge_odds(table)[description.group_of[members]], features))
-        probabilities.append(cautious_roles(of_roles, edge_odds[-1], features, model.role_set))
+        edge_odds.append(structure.edge_odds(table)[description.group_of[members]])
+        probabilities.append(of_roles)
     return Evidence(np.concatenate(probabilities), np.concatenate(edge_odds), np.concatenate(group_of), searches)

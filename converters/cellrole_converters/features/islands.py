@@ -1,6 +1,6 @@
 """An island is a block of cells that blank rows or columns part from all others.
 
-Where tables stand side by side, a whole row mixes them. So these features describe a row, or a column, within its island.
+A whole row mixes the tables that stand side by side, so these features describe rows and columns within an island.
 """
 
 from typing import Any
