@@ -47,6 +47,7 @@ class Code(Enum):
     UNSURE_SIDE = DOUBT, "it is unclear whether the table {} here"
     MAY_BE_TWO = DOUBT, f"{_ONE_OR_TWO}, as another may begin here"
     MAY_BE_PART = DOUBT, f"{_ONE_OR_TWO}, as {{}} may be part of this one"
+    MAY_BE_NO_TABLE = DOUBT, "it is unclear whether these cells are a table"
     MAY_BELONG = DOUBT, "it was left out, but may belong to the table"
     UNSURE_ROW = DOUBT, "a close call between header, record, total and group heading"
     DISPUTED_LABELS = DOUBT, "labelled sheets of this layout disagree here, so the model chose"
@@ -121,6 +122,7 @@ CLOSE_CALLS = {
     Code.UNSURE_SIDE,
     Code.MAY_BE_TWO,
     Code.MAY_BE_PART,
+    Code.MAY_BE_NO_TABLE,
     Code.MAY_BELONG,
     Code.UNSURE_ROW,
     Code.DISPUTED_LABELS,

@@ -5,7 +5,7 @@ A cell is an index into the Sheet's arrays. A table's records and columns are nu
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -53,6 +53,14 @@ class KeyValue(NamedTuple):
 
     key: int
     value: int
+
+
+class OtherReading(NamedTuple):
+    """The boxes that the model would take next, in place of some that it took."""
+
+    replaced: tuple[Box, ...]
+    boxes: tuple[Box, ...]
+    chance: float  # that the likeliest of `boxes` is a table's
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +112,7 @@ class Structure:
     findings: list[Finding]  # of the sheet, such as a box that gave no table
     is_labelled: NDArray[np.bool_]  # for each cell: whether a person gave it its role on this very sheet
     taught_by: str = ""  # the labelled sheets whose labels were carried to this one
+    other_readings: list[OtherReading] = field(default_factory=list)  # the likeliest first
 
     @property
     def boxes(self) -> list[Box]:

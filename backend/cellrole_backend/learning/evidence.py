@@ -12,8 +12,9 @@ from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import structure_of
 from cellrole_converters.features.bands import band_cells
 from cellrole_converters.features.description import Description, describe
+from cellrole_converters.features.grid import ranks_of
 from cellrole_converters.features.sums import SumSearch
-from cellrole_converters.roles import CellRoles
+from cellrole_converters.roles import UNLABELLED, CellRoles
 from cellrole_converters.sheet import Indices, Sheet
 
 _kept_descriptions: WeakValueDictionary[Sheet, Description] = WeakValueDictionary()
@@ -26,6 +27,18 @@ class Evidence(NamedTuple):
     edge_odds: Scores  # (groups, EDGE_NAMES), as logarithms
     group_of: Indices  # for each cell
     searches: Sequence[SumSearch] = ()  # for sums; none if the sheet is too large to be described whole
+
+    def with_roles(self, roles: CellRoles, certainty: float = 1.0) -> "Evidence":
+        """Give the same evidence, but so certain of each of these roles that is not UNLABELLED."""
+        cells, n_roles = np.flatnonzero(roles != UNLABELLED), self.probabilities.shape[1]
+        if not len(cells):
+            return self
+        pairs, new_groups = ranks_of(self.group_of[cells] * n_roles + roles[cells])
+        group_of, certain = self.group_of.copy(), np.eye(n_roles, dtype=np.float32)[pairs % n_roles]
+        group_of[cells] = len(self.probabilities) + new_groups
+        probabilities = certainty * certain + (1 - certainty) * self.probabilities[pairs // n_roles]
+        edge_odds = np.concatenate([self.edge_odds, self.edge_odds[pairs // n_roles]])
+        return Evidence(np.concatenate([self.probabilities, probabilities]), edge_odds, group_of, self.searches)
 
 
 def keep_description(sheet: Sheet) -> Description | None:

@@ -1,4 +1,4 @@
-"""The paper's classifier: a random forest, as plain arrays that NumPy alone can run."""
+"""Decision trees as plain arrays that NumPy alone can run: the paper's random forest, and the scorer of boxes."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,9 +25,9 @@ class Forest:
 
     roots: NDArray[np.int32]
     features: NDArray[np.int16]  # LEAF at a leaf
-    thresholds: NDArray[np.int16]  # a larger value goes right
+    thresholds: NDArray[Any]  # a larger value goes right
     right_steps: NDArray[np.int32]  # from a node to its right child
-    shares: NDArray[np.uint8]  # (leaves, roles), in 255ths
+    shares: NDArray[Any]  # (leaves, outputs): a forest's votes for each role in 255ths, or boosted trees' log odds
 
     def is_sound(self, width: int, roles: int) -> bool:
         """Tell whether every walk over `width` features stays within the arrays, as in a damaged file it may not."""
@@ -45,14 +45,19 @@ class Forest:
 
     def probabilities(self, table: Table) -> Scores:
         """Give the probabilities as (cells, roles), for a table of (cells, features)."""
+        sums = self.sums(table)
+        probabilities: Scores = sums / np.maximum(sums.sum(axis=1, keepdims=True), 1)
+        return probabilities
+
+    def sums(self, table: NDArray[Any]) -> Scores:
+        """Add up the leaves that each row of the table reaches, as (rows, outputs)."""
         sums = np.empty((len(table), self.shares.shape[1]), np.float32)
         step = _WALKS_AT_ONCE // len(self.roots)
         for start in range(0, len(table), step):
             sums[start : start + step] = self.shares.take(self._leaves(table[start : start + step]), axis=0).sum(axis=0)
-        probabilities: Scores = sums / np.maximum(sums.sum(axis=1, keepdims=True), 1)
-        return probabilities
+        return sums
 
-    def _leaves(self, table: Table) -> Indices:
+    def _leaves(self, table: NDArray[Any]) -> Indices:
         """Give the leaf that each cell reaches in each tree, as (trees, cells)."""
         features, children, leaf_of = self._walking_arrays
         values = table.ravel()

@@ -13,6 +13,7 @@ from cellrole_backend.learning.forest import Forest, Scores, Table
 from cellrole_backend.learning.model_file import read_model, write_model
 from cellrole_backend.learning.network import rule_of_thumb
 from cellrole_backend.learning.structure_model import StructureModel
+from cellrole_backend.learning.table_scorer import TableScorer
 from cellrole_backend.learning.views import one_hot
 from cellrole_backend.templates.library import NO_TEMPLATES, Library
 from cellrole_converters.errors import CellroleError
@@ -44,6 +45,7 @@ class Model:
     trained_on: frozenset[str] = frozenset()  # see `sheet_hash` and `was_trained_on`
     structure: StructureModel | None = None  # without one, the starter's finds the tables
     templates: Library = NO_TEMPLATES
+    scorer: TableScorer | None = None  # without one, the starter's judges the tables
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -52,7 +54,8 @@ class Model:
 
     def save(self, path: Path) -> None:
         """Write the model as a file of today's version."""
-        write_model(Path(path), self.role_set, self.classifier, self.trained_on, self.structure, self.templates)
+        parts = self.role_set, self.classifier, self.trained_on, self.structure, self.templates, self.scorer
+        write_model(Path(path), *parts)
 
     @property
     def preset(self) -> str:

@@ -19,6 +19,7 @@ from cellrole_backend.learning.alignment import Classifier, aligned, aligned_str
 from cellrole_backend.learning.forest import Forest
 from cellrole_backend.learning.network import Network
 from cellrole_backend.learning.structure_model import StructureModel
+from cellrole_backend.learning.table_scorer import BIAS, PARTS, TableScorer
 from cellrole_backend.learning.views import ONE_HOT_NAMES
 from cellrole_backend.templates.library import Library
 from cellrole_backend.templates.template import BAND, SLOT, SLOT_WORD, Template
@@ -28,12 +29,12 @@ from cellrole_converters.output import staged_file
 from cellrole_converters.roles import RoleSet
 
 MAX_BYTES = 256 << 20  # unpacked
-_VERSION = 2
+_VERSION = 3
 _FORMAT = re.compile(r"cellrole model ([1-9][0-9]{0,8})")
 _RELEASED_FEATURES = 4  # the number by which files of version 1 name their features
 
 Layout: TypeAlias = Mapping[str, tuple[str, int]]  # each array's type and number of dimensions, by name
-_Contents: TypeAlias = tuple[RoleSet, Classifier, frozenset[str], StructureModel | None, Library]
+_Contents: TypeAlias = tuple[RoleSet, Classifier, frozenset[str], StructureModel | None, Library, TableScorer | None]
 
 _NETWORK: Layout = {
     "inner": ("<f4", 2),
@@ -49,6 +50,7 @@ _FOREST: Layout = {
     "right_steps": ("<i4", 1),
     "shares": ("u1", 2),
 }
+_BOOSTED: Layout = {**_FOREST, "thresholds": ("<f4", 1), "shares": ("<f4", 2)}
 _STRUCTURE: Layout = {"centre": ("<f4", 1), "edge_weights": ("<f4", 2), "edge_bias": ("<f4", 1)}
 _TEMPLATE_ARRAYS = {"bands": BAND, "slots": SLOT, "words": SLOT_WORD}
 _CLASSIFIERS = {"default": (_NETWORK, FEATURE_NAMES), "paper": (_FOREST, ONE_HOT_NAMES)}  # by preset
@@ -70,6 +72,7 @@ def write_model(
     trained_on: Iterable[str],
     structure: StructureModel | None,
     library: Library,
+    scorer: TableScorer | None,
 ) -> None:
     """Write a model's parts. The same model always gives the same bytes, and the file appears whole or not at all."""
     preset = preset_of(classifier)
@@ -90,6 +93,8 @@ def write_model(
         "trained_on": sorted(trained_on),
         "parts": {},
     }
+    if scorer:
+        parts["boxes"], header["confidence"] = _part_of(scorer.trees, _BOOSTED, scorer.clue_names), scorer.weights
     members: dict[str, bytes] = {}
     for part, (arrays, features) in parts.items():
         shapes = {name: array.shape for name, array in arrays.items()}
@@ -137,7 +142,21 @@ def _read_archive(archive: zipfile.ZipFile, path: Path) -> _Contents:
     classifier, retired = aligned(stored, stored_features, features)
     if retired:
         log.warning("%s: uses features that are gone (%s); train it again to do without them", path, ", ".join(retired))
-    return role_set, classifier, frozenset(map(str, header["trained_on"])), structure, _read_templates(archive, header)
+    trained_on, scorer = frozenset(map(str, header["trained_on"])), _read_scorer(archive, header)
+    return role_set, classifier, trained_on, structure, _read_templates(archive, header), scorer
+
+
+def _read_scorer(archive: zipfile.ZipFile, header: dict[str, Any]) -> TableScorer | None:
+    if "boxes" not in header["parts"]:
+        return None
+    arrays, clue_names = _read_part(archive, header["parts"]["boxes"], _BOOSTED)
+    trees = Forest(**arrays)
+    weights = {
+        part: {str(name): float(each) for name, each in dict(header["confidence"][part]).items()} for part in PARTS
+    }
+    _require(trees.is_sound(len(clue_names), 1) and np.isfinite(trees.shares).all())
+    _require(all(BIAS in each and np.isfinite([*each.values()]).all() for each in weights.values()))
+    return TableScorer(tuple(clue_names), trees, weights)
 
 
 def _template_header(template: Template) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.structure_model import StructureModel
+from cellrole_backend.learning.table_scorer import TableScorer
 
 STARTER_PATH = Path(__file__).with_name("starter.model")
 
@@ -20,6 +21,13 @@ def structure_of(model: Model) -> StructureModel:
     structure = model.structure or load_starter().structure
     assert structure is not None
     return structure
+
+
+def scorer_of(model: Model) -> TableScorer:
+    """Give the model's own scorer of tables, or else the starter's."""
+    scorer = model.scorer or load_starter().scorer
+    assert scorer is not None
+    return scorer
 
 
 def load_model(path: Path | None) -> Model:

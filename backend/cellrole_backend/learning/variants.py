@@ -12,7 +12,7 @@ from cellrole_backend.learning.edges import NO_TABLE
 from cellrole_backend.learning.rearranging import cropped, overlaid, shifted, with_blank_rows, without
 from cellrole_backend.learning.truth import Truth
 from cellrole_converters.features.grid import Grid, position_in_run, run_starts
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, NOTE, OTHER, TITLE
 from cellrole_converters.sheet import CELL_ARRAYS, Coordinates, Indices, Sheet, Style
 
@@ -155,6 +155,20 @@ def _more_gaps(truth: Truth, random: Generator) -> Truth:
     return with_blank_rows(truth, np.sort(rows))
 
 
+def _header_again(truth: Truth, random: Generator) -> Truth:
+    """Say a plain list's header again here and there, as pasted exports do."""
+    if not _is_plain_list(truth) or (truth.table_of == NO_TABLE).any() or len(truth.sheet.merges):
+        return truth
+    rows = np.unique(truth.sheet.rows)
+    header = cropped(truth, Box(int(rows[0]), 0, int(rows[0]) + 1, MAX_COLUMNS))
+    header = replace(header, sheet=replace(header.sheet, declarations=()))
+    for row in np.unique(random.choice(rows[2:], random.integers(1, 5)))[::-1].tolist():
+        gap = int(random.random() < _GAPS_BETWEEN_ROLES / 2)
+        spaced = with_blank_rows(truth, np.full(1 + gap, row, np.int32))
+        truth = overlaid(spaced, shifted(header, row + gap - int(rows[0]), 0))
+    return replace(truth, table_of=np.zeros_like(truth.table_of))
+
+
 def _one_table(truth: Truth, random: Generator) -> Truth:
     boxes = truth.boxes
     return cropped(truth, boxes[int(random.integers(len(boxes)))])
@@ -227,6 +241,7 @@ _CHANGES: Changes = (
     *_OF_ONE_LAYOUT,
     *((reduction, chance / 4) for reduction, chance in _REDUCTIONS),
     (_fewer_captions, 0.4),
+    (_header_again, 0.05),
     (_fewer_gaps, 0.3),
     (_more_gaps, 0.2),
 )

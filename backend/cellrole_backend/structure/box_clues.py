@@ -1,4 +1,4 @@
-"""The clues by which a proposed box is scored: what the model believes of the lines at its ends, in it and beyond it."""
+"""The clues that a proposed box is scored by: what the model believes of the lines at its ends, in it and beyond."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -74,7 +74,9 @@ def _of_lines(profile: Profile) -> Clues:
     ):
         values = np.where(is_there, table.take(line, axis=0, mode="clip").T, _NO_LINE)
         clues |= zip((f"{name}_{belief}" for belief in (*BELIEFS, "fullness")), values, strict=True)
-    clues |= zip((f"mean_{belief}" for belief in BELIEFS), total(*(beliefs.T * (counts * is_inside))) / cells, strict=True)
+    clues |= zip(
+        (f"mean_{belief}" for belief in BELIEFS), total(*(beliefs.T * (counts * is_inside))) / cells, strict=True
+    )
 
     previous, gaps = np.roll(beliefs, 1, axis=0), gaps[:-1]
     is_inner = is_inside & np.roll(is_inside, 1) & follows  # a seam before this line would cut the box
@@ -92,4 +94,8 @@ def _of_lines(profile: Profile) -> Clues:
     }
     sums = {"seams": seam, "gaps": (gaps > 0) & is_inner, "strays": inner["likeliest_stray"]}
     sums["headers"] = beliefs[:, HEADER] * is_inside
-    return clues | dict(zip(inner, largest(*inner.values()), strict=True)) | dict(zip(sums, total(*sums.values()), strict=True))
+    return (
+        clues
+        | dict(zip(inner, largest(*inner.values()), strict=True))
+        | dict(zip(sums, total(*sums.values()), strict=True))
+    )

@@ -1,4 +1,4 @@
-"""The boxes that a sheet's tables may have. They are many and they overlap, and the true ones are nearly always there."""
+"""The boxes that a sheet's tables may have. They overlap, and the true ones are nearly always among them."""
 
 from collections.abc import Sequence
 
@@ -61,7 +61,8 @@ def _islands(sheet: Sheet, cells: Indices, gaps: tuple[int, int]) -> Boxes:
     if not len(cells):
         return np.zeros((0, 4), np.intp)
     margins = np.array([0, 0, *gaps])
-    extents = np.array([sheet.rows[cells], sheet.columns[cells]] * 2, np.intp) + (margins + (0, 0, 1, 1))[:, None]
+    rows, columns = sheet.rows[cells], sheet.columns[cells]
+    extents = np.array([rows, columns, rows + 1, columns + 1]) + margins[:, None]
     return np.asarray(find_islands(extents)[1].T - margins)
 
 

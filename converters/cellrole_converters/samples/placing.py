@@ -113,6 +113,7 @@ def _lay_out_header(author: Author, table: TableDesign, positions: list[int]) ->
     block, style = Block(), author.look.header
     depth = max(len(column.spanners) for column in table.columns)
     spanning = author.one_of("first", "first", "centred", "copies", *["merged"] * 6 * author.look.merges)
+    spanning = table.spanning or spanning
     _put_spanners(author, block, table, positions, depth, spanning)
     names = [column.name if table.keeps_names else _cased(author, column.name) for column in table.columns]
     unit_pattern, unit_style = author.one_of("{}", "{}", "({})", "[{}]"), author.one_of(style, style, author.look.body)

@@ -14,6 +14,7 @@ from cellrole_converters.samples.table import TableDesign
 from cellrole_converters.sheet import Declaration, DeclarationKind
 
 _MOST_CELLS = 400  # of the records, since long sheets are slow to learn from
+_SPANNING = {0: "first", 0.5: "centred", 1: "last"}  # by how far along a table its caption stands
 
 
 class _Stationery:
@@ -124,14 +125,20 @@ def run_of_subjects(author: Author) -> Block:
     labels = (breakdown.stub if breakdown else columns[0]).draw(most_records)
     same_columns, same_rows, has_totals = author.chance(0.4), author.chance(0.6), author.chance(0.75)
     total_label, total_is_above, habits = author.say("total"), author.chance(0.1), author.random.random()
-    place, gap, caption_gap = author.one_of(0, 0, 0, 0.5, 1), author.one_of(0, 1, 1, 2, 3, 4), int(author.chance(0.2))
+    place, gap, caption_gap = author.one_of(0, 0, 0.5, 1), author.one_of(0, 1, 1, 2, 3, 4), int(author.chance(0.2))
     lead = author.one_of("", "", f"{author.term('section')}: ", f"{author.word()} ", f"{author.phrase(5)} - ")
+    wide_share, subjects_are_names = author.one_of(0, 0.2, 0.5), bool(breakdown) and author.chance(0.25)
+    if subjects_are_names and breakdown:
+        breakdown.stub.name = breakdown.stub.name or author.term("place")
     stationery = _Stationery(author, 3, count) if author.chance(0.25) else None
     sheet = surroundings.titles(author, 3, may_centre=False) if not stationery and author.chance(0.6) else Block()
     for page, subject in enumerate(author.terms(author.one_of("group", "title"), count)):
         records = most_records if same_rows else author.between(1, most_records)
+        width = author.one_of(2, 2, 3, 4) if breakdown and author.chance(wide_share) else 1
         if breakdown:
-            table = breakdown.table(records, [parts if same_columns else breakdown.draw_parts(4)])
+            groups = [parts if same_columns else breakdown.draw_parts(4 if width == 1 else 2) for _ in range(width)]
+            table = breakdown.table(records, groups)
+            table.spanning = _SPANNING[place] if width > 1 else ""
         else:
             table = TableDesign.of(columns, records)
         for row, label in zip(table.rows, labels if same_rows else [], strict=False):
@@ -140,8 +147,12 @@ def run_of_subjects(author: Author) -> Block:
             breakdown.add_total(table, total_label, total_is_above)
         elif has_totals and table.amounts:
             table.rows.append(totals.total_row(author, table, table.rows[:], total_label))
+        if subjects_are_names and width == 1:
+            for column in table.columns[1:]:
+                column.spanners = (lead + subject,)
         block = lay_out(author.with_habits(habits), table, may_spread=False)
-        caption = Block().paste(surroundings.caption(author, lead + subject), 0, int(place * (block.bounds.right - 1)))
-        block = caption.add_below(block, caption_gap)
+        if width == 1 and not subjects_are_names:  # several subjects side by side are the header's
+            left = int(place * (block.bounds.right - 1))
+            block = Block().paste(surroundings.caption(author, lead + subject), 0, left).add_below(block, caption_gap)
         sheet.add_below(stationery.around(block, page) if stationery else block, gap)
     return sheet

@@ -31,6 +31,7 @@ class TableDesign:
     rows: list[RowDesign]
     has_header: bool = True
     has_units: bool = False
+    spanning: str = ""  # where the names over several columns stand, if the author has no choice
     keeps_names: bool = False  # the names are values, which an author's habit of capitals leaves alone
     is_rounded: bool = False  # totals were computed before their parts were rounded
     total_columns: dict[int, list[int]] = field(default_factory=dict)  # the columns that each is computed from

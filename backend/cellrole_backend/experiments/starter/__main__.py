@@ -1,16 +1,12 @@
-"""Fit the starter model, or one for each fold that has not seen that fold."""
+"""Fit the starter model, and one for each fold that has not seen that fold."""
 
 import argparse
 from pathlib import Path
 
-from joblib import Parallel, delayed
-
 from cellrole_backend.experiments.arguments import add_labels_option
-from cellrole_backend.experiments.starter.fitting import fit_starter
-from cellrole_backend.experiments.starter.pretraining import Schedule
-from cellrole_backend.experiments.starter.training_data import NO_FOLD, Corpus, TrainingSheet, training_entries
-from cellrole_backend.experiments.starter.truth import with_few_totals, with_row_headers
-from cellrole_backend.learning.sheet_network import Size
+from cellrole_backend.experiments.starter.conventions import with_few_totals, with_row_headers
+from cellrole_backend.experiments.starter.fitting import FROM_NOTHING, fit_starters
+from cellrole_backend.experiments.starter.training_data import NO_FOLD, Corpus, originals_by_fold
 from cellrole_backend.learning.starter import STARTER_PATH
 from cellrole_converters.corpus import load_corpus
 
@@ -23,15 +19,11 @@ def _parser() -> argparse.ArgumentParser:
     add_labels_option(parser)
     parser.add_argument("-o", "--output", type=Path, default=STARTER_PATH)
     parser.add_argument("--by-fold", type=Path, metavar="DIR", help="also write DIR/without-N.model for each fold")
-    parser.add_argument("--steps", type=int, default=Schedule().steps)
+    parser.add_argument("--steps", type=int, default=FROM_NOTHING.steps)
     parser.add_argument("--variants", type=int, default=20, help="of each labelled sheet")
-    parser.add_argument("--generated", type=int, default=10_000, help="sheets")
+    parser.add_argument("--generated", type=int, default=12_000, help="sheets")
     parser.add_argument("--processes", type=int, default=2)
     return parser
-
-
-def _fit(entries: list[TrainingSheet], steps: int, path: Path) -> None:
-    fit_starter(entries, Schedule(steps=steps), Size()).save(path)
 
 
 def main() -> None:
@@ -43,12 +35,12 @@ def main() -> None:
         *(Corpus(load_corpus(folder), with_few_totals) for folder in given.few_totals),
         *(Corpus(load_corpus(folder), with_row_headers) for folder in given.row_headers),
     ]
-    entries = training_entries(corpora, given.variants, given.generated, given.processes)
-    fits = {given.output: entries}
-    for fold in sorted({entry.fold for entry in entries} - {NO_FOLD}) if given.by_fold else ():
+    schedule = FROM_NOTHING._replace(steps=given.steps)
+    starters = fit_starters(originals_by_fold(corpora), given.variants, given.generated, schedule, given.processes)
+    starters.pop(NO_FOLD).save(given.output)
+    for fold, starter in starters.items() if given.by_fold else ():
         given.by_fold.mkdir(parents=True, exist_ok=True)
-        fits[given.by_fold / f"without-{fold}.model"] = [entry for entry in entries if entry.fold != fold]
-    Parallel(min(given.processes, len(fits)))(delayed(_fit)(each, given.steps, path) for path, each in fits.items())
+        starter.save(given.by_fold / f"without-{fold}.model")
 
 
 if __name__ == "__main__":

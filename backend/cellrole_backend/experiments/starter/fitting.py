@@ -1,11 +1,24 @@
-"""Fits a starter's networks from nothing."""
+"""Fits starters from nothing: one on all the sheets, and one without each fold, which the scorer learns from."""
 
-from collections.abc import Sequence
+import pickle
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.random import Generator
 
-from cellrole_backend.experiments.starter.training_data import TrainingSheet
+from cellrole_backend.experiments.starter.scoring import with_scorers
+from cellrole_backend.experiments.starter.training_data import (
+    NO_FOLD,
+    Original,
+    TrainingSheet,
+    generated_originals,
+    training_entries,
+    with_variants,
+)
 from cellrole_backend.learning.descent import MEMBERS
 from cellrole_backend.learning.edges import EDGE_NAMES
 from cellrole_backend.learning.model import Model
@@ -24,7 +37,30 @@ _SMALL_SCALE = 0.3  # of the first weights of output layers and gates, against 1
 _GATE_SPREAD = 1.5  # of the gates' first biases
 
 
-def fit_starter(entries: Sequence[TrainingSheet], schedule: Schedule, size: Size) -> Model:
+def fit_starters(
+    by_fold: Mapping[int, Sequence[Original]], variants: int, generated: int, schedule: Schedule, processes: int
+) -> dict[int, Model]:
+    """Give the starter that has not seen each fold, and under NO_FOLD the one that has seen all."""
+    run, folds = Parallel(processes), [NO_FOLD, *by_fold]
+    with TemporaryDirectory() as folder:  # the described sheets take gigabytes, too much to send to each process
+        files = {fold: Path(folder, f"fold {fold}") for fold in folds}
+        run(delayed(_describe)(by_fold.get(fold), fold, variants, generated, files[fold]) for fold in folds)
+        seen = ([file for other, file in files.items() if other != fold or other == NO_FOLD] for fold in folds)
+        networks = dict(zip(folds, run(delayed(_fit_from)(each, schedule) for each in seen), strict=True))
+    return with_scorers(networks, by_fold, generated, processes)
+
+
+def _describe(originals: Sequence[Original] | None, fold: int, variants: int, generated: int, file: Path) -> None:
+    sheets = with_variants(originals, variants, seed=fold) if originals else generated_originals(generated, seed=0)
+    with file.open("wb") as stream:
+        pickle.dump(list(training_entries(sheets)), stream)
+
+
+def _fit_from(files: Sequence[Path], schedule: Schedule) -> Model:
+    return fit_networks([*chain(*(pickle.loads(file.read_bytes()) for file in files))], schedule, Size())
+
+
+def fit_networks(entries: Sequence[TrainingSheet], schedule: Schedule, size: Size) -> Model:
     """Fit the sheet network with its classifier and its edges. The same entries always give the same model."""
     random = np.random.default_rng(0)
     sheets, chances = [entry.encoded for entry in entries], np.array([entry.weight for entry in entries])

@@ -1,0 +1,35 @@
+"""The fitted parts that judge whole tables, from the clues that `cellrole_backend.structure` gathers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_backend.learning.forest import Forest, Scores
+
+BIAS = "bias"
+PARTS = ("box", "header", "totals")  # of a table
+
+
+@dataclass(frozen=True, eq=False)
+class TableScorer:
+    """Boosted trees that score a proposed box, and the logistic regressions that give a table its confidence."""
+
+    clue_names: tuple[str, ...]  # of the trees' inputs
+    trees: Forest  # whose leaves add up to log odds
+    weights: Mapping[str, Mapping[str, float]]  # for each part of a table: its BIAS, and a weight for each clue
+
+    def box_odds(self, clues: Mapping[str, NDArray[Any]]) -> Scores:
+        """Give the log odds that each box is exactly a table's. A clue that Cellrole no longer has counts as 0."""
+        none = np.zeros_like(next(iter(clues.values())))
+        table = np.array([clues.get(name, none) for name in self.clue_names], np.float32)
+        return self.trees.sums(np.ascontiguousarray(table.T))[:, 0]
+
+    def chance(self, part: str, clues: Mapping[str, float]) -> float:
+        """Give the probability that one part of a table is right."""
+        weights = self.weights[part]
+        odds = weights[BIAS] + sum(weights.get(name, 0) * value for name, value in clues.items())
+        return 0.5 + 0.5 * math.tanh(odds / 2)

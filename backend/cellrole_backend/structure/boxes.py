@@ -1,0 +1,115 @@
+"""Chooses a sheet's tables among the proposed boxes: the best first, and none that overlaps a better one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_backend.learning.evidence import Evidence
+from cellrole_backend.learning.forest import Scores
+from cellrole_backend.learning.structure_model import logistic
+from cellrole_backend.learning.table_scorer import TableScorer
+from cellrole_backend.structure.candidates import Candidates, find_candidates
+from cellrole_backend.structure.grid import Mask
+from cellrole_backend.structure.profiles import Boxes
+from cellrole_converters.ranges import Box, overlap
+from cellrole_converters.roles import RoleSet
+from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.structure import OtherReading
+
+_LEAST_ODDS = -1.7  # log odds, of a box that is taken on its score alone
+_SURELY_TABULAR, _FEWEST_KEPT = 0.8, 12  # so many cells that are so likely to be in a table get one, whatever its score
+_LEAST_RIVAL_ODDS = -4.0
+_MOST_RIVALS = 3  # for each table
+
+
+class ChosenBox(NamedTuple):
+    """How a box scored, and how else its cells might be read."""
+
+    odds: float
+    rival_odds: float  # of the best other box that overlaps it
+    others: list[OtherReading]  # the likeliest first
+
+
+def choose_boxes(
+    scorer: TableScorer, sheet: Sheet, role_set: RoleSet, evidence: Evidence, is_given: Mask, drawn: Sequence[Box]
+) -> dict[Box, ChosenBox]:
+    """Find the tables beside those that people have `drawn`. Cells that they gave a table's role get one too."""
+    is_tabular = (evidence.probabilities @ role_set.in_tables > _SURELY_TABULAR)[evidence.group_of]
+    is_claimed = is_given & is_tabular
+    is_free, is_cut_off = np.ones(len(sheet), bool), np.zeros(len(sheet), bool)
+
+    def search(taken: Sequence[Box]) -> dict[Box, ChosenBox]:
+        found = find_candidates(sheet, role_set, evidence, is_free)
+        if not len(found.boxes):
+            return {}
+        odds, clues = scorer.box_odds(found.clues), found.clues
+        is_solid = (clues["rows_mean_tabular"] > _SURELY_TABULAR) & (clues["rows_count"] > 1)
+        is_worthy = (odds > _LEAST_ODDS) | (is_solid & (clues["rows_cells"] >= _FEWEST_KEPT))
+        # What a person cut off a table is a table only if it has a header and records of its own.
+        stands_alone = is_solid & (clues["columns_count"] > 1) & (clues["rows_first_header"] > _SURELY_TABULAR)
+        stands_alone &= clues["rows_last_header"] < _SURELY_TABULAR
+
+        def is_accepted(index: int) -> bool:
+            cells = sheet.cells_in(Box(*found.boxes[index].tolist()))
+            return bool(stands_alone[index] if is_cut_off[cells].any() else is_worthy[index] or is_claimed[cells].any())
+
+        is_open = is_worthy | stands_alone | is_claimed.any()
+        for box in taken:
+            is_open &= ~_overlapping(found.boxes, np.array(box))
+        return _with_rivals(found, odds, list(_best_apart(found.boxes, odds, is_open, is_accepted)))
+
+    chosen = search(())
+    for box in [box for box in chosen if any(overlap(box, other) for other in drawn)]:
+        is_cut_off[sheet.cells_in(box)] = True
+        del chosen[box]
+    newest = [*drawn, *chosen]
+    while newest:  # a box that was proposed beside a better one may have lost its place by a single line
+        for box in newest:
+            is_free[sheet.cells_in(box)] = False
+        if not (is_free & (is_claimed | is_cut_off)).any() and np.count_nonzero(is_free & is_tabular) < _FEWEST_KEPT:
+            break
+        chosen |= (more := search([*drawn, *chosen]))
+        newest = list(more)
+    return chosen
+
+
+def _overlapping(boxes: Boxes, box: Indices) -> NDArray[np.bool_]:
+    tops, lefts, bottoms, rights = boxes.T
+    return np.asarray((tops < box[2]) & (box[0] < bottoms) & (lefts < box[3]) & (box[1] < rights))
+
+
+def _best_apart(
+    boxes: Boxes, odds: Scores, is_open: Mask, is_accepted: Callable[[int], bool] = lambda _: True
+) -> Iterator[int]:
+    is_open = is_open.copy()
+    for index in np.flatnonzero(is_open)[np.argsort(-odds[is_open], kind="stable")].tolist():
+        if is_open[index] and is_accepted(index):
+            is_open &= ~_overlapping(boxes, boxes[index])
+            yield index
+
+
+def _with_rivals(found: Candidates, odds: Scores, chosen: list[int]) -> dict[Box, ChosenBox]:
+    """Another reading takes a rival box, and fills what is left of the boxes that it displaces."""
+    is_rival = odds > _LEAST_RIVAL_ODDS
+    is_rival[chosen] = False
+    boxes, rivals = found.boxes[chosen], found.boxes[is_rival]
+    rival_odds, result = odds[is_rival], {}
+    for box, own_odds in zip(boxes, odds[chosen].tolist(), strict=True):
+        near = np.flatnonzero(_overlapping(rivals, box))
+        near = near[np.argsort(-rival_odds[near], kind="stable")[:_MOST_RIVALS]]
+        others: dict[tuple[Box, ...], OtherReading] = {}
+        for rival in near.tolist():
+            displaced = boxes[_overlapping(boxes, rivals[rival])]
+            is_open = (rivals[:, :2] >= box[:2]).all(axis=1) & (rivals[:, 2:] <= box[2:]).all(axis=1)
+            rest = _best_apart(rivals, rival_odds, is_open & ~_overlapping(rivals, rivals[rival]))
+            new = _as_boxes(rivals[[rival, *rest]])
+            others.setdefault(new, OtherReading(_as_boxes(displaced), new, float(logistic(rival_odds[rival]))))
+        best = float(rival_odds[near].max(initial=_LEAST_RIVAL_ODDS))
+        result[Box(*box.tolist())] = ChosenBox(own_odds, best, list(others.values()))
+    return result
+
+
+def _as_boxes(boxes: Boxes) -> tuple[Box, ...]:
+    return tuple(sorted(map(Box._make, boxes.tolist())))
