@@ -6,8 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from cellrole_backend.learning.model import Model, first_model
+from cellrole_backend.learning.settings import Settings
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
-from cellrole_backend.structure.teaching import template_of, with_templates
+from cellrole_backend.structure.teaching import TaughtSheet, Teacher, template_of, with_templates
+from cellrole_backend.templates.kinship import relatives
+from cellrole_backend.templates.template import Template
 from cellrole_converters.corpus import Input, LabelledSheet, OnError, read_label_list
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.labels import LabelledRange, name_of, paint, read_bases
@@ -21,36 +24,45 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Reader:
-    """Finds the structure of sheets. A labelled sheet follows its labels, and teaches sheets of the same layout."""
+    """Finds the structure of sheets. A labelled sheet follows its labels, and teaches only the sheets related to it."""
 
     model: Model
     labels: Mapping[tuple[str, str, str], list[LabelledRange]] = field(default_factory=dict)  # by file, hash, sheet
+    taught: Model | None = None  # `model` after training on the labels
+    templates: Sequence[Template] = ()  # of the labelled sheets
 
     @classmethod
     def of(
         cls, model: Model, labels: File | None, sources: Sequence[Input], on_error: OnError, encoding: str | None
     ) -> Self:
-        """Read the list of labels, if there is one, and give the model a template of each labelled sheet."""
+        """Read the list of labels, if there is one, and teach them to a copy of the model."""
         if labels is None:
             return cls(model)
-        sheets = read_label_list(labels, sources, on_error, encoding)
-        model, sheets = _in_the_same_roles(model, sheets, labels)
-        templates = []
+        model, sheets = _in_the_same_roles(model, read_label_list(labels, sources, on_error, encoding), labels)
         for each in sheets:
-            roles = paint(each.sheet, each.ranges, model.role_set)
-            templates.append(template_of(model, each.file, each.sheet, roles, each.boxes))
             if empty := [box.a1 for box, _ in each.ranges if not len(each.sheet.cells_in(box))]:
                 log.warning("%s: has labels for %s, where no cell is filled", each.file, ", ".join(empty))
+        examples = [TaughtSheet(s.file, s.sheet, paint(s.sheet, s.ranges, model.role_set), s.boxes) for s in sheets]
+        taught = model
+        if model.takes_context and any(each.has_labels for each in examples):
+            taught = Teacher(model.role_set, Settings(), model).trained(examples)
+        templates = [template for each in examples if (template := template_of(taught, each))]
         by_sheet = {(each.file, each.sha256, each.sheet.name): each.ranges for each in sheets}
-        return cls(with_templates(model, templates), by_sheet)
+        return cls(model, by_sheet, with_templates(taught, templates), templates)
 
     def read(self, file: str, sha256: str, sheet: Sheet) -> Structure:
         """Find one sheet's roles and tables. Its file's name and hash tell whether it has labels."""
-        ranges = self.labels.get((file, sha256, sheet.name))
-        if ranges is None:
+        if self.taught is None or not len(sheet):
             return read_structure(self.model, sheet)
-        boxes = [box for box, label in ranges if label == TABLE]
-        return read_structure(self.model, sheet, PeoplesLabels(paint(sheet, ranges, self.model.role_set), boxes))
+        if (ranges := self.labels.get((file, sha256, sheet.name))) is not None:
+            boxes = [box for box, label in ranges if label == TABLE]
+            return read_structure(self.taught, sheet, PeoplesLabels(paint(sheet, ranges, self.model.role_set), boxes))
+        if not (related := relatives(self.templates, sheet)):
+            return read_structure(self.model, sheet)
+        structure = read_structure(self.taught, sheet)
+        if structure.taught_by or self.taught.has_weights_of(self.model):
+            return structure
+        return replace(structure, taught_by=related[0].name)
 
 
 def _in_the_same_roles(model: Model, sheets: list[LabelledSheet], path: File) -> tuple[Model, list[LabelledSheet]]:

@@ -1,6 +1,6 @@
 """A worksheet in memory, as NumPy arrays with one entry for each non-empty cell."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, IntFlag, StrEnum
 from functools import cached_property
@@ -196,6 +196,10 @@ class Sheet:
         columns = self.columns[start:stop]
         cells: Indices = start + np.flatnonzero((columns >= box.left) & (columns < box.right))
         return cells
+
+    def shrunk(self, boxes: Iterable[Box]) -> list[Box]:
+        """Shrink each box to the cells in it, and drop those that have none."""
+        return [self.box_around(cells) for cells in map(self.cells_in, boxes) if len(cells)]
 
     def boxes_of(self, cells: Indices | list[int]) -> tuple[Box, ...]:
         """Give a box of one cell for each of these cells."""

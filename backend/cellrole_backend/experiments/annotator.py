@@ -6,10 +6,14 @@ from typing import NamedTuple
 
 from cellrole_backend.experiments.scores import Example
 from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.paper_learner import digest_of_cells
 from cellrole_backend.learning.samples import Digest, Lesson
 from cellrole_backend.learning.stopping import Observation, Verdict, decide, observe
+from cellrole_backend.structure.teaching import TaughtSheet, Teacher, template_of, with_templates
 from cellrole_converters.roles import CellRoles
+
+TRAINED_EVERY = 5  # sheets
 
 
 class SampleCache:
@@ -36,26 +40,42 @@ class SampleCache:
 
 
 class Submit(NamedTuple):
-    """A sheet that was just labelled, the pre-labels that it came with, and the stop signal after it."""
+    """A sheet that was just labelled, the pre-labels that it came with, and the stop signal and the model after it."""
 
     example: Example
     prelabels: CellRoles
     verdict: Verdict
+    model: Model
+
+
+def model_on(cycle: Cycle, examples: Sequence[Example]) -> Model:
+    """Give the model that a backend would have once it has caught up with these sheets, which the cycle knows."""
+    if not cycle.model.takes_context:
+        return cycle.model
+    return Teacher(cycle.role_set, cycle.settings, cycle.starter).model_for([*map(_taught_sheet, examples)])
+
+
+def _taught_sheet(example: Example) -> TaughtSheet:
+    return TaughtSheet("", example.sheet, example.roles, example.boxes)
 
 
 def annotate(cycle: Cycle, pool: Sequence[Example], notes: SampleCache, annotators: int = 1) -> Iterator[Submit]:
     """Label the pool, and yield after each retraining.
 
     Annotators submit in turn, so each works on a ranking and pre-labels that miss the others' open sheets.
+    A template holds at once, but the whole model is trained only now and then, as beside a quick team.
     """
     for key, example in enumerate(pool):
         cycle.add(key, notes.digest(cycle, example))
     observations: list[Observation] = []
     open_sheets: deque[tuple[int, CellRoles]] = deque()
 
+    model = trained = first = cycle.model
+    teacher, taught, templates = Teacher(cycle.role_set, cycle.settings, cycle.starter), [], []
+
     def hand_out() -> None:
         for key, _ in cycle.rank(annotators - len(open_sheets), exclude=[key for key, _ in open_sheets]):
-            open_sheets.append((key, cycle.model.predict(pool[key].sheet).roles))
+            open_sheets.append((key, pool[key].read(model)[0]))
 
     hand_out()
     while open_sheets:
@@ -64,5 +84,14 @@ def annotate(cycle: Cycle, pool: Sequence[Example], notes: SampleCache, annotato
         observations.append(observe(example.sheet, prelabels, example.roles, cycle.role_set))
         cycle.teach(key, notes.lesson(cycle, example))
         cycle.retrain()
+        taught.append(_taught_sheet(example))
+        if not first.takes_context:
+            trained = cycle.model
+        elif len(taught) % TRAINED_EVERY == 0:
+            trained = teacher.trained(taught)
+            templates = [template_of(trained, each) for each in taught[:-1]]
+        if not cycle.settings.is_paper:
+            templates.append(template_of(trained, taught[-1]))
+        model = with_templates(trained, templates)
         hand_out()
-        yield Submit(example, prelabels, decide(observations, cycle.uncertainty, cycle.settings, len(pool)))
+        yield Submit(example, prelabels, decide(observations, cycle.uncertainty, cycle.settings, len(pool)), model)

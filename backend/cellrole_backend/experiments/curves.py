@@ -12,7 +12,7 @@ PASSIVE = "passive"  # the model on all labels
 
 
 class CurvePoint(NamedTuple):
-    """One row of curves.csv. Its `macro3`, `flawless` and `effort` are those of the test sheets."""
+    """One row of curves.csv. Its `macro3`, `flawless`, `effort` and `table_right` are those of the test sheets."""
 
     strategy: str
     seed: int
@@ -26,6 +26,7 @@ class CurvePoint(NamedTuple):
     accuracy: float | None = None  # equation 6
     deviation: float | None = None  # equation 7
     uncertainty: float | None = None  # equation 5
+    table_right: float | None = None
 
 
 def write_curves(points: Sequence[CurvePoint], path: Path) -> None:
@@ -62,7 +63,9 @@ def plot_curves(points: Sequence[CurvePoint], path: Path) -> None:
         "flawless": "Share of flawless sheets",
         "effort": "Rectangles to draw, over those with no pre-labels",
     }
-    picture = Figure(figsize=(14, 4.2), layout="constrained")
+    if any(point.table_right is not None for point in points):
+        titles = {"table_right": "Tables with the right box, header and totals (F1)"} | titles
+    picture = Figure(figsize=(4.7 * len(titles), 4.2), layout="constrained")
     for axes, (figure, title) in zip(picture.subplots(1, len(titles)), titles.items(), strict=True):
         for strategy in dict.fromkeys(point.strategy for point in points):
             curve = mean_curve(points, strategy, figure)

@@ -9,13 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.classes import UNCOUNTED, classes_of, prepared_cells
+from cellrole_backend.learning.evidence import keep_description
 from cellrole_backend.learning.forest import Table
-from cellrole_backend.learning.model import Model, likeliest_roles, sheet_hash
+from cellrole_backend.learning.model import Model, sheet_hash
 from cellrole_backend.learning.views import one_hot
+from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.blocks import count_corrections
-from cellrole_converters.features.description import Description, describe
+from cellrole_converters.features.description import Description
 from cellrole_converters.features.koci import koci_features
-from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DERIVED, HEADER, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
 
@@ -26,7 +29,7 @@ class Example:
     sheet: Sheet
     roles: CellRoles
     role_set: RoleSet
-    _inputs: list[tuple[object, Table]] = field(default_factory=list, init=False, repr=False)  # the last asked for
+    boxes: Sequence[Box] = ()
     _corrections: dict[int, int] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -45,16 +48,23 @@ class Example:
         return koci_features(self.sheet)[self.prepared]
 
     @cached_property
-    def description(self) -> Description:
-        """The sheet as the default preset sees it."""
-        return describe(self.sheet)
+    def _description(self) -> Description | None:
+        return keep_description(self.sheet)
 
-    def inputs(self, model: Model) -> Table:
-        """Give `model.inputs`. Training leaves the sheet network alone, so all models from one starter share them."""
-        network = model.structure.parameters if model.structure else None
-        if not self._inputs or self._inputs[0][0] is not network:
-            self._inputs[:] = [(network, model.inputs(self.description))]
-        return self._inputs[0][1]
+    def read(self, model: Model) -> tuple[CellRoles, list[Box]]:
+        """Give the roles and boxes that users would see. The paper's measures are of its classifier alone."""
+        if model.preset == "paper":
+            return model.predict(self.sheet).roles, []
+        _ = self._description  # so that every model uses the same
+        structure = read_structure(model, self.sheet)
+        return structure.roles, structure.boxes
+
+    def count_right_tables(self, roles: CellRoles, boxes: Sequence[Box]) -> int:
+        """Count the true tables that were found with exactly their box, their header cells and their totals."""
+        sheet, (true, found) = self.sheet, map(self.role_set.to_base, (self.roles, roles))
+        is_wrong = ((true == HEADER) != (found == HEADER)) | ((true == DERIVED) != (found == DERIVED))
+        exact = set(sheet.shrunk(self.boxes)) & set(sheet.shrunk(boxes))
+        return sum(not is_wrong[sheet.cells_in(box)].any() for box in exact)
 
     @cached_property
     def unaided_rectangles(self) -> int:
@@ -78,12 +88,21 @@ def macro_f1(truth: CellRoles, guesses: CellRoles) -> float:
     return float(scores.mean()) if len(scores) else 0.0
 
 
+def table_right(examples: Sequence[Example], readings: Sequence[tuple[CellRoles, Sequence[Box]]]) -> float | None:
+    """Give the F1 of the tables that are wholly right, or None if no sheet has a true box."""
+    if not (n_true := sum(len(each.sheet.shrunk(each.boxes)) for each in examples)):
+        return None
+    n_right = sum(each.count_right_tables(*reading) for each, reading in zip(examples, readings, strict=True))
+    return 2 * n_right / (n_true + sum(len(boxes) for _, boxes in readings))
+
+
 class HeldOutScores(NamedTuple):
     """A model's scores on the test sheets."""
 
     macro3: float  # under the paper's cap on data cells
     flawless: float | None  # the share of sheets with no cell in the wrong class
     effort: float | None  # rectangles needed to correct the pre-labels, over those needed with none
+    table_right: float | None  # the F1 of tables with the right box, header and totals, if the sheets have boxes
 
 
 class HeldOutSheets:
@@ -98,21 +117,17 @@ class HeldOutSheets:
         """Score a model. The figures for whole sheets take longer, and are None unless `in_full` is set."""
         if model.preset == "paper" and not in_full:  # a forest judges each cell alone, so it can skip the others
             guesses = model.classifier.probabilities(self._paper_table).argmax(axis=1).astype(np.int8)
-            return HeldOutScores(macro_f1(self._truth, self._classes(guesses)), None, None)
-        pairs = list(zip(self._examples, self.predict(model), strict=True))
+            return HeldOutScores(macro_f1(self._truth, self._classes(guesses)), None, None, None)
+        readings = [example.read(model) for example in self._examples]
+        pairs = [(example, roles) for example, (roles, _) in zip(self._examples, readings, strict=True)]
         macro3 = macro_f1(self._truth, self._classes(np.concatenate([roles[one.prepared] for one, roles in pairs])))
         if not in_full:
-            return HeldOutScores(macro3, None, None)
+            return HeldOutScores(macro3, None, None, None)
         flawless = np.mean([self._is_flawless(example, roles) for example, roles in pairs])
         drawn = sum(example.corrections(roles) for example, roles in pairs)
-        return HeldOutScores(
-            macro3, float(flawless), drawn / max(sum(one.unaided_rectangles for one in self._examples), 1)
-        )
-
-    def predict(self, model: Model) -> list[CellRoles]:
-        """Give the roles that `model.predict` would give each sheet, without describing the sheets again."""
-        found = (model.probabilities(one.sheet, one.description, one.inputs(model)) for one in self._examples)
-        return [likeliest_roles(probabilities, model.role_set)[group_of] for probabilities, group_of in found]
+        effort = drawn / max(sum(one.unaided_rectangles for one in self._examples), 1)
+        right = None if model.preset == "paper" else table_right(self._examples, readings)
+        return HeldOutScores(macro3, float(flawless), effort, right)
 
     @cached_property
     def _paper_table(self) -> Table:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from cellrole_backend.experiments.annotator import SampleCache, annotate
+from cellrole_backend.experiments.annotator import TRAINED_EVERY, SampleCache, annotate, model_on
 from cellrole_backend.experiments.curves import PASSIVE, CurvePoint, plot_curves, write_curves
 from cellrole_backend.experiments.scores import Example, HeldOutSheets
 from cellrole_backend.learning.cycle import Cycle
@@ -18,7 +18,6 @@ from cellrole_converters.labels import paint
 from cellrole_converters.roles import DEFAULT_ROLES, PAPER_ROLES, RoleSet
 
 _FOLDS = 5
-_MARKED_IN_FULL = 5  # the slow figures for whole sheets are worked out after every so many sheets
 
 
 @dataclass(frozen=True)
@@ -126,15 +125,15 @@ def folds_of(labelled: Sequence[LabelledSheet]) -> list[int]:
 def example_of(labelled: LabelledSheet, role_set: RoleSet) -> Example:
     """Paint a sheet's labels on its cells. Of a huge sheet, only the top and the bottom are kept."""
     sheet = labelled.sheet.only(both_ends(labelled.sheet))
-    return Example(sheet, paint(sheet, labelled.ranges, role_set), role_set)
+    return Example(sheet, paint(sheet, labelled.ranges, role_set), role_set, labelled.boxes)
 
 
 def _passive(cycle: Cycle, pool: Sequence[Example], exam: HeldOutSheets, notes: SampleCache) -> Iterator[CurvePoint]:
     for key, example in enumerate(pool):
         cycle.teach(key, notes.lesson(cycle, example))
     cycle.retrain()
-    macro3, flawless, effort = exam.mark(cycle.model, in_full=True)
-    yield CurvePoint(PASSIVE, cycle.settings.seed, len(pool), macro3, False, flawless, effort)
+    macro3, flawless, effort, right = exam.mark(model_on(cycle, pool), in_full=True)
+    yield CurvePoint(PASSIVE, cycle.settings.seed, len(pool), macro3, False, flawless, effort, table_right=right)
 
 
 def _active(
@@ -143,13 +142,14 @@ def _active(
     last = min(plan.sheets, len(pool))
     drawn, unaided, has_stopped = 0, 0, False
     submits = islice(annotate(cycle, pool, notes, plan.annotators), last)
-    for sheets, (example, prelabels, verdict) in enumerate(submits, 1):
+    for sheets, (example, prelabels, verdict, model) in enumerate(submits, 1):
         drawn += example.corrections(prelabels)
         unaided += example.unaided_rectangles
-        in_full = sheets % _MARKED_IN_FULL == 0 or sheets == last or (verdict.stop and not has_stopped)
+        in_full = sheets % TRAINED_EVERY == 0 or sheets == last or (verdict.stop and not has_stopped)
         has_stopped |= verdict.stop
-        macro3, flawless, effort = exam.mark(cycle.model, in_full)
+        macro3, flawless, effort, right = exam.mark(model, in_full)
         point = CurvePoint(
             cycle.settings.strategy, cycle.settings.seed, sheets, macro3, verdict.stop, flawless, effort, drawn, unaided
         )
+        point = point._replace(table_right=right)
         yield point._replace(accuracy=verdict.accuracy, deviation=verdict.deviation, uncertainty=cycle.uncertainty)

@@ -38,11 +38,8 @@ def released_features(preset: str) -> Mapping[str, int]:
     return features
 
 
-def aligned(classifier: Classifier, stored: Sequence[str], wanted: Sequence[str]) -> tuple[Classifier, list[str]]:
-    """Turn a classifier of the `stored` features into one of the `wanted` features.
-
-    The second result names the features that it used and must now do without.
-    """
+def aligned(classifier: Classifier, stored: Sequence[str], wanted: Sequence[str]) -> Classifier:
+    """Turn a classifier of the `stored` features into one of the `wanted` features."""
     column_of = {name: column for column, name in enumerate(wanted)}
     columns = np.array([column_of.get(name, _GONE) for name in stored], np.intp)
     if isinstance(classifier, Forest):
@@ -57,8 +54,8 @@ def aligned(classifier: Classifier, stored: Sequence[str], wanted: Sequence[str]
         )
     typical = np.array([known.get(name, 0) for name in stored], np.int16)
     if isinstance(classifier, Forest):
-        return _aligned_forest(classifier, columns, typical), retired
-    return _aligned_network(classifier, columns, typical, len(wanted)), retired
+        return _aligned_forest(classifier, columns, typical)
+    return _aligned_network(classifier, columns, typical, len(wanted))
 
 
 def aligned_structure(structure: StructureModel, stored: Sequence[str], wanted: Sequence[str]) -> StructureModel:

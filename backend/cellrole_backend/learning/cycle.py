@@ -22,7 +22,6 @@ from cellrole_backend.learning.strategies import (
     vote_entropy,
 )
 from cellrole_backend.learning.training import fit_in_order, learner_for
-from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
@@ -52,7 +51,7 @@ class Cycle:
     """
 
     def __init__(self, role_set: RoleSet, settings: Settings, starter: Model | None = None) -> None:
-        self.role_set, self.settings = role_set, settings
+        self.role_set, self.settings, self.starter = role_set, settings, starter
         self.uncertainty: float | None = None  # equation 5, for the top sheet of the last ranking
         self._learner = learner_for(role_set, settings, starter)
         self._committee = self._learner.fit([])
@@ -62,18 +61,16 @@ class Cycle:
 
     @property
     def model(self) -> Model:
-        """The model as it was last trained."""
+        """The committee as a model. With a starter, pre-labels come from the whole model that a `Teacher` trains."""
         return self._committee.model
 
     def digest(self, sheet: Sheet, stored_features: StoredFeatures | None = None) -> Digest:
         """Sample the cells by which a sheet is ranked, for `add`."""
         return self._learner.digest(sheet, stored_features)
 
-    def lesson(
-        self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = (), stored_features: StoredFeatures | None = None
-    ) -> Lesson:
+    def lesson(self, sheet: Sheet, roles: CellRoles, stored_features: StoredFeatures | None = None) -> Lesson:
         """Sample the training examples of a labelled sheet, for `teach`."""
-        return self._learner.lesson(sheet, roles, boxes, stored_features)
+        return self._learner.lesson(sheet, roles, stored_features)
 
     def add(self, key: int, digest: Digest) -> None:
         """Put a sheet in the pool, or replace its digest."""
@@ -97,7 +94,7 @@ class Cycle:
             self._waiting.setdefault(key, 0.0)
 
     def retrain(self) -> None:
-        """Train the model and its committee afresh on all the lessons."""
+        """Train the committee afresh on all the lessons."""
         self._committee = fit_in_order(self._learner, self._lessons.values())
 
     def rank(self, count: int, exclude: Collection[int] = ()) -> list[Ranked]:

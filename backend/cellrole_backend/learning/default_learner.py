@@ -1,42 +1,34 @@
-"""The default preset: a committee of networks on context features, which goes on from the starter if there is one."""
+"""The default preset's committee: small networks that learn in each round, and whose votes rank the sheets.
+
+They take each cell's features and its context from the starter, so the pool need never be read again.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.learning.corroboration import boldness, credit_of_cells
 from cellrole_backend.learning.descent import BATCH_SIZE, TrainingSet, descend, untrained
-from cellrole_backend.learning.edges import NO_TABLE, tables_of_cells, true_edges
 from cellrole_backend.learning.forest import Table
 from cellrole_backend.learning.learner import Committee, Opinions, Shortlist, StoredFeatures
 from cellrole_backend.learning.likeness import copies_last, most_typical
-from cellrole_backend.learning.model import Model, first_model, likeliest_roles, sheet_hash
+from cellrole_backend.learning.model import Model, first_model, sheet_hash
 from cellrole_backend.learning.network import Network, mean_opinion
 from cellrole_backend.learning.samples import Digest, Lesson, cells_represented, stratified_sample
-from cellrole_backend.learning.starter import structure_of
 from cellrole_backend.learning.strategies import Floats
-from cellrole_backend.learning.structure_model import EdgeExamples, StructureModel
 from cellrole_converters.features.bands import both_ends
 from cellrole_converters.features.description import FEATURE_COUNT, Description, describe
-from cellrole_converters.ranges import Box
 from cellrole_converters.roles import MAX_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
-FULL_RATE = 0.015
-_AGREEING_RATE, _CORRECTING_RATE = 0.25, 1.2  # learning rates from a starter, with no corrections and with many
-_OVERRULING_SHARE = 0.15  # of corrections among the cells drawn, at which the labels follow another convention
-_FEWEST_TO_OVERRULE = 5  # sheets
-_OVERRULING_RATE = 0.01
+_FULL_RATE, _STARTER_RATE = 0.015, 0.004  # learning rates from nothing, and from a starter
 _FEWEST_STEPS = 40
 _FAMILIES = 3  # the number of values in `Description.families`
 _DIGEST_CELLS = 40
 _LESSON_CELLS = 64
-_MOSTLY_UNLABELLED = 0.5  # the share of unlabelled cells above which labels are only a fix
 
 
 class Effort(NamedTuple):
@@ -90,30 +82,19 @@ class DefaultLearner:
         description = describe(sheet.only(both_ends(sheet)))
         return _digest_of(description, self._first.inputs(description))
 
-    def lesson(
-        self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = (), stored_features: StoredFeatures | None = None
-    ) -> Lesson:
-        """Sample groups of like cells from every labelled role, and from the edges of any drawn boxes."""
+    def lesson(self, sheet: Sheet, roles: CellRoles, stored_features: StoredFeatures | None = None) -> Lesson:
+        """Sample groups of like cells from every labelled role."""
         cells = both_ends(sheet)
         if (roles[cells] == UNLABELLED).all():
             return Lesson(sheet_hash(sheet), self._no_cells, roles[:0], np.zeros(0, np.float32))
-        description = describe(part := sheet.only(cells))
-        table = structure_of(self._first).with_context(description) if boxes else self._first.inputs(description)
-        inputs = table[:, : self._no_cells.shape[1]]
-        completed = self._completed_roles(part, description, inputs, roles[cells])
-        lesson = _lesson_of(description, inputs, completed, sheet_hash(sheet))
-        if not boxes:
-            return lesson
-        return replace(lesson, boxes=_edge_examples(structure_of(self._first), part, description, table, boxes))
+        description = describe(sheet.only(cells))
+        return _lesson_of(description, self._first.inputs(description), roles[cells], sheet_hash(sheet))
 
     def fit(self, lessons: Sequence[Lesson]) -> Committee:
-        """Train the networks on the roles, and the scorer of edges on the drawn boxes."""
-        first = self._first
+        """Train the networks on the roles."""
         network = self._train(lessons) if lessons else self._first_network
-        drawn = [lesson.boxes for lesson in lessons if lesson.boxes]
-        structure = structure_of(first).taught(drawn, np.random.default_rng(self.seed)) if drawn else first.structure
-        trained_on = first.trained_on | {lesson.sheet_hash for lesson in lessons}
-        return _NetworkCommittee(Model(self.role_set, network, trained_on, structure, first.templates), network)
+        trained_on = self._first.trained_on | {lesson.sheet_hash for lesson in lessons}
+        return _NetworkCommittee(replace(self._first, classifier=network, trained_on=trained_on), network)
 
     def choose_first(self, shortlist: Shortlist, count: int) -> list[int]:
         """Take the most typical sheets, since an untrained committee disagrees most on oddities."""
@@ -138,50 +119,13 @@ class DefaultLearner:
     def _no_cells(self) -> Table:
         return np.zeros((0, self._first_network.inner.shape[1]), np.uint8)
 
-    def _completed_roles(self, sheet: Sheet, description: Description, inputs: Table, roles: CellRoles) -> CellRoles:
-        """Fill in the starter's roles around a fix of a few cells, which would teach that there is no other role."""
-        is_unlabelled = roles == UNLABELLED
-        if not self.starter or is_unlabelled.mean() <= _MOSTLY_UNLABELLED:
-            return roles
-        probabilities, group_of = self._first.probabilities(sheet, description, inputs)
-        guessed = likeliest_roles(probabilities, self.role_set)[group_of]
-        return np.where(is_unlabelled & ~np.isin(guessed, roles), guessed, roles)
-
     def _train(self, lessons: Sequence[Lesson]) -> Network:
         random = np.random.default_rng(self.seed)
         n_roles, batch_size = len(self.role_set), self.effort.batch_size
         steps = min(_FEWEST_STEPS + self.effort.steps_a_sheet * len(lessons), self.effort.steps)
         start = self._first_network if self.starter else untrained(n_roles, self.effort.units, random)
         examples = _training_set(lessons, start.role_of == np.arange(n_roles)[:, None])
-        if not self.starter:
-            return descend(start, examples, steps, FULL_RATE, random, batch_size)
-
-        assert isinstance(self.starter.classifier, Network)
-        known_outputs = len(self.starter.classifier.role_of)
-        is_new_role = ~np.isin(np.arange(n_roles), start.role_of[:known_outputs])
-        guessed = np.concatenate([self._starters_roles(lesson) for lesson in lessons])
-        taught = np.concatenate([lesson.roles for lesson in lessons])
-        credit = credit_of_cells([len(lesson.roles) for lesson in lessons], guessed, taught, is_new_role)
-        sample_weight = credit * examples.sample_weight
-        corrections = sample_weight * (guessed != taught) / sample_weight.sum()
-        if len(lessons) >= _FEWEST_TO_OVERRULE and corrections[~is_new_role[taught]].sum() >= _OVERRULING_SHARE:
-            # The starter is no judge of another convention, so every label counts and every weight may change.
-            return descend(start, examples, steps, _OVERRULING_RATE, random, batch_size)
-
-        rate = float(np.interp(corrections.sum(), (0, _OVERRULING_SHARE), (_AGREEING_RATE, _CORRECTING_RATE)))
-        rate *= boldness(len(lessons))
-        examples = examples._replace(sample_weight=sample_weight)
-        return descend(start, examples, steps, rate, random, batch_size, known_outputs)
-
-    def _starters_roles(self, lesson: Lesson) -> CellRoles:
-        if lesson not in self._guesses:
-            self._guesses[lesson] = self._first.classifier.probabilities(lesson.table).argmax(axis=1).astype(np.int8)
-        return self._guesses[lesson]
-
-    @cached_property
-    def _guesses(self) -> WeakKeyDictionary[Lesson, CellRoles]:
-        """The starter's roles for each lesson's cells, kept from round to round."""
-        return WeakKeyDictionary()
+        return descend(start, examples, steps, _STARTER_RATE if self.starter else _FULL_RATE, random, batch_size)
 
 
 def _training_set(lessons: Sequence[Lesson], outputs_of_role: NDArray[np.bool_]) -> TrainingSet:
@@ -205,21 +149,6 @@ def _lesson_of(description: Description, inputs: Table, roles: CellRoles, name: 
     chosen = stratified_sample(strata, description.rows[groups], _LESSON_CELLS, np.random.default_rng(len(roles)))
     weights = np.bincount(taught[chosen])[taught[chosen]] ** -0.5  # a sheet's rare roles come up more often
     return Lesson(name, inputs[groups[chosen]], taught[chosen].astype(np.int8), weights.astype(np.float32))
-
-
-def _edge_examples(
-    structure: StructureModel, sheet: Sheet, description: Description, table: Table, boxes: Sequence[Box]
-) -> EdgeExamples | None:
-    """Choose cells from every part of the boxes: their corners, their sides and their middles."""
-    table_of = tables_of_cells(sheet, boxes)
-    groups = np.flatnonzero(table_of[description.examples] != NO_TABLE)
-    if not len(groups):
-        return None
-    edges = true_edges(sheet, table_of)[description.examples[groups]]
-    strata = np.packbits(edges, axis=1)[:, 0].astype(np.intp)
-    chosen = stratified_sample(strata, description.rows[groups], _LESSON_CELLS, np.random.default_rng(len(sheet)))
-    cells = table[groups[chosen]].astype(np.uint8)
-    return EdgeExamples(cells, edges[chosen], structure.edge_odds(cells) > 0)
 
 
 def _strata(description: Description) -> Indices:

@@ -21,8 +21,6 @@ _WEIGHT_DECAY = 0.1
 _BETA1, _BETA2 = 0.9, 0.99  # how slowly Adam's first and second moments decay
 _FIRST_EPSILON, _SECOND_EPSILON = 1e-12, 1e-8  # keep those moments away from zero
 _EPSILON_STEPS = 200  # the epsilons are added again after so many steps
-_MAX_GRADIENT_NORM = 1.0  # of one member, for the mean cell of a batch
-_NEW_OUTPUT_RATE = 0.3  # as a share of the hidden layer's learning rate
 
 
 class TrainingSet(NamedTuple):
@@ -48,12 +46,10 @@ def descend(
     learning_rate: float,
     random: np.random.Generator,
     batch_size: int = BATCH_SIZE,
-    known_outputs: int | None = None,
 ) -> Network:
     """Train a copy of `start` by lowering its cross entropy on random batches of the examples.
 
     The learning rate falls to zero at the end. Dropout applies to the features, but not to the context.
-    AdamW suits a network that knows nothing yet. One that has `known_outputs` has much to lose, and is fine-tuned.
     """
     chances = examples.sample_weight / examples.sample_weight.sum(dtype=float)
     batches = random.choice(len(examples.table), (steps, batch_size), p=chances)
@@ -78,24 +74,10 @@ def descend(
             inputs *= masks[step * _MASK_STRIDE % _MASKS :][:batch_size]
             gradients = loss_gradients(network, inputs, examples.allowed.take(batch, axis=0))
             rate = learning_rate * min(1.0, _RATE_HEADROOM * (1 - step / steps))
-            if known_outputs is None:
-                for optimiser, gradient in zip(optimisers, gradients, strict=True):
-                    optimiser.step(gradient, rate)
-            else:
-                _fine_tune(weights, gradients, rate, batch_size, known_outputs)
+            for optimiser, gradient in zip(optimisers, gradients, strict=True):
+                optimiser.step(gradient, rate)
         inner = network.inner / np.float32(255)
         return replace(network, inner=inner, inner_bias=network.inner_bias - inner @ centre[:, None])
-
-
-def _fine_tune(weights: list[Weights], gradients: list[Weights], rate: float, cells: int, known_outputs: int) -> None:
-    """Take a plain step along the clipped gradient. Known outputs stay, since a change there moves every cell alike."""
-    members = len(weights[2])
-    norm = float(np.linalg.norm(gradients[0])) / members**0.5
-    step_size = rate / max(cells, norm / _MAX_GRADIENT_NORM)
-    for hidden, gradient in zip(weights[:2], gradients[:2], strict=True):
-        hidden -= step_size * gradient
-    for outputs, gradient in zip(weights[2:], gradients[2:], strict=True):
-        outputs[:, known_outputs:] -= step_size * _NEW_OUTPUT_RATE * gradient[:, known_outputs:]
 
 
 def loss_gradients(network: Network, inputs: Weights, allowed: NDArray[np.bool_]) -> list[Weights]:

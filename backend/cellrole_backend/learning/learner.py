@@ -11,7 +11,6 @@ from cellrole_backend.learning.forest import Scores, Table
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.samples import Digest, Lesson
 from cellrole_backend.learning.strategies import Floats
-from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles
 from cellrole_converters.sheet import Indices, Sheet
 
@@ -67,9 +66,7 @@ class Learner(Protocol):
     def digest(self, sheet: Sheet, stored_features: StoredFeatures | None = None) -> Digest:
         """Sample the cells by which an unlabelled sheet is ranked."""
 
-    def lesson(
-        self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = (), stored_features: StoredFeatures | None = None
-    ) -> Lesson:
+    def lesson(self, sheet: Sheet, roles: CellRoles, stored_features: StoredFeatures | None = None) -> Lesson:
         """Sample the training examples of a labelled sheet. `roles` has an entry for each of its cells."""
 
     def fit(self, lessons: Sequence[Lesson]) -> Committee:

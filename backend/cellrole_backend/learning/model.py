@@ -1,4 +1,4 @@
-"""A model: the cell classifier, the structure model that goes with it, and the templates of labelled sheets."""
+"""A model: the cell classifier, the sheet network below it, the scorer of tables, and labelled sheets' templates."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -23,8 +23,6 @@ from cellrole_converters.features.koci import koci_features
 from cellrole_converters.roles import DEFAULT_ROLES, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Kind, Sheet
 
-# A cell wrongly taken for `other` is lost to its table, which is worse than the reverse.
-_OTHER_DISCOUNT = 0.15
 _HASH_DIGITS = 20  # of each half of a sheet's hash
 _SECONDS_A_DAY = 86_400
 
@@ -62,13 +60,24 @@ class Model:
         """The name of the preset that trained the classifier."""
         return preset_of(self.classifier)
 
+    @property
+    def takes_context(self) -> bool:
+        """Whether the classifier reads the sheet network's context, so that the two learn together."""
+        return not isinstance(self.classifier, Forest) and self.classifier.takes_context
+
+    def has_weights_of(self, other: "Model") -> bool:
+        """Tell whether both have the same sheet network. Training that changes anything changes that."""
+        if self.structure is None or other.structure is None:
+            return self.structure is other.structure
+        return np.array_equal(self.structure.parameters["embedding"], other.structure.parameters["embedding"])
+
     def was_trained_on(self, sheet_hash: str) -> bool:
         """Tell whether the sheet with this hash is in `trained_on`, by its whole hash or an older model's half."""
         return sheet_hash in self.trained_on or sheet_hash[:_HASH_DIGITS] in self.trained_on
 
     def inputs(self, description: Description) -> Table:
         """Give the table that `probabilities` takes, as (groups of like cells, inputs)."""
-        if self.structure and not isinstance(self.classifier, Forest) and self.classifier.takes_context:
+        if self.structure and self.takes_context:
             return self.structure.with_context(description)
         return description.features
 
@@ -84,16 +93,9 @@ class Model:
         for cells, own in band_cells(sheet):
             description = describe(part := sheet.only(cells))
             probabilities, group_of = self.probabilities(part, description, self.inputs(description))
-            roles.append(likeliest_roles(probabilities, self.role_set)[group_of[own]])
+            roles.append(probabilities.argmax(axis=1).astype(np.int8)[group_of[own]])
             confidence.append(probabilities[group_of[own], roles[-1]])
         return Prediction(np.concatenate(roles), np.concatenate(confidence))
-
-
-def likeliest_roles(probabilities: Scores, role_set: RoleSet) -> CellRoles:
-    """Choose a role for each row of (cells, roles). A role like `other` must be far likelier than the rest."""
-    discounts = [_OTHER_DISCOUNT if base == "other" else 1 for base in role_set.bases]
-    roles: CellRoles = (probabilities * discounts).argmax(axis=1).astype(np.int8)
-    return roles
 
 
 def first_model(role_set: RoleSet, starter: Model | None) -> Model:

@@ -4,7 +4,6 @@ A model has named parts. For each, the JSON gives the names of the features that
 """
 
 import json
-import logging
 import re
 import zipfile
 import zlib
@@ -55,9 +54,6 @@ _STRUCTURE: Layout = {"centre": ("<f4", 1), "edge_weights": ("<f4", 2), "edge_bi
 _TEMPLATE_ARRAYS = {"bands": BAND, "slots": SLOT, "words": SLOT_WORD}
 _CLASSIFIERS = {"default": (_NETWORK, FEATURE_NAMES), "paper": (_FOREST, ONE_HOT_NAMES)}  # by preset
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, OverflowError)
-
-
-log = logging.getLogger(__name__)
 
 
 class _Part(NamedTuple):
@@ -113,7 +109,7 @@ def read_model(path: Path) -> _Contents:
     """Read the fields of a `Model`. Its classifier takes today's features, whichever it was fitted on."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return _read_archive(archive, path)
+            return _read_archive(archive)
     except CellroleError as error:
         raise CellroleError(f"{path}: {error}") from error
     except OSError as error:
@@ -126,7 +122,7 @@ def _part_of(holder: object, layout: Layout, features: Sequence[str]) -> _Part:
     return _Part({name: getattr(holder, name).astype(dtype) for name, (dtype, _) in layout.items()}, features)
 
 
-def _read_archive(archive: zipfile.ZipFile, path: Path) -> _Contents:
+def _read_archive(archive: zipfile.ZipFile) -> _Contents:
     members = archive.infolist()
     _require(sum(member.file_size for member in members) <= MAX_BYTES)
     _require(all(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members))
@@ -139,9 +135,7 @@ def _read_archive(archive: zipfile.ZipFile, path: Path) -> _Contents:
     structure = _read_structure(archive, header["parts"]) if "structure" in header["parts"] else None
     if structure and set(structure.context_names) & set(stored_features):
         features += structure.context_names
-    classifier, retired = aligned(stored, stored_features, features)
-    if retired:
-        log.warning("%s: uses features that are gone (%s); train it again to do without them", path, ", ".join(retired))
+    classifier = aligned(stored, stored_features, features)
     trained_on, scorer = frozenset(map(str, header["trained_on"])), _read_scorer(archive, header)
     return role_set, classifier, trained_on, structure, _read_templates(archive, header), scorer
 
@@ -164,6 +158,7 @@ def _template_header(template: Template) -> dict[str, Any]:
         "name": template.name,
         "sheet_hash": template.sheet_hash,
         "generation": template.generation,
+        "confirmed_boxes": template.confirmed_boxes,
         "roles": template.role_set.names,
         "bases": template.role_set.bases,
         "lengths": {name: len(getattr(template, name)) for name in _TEMPLATE_ARRAYS},
@@ -181,7 +176,14 @@ def _read_templates(archive: zipfile.ZipFile, header: dict[str, Any]) -> Library
         pieces.append(np.split(whole, np.cumsum(lengths)[:-1]))
     templates = tuple(
         Template(
-            str(each["name"]), str(each["sheet_hash"]), _role_set(each), bands, slots, words, int(each["generation"])
+            str(each["name"]),
+            str(each["sheet_hash"]),
+            _role_set(each),
+            bands,
+            slots,
+            words,
+            int(each["generation"]),
+            tuple(map(int, each.get("confirmed_boxes", ()))),
         )
         for each, bands, slots, words in zip(listed, *pieces, strict=True)
     )

@@ -96,9 +96,7 @@ class _Heads(NamedTuple):
     def parameters(self) -> Parameters:
         classifier, structure = self
         members, outputs, units = classifier.outer.shape
-        inner = np.zeros((members * units, len(structure.context_names)), np.float32)
-        if classifier.takes_context:
-            inner = classifier.inner[:, FEATURE_COUNT:]
+        inner = classifier.inner[:, FEATURE_COUNT:]
         outer = np.einsum("mou,mn->muno", classifier.outer, np.eye(members, dtype=np.float32))
         return {
             "roles": CONTEXT_SCALE * inner.T,
@@ -115,7 +113,7 @@ class _Heads(NamedTuple):
         inner = parameters["roles"].T / CONTEXT_SCALE
         return replace(
             classifier,
-            inner=np.hstack([classifier.inner[:, :FEATURE_COUNT], inner])[:, : classifier.inner.shape[1]],
+            inner=np.hstack([classifier.inner[:, :FEATURE_COUNT], inner]),
             inner_bias=(parameters["roles_bias"] - CONTEXT_ZERO * inner.sum(axis=1))[:, None],
             outer=np.einsum("mumo->mou", parameters["roles_out"].reshape(members, units, members, outputs)).copy(),
             outer_bias=parameters["roles_out_bias"].reshape(members, outputs, 1),

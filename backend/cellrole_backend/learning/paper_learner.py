@@ -21,7 +21,6 @@ from cellrole_backend.learning.strategies import Floats
 from cellrole_backend.learning.views import one_hot
 from cellrole_converters.features.bands import both_ends
 from cellrole_converters.features.koci import koci_features
-from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 
@@ -97,10 +96,8 @@ class PaperLearner:
         koci = _koci_of(sheet, both_ends(sheet), stored_features)
         return digest_of_cells(koci[draw(np.arange(len(koci)), _DIGEST_CELLS)])
 
-    def lesson(
-        self, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box] = (), stored_features: StoredFeatures | None = None
-    ) -> Lesson:
-        """Keep the cells that the paper prepares for training. Boxes are not used."""
+    def lesson(self, sheet: Sheet, roles: CellRoles, stored_features: StoredFeatures | None = None) -> Lesson:
+        """Keep the cells that the paper prepares for training."""
         cells = both_ends(sheet)
         chosen = draw(prepared_cells(roles[cells], self.role_set), _LESSON_CELLS)
         table = _koci_of(sheet, cells, stored_features)[chosen]

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_backend.learning.forest import Table
-from cellrole_backend.learning.structure_model import EdgeExamples
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.grid import occurrences
 from cellrole_converters.roles import CellRoles
@@ -56,13 +55,11 @@ class Lesson:
     table: Table  # (cells, features)
     roles: CellRoles
     weights: NDArray[np.float32]  # how often training draws each cell
-    boxes: EdgeExamples | None = None  # if people drew any
 
     @cached_property
     def order(self) -> tuple[str, int]:
         """A key to sort lessons by, which makes training independent of the order in which they came."""
-        arrays = self.roles, self.table, *(self.boxes or ())
-        return self.sheet_hash, zlib.crc32(b"".join(array.tobytes() for array in arrays))
+        return self.sheet_hash, zlib.crc32(self.roles.tobytes() + self.table.tobytes())
 
 
 def stratified_sample(strata: Indices, rows: Indices, limit: int, random: np.random.Generator) -> Indices:

@@ -26,9 +26,9 @@ _NORM_EPSILON = np.float32(1e-5)
 class Size(NamedTuple):
     """The widths of the network's layers, and the number of its blocks."""
 
-    width: int = 48  # of a cell's context
-    hidden: int = 64
-    cell_state: int = 16  # of a scan from cell to cell, in one direction
+    width: int = 64  # of a cell's context
+    hidden: int = 96
+    cell_state: int = 24  # of a scan from cell to cell, in one direction
     axis_state: int = 24  # of a scan over whole rows or columns
     blocks: int = 3
 

@@ -1,13 +1,9 @@
 """The fitted parts that read a sheet as a whole: the sheet network, and the scorer of tables' edges."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cellrole_backend.learning.corroboration import boldness, credit_of_cells
 from cellrole_backend.learning.edges import BOTTOM, EDGE_NAMES, LEFT, RIGHT, TOP
 from cellrole_backend.learning.network import LARGEST_WEIGHT, chunks, one_thread
 from cellrole_backend.learning.scans import Activations
@@ -24,24 +20,12 @@ _LABEL_SCALE = 4
 
 _VOTING_THRESHOLDS = np.log([1 / 9, 3 / 7, 1, 7 / 3, 9])  # the log odds of 0.1, 0.3, 0.5, 0.7 and 0.9
 
-_EDGE_BATCH_SIZE = 128
-_EDGE_STEPS_A_SHEET, _MOST_EDGE_STEPS = 20, 100
-_EDGE_LEARNING_RATE = 0.3
-
-
-class EdgeExamples(NamedTuple):
-    """Cells from inside boxes that people drew."""
-
-    table: Bytes  # (cells, features and context)
-    edges: NDArray[np.bool_]  # (cells, EDGE_NAMES)
-    guessed: NDArray[np.bool_]  # the edges that the starter finds, in the same shape
-
 
 @dataclass(frozen=True, eq=False)
 class StructureModel:
     """The weights of the sheet network, and of the logistic regression that scores the edges of tables."""
 
-    parameters: Parameters  # of the sheet network, which only the starter's fitting changes
+    parameters: Parameters  # of the sheet network
     centre: Activations  # each feature's mean in that fitting
     edge_weights: Activations  # (features and context, EDGE_NAMES), for inputs as `_standardised` gives them
     edge_bias: Activations
@@ -88,29 +72,6 @@ class StructureModel:
         odds = self.edge_odds(table)
         bits = ((odds[:, side] > _VOTING_THRESHOLDS[:, None]) << side for side in (TOP, BOTTOM, LEFT, RIGHT))
         return np.asarray(sum(bits))
-
-    def taught(self, sheets: Sequence[EdgeExamples], random: np.random.Generator) -> Self:
-        """Go on fitting the edge scorer, a logistic regression, by plain gradient descent.
-
-        A step is in proportion to the error, so boxes that the scorer would have found anyway change next to nothing.
-        """
-        if not sheets:
-            return self
-        table, edges, guessed = map(np.concatenate, zip(*sheets, strict=True))
-        sizes, neither_is_new = [len(sheet.table) for sheet in sheets], np.zeros(2, bool)
-        pairs = zip(guessed.T.astype(np.int8), edges.T.astype(np.int8), strict=True)
-        credit = np.column_stack([credit_of_cells(sizes, *pair, neither_is_new) for pair in pairs]).astype(np.float32)
-        rate = _EDGE_LEARNING_RATE * boldness(len(sheets))
-        steps = min(_EDGE_STEPS_A_SHEET * len(sheets), _MOST_EDGE_STEPS)
-        weights, bias = self.edge_weights.copy(), self.edge_bias.copy()
-        with one_thread():
-            for step, batch in enumerate(random.integers(len(table), size=(steps, _EDGE_BATCH_SIZE))):
-                inputs = self._standardised(table[batch])
-                errors = logistic(inputs @ weights + bias) - edges[batch]
-                errors *= credit[batch] * np.float32(rate * (1 - step / steps) / _EDGE_BATCH_SIZE)
-                weights -= inputs.T @ errors
-                bias -= errors.sum(axis=0)
-        return replace(self, edge_weights=weights, edge_bias=bias)
 
     def _standardised(self, table: Bytes) -> Activations:
         inputs = table.astype(np.float32)

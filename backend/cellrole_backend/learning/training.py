@@ -1,6 +1,6 @@
-"""Fit a model on labelled sheets, outside the live loop."""
+"""Fit a classifier on labelled sheets, outside the live loop."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TypeAlias
 
 from cellrole_backend.learning.default_learner import LIVE, THOROUGH, DefaultLearner, Effort
@@ -9,25 +9,20 @@ from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.samples import Lesson
 from cellrole_backend.learning.settings import Settings
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.ranges import Box
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 
 # The arguments of `Learner.lesson`.
-TrainingSheet: TypeAlias = (
-    tuple[Sheet, CellRoles]
-    | tuple[Sheet, CellRoles, Sequence[Box]]
-    | tuple[Sheet, CellRoles, Sequence[Box], StoredFeatures | None]
-)
+TrainingSheet: TypeAlias = tuple[Sheet, CellRoles] | tuple[Sheet, CellRoles, StoredFeatures | None]
 
 
-def train(
+def train_classifier(
     sheets: Iterable[TrainingSheet],
     role_set: RoleSet,
     settings: Settings,
     starter: Model | None,
 ) -> Model:
-    """Learn from sheets with their roles and any drawn boxes, in more steps than a round can afford."""
+    """Learn the cells' roles from their features, in more steps than a round can afford."""
     learner = learner_for(role_set, settings, starter, THOROUGH)
     lessons = [learner.lesson(*labelled) for labelled in sheets]
     if not any(len(lesson.roles) for lesson in lessons):

@@ -18,8 +18,8 @@ from cellrole_converters.roles import RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import OtherReading
 
-_LEAST_ODDS = -1.7  # log odds, of a box that is taken on its score alone
-_SURELY_TABULAR, _FEWEST_KEPT = 0.8, 12  # so many cells that are so likely to be in a table get one, whatever its score
+_LEAST_ODDS = -1.4  # log odds, of a box that is taken on its score alone
+_SURELY_TABULAR, _FEWEST_KEPT = 0.8, 20  # so many cells that are so likely to be in a table get one, whatever its score
 _LEAST_RIVAL_ODDS = -4.0
 _MOST_RIVALS = 3  # for each table
 

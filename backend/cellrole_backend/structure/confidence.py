@@ -23,5 +23,4 @@ def with_confidence(scorer: TableScorer, reading: ModelReading) -> Structure:
         weakest = min(chances, key=chances.__getitem__) if confidence < LEAST_TRUSTED else None
         reasons = [each._replace(may_raise_doubt=bool(weakest)) for each in close_calls(reading, table, weakest)]
         tables.append(replace(table, confidence=confidence, findings=[*reasons, *table.findings]))
-    others = {each.boxes: each for chosen in reading.chosen.values() for each in chosen.others}.values()
-    return replace(reading.structure, tables=tables, other_readings=sorted(others, key=lambda each: -each.chance))
+    return replace(reading.structure, tables=tables)

@@ -1,7 +1,7 @@
 """A model's reading of a sheet, within what people have said of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -45,8 +45,8 @@ def read_structure(model: Model, sheet: Sheet, labels: PeoplesLabels | None = No
     reading, scorer = read_alone(model, sheet), scorer_of(model)
     if carried := _carried(model, reading, labels):
         taught = PeoplesLabels(carried.roles, labels.boxes if labels and labels.boxes else carried.boxes)
-        return credited(with_confidence(scorer, _with_labels(model, reading, taught)), sheet, carried)
-    return with_confidence(scorer, reading if labels is None else _with_labels(model, reading, labels))
+        return credited(with_confidence(scorer, with_labels(model, reading, taught)), sheet, carried)
+    return with_confidence(scorer, reading if labels is None else with_labels(model, reading, labels))
 
 
 def read_alone(model: Model, sheet: Sheet) -> ModelReading:
@@ -64,17 +64,18 @@ def _carried(model: Model, alone: ModelReading, labels: PeoplesLabels | None) ->
     if labels.no_table or (labels.boxes and is_given.all()):
         return None
     matches = find_matches(model.templates, sheet, sheet_hash(sheet), bool(labels.boxes or is_given.any()))
-    return carry(matches, sheet, model.role_set, labels.roles, labels.boxes, alone.structure.boxes) if matches else None
+    return carry(matches, sheet, model.role_set, labels.roles, labels.boxes, alone.structure) if matches else None
 
 
-def _with_labels(model: Model, alone: ModelReading, labels: PeoplesLabels) -> ModelReading:
+def with_labels(model: Model, alone: ModelReading, labels: PeoplesLabels) -> ModelReading:
+    """Read the sheet again within people's labels, unless they only confirm the model's own reading."""
     sheet, own, is_given = alone.sheet, alone.structure, labels.roles != UNLABELLED
     if (labels.roles == own.roles)[is_given].all() and set(labels.boxes) <= set(own.boxes) and not labels.no_table:
         # Whoever accepts the pre-labels gets the very tables that those stood for.
         confidence = np.where(is_given, np.float32(1), own.confidence)
         structure = outline(sheet, model.role_set, own.roles, confidence, is_given, own.boxes)
         chosen = {box: each for box, each in alone.chosen.items() if box not in labels.boxes}
-        return ModelReading(sheet, structure, alone.evidence, chosen)
+        return ModelReading(sheet, _with_other_readings(structure, chosen), alone.evidence, chosen)
     return _read(model, sheet, gather_evidence(model, sheet, model.role_set.to_base(labels.roles)), labels)
 
 
@@ -89,7 +90,13 @@ def _read(model: Model, sheet: Sheet, evidence: Evidence, labels: PeoplesLabels)
         roles, boxes, evidence = _revised(role_set, sheet, evidence, is_given, roles, boxes)
     confidence = evidence.probabilities[evidence.group_of, roles]
     structure = outline(sheet, role_set, roles, confidence, is_given, list(boxes), evidence.searches)
-    return ModelReading(sheet, structure, evidence, {box: each for box, each in boxes.items() if each})
+    chosen = {box: each for box, each in boxes.items() if each}
+    return ModelReading(sheet, _with_other_readings(structure, chosen), evidence, chosen)
+
+
+def _with_other_readings(structure: Structure, chosen: dict[Box, ChosenBox]) -> Structure:
+    others = {other.boxes: other for each in chosen.values() for other in each.others}.values()
+    return replace(structure, other_readings=sorted(others, key=lambda other: -other.chance))
 
 
 def _revised(

@@ -1,31 +1,126 @@
-"""The templates that a model learns from labelled sheets, so that it can carry their labels to like sheets."""
+"""What a model learns from labelled sheets: new weights, and a template of each sheet."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
 
-from cellrole_backend.learning.model import Model, sheet_hash
-from cellrole_backend.structure.reading import PeoplesLabels, boxes_apart, read_structure
+import numpy as np
+
+from cellrole_backend.learning.learner import StoredFeatures
+from cellrole_backend.learning.model import Model, first_model, sheet_hash
+from cellrole_backend.learning.settings import Settings
+from cellrole_backend.learning.training import train_classifier
+from cellrole_backend.learning.truth import Truth
+from cellrole_backend.learning.tuning import TuningSheet, tuned
+from cellrole_backend.structure.reading import PeoplesLabels, boxes_apart, read_alone, with_labels
 from cellrole_backend.templates.drafting import draft_template
-from cellrole_backend.templates.library import NO_TEMPLATES
 from cellrole_backend.templates.template import Template
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.features.bands import both_ends
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import UNLABELLED, CellRoles
+from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.wording import place_name
 
+Tracker: TypeAlias = Callable[[list[Any]], Iterable[Any]]  # yields the items, and may show how far it has come
 
-def template_of(model: Model, file: str, sheet: Sheet, roles: CellRoles, boxes: Sequence[Box]) -> Template | None:
+
+@dataclass(frozen=True, eq=False)
+class TaughtSheet:
+    """A sheet with the roles and the boxes that people gave it. Either may be partial."""
+
+    file: str
+    sheet: Sheet
+    roles: CellRoles
+    boxes: Sequence[Box] = ()
+    stored_features: StoredFeatures | None = None
+
+    @cached_property
+    def key(self) -> tuple[str, bytes, tuple[Box, ...]]:
+        """What the labels teach. Sorting by it makes a model independent of the order in which they came."""
+        return sheet_hash(self.sheet), self.roles.tobytes(), tuple(self.boxes)
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether there is anything to learn."""
+        return bool(len(self.sheet) and (self.boxes or (self.roles != UNLABELLED).any()))
+
+
+class _Compared(NamedTuple):
+    """A model's own reading of a labelled sheet, beside the labels as that model completes them."""
+
+    guessed_roles: CellRoles
+    guessed_boxes: list[Box]
+    roles: CellRoles
+    boxes: list[Box]
+
+    @classmethod
+    def of(cls, model: Model, taught: TaughtSheet) -> "_Compared":
+        sheet, alone = taught.sheet, read_alone(model, taught.sheet)
+        completed = with_labels(model, alone, PeoplesLabels(taught.roles, taught.boxes)).structure
+        return cls(alone.structure.roles, alone.structure.boxes, completed.roles, sheet.shrunk(completed.boxes))
+
+    @property
+    def is_corrected(self) -> bool:
+        return set(self.boxes) != set(self.guessed_boxes) or bool((self.roles != self.guessed_roles).any())
+
+
+class Teacher:
+    """Makes a model from labelled sheets. It remembers what it worked out about them, so the next model is quicker."""
+
+    def __init__(self, role_set: RoleSet, settings: Settings, starter: Model | None) -> None:
+        self._role_set, self._settings, self._starter = role_set, settings, starter
+        self._studied: dict[object, tuple[bool, TuningSheet]] = {}
+
+    def model_for(self, sheets: Sequence[TaughtSheet], track: Tracker = iter) -> Model:
+        """Give the trained model with the sheets' templates. The paper preset makes none."""
+        model = self.trained(sheets, track)
+        return (
+            model if self._settings.is_paper else with_templates(model, [template_of(model, each) for each in sheets])
+        )
+
+    def trained(self, sheets: Iterable[TaughtSheet], track: Tracker = iter) -> Model:
+        """Train on from the starter, unless it reads all these sheets right. The same labels give the same model."""
+        taught = sorted((each for each in sheets if each.has_labels), key=lambda each: each.key)
+        if not taught:
+            raise CellroleError("there are no labelled cells to learn from")
+        model = first = first_model(self._role_set, self._starter)
+        if self._settings.is_paper or not first.takes_context:
+            examples = [(each.sheet, each.roles, each.stored_features) for each in taught]
+            model = train_classifier(track(examples), self._role_set, self._settings, self._starter)
+            track = iter
+        if self._settings.is_paper:
+            return model
+        self._studied = {each.key: self._studied.get(each.key) or _study(first, each) for each in track(taught)}
+        if any(is_corrected for is_corrected, _ in self._studied.values()):
+            model = tuned(model, [sheet for _, sheet in self._studied.values()], self._settings.seed)
+        return replace(model, trained_on=model.trained_on | {each.key[0] for each in taught})
+
+
+def _study(model: Model, taught: TaughtSheet) -> tuple[bool, TuningSheet]:
+    """The model's own reading stands in for what people left open, or a small fix would teach that there is no more."""
+    compared, role_set = _Compared.of(model, taught), model.role_set
+    truth = Truth.of(taught.sheet, role_set, compared.roles, compared.boxes, has_boxes=True)
+    return compared.is_corrected, TuningSheet.of(
+        truth, role_set.to_base(compared.guessed_roles)[both_ends(taught.sheet)]
+    )
+
+
+def template_of(model: Model, taught: TaughtSheet) -> Template | None:
     """Make the template of a labelled sheet, or give None if it has no labels.
 
     Where the labels are partial, the model's reading of the other cells fills in the layout.
     """
-    is_given = roles != UNLABELLED
-    if not len(sheet) or not (is_given.any() or boxes):
+    if not taught.has_labels:
         return None
-    if not is_given.all():
-        roles = read_structure(replace(model, templates=NO_TEMPLATES), sheet, PeoplesLabels(roles, boxes)).roles
-    name = place_name(file, sheet.name)
-    return draft_template(name, sheet_hash(sheet), sheet, model.role_set, roles, is_given, sorted(boxes_apart(boxes)))
+    sheet, is_given, compared = taught.sheet, taught.roles != UNLABELLED, _Compared.of(model, taught)
+    drawn = sorted(sheet.shrunk(boxes_apart(taught.boxes)))
+    is_corrected = is_given & (compared.roles != compared.guessed_roles)
+    name, roles = place_name(taught.file, sheet.name), np.where(is_given, taught.roles, compared.roles)
+    template = draft_template(name, taught.key[0], sheet, model.role_set, roles, is_given, is_corrected, drawn)
+    confirmed = tuple(number for number, box in enumerate(drawn) if box in compared.guessed_boxes)
+    return template and replace(template, confirmed_boxes=confirmed)
 
 
 def with_templates(model: Model, templates: Iterable[Template | None]) -> Model:

@@ -13,6 +13,7 @@ _RECORD_GAIN = 1.0
 _ROW_GAIN = 1.1
 _WORDS_GAIN = 2.0
 _JUMP_COST = 0.7
+_JUMP_AMONG_RECORDS = 0.01  # more, so that a block too many is made up for between blocks, and not within one
 _SAME_WORDING = 0.5  # the share of a band's words by which a row is known
 _RUN_ENDS = 6  # rows at each end of a run of like rows that are aligned one by one
 _MAX_STEPS = 20_000
@@ -60,13 +61,14 @@ def _best_path(gains: NDArray[np.float64], patterns: Indices, is_records: NDArra
     staying = np.where(np.append(False, is_records), np.maximum(entering, 0), 0)
     totals = np.full((len(patterns) + 1, entering.shape[1]), -np.inf)
     totals[0, 0] = 0
+    costs = _JUMP_COST + _JUMP_AMONG_RECORDS * np.append(is_records, False)  # of a jump to each band, and to the end
     for step, pattern in enumerate(patterns.tolist()):
         before, after = totals[step], totals[step + 1]
-        np.maximum(before[:-1], before.max() - _JUMP_COST, out=after[1:])
+        np.maximum(before[:-1], before.max() - costs[:-1], out=after[1:])
         np.maximum(after + entering[pattern], before + staying[pattern], out=after)
 
     def came_from(scores: NDArray[np.float64], neighbour: int) -> int:
-        return neighbour if scores[neighbour] >= scores.max() - _JUMP_COST else int(scores.argmax())
+        return neighbour if scores[neighbour] >= scores.max() - costs[neighbour] else int(scores.argmax())
 
     path, state = np.full(len(patterns), NONE), came_from(totals[-1], len(is_records))
     for step, pattern in reversed(list(enumerate(patterns.tolist()))):

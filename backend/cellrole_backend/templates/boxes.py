@@ -16,7 +16,8 @@ _FEWEST_ROWS = 2  # of a table
 def carry_boxes(match: TemplateMatch, sheet: Sheet, guesses: Sequence[Box]) -> list[Box]:
     """Give the boxes on this sheet that correspond to those that were drawn on the template's.
 
-    The model's own boxes, `guesses`, decide on the rows and columns of which the template knows nothing.
+    The model's own boxes, `guesses`, decide on the rows and columns of which the template knows nothing. They also
+    stand wherever the model had the template's box right.
     """
     slots = match.template.slots
     boxes: list[Box] = []
@@ -39,7 +40,9 @@ def carry_boxes(match: TemplateMatch, sheet: Sheet, guesses: Sequence[Box]) -> l
         for cells in parts:
             box = sheet.box_around(cells)
             if box.bottom - box.top >= _FEWEST_ROWS and not any(box.top < top < box.bottom for top in other_tables):
-                boxes.append(_grown(match, sheet, box, guesses, set(beside.tolist())))
+                taken = np.unique(sheet.columns[np.isin(match.marks.columns, beside)]).tolist() if len(beside) else []
+                box = _grown(match, sheet, box, guesses, set(taken))
+                boxes += [box] * (box in guesses or number not in match.template.confirmed_boxes)
     return boxes
 
 

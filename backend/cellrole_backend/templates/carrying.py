@@ -13,6 +13,7 @@ from cellrole_backend.templates.matching import TemplateMatch, match
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
+from cellrole_converters.structure import Structure
 
 _MOST_TRIED = 8  # of the candidates for a sheet
 _MOST_HEEDED = 3  # of the templates that match it
@@ -53,18 +54,18 @@ def carry(
     role_set: RoleSet,
     given: CellRoles,
     drawn: Sequence[Box],
-    guesses: Sequence[Box],
+    guessed: Structure,
 ) -> Carried:
     """Carry the labels of the matching templates to the sheet.
 
     Each group of matches fills what is still unlabelled. Where equals disagree, the model decides. `given` and `drawn`
-    are the sheet's own roles and boxes, and `guesses` are the model's boxes.
+    are the sheet's own roles and boxes, and `guessed` is the model's reading. Only a correction overrules that.
     """
     roles, is_unsettled = given.copy(), given == UNLABELLED
     boxes: list[Box] | None = [] if drawn else None
     is_in_drawn = _boxed(sheet, drawn)
     is_given_tabular = ~is_unsettled & role_set.in_tables[given]
-    teachers: list[str] = []
+    teachers, guesses = list[str](), guessed.boxes
     is_disputed = np.zeros(len(sheet), bool)
     begins_table = np.isin(np.unique(sheet.rows), [guess.top for guess in guesses])
     for group in matches:
@@ -74,6 +75,11 @@ def carry(
         has_role, highest = offered_roles != UNLABELLED, offered_roles.max(axis=0)
         is_contested = (has_role & (offered_roles != highest)).any(axis=0)
         is_settled = is_unsettled & has_role.any(axis=0) & ~is_contested
+        is_settled &= (
+            (highest == guessed.roles)
+            | is_possible(highest)
+            | (has_role & [found.is_correction for found in equals]).any(axis=0)
+        )
         roles[is_settled] = highest[is_settled]
         is_disputed |= is_unsettled & is_contested
         is_unsettled &= ~has_role.any(axis=0)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cellrole_backend.templates.likeness import compare_rows
 from cellrole_backend.templates.marks import NO_WORD, Mask, SheetMarks
 from cellrole_backend.templates.matching import match
-from cellrole_backend.templates.template import BAND, MAX_BANDS, NONE, SLOT, SLOT_WORD, Template
+from cellrole_backend.templates.template import BAND, CONFIRMED, CORRECTED, MAX_BANDS, NONE, SLOT, SLOT_WORD, Template
 from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.roles import DATA, HEADER, MAX_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
@@ -20,11 +20,19 @@ _KEPT_LABELS = 30  # of each run of records
 
 
 def draft_template(
-    name: str, sheet_hash: str, sheet: Sheet, role_set: RoleSet, roles: CellRoles, is_given: Mask, boxes: Sequence[Box]
+    name: str,
+    sheet_hash: str,
+    sheet: Sheet,
+    role_set: RoleSet,
+    roles: CellRoles,
+    is_given: Mask,
+    is_corrected: Mask,
+    boxes: Sequence[Box],
 ) -> Template | None:
     """Make a sheet's template. Give None if it has too few words to know it by, or too many bands.
 
     Every cell needs a role in `roles`. `is_given` tells which of those a person gave, and only they are carried.
+    `is_corrected` tells which of them the model had wrong.
     """
     marks, bases = SheetMarks.of(sheet), role_set.to_base(roles)
     box_of = np.full(len(sheet), NONE)
@@ -42,7 +50,8 @@ def draft_template(
         slots[field] = values[examples]
     np.bitwise_or.at(slots["kinds"], slot_of, marks.kinds)
     slots["leads"][slot_of[marks.starts]] = True
-    slots["is_given"][slot_of[is_given]] = True
+    slots["is_given"][slot_of[is_given]] = CONFIRMED
+    slots["is_given"][slot_of[is_corrected]] = CORRECTED
 
     template = Template(name, sheet_hash, role_set, bands, slots, np.zeros(0, SLOT_WORD))
     if not template.is_sound() or not (likeness := compare_rows(template, marks)):

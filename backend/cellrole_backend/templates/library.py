@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cellrole_backend.templates.marks import Keys, SheetMarks, concatenated_ranges
+from cellrole_backend.templates.marks import SheetMarks, concatenated_ranges
 from cellrole_backend.templates.matching import WORD_SHARE
 from cellrole_backend.templates.template import Template
 from cellrole_converters.sheet import Indices
@@ -16,7 +17,7 @@ from cellrole_converters.sheet import Indices
 class _Index(NamedTuple):
     """The words of all templates, sorted so that a sheet's words can be looked up at once."""
 
-    keys: Keys  # of all signatures, ascending
+    keys: NDArray[np.int32]  # the words of all signatures, ascending
     signature_of: Indices  # for each key
     sizes: Indices  # for each signature, its number of keys
     template_of: Indices  # for each signature
@@ -44,11 +45,11 @@ class Library:
         return type(self)((*(each for each in self.templates if each.sheet_hash not in relabelled), *new))
 
     def candidates(self, marks: SheetMarks, sheet_hash: str) -> Iterator[Template]:
-        """Give the templates whose words the sheet mostly has, in any row.
+        """Give the templates whose words the sheet mostly has, in any row and column.
 
         The sheet's own template comes first, then later generations, and within a generation those with most words.
         """
-        index, keys = self._index, np.unique(marks.keys)
+        index, keys = self._index, np.unique(marks.words)
         starts = index.keys.searchsorted(keys)
         hits = concatenated_ranges(starts, index.keys.searchsorted(keys, "right") - starts)
         shares = np.bincount(index.signature_of[hits], minlength=len(index.sizes)) / index.sizes
@@ -61,7 +62,7 @@ class Library:
     @cached_property
     def _index(self) -> _Index:
         signatures = [signature for template in self.templates for signature in template.signatures]
-        keys = np.concatenate([np.zeros(0, np.int64), *(signature.keys for signature in signatures)])
+        keys = np.concatenate([np.zeros(0, np.int64), *(signature.keys for signature in signatures)]).astype(np.int32)
         sizes = np.array([len(signature.keys) for signature in signatures], np.intp)
         signature_counts = np.array([len(template.signatures) for template in self.templates], np.intp)
         order = np.argsort(keys)

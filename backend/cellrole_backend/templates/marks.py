@@ -1,7 +1,9 @@
 """What a sheet is compared with a template by: where its cells stand, their kinds, and the hashes of their words."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import IntFlag
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -13,6 +15,7 @@ from numpy.typing import NDArray
 from cellrole_converters.features.content import Content, Form, number_distinct
 from cellrole_converters.features.words import TOTAL
 from cellrole_converters.grammar.dates import MONTHS
+from cellrole_converters.ranges import MAX_COLUMNS
 from cellrole_converters.sheet import Coordinates, Flag, Indices, Sheet
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -25,6 +28,7 @@ _HASHED_LENGTH = 200  # characters; a task's excerpt cuts longer texts short
 _LETTERS = re.compile(r"[^\W\d_]+")
 _ANY_MONTH = "*"
 _MAJORITY = 0.5
+_NO_COLUMN = MAX_COLUMNS  # for one that a template lacks
 _KINDS = {Form.NUMBER: NUMBER, Form.YEAR: NUMBER, Form.DATE: DATE, Form.MISSING: WORD | NUMBER | DATE}
 _KIND_OF_FORM = np.array([_KINDS.get(form, WORD) for form in Form], np.int32)
 
@@ -77,10 +81,34 @@ class SheetMarks:
         follows_gap = np.diff(rows, prepend=rows[0]) > 1
         return cls(row_of, sheet.columns, kinds, words, starts, sizes, has_values, follows_gap, accents)
 
+    def on_columns(self, named: Mapping[int, int]) -> Self:
+        """Renumber the columns so that these words stand in the columns that they name, as if none had been added.
+
+        A column without such a word keeps its distance from the last with one, unless its place is taken.
+        """
+        is_named = np.isin(self.words, list(named))
+        moves = sorted(
+            {(at, named[word]) for word, at in sole_columns(self.words[is_named], self.columns[is_named]).items()}
+        )
+        own, wanted = np.array(moves, np.int32).reshape(-1, 2).T
+        if (own == wanted).all() or not len(moves) == len(set(own.tolist())) == len(set(wanted.tolist())):
+            return self
+        last = np.maximum(own.searchsorted(self.columns, "right") - 1, 0)
+        columns = self.columns + (wanted - own)[last]
+        is_new = (self.columns != own[last]) & (np.isin(columns, list(named.values())) | (columns < 0))
+        return replace(self, columns=np.where(is_new, np.int32(_NO_COLUMN), columns))
+
     @cached_property
     def keys(self) -> Keys:
         """For each cell, the key that joins its word with its column."""
         return keys_of(self.columns, self.words)
+
+
+def sole_columns(words: NDArray[np.int32], columns: Coordinates) -> dict[int, int]:
+    """Give the column of each word that stands in only one."""
+    pairs = set(zip(words.tolist(), columns.tolist(), strict=True))
+    counts = Counter(word for word, _ in pairs)
+    return {word: column for word, column in pairs if counts[word] == 1}
 
 
 def keys_of(columns: Coordinates | Indices, words: NDArray[np.int32]) -> Keys:

@@ -9,7 +9,7 @@ import numpy as np
 from cellrole_backend.templates.alignment import align
 from cellrole_backend.templates.likeness import compare_rows, has_its_word
 from cellrole_backend.templates.marks import Mask, SheetMarks
-from cellrole_backend.templates.template import NONE, Signature, Template, count_words
+from cellrole_backend.templates.template import CORRECTED, NONE, Signature, Template, count_words
 from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Coordinates, Indices
 
@@ -82,6 +82,12 @@ class TemplateMatch:
         of_slots = np.where(is_carried, np.array(positions)[slots["role"]], UNLABELLED)
         return np.append(of_slots, UNLABELLED).astype(np.int8)[self.slots]
 
+    @property
+    def is_correction(self) -> Mask:
+        """For each cell, whether the model had the template's cell wrong."""
+        found: Mask = self.template.field("is_given", self.slots) == CORRECTED
+        return found
+
     def without_other_tables(self, begins_table: Mask) -> Self:
         """Give up the records below each unknown row in which the model sees another table begin."""
         bands, rows = self.bands, np.arange(len(self.bands))
@@ -103,6 +109,7 @@ class TemplateMatch:
 
 def match(template: Template, marks: SheetMarks) -> TemplateMatch | None:
     """Align a sheet with a template. Give None if the sheet does not have the template's layout."""
+    marks = marks.on_columns(template.named_columns)
     if not (likeness := compare_rows(template, marks)):
         return None
     bands = align(template, likeness)

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.templates.marks import Keys, Mask, keys_of
+from cellrole_backend.templates.marks import Keys, Mask, keys_of, sole_columns
 from cellrole_converters.ranges import MAX_COLUMNS
 from cellrole_converters.roles import HEADER, RoleSet
 from cellrole_converters.sheet import Coordinates, Indices
 
 NONE = -1  # in place of a band, a slot or a box
+CORRECTED, CONFIRMED = 1, 2  # a label that the model had wrong, or right
 MAX_BANDS = 1_000
 _MAX_GRID_SIZE = 1_000_000  # bands times columns
 FEWEST_HEADER_WORDS = 2
@@ -40,7 +41,7 @@ SLOT = np.dtype(
         ("kinds", "<i4"),
         ("leads", "<i4"),  # some row begins here
         ("role", "<i4"),
-        ("is_given", "<i4"),  # by a person; any other role only describes the layout, and is not carried
+        ("is_given", "<i4"),  # CORRECTED or CONFIRMED by a person; any other role only describes the layout
         ("box", "<i4"),
     ]
 )
@@ -65,6 +66,7 @@ class Template:
     slots: NDArray[Any]
     words: NDArray[Any]
     generation: int = 0  # labels that were given on top of a model come later than its own
+    confirmed_boxes: tuple[int, ...] = ()  # those that the model found by itself
 
     def is_of(self, sheet_hash: str) -> bool:
         """Tell whether it was made of this very sheet. An older model holds only the first half of the hash."""
@@ -99,6 +101,12 @@ class Template:
         by_header = Signature(np.unique(of_header), FEWEST_HEADER_WORDS)
         by_all = Signature(np.unique(self.word_keys), FEWEST_WORDS)
         return [each for each in (by_header, by_all) if count_words(each.keys) >= each.fewest]
+
+    @cached_property
+    def named_columns(self) -> dict[int, int]:
+        """The column of each word of the header that stands in only one."""
+        of_header = self.words[self.is_header[self.words["slot"]]]
+        return sole_columns(of_header["word"], self.slots["column"][of_header["slot"]])
 
     def slots_at(self, bands: Indices, columns: Coordinates) -> Indices:
         """Give the slot, or NONE, of each band in each column. The two broadcast, and a band may be NONE."""

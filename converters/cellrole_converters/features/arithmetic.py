@@ -1,4 +1,4 @@
-"""Marks for numbers that were computed from their neighbours, which work for sheets with no formulas too.
+"""Marks for numbers that are the sums of their neighbours. The rule of thumb and the models of 0.1.0 rely on them.
 
 These judge single cells. The package `sums` weighs the evidence of whole rows and columns.
 """
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features.content import Content, Form
-from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, RIGHT, Grid, position_in_run, run_starts
+from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, RIGHT, Grid, run_starts
 from cellrole_converters.sheet import Indices
 
 Numbers: TypeAlias = NDArray[np.float64]
@@ -19,11 +19,8 @@ _MOST_DECIMALS = 12
 _UNITS_OF_DECIMALS = np.power(10, -np.arange(_MOST_DECIMALS + 1), dtype=np.float64)
 _NEARLY = 0.002  # of a total: it may always be off by so much
 _ROUNDED_AT_MOST = 0.02  # of a total
-_RESULT_TOLERANCE = 0.001  # of a product or a ratio
 _ROUNDING_SLACK = 1.01  # one unit of the last digit, and a little for floating point
-# A number matches by chance unless it is at least so many units of its last digit.
-_TELLING_RESULT, _TELLING_MEAN, _TELLING_SUM = 20, 50, 500
-_FEWEST_AVERAGED = 3
+_TELLING_SUM = 500  # a number matches by chance unless it is at least so many units of its last digit
 _LEVELS = 3  # of totals over totals
 
 
@@ -53,49 +50,6 @@ def sum_marks(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
         "sum_of_left": _sums_along(across, *horizontal),
         "sum_of_right": _sums_along(across[::-1], *horizontal),
     }
-
-
-def other_results(content: Content, grid: Grid) -> dict[str, NDArray[np.bool_]]:
-    """Mark the cells that follow from others in a less usual way than by a plain sum."""
-    magnitudes = _magnitudes(content, grid)
-    return {
-        "sum_of_alternate": _sums_of_alternate_columns(magnitudes, grid),
-        "calculated": _calculated_from_left(magnitudes, grid),
-        "mean_of_above": _means_of_above(magnitudes, grid),
-    }
-
-
-def _sums_of_alternate_columns(magnitudes: _Magnitudes, grid: Grid) -> NDArray[np.bool_]:
-    """Mark sums of every second column, as where each count is followed by its percentage."""
-    # The odd columns of each row count as a row of their own.
-    rows = grid.row_of + grid.column_of % 2 * len(grid.row_starts)
-    cells = magnitudes.across[np.argsort(rows[magnitudes.across], kind="stable")]
-    along = (magnitudes.values, magnitudes.rounding, rows, grid.column_of, grid.nearest[ABOVE : BELOW + 1])
-    return _sums_along(cells, *along) | _sums_along(cells[::-1], *along)
-
-
-def _calculated_from_left(magnitudes: _Magnitudes, grid: Grid) -> NDArray[np.bool_]:
-    """Mark each difference, product, ratio or percentage of the two cells to its left."""
-    values, rounding = magnitudes.values, magnitudes.rounding
-    left, padded = np.append(grid.nearest[LEFT], -1), np.append(values, np.nan)
-    first, second = padded[left[left[:-1]]], padded[left[:-1]]
-    ratio = first / second
-    results = (np.abs(first - second), first * second, ratio, 1 / ratio, 100 * ratio, 100 / ratio)
-    allowed, matches = rounding + _RESULT_TOLERANCE * values, np.zeros(len(values), bool)
-    for result in results:
-        matches |= np.abs(result - values) <= allowed
-    return np.asarray(matches & (values > _TELLING_RESULT * rounding) & (first != 1) & (second != 1))
-
-
-def _means_of_above(magnitudes: _Magnitudes, grid: Grid) -> NDArray[np.bool_]:
-    found, cells = np.zeros(len(magnitudes.values), bool), magnitudes.down
-    values, rounding = magnitudes.values[cells], magnitudes.rounding[cells]
-    counts, _ = position_in_run(run_starts(grid.column_of[cells]))
-    before = values.cumsum() - values
-    means = (before - before[np.arange(len(cells)) - counts]) / np.maximum(counts, 1)
-    telling = (counts >= _FEWEST_AVERAGED) & (values > _TELLING_MEAN * rounding) & run_starts(values)
-    found[cells] = telling & (np.abs(means - values) <= rounding)
-    return found
 
 
 def _sums_along(

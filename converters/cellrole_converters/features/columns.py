@@ -11,7 +11,7 @@ from cellrole_converters.features.scales import HALF, Features, amount, share, s
 _COLUMN_MARKS = (
     *("wordy", "numeric", "year", "date", "decimal", "bold", "repeated_in_column", "aggregate", "formula"),
     *("sum_of_left", "sum_of_right", "shape_as_above", "text_as_above", "counts_down", "above_is_less"),
-    *("left_is_less", "right_is_less", "zero_padded", "hundred", "missing", "sum_of_alternate", "calculated"),
+    *("left_is_less", "right_is_less", "zero_padded", "hundred", "missing"),
 )
 _OF_ADJACENT_COLUMNS = ("numeric", "wordy", "fullness", "shape_as_above", "decimal", "headed_total")
 _HEADED = {"total": words.TOTAL, "statistic": words.STATISTIC, "key": words.KEY, "unit": words.UNIT}

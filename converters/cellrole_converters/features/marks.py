@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.features import words
-from cellrole_converters.features.arithmetic import other_results, sum_marks
+from cellrole_converters.features.arithmetic import sum_marks
 from cellrole_converters.features.content import FAMILY_OF_FORM, NUMERIC, WORDY, Content, Form, number_distinct
 from cellrole_converters.features.grid import ABOVE, BELOW, LEFT, RIGHT, Grid, ranks_of
 from cellrole_converters.features.references import referred_to
@@ -75,7 +75,7 @@ class MarkedCells:
         content, grid = Content.of(sheet), Grid.of(sheet)
         content = _without_chance_years(content, grid)
         # These need the most memory, so they come while little else is held.
-        of_numbers = _number_marks(content, grid) | sum_marks(content, grid) | other_results(content, grid)
+        of_numbers = _number_marks(content, grid) | sum_marks(content, grid)
         of_sums = sum_features(sheet, content, grid)
         used, style_of = ranks_of(sheet.style_ids)
         styles = [sheet.styles[style] for style in used.tolist()]

@@ -15,7 +15,7 @@ from cellrole_converters.sheet import DeclarationKind, Sheet
 
 def marked_up(author: Author, page: Block, sheet: Sheet) -> Sheet:
     """Add declarations and ruled empty cells to the page's sheet. As in real workbooks, not all fit their table."""
-    declared, uses_tables = Declared(), author.chance(0.2)
+    declared, uses_tables = Declared(), author.chance(0.12)
     for declaration in page.declarations:
         declared.add(*declaration)
     for box in page.tables:

@@ -78,7 +78,7 @@ def _teach_start_set(cycle: Cycle, trial: SeedSplit, notes: SampleCache) -> list
 
 def _sheet_batches(cycle: Cycle, trial: SeedSplit, notes: SampleCache, start: Step) -> Iterator[Step]:
     cells = start.cells
-    for sheets, (example, prelabels, verdict) in enumerate(annotate(cycle, trial.pool, notes), start.sheets + 1):
+    for sheets, (example, prelabels, verdict, _) in enumerate(annotate(cycle, trial.pool, notes), start.sheets + 1):
         cells += len(example.prepared)
         observation = observe(example.sheet, prelabels, example.roles, PAPER_ROLES)
         signals = Signals(observation, cycle.uncertainty, verdict.accuracy, verdict.deviation)

@@ -9,6 +9,7 @@ import numpy as np
 
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.samples import Lesson
+from cellrole_backend.structure.teaching import TaughtSheet
 from cellrole_backend.studio.api.records import Annotation, AnnotationOrigin, TaskRecord
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE_ROLES, UNLABELLED, CellRoles, RoleSet
@@ -76,9 +77,14 @@ class Labelling:
         is_trial = first and first.annotation.origin is AnnotationOrigin.PERSON and first.reading.prelabels is not None
         return first if is_trial else None
 
+    @property
+    def taught_sheet(self) -> TaughtSheet:
+        """What a model learns from the sheet."""
+        return TaughtSheet(self.task.file, self.task.sheet, self.roles, self.boxes, self.task.paper_features)
+
     def lesson_for(self, cycle: Cycle) -> Lesson:
-        """Make what this cycle learns from the sheet's roles and boxes."""
-        return cycle.lesson(self.task.sheet, self.roles, self.boxes, stored_features=self.task.paper_features)
+        """Make what this cycle's committee learns from the sheet's roles."""
+        return cycle.lesson(self.task.sheet, self.roles, self.task.paper_features)
 
 
 def majority(votes: Sequence[CellRoles], cells: int) -> CellRoles:

@@ -8,9 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from cellrole_backend.learning.model import Model, first_model
-from cellrole_backend.learning.training import train
 from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.structure.teaching import with_templates
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.studio.annotations.labelling import Vote
 from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
 from cellrole_backend.studio.export.holdings import Holdings
@@ -18,7 +17,6 @@ from cellrole_backend.studio.export.label_rows import LABEL_COLUMNS, label_lines
 from cellrole_backend.studio.export.originals import Originals
 from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter
-from cellrole_backend.studio.live.pool import annotated_template
 from cellrole_backend.studio.projects.project import repair_settings
 from cellrole_backend.studio.sheets.holders import SheetKey
 from cellrole_backend.studio.sheets.versions import EarlierVersion
@@ -57,18 +55,9 @@ class Export:
         """The model that is trained on all the project's labels."""
         role_set, recipe = self._snapshot.project.role_set, self._snapshot.recipe
         starter = Model.load(self._model_file) if self._model_file else recipe.starter()
-        first, taught = first_model(role_set, starter), self._snapshot.taught
-        if not taught:
-            return first
-        model = train(
-            [(each.task.sheet, each.roles, each.boxes, each.task.paper_features) for each in taught],
-            role_set,
-            recipe.settings,
-            starter,
-        )
-        if recipe.settings.is_paper:
-            return model
-        return with_templates(model, (annotated_template(first, each) for each in taught))
+        if not (taught := [each.taught_sheet for each in self._snapshot.taught]):
+            return first_model(role_set, starter)
+        return Teacher(role_set, recipe.settings, starter).model_for(taught)
 
     @cached_property
     def exporter(self) -> SheetExporter:

@@ -1,6 +1,5 @@
 """Digests the sheets of a large pool in worker processes, while the loop fetches the next tasks."""
 
-import os
 import pickle
 from collections import deque
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from joblib import cpu_count
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.samples import Digest
 from cellrole_backend.studio.api.records import Stamp, TaskRecord
+from cellrole_backend.studio.live.background_training import yield_to_annotators
 from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.batch.outcomes import Failure
 from cellrole_converters.batch.workers import WorkerPool
@@ -24,7 +24,6 @@ from cellrole_converters.tasks.task import Task, open_task
 _MOST_WORKERS = 8  # Label Studio cannot list tasks fast enough for more
 _PAGES_A_WORKER = 2  # one to work on, and one ready for when that is done
 _LONGEST_WAIT = 0.1  # seconds; the loop must soon be free for a submit
-_NICENESS = 10
 
 
 def digest_of(cycle: Cycle, task: Task) -> Digest:
@@ -41,8 +40,7 @@ class _PageDigester:
 
     @cached_property
     def _cycle(self) -> Cycle:
-        if hasattr(os, "nice"):
-            os.nice(_NICENESS)  # annotators go first
+        yield_to_annotators()
         return Cycle(self.role_set, self.recipe.settings, self.recipe.starter())
 
     def __call__(self, page: Any) -> list[Digest | None]:

@@ -34,6 +34,7 @@ from cellrole_converters.roles import RoleSet
 
 LOOK_EVERY = 15.0  # seconds between looks for changes that no webhook told of
 RETRY_AFTER = 2.0  # seconds
+_POLL_EVERY = 0.1  # seconds between looks at the worker that trains the model
 _STOPPING_SECONDS = 5
 _AT_ONCE = -math.inf
 
@@ -54,6 +55,7 @@ class State(StrEnum):
     LOADING = auto()  # reads sheets that are new to the backend
     RENEWING_PRELABELS = auto()  # rewrites the pre-labels of an earlier release
     HANDING_OVER = auto()  # gives restored annotations back to their authors
+    TRAINING = auto()  # waits for the worker that trains the whole model
     FORECASTING = auto()  # estimates how many of the remaining tables will be right
     IDLE = auto()
 
@@ -98,7 +100,7 @@ class ProjectLoop:
         self._trainings = 0
         self._taught: dict[int, str] = {}
         self._round_seconds = 0.0
-        self._next_look = self._next_try = _AT_ONCE
+        self._next_look = self._next_try = self._next_poll = _AT_ONCE
         self._was_submitted_to = False  # since the last round
         self._described: Progress | None = None
         self._failed_in: State | None = None
@@ -174,6 +176,8 @@ class ProjectLoop:
             return LoopStep(State.RENEWING_PRELABELS, queue.renew_outdated)
         if self.handover.has_work:
             return LoopStep(State.HANDING_OVER, self.handover.advance)
+        if queue.pool.is_training:
+            return LoopStep(State.TRAINING, lambda: self._advance_training(queue.pool), self._next_poll)
         if queue.forecaster.has_work:
             return LoopStep(State.FORECASTING, lambda: queue.advance_forecast(current), queue.forecaster.due)
         return LoopStep(State.IDLE, self._look, self._next_look)
@@ -243,8 +247,9 @@ class ProjectLoop:
         started, pool = time.monotonic(), queue.pool
         if pool.needs_training:
             pool.retrain()
-            self.model, self._taught = pool.model, dict(pool.taught)
+            self._taught = dict(pool.taught)
             self._trainings += 1
+        self._advance_training(pool)
         current = queue.start_round()
         self._was_submitted_to = False
         self._publish(State.RANKING)  # the banner need not wait for the writes
@@ -253,6 +258,10 @@ class ProjectLoop:
         # A busy team leaves no time for background work, and must get the signal all the same.
         if current.progress.verdict.stop != bool(self._described and self._described.verdict.stop):
             self._describe(current.progress)
+
+    def _advance_training(self, pool: Pool) -> None:
+        pool.advance_training()
+        self.model, self._next_poll = pool.model, time.monotonic() + _POLL_EVERY
 
     def _describe(self, progress: Progress) -> None:
         with self._describing():

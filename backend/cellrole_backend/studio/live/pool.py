@@ -4,19 +4,19 @@ import logging
 from collections import deque
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
 from itertools import islice
 
 from cellrole_backend.learning.cycle import Cycle
-from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.samples import Digest
 from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.structure.teaching import template_of, with_templates
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.annotations.progress import Outcome
 from cellrole_backend.studio.api.records import Stamp, TaskRecord
 from cellrole_backend.studio.api.tasks import ProjectTasks
+from cellrole_backend.studio.live.background_training import BackgroundTraining
 from cellrole_backend.studio.live.cache import DigestCache
 from cellrole_backend.studio.live.digesting import DigestWorkers, digest_of
 from cellrole_backend.studio.live.mending import Mender, without_empty_annotations
@@ -24,7 +24,6 @@ from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_backend.studio.sheets.catalogue import Catalogue
 from cellrole_backend.studio.sheets.holders import is_set_aside
 from cellrole_backend.studio.sheets.versions import EarlierVersion
-from cellrole_backend.templates.template import Template
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.structure import Structure
@@ -41,20 +40,14 @@ def roles_hash(roles: CellRoles) -> str:
     return sha256(roles.tobytes()).hexdigest()[:16]
 
 
-def annotated_template(model: Model, labelling: Labelling) -> Template | None:
-    """Make the template that carries a sheet's labels to others of its layout."""
-    task = labelling.task
-    return template_of(model, task.file, task.sheet, labelling.roles, labelling.boxes)
-
-
 class Pool:
     """A project's sheets and lessons, in a cycle. Sheets themselves are fetched when they are needed, and not kept."""
 
     def __init__(self, tasks: ProjectTasks, role_set: RoleSet, recipe: Recipe) -> None:
         self.tasks, self.role_set, self._recipe = tasks, role_set, recipe
         self.cycle = cycle = Cycle(role_set, recipe.settings, recipe.starter())
-        self.model = self._first_model = cycle.model  # the cycle's at the last training, with the templates
-        self._templates: dict[int, Template | None] = {}
+        self.model = cycle.model  # which gives the pre-labels
+        self._training = None if recipe.settings.is_paper else BackgroundTraining(cycle.model, recipe)
         self.stamps: dict[int, Stamp] = {}
         self.outcomes: dict[int, Outcome] = {}  # of every readable task with an annotation or a skip
         self.taught: dict[int, str] = {}  # the hash of each taught sheet's roles
@@ -92,11 +85,21 @@ class Pool:
         """The tasks that have been read, and that nobody has labelled or skipped."""
         return self._in_cycle - self.outcomes.keys()
 
+    @property
+    def is_training(self) -> bool:
+        """Whether the model's weights have yet to catch up with the labels."""
+        return bool(self._training and self._training.has_work)
+
     def retrain(self) -> None:
-        """Fit the model to all lessons, and give it the templates."""
+        """Fit the committee to all lessons, and give the model the latest templates."""
         self.cycle.retrain()
-        self.model = with_templates(self.cycle.model, self._templates.values())
+        self.model = self._training.model(self.cycle.model) if self._training else self.cycle.model
         self.needs_training = False
+
+    def advance_training(self) -> None:
+        """Keep the training of the whole model going. New weights call for new pre-labels."""
+        if self._training and self._training.advance():
+            self.model, self.needs_ranking = self._training.model(self.cycle.model), True
 
     def structure_of(self, record: TaskRecord, task: Task) -> Structure:
         """Give the reading to pre-label with. A new version starts from the labels of its last labelled one."""
@@ -154,6 +157,11 @@ class Pool:
 
     def close(self) -> None:
         """End the worker processes, if there are any."""
+        self._end_digesting()
+        if self._training:
+            self._training.close()
+
+    def _end_digesting(self) -> None:
         if self._workers:
             self._workers.close()
         self._workers = None
@@ -221,7 +229,7 @@ class Pool:
 
     def _mend(self) -> None:
         if not self.is_loading:
-            self.close()
+            self._end_digesting()
         if changed := self._mender.mend(self.stamps.values(), may_wait=self.is_loading):
             present = list(self.tasks.stamps_of(changed))
             self._drop(changed - {stamp.id for stamp in present})
@@ -245,8 +253,8 @@ class Pool:
             self.needs_ranking = True
             if outcome.teaches:
                 self.cycle.teach(record.id, labelling.lesson_for(self.cycle))
-                if not self.cycle.settings.is_paper:
-                    self._templates[record.id] = annotated_template(self._first_model, labelling)
+                if self._training:
+                    self._training.teach(record.id, replace(labelling.taught_sheet, stored_features=None))
                 if entry := self._catalogue.entry(record):
                     self._named[entry.name] = record.id
                 self.taught[record.id] = roles_hash(labelling.roles)
@@ -306,6 +314,7 @@ class Pool:
             self.needs_ranking = True
         if self.taught.pop(task, None) is not None:
             self.cycle.forget(task)
-            self._templates.pop(task, None)
+            if self._training:
+                self._training.forget(task)
             self._named = {name: other for name, other in self._named.items() if other != task}
             self.needs_training = True

@@ -1,6 +1,5 @@
 """Labels that deserve a second look, by the judgement of a model that has not learned from them."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,7 +21,6 @@ _LEAST_PROBABILITY = 1e-4
 _HALF_WEIGHT_CELLS = 1  # a row with so many disputed cells counts half
 _MINOR = 0.4  # the weight of a dispute that leaves a table's header, records and totals as they are
 _LIKELY = 0.5
-_CONVINCING_LESSONS = 10  # training barely believes one or two sheets, so fewer than this are repeated
 _WORD = re.compile(r"[^\W\d]+")
 
 
@@ -73,9 +71,8 @@ def missed_roles(
         holders = [each for each in sheets if role in each.roles]
         if 0 < len(holders) < len(sheets):
             cycle = new_cycle()
-            lessons = [cycle.lesson(*each) for each in holders]
-            for key, lesson in enumerate(lessons * math.ceil(_CONVINCING_LESSONS / len(lessons))):
-                cycle.teach(key, lesson)
+            for key, each in enumerate(holders):
+                cycle.teach(key, cycle.lesson(*each))
             cycle.retrain()
             found += _probable_holders(cycle.model, role, sheets)
     return _worst_first(found)

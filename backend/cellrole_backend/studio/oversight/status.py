@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.stopping import Observation, decide
-from cellrole_backend.structure.teaching import with_templates
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.studio.annotations.forecast import Forecast, RemainingTables, draw_sample, table_confidences
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.annotations.progress import Outcome, Progress, Trials, ranked
@@ -19,7 +19,6 @@ from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.api.records import AnnotationOrigin, Stamp
 from cellrole_backend.studio.api.scores import UNRANKED, latest_round
 from cellrole_backend.studio.backups.replacing import late_work
-from cellrole_backend.studio.live.pool import annotated_template
 from cellrole_backend.studio.oversight import quality
 from cellrole_backend.studio.oversight.estimate import Estimate, estimate_accuracy, sheet_accuracy
 from cellrole_backend.studio.oversight.recheck import SheetWithRoles, Suspicion, likely_mistakes, missed_roles
@@ -185,11 +184,10 @@ def _estimate(trials: Trials) -> Estimate | None:
 def _forecast(snapshot: Snapshot, new_cycle: Callable[[], Cycle]) -> Forecast:
     """Training is deterministic, so this model is the backend's."""
     cycle, taught = new_cycle(), snapshot.taught
-    templates = [annotated_template(cycle.model, each) for each in taught] if not cycle.settings.is_paper else []
-    for each in taught:
-        cycle.teach(each.record.id, each.lesson_for(cycle))
-    cycle.retrain()
-    model, sample = with_templates(cycle.model, templates), draw_sample(snapshot.stamps, {e.record.id for e in taught})
+    model, sample = cycle.model, draw_sample(snapshot.stamps, {each.record.id for each in taught})
+    if taught:
+        teacher = Teacher(cycle.role_set, cycle.settings, snapshot.recipe.starter())
+        model = teacher.model_for([each.taught_sheet for each in taught])
     sheets = {record.id: task.sheet for record, task in snapshot.tasks.opened(sample)}
     return Forecast.of([table_confidences(model, sheets.get(task)) for task in sample])
 

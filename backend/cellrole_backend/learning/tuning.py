@@ -1,0 +1,96 @@
+"""Trains all of a model's weights on, from a team's labelled sheets.
+
+Generated sheets are mixed in as anchors, or one odd sheet would change how all others are read. Where the team's
+sheets agree on another convention, the anchors allow it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_backend.learning.model import Model, first_model
+from cellrole_backend.learning.network import Network
+from cellrole_backend.learning.network_fitting import Schedule, fit_network
+from cellrole_backend.learning.starter import load_starter, structure_of
+from cellrole_backend.learning.truth import EncodedSheet, Truth
+from cellrole_backend.learning.variants import lookalike_of
+from cellrole_converters.labels import paint
+from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, CellRoles, RoleSet
+from cellrole_converters.samples import generate_training_samples
+
+_SCHEDULE = Schedule(steps=80, batch_cells=1_000, learning_rate=0.001, sheet_dropout=0.3, weight_decay=0)
+_STEPS_A_SHEET, _MOST_STEPS = 6, 400
+_LOOKALIKES = 3  # of each sheet
+_ORDINARY_GROUPS, _MOST_GROUPS = 300, 2_000  # a larger sheet comes up less often, or loses its middle
+_ANCHORS, _ANCHOR_SEED = 200, 77
+_ANCHOR_WEIGHT = 4  # of all anchors together, against 1 for a labelled sheet; but never less than all of those
+_FEWEST_FOR_A_CONVENTION = 3  # sheets with the same correction
+_CONVENTION_SHARE = 0.5  # of the sheets on which the model gave the role that they correct
+
+
+class TuningSheet(NamedTuple):
+    """A labelled sheet with some variants, ready to train on."""
+
+    encoded: list[EncodedSheet]
+    corrections: NDArray[np.bool_]  # (default roles, the team's roles): whether a cell read as one has the other
+
+    @classmethod
+    def of(cls, truth: Truth, guessed: CellRoles) -> Self:
+        """`guessed` has the bases of the roles that the model gave the cells of `truth` by itself."""
+        random = np.random.default_rng(len(truth.sheet))
+        count = _LOOKALIKES if len(truth.sheet) <= _MOST_GROUPS else 0
+        truths = [truth, *(lookalike_of(truth, random) for _ in range(count))]
+        corrections = np.array([truth.allowed[guessed == base].any(axis=0) for base in range(len(DEFAULT_NAMES))])
+        return cls([_without_middle(EncodedSheet.of(each)) for each in truths], corrections)
+
+
+def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int) -> Model:
+    """Give the model with its sheet network trained on, and its classifier too if that takes the network's context."""
+    reader = model if model.takes_context else first_model(model.role_set, load_starter())
+    assert isinstance(reader.classifier, Network)
+    allowed = _allowed_in_anchors(model.role_set, sheets)
+    encoded = [each for sheet in sheets for each in sheet.encoded]
+    weights = np.array(
+        [min(1, _ORDINARY_GROUPS / len(e.rows)) ** 0.5 / len(s.encoded) for s in sheets for e in s.encoded]
+    )
+    of_anchors = np.full(_ANCHORS, max(_ANCHOR_WEIGHT / len(sheets), 1) * weights.sum() / _ANCHORS)
+    chances = np.append(weights, of_anchors)
+    classifier, structure = fit_network(
+        reader.classifier,
+        structure_of(reader),
+        encoded + [each._replace(allowed=allowed[each.roles]) for each in _anchors()],
+        chances / chances.sum(),
+        _SCHEDULE._replace(steps=min(_SCHEDULE.steps + _STEPS_A_SHEET * len(sheets), _MOST_STEPS)),
+        np.random.default_rng(seed),
+    )
+    return replace(model, classifier=classifier if model.takes_context else model.classifier, structure=structure)
+
+
+def _allowed_in_anchors(role_set: RoleSet, sheets: Sequence[TuningSheet]) -> NDArray[np.bool_]:
+    """Give the team's roles that a cell of each default role may have, as (default roles, the team's roles)."""
+    corrections = np.array([sheet.corrections for sheet in sheets])
+    least = np.maximum(_CONVENTION_SHARE * corrections.any(axis=2).sum(axis=0), _FEWEST_FOR_A_CONVENTION)
+    is_nearest = np.array([*map(role_set.position, DEFAULT_NAMES)])[:, None] == np.arange(len(role_set))
+    has_base = np.array(DEFAULT_NAMES)[:, None] == np.array(role_set.bases)
+    return np.asarray(is_nearest | has_base | (corrections.sum(axis=0) >= least[:, None]))
+
+
+@cache
+def _anchors() -> list[EncodedSheet]:
+    return [
+        EncodedSheet.of(
+            Truth.of(each.sheet, DEFAULT_ROLES, paint(each.sheet, each.ranges, DEFAULT_ROLES), each.boxes, True)
+        )
+        for each in generate_training_samples(_ANCHORS, _ANCHOR_SEED)
+    ]
+
+
+def _without_middle(sheet: EncodedSheet) -> EncodedSheet:
+    if len(sheet.rows) <= _MOST_GROUPS:
+        return sheet
+    kept = np.arange(-_MOST_GROUPS // 2, _MOST_GROUPS // 2) % len(sheet.rows)
+    return EncodedSheet(*(array[np.sort(kept)] for array in sheet))
