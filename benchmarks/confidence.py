@@ -1,121 +1,23 @@
-"""Fit the scorer of tables' confidence, and tell how well it is calibrated.
+"""How well a table's confidence says whether it is right, each sheet by a model that has not seen its fold.
 
-    python -m benchmarks.confidence CORPORA/office --labels model-labelled/poi POI --models by-fold --plot curve.png
-
-Each sheet is read by a model that has not seen its fold, and its tables are scored by a scorer that was fitted on the
-other folds. With -o, the scorer that is fitted on all folds is written too.
+python -m benchmarks.confidence CORPORA/forum CORPORA/office --models by-fold --plot reliability.png
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.folds import Models, held_out, parser_for, report
-from benchmarks.scoring import compare_boxes
-from cellrole_backend.experiments.arguments import add_labels_option
-from cellrole_backend.learning.model import Model
-from cellrole_backend.structure.clues import Clues, gather_clues
-from cellrole_backend.structure.confidence import BIAS, Scorer
-from cellrole_backend.structure.outline import outline
-from cellrole_backend.structure.reading import read_alone
-from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.findings import rounded_down
-from cellrole_converters.labels import paint
-from cellrole_converters.roles import DEFAULT_ROLES, UNLABELLED
-from cellrole_converters.samples import generate_training_samples
-from cellrole_converters.structure import TableStructure
+from benchmarks.accuracy import examine
+from benchmarks.folds import held_out, parser_for, report
+from benchmarks.scoring import Scored
+from cellrole_converters.corpus import load_corpus
 
-GENERATED = "generated"
 SURE = 0.9  # the claim that the goals are set for
-_GENERATED_SEED = 4242  # not that of the starter's own sheets
 _BIN_STARTS = (0, 0.2, 0.4, 0.6, 0.7, 0.8, SURE, 0.95)
 _TARGET_SHARE = 0.45  # of the tables, that should claim to be sure
-_DECIMALS = 3
-
-
-class Case(NamedTuple):
-    """A table that a model found."""
-
-    clues: Clues
-    right_parts: int  # how many of box, header and totals are right, before the first that is wrong
-
-
-class Scored(NamedTuple):
-    """A table's confidence, beside the truth about it."""
-
-    confidence: float
-    has_exact_box: bool
-    is_right: bool
-
-
-Sheets = Sequence[tuple[int, list[Case]]]  # each sheet's fold and tables
-
-
-def cases_of(model: Model, labelled: LabelledSheet) -> list[Case]:
-    """Find a sheet's tables without its labels, then judge each by them."""
-    sheet, reading = labelled.sheet, read_alone(model, labelled.sheet)
-    roles = paint(sheet, labelled.ranges, DEFAULT_ROLES)
-    exact = [box for box in reading.structure.boxes if compare_boxes(labelled, [box]).hits]
-    certain, searches = np.ones(len(sheet), np.float32), reading.evidence.searches
-    true = outline(sheet, DEFAULT_ROLES, roles, certain, roles != UNLABELLED, exact, searches)
-    truth = dict(zip(true.boxes, true.tables, strict=True))
-    found = zip(reading.structure.tables, gather_clues(reading), strict=True)
-    return [Case(clues, _right_parts(table, truth.get(table.box))) for table, clues in found]
-
-
-def _right_parts(found: TableStructure, true: TableStructure | None) -> int:
-    if true is None:
-        return 0
-    if found.is_transposed != true.is_transposed or not np.array_equal(found.header_rows, true.header_rows):
-        return 1
-    return 2 + np.array_equal(found.rows[found.derived_rows], true.rows[true.derived_rows])
-
-
-def generated_sheets(count: int, models: Models) -> Iterator[tuple[int, Model, LabelledSheet]]:
-    """Deal generated sheets out to the folds. They stand for plain tables, of which the corpora hold few."""
-    folds = sorted(models)
-    for number, sample in enumerate(generate_training_samples(count, _GENERATED_SEED)):
-        fold = folds[number % len(folds)]
-        yield fold, models[fold], LabelledSheet(sample.file, "", sample.sheet, sample.ranges)
-
-
-def fit_scorer(cases: Sequence[Case]) -> Scorer:
-    """Fit a logistic regression for each part of a table, on the tables whose earlier parts are right."""
-    weights = {}
-    for position, part in enumerate(Clues._fields):
-        open_cases = [case for case in cases if case.right_parts >= position]
-        clues = [getattr(case.clues, part) for case in open_cases]
-        is_right = [case.right_parts > position for case in open_cases]
-        # A right and a wrong table with average clues keep the odds finite where all tables are right.
-        features = np.array(clues, float)
-        features = np.vstack([features, *[features.mean(axis=0)] * 2])
-        fitted = LogisticRegression(solver="newton-cholesky").fit(features, [*is_right, True, False])
-        values = np.append(fitted.intercept_, fitted.coef_).round(_DECIMALS).tolist()
-        weights[part] = dict(zip((BIAS, *clues[0]._fields), values, strict=True))
-    return Scorer(weights)
-
-
-def scored_by_fold(corpora: dict[str, Sheets]) -> dict[str, list[tuple[int, list[Scored]]]]:
-    """Score each table by a scorer that was fitted on the other folds of all the corpora."""
-    sheets = [sheet for corpus in corpora.values() for sheet in corpus]
-    scorers = {
-        held: fit_scorer([case for fold, cases in sheets if fold != held for case in cases])
-        for held in {fold for fold, _ in sheets}
-    }
-
-    def scored(fold: int, case: Case) -> Scored:
-        confidence = rounded_down(scorers[fold].confidence(case.clues))
-        return Scored(confidence, case.right_parts > 0, case.right_parts == len(Clues._fields))
-
-    return {
-        name: [(fold, [scored(fold, case) for case in cases]) for fold, cases in corpus]
-        for name, corpus in corpora.items()
-    }
 
 
 def reliability(tables: Sequence[Scored]) -> NDArray[np.float64]:
@@ -163,30 +65,19 @@ def plot_reliability(name: str, tables: Sequence[Scored], path: Path) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Print the calibration of each corpus, and write the plot and the scorer if they are asked for."""
+    """Print the calibration of each corpus, and draw the plot if it is asked for."""
     parser = parser_for(__doc__)
     parser.add_argument("corpora", nargs="+", type=Path, help="with boxes, in the default convention")
-    add_labels_option(parser)
-    parser.add_argument("--generated", type=int, default=500, help="sheets")
-    parser.add_argument("--plot", type=Path, metavar="PNG", help="draw the first corpus's reliability curve")
-    parser.add_argument("-o", "--output", type=Path, metavar="JSON", help="where to write the scorer")
-    given = parser.parse_args(arguments)
-    sources = {folder.name: held_out(load_corpus(folder), given.models) for folder in given.corpora}
-    for labels, files in given.labels:
-        sources[str(labels)] = held_out(load_corpus(labels, files=files), given.models)
-    sources[GENERATED] = generated_sheets(given.generated, given.models)
-    corpora: dict[str, Sheets] = {
-        name: [(fold, cases_of(model, labelled)) for fold, model, labelled in sheets]
-        for name, sheets in sources.items()
-    }
-    scored = scored_by_fold(corpora)
-    for name, sheets in scored.items():
-        report(name, sheets, figures)
+    parser.add_argument("--plot", type=Path, metavar="PNG", help="draw the reliability curve of all the corpora")
+    given, everything = parser.parse_args(arguments), []
+    for folder in given.corpora:
+        sheets = [
+            (fold, examine(model, each).tables) for fold, model, each in held_out(load_corpus(folder), given.models)
+        ]
+        report(folder.name, sheets, figures)
+        everything += [table for _, tables in sheets for table in tables]
     if given.plot:
-        name = given.corpora[0].name
-        plot_reliability(name, [table for _, tables in scored[name] for table in tables], given.plot)
-    if given.output:
-        fit_scorer([case for corpus in corpora.values() for _, cases in corpus for case in cases]).save(given.output)
+        plot_reliability(", ".join(folder.name for folder in given.corpora), everything, given.plot)
 
 
 if __name__ == "__main__":

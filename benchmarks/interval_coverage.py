@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from cellrole_backend.experiments.annotator import SampleCache, annotate
-from cellrole_backend.experiments.scores import Example, HeldOutSheets
+from cellrole_backend.experiments.scores import Example
 from cellrole_backend.experiments.simulation import example_of
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
@@ -37,11 +37,11 @@ def estimates(pool: list[Example], notes: SampleCache, seed: int, sheets: int) -
     """The sheets labelled, the true accuracy and an estimate of it."""
     recipe, draws = Recipe(Settings.of(seed=seed)), random.Random(seed)
     cycle, rest, worst, offered = Cycle(DEFAULT_ROLES, recipe.settings), list(pool), 1.0, []
-    for labelled, (example, prelabels, _) in enumerate(islice(annotate(cycle, pool, notes), sheets), 1):
+    for labelled, (example, prelabels, _, model) in enumerate(islice(annotate(cycle, pool, notes), sheets), 1):
         rest.remove(example)
         worst = min(worst, accuracy(example, prelabels))
         if recipe.audits_due(labelled) > len(offered):
-            offered.append(list(map(accuracy, rest, HeldOutSheets(rest).predict(cycle.model))))
+            offered.append([accuracy(each, each.read(model)[0]) for each in rest])
             for _ in range(DRAWS):
                 yield labelled, float(np.mean(offered[-1])), estimate_accuracy(list(map(draws.choice, offered)), worst)
 

@@ -3,8 +3,8 @@
     python -m benchmarks.label_efficiency CORPORA/deco CORPORA/saus CORPORA/fuste -o curves
     python -m benchmarks.label_efficiency CORPORA/office --folds 0 1 --starter without-0-and-1.model -o curves
 
-Each seed tests on the next fold and draws its pool from the others. Only the classifier's roles are scored, with no
-templates, and no starter is used unless one is given. The model is retrained after each batch of sheets.
+Each seed tests on the next fold and draws its pool from the others. No starter is used unless one is given. The model
+is retrained after each batch of sheets, and its reading is scored as users see it.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cellrole_backend.experiments.annotator import SampleCache
+from cellrole_backend.experiments.annotator import SampleCache, model_on
 from cellrole_backend.experiments.curves import PASSIVE, CurvePoint, mean_curve, plot_curves, write_curves
 from cellrole_backend.experiments.scores import Example, HeldOutSheets
 from cellrole_backend.experiments.simulation import folds_of, split
@@ -28,13 +28,17 @@ FIGURES = {"macro3": 1, "flawless": 1, "effort": -1}  # with the direction that 
 NEAR_ENOUGH = 0.01  # to the score with all labels
 
 
-def label(cycle: Cycle, pool: Sequence[Example], notes: SampleCache, batch: int, sheets: int) -> Iterator[int]:
-    """Label the pool in the cycle's order, and yield the number labelled after each retraining."""
+def label(
+    cycle: Cycle, pool: Sequence[Example], notes: SampleCache, batch: int, sheets: int
+) -> Iterator[list[Example]]:
+    """Label the pool in the cycle's order, and yield the labelled sheets after each retraining."""
     for key, example in enumerate(pool):
         cycle.add(key, notes.digest(cycle, example))
-    for labelled in range(batch, sheets + 1, batch):
+    labelled = []
+    for _ in range(sheets // batch):
         for key, _ in cycle.rank(batch):
             cycle.teach(key, notes.lesson(cycle, pool[key]))
+            labelled.append(pool[key])
         cycle.retrain()
         yield labelled
 
@@ -87,9 +91,11 @@ def main(arguments: list[str] | None = None) -> None:
             settings = Settings(strategy="random" if strategy == PASSIVE else strategy, seed=seed)
             cycle = Cycle(DEFAULT_ROLES, settings, given.starter)
             batch, last = (len(pool), len(pool)) if strategy == PASSIVE else (given.batch, sheets)
-            for count in label(cycle, pool, notes, batch, last):
-                macro3, flawless, effort = exam.mark(cycle.model, in_full=True)
-                points.append(CurvePoint(strategy, seed, count, macro3, False, flawless, effort))
+            for taught in label(cycle, pool, notes, batch, last):
+                macro3, flawless, effort, right = exam.mark(model_on(cycle, taught), in_full=True)
+                points.append(
+                    CurvePoint(strategy, seed, len(taught), macro3, False, flawless, effort, table_right=right)
+                )
     given.output.mkdir(parents=True, exist_ok=True)
     write_curves(points, given.output / "curves.csv")
     plot_curves(points, given.output / "curves.png")

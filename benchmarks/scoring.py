@@ -6,12 +6,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.experiments.scores import macro_f1
+from cellrole_backend.experiments.scores import Example, macro_f1
 from cellrole_backend.learning.classes import UNCOUNTED, classes_of
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, CellRoles
+from cellrole_converters.structure import Structure
 
 
 class Agreement(NamedTuple):
@@ -37,11 +38,31 @@ class Agreement(NamedTuple):
         return 2 * self.hits / (self.true + self.found) if self.true + self.found else 1.0
 
 
+class Scored(NamedTuple):
+    """A table that was found."""
+
+    confidence: float
+    has_exact_box: bool
+    is_right: bool  # in its box, its header cells and its totals
+
+
+def score_tables(labelled: LabelledSheet, structure: Structure) -> list[Scored]:
+    """Hold each table of a reading against the labels."""
+    example = Example(
+        labelled.sheet, paint(labelled.sheet, labelled.ranges, DEFAULT_ROLES), DEFAULT_ROLES, labelled.boxes
+    )
+    true_boxes = labelled.sheet.shrunk(labelled.boxes)
+    return [
+        Scored(
+            table.confidence, table.box in true_boxes, bool(example.count_right_tables(structure.roles, [table.box]))
+        )
+        for table in structure.tables
+    ]
+
+
 def compare_boxes(labelled: LabelledSheet, found: Sequence[Box]) -> Agreement:
     """Count the exact boxes. Boxes are shrunk to their non-empty cells, so that blank margins do not count."""
-    sheet = labelled.sheet
-    contents = ([sheet.cells_in(box) for box in boxes] for boxes in (labelled.boxes, found))
-    return Agreement.of(*({sheet.box_around(cells) for cells in each if len(cells)} for each in contents))
+    return Agreement.of(*(set(labelled.sheet.shrunk(boxes)) for boxes in (labelled.boxes, found)))
 
 
 def box_figures(sheets: Sequence[Agreement]) -> dict[str, float]:

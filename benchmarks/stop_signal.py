@@ -13,15 +13,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.confidence import cases_of
+from benchmarks.accuracy import examine
 from benchmarks.folds import held_out, parser_for
-from cellrole_backend.experiments.annotator import SampleCache, annotate
+from cellrole_backend.experiments.annotator import SampleCache, annotate, model_on
 from cellrole_backend.experiments.scores import HeldOutSheets
 from cellrole_backend.experiments.simulation import example_of
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.structure.clues import Clues
 from cellrole_backend.studio.annotations.forecast import Forecast, table_confidences
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.roles import DEFAULT_ROLES
@@ -39,14 +38,10 @@ def run(sheets: list[LabelledSheet], starter: Model) -> str:
         del unlabelled[submit.example]
         if submit.verdict.stop:
             break
-    model = cycle.model
+    model = submit.model
     forecast = Forecast.of([table_confidences(model, each.sheet) for each in unlabelled.values()])
-    cases = [case for each in unlabelled.values() for case in cases_of(model, each)]
-    right = sum(case.right_parts == len(Clues._fields) for case in cases)
-    for key, example in enumerate(pool):
-        cycle.teach(key, notes.lesson(cycle, example))
-    cycle.retrain()
-    at_signal, with_all = (exam.mark(each, in_full=False).macro3 for each in (model, cycle.model))
+    right = sum(table.is_right for each in unlabelled.values() for table in examine(model, each).tables)
+    at_signal, with_all = (exam.mark(each, in_full=False).macro3 for each in (model, model_on(cycle, pool)))
 
     random = np.random.default_rng(0)
     shuffled = [replace(example, roles=random.permutation(example.roles)) for example in pool]

@@ -35,14 +35,19 @@ class Reader:
     def of(
         cls, model: Model, labels: File | None, sources: Sequence[Input], on_error: OnError, encoding: str | None
     ) -> Self:
-        """Read the list of labels, if there is one, and teach them to a copy of the model."""
+        """Read the list of labels, if there is one, and learn from it."""
         if labels is None:
             return cls(model)
         model, sheets = _in_the_same_roles(model, read_label_list(labels, sources, on_error, encoding), labels)
         for each in sheets:
             if empty := [box.a1 for box, _ in each.ranges if not len(each.sheet.cells_in(box))]:
                 log.warning("%s: has labels for %s, where no cell is filled", each.file, ", ".join(empty))
-        examples = [TaughtSheet(s.file, s.sheet, paint(s.sheet, s.ranges, model.role_set), s.boxes) for s in sheets]
+        return cls.taught_by(model, sheets)
+
+    @classmethod
+    def taught_by(cls, model: Model, sheets: Sequence[LabelledSheet]) -> Self:
+        """Teach labelled sheets to a copy of the model, which must have their roles."""
+        examples = [TaughtSheet.of(each, model.role_set) for each in sheets]
         taught = model
         if model.takes_context and any(each.has_labels for each in examples):
             taught = Teacher(model.role_set, Settings(), model).trained(examples)

@@ -7,7 +7,7 @@ from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure.teaching import TaughtSheet, Teacher, Tracker
 from cellrole_converters.corpus import LabelledSheet
-from cellrole_converters.labels import paint, role_set_for
+from cellrole_converters.labels import role_set_for
 from cellrole_converters.readers.files import File
 from cellrole_converters.roles import PAPER_ROLES, RoleSet
 
@@ -27,8 +27,6 @@ def train_model(
     labels = {label for sheet in sheets for _, label in sheet.ranges}
     chosen = RoleSet.parse(roles) if roles else PAPER_ROLES if settings.is_paper else None
     role_set = role_set_for(labels, lists, chosen)
-    taught = [
-        TaughtSheet(each.file, each.sheet, paint(each.sheet, each.ranges, role_set), each.boxes) for each in sheets
-    ]
+    taught = [TaughtSheet.of(each, role_set) for each in sheets]
     starter = load_starter() if with_starter and not settings.is_paper else None
     return Teacher(role_set, settings, starter).model_for(taught, track)

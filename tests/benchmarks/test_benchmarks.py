@@ -4,9 +4,8 @@ import numpy as np
 import openpyxl
 import pytest
 
-from benchmarks import accuracy, folds, observations, scoring, tables, templates, totals, values
+from benchmarks import accuracy, folds, observations, scoring, tables, teaching, templates, totals, values
 from cellrole_backend.learning import starter
-from cellrole_backend.learning.default_learner import LIVE
 from cellrole_backend.learning.model import sheet_hash
 from cellrole_backend.learning.settings import Settings
 from cellrole_converters.corpus import LabelledSheet, load_corpus
@@ -84,11 +83,18 @@ def test_a_trained_model_has_only_the_other_folds_and_its_own_starters_structure
     sheets, packaged = load_corpus(corpus), starter.load_starter()
     own = replace(packaged.structure, centre=packaged.structure.centre + 1)
     starters = {0: replace(packaged, structure=own, trained_on=frozenset())}
-    (model,) = accuracy.trained([sheets], starters, Settings.of(preset), LIVE, no_starter).values()
+    (model,) = accuracy.trained([sheets], starters, Settings.of(preset), no_starter).values()
     assert len(list(folds.held_out(sheets, {0: model}))) == 2
     assert len(model.trained_on) == 8
     assert model.structure.centre is own.centre
-    assert np.array_equal(model.structure.edge_weights, own.edge_weights) == (preset == "paper")
+    assert model.scorer is packaged.scorer
+
+
+def test_teaching_scores_the_rest_of_a_collection(corpus, capsys):
+    teaching.main([str(corpus), "--starter", str(starter.STARTER_PATH), "--sheets", "2", "--draws", "1"])
+    figures = printed(capsys.readouterr().out)
+    assert list(figures) == ["0 labelled, the other 10", "2 labelled, the other 8"]
+    assert all(0.7 < each["confidence"] < 1 and each["table_right"] > 0.7 for each in figures.values())
 
 
 def test_true_roles_give_boxes_and_lose_no_cell(corpus, models, capsys):
@@ -110,7 +116,7 @@ def test_a_familys_first_file_teaches_its_siblings_and_no_other_sheet(corpus, mo
     output = capsys.readouterr().out
     figures = printed("\n".join(line for line in output.splitlines() if line.startswith("siblings")))
     assert [figures[f"siblings, {way}, all"]["table_exact"] for way in ("alone", "taught")] == [0, 1]
-    assert "taught by the first files: 0 sheets match a template, and 0 change." in output
+    assert "Of 8 unrelated, the labels reach 0 and change 0." in output
 
 
 def test_totals_are_held_against_the_marked_sums(tmp_path, models, capsys):

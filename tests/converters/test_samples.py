@@ -193,7 +193,8 @@ def test_pages_are_one_table_and_subjects_are_several():
         run = printouts.run_of_subjects(Author(Random(seed)))
         titled = {row for (row, _), cell in run.cells.items() if cell.role == TITLE}
         assert len(run.tables) > 1
-        assert all({box.top - 1, box.top - 2} & titled for box in run.tables)
+        spanned = {row - 1 for (row, _), cell in run.cells.items() if cell.role == HEADER}  # the subject is a name
+        assert all({box.top - 1, box.top - 2} & titled or box.top in spanned for box in run.tables)
 
 
 def test_decoys_do_not_add_up():

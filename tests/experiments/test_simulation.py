@@ -6,16 +6,19 @@ import pytest
 
 from cellrole_backend.experiments import simulation
 from cellrole_backend.experiments.annotator import SampleCache, annotate
-from cellrole_backend.experiments.scores import HeldOutSheets, macro_f1
+from cellrole_backend.experiments.scores import Example, macro_f1, table_right
 from cellrole_backend.experiments.simulation import SimulationPlan, example_of, learning_curves, simulate, split
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.learning.training import train
+from cellrole_backend.learning.training import train_classifier
+from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.roles import DEFAULT_ROLES
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED
 from cellrole_converters.samples import generate_samples
+from tests.converters.tables.drawing import draw
 
 CORPUS = [
     LabelledSheet(one.file, str(at // 2), one.sheet, one.ranges) for at, one in enumerate(generate_samples(40, 3))
@@ -30,8 +33,21 @@ def test_macro_f1_by_hand():
 
 def test_the_exam_marks_the_model_that_annotators_meet():
     model = load_starter()
-    for example, roles in zip(EXAMPLES, HeldOutSheets(EXAMPLES).predict(model), strict=True):
-        assert np.array_equal(roles, model.predict(example.sheet).roles)
+    for example in EXAMPLES:
+        (roles, boxes), seen = example.read(model), read_structure(model, example.sheet)
+        assert (roles.tolist(), boxes) == (seen.roles.tolist(), seen.boxes)
+
+
+def test_a_table_is_right_with_exactly_its_box_its_header_and_its_totals():
+    sheet, roles = draw("H Town|May\nOslo|12\nRome|31\nS Sum|43")
+    example, (box, short) = (
+        Example(sheet, roles, DEFAULT_ROLES, [Box.from_a1("A1:D9")]),
+        map(Box.from_a1, ("A1:B4", "A1:B3")),
+    )
+    without_total = np.where(roles == DERIVED, DATA, roles)
+    readings = [(roles, [box]), (roles, [short]), (without_total, [box]), (roles, [])]
+    assert [example.count_right_tables(*each) for each in readings] == [1, 0, 0, 0]
+    assert table_right([example] * 4, readings) == 2 / 7
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
@@ -64,7 +80,7 @@ def test_a_file_is_never_on_both_sides():
 
 
 def test_a_starter_that_saw_a_test_sheet_is_refused():
-    starter = train([(EXAMPLES[0].sheet, EXAMPLES[0].roles)], DEFAULT_ROLES, Settings(), None)
+    starter = train_classifier([(EXAMPLES[0].sheet, EXAMPLES[0].roles)], DEFAULT_ROLES, Settings(), None)
     with pytest.raises(CellroleError, match="trained on some of the test sheets"):
         learning_curves(CORPUS[2:], CORPUS[:2], SimulationPlan(Settings(), starter=starter))
 

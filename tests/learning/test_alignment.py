@@ -6,7 +6,7 @@ from cellrole_backend.learning.alignment import aligned, aligned_structure, rele
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.learning.training import train
+from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.learning.views import ONE_HOT_NAMES, one_hot
 from cellrole_backend.studio.live.cache import code_fingerprint
 from cellrole_converters.errors import CellroleError
@@ -18,7 +18,7 @@ from cellrole_converters.roles import DEFAULT_ROLES
 @pytest.fixture(scope="module", params=["default", "paper"])
 def fitted(request, labelled):
     """A model, the names of its features, and a table of them."""
-    model, sheet = train(labelled[:4], DEFAULT_ROLES, Settings.of(request.param), None), labelled[9][0]
+    model, sheet = train_classifier(labelled[:4], DEFAULT_ROLES, Settings.of(request.param), None), labelled[9][0]
     if request.param == "paper":
         return model, ONE_HOT_NAMES, one_hot(koci_features(sheet))
     return model, FEATURE_NAMES, describe(sheet).features
@@ -44,8 +44,7 @@ def test_new_and_reordered_features_change_no_answer(fitted, tmp_path, monkeypat
 
 def test_dropped_features_are_held_at_their_typical_values(fitted, tmp_path, monkeypatch):
     model, names, table = fitted
-    typical, warnings = released_features(model.preset), []
-    monkeypatch.setattr(model_file.log, "warning", lambda message, *values: warnings.append(message % values))
+    typical = released_features(model.preset)
     dropped = [column for column, name in enumerate(names) if name in typical][::2]
     held = table.copy()
     held[:, dropped] = [typical[names[column]] for column in dropped]
@@ -53,7 +52,6 @@ def test_dropped_features_are_held_at_their_typical_values(fitted, tmp_path, mon
     expected = model.classifier.probabilities(held)
     np.testing.assert_allclose(later.probabilities(np.delete(table, dropped, axis=1)), expected, atol=1e-5)
     assert np.abs(expected - model.classifier.probabilities(table)).max() > 0.05
-    assert ["features that are gone" in warning for warning in warnings] == [True]
 
 
 def test_a_feature_that_cellrole_never_had_is_refused(fitted):

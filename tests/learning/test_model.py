@@ -11,7 +11,7 @@ import pytest
 from cellrole_backend.learning.model import Model, first_model, sheet_hash
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import STARTER_PATH, load_starter
-from cellrole_backend.learning.training import train
+from cellrole_backend.learning.training import train_classifier
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features import bands
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, HEADER, PAPER_ROLES, RoleSet
@@ -22,7 +22,7 @@ REPORT = [["Sales by shop"], [], ["Shop", "May", "June"], ["Leeds", 10, 21], ["Y
 
 @pytest.fixture(scope="module", params=["default", "paper"])
 def model(request, labelled):
-    return train(labelled[:8], DEFAULT_ROLES, Settings.of(request.param), None)
+    return train_classifier(labelled[:8], DEFAULT_ROLES, Settings.of(request.param), None)
 
 
 def rewritten(model, path, change):
@@ -63,7 +63,7 @@ def test_what_is_no_model_is_refused(content, tmp_path):
 
 @pytest.mark.parametrize(
     ("changes", "message"),
-    [({"format": "cellrole model 1", "features": 3}, "another version"), ({"format": "cellrole model 3"}, "newer")],
+    [({"format": "cellrole model 1", "features": 3}, "another version"), ({"format": "cellrole model 4"}, "newer")],
 )
 def test_a_model_of_an_unknown_version_says_so(model, tmp_path, changes, message):
     def change(name, content):
@@ -128,4 +128,4 @@ def test_the_starter_is_small_and_needs_no_heavy_package():
 
 def test_training_needs_labels():
     with pytest.raises(CellroleError, match="no labelled cells"):
-        train([(sheet_of([[1]]), np.array([-1], np.int8))], DEFAULT_ROLES, Settings(), None)
+        train_classifier([(sheet_of([[1]]), np.array([-1], np.int8))], DEFAULT_ROLES, Settings(), None)

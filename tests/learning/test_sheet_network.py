@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from cellrole_backend.experiments.starter.pretraining import untrained
 from cellrole_backend.learning.scans import Packing, scan
-from cellrole_backend.learning.sheet_network import Lattice, Layers, Size
+from cellrole_backend.learning.sheet_network import Lattice, Layers, Size, layer_shapes
 
 INPUTS, SIZE = 5, Size(width=4, hidden=6, cell_state=2, axis_state=3, blocks=2)
 
@@ -15,7 +14,9 @@ def random_cells(random):
 
 def parameters_of(random):
     """In double precision, so that finite differences are exact enough."""
-    return {name: array.astype(float) for name, array in untrained(INPUTS, SIZE, random).items() if "head" not in name}
+    shapes = layer_shapes(INPUTS, SIZE)
+    shapes |= {f"{name}_bias": shape[1:] for name, shape in shapes.items()}
+    return {name: 0.4 * random.standard_normal(shape) for name, shape in shapes.items()}
 
 
 def test_a_scan_gives_each_entry_what_reaches_it_from_either_side():

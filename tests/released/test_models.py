@@ -5,7 +5,7 @@ import pytest
 
 from cellrole_backend.learning.model import Model, sheet_hash
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.learning.training import train
+from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.learning.views import ONE_HOT_NAMES
 from cellrole_converters.features.description import FEATURE_NAMES
 from cellrole_converters.roles import RoleSet
@@ -14,6 +14,11 @@ from tests.harness.processes import cellrole
 from tests.released.stored import RELEASED, ROLES, stored_record
 
 NAMES = {"default": FEATURE_NAMES, "paper": ONE_HOT_NAMES}
+RETIRED = {
+    f"{scope}{name}"
+    for scope in ("", "row_", "column_")
+    for name in ("sum_of_alternate", "calculated", "mean_of_above")
+}
 
 
 def answers_of(preset):
@@ -37,7 +42,8 @@ def test_each_feature_keeps_its_weights_and_a_newer_one_has_none():
     weighted = {
         FEATURE_NAMES[column]: zlib.crc32(inner[:, column].tobytes()) for column in inner.any(axis=0).nonzero()[0]
     }
-    assert weighted == dict(zip(answers["names"].tolist(), answers["weight_checksums"].tolist(), strict=True))
+    stored = dict(zip(answers["names"].tolist(), answers["weight_checksums"].tolist(), strict=True))
+    assert weighted == {name: checksum for name, checksum in stored.items() if name not in RETIRED}
 
 
 @pytest.mark.parametrize("saved_again", [False, True])
@@ -49,9 +55,12 @@ def test_a_classifier_gives_the_probabilities_that_it_gave(preset, saved_again, 
         model = Model.load(tmp_path / "model")
     width = model.classifier.inner.shape[1] if preset == "default" else len(ONE_HOT_NAMES)
     table = np.full((len(answers["features"]), width), 255, answers["features"].dtype)  # newer features must not count
-    table[:, [NAMES[preset].index(name) for name in answers["names"]]] = answers["features"]
-    # Processors differ in the order in which they add.
-    np.testing.assert_allclose(model.classifier.probabilities(table), answers["probabilities"], rtol=0, atol=1e-5)
+    is_kept = ~np.isin(answers["names"], list(RETIRED))
+    table[:, [NAMES[preset].index(name) for name in answers["names"][is_kept]]] = answers["features"][:, is_kept]
+    found = model.classifier.probabilities(table)
+    assert np.array_equal(found.argmax(axis=1), answers["probabilities"].argmax(axis=1))
+    # Processors differ in the order in which they add, and the retired features are held at their typical values.
+    np.testing.assert_allclose(found, answers["probabilities"], rtol=0, atol=1e-5 if is_kept.all() else 0.02)
 
 
 @pytest.mark.parametrize(("preset", "title"), [("default", "title"), ("paper", "metadata")])
@@ -65,6 +74,6 @@ def test_a_model_reads_plain_sheets_as_it_did(preset, title):
 def test_training_goes_on_from_a_model():
     sheet = open_task(stored_record("open.csv").data).sheet
     roles = np.array([*map(ROLES.position, ["unit", *["header"] * 3, *["data"] * 12])], np.int8)
-    model = train([(sheet, roles)], ROLES, Settings(), Model.load(RELEASED / "default.model"))
+    model = train_classifier([(sheet, roles)], ROLES, Settings(), Model.load(RELEASED / "default.model"))
     assert len(model.trained_on) == 1146
     assert model.predict(sheet).roles[1:].tolist() == roles[1:].tolist()

@@ -5,9 +5,9 @@ import pytest
 
 from cellrole_backend.learning import edges
 from cellrole_backend.learning.evidence import Evidence
+from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.learning.table_scorer import BIAS, TableScorer
 from cellrole_backend.structure import reading
-from cellrole_backend.structure.clues import BoxClues, Clues, RowClues
-from cellrole_backend.structure.confidence import BIAS, Scorer, packaged_scorer
 from cellrole_converters.findings import warnings_of
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, NOTE
@@ -19,10 +19,10 @@ SHEET, ROLES = draw("H Town|May|May\nOslo|12|35\nRome|31|47\nBern|73|29\nRiga|26
 
 
 @pytest.fixture
-def tables_if(monkeypatch):
+def structure_if(monkeypatch):
     """The model is sure of ROLES and of the `boxes`, but for the roles and edges of some rows."""
 
-    def tables(roles=(), odds=(), boxes=("A1:C6",)):
+    def structure(roles=(), odds=(), boxes=("A1:C6",)):
         probabilities = np.eye(len(DEFAULT_ROLES), dtype=np.float32)[ROLES]
         for row, role, probability in roles:
             probabilities[SHEET.rows == row] *= 1 - probability
@@ -33,9 +33,14 @@ def tables_if(monkeypatch):
             edge_odds[np.ix_(SHEET.rows == row, names)] = value
         evidence = Evidence(probabilities, edge_odds, np.arange(len(SHEET)))
         monkeypatch.setattr(reading, "gather_evidence", lambda *_: evidence)
-        return reading.read_structure(reading.Model(DEFAULT_ROLES, None), SHEET).tables
+        return reading.read_structure(reading.Model(DEFAULT_ROLES, None), SHEET)
 
-    return tables
+    return structure
+
+
+@pytest.fixture
+def tables_if(structure_if):
+    return lambda *roles, **doubts: structure_if(*roles, **doubts).tables
 
 
 def risk(table):
@@ -46,18 +51,23 @@ def seam_after(row, odds):
     return [(row, [edges.BOTTOM, edges.LAST_DOWN], odds), (row + 1, [edges.TOP, edges.FIRST_DOWN], odds)]
 
 
-def test_confidence_is_the_product_of_the_parts_that_people_left_open():
-    rows = {BIAS: 0.0, "likeliest_missed": -1.0, "weakest_marked": 0.0}
-    scorer = Scorer({"header": rows, "totals": rows})
-    assert scorer.confidence(Clues(None, RowClues(0, 1), RowClues(-np.log(3), 0))) == pytest.approx(1 / 2 * 3 / 4)
-    assert scorer.confidence(Clues(None, None, None)) == 1
+def test_a_parts_chance_is_a_logistic_regression_on_the_clues_that_it_knows():
+    scorer = TableScorer((), None, {"header": {BIAS: np.log(9), "worst_row": -1.0}})
+    assert scorer.chance("header", {"worst_row": np.log(3), "newer": 5}) == pytest.approx(3 / 4)
 
 
-def test_every_packaged_weight_counts_its_clue_against_the_table():
-    for part, clues in zip(Clues._fields, (BoxClues, RowClues, RowClues), strict=True):
-        weights = packaged_scorer().weights[part]
-        assert list(weights) == [BIAS, *clues._fields]
-        assert all(weights[name] < 0 for name in clues._fields)
+def test_the_packaged_weights_count_each_doubt_against_the_table():
+    weights = load_starter().scorer.weights
+    assert weights["box"]["odds"] > 0 > weights["box"]["rival_odds"]
+    assert all(weights[part][name] < 0 for part in ("header", "totals") for name in ("worst_row", "worst_column"))
+
+
+def test_the_next_best_reading_of_a_close_call_is_kept(structure_if):
+    whole, halves = (Box.from_a1("A1:C6"),), (Box.from_a1("A1:C3"), Box.from_a1("A4:C6"))
+    joined, cut = (structure_if(odds=seam_after(2, odds)) for odds in (-1, 3))
+    assert (tuple(joined.boxes), joined.other_readings[0][:2]) == (whole, (whole, halves))
+    assert (tuple(cut.boxes), cut.other_readings[0][:2]) == (halves, (halves, whole))
+    assert structure_if().other_readings == []
 
 
 def test_a_table_without_a_close_call_is_sure_but_not_certain(tables_if):

@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
+from cellrole_backend.learning.caution import cautious_edges, cautious_roles
 
 from benchmarks.tables import lost_cells
-from cellrole_backend.learning.caution import cautious_edges, cautious_roles
 from cellrole_backend.learning.edges import EDGE_NAMES, TOP
 from cellrole_backend.learning.evidence import Evidence
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.learning.training import train
+from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.structure.reading import PeoplesLabels, _read, read_structure
 from cellrole_converters.features.description import describe
 from cellrole_converters.findings import warnings_of
@@ -134,7 +134,7 @@ def test_drawn_boxes_teach_where_to_cut_and_a_model_file_keeps_that(starter, tmp
     assert ranges_of(read(half_years(9))) == ["A1:C11"]
     sheets = [sheet_of(half_years(seed)) for seed in range(5)]
     taught = [(sheet, (sheet.rows > 0).astype(np.int8), [*map(Box.from_a1, halves)]) for sheet in sheets]
-    train(taught, DEFAULT_ROLES, Settings(), starter).save(tmp_path / "model")
+    train_classifier(taught, DEFAULT_ROLES, Settings(), starter).save(tmp_path / "model")
     model = Model.load(tmp_path / "model")
     assert ranges_of(read(half_years(9), model=model)) == halves
     assert ranges_of(read(STOCK, model=model)) == ["A1:C4"]

@@ -8,7 +8,7 @@ import pytest
 
 from cellrole_backend.learning.model import Model, sheet_hash
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.learning.training import train
+from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.tasks import ProjectTasks
@@ -217,7 +217,7 @@ def test_a_teams_own_roles_go_round(empty_rig, tmp_path):
 def test_export_and_status_go_by_the_model_that_the_backend_was_given(rig, sheets, tmp_path):
     all_notes = [(each.sheet, np.full(len(each.sheet), NOTE, np.int8)) for each in sheets]
     model = tmp_path / "team.model"
-    train(all_notes, DEFAULT_ROLES, Settings(), None).save(model)
+    train_classifier(all_notes, DEFAULT_ROLES, Settings(), None).save(model)
     rig.serve("--model", model.name, cwd=tmp_path).wait_for("ready")
     rig.settled()
     export = ("export", "-o", tmp_path / "out", "--home", rig.home.folder)

@@ -50,7 +50,7 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
         cycle.add(record.id, cycle.digest(task.sheet))
         if record.annotations:
             labelling = Labelling.of(record, task, rig.role_set)
-            cycle.teach(record.id, cycle.lesson(task.sheet, labelling.roles, labelling.boxes))
+            cycle.teach(record.id, cycle.lesson(task.sheet, labelling.roles))
     cycle.retrain()
     best = max(cycle.rank(3), key=lambda ranked: ranked.entropy)
 

@@ -5,7 +5,7 @@ import numpy as np
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_model
-from cellrole_backend.structure.teaching import template_of, with_templates
+from cellrole_backend.structure.teaching import TaughtSheet, template_of, with_templates
 from cellrole_backend.studio.oversight.recheck import SheetWithRoles, likely_mistakes, missed_roles
 from cellrole_converters.labels import paint
 from cellrole_converters.roles import DATA, DEFAULT_NAMES, DEFAULT_ROLES, DERIVED, HEADER, NOTE, RoleSet
@@ -38,7 +38,7 @@ def test_a_header_and_a_total_labelled_as_data_lead_the_list(sheets):
 
 def test_neither_a_template_nor_its_siblings_vouch_for_a_mistake():
     project, starter = [sales(seed, total=DATA) for seed in range(12)], load_model(None)
-    starter = with_templates(starter, [template_of(starter, "first.xlsx", *project[0], [])])
+    starter = with_templates(starter, [template_of(starter, TaughtSheet("first.xlsx", *project[0]))])
     found = likely_mistakes(project, partial(Cycle, DEFAULT_ROLES, Settings(), starter))
     assert sorted(named(project, found)) == [(position, "A7:C7", "data", "derived") for position in range(12)]
 

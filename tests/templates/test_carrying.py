@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
-from cellrole_backend.structure.teaching import template_of, with_templates
+from cellrole_backend.structure.teaching import TaughtSheet, template_of, with_templates
 from cellrole_backend.templates.marks import word_hash
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.findings import Code, Finding
@@ -42,7 +42,7 @@ def taught(*lessons, model=None):
     model, templates = model or load_starter(), []
     for name, rows, text in lessons:
         labels = labels_of(sheet := sheet_of(rows), text, model.role_set)
-        templates.append(template_of(model, name, sheet, labels.roles, labels.boxes))
+        templates.append(template_of(model, TaughtSheet(name, sheet, labels.roles, labels.boxes)))
     return with_templates(model, templates)
 
 
@@ -98,6 +98,41 @@ def test_a_header_may_name_other_months_and_gain_a_column():
     assert read(model, rows)[1][2] == "dddΣ"
     wider = [rows[0], [*rows[1], "Stock"], *([*row, 7 + at] for at, row in enumerate(rows[2:]))]
     assert boxes(read(model, wider)[0]) == ["A2:E7"]
+
+
+@pytest.mark.parametrize("position", range(4))
+def test_a_fix_follows_its_column_when_another_is_put_in_before_it(model, position):
+    rows = report(5, 1)
+    added = ["Stock", 7, 19, 4, 12, 30, 9]
+    rows[1:] = [[*row[:position], value, *row[position:]] for row, value in zip(rows[1:], added, strict=True)]
+    structure, roles = read(model, rows)
+    assert (roles[2:7], boxes(structure), structure.taught_by) == (["ddddΣ"] * 5, ["A2:E7"], "first.csv")
+
+
+@pytest.mark.parametrize("corrects_one", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_labels_on_many_like_blocks_cut_no_table_of_a_sheet_with_more(seed, corrects_one):
+    def blocks(counts):
+        return [
+            row for at, count in enumerate(counts) for row in ([f"Branch {at}"], HEADER, *records(count, at), [], [])
+        ]
+
+    labels = [
+        f"A{top} title, A{top + 1}:D{top + 1} header, A{top + 2}:D{top + 5} data, A{top + 1}:D{top + 5} table"
+        for top in range(1, 96, 8)
+    ]
+    model = taught(("a", blocks([4] * 12), ", ".join(labels + ["A1 note"] * corrects_one)))
+    sibling = blocks(np.random.default_rng(seed).integers(3, 8, 15).tolist())
+    (alone, _), (structure, _) = read(load_starter(), sibling), read(model, sibling)
+    assert (len(alone.boxes), structure.boxes, structure.taught_by) == (15, alone.boxes, "a")
+
+
+def test_what_the_model_had_right_on_the_labelled_sheet_does_not_overrule_it():
+    rows = [HEADER, *records(4)]
+    model = taught(("a", rows, "A1:D1 header, A2:D5 data, A1:D5 table"))
+    sibling = [HEADER, *([town, units, price, units + price] for town, units, price, _ in records(6, 2))]
+    sibling[1:] = [[row[0], 1000 + 37 * row[1], 211 * row[2], 1000 + 37 * row[1] + 211 * row[2]] for row in sibling[1:]]
+    assert read(model, sibling)[1] == read(load_starter(), sibling)[1]
 
 
 def test_records_are_not_taken_for_the_totals_that_share_their_words():

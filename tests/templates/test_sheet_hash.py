@@ -8,7 +8,7 @@ import pytest
 from cellrole_backend.learning.model import Model, sheet_hash
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.structure.teaching import template_of, with_templates
+from cellrole_backend.structure.teaching import TaughtSheet, template_of, with_templates
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import read_workbook
@@ -55,7 +55,7 @@ MAY, JUNE = (SECOND / f"sheets/rota-{month}.xlsx" for month in ("may", "june")) 
 def template_with_last_row(model, path, role):
     sheet, labels = sheet_in(path), {"A1": "title", "A3:D3": "header", "A4:D7": "data", "A8:D8": role}
     roles = paint(sheet, [LabelledRange(Box.from_a1(a1), label) for a1, label in labels.items()], model.role_set)
-    return template_of(model, path.name, sheet, roles, [])
+    return template_of(model, TaughtSheet(path.name, sheet, roles))
 
 
 def last_roles(model):

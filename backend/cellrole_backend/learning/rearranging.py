@@ -40,7 +40,7 @@ def _moved(truth: Truth, *moves: Callable[[Any], Any]) -> Truth:
 
     def moved(positions: Any, first_end: int = 2) -> Coordinates:
         sides = [moves[at % 2](side - (at >= first_end)) + (at >= first_end) for at, side in enumerate(positions.T)]
-        return np.maximum(np.column_stack(sides), 0).astype(np.int32)
+        return np.asarray(np.maximum(np.column_stack(sides), 0), np.int32)
 
     sheet = truth.sheet
     declared = np.array([each.box for each in sheet.declarations], np.int32).reshape(-1, 4)

@@ -12,10 +12,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_backend.learning import starter
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.network import Network
 from cellrole_backend.learning.network_fitting import Schedule, fit_network
-from cellrole_backend.learning.starter import load_starter, structure_of
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.learning.variants import lookalike_of
 from cellrole_converters.labels import paint
@@ -50,7 +50,7 @@ class TuningSheet(NamedTuple):
 
 def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int) -> Model:
     """Give the model with its sheet network trained on, and its classifier too if that takes the network's context."""
-    reader = model if model.takes_context else first_model(model.role_set, load_starter())
+    reader = model if model.takes_context else first_model(model.role_set, starter.load_starter())
     assert isinstance(reader.classifier, Network)
     allowed = _allowed_in_anchors(model.role_set, sheets)
     encoded = [each for sheet in sheets for each in sheet.encoded]
@@ -61,7 +61,7 @@ def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int) -> Model:
     chances = np.append(weights, of_anchors)
     classifier, structure = fit_network(
         reader.classifier,
-        structure_of(reader),
+        starter.structure_of(reader),
         encoded + [each._replace(allowed=allowed[each.roles]) for each in _anchors()],
         chances / chances.sum(),
         _SCHEDULE._replace(steps=min(_SCHEDULE.steps + _STEPS_A_SHEET * len(sheets), _MOST_STEPS)),
@@ -93,4 +93,4 @@ def _without_middle(sheet: EncodedSheet) -> EncodedSheet:
     if len(sheet.rows) <= _MOST_GROUPS:
         return sheet
     kept = np.arange(-_MOST_GROUPS // 2, _MOST_GROUPS // 2) % len(sheet.rows)
-    return EncodedSheet(*(array[np.sort(kept)] for array in sheet))
+    return EncodedSheet._make(array[np.sort(kept)] for array in sheet)

@@ -40,7 +40,8 @@ def roles_in_boxes(sheet: Sheet, role_set: RoleSet, evidence: Evidence, boxes: C
     # A team may have several roles for one base, or none.
     is_on_its_side = np.vstack([np.tile(role_set.in_tables, (_OUTSIDE, 1)), ~role_set.in_tables])
     preferences = np.vstack([is_of_base.T, ~role_set.in_tables]) + 1.0 * is_on_its_side
-    return (evidence.probabilities + 2 * preferences[:, None]).argmax(axis=2).astype(np.int8)[bases, evidence.group_of]
+    of_groups = (evidence.probabilities + 2 * preferences[:, None]).argmax(axis=2).astype(np.int8)
+    return np.asarray(of_groups[bases, evidence.group_of])
 
 
 def _bases_in_box(probabilities: NDArray[Any], rows: NDArray[Any], columns: NDArray[Any]) -> Indices:
@@ -73,4 +74,4 @@ def _bases_in_box(probabilities: NDArray[Any], rows: NDArray[Any], columns: NDAr
     is_heading = shares[GROUP_HEADER] > shares[DATA] + shares[DERIVED]
     sure = [(shares[base] > _SURE, base) for base in TABLE_ROLES]
     choices = [(~in_table, _OUTSIDE), *sure, (is_header, HEADER), (is_heading, GROUP_HEADER), (is_total, DERIVED)]
-    return np.select(*zip(*choices, strict=True), DATA)
+    return np.select([holds for holds, _ in choices], [base for _, base in choices], DATA)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -16,8 +16,10 @@ from cellrole_backend.learning.tuning import TuningSheet, tuned
 from cellrole_backend.structure.reading import PeoplesLabels, boxes_apart, read_alone, with_labels
 from cellrole_backend.templates.drafting import draft_template
 from cellrole_backend.templates.template import Template
+from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.bands import both_ends
+from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
@@ -35,6 +37,11 @@ class TaughtSheet:
     roles: CellRoles
     boxes: Sequence[Box] = ()
     stored_features: StoredFeatures | None = None
+
+    @classmethod
+    def of(cls, labelled: LabelledSheet, role_set: RoleSet) -> Self:
+        """Paint a sheet's labelled ranges on its cells."""
+        return cls(labelled.file, labelled.sheet, paint(labelled.sheet, labelled.ranges, role_set), labelled.boxes)
 
     @cached_property
     def key(self) -> tuple[str, bytes, tuple[Box, ...]]:

@@ -75,11 +75,7 @@ def carry(
         has_role, highest = offered_roles != UNLABELLED, offered_roles.max(axis=0)
         is_contested = (has_role & (offered_roles != highest)).any(axis=0)
         is_settled = is_unsettled & has_role.any(axis=0) & ~is_contested
-        is_settled &= (
-            (highest == guessed.roles)
-            | is_possible(highest)
-            | (has_role & [found.is_correction for found in equals]).any(axis=0)
-        )
+        is_settled &= (highest == guessed.roles) | (has_role & [found.is_correction for found in equals]).any(axis=0)
         roles[is_settled] = highest[is_settled]
         is_disputed |= is_unsettled & is_contested
         is_unsettled &= ~has_role.any(axis=0)

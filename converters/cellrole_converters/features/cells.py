@@ -79,7 +79,7 @@ def _frames(cells: MarkedCells, chosen: Indices) -> Features:
 
 def _recurrences(cells: MarkedCells, chosen: Indices) -> Features:
     """Tell where a cell's text comes again in its row and its column, as the names of like tables do."""
-    grid, features = cells.grid, {}
+    grid, features = cells.grid, Features()
     for name, lines in (("row", grid.row_of), ("column", grid.column_of)):
         keys = lines * len(lines) + cells.texts
         ordered = np.sort(keys * len(lines) + np.arange(len(lines)))

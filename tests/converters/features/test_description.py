@@ -1,14 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cellrole_converters.features import bands
-from cellrole_converters.features.arithmetic import other_results, sum_marks
+from cellrole_converters.features.arithmetic import sum_marks
 from cellrole_converters.features.content import Content
 from cellrole_converters.features.description import FEATURE_COUNT, FEATURE_NAMES, describe
 from cellrole_converters.features.grid import Grid
+from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.roles import DATA, DERIVED, HEADER, NOTE, TITLE
+from cellrole_converters.sheet import Declaration, DeclarationKind
 from tests.sheets import sheet_of
 
 SALES = [["Sales"], [], ["Shop", "May", "June"], ["A", 10, 21], ["B", 32, 44], ["Total", 42, 65], [], ["Source: us"]]
@@ -32,17 +36,59 @@ def test_a_grand_total_leaves_the_subtotals_out():
     assert summed([[value] for value in column], "sum_of_above") == [3515, 6007.5, 9522.5]
 
 
-@pytest.mark.parametrize(
-    ("name", "rows", "expected"),
-    [
-        ("sum_of_alternate", [[3515, 100, 1204, 34, 2311, 67]], [3515]),
-        ("calculated", [[12, 7, 84], [900, 130, 770], [12, 7, 90]], [84, 770]),
-        ("mean_of_above", [[100], [300], [800], [400]], [400]),
-    ],
-)
-def test_other_results(name, rows, expected):
-    sheet = sheet_of(rows)
-    assert sheet.numbers[other_results(Content.of(sheet), Grid.of(sheet))[name]].tolist() == expected
+def feature(sheet, name, row):
+    """One feature of a row's cells, from 0 to 1."""
+    description = describe(sheet)
+    return (description.features[description.group_of[sheet.rows == row], FEATURE_NAMES.index(name)] / 255).tolist()
+
+
+def test_a_column_that_equals_its_parts_shows_that_with_one_part_and_with_zeros():
+    sheet = sheet_of(
+        [
+            ["Town", "For", "Total", "Yes", "No", "Total"],
+            ["A", 0, 0, 0, 0, 0],
+            ["B", 3, 3, 1, 7, 8],
+            ["C", 4, 4, 9, 2, 11],
+        ]
+    )
+    assert feature(sheet, "under_name_add_before", 1) == [0, 0, 1, 0, 0, 1]
+    assert feature(sheet, "under_name_copies", 1) == [0, 0, 1, 0, 0, 0]
+    assert feature(sheet, "under_name_is_bare_total", 2) == [0, 0, 1, 0, 0, 1]
+
+
+def test_a_row_is_described_within_its_island():
+    sheet = sheet_of([["Town", "Units", None, None], ["Oslo", 3, None, "Key", "Name"], ["Rome", 4, None, 1, 2]])
+    assert feature(sheet, "island_row_wordy", 1) == pytest.approx([0.5, 0.5, 1, 1], abs=0.01)
+    assert [at > 0 for at in feature(sheet, "island_from_top", 1)] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_islands_hold_their_own_cells_and_no_neighbours_lie_on_two(seed):
+    sheet = sheet_of(np.where(np.random.default_rng(seed).random((12, 9)) < 0.2, "x", "").tolist())
+    grid = Grid.of(sheet)
+    for island, box in enumerate(grid.island_boxes.T.tolist()):
+        assert sheet.cells_in(Box(*box)).tolist() == np.flatnonzero(grid.island_of == island).tolist()
+    assert (grid.island_of[grid.nearest] == grid.island_of)[grid.distances == 1].all()
+
+
+def test_declared_ranges_mark_their_cells_and_their_sides():
+    declared = {"table": "A3:C6", "header": "A3:C3", "totals": "A6:C6"}
+    declarations = [Declaration(DeclarationKind(kind), Box.from_a1(cells)) for kind, cells in declared.items()]
+    frozen = Declaration(DeclarationKind.FROZEN, Box(0, 0, 3, MAX_COLUMNS))
+    sheet = replace(sheet_of(SALES), declarations=(*declarations, frozen))
+    rows = {
+        name: [row for row in np.unique(sheet.rows).tolist() if any(feature(sheet, f"declared_{name}", row))]
+        for name in ("table", "table_bottom", "header", "totals", "frozen_ends", "outside_tables", "filter")
+    }
+    assert list(rows.values()) == [[2, 3, 4, 5], [5], [2], [5], [2], [0, 7], []]
+    assert feature(sheet, "declared_table_right", 3) == [0, 0, 1]
+
+
+def test_the_last_of_many_stacked_tables_keeps_its_total_column_apart():
+    wide = [["Town", *"ABCDEFG"], *(["Oslo", *range(at, at + 7)] for at in range(3)), []]
+    narrow = [["Town", *"ABCD", "Total"], *(["Oslo", 1, 2, 3, at, 6 + at] for at in range(3)), []]
+    sheet = sheet_of(wide * 30 + narrow)
+    assert feature(sheet, "under_total_word", 152) == [0, 0, 0, 0, 0, 1]
 
 
 def test_one_small_sum_is_taken_for_chance_and_a_long_one_is_not():
