@@ -2,17 +2,15 @@
 
 import numpy as np
 import pytest
-from cellrole_backend.learning.caution import cautious_edges, cautious_roles
 
 from benchmarks.tables import lost_cells
-from cellrole_backend.learning.edges import EDGE_NAMES, TOP
+from cellrole_backend.learning.edges import EDGE_NAMES
 from cellrole_backend.learning.evidence import Evidence
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.structure.reading import PeoplesLabels, _read, read_structure
-from cellrole_converters.features.description import describe
+from cellrole_backend.structure.teaching import TaughtSheet, Teacher
 from cellrole_converters.findings import warnings_of
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
@@ -133,30 +131,47 @@ def test_drawn_boxes_teach_where_to_cut_and_a_model_file_keeps_that(starter, tmp
     halves = ["A1:C5", "A7:C11"]
     assert ranges_of(read(half_years(9))) == ["A1:C11"]
     sheets = [sheet_of(half_years(seed)) for seed in range(5)]
-    taught = [(sheet, (sheet.rows > 0).astype(np.int8), [*map(Box.from_a1, halves)]) for sheet in sheets]
-    train_classifier(taught, DEFAULT_ROLES, Settings(), starter).save(tmp_path / "model")
+    taught = [TaughtSheet("", sheet, (sheet.rows > 0).astype(np.int8), [*map(Box.from_a1, halves)]) for sheet in sheets]
+    Teacher(DEFAULT_ROLES, Settings(), starter).trained(taught).save(tmp_path / "model")
     model = Model.load(tmp_path / "model")
     assert ranges_of(read(half_years(9), model=model)) == halves
     assert ranges_of(read(STOCK, model=model)) == ["A1:C4"]
 
 
-def test_a_header_that_comes_again_after_a_record_starts_no_table_unless_a_total_came_first():
+def test_a_header_that_comes_again_starts_no_table_but_a_new_one_after_a_total_does():
     assert ranges_of(read([*STOCK, STOCK[0], ["Kiwi", 0.4, 12], ["Lime", 0.3, 70]])) == ["A1:C7"]
-    closed = describe(sheet_of([*SALES, *SALES]))
-    odds = np.ones((len(closed.features), len(EDGE_NAMES)), np.float32)
-    assert (cautious_edges(odds, closed.features)[closed.rows == len(SALES), TOP] == 1).all()
+    assert ranges_of(read([*SALES, ["Depot", "July", "August"], *SALES[1:]])) == ["A1:C5", "A6:C10"]
 
 
-@pytest.mark.parametrize(
-    ("last", "share"),
-    [(SALES[-1], 0.5), (["Total", 12, 3], 0.027 / 1.027), (["Bath", 12, 3], 0.0081 / 1.0081)],
-    ids=["adds up", "only named", "neither"],
-)
-def test_even_odds_of_a_total_fall_with_each_missing_support(last, share):
-    description = describe(sheet_of([*SALES[:-1], last]))
-    even = np.tile(np.array([0, 0.4, 0.4, 0, 0, 0.2, 0], np.float32), (len(description.features), 1))
-    found = cautious_roles(even, np.zeros((len(even), len(EDGE_NAMES))), description.features, DEFAULT_ROLES)
-    assert found[-1] == pytest.approx([0, 0.8 * (1 - share), 0.8 * share, 0, 0, 0.2, 0])
+def test_printed_pages_are_one_table_without_their_titles_and_footers():
+    rows = []
+    for page in range(3):
+        records = [
+            [f"K-{page}{at}", f"{name} {page}", 7 + 13 * at * page % 40]
+            for at, name in enumerate(["Bolt", "Nut", "Pin", "Rod"])
+        ]
+        rows += [
+            ["Parts in store"],
+            [],
+            ["Code", "Part", "Count"],
+            *records,
+            [],
+            [None, None, f"Page {page + 1} of 3"],
+            [],
+        ]
+    (table,) = read(rows).tables
+    assert (table.box.a1, len(table.rows), table.groups) == ("A3:C27", 12, [])
+
+
+def test_a_total_column_is_derived_with_one_part_with_zeros_and_in_several_groups():
+    towns, counts = (
+        ["Ashby", "Brough", "Colne", "Deal", "Ely"],
+        [(0, 0, 0), (41, 7, 12), (93, 30, 4), (0, 0, 0), (18, 2, 9)],
+    )
+    rows = [[None, None, "Mayor", None, None, "Levy"], ["Ward", "Vane", "Total", "Yes", "No", "Total"]]
+    rows += [[town, one, one, yes, no, yes + no] for town, (one, yes, no) in zip(towns, counts, strict=True)]
+    (table,) = read(rows).tables
+    assert (table.box.a1, table.columns[table.derived_columns].tolist()) == ("A1:F7", [2, 5])
 
 
 def test_records_of_two_rows_of_the_same_types_are_told_by_their_codes():
@@ -190,7 +205,7 @@ def test_a_long_label_that_reads_like_a_note_stays_in_its_record():
     sheet = sheet_of([*STOCK, ["Source: see below"]])
     probabilities = np.eye(len(DEFAULT_ROLES), dtype=np.float32)[[0] * 3 + [1] * 3 + [NOTE] + [1] * 5 + [NOTE]] + 0.01
     evidence = Evidence(probabilities, np.full((len(sheet), len(EDGE_NAMES)), -4, np.float32), np.arange(len(sheet)))
-    structure = _read(DEFAULT_ROLES, sheet, evidence, PeoplesLabels(np.full(len(sheet), UNLABELLED))).structure
+    structure = _read(load_starter(), sheet, evidence, PeoplesLabels(np.full(len(sheet), UNLABELLED))).structure
     assert np.isin(structure.roles, TABLE_ROLES).tolist() == [True] * 12 + [False]
 
 

@@ -63,7 +63,7 @@ def _islands(sheet: Sheet, cells: Indices, gaps: tuple[int, int]) -> Boxes:
     margins = np.array([0, 0, *gaps])
     rows, columns = sheet.rows[cells], sheet.columns[cells]
     extents = np.array([rows, columns, rows + 1, columns + 1]) + margins[:, None]
-    return np.asarray(find_islands(extents)[1].T - margins)
+    return np.asarray(find_islands(extents).boxes.T - margins)
 
 
 def _with_a_side_moved(boxes: Boxes, lines: Lines) -> Boxes:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.templates.marks import Mask, SheetMarks, concatenated_ranges, keys_of
+from cellrole_backend.templates.marks import NO_COLUMN, Mask, SheetMarks, concatenated_ranges, keys_of
 from cellrole_backend.templates.template import Template
 from cellrole_converters.sheet import Indices
 
@@ -47,7 +47,8 @@ def compare_rows(template: Template, marks: SheetMarks) -> Likeness | None:
     )
     mean_sizes = (sizes + bands["fewest_cells"]) / 2
     as_row = alike >= _ROW_OVERLAP * mean_sizes
-    fits = np.where(bands["is_records"], as_record, as_row) & (template.field("leads", slots[:, starts]) > 0)
+    fits = np.where(bands["is_records"], as_record, as_row)
+    fits &= (template.field("leads", slots[:, starts]) > 0) | (marks.columns[cells[starts]] == NO_COLUMN)
 
     # A row that can be a record is a total or a heading only if it is also set apart like one.
     is_header = template.has_header[:, None]

@@ -28,7 +28,7 @@ _HASHED_LENGTH = 200  # characters; a task's excerpt cuts longer texts short
 _LETTERS = re.compile(r"[^\W\d_]+")
 _ANY_MONTH = "*"
 _MAJORITY = 0.5
-_NO_COLUMN = MAX_COLUMNS  # for one that a template lacks
+NO_COLUMN = MAX_COLUMNS  # for one that a template lacks
 _KINDS = {Form.NUMBER: NUMBER, Form.YEAR: NUMBER, Form.DATE: DATE, Form.MISSING: WORD | NUMBER | DATE}
 _KIND_OF_FORM = np.array([_KINDS.get(form, WORD) for form in Form], np.int32)
 
@@ -96,7 +96,7 @@ class SheetMarks:
         last = np.maximum(own.searchsorted(self.columns, "right") - 1, 0)
         columns = self.columns + (wanted - own)[last]
         is_new = (self.columns != own[last]) & (np.isin(columns, list(named.values())) | (columns < 0))
-        return replace(self, columns=np.where(is_new, np.int32(_NO_COLUMN), columns))
+        return replace(self, columns=np.where(is_new, np.int32(NO_COLUMN), columns))
 
     @cached_property
     def keys(self) -> Keys:

@@ -1,7 +1,8 @@
 """Where cells lie among each other, and functions on runs of equal values."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,11 +65,15 @@ def cells_at(sheet: Sheet, rows: NDArray[Any], columns: NDArray[Any]) -> Indices
     return np.where(keys[found] == wanted, found, -1)
 
 
-def find_islands(extents: Indices) -> tuple[Indices, Indices]:
-    """Cut cells apart at blank rows and columns, in turn. `extents` has the Box fields of each cell, as (4, cells).
+class Islands(NamedTuple):
+    """Blocks of cells that blank rows or columns part from each other."""
 
-    The result is each cell's island, and the Box fields of each island as (4, islands).
-    """
+    of_cell: Indices
+    boxes: Indices  # (4, islands) of Box fields
+
+
+def find_islands(extents: Indices) -> Islands:
+    """Cut some cells apart at blank rows and columns, in turn. `extents` has their Box fields, as (4, cells)."""
     island_of = np.zeros(extents.shape[1], np.intp)
     for axis in (0, 1, 0, 1):
         starts, stops = island_of * _ISLAND_STRIDE + extents[axis::2]
@@ -77,7 +82,7 @@ def find_islands(extents: Indices) -> tuple[Indices, Indices]:
         island_of[order] = is_first.cumsum() - 1
     ordered, firsts = extents.take(order, axis=1), is_first.nonzero()[0]
     corners = np.minimum.reduceat(ordered[:2], firsts, axis=1), np.maximum.reduceat(ordered[2:], firsts, axis=1)
-    return island_of, np.concatenate(corners)
+    return Islands(island_of, np.concatenate(corners))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +98,7 @@ class Grid:
     distances: Coordinates  # (sides, cells): 1 where that cell is adjacent, 0 where there is none
     heights: Indices  # of the cell's merge
     widths: Indices
-    island_of: Indices  # see `find_islands`
-    island_boxes: Indices
+    sheet: Sheet
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
@@ -120,7 +124,10 @@ class Grid:
             heights[anchors[anchors >= 0]], widths[anchors[anchors >= 0]] = bottom - top, right - left
         row_starts, column_starts = new_row.nonzero()[0], new_column.nonzero()[0]
         row_of = new_row.cumsum() - 1
-        islands = find_islands(np.array([sheet.rows, sheet.columns, sheet.rows + heights, sheet.columns + widths]))
-        return cls(
-            row_of, column_of, row_starts, by_column, column_starts, nearest, distances, heights, widths, *islands
-        )
+        return cls(row_of, column_of, row_starts, by_column, column_starts, nearest, distances, heights, widths, sheet)
+
+    @cached_property
+    def islands(self) -> Islands:
+        """The sheet's islands. A merged cell covers all its rows and columns."""
+        rows, columns = self.sheet.rows, self.sheet.columns
+        return find_islands(np.array([rows, columns, rows + self.heights, columns + self.widths]))

@@ -66,7 +66,7 @@ def _column_keys(cells: MarkedCells, columns: Features) -> Indices:
     is_own = (before <= 2) | (after == 0) | (columns["numeric"] < HALF)
     # One of several stacked tables may end, or have its total, in a column that is plain in all the others.
     grid = cells.grid
-    is_marked = cells.marks["total_word"] | (cells.sheet.columns + 1 == grid.island_boxes[3, grid.island_of])
+    is_marked = cells.marks["total_word"] | (cells.sheet.columns + 1 == grid.islands.boxes[3, grid.islands.of_cell])
     marked = np.bincount(grid.column_of, is_marked) > 0
     return np.cumsum(is_own | marked | shifted(marked, -1))
 
@@ -91,8 +91,8 @@ def group_cells(cells: MarkedCells, rows: Features, columns: Features) -> tuple[
     """
     grid = cells.grid
     row_keys, column_keys = _row_keys(cells, rows), _column_keys(cells, columns)
-    _, lefts, _, rights = grid.island_boxes
-    spans = (lefts * MAX_COLUMNS + rights)[grid.island_of]
+    _, lefts, _, rights = grid.islands.boxes
+    spans = (lefts * MAX_COLUMNS + rights)[grid.islands.of_cell]
     keys = _hashed(row_keys[grid.row_of], column_keys[grid.column_of], cells.families, cells.faces, spans)
     order = keys.argsort(kind="stable")
     is_first = _distinct_rows(cells, row_keys)[grid.row_of] & run_starts(column_keys)[grid.column_of]

@@ -30,7 +30,7 @@ def part_features(cells: MarkedCells, chosen: Indices) -> Features:
     aggregate, aggregate_down = cells.marks["aggregate"], cells.marks["aggregate_down"]
     of_columns = [*_sums(magnitudes, across, begins_across), is_proven["across"], aggregate & ~aggregate_down]
     of_rows = [*_sums(magnitudes, down, begins_down), is_proven["down"], aggregate_down]
-    begins_across |= run_starts(grid.island_of)
+    begins_across |= run_starts(grid.islands.of_cell)
 
     features: Features = {"zero": (cells.content.values == 0)[chosen]}
     for name, marks, order, begins in (

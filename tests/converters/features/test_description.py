@@ -47,7 +47,7 @@ def test_a_column_that_equals_its_parts_shows_that_with_one_part_and_with_zeros(
         [
             ["Town", "For", "Total", "Yes", "No", "Total"],
             ["A", 0, 0, 0, 0, 0],
-            ["B", 3, 3, 1, 7, 8],
+            ["B", 3, 3, 1, 9, 10],
             ["C", 4, 4, 9, 2, 11],
         ]
     )
@@ -66,9 +66,9 @@ def test_a_row_is_described_within_its_island():
 def test_islands_hold_their_own_cells_and_no_neighbours_lie_on_two(seed):
     sheet = sheet_of(np.where(np.random.default_rng(seed).random((12, 9)) < 0.2, "x", "").tolist())
     grid = Grid.of(sheet)
-    for island, box in enumerate(grid.island_boxes.T.tolist()):
-        assert sheet.cells_in(Box(*box)).tolist() == np.flatnonzero(grid.island_of == island).tolist()
-    assert (grid.island_of[grid.nearest] == grid.island_of)[grid.distances == 1].all()
+    for island, box in enumerate(grid.islands.boxes.T.tolist()):
+        assert sheet.cells_in(Box(*box)).tolist() == np.flatnonzero(grid.islands.of_cell == island).tolist()
+    assert (grid.islands.of_cell[grid.nearest] == grid.islands.of_cell)[grid.distances == 1].all()
 
 
 def test_declared_ranges_mark_their_cells_and_their_sides():
