@@ -51,7 +51,7 @@ class Reader:
         taught = model
         if model.takes_context and any(each.has_labels for each in examples):
             taught = Teacher(model.role_set, Settings(), model).trained(examples)
-        templates = [template for each in examples if (template := template_of(taught, each))]
+        templates = [template for each in examples if (template := template_of(model, each))]
         by_sheet = {(each.file, each.sha256, each.sheet.name): each.ranges for each in sheets}
         return cls(model, by_sheet, with_templates(taught, templates), templates)
 

@@ -48,6 +48,41 @@ def test_extract_follows_labels_and_says_which_sheet_taught_which(folder):
     assert found(folder)["feb.csv"] == ("A2:D9", "")
 
 
+def test_a_fix_of_the_last_row_takes_no_record_from_a_sheet_that_lacks_that_row(folder):
+    for seed in range(1, 7):
+        write(folder / f"short-{seed}.csv", report(2 + seed, seed)[:-1])
+    assert run(folder, "train", ".", "-o", "team.model").returncode == 0
+    expected = {f"short-{seed}.csv": f"A2:D{4 + seed}" for seed in range(1, 7)}
+    for tables in (found(folder, labels=folder / "labels.csv"), found(folder, folder / "team.model")):
+        assert {file: tables[file][0] for file in expected} == expected
+
+
+def test_a_fix_reaches_a_report_of_the_same_system_with_other_blocks_and_no_other_sheet(tmp_path):
+    def results(widths, wards, office="Mayor"):
+        rows = [["Official results"], []]
+        for block, width in enumerate(widths):
+            names = [f"{name} {block}" for name in ("Ash", "Elm", "Oak", "Fir", "Yew")[:width]]
+            rows += [[f"{office} of the town"], ["Ward", "Enrolled voters", *names]]
+            rows += [
+                [f"Ward {at}", 900 + 77 * at, *((37 * at + 91 * each) % 200 for each in range(width))]
+                for at in range(wards)
+            ]
+            rows += [["Counted by the clerk"], []]
+        return rows
+
+    write(tmp_path / "first.csv", results([2, 3], 4))
+    write(tmp_path / "second.csv", results([5, 1, 4, 4, 5], 6))
+    write(tmp_path / "other.csv", report(4))
+    (tmp_path / "labels.csv").write_text(f"{COLUMNS}\nfirst.csv,,A3,note\nfirst.csv,,A11,note\n")
+    alone, taught = (cellrole.predict(tmp_path, labels=labels) for labels in (None, tmp_path / "labels.csv"))
+    second = taught[taught.file == "second.csv"]
+    assert set(second.taught_by) == {"first.csv"}
+    assert (alone[alone.file == "second.csv"].label == "title").sum() > (second.label == "title").sum() == 1
+    assert taught[taught.file == "other.csv"][alone.columns].equals(
+        alone[alone.file == "other.csv"].set_axis(taught.index[taught.file == "other.csv"])
+    )
+
+
 def test_an_edited_prediction_is_followed_and_a_trained_model_keeps_a_fix(folder):
     predicted = run(folder, "predict", "jan.csv").stdout
     assert predicted.startswith(COLUMNS + "\n")

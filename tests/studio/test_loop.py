@@ -11,6 +11,7 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure.reading import read_structure
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.scores import score_for
 from cellrole_backend.studio.api.tasks import ProjectTasks
@@ -18,6 +19,7 @@ from cellrole_backend.studio.live import digesting, model, pool
 from cellrole_backend.studio.projects.connection import connect
 from cellrole_backend.studio.projects.project import ensure_project
 from cellrole_backend.studio.projects.recipe import Recipe
+from cellrole_converters.batch.workers import WorkerPool
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import PAPER_ROLES
@@ -44,13 +46,14 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
     rig.owner.label(3)
     state = rig.settled(lambda state: len(state["taught"]) == 3)
 
-    cycle = Cycle(rig.role_set, rig.recipe.settings, load_starter())
+    cycle, sheets = Cycle(rig.role_set, rig.recipe.settings, load_starter()), []
     for record in rig.tasks.records(stamp.id for stamp in rig.tasks.stamps()):
         task = open_task(record.data)
         cycle.add(record.id, cycle.digest(task.sheet))
         if record.annotations:
             labelling = Labelling.of(record, task, rig.role_set)
             cycle.teach(record.id, cycle.lesson(task.sheet, labelling.roles))
+            sheets.append(labelling.taught_sheet)
     cycle.retrain()
     best = max(cycle.rank(3), key=lambda ranked: ranked.entropy)
 
@@ -61,7 +64,26 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
     assert handed["data"]["round"] == state["round"]
     assert handed["data"]["status"].startswith("3 of 6 sheets labelled.")
     (prediction,) = handed["predictions"]
-    assert prediction["result"] == prediction_for(task, read_structure(cycle.model, task.sheet))
+    model = Teacher(rig.role_set, rig.recipe.settings, load_starter()).model_for(sheets)
+    assert prediction["result"] == prediction_for(task, read_structure(model, task.sheet))
+
+
+def test_rounds_go_on_while_the_whole_model_is_trained_and_its_prelabels_follow(rig, monkeypatch):
+    released, run = threading.Event(), WorkerPool.run
+    monkeypatch.setattr(WorkerPool, "run", lambda *each: released.wait(60) and run(*each))
+    rig.start()
+    for _ in range(4):
+        handed = rig.owner.next_task()
+        rig.owner.submit(handed, all_as(rig, handed, "note"))
+    waiting = wait_until(lambda: (state := rig.state())["state"] == "training" and len(state["taught"]) == 4 and state)
+
+    def prelabels(state):
+        (record,) = rig.tasks.records([state["ranking"][0]["task"]])
+        return {region["value"]["rectanglelabels"][0] for region in record.predictions[0].result}
+
+    assert {"header", "data"} <= prelabels(waiting)
+    released.set()
+    assert prelabels(rig.settled()) == {"note"}
 
 
 def test_the_next_sheet_comes_from_the_last_round_without_a_wait_and_the_next_round_follows(rig, monkeypatch):

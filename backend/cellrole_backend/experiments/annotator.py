@@ -10,7 +10,7 @@ from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.paper_learner import digest_of_cells
 from cellrole_backend.learning.samples import Digest, Lesson
 from cellrole_backend.learning.stopping import Observation, Verdict, decide, observe
-from cellrole_backend.structure.teaching import TaughtSheet, Teacher, template_of, with_templates
+from cellrole_backend.structure.teaching import TaughtSheet, Teacher, with_templates
 from cellrole_converters.roles import CellRoles
 
 TRAINED_EVERY = 5  # sheets
@@ -89,9 +89,8 @@ def annotate(cycle: Cycle, pool: Sequence[Example], notes: SampleCache, annotato
             trained = cycle.model
         elif len(taught) % TRAINED_EVERY == 0:
             trained = teacher.trained(taught)
-            templates = [template_of(trained, each) for each in taught[:-1]]
         if not cycle.settings.is_paper:
-            templates.append(template_of(trained, taught[-1]))
+            templates.append(teacher.template_of(taught[-1]))
         model = with_templates(trained, templates)
         hand_out()
         yield Submit(example, prelabels, decide(observations, cycle.uncertainty, cycle.settings, len(pool)), model)

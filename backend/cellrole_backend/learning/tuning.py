@@ -16,6 +16,7 @@ from cellrole_backend.learning import starter
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.network import Network
 from cellrole_backend.learning.network_fitting import Schedule, fit_network
+from cellrole_backend.learning.rearranging import without
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.learning.variants import lookalike_of
 from cellrole_converters.labels import paint
@@ -41,11 +42,26 @@ class TuningSheet(NamedTuple):
     @classmethod
     def of(cls, truth: Truth, guessed: CellRoles) -> Self:
         """`guessed` has the bases of the roles that the model gave the cells of `truth` by itself."""
-        random = np.random.default_rng(len(truth.sheet))
-        count = _LOOKALIKES if len(truth.sheet) <= _MOST_GROUPS else 0
-        truths = [truth, *(lookalike_of(truth, random) for _ in range(count))]
+        random, truths = np.random.default_rng(len(truth.sheet)), [truth]
+        if len(truth.sheet) <= _MOST_GROUPS:
+            truths += [lookalike_of(truth, random) for _ in range(_LOOKALIKES)]
+            if plain := _without_corrected_lines(truth, truth.roles != guessed):
+                truths[-1:] = [plain, lookalike_of(plain, random), lookalike_of(plain, random)]
         corrections = np.array([truth.allowed[guessed == base].any(axis=0) for base in range(len(DEFAULT_NAMES))])
         return cls([_without_middle(EncodedSheet.of(each)) for each in truths], corrections)
+
+
+def _without_corrected_lines(truth: Truth, is_corrected: NDArray[np.bool_]) -> Truth | None:
+    """Delete the rows and columns that people corrected, if there are any.
+
+    From the sheet alone, a remark in the last row would teach that every last row is one.
+    """
+    rows, columns = (
+        np.flatnonzero(np.bincount(lines, is_corrected) > np.bincount(lines) / 2).astype(np.int32)
+        for lines in (truth.sheet.rows, truth.sheet.columns)
+    )
+    rest = without(truth, rows, columns)
+    return rest if 0 < len(rest.sheet) < len(truth.sheet) else None
 
 
 def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int) -> Model:

@@ -78,21 +78,24 @@ class Teacher:
 
     def __init__(self, role_set: RoleSet, settings: Settings, starter: Model | None) -> None:
         self._role_set, self._settings, self._starter = role_set, settings, starter
+        self._first = first_model(role_set, starter)
         self._studied: dict[object, tuple[bool, TuningSheet]] = {}
 
     def model_for(self, sheets: Sequence[TaughtSheet], track: Tracker = iter) -> Model:
         """Give the trained model with the sheets' templates. The paper preset makes none."""
         model = self.trained(sheets, track)
-        return (
-            model if self._settings.is_paper else with_templates(model, [template_of(model, each) for each in sheets])
-        )
+        return model if self._settings.is_paper else with_templates(model, map(self.template_of, sheets))
+
+    def template_of(self, taught: TaughtSheet) -> Template | None:
+        """Make a sheet's template, whose corrections are those of the starter's reading."""
+        return template_of(self._first, taught)
 
     def trained(self, sheets: Iterable[TaughtSheet], track: Tracker = iter) -> Model:
         """Train on from the starter, unless it reads all these sheets right. The same labels give the same model."""
         taught = sorted((each for each in sheets if each.has_labels), key=lambda each: each.key)
         if not taught:
             raise CellroleError("there are no labelled cells to learn from")
-        model = first = first_model(self._role_set, self._starter)
+        model = first = self._first
         if self._settings.is_paper or not first.takes_context:
             examples = [(each.sheet, each.roles, each.stored_features) for each in taught]
             model = train_classifier(track(examples), self._role_set, self._settings, self._starter)

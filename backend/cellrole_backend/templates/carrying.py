@@ -41,7 +41,7 @@ def find_matches(library: Library, sheet: Sheet, sheet_hash: str, is_labelled: b
         candidates = (template for template in candidates if not template.is_of(sheet_hash))
     matches: list[TemplateMatch] = []
     for template in islice(candidates, _MOST_TRIED):
-        if found := match(template, marks):
+        if found := match(template.insisting() if template.is_of(sheet_hash) else template, marks):
             matches.append(found)
         if len(matches) == _MOST_HEEDED:
             break

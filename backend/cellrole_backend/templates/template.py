@@ -4,7 +4,7 @@ A template is a list of bands. A band is a run of like records, or a single othe
 header. A band has a slot for each column in which it has cells. The slot holds the role and the box of those cells.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -107,6 +107,12 @@ class Template:
         """The column of each word of the header that stands in only one."""
         of_header = self.words[self.is_header[self.words["slot"]]]
         return sole_columns(of_header["word"], self.slots["column"][of_header["slot"]])
+
+    def insisting(self) -> "Template":
+        """Give the same template with all its labels as corrections, for the very sheet that it was made of."""
+        slots = self.slots.copy()
+        slots["is_given"][slots["is_given"] == CONFIRMED] = CORRECTED
+        return replace(self, slots=slots, confirmed_boxes=())
 
     def slots_at(self, bands: Indices, columns: Coordinates) -> Indices:
         """Give the slot, or NONE, of each band in each column. The two broadcast, and a band may be NONE."""

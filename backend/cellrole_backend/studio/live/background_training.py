@@ -30,7 +30,7 @@ def yield_to_annotators() -> None:
 
 @dataclass
 class _Training:
-    """Runs in the worker. It takes the labelled sheets, and gives the trained model with a template of each."""
+    """Runs in the worker. It takes the labelled sheets, and gives the trained model."""
 
     role_set: RoleSet
     recipe: Recipe
@@ -40,9 +40,8 @@ class _Training:
         yield_to_annotators()
         return Teacher(self.role_set, self.recipe.settings, self.recipe.starter())
 
-    def __call__(self, sheets: Any) -> tuple[Model, list[Template | None]]:
-        model = self._teacher.trained(sheets)
-        return model, [template_of(model, each) for each in sheets]
+    def __call__(self, sheets: Any) -> Model:
+        return self._teacher.trained(sheets)
 
 
 class BackgroundTraining:
@@ -72,7 +71,7 @@ class BackgroundTraining:
         """Add a sheet, or give it new labels."""
         sent = self._sent.get(task)
         self._sheets[task] = sent if sent and sent.key == sheet.key else sheet
-        self._templates[task] = template_of(self._trained, sheet)
+        self._templates[task] = template_of(self._first, sheet)
 
     def forget(self, task: int) -> None:
         """Drop a sheet's labels."""
@@ -102,11 +101,5 @@ class BackgroundTraining:
         outcome = Failure("its process did not start") if reply.exception() else pickle.loads(reply.result())
         if isinstance(outcome, Failure):
             log.warning("Training failed, so the pre-labels stay the last model's until the next submit")
-            return
-        model, templates = outcome
-        if model.has_weights_of(self._trained):
-            return
-        self._trained = model
-        for (task, sheet), template in zip(self._sent.items(), templates, strict=True):
-            if self._sheets.get(task) is sheet:
-                self._templates[task] = template
+        elif not outcome.has_weights_of(self._trained):
+            self._trained = outcome
