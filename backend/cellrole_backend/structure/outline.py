@@ -77,6 +77,8 @@ def outline(
 
 def _ragged_rows(sheet: Sheet, box: Box) -> list[Finding]:
     """Find the records of a CSV file that run on beyond its header, as an unquoted separator makes them do."""
-    beyond = sheet.cells_in(Box(box.top + 1, box.right, box.bottom, box.right + 1))
-    is_whole_file = box[:2] == (0, 0) and sheet.columns.max() == box.right and sheet.rows[-1] < box.bottom
-    return [Finding(Code.RAGGED_ROW, sheet.boxes_of(beyond))] if is_whole_file and len(beyond) else []
+    right = int(sheet.columns[sheet.rows.searchsorted(box.top + 1) - 1]) + 1  # of the first row
+    beyond = sheet.cells_in(Box(box.top + 1, right, box.bottom, right + 1))
+    is_whole_file = box[:2] == (0, 0) and sheet.columns.max() == right and sheet.rows[-1] < box.bottom
+    are_few = len(beyond) > 0 and (box.right == right or len(beyond) < box.bottom / 2)
+    return [Finding(Code.RAGGED_ROW, sheet.boxes_of(beyond))] if is_whole_file and are_few else []

@@ -37,7 +37,7 @@ def revise(known: CellFacts, found: list[Box], drawn: list[Box], doubts: NDArray
     `doubts` has each cell's probability of being anything but data.
     """
     sheet = known.sheet
-    roles, boxes = np.full(len(sheet), UNLABELLED, np.int8), {box: box for box in drawn} | _rejoined(known, found)
+    roles, boxes = np.full(len(sheet), UNLABELLED, np.int8), {box: box for box in drawn + found}
     for box, origin in sorted(boxes.items()):
         if box not in boxes or not len(cells := sheet.cells_in(box)):
             continue
@@ -61,20 +61,6 @@ def revise(known: CellFacts, found: list[Box], drawn: list[Box], doubts: NDArray
         roles[sheet.cells_in(header)], boxes[header] = HEADER, header
     roles[known.is_given[:-1]] = UNLABELLED
     return Revision(roles, boxes)
-
-
-def _rejoined(known: CellFacts, found: list[Box]) -> dict[Box, Box]:
-    """Join the boxes that cut one plain list in two from top to bottom. Give each with the first that it was."""
-    boxes: dict[Box, Box] = {}
-    ending_at: dict[tuple[int, int, int], Box] = {}
-    for box in sorted(found):
-        joined, origin = box, box
-        if left := ending_at.get((box.top, box.bottom, box.left)):
-            grid = TableGrid.of(known, known.sheet.cells_in(whole := left._replace(right=box.right)))
-            if grid and PlainList.of(grid, len(grid.rows)):
-                joined, origin = whole, boxes.pop(left)
-        boxes[joined], ending_at[box.top, box.bottom, box.right] = origin, joined
-    return boxes
 
 
 def _cells_right_below(known: CellFacts, box: Box) -> Indices:
