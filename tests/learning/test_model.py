@@ -12,6 +12,7 @@ from cellrole_backend.learning.model import Model, first_model, sheet_hash
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import STARTER_PATH, load_starter
 from cellrole_backend.learning.training import train_classifier
+from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features import bands
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, HEADER, PAPER_ROLES, RoleSet
@@ -89,6 +90,28 @@ def test_a_scrambled_model_is_refused_or_still_gives_valid_roles(model, tmp_path
             assert loaded.predict(sheet_of(REPORT)).roles.max() < len(loaded.role_set)
             refused -= 1
     assert 0 < refused < 40
+
+
+@pytest.mark.parametrize(
+    ("member", "damage"),
+    [
+        ("boxes/thresholds", lambda content: b"\xff" * len(content)),
+        ("boxes/shares", lambda content: b"\x7f" * len(content)),
+        (
+            "model.json",
+            lambda content: content.replace(
+                b'"confidence": {"box": {"bias": ', b'"confidence": {"box": {"bias": 1e308, "x": '
+            ),
+        ),
+        ("model.json", lambda content: content.replace(b'"rows_count"', b'"future"')),
+    ],
+)
+def test_a_damaged_scorer_is_refused(tmp_path, member, damage):
+    path = rewritten(
+        load_starter(), tmp_path / "model", lambda name, content: damage(content) if name == member else content
+    )
+    with pytest.raises(CellroleError, match=r"is damaged|needs the clue 'future'"):
+        read_structure(Model.load(path), sheet_of(REPORT))
 
 
 def test_a_huge_sheet_is_predicted_in_bands_to_the_same_effect(monkeypatch):

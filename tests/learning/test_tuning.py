@@ -8,10 +8,23 @@ import pytest
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.structure.teaching import TaughtSheet, Teacher
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, UNLABELLED, RoleSet
+from cellrole_converters.roles import (
+    DATA,
+    DEFAULT_NAMES,
+    DEFAULT_ROLES,
+    DERIVED,
+    HEADER,
+    MAX_ROLES,
+    OTHER,
+    TITLE,
+    UNLABELLED,
+    RoleSet,
+)
+from cellrole_converters.sheet import Style
 from tests.sheets import sheet_of
 
 
@@ -55,6 +68,22 @@ def test_a_convention_takes_over_within_fifteen_sheets(labelled):
     assert (found == wanted).mean() > 0.95
 
 
+def test_training_on_from_a_teams_model_keeps_its_convention(labelled):
+    relabelled = [(sheet, np.where(roles == TITLE, OTHER, roles).astype(np.int8)) for sheet, roles in labelled]
+    sheet, roles = next(each for each in relabelled[8:] if DERIVED in each[1])
+    fix = TaughtSheet("", sheet, np.where(roles == DERIVED, DATA, UNLABELLED).astype(np.int8))
+    model = Teacher(DEFAULT_ROLES, Settings(), trained(relabelled[:8])).trained([fix])
+    is_title = np.concatenate([roles == TITLE for _, roles in labelled[15:]])
+    assert (roles_by(model, labelled[15:])[is_title] == OTHER).mean() > 0.7
+
+
+def test_a_sheet_may_have_the_last_of_the_most_roles(labelled):
+    role_set = RoleSet.parse(",".join([*DEFAULT_NAMES, *(f"own{at}=other" for at in range(MAX_ROLES - 7))]))
+    sheet, roles = labelled[0]
+    encoded = EncodedSheet.of(Truth.of(sheet, role_set, np.full_like(roles, MAX_ROLES - 1), [], has_boxes=True))
+    assert set(encoded.allowed.argmax(axis=1).tolist()) == {MAX_ROLES - 1}
+
+
 def test_a_new_role_of_few_cells_is_learned_within_fifteen_sheets(labelled):
     role_set = RoleSet.parse("header,data,derived,group_header,title,note,other,sum=derived")
     relabelled = [(sheet, np.where(roles == DERIVED, 7, roles).astype(np.int8)) for sheet, roles in labelled]
@@ -84,6 +113,7 @@ def test_the_same_labels_give_the_same_file_in_any_order_and_after_other_labels(
     sheets = [
         TaughtSheet("", sheet, np.where(roles == DERIVED, DATA, roles).astype(np.int8)) for sheet, roles in labelled[:4]
     ]
+    sheets.append(replace(sheets[0], sheet=replace(sheets[0].sheet, styles=(Style(),) * len(sheets[0].sheet.styles))))
     fresh, used = (Teacher(DEFAULT_ROLES, Settings(), load_starter()) for _ in range(2))
     used.trained([replace(sheets[0], roles=labelled[0][1])])
     fresh.model_for(sheets).save(tmp_path / "first")

@@ -46,7 +46,7 @@ def test_true_roles_and_edges_give_back_the_true_boxes_despite_some_noise():
         evidence = evidence_of(
             paint(sheet, each.ranges, DEFAULT_ROLES), np.where(is_edge, 5, -5) + random.standard_normal(is_edge.shape)
         )
-        proposed, _ = candidates.find_candidates(sheet, DEFAULT_ROLES, evidence, np.ones(len(sheet), bool))
+        proposed, _, _ = candidates.find_candidates(sheet, DEFAULT_ROLES, evidence, np.ones(len(sheet), bool))
         assert true_boxes <= set(map(Box._make, proposed.tolist()))
         right += set(chosen_on(sheet, evidence)) == true_boxes
     assert right >= 0.97 * len(samples)

@@ -109,6 +109,18 @@ def test_a_fix_follows_its_column_when_another_is_put_in_before_it(model, positi
     assert (roles[2:7], boxes(structure), structure.taught_by) == (["ddddΣ"] * 5, ["A2:E7"], "first.csv")
 
 
+@pytest.mark.parametrize("added", [["Tax"], ["Tax", "Rent"]])
+@pytest.mark.parametrize("position", [3, 4])
+def test_an_added_column_does_not_take_the_role_of_remarks_beside_the_table(added, position):
+    rows = [[*HEADER, "Remark"], *([*row, 100 + at] for at, row in enumerate(records(6)))]
+    model = taught(("a", rows, "A1:D1 header, A2:D7 data, E1:E7 note, A1:D7 table"))
+    wider = [
+        [*row[:position], *(at * 17 + len(name) if at else name for name in added), *row[position:]]
+        for at, row in enumerate(rows)
+    ]
+    assert read(model, wider)[1][1:] == ["d" * (4 + len(added)) + "n"] * 6
+
+
 @pytest.mark.parametrize("corrects_one", [False, True])
 @pytest.mark.parametrize("seed", range(5))
 def test_labels_on_many_like_blocks_cut_no_table_of_a_sheet_with_more(seed, corrects_one):

@@ -50,9 +50,9 @@ class Submit(NamedTuple):
 
 def model_on(cycle: Cycle, examples: Sequence[Example]) -> Model:
     """Give the model that a backend would have once it has caught up with these sheets, which the cycle knows."""
-    if not cycle.model.takes_context:
-        return cycle.model
-    return Teacher(cycle.role_set, cycle.settings, cycle.starter).model_for([*map(_taught_sheet, examples)])
+    return Teacher(cycle.role_set, cycle.settings, cycle.starter).model_beside(
+        cycle.model, [*map(_taught_sheet, examples)]
+    )
 
 
 def _taught_sheet(example: Example) -> TaughtSheet:

@@ -54,7 +54,7 @@ class Committee(Protocol):
 
     @property
     def model(self) -> Model:
-        """The model that gives the pre-labels."""
+        """The committee, or its first member, as a model."""
 
     def consider(self, table: Table, voting: bool) -> Opinions:
         """Judge cells from digests, given as (cells, features). Unless `voting`, the model may be the only member."""

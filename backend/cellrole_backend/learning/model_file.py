@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning.alignment import Classifier, aligned, aligned_structure, preset_of, released_features
 from cellrole_backend.learning.forest import Forest
-from cellrole_backend.learning.network import Network
+from cellrole_backend.learning.network import LARGEST_WEIGHT, Network
 from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.learning.table_scorer import BIAS, PARTS, TableScorer
 from cellrole_backend.learning.views import ONE_HOT_NAMES
@@ -53,7 +53,17 @@ _BOOSTED: Layout = {**_FOREST, "thresholds": ("<f4", 1), "shares": ("<f4", 2)}
 _STRUCTURE: Layout = {"centre": ("<f4", 1), "edge_weights": ("<f4", 2), "edge_bias": ("<f4", 1)}
 _TEMPLATE_ARRAYS = {"bands": BAND, "slots": SLOT, "words": SLOT_WORD}
 _CLASSIFIERS = {"default": (_NETWORK, FEATURE_NAMES), "paper": (_FOREST, ONE_HOT_NAMES)}  # by preset
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, OverflowError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    ValueError,
+    TypeError,
+    RuntimeError,
+    OverflowError,
+    AttributeError,
+)
 
 
 class _Part(NamedTuple):
@@ -148,8 +158,9 @@ def _read_scorer(archive: zipfile.ZipFile, header: dict[str, Any]) -> TableScore
     weights = {
         part: {str(name): float(each) for name, each in dict(header["confidence"][part]).items()} for part in PARTS
     }
-    _require(trees.is_sound(len(clue_names), 1) and np.isfinite(trees.shares).all())
-    _require(all(BIAS in each and np.isfinite([*each.values()]).all() for each in weights.values()))
+    numbers = np.concatenate([trees.shares.ravel(), *([*each.values()] for each in weights.values())])
+    _require(clue_names and trees.is_sound(len(clue_names), 1) and not np.isnan(trees.thresholds).any())
+    _require(all(BIAS in each for each in weights.values()) and (np.abs(numbers) < LARGEST_WEIGHT).all())
     return TableScorer(tuple(clue_names), trees, weights)
 
 

@@ -8,6 +8,7 @@ from cellrole_backend.learning.edges import BOTTOM, EDGE_NAMES, LEFT, RIGHT, TOP
 from cellrole_backend.learning.network import LARGEST_WEIGHT, chunks, one_thread
 from cellrole_backend.learning.scans import Activations
 from cellrole_backend.learning.sheet_network import Lattice, Layers, Parameters, is_sound
+from cellrole_backend.learning.truth import EncodedSheet
 from cellrole_converters.features.description import FEATURE_COUNT, Description
 from cellrole_converters.features.scales import Bytes
 from cellrole_converters.roles import DEFAULT_NAMES, CellRoles
@@ -45,7 +46,7 @@ class StructureModel:
             and all((np.abs(array) < LARGEST_WEIGHT).all() for array in arrays)
         )
 
-    def with_context(self, description: Description, labels: CellRoles | None = None) -> Bytes:
+    def with_context(self, description: Description | EncodedSheet, labels: CellRoles | None = None) -> Bytes:
         """Give each group's features followed by its context. `labels` are people's default roles for the groups."""
         lattice = Lattice.of(description.rows, description.columns, np.zeros_like(description.rows))
         layers, features = Layers(self.parameters), description.features

@@ -3,12 +3,9 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from cellrole_backend.learning.forest import Forest, Scores
+from cellrole_converters.errors import CellroleError
 
 BIAS = "bias"
 PARTS = ("box", "header", "totals")  # of a table
@@ -22,11 +19,13 @@ class TableScorer:
     trees: Forest  # whose leaves add up to log odds
     weights: Mapping[str, Mapping[str, float]]  # for each part of a table: its BIAS, and a weight for each clue
 
-    def box_odds(self, clues: Mapping[str, NDArray[Any]]) -> Scores:
-        """Give the log odds that each box is exactly a table's. A clue that Cellrole no longer has counts as 0."""
-        none = np.zeros_like(next(iter(clues.values())))
-        table = np.array([clues.get(name, none) for name in self.clue_names], np.float32)
-        return self.trees.sums(np.ascontiguousarray(table.T))[:, 0]
+    def box_odds(self, names: tuple[str, ...], clues: Scores) -> Scores:
+        """Give the log odds that each box is exactly a table's, from clues of the shape (boxes, names)."""
+        if names != self.clue_names:
+            if unknown := [name for name in self.clue_names if name not in names]:
+                raise CellroleError(f"the model needs the clue {unknown[0]!r}, which this Cellrole lacks; upgrade")
+            clues = clues[:, [*map(names.index, self.clue_names)]]
+        return self.trees.sums(clues)[:, 0]
 
     def chance(self, part: str, clues: Mapping[str, float]) -> float:
         """Give the probability that one part of a table is right."""

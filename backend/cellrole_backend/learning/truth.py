@@ -69,7 +69,7 @@ class EncodedSheet(NamedTuple):
         description = describe(truth.sheet)
         cells = description.examples
         roles, allowed = truth.roles[cells], truth.allowed[cells]
-        kinds = (roles - UNLABELLED) * allowed.shape[1] + allowed.argmax(axis=1)
+        kinds = (roles.astype(np.intp) - UNLABELLED) * allowed.shape[1] + allowed.argmax(axis=1)
         weights = np.bincount(kinds)[kinds] ** -0.5  # a sheet's rare roles count for more
         weights *= weights.sum() ** -0.5
         return cls(

@@ -1,7 +1,7 @@
 """Trains all of a model's weights on, from a team's labelled sheets.
 
-Generated sheets are mixed in as anchors, or one odd sheet would change how all others are read. Where the team's
-sheets agree on another convention, the anchors allow it.
+Generated sheets are mixed in as anchors, labelled as the model read them before, or one odd sheet would change how all
+others are read. Where the team's sheets agree on another convention, the anchors allow it.
 """
 
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.network import Network
 from cellrole_backend.learning.network_fitting import Schedule, fit_network
 from cellrole_backend.learning.rearranging import without
+from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.learning.variants import lookalike_of
 from cellrole_converters.labels import paint
@@ -68,7 +69,8 @@ def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int) -> Model:
     """Give the model with its sheet network trained on, and its classifier too if that takes the network's context."""
     reader = model if model.takes_context else first_model(model.role_set, starter.load_starter())
     assert isinstance(reader.classifier, Network)
-    allowed = _allowed_in_anchors(model.role_set, sheets)
+    structure, allowed = starter.structure_of(reader), _allowed_in_anchors(model.role_set, sheets)
+    anchors = [_as_read_by(reader, structure, each, allowed) for each in _anchors()]
     encoded = [each for sheet in sheets for each in sheet.encoded]
     weights = np.array(
         [min(1, _ORDINARY_GROUPS / len(e.rows)) ** 0.5 / len(s.encoded) for s in sheets for e in s.encoded]
@@ -77,8 +79,8 @@ def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int) -> Model:
     chances = np.append(weights, of_anchors)
     classifier, structure = fit_network(
         reader.classifier,
-        starter.structure_of(reader),
-        encoded + [each._replace(allowed=allowed[each.roles]) for each in _anchors()],
+        structure,
+        encoded + anchors,
         chances / chances.sum(),
         _SCHEDULE._replace(steps=min(_SCHEDULE.steps + _STEPS_A_SHEET * len(sheets), _MOST_STEPS)),
         np.random.default_rng(seed),
@@ -87,12 +89,21 @@ def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int) -> Model:
 
 
 def _allowed_in_anchors(role_set: RoleSet, sheets: Sequence[TuningSheet]) -> NDArray[np.bool_]:
-    """Give the team's roles that a cell of each default role may have, as (default roles, the team's roles)."""
+    """Give the further roles that a cell of each default role may have, as (default roles, the team's roles)."""
     corrections = np.array([sheet.corrections for sheet in sheets])
     least = np.maximum(_CONVENTION_SHARE * corrections.any(axis=2).sum(axis=0), _FEWEST_FOR_A_CONVENTION)
-    is_nearest = np.array([*map(role_set.position, DEFAULT_NAMES)])[:, None] == np.arange(len(role_set))
     has_base = np.array(DEFAULT_NAMES)[:, None] == np.array(role_set.bases)
-    return np.asarray(is_nearest | has_base | (corrections.sum(axis=0) >= least[:, None]))
+    return np.asarray((has_base & corrections.any(axis=(0, 1))) | (corrections.sum(axis=0) >= least[:, None]))
+
+
+def _as_read_by(
+    model: Model, structure: StructureModel, anchor: EncodedSheet, allowed: NDArray[np.bool_]
+) -> EncodedSheet:
+    """A team's model may have learned a convention already, which the anchors' own labels would undo."""
+    table = structure.with_context(anchor)
+    roles = model.classifier.probabilities(table).argmax(axis=1).astype(np.int8)
+    bases, is_own = model.role_set.to_base(roles), roles[:, None] == np.arange(len(model.role_set))
+    return anchor._replace(roles=bases, allowed=is_own | allowed[bases], edges=structure.edge_odds(table) > 0)
 
 
 @cache

@@ -1,11 +1,12 @@
 """The clues that a proposed box is scored by: what the model believes of the lines at its ends, in it and beyond."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cellrole_backend.learning.forest import Scores
 from cellrole_backend.structure.profiles import (
     BELIEFS,
     END,
@@ -17,9 +18,10 @@ from cellrole_backend.structure.profiles import (
     Boxes,
     Lines,
     Profile,
+    in_batches,
 )
 from cellrole_backend.structure.proposals import DECLARED_KINDS, declared_boxes, tightened
-from cellrole_converters.sheet import Sheet
+from cellrole_converters.sheet import DeclarationKind, Sheet
 
 Clues: TypeAlias = dict[str, NDArray[Any]]  # by name, with an entry for each box
 
@@ -27,8 +29,18 @@ _NO_LINE = -1.0  # in place of a belief
 _NO_GAP = 99  # the gap to a line that is not there
 
 
-def box_clues(sheet: Sheet, boxes: Boxes, lines: Sequence[Lines]) -> Clues:
-    """Describe each box, which must be tight around its cells."""
+def box_clues(sheet: Sheet, boxes: Boxes, lines: Sequence[Lines]) -> tuple[tuple[str, ...], Scores]:
+    """Describe some boxes that are tight around their cells. Give the clues' names, and them as (boxes, names)."""
+    declared = {kind: declared_boxes(sheet, kind) for kind in DECLARED_KINDS}
+    declared = {kind: tightened(each, lines) if len(each) else each for kind, each in declared.items()}
+    tables = []
+    for batch in in_batches(boxes):
+        clues = _of_boxes(batch, lines, declared)
+        tables.append(np.array([*clues.values()], np.float32).T)
+    return tuple(clues), np.concatenate(tables)
+
+
+def _of_boxes(boxes: Boxes, lines: Sequence[Lines], declarations: Mapping[DeclarationKind, Boxes]) -> Clues:
     clues: Clues = {}
     for prefix, each in zip(("rows", "columns"), lines, strict=True):
         clues |= {f"{prefix}_{name}": values for name, values in _of_lines(each.profile(boxes)).items()}
@@ -41,9 +53,7 @@ def box_clues(sheet: Sheet, boxes: Boxes, lines: Sequence[Lines]) -> Clues:
     borders = [clues[f"{axis}_{name}_tabular"] for axis in ("rows", "columns") for name in ("first", "last")]
     clues |= {"weakest_side": np.min(sides, axis=0), "weakest_border": np.min(borders, axis=0)}
     clues |= {"weakest": np.min(sides + seams + borders, axis=0), "product": np.prod(sides + seams + borders, axis=0)}
-    for kind in DECLARED_KINDS:
-        declared = declared_boxes(sheet, kind)
-        declared = tightened(declared, lines) if len(declared) else declared
+    for kind, declared in declarations.items():
         overlaps = ((boxes[:, None, :2] < declared[:, 2:]) & (declared[:, :2] < boxes[:, None, 2:])).all(axis=2)
         same_sides = ((boxes[:, None] == declared).sum(axis=2) + 1) * overlaps
         clues |= {f"{kind}_sides": same_sides.max(axis=1, initial=0), f"{kind}_count": overlaps.sum(axis=1)}

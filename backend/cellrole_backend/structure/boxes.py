@@ -22,6 +22,7 @@ _LEAST_ODDS = -1.4  # log odds, of a box that is taken on its score alone
 _SURELY_TABULAR, _FEWEST_KEPT = 0.8, 20  # so many cells that are so likely to be in a table get one, whatever its score
 _LEAST_RIVAL_ODDS = -4.0
 _MOST_RIVALS = 3  # for each table
+_MOST_DISPLACED = 100  # tables, by one other reading
 
 
 class ChosenBox(NamedTuple):
@@ -35,7 +36,10 @@ class ChosenBox(NamedTuple):
 def choose_boxes(
     scorer: TableScorer, sheet: Sheet, role_set: RoleSet, evidence: Evidence, is_given: Mask, drawn: Sequence[Box]
 ) -> dict[Box, ChosenBox]:
-    """Find the tables beside those that people have `drawn`. Cells that they gave a table's role get one too."""
+    """Find the tables beside those that people have `drawn`.
+
+    Cells that they gave a table's role get a table too, unless they cut those off one.
+    """
     is_tabular = (evidence.probabilities @ role_set.in_tables > _SURELY_TABULAR)[evidence.group_of]
     is_claimed = is_given & is_tabular
     is_free, is_cut_off = np.ones(len(sheet), bool), np.zeros(len(sheet), bool)
@@ -44,12 +48,12 @@ def choose_boxes(
         found = find_candidates(sheet, role_set, evidence, is_free)
         if not len(found.boxes):
             return {}
-        odds, clues = scorer.box_odds(found.clues), found.clues
-        is_solid = (clues["rows_mean_tabular"] > _SURELY_TABULAR) & (clues["rows_count"] > 1)
-        is_worthy = (odds > _LEAST_ODDS) | (is_solid & (clues["rows_cells"] >= _FEWEST_KEPT))
+        odds, clue = scorer.box_odds(found.names, found.clues), found.clue
+        is_solid = (clue("rows_mean_tabular") > _SURELY_TABULAR) & (clue("rows_count") > 1)
+        is_worthy = (odds > _LEAST_ODDS) | (is_solid & (clue("rows_cells") >= _FEWEST_KEPT))
         # What a person cut off a table is a table only if it has a header and records of its own.
-        stands_alone = is_solid & (clues["columns_count"] > 1) & (clues["rows_first_header"] > _SURELY_TABULAR)
-        stands_alone &= clues["rows_last_header"] < _SURELY_TABULAR
+        stands_alone = is_solid & (clue("columns_count") > 1) & (clue("rows_first_header") > _SURELY_TABULAR)
+        stands_alone &= clue("rows_last_header") < _SURELY_TABULAR
 
         def is_accepted(index: int) -> bool:
             cells = sheet.cells_in(Box(*found.boxes[index].tolist()))
@@ -83,10 +87,11 @@ def _overlapping(boxes: Boxes, box: Indices) -> NDArray[np.bool_]:
 def _best_apart(
     boxes: Boxes, odds: Scores, is_open: Mask, is_accepted: Callable[[int], bool] = lambda _: True
 ) -> Iterator[int]:
-    is_open = is_open.copy()
-    for index in np.flatnonzero(is_open)[np.argsort(-odds[is_open], kind="stable")].tolist():
-        if is_open[index] and is_accepted(index):
-            is_open &= ~_overlapping(boxes, boxes[index])
+    order = np.flatnonzero(is_open)[np.argsort(-odds[is_open], kind="stable")]
+    boxes, is_left = np.asfortranarray(boxes[order]), np.ones(len(order), bool)
+    for rank, index in enumerate(order.tolist()):
+        if is_left[rank] and is_accepted(index):
+            is_left[rank:] &= ~_overlapping(boxes[rank:], boxes[rank])
             yield index
 
 
@@ -94,19 +99,20 @@ def _with_rivals(found: Candidates, odds: Scores, chosen: list[int]) -> dict[Box
     """Another reading takes a rival box, and fills what is left of the boxes that it displaces."""
     is_rival = odds > _LEAST_RIVAL_ODDS
     is_rival[chosen] = False
-    boxes, rivals = found.boxes[chosen], found.boxes[is_rival]
-    rival_odds, result = odds[is_rival], {}
+    boxes, all_rivals = (np.asfortranarray(found.boxes[each]) for each in (chosen, is_rival))
+    all_odds, result = odds[is_rival], {}
     for box, own_odds in zip(boxes, odds[chosen].tolist(), strict=True):
-        near = np.flatnonzero(_overlapping(rivals, box))
-        near = near[np.argsort(-rival_odds[near], kind="stable")[:_MOST_RIVALS]]
+        is_near = _overlapping(all_rivals, box)
+        rivals, rival_odds = all_rivals[is_near], all_odds[is_near]
+        is_within = (rivals[:, :2] >= box[:2]).all(axis=1) & (rivals[:, 2:] <= box[2:]).all(axis=1)
         others: dict[tuple[Box, ...], OtherReading] = {}
-        for rival in near.tolist():
-            displaced = boxes[_overlapping(boxes, rivals[rival])]
-            is_open = (rivals[:, :2] >= box[:2]).all(axis=1) & (rivals[:, 2:] <= box[2:]).all(axis=1)
-            rest = _best_apart(rivals, rival_odds, is_open & ~_overlapping(rivals, rivals[rival]))
+        for rival in np.argsort(-rival_odds, kind="stable")[:_MOST_RIVALS].tolist():
+            displaced = _as_boxes(boxes[_overlapping(boxes, rivals[rival])][: _MOST_DISPLACED + 1])
+            rest = _best_apart(rivals, rival_odds, is_within & ~_overlapping(rivals, rivals[rival]))
             new = _as_boxes(rivals[[rival, *rest]])
-            others.setdefault(new, OtherReading(_as_boxes(displaced), new, float(logistic(rival_odds[rival]))))
-        best = float(rival_odds[near].max(initial=_LEAST_RIVAL_ODDS))
+            if len(displaced) <= _MOST_DISPLACED:
+                others.setdefault(new, OtherReading(displaced, new, float(logistic(rival_odds[rival]))))
+        best = float(rival_odds.max(initial=_LEAST_RIVAL_ODDS))
         result[Box(*box.tolist())] = ChosenBox(own_odds, best, list(others.values()))
     return result
 

@@ -9,7 +9,7 @@ from cellrole_backend.learning.edges import BOTTOM, TOP
 from cellrole_backend.learning.evidence import Evidence
 from cellrole_backend.learning.forest import Scores
 from cellrole_backend.learning.structure_model import logistic
-from cellrole_backend.structure.box_clues import Clues, box_clues
+from cellrole_backend.structure.box_clues import box_clues
 from cellrole_backend.structure.profiles import COLUMNS, ROWS, TABULAR, Boxes, Lines
 from cellrole_backend.structure.proposals import propose
 from cellrole_converters.features.grid import position_in_run, run_starts
@@ -27,7 +27,12 @@ class Candidates(NamedTuple):
     """Distinct boxes, each tight around its cells."""
 
     boxes: Boxes
-    clues: Clues
+    names: tuple[str, ...]
+    clues: Scores  # (boxes, names)
+
+    def clue(self, name: str) -> Scores:
+        """Give one clue for every box."""
+        return self.clues[:, self.names.index(name)]
 
 
 def find_candidates(sheet: Sheet, role_set: RoleSet, evidence: Evidence, is_free: NDArray[np.bool_]) -> Candidates:
@@ -42,10 +47,10 @@ def find_candidates(sheet: Sheet, role_set: RoleSet, evidence: Evidence, is_free
     of_roles, of_edges = of_roles[groups], of_edges[groups]
     lines = [Lines.of(sheet, of_roles, of_edges, axis) for axis in (ROWS, COLUMNS)]
     boxes = propose(sheet, is_free.nonzero()[0], of_roles[:, TABULAR], evidence.edge_odds[groups], lines)
-    clues = box_clues(sheet, boxes, lines) if len(boxes) else {}
+    names, clues = box_clues(sheet, boxes, lines) if len(boxes) else ((), np.zeros((0, 0), np.float32))
     if len(omissions.spans):
         boxes[:, 0], boxes[:, 2] = omissions.to_original(boxes[:, 0]), omissions.to_original(boxes[:, 2] - 1) + 1
-    return Candidates(boxes, clues)
+    return Candidates(boxes, names, clues)
 
 
 def _quiet_rows(sheet: Sheet, evidence: Evidence, tabular: Scores, of_edges: Scores) -> Omissions:

@@ -21,7 +21,13 @@ _EDGES = {
     ROWS: [edges.TOP, edges.BOTTOM, edges.FIRST_DOWN, edges.LAST_DOWN, edges.LEFT, edges.RIGHT],
     COLUMNS: [edges.LEFT, edges.RIGHT, edges.FIRST_ACROSS, edges.LAST_ACROSS, edges.TOP, edges.BOTTOM],
 }
+_BOXES_AT_ONCE = 500
 _REACH = 6  # the sheet's lines that are looked at beyond each end of a box
+
+
+def in_batches(boxes: Boxes) -> list[Boxes]:
+    """Cut the boxes into at least one batch. The profile of a sheet's thousands at once would take gigabytes."""
+    return np.split(boxes, range(_BOXES_AT_ONCE, len(boxes), _BOXES_AT_ONCE))
 
 
 class Profile(NamedTuple):

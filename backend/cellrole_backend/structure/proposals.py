@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cellrole_backend.learning.forest import Scores
-from cellrole_backend.structure.profiles import END, START, TABULAR, Boxes, Lines
+from cellrole_backend.structure.profiles import END, START, TABULAR, Boxes, Lines, in_batches
 from cellrole_backend.structure.seams import boxes_between_seams
 from cellrole_converters.features.grid import find_islands, occurrences
 from cellrole_converters.sheet import DeclarationKind, Indices, Sheet
@@ -34,12 +34,16 @@ def propose(sheet: Sheet, cells: Indices, tabular: Scores, edge_odds: Scores, li
     found = [declared_boxes(sheet, kind) for kind in DECLARED_KINDS]
     found += [boxes_between_seams(sheet, likely, edge_odds), _islands(sheet, cells, (0, 0))]
     found += [_islands(sheet, possible, gaps) for gaps in _ISLAND_GAPS]
-    boxes = _distinct(tightened(_distinct(np.concatenate(found)), lines))
-    # Most islands are titles, notes and strays.
+    return _distinct(np.concatenate([_varied(batch, lines) for batch in in_batches(_distinct(np.concatenate(found)))]))
+
+
+def _varied(boxes: Boxes, lines: Sequence[Lines]) -> Boxes:
+    """Give the boxes as they are and with a side moved, but for those of titles, notes and strays."""
+    boxes = _distinct(tightened(boxes, lines))
     profile = lines[0].profile(boxes)
     boxes = boxes[np.unique(profile.box_of[profile.is_inside & (profile.beliefs[:, TABULAR] > _LEAST_EXPECTED)])]
     moved = np.concatenate([_with_a_side_moved(boxes, each) for each in lines])
-    return _distinct(np.concatenate([boxes, tightened(moved, lines)]))
+    return np.concatenate([boxes, *(tightened(batch, lines) for batch in in_batches(moved))])
 
 
 def tightened(boxes: Boxes, lines: Sequence[Lines]) -> Boxes:

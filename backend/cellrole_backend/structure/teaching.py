@@ -1,5 +1,6 @@
 """What a model learns from labelled sheets: new weights, and a template of each sheet."""
 
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -44,9 +45,12 @@ class TaughtSheet:
         return cls(labelled.file, labelled.sheet, paint(labelled.sheet, labelled.ranges, role_set), labelled.boxes)
 
     @cached_property
-    def key(self) -> tuple[str, bytes, tuple[Box, ...]]:
+    def key(self) -> tuple[str, bytes, tuple[Box, ...], int]:
         """What the labels teach. Sorting by it makes a model independent of the order in which they came."""
-        return sheet_hash(self.sheet), self.roles.tobytes(), tuple(self.boxes)
+        sheet = self.sheet
+        arrays = sheet.style_ids, sheet.flags, sheet.merges, sheet.references, sheet.blanks
+        looks = b"".join(array.tobytes() for array in arrays) + ascii((sheet.styles, sheet.declarations)).encode()
+        return sheet_hash(sheet), self.roles.tobytes(), tuple(self.boxes), zlib.crc32(looks)
 
     @property
     def has_labels(self) -> bool:
@@ -85,6 +89,12 @@ class Teacher:
         """Give the trained model with the sheets' templates. The paper preset makes none."""
         model = self.trained(sheets, track)
         return model if self._settings.is_paper else with_templates(model, map(self.template_of, sheets))
+
+    def model_beside(self, committee: Model, sheets: Sequence[TaughtSheet]) -> Model:
+        """Give the model of a backend that has caught up with these sheets, and whose committee has learned them."""
+        if sheets and committee.takes_context:
+            return self.model_for(sheets)
+        return committee if self._settings.is_paper else with_templates(committee, map(self.template_of, sheets))
 
     def template_of(self, taught: TaughtSheet) -> Template | None:
         """Make a sheet's template, whose corrections are those of the starter's reading."""

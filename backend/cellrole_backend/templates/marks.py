@@ -95,7 +95,8 @@ class SheetMarks:
             return self
         last = np.maximum(own.searchsorted(self.columns, "right") - 1, 0)
         columns = self.columns + (wanted - own)[last]
-        is_new = (self.columns != own[last]) & (np.isin(columns, list(named.values())) | (columns < 0))
+        is_past_next = columns >= np.append(wanted[1:], NO_COLUMN)[last]
+        is_new = (self.columns != own[last]) & (np.isin(columns, list(named.values())) | (columns < 0) | is_past_next)
         return replace(self, columns=np.where(is_new, np.int32(NO_COLUMN), columns))
 
     @cached_property

@@ -104,8 +104,8 @@ class Template:
 
     @cached_property
     def named_columns(self) -> dict[int, int]:
-        """The column of each word of the header that stands in only one."""
-        of_header = self.words[self.is_header[self.words["slot"]]]
+        """The column of each word in the header's rows that stands in only one."""
+        of_header = self.words[self.has_header[self.slots["band"][self.words["slot"]]]]
         return sole_columns(of_header["word"], self.slots["column"][of_header["slot"]])
 
     def insisting(self) -> "Template":

@@ -105,15 +105,15 @@ def _held_out_tables(model: Model, originals: Sequence[Original], generated: int
 def box_cases(model: Model, truth: Truth, weight: float) -> Iterator[Cases]:
     """Give the boxes that are proposed on a sheet, if there are any."""
     sheet, true_boxes = truth.sheet, set(truth.boxes)
-    boxes, clues = find_candidates(sheet, model.role_set, gather_evidence(model, sheet), np.ones(len(sheet), bool))
+    boxes, names, clues = find_candidates(
+        sheet, model.role_set, gather_evidence(model, sheet), np.ones(len(sheet), bool)
+    )
     if len(boxes):
         is_right = np.array([Box(*box) in true_boxes for box in boxes.tolist()])
         share = min(1, _MOST_WRONG_BOXES / len(boxes))
         is_kept = is_right | (np.random.default_rng(len(boxes)).random(len(boxes)) < share)
         weights = np.where(is_right, 1, 1 / share) * weight / max(len(true_boxes), 1) ** 0.5
-        yield Cases(
-            tuple(clues), np.array([*clues.values()], np.float32).T[is_kept], is_right[is_kept], weights[is_kept]
-        )
+        yield Cases(names, clues[is_kept], is_right[is_kept], weights[is_kept])
 
 
 def confidence_cases(model: Model, truth: Truth, weight: float) -> Iterator[tuple[str, Cases]]:
@@ -154,4 +154,10 @@ def fit_regression(cases: Cases) -> dict[str, float]:
     """Fit the weights of one part of the confidence. One imagined case of each outcome keeps them finite."""
     clues: Any = np.vstack([cases.clues, *[cases.clues.mean(axis=0)] * 2])
     fitted = LogisticRegression().fit(clues, [*cases.is_right, True, False], sample_weight=[*cases.weights, 1, 1])
-    return dict(zip((BIAS, *cases.names), np.append(fitted.intercept_, fitted.coef_).round(4).tolist(), strict=True))
+    return dict(
+        zip(
+            (BIAS, *cases.names),
+            np.append(fitted.intercept_, fitted.coef_).astype(float).round(4).tolist(),
+            strict=True,
+        )
+    )

@@ -176,7 +176,8 @@ class ProjectLoop:
             return LoopStep(State.RENEWING_PRELABELS, queue.renew_outdated)
         if self.handover.has_work:
             return LoopStep(State.HANDING_OVER, self.handover.advance)
-        if queue.pool.is_training:
+        may_forecast = queue.forecaster.has_work and queue.forecaster.due <= time.monotonic() < self._next_poll
+        if queue.pool.is_training and not may_forecast:
             return LoopStep(State.TRAINING, lambda: self._advance_training(queue.pool), self._next_poll)
         if queue.forecaster.has_work:
             return LoopStep(State.FORECASTING, lambda: queue.advance_forecast(current), queue.forecaster.due)

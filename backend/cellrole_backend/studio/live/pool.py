@@ -41,7 +41,7 @@ def roles_hash(roles: CellRoles) -> str:
 
 
 class Pool:
-    """A project's sheets and lessons, in a cycle. Sheets themselves are fetched when they are needed, and not kept."""
+    """A project's sheets and lessons, in a cycle. Only labelled sheets are kept, and others are fetched when needed."""
 
     def __init__(self, tasks: ProjectTasks, role_set: RoleSet, recipe: Recipe) -> None:
         self.tasks, self.role_set, self._recipe = tasks, role_set, recipe

@@ -184,10 +184,12 @@ def _estimate(trials: Trials) -> Estimate | None:
 def _forecast(snapshot: Snapshot, new_cycle: Callable[[], Cycle]) -> Forecast:
     """Training is deterministic, so this model is the backend's."""
     cycle, taught = new_cycle(), snapshot.taught
-    model, sample = cycle.model, draw_sample(snapshot.stamps, {each.record.id for each in taught})
-    if taught:
-        teacher = Teacher(cycle.role_set, cycle.settings, snapshot.recipe.starter())
-        model = teacher.model_for([each.taught_sheet for each in taught])
+    for each in taught:
+        cycle.teach(each.record.id, each.lesson_for(cycle))
+    cycle.retrain()
+    teacher = Teacher(cycle.role_set, cycle.settings, cycle.starter)
+    model = teacher.model_beside(cycle.model, [each.taught_sheet for each in taught])
+    sample = draw_sample(snapshot.stamps, {each.record.id for each in taught})
     sheets = {record.id: task.sheet for record, task in snapshot.tasks.opened(sample)}
     return Forecast.of([table_confidences(model, sheets.get(task)) for task in sample])
 
