@@ -22,7 +22,7 @@ from cellrole_converters.roles import (
 from cellrole_converters.sheet import Indices, Sheet
 
 _LIKELY = 0.5
-_LIKELY_TOTAL = 0.6  # training gives rare roles more weight, so the model leans towards them
+_LIKELY_TOTAL = 0.75  # training gives rare roles more weight, so the model leans towards them
 _SURE = 0.97  # a cell that is so likely to have a role keeps it, whatever its row and its column have
 _OUTSIDE = len(TABLE_ROLES)  # in place of a base
 _TINY = 1e-9  # keeps a divisor from being 0

@@ -42,7 +42,12 @@ class PlainList:
         self._grid, self._body = grid, np.arange(1, height)
         self._sampled = sample(self._body)
         self.usual_roles = _commonest(grid.roles[self._sampled])
-        self._usual_traits = [_commonest(each) for each in self._traits(self._sampled)]
+        traits = self._traits(self._sampled)
+        self._usual_traits = [_commonest(each) for each in traits]
+        # A word such as "Total" sets no row apart where most rows that have one are plainly records.
+        worded = grid.roles[self._sampled[self._are_worded(self._sampled, traits[0])]]
+        n_records = np.count_nonzero((worded == DATA).sum(axis=1) > (worded == DERIVED).sum(axis=1))
+        self._words_tell = n_records <= max(1, len(worded) / 2)
 
     @classmethod
     def of(cls, grid: TableGrid, height: int) -> Self | None:
@@ -102,10 +107,13 @@ class PlainList:
         is_beside_gap = grid.after_blank[rows] | np.append(grid.after_blank, False)[rows + 1]
         has_labels = usual_contents[0] == WORDS and grid.filled[self._sampled, 0].mean() >= 1 - _MOST_SET_APART
         lacks_label = ~grid.filled[rows, 0] & has_labels
-        labels = grid.known.texts[np.where(contents == WORDS, grid.cells[rows], NO_CELL)[:, :_LABEL_COLUMNS]]
-        is_worded = np.array([any(map(_stands_out, texts)) for texts in labels.tolist()], bool)
-        is_apart: Mask = differs.any(axis=1) | is_beside_gap | lacks_label | is_worded
+        is_apart: Mask = differs.any(axis=1) | is_beside_gap | lacks_label
+        is_apart |= self._are_worded(rows, contents) & self._words_tell
         return is_apart
+
+    def _are_worded(self, rows: Indices, contents: Indices) -> Mask:
+        labels = np.where(contents == WORDS, self._grid.cells[rows], NO_CELL)[:, :_LABEL_COLUMNS]
+        return np.array([any(map(_stands_out, texts)) for texts in self._grid.known.texts[labels].tolist()], bool)
 
     def _are_new_words(self, rows: Indices) -> Mask:
         """Tell which rows hold just one text, which no fuller record has in that column."""
