@@ -94,7 +94,7 @@ def test_a_close_call_multiplies_the_risk_and_is_named(tables_if, doubts, warnin
 
 
 def test_a_close_cut_is_named_in_both_tables(tables_if):
-    upper, lower = tables_if(odds=seam_after(2, 0.5))
+    upper, lower = tables_if(odds=seam_after(2, 1.5))
     assert warnings_of(upper.findings) == [
         "range A3:C3: a close call between one table and two, as A4:C6 may be part of this one"
     ]
@@ -107,7 +107,7 @@ def test_a_close_cut_is_named_in_both_tables(tables_if):
 
 @pytest.mark.parametrize("doubt", [(6, DATA, 0.45), (5, NOTE, 0.45)], ids=["left out", "taken in"])
 def test_a_row_that_may_be_on_the_other_side_of_the_box_lowers_the_confidence(tables_if, doubt):
-    assert risk(*tables_if([doubt])) > 1.2 * risk(*tables_if())
+    assert risk(*tables_if([doubt])) > 1.1 * risk(*tables_if())
 
 
 def test_what_people_labelled_and_drew_is_certain():

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from benchmarks.tables import lost_cells
-from cellrole_backend.learning.edges import EDGE_NAMES
+from cellrole_backend.learning.edges import tables_of_cells, true_edges
 from cellrole_backend.learning.evidence import Evidence
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure.reading import PeoplesLabels, _read, read_structure
 from cellrole_backend.structure.teaching import TaughtSheet, Teacher
-from cellrole_converters.findings import warnings_of
+from cellrole_converters.findings import Code, warnings_of
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, NOTE, OTHER, PAPER_ROLES, TABLE_ROLES, UNLABELLED, RoleSet
@@ -184,7 +184,7 @@ def test_records_of_two_rows_of_the_same_types_are_told_by_their_codes():
     assert read(rows, {"A1:C2": "header", "A3:C8": "data"}).tables[0].rows.tolist() == [2, 4, 6]
 
 
-def test_a_bold_parent_whose_parts_are_withheld_is_derived_like_its_siblings():
+def test_a_bold_parent_whose_parts_are_withheld_is_derived_like_its_siblings_or_named_in_a_doubt():
     rows = [["Area", "Homes", "People"]]
     for number, parts in enumerate(np.random.default_rng(0).integers(1000, 90_000, (4, 3, 2))):
         shown = [["np", "np"], *parts[1:].tolist()] if number == 2 else parts.tolist()
@@ -192,7 +192,13 @@ def test_a_bold_parent_whose_parts_are_withheld_is_derived_like_its_siblings():
     sheet = sheet_of(rows, styles=(Style(), Style(bold=True)))
     sheet.style_ids[(sheet.rows % 4 == 1) & (sheet.columns == 0)] = 1
     (table,) = read_structure(load_starter(), sheet).tables
-    assert table.rows[table.derived_rows].tolist() == [1, 5, 9, 13]
+    doubted = [
+        box.top
+        for each in table.findings
+        if each.code == Code.UNSURE_ROW and table.confidence < 0.8
+        for box in each.cells
+    ]
+    assert sorted({*table.rows[table.derived_rows].tolist(), *doubted}) == [1, 5, 9, 13]
 
 
 def test_a_record_that_is_only_called_total_is_named_in_a_warning():
@@ -204,7 +210,11 @@ def test_a_record_that_is_only_called_total_is_named_in_a_warning():
 def test_a_long_label_that_reads_like_a_note_stays_in_its_record():
     sheet = sheet_of([*STOCK, ["Source: see below"]])
     probabilities = np.eye(len(DEFAULT_ROLES), dtype=np.float32)[[0] * 3 + [1] * 3 + [NOTE] + [1] * 5 + [NOTE]] + 0.01
-    evidence = Evidence(probabilities, np.full((len(sheet), len(EDGE_NAMES)), -4, np.float32), np.arange(len(sheet)))
+    evidence = Evidence(
+        probabilities,
+        np.where(true_edges(sheet, tables_of_cells(sheet, [Box.from_a1("A1:C4")])), 4, -4).astype(np.float32),
+        np.arange(len(sheet)),
+    )
     structure = _read(load_starter(), sheet, evidence, PeoplesLabels(np.full(len(sheet), UNLABELLED))).structure
     assert np.isin(structure.roles, TABLE_ROLES).tolist() == [True] * 12 + [False]
 

@@ -29,7 +29,7 @@ _STEPS_A_SHEET, _MOST_STEPS = 6, 400
 _LOOKALIKES = 3  # of each sheet
 _ORDINARY_GROUPS, _MOST_GROUPS = 300, 2_000  # a larger sheet comes up less often, or loses its middle
 _ANCHORS, _ANCHOR_SEED = 200, 77
-_ANCHOR_WEIGHT = 4  # of all anchors together, against 1 for a labelled sheet; but never less than all of those
+_ANCHOR_WEIGHT = 8  # of all anchors together, against 1 for a labelled sheet; but never less than all of those
 _FEWEST_FOR_A_CONVENTION = 3  # sheets with the same correction
 _CONVENTION_SHARE = 0.5  # of the sheets on which the model gave the role that they correct
 

@@ -20,7 +20,8 @@ from cellrole_converters.structure import OtherReading
 
 _LEAST_ODDS = -1.4  # log odds, of a box that is taken on its score alone
 _SURELY_TABULAR, _FEWEST_KEPT = 0.8, 20  # so many cells that are so likely to be in a table get one, whatever its score
-_LEAST_RIVAL_ODDS = -4.0
+_LEAST_JOINING_ODDS, _LEAST_RIVAL_ODDS = -2.5, -4.0
+_SIDE_CLUES = ("rows_first_start", "columns_first_start", "rows_last_end", "columns_last_end")
 _MOST_RIVALS = 3  # for each table
 _MOST_DISPLACED = 100  # tables, by one other reading
 
@@ -31,6 +32,7 @@ class ChosenBox(NamedTuple):
     odds: float
     rival_odds: float  # of the best other box that overlaps it
     others: list[OtherReading]  # the likeliest first
+    weakest_side: int | None  # a position in Box; None if the model doubts the cells more than any side
 
 
 def choose_boxes(
@@ -59,10 +61,12 @@ def choose_boxes(
             cells = sheet.cells_in(Box(*found.boxes[index].tolist()))
             return bool(stands_alone[index] if is_cut_off[cells].any() else is_worthy[index] or is_claimed[cells].any())
 
-        is_open = is_worthy | stands_alone | is_claimed.any()
+        is_allowed = np.ones(len(odds), bool)
         for box in taken:
-            is_open &= ~_overlapping(found.boxes, np.array(box))
-        return _with_rivals(found, odds, list(_best_apart(found.boxes, odds, is_open, is_accepted)))
+            is_allowed &= ~_overlapping(found.boxes, np.array(box))
+        is_open = is_allowed & (is_worthy | stands_alone | is_claimed.any())
+        best = list(_best_apart(found.boxes, odds, is_open, is_accepted))
+        return _with_rivals(found, odds, best if taken else _joined(found, odds, best))
 
     chosen = search(())
     for box in [box for box in chosen if any(overlap(box, other) for other in drawn)]:
@@ -95,16 +99,42 @@ def _best_apart(
             yield index
 
 
+def _joined(found: Candidates, odds: Scores, chosen: list[int]) -> list[int]:
+    """Take a box in place of the chosen ones within it, if it beats their cells' mean score.
+
+    One page of a printed report may score best of all, and leave no good box for the others.
+    """
+    boxes, sizes = np.asfortranarray(found.boxes), found.clue("rows_cells") * found.clue("rows_mean_tabular")
+    is_chosen, is_rival = np.isin(np.arange(len(odds)), chosen), odds > _LEAST_RIVAL_ODDS
+    for whole in np.argsort(-odds, kind="stable")[: np.count_nonzero(odds > _LEAST_JOINING_ODDS)].tolist():
+        if is_chosen[whole] or sizes[whole] <= 0:
+            continue
+        near = np.flatnonzero(_overlapping(boxes, boxes[whole]))
+        is_within = _within(boxes[near], boxes[whole]) & (near != whole)
+        if is_chosen[near].any() and is_within[is_chosen[near]].all():
+            ranks = np.where(is_chosen[near], np.inf, odds[near])
+            parts = near[list(_best_apart(boxes[near], ranks, is_within & (is_chosen | is_rival)[near]))]
+            unboxed = max(sizes[whole] - sizes[parts].sum(), 0)
+            if odds[whole] > np.average([*odds[parts], _LEAST_RIVAL_ODDS], weights=[*sizes[parts], unboxed]):
+                is_chosen[parts], is_chosen[whole] = False, True
+    return list(np.flatnonzero(is_chosen))
+
+
+def _within(boxes: Boxes, box: Indices) -> NDArray[np.bool_]:
+    return np.asarray((boxes[:, :2] >= box[:2]).all(axis=1) & (boxes[:, 2:] <= box[2:]).all(axis=1))
+
+
 def _with_rivals(found: Candidates, odds: Scores, chosen: list[int]) -> dict[Box, ChosenBox]:
     """Another reading takes a rival box, and fills what is left of the boxes that it displaces."""
     is_rival = odds > _LEAST_RIVAL_ODDS
     is_rival[chosen] = False
     boxes, all_rivals = (np.asfortranarray(found.boxes[each]) for each in (chosen, is_rival))
     all_odds, result = odds[is_rival], {}
-    for box, own_odds in zip(boxes, odds[chosen].tolist(), strict=True):
+    weakest = np.argmin([found.clue(name)[chosen] for name in (*_SIDE_CLUES, "rows_mean_tabular")], axis=0).tolist()
+    for box, own_odds, side in zip(boxes, odds[chosen].tolist(), weakest, strict=True):
         is_near = _overlapping(all_rivals, box)
         rivals, rival_odds = all_rivals[is_near], all_odds[is_near]
-        is_within = (rivals[:, :2] >= box[:2]).all(axis=1) & (rivals[:, 2:] <= box[2:]).all(axis=1)
+        is_within = _within(rivals, box)
         others: dict[tuple[Box, ...], OtherReading] = {}
         for rival in np.argsort(-rival_odds, kind="stable")[:_MOST_RIVALS].tolist():
             displaced = _as_boxes(boxes[_overlapping(boxes, rivals[rival])][: _MOST_DISPLACED + 1])
@@ -113,7 +143,8 @@ def _with_rivals(found: Candidates, odds: Scores, chosen: list[int]) -> dict[Box
             if len(displaced) <= _MOST_DISPLACED:
                 others.setdefault(new, OtherReading(displaced, new, float(logistic(rival_odds[rival]))))
         best = float(rival_odds.max(initial=_LEAST_RIVAL_ODDS))
-        result[Box(*box.tolist())] = ChosenBox(own_odds, best, list(others.values()))
+        weakest_side = side if side < len(_SIDE_CLUES) else None
+        result[Box(*box.tolist())] = ChosenBox(own_odds, best, list(others.values()), weakest_side)
     return result
 
 

@@ -29,7 +29,8 @@ def close_calls(reading: ModelReading, table: TableStructure, weakest: str | Non
         if others and (needs_reason or others[0].chance >= _CLOSE_CHANCE):
             findings.append(_difference(box, others[0]))
         elif needs_reason:
-            findings.append(Finding(Code.MAY_BE_NO_TABLE, (box,)))
+            side = chosen.weakest_side
+            findings.append(Finding(Code.MAY_BE_NO_TABLE, (box,)) if side is None else _unsure_side(box, side))
     cells = sheet.cells_in(box)
     lines: list[tuple[float, Box]] = []
     for positions, sides in ((sheet.rows[cells], ("top", "bottom")), (sheet.columns[cells], ("left", "right"))):
@@ -55,7 +56,6 @@ def _likely_neighbours(reading: ModelReading, box: Box) -> Indices:
 
 def _difference(box: Box, other: OtherReading) -> Finding:
     """Say where another reading differs from the box."""
-    top, left, bottom, right = box
     first, *rest = other.boxes
     if rest:
         second = rest[0]
@@ -63,8 +63,14 @@ def _difference(box: Box, other: OtherReading) -> Finding:
         line = second._replace(bottom=second.top + 1) if is_below else second._replace(right=second.left + 1)
         return Finding(Code.MAY_BE_TWO, (line,))
     side = int(np.abs(np.subtract(first, box)).argmax())
-    borders = ({"bottom": top + 1}, {"right": left + 1}, {"top": bottom - 1}, {"left": right - 1})
-    border = box._replace(**borders[side])
+    finding = _unsure_side(box, side)
     if neighbours := [each for each in other.replaced if each != box]:
-        return Finding(Code.MAY_BE_PART, (border,), (neighbours[0].a1,))
-    return Finding(Code.UNSURE_SIDE, (border,), ("begins" if side < 2 else "ends",))
+        return Finding(Code.MAY_BE_PART, finding.cells, (neighbours[0].a1,))
+    return finding
+
+
+def _unsure_side(box: Box, side: int) -> Finding:
+    """Name the row, or the column, at one side of the box. `side` is a position in Box."""
+    top, left, bottom, right = box
+    borders = ({"bottom": top + 1}, {"right": left + 1}, {"top": bottom - 1}, {"left": right - 1})
+    return Finding(Code.UNSURE_SIDE, (box._replace(**borders[side]),), ("begins" if side < 2 else "ends",))

@@ -80,8 +80,8 @@ def _grown(match: TemplateMatch, sheet: Sheet, box: Box, guesses: Sequence[Box],
     # Where the guess reaches over cells that the template keeps out of the box, the template has corrected that edge.
     grown = Box(
         box.top if (above >= top).any() else top,
-        box.left if any(left <= column < box.left for column in taken_columns) else left,
+        max([left, *(column + 1 for column in taken_columns if column < box.left)]),
         box.bottom if (below < bottom).any() else bottom,
-        box.right if any(box.right <= column < right for column in taken_columns) else right,
+        min([right, *(column for column in taken_columns if column >= box.right)]),
     )
     return sheet.box_around(sheet.cells_in(grown))

@@ -40,7 +40,7 @@ class Library:
         """
         generation = max((each.generation + 1 for each in self.templates), default=0)
         new = [replace(each, generation=generation) if generation else each for each in templates if each]
-        new.sort(key=lambda each: (each.name, each.sheet_hash, each.slots.tobytes()))
+        new.sort(key=lambda each: (each.name, each.sheet_hash, each.slots.tobytes(), each.bands.tobytes()))
         relabelled = {each.sheet_hash for each in new}
         return type(self)((*(each for each in self.templates if each.sheet_hash not in relabelled), *new))
 

@@ -26,16 +26,16 @@ from cellrole_converters.roles import DERIVED, HEADER
 T = TypeVar("T")
 
 _VARIANTS = 2  # of each real sheet
-_GENERATED_SHARE, _GENERATED_WEIGHT = 0.125, 0.1  # of the number that the networks learn from; and of each
+_GENERATED_SHARE, _GENERATED_WEIGHT = 0.25, 0.3  # of the number that the networks learn from; and of each
 _HELD_OUT_SEED = 1_000
 _MOST_WRONG_BOXES = 40  # of one sheet; these then stand for the others
 _BOOSTING = {
-    "max_iter": 250,
-    "learning_rate": 0.06,
-    "max_leaf_nodes": 24,
+    "max_iter": 300,
+    "learning_rate": 0.055,
+    "max_leaf_nodes": 16,
     "min_samples_leaf": 30,
     "l2_regularization": 3,
-    "max_features": 0.25,
+    "max_features": 0.15,
     "max_bins": 63,
     "early_stopping": False,
     "random_state": 0,
