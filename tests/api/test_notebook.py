@@ -26,7 +26,7 @@ def test_a_sheet_shows_its_roles_and_a_table_its_values(examples):
 
 def test_users_text_stays_text():
     quoted = '"{}"'.format(MARKUP.replace('"', '""'))
-    content = f"{quoted}\n\n{quoted},Units\n{quoted},1\nRome,2\n\n{quoted}\n".encode()
+    content = f'{quoted}\n\n{quoted},Units\n{quoted},1\nRome,2\n\n{quoted[:-1]} again"\n'.encode()
     labels = pd.DataFrame({"range": ["A1", "A3:B5", "A3:B3", "A7"], "label": ["title", "table", "header", MARKUP]})
     (sheet,) = cellrole.extract_sheets({MARKUP: content}, labels=labels.assign(base=["", "", "", "note"]))
     for shown, times in ((sheet, 6), (sheet.tables[0], 5)):

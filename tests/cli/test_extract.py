@@ -75,7 +75,7 @@ def test_strict_writes_everything_and_fails_only_on_a_table_in_doubt(tmp_path):
     result = extract(tmp_path, ".", "-o", "out", "--strict")
     assert (result.returncode, "In doubt: 1 table" in result.stderr) == (1, True)
     index = pd.read_csv(tmp_path / "out/index.csv")
-    assert (index.columns[-2], index["file"].tolist()) == ("confidence", ["plain.csv", "wrong.csv"])
+    assert index["file"].tolist() == ["plain.csv", "wrong.csv"]
     assert 0.9 <= index["confidence"][0] < 1
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from cellrole_backend.structure.contents import WORDS, contents_of
 from cellrole_backend.structure.grid import CellFacts
+from cellrole_converters.roles import OTHER
 from cellrole_converters.sheet import Indices, Kind
 from cellrole_converters.structure import KEY_END, KeyValue
 
@@ -19,7 +20,8 @@ _MOST_CELLS = 12  # a row with more loose cells than this holds no settings
 def find_key_values(known: CellFacts, cells: Indices) -> list[KeyValue]:
     """Find keys with their values among `cells`, which are ascending.
 
-    A pair needs a colon, a value that is not words, or another pair right above or below it.
+    A pair needs a colon, a value that is not words, or another pair right above or below it. A pair within one
+    cell needs that neighbour, or the role `other`.
     """
     if not len(cells):
         return []
@@ -41,7 +43,10 @@ def find_key_values(known: CellFacts, cells: Indices) -> list[KeyValue]:
     return [
         pair
         for (pair, is_clear), (row, column) in zip(candidates, key_positions, strict=True)
-        if is_clear or (row - 1, column) in taken or (row + 1, column) in taken
+        if is_clear
+        or (pair.key == pair.value and known.roles[pair.key] == OTHER)
+        or (row - 1, column) in taken
+        or (row + 1, column) in taken
     ]
 
 
@@ -57,7 +62,12 @@ def _pairs_in_row(
     pairs, index = [], 0
     while index < len(cells):
         is_key = is_words[index] and len(texts[index]) <= _LONGEST_KEY and _WORD.search(texts[index])
-        if is_key and gaps[index] <= _WIDEST_GAP and not has_colon[index + 1]:
+        if (
+            is_key
+            and gaps[index] <= _WIDEST_GAP
+            and not has_colon[index + 1]
+            and (has_colon[index] or not KEY_END.search(texts[index + 1]))
+        ):
             # A label before a series of figures, or in a row of other words, has no single value.
             is_last = index + 2 == len(cells) or has_colon[index + 2] or (gaps[index + 1] > 0 and is_words[index + 2])
             if (

@@ -80,5 +80,5 @@ def _ragged_rows(sheet: Sheet, box: Box) -> list[Finding]:
     right = int(sheet.columns[sheet.rows.searchsorted(box.top + 1) - 1]) + 1  # of the first row
     beyond = sheet.cells_in(Box(box.top + 1, right, box.bottom, right + 1))
     is_whole_file = box[:2] == (0, 0) and sheet.columns.max() == right and sheet.rows[-1] < box.bottom
-    are_few = len(beyond) > 0 and (box.right == right or len(beyond) < box.bottom / 2)
+    are_few = len(beyond) > 0 and (box.right == right or (right > 1 and len(beyond) < box.bottom / 2))
     return [Finding(Code.RAGGED_ROW, sheet.boxes_of(beyond))] if is_whole_file and are_few else []
