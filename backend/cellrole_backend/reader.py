@@ -50,7 +50,7 @@ class Reader:
         examples = [TaughtSheet.of(each, model.role_set) for each in sheets]
         taught = model
         if model.takes_context and any(each.has_labels for each in examples):
-            taught = Teacher(model.role_set, Settings(), model).trained(examples)
+            taught = Teacher(model.role_set, Settings(), model).trained(examples, is_for_relatives=True)
         templates = [template for each in examples if (template := template_of(model, each))]
         by_sheet = {(each.file, each.sha256, each.sheet.name): each.ranges for each in sheets}
         return cls(model, by_sheet, with_templates(taught, templates), templates)

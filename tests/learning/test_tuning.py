@@ -57,6 +57,15 @@ def test_one_odd_sheet_leaves_the_roles_and_boxes_of_others_alone(labelled, role
     assert [after.boxes for _, after in readings] == [before.boxes for before, _ in readings]
 
 
+def test_one_sheet_with_a_small_odd_fix_costs_the_others_under_one_cell_in_a_hundred(labelled):
+    sheet, roles = labelled[0]
+    model = trained([(sheet, np.where(roles == HEADER, TITLE, roles).astype(np.int8))])
+    truth = np.concatenate([roles for _, roles in labelled[1:]])
+    before, after = ((roles_by(each, labelled[1:]) == truth).mean() for each in (load_starter(), model))
+    assert not model.has_weights_of(load_starter())
+    assert after > before - 0.01
+
+
 def test_a_convention_takes_over_within_fifteen_sheets(labelled):
     relabelled = [
         (sheet, np.where((roles == DATA) & (np.diff(sheet.rows, prepend=-1) > 0), HEADER, roles).astype(np.int8))

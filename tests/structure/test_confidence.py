@@ -94,7 +94,7 @@ def test_a_close_call_multiplies_the_risk_and_is_named(tables_if, doubts, warnin
 
 
 def test_a_close_cut_is_named_in_both_tables(tables_if):
-    upper, lower = tables_if(odds=seam_after(2, 1.5))
+    upper, lower = tables_if(odds=seam_after(2, 2.5))
     assert warnings_of(upper.findings) == [
         "range A3:C3: a close call between one table and two, as A4:C6 may be part of this one"
     ]

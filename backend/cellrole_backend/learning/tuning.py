@@ -23,13 +23,14 @@ from cellrole_backend.learning.variants import lookalike_of
 from cellrole_converters.labels import paint
 from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, CellRoles, RoleSet
 from cellrole_converters.samples import generate_training_samples
+from cellrole_converters.sheet import Indices
 
 _SCHEDULE = Schedule(steps=80, batch_cells=1_000, learning_rate=0.001, sheet_dropout=0.3, weight_decay=0)
 _STEPS_A_SHEET, _MOST_STEPS = 6, 400
 _LOOKALIKES = 3  # of each sheet
 _ORDINARY_GROUPS, _MOST_GROUPS = 300, 2_000  # a larger sheet comes up less often, or loses its middle
 _ANCHORS, _ANCHOR_SEED = 200, 77
-_ANCHOR_WEIGHT = 8  # of all anchors together, against 1 for a labelled sheet; but never less than all of those
+_TRUSTED_SHEETS = 5  # from so many on, they weigh as much as the anchors; fewer weigh the square of their share
 _FEWEST_FOR_A_CONVENTION = 3  # sheets with the same correction
 _CONVENTION_SHARE = 0.5  # of the sheets on which the model gave the role that they correct
 
@@ -38,7 +39,9 @@ class TuningSheet(NamedTuple):
     """A labelled sheet with some variants, ready to train on."""
 
     encoded: list[EncodedSheet]
-    corrections: NDArray[np.bool_]  # (default roles, the team's roles): whether a cell read as one has the other
+    corrections: (
+        Indices  # (default roles, the team's roles): the number of cells that were read as one and have the other
+    )
 
     @classmethod
     def of(cls, truth: Truth, guessed: CellRoles) -> Self:
@@ -48,7 +51,7 @@ class TuningSheet(NamedTuple):
             truths += [lookalike_of(truth, random) for _ in range(_LOOKALIKES)]
             if plain := _without_corrected_lines(truth, truth.roles != guessed):
                 truths[-1:] = [plain, lookalike_of(plain, random), lookalike_of(plain, random)]
-        corrections = np.array([truth.allowed[guessed == base].any(axis=0) for base in range(len(DEFAULT_NAMES))])
+        corrections = np.array([truth.allowed[guessed == base].sum(axis=0) for base in range(len(DEFAULT_NAMES))])
         return cls([_without_middle(EncodedSheet.of(each)) for each in truths], corrections)
 
 
@@ -65,8 +68,13 @@ def _without_corrected_lines(truth: Truth, is_corrected: NDArray[np.bool_]) -> T
     return rest if 0 < len(rest.sheet) < len(truth.sheet) else None
 
 
-def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int) -> Model:
-    """Give the model with its sheet network trained on, and its classifier too if that takes the network's context."""
+def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int, is_for_relatives: bool = False) -> Model:
+    """Give the model with its sheet network trained on, and its classifier too if that takes the network's context.
+
+    A model that `is_for_relatives` of these sheets can harm no others, and so trusts even a single one.
+    """
+    if not (sheets := sheets if is_for_relatives else _without_oddities(model.role_set, sheets)):
+        return model
     reader = model if model.takes_context else first_model(model.role_set, starter.load_starter())
     assert isinstance(reader.classifier, Network)
     structure, allowed = starter.structure_of(reader), _allowed_in_anchors(model.role_set, sheets)
@@ -75,7 +83,8 @@ def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int) -> Model:
     weights = np.array(
         [min(1, _ORDINARY_GROUPS / len(e.rows)) ** 0.5 / len(s.encoded) for s in sheets for e in s.encoded]
     )
-    of_anchors = np.full(_ANCHORS, max(_ANCHOR_WEIGHT / len(sheets), 1) * weights.sum() / _ANCHORS)
+    trust = 1 if is_for_relatives else min(1, len(sheets) / _TRUSTED_SHEETS) ** 2
+    of_anchors = np.full(_ANCHORS, weights.sum() / trust / _ANCHORS)
     chances = np.append(weights, of_anchors)
     classifier, structure = fit_network(
         reader.classifier,
@@ -88,12 +97,24 @@ def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int) -> Model:
     return replace(model, classifier=classifier if model.takes_context else model.classifier, structure=structure)
 
 
+def _without_oddities(role_set: RoleSet, sheets: Sequence[TuningSheet]) -> list[TuningSheet]:
+    """Leave each sheet to its template in which most cells were corrected in a way that few other sheets bear out."""
+    is_rare = np.sum([sheet.corrections > 0 for sheet in sheets], axis=0) < _FEWEST_FOR_A_CONVENTION
+    is_odd = is_rare & ~_has_base(role_set)
+    return [sheet for sheet in sheets if 2 * sheet.corrections[is_odd].sum() <= sheet.corrections.sum()]
+
+
+def _has_base(role_set: RoleSet) -> NDArray[np.bool_]:
+    return np.asarray(np.array(DEFAULT_NAMES)[:, None] == np.array(role_set.bases))
+
+
 def _allowed_in_anchors(role_set: RoleSet, sheets: Sequence[TuningSheet]) -> NDArray[np.bool_]:
     """Give the further roles that a cell of each default role may have, as (default roles, the team's roles)."""
-    corrections = np.array([sheet.corrections for sheet in sheets])
+    corrections = np.array([sheet.corrections > 0 for sheet in sheets])
     least = np.maximum(_CONVENTION_SHARE * corrections.any(axis=2).sum(axis=0), _FEWEST_FOR_A_CONVENTION)
-    has_base = np.array(DEFAULT_NAMES)[:, None] == np.array(role_set.bases)
-    return np.asarray((has_base & corrections.any(axis=(0, 1))) | (corrections.sum(axis=0) >= least[:, None]))
+    return np.asarray(
+        (_has_base(role_set) & corrections.any(axis=(0, 1))) | (corrections.sum(axis=0) >= least[:, None])
+    )
 
 
 def _as_read_by(

@@ -20,6 +20,7 @@ from cellrole_converters.structure import OtherReading
 
 _LEAST_ODDS = -1.4  # log odds, of a box that is taken on its score alone
 _SURELY_TABULAR, _FEWEST_KEPT = 0.8, 20  # so many cells that are so likely to be in a table get one, whatever its score
+_LIKELY = 0.5
 _LEAST_JOINING_ODDS, _LEAST_RIVAL_ODDS = -2.5, -4.0
 _SIDE_CLUES = ("rows_first_start", "columns_first_start", "rows_last_end", "columns_last_end")
 _MOST_RIVALS = 3  # for each table
@@ -53,6 +54,7 @@ def choose_boxes(
         odds, clue = scorer.box_odds(found.names, found.clues), found.clue
         is_solid = (clue("rows_mean_tabular") > _SURELY_TABULAR) & (clue("rows_count") > 1)
         is_worthy = (odds > _LEAST_ODDS) | (is_solid & (clue("rows_cells") >= _FEWEST_KEPT))
+        is_worthy &= (clue("rows_count") > 1) | (clue("rows_first_header") > _LIKELY)  # one row can only be names
         # What a person cut off a table is a table only if it has a header and records of its own.
         stands_alone = is_solid & (clue("columns_count") > 1) & (clue("rows_first_header") > _SURELY_TABULAR)
         stands_alone &= clue("rows_last_header") < _SURELY_TABULAR

@@ -100,7 +100,7 @@ class Teacher:
         """Make a sheet's template, whose corrections are those of the starter's reading."""
         return template_of(self._first, taught)
 
-    def trained(self, sheets: Iterable[TaughtSheet], track: Tracker = iter) -> Model:
+    def trained(self, sheets: Iterable[TaughtSheet], track: Tracker = iter, is_for_relatives: bool = False) -> Model:
         """Train on from the starter, unless it reads all these sheets right. The same labels give the same model."""
         taught = sorted((each for each in sheets if each.has_labels), key=lambda each: each.key)
         if not taught:
@@ -114,7 +114,7 @@ class Teacher:
             return model
         self._studied = {each.key: self._studied.get(each.key) or _study(first, each) for each in track(taught)}
         if any(is_corrected for is_corrected, _ in self._studied.values()):
-            model = tuned(model, [sheet for _, sheet in self._studied.values()], self._settings.seed)
+            model = tuned(model, [sheet for _, sheet in self._studied.values()], self._settings.seed, is_for_relatives)
         return replace(model, trained_on=model.trained_on | {each.key[0] for each in taught})
 
 
