@@ -39,9 +39,7 @@ class TuningSheet(NamedTuple):
     """A labelled sheet with some variants, ready to train on."""
 
     encoded: list[EncodedSheet]
-    corrections: (
-        Indices  # (default roles, the team's roles): the number of cells that were read as one and have the other
-    )
+    corrections: Indices  # (default roles, the team's roles): how many cells were read as one and have the other
 
     @classmethod
     def of(cls, truth: Truth, guessed: CellRoles) -> Self:
