@@ -57,7 +57,7 @@ def test_labels_are_in_place_before_training_starts(empty_rig, tmp_path, monkeyp
         seen.extend(labels_in(out))
         raise failure
 
-    monkeypatch.setattr(project, "train", fail)
+    monkeypatch.setattr(project.Teacher, "model_for", fail)
     done = CliRunner().invoke(app, ["export", "-o", str(out), "--home", str(empty_rig.home.folder)])
     assert done.exit_code == (1 if failure is MemoryError else 130)
     assert seen == labels_in(out) == [("a.csv", "A1:B1", "header", "person")]

@@ -64,7 +64,7 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
     assert handed["data"]["round"] == state["round"]
     assert handed["data"]["status"].startswith("3 of 6 sheets labelled.")
     (prediction,) = handed["predictions"]
-    model = Teacher(rig.role_set, rig.recipe.settings, load_starter()).model_for(sheets)
+    model = Teacher(rig.role_set, rig.recipe.settings, load_starter()).model_beside(cycle.model, sheets)
     assert prediction["result"] == prediction_for(task, read_structure(model, task.sheet))
 
 
@@ -72,10 +72,10 @@ def test_rounds_go_on_while_the_whole_model_is_trained_and_its_prelabels_follow(
     released, run = threading.Event(), WorkerPool.run
     monkeypatch.setattr(WorkerPool, "run", lambda *each: released.wait(60) and run(*each))
     rig.start()
-    for _ in range(4):
+    for _ in range(5):
         handed = rig.owner.next_task()
         rig.owner.submit(handed, all_as(rig, handed, "note"))
-    waiting = wait_until(lambda: (state := rig.state())["state"] == "training" and len(state["taught"]) == 4 and state)
+    waiting = wait_until(lambda: (state := rig.state())["state"] == "training" and len(state["taught"]) == 5 and state)
 
     def prelabels(state):
         (record,) = rig.tasks.records([state["ranking"][0]["task"]])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.studio.live.background_training import BackgroundTraining
 from cellrole_converters.labels import LabelledRange
 from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.roles import TABLE
@@ -45,21 +45,18 @@ def export(rig, folder):
     return entry, {record["Town"]: record["is_derived"] for record in rows_of(folder / entry["path"])}
 
 
-def test_a_drawn_box_reaches_the_live_lesson_and_the_exported_model(empty_rig, tmp_path, monkeypatch):
-    rig, taught, retrained = empty_rig, [], []
-    teach, retrain = Cycle.teach, Cycle.retrain
-    monkeypatch.setattr(Cycle, "teach", lambda cycle, key, lesson: (taught.append(lesson), teach(cycle, key, lesson)))
-    monkeypatch.setattr(Cycle, "retrain", lambda cycle: (retrain(cycle), retrained.append(cycle.model)))
+def test_a_drawn_box_reaches_the_live_training_and_the_exported_model(empty_rig, tmp_path, monkeypatch):
+    rig, taught, teach = empty_rig, [], BackgroundTraining.teach
+    monkeypatch.setattr(BackgroundTraining, "teach", lambda *each: (taught.append(each[-1]), teach(*each)))
     add_sales(rig, tmp_path)
     correct(rig, ("A1:B6", TABLE))
 
-    assert len(taught[-1].boxes.edges) == 12  # the cells in the box
+    assert [box.a1 for box in taught[-1].boxes] == ["A1:B6"]
     entry, _ = export(rig, tmp_path / "out")
     assert entry["range"] == "A1:B6"
     assert [row["range"] for row in rows_of(tmp_path / "out" / "labels.csv") if row["label"] == TABLE] == ["A1:B6"]
-    for model in (retrained[-1], Model.load(tmp_path / "out" / "cellrole.model")):
-        # Saving a model may round its weights a little.
-        assert not np.allclose(model.structure.edge_weights, load_starter().structure.edge_weights, atol=1e-3)
+    model = Model.load(tmp_path / "out" / "cellrole.model")
+    assert not np.allclose(model.structure.edge_weights, load_starter().structure.edge_weights, atol=1e-3)
 
 
 def test_a_total_corrected_to_data_is_not_derived_and_a_note_leaves_the_table(empty_rig, tmp_path):

@@ -25,12 +25,12 @@ from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, CellRoles, R
 from cellrole_converters.samples import generate_training_samples
 from cellrole_converters.sheet import Indices
 
-_SCHEDULE = Schedule(steps=80, batch_cells=1_000, learning_rate=0.001, sheet_dropout=0.3, weight_decay=0)
-_STEPS_A_SHEET, _MOST_STEPS = 6, 400
+_SCHEDULE = Schedule(steps=40, batch_cells=700, learning_rate=0.001, sheet_dropout=0.3, weight_decay=0)
+_STEPS_A_SHEET, _MOST_STEPS = 8, 400
 _LOOKALIKES = 3  # of each sheet
 _ORDINARY_GROUPS, _MOST_GROUPS = 300, 2_000  # a larger sheet comes up less often, or loses its middle
-_ANCHORS, _ANCHOR_SEED = 200, 77
-_TRUSTED_SHEETS = 5  # from so many on, they weigh as much as the anchors; fewer weigh the square of their share
+_MOST_ANCHORS, _ANCHOR_SEED = 200, 100_000  # there is one for each step
+TRUSTED_SHEETS = 5  # from so many on, they weigh as much as the anchors; fewer weigh the square of their share
 _FEWEST_FOR_A_CONVENTION = 3  # sheets with the same correction
 _CONVENTION_SHARE = 0.5  # of the sheets on which the model gave the role that they correct
 
@@ -76,20 +76,21 @@ def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int, is_for_relativ
     reader = model if model.takes_context else first_model(model.role_set, starter.load_starter())
     assert isinstance(reader.classifier, Network)
     structure, allowed = starter.structure_of(reader), _allowed_in_anchors(model.role_set, sheets)
-    anchors = [_as_read_by(reader, structure, each, allowed) for each in _anchors()]
+    steps = min(_SCHEDULE.steps + _STEPS_A_SHEET * len(sheets), _MOST_STEPS)
+    anchors = [_as_read_by(reader, structure, _anchor(number), allowed) for number in range(min(steps, _MOST_ANCHORS))]
     encoded = [each for sheet in sheets for each in sheet.encoded]
     weights = np.array(
         [min(1, _ORDINARY_GROUPS / len(e.rows)) ** 0.5 / len(s.encoded) for s in sheets for e in s.encoded]
     )
-    trust = 1 if is_for_relatives else min(1, len(sheets) / _TRUSTED_SHEETS) ** 2
-    of_anchors = np.full(_ANCHORS, weights.sum() / trust / _ANCHORS)
+    trust = 1 if is_for_relatives else min(1, len(sheets) / TRUSTED_SHEETS) ** 2
+    of_anchors = np.full(len(anchors), weights.sum() / trust / len(anchors))
     chances = np.append(weights, of_anchors)
     classifier, structure = fit_network(
         reader.classifier,
         structure,
         encoded + anchors,
         chances / chances.sum(),
-        _SCHEDULE._replace(steps=min(_SCHEDULE.steps + _STEPS_A_SHEET * len(sheets), _MOST_STEPS)),
+        _SCHEDULE._replace(steps=steps),
         np.random.default_rng(seed),
     )
     return replace(model, classifier=classifier if model.takes_context else model.classifier, structure=structure)
@@ -126,13 +127,11 @@ def _as_read_by(
 
 
 @cache
-def _anchors() -> list[EncodedSheet]:
-    return [
-        EncodedSheet.of(
-            Truth.of(each.sheet, DEFAULT_ROLES, paint(each.sheet, each.ranges, DEFAULT_ROLES), each.boxes, True)
-        )
-        for each in generate_training_samples(_ANCHORS, _ANCHOR_SEED)
-    ]
+def _anchor(number: int) -> EncodedSheet:
+    (each,) = generate_training_samples(1, _ANCHOR_SEED + number)
+    return EncodedSheet.of(
+        Truth.of(each.sheet, DEFAULT_ROLES, paint(each.sheet, each.ranges, DEFAULT_ROLES), each.boxes, True)
+    )
 
 
 def _without_middle(sheet: EncodedSheet) -> EncodedSheet:

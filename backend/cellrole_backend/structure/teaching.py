@@ -13,7 +13,7 @@ from cellrole_backend.learning.model import Model, first_model, sheet_hash
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.learning.truth import Truth
-from cellrole_backend.learning.tuning import TuningSheet, tuned
+from cellrole_backend.learning.tuning import TRUSTED_SHEETS, TuningSheet, tuned
 from cellrole_backend.structure.reading import PeoplesLabels, boxes_apart, read_alone, with_labels
 from cellrole_backend.templates.drafting import draft_template
 from cellrole_backend.templates.template import Template
@@ -92,9 +92,11 @@ class Teacher:
 
     def model_beside(self, committee: Model, sheets: Sequence[TaughtSheet]) -> Model:
         """Give the model of a backend that has caught up with these sheets, and whose committee has learned them."""
-        if sheets and committee.takes_context:
+        if self._settings.is_paper:
+            return committee
+        if committee.takes_context and len(sheets) >= TRUSTED_SHEETS:
             return self.model_for(sheets)
-        return committee if self._settings.is_paper else with_templates(committee, map(self.template_of, sheets))
+        return with_templates(self._first if committee.takes_context else committee, map(self.template_of, sheets))
 
     def template_of(self, taught: TaughtSheet) -> Template | None:
         """Make a sheet's template, whose corrections are those of the starter's reading."""

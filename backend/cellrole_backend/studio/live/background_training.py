@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.tuning import TRUSTED_SHEETS
 from cellrole_backend.structure.teaching import TaughtSheet, Teacher, template_of, with_templates
 from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_backend.templates.template import Template
@@ -47,7 +48,8 @@ class _Training:
 class BackgroundTraining:
     """A project's labelled sheets, and the model that gives its pre-labels.
 
-    A sheet's template holds at once, and the weights follow when the worker is done.
+    A sheet's template holds at once, and the weights follow when the worker is done. The first few sheets would hardly
+    move those, and so have only their templates.
     """
 
     def __init__(self, first: Model, recipe: Recipe) -> None:
@@ -61,7 +63,7 @@ class BackgroundTraining:
     @property
     def has_work(self) -> bool:
         """Whether the weights are behind the labels."""
-        return self._reply is not None or (self._first.takes_context and self._sent != self._sheets)
+        return self._reply is not None or self._sent != self._wanted
 
     def model(self, of_cycle: Model) -> Model:
         """Give the latest weights with all the templates. With no starter to train on from, they are the cycle's."""
@@ -85,7 +87,7 @@ class BackgroundTraining:
             self._take(self._reply)
             self._reply = None
         if self._reply is None and self.has_work:
-            self._sent = dict(self._sheets)
+            self._sent = dict(self._wanted)
             if self._sent:
                 self._reply = self._thread.submit(self._process.run, list(self._sent.values()))
             else:
@@ -96,6 +98,10 @@ class BackgroundTraining:
         """End the worker, also in the middle of a training."""
         self._process.close()
         self._thread.shutdown(cancel_futures=True)
+
+    @property
+    def _wanted(self) -> Mapping[int, TaughtSheet]:
+        return self._sheets if self._first.takes_context and len(self._sheets) >= TRUSTED_SHEETS else {}
 
     def _take(self, reply: Future[bytes]) -> None:
         outcome = Failure("its process did not start") if reply.exception() else pickle.loads(reply.result())
