@@ -21,11 +21,15 @@ from cellrole_backend.learning.structure_model import StructureModel
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.learning.variants import lookalike_of
 from cellrole_converters.labels import paint
+from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, CellRoles, RoleSet
 from cellrole_converters.samples import generate_training_samples
 from cellrole_converters.sheet import Indices
 
-_SCHEDULE = Schedule(steps=40, batch_cells=700, learning_rate=0.001, sheet_dropout=0.3, weight_decay=0)
+_SCHEDULE = Schedule(steps=40, batch_cells=700, learning_rate=0.001, sheet_dropout=0.4, weight_decay=0)
+# A high rate shakes what the model knows, so only labels that differ in nearly every table get all of it.
+_WRONG_SHARES, _RATE_SHARES = (0.5, 0.85), (0.15, 1.0)
+_RATE_SHARE_FOR_RELATIVES = 0.5
 _STEPS_A_SHEET, _MOST_STEPS = 8, 400
 _LOOKALIKES = 3  # of each sheet
 _ORDINARY_GROUPS, _MOST_GROUPS = 300, 2_000  # a larger sheet comes up less often, or loses its middle
@@ -40,9 +44,10 @@ class TuningSheet(NamedTuple):
 
     encoded: list[EncodedSheet]
     corrections: Indices  # (default roles, the team's roles): how many cells were read as one and have the other
+    wrong_share: float  # of its tables, in their boxes or their roles
 
     @classmethod
-    def of(cls, truth: Truth, guessed: CellRoles) -> Self:
+    def of(cls, truth: Truth, guessed: CellRoles, guessed_boxes: Sequence[Box]) -> Self:
         """`guessed` has the bases of the roles that the model gave the cells of `truth` by itself."""
         random, truths = np.random.default_rng(len(truth.sheet)), [truth]
         if len(truth.sheet) <= _MOST_GROUPS:
@@ -50,7 +55,10 @@ class TuningSheet(NamedTuple):
             if plain := _without_corrected_lines(truth, truth.roles != guessed):
                 truths[-1:] = [plain, lookalike_of(plain, random), lookalike_of(plain, random)]
         corrections = np.array([truth.allowed[guessed == base].sum(axis=0) for base in range(len(DEFAULT_NAMES))])
-        return cls([_without_middle(EncodedSheet.of(each)) for each in truths], corrections)
+        is_changed, boxes = truth.roles != guessed, truth.boxes
+        n_right = sum(not is_changed[truth.sheet.cells_in(box)].any() for box in set(boxes) & set(guessed_boxes))
+        wrong_share = 1 - n_right / max(len(boxes), len(guessed_boxes)) if boxes or guessed_boxes else 0
+        return cls([_without_middle(EncodedSheet.of(each)) for each in truths], corrections, wrong_share)
 
 
 def _without_corrected_lines(truth: Truth, is_corrected: NDArray[np.bool_]) -> Truth | None:
@@ -90,10 +98,21 @@ def tuned(model: Model, sheets: Sequence[TuningSheet], seed: int, is_for_relativ
         structure,
         encoded + anchors,
         chances / chances.sum(),
-        _SCHEDULE._replace(steps=steps),
+        _SCHEDULE._replace(steps=steps, learning_rate=_learning_rate(model.role_set, sheets, is_for_relatives)),
         np.random.default_rng(seed),
     )
     return replace(model, classifier=classifier if model.takes_context else model.classifier, structure=structure)
+
+
+def _learning_rate(role_set: RoleSet, sheets: Sequence[TuningSheet], is_for_relatives: bool) -> float:
+    is_used = np.any([sheet.corrections.any(axis=0) for sheet in sheets], axis=0)
+    if (is_used & ~np.isin(role_set.names, DEFAULT_NAMES)).any():
+        return _SCHEDULE.learning_rate
+    wrong_share = sum(sheet.wrong_share for sheet in sheets) / (len(sheets) + 1)  # as if one more sheet were right
+    share = max(
+        float(np.interp(wrong_share, _WRONG_SHARES, _RATE_SHARES)), is_for_relatives * _RATE_SHARE_FOR_RELATIVES
+    )
+    return share * _SCHEDULE.learning_rate
 
 
 def _without_oddities(role_set: RoleSet, sheets: Sequence[TuningSheet]) -> list[TuningSheet]:

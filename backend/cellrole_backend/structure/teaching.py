@@ -124,9 +124,8 @@ def _study(model: Model, taught: TaughtSheet) -> tuple[bool, TuningSheet]:
     """The model's own reading stands in for what people left open, or a small fix would teach that there is no more."""
     compared, role_set = _Compared.of(model, taught), model.role_set
     truth = Truth.of(taught.sheet, role_set, compared.roles, compared.boxes, has_boxes=True)
-    return compared.is_corrected, TuningSheet.of(
-        truth, role_set.to_base(compared.guessed_roles)[both_ends(taught.sheet)]
-    )
+    guessed = role_set.to_base(compared.guessed_roles)[both_ends(taught.sheet)]
+    return compared.is_corrected, TuningSheet.of(truth, guessed, compared.guessed_boxes)
 
 
 def template_of(model: Model, taught: TaughtSheet) -> Template | None:
