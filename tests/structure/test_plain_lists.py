@@ -248,3 +248,13 @@ def test_a_row_with_a_field_too_many_is_in_doubt():
 def test_what_a_type_would_change_stays_text(texts):
     rows = [["Shop", "Code", "Units"], *zip(TOWNS, texts, [4, 19, 7], strict=False)]
     assert columns_of(table_of(rows))["Code"] == texts
+
+
+def test_an_indent_sets_a_total_apart_although_words_for_results_do_not_in_that_list():
+    rows = [["", "2023", "2024"], ["Sales", 912, 845], ["Cost of sales", 530, 497], ["Other income", 21, 14]]
+    rows += [["   Result", 404, 360], ["Gross margin", 42, 41], ["Net income a share", 3, 2], ["Income tax", 9, 8]]
+    sheet = sheet_of([[str(value) for value in row] for row in rows])
+    roles = np.select([sheet.rows == 0, sheet.rows == 4], [HEADER, DERIVED], DATA).astype(np.int8)
+    known = CellFacts.of(sheet, roles, np.zeros(len(sheet), bool))
+    revision = revise(known, [Box.from_a1("A1:C8")], [], (roles == DERIVED).astype(np.float32))
+    assert DATA not in revision.roles[sheet.rows == 4]

@@ -44,10 +44,10 @@ class PlainList:
         self.usual_roles = _commonest(grid.roles[self._sampled])
         traits = self._traits(self._sampled)
         self._usual_traits = [_commonest(each) for each in traits]
-        # A word such as "Total" sets no row apart where most rows that have one are plainly records.
-        worded = grid.roles[self._sampled[self._are_worded(self._sampled, traits[0])]]
-        n_records = np.count_nonzero((worded == DATA).sum(axis=1) > (worded == DERIVED).sum(axis=1))
-        self._words_tell = n_records <= max(1, len(worded) / 2)
+        # A word such as "Total", or an indent, sets no row apart where most rows that have one are plainly records.
+        signs, roles = self._signs(self._sampled, traits[0]), grid.roles[self._sampled]
+        n_records = signs[(roles == DATA).sum(axis=1) > (roles == DERIVED).sum(axis=1)].sum(axis=0)
+        self._signs_tell = n_records <= np.maximum(1, signs.sum(axis=0) / 2)
 
     @classmethod
     def of(cls, grid: TableGrid, height: int) -> Self | None:
@@ -108,12 +108,15 @@ class PlainList:
         has_labels = usual_contents[0] == WORDS and grid.filled[self._sampled, 0].mean() >= 1 - _MOST_SET_APART
         lacks_label = ~grid.filled[rows, 0] & has_labels
         is_apart: Mask = differs.any(axis=1) | is_beside_gap | lacks_label
-        is_apart |= self._are_worded(rows, contents) & self._words_tell
+        is_apart |= (self._signs(rows, contents) & self._signs_tell).any(axis=1)
         return is_apart
 
-    def _are_worded(self, rows: Indices, contents: Indices) -> Mask:
-        labels = np.where(contents == WORDS, self._grid.cells[rows], NO_CELL)[:, :_LABEL_COLUMNS]
-        return np.array([any(map(_stands_out, texts)) for texts in self._grid.known.texts[labels].tolist()], bool)
+    def _signs(self, rows: Indices, contents: Indices) -> Mask:
+        """Tell whether each row has a label with a telling word, and one that is laid out apart, as (rows, 2)."""
+        cells = np.where(contents == WORDS, self._grid.cells[rows], NO_CELL)[:, :_LABEL_COLUMNS]
+        labels = self._grid.known.texts[cells].tolist()
+        signs = [(any(map(_has_telling_word, texts)), any(map(_is_laid_out, texts))) for texts in labels]
+        return np.array(signs, bool).reshape(-1, 2)
 
     def _are_new_words(self, rows: Indices) -> Mask:
         """Tell which rows hold just one text, which no fuller record has in that column."""
@@ -170,11 +173,14 @@ class PlainList:
         return [each.total for each in sums if (is_covered and is_proven) or is_overwhelming(each)]
 
 
-def _stands_out(label: str) -> bool:
-    """Tell whether a label speaks of a total or a note, is indented, or leads on to the rows below."""
+def _has_telling_word(label: str) -> bool:
     topics, first_topics = topics_of(label)
-    is_laid_out = label.startswith("  ") or BULLET.match(label) or label.rstrip().endswith((":", "："))
-    return bool(topics & (TOTAL | STATISTIC | RESULT) or first_topics & NOTE or is_laid_out)
+    return bool(topics & (TOTAL | STATISTIC | RESULT) or first_topics & NOTE)
+
+
+def _is_laid_out(label: str) -> bool:
+    """Tell whether a label is indented, or leads on to the rows below."""
+    return bool(label.startswith("  ") or BULLET.match(label) or label.rstrip().endswith((":", "：")))
 
 
 def _commonest(values: NDArray[np.integer[Any]]) -> Indices:
