@@ -50,6 +50,7 @@ services:
       POSTGRE_USER: cellrole
       POSTGRE_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
       DISABLE_SIGNUP_WITHOUT_LINK: "true"
+      ML_TIMEOUT_HEALTH: "5"
       COLLECT_ANALYTICS: "false"
       LATEST_VERSION_CHECK: "false"
       SENTRY_DSN: ""

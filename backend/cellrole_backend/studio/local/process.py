@@ -131,6 +131,7 @@ class LocalStudio:
             "USERNAME": self.username,
             "PASSWORD": self.password,
             "HOST": "",
+            "ML_TIMEOUT_HEALTH": "5",  # seconds; it hides the pre-labels when a busy backend misses its usual 1
             "DEBUG": "false",
             "ALLOWED_HOSTS": f"localhost,{LOOPBACK}" if self.host == LOOPBACK else "*",
             "USER_ADDITIONAL_BANNED_SUBNETS": BANNED_SUBNETS,
