@@ -45,11 +45,11 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("collection", type=Path)
     parser.add_argument("--unrelated", nargs="*", type=Path, default=[])
-    parser.add_argument("--starter", type=Model.load, required=True)
+    parser.add_argument("--starter", type=Path, required=True)
     parser.add_argument("--sheets", nargs="+", type=int, default=[1, 5, 15, 30])
     parser.add_argument("--draws", type=int, default=3)
     given = parser.parse_args(arguments)
-    starter, random = given.starter, np.random.default_rng(0)
+    starter, random = Model.load(given.starter), np.random.default_rng(0)
     collection, unrelated = unseen([given.collection], starter), unseen(given.unrelated, starter)
     teacher = Teacher(DEFAULT_ROLES, Settings(), starter)
     for count in (0, *given.sheets):

@@ -186,7 +186,8 @@ class Sheet:
         """Make a sheet of just these cells, whose indices must ascend. They keep their rows and columns."""
         if len(cells) == len(self):
             return self
-        references = self.references[np.isin(self.references[:, 0], cells)]
+        formulas = self.references[:, 0]
+        references = self.references[cells.searchsorted(formulas, "right") > cells.searchsorted(formulas)]
         references[:, 0] = cells.searchsorted(references[:, 0])
         return replace(self, references=references, **{name: getattr(self, name)[cells] for name in CELL_ARRAYS})
 

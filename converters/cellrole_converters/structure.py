@@ -97,7 +97,7 @@ class TableStructure:
     def hidden_in(self, sheet: Sheet) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Tell for each record, and for each column, whether the sheet hides it."""
         rows, columns = (sheet.hidden_rows, sheet.hidden_columns)[:: -1 if self.is_transposed else 1]
-        return np.isin(self.rows, rows), np.isin(self.columns, columns)
+        return np.isin(self.rows, rows, kind="sort"), np.isin(self.columns, columns, kind="sort")
 
 
 @dataclass(frozen=True, eq=False)

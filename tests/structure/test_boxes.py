@@ -9,7 +9,7 @@ from cellrole_backend.learning.evidence import Evidence
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure import candidates
 from cellrole_backend.structure.boxes import choose_boxes
-from cellrole_backend.structure.profiles import COLUMNS, ROWS, TABULAR, Lines
+from cellrole_backend.structure.profiles import TABULAR, Lines
 from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box, overlap
@@ -63,16 +63,17 @@ def test_whatever_the_odds_boxes_are_tight_and_apart_and_hold_every_cell_that_pe
     assert (tables_of_cells(sheet, boxes)[roles == DATA] != NO_TABLE).all()
 
 
-@pytest.mark.parametrize("axis", [ROWS, COLUMNS])
+@pytest.mark.parametrize("axis", [0, 1])
 def test_a_profile_has_the_mean_of_each_line_within_its_box(axis):
     random = np.random.default_rng(0)
     sheet = sheet_of(np.where(random.random((9, 7)) < 0.5, "x", "").tolist())
     of_roles, box = random.random((len(sheet), 4)), Box(2, 1, 7, 5)
-    profile = Lines.of(sheet, of_roles, random.random((len(sheet), len(EDGE_NAMES))), axis).profile(np.array([box]))
+    profile = Lines.of(sheet, of_roles, random.random((len(sheet), len(EDGE_NAMES)))).profile(np.array([box]))
     cells = sheet.cells_in(box)
     lines = (sheet.rows, sheet.columns)[axis][cells]
     expected = {line: of_roles[cells[lines == line], TABULAR].mean() for line in np.unique(lines).tolist()}
-    found = zip(profile.positions[profile.is_inside].tolist(), profile.beliefs[profile.is_inside, TABULAR], strict=True)
+    inside = profile.is_inside & (profile.view_of == axis)
+    found = zip(profile.positions[inside].tolist(), profile.beliefs[inside, TABULAR], strict=True)
     assert dict(found) == pytest.approx(expected)
 
 

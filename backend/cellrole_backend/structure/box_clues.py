@@ -1,6 +1,7 @@
 """The clues that a proposed box is scored by: what the model believes of the lines at its ends, in it and beyond."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,75 +22,80 @@ from cellrole_backend.structure.profiles import (
     in_batches,
 )
 from cellrole_backend.structure.proposals import DECLARED_KINDS, declared_boxes, tightened
+from cellrole_converters.features.grid import run_starts
 from cellrole_converters.sheet import DeclarationKind, Sheet
 
 Clues: TypeAlias = dict[str, NDArray[Any]]  # by name, with an entry for each box
 
+_END_LINES = ("first", "second", "last", "last_but_one", "before", "after")
 _NO_LINE = -1.0  # in place of a belief
 _NO_GAP = 99  # the gap to a line that is not there
 
 
-def box_clues(sheet: Sheet, boxes: Boxes, lines: Sequence[Lines]) -> tuple[tuple[str, ...], Scores]:
+def box_clues(sheet: Sheet, boxes: Boxes, lines: Lines) -> tuple[tuple[str, ...], Scores]:
     """Describe some boxes that are tight around their cells. Give the clues' names, and them as (boxes, names)."""
     declared = {kind: declared_boxes(sheet, kind) for kind in DECLARED_KINDS}
     declared = {kind: tightened(each, lines) if len(each) else each for kind, each in declared.items()}
     tables = []
     for batch in in_batches(boxes):
-        clues = _of_boxes(batch, lines, declared)
-        tables.append(np.array([*clues.values()], np.float32).T)
-    return tuple(clues), np.concatenate(tables)
+        of_lines = _of_lines(lines.profile(batch))
+        of_boxes = _of_boxes(batch, of_lines, lines.n_tabular, declared)
+        of_views = np.array([*of_lines.values()], np.float32)
+        parts = of_views[:, : len(batch)], of_views[:, len(batch) :], [*of_boxes.values()]
+        tables.append(np.concatenate(parts, dtype=np.float32).T)
+    return _prefixed(("rows", "columns"), tuple(of_lines)) + tuple(of_boxes), np.concatenate(tables)
 
 
-def _of_boxes(boxes: Boxes, lines: Sequence[Lines], declarations: Mapping[DeclarationKind, Boxes]) -> Clues:
-    clues: Clues = {}
-    for prefix, each in zip(("rows", "columns"), lines, strict=True):
-        clues |= {f"{prefix}_{name}": values for name, values in _of_lines(each.profile(boxes)).items()}
-    cells = clues["rows_cells"]
-    clues["density"] = cells / clues["rows_count"] / clues["columns_count"]
-    clues["share_of_sheet"] = cells * clues["rows_mean_tabular"] / (lines[0].sums[-1, TABULAR] + 1)
+@cache
+def _prefixed(prefixes: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"{prefix}_{name}" for prefix in prefixes for name in names)
+
+
+def _of_boxes(boxes: Boxes, of_lines: Clues, n_tabular: float, declarations: Mapping[DeclarationKind, Boxes]) -> Clues:
+    def of_both_views(*names: str) -> NDArray[Any]:
+        return np.concatenate([of_lines[name] for name in names]).reshape(-1, len(boxes))
+
+    cells, _, tabular, _, n_rows, n_columns = of_both_views("cells", "mean_tabular", "count")
+    clues: Clues = {"density": cells / n_rows / n_columns, "share_of_sheet": cells * tabular / (n_tabular + 1)}
     # The product of what speaks for each side and against each seam, which a tree could only piece together.
-    sides = [clues[f"{axis}_{name}"] for axis in ("rows", "columns") for name in ("first_start", "last_end")]
-    seams = [1 - clues[f"{axis}_likeliest_seam"] for axis in ("rows", "columns")]
-    borders = [clues[f"{axis}_{name}_tabular"] for axis in ("rows", "columns") for name in ("first", "last")]
-    clues |= {"weakest_side": np.min(sides, axis=0), "weakest_border": np.min(borders, axis=0)}
-    clues |= {"weakest": np.min(sides + seams + borders, axis=0), "product": np.prod(sides + seams + borders, axis=0)}
+    sides, borders = of_both_views("first_start", "last_end"), of_both_views("first_tabular", "last_tabular")
+    chances = np.concatenate([sides, 1 - of_both_views("likeliest_seam"), borders])
+    clues |= {"weakest_side": sides.min(axis=0), "weakest_border": borders.min(axis=0)}
+    clues |= {"weakest": chances.min(axis=0), "product": chances.prod(axis=0)}
     for kind, declared in declarations.items():
-        overlaps = ((boxes[:, None, :2] < declared[:, 2:]) & (declared[:, :2] < boxes[:, None, 2:])).all(axis=2)
-        same_sides = ((boxes[:, None] == declared).sum(axis=2) + 1) * overlaps
-        clues |= {f"{kind}_sides": same_sides.max(axis=1, initial=0), f"{kind}_count": overlaps.sum(axis=1)}
+        sides = count = np.zeros(len(boxes))
+        if len(declared):
+            overlaps = ((boxes[:, None, :2] < declared[:, 2:]) & (declared[:, :2] < boxes[:, None, 2:])).all(axis=2)
+            sides, count = (((boxes[:, None] == declared).sum(axis=2) + 1) * overlaps).max(axis=1), overlaps.sum(axis=1)
+        clues |= {f"{kind}_sides": sides, f"{kind}_count": count}
     return clues
 
 
 def _of_lines(profile: Profile) -> Clues:
-    box_of, positions, counts, beliefs, is_inside = profile
+    view_of, positions, counts, beliefs, is_inside = profile
     first, last = profile.ends()
-    box_starts = box_of.searchsorted(np.arange(len(first)))
+    view_starts = view_of.searchsorted(np.arange(len(first)))
 
     def largest(*values: NDArray[Any]) -> NDArray[Any]:
-        return np.maximum.reduceat(values, box_starts, axis=1)
+        return np.maximum.reduceat(values, view_starts, axis=1)
 
     def total(*values: NDArray[Any]) -> NDArray[Any]:
-        return np.add.reduceat(values, box_starts, axis=1, dtype=float)
+        return np.add.reduceat(values, view_starts, axis=1, dtype=float)
 
-    follows = np.append(False, box_of[1:] == box_of[:-1])
-    gaps = np.append(np.where(follows, np.diff(positions, prepend=0) - 1, _NO_GAP), _NO_GAP)
+    follows, earlier = ~run_starts(view_of), np.arange(-1, len(view_of) - 1)
+    gaps = np.append(np.where(follows, positions - positions[earlier] - 1, _NO_GAP), _NO_GAP)
     (fullest,), (cells,) = largest(counts * is_inside), total(counts * is_inside)
     clues: Clues = {"count": last - first + 1, "cells": cells, "gap_before": gaps[first], "gap_after": gaps[last + 1]}
     clues |= {"first_gap": gaps[first + 1], "last_gap": gaps[last]}
-    table, exists = np.column_stack([beliefs, counts / fullest[box_of]]), np.append(follows, False)
-    for name, line, is_there in (
-        *(("first", first, True), ("second", first + 1, first < last), ("last", last, True)),
-        *(("last_but_one", last - 1, first < last), ("before", first - 1, exists[first])),
-        ("after", last + 1, exists[last + 1]),
-    ):
-        values = np.where(is_there, table.take(line, axis=0, mode="clip").T, _NO_LINE)
-        clues |= zip((f"{name}_{belief}" for belief in (*BELIEFS, "fullness")), values, strict=True)
-    clues |= zip(
-        (f"mean_{belief}" for belief in BELIEFS), total(*(beliefs.T * (counts * is_inside))) / cells, strict=True
-    )
+    table, exists = np.column_stack([beliefs, counts / fullest[view_of]]), np.append(follows, False)
+    is_there, is_long = np.ones(len(first), bool), first < last
+    values = table.T.take([first, first + 1, last, last - 1, first - 1, last + 1], axis=1, mode="clip")
+    values = np.where([is_there, is_long, is_there, is_long, exists[first], exists[last + 1]], values, _NO_LINE)
+    clues |= zip(_prefixed(_END_LINES, (*BELIEFS, "fullness")), np.concatenate(values.swapaxes(0, 1)), strict=True)
+    clues |= zip(_prefixed(("mean",), BELIEFS), total(*(beliefs.T * (counts * is_inside))) / cells, strict=True)
 
-    previous, gaps = np.roll(beliefs, 1, axis=0), gaps[:-1]
-    is_inner = is_inside & np.roll(is_inside, 1) & follows  # a seam before this line would cut the box
+    previous, gaps = beliefs.take(earlier, axis=0), gaps[:-1]
+    is_inner = is_inside & is_inside[earlier] & follows  # a seam before this line would cut the box
     seam = np.sqrt(np.abs(beliefs[:, START] * previous[:, END])) * is_inner
     inner = {
         "likeliest_seam": seam,

@@ -107,7 +107,7 @@ def _joined(found: Candidates, odds: Scores, chosen: list[int]) -> list[int]:
     One page of a printed report may score best of all, and leave no good box for the others.
     """
     boxes, sizes = np.asfortranarray(found.boxes), found.clue("rows_cells") * found.clue("rows_mean_tabular")
-    is_chosen, is_rival = np.isin(np.arange(len(odds)), chosen), odds > _LEAST_RIVAL_ODDS
+    is_chosen, is_rival = np.bincount(chosen, minlength=len(odds)) > 0, odds > _LEAST_RIVAL_ODDS
     for whole in np.argsort(-odds, kind="stable")[: np.count_nonzero(odds > _LEAST_JOINING_ODDS)].tolist():
         if is_chosen[whole] or sizes[whole] <= 0:
             continue

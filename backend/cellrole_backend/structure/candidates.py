@@ -10,7 +10,7 @@ from cellrole_backend.learning.evidence import Evidence
 from cellrole_backend.learning.forest import Scores
 from cellrole_backend.learning.structure_model import logistic
 from cellrole_backend.structure.box_clues import box_clues
-from cellrole_backend.structure.profiles import COLUMNS, ROWS, TABULAR, Boxes, Lines
+from cellrole_backend.structure.profiles import TABULAR, Boxes, Lines
 from cellrole_backend.structure.proposals import propose
 from cellrole_converters.features.grid import position_in_run, run_starts
 from cellrole_converters.ranges import MAX_COLUMNS
@@ -45,7 +45,7 @@ def find_candidates(sheet: Sheet, role_set: RoleSet, evidence: Evidence, is_free
         sheet, cells = excerpt(sheet, omissions, NOTHING)
         groups, is_free = groups[cells], is_free[cells]
     of_roles, of_edges = of_roles[groups], of_edges[groups]
-    lines = [Lines.of(sheet, of_roles, of_edges, axis) for axis in (ROWS, COLUMNS)]
+    lines = Lines.of(sheet, of_roles, of_edges)
     boxes = propose(sheet, is_free.nonzero()[0], of_roles[:, TABULAR], evidence.edge_odds[groups], lines)
     names, clues = box_clues(sheet, boxes, lines) if len(boxes) else ((), np.zeros((0, 0), np.float32))
     if len(omissions.spans):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cellrole_backend.structure.clues import ModelReading, means_by
+from cellrole_backend.structure.grid import rank_coordinates
 from cellrole_converters.findings import Code, Finding
 from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Indices
@@ -36,7 +37,9 @@ def close_calls(reading: ModelReading, table: TableStructure, weakest: str | Non
     for positions, sides in ((sheet.rows[cells], ("top", "bottom")), (sheet.columns[cells], ("left", "right"))):
         confidences = means_by(positions, reading.structure.confidence[cells])
         named = np.flatnonzero((confidences < _DOUBTFUL_LINE) | (np.arange(len(confidences)) == confidences.argmin()))
-        for confidence, start in zip(confidences[named].tolist(), np.unique(positions)[named].tolist(), strict=True):
+        for confidence, start in zip(
+            confidences[named].tolist(), rank_coordinates(positions)[0][named].tolist(), strict=True
+        ):
             lines.append((confidence, box._replace(**dict(zip(sides, (start, start + 1), strict=True)))))
     ranges = tuple(line for confidence, line in lines if confidence < _DOUBTFUL_LINE)
     if not ranges and weakest and weakest != "box":

@@ -122,8 +122,8 @@ class TableGrid:
     @cached_property
     def after_blank(self) -> Mask:
         """Whether each row follows a row of the sheet in which the table has no cell. A page break is none."""
-        after_blank: Mask = (np.diff(self.rows, prepend=self.rows[0]) > 1) & ~np.isin(self.rows, self.resumed)
-        return after_blank
+        after_blank: Mask = np.concatenate([[False], self.rows[1:] - self.rows[:-1] > 1])
+        return after_blank & ~np.isin(self.rows, self.resumed, kind="sort")
 
     def texts(self, cells: Indices) -> list[str]:
         """Give the texts of a row or column of cells, without outer white space."""

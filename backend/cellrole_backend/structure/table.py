@@ -29,7 +29,7 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
     if (joined := join_pages(grid, rows)) is not grid:
         grid, rows = joined, sort_rows(joined, "group_header" in role_set.bases)
         dropped = np.setdiff1d(cells, grid.cells).tolist()
-    later_names = np.setdiff1d(grid.cells[rows.header, len(grid.columns) - grid.n_added :], NO_CELL)
+    later_names = sorted({*grid.cells[rows.header, len(grid.columns) - grid.n_added :].ravel().tolist()} - {NO_CELL})
     grid = join_staggered(grid, rows)
     is_label = label_columns(grid, rows, header_columns(grid))
     by_row, by_column = read_totals(grid, box, rows.records, is_label, "derived" in role_set.bases)

@@ -6,7 +6,6 @@ import pickle
 import sys
 import threading
 from functools import cache
-from itertools import count
 from queue import SimpleQueue
 from typing import IO, Any
 
@@ -46,13 +45,12 @@ def main() -> None:
     threading.Thread(target=_listen, args=(_take_standard_input(), requests), daemon=True).start()
     pickled_work = requests.get()
     load_work = cache(lambda: pickle.loads(pickled_work))
-    for file_number in count():
+    while True:
         reply = attempt(lambda source: pickle.dumps(load_work()(source), pickle.HIGHEST_PROTOCOL), requests.get())
         pickle.dump(pickle.dumps(reply) if isinstance(reply, Failure) else reply, replies)
         replies.flush()
         gc.collect()
-        if not file_number:
-            gc.freeze()  # the modules and the model stay, and need not be gone through again
+        gc.freeze()  # the modules, the model and the caches stay, and need not be gone through again
 
 
 if __name__ == "__main__":

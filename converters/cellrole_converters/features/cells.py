@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from cellrole_converters.features import words
 from cellrole_converters.features.content import Form, Traits
 from cellrole_converters.features.declared import declared_features
-from cellrole_converters.features.grid import SIDES, position_in_run, run_starts
+from cellrole_converters.features.grid import SIDES, position_in_run, ranks_of, run_starts
 from cellrole_converters.features.islands import island_features
 from cellrole_converters.features.marks import MarkedCells
 from cellrole_converters.features.parts import part_features
@@ -65,7 +65,7 @@ def _neighbours(cells: MarkedCells, chosen: Indices) -> Features:
 def _frames(cells: MarkedCells, chosen: Indices) -> Features:
     """Describe the lines beside each chosen cell, and the empty neighbours that are ruled or filled like a table's."""
     sheet = cells.sheet
-    used, style_of = np.unique(sheet.style_ids[chosen], return_inverse=True)
+    used, style_of = ranks_of(sheet.style_ids[chosen])
     styles = map(sheet.styles.__getitem__, used.tolist())
     looks = np.array([(each.border_left, each.border_right, each.number_format != "") for each in styles], bool)
     features: Features = dict(zip(("ruled_left", "ruled_right", "formatted"), looks[style_of].T, strict=True))

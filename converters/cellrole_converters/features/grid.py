@@ -75,11 +75,14 @@ class Islands(NamedTuple):
 def find_islands(extents: Indices) -> Islands:
     """Cut some cells apart at blank rows and columns, in turn. `extents` has their Box fields, as (4, cells)."""
     island_of = np.zeros(extents.shape[1], np.intp)
+    is_first, count = np.ones(len(island_of), bool), 0
     for axis in (0, 1, 0, 1):
         starts, stops = island_of * _ISLAND_STRIDE + extents[axis::2]
         order = starts.argsort(kind="stable")
-        is_first = np.append(True, starts[order[1:]] > np.maximum.accumulate(stops[order[:-1]]))
+        is_first[1:] = starts[order[1:]] > np.maximum.accumulate(stops[order[:-1]])
         island_of[order] = is_first.cumsum() - 1
+        if count == (count := int(is_first.sum())):
+            break
     ordered, firsts = extents.take(order, axis=1), is_first.nonzero()[0]
     corners = np.minimum.reduceat(ordered[:2], firsts, axis=1), np.maximum.reduceat(ordered[2:], firsts, axis=1)
     return Islands(island_of, np.concatenate(corners))

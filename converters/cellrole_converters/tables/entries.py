@@ -182,13 +182,14 @@ def _settle_signs(columns: list[Entries], signs: list[Indices], notes: Footnotes
     must be figures or lie in several columns. Other letters must stand among the figures of several columns.
     """
     among_values, among_figures = Counter[str](), Counter[str]()
-    for entries, records in zip(columns, signs, strict=True):
-        if len(records) and len(values := entries.at(*_VALUES)):
+    with_signs = [(entries, records) for entries, records in zip(columns, signs, strict=True) if len(records)]
+    for entries, records in with_signs:
+        if len(values := entries.at(*_VALUES)):
             texts, count = set(entries.texts[records].tolist()), len(set(entries.sheet.texts[entries.cells[values]]))
             are_codes = count <= _MOST_CATEGORIES and 2 * count <= len(values)
             among_values.update(texts)
             among_figures.update(() if are_codes or len(records) > _MOST_SIGNS_A_FIGURE * len(values) else texts)
-    for entries, records in zip(columns, signs, strict=True):
+    for entries, records in with_signs:
         texts, words = entries.texts[records].tolist(), set(entries.texts[entries.at(EntryKind.WORD)].tolist())
         is_certain = {}  # by each text that is a mark
         for text in set(texts):
