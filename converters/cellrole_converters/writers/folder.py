@@ -1,23 +1,22 @@
 """Writing the tables of many sheets into one folder."""
 
-import pickle
 import re
 import sys
 import tempfile
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import astuple, dataclass, replace
 from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from cellrole_converters.doubted import SheetOrigin
 from cellrole_converters.findings import LEAST_TRUSTED, Code, Finding, has_doubt, warnings_of
 from cellrole_converters.tables.attachments import ATTACHMENT_FIELDS
 from cellrole_converters.tables.combining import MAPPING_FILE, MappingRow, TableSource
-from cellrole_converters.tables.combining.data_sets import Stack
+from cellrole_converters.tables.combining.data_sets import Combiner, Stack
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
     FILLED_FIELDS,
@@ -32,15 +31,13 @@ from cellrole_converters.tables.listing import (
 from cellrole_converters.tables.table import Column
 from cellrole_converters.wording import place_name
 from cellrole_converters.writers.csv import safe_lines
-from cellrole_converters.writers.mapping import combined_names
-from cellrole_converters.writers.naming import changed_names, renamed
-from cellrole_converters.writers.options import OutputOptions
+from cellrole_converters.writers.naming import changed_names, combined_names, renamed
+from cellrole_converters.writers.options import OutputOptions, write_table
 from cellrole_converters.writers.outcomes import FileEntry
 from cellrole_converters.writers.parts import About
-from cellrole_converters.writers.review.excerpt import Excerpt, cut
-from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, ReviewPage, TableHeading
-from cellrole_converters.writers.stacks import Stacks
-from cellrole_converters.writers.store import DATABASE, DATABASE_LOG, Location, Store
+from cellrole_converters.writers.review.excerpt import Excerpt
+from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, ReviewPage
+from cellrole_converters.writers.spooling import set_aside
 
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
 KEY_VALUES, FILLED, FINDINGS, FILES = "key_values.csv", "filled.csv", "findings.csv", "files.csv"
@@ -68,10 +65,15 @@ LISTS: dict[str, tuple[str, ...]] = {
     FINDINGS: ("table", "file", "sheet", *FINDING_FIELDS),
     FILES: tuple(FileEntry.__annotations__),
 }
+DATABASE = "tables.duckdb"
+# DuckDB keeps this beside a database whose changes are not yet saved, and would apply it to the next of that name.
+_DATABASE_LOG = f"{DATABASE}.wal"
 _NAME_BYTES = 70  # for each of the file and the sheet
 # Joiners and variation selectors, which some file systems ignore when they compare names.
 _INVISIBLE = re.compile(r"[\u034f\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+
+_Rows: TypeAlias = dict[str, list[tuple[object, ...]]]  # by the name of their list
 
 
 class RenderedTable(NamedTuple):
@@ -80,30 +82,23 @@ class RenderedTable(NamedTuple):
     about: About
     findings: list[Finding]
     content: bytes | list[Column]  # the file, or the columns if they are still to be stacked or put into a database
-    summary: tuple[object, ...]
+    fields: dict[str, object]  # its row of index.csv, as far as its sheet settles that
     columns: list[ColumnEntry]
     names: dict[str, str]  # in `content`, of the columns that are renamed there; all else has the original ones
-    by_cell: dict[str, list[tuple[object, ...]]]  # its rows of the lists that begin with a record and a column
-    orientation: str
-    shape: str
-    declared_name: str = ""
+    by_cell: _Rows  # its rows of the lists that begin with a record and a column
 
 
 class RenderedSheet(NamedTuple):
     """All that is written about one sheet, as a worker hands it over."""
 
-    file: str
-    sha256: str
-    name: str
+    origin: SheetOrigin
     tables: list[RenderedTable]
     captions: list[CaptionEntry]
-    leftovers: bytes  # lines of CSV
+    lines: dict[str, bytes]  # of CSV, by the name of their list, about the cells in no table
     leftover_count: int
-    key_values: list[tuple[str, str, str, str]]
-    attachments: list[tuple[object, ...]]  # of the cells in no table
+    key_value_count: int
     findings: list[Finding]  # of the sheet itself
     coloured: bytes | None
-    encoding: str
     excerpt: Excerpt
     taught_by: str
 
@@ -118,7 +113,8 @@ class _Entry:
     fields: dict[str, object]
     origin: SheetOrigin
     on_page: int  # its sheet's number
-    location: Location = field(init=False)
+    path: str = ""  # within the folder
+    database_table: str = ""
 
 
 class TableWriter:
@@ -137,17 +133,22 @@ class TableWriter:
         self._folder, self._options = folder, options
         self._fields = _list_fields(options)
         self._stems: dict[str, int] = {}
-        self._waiting: dict[str, _Entry] = {}
-        self._by_cell_offsets: dict[str, int] = {}  # in the spool, by table
+        self._combiner = Combiner(options.column_map)
+        self._waiting: dict[str, tuple[_Entry, Callable[[], _Rows]]] = {}  # each with what loads its `by_cell`
 
     def __enter__(self) -> Self:
         self._folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as files:
             self._lists = {name: files.enter_context((self._folder / name).open("wb")) for name in self._fields}
             self._spool = files.enter_context(tempfile.TemporaryFile(dir=self._folder))
-            self._stacks = Stacks(self._spool, self._options.column_map)
             self._page = files.enter_context(closing(ReviewPage(self._folder)))
-            self._store = files.enter_context(closing(Store(self._folder, self._options, self._fields)))
+            self._database = None
+            if self._options.format == "duckdb":
+                from cellrole_converters.writers.database import Database
+
+                self._database = files.enter_context(closing(Database(self._folder / DATABASE, self._fields)))
+            else:
+                (self._folder / "tables").mkdir(exist_ok=True)
             for name, fields in self._fields.items():
                 self._list(name, [fields])
             self._files = files.pop_all()
@@ -157,46 +158,42 @@ class TableWriter:
         with self._files:
             if error_type is not None:
                 return
-            for data_set in self._stacks.data_sets() if self._options.combine else ():
+            for data_set in self._combiner.stacks() if self._options.combine else ():
                 self._write_data_set(data_set)
-            for entry in self._waiting.values():
+            for entry, _load in self._waiting.values():
                 self._list_table(entry)
             self._list(FILES, (astuple(self.files[name]) for name in sorted(self.files)))
             for file in self._lists.values():
                 file.flush()
-            self._store.finish()
+            if self._database:
+                self._database.finish()
 
     def add(self, sheet: RenderedSheet) -> None:
         """Write a sheet's tables, its rows of the lists, and its part of the review page."""
-        stem = self._free_stem(sheet.file, sheet.name)
+        file, sheet_name = sheet.origin.file, sheet.origin.sheet
+        stem = self._free_stem(file, sheet_name)
         names = [f"{stem}.{number}" for number in range(1, len(sheet.tables) + 1)]
-        origin = SheetOrigin(sheet.file, sheet.name, sheet.sha256, sheet.encoding)
         warnings = warnings_of(sheet.findings)
-        on_page = self._page.add_sheet(sheet.file, sheet.name, warnings, sheet.leftover_count, sheet.excerpt)
-        file = self.files.setdefault(sheet.file, FileEntry(sheet.file))
-        file.add_sheet(len(names), is_unexplained=bool(sheet.findings))
-        self._list_findings(("", sheet.file, sheet.name), sheet.findings)
+        on_page = self._page.add_sheet(file, sheet_name, warnings, sheet.leftover_count, sheet.excerpt)
+        self.files.setdefault(file, FileEntry(file)).add_sheet(len(names), is_unexplained=bool(sheet.findings))
+        self._list_findings(("", file, sheet_name), sheet.findings)
         if has_doubt(sheet.findings):
-            self.doubted_sheets[origin] = 0
+            self.doubted_sheets[sheet.origin] = 0
         for name, table in zip(names, sheet.tables, strict=True):
-            fields = dict(zip(TABLE_FIELDS, table.summary, strict=True), declared_name=table.declared_name)
-            fields |= {"orientation": table.orientation, "shape": table.shape, "taught_by": sheet.taught_by}
-            self._add_table(_Entry(name, table.about, table.findings, fields, origin, on_page), table)
-        self._list(KEY_VALUES, ((sheet.file, sheet.name, *row) for row in sheet.key_values))
-        self._list(ATTACHMENTS, (("", *row) for row in sheet.attachments))
+            self._add_table(_Entry(name, table.about, table.findings, dict(table.fields), sheet.origin, on_page), table)
         owners = ("" if caption.table is None else names[caption.table] for caption in sheet.captions)
         notes = zip(owners, sheet.captions, strict=True)
-        self._list(NOTES, ((owner, sheet.file, sheet.name, *caption[1:]) for owner, caption in notes))
-        self._lists[LEFTOVERS].write(sheet.leftovers)
+        self._list(NOTES, ((owner, file, sheet_name, *caption[1:]) for owner, caption in notes))
+        for name, lines in sheet.lines.items():
+            self._lists[name].write(lines)
         if sheet.coloured:
             (self._folder / "coloured").mkdir(exist_ok=True)
             (self._folder / "coloured" / f"{stem}.xlsx").write_bytes(sheet.coloured)
         self.tables += len(names)
         self.taught_sheets += bool(sheet.taught_by)
         self.leftovers += sheet.leftover_count
-        self.key_values += len(sheet.key_values)
-        where = place_name(sheet.file, sheet.name)
-        self.sheet_warnings += (f"{where}: {warning}" for warning in warnings)
+        self.key_values += sheet.key_value_count
+        self.sheet_warnings += (f"{place_name(file, sheet_name)}: {warning}" for warning in warnings)
 
     def add_unread(self, files: Iterable[FileEntry]) -> None:
         """List the files of which no sheet was read."""
@@ -205,20 +202,31 @@ class TableWriter:
     def _add_table(self, entry: _Entry, table: RenderedTable) -> None:
         about = table.about
         if isinstance(table.content, bytes):
-            entry.location = self._store.add_file(entry.name, table.content)
+            entry.path = self._path(entry.name)
+            (self._folder / entry.path).write_bytes(table.content)
         elif not self._options.combine:
-            entry.location = self._store.add(entry.name, [(table.content, about)])
+            entry.path, entry.database_table = self._store(entry.name, [(table.content, about)])
         else:
             source = TableSource(about.file, about.sheet, about.range, about.title, about.notes)
-            self._stacks.add(entry.name, source, table.content)
-            self._waiting[entry.name], self._by_cell_offsets[entry.name] = entry, self._spool.tell()
-            pickle.dump(table.by_cell, self._spool)
+            self._combiner.add(entry.name, source, table.content, set_aside(self._spool, table.content))
+            self._waiting[entry.name] = entry, set_aside(self._spool, table.by_cell)
             return
         self._list_columns(entry, table.columns, table.by_cell, table.names)
         self._list_table(entry)
 
+    def _store(self, name: str, tables: Iterable[tuple[list[Column], About]]) -> tuple[str, str]:
+        """Write tables of the same names and types as one. Give its path, and its name if that is a database."""
+        if self._database:
+            return DATABASE, self._database.add(name, (columns for columns, _ in tables))
+        with (self._folder / self._path(name)).open("wb") as stream:
+            write_table(stream, tables, self._options)
+        return self._path(name), ""
+
+    def _path(self, name: str) -> str:
+        return f"tables/{name}.{self._options.format}"
+
     def _write_data_set(self, data_set: Stack) -> None:
-        entries = [self._waiting[table.name] for table in data_set.tables]
+        entries, loaders = zip(*(self._waiting[table.name] for table in data_set.tables), strict=True)
         for entry, table in zip(entries, data_set.tables, strict=True):
             entry.findings = table.with_own(entry.findings)
             entry.about = replace(entry.about, warnings=warnings_of(entry.findings))
@@ -226,16 +234,15 @@ class TableWriter:
         first = next(parts)
         names = changed_names(first, self._options)
         written = (renamed(columns, names) for columns in chain([first], parts))
-        location = self._store.add(data_set.name, zip(written, (entry.about for entry in entries), strict=True))
+        location = self._store(data_set.name, zip(written, (entry.about for entry in entries), strict=True))
         self._list(MAPPING_FILE, (row.guarded() for row in data_set.mapping))
         self.data_sets += 1
         combined = combined_names(data_set.mapping) if self._options.names == "sql" else {}
-        for entry, table in zip(entries, data_set.tables, strict=True):
-            entry.location = location
-            self._spool.seek(self._by_cell_offsets[entry.name])
+        for entry, load_by_cell, table in zip(entries, loaders, data_set.tables, strict=True):
+            entry.path, entry.database_table = location
             in_data_set = combined.get((entry.about.file, entry.about.sheet, entry.about.range), {})
             own_names = names | {own: names.get(name, name) for own, name in in_data_set.items()}
-            self._list_columns(entry, table.columns, pickle.load(self._spool), own_names)
+            self._list_columns(entry, table.columns, load_by_cell(), own_names)
 
     def _list(self, name: str, rows: Iterable[Iterable[object]]) -> None:
         self._lists[name].write(safe_lines(rows))
@@ -248,25 +255,19 @@ class TableWriter:
         about, confidence = entry.about, entry.about.confidence
         assert confidence is not None
         warnings = "\n".join(about.warnings)
-        fields = entry.fields | entry.location._asdict()
-        fields |= {"table": entry.name, "file": about.file, "sheet": about.sheet}
-        fields |= {"sha256": entry.origin.sha256, "warnings": warnings, "confidence": f"{confidence:.2f}"}
+        fields = entry.fields | {"table": entry.name, "path": entry.path, "database_table": entry.database_table}
+        fields |= entry.origin._asdict() | {"warnings": warnings, "confidence": f"{confidence:.2f}"}
         self._list(INDEX, [[fields[name] for name in self._fields[INDEX]]])
         self._list_findings((entry.name, about.file, about.sheet), entry.findings, about.range)
         if doubted := confidence < LEAST_TRUSTED:
             self.files[about.file].tables_in_doubt += 1
             self.doubted_tables += 1
             self.doubted_sheets[entry.origin] = min(confidence, self.doubted_sheets.get(entry.origin, 1))
-        heading = TableHeading(entry.on_page, *entry.location, about.range, cut(about.title))
-        self._page.add_table(heading, confidence, doubted, list(about.warnings))
+        self._page.add_table(entry.on_page, entry.path, entry.database_table, about, doubted)
         self.warned_tables += bool(warnings)
 
     def _list_columns(
-        self,
-        entry: _Entry,
-        columns: list[ColumnEntry],
-        by_cell: dict[str, list[tuple[object, ...]]],
-        names: Mapping[Any, str],
+        self, entry: _Entry, columns: list[ColumnEntry], by_cell: _Rows, names: Mapping[Any, str]
     ) -> None:
         """Write all that names the table's columns, with the new `names` of those that have one."""
         written = [each._replace(column=names[each.column]) if each.column in names else each for each in columns]
@@ -291,7 +292,7 @@ class TableWriter:
 
 def always_written(options: OutputOptions, output: Path) -> list[str]:
     """List the names that a run takes whatever it finds."""
-    database = (DATABASE, DATABASE_LOG) if options.format == "duckdb" else ()
+    database = (DATABASE, _DATABASE_LOG) if options.format == "duckdb" else ()
     lists = (options.mapping_name(output) if name == MAPPING_FILE else name for name in _list_fields(options))
     return [*lists, PAGE, INDEX_FILE, *database]
 

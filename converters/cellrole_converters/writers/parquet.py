@@ -4,7 +4,6 @@ Parquet has times of day, but no durations: Arrow stores one as a bare integer, 
 column of times that do not all lie within a day is written as text, such as `-30:15:00`.
 """
 
-import pickle
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from tempfile import SpooledTemporaryFile
@@ -15,6 +14,7 @@ import pyarrow.parquet
 
 from cellrole_converters.tables.table import Column, Type, text_column
 from cellrole_converters.writers.arrow import batches
+from cellrole_converters.writers.spooling import set_aside
 
 _BYTES_IN_MEMORY = 50 << 20
 
@@ -35,15 +35,12 @@ def _with_durations_as_text(parts: Iterator[list[Column]]) -> Iterator[list[Colu
         yield from chain([first], parts)
         return
     with SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool:
-        durations = set[str]()
+        durations, loaders = set[str](), []
         for columns in chain([first], parts):
             durations.update(column.name for column in columns if _is_duration(column))
-            pickle.dump(columns, spool)
-        end = spool.tell()
-        spool.seek(0)
-        while spool.tell() < end:
-            columns = pickle.load(spool)
-            yield [text_column(each.name, each.texts()) if each.name in durations else each for each in columns]
+            loaders.append(set_aside(spool, columns))
+        for load in loaders:
+            yield [text_column(each.name, each.texts()) if each.name in durations else each for each in load()]
 
 
 def _is_duration(column: Column) -> bool:

@@ -8,24 +8,15 @@ from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
 from string import Template
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
-from cellrole_converters.writers.review.excerpt import Excerpt, to_json
+from cellrole_converters.writers.parts import About
+from cellrole_converters.writers.review.excerpt import Excerpt, cut, to_json
 from cellrole_converters.writers.tints import role_tints
 
 PAGE, DATA_FOLDER = "review.html", "review"
 INDEX_FILE = f"{DATA_FOLDER}/index.js"
 PART_BYTES = 200_000
-
-
-class TableHeading(NamedTuple):
-    """What the page says above a table."""
-
-    sheet: int  # as `add_sheet` numbered it
-    path: str
-    database_table: str  # its name in the file, if that is a database
-    range: str
-    title: str
 
 
 class ReviewPage:
@@ -45,7 +36,7 @@ class ReviewPage:
             self._excerpts.close()
 
     def add_sheet(self, file: str, name: str, warnings: list[str], leftovers: int, excerpt: Excerpt) -> int:
-        """Add a sheet, and give its number for the headings of its tables."""
+        """Add a sheet, and give its number for `add_table`."""
         if not self._sheets:
             self._index.write(_call("setRoles", excerpt.role_set.names, role_tints(excerpt.role_set)))
         if self._excerpts.tell() > PART_BYTES:
@@ -57,9 +48,10 @@ class ReviewPage:
         self._sheets += 1
         return self._sheets - 1
 
-    def add_table(self, heading: TableHeading, confidence: float, doubted: bool, warnings: list[str]) -> None:
-        """Add a table to its sheet. A sheet's tables must come in their order."""
-        self._index.write(_call("addTable", *heading, confidence, doubted, warnings))
+    def add_table(self, sheet: int, path: str, database_table: str, about: About, doubted: bool) -> None:
+        """Add a table to its sheet, with where it was stored. A sheet's tables must come in their order."""
+        heading = sheet, path, database_table, about.range, cut(about.title)
+        self._index.write(_call("addTable", *heading, about.confidence, doubted, about.warnings))
 
     def _open_part(self) -> TextIO:
         return (self._folder / DATA_FOLDER / f"{self._part}.js").open("w", encoding="ascii")

@@ -1,23 +1,18 @@
 import csv
-from io import BytesIO
 
 import pytest
 from openpyxl import Workbook
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.tables.combining import MappingRow, read_column_map
+from cellrole_converters.tables.combining import MappingRow, combine_tables, read_column_map
 from cellrole_converters.writers.csv import safe_lines
-from cellrole_converters.writers.stacks import Stacks
 from tests.converters.tables.combining.reports import combined, report, sourced, values
 
 BUDGET, PLAN = report("Town|Stock|Budget"), report("Town|Stock|Plan")
 
 
 def listed(*pictures):
-    stacks = Stacks(BytesIO(), None)
-    for source, columns in sourced(pictures):
-        stacks.add(source.file, source, columns)
-    return [row.guarded() for data_set in stacks.data_sets() for row in data_set.mapping]
+    return [row.guarded() for data_set in combine_tables(sourced(pictures)) for row in data_set.mapping]
 
 
 @pytest.fixture
