@@ -67,9 +67,10 @@ class Draft:
             self.attachments.append(Attachment(row, column, kind, text))
             check_cell_count(len(self.attachments))
 
-    def replace(self, position: int, value: Value) -> None:
-        """Give another value to the cell at this position."""
-        self.cells[4 * position + 3] = value
+    def show_formula(self, position: int, formula: Formula) -> None:
+        """Give the cell at this position its formula's text as its value."""
+        row, column = cast(list[int], self.cells[4 * position : 4 * position + 2])
+        self.cells[4 * position + 3] = formula.text_at(row, column)
 
     def flag_last(self, flag: Flag) -> None:
         """Set a flag on the cell that was added last."""

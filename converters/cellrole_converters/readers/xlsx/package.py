@@ -12,12 +12,11 @@ from cellrole_converters.readers.archive import Archive, part_key
 from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
-from cellrole_converters.readers.markup import attributes, is_true, parse, salvage
+from cellrole_converters.readers.markup import attributes, children, is_true, parse, salvage
 from cellrole_converters.readers.xlsx.declarations import read_names, read_table
 from cellrole_converters.readers.xlsx.strings import SharedStrings, read_shared_strings, read_string, unescape
 from cellrole_converters.readers.xlsx.styles import XlsxStyles
 from cellrole_converters.readers.xlsx.worksheet import WorksheetReader
-from cellrole_converters.readers.xlsx.zeros import uncalculating_writer
 from cellrole_converters.sheet import AttachmentKind
 
 
@@ -50,8 +49,9 @@ def read(source: File, sheets: SheetChoice) -> Iterator[Draft]:
             _optional(archive, find_part(archive, related, "styles", "xl/styles.xml")),
             lambda: _optional(archive, find_part(archive, related, "theme", "xl/theme/theme1.xml")),
         )
-        from_1904 = _is_set(workbook, "workbookPr", "date1904")
-        writer = uncalculating_writer(workbook)
+        from_1904 = any(is_true(each.get("date1904")) for each in workbook.iterfind("{*}workbookPr"))
+        settings = children(workbook).get("calcPr", Element(""))
+        writer = settings.get("calcId", "") if is_true(settings.get("fullCalcOnLoad")) else None
         named = read_names(workbook)
         seen: set[str] = set()  # many sheets may name one large part
         for name, hidden, part in worksheets:
@@ -124,7 +124,3 @@ def _worksheets(workbook: Element, related: dict[str, Relationship]) -> Iterator
 def _optional(archive: Archive, part: str) -> Element:
     """Parse a part that cells can be read without, and which may therefore be missing or damaged."""
     return salvage(archive.read(part)) if part in archive else Element("")
-
-
-def _is_set(workbook: Element, name: str, attribute: str) -> bool:
-    return any(is_true(element.get(attribute)) for element in workbook.iterfind("{*}" + name))

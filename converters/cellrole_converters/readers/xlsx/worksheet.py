@@ -7,6 +7,7 @@ from typing import IO
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import Code, Finding
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box, column_index
 from cellrole_converters.readers.declared import box_of, whole_rows
 from cellrole_converters.readers.draft import Draft
@@ -18,13 +19,13 @@ from cellrole_converters.readers.values import BOOLEANS, Value, error_value, sha
 from cellrole_converters.readers.xlsx.plain_cells import MARKER, PlainCell, PlainCells
 from cellrole_converters.readers.xlsx.strings import Runs, SharedStrings, read_string, unescape
 from cellrole_converters.readers.xlsx.styles import XlsxStyles
-from cellrole_converters.readers.xlsx.zeros import Zero, settle_zeros
 from cellrole_converters.sheet import DeclarationKind, Flag
 
 _CONTAINERS = ("worksheet", "cols", "sheetData", "mergeCells", "hyperlinks", "rowBreaks")
 _DIGITS = "0123456789"
 _LONGEST_TARGET = 2083  # characters, as in Excel; each link to a place in it makes a copy
 _MAX_OPEN_ARRAYS = 100  # side by side; the cells of further ones keep their values, but pass for constants
+_PLACEHOLDER_WRITERS = ("124519", "999999")  # the calcId of XlsxWriter and its kin, and of PhpSpreadsheet
 
 
 class _Columns(dict[str, int]):
@@ -51,9 +52,9 @@ class WorksheetReader:
         self._row = -1
         self._shared: dict[str | None, Formula] = {}
         self._arrays: list[tuple[Box, Formula]] = []  # array formulas that reach the current row
-        self._writer = writer  # see `uncalculating_writer`
+        self._writer = writer  # the calcId of a workbook that asks to be calculated on loading, or else None
         # The formulas that may have 0 in place of a result, until one with another value shows that they do not.
-        self._zeros: list[Zero] | None = None if writer is None else []
+        self._zeros: dict[int, Formula] | None = None if writer is None else {}  # by their positions in the draft
 
     def read(self, file: IO[bytes]) -> Iterator[None]:
         """Fill the draft, pausing after each row."""
@@ -77,7 +78,15 @@ class WorksheetReader:
             else:
                 self._read_declaration(name, element)
         if self._zeros:
-            settle_zeros(draft, self._zeros, self._writer)
+            self._settle_zeros(self._zeros)
+
+    def _settle_zeros(self, zeros: dict[int, Formula]) -> None:
+        """Show the formulas in place of their zeros if the writer never calculates, or if one of them is a total."""
+        if self._writer in _PLACEHOLDER_WRITERS or any(formula.flags & Flag.AGGREGATE for formula in zeros.values()):
+            for position, formula in zeros.items():
+                self._draft.show_formula(position, formula)
+        else:
+            self._draft.findings += (Finding(Code.ZERO_RESULTS),)
 
     def _read_declaration(self, name: str, element: Element) -> None:
         declared = self._draft.declared
@@ -186,7 +195,7 @@ class WorksheetReader:
             elif value != 0:
                 self._zeros = None
             elif self._zeros is not None:
-                self._zeros.append(Zero(len(self._draft), formula, row, column))
+                self._zeros[len(self._draft)] = formula
         self._add(row, column, style_id, value, runs)
         if formula:
             self._draft.set_last_formula(formula, row, column)
