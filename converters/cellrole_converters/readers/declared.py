@@ -30,7 +30,7 @@ def whole_columns(left: float, right: float) -> Box:
 
 
 def box_of(address: str | None) -> Box:
-    """Read a range in A1 notation, or give an empty box, which declares nothing."""
+    """Read a range in A1 notation, or give an empty box, which covers nothing."""
     with suppress(CellroleError):
         return Box.from_a1(address or "")
     return Box(0, 0, 0, 0)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.ranges import Box
 from cellrole_converters.readers.archive import Archive, part_key
 from cellrole_converters.readers.choice import SheetChoice, is_chosen
+from cellrole_converters.readers.declared import box_of
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.markup import attributes, children, is_true, parse, salvage
@@ -81,11 +81,8 @@ def _read_comments(archive: Archive, related: dict[str, Relationship], seen: set
             for comment in root.iterfind("{*}commentList/{*}comment"):
                 plain[comment.get("ref", "")] = [read_string(text)[0] for text in comment.iterfind("{*}text")]
     for address, texts in (plain | threads).items():
-        try:
-            box = Box.from_a1(address)
-        except CellroleError:
-            continue
-        for text in texts:
+        box = box_of(address)
+        for text in texts if box.right else ():
             draft.attach(box.top, box.left, AttachmentKind.COMMENT, text)
 
 

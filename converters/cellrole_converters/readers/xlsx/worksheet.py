@@ -1,12 +1,11 @@
 """The cells and layout of one worksheet. Its stated dimension is never trusted."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import timedelta
+from functools import lru_cache
 from typing import IO
 from xml.etree.ElementTree import Element
 
-from cellrole_converters.errors import CellroleError
 from cellrole_converters.findings import Code, Finding
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box, column_index
 from cellrole_converters.readers.declared import box_of, whole_rows
@@ -28,15 +27,11 @@ _MAX_OPEN_ARRAYS = 100  # side by side; the cells of further ones keep their val
 _PLACEHOLDER_WRITERS = ("124519", "999999")  # the calcId of XlsxWriter and its kin, and of PhpSpreadsheet
 
 
-class _Columns(dict[str, int]):
-    """Maps the letters of a cell's name to its column, or to -1 if they name none."""
-
-    def __missing__(self, letters: str) -> int:
-        try:
-            self[letters] = Box.from_a1(letters + "1").left
-        except CellroleError:
-            return -1
-        return self[letters]
+@lru_cache(maxsize=MAX_COLUMNS)
+def _column_named(letters: str) -> int:
+    """Give the column that the letters of a cell's name stand for, or -1 if they name none."""
+    box = box_of(letters + "1")
+    return box.left if box.right else -1
 
 
 class WorksheetReader:
@@ -47,7 +42,6 @@ class WorksheetReader:
     ) -> None:
         self._targets = targets  # of its links, by their ids
         self._draft, self._strings, self._styles = draft, strings, styles
-        self._columns = _Columns()
         self._plain_cells = PlainCells()
         self._row = -1
         self._shared: dict[str | None, Formula] = {}
@@ -68,13 +62,12 @@ class WorksheetReader:
             elif name == "sheetFormatPr":
                 draft.column_widths.insert(0, (range(MAX_COLUMNS), to_number(element.get("defaultColWidth"))))
             elif name == "mergeCell":
-                with suppress(CellroleError):
-                    draft.merges.append(_box(element))
+                draft.merges.append(box_of(element.get("ref")))
             elif name == "hyperlink":
                 own = attributes(element)
                 target, place = self._targets.get(own.get("id", ""), ""), own.get("location")
-                with suppress(CellroleError):
-                    draft.hyperlinks.append((_box(element), f"{target[:_LONGEST_TARGET]}#{place}" if place else target))
+                link = f"{target[:_LONGEST_TARGET]}#{place}" if place else target
+                draft.hyperlinks.append((box_of(element.get("ref")), link))
             else:
                 self._read_declaration(name, element)
         if self._zeros:
@@ -146,7 +139,7 @@ class WorksheetReader:
         """Read the cells that the parser found in a row. Bare numbers and strings need no further call."""
         namespace = element.tag.removesuffix("row")
         value_tag, inline_tag, text_tag = namespace + "v", namespace + "is", namespace + "t"
-        columns, styles, (texts, runs), arrays = self._columns, self._styles, self._strings, self._arrays
+        styles, (texts, runs), arrays = self._styles, self._strings, self._arrays
         add_cell, add_blank = self._draft.cells.extend, self._draft.blanks.extend
         column = -1
         for cell in element.findall(namespace + "c"):
@@ -154,7 +147,7 @@ class WorksheetReader:
                 column = self._read_plain_cells(self._plain_cells.pop_run(key), row)
                 continue
             name = cell.get("r")
-            column = stated if name and (stated := columns[name.rstrip(_DIGITS)]) >= 0 else column + 1
+            column = stated if name and (stated := _column_named(name.rstrip(_DIGITS))) >= 0 else column + 1
             style_id = styles[cell.get("s")]
             if not len(cell):
                 add_blank((row, column, style_id))
@@ -235,14 +228,9 @@ class WorksheetReader:
         if kind == "shared":
             self._shared[element.get("si")] = formula
         elif kind == "array" and ":" in element.get("ref", ""):
-            with suppress(CellroleError):
-                self._arrays.append((_box(element), formula))
-                del self._arrays[:-_MAX_OPEN_ARRAYS]
+            self._arrays.append((box_of(element.get("ref")), formula))
+            del self._arrays[:-_MAX_OPEN_ARRAYS]
         return formula
-
-
-def _box(element: Element) -> Box:
-    return Box.from_a1(element.get("ref", ""))
 
 
 def _row_number(cell_name: str) -> float:
