@@ -18,7 +18,7 @@ from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.readers.draft import Draft
 from cellrole_converters.readers.encoding import decode
 from cellrole_converters.readers.files import File
-from cellrole_converters.readers.html_values import html_value, saved_number
+from cellrole_converters.readers.html_values import html_value
 from cellrole_converters.readers.limits import check_cell_count
 from cellrole_converters.readers.rich_text import RichText, flatten_runs
 from cellrole_converters.sheet import AttachmentKind, Style
@@ -217,7 +217,7 @@ class _HtmlPage:
         table.cell = (table.row, table.column)
         width = height = 1
         if attributes:
-            table.saved = saved_number(attributes)
+            table.saved = attributes.get("x:num", attributes.get("sdval"))
             width = min(_span(attributes.get("colspan", "")) or 1, _MAX_COLUMN_SPAN)
             height = min(_span(attributes.get("rowspan", "")) or _MAX_ROW_SPAN, _MAX_ROW_SPAN)
         if width * height > 1:

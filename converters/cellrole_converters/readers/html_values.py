@@ -1,7 +1,6 @@
 """The full values that Excel and LibreOffice save beside a cell's text, as `x:num` and `sdval`."""
 
 import re
-from collections.abc import Mapping
 from math import isfinite
 
 from cellrole_converters.grammar.dates import is_clock, is_temporal
@@ -15,16 +14,11 @@ _SCALES = (1, 1e-3, 1e-6)  # a format may show thousands or millions
 _DASH_FOR_ZERO = re.compile(r"[$€£]?\s*[-–—]\s*€?")
 
 
-def saved_number(attributes: Mapping[str, str]) -> str | None:
-    """Give the number that was saved with a cell, if any. An empty `x:num` says that the text is the number."""
-    return attributes.get("x:num", attributes.get("sdval"))
-
-
 def html_value(text: str, saved: str, from_1904: bool) -> Value:
     """Use the saved number where the text shows it, or shows a date. Otherwise the text stays text."""
     shown = text.strip()
     try:
-        number = float(saved or shown)
+        number = float(saved or shown)  # an empty `x:num` says that the text is the number
     except ValueError:
         return text
     if not isfinite(number):

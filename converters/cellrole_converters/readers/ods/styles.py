@@ -17,6 +17,7 @@ _MAX_POINTS = 10_000
 _THICK_POINTS, _MEDIUM_POINTS = 2.2, 1.2  # a border must be wider than this
 _HORIZONTAL = {"start": "left", "left": "left", "center": "center", "end": "right", "right": "right"}
 _LINES = {"double": Border.DOUBLE, "dash": Border.DASHED, "dotted": Border.DOTTED}
+_LINES |= {"thick": Border.THICK, "medium": Border.MEDIUM}  # the first word that a description has counts
 
 
 class OdsStyles(dict[str | None, int]):
@@ -113,12 +114,6 @@ def _border(text: str) -> Border:
     """Read a description such as `0.74pt solid #000000`."""
     if not text or "none" in text or "hidden" in text:
         return Border.NONE
-    if "thick" in text:
-        solid = Border.THICK
-    elif "medium" in text:
-        solid = Border.MEDIUM
-    elif _points(text) > _THICK_POINTS:
-        solid = Border.THICK
-    else:
-        solid = Border.MEDIUM if _points(text) > _MEDIUM_POINTS else Border.THIN
+    width = _points(text)
+    solid = Border.THICK if width > _THICK_POINTS else Border.MEDIUM if width > _MEDIUM_POINTS else Border.THIN
     return next((line for word, line in _LINES.items() if word in text), solid)
