@@ -6,7 +6,6 @@ The picture is there twice, stacked: pre-labels lie on the lower and corrections
 import re
 from collections.abc import Iterator
 from copy import deepcopy
-from typing import NamedTuple
 from xml.sax.saxutils import quoteattr
 
 from lxml import etree
@@ -37,10 +36,30 @@ _BASE_BY_NAME = {
     "note": "note|meta|comment|source|foot|legend|remark",
     "other": "other|ignore|junk|noise|skip|misc",
 }
+_HINT = (
+    "Right? Ctrl+Enter. Wrong? Press a role's key, then drag diagonally (hold Ctrl over a correction or box). "
+    "No colours? Then the backend is down: start it, and reload."
+)
+# The parts of the config that the script replaces, and that an upgrade replaces. All else is the team's own.
+_OWN_PARTS = (
+    f"descendant-or-self::*[{' or '.join(f'@name={name!r}' for name in (*CONTROLS, PRE_IMAGE, FIX_IMAGE))}"
+    " or @value='$file' or @value='$status' or @value='$halved' or self::Style[contains(., '.sheet')]]"
+)
 
-# The rectangles are opaque and the grey picture is multiplied over them, so that a cell has just one role's colour.
-# Boxes were once drawn with the roles' control. Stored annotations still need that label, so it is only hidden.
-_TEMPLATE = """\
+
+def labelling_config(role_set: RoleSet) -> str:
+    """Write the XML of a project that has these roles."""
+    visible, hidden = [], []
+    for name, base, tint, key in zip(role_set.names, role_set.bases, role_tints(role_set), _HOTKEYS, strict=False):
+        if "$" in name or not name.isprintable():
+            raise CellroleError(f"Label Studio cannot show the role {name!r}: leave out '$' and control characters")
+        label = f'      <Label value={quoteattr(name)} background="#{tint}"'
+        visible.append(f'{label} hotkey="{key}"' + ("/>" if base == name else f' base="{base}"/>'))
+        hidden.append(f'{label} hotkey="{_NO_KEY}"/>')
+    visible_labels, hidden_labels = "\n".join(visible), "\n".join(hidden)
+    # The rectangles are opaque and the grey picture is multiplied over them, so that a cell has just one role's colour.
+    # Boxes were once drawn with the roles' control. Stored annotations still need that label, so it is only hidden.
+    return f"""\
 <View>
   <Style>
     .sheet{{display:grid;overflow:auto;max-height:calc(100vh - 285px);background:#fff;isolation:isolate}}
@@ -65,81 +84,39 @@ _TEMPLATE = """\
   <View className="line">
     <Header value="$file" size="5" style="margin:0"/>
     <Header value="$sheet" size="5" style="margin:0 auto 0 0;font-weight:400"/>
-    <Header value="{hint}" size="5" style="margin:0;font-size:12px;font-weight:400"/>
+    <Header value="{_HINT}" size="5" style="margin:0;font-size:12px;font-weight:400"/>
   </View>
   <View className="banner">
     <Header value="When this sheet was queued:" size="5" style="margin:0;font-size:13px;font-weight:400;flex:none"/>
     <Header value="$status" size="5" style="margin:0;font-size:13px"/>
   </View>
   <View className="line">
-    <RectangleLabels name="{fix}" toName="{fix_image}" canRotate="false" opacity="1" strokeWidth="2">
+    <RectangleLabels name="{FIX}" toName="{FIX_IMAGE}" canRotate="false" opacity="1" strokeWidth="2">
 {visible_labels}
-      <Label value="{table}" background="#CFFAFE" hotkey="{no_key}"/>
+      <Label value="{TABLE}" background="#CFFAFE" hotkey="{_NO_KEY}"/>
     </RectangleLabels>
-    <RectangleLabels name="{box}" toName="{fix_image}" canRotate="false" opacity="0" strokeWidth="4">
-      <Label value="{table}" background="#0891b2" hotkey="t"/>
+    <RectangleLabels name="{BOX}" toName="{FIX_IMAGE}" canRotate="false" opacity="0" strokeWidth="4">
+      <Label value="{TABLE}" background="#0891b2" hotkey="t"/>
     </RectangleLabels>
-    <Choices name="{verdict}" toName="{fix_image}" showInline="true">
-      <Choice value="{no_table}" hotkey="n" hint="It does not count if you draw a table's box."/>
+    <Choices name="{VERDICT}" toName="{FIX_IMAGE}" showInline="true">
+      <Choice value="{NO_TABLE}" hotkey="n" hint="It does not count if you draw a table's box."/>
     </Choices>
   </View>
   <View style="display:none">
-    <RectangleLabels name="{pre}" toName="{pre_image}" opacity="1" strokeWidth="1">
+    <RectangleLabels name="{PRE}" toName="{PRE_IMAGE}" opacity="1" strokeWidth="1">
 {hidden_labels}
     </RectangleLabels>
-    <RectangleLabels name="{cut}" toName="{pre_image}" opacity="0" strokeWidth="4">
-      <Label value="{table}" background="#0f172a" hotkey="{no_key}"/>
+    <RectangleLabels name="{CUT}" toName="{PRE_IMAGE}" opacity="0" strokeWidth="4">
+      <Label value="{TABLE}" background="#0f172a" hotkey="{_NO_KEY}"/>
     </RectangleLabels>
   </View>
   <View className="halved"><Header value="$halved"/></View>
   <View className="sheet">
-    <Image name="{pre_image}" value="$grid" zoom="false" defaultZoom="fit"/>
-    <Image name="{fix_image}" value="$grid" zoom="false" defaultZoom="fit"/>
+    <Image name="{PRE_IMAGE}" value="$grid" zoom="false" defaultZoom="fit"/>
+    <Image name="{FIX_IMAGE}" value="$grid" zoom="false" defaultZoom="fit"/>
   </View>
 </View>
 """
-_HINT = (
-    "Right? Ctrl+Enter. Wrong? Press a role's key, then drag diagonally (hold Ctrl over a correction or box). "
-    "No colours? Then the backend is down: start it, and reload."
-)
-# The parts of the config that the script replaces, and that an upgrade replaces. All else is the team's own.
-_OWN_PARTS = (
-    f"descendant-or-self::*[{' or '.join(f'@name={name!r}' for name in (*CONTROLS, PRE_IMAGE, FIX_IMAGE))}"
-    " or @value='$file' or @value='$status' or @value='$halved' or self::Style[contains(., '.sheet')]]"
-)
-
-
-class RoleLook(NamedTuple):
-    """A role's colour and its key on the keyboard."""
-
-    colour: str  # as the config states it; empty if it states none
-    key: str
-
-
-def labelling_config(role_set: RoleSet) -> str:
-    """Write the XML of a project that has these roles."""
-    visible, hidden = [], []
-    for name, base, tint, key in zip(role_set.names, role_set.bases, role_tints(role_set), _HOTKEYS, strict=False):
-        if "$" in name or not name.isprintable():
-            raise CellroleError(f"Label Studio cannot show the role {name!r}: leave out '$' and control characters")
-        label = f'      <Label value={quoteattr(name)} background="#{tint}"'
-        visible.append(f'{label} hotkey="{key}"' + ("/>" if base == name else f' base="{base}"/>'))
-        hidden.append(f'{label} hotkey="{_NO_KEY}"/>')
-    return _TEMPLATE.format(
-        visible_labels="\n".join(visible),
-        hidden_labels="\n".join(hidden),
-        hint=_HINT,
-        table=TABLE,
-        no_table=NO_TABLE,
-        no_key=_NO_KEY,
-        verdict=VERDICT,
-        fix=FIX,
-        fix_image=FIX_IMAGE,
-        pre=PRE,
-        pre_image=PRE_IMAGE,
-        cut=CUT,
-        box=BOX,
-    )
 
 
 def roles_in(config: str) -> RoleSet:
@@ -148,11 +125,11 @@ def roles_in(config: str) -> RoleSet:
     return RoleSet(tuple(map(_name, labels)), tuple(map(_base, labels)))
 
 
-def role_looks(config: str) -> Iterator[RoleLook]:
-    """Give each role's colour and key. A role that a team added without a key gets a free one."""
+def role_looks(config: str) -> Iterator[tuple[str, str]]:
+    """Give each role's stated colour, or "", and its key. A role that a team added without a key gets a free one."""
     labels = _role_labels(_control(_parse(config), FIX))
     free = (key for key in _HOTKEYS if key not in {label.get("hotkey") for label in labels})
-    return (RoleLook(label.get("background", ""), label.get("hotkey") or next(free, "")) for label in labels)
+    return ((label.get("background", ""), label.get("hotkey") or next(free, "")) for label in labels)
 
 
 def repaired(config: str) -> str:

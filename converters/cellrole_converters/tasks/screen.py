@@ -137,8 +137,8 @@ def sheet_view(task: Task, config: str, prediction: Any) -> dict[str, Any]:
         "rowAxis": _axis_view(task.geometry.rows, task.omitted_rows, sheet.hidden_rows),
         "columnAxis": _axis_view(task.geometry.columns, task.omitted_columns, sheet.hidden_columns),
         "roles": [
-            {"name": name, "base": base, "key": look.key, "colour": _pale(look.colour, tint), "inTable": in_table}
-            for name, base, look, tint, in_table in looks
+            {"name": name, "base": base, "key": key, "colour": _pale(colour, tint), "inTable": in_table}
+            for name, base, (colour, key), tint, in_table in looks
         ],
         "roleOf": {name: role_set.position(name) for name in DEFAULT_NAMES},
         "doubtedCells": whole.doubted_cells if whole else [],
