@@ -12,7 +12,7 @@ from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Coordinates, Sheet
 from cellrole_converters.tasks.config import BOX, CUT, FIX, PRE
 from cellrole_converters.tasks.drags import cells_reaching_into, takes_whole_rows, touched_box
-from cellrole_converters.tasks.geometry import Band, without
+from cellrole_converters.tasks.geometry import Band, Geometry, without
 from cellrole_converters.tasks.results import Region, region_in, result_for, says_no_table
 from cellrole_converters.tasks.task import Task
 
@@ -66,17 +66,27 @@ def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) ->
     ]
     boxes = [(region.control, box) for region, box in located if region.label == TABLE]
     cut, drawn = [box for control, box in boxes if control == CUT], [box for control, box in boxes if control != CUT]
-    canvas = _Canvas(task, role_set)
     pre, fix = ([each for each in located if each[0].control == name and each[0].label != TABLE] for name in (PRE, FIX))
-    canvas.add(pre, canvas.predicted)
-    prelabels = canvas.roles() if pre else None
-    canvas.add(fix, canvas.corrected)
+    sheet, unseen = in_place(task), task.geometry.boxes(Band.UNSEEN)
+    predicted: list[LabelledRange] = []
+    corrected: list[LabelledRange] = []
+
+    def add(regions: list[tuple[Region, Box]], layer: list[LabelledRange]) -> CellRoles:
+        """Add the regions' ranges to a layer, and give the roles that both layers then make."""
+        for region, box in regions:
+            for part in _parts(region, box, sheet, task.geometry, unseen):
+                if region.label in role_set.names:
+                    layer.append(LabelledRange(part, region.label))
+                else:  # a role that the team has dropped still says that the one below is wrong
+                    predicted[:], corrected[:] = _erased(predicted, part), _erased(corrected, part)
+        return paint(sheet, [*predicted, *corrected], role_set)
+
+    prelabels = add(pre, predicted) if pre else None
+    roles = add(fix, corrected)
     no_table = not drawn and any(map(says_no_table, results))
     # On the picture, the model's boxes do not follow corrections, so they count only where nothing was changed.
     tables = drawn if drawn or fix or no_table else cut
-    return AnnotationReading(
-        canvas.roles(), prelabels, canvas.predicted, canvas.corrected, cut, tables, no_table, len(fix)
-    )
+    return AnnotationReading(roles, prelabels, predicted, corrected, cut, tables, no_table, len(fix))
 
 
 def folded_boxes(task: Task) -> list[Box]:
@@ -112,32 +122,11 @@ def _erased(ranges: list[LabelledRange], hole: Box) -> list[LabelledRange]:
     return [LabelledRange(part, label) for box, label in ranges for part in without(box, [hole] * (label != TABLE))]
 
 
-class _Canvas:
-    """Collects the ranges of an annotation in two layers, the pre-labels and the corrections over them."""
-
-    def __init__(self, task: Task, role_set: RoleSet) -> None:
-        self.predicted: list[LabelledRange] = []
-        self.corrected: list[LabelledRange] = []
-        self._sheet, self._role_set, self._geometry = in_place(task), role_set, task.geometry
-        self._unseen = task.geometry.boxes(Band.UNSEEN)
-
-    def add(self, regions: list[tuple[Region, Box]], layer: list[LabelledRange]) -> None:
-        for region, box in regions:
-            for part in self._parts(region, box):
-                if region.label in self._role_set.names:
-                    layer.append(LabelledRange(part, region.label))
-                else:  # a role that the team has dropped still says that the one below is wrong
-                    for ranges in (self.predicted, self.corrected):
-                        ranges[:] = _erased(ranges, part)
-
-    def roles(self) -> CellRoles:
-        return paint(self._sheet, [*self.predicted, *self.corrected], self._role_set)
-
-    def _parts(self, region: Region, box: Box) -> list[Box]:
-        if region.was_seen:
-            return [box]
-        reaching = [] if region.exact else cells_reaching_into(box, self._sheet, self._geometry.overflows)
-        unseen = self._unseen
-        if takes_whole_rows(self._geometry, region.rectangle):
-            unseen = [hole for hole in unseen if (hole.left, hole.right) == (box.left, box.right)]
-        return [part for whole in (box, *reaching) for part in without(whole, unseen)]
+def _parts(region: Region, box: Box, sheet: Sheet, geometry: Geometry, unseen: list[Box]) -> list[Box]:
+    """List the ranges that a region labels: its box and the cells that reach into it, less what was not shown."""
+    if region.was_seen:
+        return [box]
+    reaching = [] if region.exact else cells_reaching_into(box, sheet, geometry.overflows)
+    if takes_whole_rows(geometry, region.rectangle):
+        unseen = [hole for hole in unseen if (hole.left, hole.right) == (box.left, box.right)]
+    return [part for whole in (box, *reaching) for part in without(whole, unseen)]
