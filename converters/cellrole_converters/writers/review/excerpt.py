@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from cellrole_converters.structure import NO_CELL, Structure, TableStructure
 from cellrole_converters.tables.table import IS_DERIVED, SOURCE_CELL, SOURCE_ROW, VALUE, Column, ExtractedTable
 from cellrole_converters.writers.parts import added_column
 from cellrole_converters.writers.review.choosing import Mentions, ShownAxis, choose
+
+_Mask: TypeAlias = NDArray[np.bool_]
 
 MOST_TABLES = 12  # of one sheet are drawn, the least certain. The page only lists the others
 _LONGEST_TEXT = 160
@@ -37,24 +39,22 @@ def make_excerpt(sheet: Sheet, structure: Structure, written: Sequence[Extracted
     rows, columns = choose(sheet, structure, list(zip(structures, named, strict=True)))
     has_row, has_column = _mask(rows, sheet), _mask(columns, sheet)
     cells = np.flatnonzero(has_row[sheet.rows] & has_column[sheet.columns])
+    merges = sheet.merges[has_row.take(sheet.merges[:, 0], mode="clip")].tolist()
     content = {
         "rows": rows._asdict() | {"named": [row for each in named for row in each.rows]},
         "columns": columns._asdict() | {"named": [column for each in named for column in each.columns]},
         "cells": _cells(sheet, structure, cells),
-        "merges": [box for box in _merges(sheet, has_row) if box[1] in columns.positions],
+        "merges": [box for box in merges if box[1] in columns.positions],
         "boxes": structure.boxes,
         "taught_by": structure.taught_by,
         "tables": {
-            index: _long_table(written[index], sheet, has_row, has_column)
-            if added_column(written[index].columns, SOURCE_CELL)
-            else _table(written[index], structure.tables[index], has_row, has_column)
-            for index in drawn
+            index: _table(written[index], structure.tables[index], sheet, has_row, has_column) for index in drawn
         },
     }
     return Excerpt(to_json(content), structure.role_set)
 
 
-def _mask(shown: ShownAxis, sheet: Sheet) -> NDArray[np.bool_]:
+def _mask(shown: ShownAxis, sheet: Sheet) -> _Mask:
     """Make a mask that any row or column of the sheet can index."""
     mask = np.zeros(max(sheet.rows[-1], sheet.columns.max()) + 2, bool)
     mask[shown.positions] = True
@@ -73,41 +73,29 @@ def _cells(sheet: Sheet, structure: Structure, cells: Indices) -> dict[str, Any]
     }
 
 
-def _merges(sheet: Sheet, has_row: NDArray[np.bool_]) -> list[list[int]]:
-    return sheet.merges[has_row.take(sheet.merges[:, 0], mode="clip")].tolist() if len(sheet.merges) else []
+def _table(table: ExtractedTable, structure: TableStructure, sheet: Sheet, has_row: _Mask, has_column: _Mask) -> object:
+    """Give the records and columns that come from the part of the sheet that is shown, as the table's file has them.
 
-
-def _table(
-    table: ExtractedTable, structure: TableStructure, has_row: NDArray[np.bool_], has_column: NDArray[np.bool_]
-) -> dict[str, Any]:
-    """Give the records and columns that come from the part of the sheet that is shown, as the table's file has them."""
-    if structure.is_transposed:
-        has_row, has_column = has_column, has_row
-    records = np.flatnonzero(has_row.take(structure.rows, mode="clip"))
-    is_shown = iter(has_column.take(structure.columns, mode="clip").tolist())
-    last = [column.name for column in table.columns].index(SOURCE_ROW)  # any number of columns of units may follow
-    shown = [index for index, column in enumerate(table.columns[: last + 1]) if not column.letter or next(is_shown)]
-    return {
-        "size": (len(table), len(table.columns)),
-        "records": records.tolist(),
-        "derived": structure.derived_rows[records].tolist(),
-        "columns": [_column(index, table.columns[index], records) for index in shown],
-    }
-
-
-def _long_table(
-    table: ExtractedTable, sheet: Sheet, has_row: NDArray[np.bool_], has_column: NDArray[np.bool_]
-) -> dict[str, Any]:
-    """Give the first and the last observations whose cells are shown, with all their columns."""
+    Of a long table, those are the first and the last observations whose cells are shown, with all their columns.
+    """
     by_name = {column.name: column for column in table.columns}
-    cells = np.asarray(by_name[VALUE].cells)
-    records = np.flatnonzero((cells != NO_CELL) & has_row[sheet.rows[cells]] & has_column[sheet.columns[cells]])
-    records = np.union1d(records[:_FIRST_OBSERVATIONS], records[-_LAST_OBSERVATIONS:])
+    if added_column(table.columns, SOURCE_CELL):
+        cells = np.asarray(by_name[VALUE].cells)
+        records = np.flatnonzero((cells != NO_CELL) & has_row[sheet.rows[cells]] & has_column[sheet.columns[cells]])
+        records = np.union1d(records[:_FIRST_OBSERVATIONS], records[-_LAST_OBSERVATIONS:])
+        derived, shown = by_name[IS_DERIVED].typed(), list(range(len(table.columns)))
+    else:
+        if structure.is_transposed:
+            has_row, has_column = has_column, has_row
+        records, derived = np.flatnonzero(has_row.take(structure.rows, mode="clip")), structure.derived_rows
+        is_shown = iter(has_column.take(structure.columns, mode="clip").tolist())
+        last = [column.name for column in table.columns].index(SOURCE_ROW)  # any number of columns of units may follow
+        shown = [index for index, column in enumerate(table.columns[: last + 1]) if not column.letter or next(is_shown)]
     return {
         "size": (len(table), len(table.columns)),
         "records": records.tolist(),
-        "derived": by_name[IS_DERIVED].typed()[records].tolist(),
-        "columns": [_column(index, column, records) for index, column in enumerate(table.columns)],
+        "derived": derived[records].tolist(),
+        "columns": [_column(index, table.columns[index], records) for index in shown],
     }
 
 
