@@ -1,15 +1,23 @@
 """The zip archive that xlsx, xlsb and ods files are."""
 
+import struct
+import zlib
 from collections.abc import Callable
 from typing import IO, Self
 from urllib.parse import unquote
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from xml.etree.ElementTree import ParseError
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers import limits
 from cellrole_converters.readers.files import File, InMemory
 
 ENCRYPTED = "the file is protected by a password; save a copy without it"
+# What zipfile, the XML parser and the conversion of a record's fields raise on a broken file.
+DAMAGE = (
+    *(BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, RecursionError),
+    *(struct.error, ValueError, LookupError, OverflowError),
+)
 _SMALLEST_CELL_BYTES = 14
 _COUNTED_BYTES = 1 << 20  # at a time
 _ENCRYPTED_FLAG = 1

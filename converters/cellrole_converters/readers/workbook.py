@@ -1,15 +1,12 @@
 """Reading a file of any format."""
 
-import struct
-import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.readers.archive import DAMAGE
 from cellrole_converters.readers.choice import SheetChoice, is_chosen
 from cellrole_converters.readers.detection import detect_format
 from cellrole_converters.readers.draft import Draft
@@ -23,11 +20,6 @@ DECO_LABEL_SHEET = "Range_Annotations_Data"
 _DECO_SHEETS = (DECO_LABEL_SHEET, "Annotation_Status_Data")
 _NEED_ENCODING = ("delimited", "html", "xls")  # the other formats always state theirs
 _CAN_SKIP_SHEETS = ("xls", "xlsb", "xlsx")  # the others hold all their sheets in one stream
-# What zipfile, the XML parser and the conversion of a record's fields raise on a broken file.
-_DAMAGE = (
-    *(BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, RecursionError),
-    *(struct.error, ValueError, LookupError, OverflowError),
-)
 
 
 @dataclass(frozen=True)
@@ -57,7 +49,7 @@ def read_workbook(
         read, hidden_count, names = _finish(_drafts(source, encoding, sheets), hidden, sheets)
     except OSError as error:
         raise CellroleError(f"the file cannot be read: {error.strerror or 'it is damaged'}") from error
-    except _DAMAGE as error:
+    except DAMAGE as error:
         # The error's own words may quote a cell.
         raise CellroleError(f"the file is damaged or truncated ({type(error).__name__})") from error
     if sheets is None and not (read or hidden_count):

@@ -1,14 +1,12 @@
 """Defined names, Excel Tables and pivot tables, which lie outside a worksheet's own part (ECMA-376, 18.5 and 18.10)."""
 
-import zlib
 from collections import defaultdict
 from contextlib import suppress
 from itertools import islice
-from xml.etree.ElementTree import Element, ParseError
-from zipfile import BadZipFile
+from xml.etree.ElementTree import Element
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.readers.archive import Archive
+from cellrole_converters.readers.archive import DAMAGE, Archive
 from cellrole_converters.readers.declared import Declared, box_of
 from cellrole_converters.readers.formulas import fixed_ranges
 from cellrole_converters.readers.markup import chunks_of, is_true, stream, to_number
@@ -19,7 +17,6 @@ _BUILT_IN = "_xlnm."
 _FILTER = "_xlnm._FilterDatabase"  # outlives its filter, which the worksheet states itself
 _MAX_CHARACTERS = 1_000_000  # of the formulas of a workbook's names; further names are dropped
 _OPENING_CHUNKS = 4  # a part states its range at its start, and may go on to list every item of a pivot table
-_DAMAGE = (CellroleError, BadZipFile, zlib.error, EOFError, NotImplementedError, ParseError, ValueError, LookupError)
 
 
 def read_names(workbook: Element) -> dict[str, Declared]:
@@ -42,7 +39,7 @@ def read_names(workbook: Element) -> dict[str, Declared]:
 def read_table(archive: Archive, part: str, declared: Declared) -> None:
     """Declare the Excel Table or the pivot table that a part describes, unless it is missing or damaged."""
     name = ""
-    with suppress(*_DAMAGE), archive.open(part) as file:
+    with suppress(CellroleError, *DAMAGE), archive.open(part) as file:
         for tag, element in stream(islice(chunks_of(file), _OPENING_CHUNKS), ("table", "pivotTableDefinition")):
             name, box = name or unescape(element.get("displayName") or element.get("name", "")), element.get("ref")
             if tag == "table":
