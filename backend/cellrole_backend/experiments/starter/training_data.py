@@ -17,7 +17,7 @@ from cellrole_converters.samples import generate_training_samples
 NO_FOLD = -1
 _GENERATED_SEED = 9001
 _GENERATED_WEIGHT = 600  # of all generated sheets together, against 1 for a real sheet in the default convention
-_OTHER_CONVENTION_WEIGHT = 0.3
+OTHER_CONVENTION_WEIGHT, WRITTEN_WEIGHT = 0.3, 0.7  # of a sheet
 _ORIGINAL_SHARE = 0.25  # of a sheet's weight; its variants have the rest
 _ORDINARY_CELLS = 2_000  # a larger sheet gets fewer variants, as they take long to describe
 _ORDINARY_GROUPS, _MOST_GROUPS = 400, 2_500  # a larger folded sheet comes up less often, or never
@@ -28,6 +28,7 @@ class Corpus(NamedTuple):
 
     sheets: Sequence[LabelledSheet]
     loosen: Callable[[Truth], Truth] | None = None
+    weight: float = 1.0  # of each sheet
 
 
 class TrainingSheet(NamedTuple):
@@ -56,14 +57,13 @@ def originals_by_fold(corpora: Sequence[Corpus]) -> dict[int, list[Original]]:
     """Sort the corpora's sheets by fold. The first corpus that has a sheet counts."""
     by_fold: dict[int, list[Original]] = {}
     seen: set[str] = set()
-    for sheets, loosen in corpora:
+    for sheets, loosen, weight in corpora:
         has_boxes = any(each.boxes for each in sheets)
         for labelled, fold in zip(sheets, folds_of(sheets), strict=True):
             if (name := sheet_hash(labelled.sheet)) not in seen:
                 seen.add(name)
                 truth = truth_of(labelled, has_boxes)
-                truth, weight = (loosen(truth), _OTHER_CONVENTION_WEIGHT) if loosen else (truth, 1.0)
-                by_fold.setdefault(fold, []).append(Original(truth, weight, name))
+                by_fold.setdefault(fold, []).append(Original(loosen(truth) if loosen else truth, weight, name))
     return by_fold
 
 
