@@ -30,7 +30,6 @@ from cellrole_converters.sheet import Indices
 
 _WARM_UP_STEPS = 20
 _DECAY_SHARE = 0.7  # of the steps, in which the learning rate falls to zero
-_LABELLED_SHARE = 0.15  # of the sheets, which come with some of their labels
 _SHARES_OF_ROWS = (1, 1, 1, 0.5, 0.2)  # whose labels are shown; one is drawn for each batch
 _MASK_LENGTH = 1 << 20
 _LOWEST_LOGIT = -20  # below the highest; this keeps clear of denormal numbers, which are very slow
@@ -44,10 +43,11 @@ class Schedule(NamedTuple):
     steps: int
     batch_cells: int
     learning_rate: float
-    sheet_dropout: float = 0.45
-    input_dropout: float = 0.15
-    hidden_dropout: float = 0.1
-    weight_decay: float = 0.1
+    sheet_dropout: float = 0
+    input_dropout: float = 0
+    hidden_dropout: float = 0
+    weight_decay: float = 0
+    labelled_share: float = 0  # of the sheets, which come with some of their labels
 
 
 def fit_network(
@@ -69,7 +69,8 @@ def fit_network(
     batches = islice(_batches(sheets, chances, schedule.batch_cells, random), schedule.steps)
     with one_thread():
         for step, (batch, sheet_of) in enumerate(batches):
-            inputs = network_inputs(batch.features, structure.centre, _shown_labels(batch, sheet_of, random))
+            shown = _shown_labels(batch, sheet_of, schedule.labelled_share, random)
+            inputs = network_inputs(batch.features, structure.centre, shown)
             # A sheet loses the same features throughout, or each cell would get them back from its neighbours.
             of_sheets = sheet_mask(batch.features[: sheet_of[-1] + 1])
             inputs[:, :FEATURE_COUNT] *= of_sheets[sheet_of] * input_mask(batch.features)
@@ -149,6 +150,9 @@ def _role_gradient(logits: Activations, batch: EncodedSheet, role_of: CellRoles)
     logits = np.ascontiguousarray(logits.transpose(2, 1, 0))  # NumPy is slow to reduce a short last axis
     odds = np.exp(np.maximum(logits - logits.max(axis=0), _LOWEST_LOGIT))
     wanted = odds * (batch.allowed | ~batch.allowed.any(axis=1, keepdims=True)).T[role_of, None]
+    if batch.kept.any():
+        of_roles = np.tensordot(role_of == role_of[:, None], odds, 1)  # several outputs may stand for one role
+        wanted = np.where(batch.kept.any(axis=1), batch.kept.T[role_of, None] * odds / of_roles, wanted)
     gradient = (odds / odds.sum(axis=0) - wanted / wanted.sum(axis=0)) * (batch.weights / logits.shape[1])
     return np.asarray(gradient.transpose(2, 1, 0).reshape(len(batch.weights), -1))
 
@@ -168,9 +172,9 @@ def _batches(
                 chosen = []
 
 
-def _shown_labels(batch: EncodedSheet, sheet_of: Indices, random: Generator) -> CellRoles:
+def _shown_labels(batch: EncodedSheet, sheet_of: Indices, share: float, random: Generator) -> CellRoles:
     """Some sheets come with their labels, or those of some of their rows, as if from a person."""
-    is_shown = (random.random(sheet_of[-1] + 1) < _LABELLED_SHARE)[sheet_of]
+    is_shown = (random.random(sheet_of[-1] + 1) < share)[sheet_of]
     is_shown &= random.random(batch.rows.max() + 1)[batch.rows] < random.choice(_SHARES_OF_ROWS)
     return np.where(is_shown, batch.roles, UNLABELLED)
 

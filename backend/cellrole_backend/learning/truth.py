@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,7 +59,8 @@ class EncodedSheet(NamedTuple):
     columns: Indices
     roles: CellRoles
     allowed: NDArray[np.bool_]
-    edges: NDArray[np.bool_]
+    kept: Activations  # (groups, roles): probabilities that are to stay as they are, or all 0 where `allowed` holds
+    edges: NDArray[Any]  # true or false, or probabilities
     has_edges: NDArray[np.bool_]
     weights: Activations
 
@@ -78,6 +79,7 @@ class EncodedSheet(NamedTuple):
             description.columns,
             roles,
             allowed,
+            np.zeros(allowed.shape, np.float32),
             true_edges(truth.sheet, truth.table_of)[cells],
             truth.table_of[cells] != NO_TABLE,
             weights.astype(np.float32),

@@ -17,7 +17,7 @@ from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.network import Network
 from cellrole_backend.learning.network_fitting import Schedule, fit_network
 from cellrole_backend.learning.rearranging import without
-from cellrole_backend.learning.structure_model import StructureModel
+from cellrole_backend.learning.structure_model import StructureModel, logistic
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.learning.variants import lookalike_of
 from cellrole_converters.labels import paint
@@ -26,9 +26,9 @@ from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, CellRoles, R
 from cellrole_converters.samples import generate_training_samples
 from cellrole_converters.sheet import Indices
 
-_SCHEDULE = Schedule(steps=40, batch_cells=700, learning_rate=0.001, sheet_dropout=0.4, weight_decay=0)
+_SCHEDULE = Schedule(steps=40, batch_cells=700, learning_rate=0.001)
 # A high rate shakes what the model knows, so only labels that differ in nearly every table get all of it.
-_WRONG_SHARES, _RATE_SHARES = (0.5, 0.85), (0.15, 1.0)
+_WRONG_SHARES, _RATE_SHARES = (0.5, 0.85), (0.3, 1.0)
 _RATE_SHARE_FOR_RELATIVES = 0.5
 _STEPS_A_SHEET, _MOST_STEPS = 8, 400
 _LOOKALIKES = 3  # of each sheet
@@ -138,11 +138,14 @@ def _allowed_in_anchors(role_set: RoleSet, sheets: Sequence[TuningSheet]) -> NDA
 def _as_read_by(
     model: Model, structure: StructureModel, anchor: EncodedSheet, allowed: NDArray[np.bool_]
 ) -> EncodedSheet:
-    """A team's model may have learned a convention already, which the anchors' own labels would undo."""
+    """Give the anchor with the model's own probabilities as its truth, so that it teaches nothing but to stay."""
     table = structure.with_context(anchor)
-    roles = model.classifier.probabilities(table).argmax(axis=1).astype(np.int8)
+    probabilities = model.classifier.probabilities(table)
+    roles = probabilities.argmax(axis=1).astype(np.int8)
     bases, is_own = model.role_set.to_base(roles), roles[:, None] == np.arange(len(model.role_set))
-    return anchor._replace(roles=bases, allowed=is_own | allowed[bases], edges=structure.edge_odds(table) > 0)
+    allowed, edges = is_own | allowed[bases], logistic(structure.edge_odds(table))
+    kept = probabilities * (allowed == is_own).all(axis=1, keepdims=True)
+    return anchor._replace(roles=bases, allowed=allowed, kept=kept, edges=edges)
 
 
 @cache

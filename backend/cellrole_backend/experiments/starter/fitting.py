@@ -30,7 +30,16 @@ from cellrole_backend.learning.structure_model import CONTEXT_SCALE, CONTEXT_ZER
 from cellrole_converters.features.description import FEATURE_COUNT
 from cellrole_converters.roles import DEFAULT_ROLES
 
-FROM_NOTHING = Schedule(steps=12_000, batch_cells=1_500, learning_rate=0.0045, sheet_dropout=0.4, weight_decay=0.25)
+FROM_NOTHING = Schedule(
+    steps=12_000,
+    batch_cells=1_500,
+    learning_rate=0.0045,
+    sheet_dropout=0.4,
+    input_dropout=0.15,
+    hidden_dropout=0.1,
+    weight_decay=0.25,
+    labelled_share=0.15,
+)
 _UNITS = 24  # in the hidden layer of each member of the committee
 _SEEN_SHARE = 0.5  # of the context, for each member; members that saw the same would never disagree
 _SMALL_SCALE = 0.3  # of the first weights of output layers and gates, against 1 for other layers
