@@ -258,3 +258,27 @@ def test_an_indent_sets_a_total_apart_although_words_for_results_do_not_in_that_
     known = CellFacts.of(sheet, roles, np.zeros(len(sheet), bool))
     revision = revise(known, [Box.from_a1("A1:C8")], [], (roles == DERIVED).astype(np.float32))
     assert DATA not in revision.roles[sheet.rows == 4]
+
+
+def revised_columns(rows, derived, doubt, given=None):
+    """The role that `revise` gives the last cell of each column, where the model took the columns `derived` so."""
+    sheet = sheet_of([[str(value) for value in row] for row in rows])
+    roles = np.select([sheet.rows == 0, np.isin(sheet.columns, derived)], [HEADER, DERIVED], DATA).astype(np.int8)
+    known = CellFacts.of(sheet, roles, (sheet.rows == 1) & (sheet.columns == given))
+    doubts = np.where(roles == DATA, doubt, 1 - doubt).astype(np.float32)
+    revision = revise(known, [sheet.box_around(np.arange(len(sheet)))], [], doubts)
+    return np.where(revision.roles < 0, roles, revision.roles)[-len(rows[0]) :].tolist()
+
+
+VOTES = [["", "Ash", "Total", "No", "Yes", "Total"], ["Hall", 0, 0, 0, 0, 0], ["Quay", 7, 7, 2, 9, 11]]
+VOTES.append(["Park", 3, 3, 1, 4, 5])
+
+
+def test_columns_called_total_that_equal_their_parts_are_derived_and_those_parts_are_not():
+    assert revised_columns(VOTES, [4], 0.3) == [DATA, DATA, DERIVED, DATA, DATA, DERIVED]
+
+
+def test_a_column_called_total_stays_data_if_it_is_no_sum_or_the_model_is_sure_or_a_person_says_so():
+    assert revised_columns([*VOTES, ["Yard", 2, 6, 1, 4, 9]], [], 0.3) == [DATA] * 6
+    assert revised_columns(VOTES, [], 0.01) == [DATA] * 6
+    assert revised_columns(VOTES, [], 0.3, given=2) == [DATA] * 5 + [DERIVED]

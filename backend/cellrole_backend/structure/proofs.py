@@ -1,13 +1,14 @@
-"""Sums that hold up against chance, where nothing but arithmetic speaks for a total."""
+"""Sums that hold up against chance, where little but arithmetic speaks for a total."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.structure.contents import NUMBER, WORDS, contents_of, sample
+from cellrole_backend.structure.contents import NOTHING, NUMBER, WORDS, contents_of, sample
 from cellrole_backend.structure.grid import Mask, TableGrid
 from cellrole_backend.structure.wholes import figures_of
 from cellrole_converters.features.sums import Sum, SumKind, find_sums
 from cellrole_converters.features.sums.search import LIKELY
+from cellrole_converters.features.words import TOTAL, topics_of
 from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL
 
@@ -18,6 +19,7 @@ _MOST_COMPARED_COLUMNS = 60  # no more can be told apart in a sample of the reco
 _LEAST_UNCROSSED = 0.75  # as a share of the sums that were found
 _OVERWHELMING = 40.0  # bits
 _EXACT = 1e-6  # the relative error of a sum that is exact but for floating point
+_LEAST_AGREEING = 0.9  # the share of the records in which a derived column must equal its parts
 _LEAST_DISTINCTIVE = 100  # a whole number below this is too often the sum of others to stand alone
 
 
@@ -109,6 +111,39 @@ def closing_totals(grid: TableGrid, records: Indices, is_derived: Mask) -> list[
             return []
     totals: list[int] = records[closing].tolist()
     return totals
+
+
+def neighbouring_parts(grid: TableGrid, records: Indices, is_label: Mask, is_derived: Mask) -> dict[int, list[int]]:
+    """Give each derived column the longest run of plain columns beside it that it equals the sum of.
+
+    Its role or name vouches for it, so one part is enough, and so are zeros, which prove nothing against chance.
+    """
+    if not is_derived.any():
+        return {}
+    numbers, found = figures_of(grid, records.tolist())[0], {}
+    figures, has_figures = np.nan_to_num(numbers), np.isfinite(numbers).sum(axis=0) > 0
+    bounds = [-1, *np.flatnonzero(is_label | is_derived).tolist(), len(is_label)]
+    for before, total, after in zip(bounds, bounds[1:], bounds[2:], strict=False):
+        telling = figures[figures[:, total] != 0] if figures[:, total].any() else figures
+        for run in (range(total - 1, before, -1), range(total + 1, after)) if is_derived[total] else ():
+            agrees = np.isclose(telling[:, run].cumsum(axis=1), telling[:, [total]])
+            holds = np.flatnonzero(agrees.mean(axis=0) >= _LEAST_AGREEING)
+            if parts := sorted(column for column in run[: holds.max(initial=-1) + 1] if has_figures[column]):
+                found[total] = parts
+                break
+    return found
+
+
+def named_total_columns(grid: TableGrid, header: Indices, records: Indices) -> dict[int, list[int]]:
+    """Find the columns whose own name says that they are a total, and that equal their neighbours. Give their parts."""
+    names = grid.known.texts[grid.cells[header].max(axis=0)]  # the lowest of each column
+    is_named = np.array([bool(topics_of(name)[0] & TOTAL) for name in names.tolist()])
+    if not is_named.any():
+        return {}
+    contents = contents_of(grid.sheet, grid.cells[sample(records)])
+    n_figures = (contents == NUMBER).sum(axis=0)
+    is_label = 2 * n_figures < (contents != NOTHING).sum(axis=0)
+    return neighbouring_parts(grid, sample(records), is_label, is_named & ~is_label & (n_figures > 0))
 
 
 def is_exact_sum(total: NDArray[np.float64], lines: NDArray[np.float64]) -> bool:

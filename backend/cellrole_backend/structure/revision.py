@@ -14,13 +14,14 @@ from cellrole_backend.structure.contents import WORDS, contents_of
 from cellrole_backend.structure.continuations import narration_lines
 from cellrole_backend.structure.grid import CellFacts, TableGrid
 from cellrole_backend.structure.plain_lists import FEWEST_LIST_ROWS, PlainList
-from cellrole_backend.structure.proofs import closing_totals
+from cellrole_backend.structure.proofs import closing_totals, named_total_columns
 from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import DATA, DERIVED, HEADER, OTHER, TITLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Indices
 
 _RULE = re.compile(r"[\s|+]*+(?:[-–—_=─═~]{4,}+[\s|+]*+)+")  # a line that is drawn with signs
 _NOTABLE_DOUBT = 0.02  # by so much more than is usual in its table, a row must seem to be no record to be looked at
+_SURE = 0.97  # a probability
 _FIRST_LOOK = 32  # cells
 
 
@@ -56,6 +57,8 @@ def revise(known: CellFacts, found: list[Box], drawn: list[Box], doubts: NDArray
                 is_revised[height:] = False
             else:
                 boxes = {other: boxes[other] for other in boxes.keys() - held} | {grown: origin}
+        for cells, role in _proven_columns(grid, height, doubts):
+            roles[cells] = role
         roles[grid.cells[is_revised]] = revised[is_revised]
     if not boxes and (header := _lone_header(known)):
         roles[sheet.cells_in(header)], boxes[header] = HEADER, header
@@ -90,6 +93,20 @@ def _proven_rows(grid: TableGrid, height: int) -> Iterator[tuple[list[int], int]
     yield (lines.tolist() if (lines < height).any() else []), DATA  # a single line below a table is a note
     totals = closing_totals(grid, np.flatnonzero(is_record), n_derived > n_data)
     yield [row for row in totals if not grid.known.is_given[grid.cells[row]].any()], DERIVED
+
+
+def _proven_columns(grid: TableGrid, height: int, doubts: NDArray[np.float32]) -> Iterator[tuple[Indices, int]]:
+    """Give the cells of each column that is called a total and equals its parts, and theirs, each with their role.
+
+    A model that is sure of the opposite may have learned a team's convention, and is believed.
+    """
+    is_record = (grid.roles[:height] == DATA).any(axis=1)
+    header, records = np.flatnonzero((grid.roles[: is_record.argmax()] == HEADER).any(axis=1)), is_record.nonzero()[0]
+    for total, parts in named_total_columns(grid, header, records).items() if len(header) else ():
+        for column, wrong, right in ((total, DATA, DERIVED), *((part, DERIVED, DATA) for part in parts)):
+            cells = grid.cells[records[grid.roles[records, column] == wrong], column]
+            if len(cells) and not grid.known.is_given[cells].any() and 1 - _SURE < doubts[cells].mean() < _SURE:
+                yield cells, right
 
 
 def _roles_of_plain_list(grid: TableGrid, height: int, doubts: NDArray[np.float32]) -> CellRoles:

@@ -6,8 +6,13 @@ import numpy as np
 
 from cellrole_backend.structure.contents import sample
 from cellrole_backend.structure.grid import Mask, TableGrid
-from cellrole_backend.structure.proofs import MOST_SEARCHED_RECORDS, PROBED_RECORDS, independent_sums
-from cellrole_backend.structure.wholes import dwarfs_others, figures_of
+from cellrole_backend.structure.proofs import (
+    MOST_SEARCHED_RECORDS,
+    PROBED_RECORDS,
+    independent_sums,
+    neighbouring_parts,
+)
+from cellrole_backend.structure.wholes import dwarfs_others
 from cellrole_converters.features.sums import BEYOND_CHANCE, Sum, SumKind, find_sums
 from cellrole_converters.features.words import TOTAL, topics_of
 from cellrole_converters.grammar.shapes import shapes_of
@@ -16,7 +21,6 @@ from cellrole_converters.roles import DATA, DERIVED
 from cellrole_converters.sheet import Indices, Kind
 
 _PLAUSIBLE_BITS = 3.0  # this much evidence is enough to name the parts of what its role already calls derived
-_LEAST_AGREEING = 0.9  # the share of the records in which a derived column must equal its parts
 _END_RECORDS = 5  # a grand total lies this near the top or the bottom
 
 
@@ -56,29 +60,8 @@ def read_totals(
     if rows.sum() == 1 < len(records) and not by_row.parts and rows[records[-1]] and says_total(grid, records[-1]):
         by_row.sums[int(records[-1])] = records[:-1].tolist()  # it ought to sum them, which the table will check
     by_column = _totals(columns, of_columns, [])
-    by_column.sums.update(_neighbouring_parts(grid, sample(records), is_label, columns))
+    by_column.sums.update(neighbouring_parts(grid, sample(records), is_label, columns))
     return by_row, by_column
-
-
-def _neighbouring_parts(grid: TableGrid, records: Indices, is_label: Mask, is_derived: Mask) -> dict[int, list[int]]:
-    """Give each derived column the longest run of plain columns beside it that it equals the sum of.
-
-    Its role vouches for it, so one part is enough, and so are zeros, which a search against chance cannot count.
-    """
-    if not is_derived.any():
-        return {}
-    numbers, found = figures_of(grid, records.tolist())[0], {}
-    figures, has_figures = np.nan_to_num(numbers), np.isfinite(numbers).sum(axis=0) > 0
-    bounds = [-1, *np.flatnonzero(is_label | is_derived).tolist(), len(is_label)]
-    for before, total, after in zip(bounds, bounds[1:], bounds[2:], strict=False):
-        telling = figures[figures[:, total] != 0] if figures[:, total].any() else figures
-        for run in (range(total - 1, before, -1), range(total + 1, after)) if is_derived[total] else ():
-            agrees = np.isclose(telling[:, run].cumsum(axis=1), telling[:, [total]])
-            holds = np.flatnonzero(agrees.mean(axis=0) >= _LEAST_AGREEING)
-            if parts := sorted(column for column in run[: holds.max(initial=-1) + 1] if has_figures[column]):
-                found[total] = parts
-                break
-    return found
 
 
 def footing(grid: TableGrid, records: Indices, is_derived: Mask) -> Mask:
