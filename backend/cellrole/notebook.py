@@ -6,18 +6,17 @@ colour, and the rest inherits the notebook's, which makes it legible in light an
 
 from collections.abc import Iterable
 from html import escape
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
+from cellrole_converters.findings import LEAST_TRUSTED, warnings_of
 from cellrole_converters.ranges import Box, cell_name, column_letters
 from cellrole_converters.sheet import Kind, Sheet
 from cellrole_converters.structure import Structure
+from cellrole_converters.tables.table import ExtractedTable
 from cellrole_converters.writers.review.choosing import Mentions, ShownAxis, choose
 from cellrole_converters.writers.tints import role_tints
-
-if TYPE_CHECKING:
-    from cellrole.results import SheetResult, Table
 
 _MOST_TABLES_IN_VIEW = 3  # of a sheet; the least certain decide which rows and columns are shown
 _MOST_LINES = 6  # of a list of tables, notes or warnings
@@ -32,38 +31,37 @@ _GRID_LINES = "border:1px solid rgba(128,128,128,.25);"
 _GAP = "…"
 
 
-def sheet_html(result: "SheetResult", sheet: Sheet, structure: Structure) -> str:
+def sheet_html(place: str, sheet: Sheet, structure: Structure, tables: list[ExtractedTable]) -> str:
     """Draw an excerpt of the sheet, with its cells coloured by role and its tables outlined."""
     tints = role_tints(structure.role_set)
     legend = " ".join(
         _element("span", _text(structure.role_set.names[role]), _CELL + _tinted(tints[role]))
         for role in np.unique(structure.roles).tolist()
     )
-    tables = [f"Table {index}: {table.range}, {_certainty(table)}" for index, table in enumerate(result.tables)]
+    listed = [f"Table {index}: {table.box.a1}, {_certainty(table)}" for index, table in enumerate(tables)]
     return _block(
-        _element("div", _text(result.place, _LONGEST_LINE), "font-weight:bold"),
+        _element("div", _text(place, _LONGEST_LINE), "font-weight:bold"),
         _element("div", legend, "margin:6px 0"),
         _grid(_sheet_rows(sheet, structure, tints)),
-        _lines(tables or ["No table was found."]),
-        _lines([f"Warning: {warning}" for warning in result.warnings]),
+        _lines(listed or ["No table was found."]),
+        _lines([f"Warning: {warning}" for warning in warnings_of(structure.findings)]),
     )
 
 
-def table_html(table: "Table") -> str:
+def table_html(place: str, table: ExtractedTable, frame: pd.DataFrame) -> str:
     """Draw the first and last records and columns, with what is known about the table."""
-    frame = table.to_frame()
     size = f"{len(frame)} × {len(frame.columns)}"
     return _block(
         _element("div", _text(table.title, _LONGEST_LINE), "font-weight:bold"),
-        _lines([f"{table.place}: {size}, {_certainty(table)}"]),
+        _lines([f"{place}: {size}, {_certainty(table)}"]),
         frame.to_html(max_rows=_MOST_RECORDS, max_cols=_MOST_COLUMNS, float_format=str, na_rep="", notebook=True),
         _lines([f"Warning: {warning}" for warning in table.warnings]),
         _lines([f"Note: {note}" for note in table.notes]),
     )
 
 
-def _certainty(table: "Table") -> str:
-    return f"confidence {table.confidence:.2f}{', in doubt' * table.is_in_doubt}"
+def _certainty(table: ExtractedTable) -> str:
+    return f"confidence {table.confidence:.2f}{', in doubt' * (table.confidence < LEAST_TRUSTED)}"
 
 
 def _sheet_rows(sheet: Sheet, structure: Structure, tints: list[str]) -> Iterable[list[str]]:

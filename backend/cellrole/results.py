@@ -225,7 +225,7 @@ class Table:
         ]
 
     def _repr_html_(self) -> str:
-        return table_html(self)
+        return table_html(self.place, self._wide, self.to_frame())
 
     @cached_property
     def _long(self) -> arrays.ExtractedTable:
@@ -354,4 +354,4 @@ class SheetResult:
         return self.cells["confidence"]
 
     def _repr_html_(self) -> str:
-        return sheet_html(self, self._sheet, self._structure)
+        return sheet_html(self.place, self._sheet, self._structure, self._found.tables)
