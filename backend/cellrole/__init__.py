@@ -16,18 +16,8 @@ from typing import TYPE_CHECKING
 from cellrole.problems import CellroleWarning
 from cellrole_converters.errors import CellroleError
 
-# These need pandas and the model's code, which are imported when the first of them is used.
-_MODULES = {
-    "SheetResult": "results",
-    "Table": "results",
-    "column_map": "combining",
-    "combine": "combining",
-    "extract": "extraction",
-    "extract_sheets": "extraction",
-    "predict": "labelling",
-    "read_table": "extraction",
-    "train": "labelling",
-}
+# These need pandas and the model's code, so they are imported only when one of their names is used.
+_MODULES = ("results", "extraction", "combining", "labelling")
 
 if TYPE_CHECKING:
     from cellrole.combining import column_map, combine
@@ -37,9 +27,10 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in _MODULES:
+        if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
 
     def __dir__() -> list[str]:
         return __all__
