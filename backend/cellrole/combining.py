@@ -10,7 +10,7 @@ from cellrole.inputs import listed
 from cellrole.lists import AnyList, as_file
 from cellrole.problems import CellroleWarning, check_option, wrong_type
 from cellrole.results import NAMES, SHAPES, Shape, Table
-from cellrole_converters.tables.combining import DataSet, MappingRow, TableSource, combine_tables, read_column_map
+from cellrole_converters.tables.combining import MappingRow, Stack, TableSource, combine_tables, read_column_map
 from cellrole_converters.tables.frames import Names, to_frame
 
 ColumnNames: TypeAlias = AnyList | Mapping[str, str]
@@ -56,8 +56,8 @@ def combine(
     for data_set in _data_sets(tables, columns, shape):
         frames.append(frame := to_frame(data_set.columns, names))
         frame.attrs = {"name": data_set.name, "warnings": data_set.warnings}
-        if data_set.warnings:
-            quoted, others = data_set.warnings[:_MOST_WARNINGS_QUOTED], data_set.warnings[_MOST_WARNINGS_QUOTED:]
+        if found := frame.attrs["warnings"]:
+            quoted, others = found[:_MOST_WARNINGS_QUOTED], found[_MOST_WARNINGS_QUOTED:]
             more = [f"and {len(others)} more, in the frame's attrs"] * bool(others)
             warnings.warn("\n".join(quoted + more), CellroleWarning, stacklevel=2)
     return frames
@@ -88,7 +88,7 @@ def column_map(tables: Iterable[Table], *, columns: ColumnNames | None = None, s
     return pd.DataFrame(rows, columns=MappingRow._fields)
 
 
-def _data_sets(tables: Iterable[Table], columns: ColumnNames | None, shape: Shape) -> list[DataSet]:
+def _data_sets(tables: Iterable[Table], columns: ColumnNames | None, shape: Shape) -> list[Stack]:
     check_option("shape", shape, SHAPES)
     sourced = []
     for table in listed(tables):

@@ -5,7 +5,7 @@
 """
 
 from cellrole_converters.tables.combining.column_map import MAPPING_FILE, ColumnMap, MappingRow, read_column_map
-from cellrole_converters.tables.combining.data_sets import DataSet, combine_tables
+from cellrole_converters.tables.combining.data_sets import Stack, combine_tables
 from cellrole_converters.tables.combining.source import TableSource
 
-__all__ = ["MAPPING_FILE", "ColumnMap", "DataSet", "MappingRow", "TableSource", "combine_tables", "read_column_map"]
+__all__ = ["MAPPING_FILE", "ColumnMap", "MappingRow", "Stack", "TableSource", "combine_tables", "read_column_map"]

@@ -4,7 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from typing import NamedTuple
 
@@ -47,7 +47,8 @@ class StackedTable(NamedTuple):
         return [each for each in findings if not (each.code in OPEN_SPELLING and each.column in typed)] + self.findings
 
 
-class Stack(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Stack:
     """A data set whose values are loaded a table at a time."""
 
     name: str  # such as combined_1; it is safe as a file's name
@@ -56,16 +57,18 @@ class Stack(NamedTuple):
     mapping: list[MappingRow]
     parts: Iterable[list[Column]]  # one for each table, all with the same names and types; to be read once
 
+    @cached_property
+    def columns(self) -> list[Column]:
+        """The parts, joined in memory."""
+        return [
+            Column(pieces[0].name, pieces[0].type, np.concatenate([piece.values for piece in pieces]))
+            for pieces in zip(*self.parts, strict=True)
+        ]
 
-@dataclass(frozen=True, eq=False)
-class DataSet:
-    """The tables of one template, joined in memory."""
-
-    name: str
-    columns: list[Column]
-    sources: list[TableSource]
-    warnings: list[str]
-    mapping: list[MappingRow]
+    @property
+    def warnings(self) -> list[str]:
+        """What combining has found, in words that name each table."""
+        return [f"{table.name}: {warning}" for table in self.tables for warning in warnings_of(table.findings)]
 
 
 class Combiner:
@@ -179,22 +182,9 @@ def _changed(column: Column, name: str, labels: dict[str, str]) -> Column:
 
 def combine_tables(
     tables: Iterable[tuple[TableSource, list[Column]]], column_map: ColumnMap | None = None
-) -> list[DataSet]:
-    """Join the tables of each template in memory."""
+) -> list[Stack]:
+    """Stack tables that are all in memory."""
     combiner = Combiner(column_map)
     for source, columns in tables:
         combiner.add(str(source), source, columns, partial(list, columns))
-    return [
-        DataSet(
-            stack.name,
-            [_concatenated(pieces) for pieces in zip(*stack.parts, strict=True)],
-            stack.sources,
-            [f"{table.name}: {warning}" for table in stack.tables for warning in warnings_of(table.findings)],
-            stack.mapping,
-        )
-        for stack in combiner.stacks()
-    ]
-
-
-def _concatenated(pieces: tuple[Column, ...]) -> Column:
-    return Column(pieces[0].name, pieces[0].type, np.concatenate([piece.values for piece in pieces]))
+    return list(combiner.stacks())
