@@ -141,7 +141,7 @@ def _stack(name: str, members: list[Member], names: Names, too_wide: set[HeaderL
     proven = set[tuple[str, str]]()
     for member in members:
         proven |= spellings_of(renamed(member, member.load()))
-    schema, tables, mapping = Schema.of(names.columns), [], list[MappingRow]()
+    schema, tables, mapping = Schema(names.columns), [], list[MappingRow]()
     entries: dict[ColumnEntry, ColumnEntry] = {}  # most tables have the same, and can share them
     for member in members:
         own, namings = member.load(), names.of(member)

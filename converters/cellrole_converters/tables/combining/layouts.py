@@ -13,26 +13,12 @@ from cellrole_converters.grammar.units import VARYING, Unit, split_unit, unit_na
 from cellrole_converters.grammar.words import words_of
 from cellrole_converters.tables.combining.names import Words
 from cellrole_converters.tables.combining.samples import ValueSample, sample_of
+from cellrole_converters.tables.combining.schema import ADDED
 from cellrole_converters.tables.combining.source import TableSource
-from cellrole_converters.tables.table import (
-    GROUPS,
-    IS_DERIVED,
-    IS_HIDDEN,
-    MARKS,
-    NUMERIC,
-    SOURCE_CELL,
-    SOURCE_MARKS,
-    SOURCE_NOTES,
-    SOURCE_ROW,
-    UNIT,
-    VALUE,
-    Column,
-    Type,
-)
+from cellrole_converters.tables.table import NUMERIC, SOURCE_CELL, VALUE, Column, Type
 
 Load = Callable[[], list[Column]]
 
-_ADDED = {*GROUPS, IS_DERIVED, IS_HIDDEN, MARKS, SOURCE_ROW, UNIT, SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES}
 _MADE_UP_NAME = re.compile(r"column_\d+")
 _REPEAT = re.compile(r" \(\d{1,3}\)$")
 _CODES = frozenset({"id", "code", "no", "nr", "zip", "rank"})
@@ -140,14 +126,14 @@ def unit_columns(columns: list[Column]) -> dict[str, str]:
     bare = (
         (column.name, _REPEAT.sub("", column.name).removesuffix(" unit")) for column in columns if not column.letter
     )
-    return {name: other for name, other in bare if other in own and name not in _ADDED}
+    return {name: other for name, other in bare if other in own and name not in ADDED}
 
 
 def fields_of(source: TableSource, columns: list[Column]) -> tuple[Field, ...]:
     """Describe the columns that a table has from its sheet, with the units that names, formats and titles state."""
     varying, table_unit = unit_columns(columns), unit_of_table(source.file, source.sheet, source.title, source.notes)
     unpivoted = next(column.letter for column in columns if column.name == VALUE) if is_long(columns) else None
-    own = [each for each in columns if each.letter or not (each.name in _ADDED or each.name in varying)]
+    own = [each for each in columns if each.letter or not (each.name in ADDED or each.name in varying)]
     fields, with_varying_unit = [], set(varying.values())
     for column in own:
         name = _without_count(column)

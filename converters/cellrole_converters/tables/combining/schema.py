@@ -1,6 +1,6 @@
 """Giving the tables of a data set one set of names and types."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from cellrole_converters.tables.table import (
     SOURCE_RANGE,
     SOURCE_ROW,
     SOURCE_SHEET,
+    UNIT,
     Column,
     Type,
     text_column,
@@ -27,6 +28,7 @@ SOURCE_TITLE, SOURCE_PERIOD = "source_title", "source_period"
 _SOURCES = (SOURCE_FILE, SOURCE_SHEET, SOURCE_RANGE, SOURCE_TITLE, SOURCE_PERIOD)
 _LAST = (IS_DERIVED, IS_HIDDEN, MARKS, *_SOURCES, SOURCE_CELL, SOURCE_ROW, SOURCE_MARKS, SOURCE_NOTES)
 RESERVED = (*GROUPS, *_LAST)
+ADDED = {*RESERVED, UNIT} - {*_SOURCES}  # to a table, before it is combined
 _WIDER = {frozenset({Type.INTEGER, Type.NUMBER}): Type.NUMBER, frozenset({Type.DATE, Type.DATETIME}): Type.DATETIME}
 
 
@@ -43,7 +45,7 @@ def with_source(columns: list[Column], source: TableSource) -> list[Column]:
 
 def spellings_of(columns: list[Column]) -> set[tuple[str, str]]:
     """Give each column's key with the decimal sign or the order of dates that its text proves."""
-    return {(_key(column.name), column.spelling) for column in columns}
+    return {(column.name.casefold(), column.spelling) for column in columns}
 
 
 def settle(columns: list[Column], proven: set[tuple[str, str]]) -> list[Column]:
@@ -52,7 +54,7 @@ def settle(columns: list[Column], proven: set[tuple[str, str]]) -> list[Column]:
 
 
 def _settled(column: Column, proven: set[tuple[str, str]]) -> Column:
-    fitting = [reading for spelling, reading in column.readings.items() if (_key(column.name), spelling) in proven]
+    fitting = [reading for spelling, reading in column.readings.items() if (column.name.casefold(), spelling) in proven]
     if len(fitting) != 1:
         return column
     (read,) = fitting
@@ -60,40 +62,32 @@ def _settled(column: Column, proven: set[tuple[str, str]]) -> Column:
     return replace(settled, readings={}, left_as_text=None)
 
 
-@dataclass
 class Schema:
-    """The columns of a data set, with the types that each has in the tables seen so far."""
+    """The columns of a data set, with the types that each has in the tables seen so far. Case does not count."""
 
-    names: dict[str, str] = field(default_factory=dict)
-    types: dict[str, set[Type]] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, names: list[str]) -> "Schema":
-        """Begin a schema in which columns that have one of `names` come in that order, and others after them."""
-        return cls({_key(name): name for name in (*names, *_SOURCES)}, {_key(name): {Type.TEXT} for name in _SOURCES})
+    def __init__(self, names: list[str]) -> None:
+        """Columns that have one of `names` come in that order, and others after them."""
+        self._names = {name.casefold(): name for name in (*names, *_SOURCES)}
+        self._types = {name: {Type.TEXT} for name in _SOURCES}
 
     def widen(self, columns: list[Column]) -> None:
         """Make room for the columns of one more table."""
         for column in columns:
-            self.names.setdefault(_key(column.name), column.name)
-            types = self.types.setdefault(_key(column.name), set())
+            self._names.setdefault(column.name.casefold(), column.name)
+            types = self._types.setdefault(column.name.casefold(), set())
             if not column.missing.all():
                 types.add(column.type)
 
     def conform(self, columns: list[Column]) -> list[Column]:
         """Give a table all the columns of the data set, in their order and with their types."""
-        given = {_key(column.name): column for column in columns}
+        given = {column.name.casefold(): column for column in columns}
         count = len(columns[0].values)
-        keys = sorted((key for key in self.names if key in self.types), key=_rank)
-        return [_conformed(given.get(key), self.names[key], self._type(key), count) for key in keys]
+        keys = sorted((key for key in self._names if key in self._types), key=_rank)
+        return [_conformed(given.get(key), self._names[key], self._type(key), count) for key in keys]
 
     def _type(self, key: str) -> Type:
-        types = self.types[key]
+        types = self._types[key]
         return min(types) if len(types) == 1 else _WIDER.get(frozenset(types), Type.TEXT)
-
-
-def _key(name: str) -> str:
-    return name.casefold()
 
 
 def _rank(key: str) -> int:
