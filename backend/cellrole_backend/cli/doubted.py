@@ -14,14 +14,13 @@ from cellrole_backend.cli.console import counted, say
 from cellrole_backend.cli.files import Files
 from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task
 from cellrole_backend.studio.api.client import Studio
-from cellrole_backend.studio.export.originals import Originals, files_at
 from cellrole_backend.studio.projects.project import Project
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey
 from cellrole_converters.doubted import SheetOrigin, read_doubted
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import find_inputs
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.sources import Source, file_hash
+from cellrole_converters.sources import Source, file_hash, hashed
 
 
 @dataclass(frozen=True)
@@ -37,11 +36,11 @@ class DoubtedSheets:
         former_paths = read_doubted(extraction)
         names = {origin.sha256: origin.file for origin in reversed(former_paths)}
         sources = _unmoved(former_paths)
-        if paths and (lost := {sha256: name for sha256, name in names.items() if sha256 not in sources}):
-            present = files_at([each.path for each in find_inputs(paths)])
-            for sha256, source in Originals.among(lost, present).found.items():
-                say(f"{source.name}: has moved to {source.path}")
-                sources[sha256] = source
+        if paths and names.keys() - sources.keys():
+            for sha256, path in hashed(each.path for each in find_inputs(paths)):
+                if sha256 in names and sha256 not in sources:
+                    say(f"{names[sha256]}: has moved to {path}")
+                    sources[sha256] = Source(path, names[sha256])
         absent = {origin.file: path for origin, path in former_paths.items() if origin.sha256 not in sources}
         for name, path in absent.items():
             say(f"{name}: {'has changed since it was extracted' if path.is_file() else f'is no longer at {path}'}")

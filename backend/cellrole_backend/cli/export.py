@@ -54,7 +54,7 @@ def export(
     with progress_bar("Reading the project") as advance:
         snapshot = Snapshot.take(studio, advance)
     held = Holdings.find(snapshot, [*(paths or ()), *map(Path, added_paths(studio.home).read())], output / FILES)
-    job, originals = Export(snapshot, held, model, options), held.originals
+    job = Export(snapshot, held, model, options)
     files = Files(held.sources, hidden=True, encoding=encoding, encodings=held.encodings)
     inputs = [path for path in files.paths if not path.resolve().is_relative_to((output / FILES).resolve())]
     inputs += filter(None, [options.column_map_path])
@@ -68,9 +68,8 @@ def export(
         with TableWriter(staged, options) as writer:
             job.write(staged, files.map_sheets(exporter, "Exporting"), writer)
         name_mapping(staged, options, output)
-        job.copy_labelled_files(staged, originals)
 
-    for line in originals.absent.values():
+    for line in held.absent:
         say(f"{line}; using the copy in its tasks.")
     for line in job.problems:
         say(line)

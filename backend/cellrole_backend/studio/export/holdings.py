@@ -7,14 +7,13 @@ from pathlib import Path, PurePosixPath
 from typing import Self
 
 from cellrole_backend.studio.annotations.snapshot import Snapshot
-from cellrole_backend.studio.export.originals import Originals, files_at
 from cellrole_backend.studio.sheets.catalogue import Catalogue, CatalogueEntry
 from cellrole_backend.studio.sheets.content import ContentHashes
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey
 from cellrole_converters.batch import Failure, map_sources
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sheetwise import Sheetwise
-from cellrole_converters.sources import Source
+from cellrole_converters.sources import Source, hashed, sources_still_at
 
 _Held = list[tuple[CatalogueEntry, Holder]]
 
@@ -26,12 +25,12 @@ class Holdings:
     current: dict[SheetKey, tuple[CatalogueEntry, Holder]]  # a file that was saved again goes by its new hash
     every: dict[SheetKey, CatalogueEntry]  # with the earlier versions
     names: dict[str, str]  # of files, by hash
-    originals: Originals
+    paths: dict[str, Path]  # of every file that was found, by hash
 
     @classmethod
     def find(cls, snapshot: Snapshot, search_paths: Sequence[Path], copies: Path) -> Self:
         """Look for the files under these paths, and then among `copies`, which an earlier export has left."""
-        entries, paths = Catalogue(snapshot.tasks).entries(snapshot.stamps), files_at(search_paths)
+        entries, paths = Catalogue(snapshot.tasks).entries(snapshot.stamps), _files_at(search_paths)
         voted = {each.record.id for each in snapshot.labellings if each.votes}
         held = [(entry, holder) for entry in entries for holder in entry.holders]
         saved_again = _saved_again(held, paths)
@@ -45,21 +44,31 @@ class Holdings:
         # Of files that share a name, one that is still there keeps it.
         holders = sorted((holder for _, holder in current.values()), key=lambda holder: holder.sha256 not in paths)
         names = _told_apart([*holders, *(entry.first for entry in aside)])
-        found = Originals.among(names, files_at([copies]) | paths)
-        wanted = {sha256 for sha256, _ in current}
-        absent = {sha256: message for sha256, message in found.absent.items() if sha256 in wanted}
-        return cls(current, every, names, Originals(found.found, absent))
+        return cls(current, every, names, _files_at([copies]) | paths)
 
     @property
     def sources(self) -> list[Source]:
         """The files that hold current sheets, and were found."""
         wanted = dict.fromkeys(sha256 for sha256, _ in self.current)
-        return [self.originals.found[sha256] for sha256 in wanted if sha256 in self.originals.found]
+        return [Source(self.paths[sha256], self.names[sha256]) for sha256 in wanted if sha256 in self.paths]
+
+    @property
+    def absent(self) -> list[str]:
+        """The name of each of the others, and whether it is missing or has changed."""
+        lost = {sha256 for sha256, _ in self.current} - self.paths.keys()
+        present = {path.name for path in self.paths.values()}
+        names = (name for sha256, name in self.names.items() if sha256 in lost)
+        return [f"{name}: {'has changed' if PurePosixPath(name).name in present else 'is missing'}" for name in names]
 
     @property
     def encodings(self) -> dict[str, str]:
         """The encoding that was given for a file, by the file's name."""
         return {self.names[holder.sha256]: holder.encoding for _, holder in self.current.values() if holder.encoding}
+
+
+def _files_at(search_paths: Sequence[Path]) -> dict[str, Path]:
+    """Give each file under these paths by its hash. Of several copies, the first counts."""
+    return dict(hashed(source.path for source in reversed(sources_still_at(search_paths))))
 
 
 def _saved_again(held: _Held, paths: Mapping[str, Path]) -> dict[str, str]:

@@ -14,7 +14,6 @@ from cellrole_backend.studio.annotations.labelling import Vote
 from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
 from cellrole_backend.studio.export.holdings import Holdings
 from cellrole_backend.studio.export.label_rows import LABEL_COLUMNS, label_lines, peoples_rows
-from cellrole_backend.studio.export.originals import Originals
 from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter
 from cellrole_backend.studio.projects.project import repair_settings
@@ -40,7 +39,6 @@ class Export:
     def __init__(self, snapshot: Snapshot, held: Holdings, model_file: Path | None, options: OutputOptions) -> None:
         self._snapshot, self._held, self._model_file, self._options = snapshot, held, model_file, options
         self.tasks = {key: entry.task for key, (entry, _) in held.current.items()}
-        self.names = held.names
         by_task = {each.record.id: each for each in snapshot.labellings if any(map(_says_something, each.votes))}
         self._labellings = {key: by_task[entry.task] for key, entry in held.every.items() if entry.task in by_task}
         self.settled = {key: SettledLabels.of(labelling) for key, labelling in self._labellings.items()}
@@ -88,7 +86,7 @@ class Export:
         return any(path.exists() for path in kept)
 
     def write(self, folder: Path, from_files: Iterable[ExportedSheet | None], tables: TableWriter) -> None:
-        """Write the model, the labels and the tables. Earlier versions give people's labels, but no tables."""
+        """Write the model, labels, tables and labelled files. Earlier versions give people's labels, but no tables."""
         self.model.save(folder / MODEL_FILE)
         exported = set()
         with (folder / LABELS).open("wb") as labels:
@@ -100,17 +98,17 @@ class Export:
                     tables.add(sheet.tables)
                 if sheet.confidence is not None and sheet.key not in self.settled:
                     link = self._snapshot.tasks.url(self.tasks[sheet.key])
-                    self.least_certain.append((sheet.confidence, self.names[sheet.key[0]], sheet.key[1], link))
+                    self.least_certain.append((sheet.confidence, self._held.names[sheet.key[0]], sheet.key[1], link))
             labels.writelines(self._peoples_lines(key) for key in self._labellings if key not in exported)
         self.least_certain.sort()
         rows = [(file, sheet, f"{confidence:.2f}", link) for confidence, file, sheet, link in self.least_certain]
         (folder / LEAST_CERTAIN).write_bytes(safe_lines([("file", "sheet", "confidence", "task"), *rows]))
+        self._copy_labelled_files(folder)
 
-    def copy_labelled_files(self, folder: Path, originals: Originals) -> None:
-        """Copy each file that has people's labels into the export."""
+    def _copy_labelled_files(self, folder: Path) -> None:
         (folder / FILES).mkdir()
-        for sha256 in sorted({sha256 for sha256, _ in self.settled} & originals.found.keys()):
-            path = originals.found[sha256].path
+        for sha256 in sorted({sha256 for sha256, _ in self.settled} & self._held.paths.keys()):
+            path = self._held.paths[sha256]
             copy = folder / FILES / path.name  # not the task's name for it, which anyone on the team can edit
             shutil.copyfile(
                 path, copy.with_stem(f"{copy.stem[:_LONGEST_STEM]}-{sha256[:8]}") if copy.exists() else copy
@@ -121,22 +119,17 @@ class Export:
         tasks, written = self._snapshot.tasks, 0
         repair_settings(tasks.studio, self._snapshot.project)  # Label Studio checks predictions against its config
         wanted = {stamp.id for stamp in self._snapshot.stamps if not stamp.annotations} & set(self.tasks.values())
-        for done, record in enumerate(tasks.records(wanted)):
-            advance(done, len(wanted))
-            try:
-                task = open_task(record.data)
-            except CellroleError:
-                continue
+        for written, (record, task) in enumerate(tasks.opened(wanted), 1):
+            advance(written, len(wanted))
             earlier = self._earlier_versions.get((task.sha256, task.sheet.name))
             structure = earlier.read(self.model, task.sheet) if earlier else read_structure(self.model, task.sheet)
             tasks.prelabel(record, prediction_for(task, structure))
-            written += 1
         return written
 
     def _peoples_lines(self, key: SheetKey) -> bytes:
         labelling, (sha256, name) = self._labellings[key], key
         rows = peoples_rows(labelling.task.sheet, self.settled[key], labelling.task.complete)
-        return label_lines(self.names[sha256], sha256, name, rows, labelling.role_set)
+        return label_lines(self._held.names[sha256], sha256, name, rows, labelling.role_set)
 
     def _all_sheets(self, from_files: Iterable[ExportedSheet | None]) -> Iterator[ExportedSheet]:
         left = dict(self.tasks)
@@ -153,7 +146,7 @@ class Export:
                 self.problems.append(f"Task {record.id} is left out: {error}")
                 continue
             for sha256, name in keys_of[record.id]:
-                file = self.names[sha256]
+                file = self._held.names[sha256]
                 if self._held.current[sha256, name][1].has_own_results:
                     self.problems.append(f"{file}: no tables for {name!r}, whose task holds another file's results")
                     continue
