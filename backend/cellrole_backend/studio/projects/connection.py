@@ -125,17 +125,15 @@ def _set_webhooks(studio: Studio, project: int, address: BackendAddress) -> None
     ]
     hooks = [dict(hook) for hook in studio.call(lambda sdk: sdk.webhooks.list(project=project))]
     # One that carries our secret but another address is from before the backend moved.
-    ours = [hook for hook in hooks if hook["headers"] == common["headers"] or hook["url"] == wanted[0]["url"]]
-    ours += [hook for hook in hooks if hook["url"] == wanted[1]["url"] and hook not in ours]
+    urls = {fields["url"] for fields in wanted}
+    spare = [hook for hook in hooks if hook["headers"] == common["headers"] or hook["url"] in urls]
     for fields in wanted:
-        if not any(_matches(hook, fields) for hook in ours):
-            _create_webhook(studio, project, fields)
-    kept: set[str] = set()
-    for hook in ours:
-        if hook["url"] not in kept and any(_matches(hook, fields) for fields in wanted):
-            kept.add(hook["url"])
+        if kept := next((hook for hook in spare if _matches(hook, fields)), None):
+            spare.remove(kept)
         else:
-            _delete_webhook(studio, hook["id"])
+            _create_webhook(studio, project, fields)
+    for hook in spare:
+        _delete_webhook(studio, hook["id"])
 
 
 def _matches(hook: dict[str, Any], fields: dict[str, Any]) -> bool:
