@@ -7,7 +7,7 @@ from typer import Option
 
 from cellrole_backend.cli.console import counted, progress_bar, say
 from cellrole_backend.cli.options import Corpora, OutputFolder, tuning, with_options
-from cellrole_backend.experiments.paper.plan import PARTS, ReproductionPlan, SearchSize
+from cellrole_backend.experiments.paper.plan import PARTS, ReproductionPlan
 from cellrole_backend.learning.settings import Settings
 
 # The experiments fix the preset, the averaging, the start set and the stop rule, which leaves the thresholds.
@@ -30,7 +30,7 @@ def reproduce(
     ] = ReproductionPlan.queries,
     search_iterations: Annotated[
         int, Option(metavar="N", min=1, help="Settings to try for each classifier of table1.")
-    ] = SearchSize.iterations,
+    ] = ReproductionPlan.search_iterations,
     search_cells: Annotated[
         int | None, Option(metavar="N", min=100, help="Try them on a sample of this many cells.  [default: all]")
     ] = None,
@@ -42,13 +42,8 @@ def reproduce(
     """
     from cellrole_backend.experiments.paper import reproduction
 
-    plan = ReproductionPlan(
-        part or ReproductionPlan.parts,
-        seeds,
-        queries,
-        SearchSize(search_iterations, search_cells),
-        Settings.of(**tuned),
-    )
+    parts, settings = part or ReproductionPlan.parts, Settings.of(**tuned)
+    plan = ReproductionPlan(parts, seeds, queries, search_iterations, search_cells, settings)
     with progress_bar("Running experiments") as advance:
         names = reproduction.reproduce(corpora, plan, output, jobs, advance)
     say(f"Wrote {counted(len(names), 'file')} into {output}.")

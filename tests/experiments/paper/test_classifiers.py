@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from cellrole_backend.experiments.paper.classifiers import search_folds, tune
-from cellrole_backend.experiments.paper.plan import SearchSize
 from cellrole_backend.experiments.paper.preparation import prepare
 from cellrole_backend.learning.classes import DATA_CLASS, HEADER_CLASS, METADATA_CLASS
 from cellrole_converters.errors import CellroleError
@@ -23,7 +22,7 @@ def with_classes(cells, classes):
 
 @pytest.mark.parametrize(("cells", "searched"), [(None, 168), (100, 100)])
 def test_five_folds_keep_each_file_whole(wide_trial, cells, searched):
-    sample, folds = search_folds(wide_trial, SearchSize(cells=cells))
+    sample, folds = search_folds(wide_trial, cells)
     files = np.array(wide_trial.files)[wide_trial.pool_cells.sheets[sample]]
     assert len(folds) == 5
     assert sorted(np.concatenate([scored for _, scored in folds])) == list(range(searched))
@@ -34,7 +33,7 @@ def test_grades_are_each_class_f1_and_their_mean_by_size(wide_trial):
     # The guesses are metadata, header twice and data four times.
     truth = [METADATA_CLASS, HEADER_CLASS, *[DATA_CLASS] * 5]
     trial = replace(wide_trial, test_cells=with_classes(wide_trial.test_cells, truth))
-    grades = tune(trial, "decision_tree", SearchSize(iterations=2)).grades
+    grades = tune(trial, "decision_tree", iterations=2)
     assert grades[:4] == pytest.approx((8 / 9, 2 / 3, 1, (5 * 8 / 9 + 2 / 3 + 1) / 7))
 
 
@@ -44,11 +43,11 @@ def test_class_weights_let_a_rare_class_outvote_a_common_one(wide_trial):
     titles = np.flatnonzero(classes == METADATA_CLASS)
     classes[np.delete(titles, np.s_[::3])] = DATA_CLASS
     trial = replace(wide_trial, pool_cells=with_classes(wide_trial.pool_cells, classes))
-    assert tune(trial, "decision_tree", SearchSize(iterations=1)).grades.f1_metadata == 1
+    assert tune(trial, "decision_tree", iterations=1).f1_metadata == 1
 
 
 def test_too_few_files_or_one_class_are_refused(trial, wide_trial):
     all_data = replace(wide_trial, pool_cells=with_classes(wide_trial.pool_cells, [DATA_CLASS] * 168))
     for unfit in (trial, all_data):
         with pytest.raises(CellroleError, match="table1 takes 5 files"):
-            tune(unfit, "svm", SearchSize())
+            tune(unfit, "svm", iterations=10)

@@ -19,7 +19,6 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-from cellrole_backend.experiments.paper.plan import SearchSize
 from cellrole_backend.experiments.paper.preparation import SeedSplit
 from cellrole_backend.learning.classes import DATA_CLASS, HEADER_CLASS, METADATA_CLASS, draw
 from cellrole_backend.learning.views import one_hot
@@ -54,16 +53,10 @@ class Grades(NamedTuple):
     f1_metadata: float
     f1_weighted: float  # by each class's number of cells
     training_seconds: float  # of CPU, for one fit on the whole pool
+    parameters: str  # those that the search chose
 
 
-class Tuned(NamedTuple):
-    """The scores of a classifier, and the parameters that the search chose for it."""
-
-    grades: Grades
-    parameters: dict[str, Any]
-
-
-def tune(trial: SeedSplit, name: str, search: SearchSize) -> Tuned:
+def tune(trial: SeedSplit, name: str, iterations: int, cells: int | None = None) -> Grades:
     """Search within the pool, fit the winner on all of it, and only then look at the test cells."""
     classifier, ranges = CLASSIFIERS[name]
     model = Pipeline([("scale", StandardScaler()), (name, clone(classifier))])
@@ -71,11 +64,11 @@ def tune(trial: SeedSplit, name: str, search: SearchSize) -> Tuned:
         model[name].set_params(random_state=trial.seed)
     table, classes = one_hot(trial.pool_cells.koci), trial.pool_cells.classes
     weights, weights_name = compute_sample_weight("balanced", classes), f"{name}__sample_weight"
-    sample, folds = search_folds(trial, search)
+    sample, folds = search_folds(trial, cells)
     searcher = RandomizedSearchCV(
         model,
         {f"{name}__{parameter}": values for parameter, values in ranges.items()},
-        n_iter=search.iterations,
+        n_iter=iterations,
         scoring="f1_weighted",
         cv=folds,
         refit=False,
@@ -90,18 +83,20 @@ def tune(trial: SeedSplit, name: str, search: SearchSize) -> Tuned:
     data, header, metadata = f1_score(
         truth, guesses, labels=[DATA_CLASS, HEADER_CLASS, METADATA_CLASS], average=None, zero_division=np.nan
     ).tolist()
-    grades = Grades(data, header, metadata, f1_score(truth, guesses, average="weighted"), seconds)
-    chosen = {key.removeprefix(f"{name}__"): value for key, value in searcher.best_params_.items()}
-    return Tuned(grades, chosen)
+    chosen = " ".join(
+        f"{key.removeprefix(f'{name}__')}={format(value, '.3g') if isinstance(value, float) else value}"
+        for key, value in searcher.best_params_.items()
+    )
+    return Grades(data, header, metadata, f1_score(truth, guesses, average="weighted"), seconds, chosen)
 
 
-def search_folds(trial: SeedSplit, search: SearchSize) -> tuple[Indices, list[tuple[Indices, Indices]]]:
+def search_folds(trial: SeedSplit, cells: int | None) -> tuple[Indices, list[tuple[Indices, Indices]]]:
     """Give the pool's cells to search on, and five splits of them by file.
 
     Each split is a pair of indices into those cells: the ones to fit on, and the ones to score on.
     """
     _, classes, sheets = trial.pool_cells
-    sample = draw(np.arange(len(classes)), search.cells or len(classes))
+    sample = draw(np.arange(len(classes)), cells or len(classes))
     files = np.unique(trial.files, return_inverse=True)[1][sheets[sample]]
     folds = list(GroupKFold(_FOLDS).split(sample, groups=files)) if len(np.unique(files)) >= _FOLDS else []
     if not folds or any(len(np.unique(classes[sample[fitted]])) < 2 for fitted, _ in folds):

@@ -44,27 +44,20 @@ PARTS: dict[str, dict[str, Recipe]] = {
 
 
 @dataclass(frozen=True)
-class SearchSize:
-    """The size of the random search for each classifier of Table 1."""
-
-    iterations: int = 10
-    cells: int | None = None  # search on a sample of this many; the winner is still fitted on all
-
-
-@dataclass(frozen=True)
 class ReproductionPlan:
     """The parts of the paper to remake, and the size of their experiments."""
 
     parts: Sequence[str] = tuple(PARTS)
     seeds: int = 3
     queries: int = 100
-    search: SearchSize = field(default_factory=SearchSize)
+    search_iterations: int = 10  # for each classifier of Table 1
+    search_cells: int | None = None  # search on a sample of this many; the winner is still fitted on all
     settings: Settings = field(default_factory=lambda: Settings.of("paper"))  # for the stopping thresholds
 
     def __post_init__(self) -> None:
         if not self.parts or not set(self.parts) <= PARTS.keys():
             raise CellroleError(f"a part must be one of {', '.join(PARTS)}")
-        if min(self.seeds, self.queries, self.search.iterations) < 1:
+        if min(self.seeds, self.queries, self.search_iterations) < 1:
             raise CellroleError("seeds, queries and search iterations must each be at least 1")
         if not self.settings.is_paper:
             raise CellroleError("the paper's experiments take the paper preset")

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from cellrole_backend.experiments.curves import PASSIVE
-from cellrole_backend.experiments.paper.classifiers import CLASSIFIERS, Tuned, search_folds, tune
+from cellrole_backend.experiments.paper.classifiers import CLASSIFIERS, Grades, search_folds, tune
 from cellrole_backend.experiments.paper.plan import Recipe, ReproductionPlan
 from cellrole_backend.experiments.paper.preparation import SeedSplit
 from cellrole_backend.experiments.paper.runs import Step, learning_curve, passive_baseline
@@ -22,7 +22,7 @@ class Results:
 
     curves: dict[Recipe, list[list[Step]]]
     baselines: list[Step]
-    classifiers: dict[str, list[Tuned]]
+    classifiers: dict[str, list[Grades]]
 
 
 def run_plan(
@@ -35,8 +35,9 @@ def run_plan(
     names = list(CLASSIFIERS) if "table1" in plan.parts else []
     if names:
         for trial in trials:
-            search_folds(trial, plan.search)  # a corpus that is too small is refused before the work
-    experiments |= {name: partial(tune, name=name, search=plan.search) for name in names}
+            search_folds(trial, plan.search_cells)  # a corpus that is too small is refused before the work
+    for name in names:
+        experiments[name] = partial(tune, name=name, iterations=plan.search_iterations, cells=plan.search_cells)
     if plan.recipes:
         experiments[PASSIVE] = passive_baseline
 

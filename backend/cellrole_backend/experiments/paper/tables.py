@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from cellrole_backend.experiments.curves import PASSIVE
-from cellrole_backend.experiments.paper.classifiers import Grades
 from cellrole_backend.experiments.paper.plan import COMMITTEE, Recipe
 from cellrole_backend.experiments.paper.preparation import SeedSplit
 from cellrole_backend.experiments.paper.results import Results
@@ -31,15 +30,15 @@ def splits_by_seed(trials: Sequence[SeedSplit]) -> pd.DataFrame:
 def classifiers_by_seed(results: Results) -> pd.DataFrame:
     """Give a row for each classifier and seed, with its scores and its chosen parameters."""
     return pd.DataFrame(
-        {"classifier": name, "seed": seed, **grades._asdict(), "parameters": _spelled(parameters)}
+        {"classifier": name, "seed": seed, **grades._asdict()}
         for name, by_seed in results.classifiers.items()
-        for seed, (grades, parameters) in enumerate(by_seed)
+        for seed, grades in enumerate(by_seed)
     )
 
 
 def table1(by_seed: pd.DataFrame) -> pd.DataFrame:
     """Average each classifier's scores over the seeds."""
-    return by_seed.groupby("classifier", sort=False)[list(Grades._fields)].mean().reset_index()
+    return by_seed.drop(columns=["seed", "parameters"]).groupby("classifier", sort=False).mean().reset_index()
 
 
 def stops_by_seed(results: Results, settings: Settings) -> pd.DataFrame:
@@ -79,9 +78,3 @@ def curves_by_seed(results: Results, recipes: Mapping[str, Recipe]) -> pd.DataFr
 def _figures(step: Step) -> dict[str, float | None]:
     marks = {"sheets": step.sheets, "cells": step.cells, "accuracy": step.accuracy, "macro3": step.macro3}
     return marks | {name: getattr(step.signals, name, None) for name in _SIGNALS}
-
-
-def _spelled(parameters: Mapping[str, object]) -> str:
-    return " ".join(
-        f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}" for name, value in parameters.items()
-    )
