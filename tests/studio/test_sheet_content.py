@@ -8,8 +8,9 @@ import openpyxl
 import pytest
 
 from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.structure.teaching import TaughtSheet
 from cellrole_backend.studio.sheets.content import ContentHashes
-from cellrole_backend.studio.sheets.versions import VERSION_SHARE, EarlierVersion, share_in_common
+from cellrole_backend.studio.sheets.versions import VERSION_SHARE, read_later_version, share_in_common
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import read_workbook
@@ -77,7 +78,7 @@ def test_labels_follow_their_cells_past_new_rows_and_columns():
             ["hooks", "F", 2, 0.9],
         ]
     )
-    structure = EarlierVersion("stock.csv", old, roles, [Box.from_a1("A1:C5")]).read(load_starter(), new)
+    structure = read_later_version(load_starter(), TaughtSheet("stock.csv", old, roles, [Box.from_a1("A1:C5")]), new)
     assert new.texts[(structure.roles == NOTE) & (new.rows > 0)].tolist() == ["test", "5", "6"]
     assert [box.a1 for box in structure.boxes] == ["A3:D9"]
     assert structure.taught_by == "stock.csv"

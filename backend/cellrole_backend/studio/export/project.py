@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.structure.teaching import Teacher
+from cellrole_backend.structure.teaching import TaughtSheet, Teacher
 from cellrole_backend.studio.annotations.labelling import Vote
 from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
 from cellrole_backend.studio.export.holdings import Holdings
@@ -18,7 +18,7 @@ from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter
 from cellrole_backend.studio.projects.project import repair_settings
 from cellrole_backend.studio.sheets.holders import SheetKey
-from cellrole_backend.studio.sheets.versions import EarlierVersion
+from cellrole_backend.studio.sheets.versions import read_later_version
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import read_manifest
 from cellrole_converters.output import staged_folder
@@ -63,11 +63,11 @@ class Export:
         return SheetExporter(self.model, self.settled, frozenset(self.tasks), self._options, self._earlier_versions)
 
     @cached_property
-    def _earlier_versions(self) -> dict[SheetKey, EarlierVersion]:
+    def _earlier_versions(self) -> dict[SheetKey, TaughtSheet]:
         """The last labelled one of each sheet that nobody has labelled since it changed."""
         taught = {self._held.every[key].name: each for key, each in self._labellings.items() if each.teaches}
         return {
-            key: EarlierVersion.of(taught[name])
+            key: taught[name].taught_sheet
             for key, (entry, _) in self._held.current.items()
             if key not in self.settled
             for name in reversed(entry.earlier)
@@ -121,8 +121,10 @@ class Export:
         wanted = {stamp.id for stamp in self._snapshot.stamps if not stamp.annotations} & set(self.tasks.values())
         for written, (record, task) in enumerate(tasks.opened(wanted), 1):
             advance(written, len(wanted))
-            earlier = self._earlier_versions.get((task.sha256, task.sheet.name))
-            structure = earlier.read(self.model, task.sheet) if earlier else read_structure(self.model, task.sheet)
+            if earlier := self._earlier_versions.get((task.sha256, task.sheet.name)):
+                structure = read_later_version(self.model, earlier, task.sheet)
+            else:
+                structure = read_structure(self.model, task.sheet)
             tasks.prelabel(record, prediction_for(task, structure))
         return written
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.structure.teaching import TaughtSheet
 from cellrole_backend.studio.export.label_rows import LabelRow, label_lines, peoples_rows
 from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_backend.studio.sheets.holders import SheetKey
-from cellrole_backend.studio.sheets.versions import EarlierVersion
+from cellrole_backend.studio.sheets.versions import read_later_version
 from cellrole_converters.blocks import merge_into_blocks
 from cellrole_converters.findings import has_doubt, rounded_down
 from cellrole_converters.labels import MODEL, paint
@@ -44,7 +45,7 @@ class SheetExporter:
     settled: Mapping[SheetKey, SettledLabels]
     wanted: frozenset[SheetKey]
     options: OutputOptions
-    earlier: Mapping[SheetKey, EarlierVersion] = field(default_factory=dict)  # of sheets that nobody has labelled
+    earlier: Mapping[SheetKey, TaughtSheet] = field(default_factory=dict)  # of sheets that nobody has labelled
 
     def __call__(self, file: str, sha256: str, sheet: Sheet) -> ExportedSheet | None:
         """Export a sheet of an original file. Give None if it is not wanted, or is left to `from_task`."""
@@ -62,7 +63,7 @@ class SheetExporter:
         given = paint(sheet, [*settled.seen, *settled.folded], role_set)
         labels = PeoplesLabels(given, settled.tables if is_whole else (), settled.no_table)
         if earlier := self.earlier.get((sha256, sheet.name)):
-            structure = earlier.read(self.model, sheet if is_whole else shown)
+            structure = read_later_version(self.model, earlier, sheet if is_whole else shown)
         else:
             structure = read_structure(self.model, sheet if is_whole else shown, labels)
         guessed = np.where(given == UNLABELLED, structure.roles, UNLABELLED)

@@ -23,7 +23,7 @@ from cellrole_backend.studio.live.mending import Mender, without_empty_annotatio
 from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_backend.studio.sheets.catalogue import Catalogue
 from cellrole_backend.studio.sheets.holders import is_set_aside
-from cellrole_backend.studio.sheets.versions import EarlierVersion
+from cellrole_backend.studio.sheets.versions import read_later_version
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.structure import Structure
@@ -108,7 +108,7 @@ class Pool:
         for old in self.tasks.records(taught[:1]):
             with suppress(CellroleError):
                 labelling = Labelling.of(old, open_task(old.data), self.role_set)
-                return EarlierVersion.of(labelling).read(self.model, task.sheet)
+                return read_later_version(self.model, labelling.taught_sheet, task.sheet)
         return read_structure(self.model, task.sheet)
 
     def suspect(self, tasks: Iterable[int], annotations: Collection[int]) -> None:

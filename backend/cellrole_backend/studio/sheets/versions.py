@@ -2,20 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import Self
 
 import numpy as np
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.credit import credited
 from cellrole_backend.structure.reading import PeoplesLabels, read_structure
-from cellrole_backend.studio.annotations.labelling import Labelling
+from cellrole_backend.structure.teaching import TaughtSheet
 from cellrole_backend.studio.sheets.content import cell_values
 from cellrole_backend.templates.carrying import Carried
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import UNLABELLED, CellRoles
+from cellrole_converters.roles import UNLABELLED
 from cellrole_converters.sheet import Flag, Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.wording import place_name
@@ -36,37 +34,24 @@ def share_in_common(old: Sheet, new: Sheet, *, is_same_file: bool) -> float:
     return _share(*typed) if is_same_file or not any(figures) else min(_share(*typed), _share(*figures))
 
 
-@dataclass(frozen=True, eq=False)
-class EarlierVersion:
-    """A labelled sheet whose file has changed since."""
-
-    title: str
-    sheet: Sheet
-    roles: CellRoles
-    boxes: list[Box]
-
-    @classmethod
-    def of(cls, labelling: Labelling) -> Self:
-        """Keep the sheet, roles and boxes of a labelled task."""
-        task = labelling.task
-        return cls(place_name(task.file, task.sheet.name), task.sheet, labelling.roles, labelling.boxes)
-
-    def read(self, model: Model, sheet: Sheet) -> Structure:
-        """Read a later version. Cells that correspond keep their roles, which count as carried and not as given."""
-        columns = _match_columns(_cells(self.sheet, by_row=False), _cells(sheet, by_row=False))
-        rows = _match_rows(_cells(self.sheet, by_row=True), _cells(sheet, by_row=True), columns)
-        old_cells = zip(self.sheet.rows.tolist(), self.sheet.columns.tolist(), self.roles.tolist(), strict=True)
-        known = {(rows.get(row), columns.get(column)): role for row, column, role in old_cells}
-        cells = zip(sheet.rows.tolist(), sheet.columns.tolist(), strict=True)
-        roles = np.array([known.get(cell, UNLABELLED) for cell in cells], np.int8)
-        boxes = []
-        for box in self.boxes:
-            down = _span(box.top, box.bottom, rows, set(sheet.rows.tolist()))
-            across = _span(box.left, box.right, columns, set(sheet.columns.tolist()))
-            if down and across:
-                boxes.append(Box(down[0], across[0], down[1], across[1]))
-        carried = Carried(roles, boxes, [self.title], roles != UNLABELLED, np.zeros(len(sheet), bool))
-        return credited(read_structure(model, sheet, PeoplesLabels(roles, boxes)), sheet, carried)
+def read_later_version(model: Model, old: TaughtSheet, sheet: Sheet) -> Structure:
+    """Read a labelled sheet's later version. Cells that correspond keep their roles, as carried and not as given."""
+    columns = _match_columns(_cells(old.sheet, by_row=False), _cells(sheet, by_row=False))
+    rows = _match_rows(_cells(old.sheet, by_row=True), _cells(sheet, by_row=True), columns)
+    old_cells = zip(old.sheet.rows.tolist(), old.sheet.columns.tolist(), old.roles.tolist(), strict=True)
+    known = {(rows.get(row), columns.get(column)): role for row, column, role in old_cells}
+    cells = zip(sheet.rows.tolist(), sheet.columns.tolist(), strict=True)
+    roles = np.array([known.get(cell, UNLABELLED) for cell in cells], np.int8)
+    boxes = []
+    for box in old.boxes:
+        down = _span(box.top, box.bottom, rows, set(sheet.rows.tolist()))
+        across = _span(box.left, box.right, columns, set(sheet.columns.tolist()))
+        if down and across:
+            boxes.append(Box(down[0], across[0], down[1], across[1]))
+    carried = Carried(
+        roles, boxes, [place_name(old.file, old.sheet.name)], roles != UNLABELLED, np.zeros(len(sheet), bool)
+    )
+    return credited(read_structure(model, sheet, PeoplesLabels(roles, boxes)), sheet, carried)
 
 
 def _share(first: Iterable[object], second: Iterable[object]) -> float:
