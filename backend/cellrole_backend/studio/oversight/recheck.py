@@ -11,8 +11,9 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.evidence import gather_evidence
 from cellrole_backend.learning.likeness import distances
 from cellrole_backend.learning.model import Model
-from cellrole_converters.roles import DATA, DEFAULT_NAMES, DERIVED, HEADER, OTHER, UNLABELLED, CellRoles
-from cellrole_converters.sheet import Indices, Sheet
+from cellrole_backend.structure.teaching import TaughtSheet
+from cellrole_converters.roles import DATA, DEFAULT_NAMES, DERIVED, HEADER, OTHER, UNLABELLED
+from cellrole_converters.sheet import Indices
 
 _FOLDS = 3
 _LAYOUT_DISTANCE = 0.06  # between the profiles of sheets that may share a template, and so a mistake
@@ -22,13 +23,6 @@ _HALF_WEIGHT_CELLS = 1  # a row with so many disputed cells counts half
 _MINOR = 0.4  # the weight of a dispute that leaves a table's header, records and totals as they are
 _LIKELY = 0.5
 _WORD = re.compile(r"[^\W\d]+")
-
-
-class SheetWithRoles(NamedTuple):
-    """A sheet with the roles that people gave its cells."""
-
-    sheet: Sheet
-    roles: CellRoles
 
 
 class Suspicion(NamedTuple):
@@ -41,13 +35,13 @@ class Suspicion(NamedTuple):
     likelier: str
 
 
-def likely_mistakes(sheets: Sequence[SheetWithRoles], new_cycle: Callable[[], Cycle]) -> list[Suspicion]:
+def likely_mistakes(sheets: Sequence[TaughtSheet], new_cycle: Callable[[], Cycle]) -> list[Suspicion]:
     """Give each sheet's most doubted row, the worst first.
 
     Templates have no say. Sheets of one layout are judged together, since one's mistake is pre-labelled on the others.
     """
     cycle = new_cycle()
-    lessons, folds = [cycle.lesson(*each) for each in sheets], _folds(sheets, cycle)
+    lessons, folds = [cycle.lesson(each.sheet, each.roles) for each in sheets], _folds(sheets, cycle)
     found = []
     for fold in set(folds):
         cycle = new_cycle()
@@ -60,7 +54,7 @@ def likely_mistakes(sheets: Sequence[SheetWithRoles], new_cycle: Callable[[], Cy
 
 
 def missed_roles(
-    sheets: Sequence[SheetWithRoles], new_roles: Sequence[str], new_cycle: Callable[[], Cycle]
+    sheets: Sequence[TaughtSheet], new_roles: Sequence[str], new_cycle: Callable[[], Cycle]
 ) -> list[Suspicion]:
     """Give the sheets that lack one of the new roles and probably hold it, the likeliest first.
 
@@ -72,7 +66,7 @@ def missed_roles(
         if 0 < len(holders) < len(sheets):
             cycle = new_cycle()
             for key, each in enumerate(holders):
-                cycle.teach(key, cycle.lesson(*each))
+                cycle.teach(key, cycle.lesson(each.sheet, each.roles))
             cycle.retrain()
             found += _probable_holders(cycle.model, role, sheets)
     return _worst_first(found)
@@ -82,7 +76,7 @@ def _worst_first(found: Iterable[Suspicion]) -> list[Suspicion]:
     return sorted(found, key=lambda each: (-each.strength, each.position))
 
 
-def _folds(sheets: Sequence[SheetWithRoles], cycle: Cycle) -> list[int]:
+def _folds(sheets: Sequence[TaughtSheet], cycle: Cycle) -> list[int]:
     digests = [cycle.digest(each.sheet) for each in sheets]
     layouts: list[int] = []
     count = 0
@@ -93,7 +87,7 @@ def _folds(sheets: Sequence[SheetWithRoles], cycle: Cycle) -> list[int]:
     return [layout % _FOLDS for layout in layouts]
 
 
-def _worst_row(model: Model, position: int, labelled: SheetWithRoles) -> Suspicion | None:
+def _worst_row(model: Model, position: int, labelled: TaughtSheet) -> Suspicion | None:
     """A row's doubt is the mean log odds against its labels, with a team's own roles taken as their bases."""
     sheet, role_set = labelled.sheet, model.role_set
     evidence, given = gather_evidence(model, sheet), role_set.to_base(labelled.roles)
@@ -116,14 +110,16 @@ def _worst_row(model: Model, position: int, labelled: SheetWithRoles) -> Suspici
     return Suspicion(position, float(strengths.max()), worst, name, likelier)
 
 
-def _probable_holders(model: Model, role: int, sheets: Sequence[SheetWithRoles]) -> Iterator[Suspicion]:
+def _probable_holders(model: Model, role: int, sheets: Sequence[TaughtSheet]) -> Iterator[Suspicion]:
     """The model knows few words. If most sheets begin the role's cells as another does, a cell must begin so too."""
     names = model.role_set.names
-    by_sheet = [set(map(_first_word, sheet.texts[roles == role])) - {""} for sheet, roles in sheets if role in roles]
+    texts = (each.sheet.texts[each.roles == role] for each in sheets if role in each.roles)
+    by_sheet = [set(map(_first_word, each)) - {""} for each in texts]
     openings = Counter(word for words in by_sheet for word in words)
     sheets_alike = sum(any(openings[word] > 1 for word in words) for words in by_sheet)
     is_worded = sheets_alike > len(by_sheet) / 2
-    for position, (sheet, roles) in enumerate(sheets):
+    for position, labelled in enumerate(sheets):
+        sheet, roles = labelled.sheet, labelled.roles
         if role in roles:
             continue
         evidence = gather_evidence(model, sheet)

@@ -21,7 +21,7 @@ from cellrole_backend.studio.api.scores import UNRANKED, latest_round
 from cellrole_backend.studio.backups.replacing import late_work
 from cellrole_backend.studio.oversight import quality
 from cellrole_backend.studio.oversight.estimate import Estimate, estimate_accuracy, sheet_accuracy
-from cellrole_backend.studio.oversight.recheck import SheetWithRoles, Suspicion, likely_mistakes, missed_roles
+from cellrole_backend.studio.oversight.recheck import Suspicion, likely_mistakes, missed_roles
 from cellrole_backend.studio.projects.connection import is_running
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.regions import in_place
@@ -109,7 +109,7 @@ def project_status(studio: Studio, advance: Advance) -> Status:
     try:
         new_cycle = partial(Cycle, role_set, recipe.settings, recipe.starter())
         progress = replace(progress, forecast=_forecast(snapshot, new_cycle))
-        sheets = [SheetWithRoles(each.task.sheet, each.roles) for each in taught]
+        sheets = [each.taught_sheet for each in taught]
         doubted = list(_findings(snapshot, likely_mistakes(sheets, new_cycle)))
         missed = list(_findings(snapshot, missed_roles(sheets, trials.new_roles(role_set), new_cycle)))
     except CellroleError as error:  # such as on another machine than the backend's
