@@ -79,7 +79,7 @@ def extract(
     """
     spelling = Spelling(decimal, dates)
     tables = []
-    for result in _results(FileReading.of(paths, model, sheet, labels, hidden, encoding, on_error), spelling):
+    for result in _results(FileReading(paths, model, sheet, labels, hidden, encoding, on_error), spelling):
         tables += result.tables
         for warning in result.warnings:
             warnings.warn(f"{result.place}: {warning}", CellroleWarning, stacklevel=2)
@@ -119,7 +119,7 @@ def extract_sheets(
     ('title', 1)
     """
     spelling = Spelling(decimal, dates)
-    results = _results(FileReading.of(paths, model, sheet, labels, hidden, encoding, on_error), spelling)
+    results = _results(FileReading(paths, model, sheet, labels, hidden, encoding, on_error), spelling)
     # Only reading can tell that no file has the sheet, so the first result does not wait to be asked for.
     return results if sheet is None else chain(list(islice(results, 1)), results)
 
@@ -180,7 +180,7 @@ def read_table(
     if isinstance(table, bool) or not isinstance(table, Integral | None):
         raise wrong_type("table", "a position from 0", table)
     spelling = Spelling(decimal, dates)
-    reading = FileReading.of(path, model, sheet, labels, False, encoding, None)
+    reading = FileReading(path, model, sheet, labels, False, encoding, None)
     if len(reading.sources) > 1:
         raise CellroleError(f"read_table takes one file, not {len(reading.sources)}; extract takes any number")
     results = list(_results(reading, spelling))

@@ -55,7 +55,7 @@ def predict(
     'A3:B8'
     """
     check_flag("cells", cells)
-    reading = FileReading.of(paths, model, sheet, labels, hidden, encoding, on_error)
+    reading = FileReading(paths, model, sheet, labels, hidden, encoding, on_error)
     listing = Listing(reading.reader, cells)
     rows = [(*row, each.sha256) for each in reading for row in listing.rows(each.file, each.sheet, each.structure)]
     frame = pd.DataFrame(rows, columns=[*listing.columns, "sha256"])

@@ -1,11 +1,10 @@
 """Reading a caller's spreadsheets, which is what `extract`, `read_table` and `predict` have in common."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from numbers import Integral
 from pathlib import Path
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from cellrole.inputs import AnyPath, Spreadsheets, as_path, listed
 from cellrole.lists import AnyList, find_labelled
@@ -13,7 +12,7 @@ from cellrole.problems import check_flag, wrong_type
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import load_model
 from cellrole_backend.reader import Reader
-from cellrole_converters.corpus import Input, OnError, file_of
+from cellrole_converters.corpus import OnError, file_of
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers import SheetChoice, check_choice, read_workbook
 from cellrole_converters.readers.encoding import check_encoding
@@ -33,20 +32,11 @@ class ReadSheet(NamedTuple):
     structure: Structure
 
 
-@dataclass(frozen=True)
 class FileReading:
     """A caller's spreadsheets with the model to read them. Iterating reads one file at a time."""
 
-    sources: list[Input]
-    reader: Reader
-    sheets: SheetChoice
-    hidden: bool
-    encoding: str | None
-    on_error: OnError
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         paths: Spreadsheets,
         model: AnyPath | None,
         sheet: Sheets,
@@ -54,14 +44,14 @@ class FileReading:
         hidden: bool,
         encoding: str | None,
         on_error: OnError,
-    ) -> Self:
+    ) -> None:
         """Check the arguments of `extract`, and load the model and the labels."""
         check_flag("hidden", hidden)
         check_reading_options(encoding, on_error)
-        sheets, classifier = _choice(sheet), _model(model)
-        sources, label_list = find_labelled(paths, labels)
-        reader = Reader.of(classifier, label_list, sources, on_error, encoding)
-        return cls(sources, reader, sheets, hidden, encoding, on_error)
+        self.hidden, self.encoding, self.on_error = hidden, encoding, on_error
+        self.sheets, classifier = _choice(sheet), _model(model)
+        self.sources, label_list = find_labelled(paths, labels)
+        self.reader = Reader.of(classifier, label_list, self.sources, on_error, encoding)
 
     def __iter__(self) -> Iterator[ReadSheet]:
         sheet_names = []

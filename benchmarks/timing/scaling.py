@@ -68,7 +68,7 @@ def _cpu_time(work: Work, repeats: int) -> float:
 
 
 def _read(folder: Path, labels: Path | None = None) -> FileReading:
-    return FileReading.of(folder, None, None, labels, False, None, None)
+    return FileReading(folder, None, None, labels, False, None, None)
 
 
 def _extracting(options: OutputOptions, folder: Path, labels: Path | None = None) -> Work:
