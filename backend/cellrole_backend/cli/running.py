@@ -86,7 +86,8 @@ def run_both(plan: RunPlan, place: Place, demo: bool, browser: bool, extraction:
             address = BackendAddress(f"http://{LOOPBACK}:{listener.getsockname()[1]}", home.secret())
             project = _choose_project(studio, plan, demo, has_own_sheets=bool(plan.paths or doubted))
             with serving(listener, Context(studio, address, plan.changes, project.id)) as models:
-                _fill(studio, project, files, plan.paths or ([home.folder / "samples"] if demo else []))
+                if files:
+                    add_sheets(studio, project, plan.paths or [home.folder / "samples"], files, resuming=True)
                 if doubted:
                     doubted.add_to(studio, project)
                 _connect_all(models, project.id, moved=True)
@@ -115,8 +116,8 @@ def run_backend(plan: RunPlan, host: str, port: int) -> None:
             project = ensure_project(studio, configured_project(studio).id, TITLE, plan.role_set)
         chosen = project.id if project else None
         with serving(listener, Context(studio, address, plan.changes, chosen)) as models:
-            if project:
-                _fill(studio, project, files, plan.paths)
+            if project and files:
+                add_sheets(studio, project, plan.paths, files, resuming=True)
             _connect_all(models, chosen, moved=False)
             home.remember({names.BACKEND_URL: address.url})
             work = f"project {project.id}" if project else "no project yet (`cellrole add PATH` sets one up)"
@@ -151,11 +152,6 @@ def _choose_project(studio: Studio, plan: RunPlan, demo: bool, has_own_sheets: b
     if last not in titles or ((demo or has_own_sheets) and demo != (plain_title(titles[last]) == DEMO_TITLE)):
         last = None
     return ensure_project(studio, last, DEMO_TITLE if demo else TITLE, plan.role_set)
-
-
-def _fill(studio: Studio, project: Project, files: Files | None, paths: list[Path]) -> None:
-    if files:
-        add_sheets(studio, project, paths, files, resuming=True)
 
 
 def _connect_all(models: Models, chosen: int | None, moved: bool) -> None:

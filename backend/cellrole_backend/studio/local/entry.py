@@ -18,9 +18,6 @@ from typing import Any
 # Inside Label Studio this folder is a package of this name, so its modules import each other relatively.
 PACKAGE = "cellrole_local"
 
-# Each is named from this folder, as in "module.Class". They run in this order, after Label Studio's own.
-MIDDLEWARE = ["screen.middleware.Screen"]
-
 # Environment variables.
 PUBLIC_URL = "CELLROLE_PUBLIC_URL"
 CONVERTERS = "CELLROLE_CONVERTERS"  # the folder of `cellrole_converters`, with which the screen reads tasks
@@ -107,7 +104,7 @@ def main() -> None:
 
     make_importable(PACKAGE, Path(__file__).parent)
     make_importable("cellrole_converters", Path(os.environ[CONVERTERS]))
-    settings.MIDDLEWARE = [*settings.MIDDLEWARE, *(f"{PACKAGE}.{name}" for name in MIDDLEWARE)]
+    settings.MIDDLEWARE = [*settings.MIDDLEWARE, f"{PACKAGE}.screen.middleware.Screen"]
     tune_database(settings.DATABASES["default"])
     if public_url := os.environ.get(PUBLIC_URL):
         import_module(f"{PACKAGE}.proxy").trust(public_url)
