@@ -48,9 +48,8 @@ def read_later_version(model: Model, old: TaughtSheet, sheet: Sheet) -> Structur
         across = _span(box.left, box.right, columns, set(sheet.columns.tolist()))
         if down and across:
             boxes.append(Box(down[0], across[0], down[1], across[1]))
-    carried = Carried(
-        roles, boxes, [place_name(old.file, old.sheet.name)], roles != UNLABELLED, np.zeros(len(sheet), bool)
-    )
+    title = place_name(old.file, old.sheet.name)
+    carried = Carried(roles, boxes, [title], roles != UNLABELLED, np.zeros(len(sheet), bool))
     return credited(read_structure(model, sheet, PeoplesLabels(roles, boxes)), sheet, carried)
 
 
