@@ -139,6 +139,32 @@ def test_labels_on_many_like_blocks_cut_no_table_of_a_sheet_with_more(seed, corr
     assert (len(alone.boxes), structure.boxes, structure.taught_by) == (15, alone.boxes, "a")
 
 
+def ballots(widths, wards, random):
+    """Races of several widths, each with its name over its total column, and labels that call that name a header."""
+    rows, labels = [], []
+    for race, width in enumerate(widths):
+        votes = random.integers(1, 400, (wards, width))
+        votes = np.column_stack([votes, votes.sum(axis=1)])
+        top, end, last = len(rows) + 1, len(rows) + wards + 3, "BCDEFG"[width]
+        rows += [[None] * (width + 1) + [f"For the council of {TOWNS[race % 7]}"], [None, *TOWNS[:width], "Total"]]
+        rows += [[f"Ward {ward}", *each] for ward, each in enumerate(votes.tolist())]
+        rows += [["Total", *votes.sum(axis=0).tolist()], [], [], []]
+        labels += [f"A{top}:{last}{end} {label}" for label in ("table", "data")]
+        labels += [f"A{top}:{last}{top + 1} header", f"A{end}:{last}{end} derived"]
+    return rows, labels
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_labels_on_blocks_of_several_widths_strand_no_record_or_total_of_a_sibling(seed):
+    random = np.random.default_rng(seed)
+    rows, labels = ballots([4, 2, 2, 1, 2, 3, 1, 2], 5, random)
+    model = taught(("a", rows, ", ".join(labels)))
+    sibling, labels = ballots([4, 2, 2, *random.integers(1, 5, 6)], 9, random)
+    structure, _ = read(model, sibling)
+    true_boxes = [Box.from_a1(label.split()[0]) for label in labels[::4]]
+    assert [box[1:] for box in sorted(structure.boxes)] == [box[1:] for box in true_boxes]
+
+
 def test_what_the_model_had_right_on_the_labelled_sheet_does_not_overrule_it():
     rows = [HEADER, *records(4)]
     model = taught(("a", rows, "A1:D1 header, A2:D5 data, A1:D5 table"))

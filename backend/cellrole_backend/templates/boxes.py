@@ -33,16 +33,34 @@ def carry_boxes(match: TemplateMatch, sheet: Sheet, guesses: Sequence[Box]) -> l
         if len(parts) > 1 and len(numbers) == 1:
             continue  # nobody has said whether a header that comes again begins another table
         names = bands[match.template.has_header[bands]]
-        if len(names) and not match.is_found[names].any():
-            continue  # the box would lack its header
         if len(beside) and np.isin(slots["column"][own], match.changed_columns).any():
             continue  # the columns may have moved, and the edge with them
         for cells in parts:
             box = sheet.box_around(cells)
+            if len(names) and not np.isin(match.bands[match.marks.row_of[cells]], names).any():
+                continue  # the box would lack its header
             if box.bottom - box.top >= _FEWEST_ROWS and not any(box.top < top < box.bottom for top in other_tables):
                 taken = np.unique(sheet.columns[np.isin(match.marks.columns, beside)]).tolist() if len(beside) else []
                 box = _grown(match, sheet, box, guesses, set(taken))
                 boxes += [box] * (box in guesses or number not in match.template.confirmed_boxes)
+    return _without_short_ones(match, sheet, boxes, guesses)
+
+
+def _without_short_ones(match: TemplateMatch, sheet: Sheet, boxes: list[Box], guesses: Sequence[Box]) -> list[Box]:
+    """Leave each guess to the model in which these boxes would strand records or totals.
+
+    Where blocks look alike, some rows of one table may have been aligned with those of another.
+    """
+    is_stranded = match.template.field("box", match.slots, NONE) != NONE
+    for box in boxes:
+        is_stranded[sheet.cells_in(box)] = False
+    bands = match.bands[match.marks.row_of]
+    is_name, is_record = match.template.has_header[bands], match.template.bands["is_records"][bands] > 0
+    for guess in guesses if is_stranded.any() else ():
+        cells = sheet.cells_in(guess)
+        cells = cells[is_stranded[cells]]
+        if len(cells) and not (is_name[cells].any() and is_record[cells].any()):  # or they are a table of their own
+            boxes = [box for box in boxes if not overlap(box, guess)]
     return boxes
 
 
@@ -50,7 +68,8 @@ def _occurrences(match: TemplateMatch, bands: Indices, is_member: Mask) -> Itera
     """Give the cells of each table that the box stands for. One ends where the rows leave its bands or start over."""
     rows = np.flatnonzero(match.bands != NONE)
     path = match.bands[rows]
-    starts_over = (path == bands[0]) & (np.diff(path, prepend=NONE) != 0)
+    steps, opening = np.diff(path, prepend=NONE), bands[np.logical_and.accumulate(match.template.has_header[bands])]
+    starts_over = ((path == bands[0]) & (steps != 0)) | (np.isin(path, opening) & (steps < 0))
     table_of = np.zeros(len(match.bands), np.intp)
     table_of[rows] = np.cumsum(starts_over | (path < bands[0]) | (path > bands[-1]))
     cells = np.flatnonzero(is_member)
