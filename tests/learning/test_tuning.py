@@ -10,7 +10,8 @@ from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.structure.teaching import TaughtSheet, Teacher
+from cellrole_backend.structure.teaching import TaughtSheet, Teacher, _study
+from cellrole_converters.features.description import describe
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import (
     DATA,
@@ -108,6 +109,21 @@ def test_boxes_alone_teach_where_tables_end_and_a_model_file_keeps_that(tmp_path
         tmp_path / "model"
     )
     assert [read_structure(Model.load(tmp_path / "model"), sheet).boxes for sheet in sheets[5:]] == [halves] * 3
+
+
+def test_a_partial_fix_does_not_teach_the_models_doubtful_reading_of_the_rest(labelled):
+    starter, checked = load_starter(), 0
+    for sheet, _ in labelled:
+        first, *others = read_structure(starter, sheet).tables
+        roles = np.full(len(sheet), UNLABELLED, np.int8)
+        roles[first.cells[-1]] = OTHER
+        _, studied = _study(starter, TaughtSheet("", sheet, roles, [first.box]))
+        is_taught = studied.encoded[0].allowed.any(axis=1)[describe(sheet).group_of]
+        assert is_taught[first.cells[-1]]
+        for table in others:
+            checked += table.confidence < 0.5
+            assert table.confidence >= 0.5 or not is_taught[table.cells].any()
+    assert checked
 
 
 def test_labels_that_the_model_has_right_change_no_weight(labelled):

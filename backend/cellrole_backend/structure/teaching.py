@@ -11,20 +11,26 @@ import numpy as np
 from cellrole_backend.learning.learner import StoredFeatures
 from cellrole_backend.learning.model import Model, first_model, sheet_hash
 from cellrole_backend.learning.settings import Settings
+from cellrole_backend.learning.starter import scorer_of
 from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.learning.truth import Truth
 from cellrole_backend.learning.tuning import TRUSTED_SHEETS, TuningSheet, tuned
+from cellrole_backend.structure.confidence import with_confidence
+from cellrole_backend.structure.grid import Mask
 from cellrole_backend.structure.reading import PeoplesLabels, boxes_apart, read_alone, with_labels
 from cellrole_backend.templates.drafting import draft_template
 from cellrole_backend.templates.template import Template
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.bands import both_ends
+from cellrole_converters.findings import LEAST_TRUSTED
 from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.wording import place_name
+
+_SURE_ROLE = 0.9  # a probability
 
 Tracker: TypeAlias = Callable[[list[Any]], Iterable[Any]]  # yields the items, and may show how far it has come
 
@@ -65,12 +71,20 @@ class _Compared(NamedTuple):
     guessed_boxes: list[Box]
     roles: CellRoles
     boxes: list[Box]
+    is_unsure: Mask  # the cells on which the labels have no bearing, and which the model doubts
 
     @classmethod
     def of(cls, model: Model, taught: TaughtSheet) -> "_Compared":
         sheet, alone = taught.sheet, read_alone(model, taught.sheet)
         completed = with_labels(model, alone, PeoplesLabels(taught.roles, taught.boxes)).structure
-        return cls(alone.structure.roles, alone.structure.boxes, completed.roles, sheet.shrunk(completed.boxes))
+        own = with_confidence(scorer_of(model), alone)
+        is_untouched = (taught.roles == UNLABELLED) & (completed.roles == own.roles)
+        is_unsure = is_untouched & (own.confidence < _SURE_ROLE)
+        for table in own.tables:
+            cells = sheet.cells_in(table.box)
+            if table.confidence < LEAST_TRUSTED and table.box in {*completed.boxes} - {*taught.boxes}:
+                is_unsure[cells] |= is_untouched[cells].all()
+        return cls(own.roles, own.boxes, completed.roles, sheet.shrunk(completed.boxes), is_unsure)
 
     @property
     def is_corrected(self) -> bool:
@@ -121,11 +135,20 @@ class Teacher:
 
 
 def _study(model: Model, taught: TaughtSheet) -> tuple[bool, TuningSheet]:
-    """The model's own reading stands in for what people left open, or a small fix would teach that there is no more."""
-    compared, role_set = _Compared.of(model, taught), model.role_set
-    truth = Truth.of(taught.sheet, role_set, compared.roles, compared.boxes, has_boxes=True)
-    guessed = role_set.to_base(compared.guessed_roles)[both_ends(taught.sheet)]
-    return compared.is_corrected, TuningSheet.of(truth, guessed, compared.guessed_boxes)
+    """The model's own reading stands in for what people left open, or a small fix would teach that there is no more.
+
+    Its doubtful readings are left out, since they may be the very mistake that the fix is meant to teach away.
+    """
+    compared, role_set, sheet = _Compared.of(model, taught), model.role_set, taught.sheet
+    roles, guessed = (
+        np.where(compared.is_unsure, UNLABELLED, each) for each in (compared.roles, compared.guessed_roles)
+    )
+    boxes, guessed_boxes = (
+        [box for box in each if not compared.is_unsure[sheet.cells_in(box)].all()]
+        for each in (compared.boxes, compared.guessed_boxes)
+    )
+    truth = Truth.of(sheet, role_set, roles, boxes, has_boxes=True)
+    return compared.is_corrected, TuningSheet.of(truth, role_set.to_base(guessed)[both_ends(sheet)], guessed_boxes)
 
 
 def template_of(model: Model, taught: TaughtSheet) -> Template | None:
