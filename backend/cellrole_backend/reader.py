@@ -7,7 +7,7 @@ from typing import Self
 
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.structure.reading import PeoplesLabels, boxes_apart, read_structure
 from cellrole_backend.structure.teaching import TaughtSheet, Teacher, template_of, with_templates
 from cellrole_backend.templates.kinship import relatives
 from cellrole_backend.templates.template import Template
@@ -42,6 +42,10 @@ class Reader:
         for each in sheets:
             if empty := [box.a1 for box, _ in each.ranges if not len(each.sheet.cells_in(box))]:
                 log.warning("%s: has labels for %s, where no cell is filled", each.file, ", ".join(empty))
+            if replaced := [box.a1 for box in sorted({*each.boxes} - {*boxes_apart(each.boxes)})]:
+                log.warning(
+                    "%s: the table %s gives way to a later one that overlaps it", each.file, ", ".join(replaced)
+                )
         return cls.taught_by(model, sheets)
 
     @classmethod

@@ -131,6 +131,13 @@ def test_labels_that_cannot_be_used_are_named(folder, row, message):
         cellrole.extract(folder, labels=folder / "fix.csv")
 
 
+def test_a_box_that_gives_way_to_a_later_one_is_named(folder, caplog):
+    (folder / "fix.csv").write_text(f"{COLUMNS}\njan.csv,,A1:D4,table\njan.csv,,A2:D5,table\n")
+    listed = cellrole.predict(folder / "jan.csv", labels=folder / "fix.csv")
+    assert "A2:D5" in listed[listed.label == "table"].range.tolist()
+    assert "jan.csv: the table A1:D4 gives way to a later one" in caplog.text
+
+
 def test_the_command_goes_on_without_labels_that_it_cannot_use_and_fails(folder):
     (folder / "labels.csv").write_text(FIX + "may.csv,,A1,note\n")
     result = run(folder, "predict", "feb.csv", "--labels", "labels.csv")

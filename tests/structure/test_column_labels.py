@@ -121,6 +121,7 @@ def test_a_name_over_a_total_or_amid_its_parts_spans_them(top, record):
             "H |||For the warden\nH Town|Voters|Ann|Total\nOslo|9|4|=:4",
             "Voters|For the warden / Ann|For the warden / Total",
         ),
+        ("H ||For the warden -\nH Town|Ann|Total\nOslo|4|=:4", "For the warden - / Ann|For the warden - / Total"),
         ("H |||Grand\nH Town|Ann|Bo|Total\nOslo|1|2|=:3", "Ann|Bo|Grand Total"),
         ("H ||Sub||Grand\nH Town|Ink|Total|Tax|Total\nOslo|1|=:1|2|=:3", "Ink|Sub Total|Tax|Grand Total"),
         ("H ||Sales\nH Town|Pens|Ink|Tape\nOslo|1|2|4", "Sales / Pens|Sales / Ink|Sales / Tape"),
@@ -143,6 +144,11 @@ def test_an_unmerged_name_spans_no_more_than_its_own_columns(picture, names):
 def test_a_pivot_tables_captions_are_no_part_of_the_names(header, names):
     (table,) = tables_of(header + "\nOslo|1|2")
     assert ([column.name for column in table.columns if column.letter], table.warnings) == (names, [])
+
+
+def test_what_a_pivot_table_sums_is_its_title():
+    assert tables_of("H Sum of Sales|Column Labels\nH Row Labels|Ink|Pens\nOslo|1|2")[0].title == "Sum of Sales"
+    assert tables_of("H Row Labels|Sum of Ink\nOslo|1\nRome|2")[0].title == ""
 
 
 def test_a_pivot_tables_outer_labels_are_filled_down():

@@ -10,7 +10,7 @@ from cellrole_backend.learning.table_scorer import BIAS, TableScorer
 from cellrole_backend.structure import reading
 from cellrole_converters.findings import warnings_of
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, NOTE
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, NOTE, RoleSet
 from tests.converters.tables.drawing import draw
 from tests.structure.test_reading import SALES, STOCK, read
 
@@ -60,6 +60,16 @@ def test_the_packaged_weights_count_each_doubt_against_the_table():
     weights = load_starter().scorer.weights
     assert weights["box"]["odds"] > 0 > weights["box"]["rival_odds"]
     assert all(weights[part][name] < 0 for part in ("header", "totals") for name in ("worst_row", "worst_column"))
+
+
+def test_a_close_call_between_a_teams_role_and_its_base_is_no_finding(monkeypatch):
+    role_set = RoleSet((*DEFAULT_ROLES.names, "special"), (*DEFAULT_ROLES.bases, "data"))
+    probabilities = np.eye(len(role_set), dtype=np.float32)[ROLES]
+    probabilities[SHEET.rows == 3, DATA] = probabilities[SHEET.rows == 3, -1] = 0.5
+    is_edge = edges.true_edges(SHEET, edges.tables_of_cells(SHEET, [Box.from_a1("A1:C6")]))
+    evidence = Evidence(probabilities, np.where(is_edge, 6, -6).astype(np.float32), np.arange(len(SHEET)))
+    monkeypatch.setattr(reading, "gather_evidence", lambda *_: evidence)
+    assert [table.findings for table in reading.read_structure(reading.Model(role_set, None), SHEET).tables] == [[]]
 
 
 def test_the_next_best_reading_of_a_close_call_is_kept(structure_if):

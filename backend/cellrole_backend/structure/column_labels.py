@@ -18,6 +18,7 @@ _PIVOT_MEASURE = re.compile(r"(?:Sum|Count|Average|Max|Min) of .+|(?:Summe|Anzah
 _PIVOT_ROWS = re.compile("Row Labels|Zeilenbeschriftungen|Étiquettes de lignes|Etiquetas de fila")
 _PIVOT_COLUMNS = re.compile("Column Labels|Spaltenbeschriftungen|Étiquettes de colonnes|Etiquetas de columna")
 _PIVOT_DATA = ("Data", "Values")  # above the names of several measures
+_BROKEN_WORD = re.compile(r"(?:\S-|/)$")  # at the end of a name's first line
 _KIND_OF_TOTAL = re.compile(r"(?:sub|grand|net|gross|running)\W*", re.IGNORECASE)
 _LONGEST_FIRST_LINE = 2  # words; more above a lone total are no part of its own name
 
@@ -89,7 +90,7 @@ def _spread(
     below = above[level + 1 :]
     lower = grid.texts(below[(below != NO_CELL).argmax(axis=0), np.arange(below.shape[1])])
     texts = grid.texts(above[level])
-    starts = [column for column, text in enumerate(texts) if text and not text.endswith(("-", "/"))]
+    starts = [column for column, text in enumerate(texts) if text and not _BROKEN_WORD.search(text)]
     spanning = [column for column in starts if grid.known.style(above[level, column]).horizontal == "across"]
     spanning = [column for column in spanning if (above[level] == above[level, column]).sum() == 1]  # extent unknown
     guessed: list[int] = []

@@ -33,9 +33,12 @@ def close_calls(reading: ModelReading, table: TableStructure, weakest: str | Non
             side = chosen.weakest_side
             findings.append(Finding(Code.MAY_BE_NO_TABLE, (box,)) if side is None else _unsure_side(box, side))
     cells = sheet.cells_in(box)
-    lines: list[tuple[float, Box]] = []
+    structure, evidence, lines = reading.structure, reading.evidence, list[tuple[float, Box]]()
+    bases = np.array(structure.role_set.bases)  # a close call between a team's role and its base changes no table
+    of_bases = (evidence.probabilities @ (bases == bases[:, None]))[evidence.group_of[cells], structure.roles[cells]]
+    of_bases = np.maximum(of_bases, structure.confidence[cells])
     for positions, sides in ((sheet.rows[cells], ("top", "bottom")), (sheet.columns[cells], ("left", "right"))):
-        confidences = means_by(positions, reading.structure.confidence[cells])
+        confidences = means_by(positions, of_bases)
         named = np.flatnonzero((confidences < _DOUBTFUL_LINE) | (np.arange(len(confidences)) == confidences.argmin()))
         for confidence, start in zip(
             confidences[named].tolist(), rank_coordinates(positions)[0][named].tolist(), strict=True

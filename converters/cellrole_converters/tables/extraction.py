@@ -37,6 +37,10 @@ def extract_tables(sheet: Sheet, structure: Structure, spelling: Spelling = UNSA
         is_free[table.cells] = False
     is_title = (roles[cells] == TITLE).tolist()
     owners = attach_captions(sheet, tables, cells, is_title) if tables else [None] * len(cells)
+    for table, read in zip(tables, structure.tables, strict=True):
+        # Only a pivot table's corner says what its values are, as in "Sum of Sales".
+        corners = (span.cell for span in read.column_labels if span.is_caption and span.level == span.start == 0)
+        table.titles += [sheet.texts[cell].strip() for cell in corners if len(read.header_rows) > 1]
     loose = [pair for pair in structure.key_values if not is_caption[pair.key]]
     settings = (f"{key}: {value}" for key, value, *_ in list_key_values(sheet, loose))
     for setting in filter(_states_unit, settings):  # it holds for every table, as a note would
