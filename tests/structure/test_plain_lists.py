@@ -14,6 +14,7 @@ from cellrole_converters.findings import LEAST_TRUSTED, Code
 from cellrole_converters.labels import LabelledRange, paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, PAPER_ROLES
+from cellrole_converters.sheet import Declaration, DeclarationKind
 from cellrole_converters.tables.extraction import extract_tables
 from tests.sheets import sheet_of
 from tests.structure.flat_lists import flat_list
@@ -272,6 +273,21 @@ def revised_columns(rows, derived, doubt, given=None):
 
 VOTES = [["", "Ash", "Total", "No", "Yes", "Total"], ["Hall", 0, 0, 0, 0, 0], ["Quay", 7, 7, 2, 9, 11]]
 VOTES.append(["Park", 3, 3, 1, 4, 5])
+
+
+@pytest.mark.parametrize(("label", "votes", "is_total"), [("Total", 3, True), ("Total", 4, False), ("Yard", 3, False)])
+def test_a_last_row_called_total_that_equals_the_only_record_with_figures_is_derived(label, votes, is_total):
+    rows = [["Ward", "Ash", "Elm"], ["Hall", 0, 0], ["Quay", 3, 1], ["Park", 0, 0], [label, votes, 1]]
+    assert revised_columns(rows, [], 0.01) == [DERIVED if is_total else DATA] * 3
+
+
+@pytest.mark.parametrize(("last_row", "wanted"), [(["Checked"], "A1:F4"), (["Yard", 1, 1, 2, 2, 4], "A1:F5")])
+def test_an_excel_table_takes_in_a_record_below_it_but_no_remark(last_row, wanted):
+    declared = Declaration(DeclarationKind.TABLE, Box.from_a1("A1:F4"))
+    sheet = sheet_of([*VOTES, last_row], declarations=(declared,))
+    known = CellFacts.of(sheet, np.where(sheet.rows == 0, HEADER, DATA).astype(np.int8), np.zeros(len(sheet), bool))
+    revision = revise(known, [Box.from_a1("A1:F5")], [], np.zeros(len(sheet), np.float32))
+    assert [box.a1 for box in revision.boxes] == [wanted]
 
 
 def test_columns_called_total_that_equal_their_parts_are_derived_and_those_parts_are_not():

@@ -146,6 +146,23 @@ def named_total_columns(grid: TableGrid, header: Indices, records: Indices) -> d
     return neighbouring_parts(grid, sample(records), is_label, is_named & ~is_label & (n_figures > 0))
 
 
+def ends_in_total_of_one(grid: TableGrid, records: Indices) -> bool:
+    """Tell whether the last record is called a total, and equals the only one above it that is not all zeros.
+
+    The search for sums takes that for a copy, so the model has no sign of it.
+    """
+    if not 2 < len(records) <= PROBED_RECORDS or not says_total(grid, records[-1]):
+        return False
+    figures = np.nan_to_num(figures_of(grid, records.tolist())[0])
+    parts = figures[:-1][figures[:-1].any(axis=1)]
+    return len(parts) == 1 and np.array_equal(parts[0], figures[-1])
+
+
+def says_total(grid: TableGrid, row: int) -> bool:
+    """Tell whether the row's label begins with a word for a total."""
+    return bool(topics_of(grid.known.texts[grid.first_cells[row]])[1] & TOTAL)
+
+
 def is_exact_sum(total: NDArray[np.float64], lines: NDArray[np.float64]) -> bool:
     """Tell whether all of a row's figures are the sums of at least two lines. NaN stands for no figure."""
     is_stated = np.isfinite(total)

@@ -14,10 +14,10 @@ from cellrole_backend.structure.contents import WORDS, contents_of
 from cellrole_backend.structure.continuations import narration_lines
 from cellrole_backend.structure.grid import CellFacts, TableGrid
 from cellrole_backend.structure.plain_lists import FEWEST_LIST_ROWS, PlainList
-from cellrole_backend.structure.proofs import closing_totals, named_total_columns
+from cellrole_backend.structure.proofs import closing_totals, ends_in_total_of_one, named_total_columns
 from cellrole_converters.ranges import Box, overlap
-from cellrole_converters.roles import DATA, DERIVED, HEADER, OTHER, TITLE, UNLABELLED, CellRoles
-from cellrole_converters.sheet import Indices
+from cellrole_converters.roles import DATA, DERIVED, HEADER, NOTE, OTHER, TITLE, UNLABELLED, CellRoles
+from cellrole_converters.sheet import DeclarationKind, Indices
 
 _RULE = re.compile(r"[\s|+]*+(?:[-–—_=─═~]{4,}+[\s|+]*+)+")  # a line that is drawn with signs
 _NOTABLE_DOUBT = 0.02  # by so much more than is usual in its table, a row must seem to be no record to be looked at
@@ -41,6 +41,10 @@ def revise(known: CellFacts, found: list[Box], drawn: list[Box], doubts: NDArray
     roles, boxes = np.full(len(sheet), UNLABELLED, np.int8), {box: box for box in drawn + found}
     for box, origin in sorted(boxes.items()):
         if box not in boxes or not len(cells := sheet.cells_in(box)):
+            continue
+        if box not in drawn and len(remarks := _remarks_below_declared_table(known, box)):
+            roles[remarks], cells = NOTE, cells[: -len(remarks)]
+            boxes[sheet.box_around(cells)] = boxes.pop(box)
             continue
         below = cells[:0] if box in drawn else _cells_right_below(known, box)
         if not (grid := TableGrid.of(known, np.append(cells, below))):
@@ -66,6 +70,18 @@ def revise(known: CellFacts, found: list[Box], drawn: list[Box], doubts: NDArray
     return Revision(roles, boxes)
 
 
+def _remarks_below_declared_table(known: CellFacts, box: Box) -> Indices:
+    """Give the cells by which the box runs on below an Excel Table, if they are only some words in its first column."""
+    sheet = known.sheet
+    for declared in (each.box for each in sheet.declarations if each.kind == DeclarationKind.TABLE):
+        if declared == box._replace(bottom=declared.bottom) and declared.bottom < box.bottom:
+            cells = sheet.cells_in(box._replace(top=declared.bottom))
+            is_remark = (sheet.columns[cells] == box.left) & (contents_of(sheet, cells) == WORDS)
+            if box.right - box.left > 1 and (is_remark & ~known.is_given[cells]).all():
+                return cells
+    return np.zeros(0, np.intp)
+
+
 def _cells_right_below(known: CellFacts, box: Box) -> Indices:
     """Give the cells of the rows that follow the box without a gap, in its columns, up to a header or a label."""
     sheet, size = known.sheet, _FIRST_LOOK
@@ -81,7 +97,7 @@ def _cells_right_below(known: CellFacts, box: Box) -> Indices:
 
 
 def _proven_rows(grid: TableGrid, height: int) -> Iterator[tuple[list[int], int]]:
-    """Give the rows that only draw a line, those that go on with a narration, and bare totals, each with their role."""
+    """Give the rows that only draw a line, those that go on with a narration, and proven totals, with their roles."""
     firsts = grid.known.texts[grid.first_cells[:height]]
     lined = [row for row, text in enumerate(firsts.tolist()) if not text[-1].isalnum() and _RULE.fullmatch(text)]
     yield [row for row in lined if all(map(_RULE.fullmatch, filter(None, grid.texts(grid.cells[row]))))], OTHER
@@ -92,6 +108,7 @@ def _proven_rows(grid: TableGrid, height: int) -> Iterator[tuple[list[int], int]
     lines = narration_lines(grid, is_record | (is_lone & np.logical_or.accumulate(is_record)))
     yield (lines.tolist() if (lines < height).any() else []), DATA  # a single line below a table is a note
     totals = closing_totals(grid, np.flatnonzero(is_record), n_derived > n_data)
+    totals += np.flatnonzero(is_record)[-1:].tolist() * ends_in_total_of_one(grid, np.flatnonzero(is_record))
     yield [row for row in totals if not grid.known.is_given[grid.cells[row]].any()], DERIVED
 
 

@@ -11,6 +11,7 @@ from cellrole_backend.structure.proofs import (
     PROBED_RECORDS,
     independent_sums,
     neighbouring_parts,
+    says_total,
 )
 from cellrole_backend.structure.wholes import dwarfs_others
 from cellrole_converters.features.sums import BEYOND_CHANCE, Sum, SumKind, find_sums
@@ -153,8 +154,3 @@ def _totals(is_derived: Mask, sums: list[Sum], unmarked: list[int]) -> Totals:
     parts = {each.total: sorted(each.parts) for each in sums}
     added_up = {each.total: parts[each.total] for each in sums if each.kind == SumKind.SUM}
     return Totals(is_derived, parts, added_up, unmarked)
-
-
-def says_total(grid: TableGrid, row: int) -> bool:
-    """Tell whether the row's label begins with a word for a total."""
-    return bool(topics_of(grid.known.texts[grid.first_cells[row]])[1] & TOTAL)

@@ -6,8 +6,8 @@ Each rule gives `Stops`. `parts` has the rows that each derived row sums, and `r
 from itertools import pairwise
 
 from cellrole_backend.structure.looks import LabelLook
+from cellrole_backend.structure.proofs import says_total
 from cellrole_backend.structure.row_labels.body import Stops, TableBody
-from cellrole_backend.structure.totals import says_total
 from cellrole_backend.structure.wholes import fits_as_whole
 from cellrole_converters.features.words import STATISTIC, TOTAL, topics_of
 
