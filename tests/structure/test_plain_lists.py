@@ -281,6 +281,12 @@ def test_a_last_row_called_total_that_equals_the_only_record_with_figures_is_der
     assert revised_columns(rows, [], 0.01) == [DERIVED if is_total else DATA] * 3
 
 
+@pytest.mark.parametrize(("doubt", "homes", "wanted"), [(0.6, 1535, DERIVED), (0.4, 1535, DATA), (0.6, 1635, DATA)])
+def test_a_row_that_is_only_just_likely_to_be_a_total_is_one_if_it_adds_up(doubt, homes, wanted):
+    rows = [["Area", "Homes", "Homes"], ["North", 742, 2247], ["South", 605, 9822], ["West", 188, 571]]
+    assert revised_columns([*rows, ["Island", homes, homes + 11105]], [], doubt) == [wanted] * 3
+
+
 @pytest.mark.parametrize(("last_row", "wanted"), [(["Checked"], "A1:F4"), (["Yard", 1, 1, 2, 2, 4], "A1:F5")])
 def test_an_excel_table_takes_in_a_record_below_it_but_no_remark(last_row, wanted):
     declared = Declaration(DeclarationKind.TABLE, Box.from_a1("A1:F4"))

@@ -14,14 +14,20 @@ from cellrole_backend.structure.contents import WORDS, contents_of
 from cellrole_backend.structure.continuations import narration_lines
 from cellrole_backend.structure.grid import CellFacts, TableGrid
 from cellrole_backend.structure.plain_lists import FEWEST_LIST_ROWS, PlainList
-from cellrole_backend.structure.proofs import closing_totals, ends_in_total_of_one, named_total_columns
+from cellrole_backend.structure.proofs import (
+    PROBED_RECORDS,
+    closing_totals,
+    ends_in_total_of_one,
+    independent_sums,
+    named_total_columns,
+)
 from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import DATA, DERIVED, HEADER, NOTE, OTHER, TITLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import DeclarationKind, Indices
 
 _RULE = re.compile(r"[\s|+]*+(?:[-–—_=─═~]{4,}+[\s|+]*+)+")  # a line that is drawn with signs
 _NOTABLE_DOUBT = 0.02  # by so much more than is usual in its table, a row must seem to be no record to be looked at
-_SURE = 0.97  # a probability
+_LIKELY, _SURE = 0.5, 0.97  # probabilities
 _FIRST_LOOK = 32  # cells
 
 
@@ -51,7 +57,7 @@ def revise(known: CellFacts, found: list[Box], drawn: list[Box], doubts: NDArray
             continue
         height = int(grid.rows.searchsorted(box.bottom))
         revised = _roles_of_plain_list(grid, height, doubts)
-        for rows, role in _proven_rows(grid, height):
+        for rows, role in _proven_rows(grid, height, doubts):
             revised[rows] = role
         is_revised = (revised != UNLABELLED) & grid.filled
         if is_revised[height:].any():
@@ -96,7 +102,7 @@ def _cells_right_below(known: CellFacts, box: Box) -> Indices:
         size *= _FIRST_LOOK
 
 
-def _proven_rows(grid: TableGrid, height: int) -> Iterator[tuple[list[int], int]]:
+def _proven_rows(grid: TableGrid, height: int, doubts: NDArray[np.float32]) -> Iterator[tuple[list[int], int]]:
     """Give the rows that only draw a line, those that go on with a narration, and proven totals, with their roles."""
     firsts = grid.known.texts[grid.first_cells[:height]]
     lined = [row for row, text in enumerate(firsts.tolist()) if not text[-1].isalnum() and _RULE.fullmatch(text)]
@@ -107,8 +113,12 @@ def _proven_rows(grid: TableGrid, height: int) -> Iterator[tuple[list[int], int]
     is_lone[height:] = np.logical_and.accumulate(is_lone[height:])
     lines = narration_lines(grid, is_record | (is_lone & np.logical_or.accumulate(is_record)))
     yield (lines.tolist() if (lines < height).any() else []), DATA  # a single line below a table is a note
-    totals = closing_totals(grid, np.flatnonzero(is_record), n_derived > n_data)
-    totals += np.flatnonzero(is_record)[-1:].tolist() * ends_in_total_of_one(grid, np.flatnonzero(is_record))
+    records, is_data = np.flatnonzero(is_record), grid.roles == DATA
+    totals = closing_totals(grid, records, n_derived > n_data)
+    totals += records[-1:].tolist() * ends_in_total_of_one(grid, records)
+    is_likely = is_record & (n_data > n_derived) & ((doubts[grid.cells] * is_data).sum(axis=1) > _LIKELY * n_data)
+    if is_likely.any() and len(records) <= PROBED_RECORDS:  # not likely enough for a total, unless it adds up
+        totals += [each.total for each in independent_sums(grid, records) if is_likely[each.total]]
     yield [row for row in totals if not grid.known.is_given[grid.cells[row]].any()], DERIVED
 
 
