@@ -8,6 +8,7 @@ import pytest
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
+from cellrole_backend.learning.table_scorer import BIAS, PARTS
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.structure.teaching import TaughtSheet, Teacher, _study
@@ -111,19 +112,18 @@ def test_boxes_alone_teach_where_tables_end_and_a_model_file_keeps_that(tmp_path
     assert [read_structure(Model.load(tmp_path / "model"), sheet).boxes for sheet in sheets[5:]] == [halves] * 3
 
 
-def test_a_partial_fix_does_not_teach_the_models_doubtful_reading_of_the_rest(labelled):
-    starter, checked = load_starter(), 0
-    for sheet, _ in labelled:
-        first, *others = read_structure(starter, sheet).tables
-        roles = np.full(len(sheet), UNLABELLED, np.int8)
-        roles[first.cells[-1]] = OTHER
-        _, studied = _study(starter, TaughtSheet("", sheet, roles, [first.box]))
-        is_taught = studied.encoded[0].allowed.any(axis=1)[describe(sheet).group_of]
-        assert is_taught[first.cells[-1]]
-        for table in others:
-            checked += table.confidence < 0.5
-            assert table.confidence >= 0.5 or not is_taught[table.cells].any()
-    assert checked
+@pytest.mark.parametrize("is_sure", [False, True])
+def test_a_partial_fix_teaches_the_models_reading_of_another_table_only_if_that_is_sure(is_sure):
+    starter, weights = load_starter(), {part: {BIAS: 9 if is_sure else 0} for part in PARTS}
+    model = replace(starter, scorer=replace(starter.scorer, weights=weights))
+    towns = [["Town", "Units", "Price"], *([town, 10 + at, 7 * at] for at, town in enumerate(["Oslo", "Rome", "Bonn"]))]
+    staff = [["Name", "Role"], ["Ann Lee", "Clerk"], ["Bo Ek", "Driver"], ["Cy Roe", "Cook"]]
+    sheet = sheet_of([*towns, [], [], *staff])
+    roles = np.where(sheet.rows == 3, OTHER, UNLABELLED).astype(np.int8)
+    _, studied = _study(model, TaughtSheet("", sheet, roles, [Box.from_a1("A1:C3")]))
+    is_taught = studied.encoded[0].allowed.any(axis=1)[describe(sheet).group_of]
+    assert is_taught[sheet.rows == 3].all()
+    assert is_taught[sheet.rows > 5].any() == is_sure
 
 
 def test_labels_that_the_model_has_right_change_no_weight(labelled):
