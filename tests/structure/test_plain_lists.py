@@ -284,7 +284,30 @@ def test_a_last_row_called_total_that_equals_the_only_record_with_figures_is_der
 @pytest.mark.parametrize(("doubt", "homes", "wanted"), [(0.6, 1535, DERIVED), (0.4, 1535, DATA), (0.6, 1635, DATA)])
 def test_a_row_that_is_only_just_likely_to_be_a_total_is_one_if_it_adds_up(doubt, homes, wanted):
     rows = [["Area", "Homes", "Homes"], ["North", 742, 2247], ["South", 605, 9822], ["West", 188, 571]]
+    rows.append([])  # or it would be a plain list, which needs more
     assert revised_columns([*rows, ["Island", homes, homes + 11105]], [], doubt) == [wanted] * 3
+
+
+def revised_rows(rows, headers):
+    """The role that `revise` gives the first cell of each row, where the model took these rows for headers."""
+    sheet = sheet_of(rows)
+    roles = np.where(np.isin(sheet.rows, headers), HEADER, DATA).astype(np.int8)
+    known, box = CellFacts.of(sheet, roles, np.zeros(len(sheet), bool)), sheet.box_around(np.arange(len(sheet)))
+    revised = revise(known, [box], [], (roles == HEADER).astype(np.float32)).roles
+    return np.where(revised < 0, roles, revised)[sheet.columns == 0].tolist()
+
+
+ANSWERS = [[("Agree", "Disagree")[at % 2], ("Never", "Often", "Always")[at % 3]] for at in range(40)]
+
+
+@pytest.mark.parametrize(("row", "wanted"), [(["Rarely", "Unsure"], DATA), (["First", "Second"], HEADER)])
+def test_a_header_amid_a_list_of_words_must_repeat_a_name(row, wanted):
+    assert revised_rows([["First", "Second"], *ANSWERS[:20], row, *ANSWERS[20:]], [0, 21])[21] == wanted
+
+
+@pytest.mark.parametrize(("row", "wanted"), [(["First", "Second"], HEADER), (["Agree", "Often"], DATA)])
+def test_the_first_row_of_a_list_of_categories_is_its_header_unless_it_has_such_values(row, wanted):
+    assert revised_rows([row, *ANSWERS], [])[0] == wanted
 
 
 @pytest.mark.parametrize(("last_row", "wanted"), [(["Checked"], "A1:F4"), (["Yard", 1, 1, 2, 2, 4], "A1:F5")])

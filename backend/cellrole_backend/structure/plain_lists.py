@@ -30,6 +30,7 @@ from cellrole_converters.structure import NO_CELL
 FEWEST_LIST_ROWS = 3  # with the header
 _MOST_SET_APART = 0.1  # as a share of the rows; a table with more is a report, whose layout the model knows better
 _LEAST_SUMMED = 0.5  # the share of the records that totals must cover, if only arithmetic speaks for them
+_CATEGORY_SHARE = 0.1  # a column of categories has at most so many different values for each row
 _LABEL_COLUMNS = 4  # the first ones, in which a total is named
 _TOP_ROWS = 3  # headings that divide a list begin within these
 _FEWEST_SPARSE_ROWS = 5  # fewer nearly empty rows below a list are jottings
@@ -59,7 +60,7 @@ class PlainList:
         if height < FEWEST_LIST_ROWS or len(names) < 2 or not all(names[1:]) or len(set(names)) < len(names):
             return None
         table, are_words = cls(grid, height), (contents_of(grid.sheet, grid.cells[0, grid.filled[0]]) == WORDS).all()
-        is_header = (grid.roles[0] == HEADER).mean() >= 0.5 or (are_words and (table._usual_traits[0] > WORDS).any())
+        is_header = (grid.roles[0] == HEADER).mean() >= 0.5 or (are_words and table._differs_from(names))
         most_apart = _MOST_SET_APART * len(table._sampled) + 1
         return table if is_header and table._are_set_apart(table._sampled).sum() <= most_apart else None
 
@@ -71,6 +72,10 @@ class PlainList:
         is_unusual = (grid.roles[rows] != self.usual_roles) & grid.filled[rows]
         is_header = (counts > 1) & ((is_unusual & (grid.roles[rows] == HEADER)).sum(axis=1) > counts / 2)
         is_total = (is_unusual & (grid.roles[rows] == DERIVED)).any(axis=1)
+        names = set(grid.texts(grid.cells[0]))
+        is_header[is_header] = [
+            row <= _TOP_ROWS or bool(names & {*grid.texts(grid.cells[row])} - {""}) for row in rows[is_header]
+        ]
         believed = [*rows[is_header], *self._headings(), *(self._totals() if is_total.any() else ())]
         believed += [row for row in rows[is_total].tolist() if self._is_grand_total(row)]
         records: Indices = rows[~np.isin(rows, believed)]
@@ -84,6 +89,14 @@ class PlainList:
         rows = rows[: np.append(self._are_set_apart(rows) | self._are_new_words(rows), True).argmax()]
         is_sparse = grid.filled[rows].sum(axis=1) < grid.filled[self._body].sum(axis=1).min()
         return rows if len(rows) >= _FEWEST_SPARSE_ROWS else rows[: np.append(is_sparse, True).argmax()]
+
+    def _differs_from(self, names: list[str]) -> bool:
+        """Tell whether a column holds no words, or else whether each has a few values that recur, and not its name."""
+        if (self._usual_traits[0] > WORDS).any():
+            return True
+        columns = (set(self._grid.texts(cells)) for cells in self._grid.cells[self._sampled].T)
+        most = _CATEGORY_SHARE * len(self._sampled)
+        return all(len(values) <= most and name not in values for name, values in zip(names, columns, strict=True))
 
     def _traits(self, rows: Indices) -> list[Indices]:
         """Give each cell's kind of content, its style and its emphasis, with -1 where there is none."""

@@ -57,7 +57,7 @@ def revise(known: CellFacts, found: list[Box], drawn: list[Box], doubts: NDArray
             continue
         height = int(grid.rows.searchsorted(box.bottom))
         revised = _roles_of_plain_list(grid, height, doubts)
-        for rows, role in _proven_rows(grid, height, doubts):
+        for rows, role in _proven_rows(grid, height, doubts[grid.cells] * (revised == UNLABELLED)):
             revised[rows] = role
         is_revised = (revised != UNLABELLED) & grid.filled
         if is_revised[height:].any():
@@ -103,7 +103,10 @@ def _cells_right_below(known: CellFacts, box: Box) -> Indices:
 
 
 def _proven_rows(grid: TableGrid, height: int, doubts: NDArray[np.float32]) -> Iterator[tuple[list[int], int]]:
-    """Give the rows that only draw a line, those that go on with a narration, and proven totals, with their roles."""
+    """Give the rows that only draw a line, those that go on with a narration, and proven totals, with their roles.
+
+    `doubts` has the shape of the grid, and is 0 where a plain list has settled a cell.
+    """
     firsts = grid.known.texts[grid.first_cells[:height]]
     lined = [row for row, text in enumerate(firsts.tolist()) if not text[-1].isalnum() and _RULE.fullmatch(text)]
     yield [row for row in lined if all(map(_RULE.fullmatch, filter(None, grid.texts(grid.cells[row]))))], OTHER
@@ -116,7 +119,7 @@ def _proven_rows(grid: TableGrid, height: int, doubts: NDArray[np.float32]) -> I
     records, is_data = np.flatnonzero(is_record), grid.roles == DATA
     totals = closing_totals(grid, records, n_derived > n_data)
     totals += records[-1:].tolist() * ends_in_total_of_one(grid, records)
-    is_likely = is_record & (n_data > n_derived) & ((doubts[grid.cells] * is_data).sum(axis=1) > _LIKELY * n_data)
+    is_likely = is_record & (n_data > n_derived) & ((doubts * is_data).sum(axis=1) > _LIKELY * n_data)
     if is_likely.any() and len(records) <= PROBED_RECORDS:  # not likely enough for a total, unless it adds up
         totals += [each.total for each in independent_sums(grid, records) if is_likely[each.total]]
     yield [row for row in totals if not grid.known.is_given[grid.cells[row]].any()], DERIVED
