@@ -16,13 +16,14 @@ from benchmarks.folds import Models, held_out, parser_for, report
 from benchmarks.scoring import Agreement, Scored, box_figures, compare_boxes, compare_roles, role_figures, score_tables
 from cellrole_backend.experiments.simulation import folds_of
 from cellrole_backend.learning import starter as packaged
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import PRESETS, Settings
 from cellrole_backend.listing import Listing
 from cellrole_backend.reader import Reader
 from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.structure.teaching import TaughtSheet, Teacher
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_converters.corpus import LabelledSheet, load_corpus
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.labels import COLUMNS
 from cellrole_converters.roles import DEFAULT_ROLES, CellRoles
 from cellrole_converters.structure import Structure
@@ -53,7 +54,7 @@ def trained(corpora: Sequence[list[LabelledSheet]], starters: Models, settings: 
         # Even without a starter, boxes come from the packaged one, which has seen every fold. The fold's stands in.
         with patch.object(packaged, "load_starter", return_value=starter):
             teacher = Teacher(DEFAULT_ROLES, settings, starter if from_starter else None)
-            model = teacher.model_for([TaughtSheet.of(each, DEFAULT_ROLES) for each in taught])
+            model = teacher.model_for(taught)
             seen = model.trained_on | starter.trained_on
             models[held] = replace(
                 model, structure=packaged.structure_of(model), scorer=starter.scorer, trained_on=seen

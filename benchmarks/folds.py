@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from cellrole_backend.experiments.simulation import folds_of
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model
 from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.identity import sheet_hash
 
 TUNING_FOLDS = (0, 1)
 

@@ -16,13 +16,13 @@ import numpy as np
 
 from benchmarks.folds import held_out, parser_for, report
 from cellrole_backend.learning.model import Model
-from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.adding.new_tasks import sheet_task
 from cellrole_converters.blocks import correcting_blocks
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.labels import paint
+from cellrole_converters.labels import Labels
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DEFAULT_ROLES, OTHER, TABLE, UNLABELLED, CellRoles
+from cellrole_converters.roles import DEFAULT_ROLES, OTHER, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tasks.prediction import prediction_for
 from cellrole_converters.tasks.task import MAX_WHOLE_CELLS, open_task
@@ -41,9 +41,8 @@ class Case(NamedTuple):
     @classmethod
     def of(cls, labelled: LabelledSheet, model: Model) -> "Case":
         sheet = labelled.sheet
-        tables = (sheet.cells_in(box) for box, label in labelled.ranges if label == TABLE)
-        boxes = {sheet.box_around(cells) for cells in tables if len(cells)}
-        return cls(sheet, model, paint(sheet, labelled.ranges, DEFAULT_ROLES), boxes)
+        boxes = set(sheet.shrunk(labelled.labels.boxes))
+        return cls(sheet, model, labelled.labels.roles(sheet, DEFAULT_ROLES), boxes)
 
     def wrong(self, roles: CellRoles) -> np.ndarray:
         return (roles != self.roles) & (self.roles != UNLABELLED)
@@ -58,7 +57,7 @@ def steps_on_the_picture(case: Case) -> int:
     roles = read_structure(case.model, case.sheet).roles
     without_table = case.after_no_table(roles)
     blocks = correcting_blocks(case.sheet, roles if without_table is None else without_table, case.roles)
-    found = read_structure(case.model, case.sheet, PeoplesLabels(case.roles)).boxes
+    found = read_structure(case.model, case.sheet, Labels.of_cells(case.sheet, case.roles, DEFAULT_ROLES)).boxes
     return (without_table is not None) + 2 * (len(blocks) + len(case.boxes - set(found)))
 
 

@@ -18,9 +18,10 @@ from cellrole_backend.experiments.curves import PASSIVE, CurvePoint, mean_curve,
 from cellrole_backend.experiments.scores import Example, HeldOutSheets
 from cellrole_backend.experiments.simulation import folds_of, split
 from cellrole_backend.learning.cycle import Cycle
-from cellrole_backend.learning.model import Model, first_model, sheet_hash
+from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
 from cellrole_converters.corpus import load_corpus
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.roles import DEFAULT_ROLES
 
 STRATEGIES = ("committee", "random")

@@ -20,9 +20,9 @@ from cellrole_backend.experiments.simulation import example_of
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.structure.teaching import TaughtSheet
 from cellrole_backend.studio.oversight.recheck import likely_mistakes, missed_roles
-from cellrole_converters.corpus import load_corpus
+from cellrole_converters.corpus import LabelledSheet, load_corpus
+from cellrole_converters.labels import Labels
 from cellrole_converters.roles import DATA, DEFAULT_NAMES, DEFAULT_ROLES, DERIVED, HEADER, NOTE, RoleSet
 from cellrole_converters.sheet import Indices
 
@@ -38,9 +38,9 @@ class Planted(NamedTuple):
     are_cells_named: bool
 
 
-def cells_to_spoil(labelled: TaughtSheet, role: int, random: np.random.Generator) -> Indices:
+def cells_to_spoil(labelled: LabelledSheet, role: int, random: np.random.Generator) -> Indices:
     """Give the first row with the role, or any total: a row in which two cells or more, and most, have it."""
-    rows, has_role = labelled.sheet.rows, labelled.roles == role
+    rows, has_role = labelled.sheet.rows, labelled.roles(DEFAULT_ROLES) == role
     counts = np.bincount(rows, has_role)
     candidates = np.flatnonzero((counts >= 2) & (2 * counts > np.bincount(rows)))
     if not len(candidates):
@@ -48,15 +48,15 @@ def cells_to_spoil(labelled: TaughtSheet, role: int, random: np.random.Generator
     return np.flatnonzero(has_role & (rows == (random.choice(candidates) if role == DERIVED else candidates[0])))
 
 
-def plant_and_seek(sheets: list[TaughtSheet], starter: Model, seed: int) -> Iterator[Planted]:
+def plant_and_seek(sheets: list[LabelledSheet], starter: Model, seed: int) -> Iterator[Planted]:
     random, spoiled, planted = np.random.default_rng(seed), list(sheets), {}
     for position in random.permutation(len(sheets)).tolist():
         kind = list(MISTAKES)[len(planted) % len(MISTAKES)]
-        (true, wrong), sheet, roles = MISTAKES[kind], sheets[position].sheet, sheets[position].roles
+        (true, wrong), sheet, roles = MISTAKES[kind], sheets[position].sheet, sheets[position].roles(DEFAULT_ROLES)
         cells = cells_to_spoil(sheets[position], true, random)
         if len(cells) and len(planted) < len(sheets) // SHEETS_A_MISTAKE:
-            spoiled[position], planted[position] = TaughtSheet("", sheet, roles.copy()), (kind, cells)
-            spoiled[position].roles[cells] = wrong
+            roles[cells], planted[position] = wrong, (kind, cells)
+            spoiled[position] = LabelledSheet("", "", sheet, Labels.of_cells(sheet, roles, DEFAULT_ROLES))
     found = likely_mistakes(spoiled, partial(Cycle, DEFAULT_ROLES, Settings(), starter))
     listed = {each.position: each.cells for each in found[: 2 * len(planted)]}
     for position, (kind, cells) in planted.items():
@@ -72,17 +72,17 @@ def planted_figures(planted: list[Planted]) -> dict[str, float]:
     }
 
 
-def add_a_role(sheets: list[TaughtSheet], starter: Model) -> Iterator[tuple[bool, bool, bool]]:
+def add_a_role(sheets: list[LabelledSheet], starter: Model) -> Iterator[tuple[bool, bool, bool]]:
     """Tell for each sheet that was not given the role whether it holds it, is listed, and is among the first five."""
     project, holders = list(sheets), []
     for position, labelled in enumerate(sheets):
-        sheet, roles = labelled.sheet, labelled.roles
+        sheet, roles = labelled.sheet, labelled.roles(DEFAULT_ROLES)
         notes = np.flatnonzero(roles == NOTE)
         if cells := [cell for cell in notes if sheet.texts[cell].strip().lower().startswith(("source", "note"))]:
             holders.append(position)
             if len(holders) <= SHEETS_WITH_THE_NEW_ROLE:
-                project[position] = TaughtSheet("", sheet, roles.copy())
-                project[position].roles[cells] = WITH_SOURCE.position("source")
+                roles[cells] = WITH_SOURCE.position("source")
+                project[position] = LabelledSheet("", "", sheet, Labels.of_cells(sheet, roles, WITH_SOURCE))
     found = missed_roles(project, ["source"], partial(Cycle, WITH_SOURCE, Settings(), starter))
     listed = [each.position for each in found]
     earlier = set(range(len(sheets))) - set(holders[:SHEETS_WITH_THE_NEW_ROLE])
@@ -102,8 +102,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     projects = defaultdict(list)
     for fold, _, each in held_out([one for path in options.corpora for one in load_corpus(path)], options.models):
-        example = example_of(each, DEFAULT_ROLES)
-        projects[fold].append(TaughtSheet("", example.sheet, example.roles))
+        projects[fold].append(example_of(each, DEFAULT_ROLES).labelled)
     mistakes, earlier_sheets = [], []
     for fold, project in projects.items():
         for seed in range(options.seeds):

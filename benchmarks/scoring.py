@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from cellrole_backend.experiments.scores import Example, macro_f1
 from cellrole_backend.learning.classes import UNCOUNTED, classes_of
 from cellrole_converters.corpus import LabelledSheet
-from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, CellRoles
 from cellrole_converters.structure import Structure
@@ -48,10 +47,8 @@ class Scored(NamedTuple):
 
 def score_tables(labelled: LabelledSheet, structure: Structure) -> list[Scored]:
     """Hold each table of a reading against the labels."""
-    example = Example(
-        labelled.sheet, paint(labelled.sheet, labelled.ranges, DEFAULT_ROLES), DEFAULT_ROLES, labelled.boxes
-    )
-    true_boxes = labelled.sheet.shrunk(labelled.boxes)
+    example = Example(labelled.sheet, labelled.roles(DEFAULT_ROLES), DEFAULT_ROLES, labelled.labels.boxes)
+    true_boxes = labelled.sheet.shrunk(labelled.labels.boxes)
     return [
         Scored(
             table.confidence, table.box in true_boxes, bool(example.count_right_tables(structure.roles, [table.box]))
@@ -62,7 +59,7 @@ def score_tables(labelled: LabelledSheet, structure: Structure) -> list[Scored]:
 
 def compare_boxes(labelled: LabelledSheet, found: Sequence[Box]) -> Agreement:
     """Count the exact boxes. Boxes are shrunk to their non-empty cells, so that blank margins do not count."""
-    return Agreement.of(*(set(labelled.sheet.shrunk(boxes)) for boxes in (labelled.boxes, found)))
+    return Agreement.of(*(set(labelled.sheet.shrunk(boxes)) for boxes in (labelled.labels.boxes, found)))
 
 
 def box_figures(sheets: Sequence[Agreement]) -> dict[str, float]:
@@ -73,7 +70,7 @@ def box_figures(sheets: Sequence[Agreement]) -> dict[str, float]:
 
 def compare_roles(labelled: LabelledSheet, found: CellRoles) -> CellRoles:
     """Give the true and the found role of each cell that counts, as two rows."""
-    truth = paint(labelled.sheet, labelled.ranges, DEFAULT_ROLES)
+    truth = labelled.roles(DEFAULT_ROLES)
     return np.stack([truth, found])[:, classes_of(truth, DEFAULT_ROLES) != UNCOUNTED]
 
 

@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.folds import held_out, parser_for, report
 from benchmarks.scoring import Agreement, box_figures, compare_boxes
 from cellrole_backend.learning.model import Model
-from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.labels import paint
+from cellrole_converters.labels import Labels
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_CELL
 from cellrole_converters.tables.extraction import Extraction, extract_tables
@@ -63,7 +63,7 @@ def _letters(text: str) -> str:
 def examine(model: Model, labelled: LabelledSheet) -> Result:
     """Read one sheet twice, with its true roles and with the model's own."""
     sheet = labelled.sheet
-    told = read_structure(model, sheet, PeoplesLabels(paint(sheet, labelled.ranges, model.role_set)))
+    told = read_structure(model, sheet, Labels(labelled.labels.ranges))
     lost = (len(lost_cells(sheet, extract_tables(sheet, each))) for each in (told, read_structure(model, sheet)))
     return Result(compare_boxes(labelled, told.boxes), len(sheet), *lost)
 

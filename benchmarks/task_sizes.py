@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Indices, Sheet
@@ -66,7 +65,7 @@ def measure(labelled: LabelledSheet) -> Measures:
     finished = time.process_time()
     task = open_task(made["data"])
     opened = time.process_time()
-    roles, folded = paint(sheet, labelled.ranges, DEFAULT_ROLES), cells_within(sheet, folded_boxes(task))
+    roles, folded = labelled.labels.roles(sheet, DEFAULT_ROLES), cells_within(sheet, folded_boxes(task))
     return Measures(
         size=len(json.dumps(made)),
         make_seconds=finished - started,

@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import accuracy, confidence
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.structure.teaching import TaughtSheet, Teacher
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_converters.corpus import LabelledSheet, load_corpus
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.roles import DEFAULT_ROLES
 
 LARGEST_SHEET = 20_000  # cells
@@ -56,7 +57,7 @@ def main(arguments: list[str] | None = None) -> None:
         of_rest, of_unrelated = [], []
         for _ in range(given.draws if count else 1):
             drawn = [collection[at] for at in random.permutation(len(collection))]
-            taught = [TaughtSheet.of(each, DEFAULT_ROLES) for each in drawn[:count]]
+            taught = drawn[:count]
             model = teacher.model_for(taught) if taught else starter
             of_rest.append(figures(model, drawn[count:]))
             of_unrelated += [figures(model, unrelated)] if unrelated else []

@@ -19,7 +19,7 @@ from benchmarks.scoring import Agreement
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.labels import paint, read_rows
+from cellrole_converters.labels import read_rows
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED
 from cellrole_converters.tables.extraction import extract_tables
@@ -66,7 +66,7 @@ def examine(model: Model, labelled: LabelledSheet, truth: TrueRows) -> Result:
 
 def _labelled_derived(labelled: LabelledSheet) -> set[int]:
     """Give the rows with more derived cells than data cells."""
-    roles = paint(labelled.sheet, labelled.ranges, DEFAULT_ROLES)
+    roles = labelled.roles(DEFAULT_ROLES)
     derived, data = (np.bincount(labelled.sheet.rows, roles == role) for role in (DERIVED, DATA))
     return set(np.flatnonzero(derived > data).tolist())
 

@@ -23,7 +23,7 @@ import numpy as np
 from benchmarks.folds import Models, held_out, parser_for, report
 from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.labels import read_rows
+from cellrole_converters.labels import Labels, read_rows
 from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.readers.number_formats import parse_format
@@ -147,7 +147,7 @@ def _read_observations(path: Path) -> dict[str, list[Box]]:
 
 def first_sheet(path: Path) -> LabelledSheet:
     """Read the first sheet of a file that has no labels."""
-    return LabelledSheet(path.name, file_hash(path), read_workbook(path).sheets[0], [])
+    return LabelledSheet(path.name, file_hash(path), read_workbook(path).sheets[0], Labels())
 
 
 def examine_corpus(folder: Path, models: Models) -> list[tuple[object, ...]]:

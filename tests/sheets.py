@@ -2,7 +2,15 @@
 
 import numpy as np
 
+from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.labels import Labels
+from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.sheet import Kind, Sheet
+
+
+def labelled_cells(sheet, roles, boxes=(), role_set=DEFAULT_ROLES, file=""):
+    """A labelled sheet from a role for each of its cells."""
+    return LabelledSheet(file, "", sheet, Labels.of_cells(sheet, np.asarray(roles, np.int8), role_set, boxes))
 
 
 def sheet_of(rows, **fields):

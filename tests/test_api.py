@@ -71,10 +71,10 @@ def test_a_box_that_gives_no_table_is_named_in_a_warning(folder, monkeypatch):
     monkeypatch.setattr(grid, "_MOST_ENTRIES_A_CELL", 0)
     with pytest.warns(UserWarning, match=r"^a\.csv: range A3:D7: it gave no table") as caught:
         assert cellrole.extract(folder / "a.csv") == []
-    assert [warning.filename for warning in caught] == [__file__]
+    assert [warning.filename for warning in caught if issubclass(warning.category, UserWarning)] == [__file__]
 
     (sheet,) = cellrole.extract_sheets(folder / "a.csv")
-    assert [f"a.csv: {warning}" for warning in sheet.warnings] == [str(caught[0].message)]
+    assert [f"a.csv: {warning}" for warning in sheet.warnings] == [str(caught.pop(UserWarning).message)]
     assert len(sheet.leftovers) == 20
 
 

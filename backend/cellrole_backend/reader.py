@@ -7,13 +7,13 @@ from typing import Self
 
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.structure.reading import PeoplesLabels, boxes_apart, read_structure
-from cellrole_backend.structure.teaching import TaughtSheet, Teacher, template_of, with_templates
+from cellrole_backend.structure.reading import boxes_apart, read_structure
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.templates.kinship import relatives
 from cellrole_backend.templates.template import Template
 from cellrole_converters.corpus import Input, LabelledSheet, OnError, read_label_list
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import LabelledRange, name_of, paint, read_bases
+from cellrole_converters.labels import LabelledRange, Labels, name_of, read_bases
 from cellrole_converters.readers.files import File
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE, RoleSet, default_base
 from cellrole_converters.sheet import Sheet
@@ -27,7 +27,7 @@ class Reader:
     """Finds the structure of sheets. A labelled sheet follows its labels, and teaches only the sheets related to it."""
 
     model: Model
-    labels: Mapping[tuple[str, str, str], list[LabelledRange]] = field(default_factory=dict)  # by file, hash, sheet
+    labels: Mapping[tuple[str, str, str], Labels] = field(default_factory=dict)  # by file, hash, sheet
     taught: Model | None = None  # `model` after training on the labels
     templates: Sequence[Template] = ()  # of the labelled sheets
 
@@ -40,9 +40,9 @@ class Reader:
             return cls(model)
         model, sheets = _in_the_same_roles(model, read_label_list(labels, sources, on_error, encoding), labels)
         for each in sheets:
-            if empty := [box.a1 for box, _ in each.ranges if not len(each.sheet.cells_in(box))]:
+            if empty := [box.a1 for box, _ in each.labels.rows if not len(each.sheet.cells_in(box))]:
                 log.warning("%s: has labels for %s, where no cell is filled", each.file, ", ".join(empty))
-            if replaced := [box.a1 for box in sorted({*each.boxes} - {*boxes_apart(each.boxes)})]:
+            if replaced := [box.a1 for box in sorted({*each.labels.boxes} - {*boxes_apart(each.labels.boxes)})]:
                 log.warning(
                     "%s: the table %s gives way to a later one that overlaps it", each.file, ", ".join(replaced)
                 )
@@ -51,21 +51,18 @@ class Reader:
     @classmethod
     def taught_by(cls, model: Model, sheets: Sequence[LabelledSheet]) -> Self:
         """Teach labelled sheets to a copy of the model, which must have their roles."""
-        examples = [TaughtSheet.of(each, model.role_set) for each in sheets]
-        taught = model
-        if model.takes_context and any(each.has_labels for each in examples):
-            taught = Teacher(model.role_set, Settings(), model).trained(examples, is_for_relatives=True)
-        templates = [template for each in examples if (template := template_of(model, each))]
-        by_sheet = {(each.file, each.sha256, each.sheet.name): each.ranges for each in sheets}
-        return cls(model, by_sheet, with_templates(taught, templates), templates)
+        teacher, taught = Teacher(model.role_set, Settings(), model), model
+        if model.takes_context and any(map(teacher.learns_from, sheets)):
+            taught = teacher.trained(sheets, is_for_relatives=True)
+        by_sheet = {(each.file, each.sha256, each.sheet.name): each.labels for each in sheets}
+        return cls(model, by_sheet, teacher.with_templates(taught, sheets), teacher.templates_of(sheets))
 
     def read(self, file: str, sha256: str, sheet: Sheet) -> Structure:
         """Find one sheet's roles and tables. Its file's name and hash tell whether it has labels."""
         if self.taught is None or not len(sheet):
             return read_structure(self.model, sheet)
-        if (ranges := self.labels.get((file, sha256, sheet.name))) is not None:
-            boxes = [box for box, label in ranges if label == TABLE]
-            return read_structure(self.taught, sheet, PeoplesLabels(paint(sheet, ranges, self.model.role_set), boxes))
+        if (labels := self.labels.get((file, sha256, sheet.name))) is not None:
+            return read_structure(self.taught, sheet, labels)
         if not (related := relatives(self.templates, sheet)):
             return read_structure(self.model, sheet)
         structure = read_structure(self.taught, sheet)
@@ -77,7 +74,7 @@ class Reader:
 def _in_the_same_roles(model: Model, sheets: list[LabelledSheet], path: File) -> tuple[Model, list[LabelledSheet]]:
     """Give the model the roles that the labels use and it lacks. The paper's forest takes them by their bases."""
     known, stated = model.role_set, read_bases(path)
-    used = {label for each in sheets for _, label in each.ranges} - {TABLE, *known.names}
+    used = {label for each in sheets for _, label in each.labels.ranges} - {*known.names}
     bases = {label: stated.get(label, default_base(label)) for label in sorted(used)}
     for label, base in bases.items():
         if base not in DEFAULT_NAMES:
@@ -89,6 +86,6 @@ def _in_the_same_roles(model: Model, sheets: list[LabelledSheet], path: File) ->
         wider = RoleSet((*known.names, *bases), (*known.bases, *bases.values()))
         return first_model(wider, model) if bases else model, sheets
     return model, [
-        replace(each, ranges=[LabelledRange(box, bases.get(label, label)) for box, label in each.ranges])
+        replace(each, labels=Labels.of(LabelledRange(box, bases.get(label, label)) for box, label in each.labels.rows))
         for each in sheets
     ]

@@ -12,8 +12,8 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task
 from cellrole_backend.studio.live.cache import DigestCache
-from cellrole_backend.studio.sheets.content import CONTENT, ContentHashes
 from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.identity import CONTENT, ContentHashes
 from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.tasks.regions import label_regions
 from cellrole_converters.tasks.task import open_task
@@ -48,7 +48,7 @@ def project_of(
         new["meta"][CONTENT] = ContentHashes(*[own["sha256"]] * 4, "saved").line  # or they would be merged as twins
         if number < labelled:
             new["annotations"] = [
-                {"result": label_regions(open_task(new["data"]), copies[number].ranges, DEFAULT_ROLES)}
+                {"result": label_regions(open_task(new["data"]), copies[number].labels, DEFAULT_ROLES)}
             ]
         return new
 

@@ -2,20 +2,26 @@
 
 import logging
 import os
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.labels import (
     LABELS_FILE,
     MODEL,
     SPLIT_COLUMNS,
     SPLIT_FILE,
     LabelledRange,
+    Labels,
     name_of,
     read_hashes,
     read_labels,
@@ -24,7 +30,7 @@ from cellrole_converters.labels import (
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers.files import File, InMemory
 from cellrole_converters.readers.workbook import DECO_LABEL_SHEET, read_workbook
-from cellrole_converters.roles import TABLE
+from cellrole_converters.roles import TABLE, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import Source, file_hash, find_sources
 
@@ -43,20 +49,28 @@ _DECO_LABELS = {
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LabelledSheet:
-    """A sheet with the ranges that people labelled on it. `fold` is its part of a cross-validation."""
+    """A sheet with its labels. `fold` is its part of a cross-validation."""
 
     file: str
     sha256: str
     sheet: Sheet
-    ranges: list[LabelledRange]
+    labels: Labels
     fold: int | None = None
+    stored_features: Callable[[], NDArray[Any]] | None = None  # the paper's, if a task holds them
 
-    @property
-    def boxes(self) -> list[Box]:
-        """The boxes that were drawn around the sheet's tables."""
-        return [box for box, label in self.ranges if label == TABLE]
+    def roles(self, role_set: RoleSet) -> CellRoles:
+        """Give each cell's role, or UNLABELLED."""
+        return self.labels.roles(self.sheet, role_set)
+
+    @cached_property
+    def key(self) -> tuple[str, str, int]:
+        """What the sheet teaches: its `sheet_hash`, its labels and its looks. Training sorts sheets by it."""
+        sheet, labels = self.sheet, self.labels
+        arrays = sheet.style_ids, sheet.flags, sheet.merges, sheet.references, sheet.blanks
+        looks = b"".join(array.tobytes() for array in arrays) + ascii((sheet.styles, sheet.declarations)).encode()
+        return sheet_hash(sheet), ascii((labels.rows, labels.no_table)), zlib.crc32(looks)
 
 
 OnError = Callable[[CellroleError], object] | None  # without one, a file that cannot be used raises
@@ -123,7 +137,8 @@ def read_label_list(
             source = finder.find(file, hashes.get(file), spare)
             for each in _read(source.name, file_of(source), by_sheet, encoding):
                 earlier = ranges.get(key := (source, each.sheet.name))  # the list may name a file in two ways
-                ranges[key] = replace(each, ranges=earlier.ranges + each.ranges) if earlier else each
+                rows = earlier.labels.rows if earlier else []
+                ranges[key] = replace(each, labels=Labels.of(rows + each.labels.rows))
     return list(ranges.values())
 
 
@@ -222,7 +237,7 @@ def _read(
         if sheet is None:
             raise CellroleError(f"has labels for the sheet {name!r}, which is missing or empty")
         ranges_by_sheet[sheet] += ranges
-    return [LabelledSheet(file, book.sha256, sheet, ranges) for sheet, ranges in ranges_by_sheet.items()]
+    return [LabelledSheet(file, book.sha256, sheet, Labels.of(ranges)) for sheet, ranges in ranges_by_sheet.items()]
 
 
 def _read_deco(source: Source) -> list[LabelledSheet]:

@@ -1,18 +1,16 @@
 """An extraction's record of its doubted sheets, from which `up --from` finds them again."""
 
 import json
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.manifest import read_manifest, real_path
+from cellrole_converters.manifest import followed, portable_path, read_manifest
 from cellrole_converters.sources import Source
 
 DOUBTED = ".cellrole-doubted.json"
 _VERSION = 1
-_HOME = "~"
 
 
 class SheetOrigin(NamedTuple):
@@ -22,6 +20,11 @@ class SheetOrigin(NamedTuple):
     sheet: str
     sha256: str
     encoding: str  # the one that the user gave, if the file needed it
+
+    @classmethod
+    def of(cls, sheet: Mapping[str, object]) -> Self:
+        """Read a sheet's entry of a record."""
+        return cls(str(sheet["file"]), str(sheet["sheet"]), str(sheet["sha256"]), str(sheet["encoding"]))
 
 
 def write_doubted(
@@ -35,7 +38,7 @@ def write_doubted(
             "sheet": sheet,
             "sha256": sha256,
             "encoding": encoding,
-            "path": _portable_path(paths[file], folder),
+            "path": portable_path(paths[file], folder),
         }
         for file, sheet, sha256, encoding in sorted(confidences, key=confidences.__getitem__)
     ]
@@ -52,24 +55,6 @@ def read_doubted(folder: Path) -> dict[SheetOrigin, Path]:
         record = json.loads((folder / DOUBTED).read_bytes())
         if record["version"] != _VERSION:
             raise CellroleError(f"{folder}: is from a newer Cellrole; upgrade, or run `cellrole extract` again")
-        return {_origin(sheet): _follow(sheet["path"], folder) for sheet in record["sheets"]}
+        return {SheetOrigin.of(sheet): followed(sheet["path"], folder) for sheet in record["sheets"]}
     except (ValueError, KeyError, TypeError) as error:
         raise CellroleError(f"{folder / DOUBTED}: is damaged; run `cellrole extract` again") from error
-
-
-def _origin(sheet: Mapping[str, object]) -> SheetOrigin:
-    return SheetOrigin(str(sheet["file"]), str(sheet["sheet"]), str(sheet["sha256"]), str(sheet["encoding"]))
-
-
-def _portable_path(path: Path, folder: Path) -> str:
-    """Spell a file's path from the output folder or from `~`. Output may be shared, so it names no home folder."""
-    path, folder, home = real_path(path.parent) / path.name, real_path(folder), _follow(_HOME, folder)
-    if path.is_relative_to(home) and not folder.is_relative_to(home):
-        return f"{_HOME}/{path.relative_to(home).as_posix()}"
-    if path.drive != folder.drive:  # no relative path leads there, so the user will have to name the place
-        return f"./{path.name}"
-    return f"./{Path(os.path.relpath(path, folder)).as_posix()}"
-
-
-def _follow(portable_path: str, folder: Path) -> Path:
-    return real_path(folder / os.path.expanduser(portable_path))  # noqa: PTH111 (it never raises)

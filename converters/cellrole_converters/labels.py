@@ -1,12 +1,14 @@
-"""Labels as ranges, and the `labels.csv` format that holds them."""
+"""A sheet's labels, and the `labels.csv` format that holds them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from cellrole_converters.blocks import Block, merge_into_blocks
 from cellrole_converters.defusing import undefuse
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.ranges import Box
@@ -28,18 +30,59 @@ class LabelledRange(NamedTuple):
     label: str  # a role's name, or TABLE
 
 
+@dataclass(frozen=True)
+class Labels:
+    """All that has been said of one sheet: the roles of ranges, the boxes of tables, or that it has no table.
+
+    Any part may be missing, and the model then reads it.
+    """
+
+    ranges: Sequence[LabelledRange] = ()  # of roles; a later one is painted over an earlier one
+    boxes: Sequence[Box] = ()  # in the order in which they were drawn
+    no_table: bool = False
+    by: Sequence[str] = ()  # the annotators who said so; none for labels from a list, or a model's
+
+    @classmethod
+    def of(cls, rows: Iterable[LabelledRange]) -> Self:
+        """Take the rows of a list of labels, in which TABLE marks a box."""
+        listed = list(rows)
+        return cls([row for row in listed if row.label != TABLE], [box for box, label in listed if label == TABLE])
+
+    @classmethod
+    def of_cells(cls, sheet: Sheet, roles: CellRoles, role_set: RoleSet, boxes: Sequence[Box] = ()) -> Self:
+        """Take a role, or UNLABELLED, for each of the sheet's cells."""
+        return cls([LabelledRange(box, role_set.names[role]) for box, role in merge_into_blocks(sheet, roles)], boxes)
+
+    def __bool__(self) -> bool:
+        return bool(self.ranges or self.boxes or self.no_table)
+
+    @property
+    def rows(self) -> list[LabelledRange]:
+        """The ranges and the boxes, as a list of labels has them."""
+        return [*self.ranges, *(LabelledRange(box, TABLE) for box in self.boxes)]
+
+    def blocks(self, role_set: RoleSet) -> list[Block]:
+        """Give each range with its role's position. Where there is no table, a table's roles become `other`."""
+        found = [(box, role_set.position(label)) for box, label in self.ranges]
+        if not self.no_table:
+            return found
+        in_tables, other = [*role_set.in_tables, False], role_set.position("other")
+        return [(box, other if in_tables[role] else role) for box, role in found]
+
+    def roles(self, sheet: Sheet, role_set: RoleSet) -> CellRoles:
+        """Give each cell the role of the last range that covers it, or UNLABELLED if none does."""
+        roles = np.full(len(sheet), UNLABELLED, np.int8)
+        for box, role in self.blocks(role_set):
+            roles[sheet.cells_in(box)] = role
+        return roles
+
+
+NO_LABELS = Labels()
+
+
 def name_of(path: File) -> str:
     """Give the name by which messages call a list of labels."""
     return path.name if isinstance(path, InMemory) else str(path)
-
-
-def paint(sheet: Sheet, ranges: Iterable[LabelledRange], role_set: RoleSet) -> CellRoles:
-    """Give each cell the role of the last range that covers it, or UNLABELLED if none does."""
-    roles = np.full(len(sheet), UNLABELLED, np.int8)
-    for box, label in ranges:
-        if label != TABLE:
-            roles[sheet.cells_in(box)] = role_set.position(label)
-    return roles
 
 
 def read_labels(path: File) -> dict[tuple[str, str], list[LabelledRange]]:

@@ -13,6 +13,7 @@ from cellrole_converters.sources import Source, find_sources
 MANIFEST = ".cellrole-output.json"  # which files of a folder Cellrole wrote, with their hashes
 REPLACING = ".cellrole-replacing"  # is there while a run exchanges the files one by one, or was killed at it
 ARRIVING = f"{REPLACING}/new"  # has that run's manifest, and the files that are not in place yet
+_HOME = "~"
 
 
 def write_manifest(folder: Path, command: str, hashes: dict[str, str]) -> None:
@@ -61,3 +62,18 @@ def files_in(folder: Path) -> list[str]:
 def real_path(path: Path) -> Path:
     """Resolve a path's links. Unlike `Path.resolve`, this does not raise on a loop of them."""
     return Path(os.path.realpath(path))
+
+
+def portable_path(path: Path, folder: Path) -> str:
+    """Spell a file's path from the output folder or from `~`. Output may be shared, so it names no home folder."""
+    path, folder, home = real_path(path.parent) / path.name, real_path(folder), followed(_HOME, folder)
+    if path.is_relative_to(home) and not folder.is_relative_to(home):
+        return f"{_HOME}/{path.relative_to(home).as_posix()}"
+    if path.drive != folder.drive:  # no relative path leads there, so the user will have to name the place
+        return f"./{path.name}"
+    return f"./{Path(os.path.relpath(path, folder)).as_posix()}"
+
+
+def followed(portable: str, folder: Path) -> Path:
+    """Undo `portable_path`."""
+    return real_path(folder / os.path.expanduser(portable))  # noqa: PTH111 (it never raises)

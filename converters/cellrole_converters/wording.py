@@ -14,3 +14,8 @@ def some_of(noun: str, items: Sequence[object]) -> str:
 def place_name(*parts: str | None) -> str:
     """Name a place, as in `sales.xlsx / March / A1:D9`, and leave out the parts that it lacks."""
     return " / ".join(filter(None, parts))
+
+
+def counted(number: int, noun: str) -> str:
+    """Put a number before a noun, as in `1 sheet` and `1,200 sheets`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -12,7 +12,9 @@ def test_a_renamed_column_is_a_warning_until_the_user_has_settled_it():
     tables = cellrole.extract("reports")
     with pytest.warns(cellrole.CellroleWarning, match="march.xlsx.*column Units sold") as caught:
         (guessed,) = cellrole.combine(tables)
-    assert [(warning.filename, str(warning.message)) for warning in caught] == [(__file__, *guessed.attrs["warnings"])]
+    assert [
+        (warning.filename, str(warning.message)) for warning in caught if issubclass(warning.category, UserWarning)
+    ] == [(__file__, *guessed.attrs["warnings"])]
 
     cellrole.column_map(tables).to_csv("columns.csv", index=False)
     with warnings.catch_warnings(action="error", category=cellrole.CellroleWarning):

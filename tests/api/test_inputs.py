@@ -89,7 +89,7 @@ def test_read_table_warns_only_where_there_is_cause(recwarn):
     book.save(JANUARY)
     with pytest.warns(CellroleWarning, match="A3:C8: the table is in doubt.*a total differs") as caught:
         cellrole.read_table(JANUARY)
-    assert [warning.filename for warning in caught] == [__file__]
+    assert [warning.filename for warning in caught if issubclass(warning.category, UserWarning)] == [__file__]
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import pytest
 
 from benchmarks import accuracy, folds, observations, scoring, tables, teaching, templates, totals, values
 from cellrole_backend.learning import starter
-from cellrole_backend.learning.model import sheet_hash
 from cellrole_backend.learning.settings import Settings
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.labels import LabelledRange, read_labels
+from cellrole_converters.identity import sheet_hash
+from cellrole_converters.labels import LabelledRange, Labels, read_labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DERIVED, HEADER, TABLE
 from cellrole_converters.samples import write_samples
@@ -43,7 +43,9 @@ def printed(output):
 def test_figures_for_roles_and_boxes():
     sheet = sheet_of([["Town", "Units"], ["Oslo", 1], ["Sum", 1], ["stray"]])
     ranges = {"A1:B1": "header", "A2:B2": "data", "A3:B3": "derived", "A4": "other", "A1:F3": TABLE}
-    labelled = LabelledSheet("a.csv", "", sheet, [LabelledRange(Box.from_a1(a1), role) for a1, role in ranges.items()])
+    labelled = LabelledSheet(
+        "a.csv", "", sheet, Labels.of(LabelledRange(Box.from_a1(a1), role) for a1, role in ranges.items())
+    )
     right = [HEADER, HEADER, DATA, DATA, DERIVED, DERIVED, DATA]
     wrong = [HEADER, DATA, DATA, DATA, DATA, DATA, DATA]
     compared = [scoring.compare_roles(labelled, np.array(roles, np.int8)) for roles in (right, wrong)]

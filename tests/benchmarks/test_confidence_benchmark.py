@@ -7,7 +7,7 @@ from cellrole_backend.experiments.starter.scoring import confidence_cases
 from cellrole_backend.experiments.starter.training_data import truth_of
 from cellrole_backend.learning import starter
 from cellrole_converters.corpus import LabelledSheet
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.samples import write_samples
 from tests.sheets import sheet_of
@@ -20,7 +20,7 @@ from tests.structure.test_reading import SALES
 def test_a_table_is_right_up_to_its_first_wrong_part(change, right_parts):
     labels = {"A1:C5": "table", "A1:C1": "header", "A2:C4": "data", "A5:C5": "derived"} | change
     ranges = [LabelledRange(Box.from_a1(a1), label) for a1, label in labels.items()]
-    model, labelled = starter.load_starter(), LabelledSheet("a.csv", "", sheet_of(SALES), ranges)
+    model, labelled = starter.load_starter(), LabelledSheet("a.csv", "", sheet_of(SALES), Labels.of(ranges))
     cases = [bool(case.is_right[0]) for _, case in confidence_cases(model, truth_of(labelled, has_boxes=True), 1)]
     assert cases == [*[True] * right_parts, False][:3]
     assert [table[1:] for table in examine(model, labelled).tables] == [(right_parts > 0, right_parts == 3)]

@@ -21,7 +21,7 @@ def save_workbook(path, sheets):
 
 def outline(folder):
     return [
-        (one.file, one.sheet.name, [(box.a1, label) for box, label in one.ranges], one.fold)
+        (one.file, one.sheet.name, [(box.a1, label) for box, label in one.labels.rows], one.fold)
         for one in load_corpus(folder)
     ]
 
@@ -48,7 +48,7 @@ def test_deco_workbooks_hold_their_own_labels(tmp_path):
     labels = [DECO_HEADER, ["2001", 1, "Table", "T", "$A$1:$B$2"], ["2001", 1, "GroupHead", "G", "$A$2"]]
     save_workbook(tmp_path / "a.xlsx", {"2001": [["x", "y"], [1, 2]], "Range_Annotations_Data": labels})
     save_workbook(tmp_path / "unlabelled.xlsx", {"Sheet": [[1]]})
-    assert outline(tmp_path) == [("a.xlsx", "2001", [("A1:B2", "table"), ("A2", "group_header")], None)]
+    assert outline(tmp_path) == [("a.xlsx", "2001", [("A2", "group_header"), ("A1:B2", "table")], None)]
 
 
 @pytest.mark.parametrize(

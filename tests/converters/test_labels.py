@@ -1,7 +1,7 @@
 import pytest
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import LabelledRange, paint, read_labels, role_set_for
+from cellrole_converters.labels import LabelledRange, Labels, read_labels, role_set_for
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, HEADER, PAPER_ROLES, UNLABELLED, RoleSet
 from tests.sheets import sheet_of
@@ -18,7 +18,7 @@ def test_a_later_range_wins_and_a_table_is_no_role():
     ranges = [
         LabelledRange(Box.from_a1(a1), label) for a1, label in (("A1:A2", "data"), ("A1", "header"), ("A1:B2", "table"))
     ]
-    assert paint(sheet_of([["a", "b"], [1]]), ranges, DEFAULT_ROLES).tolist() == [HEADER, UNLABELLED, DATA]
+    assert Labels.of(ranges).roles(sheet_of([["a", "b"], [1]]), DEFAULT_ROLES).tolist() == [HEADER, UNLABELLED, DATA]
 
 
 @pytest.mark.parametrize(

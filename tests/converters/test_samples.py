@@ -9,9 +9,8 @@ import pytest
 from cellrole_backend.cli.running import _demo_files
 from cellrole_backend.studio.home import Home
 from cellrole_converters.corpus import load_corpus
-from cellrole_converters.labels import paint
 from cellrole_converters.ranges import MAX_COLUMNS, Box
-from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER, HEADER, NOTE, OTHER, TABLE, TITLE
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, GROUP_HEADER, HEADER, NOTE, OTHER, TITLE
 from cellrole_converters.samples import (
     breakdowns,
     column_kinds,
@@ -35,9 +34,9 @@ def referred_to(sheet, cell):
 
 def test_every_cell_has_a_role_and_the_samples_vary():
     samples = generate_samples(60, seed=0)
-    roles = np.concatenate([paint(sample.sheet, sample.ranges, DEFAULT_ROLES) for sample in samples])
+    roles = np.concatenate([sample.roles(DEFAULT_ROLES) for sample in samples])
     assert set(roles.tolist()) == set(range(OTHER))
-    assert {sum(label == TABLE for _, label in sample.ranges) for sample in samples} == {1, 2, 3}
+    assert {len(sample.labels.boxes) for sample in samples} == {1, 2, 3}
     assert {sample.file.rpartition(".")[2] for sample in samples} == {"csv", "xlsx"}
 
 
@@ -47,7 +46,7 @@ def test_the_files_read_back_as_the_samples_and_their_formulas_add_up(tmp_path):
     checked = 0
     for sample in generate_samples(40, seed=2):
         sheet = read[sample.file].sheet
-        assert read[sample.file].ranges == sample.ranges
+        assert read[sample.file].labels == sample.labels
         for name in ("rows", "columns", "texts", "kinds", "numbers", "merges"):
             np.testing.assert_array_equal(getattr(sheet, name), getattr(sample.sheet, name), name)
         for cell in np.flatnonzero(sheet.flags & Flag.FORMULA):
@@ -72,10 +71,6 @@ def training_samples():
     return generate_training_samples(400, seed=0)
 
 
-def boxes_of(sample):
-    return [box for box, label in sample.ranges if label == TABLE]
-
-
 def overlap(a, b):
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
@@ -86,12 +81,12 @@ def numbers_of(rows, column):
 
 def test_boxes_hold_the_cells_of_tables_and_no_others(training_samples):
     for sample in training_samples + generate_samples(100, seed=0):
-        roles = paint(sample.sheet, sample.ranges, DEFAULT_ROLES)
+        roles = sample.roles(DEFAULT_ROLES)
         assert roles.min() >= 0
         assert all(text.strip() for text in sample.sheet.texts)
-        assert not any(overlap(a, b) for a, b in combinations(boxes_of(sample), 2))
+        assert not any(overlap(a, b) for a, b in combinations(sample.labels.boxes, 2))
         in_table, boxed = np.isin(roles, (HEADER, DATA, DERIVED, GROUP_HEADER)), 0
-        for box in boxes_of(sample):
+        for box in sample.labels.boxes:
             cells = sample.sheet.cells_in(box)
             own = cells[in_table[cells]]
             boxed += len(own)
@@ -113,9 +108,9 @@ def test_no_training_cell_lies_under_a_merge(training_samples):
 
 
 def test_training_samples_vary_and_follow_their_seed(training_samples):
-    roles = np.concatenate([paint(sample.sheet, sample.ranges, DEFAULT_ROLES) for sample in training_samples])
+    roles = np.concatenate([sample.roles(DEFAULT_ROLES) for sample in training_samples])
     assert np.bincount(roles, minlength=OTHER + 1).min() > 50
-    assert {len(boxes_of(sample)) for sample in training_samples} >= {0, 1, 2, 3, 4}
+    assert {len(sample.labels.boxes) for sample in training_samples} >= {0, 1, 2, 3, 4}
     assert min(Counter(sample.file.rpartition(".")[2] for sample in training_samples).values()) > 120
     texts = [sample.sheet.texts.tolist() for sample in training_samples[:10]]
     assert [sample.sheet.texts.tolist() for sample in generate_training_samples(10, seed=0)] == texts
@@ -125,13 +120,13 @@ def test_training_samples_vary_and_follow_their_seed(training_samples):
 def test_declarations_of_every_kind_fit_their_tables(training_samples):
     seen = set()
     for sample in training_samples + generate_training_samples(600, seed=7):
-        sheet, roles = sample.sheet, paint(sample.sheet, sample.ranges, DEFAULT_ROLES)
+        sheet, roles = sample.sheet, sample.roles(DEFAULT_ROLES)
         assert sample.file.endswith("xlsx") or not (sheet.declarations or len(sheet.blanks))
         assert not {*map(tuple, sheet.blanks[:, :2])} & {*zip(sheet.rows, sheet.columns, strict=True)}
         for kind, box, _ in sheet.declarations:
             seen.add(kind)
             if kind in (DeclarationKind.TABLE, DeclarationKind.PIVOT):
-                assert box in sample.boxes
+                assert box in sample.labels.boxes
             elif kind in (DeclarationKind.HEADER, DeclarationKind.TOTALS):
                 assert {*roles[sheet.cells_in(box)]} == {HEADER if kind == DeclarationKind.HEADER else DERIVED}
             elif kind in (DeclarationKind.PAGE, DeclarationKind.PRINT_TITLES, DeclarationKind.OUTLINE):

@@ -21,7 +21,7 @@ from cellrole_converters.samples import generate_samples
 from tests.converters.tables.drawing import draw
 
 CORPUS = [
-    LabelledSheet(one.file, str(at // 2), one.sheet, one.ranges) for at, one in enumerate(generate_samples(40, 3))
+    LabelledSheet(one.file, str(at // 2), one.sheet, one.labels) for at, one in enumerate(generate_samples(40, 3))
 ]
 EXAMPLES = [example_of(one, DEFAULT_ROLES) for one in CORPUS]
 
@@ -92,4 +92,4 @@ def test_four_annotators_label_each_sheet_once():
 
 def test_the_signal_comes_on_generated_sheets_with_the_starter():
     submits = islice(annotate(Cycle(DEFAULT_ROLES, Settings(), load_starter()), EXAMPLES, SampleCache()), 22)
-    assert next(sheets for sheets, submit in enumerate(submits, 1) if submit.verdict.stop) >= 13
+    assert next(sheets for sheets, submit in enumerate(submits, 1) if submit.progress.verdict.stop) >= 13

@@ -10,11 +10,12 @@ from cellrole_backend.experiments.starter.conventions import with_few_totals, wi
 from cellrole_backend.experiments.starter.scoring import Cases, fit_trees
 from cellrole_backend.experiments.starter.training_data import Corpus, originals_by_fold, truth_of, with_variants
 from cellrole_backend.learning.edges import NO_TABLE
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.variants import variant_of
 from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.identity import sheet_hash
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import MAX_COLUMNS, Box
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE_ROLES
 from cellrole_converters.samples import generate_training_samples, write_samples
@@ -22,14 +23,14 @@ from tests.sheets import sheet_of
 
 SALES = [["Shop", "May"], ["Leeds", 10_213], ["York", 32_871], ["Hull", 7_659], ["Yorkshire", 50_743]]
 CORPUS = [
-    LabelledSheet(sample.file, "", sample.sheet, sample.ranges, fold=number % 2)
+    LabelledSheet(sample.file, "", sample.sheet, sample.labels, fold=number % 2)
     for number, sample in enumerate(generate_training_samples(40, seed=2))
 ]
 
 
 def allowed_names(loosening, labels):
     ranges = [LabelledRange(Box.from_a1(cells), label) for cells, label in labels.items()]
-    truth = loosening(truth_of(LabelledSheet("", "", sheet_of(SALES), ranges), has_boxes=False))
+    truth = loosening(truth_of(LabelledSheet("", "", sheet_of(SALES), Labels.of(ranges)), has_boxes=False))
     return [" ".join(np.array(DEFAULT_NAMES)[row]) for row in truth.allowed]
 
 

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from functools import cache
 
 from cellrole_backend.studio.api.login import http_client, logged_in
-from cellrole_converters.labels import paint
+from cellrole_converters.labels import Labels
 from cellrole_converters.roles import DEFAULT_ROLES, TABLE
 from cellrole_converters.tasks.regions import in_place, label_regions, read_regions
 from cellrole_converters.tasks.task import open_task
@@ -13,7 +13,11 @@ PASSWORD = "simulated-annotator"
 
 
 def truth_of(sheets):
-    return {(each.sha256, each.sheet.name): each.ranges for each in sheets}
+    return {(each.sha256, each.sheet.name): each.labels.rows for each in sheets}
+
+
+def roles_in_result(task, result, role_set=DEFAULT_ROLES):
+    return read_regions(task, result, role_set).labels.roles(in_place(task), role_set)
 
 
 def sign_up(url, email, link="/user/signup/"):
@@ -59,13 +63,13 @@ class Annotator(ExitStack):
         prelabels = handed["predictions"][0]["result"] if handed["predictions"] else []
         ranges = [each for each in self.truth[task.sha256, task.sheet.name] if each.label != TABLE]
         sheet = in_place(task)
-        roles, truth, drawn = read_regions(task, prelabels, role_set).roles, paint(sheet, ranges, role_set), []
+        roles, truth, drawn = roles_in_result(task, prelabels, role_set), Labels.of(ranges).roles(sheet, role_set), []
         for each in ranges:
             cells, role = sheet.cells_in(each.box), role_set.position(each.label)
             if ((truth[cells] == role) & (roles[cells] != role)).any():
                 roles[cells] = role
                 drawn.append(each)
-        return prelabels + label_regions(task, drawn, role_set)
+        return prelabels + label_regions(task, Labels.of(drawn), role_set)
 
     def submit(self, handed, result=None, **fields):
         prediction = handed["predictions"][0]["id"] if handed["predictions"] else None

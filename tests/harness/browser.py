@@ -99,6 +99,10 @@ class Screen:
         with self._next_sheet():
             self.press("Control+Enter")
 
+    def skip(self):
+        with self._next_sheet():
+            self.page.get_by_role("button", name="skip").click()
+
     def save(self):
         """Submit or update, where no next sheet follows."""
         with self.page.expect_response(_is_saving) as reply:

@@ -5,11 +5,11 @@ import pytest
 
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.learner import Shortlist
-from cellrole_backend.learning.model import sheet_hash
 from cellrole_backend.learning.samples import Digest
 from cellrole_backend.learning.settings import PRESETS, Settings
 from cellrole_backend.learning.training import learner_for
 from cellrole_converters.features.koci import KOCI_NAMES
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, HEADER, UNLABELLED
 from cellrole_converters.tasks import task as task_module
 from cellrole_converters.tasks.task import make_task, open_task

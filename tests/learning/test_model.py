@@ -8,13 +8,14 @@ import zipfile
 import numpy as np
 import pytest
 
-from cellrole_backend.learning.model import Model, first_model, sheet_hash
+from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import STARTER_PATH, load_starter
 from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features import bands
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, HEADER, PAPER_ROLES, RoleSet
 from tests.sheets import sheet_of
 

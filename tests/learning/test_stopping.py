@@ -3,12 +3,14 @@ import pytest
 
 from cellrole_backend.learning.classes import prepared_cells
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.learning.stopping import Observation, criteria_met, decide, observe, percent
+from cellrole_backend.learning.stopping import Observation, TableCounts, criteria_met, decide, observe, percent
+from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, NOTE, OTHER, TITLE, UNLABELLED
 from tests.sheets import sheet_of
 
 CELLS = (10, 1000, 2)
-GOOD, ALL_DATA, POOR = (Observation(CELLS, right) for right in (CELLS, (0, 1000, 0), (7, 1000, 1)))
+GOOD, POOR = Observation(CELLS, CELLS, TableCounts(2, 2, 2)), Observation(CELLS, (7, 1000, 1), TableCounts(2, 2, 1))
+REJECTED = Observation((0, 0, 2), (0, 0, 2), TableCounts(true=0, found=1))
 
 
 def signals(observations, settings=None, pool=50, uncertainty=None):
@@ -40,7 +42,26 @@ def test_equation_7():
 def test_an_observation_counts_exact_roles_by_class():
     truth = np.array([HEADER, DATA, DERIVED, TITLE, NOTE, OTHER, UNLABELLED], np.int8)
     prelabels = np.array([HEADER, DATA, DATA, NOTE, UNLABELLED, OTHER, UNLABELLED], np.int8)
-    assert observe(sheet_of([[1] * 7]), prelabels, truth, DEFAULT_ROLES) == ((1, 2, 2), (1, 1, 0))
+    assert observe(sheet_of([[1] * 7]), DEFAULT_ROLES, prelabels, [], truth, [])[:2] == ((1, 2, 2), (1, 1, 0))
+
+
+@pytest.mark.parametrize(
+    ("roles", "boxes", "counts"),
+    [
+        ([HEADER, DATA, DERIVED, NOTE], ["A1:A3"], (1, 1, 1)),
+        ([HEADER, DATA, DERIVED, OTHER], ["A1:C3"], (1, 1, 1)),
+        ([HEADER, DATA, DERIVED, NOTE], ["A1:A2", "A3"], (2, 1, 0)),
+        ([HEADER, DATA, DATA, NOTE], ["A1:A3"], (1, 1, 0)),
+        ([OTHER, OTHER, OTHER, NOTE], [], (0, 1, 0)),
+        ([HEADER, DATA, DERIVED, TITLE], [], (1, 1, 1)),
+        ([HEADER, NOTE, DERIVED, NOTE], [], (1, 1, 0)),
+        ([HEADER, DATA, DERIVED, DATA], [], (2, 1, 1)),
+    ],
+)
+def test_an_observation_counts_the_tables_whose_box_header_and_totals_were_right(roles, boxes, counts):
+    shown = np.array([HEADER, DATA, DERIVED, NOTE], np.int8), [Box.from_a1("A1:A3")]
+    final = np.array(roles, np.int8), [*map(Box.from_a1, boxes)]
+    assert observe(sheet_of([[1]] * 4), DEFAULT_ROLES, *shown, *final).tables == counts
 
 
 def test_the_paper_keeps_100_data_cells_and_no_other():
@@ -50,7 +71,7 @@ def test_the_paper_keeps_100_data_cells_and_no_other():
 
 def test_each_presets_accuracy_by_hand():
     assert decide([GOOD, POOR], None, Settings.of("paper"), 50).accuracy == pytest.approx((7 + 100 + 1) / 112)
-    assert decide([GOOD, POOR], None, Settings(), 50).accuracy == pytest.approx((0.85 + 1 + 0.75) / 3)
+    assert decide([GOOD, POOR], None, Settings(), 50).accuracy == 0.5
 
 
 @pytest.mark.parametrize("pool", [50, 200, 20_000])
@@ -63,17 +84,14 @@ def test_only_what_is_wholly_right_is_shown_as_100_percent():
     assert [percent(share) for share in (0.874, 0.995, 0.99999, 1)] == ["87%", "99%", "99%", "100%"]
 
 
-@pytest.mark.parametrize(
-    "observation", [ALL_DATA, Observation((0, 9, 0), (0, 9, 0)), Observation((0, 0, 0), (0, 0, 0))]
-)
-def test_saying_data_everywhere_never_brings_it(observation):
+@pytest.mark.parametrize("observation", [POOR, REJECTED])
+def test_wrong_tables_never_bring_it_however_many_cells_are_right(observation):
     assert not any(signals([observation] * 40))
 
 
-def test_one_bad_sheet_keeps_the_signal_and_several_withdraw_it():
-    assert all(signals([*[GOOD] * 15, ALL_DATA, *[GOOD] * 12])[15:])
-    found = signals([*[GOOD] * 15, *[ALL_DATA] * 4, *[GOOD] * 15])
-    assert [sheets for sheets in range(1, len(found)) if found[sheets] != found[sheets - 1]] == [13, 18, 32]
+def test_one_bad_sheet_keeps_the_signal_and_six_rejected_ones_withdraw_it():
+    assert all(signals([*[GOOD] * 15, REJECTED, *[GOOD] * 12])[15:])
+    assert signals([*[GOOD] * 15, *[REJECTED] * 6])[15:] == [True] * 4 + [False] * 3
 
 
 def test_criteria_combine():
@@ -89,9 +107,8 @@ def test_criteria_combine():
     [
         ([], 50, "at least 13 sheets"),
         ([GOOD] * 3, 50, "10 more"),
-        ([GOOD] * 3, 10, "label them all"),
-        ([POOR] * 20, 50, "73% right on the last 10 sheets; the aim is 88%"),
-        ([GOOD] * 20, 50, "100% right on the last 10 sheets, and that has stopped changing"),
+        ([POOR] * 20, 50, "right on 0 of the last 10 sheets, and the model is still learning"),
+        ([GOOD] * 20, 50, "right on 10 of the last 10 sheets, and that has stopped changing"),
     ],
 )
 def test_the_reason_is_plain(observations, pool, words):

@@ -11,7 +11,7 @@ from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.table_scorer import BIAS, PARTS
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.structure.teaching import TaughtSheet, Teacher, _study
+from cellrole_backend.structure.teaching import Teacher, _study
 from cellrole_converters.features.description import describe
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import (
@@ -27,12 +27,14 @@ from cellrole_converters.roles import (
     RoleSet,
 )
 from cellrole_converters.sheet import Style
-from tests.sheets import sheet_of
+from tests.sheets import labelled_cells, sheet_of
 
 
 def trained(labelled, role_set=DEFAULT_ROLES):
     """Without templates, so that only the weights can carry anything."""
-    return Teacher(role_set, Settings(), load_starter()).trained([TaughtSheet("", *each) for each in labelled])
+    return Teacher(role_set, Settings(), load_starter()).trained(
+        [labelled_cells(*each, role_set=role_set) for each in labelled]
+    )
 
 
 def roles_by(model, labelled):
@@ -82,7 +84,7 @@ def test_a_convention_takes_over_within_fifteen_sheets(labelled):
 def test_training_on_from_a_teams_model_keeps_its_convention(labelled):
     relabelled = [(sheet, np.where(roles == TITLE, OTHER, roles).astype(np.int8)) for sheet, roles in labelled]
     sheet, roles = next(each for each in relabelled[8:] if DERIVED in each[1])
-    fix = TaughtSheet("", sheet, np.where(roles == DERIVED, DATA, UNLABELLED).astype(np.int8))
+    fix = labelled_cells(sheet, np.where(roles == DERIVED, DATA, UNLABELLED).astype(np.int8))
     model = Teacher(DEFAULT_ROLES, Settings(), trained(relabelled[:8])).trained([fix])
     is_title = np.concatenate([roles == TITLE for _, roles in labelled[15:]])
     assert (roles_by(model, labelled[15:])[is_title] == OTHER).mean() > 0.7
@@ -120,7 +122,7 @@ def test_a_partial_fix_teaches_the_models_reading_of_another_table_only_if_that_
     staff = [["Name", "Role"], ["Ann Lee", "Clerk"], ["Bo Ek", "Driver"], ["Cy Roe", "Cook"]]
     sheet = sheet_of([*towns, [], [], *staff])
     roles = np.where(sheet.rows == 3, OTHER, UNLABELLED).astype(np.int8)
-    _, studied = _study(model, TaughtSheet("", sheet, roles, [Box.from_a1("A1:C3")]))
+    _, studied = _study(model, labelled_cells(sheet, roles, [Box.from_a1("A1:C3")]))
     is_taught = studied.encoded[0].allowed.any(axis=1)[describe(sheet).group_of]
     assert is_taught[sheet.rows == 3].all()
     assert is_taught[sheet.rows > 5].any() == is_sure
@@ -136,11 +138,11 @@ def test_labels_that_the_model_has_right_change_no_weight(labelled):
 
 def test_the_same_labels_give_the_same_file_in_any_order_and_after_other_labels(labelled, tmp_path):
     sheets = [
-        TaughtSheet("", sheet, np.where(roles == DERIVED, DATA, roles).astype(np.int8)) for sheet, roles in labelled[:4]
+        labelled_cells(sheet, np.where(roles == DERIVED, DATA, roles).astype(np.int8)) for sheet, roles in labelled[:4]
     ]
     sheets.append(replace(sheets[0], sheet=replace(sheets[0].sheet, styles=(Style(),) * len(sheets[0].sheet.styles))))
     fresh, used = (Teacher(DEFAULT_ROLES, Settings(), load_starter()) for _ in range(2))
-    used.trained([replace(sheets[0], roles=labelled[0][1])])
+    used.trained([labelled_cells(*labelled[0])])
     fresh.model_for(sheets).save(tmp_path / "first")
     used.model_for(sheets[::-1]).save(tmp_path / "second")
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()

@@ -3,11 +3,12 @@ import zlib
 import numpy as np
 import pytest
 
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.learning.views import ONE_HOT_NAMES
 from cellrole_converters.features.description import FEATURE_NAMES
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.tasks.task import open_task
 from tests.harness.processes import cellrole

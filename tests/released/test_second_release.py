@@ -95,7 +95,7 @@ def test_annotations_of_both_screens_give_each_cell_its_role(file, last_cells, b
         *["data"] * 4 * records,
         *last_cells,
     ]
-    assert [each.a1 for each in labelling.boxes] == [box]
+    assert [each.a1 for each in labelling.labels.boxes] == [box]
 
 
 def test_tasks_keep_the_texts_that_people_saw():

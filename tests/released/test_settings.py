@@ -44,8 +44,15 @@ def test_the_labelling_config_gives_its_roles_also_once_it_is_upgraded():
 def test_the_backends_settings():
     stored = json.loads((RELEASED / "recipe.json").read_bytes())
     recipe = Recipe.read(stored)
-    assert (recipe.settings.strategy, recipe.settings.start_sheets, recipe.audit_every) == ("margin", 5, 10)
-    assert recipe.as_json().items() >= stored.items()
+    assert (recipe.settings.strategy, recipe.settings.start_sheets, recipe.settings.audit_every) == ("margin", 5, 10)
+    for_tables = {"stop_rule": "deviation", "accuracy_floor": 0.3}
+    assert recipe.as_json().items() >= (stored | for_tables).items()
+
+
+def test_thresholds_that_someone_chose_are_kept():
+    stored = json.loads((RELEASED / "recipe.json").read_bytes()) | {"given": ["accuracy_floor"]}
+    settings = Recipe.read(stored).settings
+    assert (settings.max_deviation, settings.accuracy_floor) == (0.02, 0.85)
 
 
 def test_an_exports_labels():

@@ -6,7 +6,7 @@ import pytest
 
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.records import AnnotationOrigin
-from cellrole_backend.studio.export.settling import SettledLabels
+from cellrole_backend.studio.export.label_rows import FOLD, peoples_rows
 from cellrole_converters.features.koci import KOCI_NAMES
 from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.sheet import Border, Flag, Kind, Style
@@ -228,14 +228,16 @@ def test_annotations_give_each_cell_its_role(file, origins, roles):
 
 
 def test_annotations_keep_their_boxes_folds_and_verdicts():
-    sales, letter, long = (SettledLabels.of(labelling_of(file)) for file in ("sales.xlsx", "letter.csv", "long.csv"))
-    assert ([box.a1 for box in sales.tables], sales.no_table) == (["A3:F8"], False)
-    assert (letter.tables, letter.no_table) == ([], True)
-    assert [(box.a1, label) for box, label in long.folded] == [("A7:C16995", "data")]
+    sales, letter = (labelling_of(file).labels for file in ("sales.xlsx", "letter.csv"))
+    assert ([box.a1 for box in sales.boxes], sales.no_table) == (["A3:F8"], False)
+    assert (letter.boxes, letter.no_table) == ((), True)
+    assert [(row.box.a1, row.label) for row in peoples_rows(labelling_of("long.csv")) if row.source == FOLD] == [
+        ("A7:C16995", "data")
+    ]
 
 
 def test_prelabels_are_told_from_corrections():
-    reading = labelling_of("sales.xlsx").trial.reading
-    assert reading.corrections == 3
-    assert ROLES.names[reading.prelabels[1]] == "note"
-    assert ROLES.names[reading.roles[1]] == "unit"
+    labelling = labelling_of("sales.xlsx")
+    assert labelling.trial.corrections == 3
+    assert ROLES.names[labelling.roles_of(labelling.trial.marking.shown)[1]] == "note"
+    assert ROLES.names[labelling.roles[1]] == "unit"

@@ -11,7 +11,6 @@ from cellrole_backend.structure import candidates
 from cellrole_backend.structure.boxes import choose_boxes
 from cellrole_backend.structure.profiles import TABULAR, Lines
 from cellrole_backend.structure.reading import read_structure
-from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, OTHER
 from cellrole_converters.samples import generate_training_samples
@@ -41,10 +40,10 @@ def test_the_edges_of_a_table_with_an_empty_corner():
 def test_true_roles_and_edges_give_back_the_true_boxes_despite_some_noise():
     random, samples, right = np.random.default_rng(0), generate_training_samples(300, seed=3), 0
     for each in samples:
-        sheet, true_boxes = each.sheet, set(each.sheet.shrunk(each.boxes))
-        is_edge = true_edges(sheet, tables_of_cells(sheet, each.boxes))
+        sheet, true_boxes = each.sheet, set(each.sheet.shrunk(each.labels.boxes))
+        is_edge = true_edges(sheet, tables_of_cells(sheet, each.labels.boxes))
         evidence = evidence_of(
-            paint(sheet, each.ranges, DEFAULT_ROLES), np.where(is_edge, 5, -5) + random.standard_normal(is_edge.shape)
+            each.labels.roles(sheet, DEFAULT_ROLES), np.where(is_edge, 5, -5) + random.standard_normal(is_edge.shape)
         )
         proposed, _, _ = candidates.find_candidates(sheet, DEFAULT_ROLES, evidence, np.ones(len(sheet), bool))
         assert true_boxes <= set(map(Box._make, proposed.tolist()))

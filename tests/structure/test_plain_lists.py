@@ -8,10 +8,10 @@ import pytest
 from cellrole_backend.learning.model import first_model
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure.grid import CellFacts
-from cellrole_backend.structure.reading import PeoplesLabels, read_structure
+from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.structure.revision import revise
 from cellrole_converters.findings import LEAST_TRUSTED, Code
-from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, PAPER_ROLES
 from cellrole_converters.sheet import Declaration, DeclarationKind
@@ -29,7 +29,7 @@ TOWNS = [
 def table_of(rows, labels=None, role_set=DEFAULT_ROLES):
     sheet = sheet_of([[str(value) for value in row] for row in rows])
     ranges = [LabelledRange(Box.from_a1(cells), role) for cells, role in (labels or {}).items()]
-    given = PeoplesLabels(paint(sheet, ranges, role_set)) if labels else None
+    given = Labels(ranges)
     (table,) = extract_tables(sheet, read_structure(first_model(role_set, load_starter()), sheet, given)).tables
     return table
 

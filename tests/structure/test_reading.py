@@ -9,16 +9,16 @@ from cellrole_backend.learning.evidence import Evidence
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.structure.reading import PeoplesLabels, _read, read_structure
-from cellrole_backend.structure.teaching import TaughtSheet, Teacher
+from cellrole_backend.structure.reading import _read, read_structure
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_converters.findings import Code, warnings_of
-from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, NOTE, OTHER, PAPER_ROLES, TABLE_ROLES, UNLABELLED, RoleSet
 from cellrole_converters.samples import generate_training_samples
 from cellrole_converters.sheet import Style
 from cellrole_converters.tables.extraction import extract_tables
-from tests.sheets import sheet_of
+from tests.sheets import labelled_cells, sheet_of
 
 SALES = [
     ["Shop", "May", "June"],
@@ -34,7 +34,7 @@ SAMPLES = generate_training_samples(80, seed=11)
 def read(rows, labels=None, boxes=(), no_table=False, model=None):
     sheet, model = sheet_of(rows), model or load_starter()
     ranges = [LabelledRange(Box.from_a1(cells), label) for cells, label in (labels or {}).items()]
-    given = PeoplesLabels(paint(sheet, ranges, model.role_set), [*map(Box.from_a1, boxes)], no_table)
+    given = Labels(ranges, [*map(Box.from_a1, boxes)], no_table)
     return read_structure(model, sheet, given)
 
 
@@ -96,7 +96,7 @@ def test_accepting_the_prelabels_changes_no_table(role_set):
     model = first_model(role_set, load_starter())
     for sample in SAMPLES[:25]:
         own = read_structure(model, sample.sheet)
-        accepted = read_structure(model, sample.sheet, PeoplesLabels(own.roles))
+        accepted = read_structure(model, sample.sheet, labelled_cells(sample.sheet, own.roles).labels)
         assert accepted.boxes == own.boxes
         for before, after in zip(own.tables, accepted.tables, strict=True):
             assert np.array_equal(after.body, before.body)
@@ -113,7 +113,7 @@ def test_under_any_labels_people_win_and_no_cell_is_lost():
         given = by_row[sheet.rows].astype(np.int8)
         corners = random.integers(6, size=(random.integers(3), 2)).tolist()
         boxes = [Box(top, left, top + 4, left + 3) for top, left in corners]
-        structure = read_structure(load_starter(), sheet, PeoplesLabels(given, boxes))
+        structure = read_structure(load_starter(), sheet, labelled_cells(sheet, given, boxes).labels)
         assert (structure.roles == given)[given != UNLABELLED].all()
         assert not any(np.isin(given[table.cells], (NOTE, OTHER)).any() for table in structure.tables)
         assert lost_cells(sheet, extract_tables(sheet, structure)) == []
@@ -131,7 +131,7 @@ def test_drawn_boxes_teach_where_to_cut_and_a_model_file_keeps_that(starter, tmp
     halves = ["A1:C5", "A7:C11"]
     assert ranges_of(read(half_years(9))) == ["A1:C11"]
     sheets = [sheet_of(half_years(seed)) for seed in range(5)]
-    taught = [TaughtSheet("", sheet, (sheet.rows > 0).astype(np.int8), [*map(Box.from_a1, halves)]) for sheet in sheets]
+    taught = [labelled_cells(sheet, (sheet.rows > 0).astype(np.int8), [*map(Box.from_a1, halves)]) for sheet in sheets]
     Teacher(DEFAULT_ROLES, Settings(), starter).trained(taught).save(tmp_path / "model")
     model = Model.load(tmp_path / "model")
     assert ranges_of(read(half_years(9), model=model)) == halves
@@ -215,7 +215,7 @@ def test_a_long_label_that_reads_like_a_note_stays_in_its_record():
         np.where(true_edges(sheet, tables_of_cells(sheet, [Box.from_a1("A1:C4")])), 4, -4).astype(np.float32),
         np.arange(len(sheet)),
     )
-    structure = _read(load_starter(), sheet, evidence, PeoplesLabels(np.full(len(sheet), UNLABELLED))).structure
+    structure = _read(load_starter(), sheet, evidence, np.full(len(sheet), UNLABELLED)).structure
     assert np.isin(structure.roles, TABLE_ROLES).tolist() == [True] * 12 + [False]
 
 

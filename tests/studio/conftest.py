@@ -3,7 +3,7 @@ from copy import deepcopy
 import pytest
 
 from cellrole_backend.studio.adding.new_tasks import sheet_task
-from cellrole_backend.studio.live import forecaster, loop, model
+from cellrole_backend.studio.live import loop, model, readings
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.samples import write_samples
 from tests.harness.annotator import truth_of
@@ -48,7 +48,7 @@ def server(request, tmp_path_factory):
 @pytest.fixture
 def empty_rig(server, tmp_path, sheets, monkeypatch):
     monkeypatch.setattr(model, "HANDOUT_SECONDS", 0.05)
-    monkeypatch.setattr(forecaster, "REST_FACTOR", 0)
+    monkeypatch.setattr(readings, "REST_FACTOR", 0)
     monkeypatch.setattr(loop, "RETRY_AFTER", 0.2)
     with Rig(server, tmp_path, truth_of(sheets)) as rig:
         yield rig

@@ -9,12 +9,14 @@ import pytest
 
 from cellrole_backend.studio.api.login import http_client, logged_in
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.tasks.screen import Marking, for_the_script
+from cellrole_converters.labels import Labels
+from cellrole_converters.tasks.regions import Marking
+from cellrole_converters.tasks.screen import for_the_script
 from tests.harness.annotator import PASSWORD, sign_up
 from tests.harness.members import edit_membership, remove_member
 
 SCREEN = {"Cellrole-Screen": "1"}
-NO_TABLE = {"result": for_the_script(Marking([], [], [], [], no_table=True), None)}
+NO_TABLE = {"result": for_the_script(Marking(Labels(), Labels(no_table=True)), None)}
 DAMAGED = {"result": [{"from_name": "cellrole", "value": {}}]}
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.studio import home as names
@@ -14,7 +14,8 @@ from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.projects.project import project_titles
 from cellrole_converters.corpus import load_corpus
-from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.identity import sheet_hash
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, NOTE, RoleSet
 from cellrole_converters.tasks.regions import label_regions
@@ -146,9 +147,9 @@ def test_export_and_its_way_back(empty_rig, folder, tmp_path):
     ]
     drawn = [
         region | {"id": f"r{at}"}
-        for at, region in enumerate(label_regions(open_task(handed["data"]), ranges[:2], DEFAULT_ROLES))
+        for at, region in enumerate(label_regions(open_task(handed["data"]), Labels.of(ranges[:2]), DEFAULT_ROLES))
     ]
-    rig.owner.submit(handed, drawn + label_regions(open_task(handed["data"]), ranges[2:], DEFAULT_ROLES))
+    rig.owner.submit(handed, drawn + label_regions(open_task(handed["data"]), Labels.of(ranges[2:]), DEFAULT_ROLES))
     labelled, changed, missing, moved = records
     rig.owner.submit(rig.owner.request("GET", f"/api/tasks/{records[labelled].id}"))
     rig.settled(lambda state: len(state["taught"]) == 2)
@@ -183,10 +184,7 @@ def test_export_and_its_way_back(empty_rig, folder, tmp_path):
     assert Model.load(out / "cellrole.model").trained_on >= {sheet_hash(each.sheet) for each in load_corpus(out)}
 
     original = learned(rig.tasks, DEFAULT_ROLES)
-    as_corpus = {
-        (each.sha256, each.sheet.name): paint(each.sheet, each.ranges, DEFAULT_ROLES).tolist()
-        for each in load_corpus(out)
-    }
+    as_corpus = {(each.sha256, each.sheet.name): each.roles(DEFAULT_ROLES).tolist() for each in load_corpus(out)}
     assert as_corpus == original
     assert "Trained on 2 sheets" in cellrole("train", out, "-o", tmp_path / "model").stderr
     cellrole(

@@ -23,7 +23,7 @@ from cellrole_backend.studio.projects.added import added_hashes, added_paths
 from cellrole_backend.studio.projects.project import create_project, ensure_project, get_project, project_titles
 from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.batch import dispatch
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.roles import DEFAULT_ROLES, NOTE
@@ -96,7 +96,7 @@ def sheet_names(rig):
 def label_stock(annotator, record):
     labels = {"A1:B1": "header", "A2:B5": "data", "A4:B4": "note", "A6:B6": "derived"}
     ranges = [LabelledRange(Box.from_a1(a1), role) for a1, role in labels.items()]
-    drawn = label_regions(open_task(record.data), ranges, DEFAULT_ROLES)
+    drawn = label_regions(open_task(record.data), Labels.of(ranges), DEFAULT_ROLES)
     return annotator.submit({"id": record.id, "predictions": []}, drawn)
 
 

@@ -1,9 +1,8 @@
 import csv
 
 from cellrole_backend.learning.starter import load_model
-from cellrole_backend.studio.export.settling import SettledLabels
 from cellrole_backend.studio.export.sheets import SheetExporter
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.writers.options import OutputOptions
 from tests.sheets import sheet_of
@@ -14,8 +13,8 @@ SHEET = sheet_of([["Town", "Sum"], ["Oslo", 117], ["Rome", 245], ["Test", 0], ["
 
 def export(labels, boxes=(), no_table=False):
     seen = [LabelledRange(Box.from_a1(a1), label) for a1, label in labels.items()]
-    settled = {("00", ""): SettledLabels(seen, [], list(map(Box.from_a1, boxes)), no_table)}
-    return SheetExporter(load_model(None), settled, frozenset(settled), OutputOptions())("a.csv", "00", SHEET).tables
+    settled = {("00", ""): Labels(seen, list(map(Box.from_a1, boxes)), no_table)}
+    return SheetExporter(load_model(None), OutputOptions(), settled)("a.csv", "00", SHEET).tables
 
 
 def test_peoples_roles_and_boxes_make_the_table():
@@ -33,6 +32,6 @@ def test_a_sheet_marked_as_having_no_table_has_none():
 
 def test_a_sheet_is_as_certain_as_its_least_certain_table():
     sheet = sheet_of([*SALES, [], *STOCK])
-    exported = SheetExporter(load_model(None), {}, frozenset({("00", "")}), OutputOptions())("a.csv", "00", sheet)
+    exported = SheetExporter(load_model(None), OutputOptions())("a.csv", "00", sheet)
     first, second = (table.about.confidence for table in exported.tables.tables)
     assert exported.confidence == min(first, second) < 1

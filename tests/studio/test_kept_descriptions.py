@@ -1,4 +1,4 @@
-"""The forecast reads the same sheets in every round, and describes each of them once."""
+"""A simulation reads the same sheets in every round, and describes each of them once."""
 
 import gc
 import weakref
@@ -6,7 +6,11 @@ from dataclasses import replace
 
 from cellrole_backend.learning import evidence
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.studio.annotations.forecast import table_confidences
+from cellrole_backend.structure.reading import read_structure
+
+
+def table_confidences(model, sheet):
+    return [table.confidence for table in read_structure(model, sheet).tables]
 
 
 def test_a_kept_description_gives_the_same_reading_and_is_freed_with_its_sheet(sheets, monkeypatch):

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from collections import Counter
 from dataclasses import replace
 
 import psutil
@@ -11,20 +12,23 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure.reading import read_structure
+from cellrole_backend.structure.survey import outlook_of
 from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.studio.annotations.labelling import Labelling
-from cellrole_backend.studio.api.scores import score_for
+from cellrole_backend.studio.annotations.snapshot import Snapshot
+from cellrole_backend.studio.api.scores import latest_round, score_for
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.live import digesting, model, pool
 from cellrole_backend.studio.projects.connection import connect
 from cellrole_backend.studio.projects.project import ensure_project
 from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.batch.workers import WorkerPool
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import PAPER_ROLES
 from cellrole_converters.tasks.prediction import prediction_for, whole_prediction
-from cellrole_converters.tasks.regions import label_regions, read_regions
+from cellrole_converters.tasks.regions import label_regions
+from cellrole_converters.tasks.results import no_table_result
 from cellrole_converters.tasks.task import open_task
 from tests.harness.processes import wait_until
 from tests.harness.rig import backend_state
@@ -36,12 +40,17 @@ def taught(state):
     return set(map(int, state["taught"]))
 
 
+def prelabels_by(model, task):
+    structure = read_structure(model, task.sheet)
+    return prediction_for(task, structure, outlook_of(task.sheet, structure).chance)
+
+
 def all_as(rig, handed, role):
-    return label_regions(open_task(handed["data"]), [LabelledRange(EVERYTHING, role)], rig.role_set)
+    return label_regions(open_task(handed["data"]), Labels.of([LabelledRange(EVERYTHING, role)]), rig.role_set)
 
 
 def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(rig):
-    rig.recipe = Recipe(Settings.of(start_sheets=2), audit_every=0)
+    rig.recipe = Recipe(Settings.of(start_sheets=2, audit_every=0))
     rig.start()
     rig.owner.label(3)
     state = rig.settled(lambda state: len(state["taught"]) == 3)
@@ -53,7 +62,7 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
         if record.annotations:
             labelling = Labelling.of(record, task, rig.role_set)
             cycle.teach(record.id, cycle.lesson(task.sheet, labelling.roles))
-            sheets.append(labelling.taught_sheet)
+            sheets.append(labelling.labelled_sheet)
     cycle.retrain()
     best = max(cycle.rank(3), key=lambda ranked: ranked.entropy)
 
@@ -64,8 +73,8 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
     assert handed["data"]["round"] == state["round"]
     assert handed["data"]["status"].startswith("3 of 6 sheets labelled.")
     (prediction,) = handed["predictions"]
-    model = Teacher(rig.role_set, rig.recipe.settings, load_starter()).model_beside(cycle.model, sheets)
-    assert prediction["result"] == prediction_for(task, read_structure(model, task.sheet))
+    model = Teacher(rig.role_set, rig.recipe.settings, load_starter()).model_for(sheets)
+    assert prediction["result"] == prelabels_by(model, task)
 
 
 def test_rounds_go_on_while_the_whole_model_is_trained_and_its_prelabels_follow(rig, monkeypatch):
@@ -158,10 +167,11 @@ def test_prelabels_of_the_first_release_are_rewritten_and_keep_their_scores(empt
     labelled, *others = sorted(rig.tasks.records(set(ids) - picks), key=lambda record: record.id)
     assert labelled.predictions == [before[ids[0]]]
     assert len(others) == 6
+    model = Snapshot.take(rig.studio, lambda done, total: None).trained_model(load_starter())
     for record in others:
         (prediction,), task = record.predictions, open_task(record.data)
         assert (prediction.id, prediction.score) == (before[record.id].id, before[record.id].score)
-        assert prediction.result == prediction_for(task, read_structure(rig.models[rig.project].loop.model, task.sheet))
+        assert prediction.result == prelabels_by(model, task)
         assert whole_prediction(prediction.result)
 
 
@@ -236,7 +246,9 @@ def test_it_learns_from_one_class_with_no_starter(rig):
 
 def test_a_round_writes_no_more_in_a_larger_pool(empty_rig, new_tasks, monkeypatch):
     rig, writes, prelabel = empty_rig, [], ProjectTasks.prelabel
-    monkeypatch.setattr(ProjectTasks, "prelabel", lambda *arguments: writes.append(prelabel(*arguments)))
+    monkeypatch.setattr(
+        ProjectTasks, "prelabel", lambda *arguments: writes.append(arguments[3:]) or prelabel(*arguments)
+    )
     # A routine look that sees the submit before its webhook does would begin a round of its own.
     monkeypatch.setattr("cellrole_backend.studio.live.loop.LOOK_EVERY", 3600)
     rig.start()
@@ -247,7 +259,7 @@ def test_a_round_writes_no_more_in_a_larger_pool(empty_rig, new_tasks, monkeypat
         writes.clear()
         rig.owner.label()
         rig.settled(lambda state, count=labelled: len(state["taught"]) == count)
-        counts.append(len(writes))
+        counts.append(max(Counter(latest_round(score) for score in writes if score).values()))
     assert counts == [12, 12]
 
 
@@ -285,9 +297,9 @@ def test_projects_share_a_backend_without_mixing(rig, new_tasks):
     assert (rig.settled()["taught"], rig.settled()["sheets"]) == ({}, 6)
 
 
-def accept_until_the_signal(rig, tasks):
+def accept_until_the_signal(rig, tasks, **settings):
     rig.tasks.create(tasks)
-    rig.recipe = Recipe(audit_every=0)
+    rig.recipe = Recipe(Settings(audit_every=0, **settings))
     rig.start()
     while not rig.caught_up()["stop"]:
         handed = rig.owner.next_task()
@@ -302,37 +314,37 @@ def test_added_sheets_withdraw_the_signal_and_come_first(empty_rig, new_tasks):
     rig.tasks.create(new_tasks(24, 30))
     state = rig.settled(lambda state: state["sheets"] == 30)
     assert not state["stop"]
-    assert "6 sheets were added, and only 0 of them checked" in state["banner"]
+    assert "Of 6 added sheets, only 0 checked" in state["banner"]
     assert "remaining tables" in state["banner"]
     assert rig.status().banner == state["banner"]
     assert rig.owner.next_task()["id"] not in earlier
 
 
-def test_the_signal_comes_never_blocks_and_is_withdrawn(empty_rig, new_tasks):
+def test_the_signal_turns_the_queue_to_checking_and_done_is_withdrawn_by_wrong_sheets(empty_rig, new_tasks):
     rig = empty_rig
-    accept_until_the_signal(rig, new_tasks(0, 30))
-    status = rig.status()
-    assert status.stop
-    assert status.labelled >= 10
-    assert rig.owner.next_task()["data"]["status"].startswith("✅ Enough labelled, you can stop.")
-    assert "Enough labelled" in rig.owner.request("GET", f"/api/projects/{rig.project}")["description"]
+    accept_until_the_signal(rig, new_tasks(0, 30), goal=1)
+    status, handed = rig.status(), rig.owner.next_task()
+    assert (status.stop, status.done, status.labelled, status.left) == (True, False, 13, 17)
+    assert "The model has stopped learning" in handed["data"]["status"]
+    assert handed["data"]["picked"] == "by doubt"
 
-    for _ in range(4):
+    rig.stop()
+    rig.recipe = Recipe(Settings(audit_every=0, goal=0.9))
+    assert rig.start()["done"]
+    assert rig.owner.next_task()["data"]["status"].startswith("✅ Done: about 9")
+    assert "Done: about" in rig.owner.request("GET", f"/api/projects/{rig.project}")["description"]
+    for _ in range(6):
         handed = rig.owner.next_task()
-        task, prelabels = open_task(handed["data"]), handed["predictions"][0]["result"]
-        instead = {"header": "data", "data": "note"}
-        ranges = read_regions(task, prelabels, rig.role_set).ranges
-        corrected = [LabelledRange(box, instead.get(label, "header")) for box, label in ranges]
-        rig.owner.submit(handed, prelabels + label_regions(task, corrected, rig.role_set))
-    assert not rig.assert_as_fresh(rig.annotated())["stop"]
-    assert not rig.status().stop
-    assert "Enough" not in rig.owner.request("GET", f"/api/projects/{rig.project}")["description"]
+        rig.owner.submit(handed, [*handed["predictions"][0]["result"], no_table_result()])
+    assert not rig.assert_as_fresh(rig.annotated())["done"]
+    assert not rig.status().done
+    assert "Done" not in rig.owner.request("GET", f"/api/projects/{rig.project}")["description"]
 
 
 def test_the_queue_tab_lists_the_latest_round_without_skipped_sheets(empty_rig, new_tasks):
     rig = empty_rig
     rig.tasks.create(new_tasks(0, 30))
-    rig.recipe = Recipe(Settings.of(start_sheets=1), audit_every=0)
+    rig.recipe = Recipe(Settings.of(start_sheets=1, audit_every=0))
     earlier = {each["task"] for each in rig.start()["ranking"]}
     rig.owner.label(2)
     skipped = rig.owner.skip(rig.owner.next_task())["task"]

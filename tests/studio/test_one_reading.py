@@ -5,11 +5,12 @@ import numpy as np
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.studio.live.background_training import BackgroundTraining
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box, cell_name
 from cellrole_converters.roles import TABLE
-from cellrole_converters.tasks.regions import in_place, label_regions, read_regions
+from cellrole_converters.tasks.regions import in_place, label_regions
 from cellrole_converters.tasks.task import open_task
+from tests.harness.annotator import roles_in_result
 from tests.harness.processes import cellrole
 from tests.harness.reading import rows_of
 
@@ -33,7 +34,7 @@ def correct(rig, *drawn):
     """Submit the next sheet with its pre-labels, and over them these pairs of a range and a label."""
     handed = rig.owner.next_task()
     ranges = [LabelledRange(Box.from_a1(cells), label) for cells, label in drawn]
-    corrections = label_regions(open_task(handed["data"]), ranges, rig.role_set)
+    corrections = label_regions(open_task(handed["data"]), Labels.of(ranges), rig.role_set)
     rig.owner.submit(handed, handed["predictions"][0]["result"] + corrections)
     rig.settled(lambda state: state["taught"])
 
@@ -51,7 +52,7 @@ def test_a_drawn_box_reaches_the_live_training_and_the_exported_model(empty_rig,
     add_sales(rig, tmp_path)
     correct(rig, ("A1:B6", TABLE))
 
-    assert [box.a1 for box in taught[-1].boxes] == ["A1:B6"]
+    assert [box.a1 for box in taught[-1].labels.boxes] == ["A1:B6"]
     entry, _ = export(rig, tmp_path / "out")
     assert entry["range"] == "A1:B6"
     assert [row["range"] for row in rows_of(tmp_path / "out" / "labels.csv") if row["label"] == TABLE] == ["A1:B6"]
@@ -81,7 +82,7 @@ def test_prelabels_are_the_roles_that_predict_gives(rig, corpus, tmp_path):
     for _ in range(6):
         handed = rig.owner.next_task()
         task = open_task(handed["data"])
-        sheet, roles = in_place(task), read_regions(task, handed["predictions"][0]["result"], rig.role_set).prelabels
+        sheet, roles = in_place(task), roles_in_result(task, handed["predictions"][0]["result"], rig.role_set)
         cells = map(cell_name, sheet.rows.tolist(), sheet.columns.tolist())
         shown = dict(zip(cells, np.array([*rig.role_set.names, None])[roles], strict=True))
         assert shown == {row["cell"]: row["label"] for row in predicted if row["file"].endswith(task.file)}
@@ -97,7 +98,7 @@ def test_a_correction_reaches_the_prelabels_and_the_export_of_its_layout(empty_r
 
     handed = rig.owner.next_task()
     task = open_task(handed["data"])
-    roles = read_regions(task, handed["predictions"][0]["result"], rig.role_set).roles
+    roles = roles_in_result(task, handed["predictions"][0]["result"], rig.role_set)
     assert set(roles[task.sheet.rows == 5]) == {rig.role_set.position("other")}
 
     cellrole("export", "-o", tmp_path / "out", "--home", rig.home.folder)

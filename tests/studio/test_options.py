@@ -35,9 +35,9 @@ def after(*runs):
 def test_a_preset_moves_only_the_options_that_nobody_chose():
     chosen = {"start_sheets": 3, "averaging": "balanced"}, []  # one is the paper's own value, and one the default's
     paper = after(chosen, ({"preset": "paper"}, []))
-    assert (paper.settings.averaging, paper.settings.min_accuracy, paper.audit_every) == ("balanced", 0.95, 0)
+    assert (paper.settings.averaging, paper.settings.min_accuracy, paper.settings.audit_every) == ("balanced", 0.95, 0)
     back = after(chosen, ({"preset": "paper"}, []), ({"preset": "default"}, []))
-    assert (back.settings.start_sheets, back.settings.min_accuracy, back.audit_every) == (3, 0.88, 10)
+    assert (back.settings.start_sheets, back.settings.min_accuracy, back.settings.audit_every) == (3, 0.88, 10)
     assert back.flags == "--averaging balanced --start-sheets 3"
 
 

@@ -5,13 +5,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.learning.stopping import Observation
-from cellrole_backend.studio.annotations.forecast import SAMPLE_SIZE, Forecast, draw_sample
-from cellrole_backend.studio.annotations.progress import Outcome, Progress, Trial, Trials
+from cellrole_backend.learning.stopping import Observation, TableCounts
+from cellrole_backend.studio.annotations.trials import Outcome, Trial, Trials
 from cellrole_backend.studio.api.records import Stamp
+from cellrole_backend.studio.sheets.sampling import in_random_order
 from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, RoleSet
 
-GOOD, POOR = (Observation((10, 100, 2), right) for right in ((10, 100, 2), (2, 100, 0)))
+GOOD, POOR = (Observation((10, 100, 2), (10, 100, 2), TableCounts(1, 1, right)) for right in (1, 0))
 WITH_UNIT = RoleSet.parse(",".join([*DEFAULT_NAMES, "unit=header"]))
 
 
@@ -28,7 +28,7 @@ class Project:
         for task in tasks:
             self.now += timedelta(minutes=1)
             among = len(self.stamps) if is_counted else None
-            trial = Trial(self.now, task, observation, False, shares, among, frozenset(missing_roles))
+            trial = Trial(self.now, task, observation, shares, among, frozenset(missing_roles))
             self.outcomes.append(Outcome(task, True, trial, {}))
 
     @property
@@ -37,7 +37,7 @@ class Project:
 
     @property
     def verdict(self):
-        return Progress.of(self.trials, len(self.outcomes), len(self.stamps), None, Settings(), self.role_set).verdict
+        return self.trials.progress(Settings(), self.role_set, {}, None).verdict
 
 
 @pytest.fixture(params=[True, False], ids=["by count", "by time"])
@@ -59,12 +59,12 @@ def test_a_few_added_sheets_keep_the_signal_until_they_mount_up(stopped):
 def test_after_an_addition_only_the_added_sheets_bring_the_signal_back(stopped):
     stopped.add(129)
     stopped.label(range(20, 40))
-    assert stopped.verdict[:2] == (False, "129 sheets were added, and only 0 of them checked so far.")
+    assert stopped.verdict[:2] == (False, "Of 129 added sheets, only 0 checked so far.")
     assert stopped.trials.wants_a_new_sheet(Settings())
     stopped.label(range(100, 105), POOR)
     assert not stopped.trials.wants_a_new_sheet(Settings())
     stopped.label(range(40, 60))
-    assert stopped.verdict[:2] == (False, "Pre-labels were only 40% right on the sheets that were added.")
+    assert stopped.verdict[:2] == (False, "Pre-labels were only 0% right on the sheets that were added.")
     assert stopped.trials.wants_a_new_sheet(Settings())
     stopped.label(range(105, 115))
     assert stopped.verdict.stop
@@ -74,9 +74,9 @@ def test_a_second_addition_does_not_hide_the_first(stopped):
     stopped.add(129)
     stopped.label([100])
     stopped.add(40)
-    assert stopped.verdict.reason == "169 sheets were added, and only 1 of them checked so far."
+    assert stopped.verdict.reason == "Of 169 added sheets, only 1 checked so far."
     stopped.label(range(101, 105))
-    assert stopped.verdict.reason == "40 sheets were added, and only 0 of them checked so far."
+    assert stopped.verdict.reason == "Of 40 added sheets, only 0 checked so far."
 
 
 def test_a_restore_changes_no_verdict():
@@ -102,14 +102,7 @@ def test_a_new_role_holds_the_signal_back_until_it_is_learned():
     assert project.verdict.stop
 
 
-def test_the_forecast_scales_its_sample_and_never_promises_every_table():
-    tables = Forecast.of([[0.9, 0.5], [], [0.99], [0.6]]).for_sheets(100)
-    assert (tables.right, tables.tables, tables.sampled_sheets) == (74, 100, 4)
-    assert Forecast.of([[1.0]]).for_sheets(10).right == 9
-    assert Forecast.of([]).for_sheets(0) is None
-
-
-def test_labelling_a_sheet_changes_only_its_place_in_the_sample(stopped):
-    first = draw_sample(stopped.stamps, ())
-    assert len(first) == SAMPLE_SIZE
-    assert draw_sample(stopped.stamps[::-1], {first[0]})[:-1] == first[1:]
+def test_the_random_order_does_not_depend_on_which_other_sheets_there_are(stopped):
+    first = in_random_order(stopped.stamps)
+    assert first != sorted(first)
+    assert in_random_order(stamp for stamp in stopped.stamps[::-1] if stamp.id != first[0]) == first[1:]

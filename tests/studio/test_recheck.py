@@ -5,11 +5,10 @@ import numpy as np
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_model
-from cellrole_backend.structure.teaching import TaughtSheet, template_of, with_templates
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.studio.oversight.recheck import likely_mistakes, missed_roles
-from cellrole_converters.labels import paint
 from cellrole_converters.roles import DATA, DEFAULT_NAMES, DEFAULT_ROLES, DERIVED, HEADER, NOTE, RoleSet
-from tests.sheets import sheet_of
+from tests.sheets import labelled_cells, sheet_of
 
 WITH_SOURCE = RoleSet.parse(",".join([*DEFAULT_NAMES, "source=note"]))
 
@@ -21,7 +20,7 @@ def sales(seed, header=HEADER, total=DERIVED, note=None, text="Source: the annua
     roles = [*[header] * 3, *[DATA] * 15, *[total] * 3]
     if note is not None:
         rows, roles = [*rows, [], [text]], [*roles, note]
-    return TaughtSheet("", sheet_of(rows), np.array(roles, np.int8))
+    return labelled_cells(sheet_of(rows), roles, role_set=WITH_SOURCE)
 
 
 def named(sheets, found):
@@ -30,7 +29,7 @@ def named(sheets, found):
 
 def test_a_header_and_a_total_labelled_as_data_lead_the_list(sheets):
     project = [sales(0, header=DATA), sales(1, total=DATA), sales(2)]
-    project += [TaughtSheet("", each.sheet, paint(each.sheet, each.ranges, DEFAULT_ROLES)) for each in sheets[:12]]
+    project += sheets[:12]
     found = likely_mistakes(project, partial(Cycle, DEFAULT_ROLES, Settings(), load_model(None)))
     assert sorted(named(project, found[:2])) == [(0, "A1:C1", "data", "header"), (1, "A7:C7", "data", "derived")]
     assert 2 not in {each.position for each in found}
@@ -38,9 +37,7 @@ def test_a_header_and_a_total_labelled_as_data_lead_the_list(sheets):
 
 def test_neither_a_template_nor_its_siblings_vouch_for_a_mistake():
     project, starter = [sales(seed, total=DATA) for seed in range(12)], load_model(None)
-    starter = with_templates(
-        starter, [template_of(starter, TaughtSheet("first.xlsx", project[0].sheet, project[0].roles))]
-    )
+    starter = Teacher(DEFAULT_ROLES, Settings(), starter).with_templates(starter, project[:1])
     found = likely_mistakes(project, partial(Cycle, DEFAULT_ROLES, Settings(), starter))
     assert sorted(named(project, found)) == [(position, "A7:C7", "data", "derived") for position in range(12)]
 

@@ -1,6 +1,6 @@
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.studio.export.settling import SettledLabels, wording_of
 from cellrole_backend.studio.export.sheets import SheetExporter
+from cellrole_converters.identity import wording_of
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.tasks.task import open_task
 from cellrole_converters.writers.options import OutputOptions
@@ -12,8 +12,7 @@ def test_labels_are_not_applied_to_an_original_whose_rows_a_newer_reader_has_mov
     seen = sheet_of([["Shop", "May"], ["Total", "4151"], ["Leeds a", "1 00"]])
     marked = sheet_of([["Shop", "May"], ["Total", "415¹"], ["Leeds ᵃ", 100]])
     moved = sheet_of([["Shop", "May"], ["Leeds a", "1 00"], ["Total", "4151"]])
-    settled = {("hash", ""): SettledLabels([], [], [], no_table=False, wording=wording_of(seen))}
-    export = SheetExporter(load_starter(), settled, frozenset(settled), OutputOptions())
+    export = SheetExporter(load_starter(), OutputOptions(), wordings={("hash", ""): wording_of(seen)})
     assert [export("f.html", "hash", sheet) is not None for sheet in (seen, marked, moved)] == [True, True, False]
 
 

@@ -8,14 +8,13 @@ import openpyxl
 import pytest
 
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.structure.teaching import TaughtSheet
-from cellrole_backend.studio.sheets.content import ContentHashes
-from cellrole_backend.studio.sheets.versions import VERSION_SHARE, read_later_version, share_in_common
-from cellrole_converters.labels import LabelledRange, paint
+from cellrole_backend.structure.versions import read_unlabelled
+from cellrole_converters.identity import VERSION_SHARE, ContentHashes, share_in_common
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.roles import DEFAULT_ROLES, NOTE
-from tests.sheets import sheet_of
+from tests.sheets import labelled_cells, sheet_of
 
 STOCK = [["Item", "Count", "Price"], ["nails", 4, 0.5], ["bolts", 9, 0.75], ["test", 1, 2], ["nuts", 7, 0.25]]
 
@@ -52,7 +51,7 @@ def test_the_digits_that_a_program_saves_do_not_count(digits):
     [([98_765_432_109.87], [98_765_432_109.88]), ([1e-20], [2e-20]), (["a b", "c"], ["a", "b c"]), ([1], [None, 1])],
 )
 def test_any_edit_counts(before, after):
-    assert not ContentHashes.of(sheet_of([after])).is_unedited(ContentHashes.of(sheet_of([before])))
+    assert not ContentHashes.of(sheet_of([after])).is_same(ContentHashes.of(sheet_of([before])), is_same_file=True)
 
 
 def test_another_report_with_the_same_words_is_a_version_only_in_the_same_file():
@@ -64,7 +63,7 @@ def test_another_report_with_the_same_words_is_a_version_only_in_the_same_file()
 def test_labels_follow_their_cells_past_new_rows_and_columns():
     old = sheet_of(STOCK)
     labels = {"A1:C1": "header", "A2:C5": "data", "A4:C4": "note"}
-    roles = paint(old, [LabelledRange(Box.from_a1(a1), role) for a1, role in labels.items()], DEFAULT_ROLES)
+    roles = Labels.of([LabelledRange(Box.from_a1(a1), role) for a1, role in labels.items()]).roles(old, DEFAULT_ROLES)
     new = sheet_of(
         [
             ["Stock in May"],
@@ -78,7 +77,9 @@ def test_labels_follow_their_cells_past_new_rows_and_columns():
             ["hooks", "F", 2, 0.9],
         ]
     )
-    structure = read_later_version(load_starter(), TaughtSheet("stock.csv", old, roles, [Box.from_a1("A1:C5")]), new)
+    structure = read_unlabelled(
+        load_starter(), new, labelled_cells(old, roles, [Box.from_a1("A1:C5")], file="stock.csv")
+    )
     assert new.texts[(structure.roles == NOTE) & (new.rows > 0)].tolist() == ["test", "5", "6"]
     assert [box.a1 for box in structure.boxes] == ["A3:D9"]
     assert structure.taught_by == "stock.csv"
@@ -87,7 +88,7 @@ def test_labels_follow_their_cells_past_new_rows_and_columns():
 
 @pytest.mark.parametrize("batch_cells", [1, 2, 100])
 def test_the_stored_hashes_do_not_depend_on_the_batches(monkeypatch, batch_cells):
-    monkeypatch.setattr("cellrole_backend.studio.sheets.content._BATCH_CELLS", batch_cells)
+    monkeypatch.setattr("cellrole_converters.identity._BATCH_CELLS", batch_cells)
     sheet = sheet_of([["Dépôt ", "a  b", "c\xa0d"], ["e", 1.5, -0.0], ["f", "g h", "i"]])
     stored = "e7fce6eaa00f443167cd e7fce6eaa00f443167cd 1c2789a4e345138015e2 e7fce6eaa00f443167cd saved"
     assert ContentHashes.of(sheet).line == stored

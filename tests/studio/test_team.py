@@ -10,7 +10,7 @@ import pytest
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.studio.live.pool import roles_hash
 from cellrole_backend.studio.projects.recipe import Recipe
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, NOTE
 from cellrole_converters.tasks.regions import label_regions
@@ -21,7 +21,7 @@ EVERYTHING = Box(0, 0, 5000, 200)
 
 
 def all_as(rig, handed, role):
-    return label_regions(open_task(handed["data"]), [LabelledRange(EVERYTHING, role)], rig.role_set)
+    return label_regions(open_task(handed["data"]), Labels.of([LabelledRange(EVERYTHING, role)]), rig.role_set)
 
 
 def test_no_two_annotators_are_handed_the_same_sheet(empty_rig, new_tasks, database_server):
@@ -70,7 +70,7 @@ def test_with_overlap_the_majority_settles_a_sheet_and_ground_truth_wins(rig):
 def test_a_random_sheet_that_someone_sits_on_does_not_end_the_draws(empty_rig, new_tasks):
     rig = empty_rig
     rig.tasks.create(new_tasks(0, 8))
-    rig.recipe = Recipe(Settings.of(start_sheets=0), audit_every=1)
+    rig.recipe = Recipe(Settings.of(start_sheets=0, audit_every=1))
     rig.start()
     assert rig.annotator("ada").next_task()["data"]["picked"] == "at random"
     picks = []
@@ -86,7 +86,7 @@ def test_status_and_its_report(empty_rig, new_tasks, tmp_path):
     for task in tasks:
         task["data"]["file"] = "<script>alert(1)</script>&.xlsx"
     rig.tasks.create(tasks)
-    rig.recipe = Recipe(Settings.of(start_sheets=2), audit_every=3)
+    rig.recipe = Recipe(Settings.of(start_sheets=2, audit_every=3))
     rig.start()
     picks = []
     for labelled in range(8):

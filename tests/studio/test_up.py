@@ -17,12 +17,11 @@ from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.live.pool import roles_hash
 from cellrole_converters.corpus import load_corpus
-from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, NOTE, OTHER, UNLABELLED
-from cellrole_converters.tasks.regions import read_regions
 from cellrole_converters.tasks.task import open_task
-from tests.harness.annotator import Annotator, sign_up, truth_of
+from tests.harness.annotator import Annotator, roles_in_result, sign_up, truth_of
 from tests.harness.browser import chromium, screen
 from tests.harness.needs import need
 from tests.harness.processes import CELLROLE, Running, cellrole, free_port, wait_until
@@ -107,8 +106,10 @@ def test_the_whole_loop_in_a_browser(demo):
         browser.page.route(re.compile("id=next_task"), lambda route: settled(demo, 1) and route.continue_(), times=1)
         browser.submit()
 
-        expected = read_regions(task, prelabels, DEFAULT_ROLES).roles
-        corrections = paint(sheet, [LabelledRange(column, "note"), LabelledRange(row, "other")], DEFAULT_ROLES)
+        expected = roles_in_result(task, prelabels, DEFAULT_ROLES)
+        corrections = Labels.of([LabelledRange(column, "note"), LabelledRange(row, "other")]).roles(
+            sheet, DEFAULT_ROLES
+        )
         assert {NOTE, OTHER} <= set(corrections[corrections != expected].tolist())
         expected = np.where(corrections == UNLABELLED, expected, corrections)
         after = settled(demo, labelled=1)
@@ -120,7 +121,7 @@ def test_the_whole_loop_in_a_browser(demo):
         expect(browser.page.get_by_role("button", name="no table")).to_have_attribute("aria-pressed", "true")
         marked = browser.task
         browser.submit()
-        roles = read_regions(*stored(demo, marked["id"]), DEFAULT_ROLES).roles
+        roles = roles_in_result(*stored(demo, marked["id"]))
         assert settled(demo, labelled=2)["taught"][str(marked["id"])] == roles_hash(
             np.where(roles < 4, np.int8(OTHER), roles)
         )

@@ -8,7 +8,7 @@ from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.local.process import LocalStudio
 from cellrole_converters.doubted import read_doubted
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.tasks.regions import label_regions
@@ -54,7 +54,7 @@ def test_only_the_doubted_sheets_are_added_and_a_correction_comes_out(tmp_path):
         (record,) = tasks.records([stamps[doubted.index(("old.csv", ""))].id])
         labels = {"A1:E1": "header", "A2:E5": "data", "A6:E6": "note"}
         ranges = [LabelledRange(Box.from_a1(a1), role) for a1, role in labels.items()]
-        tasks.annotate(record.id, label_regions(open_task(record.data), ranges, DEFAULT_ROLES))
+        tasks.annotate(record.id, label_regions(open_task(record.data), Labels.of(ranges), DEFAULT_ROLES))
         said = cellrole("export", "-o", tmp_path / "right", "--home", home.folder).stderr
         assert ("review.html" in said, "copy in its tasks" in said) == (True, False)
         assert pd.read_csv(tmp_path / "right/tables/old.1.csv")["Town"].tolist() == ["Ørje", "Rome", "Pisa", "Oslo"]

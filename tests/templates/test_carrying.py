@@ -9,13 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cellrole_backend.learning.model import Model, first_model
+from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
-from cellrole_backend.structure.reading import PeoplesLabels, read_structure
-from cellrole_backend.structure.teaching import TaughtSheet, template_of, with_templates
+from cellrole_backend.structure.reading import read_structure
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.templates.marks import word_hash
+from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.findings import Code, Finding
-from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
 from tests.sheets import sheet_of
@@ -33,23 +35,20 @@ def report(count, seed=0, header=HEADER, more=()):
     return [[f"Sales in {TOWNS[seed]}"], header, *records(count, seed), *more, ["Target", 50, 5, 70]]
 
 
-def labels_of(sheet, text, role_set=DEFAULT_ROLES):
-    ranges = [LabelledRange(Box.from_a1(cells), label) for cells, label in map(str.split, text.split(", "))]
-    return PeoplesLabels(paint(sheet, ranges, role_set), [box for box, label in ranges if label == "table"])
+def labels_of(text):
+    return Labels.of(LabelledRange(Box.from_a1(cells), label) for cells, label in map(str.split, text.split(", ")))
 
 
 def taught(*lessons, model=None):
-    model, templates = model or load_starter(), []
-    for name, rows, text in lessons:
-        labels = labels_of(sheet := sheet_of(rows), text, model.role_set)
-        templates.append(template_of(model, TaughtSheet(name, sheet, labels.roles, labels.boxes)))
-    return with_templates(model, templates)
+    model = model or load_starter()
+    sheets = [LabelledSheet(name, "", sheet_of(rows), labels_of(text)) for name, rows, text in lessons]
+    return Teacher(model.role_set, Settings(), model).with_templates(model, sheets)
 
 
 def read(model, rows, text=None):
     """Give the Structure, and each row as the initials of its roles."""
     sheet = sheet_of(rows)
-    structure = read_structure(model, sheet, text and labels_of(sheet, text, model.role_set))
+    structure = read_structure(model, sheet, labels_of(text) if text else Labels())
     initials = np.array([{"derived": "Σ"}.get(name, name[0]) for name in model.role_set.names])[structure.roles]
     return structure, ["".join(initials[sheet.rows == row]) for row in range(len(rows))]
 

@@ -5,11 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.structure.teaching import TaughtSheet, template_of, with_templates
-from cellrole_converters.labels import LabelledRange, paint
+from cellrole_backend.structure.teaching import Teacher
+from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.identity import sheet_hash
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.sheet import Kind
@@ -52,10 +55,14 @@ def test_a_task_has_the_hash_of_its_file():
 MAY, JUNE = (SECOND / f"sheets/rota-{month}.xlsx" for month in ("may", "june"))  # they differ only in their dates
 
 
-def template_with_last_row(model, path, role):
-    sheet, labels = sheet_in(path), {"A1": "title", "A3:D3": "header", "A4:D7": "data", "A8:D8": role}
-    roles = paint(sheet, [LabelledRange(Box.from_a1(a1), label) for a1, label in labels.items()], model.role_set)
-    return template_of(model, TaughtSheet(path.name, sheet, roles))
+def with_last_row(path, role):
+    labels = {"A1": "title", "A3:D3": "header", "A4:D7": "data", "A8:D8": role}
+    ranges = [LabelledRange(Box.from_a1(a1), label) for a1, label in labels.items()]
+    return LabelledSheet(path.name, "", sheet_in(path), Labels(ranges))
+
+
+def with_templates(model, sheets):
+    return Teacher(model.role_set, Settings(), model).with_templates(model, sheets)
 
 
 def last_roles(model):
@@ -65,7 +72,7 @@ def last_roles(model):
 @pytest.mark.parametrize("together", [True, False])
 def test_sheets_that_differ_only_in_dates_each_keep_their_own_labels(together):
     model = load_starter()
-    may, june = template_with_last_row(model, MAY, "other"), template_with_last_row(model, JUNE, "title")
+    may, june = with_last_row(MAY, "other"), with_last_row(JUNE, "title")
     taught = with_templates(model, [may, june]) if together else with_templates(with_templates(model, [may]), [june])
     assert last_roles(taught) == ["other", "title"]
 
@@ -76,6 +83,6 @@ def test_a_released_model_knows_its_sheets_and_keeps_their_labels_under_new_ones
     assert not model.was_trained_on(sheet_hash(sheet_in(SECOND / "sheets/skipped.csv")))
     assert not replace(model, trained_on={sheet_hash(sheet_in(MAY))}).was_trained_on(sheet_hash(sheet_in(JUNE)))
 
-    with_templates(model, [template_with_last_row(model, JUNE, "title")]).save(tmp_path / "more")
+    with_templates(model, [with_last_row(JUNE, "title")]).save(tmp_path / "more")
     assert last_roles(Model.load(tmp_path / "more")) == ["note", "title"]
-    assert last_roles(with_templates(model, [template_with_last_row(model, MAY, "other")]))[0] == "other"
+    assert last_roles(with_templates(model, [with_last_row(MAY, "other")]))[0] == "other"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from cellrole_backend.cli.console import counted, say, tracked
+from cellrole_backend.cli.console import say, tracked
 from cellrole_backend.cli.files import Files
 from cellrole_backend.studio.adding.importing import Importer
 from cellrole_backend.studio.adding.new_tasks import sheet_task
@@ -24,6 +24,7 @@ from cellrole_converters.labels import read_hashes, read_labels, role_set_for
 from cellrole_converters.manifest import real_path
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sources import Source, without
+from cellrole_converters.wording import counted
 
 
 def read_given_labels(
@@ -45,7 +46,7 @@ def add_sheets(
     resuming: bool = False,
 ) -> None:
     """Add the sheets, and say how many were new. When `resuming`, a sheet that was deleted stays deleted."""
-    role_set_for({label for sheet in labelled for _, label in sheet.ranges}, (), project.role_set)
+    role_set_for({label for sheet in labelled for _, label in sheet.labels.ranges}, (), project.role_set)
     with importing(studio, project, files.sources, paths) as importer:
         notes = added_hashes(studio.home, project)
         if resuming:

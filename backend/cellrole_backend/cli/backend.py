@@ -36,9 +36,6 @@ def _plan(
         bool | None,
         Option(help="Go on from the starter model, which is the default, or learn from the project's labels alone."),
     ] = None,
-    audit_every: Annotated[
-        int | None, Option(metavar="N", min=0, help="Draw every Nth sheet at random; 0 for none.  [default: 10]")
-    ] = None,
     strategy: Strategy = None,
     reset: Annotated[
         list[str] | None,
@@ -52,7 +49,7 @@ def _plan(
     from cellrole_backend.studio.projects.recipe import Changes, Recipe
     from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
 
-    values, resets = tuned | {"strategy": strategy, "audit_every": audit_every}, reset or []
+    values, resets = tuned | {"strategy": strategy}, reset or []
     if model or starter is not None:  # the three are one choice
         resets = [*resets, "model", "no-starter"]
         values |= {"use_starter": False} if starter is False else {"model_file": model and str(model.resolve())}
@@ -70,7 +67,13 @@ def up(
         Option(
             "--from",
             metavar="TABLES",
-            help="Add only the sheets in doubt in this output of `extract`. A PATH then says where files have moved.",
+            help="Correct the sheets in doubt in this output of `extract`. A PATH then says where files have moved.",
+        ),
+    ] = None,
+    fix: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="With --from: open this file, table or `FILE / SHEET`, in doubt or not. Repeatable."
         ),
     ] = None,
     port: Annotated[
@@ -80,7 +83,7 @@ def up(
         str, Option(metavar="ADDRESS", help="Give 0.0.0.0 to open Label Studio to your network.")
     ] = "127.0.0.1",
     database: Database = None,
-    browser: Annotated[bool, Option(help="Open the project in a browser, when run from a terminal.")] = True,
+    browser: Annotated[bool, Option(help="Open the project in a browser, logged in, when run from a terminal.")] = True,
 ) -> None:
     """Start Label Studio and the backend, add the sheets, and run until Ctrl-C. The next `up` resumes.
 
@@ -91,7 +94,7 @@ def up(
     from cellrole_backend.cli.hosting import Place
     from cellrole_backend.cli.running import run_both
 
-    run_both(plan, Place(host, port, database), demo, browser, extraction)
+    run_both(plan, Place(host, port, database), demo, browser, extraction, fix or [])
 
 
 @with_options("plan", _plan)

@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO, TypeVar
 
+from cellrole_converters.wording import counted
+
 T = TypeVar("T")
 
 
@@ -16,11 +18,6 @@ def say(message: str) -> None:
     shown = "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in message)
     with suppress(OSError):  # a log on a full disk must not stop the backend
         print(shown, file=sys.stderr)
-
-
-def counted(number: int, noun: str) -> str:
-    """Put a number before a noun, as in `1 sheet` and `1,200 sheets`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def say_carried(sheets: int) -> None:

@@ -2,8 +2,9 @@
 
 import json
 
-from cellrole_backend.cli.console import counted, results_to, say
+from cellrole_backend.cli.console import results_to, say
 from cellrole_backend.cli.options import Encoding, Hidden, OutputFile, Paths, Scheduler
+from cellrole_converters.wording import counted
 
 
 def convert(

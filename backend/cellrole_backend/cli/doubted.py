@@ -2,25 +2,35 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from cellrole_backend.cli.adding import importing
-from cellrole_backend.cli.console import counted, say
+from cellrole_backend.cli.console import say
 from cellrole_backend.cli.files import Files
 from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task
 from cellrole_backend.studio.api.client import Studio
+from cellrole_backend.studio.api.tasks import ProjectTasks
+from cellrole_backend.studio.projects.added import ExtractionNotes
 from cellrole_backend.studio.projects.project import Project
+from cellrole_backend.studio.projects.recipe import Changes
+from cellrole_backend.studio.sheets.catalogue import Catalogue
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey
+from cellrole_converters.corpus import LabelledSheet, read_label_list
 from cellrole_converters.doubted import SheetOrigin, read_doubted
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.manifest import find_inputs
+from cellrole_converters.labels import role_set_for
+from cellrole_converters.manifest import find_inputs, read_manifest, real_path
+from cellrole_converters.output import staged_folder
+from cellrole_converters.run_record import RunRecord
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sources import Source, file_hash, hashed
+from cellrole_converters.wording import counted, place_name
+from cellrole_converters.writers.review.page import write_links
 
 
 @dataclass(frozen=True)
@@ -29,11 +39,20 @@ class DoubtedSheets:
 
     sheets: dict[SheetKey, SheetOrigin]  # least certain first
     sources: dict[str, Source]  # by hash
+    folder: Path
+    record: RunRecord | None  # which the output of an earlier release lacks
+    paths: Sequence[Path]  # to which files have moved
+    first: SheetKey | None  # the sheet that the user has asked for
 
     @classmethod
-    def find(cls, extraction: Path, paths: Sequence[Path]) -> Self:
-        """Look for each file where it was, and then under `paths`. Only a file with the same hash counts."""
-        former_paths = read_doubted(extraction)
+    def find(cls, extraction: Path, paths: Sequence[Path], to_fix: Sequence[str] = ()) -> Self:
+        """Look for each file where it was, and then under `paths`. Only a file with the same hash counts.
+
+        The sheets that `to_fix` names come first, whether they are in doubt or not.
+        """
+        doubted, record = read_doubted(extraction), RunRecord.read(extraction)
+        named = {origin: path for name in to_fix for origin, path in _named(name, record, extraction).items()}
+        former_paths = named | doubted
         names = {origin.sha256: origin.file for origin in reversed(former_paths)}
         sources = _unmoved(former_paths)
         if paths and names.keys() - sources.keys():
@@ -51,22 +70,78 @@ class DoubtedSheets:
             if not sources:
                 raise CellroleError(f"found none of the files in doubt; {advice}")
             say(f"Leaving out {counted(len(absent), 'file')}; {advice}.")
-        return cls(
-            {(origin.sha256, origin.sheet): origin for origin in former_paths if origin.sha256 in sources}, sources
-        )
+        sheets = {(origin.sha256, origin.sheet): origin for origin in former_paths if origin.sha256 in sources}
+        first = next(((origin.sha256, origin.sheet) for origin in named if origin.sha256 in sources), None)
+        return cls(sheets, sources, extraction, record, paths, first)
 
-    def add_to(self, studio: Studio, project: Project) -> None:
-        """Add these sheets. No file is noted as added in full, so its other sheets can still be added later."""
-        sources = list(self.sources.values())
-        with importing(studio, project, sources, [source.path for source in sources]) as importer:
-            missing, held = [key for key in self.sheets if not importer.has(key)], importer.sheet_count
+    def with_options(self, changes: Changes) -> Changes:
+        """Begin with checking, and go on from the extraction's model, unless the user says otherwise."""
+        values: dict[str, Any] = {"strategy": "checking"}
+        if self.record and "model" in self.record.options:
+            values["model_file"] = str(self.record.options["model"])
+        return replace(changes, values={name: values[name] for name in values.keys() - changes.reset} | changes.values)
+
+    @property
+    def labels(self) -> Path | None:
+        """The list of labels that the extraction followed."""
+        return self.record.options.get("labels") if self.record else None
+
+    def add_to(self, studio: Studio, project: Project) -> str:
+        """Add these sheets, and those that the extraction had labels for. Give the page on which to begin.
+
+        No file is noted as added in full, so its other sheets can still be added later.
+        """
+        notes, sources = ExtractionNotes(studio.home, project), list(self.sources.values())
+        is_known = real_path(self.folder) in notes.folders and read_manifest(self.folder)[0] == "export"
+        labelled, labelled_sources = ([], []) if is_known else self._labelled_sheets()
+        role_set_for({label for sheet in labelled for _, label in sheet.labels.ranges}, (), project.role_set)
+        paths = [*(source.path for source in (*sources, *labelled_sources)), *self.paths]
+        with importing(studio, project, [*sources, *labelled_sources], paths) as importer:
+            importer.add_labelled(labelled)
+            with_labels, held = importer.added, importer.sheet_count
+            missing = [key for key in self.sheets if not importer.has(key)]
             importer.add_single(self.new_tasks(missing))
-        added, present = importer.added, len(self.sheets) - len(missing) + importer.repeated
+        if importer.labelled:
+            say(f"Took over the labels of {counted(importer.labelled, 'sheet')} from {self.labels}.")
+        added, present = importer.added - with_labels, len(self.sheets) - len(missing) + importer.repeated
         others = max(0, held - present - len(importer.versions))
-        say(f"Added {counted(added, 'sheet')} in doubt" + (f"; {present:,} already there." if present else "."))
+        say(
+            f"Added {counted(added, 'sheet')} {'to check' if self.first else 'in doubt'}"
+            + (f"; {present:,} already there." if present else ".")
+        )
         if others:
             say(f"The project also holds {counted(others, 'other sheet')}. To label these alone, give a new --home.")
-        say("Once they are labelled, get their tables in a second terminal: cellrole export -o DIR")
+        if self.record:
+            notes.add(self.folder)
+        else:
+            say(f"{self.folder} is from an earlier release. Extract again, or `export` covers only these sheets.")
+        tasks = ProjectTasks(studio, project.id)
+        task_of = {
+            each.key: entry.task for entry in Catalogue(tasks).entries(list(tasks.stamps())) for each in entry.holders
+        }
+        self._link({key: tasks.url(task) for key, task in task_of.items()})
+        return f"/projects/{project.id}/data?" + (
+            f"task={task_of[self.first]}" if self.first in task_of else "labeling=1"
+        )
+
+    def _labelled_sheets(self) -> tuple[list[LabelledSheet], list[Source]]:
+        if not (self.record and self.labels):
+            return [], []
+        sources = [Source(path, name) for name, path in self.record.files.items() if path.is_file()]
+        encoding = self.record.options.get("encoding")
+        sheets = read_label_list(
+            self.labels, sources, lambda error: say(f"{error}; its labels are not used."), encoding
+        )
+        return sheets, [source for source in sources if source.name in {sheet.file for sheet in sheets}]
+
+    def _link(self, urls: Mapping[SheetKey, str]) -> None:
+        """Give the review page the sheets' tasks. It does without them if the folder cannot be written."""
+        sheets = self.record.sheets if self.record else {}
+        links = {(file, sheet): urls[sha256, sheet] for file, sheet, sha256, _ in sheets if (sha256, sheet) in urls}
+        if links:
+            command = read_manifest(self.folder)[0]
+            with suppress(CellroleError), staged_folder(self.folder, command=command, adding=True) as staged:
+                write_links(staged, ".", links)
 
     def new_tasks(self, keys: Sequence[SheetKey]) -> Iterator[NewTask]:
         """Give the tasks in the order of `keys`. Each file is read once, so they wait in a temporary file."""
@@ -82,6 +157,21 @@ class DoubtedSheets:
                 if key in offsets:  # or else its file could not be read, which has been reported
                     spool.seek(offsets[key])
                     yield json.loads(spool.readline())
+
+
+def _named(name: str, record: RunRecord | None, folder: Path) -> dict[SheetOrigin, Path]:
+    """Find the sheets that a name means: a file's, one as `FILE / SHEET`, or that of a table."""
+    found = {
+        origin: record.files[origin.file]
+        for origin, tables in (record.sheets.items() if record else ())
+        if record and origin.file in record.files
+        if name in (origin.file, place_name(origin.file, origin.sheet), *(table.name for table in tables))
+    }
+    if not found:
+        raise CellroleError(
+            f"{folder} has no file, sheet or table {name!r}; its review.html gives each sheet's command"
+        )
+    return found
 
 
 def _unmoved(former_paths: dict[SheetOrigin, Path]) -> dict[str, Source]:

@@ -4,11 +4,11 @@ import json
 import shlex
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Exit, Option
 
-from cellrole_backend.cli.console import counted, say, say_carried
+from cellrole_backend.cli.console import say, say_carried
 from cellrole_backend.cli.options import (
     Encoding,
     Hidden,
@@ -21,7 +21,7 @@ from cellrole_backend.cli.options import (
     with_options,
 )
 from cellrole_converters.findings import OPEN_SPELLING
-from cellrole_converters.wording import some_of
+from cellrole_converters.wording import counted, some_of
 from cellrole_converters.writers.outcomes import Outcome
 
 if TYPE_CHECKING:
@@ -33,12 +33,16 @@ if TYPE_CHECKING:
 
 def table_options(
     format: Annotated[
-        Literal["csv", "parquet", "xlsx", "md", "jsonl", "duckdb"], Option(help="The tables' format.")
-    ] = "csv",
-    shape: Annotated[Literal["wide", "long"], Option(help="As in the sheet, or with one observation a row.")] = "wide",
+        Literal["csv", "parquet", "xlsx", "md", "jsonl", "duckdb"] | None,
+        Option(help="The tables' format.  [default: csv]"),
+    ] = None,
+    shape: Annotated[
+        Literal["wide", "long"] | None, Option(help="As in the sheet, or with one observation a row.  [default: wide]")
+    ] = None,
     names: Annotated[
-        Literal["sheet", "sql"], Option(help="Columns' names as in the sheet, or such that SQL needs no quotes.")
-    ] = "sheet",
+        Literal["sheet", "sql"] | None,
+        Option(help="Columns' names as in the sheet, or such that SQL needs no quotes.  [default: sheet]"),
+    ] = None,
     part_rows: Annotated[
         int | None, Option(metavar="N", min=1, help="Cut md and jsonl into parts of N rows that can be read alone.")
     ] = None,
@@ -55,22 +59,16 @@ def table_options(
     columns: Annotated[
         Path | None, Option(metavar="FILE", help="Combine as this edited combined-columns.csv says.")
     ] = None,
-) -> "OutputOptions":
-    """Collect the options that shape the tables into one object."""
-    from cellrole_converters.tables.combining import read_column_map
-    from cellrole_converters.tables.table import Spelling
-    from cellrole_converters.writers.options import OutputOptions
-
-    column_map = read_column_map(columns) if columns else None
-    spelling = Spelling(decimal, dates)
-    return OutputOptions(format, combine or bool(columns), coloured, spelling, column_map, shape, names, part_rows)
+) -> dict[str, Any]:
+    """Collect the options that shape the tables and that the user gave, by name."""
+    return {name: value for name, value in locals().items() if value}
 
 
-@with_options("options", table_options)
+@with_options("given", table_options)
 def extract(
     paths: Paths,
     output: OutputFolder,
-    options: "OutputOptions",
+    given: dict[str, Any],
     model: ModelFile = None,
     labels: LabelsFile = None,
     sheets: Sheets = None,
@@ -89,9 +87,12 @@ def extract(
     from cellrole_backend.cli.files import Files
     from cellrole_converters.doubted import write_doubted
     from cellrole_converters.output import staged_folder
+    from cellrole_converters.run_record import RunRecord
     from cellrole_converters.sources import without
     from cellrole_converters.writers.folder import TableWriter, always_written, name_mapping
+    from cellrole_converters.writers.options import OutputOptions
 
+    options = OutputOptions.of(given)
     files = Files.at(paths, hidden, scheduler, encoding, sheets)
     files.sources = without(files.sources, options.column_map_path)
     work = partial(_render, files.reader(model, labels), options)
@@ -103,6 +104,9 @@ def extract(
             writer.add_unread(files.unread)
         name_mapping(staged, options, output)
         write_doubted(staged, output, writer.doubted_sheets, files.sources)
+        reading = {"model": model, "labels": labels, "sheets": sheets, "hidden": hidden, "encoding": encoding}
+        given |= {name: value for name, value in reading.items() if value}
+        RunRecord(writer.summaries, given, {name: path for path, name in files.sources}).write(staged, output)
         if files.failures == len(files.sources):  # an earlier run's tables are worth more than none
             if as_json:
                 _print_summary(writer, None)
@@ -111,7 +115,7 @@ def extract(
     if as_json:
         _print_summary(writer, output)
     if writer.doubted_sheets:
-        command = shlex.join(["cellrole", "up", "--from", str(output), *(["--model", str(model)] if model else [])])
+        command = shlex.join(["cellrole", "up", "--from", str(output)])
         say(f"To correct the {counted(len(writer.doubted_sheets), 'sheet')} in doubt: {command}")
     files.exit_if_any_failed()
     if strict and (writer.doubted_sheets or _without_tables(writer)):
@@ -150,7 +154,7 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
         say(f"{warning}.")
     if without := _without_tables(writer):
         say(f"No table was found in the {some_of('file', without)}; see files.csv.")
-    say_carried(writer.taught_sheets)
+    say_carried(len(writer.taught_by))
     if writer.doubted_tables:
         say(f"In doubt: {counted(writer.doubted_tables, 'table')}; findings.csv says why.")
     if writer.warned_tables:

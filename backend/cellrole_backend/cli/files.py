@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
-from cellrole_backend.cli.console import counted, say, tracked
+from cellrole_backend.cli.console import say, tracked
 from cellrole_converters.batch import Failure, map_sources
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import find_inputs
@@ -16,6 +16,7 @@ from cellrole_converters.readers import check_choice
 from cellrole_converters.readers.encoding import check_encoding
 from cellrole_converters.sheetwise import Sheetwise, SheetWork
 from cellrole_converters.sources import Source, without
+from cellrole_converters.wording import counted
 from cellrole_converters.writers.outcomes import FileEntry, Outcome
 
 if TYPE_CHECKING:

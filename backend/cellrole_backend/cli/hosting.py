@@ -5,7 +5,9 @@ import re
 import socket
 import subprocess
 import sys
+import threading
 import time
+import webbrowser
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -16,6 +18,7 @@ from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.local.ports import address_towards, listen
 from cellrole_backend.studio.local.process import LOOPBACK, LocalStudio, postgres_settings
+from cellrole_backend.studio.local.tickets import write_ticket
 from cellrole_backend.studio.projects.connection import BackendAddress
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.interruptions import WAKING_SECONDS
@@ -24,6 +27,7 @@ OWNER = "owner@cellrole.local"
 DEFAULT_STUDIO_PORT = 8080
 EVERY_ADDRESS = "0.0.0.0"
 MOST_RESTARTS = 3
+_STUDIO_FOLDER = "label-studio"
 RESTART_WINDOW_SECONDS = 600
 
 # The home folder holds both addresses whether a person chose them or we worked them out. These tell which it was.
@@ -52,7 +56,7 @@ def local_studio(home: Home, place: Place) -> LocalStudio:
         home.keep_secret(names.USERNAME, OWNER)
     username, password = home.settings()[names.USERNAME], home.secret(names.PASSWORD)
     postgres = None if database == "sqlite" else database
-    local = LocalStudio(home.folder / "label-studio", port, username, password, place.host, postgres, public_url)
+    local = LocalStudio(home.folder / _STUDIO_FOLDER, port, username, password, place.host, postgres, public_url)
     local.check_port()
     return local
 
@@ -121,8 +125,8 @@ def keep_running(local: LocalStudio, process: subprocess.Popen[bytes]) -> None:
         say("Label Studio is back.")
 
 
-def announce(studio: Studio, local: LocalStudio, address: BackendAddress, project: int) -> str:
-    """Remember the addresses, print how to log in, and give the project's link."""
+def announce(studio: Studio, local: LocalStudio, address: BackendAddress, project: int, page: str) -> None:
+    """Remember the addresses, and print how to log in and which page to open."""
     home = studio.home
     home.keep_secret(names.DATABASE, local.database or "sqlite")
     direct = f"http://{socket.gethostname()}:{local.port}" if local.host == EVERY_ADDRESS else local.url
@@ -137,10 +141,9 @@ def announce(studio: Studio, local: LocalStudio, address: BackendAddress, projec
             names.BACKEND_URL: address.url,
         }
     )
-    link = f"{local.url}/projects/{project}/data"
     invite = studio.call(lambda sdk: sdk.organizations.invites.get_invite_link()).invite_url
     lines = [
-        f"Open      {link}",
+        f"Open      {local.url}{page}",
         f"Log in    {local.username}",
         f"Password  {local.password}",
         f"Invite    {public}{invite}",
@@ -148,10 +151,14 @@ def announce(studio: Studio, local: LocalStudio, address: BackendAddress, projec
     if local.host == LOOPBACK and not local.public_url:
         lines.append(f"          (other machines can open it once you add --host {EVERY_ADDRESS})")
     print("\n" + "\n".join(f"  {line}" for line in lines), flush=True)
-    print('\nReady. Press "Label All Tasks" there. Ctrl-C here stops everything.', flush=True)
-    return link
+    advice = 'Correct the sheets there, and press "Write tables".' if "?" in page else 'Press "Label All Tasks" there.'
+    print(f"\nReady. {advice} Ctrl-C here stops everything.", flush=True)
 
 
-def has_screen() -> bool:
-    """Tell whether a browser can open a window. Without one, a text browser would take over the terminal."""
-    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+def open_browser(home: Home, page: str, is_staying: bool = True) -> None:
+    """Open a page of Label Studio as its owner. Without a screen, a text browser would take over the terminal."""
+    has_screen = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if os.environ.get("BROWSER") or (has_screen and sys.stderr.isatty()):
+        ticket = write_ticket(home.folder / _STUDIO_FOLDER, home.settings()[names.URL], page)
+        # Some browsers are waited for until their window closes.
+        threading.Thread(target=webbrowser.open, args=[ticket.resolve().as_uri()], daemon=is_staying).start()

@@ -72,6 +72,12 @@ def tuning(
     min_accuracy: Annotated[float | None, Option(metavar="X", help="Threshold of `accuracy`.")] = None,
     max_deviation: Annotated[float | None, Option(metavar="X", help="Threshold of `deviation`.")] = None,
     accuracy_floor: Annotated[float | None, Option(metavar="X", help="Least accuracy for `deviation`.")] = None,
+    goal: Annotated[
+        float | None, Option(metavar="X", help="The share of sheets that should be right in the end.  [default: 0.95]")
+    ] = None,
+    audit_every: Annotated[
+        int | None, Option(metavar="N", min=0, help="Draw every Nth sheet at random; 0 for none.  [default: 10]")
+    ] = None,
 ) -> dict[str, Any]:
     """Collect the learner's settings that the user gave, by name."""
     return {name: value for name, value in locals().items() if value is not None}

@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from cellrole_backend.cli.console import counted, progress_bar, results_to, say
+from cellrole_backend.cli.console import progress_bar, results_to, say
 from cellrole_backend.cli.options import DEFAULT_HOME, Database, Encoding, Hidden, HomeFolder, Paths, Roles
+from cellrole_converters.wording import counted
 
 
 def add(
@@ -48,6 +49,9 @@ def add(
 def status(
     as_json: Annotated[bool, Option("--json", help="For programs.")] = False,
     html: Annotated[Path | None, Option(metavar="FILE", help="Also write a report with curves.")] = None,
+    checked: Annotated[
+        list[int] | None, Option(metavar="TASK", help="First mark this listed sheet as checked and right. Repeatable.")
+    ] = None,
     home: HomeFolder = DEFAULT_HOME,
 ) -> None:
     """Show progress, whether to stop, and how well model and annotators do.
@@ -56,11 +60,14 @@ def status(
     """
     from cellrole_backend.studio.api.client import Studio
     from cellrole_backend.studio.home import Home
-    from cellrole_backend.studio.oversight.status import project_status
+    from cellrole_backend.studio.oversight.status import mark_as_checked, project_status
     from cellrole_backend.studio.oversight.wording import as_text
 
+    studio = Studio(Home(home))
+    for task in checked or ():
+        mark_as_checked(studio, task)
     with progress_bar("Reading the project") as advance:
-        found = project_status(Studio(Home(home)), advance)
+        found = project_status(studio, advance)
     if html:
         from cellrole_backend.studio.oversight.report import as_html
 

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from cellrole_backend.cli.console import counted, progress_bar, say
+from cellrole_backend.cli.console import progress_bar, say
 from cellrole_backend.cli.options import Corpora, OutputFolder, tuning, with_options
 from cellrole_backend.experiments.paper.plan import PARTS, ReproductionPlan
 from cellrole_backend.learning.settings import Settings
+from cellrole_converters.wording import counted
 
 # The experiments fix the preset, the averaging, the start set and the stop rule, which leaves the thresholds.
 _thresholds = partial(tuning, "paper", None, None, None)

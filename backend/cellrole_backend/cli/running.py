@@ -3,10 +3,9 @@
 import signal
 import sys
 import time
-import webbrowser
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 from pathlib import Path
 
@@ -19,15 +18,15 @@ from cellrole_backend.cli.hosting import (
     announce,
     backend_address,
     backend_listener,
-    has_screen,
     keep_running,
     local_studio,
+    open_browser,
 )
 from cellrole_backend.learning.cycle import SHORTLIST
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.api.client import Studio, StudioError
 from cellrole_backend.studio.backups.restoring import unfinished_restores
-from cellrole_backend.studio.home import Home
+from cellrole_backend.studio.home import Home, HomeInUseError
 from cellrole_backend.studio.live.inbox import Hint
 from cellrole_backend.studio.live.loop import Context, ProjectLoop
 from cellrole_backend.studio.live.model import Models
@@ -40,7 +39,7 @@ from cellrole_backend.studio.projects.recipe import Changes
 from cellrole_backend.studio.projects.titles import plain_title
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.interruptions import WAKING_SECONDS
-from cellrole_converters.labels import LABELS_FILE
+from cellrole_converters.labels import LABELS_FILE, role_set_for
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.samples import write_samples
 
@@ -59,24 +58,39 @@ class RunPlan:
     encoding: str | None
     role_set: RoleSet | None
     changes: Changes
+    roles_if_new: RoleSet | None = None
 
     def files(self) -> Files | None:
         """Find the files to add, or give None if no path was named."""
         return Files.at(self.paths, self.hidden, encoding=self.encoding) if self.paths else None
 
 
-def run_both(plan: RunPlan, place: Place, demo: bool, browser: bool, extraction: Path | None) -> None:
+def run_both(
+    plan: RunPlan, place: Place, demo: bool, browser: bool, extraction: Path | None, to_fix: Sequence[str]
+) -> None:
     """Run Label Studio and the backend until Ctrl-C."""
     if demo and (plan.paths or extraction):
         raise CellroleError("give either --demo or your own files; each gets a project of its own")
-    doubted = DoubtedSheets.find(extraction, plan.paths) if extraction else None
+    if to_fix and not extraction:
+        raise CellroleError("--fix names a sheet of an extraction, so it needs --from")
+    doubted = DoubtedSheets.find(extraction.expanduser(), plan.paths, to_fix) if extraction else None
     if doubted and not doubted.sheets:
-        say(f"Nothing in {extraction} is in doubt. To label sheets all the same, name them: cellrole up PATH")
+        say(f"Nothing in {extraction} is in doubt. To correct a sheet all the same, name it with --fix.")
         return
     home, files = Home(plan.home, use_environment=False), None if doubted else plan.files()
     if not (files or doubted or demo or home.settings().get(names.USERNAME) or place.database):
         raise CellroleError("name your spreadsheets, as in `cellrole up ~/sheets`, or try `cellrole up --demo`")
-    with _until_stopped(), home.sole_use():
+    if doubted:
+        labels = [doubted.labels] if doubted.labels else []
+        plan = replace(plan, changes=doubted.with_options(plan.changes), roles_if_new=role_set_for((), labels))
+    with _until_stopped(), ExitStack() as held:
+        try:
+            held.enter_context(home.sole_use())
+        except HomeInUseError:
+            if not (doubted and names.URL in home.settings()):
+                raise
+            _add_to_running(home, doubted, browser)
+            return
         local = local_studio(home, place)
         if demo:
             files = _demo_files(home)
@@ -88,15 +102,22 @@ def run_both(plan: RunPlan, place: Place, demo: bool, browser: bool, extraction:
             with serving(listener, Context(studio, address, plan.changes, project.id)) as models:
                 if files:
                     add_sheets(studio, project, plan.paths or [home.folder / "samples"], files, resuming=True)
-                if doubted:
-                    doubted.add_to(studio, project)
+                page = doubted.add_to(studio, project) if doubted else f"/projects/{project.id}/data"
                 _connect_all(models, project.id, moved=True)
                 _wait_for_loop(models, project.id, _has_ranked_enough)
                 _say_if_loading(models[project.id].loop)
-                link = announce(studio, local, address, project.id)
-                if browser and sys.stderr.isatty() and has_screen():
-                    webbrowser.open(link)
+                announce(studio, local, address, project.id, page)
+                if browser:
+                    open_browser(home, page)
                 keep_running(local, process)
+
+
+def _add_to_running(home: Home, doubted: DoubtedSheets, browser: bool) -> None:
+    studio = Studio(home)
+    page = doubted.add_to(studio, configured_project(studio))
+    print(f"`cellrole up` is running already. Open {studio.url}{page}")
+    if browser:
+        open_browser(home, page, is_staying=False)
 
 
 def run_backend(plan: RunPlan, host: str, port: int) -> None:
@@ -151,7 +172,7 @@ def _choose_project(studio: Studio, plan: RunPlan, demo: bool, has_own_sheets: b
     titles, last = project_titles(studio), studio.home.project()
     if last not in titles or ((demo or has_own_sheets) and demo != (plain_title(titles[last]) == DEMO_TITLE)):
         last = None
-    return ensure_project(studio, last, DEMO_TITLE if demo else TITLE, plan.role_set)
+    return ensure_project(studio, last, DEMO_TITLE if demo else TITLE, plan.role_set, plan.roles_if_new)
 
 
 def _connect_all(models: Models, chosen: int | None, moved: bool) -> None:
@@ -185,7 +206,8 @@ def _say_options(models: Models, project: int, is_chosen: bool) -> None:
 def _has_ranked_enough(loop: ProjectLoop) -> bool:
     """No round scores more than a shortlist of sheets, so the rest of a large pool may be read while people label."""
     summary = loop.summary
-    return bool(summary["ready"] and (not summary["loading"] or summary["ranked_among"] >= SHORTLIST))
+    is_ranked = summary["ready"] and (not summary["loading"] or summary["ranked_among"] >= SHORTLIST)
+    return bool(is_ranked and (summary["surveyed"] or summary["idle"] or summary["loading"]))
 
 
 def _say_if_loading(loop: ProjectLoop) -> None:

@@ -6,9 +6,10 @@ from typing import Annotated
 
 from typer import Option
 
-from cellrole_backend.cli.console import counted, say, tracked
+from cellrole_backend.cli.console import say, tracked
 from cellrole_backend.cli.options import Corpora, NoStarter, Preset, Roles
 from cellrole_backend.learning.settings import Settings
+from cellrole_converters.wording import counted
 
 
 def train(

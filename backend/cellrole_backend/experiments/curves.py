@@ -27,6 +27,9 @@ class CurvePoint(NamedTuple):
     deviation: float | None = None  # equation 7
     uncertainty: float | None = None  # equation 5
     table_right: float | None = None
+    pool_right: float | None = None  # the share of the pool's sheets that are right, counting the labelled ones
+    left: int | None = None  # sheets to check, as the banner has it
+    done: bool | None = None
 
 
 def write_curves(points: Sequence[CurvePoint], path: Path) -> None:
@@ -65,6 +68,8 @@ def plot_curves(points: Sequence[CurvePoint], path: Path) -> None:
     }
     if any(point.table_right is not None for point in points):
         titles = {"table_right": "Tables with the right box, header and totals (F1)"} | titles
+    if any(point.pool_right is not None for point in points):
+        titles = {"pool_right": "Share of the pool's sheets that are right"} | titles
     picture = Figure(figsize=(4.7 * len(titles), 4.2), layout="constrained")
     for axes, (figure, title) in zip(picture.subplots(1, len(titles)), titles.items(), strict=True):
         for strategy in dict.fromkeys(point.strategy for point in points):

@@ -11,15 +11,20 @@ from numpy.typing import NDArray
 from cellrole_backend.learning.classes import UNCOUNTED, classes_of, prepared_cells
 from cellrole_backend.learning.evidence import keep_description
 from cellrole_backend.learning.forest import Table
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.stopping import Observation, observe
 from cellrole_backend.learning.views import one_hot
 from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.blocks import count_corrections
+from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.features.description import Description
 from cellrole_converters.features.koci import koci_features
+from cellrole_converters.identity import sheet_hash
+from cellrole_converters.labels import Labels
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DERIVED, HEADER, UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.structure import Structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,20 +56,30 @@ class Example:
     def _description(self) -> Description | None:
         return keep_description(self.sheet)
 
+    @cached_property
+    def labelled(self) -> LabelledSheet:
+        """The sheet as a model learns it."""
+        return LabelledSheet("", "", self.sheet, Labels.of_cells(self.sheet, self.roles, self.role_set, self.boxes))
+
+    def structure(self, model: Model) -> Structure:
+        """Give the reading that users would see."""
+        _ = self._description  # so that every model uses the same
+        return read_structure(model, self.sheet)
+
     def read(self, model: Model) -> tuple[CellRoles, list[Box]]:
-        """Give the roles and boxes that users would see. The paper's measures are of its classifier alone."""
+        """Give the roles and boxes that are scored. The paper's measures are of its classifier alone."""
         if model.preset == "paper":
             return model.predict(self.sheet).roles, []
-        _ = self._description  # so that every model uses the same
-        structure = read_structure(model, self.sheet)
+        structure = self.structure(model)
         return structure.roles, structure.boxes
 
+    def observe(self, roles: CellRoles, boxes: Sequence[Box]) -> Observation:
+        """Compare a reading with the labels."""
+        return observe(self.sheet, self.role_set, roles, boxes, self.roles, self.boxes)
+
     def count_right_tables(self, roles: CellRoles, boxes: Sequence[Box]) -> int:
-        """Count the true tables that were found with exactly their box, their header cells and their totals."""
-        sheet, (true, found) = self.sheet, map(self.role_set.to_base, (self.roles, roles))
-        is_wrong = ((true == HEADER) != (found == HEADER)) | ((true == DERIVED) != (found == DERIVED))
-        exact = set(sheet.shrunk(self.boxes)) & set(sheet.shrunk(boxes))
-        return sum(not is_wrong[sheet.cells_in(box)].any() for box in exact)
+        """Count the true boxes that were found exactly, with their header cells and their totals."""
+        return self.observe(roles, boxes).tables.right if self.boxes else 0
 
     @cached_property
     def unaided_rectangles(self) -> int:

@@ -1,5 +1,6 @@
 """Makes learning curves by letting simulated annotators label a corpus, as `cellrole simulate` does."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -14,10 +15,11 @@ from cellrole_backend.learning.settings import STRATEGIES, Settings
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.bands import both_ends
-from cellrole_converters.labels import paint
 from cellrole_converters.roles import DEFAULT_ROLES, PAPER_ROLES, RoleSet
 
 _FOLDS = 5
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ def learning_curves(
     seeds = {seed: splits[seed % len(splits)] for seed in range(plan.settings.seed, plan.settings.seed + plan.seeds)}
     if plan.starter and any(plan.starter.was_trained_on(one.hash) for _, test in seeds.values() for one in test):
         raise CellroleError("the starter was trained on some of the test sheets, so its scores would mean nothing")
+    if plan.starter and any(plan.starter.was_trained_on(one.hash) for pool, _ in seeds.values() for one in pool):
+        log.warning("The starter was trained on some sheets of the pool, which flatters pool_right.")
     strategies = list(dict.fromkeys(plan.strategies))
     total = sum(
         1 if name == PASSIVE else min(plan.sheets, len(pool)) for pool, _ in seeds.values() for name in strategies
@@ -125,7 +129,7 @@ def folds_of(labelled: Sequence[LabelledSheet]) -> list[int]:
 def example_of(labelled: LabelledSheet, role_set: RoleSet) -> Example:
     """Paint a sheet's labels on its cells. Of a huge sheet, only the top and the bottom are kept."""
     sheet = labelled.sheet.only(both_ends(labelled.sheet))
-    return Example(sheet, paint(sheet, labelled.ranges, role_set), role_set, labelled.boxes)
+    return Example(sheet, labelled.labels.roles(sheet, role_set), role_set, labelled.labels.boxes)
 
 
 def _passive(cycle: Cycle, pool: Sequence[Example], exam: HeldOutSheets, notes: SampleCache) -> Iterator[CurvePoint]:
@@ -133,7 +137,8 @@ def _passive(cycle: Cycle, pool: Sequence[Example], exam: HeldOutSheets, notes: 
         cycle.teach(key, notes.lesson(cycle, example))
     cycle.retrain()
     macro3, flawless, effort, right = exam.mark(model_on(cycle, pool), in_full=True)
-    yield CurvePoint(PASSIVE, cycle.settings.seed, len(pool), macro3, False, flawless, effort, table_right=right)
+    point = CurvePoint(PASSIVE, cycle.settings.seed, len(pool), macro3, False, flawless, effort, table_right=right)
+    yield point._replace(pool_right=None if cycle.settings.is_paper else 1.0)
 
 
 def _active(
@@ -142,7 +147,8 @@ def _active(
     last = min(plan.sheets, len(pool))
     drawn, unaided, has_stopped = 0, 0, False
     submits = islice(annotate(cycle, pool, notes, plan.annotators), last)
-    for sheets, (example, prelabels, verdict, model) in enumerate(submits, 1):
+    for sheets, (example, prelabels, progress, model, pool_right) in enumerate(submits, 1):
+        verdict = progress.verdict
         drawn += example.corrections(prelabels)
         unaided += example.unaided_rectangles
         in_full = sheets % TRAINED_EVERY == 0 or sheets == last or (verdict.stop and not has_stopped)
@@ -151,5 +157,5 @@ def _active(
         point = CurvePoint(
             cycle.settings.strategy, cycle.settings.seed, sheets, macro3, verdict.stop, flawless, effort, drawn, unaided
         )
-        point = point._replace(table_right=right)
+        point = point._replace(table_right=right, pool_right=pool_right, left=progress.left, done=progress.is_done)
         yield point._replace(accuracy=verdict.accuracy, deviation=verdict.deviation, uncertainty=cycle.uncertainty)

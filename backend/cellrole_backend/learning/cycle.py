@@ -4,12 +4,13 @@ Both the live backend and the simulations drive it. Equation numbers are those o
 """
 
 import heapq
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
 
 from cellrole_backend.learning.learner import Shortlist, StoredFeatures
+from cellrole_backend.learning.likeness import sheets_settled
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.samples import Digest, Lesson
 from cellrole_backend.learning.settings import Settings
@@ -64,6 +65,11 @@ class Cycle:
         """The committee as a model. With a starter, pre-labels come from the whole model that a `Teacher` trains."""
         return self._committee.model
 
+    @property
+    def taught(self) -> Set[int]:
+        """The keys of the labelled sheets."""
+        return self._lessons.keys()
+
     def digest(self, sheet: Sheet, stored_features: StoredFeatures | None = None) -> Digest:
         """Sample the cells by which a sheet is ranked, for `add`."""
         return self._learner.digest(sheet, stored_features)
@@ -97,9 +103,18 @@ class Cycle:
         """Train the committee afresh on all the lessons."""
         self._committee = fit_in_order(self._learner, self._lessons.values())
 
-    def rank(self, count: int, exclude: Collection[int] = ()) -> list[Ranked]:
-        """Give up to `count` unlabelled sheets to label next, the best first, and renew `uncertainty`."""
-        keys = self._keys_to_score(set(exclude))
+    def rank(
+        self,
+        count: int,
+        exclude: Collection[int] = (),
+        risks: Mapping[int, float] | None = None,
+        is_checking: bool = False,
+    ) -> list[Ranked]:
+        """Give up to `count` unlabelled sheets to label next, the best first, and renew `uncertainty`.
+
+        `risks` has each sheet's chance of being wrong. While checking, those alone decide.
+        """
+        keys = self._keys_to_score(set(exclude), risks if is_checking else None)
         if not keys or count < 1:
             self.uncertainty = None
             return []
@@ -110,7 +125,12 @@ class Cycle:
         for key, score in zip(keys, scores.tolist(), strict=True):
             del self._waiting[key]  # a new score goes to the end
             self._waiting[key] = score
-        chosen = self._choose(Shortlist(keys, digests, scores, self._taken(exclude), self.settings.seed), count)
+        shortlist = Shortlist(keys, digests, scores, self._taken(exclude), self.settings.seed)
+        if risks and is_checking:
+            gains = sheets_settled(digests, np.array([risks.get(key, 0.0) for key in keys]))
+            chosen = self._learner.choose_next(shortlist._replace(scores=gains, taken=[]), count)
+        else:
+            chosen = self._choose(shortlist, count)
         of_top_sheet = cells.uncertainties[sheets == chosen[0]]
         has_uncertainty = self._lessons and len(of_top_sheet)
         self.uncertainty = self._learner.sheet_uncertainty(of_top_sheet) if has_uncertainty else None
@@ -128,7 +148,9 @@ class Cycle:
         if not len(table):
             return CellScores(np.zeros(0), np.zeros(0), np.zeros(0, np.intp))
         strategy = UNCERTAINTY_STRATEGIES.get(self.settings.strategy)
-        probabilities, votes, table_votes = self._committee.consider(table, self.settings.strategy == "committee")
+        probabilities, votes, table_votes = self._committee.consider(
+            table, strategy is None and self.settings.strategy != "random"
+        )
         if strategy:
             scores = strategy(probabilities)
         else:
@@ -141,10 +163,12 @@ class Cycle:
             return plain_mean(cells.scores, weights, sheets, len(digests))
         return balanced_mean(cells.scores, weights, sheets, len(digests), cells.roles)
 
-    def _keys_to_score(self, excluded: set[int]) -> list[int]:
-        """Give the sheets that scored best before, and as many that have gone unscored the longest."""
+    def _keys_to_score(self, excluded: set[int], risks: Mapping[int, float] | None) -> list[int]:
+        """Give the riskiest sheets, or else those that scored best before and as many that have waited the longest."""
         keys = [key for key in self._waiting if key not in excluded]
-        if len(keys) > SHORTLIST:
+        if risks:
+            keys = heapq.nlargest(SHORTLIST, keys, key=lambda key: risks.get(key, 0.0))
+        elif len(keys) > SHORTLIST:
             half = SHORTLIST // 2
             keys = keys[:half] + heapq.nlargest(half, keys[half:], key=self._waiting.__getitem__)
         return sorted(keys)

@@ -15,12 +15,13 @@ from cellrole_backend.learning.descent import BATCH_SIZE, TrainingSet, descend, 
 from cellrole_backend.learning.forest import Table
 from cellrole_backend.learning.learner import Committee, Opinions, Shortlist, StoredFeatures
 from cellrole_backend.learning.likeness import copies_last, most_typical
-from cellrole_backend.learning.model import Model, first_model, sheet_hash
+from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.network import Network, mean_opinion
 from cellrole_backend.learning.samples import Digest, Lesson, cells_represented, stratified_sample
 from cellrole_backend.learning.strategies import Floats
 from cellrole_converters.features.bands import both_ends
 from cellrole_converters.features.description import FEATURE_COUNT, Description, describe
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.roles import MAX_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 

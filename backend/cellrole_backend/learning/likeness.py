@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from cellrole_backend.learning.network import one_thread
 from cellrole_backend.learning.samples import Digest
+from cellrole_backend.learning.strategies import Floats
 
 _COPY_DISTANCE = 0.06  # root mean square difference of two profiles, each entry from 0 to 1
+_SETTLED_SHARE = 0.5  # of the wrong copies of a sheet that is fixed
 
 
 def distances(first: Sequence[Digest], second: Sequence[Digest]) -> NDArray[np.float32]:
@@ -37,6 +39,15 @@ def most_typical(pool: Sequence[Digest], known: Sequence[Digest], count: int) ->
         chosen.append(int(remaining.argmin()))
         nearest = np.minimum(nearest, apart[chosen[-1]])
     return chosen
+
+
+def sheets_settled(pool: Sequence[Digest], risks: Floats) -> Floats:
+    """Give the number of wrong sheets that checking each one should put right: itself, and some of its near copies.
+
+    `risks` has each sheet's chance of being wrong. Only a wrong sheet has a fix to pass on.
+    """
+    of_copies = (distances(pool, pool) < _COPY_DISTANCE) @ risks - risks
+    return np.asarray(risks * (1 + _SETTLED_SHARE * of_copies))
 
 
 def copies_last(ranked: Sequence[Digest], taken: Sequence[Digest], count: int) -> list[int]:

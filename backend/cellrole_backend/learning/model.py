@@ -1,6 +1,5 @@
 """A model: the cell classifier, the sheet network below it, the scorer of tables, and labelled sheets' templates."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -20,11 +19,9 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.bands import band_cells
 from cellrole_converters.features.description import Description, describe
 from cellrole_converters.features.koci import koci_features
+from cellrole_converters.identity import HASH_DIGITS
 from cellrole_converters.roles import DEFAULT_ROLES, CellRoles, RoleSet
-from cellrole_converters.sheet import Indices, Kind, Sheet
-
-_HASH_DIGITS = 20  # of each half of a sheet's hash
-_SECONDS_A_DAY = 86_400
+from cellrole_converters.sheet import Indices, Sheet
 
 
 class Prediction(NamedTuple):
@@ -73,7 +70,7 @@ class Model:
 
     def was_trained_on(self, sheet_hash: str) -> bool:
         """Tell whether the sheet with this hash is in `trained_on`, by its whole hash or an older model's half."""
-        return sheet_hash in self.trained_on or sheet_hash[:_HASH_DIGITS] in self.trained_on
+        return sheet_hash in self.trained_on or sheet_hash[:HASH_DIGITS] in self.trained_on
 
     def inputs(self, description: Description) -> Table:
         """Give the table that `probabilities` takes, as (groups of like cells, inputs)."""
@@ -104,22 +101,3 @@ def first_model(role_set: RoleSet, starter: Model | None) -> Model:
     if isinstance(base.classifier, Forest):
         raise CellroleError("a model of the paper preset cannot be a starter")
     return replace(base, role_set=role_set, classifier=base.classifier.onto(base.role_set, role_set))
-
-
-def sheet_hash(sheet: Sheet) -> str:
-    """Identify a sheet by its cells, whatever its file is called, however it shows its values and spaces its words.
-
-    The first half covers only the cells' places, the numbers and the run of all texts. Older models hold no more.
-    """
-    is_number, is_text = sheet.kinds == Kind.NUMBER, sheet.kinds == Kind.TEXT
-    places = sheet.rows.astype("<i4").tobytes() + sheet.columns.astype("<i4").tobytes()
-    first = places + sheet.numbers[is_number].astype("<f8").tobytes() + _unspaced(sheet.texts[is_text], "")
-    # Programs differ in the last digits of a date or a time, so those count to the second.
-    is_worded = is_text | (sheet.kinds == Kind.ERROR)
-    seconds = np.rint(sheet.numbers[~is_number & ~is_worded] * _SECONDS_A_DAY).astype("<f8")
-    second = sheet.kinds.tobytes() + seconds.tobytes() + _unspaced(sheet.texts[is_worded], "\0")
-    return "".join(hashlib.sha256(half).hexdigest()[:_HASH_DIGITS] for half in (first, second))
-
-
-def _unspaced(texts: NDArray[np.object_], separator: str) -> bytes:
-    return "".join(separator.join(texts.tolist()).split()).encode(errors="replace")

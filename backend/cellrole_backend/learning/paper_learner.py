@@ -15,12 +15,13 @@ from sklearn.svm import SVC
 from cellrole_backend.learning.classes import draw, prepared_cells
 from cellrole_backend.learning.forest import MAX_DEPTH, Table, forest_of
 from cellrole_backend.learning.learner import Committee, Opinions, Shortlist, StoredFeatures
-from cellrole_backend.learning.model import Model, first_model, sheet_hash
+from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.samples import Digest, Lesson
 from cellrole_backend.learning.strategies import Floats
 from cellrole_backend.learning.views import one_hot
 from cellrole_converters.features.bands import both_ends
 from cellrole_converters.features.koci import koci_features
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.sheet import Indices, Sheet
 

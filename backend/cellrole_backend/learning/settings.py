@@ -8,7 +8,7 @@ from typing import Any, Self
 from cellrole_converters.errors import CellroleError
 
 PRESETS = ("default", "paper")  # Cellrole's own way of learning, and that of Gonsior et al. 2020
-STRATEGIES = ("committee", "random", "least_confident", "margin", "entropy")
+STRATEGIES = ("committee", "checking", "random", "least_confident", "margin", "entropy")
 AVERAGINGS = ("balanced", "plain")
 CRITERIA = ("uncertainty", "accuracy", "deviation")
 
@@ -17,6 +17,8 @@ _LONGEST_STOP_RULE = 200  # characters
 _PAPER_SETTINGS: dict[str, Any] = {
     "averaging": "plain",
     "start_sheets": 3,
+    "stop_rule": "accuracy and deviation",
+    "audit_every": 0,
     "max_uncertainty": 0.02,
     "min_accuracy": 0.95,
     "max_deviation": 0.05,
@@ -32,11 +34,13 @@ class Settings:
     strategy: str = "committee"
     averaging: str = "balanced"
     start_sheets: int = 8
-    stop_rule: str = "accuracy and deviation"
+    stop_rule: str = "deviation"
     max_uncertainty: float = 0.02  # equation 5
     min_accuracy: float = 0.88  # equation 6
-    max_deviation: float = 0.03  # equation 7, first threshold
-    accuracy_floor: float = 0.85  # equation 7, second threshold
+    max_deviation: float = 0.05  # equation 7, first threshold
+    accuracy_floor: float = 0.3  # equation 7, second threshold
+    goal: float = 0.95  # the share of sheets that should be right in the end
+    audit_every: int = 10  # every so many sheets one is drawn at random; 0 for never
     seed: int = 0
 
     @classmethod
@@ -51,10 +55,10 @@ class Settings:
         for name, choices in (("preset", PRESETS), ("strategy", STRATEGIES), ("averaging", AVERAGINGS)):
             if getattr(self, name) not in choices:
                 raise CellroleError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
-        for name in ("max_uncertainty", "min_accuracy", "max_deviation", "accuracy_floor"):
+        for name in ("max_uncertainty", "min_accuracy", "max_deviation", "accuracy_floor", "goal"):
             if not isinstance(value := getattr(self, name), int | float) or not 0 <= value <= 1:
                 raise CellroleError(f"{name} must be a number from 0 to 1, not {value!r}")
-        for name in ("start_sheets", "seed"):
+        for name in ("start_sheets", "audit_every", "seed"):
             if not isinstance(value := getattr(self, name), int) or not 0 <= value < _WHOLE_NUMBER_LIMIT:
                 raise CellroleError(f"{name} must be a whole number from 0, not {value!r}")
         parse_stop_rule(self.stop_rule)

@@ -1,31 +1,55 @@
-"""The stop signal, which says when enough sheets are labelled. Equation numbers are those of Gonsior et al. 2020."""
+"""The stop signal, which says when the model has stopped learning. Equations are numbered as in Gonsior et al. 2020."""
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from enum import StrEnum
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cellrole_backend.learning.classes import DATA_CAP, DATA_CLASS, UNCOUNTED, classes_of
 from cellrole_backend.learning.settings import Settings, parse_stop_rule
-from cellrole_backend.learning.strategies import Floats
-from cellrole_converters.roles import CellRoles, RoleSet
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DERIVED, HEADER, TABLE_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
 
 WINDOW = 10  # sheets that one accuracy of the default preset is taken over
 _PLATEAU = 5  # accuracies that equation 7 looks at
-_FEWEST_CLASSES = 2  # that an accuracy is averaged over, so that sheets of nothing but data cannot pass
 _ROUNDING_ERROR = 1e-9
 _ALMOST_ALL = 0.99
 _SLACK = 0.07  # how far past its threshold a figure must go for the signal to be withdrawn
 
 
-class Observation(NamedTuple):
-    """How good one sheet's pre-labels were. Each field has a count for header, for data and for metadata."""
+class Picked(StrEnum):
+    """Why a sheet was handed out. Tasks store these values."""
 
-    cells: tuple[int, ...]
-    right: tuple[int, ...]  # those whose exact role was right
+    TO_TEACH = "by rank"
+    TO_CHECK = "by doubt"
+    AT_RANDOM = "at random"
+
+
+class TableCounts(NamedTuple):
+    """How many tables a sheet has, how many were found, and how many of those with their box, header and totals."""
+
+    true: int = 0
+    found: int = 0
+    right: int = 0
+
+    @property
+    def is_right(self) -> bool:
+        """Whether the sheet is right, which it is if all its tables are and no other was found."""
+        return self.true == self.found == self.right
+
+
+class Observation(NamedTuple):
+    """How good one sheet's pre-labels were. The paper goes by its cells, and the default preset by its tables."""
+
+    cells: tuple[int, ...]  # of header, data and metadata
+    right: tuple[int, ...]  # those of them whose exact role was right
+    tables: TableCounts = TableCounts()
+    chance: float | None = None  # that the sheet was right, as the model had it
+    picked: Picked = Picked.TO_TEACH
 
 
 class Verdict(NamedTuple):
@@ -37,46 +61,52 @@ class Verdict(NamedTuple):
     deviation: float | None
 
 
-def observe(sheet: Sheet, prelabels: CellRoles, truth: CellRoles, role_set: RoleSet) -> Observation:
-    """Compare a sheet's pre-labels with its final labels. Unlabelled and `other` cells do not count."""
-    classes = classes_of(truth, role_set)
+def observe(
+    sheet: Sheet,
+    role_set: RoleSet,
+    guessed: CellRoles,
+    guessed_boxes: Sequence[Box],
+    roles: CellRoles,
+    boxes: Sequence[Box],
+) -> Observation:
+    """Compare a sheet's pre-labels with its final roles and boxes."""
+    classes = classes_of(roles, role_set)
     cells = np.bincount(classes, minlength=UNCOUNTED)[:UNCOUNTED]
-    right = np.bincount(classes[prelabels == truth], minlength=UNCOUNTED)[:UNCOUNTED]
-    return Observation(tuple(cells.tolist()), tuple(right.tolist()))
+    right = np.bincount(classes[guessed == roles], minlength=UNCOUNTED)[:UNCOUNTED]
+    tables = _count_tables(sheet, role_set.to_base(guessed), guessed_boxes, role_set.to_base(roles), boxes)
+    return Observation(tuple(cells.tolist()), tuple(right.tolist()), tables)
+
+
+def _count_tables(
+    sheet: Sheet, guessed: CellRoles, guessed_boxes: Sequence[Box], roles: CellRoles, boxes: Sequence[Box]
+) -> TableCounts:
+    """Labels with no boxes bear out the guessed ones as far as their roles do."""
+    is_wrong = ((roles == HEADER) != (guessed == HEADER)) | ((roles == DERIVED) != (guessed == DERIVED))
+    found, true, is_tabular = set(sheet.shrunk(guessed_boxes)), set(sheet.shrunk(boxes)), np.isin(roles, TABLE_ROLES)
+    if true or not is_tabular.any():
+        return TableCounts(len(true), len(found), sum(not is_wrong[sheet.cells_in(box)].any() for box in true & found))
+    is_wrong = (is_wrong | (is_tabular != np.isin(guessed, TABLE_ROLES))) & (roles != UNLABELLED)
+    mistakes = [int(is_wrong[sheet.cells_in(box)].sum()) for box in found]
+    has_missed_one = bool(is_wrong.sum() > sum(mistakes))
+    return TableCounts(len(found) + has_missed_one, len(found), mistakes.count(0))
 
 
 def selected_accuracies(observations: Sequence[Observation], settings: Settings) -> list[float]:
-    """Give the accuracy of the pre-labels after each sheet that has cells to count, as the preset measures it."""
-    counted = [observation for observation in observations if any(observation.cells)]
-    if not counted:
-        return []
-    cells, right = np.array(counted, float).transpose(1, 0, 2)
-    measure = _sheet_accuracies if settings.is_paper else _balanced_accuracies
-    return list(measure(cells, right / np.maximum(cells, 1)).tolist())
+    """Give the accuracy of the pre-labels after each sheet, as the preset measures it.
 
-
-def _sheet_accuracies(cells: Floats, shares: Floats) -> Floats:
-    """The paper takes the share of right cells on each sheet, with a cap on its data cells.
-
-    The counts of cells and the shares of right ones come as (sheets, classes).
+    The default takes the share of the last sheets that were right, and the paper that of right cells on the last one.
     """
+    if settings.is_paper:
+        return [_share_of_cells(observation) for observation in observations if any(observation.cells)]
+    are_right = [observation.tables.is_right for observation in observations]
+    return [fmean(are_right[max(0, end - WINDOW) : end]) for end in range(1, len(are_right) + 1)]
+
+
+def _share_of_cells(observation: Observation) -> float:
+    cells, right = np.array(observation.cells, float), np.array(observation.right)
     capped = cells.copy()
-    capped[:, DATA_CLASS] = np.minimum(cells[:, DATA_CLASS], DATA_CAP)
-    return np.asarray((shares * capped).sum(axis=1) / capped.sum(axis=1))
-
-
-def _balanced_accuracies(cells: Floats, shares: Floats) -> Floats:
-    """The default averages over recent sheets and then over classes, so that saying "data" everywhere scores low."""
-    sheets_with_class = _window_sums(cells > 0)
-    by_class = _window_sums(shares) / np.maximum(sheets_with_class, 1)
-    classes = np.maximum((sheets_with_class > 0).sum(axis=1), _FEWEST_CLASSES)
-    return np.asarray(by_class.sum(axis=1) / classes)
-
-
-def _window_sums(values: NDArray[Any]) -> NDArray[np.float64]:
-    sums = np.cumsum(values, axis=0, dtype=np.float64)
-    sums[WINDOW:] -= sums[:-WINDOW].copy()
-    return sums
+    capped[DATA_CLASS] = min(cells[DATA_CLASS], DATA_CAP)
+    return float(right / np.maximum(cells, 1) @ capped / capped.sum())
 
 
 def fewest_sheets(settings: Settings) -> int:
@@ -106,7 +136,7 @@ def decide(
         doubt = uncertainty if seen == len(accuracies) else None
         met = criteria_met(accuracies[max(seen - _PLATEAU, 0) : seen], doubt, settings, _SLACK if stop else 0)
         stop = any(needed <= met for needed in rule)
-    if len(accuracies) < fewest and 0 < pool_size <= fewest:
+    if settings.is_paper and len(accuracies) < fewest and 0 < pool_size <= fewest:
         reason = "There are too few sheets to stop early, so label them all."
     else:
         reason = _reason(stop, met, accuracies, fewest, settings)
@@ -139,9 +169,10 @@ def _deviation(accuracies: Sequence[float]) -> float | None:
 def _reason(stop: bool, met: set[str], accuracies: Sequence[float], fewest: int, settings: Settings) -> str:
     if not accuracies:
         return f"No pre-labels have been checked yet; it takes at least {fewest} sheets to judge them."
-    last = 1 if settings.is_paper else min(WINDOW, len(accuracies))
-    sheets = f"{last} sheets" if last > 1 else "sheet"
-    so_far = f"Pre-labels were {percent(accuracies[-1])} right on the last {sheets}"
+    last = min(WINDOW, len(accuracies))
+    so_far = f"Every table was right on {round(accuracies[-1] * last)} of the last {last} sheets"
+    if settings.is_paper:
+        so_far = f"Pre-labels were {percent(accuracies[-1])} right on the last sheet"
     if stop and met == {"uncertainty"}:
         return "The model is sure even of the sheet that it doubts the most."
     if stop:
@@ -150,4 +181,4 @@ def _reason(stop: bool, met: set[str], accuracies: Sequence[float], fewest: int,
         return f"{so_far}; it takes at least {fewest - len(accuracies)} more to judge them."
     if "accuracy" in settings.stop_rule.lower() and "accuracy" not in met:
         return f"{so_far}; the aim is {settings.min_accuracy:.0%}."
-    return f"{so_far}, but the model has not settled yet."
+    return f"{so_far}, and the model is still learning."

@@ -20,7 +20,6 @@ from cellrole_backend.learning.rearranging import without
 from cellrole_backend.learning.structure_model import StructureModel, logistic
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.learning.variants import lookalike_of
-from cellrole_converters.labels import paint
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_NAMES, DEFAULT_ROLES, CellRoles, RoleSet
 from cellrole_converters.samples import generate_training_samples
@@ -151,9 +150,7 @@ def _as_read_by(
 @cache
 def _anchor(number: int) -> EncodedSheet:
     (each,) = generate_training_samples(1, _ANCHOR_SEED + number)
-    return EncodedSheet.of(
-        Truth.of(each.sheet, DEFAULT_ROLES, paint(each.sheet, each.ranges, DEFAULT_ROLES), each.boxes, True)
-    )
+    return EncodedSheet.of(Truth.of(each.sheet, DEFAULT_ROLES, each.roles(DEFAULT_ROLES), each.labels.boxes, True))
 
 
 def _without_middle(sheet: EncodedSheet) -> EncodedSheet:

@@ -1,13 +1,13 @@
 """A model's reading of a sheet, within what people have said of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
 from cellrole_backend.learning.evidence import Evidence, gather_evidence
-from cellrole_backend.learning.model import Model, sheet_hash
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import scorer_of
 from cellrole_backend.structure.boxes import ChosenBox, choose_boxes
 from cellrole_backend.structure.clues import ModelReading
@@ -18,6 +18,8 @@ from cellrole_backend.structure.line_roles import roles_in_boxes
 from cellrole_backend.structure.outline import outline
 from cellrole_backend.structure.revision import revise
 from cellrole_backend.templates.carrying import Carried, carry, find_matches
+from cellrole_converters.identity import sheet_hash
+from cellrole_converters.labels import NO_LABELS, Labels
 from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import DEFAULT_NAMES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
@@ -28,65 +30,57 @@ _REVISED_CONFIDENCE = 0.99  # of a role that the sheet's own evidence settled
 Boxes: TypeAlias = dict[Box, ChosenBox | None]  # None for one that the scorer did not choose
 
 
-@dataclass(frozen=True, eq=False)
-class PeoplesLabels:
-    """What people have said of one sheet: the roles of some cells, the boxes of tables, or that it has none."""
-
-    roles: CellRoles  # UNLABELLED where nobody has given one
-    boxes: Sequence[Box] = ()  # in the order in which they were drawn
-    no_table: bool = False
-
-
-def read_structure(model: Model, sheet: Sheet, labels: PeoplesLabels | None = None) -> Structure:
+def read_structure(model: Model, sheet: Sheet, labels: Labels = NO_LABELS) -> Structure:
     """Read the sheet's roles and tables. People's roles stay as they are, and each box that they drew is one table.
 
     The model's templates then settle what they can, and the model reads the rest.
     """
-    reading, scorer = read_alone(model, sheet), scorer_of(model)
-    if carried := _carried(model, reading, labels):
-        taught = PeoplesLabels(carried.roles, labels.boxes if labels and labels.boxes else carried.boxes)
-        return credited(with_confidence(scorer, with_labels(model, reading, taught)), sheet, carried)
-    return with_confidence(scorer, reading if labels is None else with_labels(model, reading, labels))
+    reading, scorer, given = read_alone(model, sheet), scorer_of(model), labels.roles(sheet, model.role_set)
+    if carried := _carried(model, reading, given, labels):
+        taught = with_labels(model, reading, carried.roles, labels.boxes or carried.boxes)
+        return credited(with_confidence(scorer, taught), sheet, carried)
+    if labels:
+        reading = with_labels(model, reading, given, labels.boxes, labels.no_table)
+    return with_confidence(scorer, reading)
 
 
 def read_alone(model: Model, sheet: Sheet) -> ModelReading:
     """Give the model's own reading, before its tables are weighed."""
-    nothing = PeoplesLabels(np.full(len(sheet), UNLABELLED, np.int8))
-    return _read(model, sheet, gather_evidence(model, sheet), nothing)
+    return _read(model, sheet, gather_evidence(model, sheet), np.full(len(sheet), UNLABELLED, np.int8))
 
 
-def _carried(model: Model, alone: ModelReading, labels: PeoplesLabels | None) -> Carried | None:
-    sheet = alone.sheet
-    if not model.templates or not len(sheet):
-        return None
-    labels = labels or PeoplesLabels(np.full(len(sheet), UNLABELLED, np.int8))
-    is_given = labels.roles != UNLABELLED
-    if labels.no_table or (labels.boxes and is_given.all()):
+def _carried(model: Model, alone: ModelReading, given: CellRoles, labels: Labels) -> Carried | None:
+    sheet, is_given = alone.sheet, given != UNLABELLED
+    if not model.templates or not len(sheet) or labels.no_table or (labels.boxes and is_given.all()):
         return None
     matches = find_matches(model.templates, sheet, sheet_hash(sheet), bool(labels.boxes or is_given.any()))
-    return carry(matches, sheet, model.role_set, labels.roles, labels.boxes, alone.structure) if matches else None
+    return carry(matches, sheet, model.role_set, given, labels.boxes, alone.structure) if matches else None
 
 
-def with_labels(model: Model, alone: ModelReading, labels: PeoplesLabels) -> ModelReading:
-    """Read the sheet again within people's labels, unless they only confirm the model's own reading."""
-    sheet, own, is_given = alone.sheet, alone.structure, labels.roles != UNLABELLED
-    if (labels.roles == own.roles)[is_given].all() and set(labels.boxes) <= set(own.boxes) and not labels.no_table:
+def with_labels(
+    model: Model, alone: ModelReading, given: CellRoles, drawn: Sequence[Box], no_table: bool = False
+) -> ModelReading:
+    """Read the sheet again within these roles and boxes, unless they only confirm the model's own reading."""
+    sheet, own, is_given = alone.sheet, alone.structure, given != UNLABELLED
+    if (given == own.roles)[is_given].all() and set(drawn) <= set(own.boxes) and not no_table:
         # Whoever accepts the pre-labels gets the very tables that those stood for.
         confidence = np.where(is_given, np.float32(1), own.confidence)
         structure = outline(sheet, model.role_set, own.roles, confidence, is_given, own.boxes)
-        chosen = {box: each for box, each in alone.chosen.items() if box not in labels.boxes}
+        chosen = {box: each for box, each in alone.chosen.items() if box not in drawn}
         return ModelReading(sheet, _with_other_readings(structure, chosen), alone.evidence, chosen)
-    return _read(model, sheet, gather_evidence(model, sheet, model.role_set.to_base(labels.roles)), labels)
+    return _read(model, sheet, gather_evidence(model, sheet, model.role_set.to_base(given)), given, drawn, no_table)
 
 
-def _read(model: Model, sheet: Sheet, evidence: Evidence, labels: PeoplesLabels) -> ModelReading:
-    role_set, is_given, evidence = model.role_set, labels.roles != UNLABELLED, evidence.with_roles(labels.roles)
+def _read(
+    model: Model, sheet: Sheet, evidence: Evidence, given: CellRoles, drawn: Sequence[Box] = (), no_table: bool = False
+) -> ModelReading:
+    role_set, is_given, evidence = model.role_set, given != UNLABELLED, evidence.with_roles(given)
     boxes: Boxes = {}
-    if len(sheet) and not labels.no_table:
-        drawn = boxes_apart(labels.boxes)
-        boxes = {**dict.fromkeys(drawn), **choose_boxes(scorer_of(model), sheet, role_set, evidence, is_given, drawn)}
-    roles = np.where(is_given, labels.roles, roles_in_boxes(sheet, role_set, evidence, boxes))
-    if not labels.no_table:
+    if len(sheet) and not no_table:
+        apart = boxes_apart(drawn)
+        boxes = {**dict.fromkeys(apart), **choose_boxes(scorer_of(model), sheet, role_set, evidence, is_given, apart)}
+    roles = np.where(is_given, given, roles_in_boxes(sheet, role_set, evidence, boxes))
+    if not no_table:
         roles, boxes, evidence = _revised(role_set, sheet, evidence, is_given, roles, boxes)
     confidence = evidence.probabilities[evidence.group_of, roles]
     structure = outline(sheet, role_set, roles, confidence, is_given, list(boxes), evidence.searches)

@@ -25,6 +25,7 @@ PUBLIC_URL = "CELLROLE_PUBLIC_URL"
 
 _OF_ONE_DATABASE = (PROJECT, BACKEND_URL, PUBLIC_URL)
 _OF_ONE_SERVER = (API_KEY, USERNAME, PASSWORD, *_OF_ONE_DATABASE)
+SETTINGS = (URL, SECRET, DATABASE, *_OF_ONE_SERVER)
 
 log = logging.getLogger(__name__)
 
@@ -113,7 +114,7 @@ class Home:
         return self.settings()[name]
 
     def _given(self) -> dict[str, str]:
-        names = (URL, SECRET, DATABASE, *_OF_ONE_SERVER) if self.use_environment else ()
+        names = SETTINGS if self.use_environment else ()
         return {name: os.environ[name] for name in names if os.environ.get(name)}
 
     def _stored(self) -> dict[str, str]:

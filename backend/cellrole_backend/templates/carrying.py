@@ -36,7 +36,7 @@ def find_matches(library: Library, sheet: Sheet, sheet_hash: str, is_labelled: b
         return found.template.is_of(sheet_hash), found.template.generation, found.closeness
 
     marks = SheetMarks.of(sheet)
-    candidates = library.candidates(marks, sheet_hash)
+    candidates = library.candidates(marks.words, sheet_hash)
     if is_labelled:
         candidates = (template for template in candidates if not template.is_of(sheet_hash))
     matches: list[TemplateMatch] = []

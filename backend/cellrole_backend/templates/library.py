@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_backend.templates.marks import SheetMarks, concatenated_ranges
+from cellrole_backend.templates.marks import concatenated_ranges
 from cellrole_backend.templates.matching import WORD_SHARE
 from cellrole_backend.templates.template import Template
 from cellrole_converters.sheet import Indices
@@ -33,23 +33,23 @@ class Library:
     def __len__(self) -> int:
         return len(self.templates)
 
-    def extended(self, templates: Iterable[Template | None]) -> Self:
+    def extended(self, templates: Iterable[Template]) -> Self:
         """Give a library with these templates as a new generation, which replaces earlier ones of the same sheets.
 
         The result does not depend on their order. One with half a hash may be another sheet's, and stays.
         """
         generation = max((each.generation + 1 for each in self.templates), default=0)
-        new = [replace(each, generation=generation) if generation else each for each in templates if each]
+        new = [replace(each, generation=generation) if generation else each for each in templates]
         new.sort(key=lambda each: (each.name, each.sheet_hash, each.slots.tobytes(), each.bands.tobytes()))
         relabelled = {each.sheet_hash for each in new}
         return type(self)((*(each for each in self.templates if each.sheet_hash not in relabelled), *new))
 
-    def candidates(self, marks: SheetMarks, sheet_hash: str) -> Iterator[Template]:
+    def candidates(self, words: NDArray[np.int32], sheet_hash: str) -> Iterator[Template]:
         """Give the templates whose words the sheet mostly has, in any row and column.
 
         The sheet's own template comes first, then later generations, and within a generation those with most words.
         """
-        index, keys = self._index, np.unique(marks.words)
+        index, keys = self._index, np.unique(words)
         starts = index.keys.searchsorted(keys)
         hits = concatenated_ranges(starts, index.keys.searchsorted(keys, "right") - starts)
         shares = np.bincount(index.signature_of[hits], minlength=len(index.sizes)) / index.sizes

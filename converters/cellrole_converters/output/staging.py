@@ -47,14 +47,22 @@ def staged_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 
 @contextmanager
 def staged_folder(
-    folder: Path, inputs: Iterable[Path] = (), *, command: str = "", names: Collection[str] = (), adding: bool = False
+    folder: Path,
+    inputs: Iterable[Path] = (),
+    *,
+    command: str = "",
+    names: Collection[str] = (),
+    adding: bool = False,
+    after: str = "",
 ) -> Iterator[Path]:
     """Give a temporary folder whose files, on success, replace those that `command` last wrote into `folder`.
 
     All other files stay, and so does one that was edited since. `names` are files that are sure to be written: a clash
     with them is reported before the work, not after it. With `adding`, the earlier files that are not written again
-    stay part of the output. Of several runs at once, the last to finish wins.
+    stay part of the output. The output of the command `after` is replaced too. Of several runs at once, the last
+    to finish wins.
     """
+    commands = {command, after or command}
     with _reporting(folder), Interruptions() as interruptions, ExitStack() as cleanup:
         if folder.exists() and not folder.is_dir():
             raise CellroleError(f"{folder}: is a file; name a folder to write into")
@@ -63,7 +71,7 @@ def staged_folder(
         if real.exists():
             remove_abandoned(real)
             with _taking_turns(real, interruptions):
-                _refuse_clashes(folder, names, _replaceable(folder, command, protected, only=names))
+                _refuse_clashes(folder, names, _replaceable(folder, commands, protected, only=names))
                 staged = cleanup.enter_context(draft_in(real))  # its files inherit that folder's group and rights
         else:
             staged = cleanup.enter_context(draft_in(real.parent))
@@ -74,7 +82,7 @@ def staged_folder(
         if _becomes(staged, real):
             return
         with _taking_turns(real, interruptions):
-            old = _replaceable(folder, command, protected)
+            old = _replaceable(folder, commands, protected)
             _refuse_clashes(folder, files, old)
             if adding:
                 write_manifest(staged, command, read_manifest(real)[1] | files)
@@ -133,11 +141,11 @@ def _identities(paths: Iterable[Path]) -> set[tuple[int, int]]:
 
 
 def _replaceable(
-    folder: Path, command: str, protected: set[tuple[int, int]], only: Collection[str] | None = None
+    folder: Path, commands: Collection[str], protected: set[tuple[int, int]], only: Collection[str] | None = None
 ) -> set[str]:
     """Find the files of the earlier run that are still as it wrote them, and are no input now."""
     (earlier_command, hashes), real = read_manifest(folder), real_path(folder)
-    if earlier_command != command and any(is_inside(real, name) for name in hashes):
+    if earlier_command not in commands and any(is_inside(real, name) for name in hashes):
         raise CellroleError(f"{folder}: holds the output of another command; choose another folder")
     return {
         name

@@ -29,7 +29,7 @@ def write_samples(folder: Path, count: int, seed: int) -> None:
     for sample in generate_samples(count, seed):
         write = _write_csv if sample.file.endswith(".csv") else _write_xlsx
         write(folder / "files" / sample.file, sample.sheet)
-        labels += [(sample.file, sample.sheet.name, box.a1, label) for box, label in sample.ranges]
+        labels += [(sample.file, sample.sheet.name, box.a1, label) for box, label in sample.labels.rows]
     _write_rows(folder / "labels.csv", labels)
 
 

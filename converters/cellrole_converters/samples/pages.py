@@ -5,6 +5,7 @@ from functools import partial
 from random import Random
 
 from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.labels import Labels
 from cellrole_converters.roles import DATA, NOTE
 from cellrole_converters.samples import breakdowns, kinds, printouts, surroundings, totals, workings
 from cellrole_converters.samples.author import Author, TidyAuthor
@@ -57,7 +58,7 @@ def _sample(author: Author, arrange: Callable[[Author], Block], number: int) -> 
     else:
         sheet, suffix = page.as_sheet(fit_columns=author.chance(author.FITTED_SHARE)), "xlsx"
         sheet = marked_up(author, page, sheet) if author.MARKS_UP else sheet
-    return LabelledSheet(f"{author.one_of(*_FILE_NAMES)}-{number:03}.{suffix}", "", sheet, page.ranges())
+    return LabelledSheet(f"{author.one_of(*_FILE_NAMES)}-{number:03}.{suffix}", "", sheet, Labels.of(page.ranges()))
 
 
 def _report(author: Author) -> Block:

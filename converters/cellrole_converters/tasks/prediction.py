@@ -4,6 +4,7 @@ Its rectangles cover what the picture can show. The whole reading rides along in
 the screen that shows every cell.
 """
 
+import zlib
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 from cellrole_converters.blocks import Block, merge_into_blocks, tiles_at
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.findings import LEAST_TRUSTED
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Coordinates, Sheet
@@ -20,27 +21,27 @@ from cellrole_converters.structure import Structure
 from cellrole_converters.tasks.config import CUT, PRE
 from cellrole_converters.tasks.geometry import Band, Geometry, without
 from cellrole_converters.tasks.regions import in_place, original_box
-from cellrole_converters.tasks.results import result_for
+from cellrole_converters.tasks.results import CHANCE, notes_in, result_for, with_notes
 from cellrole_converters.tasks.task import Task
 
 # Label Studio takes 2 s to show 50 rectangles, and 12 s to show 300. Cells past the cap stay unlabelled.
 MAX_PRELABELS = 300
 MAX_PREDICTED_BOXES = 100  # a sheet with more tables shows none on the picture
 _LEAST_SURE = 0.7  # a cell whose role is less likely than this is marked
-_KEY = "cellrole"
+_BOX_LISTS = ("tables", "doubted_cells", "doubted_tables")
 
 
 class WholePrediction(NamedTuple):
     """All that a model said of a sheet, without the picture's caps. Its boxes are on the original sheet."""
 
-    ranges: list[LabelledRange]  # in paint order
-    tables: list[Box]
+    labels: Labels
     doubted_cells: list[Box]
     doubted_tables: list[Box]
+    chance: float | None  # that the whole sheet is right
 
 
-def prediction_for(task: Task, structure: Structure) -> list[dict[str, Any]]:
-    """Give the prediction's result. `structure` is the reading of `task.sheet`."""
+def prediction_for(task: Task, structure: Structure, chance: float | None = None) -> list[dict[str, Any]]:
+    """Give the prediction's result. `structure` is the reading of `task.sheet`, which is right with this chance."""
     sheet, geometry, names = in_place(task), task.geometry, structure.role_set.names
     tables = [original_box(task, box) for box in structure.boxes]
     blocks = _picture_blocks(sheet, geometry, structure.roles)
@@ -59,18 +60,25 @@ def prediction_for(task: Task, structure: Structure) -> list[dict[str, Any]]:
         "doubted_tables": [
             box.a1 for box, table in zip(tables, structure.tables, strict=True) if table.confidence < LEAST_TRUSTED
         ],
+        CHANCE: chance,
     }
-    return [result[0] | {"meta": {_KEY: whole}}, *result[1:]] if result else []
+    return with_notes(result, whole)
 
 
 def whole_prediction(result: Any) -> WholePrediction | None:
     """Read the whole reading from a prediction. Give None if it has only rectangles, as those of 0.1.0 do."""
     with suppress(TypeError, LookupError, ValueError, AttributeError, CellroleError):
-        whole = result[0]["meta"][_KEY]
+        whole = notes_in(result)
         ranges = [LabelledRange(Box.from_a1(a1), str(label)) for a1, label in whole["ranges"]]
-        boxes = ([*map(Box.from_a1, whole[name])] for name in ("tables", "doubted_cells", "doubted_tables"))
-        return WholePrediction(ranges, *boxes)
+        boxes, cells, tables = ([*map(Box.from_a1, whole[name])] for name in _BOX_LISTS)
+        return WholePrediction(Labels(ranges, boxes), cells, tables, whole.get(CHANCE))
     return None
+
+
+def prediction_checksum(result: Any) -> int:
+    """Give a number that differs between predictions which show other roles, boxes or doubts."""
+    notes = notes_in(result)
+    return zlib.crc32(ascii([notes.get(name) for name in ("ranges", *_BOX_LISTS)]).encode())
 
 
 def _unread(task: Task) -> list[Box]:

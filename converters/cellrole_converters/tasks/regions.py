@@ -1,63 +1,67 @@
 """Cell roles as Label Studio regions, and regions as cell roles."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.roles import TABLE, UNLABELLED, RoleSet
 from cellrole_converters.sheet import Coordinates, Sheet
 from cellrole_converters.tasks.config import BOX, CUT, FIX, PRE
 from cellrole_converters.tasks.drags import cells_reaching_into, takes_whole_rows, touched_box
 from cellrole_converters.tasks.geometry import Band, Geometry, without
-from cellrole_converters.tasks.results import Region, region_in, result_for, says_no_table
+from cellrole_converters.tasks.results import (
+    CHANCE,
+    Region,
+    no_table_result,
+    notes_in,
+    region_in,
+    result_for,
+    says_no_table,
+)
 from cellrole_converters.tasks.task import Task
 
 
-@dataclass(frozen=True, eq=False)
-class AnnotationReading:
-    """What an annotation says. Roles are for the cells of `task.sheet`; boxes are on the original sheet."""
+class Marking(NamedTuple):
+    """An annotation: the pre-labels that someone was shown, and what they made of them, on the original sheet."""
 
-    roles: CellRoles
-    prelabels: CellRoles | None  # what the pre-label regions alone say, if there are any
-    predicted: list[LabelledRange]  # the pre-labels, in paint order
-    corrected: list[LabelledRange]  # what is painted over them
-    predicted_tables: list[Box]
-    tables: list[Box]  # those that were drawn, or else accepted
-    no_table: bool
-    corrections: int  # role rectangles on the visible control
+    shown: Labels
+    given: Labels  # the ranges that are painted over those, and the boxes that were drawn or else accepted
+    corrections: int = 0  # rectangles with a role that were drawn
+    chance: float | None = None  # that the pre-labels were right, as the model had it
 
     @property
-    def ranges(self) -> list[LabelledRange]:
-        """All the labelled ranges, in the order in which they are painted."""
-        return [*self.predicted, *self.corrected]
+    def labels(self) -> Labels:
+        """What the annotation says."""
+        return replace(self.given, ranges=[*self.shown.ranges, *self.given.ranges])
 
     @property
     def changes_tables(self) -> bool:
-        """Whether the annotator drew other boxes than the model's."""
-        return bool(self.tables) and set(self.tables) != set(self.predicted_tables)
+        """Whether the annotator drew other boxes than the model's, or said that those are no tables."""
+        is_settled = bool(self.given.boxes) or self.given.no_table
+        return is_settled and set(self.given.boxes) != set(self.shown.boxes)
 
 
-def label_regions(task: Task, ranges: Iterable[LabelledRange], role_set: RoleSet) -> list[dict[str, Any]]:
-    """Write ranges of the original sheet as corrections, which `read_regions` gives back exactly."""
+def label_regions(task: Task, labels: Labels, role_set: RoleSet) -> list[dict[str, Any]]:
+    """Write labels of the original sheet as corrections, which `read_regions` gives back exactly."""
     known: list[LabelledRange] = []
-    for box, label in ranges:
+    for box, label in labels.rows:
         if label == TABLE:
             known.append(LabelledRange(box, TABLE))
         elif (role := role_set.position(label)) != UNLABELLED:
             known.append(LabelledRange(box, role_set.names[role]))
         else:
             known = _erased(known, box)
-    return [
+    regions = [
         result_for(task.geometry, BOX if label == TABLE else FIX, f"{FIX}{at}", box, label)
         for at, (box, label) in enumerate(known)
     ]
+    return [*regions, no_table_result()] if labels.no_table else regions
 
 
-def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) -> AnnotationReading:
+def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) -> Marking:
     """Paint the pre-labels, then the corrections. Whatever is malformed or off the sheet is passed over."""
     results = result if isinstance(result, list) else []
     regions = [region for each in results if (region := region_in(task.geometry, each))]
@@ -70,23 +74,19 @@ def read_regions(task: Task, result: list[dict[str, Any]], role_set: RoleSet) ->
     sheet, unseen = in_place(task), task.geometry.boxes(Band.UNSEEN)
     predicted: list[LabelledRange] = []
     corrected: list[LabelledRange] = []
-
-    def add(regions: list[tuple[Region, Box]], layer: list[LabelledRange]) -> CellRoles:
-        """Add the regions' ranges to a layer, and give the roles that both layers then make."""
-        for region, box in regions:
+    for layer, ranges in ((pre, predicted), (fix, corrected)):
+        for region, box in layer:
             for part in _parts(region, box, sheet, task.geometry, unseen):
                 if region.label in role_set.names:
-                    layer.append(LabelledRange(part, region.label))
+                    ranges.append(LabelledRange(part, region.label))
                 else:  # a role that the team has dropped still says that the one below is wrong
                     predicted[:], corrected[:] = _erased(predicted, part), _erased(corrected, part)
-        return paint(sheet, [*predicted, *corrected], role_set)
-
-    prelabels = add(pre, predicted) if pre else None
-    roles = add(fix, corrected)
     no_table = not drawn and any(map(says_no_table, results))
     # On the picture, the model's boxes do not follow corrections, so they count only where nothing was changed.
-    tables = drawn if drawn or fix or no_table else cut
-    return AnnotationReading(roles, prelabels, predicted, corrected, cut, tables, no_table, len(fix))
+    given = Labels(corrected, drawn if drawn or fix or no_table else cut, no_table)
+    chance = notes_in(results).get(CHANCE)
+    is_chance = isinstance(chance, int | float) and 0 <= chance <= 1
+    return Marking(Labels(predicted, cut), given, len(fix), chance if is_chance else None)
 
 
 def folded_boxes(task: Task) -> list[Box]:

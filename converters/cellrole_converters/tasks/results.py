@@ -13,6 +13,8 @@ from cellrole_converters.tasks.geometry import Geometry, Rectangle
 _ID = re.compile(r"(?:pre|fix|cut|box|seen)[0-9]+_([A-Z0-9_]{2,25})")
 SEEN = "seen"  # begins the id of a pre-label that was shown cell by cell, and not on the picture
 _UNMOVED = 0.5  # pixels
+_NOTES = "cellrole"  # a key of the first region's meta
+CHANCE = "chance"  # a key of those notes
 
 
 class Region(NamedTuple):
@@ -80,6 +82,21 @@ def says_no_table(result: Any) -> bool:
     value = result.get("value") if isinstance(result, dict) else None
     choices = value.get("choices") if isinstance(value, dict) else None
     return isinstance(choices, list) and NO_TABLE in choices
+
+
+def notes_in(result: Any) -> dict[str, Any]:
+    """Give what Cellrole has noted on a prediction or an annotation. Label Studio keeps it with a region."""
+    metas = (each.get("meta") for each in (result if isinstance(result, list) else ()) if isinstance(each, dict))
+    found = (meta.get(_NOTES) for meta in metas if isinstance(meta, dict))
+    return next((notes for notes in found if isinstance(notes, dict)), {})
+
+
+def with_notes(result: list[Any], notes: dict[str, Any]) -> list[Any]:
+    """Give the result with these notes added to its own. One without a region has no place for them."""
+    if not (result and isinstance(first := result[0], dict)):
+        return result
+    meta = first["meta"] if isinstance(first.get("meta"), dict) else {}
+    return [first | {"meta": meta | {_NOTES: notes_in(result) | notes}}, *result[1:]]
 
 
 def _exact_box(geometry: Geometry, region_id: object, rectangle: Rectangle) -> Box | None:

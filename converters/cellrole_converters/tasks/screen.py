@@ -6,12 +6,12 @@ that text and back. It runs inside Label Studio, where only NumPy and lxml can b
 
 import json
 import re
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import MAX_COLUMNS, MAX_ROWS, Box
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE, RoleSet
 from cellrole_converters.sheet import Kind, Style
@@ -22,8 +22,8 @@ from cellrole_converters.tasks.geometry import Axis, Band
 from cellrole_converters.tasks.lettering import showable
 from cellrole_converters.tasks.picture import brightness
 from cellrole_converters.tasks.prediction import whole_prediction
-from cellrole_converters.tasks.regions import in_place, read_regions
-from cellrole_converters.tasks.results import SEEN, no_table_result, result_for
+from cellrole_converters.tasks.regions import Marking, in_place, read_regions
+from cellrole_converters.tasks.results import CHANCE, SEEN, no_table_result, result_for, with_notes
 from cellrole_converters.tasks.task import Task
 from cellrole_converters.writers.tints import role_tints
 
@@ -35,65 +35,22 @@ _HEX_COLOUR = re.compile("#([0-9a-fA-F]{6})")
 Results = list[dict[str, Any]]
 
 
-class Marking(NamedTuple):
-    """An annotation as the screen shows it. All ranges are on the original sheet."""
-
-    prelabels: list[LabelledRange]
-    corrections: list[LabelledRange]
-    predicted_tables: list[Box]
-    tables: list[Box]
-    no_table: bool
-
-    @classmethod
-    def of_annotation(cls, task: Task, result: Results, role_set: RoleSet) -> Self:
-        """Read the rectangles of a stored annotation or draft."""
-        reading = read_regions(task, result, role_set)
-        return cls(reading.predicted, reading.corrected, reading.predicted_tables, reading.tables, reading.no_table)
-
-    @classmethod
-    def of_prediction(cls, task: Task, result: Results, role_set: RoleSet) -> Self:
-        """Read a prediction whole, or by its rectangles if it has no more or the roles have changed."""
-        whole = whole_prediction(result)
-        if whole is None or not {label for _, label in whole.ranges} <= set(role_set.names):
-            return cls.of_annotation(task, result, role_set)
-        return cls(whole.ranges, [], whole.tables, whole.tables, no_table=False)
-
-    @classmethod
-    def of_field(cls, field: dict[str, Any]) -> Self:
-        """Read the text field that the script sent."""
-        try:
-            fields = json.loads(field["value"]["text"][0])
-            prelabels, corrections = (
-                [LabelledRange(_box(box), str(label)) for box, label in fields[name]]
-                for name in ("prelabels", "corrections")
-            )
-            predicted_tables, tables = ([*map(_box, fields[name])] for name in ("predicted_tables", "tables"))
-            return cls(prelabels, corrections, predicted_tables, tables, fields["no_table"] is True)
-        except (TypeError, LookupError, ValueError):
-            raise CellroleError("the screen sent labels that cannot be read; reload the page") from None
-
-    def as_regions(self, task: Task) -> Results:
-        """Give the rectangles that `read_regions` reads as this very marking."""
-        layers = (
-            (PRE, SEEN, self.prelabels),
-            (CUT, CUT, [(box, TABLE) for box in self.predicted_tables]),
-            (FIX, FIX, self.corrections),
-            (BOX, BOX, [(box, TABLE) for box in self.tables if not self.no_table]),
-        )
-        regions = [
-            result_for(task.geometry, control, f"{name}{at}", box, label)
-            for control, name, ranges in layers
-            for at, (box, label) in enumerate(ranges)
-        ]
-        return [*regions, no_table_result()] if self.no_table else regions
+def marking_of_prediction(task: Task, result: Results, role_set: RoleSet) -> Marking:
+    """Read a prediction whole, or by its rectangles if it has no more or the roles have changed."""
+    whole = whole_prediction(result)
+    if whole is None or not {label for _, label in whole.labels.ranges} <= set(role_set.names):
+        return read_regions(task, result, role_set)
+    return Marking(whole.labels, Labels([], whole.labels.boxes), chance=whole.chance)
 
 
 def for_the_script(marking: Marking, result: Any) -> Results:
     """Give `result` with `marking` in place of Cellrole's regions. What a team's own controls hold stays."""
-    results = result if isinstance(result, list) else []
+    results, (shown, given, _, chance) = result if isinstance(result, list) else [], marking
     others = [each for each in results if isinstance(each, dict) and each.get("from_name") not in CONTROLS]
-    field = {"id": MARKING, "from_name": MARKING, "to_name": FIX_IMAGE, "type": "textarea"}
-    return [field | {"value": {"text": [json.dumps(marking._asdict())]}}, *others] if any(marking) else others
+    fields = {"prelabels": shown.ranges, "corrections": given.ranges, "predicted_tables": shown.boxes}
+    text = json.dumps(fields | {"tables": given.boxes, "no_table": given.no_table, CHANCE: chance})
+    field = {"id": MARKING, "from_name": MARKING, "to_name": FIX_IMAGE, "type": "textarea", "value": {"text": [text]}}
+    return [field, *others] if shown or given else others
 
 
 def has_marking(result: Any) -> bool:
@@ -103,7 +60,7 @@ def has_marking(result: Any) -> bool:
 
 def from_the_script(task: Task, result: Results) -> Results:
     """Undo `for_the_script`."""
-    parts = (Marking.of_field(each).as_regions(task) if _is_marking(each) else [each] for each in result)
+    parts = (_regions_of(task, _marking_in(each)) if _is_marking(each) else [each] for each in result)
     return [region for part in parts for region in part]
 
 
@@ -148,6 +105,38 @@ def sheet_view(task: Task, config: str, prediction: Any) -> dict[str, Any]:
 
 def _is_marking(result: Any) -> bool:
     return isinstance(result, dict) and result.get("from_name") == MARKING
+
+
+def _marking_in(field: dict[str, Any]) -> Marking:
+    try:
+        fields = json.loads(field["value"]["text"][0])
+        prelabels, corrections = (
+            [LabelledRange(_box(box), str(label)) for box, label in fields[name]]
+            for name in ("prelabels", "corrections")
+        )
+        predicted_tables, tables = ([*map(_box, fields[name])] for name in ("predicted_tables", "tables"))
+        given = Labels(corrections, tables, fields["no_table"] is True)
+        return Marking(Labels(prelabels, predicted_tables), given, len(corrections), fields.get(CHANCE))
+    except (TypeError, LookupError, ValueError):
+        raise CellroleError("the screen sent labels that cannot be read; reload the page") from None
+
+
+def _regions_of(task: Task, marking: Marking) -> Results:
+    """Give the rectangles that `read_regions` reads as this very marking."""
+    shown, given, _, chance = marking
+    layers = (
+        (PRE, SEEN, shown.ranges),
+        (CUT, CUT, [(box, TABLE) for box in shown.boxes]),
+        (FIX, FIX, given.ranges),
+        (BOX, BOX, [(box, TABLE) for box in given.boxes if not given.no_table]),
+    )
+    regions = [
+        result_for(task.geometry, control, f"{name}{at}", box, label)
+        for control, name, ranges in layers
+        for at, (box, label) in enumerate(ranges)
+    ]
+    regions += [no_table_result()] if given.no_table else []
+    return regions if chance is None else with_notes(regions, {CHANCE: chance})
 
 
 def _box(edges: list[int]) -> Box:

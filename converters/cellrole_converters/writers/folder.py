@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 from cellrole_converters.doubted import SheetOrigin
 from cellrole_converters.findings import LEAST_TRUSTED, Code, Finding, has_doubt, warnings_of
+from cellrole_converters.run_record import RECORD, TableSummary
 from cellrole_converters.tables.attachments import ATTACHMENT_FIELDS
 from cellrole_converters.tables.combining import MAPPING_FILE, MappingRow, TableSource
 from cellrole_converters.tables.combining.data_sets import Combiner, Stack
@@ -86,6 +87,7 @@ class RenderedTable(NamedTuple):
     columns: list[ColumnEntry]
     names: dict[str, str]  # in `content`, of the columns that are renamed there; all else has the original ones
     by_cell: _Rows  # its rows of the lists that begin with a record and a column
+    summary: TableSummary
 
 
 class RenderedSheet(NamedTuple):
@@ -125,11 +127,13 @@ class TableWriter:
 
     def __init__(self, folder: Path, options: OutputOptions) -> None:
         self.tables = self.warned_tables = self.doubted_tables = self.data_sets = 0
-        self.leftovers = self.key_values = self.taught_sheets = 0
+        self.leftovers = self.key_values = 0
         self.sheet_warnings: list[str] = []
         self.files: dict[str, FileEntry] = {}
         self.findings = Counter[Code]()
         self.doubted_sheets: dict[SheetOrigin, float] = {}  # with the least confidence of their tables in doubt
+        self.summaries: dict[SheetOrigin, list[TableSummary]] = {}
+        self.taught_by: dict[SheetOrigin, str] = {}
         self._folder, self._options = folder, options
         self._fields = _list_fields(options)
         self._stems: dict[str, int] = {}
@@ -190,7 +194,11 @@ class TableWriter:
             (self._folder / "coloured").mkdir(exist_ok=True)
             (self._folder / "coloured" / f"{stem}.xlsx").write_bytes(sheet.coloured)
         self.tables += len(names)
-        self.taught_sheets += bool(sheet.taught_by)
+        self.summaries[sheet.origin] = [
+            table.summary._replace(name=name) for name, table in zip(names, sheet.tables, strict=True)
+        ]
+        if sheet.taught_by:
+            self.taught_by[sheet.origin] = sheet.taught_by
         self.leftovers += sheet.leftover_count
         self.key_values += sheet.key_value_count
         self.sheet_warnings += (f"{place_name(file, sheet_name)}: {warning}" for warning in warnings)
@@ -294,7 +302,7 @@ def always_written(options: OutputOptions, output: Path) -> list[str]:
     """List the names that a run takes whatever it finds."""
     database = (DATABASE, _DATABASE_LOG) if options.format == "duckdb" else ()
     lists = (options.mapping_name(output) if name == MAPPING_FILE else name for name in _list_fields(options))
-    return [*lists, PAGE, INDEX_FILE, *database]
+    return [*lists, PAGE, INDEX_FILE, RECORD, *database]
 
 
 def name_mapping(staged: Path, options: OutputOptions, output: Path) -> None:

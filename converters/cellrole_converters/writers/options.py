@@ -1,19 +1,20 @@
 """What the user has asked to be written, and in which form."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Any, Literal, Self, get_args
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.tables.combining import MAPPING_FILE, ColumnMap
+from cellrole_converters.tables.combining import MAPPING_FILE, ColumnMap, read_column_map
 from cellrole_converters.tables.table import UNSAID, Column, Spelling
 from cellrole_converters.writers.jsonl import part_to_line
 from cellrole_converters.writers.markdown import part_to_markdown
 from cellrole_converters.writers.parts import About, cut_into_parts
 
+Format = Literal["csv", "parquet", "xlsx", "md", "jsonl", "duckdb"]
 # The formats that carry a table's title, notes and warnings: what writes one part, and what stands between two.
 _DOCUMENTS = {"md": (part_to_markdown, "\n"), "jsonl": (part_to_line, "")}
 
@@ -22,7 +23,7 @@ _DOCUMENTS = {"md": (part_to_markdown, "\n"), "jsonl": (part_to_line, "")}
 class OutputOptions:
     """The options of `extract` and `export` that shape the output. Those that cannot work are refused at once."""
 
-    format: Literal["csv", "parquet", "xlsx", "md", "jsonl", "duckdb"] = "csv"
+    format: Format = "csv"
     combine: bool = False
     coloured: bool = False
     spelling: Spelling = UNSAID
@@ -30,6 +31,17 @@ class OutputOptions:
     shape: Literal["wide", "long"] = "wide"
     names: Literal["sheet", "sql"] = "sheet"
     part_rows: int | None = None
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Take those of a command's options that shape the tables, by their names."""
+        plain = {name: given[name] for name in ("format", "coloured", "shape", "names", "part_rows") if name in given}
+        return cls(
+            **plain,
+            combine="combine" in given or "columns" in given,
+            spelling=Spelling(given.get("decimal"), given.get("dates")),
+            column_map=read_column_map(given["columns"]) if "columns" in given else None,
+        )
 
     @property
     def column_map_path(self) -> Path | None:
@@ -44,6 +56,8 @@ class OutputOptions:
         return MAPPING_FILE
 
     def __post_init__(self) -> None:
+        if self.format not in get_args(Format):
+            raise CellroleError(f"there is no format {self.format!r}")
         if self.part_rows is not None and self.format not in _DOCUMENTS:
             raise CellroleError("--part-rows needs --format md or --format jsonl")
         if self.format == "duckdb" and not find_spec("duckdb"):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from io import BytesIO
 
 from cellrole_converters.doubted import SheetOrigin
+from cellrole_converters.run_record import TableSummary
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.tables.attachments import list_attachments
@@ -58,7 +59,9 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
         fields["shape"] = "wide" if table is wide else "long"
         content, columns = _content(written[-1].columns, about, options), list(map(describe_column, table.columns))
         by_cell = {FILLED: list_filled(sheet, table), ATTACHMENTS: attachments}
-        tables.append(RenderedTable(about, table.findings, content, fields, columns, names, by_cell))
+        tables.append(
+            RenderedTable(about, table.findings, content, fields, columns, names, by_cell, TableSummary.of(table))
+        )
     leftovers = list_leftovers(sheet, roles, role_set, found.leftovers)
     lines = {
         LEFTOVERS: safe_lines((file, sheet.name, *row) for row in leftovers),

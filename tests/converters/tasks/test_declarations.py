@@ -3,9 +3,8 @@ from random import Random
 
 import pytest
 
-from cellrole_backend.learning.model import sheet_hash
-from cellrole_backend.studio.sheets.content import ContentHashes
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.identity import ContentHashes, sheet_hash
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers.declared import MAX_OF_A_KIND, whole_columns, whole_rows
 from cellrole_converters.sheet import Declaration, DeclarationKind
@@ -26,7 +25,7 @@ def test_a_task_carries_them_and_its_sheet_stays_the_same_sheet():
     sheet = declaring(TABLE, FROZEN)
     task = task_of(sheet)
     assert task.sheet.declarations == (TABLE, FROZEN)
-    assert (sheet_hash(task.sheet), ContentHashes.in_task(task)) == (sheet_hash(PLAIN), ContentHashes.of(PLAIN))
+    assert (sheet_hash(task.sheet), ContentHashes.of(task.sheet)) == (sheet_hash(PLAIN), ContentHashes.of(PLAIN))
     assert data_of(sheet)["grid"] == data_of(PLAIN)["grid"]
 
 

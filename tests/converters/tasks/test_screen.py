@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DATA, DEFAULT_NAMES, DEFAULT_ROLES, DERIVED
 from cellrole_converters.tasks.config import labelling_config
-from cellrole_converters.tasks.regions import read_regions
-from cellrole_converters.tasks.screen import Marking, for_the_script, from_the_script, sheet_view
+from cellrole_converters.tasks.regions import Marking, read_regions
+from cellrole_converters.tasks.screen import for_the_script, from_the_script, marking_of_prediction, sheet_view
 from tests.converters.tasks.examples import irregular, predicted, records, task_of
 from tests.sheets import sheet_of
 
@@ -28,24 +28,24 @@ REMARK = {"from_name": "remarks", "type": "textarea", "value": {"text": ["odd"]}
 
 @given(st.sampled_from([SMALL, IRREGULAR]), RANGES, RANGES, st.lists(BOXES, max_size=2), st.lists(BOXES, max_size=2))
 def test_a_marking_comes_back_from_what_is_stored(task, prelabels, corrections, cut, tables):
-    marking = Marking(prelabels, corrections, cut, tables, no_table=not tables)
+    marking = Marking(Labels(prelabels, cut), Labels(corrections, tables, not tables), len(corrections), chance=0.25)
     stored = from_the_script(task, for_the_script(marking, [REMARK]))
-    assert Marking.of_annotation(task, stored, DEFAULT_ROLES) == marking
+    assert read_regions(task, stored, DEFAULT_ROLES) == marking
     assert stored[-1] == REMARK
 
 
 def test_the_script_gets_every_role_although_the_picture_cannot_show_them():
     roles = np.random.default_rng(0).integers(DATA, DERIVED + 2, len(IRREGULAR.sheet)).astype(np.int8)
-    marking = Marking.of_prediction(IRREGULAR, predicted(IRREGULAR, roles, ["A1:C1001"]), DEFAULT_ROLES)
-    reading = read_regions(IRREGULAR, marking.as_regions(IRREGULAR), DEFAULT_ROLES)
-    assert reading.roles.tolist() == reading.prelabels.tolist() == roles.tolist()
-    assert (reading.tables, reading.changes_tables) == ([Box.from_a1("A1:C1001")], False)
+    marking = marking_of_prediction(IRREGULAR, predicted(IRREGULAR, roles, ["A1:C1001"]), DEFAULT_ROLES)
+    reading = read_regions(IRREGULAR, from_the_script(IRREGULAR, for_the_script(marking, None)), DEFAULT_ROLES)
+    assert reading.shown.roles(IRREGULAR.sheet, DEFAULT_ROLES).tolist() == roles.tolist()
+    assert (reading.labels.boxes, reading.changes_tables) == ([Box.from_a1("A1:C1001")], False)
 
 
 def test_a_prediction_with_rectangles_alone_is_shown_as_those():
     first, *rest = predicted(SMALL, np.full(len(SMALL.sheet), DATA, np.int8))
-    marking = Marking.of_prediction(SMALL, [first | {"meta": None}, *rest], DEFAULT_ROLES)
-    assert marking == Marking([LabelledRange(Box.from_a1("A1:C6"), "data")], [], [], [], no_table=False)
+    marking = marking_of_prediction(SMALL, [first | {"meta": None}, *rest], DEFAULT_ROLES)
+    assert marking == Marking(Labels([LabelledRange(Box.from_a1("A1:C6"), "data")], []), Labels([], []))
 
 
 def test_the_view_has_the_doubts_and_a_teams_colour_made_pale():

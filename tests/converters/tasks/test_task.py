@@ -11,12 +11,12 @@ import pytest
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.koci import koci_features
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.samples import generate_samples
 from cellrole_converters.sheet import Flag, Sheet
-from cellrole_converters.tasks.regions import original_box, read_regions
+from cellrole_converters.tasks.regions import original_box
 from cellrole_converters.tasks.task import MAX_PICTURE_AREA, make_task, open_task
 from tests.converters.tasks.examples import data_of, drag, irregular, merges, predicted, records, styled, task_of
+from tests.harness.annotator import roles_in_result
 from tests.sheets import sheet_of
 
 
@@ -72,7 +72,7 @@ def test_a_value_in_the_far_corner_can_be_labelled():
     )
     task = task_of(sheet)
     assert max(task.geometry.stated_size) < 500
-    assert read_regions(task, [drag(task, "XFD1048576", "note")], DEFAULT_ROLES).roles.tolist() == [-1, 5]
+    assert roles_in_result(task, [drag(task, "XFD1048576", "note")]).tolist() == [-1, 5]
 
 
 @pytest.mark.parametrize("wrap", [False, True])
@@ -121,9 +121,7 @@ def test_a_tampered_payload_is_refused_or_usable():
         with suppress(CellroleError):
             task = open_task(data | {"payload": packed(changed)})
             regions = predicted(task, np.ones(len(task.sheet), np.int8))
-            assert len(read_regions(task, [*regions, drag(task, "B1", "title")], DEFAULT_ROLES).roles) == len(
-                task.sheet
-            )
+            assert len(roles_in_result(task, [*regions, drag(task, "B1", "title")])) == len(task.sheet)
             assert len(task.paper_features()) == len(task.sheet)
             opened += 1
     assert 100 < opened < 1400

@@ -2,7 +2,7 @@ import pytest
 
 from cellrole_backend.experiments.paper.preparation import prepare
 from cellrole_converters.corpus import LabelledSheet
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from tests.sheets import sheet_of
 
@@ -14,7 +14,7 @@ def labelled():
         cells = [[f"Report {file} {sheet}"], [], ["Item", "Price"], *([f"item {row}", row] for row in range(rows))]
         labels = {"A1": "title", "A3:B3": "header", f"A4:B{rows + 3}": "data"}
         ranges = [LabelledRange(Box.from_a1(box), label) for box, label in labels.items()]
-        return LabelledSheet(file, f"hash of {file}", sheet_of(cells), ranges, fold)
+        return LabelledSheet(file, f"hash of {file}", sheet_of(cells), Labels.of(ranges), fold)
 
     return make
 

@@ -5,12 +5,12 @@ import pytest
 
 from cellrole_backend.experiments.paper.preparation import prepare
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import LabelledRange
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 
 
 def relabelled(one, box, label):
-    return replace(one, ranges=[*one.ranges, LabelledRange(Box.from_a1(box), label)])
+    return replace(one, labels=Labels.of([*one.labels.rows, LabelledRange(Box.from_a1(box), label)]))
 
 
 def test_three_classes_are_kept_with_at_most_100_data_cells(labelled):

@@ -131,14 +131,14 @@ def test_boxes_are_shown_follow_the_roles_and_are_saved(empty_rig, screen_of):
     shown = screen.shown_roles()
     assert shown == painted(before, ("A7:C7", "header"), ("A9:C9", "derived"))
     screen.save()
-    assert (saved_roles(rig, task), sorted(labelling_of(rig, task).boxes)) == (shown, boxes("A3:C6", "A7:C9"))
+    assert (saved_roles(rig, task), sorted(labelling_of(rig, task).labels.boxes)) == (shown, boxes("A3:C6", "A7:C9"))
 
     screen.open_link(rig.project, task)
     assert (screen.shown_roles(), screen.shown_tables()) == (shown, boxes("A3:C6", "A7:C9"))
     screen.press("n")
     shown = screen.shown_roles()
     screen.save()
-    assert (saved_roles(rig, task), labelling_of(rig, task).boxes) == (shown, [])
+    assert (saved_roles(rig, task), labelling_of(rig, task).labels.boxes) == (shown, ())
 
 
 def test_doubted_cells_are_marked_until_they_are_labelled(empty_rig, screen_of):

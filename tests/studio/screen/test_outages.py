@@ -26,7 +26,7 @@ def test_without_the_backend_the_screen_says_so_and_takes_no_empty_sheet(empty_r
     screen.correct("2", "A2:C4")
     screen.save()
     labelling = labelling_of(rig, task)
-    assert [box.a1 for box in labelling.boxes] == ["A1:C4"]
+    assert [box.a1 for box in labelling.labels.boxes] == ["A1:C4"]
     assert len(labelling.record.annotations) == 1
     expect(screen.editor).to_be_hidden()  # no sheet is left, and the reason is still on the screen
     expect(screen.page.get_by_role("alert").filter(has_text="The backend is not running")).to_be_visible()

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from cellrole_converters.labels import LabelledRange, paint
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers import read_workbook
 from cellrole_converters.roles import TABLE
@@ -70,6 +70,6 @@ def test_every_cell_is_exported_with_the_role_that_it_showed(empty_rig, tmp_path
         rows = [row for row in rows_of(tmp_path / "out" / "labels.csv") if row["file"].endswith(name)]
         ranges = [LabelledRange(Box.from_a1(row["range"]), row["label"]) for row in rows if row["source"] != "model"]
         (sheet,) = read_workbook(folder / name).sheets
-        exported = by_cell(sheet, paint(sheet, ranges, rig.role_set), rig.role_set)
+        exported = by_cell(sheet, Labels.of(ranges).roles(sheet, rig.role_set), rig.role_set)
         assert {cell: exported[cell] for cell in shown[name]} == shown[name]
         assert sorted(Box.from_a1(row["range"]) for row in rows if row["label"] == TABLE) == tables[name]

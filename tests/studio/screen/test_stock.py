@@ -35,10 +35,10 @@ def test_drags_on_a_halved_picture_hit_their_cells_and_open_in_the_other_screen(
     stock.save()
 
     labelling = labelling_of(rig, task)
-    derived, overshot = labelling.trial.reading.corrected
+    derived, overshot = labelling.trial.marking.given.ranges
     assert derived == LabelledRange(Box.from_a1("B70:C72"), "derived")
     assert (overshot.box[:3], overshot.label) == ((11, 1, 12), "note")
-    assert labelling.boxes == [Box.from_a1("E68:G75")]
+    assert labelling.labels.boxes == [Box.from_a1("E68:G75")]
 
     saved, screen = saved_roles(rig, task), screen_of(rig.server)
     screen.open_link(rig.project, task)
@@ -48,7 +48,7 @@ def test_drags_on_a_halved_picture_hit_their_cells_and_open_in_the_other_screen(
         expect(each.page.locator(".lsf-annotation-button").filter(has_text="cellrole")).to_be_visible()
         assert "%" not in each.page.locator(".lsf-annotations-carousel").inner_text()
     screen.wait_for(task)
-    assert (screen.shown_roles(), screen.shown_tables()) == (saved, labelling.boxes)
+    assert (screen.shown_roles(), screen.shown_tables()) == (saved, labelling.labels.boxes)
     screen.correct("5", "A1")
     screen.save()
     assert saved_roles(rig, task) == painted(saved, ("A1", "title"))

@@ -14,7 +14,7 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.paper_learner import digest_of_cells
 from cellrole_backend.learning.samples import Lesson
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.learning.stopping import Observation, observe
+from cellrole_backend.learning.stopping import Observation
 from cellrole_backend.learning.strategies import Floats
 from cellrole_backend.learning.views import one_hot
 from cellrole_converters.roles import PAPER_ROLES
@@ -78,9 +78,9 @@ def _teach_start_set(cycle: Cycle, trial: SeedSplit, notes: SampleCache) -> list
 
 def _sheet_batches(cycle: Cycle, trial: SeedSplit, notes: SampleCache, start: Step) -> Iterator[Step]:
     cells = start.cells
-    for sheets, (example, prelabels, verdict, _) in enumerate(annotate(cycle, trial.pool, notes), start.sheets + 1):
+    for sheets, (example, prelabels, progress, *_) in enumerate(annotate(cycle, trial.pool, notes), start.sheets + 1):
         cells += len(example.prepared)
-        observation = observe(example.sheet, prelabels, example.roles, PAPER_ROLES)
+        observation, verdict = example.observe(prelabels, ()), progress.verdict
         signals = Signals(observation, cycle.uncertainty, verdict.accuracy, verdict.deviation)
         yield _score(cycle, trial, sheets, cells, signals)
 

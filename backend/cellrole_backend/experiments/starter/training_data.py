@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_backend.experiments.simulation import folds_of
-from cellrole_backend.learning.model import sheet_hash
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.learning.variants import variant_of
 from cellrole_converters.corpus import LabelledSheet
-from cellrole_converters.labels import paint
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.roles import DEFAULT_ROLES
 from cellrole_converters.samples import generate_training_samples
 
@@ -49,8 +48,8 @@ class Original(NamedTuple):
 
 def truth_of(labelled: LabelledSheet, has_boxes: bool) -> Truth:
     """Take a corpus's sheet in the default roles. `has_boxes` tells whether the corpus marks tables at all."""
-    roles = paint(labelled.sheet, labelled.ranges, DEFAULT_ROLES)
-    return Truth.of(labelled.sheet, DEFAULT_ROLES, roles, labelled.boxes, has_boxes)
+    roles = labelled.roles(DEFAULT_ROLES)
+    return Truth.of(labelled.sheet, DEFAULT_ROLES, roles, labelled.labels.boxes, has_boxes)
 
 
 def originals_by_fold(corpora: Sequence[Corpus]) -> dict[int, list[Original]]:
@@ -58,7 +57,7 @@ def originals_by_fold(corpora: Sequence[Corpus]) -> dict[int, list[Original]]:
     by_fold: dict[int, list[Original]] = {}
     seen: set[str] = set()
     for sheets, loosen, weight in corpora:
-        has_boxes = any(each.boxes for each in sheets)
+        has_boxes = any(each.labels.boxes for each in sheets)
         for labelled, fold in zip(sheets, folds_of(sheets), strict=True):
             if (name := sheet_hash(labelled.sheet)) not in seen:
                 seen.add(name)

@@ -10,12 +10,12 @@ from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.tasks import ProjectTasks, unless_deleted
 from cellrole_backend.studio.projects.added import added_paths
 from cellrole_backend.studio.sheets.catalogue import EARLIER, Catalogue, CatalogueEntry
-from cellrole_backend.studio.sheets.content import CONTENT, ContentHashes
 from cellrole_backend.studio.sheets.deleted import AddedBefore, note_of
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey, held_by, location_of
 from cellrole_backend.studio.sheets.lineage import Lineage
 from cellrole_backend.studio.sheets.twins import remove_spare_tasks
 from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.identity import CONTENT, ContentHashes
 from cellrole_converters.roles import RoleSet
 from cellrole_converters.sources import Source, hashed
 from cellrole_converters.tasks.regions import label_regions
@@ -105,7 +105,7 @@ class Importer:
                 if entry := self._find(task):
                     present.setdefault(entry.task, each)
                 elif self._admit(task):
-                    result = label_regions(open_task(task["data"]), each.ranges, self._role_set)
+                    result = label_regions(open_task(task["data"]), each.labels, self._role_set)
                     yield task | {"annotations": [{"result": result, "ground_truth": False}]}
 
         added = self._tasks.create(absent())
@@ -113,7 +113,7 @@ class Importer:
         for record in self._tasks.records(present.keys() - {_NOT_STORED}):
             task = open_task(record.data)
             if not Labelling.of(record, task, self._role_set).votes:
-                self._tasks.annotate(record.id, label_regions(task, present[record.id].ranges, self._role_set))
+                self._tasks.annotate(record.id, label_regions(task, present[record.id].labels, self._role_set))
                 self.labelled += 1
 
     def finish(self) -> None:
@@ -151,7 +151,7 @@ class Importer:
         unedited = (
             entry
             for entry, old in states
-            if old.sheet == new.first.sheet and entry.content and content.is_unedited(entry.content)
+            if old.sheet == new.first.sheet and content.is_same(entry.content, is_same_file=True)
         )
         same = (self._by_content[key] for key in content.wanted_keys if key in self._by_content)
         return next(unedited, None) or next(same, None)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cellrole_backend.studio.sheets.content import CONTENT, ContentHashes
 from cellrole_backend.studio.sheets.holders import Holder
+from cellrole_converters.identity import CONTENT, ContentHashes
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tasks.task import make_task
 

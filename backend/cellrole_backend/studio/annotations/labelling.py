@@ -1,28 +1,48 @@
 """What a task's annotations say about its cells."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple, Self
 
-import numpy as np
-
-from cellrole_backend.learning.cycle import Cycle
-from cellrole_backend.learning.samples import Lesson
-from cellrole_backend.structure.teaching import TaughtSheet
 from cellrole_backend.studio.api.records import Annotation, AnnotationOrigin, TaskRecord
-from cellrole_converters.ranges import Box
-from cellrole_converters.roles import TABLE_ROLES, UNLABELLED, CellRoles, RoleSet
-from cellrole_converters.tasks.regions import AnnotationReading, read_regions
+from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.labels import Labels
+from cellrole_converters.roles import UNLABELLED, CellRoles, RoleSet
+from cellrole_converters.tasks.history import changes_in, checked_by
+from cellrole_converters.tasks.regions import Marking, in_place, read_regions
 from cellrole_converters.tasks.task import Task
+from cellrole_converters.voting import settle
 
 
 class Vote(NamedTuple):
-    """One annotation, and the role that it gives each of the sheet's cells."""
+    """What one person made of an annotation."""
 
     annotation: Annotation
-    reading: AnnotationReading
-    roles: CellRoles
+    by: str  # empty for imported labels
+    at: datetime
+    marking: Marking
+    before: "Vote | None" = None  # what they changed, if that was someone else's
+
+    @property
+    def labels(self) -> Labels:
+        """What the vote says, and who says so."""
+        return replace(self.marking.labels, by=[self.by] if self.by else [])
+
+    @property
+    def corrections(self) -> int:
+        """The number of rectangles with a role that this person drew."""
+        return max(0, self.marking.corrections - (self.before.marking.corrections if self.before else 0))
+
+    @property
+    def seconds(self) -> float | None:
+        """The time that the annotation took. Label Studio knows none for a change."""
+        return None if self.before else self.annotation.lead_time
+
+    @property
+    def history(self) -> list["Vote"]:
+        """The annotation's first vote, and each later one up to this."""
+        return [*(self.before.history if self.before else ()), self]
 
 
 @dataclass(frozen=True)
@@ -32,22 +52,21 @@ class Labelling:
     record: TaskRecord
     task: Task
     role_set: RoleSet
-    votes: list[Vote]  # oldest first; skips and the model's own labels are no votes
+    votes: list[Vote]  # the oldest annotation's first; skips and the model's own labels are no votes
 
     @classmethod
     def of(cls, record: TaskRecord, task: Task, role_set: RoleSet) -> Self:
         """Read the annotations that people made or imported."""
-        votes = []
-        for annotation in record.annotations:
-            if annotation.origin in (AnnotationOrigin.PERSON, AnnotationOrigin.IMPORT):
-                reading = read_regions(task, annotation.result, role_set)
-                votes.append(Vote(annotation, reading, heed_no_table(reading.roles, reading.no_table, role_set)))
+        voting = (AnnotationOrigin.PERSON, AnnotationOrigin.IMPORT)
+        votes = [_vote(each, task, role_set) for each in record.annotations if each.origin in voting]
         return cls(record, task, role_set, votes)
 
     @property
     def latest_votes(self) -> list[Vote]:
-        """Each annotator's latest vote, and every imported one."""
-        return list({_voter(vote.annotation): vote for vote in self.votes}.values())
+        """Each annotator's latest vote, and every imported one, with the latest last."""
+        in_order = sorted(self.votes, key=lambda vote: vote.at)
+        latest = {vote.by or vote.annotation.id: vote for vote in in_order}
+        return sorted(latest.values(), key=lambda vote: vote.at)
 
     @property
     def deciding_votes(self) -> list[Vote]:
@@ -55,56 +74,53 @@ class Labelling:
         return [vote for vote in self.votes if vote.annotation.ground_truth] or self.latest_votes
 
     @cached_property
-    def roles(self) -> CellRoles:
-        """Each cell's role, by a majority of the deciding votes."""
-        return majority([vote.roles for vote in self.deciding_votes], len(self.task.sheet))
+    def labels(self) -> Labels:
+        """What the deciding votes settle, on the original sheet. Training and export both go by this."""
+        return settle([vote.labels for vote in self.deciding_votes], self.role_set)
 
-    @property
-    def boxes(self) -> list[Box]:
-        """The tables that the latest deciding annotator drew, if the task holds the whole sheet to learn them from."""
-        drawn = (vote.reading.tables for vote in reversed(self.deciding_votes) if not vote.reading.no_table)
-        return next(filter(None, drawn), []) if self.task.complete else []
+    @cached_property
+    def roles(self) -> CellRoles:
+        """The settled role of each of the task's cells."""
+        return self.roles_of(self.labels)
+
+    def roles_of(self, labels: Labels) -> CellRoles:
+        """Give the role that these labels give each of the task's cells."""
+        return labels.roles(in_place(self.task), self.role_set)
 
     @property
     def teaches(self) -> bool:
-        """Whether any cell has a settled role for the model to learn."""
-        return bool((self.roles != UNLABELLED).any())
+        """Whether anything is settled for the model to learn."""
+        return self.labels.no_table or bool(self.labelled_sheet.labels.boxes) or bool((self.roles != UNLABELLED).any())
 
     @property
     def trial(self) -> Vote | None:
-        """The first vote, if it shows how the model did on this sheet before it was taught it."""
+        """The first annotation's vote, if it shows how the model did on this sheet before it was taught it."""
         first = next(iter(self.votes), None)
-        is_trial = first and first.annotation.origin is AnnotationOrigin.PERSON and first.reading.prelabels is not None
+        is_trial = first and first.annotation.origin is AnnotationOrigin.PERSON and first.marking.shown.ranges
         return first if is_trial else None
 
     @property
-    def taught_sheet(self) -> TaughtSheet:
-        """What a model learns from the sheet."""
-        return TaughtSheet(self.task.file, self.task.sheet, self.roles, self.boxes, self.task.paper_features)
+    def checked(self) -> tuple[str, datetime] | None:
+        """Who has found the present labels right, and when."""
+        return checked_by(self.record.meta, (annotation.result for annotation in self.record.annotations))
 
-    def lesson_for(self, cycle: Cycle) -> Lesson:
-        """Make what this cycle's committee learns from the sheet's roles."""
-        return cycle.lesson(self.task.sheet, self.roles, self.task.paper_features)
-
-
-def majority(votes: Sequence[CellRoles], cells: int) -> CellRoles:
-    """Give each cell its most voted role. A tie leaves it unlabelled, and so does no vote at all."""
-    winners, most = np.full(cells, UNLABELLED, np.int8), np.zeros(cells, np.intp)
-    for vote in votes:
-        support = np.sum([other == vote for other in votes], axis=0) * (vote != UNLABELLED)
-        winners[(support == most) & (winners != vote)] = UNLABELLED
-        winners = np.where(support > most, vote, winners)
-        most = np.maximum(most, support)
-    return winners
+    @cached_property
+    def labelled_sheet(self) -> LabelledSheet:
+        """What a model learns from. An excerpt teaches its cells' roles, but no boxes."""
+        task, labels = self.task, self.labels
+        if not task.complete:
+            labels = replace(labels, ranges=Labels.of_cells(task.sheet, self.roles, self.role_set).ranges, boxes=())
+        return LabelledSheet(task.file, task.sha256, task.sheet, labels, stored_features=task.paper_features)
 
 
-def _voter(annotation: Annotation) -> str | int:
-    return annotation.annotator if annotation.origin is AnnotationOrigin.PERSON else annotation.id
-
-
-def heed_no_table(roles: CellRoles, no_table: bool, role_set: RoleSet) -> CellRoles:
-    """On a sheet marked as having no table, pre-labels that say otherwise must not be learned."""
-    if not no_table:
-        return roles
-    in_table = np.isin(role_set.to_base(roles), TABLE_ROLES)
-    return np.where(in_table, np.int8(role_set.position("other")), roles)
+def _vote(annotation: Annotation, task: Task, role_set: RoleSet) -> Vote:
+    changes = changes_in(annotation.result)
+    first, *later = (
+        read_regions(task, result, role_set) for result in (*(c.before for c in changes), annotation.result)
+    )
+    author = annotation.annotator if annotation.origin is AnnotationOrigin.PERSON else ""
+    vote = Vote(annotation, author, annotation.created_at, first)
+    for change, marking in zip(changes, later, strict=True):
+        is_own = change.by == vote.by
+        vote = vote._replace(marking=marking) if is_own else Vote(annotation, change.by, change.at, marking, vote)
+    return vote

@@ -1,12 +1,14 @@
 """A project as it stands, read from Label Studio alone. The backend need not be running."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from label_studio_sdk.types.ml_backend import MlBackend
 
+from cellrole_backend.learning.model import Model
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.api.records import Stamp
@@ -14,6 +16,8 @@ from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.projects.connection import find_backend
 from cellrole_backend.studio.projects.project import Project, configured_project
 from cellrole_backend.studio.projects.recipe import Recipe
+from cellrole_backend.studio.sheets.catalogue import Catalogue, earlier_names
+from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.task import open_task
 
@@ -57,3 +61,23 @@ class Snapshot:
     def taught(self) -> list[Labelling]:
         """The sheets that the model learns from."""
         return [labelling for labelling in self.labellings if labelling.teaches]
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        """Which sheet each task stands for."""
+        return Catalogue(self.tasks)
+
+    def trained_model(self, starter: Model | None) -> Model:
+        """Train a model on all the project's labels."""
+        teacher = Teacher(self.project.role_set, self.recipe.settings, starter)
+        return teacher.model_for([each.labelled_sheet for each in self.taught])
+
+    def earlier_version(self, meta: Mapping[str, Any]) -> LabelledSheet | None:
+        """Give the last labelled version of the sheet whose task has this meta, if there is one."""
+        return next((self._by_name[name] for name in earlier_names(meta) if name in self._by_name), None)
+
+    @cached_property
+    def _by_name(self) -> dict[str, LabelledSheet]:
+        taught = {each.record.id: each.labelled_sheet for each in self.taught}
+        entries = self.catalogue.entries([stamp for stamp in self.stamps if stamp.id in taught])
+        return {entry.name: taught[entry.task] for entry in entries}

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, model_validator
 
 from cellrole_converters.tasks.config import MODEL_CONTROLS
-from cellrole_converters.tasks.prediction import whole_prediction
+from cellrole_converters.tasks.prediction import prediction_checksum
 
 VERSION = "cellrole"  # the backend's title, the project's model version and each prediction's version
 RESTORED = "restored"  # the key in a task's meta for what Label Studio's import drops from annotations
@@ -86,15 +86,15 @@ class Stamp(BaseModel):
     updated_at: datetime
     annotations: list[AnnotationStamp] = []
     score: float | None = None  # of its prediction
-    has_outdated_prelabels: bool = False  # as 0.1.0 wrote them, with no more than the picture could show
+    prelabels: int | None = None  # the checksum of that prediction
     meta: _Fields = {}
 
     @model_validator(mode="before")
     @classmethod
     def _summarise_the_prediction(cls, fields: dict[str, Any]) -> dict[str, Any]:
         own = [each for each in fields.get("predictions", ()) if each.get("model_version") == VERSION]
-        is_outdated = any(whole_prediction(each.get("result")) is None for each in own)
-        return fields | {"score": own[0].get("score") if own else None, "has_outdated_prelabels": is_outdated}
+        summary = {"score": own[0].get("score"), "prelabels": prediction_checksum(own[0].get("result"))} if own else {}
+        return fields | summary
 
     @property
     def version(self) -> tuple[datetime, frozenset[tuple[int, datetime]]]:

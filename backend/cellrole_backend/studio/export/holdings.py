@@ -7,10 +7,11 @@ from pathlib import Path, PurePosixPath
 from typing import Self
 
 from cellrole_backend.studio.annotations.snapshot import Snapshot
-from cellrole_backend.studio.sheets.catalogue import Catalogue, CatalogueEntry
-from cellrole_backend.studio.sheets.content import ContentHashes
+from cellrole_backend.studio.sheets.catalogue import CatalogueEntry
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey
 from cellrole_converters.batch import Failure, map_sources
+from cellrole_converters.identity import ContentHashes
+from cellrole_converters.manifest import real_path
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.sheetwise import Sheetwise
 from cellrole_converters.sources import Source, hashed, sources_still_at
@@ -26,11 +27,13 @@ class Holdings:
     every: dict[SheetKey, CatalogueEntry]  # with the earlier versions
     names: dict[str, str]  # of files, by hash
     paths: dict[str, Path]  # of every file that was found, by hash
+    added: list[tuple[str, Source]]  # each file under the paths that sheets were added from, with its hash
 
     @classmethod
-    def find(cls, snapshot: Snapshot, search_paths: Sequence[Path], copies: Path) -> Self:
+    def find(cls, snapshot: Snapshot, moved_to: Sequence[Path], added_from: Sequence[Path], copies: Path) -> Self:
         """Look for the files under these paths, and then among `copies`, which an earlier export has left."""
-        entries, paths = Catalogue(snapshot.tasks).entries(snapshot.stamps), _files_at(search_paths)
+        entries, added = snapshot.catalogue.entries(snapshot.stamps), _hashed_at(added_from)
+        paths = _first_paths([*_hashed_at(moved_to), *added])
         voted = {each.record.id for each in snapshot.labellings if each.votes}
         held = [(entry, holder) for entry in entries for holder in entry.holders]
         saved_again = _saved_again(held, paths)
@@ -44,13 +47,19 @@ class Holdings:
         # Of files that share a name, one that is still there keeps it.
         holders = sorted((holder for _, holder in current.values()), key=lambda holder: holder.sha256 not in paths)
         names = _told_apart([*holders, *(entry.first for entry in aside)])
-        return cls(current, every, names, _files_at([copies]) | paths)
+        return cls(current, every, names, _first_paths(_hashed_at([copies])) | paths, added)
 
     @property
     def sources(self) -> list[Source]:
-        """The files that hold current sheets, and were found."""
-        wanted = dict.fromkeys(sha256 for sha256, _ in self.current)
-        return [Source(self.paths[sha256], self.names[sha256]) for sha256 in wanted if sha256 in self.paths]
+        """The files that hold current sheets, and were found. The project knows only one of those with equal bytes."""
+        wanted, equals = dict.fromkeys(sha256 for sha256, _ in self.current), defaultdict(list)
+        for sha256, source in self.added:
+            equals[sha256].append(source)
+        sources = {self.names[sha256]: self.paths[sha256] for sha256 in wanted if sha256 in self.paths}
+        for sha256 in wanted:
+            for path, name in sorted(equals[sha256], key=lambda source: source.name != self.names[sha256])[1:]:
+                sources.setdefault(f"{path.parent.name}/{name}" if name in sources else name, path)
+        return [Source(path, name) for name, path in sources.items()]
 
     @property
     def absent(self) -> list[str]:
@@ -63,12 +72,18 @@ class Holdings:
     @property
     def encodings(self) -> dict[str, str]:
         """The encoding that was given for a file, by the file's name."""
-        return {self.names[holder.sha256]: holder.encoding for _, holder in self.current.values() if holder.encoding}
+        by_hash = {holder.sha256: holder.encoding for _, holder in self.current.values() if holder.encoding}
+        names = [*self.names.items(), *((sha256, source.name) for sha256, source in self.added)]
+        return {name: by_hash[sha256] for sha256, name in names if sha256 in by_hash}
 
 
-def _files_at(search_paths: Sequence[Path]) -> dict[str, Path]:
-    """Give each file under these paths by its hash. Of several copies, the first counts."""
-    return dict(hashed(source.path for source in reversed(sources_still_at(search_paths))))
+def _hashed_at(paths: Sequence[Path]) -> list[tuple[str, Source]]:
+    sources = {real_path(source.path): source for source in reversed(sources_still_at(paths))}
+    return [(sha256, sources[path]) for sha256, path in hashed(reversed(sources))]
+
+
+def _first_paths(files: Sequence[tuple[str, Source]]) -> dict[str, Path]:
+    return {sha256: source.path for sha256, source in reversed(files)}
 
 
 def _saved_again(held: _Held, paths: Mapping[str, Path]) -> dict[str, str]:
@@ -93,15 +108,10 @@ def _saved_again(held: _Held, paths: Mapping[str, Path]) -> dict[str, str]:
             sheets = {} if isinstance(result, Failure) else dict(result.sheets)
             is_same_file = by_name and candidates[source] not in known
             for sha256 in (each for key in ([source.name] if by_name else sheets) for each in waiting.get(key, ())):
-                if all(_is_among(entry, holder, sheets, is_same_file) for entry, holder in lost[sha256]):
+                pairs = ((sheets.get(holder.sheet), entry.content) for entry, holder in lost[sha256])
+                if all(now and now.is_same(before, is_same_file=is_same_file) for now, before in pairs):
                     found.setdefault(sha256, candidates[source])
     return found
-
-
-def _is_among(entry: CatalogueEntry, holder: Holder, sheets: Mapping[str, ContentHashes], is_same_file: bool) -> bool:
-    if not (entry.content and (now := sheets.get(holder.sheet))):
-        return False
-    return now.is_unedited(entry.content) if is_same_file else now.is_same(entry.content)
 
 
 def _content(file: str, sha256: str, sheet: Sheet) -> tuple[str, ContentHashes]:

@@ -7,19 +7,18 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from cellrole_backend.learning.model import Model, first_model
-from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.structure.teaching import TaughtSheet, Teacher
-from cellrole_backend.studio.annotations.labelling import Vote
+from cellrole_backend.learning.model import Model
+from cellrole_backend.structure.survey import outlook_of
+from cellrole_backend.structure.versions import read_unlabelled
 from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
 from cellrole_backend.studio.export.holdings import Holdings
-from cellrole_backend.studio.export.label_rows import LABEL_COLUMNS, label_lines, peoples_rows
-from cellrole_backend.studio.export.settling import SettledLabels
+from cellrole_backend.studio.export.label_rows import LABEL_COLUMNS, LabelRow, label_lines, peoples_rows
 from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter
 from cellrole_backend.studio.projects.project import repair_settings
 from cellrole_backend.studio.sheets.holders import SheetKey
-from cellrole_backend.studio.sheets.versions import read_later_version
+from cellrole_converters.doubted import SheetOrigin
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.identity import wording_of
 from cellrole_converters.manifest import read_manifest
 from cellrole_converters.output import staged_folder
 from cellrole_converters.tasks.prediction import prediction_for
@@ -28,86 +27,89 @@ from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.folder import TableWriter
 from cellrole_converters.writers.options import OutputOptions
 
-LABELS, MODEL_FILE, LEAST_CERTAIN, FILES = "labels.csv", "cellrole.model", "least-certain.csv", "files"
+LABELS, MODEL_FILE, FILES = "labels.csv", "cellrole.model", "files"
+LEAST_CERTAIN, CHANGES = "least-certain.csv", "changes.csv"
 COMMAND = "export"  # in the folder's manifest
 _LONGEST_STEM = 100  # characters, which leaves room for a hash in any file system
 
 
 class Export:
-    """Writes one export. No model is loaded or trained until `model` or `exporter` is first used."""
+    """Writes one export. No model is loaded or trained until `exporter` is first used."""
 
     def __init__(self, snapshot: Snapshot, held: Holdings, model_file: Path | None, options: OutputOptions) -> None:
         self._snapshot, self._held, self._model_file, self._options = snapshot, held, model_file, options
         self.tasks = {key: entry.task for key, (entry, _) in held.current.items()}
-        by_task = {each.record.id: each for each in snapshot.labellings if any(map(_says_something, each.votes))}
-        self._labellings = {key: by_task[entry.task] for key, entry in held.every.items() if entry.task in by_task}
-        self.settled = {key: SettledLabels.of(labelling) for key, labelling in self._labellings.items()}
+        by_task = {each.record.id: each for each in snapshot.labellings if any(vote.labels for vote in each.votes)}
+        self.labellings = {key: by_task[entry.task] for key, entry in held.every.items() if entry.task in by_task}
         self.least_certain: list[tuple[float, str, str, str]] = []  # confidence, file, sheet and link
+        self.exported: set[SheetKey] = set()
         self.problems = [
             f"Task {task} is damaged, so its annotations cannot be read and are not exported."
             for task in snapshot.unreadable
         ]
 
     @cached_property
-    def model(self) -> Model:
-        """The model that is trained on all the project's labels."""
-        role_set, recipe = self._snapshot.project.role_set, self._snapshot.recipe
-        starter = Model.load(self._model_file) if self._model_file else recipe.starter()
-        if not (taught := [each.taught_sheet for each in self._snapshot.taught]):
-            return first_model(role_set, starter)
-        return Teacher(role_set, recipe.settings, starter).model_for(taught)
-
-    @cached_property
     def exporter(self) -> SheetExporter:
-        """What turns each sheet into its labels and tables."""
-        return SheetExporter(self.model, self.settled, frozenset(self.tasks), self._options, self._earlier_versions)
+        """What turns each sheet into its labels and tables, with a model that is trained on all the labels."""
+        snapshot, metas = self._snapshot, {stamp.id: stamp.meta for stamp in self._snapshot.stamps}
+        model = snapshot.trained_model(Model.load(self._model_file) if self._model_file else snapshot.recipe.starter())
+        return SheetExporter(
+            model,
+            self._options,
+            {key: each.labels for key, each in self.labellings.items()},
+            {key: wording_of(each.task.sheet) for key, each in self.labellings.items() if each.task.complete},
+            {key: earlier for key, task in self.tasks.items() if (earlier := snapshot.earlier_version(metas[task]))},
+        )
 
-    @cached_property
-    def _earlier_versions(self) -> dict[SheetKey, TaughtSheet]:
-        """The last labelled one of each sheet that nobody has labelled since it changed."""
-        taught = {self._held.every[key].name: each for key, each in self._labellings.items() if each.teaches}
-        return {
-            key: taught[name].taught_sheet
-            for key, (entry, _) in self._held.current.items()
-            if key not in self.settled
-            for name in reversed(entry.earlier)
-            if name in taught
-        }
-
-    def write_peoples_labels(self, output: Path, inputs: Iterable[Path]) -> bool:
-        """Replace `labels.csv` alone, and tell whether an earlier export's other files are still beside it."""
+    def write_peoples_labels(self, output: Path, inputs: Iterable[Path], after: str = "") -> bool:
+        """Replace `labels.csv` alone, and tell whether an earlier output's other files are still beside it."""
         kept = [output / name for name in read_manifest(output)[1] if name != LABELS]
         with (
-            staged_folder(output, inputs, command=COMMAND, adding=True) as staged,
+            staged_folder(output, inputs, command=COMMAND, adding=True, after=after) as staged,
             (staged / LABELS).open("wb") as labels,
         ):
             labels.write(safe_lines([LABEL_COLUMNS]))
-            labels.writelines(map(self._peoples_lines, self._labellings))
+            labels.writelines(self._lines(self._held.names[key[0]], key) for key in self.labellings)
         return any(path.exists() for path in kept)
 
-    def write(self, folder: Path, from_files: Iterable[ExportedSheet | None], tables: TableWriter) -> None:
-        """Write the model, labels, tables and labelled files. Earlier versions give people's labels, but no tables."""
-        self.model.save(folder / MODEL_FILE)
-        exported = set()
+    def write(self, folder: Path, sheets: Iterable[ExportedSheet | None], tables: TableWriter) -> None:
+        """Write the model, labels, tables and labelled files. Other labelled sheets give people's labels alone."""
+        self.exporter.model.save(folder / MODEL_FILE)
         with (folder / LABELS).open("wb") as labels:
             labels.write(safe_lines([LABEL_COLUMNS]))
-            for sheet in self._all_sheets(from_files):
-                labels.write(sheet.labels)
-                exported.add(sheet.key)
-                if sheet.tables:
-                    tables.add(sheet.tables)
-                if sheet.confidence is not None and sheet.key not in self.settled:
-                    link = self._snapshot.tasks.url(self.tasks[sheet.key])
-                    self.least_certain.append((sheet.confidence, self._held.names[sheet.key[0]], sheet.key[1], link))
-            labels.writelines(self._peoples_lines(key) for key in self._labellings if key not in exported)
+            for file, key, guesses, rendered, confidence in filter(None, sheets):
+                labels.write(self._lines(file, key, guesses))
+                self.exported.add(key)
+                if rendered:
+                    tables.add(rendered)
+                if confidence is not None and key not in self.labellings:
+                    self.least_certain.append((confidence, file, key[1], self._link(key)))
+            labels.writelines(
+                self._lines(self._held.names[key[0]], key) for key in self.labellings if key not in self.exported
+            )
         self.least_certain.sort()
         rows = [(file, sheet, f"{confidence:.2f}", link) for confidence, file, sheet, link in self.least_certain]
         (folder / LEAST_CERTAIN).write_bytes(safe_lines([("file", "sheet", "confidence", "task"), *rows]))
         self._copy_labelled_files(folder)
 
+    def links(self, sheets: Iterable[SheetOrigin]) -> dict[tuple[str, str], str]:
+        """Give the address of each sheet's task, by its file and its name, where it has a task."""
+        return {(file, sheet): link for file, sheet, sha256, _ in sheets if (link := self._link((sha256, sheet)))}
+
+    def causes(self, tables: TableWriter) -> dict[SheetOrigin, str]:
+        """Say whose labels each of the written sheets follows, if any."""
+        causes = {origin: f"labels were carried from {teacher}" for origin, teacher in tables.taught_by.items()}
+        for origin in tables.summaries:
+            if labelling := self.labellings.get((origin.sha256, origin.sheet)):
+                causes[origin] = f"labelled by {', '.join(labelling.labels.by) or 'an import'}"
+        return causes
+
+    def _link(self, key: SheetKey) -> str:
+        return self._snapshot.tasks.url(self.tasks[key]) if key in self.tasks else ""
+
     def _copy_labelled_files(self, folder: Path) -> None:
         (folder / FILES).mkdir()
-        for sha256 in sorted({sha256 for sha256, _ in self.settled} & self._held.paths.keys()):
+        for sha256 in sorted({sha256 for sha256, _ in self.labellings} & self._held.paths.keys()):
             path = self._held.paths[sha256]
             copy = folder / FILES / path.name  # not the task's name for it, which anyone on the team can edit
             shutil.copyfile(
@@ -121,26 +123,20 @@ class Export:
         wanted = {stamp.id for stamp in self._snapshot.stamps if not stamp.annotations} & set(self.tasks.values())
         for written, (record, task) in enumerate(tasks.opened(wanted), 1):
             advance(written, len(wanted))
-            if earlier := self._earlier_versions.get((task.sha256, task.sheet.name)):
-                structure = read_later_version(self.model, earlier, task.sheet)
-            else:
-                structure = read_structure(self.model, task.sheet)
-            tasks.prelabel(record, prediction_for(task, structure))
+            structure = read_unlabelled(self.exporter.model, task.sheet, self._snapshot.earlier_version(record.meta))
+            tasks.prelabel(record, prediction_for(task, structure, outlook_of(task.sheet, structure).chance))
         return written
 
-    def _peoples_lines(self, key: SheetKey) -> bytes:
-        labelling, (sha256, name) = self._labellings[key], key
-        rows = peoples_rows(labelling.task.sheet, self.settled[key], labelling.task.complete)
-        return label_lines(self._held.names[sha256], sha256, name, rows, labelling.role_set)
+    def _lines(self, file: str, key: SheetKey, guesses: Iterable[LabelRow] = ()) -> bytes:
+        given = peoples_rows(self.labellings[key]) if key in self.labellings else ()
+        return label_lines(file, *key, [*guesses, *given], self._snapshot.project.role_set)
 
-    def _all_sheets(self, from_files: Iterable[ExportedSheet | None]) -> Iterator[ExportedSheet]:
-        left = dict(self.tasks)
-        for sheet in filter(None, from_files):
-            del left[sheet.key]
-            yield sheet
+    def from_tasks(self, keys: Iterable[SheetKey]) -> Iterator[ExportedSheet]:
+        """Export those of these sheets that no file has given, from the copies in their tasks."""
         keys_of = defaultdict(list)
-        for key, task in left.items():
-            keys_of[task].append(key)
+        for key in keys:
+            if key not in self.exported:
+                keys_of[self.tasks[key]].append(key)
         for record in self._snapshot.tasks.records(keys_of):
             try:
                 copy = open_task(record.data)
@@ -157,7 +153,3 @@ class Export:
                 yield self.exporter.from_task(
                     replace(copy, file=file, sha256=sha256, sheet=replace(copy.sheet, name=name))
                 )
-
-
-def _says_something(vote: Vote) -> bool:
-    return bool(vote.reading.ranges or vote.reading.tables or vote.reading.no_table)

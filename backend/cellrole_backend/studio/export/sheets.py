@@ -1,21 +1,21 @@
 """One sheet's part of an export: people's labels where they exist, the model's elsewhere, and the tables."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from cellrole_backend.learning.model import Model
-from cellrole_backend.structure.reading import PeoplesLabels, read_structure
-from cellrole_backend.structure.teaching import TaughtSheet
-from cellrole_backend.studio.export.label_rows import LabelRow, label_lines, peoples_rows
-from cellrole_backend.studio.export.settling import SettledLabels
+from cellrole_backend.structure.reading import read_structure
+from cellrole_backend.structure.versions import read_unlabelled
+from cellrole_backend.studio.export.label_rows import LabelRow
 from cellrole_backend.studio.sheets.holders import SheetKey
-from cellrole_backend.studio.sheets.versions import read_later_version
 from cellrole_converters.blocks import merge_into_blocks
+from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.findings import has_doubt, rounded_down
-from cellrole_converters.labels import MODEL, paint
+from cellrole_converters.identity import wording_of
+from cellrole_converters.labels import MODEL, NO_LABELS, Labels
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
@@ -25,14 +25,13 @@ from cellrole_converters.writers.folder import RenderedSheet
 from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.rendering import render_sheet
 
-_NOTHING = SettledLabels([], [], [], no_table=False)
-
 
 class ExportedSheet(NamedTuple):
-    """One sheet's labels and tables, ready to be written."""
+    """One sheet's tables and the model's labels of it, ready to be written."""
 
+    file: str
     key: SheetKey
-    labels: bytes  # lines of CSV
+    guesses: list[LabelRow]
     tables: RenderedSheet | None
     confidence: float | None  # see `sheet_confidence`
 
@@ -42,16 +41,22 @@ class SheetExporter:
     """Reads sheets with the model, within people's labels. It can be sent to a worker process."""
 
     model: Model
-    settled: Mapping[SheetKey, SettledLabels]
-    wanted: frozenset[SheetKey]
     options: OutputOptions
-    earlier: Mapping[SheetKey, TaughtSheet] = field(default_factory=dict)  # of sheets that nobody has labelled
+    labels: Mapping[SheetKey, Labels] = field(default_factory=dict)
+    wordings: Mapping[SheetKey, int] = field(default_factory=dict)  # of the sheets that people saw whole
+    earlier: Mapping[SheetKey, LabelledSheet] = field(default_factory=dict)  # of sheets that nobody has labelled
+    wanted: Collection[SheetKey] | None = None  # all, if None
 
     def __call__(self, file: str, sha256: str, sheet: Sheet) -> ExportedSheet | None:
-        """Export a sheet of an original file. Give None if it is not wanted, or is left to `from_task`."""
+        """Export a sheet of an original file. Give None if it is not wanted, or is left to `from_task`.
+
+        That is so if it no longer reads as the sheet that was labelled, since a newer reader may have moved its rows.
+        """
         key = sha256, sheet.name
-        is_wanted = key in self.wanted and self.settled.get(key, _NOTHING).fits(sheet)
-        return self._export(file, sha256, sheet, sheet, is_whole=True) if is_wanted else None
+        is_wanted = self.wanted is None or key in self.wanted
+        if not is_wanted or (key in self.wordings and self.wordings[key] != wording_of(sheet)):
+            return None
+        return self._export(file, sha256, sheet, sheet, is_whole=True)
 
     def from_task(self, task: Task) -> ExportedSheet:
         """Export a sheet whose file is gone. A task that holds only an excerpt gives labels, but no tables."""
@@ -59,21 +64,22 @@ class SheetExporter:
 
     def _export(self, file: str, sha256: str, sheet: Sheet, shown: Sheet, is_whole: bool) -> ExportedSheet:
         """`shown` has the same cells as `sheet`, without the gaps that an excerpt leaves."""
-        role_set, settled = self.model.role_set, self.settled.get((sha256, sheet.name), _NOTHING)
-        given = paint(sheet, [*settled.seen, *settled.folded], role_set)
-        labels = PeoplesLabels(given, settled.tables if is_whole else (), settled.no_table)
-        if earlier := self.earlier.get((sha256, sheet.name)):
-            structure = read_later_version(self.model, earlier, sheet if is_whole else shown)
+        role_set, key = self.model.role_set, (sha256, sheet.name)
+        labels = self.labels.get(key, NO_LABELS)
+        given = labels.roles(sheet, role_set)
+        if labels:
+            of_excerpt = (
+                labels if is_whole else replace(Labels.of_cells(shown, given, role_set), no_table=labels.no_table)
+            )
+            structure = read_structure(self.model, shown, of_excerpt)
         else:
-            structure = read_structure(self.model, sheet if is_whole else shown, labels)
+            structure = read_unlabelled(self.model, shown, self.earlier.get(key))
         guessed = np.where(given == UNLABELLED, structure.roles, UNLABELLED)
-        rows = [*_model_rows(sheet, guessed, structure), *peoples_rows(sheet, settled, is_whole)]
-        tables = None
+        rows, tables = list(_model_rows(sheet, guessed, structure)), None
         if is_whole:
             tables = render_sheet(file, sha256, sheet, structure, self.options)
-            rows += [LabelRow(box, TABLE, MODEL, "") for box in structure.boxes if box not in settled.tables]
-        lines = label_lines(file, sha256, sheet.name, rows, role_set)
-        return ExportedSheet((sha256, sheet.name), lines, tables, sheet_confidence(structure, guessed, tables))
+            rows += [LabelRow(box, TABLE, MODEL, "") for box in structure.boxes if box not in labels.boxes]
+        return ExportedSheet(file, key, rows, tables, sheet_confidence(structure, guessed, tables))
 
 
 def sheet_confidence(structure: Structure, guessed: CellRoles, written: RenderedSheet | None = None) -> float | None:

@@ -5,17 +5,17 @@ import os
 import pickle
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 from cellrole_backend.learning.model import Model
-from cellrole_backend.learning.tuning import TRUSTED_SHEETS
-from cellrole_backend.structure.teaching import TaughtSheet, Teacher, template_of, with_templates
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.studio.projects.recipe import Recipe
-from cellrole_backend.templates.template import Template
 from cellrole_converters.batch.outcomes import Failure
 from cellrole_converters.batch.workers import WorkerPool
+from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import RoleSet
 
 _NICENESS = 10
@@ -48,37 +48,36 @@ class _Training:
 class BackgroundTraining:
     """A project's labelled sheets, and the model that gives its pre-labels.
 
-    A sheet's template holds at once, and the weights follow when the worker is done. The first few sheets would hardly
-    move those, and so have only their templates.
+    A sheet's template holds at once, and the weights follow when the worker is done. That is the model of `export`.
     """
 
-    def __init__(self, first: Model, recipe: Recipe) -> None:
-        self._first = self._trained = first
-        self._sheets: dict[int, TaughtSheet] = {}
-        self._templates: dict[int, Template | None] = {}
-        self._sent: Mapping[int, TaughtSheet] = {}
+    def __init__(self, role_set: RoleSet, recipe: Recipe, starter: Model | None) -> None:
+        self._teacher, self._is_paper = Teacher(role_set, recipe.settings, starter), recipe.settings.is_paper
+        self._trained = self._teacher.first
+        self.sheets: dict[int, LabelledSheet] = {}  # by task
+        self._sent: Mapping[int, LabelledSheet] = {}
         self._reply: Future[bytes] | None = None
-        self._process, self._thread = WorkerPool.for_work(_Training(first.role_set, recipe)), ThreadPoolExecutor(1)
+        self._process, self._thread = WorkerPool.for_work(_Training(role_set, recipe)), ThreadPoolExecutor(1)
 
     @property
     def has_work(self) -> bool:
-        """Whether the weights are behind the labels."""
-        return self._reply is not None or self._sent != self._wanted
+        """Whether the weights are behind the labels. The paper's committee is all of its model."""
+        return not self._is_paper and (self._reply is not None or self._sent != self.sheets)
 
-    def model(self, of_cycle: Model) -> Model:
-        """Give the latest weights with all the templates. With no starter to train on from, they are the cycle's."""
-        return with_templates(self._trained if of_cycle.takes_context else of_cycle, self._templates.values())
+    def model(self, committee: Model, later: Mapping[int, LabelledSheet] = MappingProxyType({})) -> Model:
+        """Give the latest weights with all the templates, and those of some `later` sheets. Any thread may ask.
 
-    def teach(self, task: int, sheet: TaughtSheet) -> None:
+        With no starter to train on from, a round's committee stands in until the worker is done.
+        """
+        is_behind = self._is_paper or (self.has_work and not committee.takes_context)
+        return self._teacher.with_templates(
+            committee if is_behind else self._trained, {**self.sheets, **later}.values()
+        )
+
+    def teach(self, task: int, sheet: LabelledSheet) -> None:
         """Add a sheet, or give it new labels."""
         sent = self._sent.get(task)
-        self._sheets[task] = sent if sent and sent.key == sheet.key else sheet
-        self._templates[task] = template_of(self._first, sheet)
-
-    def forget(self, task: int) -> None:
-        """Drop a sheet's labels."""
-        self._sheets.pop(task, None)
-        self._templates.pop(task, None)
+        self.sheets[task] = sent if sent and sent.key == sheet.key else replace(sheet, stored_features=None)
 
     def advance(self) -> bool:
         """Take the worker's model if it is done, and send it any newer labels. Tell whether the model has changed."""
@@ -87,11 +86,11 @@ class BackgroundTraining:
             self._take(self._reply)
             self._reply = None
         if self._reply is None and self.has_work:
-            self._sent = dict(self._wanted)
+            self._sent = dict(self.sheets)
             if self._sent:
                 self._reply = self._thread.submit(self._process.run, list(self._sent.values()))
             else:
-                self._trained = self._first
+                self._trained = self._teacher.first
         return self._trained is not before
 
     def close(self) -> None:
@@ -99,13 +98,9 @@ class BackgroundTraining:
         self._process.close()
         self._thread.shutdown(cancel_futures=True)
 
-    @property
-    def _wanted(self) -> Mapping[int, TaughtSheet]:
-        return self._sheets if self._first.takes_context and len(self._sheets) >= TRUSTED_SHEETS else {}
-
     def _take(self, reply: Future[bytes]) -> None:
         outcome = Failure("its process did not start") if reply.exception() else pickle.loads(reply.result())
         if isinstance(outcome, Failure):
             log.warning("Training failed, so the pre-labels stay the last model's until the next submit")
-        elif not outcome.has_weights_of(self._trained):
+        elif not (outcome.takes_context and outcome.has_weights_of(self._trained)):
             self._trained = outcome

@@ -31,6 +31,12 @@ class Inbox:
         pending = self._pending
         return pending.due if pending else None
 
+    @property
+    def tasks(self) -> set[int]:
+        """The tasks that the pending hint names."""
+        with self._lock:
+            return set(self._pending.tasks if self._pending else ())
+
     def put(self, hint: Hint) -> None:
         """Merge a hint with the pending one. The earlier time holds, so a busy team cannot put a round off."""
         with self._lock:

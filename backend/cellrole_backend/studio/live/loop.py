@@ -17,25 +17,29 @@ from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from cellrole_backend.learning.cycle import SHORTLIST, Cycle
-from cellrole_backend.learning.model import Model
-from cellrole_backend.studio.annotations.progress import Progress
+from cellrole_backend.learning.progress import Progress
+from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.api.client import Studio, StudioError
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.backups.authors import Handover
 from cellrole_backend.studio.live.inbox import Hint, Inbox
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.live.queue import Queue, Round
+from cellrole_backend.studio.live.readings import Results
 from cellrole_backend.studio.projects.connection import BackendAddress, find_backend, keep_connected
 from cellrole_backend.studio.projects.project import get_project, note_options, repair_settings, show_progress
 from cellrole_backend.studio.projects.recipe import Changes, Recipe
 from cellrole_backend.studio.projects.titles import successor_in
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import RoleSet
+from cellrole_converters.tasks.prediction import prediction_for
+from cellrole_converters.tasks.task import open_task
 
 LOOK_EVERY = 15.0  # seconds between looks for changes that no webhook told of
 RETRY_AFTER = 2.0  # seconds
 _POLL_EVERY = 0.1  # seconds between looks at the worker that trains the model
 _STOPPING_SECONDS = 5
+_QUIET_SECONDS = 0.3  # without background reading, while a sheet is read for someone who waits
 _AT_ONCE = -math.inf
 
 log = logging.getLogger(__name__)
@@ -53,10 +57,9 @@ class State(StrEnum):
     DESCRIBING = auto()  # puts the banner into the project's description
     LISTING = auto()  # points the Queue tab at the latest round
     LOADING = auto()  # reads sheets that are new to the backend
-    RENEWING_PRELABELS = auto()  # rewrites the pre-labels of an earlier release
     HANDING_OVER = auto()  # gives restored annotations back to their authors
     TRAINING = auto()  # waits for the worker that trains the whole model
-    FORECASTING = auto()  # estimates how many of the remaining tables will be right
+    READING_SHEETS = auto()  # has the latest model read the unlabelled sheets
     IDLE = auto()
 
 
@@ -91,7 +94,6 @@ class ProjectLoop:
     def __init__(self, project: int, context: Context) -> None:
         self.project, self._context = project, context
         self.inbox = Inbox()
-        self.model: Model | None = None
         self.recipe: Recipe | None = None  # once it is stored with the project
         self.handover = Handover(ProjectTasks(context.studio, project))
         self.is_describing = False
@@ -100,7 +102,7 @@ class ProjectLoop:
         self._trainings = 0
         self._taught: dict[int, str] = {}
         self._round_seconds = 0.0
-        self._next_look = self._next_try = self._next_poll = _AT_ONCE
+        self._next_look = self._next_try = self._next_poll = self._quiet_until = _AT_ONCE
         self._was_submitted_to = False  # since the last round
         self._described: Progress | None = None
         self._failed_in: State | None = None
@@ -121,10 +123,16 @@ class ProjectLoop:
         has_hint = self.inbox.due is not None  # asked first, because the loop publishes before it takes a hint
         return self._summary | {"idle": False, "caught_up": False} if has_hint else self._summary
 
-    def new_cycle(self, role_set: RoleSet) -> Cycle:
-        """Make an untaught cycle with the project's options."""
-        recipe = self.recipe or self._context.recipe_for(self.project, None)
-        return Cycle(role_set, recipe.settings, recipe.starter())
+    def prelabels(self, task: dict[str, Any], role_set: RoleSet | None, checksum: int | None = None) -> Results | None:
+        """Give the pre-labels of a task that someone opens now, or None if those with this checksum still hold."""
+        queue, self._quiet_until = self._queue, time.monotonic() + _QUIET_SECONDS
+        if queue and queue.round and role_set in (None, queue.pool.role_set):
+            return queue.readings.newer_prelabels(task, checksum, self.inbox.tasks | queue.pool.submitted)
+        if checksum is not None or role_set is None:  # stored ones know more than a model that is still catching up
+            return None
+        recipe, opened = self.recipe or self._context.recipe_for(self.project, None), open_task(task["data"])
+        model = Cycle(role_set, recipe.settings, recipe.starter()).model
+        return prediction_for(opened, read_structure(model, opened.sheet))
 
     def stop(self) -> None:
         """End the thread after its present step."""
@@ -172,15 +180,13 @@ class ProjectLoop:
             return LoopStep(State.LISTING, lambda: queue.list_ranked(current))
         if queue.pool.is_loading:
             return LoopStep(State.LOADING, queue.pool.read_some_backlog)
-        if queue.pool.outdated:
-            return LoopStep(State.RENEWING_PRELABELS, queue.renew_outdated)
         if self.handover.has_work:
             return LoopStep(State.HANDING_OVER, self.handover.advance)
-        may_forecast = queue.forecaster.has_work and queue.forecaster.due <= time.monotonic() < self._next_poll
-        if queue.pool.is_training and not may_forecast:
+        due = max(queue.readings.due, self._quiet_until)
+        if queue.pool.is_training and not (queue.readings.has_work and due <= time.monotonic() < self._next_poll):
             return LoopStep(State.TRAINING, lambda: self._advance_training(queue.pool), self._next_poll)
-        if queue.forecaster.has_work:
-            return LoopStep(State.FORECASTING, lambda: queue.advance_forecast(current), queue.forecaster.due)
+        if queue.readings.has_work:
+            return LoopStep(State.READING_SHEETS, queue.readings.advance, due)
         return LoopStep(State.IDLE, self._look, self._next_look)
 
     def _needs_new_round(self, pool: Pool, current: Round) -> bool:
@@ -257,12 +263,13 @@ class ProjectLoop:
         queue.write_head(current)
         self._round_seconds = time.monotonic() - started
         # A busy team leaves no time for background work, and must get the signal all the same.
-        if current.progress.verdict.stop != bool(self._described and self._described.verdict.stop):
+        before = (self._described.verdict.stop, self._described.is_done) if self._described else (False, False)
+        if (current.progress.verdict.stop, current.progress.is_done) != before:
             self._describe(current.progress)
 
     def _advance_training(self, pool: Pool) -> None:
         pool.advance_training()
-        self.model, self._next_poll = pool.model, time.monotonic() + _POLL_EVERY
+        self._next_poll = time.monotonic() + _POLL_EVERY
 
     def _describe(self, progress: Progress) -> None:
         with self._describing():
@@ -294,8 +301,11 @@ class ProjectLoop:
                 "taught": self._taught,
                 "round": current.number,
                 "round_seconds": self._round_seconds,
-                "ranking": [{"task": pick.task, "entropy": pick.entropy} for pick in current.picks],
+                "ranking": [{"task": pick.key, "entropy": pick.entropy} for pick in current.picks],
                 "stop": current.progress.verdict.stop,
+                "done": current.progress.is_done,
+                "left": current.progress.left,
+                "surveyed": len(current.progress.outlooks),
                 "banner": current.progress.banner,
                 "unreadable": sorted(pool.unreadable),
             }

@@ -7,15 +7,13 @@ from typing import Any
 
 from label_studio_ml.model import LabelStudioMLBase
 
-from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.api.records import VERSION
 from cellrole_backend.studio.api.scores import UNRANKED
 from cellrole_backend.studio.live.inbox import Hint
 from cellrole_backend.studio.live.loop import Context, ProjectLoop
+from cellrole_backend.studio.live.writing import TableWriting
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.config import roles_in
-from cellrole_converters.tasks.prediction import prediction_for
-from cellrole_converters.tasks.task import open_task
 
 # Label Studio is one process. After a submit it is left alone for this long, to hand out the next sheet.
 HANDOUT_SECONDS = 0.6
@@ -30,17 +28,14 @@ class CellroleModel(LabelStudioMLBase):  # type: ignore[misc]
     def __init__(self, project: int, context: Context) -> None:
         super().__init__()
         self.loop = ProjectLoop(project, context)
+        self.tables = TableWriting(context.studio, project)
 
     def predict(self, tasks: Iterable[Any], label_config: str = "", **_: Any) -> list[dict[str, Any]]:
         """Pre-label sheets that were opened outside the queue. Their score keeps them at its end."""
-        model, role_set = self.loop.model, roles_in(label_config) if label_config else None
-        if role_set and (model is None or model.role_set != role_set):  # still catching up
-            model = self.loop.new_cycle(role_set).model
-        predictions = []
+        role_set, predictions = roles_in(label_config) if label_config else None, []
         for task in tasks:
             try:
-                opened = open_task(task["data"])
-                result = prediction_for(opened, read_structure(model, opened.sheet)) if model else []
+                result = self.loop.prelabels(task, role_set) or []
             except CellroleError:
                 result = []
             predictions.append({"result": result, "score": UNRANKED, "model_version": VERSION})
@@ -102,3 +97,4 @@ class Models:
         """End every project's loop."""
         for model in list(self._models.values()):
             model.loop.stop()
+            model.tables.stop()

@@ -2,18 +2,18 @@
 
 import logging
 from collections import deque
-from collections.abc import Collection, Iterable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from hashlib import sha256
 from itertools import islice
+from typing import Any
 
 from cellrole_backend.learning.cycle import Cycle
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.samples import Digest
-from cellrole_backend.structure.reading import read_structure
+from cellrole_backend.structure.survey import Survey
 from cellrole_backend.studio.annotations.labelling import Labelling
-from cellrole_backend.studio.annotations.progress import Outcome
+from cellrole_backend.studio.annotations.trials import Outcome
 from cellrole_backend.studio.api.records import Stamp, TaskRecord
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.live.background_training import BackgroundTraining
@@ -21,12 +21,11 @@ from cellrole_backend.studio.live.cache import DigestCache
 from cellrole_backend.studio.live.digesting import DigestWorkers, digest_of
 from cellrole_backend.studio.live.mending import Mender, without_empty_annotations
 from cellrole_backend.studio.projects.recipe import Recipe
-from cellrole_backend.studio.sheets.catalogue import Catalogue
+from cellrole_backend.studio.sheets.catalogue import Catalogue, earlier_names
 from cellrole_backend.studio.sheets.holders import is_set_aside
-from cellrole_backend.studio.sheets.versions import read_later_version
+from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import CellRoles, RoleSet
-from cellrole_converters.structure import Structure
 from cellrole_converters.tasks.task import Task, open_task
 
 BACKLOG_A_PAGE = 50  # tasks
@@ -45,14 +44,15 @@ class Pool:
 
     def __init__(self, tasks: ProjectTasks, role_set: RoleSet, recipe: Recipe) -> None:
         self.tasks, self.role_set, self._recipe = tasks, role_set, recipe
-        self.cycle = cycle = Cycle(role_set, recipe.settings, recipe.starter())
-        self.model = cycle.model  # which gives the pre-labels
-        self._training = None if recipe.settings.is_paper else BackgroundTraining(cycle.model, recipe)
+        self.cycle = Cycle(role_set, recipe.settings, recipe.starter())
+        self._training = BackgroundTraining(role_set, recipe, self.cycle.starter)
+        self.model = self._training.model(self.cycle.model)  # which gives the pre-labels
+        self.survey = Survey()
         self.stamps: dict[int, Stamp] = {}
         self.outcomes: dict[int, Outcome] = {}  # of every readable task with an annotation or a skip
         self.taught: dict[int, str] = {}  # the hash of each taught sheet's roles
         self.unreadable: set[int] = set()
-        self.outdated: set[int] = set()  # tasks whose pre-labels an earlier release wrote
+        self.submitted: set[int] = set()  # tasks that webhooks have named since the last round
         self.needs_training, self.needs_ranking = True, False
         self._in_cycle: set[int] = set()
         self._stale: set[int] = set()  # annotations have changed: read these before the next round
@@ -86,33 +86,39 @@ class Pool:
         return self._in_cycle - self.outcomes.keys()
 
     @property
+    def unlabelled(self) -> set[int]:
+        """The tasks that have been read, and that teach nothing. Skipped ones are among them."""
+        return self._in_cycle - self.taught.keys()
+
+    @property
     def is_training(self) -> bool:
         """Whether the model's weights have yet to catch up with the labels."""
-        return bool(self._training and self._training.has_work)
+        return self._training.has_work
 
     def retrain(self) -> None:
         """Fit the committee to all lessons, and give the model the latest templates."""
         self.cycle.retrain()
-        self.model = self._training.model(self.cycle.model) if self._training else self.cycle.model
-        self.needs_training = False
+        self.model, self.needs_training = self._training.model(self.cycle.model), False
 
     def advance_training(self) -> None:
-        """Keep the training of the whole model going. New weights call for new pre-labels."""
-        if self._training and self._training.advance():
-            self.model, self.needs_ranking = self._training.model(self.cycle.model), True
+        """Keep the training of the whole model going, and take its weights when it is done."""
+        if self._training.advance():
+            self.model = self._training.model(self.cycle.model)
 
-    def structure_of(self, record: TaskRecord, task: Task) -> Structure:
-        """Give the reading to pre-label with. A new version starts from the labels of its last labelled one."""
-        entry = self._catalogue.entry(record)
-        taught = [self._named[name] for name in (entry.earlier if entry else ()) if name in self._named]
-        for old in self.tasks.records(taught[:1]):
-            with suppress(CellroleError):
-                labelling = Labelling.of(old, open_task(old.data), self.role_set)
-                return read_later_version(self.model, labelling.taught_sheet, task.sheet)
-        return read_structure(self.model, task.sheet)
+    def model_after(self, submitted: Collection[int]) -> Model:
+        """Give the model with the templates of tasks that the pool has not learned yet. Any thread may ask."""
+        labellings = (Labelling.of(record, task, self.role_set) for record, task in self.tasks.opened(submitted))
+        later = {each.record.id: each.labelled_sheet for each in labellings if each.teaches}
+        return self._training.model(self.cycle.model, later) if later else self.model
 
-    def suspect(self, tasks: Iterable[int], annotations: Collection[int]) -> None:
+    def earlier_version(self, meta: Mapping[str, Any]) -> LabelledSheet | None:
+        """Give the last labelled version of the sheet whose task has this meta, if there is one."""
+        versions = (self._training.sheets.get(self._named.get(name, 0)) for name in earlier_names(meta))
+        return next(filter(None, versions), None)
+
+    def suspect(self, tasks: Collection[int], annotations: Collection[int]) -> None:
         """Note tasks, and the tasks of annotations, that are said to have changed."""
+        self.submitted = self.submitted | set(tasks)
         self._stale.update(tasks)
         if annotations:
             stamps = self.stamps.values()
@@ -158,8 +164,7 @@ class Pool:
     def close(self) -> None:
         """End the worker processes, if there are any."""
         self._end_digesting()
-        if self._training:
-            self._training.close()
+        self._training.close()
 
     def _end_digesting(self) -> None:
         if self._workers:
@@ -252,9 +257,9 @@ class Pool:
             self.outcomes[record.id] = outcome = Outcome.of(labelling)
             self.needs_ranking = True
             if outcome.teaches:
-                self.cycle.teach(record.id, labelling.lesson_for(self.cycle))
-                if self._training:
-                    self._training.teach(record.id, replace(labelling.taught_sheet, stored_features=None))
+                self.cycle.teach(record.id, self.cycle.lesson(task.sheet, labelling.roles, task.paper_features))
+                self._training.teach(record.id, labelling.labelled_sheet)
+                self.survey.forget(record.id)
                 if entry := self._catalogue.entry(record):
                     self._named[entry.name] = record.id
                 self.taught[record.id] = roles_hash(labelling.roles)
@@ -279,8 +284,6 @@ class Pool:
             self._drop([stamp.id])
         old = self.stamps.get(stamp.id)
         self.stamps[stamp.id] = stamp
-        if stamp.has_outdated_prelabels and not (old and old.has_outdated_prelabels):
-            self.outdated.add(stamp.id)
         if old is None or is_set_aside(old.meta) != is_set_aside(stamp.meta):
             self._mender.is_due = self.needs_ranking = True
         elif is_set_aside(stamp.meta) and old.version != stamp.version:
@@ -299,7 +302,6 @@ class Pool:
             self.needs_ranking |= self.stamps.pop(task, None) is not None
             self._backlog.pop(task, None)
             self._stale.discard(task)
-            self.outdated.discard(task)
             self.unreadable.discard(task)
 
     def _unlearn(self, task: int) -> None:
@@ -307,6 +309,7 @@ class Pool:
         if task in self._in_cycle:
             self._in_cycle.remove(task)
             self.cycle.remove(task)
+            self.survey.forget(task)
             self.needs_ranking = True
 
     def _forget_labels(self, task: int) -> None:
@@ -314,7 +317,6 @@ class Pool:
             self.needs_ranking = True
         if self.taught.pop(task, None) is not None:
             self.cycle.forget(task)
-            if self._training:
-                self._training.forget(task)
+            self._training.sheets.pop(task)
             self._named = {name: other for name, other in self._named.items() if other != task}
             self.needs_training = True

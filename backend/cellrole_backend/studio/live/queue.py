@@ -1,32 +1,26 @@
 """Ranks the pool, and writes the head of the ranking to Label Studio."""
 
-import heapq
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from http import HTTPStatus
 from itertools import islice
-from typing import Any, NamedTuple
 
-from cellrole_backend.studio.annotations.progress import (
-    AT_RANDOM,
-    BY_RANK,
+from cellrole_backend.learning.progress import Pick, Progress
+from cellrole_backend.studio.annotations.trials import (
     PICKED,
     RANKED_AMONG,
     RANKED_WITH,
-    Progress,
     Trials,
     active_annotators,
 )
 from cellrole_backend.studio.api.client import StudioError
 from cellrole_backend.studio.api.records import TaskRecord
 from cellrole_backend.studio.api.scores import RANKS, UNRANKED, latest_round, score_for
-from cellrole_backend.studio.api.tasks import unless_deleted
 from cellrole_backend.studio.api.views import list_round
-from cellrole_backend.studio.live.forecaster import Forecaster
 from cellrole_backend.studio.live.pool import Pool
+from cellrole_backend.studio.live.readings import Readings
 from cellrole_backend.studio.projects.recipe import Recipe
-from cellrole_converters.tasks.prediction import prediction_for
+from cellrole_converters.tasks.prediction import prediction_checksum
 from cellrole_converters.tasks.task import Task
 
 SHORTEST_QUEUE = 12
@@ -40,22 +34,12 @@ _WRITES_A_STEP = 4
 STOP_SIGN = "✅ "  # a labelling config cannot style the banner by what it says
 
 
-class Pick(NamedTuple):
-    """A sheet that a round has chosen. Ranks count from 0, and an audit is a sheet that was drawn at random."""
-
-    rank: int
-    task: int
-    entropy: float
-    is_audit: bool
-
-
 @dataclass
 class Round:
     """One ranking of the pool, and how much of it Label Studio has been told."""
 
     number: int
     progress: Progress
-    uncertainty: float | None
     annotators: int
     picks: list[Pick]
     ranked_among: int
@@ -76,7 +60,7 @@ class Queue:
     def __init__(self, pool: Pool, recipe: Recipe) -> None:
         self.pool, self._recipe = pool, recipe
         self.round: Round | None = None
-        self.forecaster = Forecaster(pool)
+        self.readings = Readings(pool)
 
     def start_round(self) -> Round:
         """Rank the pool with its present model, and decide whether to stop. Nothing is written yet."""
@@ -85,26 +69,18 @@ class Queue:
         annotators = active_annotators(outcomes)
         length = min(RANKS - 1, max(SHORTEST_QUEUE, PICKS_AN_ANNOTATOR * annotators))
         trials, settings = Trials.of(outcomes, pool.stamps.values()), self._recipe.settings
-        audit, passed_over = self._due_audit(trials), set(pool.outcomes)
+        progress = trials.progress(settings, pool.role_set, self.readings.outlooks, pool.cycle.uncertainty)
+        passed_over = set(pool.outcomes)
         if trials.wants_a_new_sheet(settings) and not trials.new_sheets.isdisjoint(pool.open_tasks):
             passed_over |= pool.stamps.keys() - trials.new_sheets
-        ranking = [] if audit is None else [pool.cycle.score(audit)]
-        ranking += [each for each in pool.cycle.rank(length, exclude=passed_over) if each.key != audit]
-        uncertainty = pool.cycle.uncertainty
-        picks = [Pick(rank, task, entropy, task == audit) for rank, (task, entropy) in enumerate(ranking)]
+        picks = progress.next_sheets(pool.cycle, length, pool.open_tasks, passed_over)
+        progress = replace(progress, uncertainty=pool.cycle.uncertainty)
         stored = latest_round(stamp.score for stamp in pool.stamps.values())
         number = max(stored, self.round.number if self.round else 0) + 1
-        progress = Progress.of(trials, len(pool.taught), len(pool.stamps), uncertainty, settings, pool.role_set)
-        progress = replace(progress, forecast=self.forecaster.forecast)
-        self.round = Round(number, progress, uncertainty, annotators, picks, pool.sheets_read, unwritten=list(picks))
-        self.forecaster.note_new_round()
-        pool.needs_ranking = False
+        self.round = Round(number, progress, annotators, picks, pool.sheets_read, unwritten=list(picks))
+        self.readings.note_new_round()
+        pool.needs_ranking, pool.submitted = False, set()
         return self.round
-
-    def advance_forecast(self, current: Round) -> None:
-        """Work on the forecast a little, and put the latest finished one into the banner."""
-        self.forecaster.advance()
-        current.progress = replace(current.progress, forecast=self.forecaster.forecast)
 
     def write_head(self, current: Round) -> None:
         """Write the picks that the team may take before the next round. A low reserve is filled first."""
@@ -112,11 +88,11 @@ class Queue:
         # Running out is worse than a stale order.
         if len(lacking := self._reserve_lacks(current)) > _URGENT_SHORTFALL * current.reserve:
             self._write(current, lacking)
-        self._write(current, [pick.task for pick in head if pick in current.unwritten])
+        self._write(current, [pick.key for pick in head if pick in current.unwritten])
 
     def write_next(self, current: Round) -> None:
         """Write a few more of the round's picks."""
-        self._write(current, [pick.task for pick in current.unwritten[:_WRITES_A_STEP]])
+        self._write(current, [pick.key for pick in current.unwritten[:_WRITES_A_STEP]])
 
     def top_up_reserve(self, current: Round) -> None:
         """Pre-label a few more sheets. Label Studio says "no tasks" once every task with a prediction is taken."""
@@ -125,19 +101,6 @@ class Queue:
         self._write(current, lacking[:_WRITES_A_STEP])
         # A write that Label Studio refuses is left to the next round, or this would go on for ever.
         current.has_full_reserve = len(self._reserve_lacks(current)) in (0, len(lacking))
-
-    def renew_outdated(self) -> None:
-        """Rewrite a few of the pre-labels that 0.1.0 cut down to fit the picture, which could change cells' roles.
-
-        They keep their scores. Those of a labelled sheet stay, because the model has since learned that sheet's answer.
-        """
-        pool = self.pool
-        some = set(heapq.nsmallest(_WRITES_A_STEP, pool.outdated))
-        for record, task in pool.tasks.opened(some - pool.taught.keys()):
-            if record.stamp.has_outdated_prelabels:
-                with unless_deleted():
-                    pool.tasks.prelabel(record, self._prelabels(record, task))
-        pool.outdated -= some
 
     def list_ranked(self, current: Round) -> None:
         """Have the Queue tab list this round's picks."""
@@ -148,7 +111,7 @@ class Queue:
         """Give the tasks to add to the reserve, ranked ones first."""
         open_tasks = self.pool.open_tasks
         bare = {task for task in open_tasks if self.pool.stamps[task].score is None}
-        ranked_first = dict.fromkeys([*(pick.task for pick in current.picks if pick.task in bare), *bare])
+        ranked_first = dict.fromkeys([*(pick.key for pick in current.picks if pick.key in bare), *bare])
         return list(islice(ranked_first, max(0, current.reserve - len(open_tasks) + len(bare))))
 
     def _write(self, current: Round, ids: list[int]) -> None:
@@ -163,7 +126,7 @@ class Queue:
             self._write_batch(current, ids[start : start + size], calls)
 
     def _write_batch(self, current: Round, ids: list[int], calls: int) -> None:
-        fetched, picks = self.pool.fetch(set(ids)), {pick.task: pick for pick in current.picks}
+        fetched, picks = self.pool.fetch(set(ids)), {pick.key: pick for pick in current.picks}
 
         def attempt(key: int) -> None:
             try:
@@ -178,38 +141,30 @@ class Queue:
 
         with ThreadPoolExecutor(calls) as threads:
             list(threads.map(attempt, [key for key in ids if key in fetched]))
-        current.unwritten = [pick for pick in current.unwritten if pick.task not in ids]
+        current.unwritten = [pick for pick in current.unwritten if pick.key not in ids]
 
-    def _prelabels(self, record: TaskRecord, task: Task) -> list[dict[str, Any]]:
-        return prediction_for(task, self.pool.structure_of(record, task))
+    def _prelabel(self, record: TaskRecord, task: Task, score: float) -> None:
+        result, stamp = self.readings.prelabels(record, task), self.pool.stamps[record.id]
+        self.pool.tasks.prelabel(record, result, score)
+        stamp.score, stamp.prelabels = score, prediction_checksum(result)
 
     def _write_unranked(self, record: TaskRecord, task: Task) -> None:
         if not record.own_predictions:
-            self.pool.tasks.prelabel(record, self._prelabels(record, task))
-            self.pool.stamps[record.id].score = UNRANKED
+            self._prelabel(record, task, UNRANKED)
 
     def _write_pick(self, current: Round, pick: Pick, record: TaskRecord, task: Task) -> None:
         data = {
-            "status": STOP_SIGN * current.progress.verdict.stop + current.progress.banner,
+            "status": STOP_SIGN * current.progress.is_done + current.progress.banner,
             "entropy": round(pick.entropy, 4),
             "round": current.number,
-            PICKED: AT_RANDOM if pick.is_audit else BY_RANK,
+            PICKED: pick.picked.value,
         }
         meta = {
-            "uncertainty": current.uncertainty,
+            "uncertainty": current.progress.uncertainty,
             RANKED_AMONG: current.ranked_among,
             RANKED_WITH: list(self.pool.role_set.names),
         }
-        score = score_for(current.number, pick.rank)
         # The score goes last: it is what makes Label Studio hand the sheet out.
         self.pool.tasks.update(record, data, meta)
-        self.pool.tasks.prelabel(record, self._prelabels(record, task), score)
-        self.pool.stamps[pick.task].score = score
-        current.written.add(pick.task)
-
-    def _due_audit(self, trials: Trials) -> int | None:
-        """Draw an open task when an audit is due. The draw holds until the next is due, in case someone sits on it."""
-        due = self._recipe.audits_due(len(trials.current))
-        if sum(trial.is_audit for trial in trials.current) >= due:
-            return None
-        return min(self.pool.open_tasks, key=lambda task: sha256(b"%d %d" % (due, task)).digest(), default=None)
+        self._prelabel(record, task, score_for(current.number, current.picks.index(pick)))
+        current.written.add(pick.key)

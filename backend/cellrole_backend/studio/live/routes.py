@@ -1,27 +1,31 @@
-"""The HTTP routes that Label Studio calls, and one that shows the backend's state."""
+"""The HTTP routes that Label Studio calls, and those that the labelling screen needs."""
 
 import json
 from collections.abc import Callable, Coroutine
+from functools import partial
 from hmac import compare_digest
 from http import HTTPStatus
 from typing import Any
 
 from starlette.applications import Starlette
+from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from cellrole_backend.studio.api.records import VERSION
 from cellrole_backend.studio.live.model import Models
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.tasks.config import roles_in
 
 MAX_BODY_BYTES = 256 * 2**20  # Label Studio's own limit for an import
 _MOST_ID_DIGITS = 9
+_CHUNK_BYTES = 2**20
 
 Body = dict[str, Any]
-Handler = Callable[[Models, Body], Body]
+Handler = Callable[[Models, Body], Body | Response]
 
 
 def create_app(models: Models) -> Starlette:
@@ -38,6 +42,10 @@ def create_app(models: Models) -> Starlette:
             route("/webhook", "POST", _webhook),
             route("/versions", "GET", _versions),
             route("/state", "GET", _state),
+            route("/prelabels", "POST", _prelabels),
+            route("/tables", "POST", _write_tables),
+            route("/tables", "GET", _tables),
+            route("/tables.zip", "GET", _archive),
         ]
     )
 
@@ -57,12 +65,40 @@ def _setup(models: Models, body: Body) -> Body:
 
 
 def _predict(models: Models, body: Body) -> Body:
+    tasks, config = _tasks(body)
+    return {"results": models[_project(body)].predict(tasks, label_config=config)}
+
+
+def _prelabels(models: Models, body: Body) -> Body:
+    """Give each task's pre-labels, or None where those with its `checksum` still hold."""
+    (tasks, config), loop = _tasks(body), models[_project(body)].loop
+    return {"results": [loop.prelabels(task, roles_in(config), task.get("checksum")) for task in tasks]}
+
+
+def _write_tables(models: Models, body: Body) -> Body:
+    models[_project(body)].tables.start()
+    return _tables(models, body)
+
+
+def _tables(models: Models, body: Body) -> Body:
+    return models[_project(body)].tables.state
+
+
+def _archive(models: Models, body: Body) -> Response:
+    file = models[_project(body)].tables.archive()
+    chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+    return StreamingResponse(chunks, media_type="application/zip", background=BackgroundTask(file.close))
+
+
+def _tasks(body: Body) -> tuple[list[Body], str]:
     tasks, config = body.get("tasks"), body.get("label_config") or ""
     if not isinstance(tasks, list) or not isinstance(config, str):
         raise CellroleError("`tasks` must be a list and `label_config` a string")
     if not all(isinstance(task, dict) and isinstance(task.get("data"), dict) for task in tasks):
         raise CellroleError("each task needs `data`")
-    return {"results": models[_project(body)].predict(tasks, label_config=config)}
+    if not all(isinstance(task.get("id", 0), int) and isinstance(task.get("meta") or {}, dict) for task in tasks):
+        raise CellroleError("a task's `id` must be a whole number, and its `meta` an object")
+    return tasks, config
 
 
 def _webhook(models: Models, body: Body) -> Body:
@@ -83,15 +119,16 @@ def _project(body: Body) -> int:
     return int(text)
 
 
-def _endpoint(models: Models, handler: Handler) -> Callable[[Request], Coroutine[Any, Any, JSONResponse]]:
+def _endpoint(models: Models, handler: Handler) -> Callable[[Request], Coroutine[Any, Any, Response]]:
     expected = models.context.address.authorization.encode()
 
-    async def endpoint(request: Request) -> JSONResponse:
+    async def endpoint(request: Request) -> Response:
         if not compare_digest(request.headers.get("authorization", "").encode(), expected):
             raise HTTPException(HTTPStatus.UNAUTHORIZED, headers={"WWW-Authenticate": 'Basic realm="cellrole"'})
         try:
             body = dict(request.query_params) | await _json_body(request)
-            return JSONResponse(await run_in_threadpool(handler, models, body))
+            reply = await run_in_threadpool(handler, models, body)
+            return reply if isinstance(reply, Response) else JSONResponse(reply)
         except CellroleError as error:
             return JSONResponse({"error": str(error)}, HTTPStatus.BAD_REQUEST)
 

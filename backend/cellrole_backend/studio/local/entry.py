@@ -80,7 +80,7 @@ def mend_after_migrations(server: Any) -> None:
 
     def migrate_and_mend() -> None:
         migrate()
-        for name in ("accounts", "locks", "uploads"):
+        for name in ("accounts", "history", "locks", "uploads"):
             import_module(f"{PACKAGE}.{name}").mend()
 
     server._apply_database_migrations = migrate_and_mend

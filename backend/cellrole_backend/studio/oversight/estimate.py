@@ -1,4 +1,4 @@
-"""Accuracy on the unlabelled sheets, from the sheets that were drawn at random."""
+"""The paper preset's accuracy on the unlabelled sheets, from the sheets that were drawn at random."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ _DRAWS_A_FLAWLESS_SHEET = 3  # for the upper end, one more flawless sheet is ima
 
 
 class Estimate(BaseModel):
-    """The expected share of right cells, with its 95% interval and the number of sheets behind it."""
+    """The expected share of right sheets, or the paper's of right cells, with its 95% interval and its audits."""
 
     accuracy: float
     low: float

@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import combinations
 from statistics import mean, median
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
 from cellrole_backend.studio.annotations.labelling import Labelling, Vote
-from cellrole_backend.studio.annotations.progress import Trial
-from cellrole_backend.studio.api.records import Annotation, AnnotationOrigin
+from cellrole_backend.studio.annotations.trials import Trial
+from cellrole_backend.studio.api.records import AnnotationOrigin
 from cellrole_converters.roles import UNLABELLED, RoleSet
+from cellrole_converters.tasks.regions import in_place
 
 GLANCE_SECONDS = 2.0  # the least that checking a sheet takes
 SECONDS_A_RECTANGLE = 0.25
@@ -52,12 +55,12 @@ def role_accuracies(trials: Sequence[Trial], role_set: RoleSet) -> list[RoleAccu
 def annotators(labellings: Sequence[Labelling]) -> list[Annotator]:
     """Sum up each person's work, in the order of their names."""
     votes: dict[str, list[Vote]] = defaultdict(list)
-    for _, vote in _peoples_votes(labellings):
-        votes[vote.annotation.annotator].append(vote)
+    for vote in _peoples_votes(labellings):
+        votes[vote.by].append(vote)
     found = []
     for name, own in sorted(votes.items()):
-        minutes = [vote.annotation.lead_time / 60 for vote in own if vote.annotation.lead_time is not None]
-        corrections = mean(vote.reading.corrections for vote in own)
+        minutes = [vote.seconds / 60 for vote in own if vote.seconds is not None]
+        corrections = mean(vote.corrections for vote in own)
         found.append(
             Annotator(name=name, sheets=len(own), corrections=corrections, minutes=median(minutes) if minutes else None)
         )
@@ -69,9 +72,9 @@ def agreement(labellings: Sequence[Labelling]) -> Agreement | None:
     tables = []
     for labelling in labellings:
         size, pairs = len(labelling.role_set), np.zeros(len(labelling.role_set) ** 2)
-        for first, second in combinations(labelling.latest_votes, 2):
-            both = (first.roles != UNLABELLED) & (second.roles != UNLABELLED)
-            pairs += np.bincount(first.roles[both].astype(np.intp) * size + second.roles[both], minlength=size**2)
+        for first, second in combinations((labelling.roles_of(vote.labels) for vote in labelling.latest_votes), 2):
+            both = (first != UNLABELLED) & (second != UNLABELLED)
+            pairs += np.bincount(first[both].astype(np.intp) * size + second[both], minlength=size**2)
         if pairs.any():
             tables.append(pairs.reshape(size, size) / pairs.sum())
     if not tables:
@@ -84,35 +87,52 @@ def agreement(labellings: Sequence[Labelling]) -> Agreement | None:
 
 def hasty(labellings: Sequence[Labelling]) -> Iterator[tuple[Labelling, str, float]]:
     """Give the sheets that were accepted in less time than it takes to look at them, with who did so and how fast."""
-    for labelling, (annotation, reading, _) in _peoples_votes(labellings):
-        rectangles = min(len(reading.predicted), MOST_RECTANGLES)
-        is_unchanged = rectangles and not (reading.corrections or reading.changes_tables or reading.no_table)
-        seconds = annotation.lead_time
-        if is_unchanged and seconds is not None and seconds < GLANCE_SECONDS + SECONDS_A_RECTANGLE * rectangles:
-            yield labelling, annotation.annotator, seconds
+    for labelling in labellings:
+        for vote in labelling.votes:
+            rectangles = min(len(vote.marking.shown.ranges), MOST_RECTANGLES)
+            is_unchanged = rectangles and not (vote.corrections or vote.marking.changes_tables)
+            least = GLANCE_SECONDS + SECONDS_A_RECTANGLE * rectangles
+            if vote.by and is_unchanged and vote.seconds is not None and vote.seconds < least:
+                yield labelling, vote.by, vote.seconds
 
 
-def activity(labellings: Sequence[Labelling]) -> list[tuple[Labelling, Annotation, str]]:
+class Deed(NamedTuple):
+    """What one person did to one sheet. A change names whose labels it changed, and where."""
+
+    labelling: Labelling
+    by: str
+    at: datetime
+    action: str
+    corrections: int = 0
+    of: str = ""
+    cells: str = ""
+
+
+def activity(labellings: Sequence[Labelling]) -> list[Deed]:
     """Give what each person did to each sheet, the newest first."""
-    done = [
-        (each, annotation, "skipped")
-        for each in labellings
-        for annotation in each.record.annotations
-        if annotation.origin is AnnotationOrigin.SKIP
-    ]
-    done += [(each, vote.annotation, _action(vote)) for each in labellings for vote in each.votes]
-    return sorted(done, key=lambda each: (each[1].created_at, each[1].id), reverse=True)
+    done = []
+    for each in labellings:
+        skips = (annotation for annotation in each.record.annotations if annotation.origin is AnnotationOrigin.SKIP)
+        done += [Deed(each, skip.annotator, skip.created_at, "skipped") for skip in skips]
+        done += [_deed(each, vote) for latest in each.votes for vote in latest.history]
+        if checked := each.checked:
+            done.append(Deed(each, *checked, "checked"))
+    return sorted(done, key=lambda deed: deed.at)[::-1]
 
 
-def _action(vote: Vote) -> str:
-    if vote.annotation.origin is AnnotationOrigin.IMPORT:
-        return "imported"
-    if vote.reading.prelabels is None:
-        return "labelled"
-    return "corrected" if vote.reading.changes_tables or (vote.roles != vote.reading.prelabels).any() else "accepted"
+def _deed(labelling: Labelling, vote: Vote) -> Deed:
+    deed = Deed(labelling, vote.by, vote.at, "labelled" if vote.by else "imported", vote.corrections)
+    before, labels = vote.before.labels if vote.before else vote.marking.shown, vote.labels
+    changed = np.flatnonzero(labelling.roles_of(before) != labelling.roles_of(labels))
+    if vote.before:
+        boxes = (
+            [in_place(labelling.task).box_around(changed)] if len(changed) else set(labels.boxes) ^ set(before.boxes)
+        )
+        return deed._replace(action="changed", of=vote.before.by, cells=" ".join(box.a1 for box in sorted(boxes)))
+    if vote.by and before.ranges:
+        return deed._replace(action="corrected" if len(changed) or vote.marking.changes_tables else "accepted")
+    return deed
 
 
-def _peoples_votes(labellings: Sequence[Labelling]) -> Iterator[tuple[Labelling, Vote]]:
-    return (
-        (each, vote) for each in labellings for vote in each.votes if vote.annotation.origin is AnnotationOrigin.PERSON
-    )
+def _peoples_votes(labellings: Sequence[Labelling]) -> Iterator[Vote]:
+    return (vote for each in labellings for latest in each.votes for vote in latest.history if vote.by)

@@ -11,7 +11,7 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.evidence import gather_evidence
 from cellrole_backend.learning.likeness import distances
 from cellrole_backend.learning.model import Model
-from cellrole_backend.structure.teaching import TaughtSheet
+from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.roles import DATA, DEFAULT_NAMES, DERIVED, HEADER, OTHER, UNLABELLED
 from cellrole_converters.sheet import Indices
 
@@ -35,13 +35,13 @@ class Suspicion(NamedTuple):
     likelier: str
 
 
-def likely_mistakes(sheets: Sequence[TaughtSheet], new_cycle: Callable[[], Cycle]) -> list[Suspicion]:
+def likely_mistakes(sheets: Sequence[LabelledSheet], new_cycle: Callable[[], Cycle]) -> list[Suspicion]:
     """Give each sheet's most doubted row, the worst first.
 
     Templates have no say. Sheets of one layout are judged together, since one's mistake is pre-labelled on the others.
     """
     cycle = new_cycle()
-    lessons, folds = [cycle.lesson(each.sheet, each.roles) for each in sheets], _folds(sheets, cycle)
+    lessons, folds = [cycle.lesson(each.sheet, each.roles(cycle.role_set)) for each in sheets], _folds(sheets, cycle)
     found = []
     for fold in set(folds):
         cycle = new_cycle()
@@ -54,19 +54,20 @@ def likely_mistakes(sheets: Sequence[TaughtSheet], new_cycle: Callable[[], Cycle
 
 
 def missed_roles(
-    sheets: Sequence[TaughtSheet], new_roles: Sequence[str], new_cycle: Callable[[], Cycle]
+    sheets: Sequence[LabelledSheet], new_roles: Sequence[str], new_cycle: Callable[[], Cycle]
 ) -> list[Suspicion]:
     """Give the sheets that lack one of the new roles and probably hold it, the likeliest first.
 
     Only the sheets that have the role teach it: one that was labelled before it was added would say the opposite.
     """
     found: list[Suspicion] = []
-    for role in map(new_cycle().role_set.position, new_roles):
-        holders = [each for each in sheets if role in each.roles]
+    role_set = new_cycle().role_set
+    for role in map(role_set.position, new_roles):
+        holders = [each for each in sheets if role in each.roles(role_set)]
         if 0 < len(holders) < len(sheets):
             cycle = new_cycle()
             for key, each in enumerate(holders):
-                cycle.teach(key, cycle.lesson(each.sheet, each.roles))
+                cycle.teach(key, cycle.lesson(each.sheet, each.roles(role_set)))
             cycle.retrain()
             found += _probable_holders(cycle.model, role, sheets)
     return _worst_first(found)
@@ -76,7 +77,7 @@ def _worst_first(found: Iterable[Suspicion]) -> list[Suspicion]:
     return sorted(found, key=lambda each: (-each.strength, each.position))
 
 
-def _folds(sheets: Sequence[TaughtSheet], cycle: Cycle) -> list[int]:
+def _folds(sheets: Sequence[LabelledSheet], cycle: Cycle) -> list[int]:
     digests = [cycle.digest(each.sheet) for each in sheets]
     layouts: list[int] = []
     count = 0
@@ -87,10 +88,10 @@ def _folds(sheets: Sequence[TaughtSheet], cycle: Cycle) -> list[int]:
     return [layout % _FOLDS for layout in layouts]
 
 
-def _worst_row(model: Model, position: int, labelled: TaughtSheet) -> Suspicion | None:
+def _worst_row(model: Model, position: int, labelled: LabelledSheet) -> Suspicion | None:
     """A row's doubt is the mean log odds against its labels, with a team's own roles taken as their bases."""
-    sheet, role_set = labelled.sheet, model.role_set
-    evidence, given = gather_evidence(model, sheet), role_set.to_base(labelled.roles)
+    sheet, role_set, roles = labelled.sheet, model.role_set, labelled.roles(model.role_set)
+    evidence, given = gather_evidence(model, sheet), role_set.to_base(roles)
     is_of_base = np.array(role_set.bases)[:, None] == np.array(DEFAULT_NAMES)
     odds = np.log(np.maximum(evidence.probabilities @ is_of_base, _LEAST_PROBABILITY))
     seen = odds.argmax(axis=1)[evidence.group_of]
@@ -105,21 +106,20 @@ def _worst_row(model: Model, position: int, labelled: TaughtSheet) -> Suspicion 
     strengths = np.bincount(dispute_of, against * np.where(is_major, 1, _MINOR)) / (sizes + _HALF_WEIGHT_CELLS)
     strengths *= np.sqrt(sizes / np.bincount(sheet.rows)[distinct[:, 0]])  # a whole row says more than a part
     worst = cells[dispute_of == strengths.argmax()]
-    name = role_set.names[labelled.roles[worst[0]]]
+    name = role_set.names[roles[worst[0]]]
     likelier = role_set.names[role_set.position(DEFAULT_NAMES[seen[worst[0]]])]
     return Suspicion(position, float(strengths.max()), worst, name, likelier)
 
 
-def _probable_holders(model: Model, role: int, sheets: Sequence[TaughtSheet]) -> Iterator[Suspicion]:
+def _probable_holders(model: Model, role: int, sheets: Sequence[LabelledSheet]) -> Iterator[Suspicion]:
     """The model knows few words. If most sheets begin the role's cells as another does, a cell must begin so too."""
-    names = model.role_set.names
-    texts = (each.sheet.texts[each.roles == role] for each in sheets if role in each.roles)
+    names, painted = model.role_set.names, [(each.sheet, each.roles(model.role_set)) for each in sheets]
+    texts = (sheet.texts[roles == role] for sheet, roles in painted if role in roles)
     by_sheet = [set(map(_first_word, each)) - {""} for each in texts]
     openings = Counter(word for words in by_sheet for word in words)
     sheets_alike = sum(any(openings[word] > 1 for word in words) for words in by_sheet)
     is_worded = sheets_alike > len(by_sheet) / 2
-    for position, labelled in enumerate(sheets):
-        sheet, roles = labelled.sheet, labelled.roles
+    for position, (sheet, roles) in enumerate(painted):
         if role in roles:
             continue
         evidence = gather_evidence(model, sheet)

@@ -16,8 +16,9 @@ h2{font-size:17px;margin:1.6em 0 .3em}svg{width:100%;height:auto}
 h1{margin-bottom:0}.date{margin-top:0}.date,th{color:#475569}table{border-collapse:collapse}
 td,th{padding:.2em 1.5em .2em 0;text-align:left}td{border-top:1px solid #e2e8f0}td a{white-space:nowrap}
 """
+_OF_TABLES = {"How much came right": {"sheet_accuracy": "tables of each sheet", "accuracy": "of the last ten sheets"}}
+_OF_CELLS = {"Share of the cells that were right": {"sheet_accuracy": "by class", "accuracy": "as the paper counts"}}
 _PANELS = {
-    "Share of the pre-labels that were right": {"sheet_accuracy": "each sheet", "accuracy": "as the signal counts it"},
     "Is the model still changing?": {"deviation": "swing in that share", "uncertainty": "its doubt of the next sheet"},
     "Corrections a sheet": {"corrections": ""},
     "Minutes a sheet": {"minutes": ""},
@@ -32,9 +33,9 @@ def as_html(status: Status) -> str:
         f"<title>{escape(status.title)}</title><style>{_STYLE}</style>",
         f"<h1>{_cell(Link(status.url, status.title))}</h1>",
         f'<p class="date">{dateline(status)}</p>',
-        f'<p class="banner{" stop" * status.stop}">{escape(status.banner)}</p>',
+        f'<p class="banner{" stop" * status.done}">{escape(status.banner)}</p>',
         *(f"<p>{escape(line)}</p>" for line in summary(status)),
-        _curves(status.curve) if status.curve else "",
+        _curves(status.curve, _OF_CELLS if status.options["preset"] == "paper" else _OF_TABLES) if status.curve else "",
     ]
     for heading, columns, rows in sections(status):
         names = "".join(f"<th>{name}</th>" for name in columns)
@@ -47,16 +48,17 @@ def _cell(cell: str | Link) -> str:
     return f'<a href="{escape(cell.url)}">{escape(cell.text)}</a>' if isinstance(cell, Link) else escape(cell)
 
 
-def _curves(curve: list[StatusPoint]) -> str:
+def _curves(curve: list[StatusPoint], first_panel: dict[str, dict[str, str]]) -> str:
+    panels = first_panel | _PANELS
     figure = Figure(figsize=(10, 4.5), layout="constrained")
     sheets = range(1, len(curve) + 1)
-    for axes, (title, series) in zip(figure.subplots(2, 2, sharex=True).flat, _PANELS.items(), strict=True):
+    for axes, (title, series) in zip(figure.subplots(2, 2, sharex=True).flat, panels.items(), strict=True):
         for field, label in series.items():
             is_noisy = field in ("sheet_accuracy", "corrections", "minutes")
             values = [getattr(point, field) for point in curve]
             axes.plot(sheets, values, "." if is_noisy else "-", label=label, clip_on=False)
         stopped, height = [point.stop for point in curve], axes.get_xaxis_transform()
-        axes.fill_between(sheets, 0, 1, where=stopped, transform=height, color="#dcfce7", label="accurate and steady")
+        axes.fill_between(sheets, 0, 1, where=stopped, transform=height, color="#dcfce7", label="stopped learning")
         axes.set_title(title, loc="left", fontsize=11)
         axes.set_ylim(bottom=0)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -40,12 +40,15 @@ def summary(status: Status) -> Iterator[str]:
     if status.skipped:
         yield f"Skipped sheets: {status.skipped:,}."
     if estimate := status.estimate:
-        yield (
-            f"On the unlabelled sheets, about {percent(estimate.accuracy)} of cells should get the right role, and "
-            f"very likely {percent(estimate.low)} or more. Spot checks behind this: {estimate.sheets}."
-        )
+        share = percent(estimate.accuracy)
+        claim = f"Of the unlabelled sheets, about {share} should have every table right"
+        if status.options["preset"] == "paper":
+            claim = f"On the unlabelled sheets, about {share} of cells should get the right role"
+        yield (f"{claim}, and very likely {percent(estimate.low)} or more. Spot checks behind this: {estimate.sheets}.")
     if agreement := status.agreement:
         yield f"Annotators agree on {percent(agreement.cells)} of cells (sheets labelled twice: {agreement.sheets})."
+    if status.doubted or status.missed_roles or status.hasty:
+        yield 'If a listed sheet is right, press "Checked and right" on it, or run: cellrole status --checked TASK'
 
 
 def dateline(status: Status) -> str:
@@ -74,7 +77,7 @@ def sections(status: Status) -> Iterator[Section]:
         Section("Sheets that probably hold a new role", findings, list(map(_finding, status.missed_roles))),
         Section("Accepted too fast to have been checked", findings, list(map(_finding, status.hasty))),
         Section("Annotators", ("Name", "Labelled", "Skipped", "Corrections a sheet", "Time a sheet"), annotators),
-        Section("How often the pre-labels were right", ("Role", "Right", "Sheets"), roles),
+        Section("How often each role was right", ("Role", "Cells right", "Sheets"), roles),
         Section("Who did what", ("Sheet", "What", "By", "When", "Link"), list(map(_activity, status.activity))),
     )
     return (section for section in found if section.rows)
@@ -87,7 +90,10 @@ def as_text(status: Status) -> str:
         lines.append(f"Next tasks (round {status.round}): {', '.join(map(str, status.queue[:_NEXT_TASKS_SHOWN]))}")
     if recent := status.curve[-_SPARKLINE_SHEETS:]:
         lines += ["", f"Over the last {len(recent)} sheets from the queue"]
-        lines.append("  pre-labels right  " + _sparkline([point.accuracy for point in recent], 1))
+        lines.append(
+            f"  {'cells' if status.options['preset'] == 'paper' else 'sheets'} right".ljust(20)
+            + _sparkline([point.accuracy for point in recent], 1)
+        )
         lines.append("  still changing    " + _sparkline([point.deviation for point in recent], _TALLEST_DEVIATION))
     for heading, columns, rows in sections(status):
         cells = [list(columns), *([_plain(cell) for cell in row] for row in rows[:_SHOWN_IN_A_TERMINAL])]
@@ -103,7 +109,9 @@ def _finding(finding: Finding) -> list[str | Link]:
 
 
 def _activity(activity: Activity) -> list[str | Link]:
-    return _row(activity, activity.action, activity.annotator, _moment(activity.at))
+    whose = f"{activity.of}'s" if activity.of else "imported"
+    change = f" {whose} labels{f' at {activity.cells}' if activity.cells else ''}" * (activity.action == "changed")
+    return _row(activity, activity.action + change, activity.annotator, _moment(activity.at))
 
 
 def _row(sheet: SheetLink, *cells: str) -> list[str | Link]:

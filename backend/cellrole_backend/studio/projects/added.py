@@ -9,6 +9,8 @@ from filelock import FileLock, Timeout
 
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.projects.project import Project
+from cellrole_converters.manifest import real_path
+from cellrole_converters.run_record import RECORD
 
 log = logging.getLogger(__name__)
 
@@ -59,4 +61,31 @@ def added_hashes(home: Home, project: Project) -> NotesFile:
 
     A line is a file's hash, alone or followed by the content of one of its sheets.
     """
-    return NotesFile(home.folder / "added" / f"{project.id}-{project.created_at:%Y%m%d%H%M%S}.txt")
+    return NotesFile(home.folder / "added" / f"{_name_of(project)}.txt")
+
+
+class ExtractionNotes:
+    """The folders of the extractions that a project corrects. In Label Studio, any member could change them."""
+
+    def __init__(self, home: Home, project: Project) -> None:
+        self._notes = NotesFile(home.folder / "added" / f"{_name_of(project)}-extractions.txt")
+
+    @property
+    def folders(self) -> list[Path]:
+        """Those that are still there, with the one that `up --from` was last given last."""
+        noted = (Path(line.partition(" ")[2]) for line in self._notes.read())
+        return [folder for folder in noted if (folder / RECORD).is_file()]
+
+    @property
+    def latest(self) -> Path | None:
+        """The one that `export` covers unless it writes into another."""
+        return next(reversed(self.folders), None)
+
+    def add(self, folder: Path) -> None:
+        """Note a folder as the latest."""
+        if real_path(folder) != self.latest:
+            self._notes.add([f"{len(self._notes.read())} {real_path(folder)}"])
+
+
+def _name_of(project: Project) -> str:
+    return f"{project.id}-{project.created_at:%Y%m%d%H%M%S}"

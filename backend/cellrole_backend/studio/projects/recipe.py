@@ -15,10 +15,11 @@ from cellrole_backend.learning.starter import load_model
 from cellrole_backend.studio.projects.project import Project
 from cellrole_converters.errors import CellroleError
 
-AUDIT_EVERY = 10
-_OWN_FIELDS = ("use_starter", "audit_every", "model_file")
+_OWN_FIELDS = ("use_starter", "model_file")
 _NAMES = (*(each.name for each in fields(Settings)), *_OWN_FIELDS)
 _FLAGS = {name: name.replace("_", "-") for name in _NAMES} | {"use_starter": "no-starter", "model_file": "model"}
+# Options that were stored without a goal have these defaults, which were meant for an accuracy of cells.
+_DEFAULTS_FOR_CELLS = {"stop_rule": "accuracy and deviation", "max_deviation": 0.03, "accuracy_floor": 0.85}
 
 Options = dict[str, Any]  # by the names of `Recipe.as_json`
 
@@ -27,17 +28,14 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Recipe:
-    """A project's options: the settings of learning, the model to start from, and how often to audit."""
+    """A project's options: the settings of learning, and the model to start from."""
 
     settings: Settings = field(default_factory=Settings)
     use_starter: bool = True
-    audit_every: int = AUDIT_EVERY  # every so many sheets one is drawn at random; 0 for never
     model_file: str | None = None  # the absolute path of a team's own starter
     given: frozenset[str] = frozenset()  # the options that someone chose, perhaps at the preset's own value
 
     def __post_init__(self) -> None:
-        if not isinstance(self.audit_every, int) or self.audit_every < 0:
-            raise CellroleError(f"audit_every must be a whole number from 0, not {self.audit_every!r}")
         if not isinstance(self.model_file, str | None):
             raise CellroleError(f"model_file must be a path, not {self.model_file!r}")
 
@@ -45,8 +43,7 @@ class Recipe:
     def of(cls, options: Options, given: Iterable[str] | None = None) -> Self:
         """Make a recipe of these options. Their preset supplies the values that they lack."""
         settings = Settings.of(**{name: value for name, value in options.items() if name not in _OWN_FIELDS})
-        own: Options = {"audit_every": 0 if settings.preset == "paper" else AUDIT_EVERY}
-        own |= {name: options[name] for name in _OWN_FIELDS if name in options}
+        own = {name: options[name] for name in _OWN_FIELDS if name in options}
         chosen = frozenset(_NAMES).intersection(options if given is None else given)
         return cls(settings, **own, given=chosen - {"preset"})
 
@@ -73,11 +70,6 @@ class Recipe:
         except CellroleError as error:
             raise CellroleError(f"{error}; it is the project's --model") from None
 
-    def audits_due(self, checked: int) -> int:
-        """Count the random sheets that are due once the pre-labels of `checked` sheets have been checked."""
-        first = self.settings.start_sheets + self.audit_every // 2
-        return len(range(first, checked + 1, self.audit_every)) if self.audit_every else 0
-
     def as_json(self) -> Options:
         """Give every option's value by its name."""
         return asdict(self.settings) | {name: getattr(self, name) for name in _OWN_FIELDS}
@@ -97,7 +89,11 @@ class Recipe:
             return None
         try:
             options = {name: stored[name] for name in _NAMES if name in stored}
-            return cls.of(options, None if all_given else stored.get("given", ()))
+            given = options.keys() if all_given else stored.get("given", ())
+            if "goal" not in stored and stored["preset"] != "paper":
+                outdated = {name for name, value in _DEFAULTS_FOR_CELLS.items() if options.get(name) == value}
+                options = {name: value for name, value in options.items() if name in given or name not in outdated}
+            return cls.of(options, given)
         except (CellroleError, TypeError) as error:
             log.warning("Passing over stored options that are damaged: %s", error)
             return None

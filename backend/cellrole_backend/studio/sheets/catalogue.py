@@ -1,7 +1,7 @@
 """Which sheet each of a project's tasks stands for, without reading the tasks where that can be helped."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
@@ -9,9 +9,10 @@ from typing import Any, Self
 from cellrole_backend.studio.api.records import Stamp, TaskRecord
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.projects.added import NotesFile
-from cellrole_backend.studio.sheets.content import CONTENT, ContentHashes
 from cellrole_backend.studio.sheets.holders import Holder, holders_in
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.identity import CONTENT, ContentHashes
+from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import open_task
 
 EARLIER = "earlier"  # a key of a task's meta
@@ -31,8 +32,7 @@ class CatalogueEntry:
     @classmethod
     def of(cls, task: int, meta: dict[str, Any], *, is_annotated: bool = False) -> Self:
         """Read an entry from a task's meta."""
-        first, earlier = Holder.of(meta), meta.get(EARLIER)
-        names = list(map(str, earlier)) if isinstance(earlier, list) else []
+        first, names = Holder.of(meta), earlier_names(meta)
         return cls(task, first, holders_in(meta, first), ContentHashes.parse(meta.get(CONTENT)), names, is_annotated)
 
     @property
@@ -78,12 +78,24 @@ class Catalogue:
                 name: record.data[name] for name in ("file", "sha256", "sheet") if name in record.data
             }
             with suppress(CellroleError):
-                found[CONTENT] = ContentHashes.in_task(open_task(record.data)).line
+                found[CONTENT] = content_of(record).line
                 self._unsaved.append(_key(record))
             self._found[_key(record)] = found
 
     def _is_unread(self, stamp: Stamp | TaskRecord) -> bool:
         return CONTENT not in stamp.meta and _key(stamp) not in self._found
+
+
+def earlier_names(meta: Mapping[str, Any]) -> list[str]:
+    """Give the names of a task's earlier versions, the newest first."""
+    earlier = meta.get(EARLIER)
+    return list(map(str, earlier)) if isinstance(earlier, list) else []
+
+
+def content_of(record: TaskRecord) -> ContentHashes:
+    """Hash the sheet that a task holds, whatever its meta says."""
+    task = open_task(record.data)
+    return ContentHashes.of(in_place(task), task.complete)
 
 
 def _key(stamp: Stamp | TaskRecord) -> str:

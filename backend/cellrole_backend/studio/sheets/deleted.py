@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cellrole_backend.studio.sheets.content import ContentHashes
+from cellrole_converters.identity import ContentHashes
 
 
 def note_of(sha256: str, content: ContentHashes | None = None) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.sheets.catalogue import CatalogueEntry
 from cellrole_backend.studio.sheets.holders import Holder, location_of
-from cellrole_backend.studio.sheets.versions import VERSION_SHARE, share_in_common
+from cellrole_converters.identity import VERSION_SHARE, share_in_common
 from cellrole_converters.sources import Source, hashed, sources_still_at
 from cellrole_converters.tasks.task import open_task
 

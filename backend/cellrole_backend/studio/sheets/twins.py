@@ -6,14 +6,12 @@ from typing import Any
 
 from cellrole_backend.studio.api.records import RESTORED, Annotation, AnnotationOrigin, TaskRecord
 from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, ProjectTasks, unless_deleted
-from cellrole_backend.studio.sheets.catalogue import EARLIER, CatalogueEntry
-from cellrole_backend.studio.sheets.content import CONTENT, ContentHashes
+from cellrole_backend.studio.sheets.catalogue import EARLIER, CatalogueEntry, content_of
 from cellrole_backend.studio.sheets.holders import held_by, is_set_aside
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.labels import LabelledRange
-from cellrole_converters.roles import TABLE, RoleSet
+from cellrole_converters.identity import CONTENT, ContentHashes
+from cellrole_converters.roles import RoleSet
 from cellrole_converters.tasks.regions import label_regions, read_regions
-from cellrole_converters.tasks.results import says_no_table
 from cellrole_converters.tasks.task import open_task
 
 
@@ -61,7 +59,7 @@ def _confirmed(
         for entry in group:
             with suppress(CellroleError, KeyError):
                 record = records[entry.task]
-                yield entry, record, ContentHashes.in_task(open_task(record.data))
+                yield entry, record, content_of(record)
 
     found = sorted(readable(), key=lambda each: each[1].id)
     return [
@@ -106,9 +104,8 @@ def _merge(
 def _move(tasks: ProjectTasks, annotation: Annotation, twin: TaskRecord, kept: TaskRecord, role_set: RoleSet) -> None:
     result = annotation.result
     if result and twin.data.get("grid") != kept.data.get("grid"):  # rectangles are percentages of the picture
-        reading = read_regions(open_task(twin.data), result, role_set)
-        ranges = [*reading.ranges, *(LabelledRange(box, TABLE) for box in reading.tables)]
-        result = [*label_regions(open_task(kept.data), ranges, role_set), *filter(says_no_table, result)]
+        labels = read_regions(open_task(twin.data), result, role_set).labels
+        result = label_regions(open_task(kept.data), labels, role_set)
     # Pre-labels that were accepted in bulk are nobody's work, and would pass for a person's once they are moved.
     is_models = annotation.origin is AnnotationOrigin.MODEL
     is_repeated = annotation.origin is AnnotationOrigin.IMPORT and any(

@@ -18,6 +18,7 @@ _Mask: TypeAlias = NDArray[np.bool_]
 
 MOST_TABLES = 12  # of one sheet are drawn, the least certain. The page only lists the others
 _LONGEST_TEXT = 160
+_MOST_SEARCHED_CELLS = 50_000  # of a sheet, besides those that are shown
 _FIRST_OBSERVATIONS, _LAST_OBSERVATIONS = 24, 6  # of a long table are shown
 
 # The JSON is ASCII, so it is also JavaScript whatever the browser takes a file's encoding to be.
@@ -29,6 +30,7 @@ class Excerpt(NamedTuple):
 
     json: str
     role_set: RoleSet
+    text: str  # of its cells, for the search
 
 
 def make_excerpt(sheet: Sheet, structure: Structure, written: Sequence[ExtractedTable]) -> Excerpt:
@@ -51,7 +53,8 @@ def make_excerpt(sheet: Sheet, structure: Structure, written: Sequence[Extracted
             index: _table(written[index], structure.tables[index], sheet, has_row, has_column) for index in drawn
         },
     }
-    return Excerpt(to_json(content), structure.role_set)
+    searched = dict.fromkeys([*sheet.texts[:_MOST_SEARCHED_CELLS].tolist(), *sheet.texts[cells].tolist()])
+    return Excerpt(to_json(content), structure.role_set, "\n".join(searched))
 
 
 def _mask(shown: ShownAxis, sheet: Sheet) -> _Mask:

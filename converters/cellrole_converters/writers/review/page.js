@@ -20,8 +20,10 @@ const parts = new Map();
 let roles = [];
 let waiting = []; // the chosen sheets that are not drawn yet, the next one last
 let isDrawing = false;
+let extraction = "."; // the way to the folder that `cellrole up --from` takes
+let links = new Map(); // to the sheets' tasks
 
-// The data files call these four.
+// The data files call these.
 
 function setRoles(names, tints) {
   roles = names.map((name, at) => {
@@ -44,6 +46,15 @@ function addTable(number, path, databaseTable, range, title, confidence, doubted
 
 function setExcerpt(number, excerpt) {
   sheets[number].excerpt = excerpt;
+}
+
+function setText(number, text) {
+  sheets[number].cellText = text.toLowerCase();
+}
+
+function setLinks(folder, tasks) {
+  extraction = folder;
+  links = new Map(tasks.filter(task => /^https?:/.test(task[2])).map(([file, name, url]) => [`${file}\n${name}`, url]));
 }
 
 // The list of sheets.
@@ -71,13 +82,14 @@ function start() {
   chooseSheets();
 }
 
-function chooseSheets() {
+async function chooseSheets() {
+  if (byId("search").value) await loadPart("text");
   const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
   // A sheet without a table has no confidence. It comes between the doubted and the sure.
   const rank = sheet => (isDoubted(sheet) ? 0 : sheet.tables.length ? 2 : 1);
   waiting = sheets
     .filter(FILTERS[byId("filter").value])
-    .filter(sheet => words.every(word => searchText(sheet).includes(word)))
+    .filter(sheet => words.every(word => searchText(sheet).includes(word) || sheet.cellText?.includes(word)))
     .sort((a, b) => rank(a) - rank(b) || a.confidence - b.confidence)
     .reverse();
   byId("sheets").replaceChildren();
@@ -130,7 +142,21 @@ function drawCard(sheet) {
   appendTables(right, sheet, [...sheet.tables].sort((a, b) => b.doubted - a.doubted || a.confidence - b.confidence));
   const heading = element("h2", "", [sheet.file, sheet.name].filter(Boolean).join(" / "));
   if (sheet.excerpt?.taught_by) heading.append(element("span", "faint", ` (labels carried from ${sheet.excerpt.taught_by})`));
-  return element("article", "", heading, element("div", "sides", left, right));
+  return element("article", "", heading, drawWayToFix(sheet), element("div", "sides", left, right));
+}
+
+function drawWayToFix({ file, name }) {
+  const url = links.get(`${file}\n${name}`);
+  if (url) {
+    const link = Object.assign(element("a", "", "Correct this sheet"), { href: url });
+    return element("p", "fix faint", link, " while ", element("code", "", "cellrole up"), " runs");
+  }
+  const here = decodeURIComponent(new URL(".", location.href).pathname);
+  const isWindows = /^\/[a-z]:/i.test(here);
+  const quoted = text => (isWindows ? `"${text.replace(/["%$`!]/g, "?")}"` : `'${text.replaceAll("'", "'\\''")}'`);
+  const folder = extraction.startsWith("~") ? extraction : (here.slice(isWindows ? 1 : 0) + extraction).replace(/\/\.$/, "");
+  const command = `cellrole up --from ${quoted(folder)} --fix ${quoted([file, name].filter(Boolean).join(" / "))}`;
+  return element("p", "fix faint", "To correct this sheet: ", element("code", "", command));
 }
 
 /** Bring a table's outline into view, if its sheet is too wide to be seen whole. */

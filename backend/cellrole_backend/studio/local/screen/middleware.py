@@ -1,6 +1,7 @@
 """Adds the script to Label Studio's pages, and answers what it asks of the project."""
 
 import json
+import os
 import re
 from collections.abc import Callable
 from functools import cache
@@ -9,16 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpResponse, JsonResponse
+from django.contrib.auth import get_user_model
+from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.tasks.history import checked_meta
 
-from .progress import progress_of
+from .. import tickets
+from . import backend
 from .translation import translate_reply, translate_request
 
-_SOURCES = ("cells.js", "labels.js", "layout.js", "drawing.js", "pointing.js", "editor.js", "outage.js", "studio.js")
+_SOURCES = ("cells", "labels", "layout", "drawing", "pointing", "editor", "outage", "actions", "studio")
 _SCRIPT_PATH = "/cellrole/screen.js"
-_PROGRESS_PATH = re.compile(r"/cellrole/progress/([0-9]{1,9})")
+_PROJECT_PATH = re.compile(r"/cellrole/(progress|tables|tables\.zip|checked)/([0-9]{1,9})")
 _SCRIPT_HEADER = "Cellrole-Screen"  # on the script's requests; all others get Label Studio's own replies
 
 
@@ -32,10 +37,12 @@ class Screen:
         if request.path_info == _SCRIPT_PATH:
             headers = {"Cache-Control": "max-age=31536000"}  # its address changes with its text
             return HttpResponse(_script(), content_type="text/javascript; charset=utf-8", headers=headers)
+        if request.path_info == tickets.PATH:
+            return _sign_in(request)
         if not request.user.is_authenticated:
             return self._get_response(request)
-        if match := _PROGRESS_PATH.fullmatch(request.path_info):
-            return JsonResponse(progress_of(request.user, int(match[1])))
+        if match := _PROJECT_PATH.fullmatch(request.path_info):
+            return _answer(request, match[1], backend.own_project(request.user, int(match[2])))
         response = self._get_response(request)
         return translate_reply(request, response) if _SCRIPT_HEADER in request.headers else _with_script(response)
 
@@ -49,11 +56,42 @@ class Screen:
         return None
 
 
+def _sign_in(request: Any) -> Any:
+    """Without a good ticket, the page asks for the password as usual."""
+    from users.functions import login
+
+    if tickets.redeem(Path(settings.BASE_DATA_DIR), request.POST.get("secret", "")):
+        owner = get_user_model().objects.get(email=os.environ["LABEL_STUDIO_USERNAME"], is_active=True)
+        login(request, owner, backend="django.contrib.auth.backends.ModelBackend")
+    page = request.POST.get("page", "")
+    return HttpResponseRedirect(page if url_has_allowed_host_and_scheme(page, None) else "/", status=303)
+
+
+def _answer(request: Any, question: str, project: Any) -> Any:
+    if question == "progress":
+        return JsonResponse(backend.progress_of(request.user, project) if project else {})
+    is_posted = request.method == "POST"
+    is_from_another_site = is_posted and _SCRIPT_HEADER not in request.headers  # which cannot send that header
+    if not project or is_from_another_site or not (question == "checked" or backend.is_owner(request.user, project)):
+        return JsonResponse({"detail": "You may not do this."}, status=403)
+    if question == "checked":
+        return _mark_as_checked(request.user, project, request.POST.get("task", ""))
+    return backend.tables(request.method, project) if question == "tables" else backend.archive(project)
+
+
+def _mark_as_checked(user: Any, project: Any, task_id: str) -> Any:
+    tasks = project.tasks.filter(pk=task_id if re.fullmatch("[0-9]{1,9}", task_id) else 0)
+    if not ((task := tasks.first()) and (results := list(task.annotations.values_list("result", flat=True)))):
+        return JsonResponse({"detail": "There is no such labelled task."}, status=404)
+    tasks.update(meta=(task.meta or {}) | checked_meta(results, user.email))
+    return JsonResponse({})
+
+
 @cache
 def _script() -> str:
     folder = Path(__file__).parent
     style = json.dumps((folder / "screen.css").read_text("utf-8"))
-    sources = "\n".join((folder / name).read_text("utf-8") for name in _SOURCES)
+    sources = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SOURCES)
     return f'(() => {{\n"use strict";\nconst STYLE = {style};\n{sources}}})();\n'
 
 

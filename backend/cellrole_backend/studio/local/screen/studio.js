@@ -14,8 +14,7 @@ const OWN_PARTS = ["fix", "pre", "cut", "box", "verdict", "grid", "under"]
 let editor = null;
 let shown = {}; // what the editor was last given
 let progress = {};
-
-const labellingPage = () => /^(.*)\/projects\/(\d+)\/data/.exec(location.pathname);
+const actions = document.createElement("cellrole-actions");
 
 // The config for this page: the editor's place, its hidden field, and whatever the team has added.
 function configWithEditor(config) {
@@ -53,10 +52,14 @@ function setMarkingText(annotation, text) {
 function follow() {
   const place = document.querySelector(".cellrole-place");
   const store = window.Htx;
-  showNotice("cellrole-idle", labellingPage() && !place && progress.kind === "fault" ? progress.banner : "");
+  showNotice("cellrole-idle", labellingPage() && !place && progress.kind ? progress.banner : "");
+  document.getElementById("cellrole-idle")?.setAttribute("data-kind", progress.kind);
   const annotation = place && !store.isLoading && store.annotationStore.selected;
+  const view = annotation && store.task.dataObj.cellrole;
+  if (document.body && !actions.isConnected) document.body.append(actions);
+  const saved = annotation?.pk && annotation.type === "annotation" && markingText(annotation);
+  if (actions.isConnected) actions.show(labellingPage() && progress.mayWrite, saved ? view : null, saved);
   if (!annotation) return;
-  const view = store.task.dataObj.cellrole;
   if (!view) return place.textContent === FOREIGN_NOTICE || place.replaceChildren(FOREIGN_NOTICE);
   if (view.key !== editor?.cells.key) {
     editor = document.createElement("cellrole-sheet").open(view, save);
@@ -90,11 +93,8 @@ function save(marking) {
 }
 
 async function readProgress() {
-  const [, root, project] = labellingPage() ?? [];
-  if (!project || document.hidden) return;
-  const reply = await plainFetch(`${root}/cellrole/progress/${project}`).catch(() => null);
-  if (!reply?.ok) return;
-  progress = await reply.json();
+  if (!labellingPage() || document.hidden) return;
+  progress = (await ask("progress")) ?? progress;
   editor?.setBanner(progress);
   follow();
 }
@@ -138,4 +138,5 @@ window.addEventListener(
 
 document.head.append(Object.assign(document.createElement("style"), { textContent: STYLE }));
 new MutationObserver(follow).observe(document.documentElement, { childList: true, subtree: true });
+addEventListener("DOMContentLoaded", readProgress);
 setInterval(readProgress, PROGRESS_EVERY);

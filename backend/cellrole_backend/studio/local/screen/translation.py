@@ -7,8 +7,18 @@ from django.apps import apps
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.config import roles_in
-from cellrole_converters.tasks.screen import Marking, for_the_script, from_the_script, has_marking, sheet_view
+from cellrole_converters.tasks.history import checked_by
+from cellrole_converters.tasks.regions import read_regions
+from cellrole_converters.tasks.screen import (
+    for_the_script,
+    from_the_script,
+    has_marking,
+    marking_of_prediction,
+    sheet_view,
+)
 from cellrole_converters.tasks.task import open_task
+
+from .backend import newer_prelabels
 
 # Label Studio's own names of its routes. A route's namespace tells which model its key belongs to.
 _SAVING = ("task-annotations", "task-drafts", "task-annotations-drafts", "annotation-detail", "draft-detail")
@@ -52,15 +62,26 @@ def translate_reply(request: Any, response: Any) -> Any:
     except CellroleError:
         return response
     predictions = [each for each in reply.get("predictions", []) if "result" in each]
+    # A labelled sheet keeps its pre-labels, since the model has learned its answer.
+    is_open = bool(predictions) and not stored.annotations.filter(was_cancelled=False).exists()
+    if is_open and (newer := newer_prelabels(stored, predictions[0]["result"])):
+        predictions[0]["result"] = newer
     if "data" in reply:  # a request can leave any field out
         view = sheet_view(task, config, predictions[0]["result"] if predictions else None)
-        reply["data"] |= {"payload": "", "cellrole": view | {"key": f"{stored.id} {stored.created_at}"}}
+        checked = checked_by(stored.meta, stored.annotations.values_list("result", flat=True))
+        view |= {"key": f"{stored.id} {stored.created_at}", "checkedBy": checked and checked[0]}
+        reply["data"] |= {"payload": "", "cellrole": view}
+    latest = marking_of_prediction(task, predictions[0]["result"], role_set) if is_open else None
     for each in predictions:
-        each["result"] = for_the_script(Marking.of_prediction(task, each["result"], role_set), None)
+        each["result"] = for_the_script(marking_of_prediction(task, each["result"], role_set), None)
         each["score"] = None  # it is a place in the queue, but would be shown as a confidence
     for each in [*reply.get("annotations", []), *reply.get("drafts", [])] if model == "Task" else [reply]:
         if "result" in each:  # a stub has none until it is opened
-            each["result"] = for_the_script(Marking.of_annotation(task, each["result"], role_set), each["result"])
+            marking = read_regions(task, each["result"], role_set)
+            is_untouched = bool(marking.shown) and not (
+                marking.corrections or marking.changes_tables or marking.given.no_table
+            )
+            each["result"] = for_the_script(latest if latest and is_untouched else marking, each["result"])
     response.content = json.dumps(reply, separators=(",", ":"))
     return response
 

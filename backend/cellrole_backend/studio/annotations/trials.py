@@ -1,9 +1,9 @@
-"""A project's progress and stop state, as a function of its tasks and annotations alone."""
+"""How the pre-labels did on a project's labelled sheets, as a function of its tasks and annotations alone."""
 
 import heapq
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import fmean
@@ -11,18 +11,20 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from cellrole_backend.learning.forecast import Outlook
+from cellrole_backend.learning.progress import Progress
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.learning.stopping import Observation, Verdict, decide, observe, percent, selected_accuracies
-from cellrole_backend.studio.annotations.forecast import Forecast, RemainingTables
+from cellrole_backend.learning.stopping import Observation, Picked, observe, percent, selected_accuracies
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.records import AnnotationOrigin, Stamp
 from cellrole_backend.studio.sheets.holders import is_set_aside
 from cellrole_converters.roles import DEFAULT_NAMES, PAPER_ROLES, UNLABELLED, RoleSet
+from cellrole_converters.tasks.regions import in_place
+from cellrole_converters.wording import counted
 
-PICKED, AT_RANDOM, BY_RANK = "picked", "at random", "by rank"  # a key of a task's data, and its values
+PICKED = "picked"  # a key of a task's data
 RANKED_AMONG, RANKED_WITH = "ranked_among", "ranked_with"  # keys of a task's meta: how many sheets, and which roles
 ACTIVE_FOR = timedelta(minutes=15)
-STOP_WORDS = "Enough labelled, you can stop."
 
 _STANDARD_ROLES = {*DEFAULT_NAMES, *PAPER_ROLES.names}
 _NEW_SHARE = 0.1  # of the unlabelled sheets; a trial from before more than that were added says too little of them
@@ -37,7 +39,6 @@ class Trial(NamedTuple):
     at: datetime
     task: int
     observation: Observation
-    is_audit: bool
     role_shares: dict[str, float]  # of each role's cells that were right
     ranked_among: int | None  # unknown for a sheet that was not handed out by rank
     missing_roles: frozenset[str]  # those that were added since
@@ -46,18 +47,22 @@ class Trial(NamedTuple):
     def of(cls, labelling: Labelling) -> Self | None:
         """Compare the first annotation with the pre-labels in it. Give None if it has none to compare."""
         record, vote, role_set = labelling.record, labelling.trial, labelling.role_set
-        if vote is None or vote.reading.prelabels is None or (vote.roles == UNLABELLED).all():
+        if vote is None:
             return None
-        is_right, present = vote.reading.prelabels == vote.roles, np.unique(vote.roles[vote.roles != UNLABELLED])
-        among, roles = record.meta.get(RANKED_AMONG), record.meta.get(RANKED_WITH)
+        shown, labels = vote.marking.shown, vote.labels
+        guessed, roles = labelling.roles_of(shown), labelling.roles_of(labels)
+        if not len(present := np.unique(roles[roles != UNLABELLED])) and not labels.no_table:
+            return None
+        observation = observe(in_place(labelling.task), role_set, guessed, shown.boxes, roles, labels.boxes)
+        picked = next((each for each in Picked if each == record.data.get(PICKED)), Picked.TO_TEACH)
+        among, names = record.meta.get(RANKED_AMONG), record.meta.get(RANKED_WITH)
         return cls(
             at=vote.annotation.created_at,
             task=record.id,
-            observation=observe(labelling.task.sheet, vote.reading.prelabels, vote.roles, role_set),
-            is_audit=record.data.get(PICKED) == AT_RANDOM,
-            role_shares={role_set.names[role]: float(is_right[vote.roles == role].mean()) for role in present},
+            observation=observation._replace(chance=vote.history[0].marking.chance, picked=picked),
+            role_shares={role_set.names[role]: float((guessed[roles == role] == role).mean()) for role in present},
             ranked_among=among if isinstance(among, int) else None,
-            missing_roles=frozenset(name for name in role_set.names if isinstance(roles, list) and name not in roles),
+            missing_roles=frozenset(name for name in role_set.names if isinstance(names, list) and name not in names),
         )
 
 
@@ -89,8 +94,8 @@ class Trials:
     every: list[Trial]
     current: list[Trial]
     new_sheets: frozenset[int]  # the tasks whose arrival put the other trials out of date
-    set_aside: int = 0  # tasks that count as no sheet, such as earlier versions
-    taught_aside: int = 0  # those of them that teach
+    labelled: int  # sheets; tasks that are set aside, such as earlier versions, count as none
+    total: int
 
     @classmethod
     def of(cls, outcomes: Collection[Outcome], stamps: Collection[Stamp]) -> Self:
@@ -117,19 +122,28 @@ class Trials:
         unchecked = (start for start in additions if ids[start] > checked_to)
         first_new = min(unchecked, default=max(additions, default=len(ids)))
         new_sheets = frozenset(ids[first_new:]) - aside
-        return cls(every, current, new_sheets, len(aside), len(aside & taught))
+        return cls(every, current, new_sheets, len(taught - aside), len(ids) - len(aside))
+
+    def progress(
+        self, settings: Settings, roles: RoleSet, outlooks: Mapping[int, Outlook], uncertainty: float | None
+    ) -> Progress:
+        """Give the project's progress, by the trials that speak of its pool as it is now."""
+        objection = self.doubt_of_new_sheets(settings) or next(self.doubts_of_new_roles(roles), None)
+        if self.every and not self.current:
+            objection = objection or "Sheets or roles were added, so the pre-labels must be checked again."
+        observations = [trial.observation for trial in self.current]
+        return Progress(settings, self.labelled, self.total, observations, outlooks, uncertainty, objection)
 
     def doubt_of_new_sheets(self, settings: Settings) -> str | None:
         """Say why added sheets forbid a stop, if they do. The committee may be sure of them and wrong."""
         if not self.new_sheets:
             return None
-        seen = [trial.observation for trial in self._of_new_sheets if any(trial.observation.cells)]
-        if len(seen) < _NEW_SHEET_TRIALS:
-            return f"{len(self.new_sheets):,} sheets were added, and only {len(seen)} of them checked so far."
-        accuracy = selected_accuracies(seen, settings)[-1]
-        if accuracy >= settings.accuracy_floor:
+        accuracies = selected_accuracies([trial.observation for trial in self._of_new_sheets], settings)
+        if len(accuracies) < _NEW_SHEET_TRIALS:
+            return f"Of {counted(len(self.new_sheets), 'added sheet')}, only {len(accuracies)} checked so far."
+        if accuracies[-1] >= settings.accuracy_floor:
             return None
-        return f"Pre-labels were only {percent(accuracy)} right on the sheets that were added."
+        return f"Pre-labels were only {percent(accuracies[-1])} right on the sheets that were added."
 
     def wants_a_new_sheet(self, settings: Settings) -> bool:
         """Added sheets go first until enough are checked, and then take every other turn while they go badly."""
@@ -154,47 +168,6 @@ class Trials:
     @property
     def _of_new_sheets(self) -> list[Trial]:
         return [trial for trial in self.every if trial.task in self.new_sheets]
-
-
-def ranked(trials: Sequence[Trial]) -> list[Trial]:
-    """Leave out the sheets that were drawn at random. They are easier, and would bring the stop early."""
-    return [trial for trial in trials if not trial.is_audit]
-
-
-@dataclass(frozen=True)
-class Progress:
-    """How many sheets are labelled, whether that is enough, and what is expected of the others."""
-
-    labelled: int
-    total: int
-    verdict: Verdict
-    forecast: Forecast | None = None
-
-    @classmethod
-    def of(
-        cls, trials: Trials, labelled: int, total: int, uncertainty: float | None, settings: Settings, roles: RoleSet
-    ) -> Self:
-        """Decide whether to stop. `labelled` and `total` count tasks, with those that are set aside."""
-        labelled, total = labelled - trials.taught_aside, total - trials.set_aside
-        observations = [trial.observation for trial in ranked(trials.current)]
-        verdict = decide(observations, uncertainty, settings, len(observations) + total - labelled)
-        if doubt := trials.doubt_of_new_sheets(settings) or next(trials.doubts_of_new_roles(roles), None):
-            verdict = verdict._replace(stop=False, reason=doubt)
-        elif trials.every and not trials.current:
-            verdict = verdict._replace(reason="Sheets or roles were added, so the pre-labels must be checked again.")
-        return cls(labelled, total, verdict)
-
-    @property
-    def remaining_tables(self) -> RemainingTables | None:
-        """The forecast, scaled to the unlabelled sheets."""
-        return self.forecast.for_sheets(self.total - self.labelled) if self.forecast else None
-
-    @property
-    def banner(self) -> str:
-        """The sentences that annotators see above each sheet."""
-        count, reason = f"{self.labelled:,} of {self.total:,} sheets labelled.", self.verdict.reason
-        sentences = [STOP_WORDS, reason, count] if self.verdict.stop else [count, reason]
-        return " ".join([*sentences, tables.sentence] if (tables := self.remaining_tables) else sentences)
 
 
 def active_annotators(outcomes: Collection[Outcome]) -> int:

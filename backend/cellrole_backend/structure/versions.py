@@ -1,61 +1,51 @@
-"""Tells a changed sheet from another of the same name, and carries an earlier version's labels over to it."""
+"""Carries the labels of a sheet's earlier version over to it."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 import numpy as np
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.credit import credited
-from cellrole_backend.structure.reading import PeoplesLabels, read_structure
-from cellrole_backend.structure.teaching import TaughtSheet
-from cellrole_backend.studio.sheets.content import cell_values
+from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.templates.carrying import Carried
+from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.identity import VERSION_SHARE, cell_values, share_of_values
+from cellrole_converters.labels import Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import UNLABELLED
 from cellrole_converters.sheet import Flag, Sheet
 from cellrole_converters.structure import Structure
 from cellrole_converters.wording import place_name
 
-VERSION_SHARE = 0.5  # two versions have more than this in common
 _FARTHEST_SHIFT = 50  # rows
 
 _Cells = dict[int, dict[int, object]]  # values by row and column, or the other way round
 
 
-def share_in_common(old: Sheet, new: Sheet, *, is_same_file: bool) -> float:
-    """The share of the smaller sheet's typed values that the other has too, wherever they stand.
-
-    Different reports can share all their words, so unless the file is known to be the same, so must the figures be.
-    """
-    typed = [cell_values(sheet)[(sheet.flags & Flag.FORMULA) == 0].tolist() for sheet in (old, new)]
-    figures = [[value for value in values if not any(map(str.isalpha, str(value)))] for values in typed]
-    return _share(*typed) if is_same_file or not any(figures) else min(_share(*typed), _share(*figures))
-
-
-def read_later_version(model: Model, old: TaughtSheet, sheet: Sheet) -> Structure:
-    """Read a labelled sheet's later version. Cells that correspond keep their roles, as carried and not as given."""
+def read_unlabelled(model: Model, sheet: Sheet, old: LabelledSheet | None) -> Structure:
+    """Read a sheet that may have a labelled `old` version. Cells that correspond keep their roles, as carried ones."""
+    if old is None:
+        return read_structure(model, sheet)
     columns = _match_columns(_cells(old.sheet, by_row=False), _cells(sheet, by_row=False))
     rows = _match_rows(_cells(old.sheet, by_row=True), _cells(sheet, by_row=True), columns)
-    old_cells = zip(old.sheet.rows.tolist(), old.sheet.columns.tolist(), old.roles.tolist(), strict=True)
+    old_cells = zip(
+        old.sheet.rows.tolist(), old.sheet.columns.tolist(), old.roles(model.role_set).tolist(), strict=True
+    )
     known = {(rows.get(row), columns.get(column)): role for row, column, role in old_cells}
     cells = zip(sheet.rows.tolist(), sheet.columns.tolist(), strict=True)
     roles = np.array([known.get(cell, UNLABELLED) for cell in cells], np.int8)
     boxes = []
-    for box in old.boxes:
+    for box in old.labels.boxes:
         down = _span(box.top, box.bottom, rows, set(sheet.rows.tolist()))
         across = _span(box.left, box.right, columns, set(sheet.columns.tolist()))
         if down and across:
             boxes.append(Box(down[0], across[0], down[1], across[1]))
     title = place_name(old.file, old.sheet.name)
     carried = Carried(roles, boxes, [title], roles != UNLABELLED, np.zeros(len(sheet), bool))
-    return credited(read_structure(model, sheet, PeoplesLabels(roles, boxes)), sheet, carried)
-
-
-def _share(first: Iterable[object], second: Iterable[object]) -> float:
-    ours, theirs = Counter(first), Counter(second)
-    return (ours & theirs).total() / max(1, min(ours.total(), theirs.total()))
+    labels = replace(Labels.of_cells(sheet, roles, model.role_set, boxes), no_table=old.labels.no_table)
+    return credited(read_structure(model, sheet, labels), sheet, carried)
 
 
 def _cells(sheet: Sheet, *, by_row: bool) -> _Cells:
@@ -105,7 +95,7 @@ def _match_edited(before: Sequence[int], after: Sequence[int], old: _Cells, new:
         values = list(old[key].values())
         for position in range(start, min(start + reach, len(after))):
             others = list(new[after[position]].values())
-            if values[0] == others[0] or _share(values, others) > VERSION_SHARE:
+            if values[0] == others[0] or share_of_values(values, others) > VERSION_SHARE:
                 matched[key], start = after[position], position + 1
                 break
         else:

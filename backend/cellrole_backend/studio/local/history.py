@@ -1,0 +1,20 @@
+"""Records who changes an annotation, and what it was before. Runs inside Label Studio."""
+
+from typing import Any
+
+from django.db.models.signals import pre_save
+from tasks.models import Annotation
+
+from cellrole_converters.tasks.history import with_change
+
+
+def mend() -> None:
+    """Label Studio keeps only an annotation's last state, under the name of its first author."""
+    pre_save.connect(_note_change, sender=Annotation)
+
+
+def _note_change(instance: Any, **_: object) -> None:
+    if instance.pk and instance.updated_by and isinstance(instance.result, list):
+        stored = Annotation.objects.filter(pk=instance.pk, task_id=instance.task_id, was_cancelled=False)
+        for old in stored.filter(task__data__has_key="payload").values_list("result", flat=True):
+            instance.result = with_change(old, instance.result, instance.updated_by.email)
