@@ -96,4 +96,7 @@ def test_a_signal_while_the_tables_are_put_in_place_leaves_them_whole(tmp_path, 
     assert [path.name for path in (tmp_path / "out/tables").iterdir()] == ["sales.1.csv"]
     if number == signal.SIGKILL:
         assert extract(tmp_path, "sales.csv", "-o", "out").returncode == 0
-    assert ((tmp_path / "out/mine.txt").read_text(), litter(tmp_path)) == ("mine", [".cellrole-doubted.json"])
+    assert ((tmp_path / "out/mine.txt").read_text(), litter(tmp_path)) == (
+        "mine",
+        [".cellrole-doubted.json", ".cellrole-run.json"],
+    )

@@ -96,7 +96,7 @@ def test_accepting_the_prelabels_changes_no_table(role_set):
     model = first_model(role_set, load_starter())
     for sample in SAMPLES[:25]:
         own = read_structure(model, sample.sheet)
-        accepted = read_structure(model, sample.sheet, labelled_cells(sample.sheet, own.roles).labels)
+        accepted = read_structure(model, sample.sheet, Labels.of_cells(sample.sheet, own.roles, role_set))
         assert accepted.boxes == own.boxes
         for before, after in zip(own.tables, accepted.tables, strict=True):
             assert np.array_equal(after.body, before.body)

@@ -64,6 +64,7 @@ def test_the_screen_marks_a_sheet_as_checked(empty_rig, tmp_path):
     with screen(rig.server.url) as browser:
         browser.log_in(rig.server.local.username, rig.server.local.password)
         browser.open_link(rig.project, annotation["task"])
+        expect(browser.editor.locator(".banner.stop")).to_have_text("Done. 1 of 1 sheets labelled.")
         browser.page.get_by_role("button", name="Checked and right").click()
         expect(browser.page.get_by_role("button", name="Checked by owner@example.com")).to_be_disabled()
     assert rig.status().doubted == []

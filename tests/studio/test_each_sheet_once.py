@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 from cellrole_backend.cli.adding import add_sheets
 from cellrole_backend.cli.files import Files
 from cellrole_backend.cli.main import app
+from cellrole_backend.structure.versions import read_unlabelled
 from cellrole_backend.studio.adding.importing import Importer
 from cellrole_backend.studio.adding.new_tasks import sheet_task, with_sheet_count
 from cellrole_backend.studio.annotations.labelling import Labelling
@@ -170,8 +171,8 @@ def test_twins_are_merged_with_all_their_work(empty_rig, tmp_path):
     assert [(each.id, each.created_username, each.created_at, each.lead_time) for each in kept.annotations] == [
         (each["id"], each["created_username"], datetime.fromisoformat(each["created_at"]), 30.0) for each in done
     ]
-    votes = Labelling.of(kept, open_task(kept.data), DEFAULT_ROLES).votes
-    assert [vote.roles.tolist() for vote in votes] == 3 * [votes[0].roles.tolist()]
+    labelling = Labelling.of(kept, open_task(kept.data), DEFAULT_ROLES)
+    assert [labelling.roles_of(vote.labels).tolist() for vote in labelling.votes] == 3 * [labelling.roles.tolist()]
     assert all(rig.owner.request("GET", f"/api/drafts/{draft['id']}/")["result"] for draft in drafts)
 
     late = ann.submit({"id": towns[2].id, "predictions": []}, drafts[1]["result"], draft_id=drafts[1]["id"])
@@ -226,7 +227,8 @@ def test_a_changed_sheet_is_a_new_version_that_starts_from_the_old_labels(empty_
     pool.look_for_changes(())
     pool.read_changes()
     task = open_task((newest := records(rig)[-1]).data)
-    assert task.sheet.texts[pool.structure_of(newest, task).roles == NOTE].tolist() == ["test", "1"]
+    structure = read_unlabelled(pool.model, task.sheet, pool.earlier_version(newest.meta))
+    assert task.sheet.texts[structure.roles == NOTE].tolist() == ["test", "1"]
 
     run(rig, "export", "-o", out)
     assert tables_in(out) == [("a.xlsx", "Stock"), ("a.xlsx", "Towns")]
@@ -294,4 +296,4 @@ def test_files_given_to_the_import_button_become_sheets(empty_rig, tmp_path):
     assert letter.data["grid"].startswith("data:image/svg+xml")
     assert sorted(rig.status().queue) == [each.id for each in sheets]
     assert "using the copy" not in run(rig, "export", "-o", tmp_path / "out")
-    assert tables_in(tmp_path / "out") == [("my_towns.csv", ""), ("rows.csv", "")]
+    assert tables_in(tmp_path / "out") == [("again.csv", ""), ("my_towns.csv", ""), ("rows.csv", "")]

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from cellrole_backend.cli.main import app
-from cellrole_backend.studio.export import project
+from cellrole_backend.structure.teaching import Teacher
 from cellrole_converters.labels import COLUMNS, read_rows
 from cellrole_converters.manifest import MANIFEST
 from tests.harness.processes import cellrole
@@ -38,7 +38,7 @@ def test_a_damaged_model_costs_neither_the_labels_nor_an_earlier_export(empty_ri
     add_labelled(empty_rig, tmp_path, "b.csv")
     (tmp_path / "cut.model").write_bytes(earlier["cellrole.model"][:-30])
     said = cellrole(*export, "--model", tmp_path / "cut.model", status=1).stderr
-    for words in ("people's labels of 2 sheets", "Not written: the model", "from an earlier export", "is damaged"):
+    for words in ("people's labels of 2 sheets", "Not written: the model", "from an earlier run", "is damaged"):
         assert words in said
     assert labels_in(out) == [("a.csv", "A1:B1", "header", "person"), ("b.csv", "A1:B1", "header", "person")]
     assert other_files(out) == earlier
@@ -57,7 +57,7 @@ def test_labels_are_in_place_before_training_starts(empty_rig, tmp_path, monkeyp
         seen.extend(labels_in(out))
         raise failure
 
-    monkeypatch.setattr(project.Teacher, "model_for", fail)
+    monkeypatch.setattr(Teacher, "model_for", fail)
     done = CliRunner().invoke(app, ["export", "-o", str(out), "--home", str(empty_rig.home.folder)])
     assert done.exit_code == (1 if failure is MemoryError else 130)
     assert seen == labels_in(out) == [("a.csv", "A1:B1", "header", "person")]

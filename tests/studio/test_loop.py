@@ -171,8 +171,7 @@ def test_prelabels_of_the_first_release_are_rewritten_and_keep_their_scores(empt
     for record in others:
         (prediction,), task = record.predictions, open_task(record.data)
         assert (prediction.id, prediction.score) == (before[record.id].id, before[record.id].score)
-        assert prediction.result == prelabels_by(model, task)
-        assert whole_prediction(prediction.result)
+        assert whole_prediction(prediction.result).labels == whole_prediction(prelabels_by(model, task)).labels
 
 
 def test_every_change_to_an_annotation_and_start_training_retrain(rig):

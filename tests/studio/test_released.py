@@ -133,7 +133,9 @@ def assert_second_status(home):
     after = project_status(Studio(home), lambda done, total: None).model_dump(mode="json")
     for name in ("labelled", "unlabelled", "skipped", "stop", "roles", "annotators"):
         assert after[name] == before[name], name
-    assert after["options"].items() >= (before["options"] | {"model_file": after["options"]["model_file"]}).items()
+    for_tables = {"stop_rule": "deviation", "max_deviation": 0.05, "accuracy_floor": 0.3}  # nobody had chosen these
+    expected = before["options"] | for_tables | {"model_file": after["options"]["model_file"]}
+    assert after["options"].items() >= expected.items()
     return after
 
 

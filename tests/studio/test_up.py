@@ -133,10 +133,10 @@ def test_the_whole_loop_in_a_browser(demo):
                 if caught_up(demo.home, demo.project)["stop"] and settled(demo, labelled)["stop"]:
                     break
         browser.open_link(demo.project, first["id"])  # which was queued when no sheet was labelled
-        expect(browser.editor.locator(".banner.stop")).to_contain_text("Enough labelled, you can stop.")
+        expect(browser.editor.locator(".banner")).to_contain_text(banner := status(demo)["banner"])
         browser.open_queue(demo.project)
         browser.page.goto(f"{demo.url}/projects")
-        expect(browser.page.get_by_text("Enough labelled, you can stop.")).to_be_visible()
+        expect(browser.page.get_by_text(banner)).to_be_visible()
         assert status(demo)["stop"]
 
         browser.page.goto(f"{demo.url}/projects/{demo.project}/data")

@@ -60,7 +60,7 @@ class ExportRun:
         hidden, encoding = bool(self._given.get("hidden")), self._given.get("encoding")
         self._extracted = Files(sources, hidden, encoding=encoding, sheets=self._given.get("sheets"))
         self._others = Files(
-            [] if self._is_in_place else held.sources, True, encoding=encoding, encodings=held.encodings
+            [] if self._is_in_place else held.sources, True, encoding=given.get("encoding"), encodings=held.encodings
         )
 
     def write(self) -> None:

@@ -8,7 +8,8 @@ from typing import Any, Self
 from cellrole_converters.errors import CellroleError
 
 PRESETS = ("default", "paper")  # Cellrole's own way of learning, and that of Gonsior et al. 2020
-STRATEGIES = ("committee", "checking", "random", "least_confident", "margin", "entropy")
+PAPER_STRATEGIES = ("committee", "random", "least_confident", "margin", "entropy")
+STRATEGIES = (*PAPER_STRATEGIES, "checking")
 AVERAGINGS = ("balanced", "plain")
 CRITERIA = ("uncertainty", "accuracy", "deviation")
 

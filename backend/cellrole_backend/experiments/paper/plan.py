@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from cellrole_backend.learning.settings import STRATEGIES, Settings
+from cellrole_backend.learning.settings import PAPER_STRATEGIES, Settings
 from cellrole_converters.errors import CellroleError
 
 _EXACT_DECIMALS = 6  # beyond these, a product of floats holds only rounding errors
@@ -18,8 +18,8 @@ class Recipe:
     batch_cells: int | None = None  # a query is this many cells from any sheets, or else one whole sheet
 
     def __post_init__(self) -> None:
-        if self.strategy not in STRATEGIES:
-            raise CellroleError(f"strategy must be one of {', '.join(STRATEGIES)}, not {self.strategy!r}")
+        if self.strategy not in PAPER_STRATEGIES:
+            raise CellroleError(f"strategy must be one of {', '.join(PAPER_STRATEGIES)}, not {self.strategy!r}")
         if not 0 < self.start_share <= 1:
             raise CellroleError(f"start_share must be above 0 and at most 1, not {self.start_share!r}")
         if self.batch_cells is not None and self.batch_cells < 1:
@@ -37,7 +37,7 @@ PARTS: dict[str, dict[str, Recipe]] = {
     "table1": {},
     "figure2": {f"{share:.0%}": Recipe(start_share=share) for share in (0.01, 0.05, 0.1)},
     "figure3": {"sheet": Recipe()} | {f"{cells} cells": Recipe(batch_cells=cells) for cells in (50, 150, 250)},
-    "figure4": {strategy.replace("_", " "): Recipe(strategy) for strategy in STRATEGIES},
+    "figure4": {strategy.replace("_", " "): Recipe(strategy) for strategy in PAPER_STRATEGIES},
     "figure5": {"committee": COMMITTEE},
     "table2": {"committee": COMMITTEE},
 }

@@ -52,6 +52,7 @@ class Pool:
         self.outcomes: dict[int, Outcome] = {}  # of every readable task with an annotation or a skip
         self.taught: dict[int, str] = {}  # the hash of each taught sheet's roles
         self.unreadable: set[int] = set()
+        self.prelabelled: set[int] = set()  # tasks whose stored pre-labels have changed behind the backend's back
         self.submitted: set[int] = set()  # tasks that webhooks have named since the last round
         self.needs_training, self.needs_ranking = True, False
         self._in_cycle: set[int] = set()
@@ -89,6 +90,10 @@ class Pool:
     def unlabelled(self) -> set[int]:
         """The tasks that have been read, and that teach nothing. Skipped ones are among them."""
         return self._in_cycle - self.taught.keys()
+
+    def is_unlabelled(self, task: int) -> bool:
+        """Tell whether a task is among `unlabelled`."""
+        return task in self._in_cycle and task not in self.taught
 
     @property
     def is_training(self) -> bool:
@@ -284,6 +289,8 @@ class Pool:
             self._drop([stamp.id])
         old = self.stamps.get(stamp.id)
         self.stamps[stamp.id] = stamp
+        if old and old.prelabels != stamp.prelabels:
+            self.prelabelled.add(stamp.id)
         if old is None or is_set_aside(old.meta) != is_set_aside(stamp.meta):
             self._mender.is_due = self.needs_ranking = True
         elif is_set_aside(stamp.meta) and old.version != stamp.version:

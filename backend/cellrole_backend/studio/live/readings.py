@@ -48,14 +48,15 @@ class Readings:
     @property
     def outlooks(self) -> Mapping[int, Outlook]:
         """What the model claims of the unlabelled sheets, once it has read enough of them to stand for all."""
-        outlooks, unlabelled = self._pool.survey.outlooks, len(self._pool.unlabelled)
-        return dict(outlooks) if len(outlooks) >= min(FEWEST_FOR_A_FORECAST, unlabelled) else {}
+        unlabelled = self._pool.unlabelled
+        outlooks = {key: outlook for key, outlook in self._pool.survey.outlooks.items() if key in unlabelled}
+        return outlooks if len(outlooks) >= min(FEWEST_FOR_A_FORECAST, len(unlabelled)) else {}
 
     @property
     def has_work(self) -> bool:
         """Whether some sheet may have to be read, or the last round has missed what was found."""
         is_planned = self._planned_for is not None and self._planned_for[0] is self._pool.model
-        return bool(self._waiting) or self._has_news or not is_planned
+        return bool(self._waiting or self._pool.prelabelled) or self._has_news or not is_planned
 
     def note_new_round(self) -> None:
         """Record that a round has taken in all that is known, and that the pool may have other sheets now."""
@@ -88,6 +89,8 @@ class Readings:
         pool, started = self._pool, time.monotonic()
         if self._planned_for is None or self._planned_for[0] is not pool.model:
             self._plan()
+        self._waiting.extend(pool.prelabelled)
+        pool.prelabelled.clear()
         for _ in range(min(len(self._waiting), _PASSED_OVER_A_STEP)):
             if self._is_due(key := self._waiting[0]):
                 is_again = key in pool.survey.outlooks
@@ -108,9 +111,9 @@ class Readings:
         self._planned_for, self._read_in_pass = (pool.model, unlabelled), 0
 
     def _is_due(self, key: int) -> bool:
-        pool, stamp = self._pool, self._pool.stamps.get(key)
-        if stamp is None or key in pool.taught:
+        if not (pool := self._pool).is_unlabelled(key):
             return False
+        stamp = pool.stamps[key]
         is_stored = stamp.prelabels in (None, self._checksums.get(key))
         return not (is_stored and pool.survey.is_current(key, pool.model, pool.earlier_version(stamp.meta)))
 

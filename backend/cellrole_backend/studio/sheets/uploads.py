@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from hashlib import sha256
 from html import escape
 from pathlib import Path, PurePosixPath
 from textwrap import wrap
@@ -48,9 +49,10 @@ def _add(tasks: ProjectTasks, upload: str, role_set: RoleSet) -> str | None:
         return "it is no spreadsheet"
     if (content := tasks.download(upload)) is None:
         return "Label Studio has not kept the file"
-    source = Source(home.folder / "uploads" / str(tasks.project) / Path(upload).name, name)
+    folder = home.folder / "uploads" / str(tasks.project) / sha256(content).hexdigest()[:16]
+    source = Source(folder / Path(name).name, name)
     try:
-        source.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         source.path.write_bytes(content)
     except OSError as error:
         return f"it cannot be stored: {error.strerror}"
