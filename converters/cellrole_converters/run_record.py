@@ -50,6 +50,7 @@ class RunRecord:
     sheets: Mapping[SheetOrigin, list[TableSummary]] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)  # by the names of the command's parameters
     files: Mapping[str, Path] = field(default_factory=dict)  # by name
+    extracted: Mapping[SheetOrigin, list[TableSummary]] | None = None  # what `extract` wrote, once that is replaced
 
     def write(self, staged: Path, folder: Path) -> None:
         """Write the record into the folder `staged`, which will become `folder`."""
@@ -58,10 +59,8 @@ class RunRecord:
             "version": _VERSION,
             "options": {**self.options, **paths},
             "files": {name: portable_path(path, folder) for name, path in self.files.items()},
-            "sheets": [
-                {"file": file, "sheet": sheet, "sha256": sha256, "encoding": encoding, "tables": tables}
-                for (file, sheet, sha256, encoding), tables in self.sheets.items()
-            ],
+            "sheets": _listed(self.sheets),
+            "extracted": None if self.extracted is None else _listed(self.extracted),
         }
         (staged / RECORD).write_text(json.dumps(record), encoding="ascii")
 
@@ -76,12 +75,24 @@ class RunRecord:
                 raise CellroleError(f"{folder}: is from a newer Cellrole; upgrade, or run `cellrole extract` again")
             options = record["options"]
             return cls(
-                {SheetOrigin.of(each): [*map(TableSummary._make, each["tables"])] for each in record["sheets"]},
+                _sheets_in(record["sheets"]),
                 options | {name: followed(options[name], folder) for name in _PATH_OPTIONS if name in options},
                 {name: followed(path, folder) for name, path in record["files"].items()},
+                None if record["extracted"] is None else _sheets_in(record["extracted"]),
             )
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise CellroleError(f"{folder / RECORD}: is damaged; run `cellrole extract` again") from error
+
+
+def _listed(sheets: Mapping[SheetOrigin, list[TableSummary]]) -> list[dict[str, Any]]:
+    return [
+        {"file": file, "sheet": sheet, "sha256": sha256, "encoding": encoding, "tables": tables}
+        for (file, sheet, sha256, encoding), tables in sheets.items()
+    ]
+
+
+def _sheets_in(listed: list[dict[str, Any]]) -> dict[SheetOrigin, list[TableSummary]]:
+    return {SheetOrigin.of(each): [*map(TableSummary._make, each["tables"])] for each in listed}
 
 
 def _checksum(value: object) -> int:

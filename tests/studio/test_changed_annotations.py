@@ -61,10 +61,17 @@ def test_the_screen_marks_a_sheet_as_checked(empty_rig, tmp_path):
     need(chromium(), "Chromium")
     rig = empty_rig
     annotation, _, _ = submit_a_mistake(rig, tmp_path)
+    own = {"data": {"task": annotation["task"]}, "headers": {"Cellrole-Screen": "1"}}
+    assert rig.annotator("ada").session.post(f"/cellrole/checked/{rig.project}", **own).status_code == 403
     with screen(rig.server.url) as browser:
         browser.log_in(rig.server.local.username, rig.server.local.password)
         browser.open_link(rig.project, annotation["task"])
         expect(browser.editor.locator(".banner.stop")).to_have_text("Done. 1 of 1 sheets labelled.")
         browser.page.get_by_role("button", name="Checked and right").click()
         expect(browser.page.get_by_role("button", name="Checked by owner@example.com")).to_be_disabled()
+        browser.correct("3", "A5:C5")
+        expect(browser.page.locator("cellrole-actions .check")).to_be_hidden()
+        browser.page.get_by_role("button", name="Write tables").click()
+        expect(browser.page.locator("cellrole-actions h3")).to_have_text("✓ The tables are written")
+        expect(browser.page.locator("cellrole-actions pre")).to_contain_text("corrections are not submitted")
     assert rig.status().doubted == []

@@ -313,7 +313,7 @@ def test_added_sheets_withdraw_the_signal_and_come_first(empty_rig, new_tasks):
     rig.tasks.create(new_tasks(24, 30))
     state = rig.settled(lambda state: state["sheets"] == 30)
     assert not state["stop"]
-    assert "Of 6 added sheets, only 0 checked" in state["banner"]
+    assert "Checked so far: 0 of 6 added sheets" in state["banner"]
     assert "remaining tables" in state["banner"]
     assert rig.status().banner == state["banner"]
     assert rig.owner.next_task()["id"] not in earlier

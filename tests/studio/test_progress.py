@@ -59,7 +59,7 @@ def test_a_few_added_sheets_keep_the_signal_until_they_mount_up(stopped):
 def test_after_an_addition_only_the_added_sheets_bring_the_signal_back(stopped):
     stopped.add(129)
     stopped.label(range(20, 40))
-    assert stopped.verdict[:2] == (False, "Of 129 added sheets, only 0 checked so far.")
+    assert stopped.verdict[:2] == (False, "Checked so far: 0 of 129 added sheets.")
     assert stopped.trials.wants_a_new_sheet(Settings())
     stopped.label(range(100, 105), POOR)
     assert not stopped.trials.wants_a_new_sheet(Settings())
@@ -74,9 +74,9 @@ def test_a_second_addition_does_not_hide_the_first(stopped):
     stopped.add(129)
     stopped.label([100])
     stopped.add(40)
-    assert stopped.verdict.reason == "Of 169 added sheets, only 1 checked so far."
+    assert stopped.verdict.reason == "Checked so far: 1 of 169 added sheets."
     stopped.label(range(101, 105))
-    assert stopped.verdict.reason == "Of 40 added sheets, only 0 checked so far."
+    assert stopped.verdict.reason == "Checked so far: 0 of 40 added sheets."
 
 
 def test_a_restore_changes_no_verdict():

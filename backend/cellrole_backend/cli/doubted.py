@@ -82,6 +82,11 @@ class DoubtedSheets:
         return replace(changes, values={name: values[name] for name in values.keys() - changes.reset} | changes.values)
 
     @property
+    def is_corrected(self) -> bool:
+        """Whether `export` has written the folder, so that its sheets are in a project already."""
+        return read_manifest(self.folder)[0] == "export"
+
+    @property
     def labels(self) -> Path | None:
         """The list of labels that the extraction followed."""
         return self.record.options.get("labels") if self.record else None
@@ -92,7 +97,7 @@ class DoubtedSheets:
         No file is noted as added in full, so its other sheets can still be added later.
         """
         notes, sources = ExtractionNotes(studio.home, project), list(self.sources.values())
-        is_known = real_path(self.folder) in notes.folders and read_manifest(self.folder)[0] == "export"
+        is_known = real_path(self.folder) in notes.folders and self.is_corrected
         labelled, labelled_sources = ([], []) if is_known else self._labelled_sheets()
         role_set_for({label for sheet in labelled for _, label in sheet.labels.ranges}, (), project.role_set)
         paths = [*(source.path for source in (*sources, *labelled_sources)), *self.paths]
@@ -107,9 +112,9 @@ class DoubtedSheets:
         others = max(0, held - present - len(importer.versions))
         say(
             f"Added {counted(added, 'sheet')} {'to check' if self.first else 'in doubt'}"
-            + (f"; {present:,} already there." if present else ".")
+            + (f"; {present:,} already there, or the same as another." if present else ".")
         )
-        if others:
+        if others and real_path(self.folder) not in notes.folders:
             say(f"The project also holds {counted(others, 'other sheet')}. To label these alone, give a new --home.")
         if self.record:
             notes.add(self.folder)

@@ -14,7 +14,16 @@ from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.export.changes import TableChange, changed_tables
 from cellrole_backend.studio.export.extraction import Extraction
 from cellrole_backend.studio.export.holdings import Holdings
-from cellrole_backend.studio.export.project import CHANGES, COMMAND, FILES, LABELS, LEAST_CERTAIN, MODEL_FILE, Export
+from cellrole_backend.studio.export.project import (
+    ALL_CHANGES,
+    CHANGES,
+    COMMAND,
+    FILES,
+    LABELS,
+    LEAST_CERTAIN,
+    MODEL_FILE,
+    Export,
+)
 from cellrole_backend.studio.export.sheets import ExportedSheet
 from cellrole_backend.studio.projects.added import ExtractionNotes, added_paths
 from cellrole_converters.doubted import write_doubted
@@ -48,14 +57,18 @@ class ExportRun:
         self._given = {**(extraction.record.options if extraction else {}), **given}
         self._options = OutputOptions.of(self._given)
         added = list(map(Path, added_paths(studio.home).read()))
-        self._held = held = Holdings.find(snapshot, paths, added, output / FILES)
+        self._held = held = Holdings.find(
+            snapshot, [*paths, *(extraction.record.files.values() if extraction else ())], added, output / FILES
+        )
         self.job = Export(snapshot, held, model, self._options)
 
         sources, missing = extraction.sources(held.paths) if extraction else ([], [])
         if missing:
-            problem = f"cannot find the extracted {some_of('file', missing)}; name the new place as a PATH"
+            problem = f"cannot find the extracted {some_of('file', missing)}. Name the new place, as in `cellrole export PATH`"
             if self._is_in_place:
-                raise CellroleError(f"{problem}. Nothing is written, since tables in {output} would be lost")
+                raise CellroleError(
+                    f"{problem}, or another folder with -o. Nothing is written, since tables would be lost"
+                )
             self.job.problems.append(f"Some tables are left out: {problem}.")
         hidden, encoding = bool(self._given.get("hidden")), self._given.get("encoding")
         self._extracted = Files(sources, hidden, encoding=encoding, sheets=self._given.get("sheets"))
@@ -85,18 +98,26 @@ class ExportRun:
                 writer.add_unread(self._extracted.unread)
             name_mapping(staged, options, output)
             self._write_records(staged, writer)
-            changes = self._changes(earlier, writer) if earlier else []
-            (staged / CHANGES).write_bytes(safe_lines([TableChange._fields, *changes]))
+            changes = self._write_changes(staged / CHANGES, earlier or RunRecord(writer.summaries, self._given), writer)
+            if extraction := self._extraction:
+                self._write_changes(
+                    staged / ALL_CHANGES, replace(extraction.record, sheets=extraction.first_tables), writer
+                )
 
         sheets = counted(len(job.exported), "sheet")
         for line in () if self._is_in_place else self._held.absent:
             say(f"{line}; using the copy in its tasks.")
+        before = {origin.file: origin.sha256 for origin in (earlier.sheets if earlier and self._extraction else ())}
+        for file in sorted(
+            {each.file for each in writer.summaries if before.get(each.file, each.sha256) != each.sha256}
+        ):
+            say(f"{file}: has changed, and was read as it is now.")
         for line in job.problems:
             say(line)
         say(f"Wrote the labels of {sheets} to {output / LABELS}, and {output / MODEL_FILE}.")
         report(writer, output)
         if earlier:
-            say(f"Changed since the earlier output: {counted(len(changes), 'table')}; see {output / CHANGES}.")
+            say(f"Changed since the earlier output: {counted(changes, 'table')}; see {output / CHANGES}.")
         if job.least_certain:
             say(f"The least certain sheets (all are in {LEAST_CERTAIN}):")
         for confidence, file, sheet, link in job.least_certain[:_LISTED]:
@@ -105,7 +126,10 @@ class ExportRun:
     def _sheets(self, writer: TableWriter) -> Iterator[ExportedSheet | None]:
         """The extraction's sheets come first, so that their tables keep their names."""
         job = self.job
-        yield from self._extracted.map_sheets(job.exporter, "Exporting") if self._extracted.sources else ()
+        if self._extracted.sources:
+            names = self._held.names
+            by_name = {(names[sha256], sheet): each.labelled_sheet for (sha256, sheet), each in job.labellings.items()}
+            yield from self._extracted.map_sheets(replace(job.exporter, by_name=by_name), "Exporting")
         extracted = self._extraction.record.sheets if self._extraction else {}
         hashes = {origin.file: origin.sha256 for origin in writer.summaries}  # of the files as they are now
         wanted = [key for key in job.tasks if hashes.get(self._held.names[key[0]], key[0]) == key[0]]
@@ -121,16 +145,19 @@ class ExportRun:
         output, sources = self._output, self._extracted.sources
         way = portable_path(self._extraction.folder, output) if self._extraction and not self._is_in_place else "."
         write_links(staged, way, self.job.links(writer.summaries))
-        if not self._is_in_place:
+        if not (self._extraction and self._is_in_place):
             RunRecord(writer.summaries, self._given).write(staged, output)
             return
         options = self._given | {"labels": output / LABELS}  # which a new project starts from
-        RunRecord(writer.summaries, options, {name: path for path, name in sources}).write(staged, output)
+        files = {name: path for path, name in sources}
+        RunRecord(writer.summaries, options, files, self._extraction.first_tables).write(staged, output)
         write_doubted(staged, output, writer.doubted_sheets, sources)
 
-    def _changes(self, earlier: RunRecord, writer: TableWriter) -> list[TableChange]:
+    def _write_changes(self, file: Path, earlier: RunRecord, writer: TableWriter) -> int:
         others = [f"--{name}" for name in _SHAPING_VALUES if earlier.options.get(name) != self._given.get(name)]
-        return list(changed_tables(earlier.sheets, writer.summaries, self.job.causes(writer), others))
+        changes = list(changed_tables(earlier.sheets, writer.summaries, self.job.causes(writer), others))
+        file.write_bytes(safe_lines([TableChange._fields, *changes]))
+        return len(changes)
 
 
 @contextmanager

@@ -74,7 +74,7 @@ def run_both(
     if to_fix and not extraction:
         raise CellroleError("--fix names a sheet of an extraction, so it needs --from")
     doubted = DoubtedSheets.find(extraction.expanduser(), plan.paths, to_fix) if extraction else None
-    if doubted and not doubted.sheets:
+    if doubted and not doubted.sheets and not doubted.is_corrected:
         say(f"Nothing in {extraction} is in doubt. To correct a sheet all the same, name it with --fix.")
         return
     home, files = Home(plan.home, use_environment=False), None if doubted else plan.files()

@@ -99,7 +99,7 @@ class Progress:
             if self.left is not None:
                 goal = f"{100 * self.settings.goal:g}%"
                 sentences.append(f"About {self.left:,} left to check until {goal} of the sheets are right.")
-        if forecast and forecast.tables:
+        if forecast and forecast.tables > 1:
             right, tables = forecast.right_tables, forecast.tables
             sentences.append(f"The model expects about {right:,} of the {tables:,} remaining tables to be right.")
         return " ".join(sentences)

@@ -146,7 +146,9 @@ def _replaceable(
     """Find the files of the earlier run that are still as it wrote them, and are no input now."""
     (earlier_command, hashes), real = read_manifest(folder), real_path(folder)
     if earlier_command not in commands and any(is_inside(real, name) for name in hashes):
-        raise CellroleError(f"{folder}: holds the output of another command; choose another folder")
+        raise CellroleError(
+            f"{folder}: holds the output of another command, `{earlier_command}`; choose another folder"
+        )
     return {
         name
         for name, sha256 in hashes.items()
@@ -162,7 +164,8 @@ def _refuse_clashes(folder: Path, names: Iterable[str], replaceable: set[str]) -
         path = folder / name
         if name not in replaceable and os.path.lexists(path):
             raise CellroleError(
-                f"{path}: is an input or holds your own work, and will not be overwritten; choose another folder"
+                f"{path}: is an input or holds your own work, and will not be overwritten; "
+                "move it away, or choose another folder"
             )
         if not real_path(path.parent).is_relative_to(real):
             raise CellroleError(f"{path.parent}: is a link that leads out of {folder}; choose another folder")

@@ -140,7 +140,7 @@ class Trials:
             return None
         accuracies = selected_accuracies([trial.observation for trial in self._of_new_sheets], settings)
         if len(accuracies) < _NEW_SHEET_TRIALS:
-            return f"Of {counted(len(self.new_sheets), 'added sheet')}, only {len(accuracies)} checked so far."
+            return f"Checked so far: {len(accuracies)} of {counted(len(self.new_sheets), 'added sheet')}."
         if accuracies[-1] >= settings.accuracy_floor:
             return None
         return f"Pre-labels were only {percent(accuracies[-1])} right on the sheets that were added."

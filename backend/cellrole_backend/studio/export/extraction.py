@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Self
 
 from cellrole_backend.studio.projects.added import ExtractionNotes
+from cellrole_converters.doubted import SheetOrigin
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.manifest import read_manifest, real_path
-from cellrole_converters.run_record import RunRecord
+from cellrole_converters.run_record import RunRecord, TableSummary
 from cellrole_converters.sources import Source
 
 
@@ -32,6 +33,11 @@ class Extraction:
         folder = output if is_replaced else notes.latest
         record = RunRecord.read(folder) if folder else None
         return cls(folder, record, is_replaced) if folder and record else None
+
+    @property
+    def first_tables(self) -> Mapping[SheetOrigin, list[TableSummary]]:
+        """The tables as `extract` wrote them, however often they have been replaced since."""
+        return self.record.sheets if self.record.extracted is None else self.record.extracted
 
     def sources(self, found: Mapping[str, Path]) -> tuple[list[Source], list[str]]:
         """Give the files, and the names of those that had sheets and are gone. `found` has files by their hashes."""

@@ -28,7 +28,7 @@ from cellrole_converters.writers.folder import TableWriter
 from cellrole_converters.writers.options import OutputOptions
 
 LABELS, MODEL_FILE, FILES = "labels.csv", "cellrole.model", "files"
-LEAST_CERTAIN, CHANGES = "least-certain.csv", "changes.csv"
+LEAST_CERTAIN, CHANGES, ALL_CHANGES = "least-certain.csv", "changes.csv", "all-changes.csv"
 COMMAND = "export"  # in the folder's manifest
 _LONGEST_STEM = 100  # characters, which leaves room for a hash in any file system
 

@@ -14,7 +14,7 @@ from cellrole_backend.studio.sheets.holders import SheetKey
 from cellrole_converters.blocks import merge_into_blocks
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.findings import has_doubt, rounded_down
-from cellrole_converters.identity import wording_of
+from cellrole_converters.identity import VERSION_SHARE, share_in_common, wording_of
 from cellrole_converters.labels import MODEL, NO_LABELS, Labels
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
@@ -45,6 +45,7 @@ class SheetExporter:
     labels: Mapping[SheetKey, Labels] = field(default_factory=dict)
     wordings: Mapping[SheetKey, int] = field(default_factory=dict)  # of the sheets that people saw whole
     earlier: Mapping[SheetKey, LabelledSheet] = field(default_factory=dict)  # of sheets that nobody has labelled
+    by_name: Mapping[tuple[str, str], LabelledSheet] = field(default_factory=dict)  # for files that have changed
     wanted: Collection[SheetKey] | None = None  # all, if None
 
     def __call__(self, file: str, sha256: str, sheet: Sheet) -> ExportedSheet | None:
@@ -62,6 +63,10 @@ class SheetExporter:
         """Export a sheet whose file is gone. A task that holds only an excerpt gives labels, but no tables."""
         return self._export(task.file, task.sha256, in_place(task), task.sheet, task.complete)
 
+    def _before_its_change(self, file: str, sheet: Sheet) -> LabelledSheet | None:
+        old = self.by_name.get((file, sheet.name))
+        return old if old and share_in_common(old.sheet, sheet, is_same_file=True) > VERSION_SHARE else None
+
     def _export(self, file: str, sha256: str, sheet: Sheet, shown: Sheet, is_whole: bool) -> ExportedSheet:
         """`shown` has the same cells as `sheet`, without the gaps that an excerpt leaves."""
         role_set, key = self.model.role_set, (sha256, sheet.name)
@@ -73,7 +78,9 @@ class SheetExporter:
             )
             structure = read_structure(self.model, shown, of_excerpt)
         else:
-            structure = read_unlabelled(self.model, shown, self.earlier.get(key))
+            structure = read_unlabelled(
+                self.model, shown, self.earlier.get(key) or self._before_its_change(file, sheet)
+            )
         guessed = np.where(given == UNLABELLED, structure.roles, UNLABELLED)
         rows, tables = list(_model_rows(sheet, guessed, structure)), None
         if is_whole:

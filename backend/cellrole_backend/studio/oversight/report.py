@@ -16,7 +16,7 @@ h2{font-size:17px;margin:1.6em 0 .3em}svg{width:100%;height:auto}
 h1{margin-bottom:0}.date{margin-top:0}.date,th{color:#475569}table{border-collapse:collapse}
 td,th{padding:.2em 1.5em .2em 0;text-align:left}td{border-top:1px solid #e2e8f0}td a{white-space:nowrap}
 """
-_OF_TABLES = {"How much came right": {"sheet_accuracy": "tables of each sheet", "accuracy": "of the last ten sheets"}}
+_OF_TABLES = {"How much came right": {"sheet_accuracy": "tables of each sheet", "accuracy": "sheets, of the last ten"}}
 _OF_CELLS = {"Share of the cells that were right": {"sheet_accuracy": "by class", "accuracy": "as the paper counts"}}
 _PANELS = {
     "Is the model still changing?": {"deviation": "swing in that share", "uncertainty": "its doubt of the next sheet"},
@@ -56,15 +56,19 @@ def _curves(curve: list[StatusPoint], first_panel: dict[str, dict[str, str]]) ->
         for field, label in series.items():
             is_noisy = field in ("sheet_accuracy", "corrections", "minutes")
             values = [getattr(point, field) for point in curve]
-            axes.plot(sheets, values, "." if is_noisy else "-", label=label, clip_on=False)
+            is_drawn = any(value is not None for value in values)
+            axes.plot(sheets, values, "." if is_noisy else "-", label=label * is_drawn, clip_on=False)
         stopped, height = [point.stop for point in curve], axes.get_xaxis_transform()
-        axes.fill_between(sheets, 0, 1, where=stopped, transform=height, color="#dcfce7", label="stopped learning")
+        axes.fill_between(
+            sheets, 0, 1, where=stopped, transform=height, color="#dcfce7", label="stopped learning" * any(stopped)
+        )
         axes.set_title(title, loc="left", fontsize=11)
         axes.set_ylim(bottom=0)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.spines[["top", "right"]].set_visible(False)
         if len(series) > 1:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
+        if len(series) > 1 and axes.get_legend_handles_labels()[1]:
             axes.legend(fontsize=9, frameon=False)
     figure.supxlabel("Sheets labelled, without the spot checks", fontsize=10)
     svg = StringIO()

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.forecast import Forecast, Outlook
 from cellrole_backend.learning.progress import Progress
-from cellrole_backend.learning.stopping import Observation, Picked, decide
+from cellrole_backend.learning.stopping import WINDOW, Observation, Picked, decide, selected_accuracies
 from cellrole_backend.structure.survey import outlook_of
 from cellrole_backend.structure.versions import read_unlabelled
 from cellrole_backend.studio.annotations.labelling import Labelling, Vote
@@ -273,12 +273,14 @@ def _curve(snapshot: Snapshot, trials: Trials) -> Iterator[StatusPoint]:
     """The criteria start afresh where the pool or its roles changed."""
     labellings, settings = {each.record.id: each for each in snapshot.labellings}, snapshot.recipe.settings
     current, earlier, later = {trial.task for trial in trials.current}, list[Observation](), list[Observation]()
+    shown = list[Observation]()
     for trial in trials.every:
         task, observation, vote = trial.task, trial.observation, labellings[trial.task].votes[0]
         if observation.picked is Picked.AT_RANDOM:
             continue
         observations = later if task in current else earlier
         observations += [observation] if observation.picked is Picked.TO_TEACH else []
+        shown.append(observation)
         true, found, right = observation.tables
         uncertainty = labellings[task].record.meta.get("uncertainty")
         verdict = decide(observations, uncertainty, settings, len(snapshot.stamps))
@@ -289,7 +291,7 @@ def _curve(snapshot: Snapshot, trials: Trials) -> Iterator[StatusPoint]:
             else right / max(true, found)
             if true or found
             else 1,
-            accuracy=verdict.accuracy,
+            accuracy=verdict.accuracy if settings.is_paper else selected_accuracies(shown[-WINDOW:], settings)[-1],
             deviation=verdict.deviation,
             uncertainty=uncertainty,
             stop=verdict.stop,

@@ -89,7 +89,7 @@ def as_text(status: Status) -> str:
     if status.queue:
         lines.append(f"Next tasks (round {status.round}): {', '.join(map(str, status.queue[:_NEXT_TASKS_SHOWN]))}")
     if recent := status.curve[-_SPARKLINE_SHEETS:]:
-        lines += ["", f"Over the last {len(recent)} sheets from the queue"]
+        lines += ["", f"Over the last {len(recent)} sheets"]
         lines.append(
             f"  {'cells' if status.options['preset'] == 'paper' else 'sheets'} right".ljust(20)
             + _sparkline([point.accuracy for point in recent], 1)

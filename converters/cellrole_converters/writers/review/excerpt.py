@@ -42,6 +42,7 @@ def make_excerpt(sheet: Sheet, structure: Structure, written: Sequence[Extracted
     has_row, has_column = _mask(rows, sheet), _mask(columns, sheet)
     cells = np.flatnonzero(has_row[sheet.rows] & has_column[sheet.columns])
     merges = sheet.merges[has_row.take(sheet.merges[:, 0], mode="clip")].tolist()
+    tables = {index: _table(written[index], structure.tables[index], sheet, has_row, has_column) for index in drawn}
     content = {
         "rows": rows._asdict() | {"named": [row for each in named for row in each.rows]},
         "columns": columns._asdict() | {"named": [column for each in named for column in each.columns]},
@@ -49,11 +50,13 @@ def make_excerpt(sheet: Sheet, structure: Structure, written: Sequence[Extracted
         "merges": [box for box in merges if box[1] in columns.positions],
         "boxes": structure.boxes,
         "taught_by": structure.taught_by,
-        "tables": {
-            index: _table(written[index], structure.tables[index], sheet, has_row, has_column) for index in drawn
-        },
+        "tables": tables,
     }
-    searched = dict.fromkeys([*sheet.texts[:_MOST_SEARCHED_CELLS].tolist(), *sheet.texts[cells].tolist()])
+    values = (text for table in tables.values() for *_, texts in table["columns"] for text in texts)
+    names = (column.name for table in written for column in table.columns if column.letter)
+    searched = dict.fromkeys(
+        [*sheet.texts[:_MOST_SEARCHED_CELLS].tolist(), *sheet.texts[cells].tolist(), *names, *values]
+    )
     return Excerpt(to_json(content), structure.role_set, "\n".join(searched))
 
 
@@ -76,7 +79,9 @@ def _cells(sheet: Sheet, structure: Structure, cells: Indices) -> dict[str, Any]
     }
 
 
-def _table(table: ExtractedTable, structure: TableStructure, sheet: Sheet, has_row: _Mask, has_column: _Mask) -> object:
+def _table(
+    table: ExtractedTable, structure: TableStructure, sheet: Sheet, has_row: _Mask, has_column: _Mask
+) -> dict[str, Any]:
     """Give the records and columns that come from the part of the sheet that is shown, as the table's file has them.
 
     Of a long table, those are the first and the last observations whose cells are shown, with all their columns.

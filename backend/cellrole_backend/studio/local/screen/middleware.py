@@ -83,6 +83,8 @@ def _mark_as_checked(user: Any, project: Any, task_id: str) -> Any:
     tasks = project.tasks.filter(pk=task_id if re.fullmatch("[0-9]{1,9}", task_id) else 0)
     if not ((task := tasks.first()) and (results := list(task.annotations.values_list("result", flat=True)))):
         return JsonResponse({"detail": "There is no such labelled task."}, status=404)
+    if not backend.is_owner(user, project) and task.annotations.filter(updated_by=user).exists():
+        return JsonResponse({"detail": "Someone else must check your labels."}, status=403)
     tasks.update(meta=(task.meta or {}) | checked_meta(results, user.email))
     return JsonResponse({})
 

@@ -52,13 +52,15 @@ function setMarkingText(annotation, text) {
 function follow() {
   const place = document.querySelector(".cellrole-place");
   const store = window.Htx;
-  showNotice("cellrole-idle", labellingPage() && !place && progress.kind ? progress.banner : "");
+  const advice = progress.mayWrite ? ' Press "Write tables" at the top to get the result.' : "";
+  showNotice("cellrole-idle", labellingPage() && !place && progress.kind ? progress.banner + advice : "");
   document.getElementById("cellrole-idle")?.setAttribute("data-kind", progress.kind);
   const annotation = place && !store.isLoading && store.annotationStore.selected;
   const view = annotation && store.task.dataObj.cellrole;
   if (document.body && !actions.isConnected) document.body.append(actions);
   const saved = annotation?.pk && annotation.type === "annotation" && markingText(annotation);
-  if (actions.isConnected) actions.show(labellingPage() && progress.mayWrite, saved ? view : null, saved);
+  const isEdited = Boolean(annotation?.history.canUndo || annotation?.draftId);
+  if (actions.isConnected) actions.show(labellingPage() && progress.mayWrite, saved ? view : null, saved, isEdited);
   if (!annotation) return;
   if (!view) return place.textContent === FOREIGN_NOTICE || place.replaceChildren(FOREIGN_NOTICE);
   if (view.key !== editor?.cells.key) {
