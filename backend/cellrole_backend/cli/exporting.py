@@ -64,7 +64,8 @@ class ExportRun:
 
         sources, missing = extraction.sources(held.paths) if extraction else ([], [])
         if missing:
-            problem = f"cannot find the extracted {some_of('file', missing)}. Name the new place, as in `cellrole export PATH`"
+            advice = "Name the new place, as in `cellrole export PATH`"
+            problem = f"cannot find the extracted {some_of('file', missing)}. {advice}"
             if self._is_in_place:
                 raise CellroleError(
                     f"{problem}, or another folder with -o. Nothing is written, since tables would be lost"

@@ -41,6 +41,11 @@ class TableCounts(NamedTuple):
         """Whether the sheet is right, which it is if all its tables are and no other was found."""
         return self.true == self.found == self.right
 
+    @property
+    def share_right(self) -> float:
+        """The share of right tables among the true ones, or among those found if they are more."""
+        return 1.0 if self.is_right else self.right / max(self.true, self.found)
+
 
 class Observation(NamedTuple):
     """How good one sheet's pre-labels were. The paper goes by its cells, and the default preset by its tables."""

@@ -281,16 +281,11 @@ def _curve(snapshot: Snapshot, trials: Trials) -> Iterator[StatusPoint]:
         observations = later if task in current else earlier
         observations += [observation] if observation.picked is Picked.TO_TEACH else []
         shown.append(observation)
-        true, found, right = observation.tables
         uncertainty = labellings[task].record.meta.get("uncertainty")
         verdict = decide(observations, uncertainty, settings, len(snapshot.stamps))
         yield StatusPoint(
             task=task,
-            sheet_accuracy=sheet_accuracy(observation)
-            if settings.is_paper
-            else right / max(true, found)
-            if true or found
-            else 1,
+            sheet_accuracy=sheet_accuracy(observation) if settings.is_paper else observation.tables.share_right,
             accuracy=verdict.accuracy if settings.is_paper else selected_accuracies(shown[-WINDOW:], settings)[-1],
             deviation=verdict.deviation,
             uncertainty=uncertainty,

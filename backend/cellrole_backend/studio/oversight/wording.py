@@ -44,7 +44,7 @@ def summary(status: Status) -> Iterator[str]:
         claim = f"Of the unlabelled sheets, about {share} should have every table right"
         if status.options["preset"] == "paper":
             claim = f"On the unlabelled sheets, about {share} of cells should get the right role"
-        yield (f"{claim}, and very likely {percent(estimate.low)} or more. Spot checks behind this: {estimate.sheets}.")
+        yield f"{claim}, and very likely {percent(estimate.low)} or more. Spot checks behind this: {estimate.sheets}."
     if agreement := status.agreement:
         yield f"Annotators agree on {percent(agreement.cells)} of cells (sheets labelled twice: {agreement.sheets})."
     if status.doubted or status.missed_roles or status.hasty:
@@ -90,10 +90,8 @@ def as_text(status: Status) -> str:
         lines.append(f"Next tasks (round {status.round}): {', '.join(map(str, status.queue[:_NEXT_TASKS_SHOWN]))}")
     if recent := status.curve[-_SPARKLINE_SHEETS:]:
         lines += ["", f"Over the last {len(recent)} sheets"]
-        lines.append(
-            f"  {'cells' if status.options['preset'] == 'paper' else 'sheets'} right".ljust(20)
-            + _sparkline([point.accuracy for point in recent], 1)
-        )
+        measure = "cells right" if status.options["preset"] == "paper" else "sheets right"
+        lines.append(f"  {measure:18}" + _sparkline([point.accuracy for point in recent], 1))
         lines.append("  still changing    " + _sparkline([point.deviation for point in recent], _TALLEST_DEVIATION))
     for heading, columns, rows in sections(status):
         cells = [list(columns), *([_plain(cell) for cell in row] for row in rows[:_SHOWN_IN_A_TERMINAL])]
