@@ -4,7 +4,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from benchmarks import accuracy, folds, observations, scoring, tables, teaching, templates, totals, values
+from benchmarks import accuracy, checking, folds, observations, scoring, tables, teaching, templates, totals, values
 from cellrole_backend.learning import starter
 from cellrole_backend.learning.settings import Settings
 from cellrole_converters.corpus import LabelledSheet, load_corpus
@@ -185,3 +185,22 @@ def test_an_observation_is_right_with_exactly_the_words_of_its_labels(tmp_path, 
     observations.main([str(tmp_path), *models])
     figures = printed(capsys.readouterr().out)[f"{tmp_path.name}, all"]
     assert figures == {"sheets": 1, "observation_f1": 0.5, "flawless": 0}
+
+
+def test_checking_counts_the_sheets_until_the_goal_and_until_done(corpus):
+    sheets = load_corpus(corpus)[:6]
+    boxless = [replace(each, labels=Labels(no_table=True)) for each in sheets]  # so that every pre-label is wrong
+    run = checking.run(boxless, starter.load_starter(), Settings(goal=1, strategy="random"))
+    assert (run.sheets, run.to_done, run.right_when_done) == (6, 6, 1)
+    figures = checking.figures([checking.Run(100, 30, 40, 0.97, 1), checking.Run(50, 30, 20, 0.91, 0.5)], 0.95)
+    assert figures == pytest.approx(
+        {
+            "sheets": 150,
+            "runs": 2,
+            "checked_to_goal": 0.4,
+            "checked_to_done": 0.4,
+            "right_when_done": 0.94,
+            "near_the_goal": 1,
+            "interval_held": 0.75,
+        }
+    )

@@ -117,7 +117,7 @@ def annotate(cycle: Cycle, pool: Sequence[Example], notes: SampleCache, annotato
         taught.append(pool[key].labelled)
         cycle.teach(key, notes.lesson(cycle, pool[key]))
         cycle.retrain()
-        if len(taught) % TRAINED_EVERY == 0:
+        if len(taught) % TRAINED_EVERY == 0 and any(map(teacher.learns_from, taught)):
             trained = teacher.trained(taught) if trained.takes_context else cycle.model
         progress, model = hand_out()
         pool_right = None if settings.is_paper else 1 - len(surveyed.wrong) / len(pool)

@@ -1,7 +1,7 @@
 """Measures how good a model is on sheets that it has not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Example:
     roles: CellRoles
     role_set: RoleSet
     boxes: Sequence[Box] = ()
+    no_table: bool = False
     _corrections: dict[int, int] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -59,7 +60,8 @@ class Example:
     @cached_property
     def labelled(self) -> LabelledSheet:
         """The sheet as a model learns it."""
-        return LabelledSheet("", "", self.sheet, Labels.of_cells(self.sheet, self.roles, self.role_set, self.boxes))
+        labels = Labels.of_cells(self.sheet, self.roles, self.role_set, self.boxes)
+        return LabelledSheet("", "", self.sheet, replace(labels, no_table=self.no_table))
 
     def structure(self, model: Model) -> Structure:
         """Give the reading that users would see."""

@@ -128,8 +128,8 @@ def folds_of(labelled: Sequence[LabelledSheet]) -> list[int]:
 
 def example_of(labelled: LabelledSheet, role_set: RoleSet) -> Example:
     """Paint a sheet's labels on its cells. Of a huge sheet, only the top and the bottom are kept."""
-    sheet = labelled.sheet.only(both_ends(labelled.sheet))
-    return Example(sheet, labelled.labels.roles(sheet, role_set), role_set, labelled.labels.boxes)
+    sheet, labels = labelled.sheet.only(both_ends(labelled.sheet)), labelled.labels
+    return Example(sheet, labels.roles(sheet, role_set), role_set, labels.boxes, labels.no_table)
 
 
 def _passive(cycle: Cycle, pool: Sequence[Example], exam: HeldOutSheets, notes: SampleCache) -> Iterator[CurvePoint]:
