@@ -1,6 +1,5 @@
 """What the model claims of each unlabelled sheet. A sheet is read again only if its reading can have changed."""
 
-import math
 import weakref
 from collections.abc import Callable
 from typing import NamedTuple
@@ -23,9 +22,12 @@ _CHANCE_WITH_A_LOST_BOX = 0.3  # a factor
 
 
 def outlook_of(sheet: Sheet, structure: Structure) -> Outlook:
-    """Give the confidences that `export` would state, and the chance that the whole sheet is right."""
+    """Give the confidences that `export` would state, and the chance that the whole sheet is right.
+
+    A sheet's tables mostly share a layout, and so are right or wrong together. Their product would be far too low.
+    """
     confidences = tuple(table.confidence for table in extract_tables(sheet, structure).tables)
-    chance = math.prod(confidences) if confidences else _CHANCE_WITHOUT_TABLES
+    chance = min(confidences, default=_CHANCE_WITHOUT_TABLES)
     return Outlook(round(chance * (_CHANCE_WITH_A_LOST_BOX if has_doubt(structure.findings) else 1), 2), confidences)
 
 
