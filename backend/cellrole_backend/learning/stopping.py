@@ -13,6 +13,7 @@ from cellrole_backend.learning.settings import Settings, parse_stop_rule
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DERIVED, HEADER, TABLE_ROLES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
+from cellrole_converters.wording import counted
 
 WINDOW = 10  # sheets that one accuracy of the default preset is taken over
 _PLATEAU = 5  # accuracies that equation 7 looks at
@@ -175,7 +176,7 @@ def _reason(stop: bool, met: set[str], accuracies: Sequence[float], fewest: int,
     if not accuracies:
         return f"No pre-labels have been checked yet; it takes at least {fewest} sheets to judge them."
     last = min(WINDOW, len(accuracies))
-    so_far = f"Every table was right on {round(accuracies[-1] * last)} of the last {last} sheets"
+    so_far = f"Every table was right on {round(accuracies[-1] * last)} of the last {counted(last, 'sheet')}"
     if settings.is_paper:
         so_far = f"Pre-labels were {percent(accuracies[-1])} right on the last sheet"
     if stop and met == {"uncertainty"}:
