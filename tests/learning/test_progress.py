@@ -7,6 +7,7 @@ from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.forecast import Forecast, Outlook
 from cellrole_backend.learning.progress import FEWEST_AUDITS, Progress
 from cellrole_backend.learning.settings import Settings
+from cellrole_backend.learning.starter import load_starter
 from cellrole_backend.learning.stopping import Observation, Picked, TableCounts
 from cellrole_converters.roles import DEFAULT_ROLES
 
@@ -62,6 +63,24 @@ def test_checking_takes_the_likeliest_wrong_first_and_one_of_many_copies_before_
         cycle.add(key, cycle.digest(labelled[5][0]))
     picks = progress([], chances + [0.5] * 5, strategy="checking").next_sheets(cycle, 2, range(15), ())
     assert [pick.key for pick in picks] == [5, 2]
+
+
+def test_with_a_starter_teaching_goes_by_risk_and_the_highest_entropy_doubles_it(labelled):
+    cycle = Cycle(DEFAULT_ROLES, Settings(), load_starter())
+    for key, (sheet, _) in enumerate(labelled[:10]):
+        cycle.add(key, cycle.digest(sheet))
+    dullest, *_, richest = sorted(range(10), key=lambda key: cycle.score(key).entropy)
+
+    def first(risk_of_the_richest, **settings):
+        chances = [{dullest: 0.4, richest: 1 - risk_of_the_richest}.get(key, 0.99) for key in range(10)]
+        return progress([], chances, **settings).next_sheets(cycle, 1, range(10), ())[0].key
+
+    assert (first(0.5), first(0.25), first(0.5, strategy="checking")) == (richest, dullest, dullest)
+
+
+def test_with_no_starter_teaching_ignores_the_risks(cycle):
+    picks = progress([], [0.99] * 9 + [0.01]).next_sheets(cycle, 8, range(10), ())
+    assert [pick.key for pick in picks] == [each.key for each in cycle.rank(8)]
 
 
 def test_the_paper_has_no_goal_and_stops_at_its_signal():

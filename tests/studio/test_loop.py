@@ -49,13 +49,13 @@ def all_as(rig, handed, role):
     return label_regions(open_task(handed["data"]), Labels.of([LabelledRange(EVERYTHING, role)]), rig.role_set)
 
 
-def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(rig):
+def test_the_next_sheet_has_the_best_mix_of_entropy_and_risk_and_the_newest_prelabels(rig):
     rig.recipe = Recipe(Settings.of(start_sheets=2, audit_every=0))
     rig.start()
     rig.owner.label(3)
     state = rig.settled(lambda state: len(state["taught"]) == 3)
 
-    cycle, sheets = Cycle(rig.role_set, rig.recipe.settings, load_starter()), []
+    cycle, sheets, unlabelled = Cycle(rig.role_set, rig.recipe.settings, load_starter()), [], {}
     for record in rig.tasks.records(stamp.id for stamp in rig.tasks.stamps()):
         task = open_task(record.data)
         cycle.add(record.id, cycle.digest(task.sheet))
@@ -63,8 +63,14 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
             labelling = Labelling.of(record, task, rig.role_set)
             cycle.teach(record.id, cycle.lesson(task.sheet, labelling.roles))
             sheets.append(labelling.labelled_sheet)
+        else:
+            unlabelled[record.id] = task.sheet
     cycle.retrain()
-    best = max(cycle.rank(3), key=lambda ranked: ranked.entropy)
+    model = Teacher(rig.role_set, rig.recipe.settings, load_starter()).model_for(sheets)
+    risks = {key: 1 - outlook_of(sheet, read_structure(model, sheet)).chance for key, sheet in unlabelled.items()}
+    scores = [*map(cycle.score, unlabelled)]
+    highest = max(each.entropy for each in scores)
+    best = max(scores, key=lambda each: risks[each.key] * (highest + each.entropy))
 
     handed = rig.owner.next_task()
     task = open_task(handed["data"])
@@ -73,7 +79,6 @@ def test_the_next_sheet_has_the_highest_vote_entropy_and_the_newest_prelabels(ri
     assert handed["data"]["round"] == state["round"]
     assert handed["data"]["status"].startswith("3 of 6 sheets labelled.")
     (prediction,) = handed["predictions"]
-    model = Teacher(rig.role_set, rig.recipe.settings, load_starter()).model_for(sheets)
     assert prediction["result"] == prelabels_by(model, task)
 
 

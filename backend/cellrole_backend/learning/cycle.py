@@ -112,9 +112,11 @@ class Cycle:
     ) -> list[Ranked]:
         """Give up to `count` unlabelled sheets to label next, the best first, and renew `uncertainty`.
 
-        `risks` has each sheet's chance of being wrong. While checking, those alone decide.
+        `risks` has each sheet's chance of being wrong. While checking, those alone decide. Until then the best score
+        doubles a sheet's claim. With no starter the risks mean little at first, so the scores alone decide.
         """
-        keys = self._keys_to_score(set(exclude), risks if is_checking else None)
+        risks = risks if is_checking or self.model.takes_context else None
+        keys = self._keys_to_score(set(exclude), risks)
         if not keys or count < 1:
             self.uncertainty = None
             return []
@@ -125,10 +127,14 @@ class Cycle:
         for key, score in zip(keys, scores.tolist(), strict=True):
             del self._waiting[key]  # a new score goes to the end
             self._waiting[key] = score
-        shortlist = Shortlist(keys, digests, scores, self._taken(exclude), self.settings.seed)
-        if risks and is_checking:
+        # The risk of a labelled sheet's copy already tells whether the labels have reached it.
+        taken = self._taken(exclude, () if risks else self._lessons)
+        shortlist = Shortlist(keys, digests, scores, taken, self.settings.seed)
+        if risks:
             gains = sheets_settled(digests, np.array([risks.get(key, 0.0) for key in keys]))
-            chosen = self._learner.choose_next(shortlist._replace(scores=gains, taken=[]), count)
+            if not is_checking and scores.max() > 0:
+                gains *= 1 + scores / scores.max()
+            chosen = self._learner.choose_next(shortlist._replace(scores=gains), count)
         else:
             chosen = self._choose(shortlist, count)
         of_top_sheet = cells.uncertainties[sheets == chosen[0]]
@@ -173,10 +179,10 @@ class Cycle:
             keys = keys[:half] + heapq.nlargest(half, keys[half:], key=self._waiting.__getitem__)
         return sorted(keys)
 
-    def _taken(self, exclude: Collection[int]) -> list[Digest]:
-        """Give the digests of the labelled sheets, and of the newest that are excluded from this round."""
+    def _taken(self, exclude: Collection[int], labelled: Collection[int]) -> list[Digest]:
+        """Give the digests of these labelled sheets, and of the newest that are excluded from this round."""
         passed_over = heapq.nlargest(_MOST_PASSED_OVER, (key for key in exclude if key in self._waiting))
-        return [self._digests[key] for key in (*passed_over, *self._lessons) if key in self._digests]
+        return [self._digests[key] for key in (*passed_over, *labelled) if key in self._digests]
 
     def _choose(self, shortlist: Shortlist, count: int) -> list[int]:
         if self.settings.strategy == "random":

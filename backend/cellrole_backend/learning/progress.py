@@ -1,7 +1,7 @@
 """Where the labelling stands, and which sheets come next. The backend and the simulations both go by this.
 
-The queue first teaches the model. From the stop signal on it checks the sheets that are likeliest to be wrong, until
-enough of all sheets should be right. Now and then it draws one at random, as an audit of that claim.
+The queue first teaches the model, by vote entropy and the risk that a sheet is wrong. From the stop signal on it checks
+by that risk alone, until enough of all sheets should be right. Now and then it draws one at random, as an audit.
 """
 
 from collections.abc import Collection, Mapping, Sequence

@@ -117,7 +117,7 @@ def _share_of_cells(observation: Observation) -> float:
 
 def fewest_sheets(settings: Settings) -> int:
     """Give the number of sheets that must be observed before the stop signal can come."""
-    # The default's start set is typical and so is easy. A plateau must also be seen on the hard sheets that follow it.
+    # A start set is typical and so is easy. A plateau must also be seen on the hard sheets that follow it.
     return _PLATEAU if settings.is_paper else max(WINDOW, settings.start_sheets + _PLATEAU)
 
 
