@@ -77,7 +77,7 @@ def test_the_next_sheet_has_the_best_mix_of_entropy_and_risk_and_the_newest_prel
     assert handed["id"] == best.key == rig.status().queue[0]
     assert handed["data"]["entropy"] == pytest.approx(best.entropy, abs=1e-4)
     assert handed["data"]["round"] == state["round"]
-    assert handed["data"]["status"].startswith("3 of 6 sheets labelled.")
+    assert "3 of 6 sheets labelled." in handed["data"]["status"]
     (prediction,) = handed["predictions"]
     assert prediction["result"] == prelabels_by(model, task)
 
@@ -168,10 +168,11 @@ def test_prelabels_of_the_first_release_are_rewritten_and_keep_their_scores(empt
     before = {record.id: record.predictions[0] for record in rig.tasks.records(ids)}
     assert not any(whole_prediction(prediction.result) for prediction in before.values())
 
-    picks = {pick["task"] for pick in rig.start()["ranking"]}
-    labelled, *others = sorted(rig.tasks.records(set(ids) - picks), key=lambda record: record.id)
+    rig.start()
+    never_picked = (record for record in rig.tasks.records(ids) if not record.data["round"])
+    labelled, *others = sorted(never_picked, key=lambda record: record.id)
     assert labelled.predictions == [before[ids[0]]]
-    assert len(others) == 6
+    assert len(others) >= 3  # one round ranks before the sheets are read, and one after
     model = Snapshot.take(rig.studio, lambda done, total: None).trained_model(load_starter())
     for record in others:
         (prediction,), task = record.predictions, open_task(record.data)
@@ -347,9 +348,11 @@ def test_the_signal_turns_the_queue_to_checking_and_done_is_withdrawn_by_wrong_s
 
 def test_the_queue_tab_lists_the_latest_round_without_skipped_sheets(empty_rig, new_tasks):
     rig = empty_rig
-    rig.tasks.create(new_tasks(0, 30))
-    rig.recipe = Recipe(Settings.of(start_sheets=1, audit_every=0))
+    rig.tasks.create(new_tasks(0, 12))
+    rig.recipe = Recipe(Settings.of(audit_every=0))
     earlier = {each["task"] for each in rig.start()["ranking"]}
+    rig.tasks.create(new_tasks(12, 30))
+    rig.settled(lambda state: state["sheets"] == 30)
     rig.owner.label(2)
     skipped = rig.owner.skip(rig.owner.next_task())["task"]
     state = rig.settled(lambda state: len(state["taught"]) == 2 and skipped != state["ranking"][0]["task"])

@@ -64,7 +64,7 @@ def tuning(
     averaging: Annotated[
         str | None, Option(metavar="|".join(AVERAGINGS), help="Average a sheet's scores by role, or over all cells.")
     ] = None,
-    start_sheets: Annotated[int | None, Option(metavar="N", help="Sheets in the start set, which delay the stop signal.")] = None,
+    start_sheets: Annotated[int | None, Option(metavar="N", help="Sheets in the start set.")] = None,
     stop_rule: Annotated[
         str | None, Option(metavar="RULE", help=f"{', '.join(CRITERIA)}, joined by 'and' and 'or'.")
     ] = None,
