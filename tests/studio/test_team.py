@@ -86,7 +86,7 @@ def test_status_and_its_report(empty_rig, new_tasks, tmp_path):
     for task in tasks:
         task["data"]["file"] = "<script>alert(1)</script>&.xlsx"
     rig.tasks.create(tasks)
-    rig.recipe = Recipe(Settings.of(start_sheets=2, audit_every=3))
+    rig.recipe = Recipe(Settings.of(start_sheets=2, audit_every=3, goal=1))  # near the goal, audits come sooner
     rig.start()
     picks = []
     for labelled in range(8):

@@ -97,7 +97,7 @@ def test_the_whole_loop_in_a_browser(demo):
         # A row, and a column above it, among the first full rows of the sheet.
         sheet = task.sheet
         full_rows = np.flatnonzero(np.bincount(sheet.rows) >= 3)
-        top, middle, last = full_rows[[2, 4, 5]].tolist()
+        top, middle, last = full_rows[1:4].tolist()
         left, second, right = sheet.columns[sheet.rows == last][:3].tolist()
         column, row = Box(top, second, middle + 1, second + 1), Box(last, left, last + 1, right + 1)
         browser.correct("6", column.a1)
