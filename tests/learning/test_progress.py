@@ -63,6 +63,8 @@ def test_checking_takes_the_likeliest_wrong_first_and_one_of_many_copies_before_
         cycle.add(key, cycle.digest(labelled[5][0]))
     picks = progress([], chances + [0.5] * 5, strategy="checking").next_sheets(cycle, 2, range(15), ())
     assert [pick.key for pick in picks] == [5, 2]
+    picks = progress([], chances + [0.6] * 5, strategy="checking").next_sheets(cycle, 2, range(15), ())
+    assert [pick.key for pick in picks] == [2, 5]  # copies that are probably right lend no weight
 
 
 def test_with_a_starter_teaching_goes_by_risk_and_the_highest_entropy_doubles_it(labelled):

@@ -10,6 +10,7 @@ from cellrole_backend.learning.samples import Digest
 from cellrole_backend.learning.strategies import Floats
 
 _COPY_DISTANCE = 0.06  # root mean square difference of two profiles, each entry from 0 to 1
+_PROBABLY_WRONG = 0.5
 _SETTLED_SHARE = 0.5  # of the wrong copies of a sheet that is fixed
 
 
@@ -44,9 +45,11 @@ def most_typical(pool: Sequence[Digest], known: Sequence[Digest], count: int) ->
 def sheets_settled(pool: Sequence[Digest], risks: Floats) -> Floats:
     """Give the number of wrong sheets that checking each one should put right: itself, and some of its near copies.
 
-    `risks` has each sheet's chance of being wrong. Only a wrong sheet has a fix to pass on.
+    `risks` has each sheet's chance of being wrong. Only a wrong sheet has a fix to pass on. Copies that are
+    probably right do not count, since their rare mistakes are each their own.
     """
-    of_copies = (distances(pool, pool) < _COPY_DISTANCE) @ risks - risks
+    shared = np.where(risks >= _PROBABLY_WRONG, risks, 0)
+    of_copies = (distances(pool, pool) < _COPY_DISTANCE) @ shared - shared
     return np.asarray(risks * (1 + _SETTLED_SHARE * of_copies))
 
 
