@@ -49,7 +49,7 @@ def sheets_settled(pool: Sequence[Digest], risks: Floats) -> Floats:
     probably right do not count, since their rare mistakes are each their own.
     """
     shared = np.where(risks >= _PROBABLY_WRONG, risks, 0)
-    of_copies = (distances(pool, pool) < _COPY_DISTANCE) @ shared - shared
+    of_copies: Floats = (distances(pool, pool) < _COPY_DISTANCE) @ shared - shared
     return np.asarray(risks * (1 + _SETTLED_SHARE * of_copies))
 
 
