@@ -60,7 +60,7 @@ services:
       USER_ADDITIONAL_BANNED_SUBNETS: 0.0.0.0/8,100.64.0.0/10,127.0.0.0/8,169.254.0.0/16,::/127,::ffff:0:0/96,fc00::/7,fe80::/10
     volumes:
       - label-studio:/label-studio/data
-      - ./backend/cellrole_backend/studio/local:/cellrole:ro
+      - ./backend/cellrole_backend/plugin:/cellrole:ro
       - ./converters/cellrole_converters:/converters:ro
     healthcheck:
       <<: *checks

@@ -6,7 +6,7 @@ import subprocess
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from cellrole_backend.studio.local import entry
+from cellrole_backend.plugin import entry
 from cellrole_backend.studio.local.install import LABEL_STUDIO_VERSION, label_studio_python
 from tests.harness.processes import postgres_programs
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from cellrole_backend.studio.local import entry
+from cellrole_backend.plugin import entry
 from cellrole_backend.studio.local.install import label_studio_python
 from cellrole_backend.studio.local.process import postgres_settings
 from tests.harness.processes import cellrole, environment, free_port

@@ -17,12 +17,12 @@ import psutil
 import pytest
 
 from cellrole_backend.cli.hosting import Place, backend_address, keep_running, local_studio
+from cellrole_backend.plugin import entry
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.api import client
 from cellrole_backend.studio.api.client import Studio, StudioError
 from cellrole_backend.studio.api.compatibility import risks
 from cellrole_backend.studio.home import Home
-from cellrole_backend.studio.local import entry
 from cellrole_backend.studio.local.process import LocalStudio
 from cellrole_backend.studio.projects.project import get_project
 from cellrole_converters.errors import CellroleError

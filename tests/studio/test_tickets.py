@@ -2,7 +2,7 @@ import os
 import re
 import time
 
-from cellrole_backend.studio.local.tickets import VALID_SECONDS, redeem, write_ticket
+from cellrole_backend.plugin.tickets import VALID_SECONDS, redeem, write_ticket
 
 
 def secret_of(ticket):

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from cellrole_backend.cli.console import say
+from cellrole_backend.plugin.tickets import write_ticket
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.home import Home
 from cellrole_backend.studio.local.ports import address_towards, listen
 from cellrole_backend.studio.local.process import LOOPBACK, LocalStudio, postgres_settings
-from cellrole_backend.studio.local.tickets import write_ticket
 from cellrole_backend.studio.projects.connection import BackendAddress
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.interruptions import WAKING_SECONDS

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 import httpx
 
 import cellrole_converters
-from cellrole_backend.studio.local import entry
+from cellrole_backend.plugin import entry
 from cellrole_backend.studio.local.install import label_studio_python
 from cellrole_backend.studio.local.ports import listen
 from cellrole_converters.errors import CellroleError

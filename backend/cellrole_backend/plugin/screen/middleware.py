@@ -21,7 +21,7 @@ from .. import tickets
 from . import backend
 from .translation import translate_reply, translate_request
 
-_SOURCES = ("cells", "labels", "layout", "drawing", "pointing", "editor", "outage", "actions", "studio")
+_SOURCES = ("cells", "labels", "layout", "drawing", "pointing", "editor", "outage", "actions", "importing", "studio")
 _SCRIPT_PATH = "/cellrole/screen.js"
 _PROJECT_PATH = re.compile(r"/cellrole/(progress|tables|tables\.zip|checked)/([0-9]{1,9})")
 _SCRIPT_HEADER = "Cellrole-Screen"  # on the script's requests; all others get Label Studio's own replies

@@ -16,7 +16,7 @@ from types import ModuleType
 from typing import Any
 
 # Inside Label Studio this folder is a package of this name, so its modules import each other relatively.
-PACKAGE = "cellrole_local"
+PACKAGE = "cellrole_plugin"
 
 # Environment variables.
 PUBLIC_URL = "CELLROLE_PUBLIC_URL"

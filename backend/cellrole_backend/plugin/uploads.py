@@ -1,4 +1,4 @@
-"""Lets the Import button take any text file, which the backend then makes a sheet of. Runs inside Label Studio."""
+"""Lets the Import button take any text file, which the backend then makes a sheet of."""
 
 from typing import Any
 

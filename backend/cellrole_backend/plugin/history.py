@@ -1,4 +1,4 @@
-"""Records who changes an annotation, and what it was before. Runs inside Label Studio."""
+"""Records who changes an annotation, and what it was before."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Lets the owner in, and keeps removed members out. Runs inside Label Studio."""
+"""Lets the owner in, and keeps removed members out."""
 
 import os
 from typing import Any

@@ -1,4 +1,4 @@
-"""Lets browsers come through a proxy, such as one that adds TLS. Runs inside Label Studio."""
+"""Lets browsers come through a proxy, such as one that adds TLS."""
 
 from urllib.parse import urlsplit
 

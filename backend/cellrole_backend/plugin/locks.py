@@ -1,4 +1,4 @@
-"""Keeps a sheet with one annotator for as long as they work on it, and no longer. Runs inside Label Studio."""
+"""Keeps a sheet with one annotator for as long as they work on it, and no longer."""
 
 import threading
 from datetime import datetime, timedelta

@@ -1,0 +1,1 @@
+"""What runs inside Label Studio's own interpreter: the patches, and the labelling screen."""
