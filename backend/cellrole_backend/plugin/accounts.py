@@ -7,11 +7,17 @@ from django.db.models.signals import post_delete, post_save
 from organizations.models import Organization, OrganizationMember
 from users.models import User
 
+from .checks import require_code
+
 OWNER = "LABEL_STUDIO_USERNAME"
 
 
 def mend() -> None:
     """Keep an account active only while it is a member's. Every kind of login and token refuses an inactive one."""
+    require_code("organizations.models:OrganizationMember.soft_delete", "self.save(update_fields=['deleted_at'])")
+    require_code("organizations.models:Organization.reset_token", "self.token = ")
+    require_code("users.forms:LoginForm.clean", "user.is_active", ".lower()")
+    require_code("label_studio.server:_create_user", "get_env('USERNAME')")
     if OWNER in os.environ:
         _let_the_owner_in()
     _shut_out(User.objects.exclude(id__in=OrganizationMember.objects.filter(deleted_at=None).values("user")))

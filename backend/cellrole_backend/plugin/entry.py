@@ -24,6 +24,12 @@ CONVERTERS = "CELLROLE_CONVERTERS"  # the folder of `cellrole_converters`, with 
 DATABASE_PARAMETERS = "CELLROLE_DATABASE_PARAMETERS"  # the query of a PostgreSQL URL
 EXIT_WITH_PARENT = "CELLROLE_EXIT_WITH_PARENT"  # standard input is then a pipe that the parent holds open
 
+# Names that Cellrole's commands share with the patches.
+QUEUE_TAB = "Queue (view)"
+GIVEN_TIMES = "cellrole_times"  # a key of a restored annotation: when it was made, and when last updated
+
+PATCHES = ("accounts", "counts", "history", "locks", "proxy", "routes", "times", "uploads")  # modules with a `mend`
+
 LOCK_SECONDS = 30 * 60  # a sheet returns to the queue this long after the last work on it
 
 
@@ -74,14 +80,30 @@ def tune_database(database: dict[str, Any]) -> None:
         database["CONN_HEALTH_CHECKS"] = True
 
 
+def check_start() -> None:
+    """Check what `main` relies on. The other patches, and their checks, would otherwise never run."""
+    checks = import_module(f"{PACKAGE}.checks")
+    checks.require_code("label_studio.server:main", "_apply_database_migrations()", "_app_run(")
+    checks.require_code("label_studio.server:_setup_env", f"'{os.environ['DJANGO_SETTINGS_MODULE']}'")
+    checks.require_code("label_studio.server:_app_run", "'runserver', '--noreload'")  # one process, with threads
+    checks.require_code("django.db.backends.sqlite3.base:DatabaseWrapper", '"transaction_mode"', '"init_command"')
+    checks.require_code("django.core.servers.basehttp:run", "WSGIServer", "WSGIRequestHandler")
+
+
+def apply_patch(name: str) -> None:
+    """Check one of `PATCHES` against this Label Studio, and apply it."""
+    with import_module(f"{PACKAGE}.checks").patching(name):
+        import_module(f"{PACKAGE}.{name}").mend()
+
+
 def mend_after_migrations(server: Any) -> None:
     """Apply the mends that need the tables, before the owner's account is made."""
     migrate = server._apply_database_migrations
 
     def migrate_and_mend() -> None:
         migrate()
-        for name in ("accounts", "history", "locks", "uploads"):
-            import_module(f"{PACKAGE}.{name}").mend()
+        for name in PATCHES:
+            apply_patch(name)
 
     server._apply_database_migrations = migrate_and_mend
 
@@ -94,24 +116,22 @@ def main() -> None:
     vars(pkgutil).setdefault("find_loader", find_spec)  # gone in Python 3.14; django-environ 0.10 probes with it
     os.environ.setdefault("TASK_LOCK_TTL", str(LOCK_SECONDS))
 
-    from label_studio import server
-
-    sys.path.insert(0, server.LS_PATH)
-    os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
-
-    from django.conf import settings
-    from django.core.servers import basehttp
-
     make_importable(PACKAGE, Path(__file__).parent)
     make_importable("cellrole_converters", Path(os.environ[CONVERTERS]))
-    settings.MIDDLEWARE = [*settings.MIDDLEWARE, f"{PACKAGE}.screen.middleware.Screen"]
-    tune_database(settings.DATABASES["default"])
-    if public_url := os.environ.get(PUBLIC_URL):
-        import_module(f"{PACKAGE}.proxy").trust(public_url)
-    mend_after_migrations(server)
-    # Otherwise each reply on a kept-alive connection stalls for 40 ms.
-    basehttp.WSGIRequestHandler.disable_nagle_algorithm = True
-    basehttp.WSGIServer.request_queue_size = 128
+    with import_module(f"{PACKAGE}.checks").patching("entry"):
+        from django.conf import settings
+        from django.core.servers import basehttp
+        from label_studio import server
+
+        sys.path.insert(0, server.LS_PATH)
+        os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
+        settings.MIDDLEWARE = [*settings.MIDDLEWARE, f"{PACKAGE}.screen.middleware.Screen"]
+        tune_database(settings.DATABASES["default"])
+        check_start()
+        mend_after_migrations(server)
+        # Otherwise each reply on a kept-alive connection stalls for 40 ms.
+        basehttp.WSGIRequestHandler.disable_nagle_algorithm = True
+        basehttp.WSGIServer.request_queue_size = 128
     server.main()
 
 

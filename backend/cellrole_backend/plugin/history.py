@@ -7,9 +7,15 @@ from tasks.models import Annotation
 
 from cellrole_converters.tasks.history import with_change
 
+from .checks import require_code
+
 
 def mend() -> None:
     """Label Studio keeps only an annotation's last state, under the name of its first author."""
+    require_code(
+        "tasks.api:AnnotationAPI.update", "update(updated_by=request.user)", "super(AnnotationAPI, self).update("
+    )
+    require_code("tasks.models:Annotation.save", "super().save(")  # which sends the signal
     pre_save.connect(_note_change, sender=Annotation)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cellrole_backend.plugin.entry import QUEUE_TAB
 from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.api.scores import RANKS, score_for
 from cellrole_backend.studio.api.tasks import all_of, task_filter
@@ -15,20 +16,19 @@ _HIDDEN_COLUMNS = [
         *("avg_lead_time", "draft_exists"),
     )
 ]
-_QUEUE = "Queue (view)"
 
 
 def ensure_views(studio: Studio, project: int) -> None:
     """The unsorted view comes first: labelling from a sorted one bypasses both the ranking and the locks."""
     views = _views(studio, project)
-    for title, ordering, filters in (("All sheets", [], []), (_QUEUE, ["tasks:predictions_score"], _waiting(1))):
+    for title, ordering, filters in (("All sheets", [], []), (QUEUE_TAB, ["tasks:predictions_score"], _waiting(1))):
         if title not in views:
             _create_view(studio, project, {"title": title, "ordering": ordering} | all_of(*filters))
 
 
 def list_round(studio: Studio, project: int, round_number: int) -> None:
     """Have the Queue tab list the sheets of this round and later ones. Earlier rounds' ranks are stale."""
-    if view := _views(studio, project).get(_QUEUE):
+    if view := _views(studio, project).get(QUEUE_TAB):
         data: Any = view.data | all_of(*_waiting(round_number))
         studio.call(lambda sdk: sdk.views.update(str(view.id), project=project, data=data))
 
