@@ -23,6 +23,7 @@ from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.projects.added import added_hashes, added_paths
 from cellrole_backend.studio.projects.project import create_project, ensure_project, get_project, project_titles
 from cellrole_backend.studio.projects.recipe import Recipe
+from cellrole_backend.studio.sheets.holders import is_set_aside
 from cellrole_converters.batch import dispatch
 from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
@@ -220,6 +221,7 @@ def test_a_changed_sheet_is_a_new_version_that_starts_from_the_old_labels(empty_
         ("Stock", 1),
         ("Towns", 0),
         ("Stock", 0),
+        ("Stock", 0),
     ]
     assert "0 of 2 sheets labelled" in rig.status().banner
 
@@ -246,7 +248,8 @@ def test_a_changed_sheet_is_a_new_version_that_starts_from_the_old_labels(empty_
     assert "new version" in run(rig, "add", write_book(book, Stock=[*STOCK, ["tacks", 8]], Towns=TOWNS), other.parent)
     rig.owner.action("delete_tasks", [records(rig)[-1].id])
     resume(rig, book.parent)
-    assert sheet_names(rig) == ["Stock", "Towns", "Stock"]
+    held = [stamp.meta["sheet"] for stamp in rig.tasks.stamps() if not is_set_aside(stamp.meta)]
+    assert held == ["Stock", "Towns", "Stock"]
 
 
 def upload(rig, name, content, as_list=False):
@@ -288,7 +291,7 @@ def test_files_given_to_the_import_button_become_sheets(empty_rig, tmp_path):
     assert "0 of 1 sheets labelled" in rig.start()["banner"]
     assert upload(rig, "rows.csv", b"Grids\nName,Volts,Amps\nnorth,230,5\nsouth,110,9,?,?\n", as_list=True).is_success
     assert upload(rig, "again.csv", towns).is_success
-    assert upload(rig, "letter.txt", b"Dear all").is_success
+    assert upload(rig, "letter.pdf", b"%PDF-1.7").is_success
     rig.settled(lambda state: state["sheets"] == 3 and "0 of 2" in state["banner"] and state["unreadable"])
     *sheets, letter = sorted(records(rig), key=lambda record: "payload" not in record.data)
     assert [open_task(each.data).sheet.texts[2] for each in sheets] == ["Malmö", "Volts"]

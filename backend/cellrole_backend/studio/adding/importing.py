@@ -12,8 +12,9 @@ from cellrole_backend.studio.projects.added import added_paths
 from cellrole_backend.studio.sheets.catalogue import EARLIER, Catalogue, CatalogueEntry
 from cellrole_backend.studio.sheets.deleted import AddedBefore, note_of
 from cellrole_backend.studio.sheets.holders import Holder, SheetKey, held_by, location_of
-from cellrole_backend.studio.sheets.lineage import Lineage
+from cellrole_backend.studio.sheets.lineage import Lineage, UploadLineage
 from cellrole_backend.studio.sheets.twins import remove_spare_tasks
+from cellrole_backend.studio.sheets.withholding import withhold_set_aside
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.identity import CONTENT, ContentHashes
 from cellrole_converters.roles import RoleSet
@@ -29,21 +30,25 @@ _SECONDS_TO_SETTLE = 0.5  # the queue may be about to write back the meta that i
 class Importer:
     """Adds sheets to a project. Until `finish` is called, the project may have twins and outdated versions."""
 
-    def __init__(self, tasks: ProjectTasks, role_set: RoleSet, sources: Sequence[Source]) -> None:
+    def __init__(
+        self, tasks: ProjectTasks, role_set: RoleSet, sources: Sequence[Source], *, are_uploads: bool = False
+    ) -> None:
         self._tasks, self._role_set, self._catalogue = tasks, role_set, Catalogue(tasks)
-        entries = self._entries()
+        entries = self._catalogue.entries(list(tasks.stamps()))
         self.sheet_count = sum(bool(entry.holders) for entry in entries)  # before anything is added
         self.added = self.labelled = self.repeated = 0
         self.versions: list[tuple[str, bool]] = []  # each one's title, and whether it has labels to start from
         self.notes: list[str] = []  # on the files that were added in full
         self._locations = {source.name: location_of(source.path) for source in sources}
-        self._lineage = Lineage(tasks, entries, list(map(Path, added_paths(tasks.studio.home).read())), sources)
+        earlier_paths = list(map(Path, added_paths(tasks.studio.home).read()))
+        self._lineage = (UploadLineage if are_uploads else Lineage)(tasks, entries, earlier_paths, sources)
         self._annotated = {entry.name for entry in entries if entry.is_annotated}
         self._before, self._with_hidden = AddedBefore(), False
         self._by_file: dict[str, dict[str, tuple[CatalogueEntry, Holder]]] = defaultdict(dict)  # by hash and sheet name
         self._by_content: dict[str, CatalogueEntry] = {}
         self._gained: dict[str, list[Holder]] = defaultdict(list)  # by the entry's name
         self._lost: dict[str, set[SheetKey]] = defaultdict(set)
+        self._returned: dict[int, list[str]] = {}  # the earlier versions of each task that a file has gone back to
         for entry in entries:
             self._index(entry)
 
@@ -88,12 +93,13 @@ class Importer:
 
         def new() -> Iterator[NewTask]:
             for task in tasks:
-                if self._find(task):
-                    self.repeated += 1
+                if entry := self._find(task):
+                    self.repeated += bool(entry.holders)
                 elif self._admit(task):
                     yield task
 
-        self.added += self._tasks.create(new())
+        created = self._tasks.create(new())  # which may itself raise the count
+        self.added += created
 
     def add_labelled(self, sheets: Iterable[LabelledSheet]) -> None:
         """Add sheets with their labels. A sheet that has people's labels already keeps those."""
@@ -119,9 +125,11 @@ class Importer:
     def finish(self) -> None:
         """Store which files hold each sheet now, and merge the twins that another command has made meanwhile."""
         for _ in range(_MOST_WRITES):
-            if not self._store_holders(entries := self._entries()):
+            stamps = list(self._tasks.stamps())
+            if not self._store_holders(entries := self._catalogue.entries(stamps)):
                 break
             time.sleep(_SECONDS_TO_SETTLE)
+        withhold_set_aside(self._tasks, stamps)
         remove_spare_tasks(self._tasks, entries, self._role_set)
 
     def _find(self, task: NewTask) -> CatalogueEntry | None:
@@ -141,8 +149,11 @@ class Importer:
         else:
             return None
         self._lost[entry.name] |= {old.key for each, old in states if each is entry and not self._lineage.has_copy(old)}
-        if any(each is not entry and old.sheet == holder.sheet for each, old in states):
-            self._supersede(task, but=entry)  # the file has gone back to what it was, or a run was cut short
+        if not entry.holders and entry.task not in self._returned:
+            self._returned[entry.task] = self._note_version(new, self._supersede(task, but=entry)) or entry.earlier
+            self.added += 1
+        elif any(each is not entry and old.sheet == holder.sheet for each, old in states):
+            self._supersede(task, but=entry)  # it is now the same as another file, or a run was cut short
         return entry
 
     def _with_content(self, new: CatalogueEntry, states: list[tuple[CatalogueEntry, Holder]]) -> CatalogueEntry | None:
@@ -164,10 +175,16 @@ class Importer:
         if not (old and self._lineage.outdated(old, new.first)) and self._was_deleted(new):
             return False
         if old:
-            task["meta"][EARLIER] = [old.name, *old.earlier]
-            self.versions.append((new.first.title, not self._annotated.isdisjoint(task["meta"][EARLIER])))
+            task["meta"][EARLIER] = self._note_version(new, old)
         self._index(new)
         return True
+
+    def _note_version(self, new: CatalogueEntry, old: CatalogueEntry | None) -> list[str]:
+        """Give the names of the sheet's earlier versions, the newest first."""
+        earlier = [old.name, *old.earlier] if old else []
+        if earlier:
+            self.versions.append((new.first.title, not self._annotated.isdisjoint(earlier)))
+        return earlier
 
     def _supersede(self, task: NewTask, but: CatalogueEntry | None = None) -> CatalogueEntry | None:
         holder = Holder.of(task["meta"])
@@ -199,9 +216,6 @@ class Importer:
         for key in entry.content.keys if entry.content else ():
             self._by_content.setdefault(key, entry)
 
-    def _entries(self) -> list[CatalogueEntry]:
-        return self._catalogue.entries(list(self._tasks.stamps()))
-
     def _store_holders(self, entries: list[CatalogueEntry]) -> bool:
         """Give whether any task had to be changed."""
         has_written, served = False, set()
@@ -210,7 +224,8 @@ class Importer:
             served.add(entry.name)
             holders = [each for each in (*entry.holders, *gained) if each.key not in self._lost.get(entry.name, ())]
             if {each.key for each in holders} != {each.key for each in entry.holders}:
+                earlier = {EARLIER: self._returned[entry.task]} if entry.task in self._returned else {}
                 with unless_deleted():
-                    self._tasks.update_meta(entry.task, held_by(holders))
+                    self._tasks.update_meta(entry.task, held_by(holders) | earlier)
                 has_written = True
         return has_written

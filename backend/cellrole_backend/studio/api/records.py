@@ -88,6 +88,7 @@ class Stamp(BaseModel):
     score: float | None = None  # of its prediction
     prelabels: int | None = None  # the checksum of that prediction
     meta: _Fields = {}
+    overlap: int = 1
 
     @model_validator(mode="before")
     @classmethod
@@ -135,13 +136,18 @@ class TaskRecord(BaseModel):
         self.annotations.sort(key=lambda annotation: (annotation.created_at, annotation.id))
         return self
 
+    @property
+    def annotator_count(self) -> int:
+        """The number of people who have annotated the task, and not only skipped it."""
+        return len({annotation.annotator for annotation in self.annotations if not annotation.was_cancelled})
+
     def lagging_counters(self) -> dict[str, Any]:
         """Give the right value of each counter that is too low. Our PATCH of a task can undo a submit's count."""
         if not any(annotation.updated_by for annotation in self.annotations):  # bulk actions count later
             return {}
         done = [annotation for annotation in self.annotations if not annotation.was_cancelled]
         counters = {
-            "is_labeled": len({annotation.annotator for annotation in done}) >= self.overlap,
+            "is_labeled": self.annotator_count >= self.overlap,
             "total_annotations": len(done),
             "cancelled_annotations": len(self.annotations) - len(done),
         }

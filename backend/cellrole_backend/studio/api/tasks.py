@@ -25,7 +25,7 @@ STAMPS_A_PAGE = 500
 IMPORT_BYTES = 4_000_000  # an import holds Label Studio's only process, so keep each one short
 IMPORT_TASKS = 200
 
-_STAMP_FIELDS = "id,created_at,updated_at,meta,annotations,predictions"
+_STAMP_FIELDS = "id,created_at,updated_at,meta,overlap,annotations,predictions"
 # Label Studio applies the one list to tasks and to their annotations. It halves the time of a call.
 _RECORD_FIELDS = ",".join(TaskRecord.model_fields | Annotation.model_fields)
 # Spares Label Studio the Data Manager's computed columns, which take longer than the call's own work.
@@ -148,6 +148,16 @@ class ProjectTasks:
         """Put right any counter of the task that is too low."""
         if counters := record.lagging_counters():
             self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), **counters, request_options=_LEAN))
+
+    def usual_overlap(self) -> int:
+        """Give the number of annotators that the project wants for each task."""
+        reply = self._request("GET", f"api/projects/{self.project}/", params={"include": "maximum_annotations"})
+        return max(1, int(reply.json()["maximum_annotations"]))
+
+    def set_overlap(self, record: TaskRecord, overlap: int) -> None:
+        """Set the number of annotators that a task wants. Label Studio hands it out until it has them."""
+        fields: dict[str, Any] = {"overlap": overlap, "is_labeled": record.annotator_count >= overlap}
+        self.studio.call(lambda sdk: sdk.tasks.update(str(record.id), **fields, request_options=_LEAN))
 
     def prelabel(self, record: TaskRecord, result: list[dict[str, Any]], score: float | None = None) -> None:
         """Write a task's pre-labels in place, since deleting a prediction that someone has open fails their Submit."""

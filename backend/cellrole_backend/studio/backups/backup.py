@@ -18,7 +18,7 @@ from cellrole_backend.studio.annotations.snapshot import Advance
 from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.api.records import RESTORED, TaskRecord
 from cellrole_backend.studio.api.tasks import ProjectTasks
-from cellrole_backend.studio.projects.added import added_hashes
+from cellrole_backend.studio.projects.added import ExtractionNotes, added_hashes, added_paths
 from cellrole_backend.studio.projects.connection import find_backend
 from cellrole_backend.studio.projects.project import Project
 from cellrole_backend.studio.projects.recipe import Recipe
@@ -41,6 +41,8 @@ class Head(BaseModel):
     options: dict[str, Any] | None = None
     model: Base64Bytes | None = None  # the content of the project's --model file
     added: list[str] = []  # the home folder's notes, by which deleted sheets stay deleted
+    paths: list[str] | None = None  # where `export` looks for the originals
+    extractions: list[Path] = []
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ def write_backup(studio: Studio, project: Project, path: Path, advance: Advance)
         "options": recipe and recipe.stored_form(),
         "model": _encoded_model(recipe.model_file) if recipe and recipe.model_file else None,
         "added": added,
+        "paths": added_paths(studio.home).read(),
+        "extractions": list(map(str, ExtractionNotes(studio.home, project).folders)),
     }
     with gzip.open(path, "wt", compresslevel=3, encoding="utf-8") as file:
         print(json.dumps(head), file=file)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
 
+from cellrole_backend.plugin.entry import GIVEN_TIMES
 from cellrole_backend.studio.annotations.snapshot import Advance
 from cellrole_backend.studio.api.client import Studio, StudioError
 from cellrole_backend.studio.api.records import RESTORED, AnnotationOrigin, TaskRecord
@@ -15,7 +16,7 @@ from cellrole_backend.studio.backups.authors import members
 from cellrole_backend.studio.backups.backup import Backup, Head
 from cellrole_backend.studio.backups.replacing import earlier_copies, take_title
 from cellrole_backend.studio.home import PROJECT, Home
-from cellrole_backend.studio.projects.added import added_hashes
+from cellrole_backend.studio.projects.added import ExtractionNotes, added_hashes, added_paths
 from cellrole_backend.studio.projects.connection import find_backend
 from cellrole_backend.studio.projects.project import (
     BLANK_CONFIG,
@@ -28,6 +29,7 @@ from cellrole_backend.studio.projects.project import (
 )
 from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_backend.studio.projects.titles import UNFINISHED, restored_title
+from cellrole_backend.studio.sheets.withholding import withhold_set_aside
 from cellrole_converters.output import staged_file
 
 _IMPORTED = {"id", "result", "was_cancelled", "ground_truth", "lead_time"}
@@ -64,9 +66,14 @@ def restore_backup(studio: Studio, backup: Backup, advance: Advance) -> Restored
     # Nobody can label in a project without a config, so one that is left half filled holds no work.
     project = create_project(studio, UNFINISHED, BLANK_CONFIG, **head.settings)
     try:
-        ProjectTasks(studio, project).create(new_tasks())
+        tasks = ProjectTasks(studio, project)
+        tasks.create(new_tasks())
+        withhold_set_aside(tasks, tasks.stamps())
         unfinished, replaced = get_project(studio, project), earlier_copies(studio, head.title, file_hashes)
         added_hashes(studio.home, unfinished).add(head.added)
+        added_paths(studio.home).add(head.paths or ())
+        for folder in head.extractions:
+            ExtractionNotes(studio.home, unfinished).add(folder)
         if recipe := _recipe_here(head, studio.home) or _recipe_of_newest(studio, replaced):
             note_options(studio, unfinished, recipe.short_form())
         ensure_views(studio, project)
@@ -106,7 +113,9 @@ def _recipe_of_newest(studio: Studio, projects: list[int]) -> Recipe | None:
 
 def _as_import(record: TaskRecord, member_ids: Mapping[str, int]) -> dict[str, Any]:
     annotations = [
-        each.model_dump(include=_IMPORTED) | {"completed_by": member_ids.get(each.annotator.lower())}
+        each.model_dump(include=_IMPORTED)
+        | {"completed_by": member_ids.get(each.annotator.lower())}
+        | {GIVEN_TIMES: [each.created_at.isoformat(), each.updated_at.isoformat()]}
         for each in record.annotations
     ]
     facts = {str(each.id): each.model_dump(include=_DROPPED_BY_IMPORT, mode="json") for each in record.annotations}

@@ -23,6 +23,7 @@ from cellrole_backend.studio.live.mending import Mender, without_empty_annotatio
 from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_backend.studio.sheets.catalogue import Catalogue, earlier_names
 from cellrole_backend.studio.sheets.holders import is_set_aside
+from cellrole_backend.studio.sheets.withholding import has_wrong_overlap, withhold_set_aside
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import CellRoles, RoleSet
@@ -181,7 +182,8 @@ class Pool:
         records = list(without_empty_annotations(self.tasks, self.tasks.records(ids)))
         self._drop(ids - {record.id for record in records})
         fetched = [(record, self._absorb(record)) for record in records]
-        return {record.id: (record, task) for record, task in fetched if task and not record.annotations}
+        open_tasks = self.open_tasks
+        return {record.id: (record, task) for record, task in fetched if task and record.id in open_tasks}
 
     def _read(self, ids: set[int]) -> None:
         missing = set(ids)
@@ -240,14 +242,16 @@ class Pool:
     def _mend(self) -> None:
         if not self.is_loading:
             self._end_digesting()
-        if changed := self._mender.mend(self.stamps.values(), may_wait=self.is_loading):
+        changed = self._mender.mend(self.stamps.values(), may_wait=self.is_loading)
+        if changed := changed | withhold_set_aside(self.tasks, self.stamps.values()):
             present = list(self.tasks.stamps_of(changed))
             self._drop(changed - {stamp.id for stamp in present})
             self._compare([*present, *self.tasks.stamps(after_id=max(self.stamps, default=0))])
             self._read(self._stale | (changed & self._backlog.keys()))  # or the backlog would start this again
+            withhold_set_aside(self.tasks, present)  # those that mending has set aside
 
     def _learn(self, record: TaskRecord, task: Task) -> None:
-        if is_set_aside(record.meta) and not record.annotations:
+        if is_set_aside(record.meta) and all(each.was_cancelled for each in record.annotations):
             self._unlearn(record.id)
             return
         if record.id not in self._in_cycle:
@@ -298,7 +302,10 @@ class Pool:
         return old
 
     def _has_lost_something(self, queued: Collection[int]) -> bool:
-        """Deleting a task, or predictions in bulk, leaves no newer `updated_at` behind."""
+        """Deleting a task or predictions in bulk leaves no newer `updated_at` behind, nor does resetting overlaps."""
+        withheld = islice((stamp.id for stamp in self.stamps.values() if stamp.overlap == 0), 1)
+        if any(map(has_wrong_overlap, self.tasks.stamps_of(withheld))):
+            return True
         if self.tasks.count(up_to_id=max(self.stamps, default=0)) != len(self.stamps):
             return True
         return any(stamp.score is None for stamp in self.tasks.stamps_of(queued))

@@ -19,6 +19,8 @@ _MOST_COMPARED = 5  # of the sheets that share a name
 class Lineage:
     """Relates the files that are being added to those that the project had under the same names."""
 
+    _knows_folders = True
+
     def __init__(
         self,
         tasks: ProjectTasks,
@@ -52,7 +54,9 @@ class Lineage:
             candidates = [entry for entry, old in self._others(new) if old.sheet == new.sheet and self._has_gone(old)]
         entries = {entry.task: entry for entry in candidates[-_MOST_COMPARED:] if entry is not but}
         shares = {
-            record.id: share_in_common(old.sheet, open_task(data).sheet, is_same_file=is_same_file)
+            record.id: share_in_common(
+                old.sheet, open_task(data).sheet, is_same_file=is_same_file and self._knows_folders
+            )
             for record, old in self._tasks.opened(entries)
         }
         alike = [task for task, share in shares.items() if share > VERSION_SHARE]
@@ -93,3 +97,16 @@ class Lineage:
     @cached_property
     def _present_hashes(self) -> set[str]:
         return {sha256 for sha256, _ in hashed(self._present.values())}
+
+
+class UploadLineage(Lineage):
+    """An upload has no folder. It stands for any file of its name, but must share figures to be a new version."""
+
+    _knows_folders = False
+
+    def has_copy(self, holder: Holder) -> bool:
+        """The copies of earlier uploads, and originals that were revised elsewhere, keep no old version alive."""
+        return False
+
+    def _is_same_file(self, old: Holder, new: Holder) -> bool:
+        return True

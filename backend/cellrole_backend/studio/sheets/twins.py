@@ -16,13 +16,11 @@ from cellrole_converters.tasks.task import open_task
 
 
 def remove_spare_tasks(tasks: ProjectTasks, entries: Collection[CatalogueEntry], role_set: RoleSet) -> set[int]:
-    """Merge twins, and delete earlier versions that nobody has worked on. Gives the tasks that were looked at.
+    """Merge twins, and give the tasks that were looked at.
 
-    A task on which someone has a draft is set aside instead, until a later call finds the draft gone.
+    A twin on which someone has a draft is set aside instead, until a later call finds the draft gone.
     """
-    groups = [
-        group for group in twin_groups(entries) if len(group) > 1 or not (group[0].holders or group[0].is_annotated)
-    ]
+    groups = [group for group in twin_groups(entries) if len(group) > 1]
     for start in range(0, len(groups), RECORDS_A_PAGE):
         page = groups[start : start + RECORDS_A_PAGE]
         ids = [entry.task for group in page for entry in group]
@@ -98,7 +96,7 @@ def _merge(
                 _move(tasks, annotation, record, kept, role_set)
         elif not is_set_aside(record.meta):
             tasks.update_meta(record.id, held_by(()))
-    return [record.id for record in others] + ([] if holders else [kept.id])
+    return [record.id for record in others]
 
 
 def _move(tasks: ProjectTasks, annotation: Annotation, twin: TaskRecord, kept: TaskRecord, role_set: RoleSet) -> None:
