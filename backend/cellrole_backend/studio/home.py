@@ -46,6 +46,11 @@ class Home:
         """The folder of what can be rebuilt from Label Studio."""
         return self.folder / "cache"
 
+    @property
+    def uploads(self) -> Path:
+        """The folder of the files that were given to the Import button."""
+        return self.folder / "uploads"
+
     def create(self) -> None:
         """Make the folder, so that only its owner can read it."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -28,11 +28,13 @@ class Holdings:
     names: dict[str, str]  # of files, by hash
     paths: dict[str, Path]  # of every file that was found, by hash
     added: list[tuple[str, Source]]  # each file under the paths that sheets were added from, with its hash
+    has_looked: bool  # whether any path was known
 
     @classmethod
     def find(cls, snapshot: Snapshot, moved_to: Sequence[Path], added_from: Sequence[Path], copies: Path) -> Self:
         """Look for the files under these paths, and then among `copies`, which an earlier export has left."""
-        entries, added = snapshot.catalogue.entries(snapshot.stamps), _hashed_at(added_from)
+        entries = snapshot.catalogue.entries(snapshot.stamps)
+        added = _without_second_copies(_hashed_at(added_from), real_path(snapshot.tasks.studio.home.uploads))
         paths = _first_paths([*_hashed_at(moved_to), *added])
         voted = {each.record.id for each in snapshot.labellings if each.votes}
         held = [(entry, holder) for entry in entries for holder in entry.holders]
@@ -47,7 +49,9 @@ class Holdings:
         # Of files that share a name, one that is still there keeps it.
         holders = sorted((holder for _, holder in current.values()), key=lambda holder: holder.sha256 not in paths)
         names = _told_apart([*holders, *(entry.first for entry in aside)])
-        return cls(current, every, names, _first_paths(_hashed_at([copies])) | paths, added)
+        return cls(
+            current, every, names, _first_paths(_hashed_at([copies])) | paths, added, bool(moved_to or added_from)
+        )
 
     @property
     def sources(self) -> list[Source]:
@@ -67,7 +71,8 @@ class Holdings:
         lost = {sha256 for sha256, _ in self.current} - self.paths.keys()
         present = {path.name for path in self.paths.values()}
         names = (name for sha256, name in self.names.items() if sha256 in lost)
-        return [f"{name}: {'has changed' if PurePosixPath(name).name in present else 'is missing'}" for name in names]
+        unfound = "is missing" if self.has_looked else "is at no known path (give one, as in `cellrole export PATH`)"
+        return [f"{name}: {'has changed' if PurePosixPath(name).name in present else unfound}" for name in names]
 
     @property
     def encodings(self) -> dict[str, str]:
@@ -80,6 +85,16 @@ class Holdings:
 def _hashed_at(paths: Sequence[Path]) -> list[tuple[str, Source]]:
     sources = {real_path(source.path): source for source in reversed(sources_still_at(paths))}
     return [(sha256, sources[path]) for sha256, path in hashed(reversed(sources))]
+
+
+def _without_second_copies(files: Sequence[tuple[str, Source]], uploads: Path) -> list[tuple[str, Source]]:
+    """An upload is no file of its own beside one with the same name and bytes."""
+    kept, seen = [], set()
+    for sha256, source in sorted(files, key=lambda file: file[1].path.is_relative_to(uploads)):
+        if (sha256, source.path.name) not in seen or not source.path.is_relative_to(uploads):
+            kept.append((sha256, source))
+        seen.add((sha256, source.path.name))
+    return kept
 
 
 def _first_paths(files: Sequence[tuple[str, Source]]) -> dict[str, Path]:
