@@ -80,8 +80,12 @@ def up(
         int | None, Option(metavar="N", min=1, max=65535, help="Label Studio's.  [default: the last used, or 8080]")
     ] = None,
     host: Annotated[
-        str, Option(metavar="ADDRESS", help="Give 0.0.0.0 to open Label Studio to your network.")
-    ] = "127.0.0.1",
+        str | None,
+        Option(
+            metavar="ADDRESS",
+            help="0.0.0.0 opens Label Studio to your network.  [default: the last used, or 127.0.0.1]",
+        ),
+    ] = None,
     database: Database = None,
     browser: Annotated[bool, Option(help="Open the project in a browser, logged in, when run from a terminal.")] = True,
 ) -> None:

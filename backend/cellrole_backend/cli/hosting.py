@@ -34,18 +34,20 @@ RESTART_WINDOW_SECONDS = 600
 CHOSEN_PUBLIC_URL = "CELLROLE_CHOSEN_PUBLIC_URL"
 DERIVED_BACKEND_URL = "CELLROLE_DERIVED_BACKEND_URL"
 
+CHOSEN_HOST = "CELLROLE_CHOSEN_HOST"  # the last --host of `up`
+
 
 @dataclass(frozen=True)
 class Place:
     """Where the command line wants Label Studio to listen, and to keep its data."""
 
-    host: str
+    host: str | None
     port: int | None
     database: str | None
 
 
 def local_studio(home: Home, place: Place) -> LocalStudio:
-    """Settle the port, database and owner, from the command line and what the home folder remembers."""
+    """Settle the address, port, database and owner, from the command line and what the home folder remembers."""
     settings = home.settings()
     database = place.database or settings.get(names.DATABASE, "sqlite")
     if database != "sqlite":
@@ -56,7 +58,9 @@ def local_studio(home: Home, place: Place) -> LocalStudio:
         home.keep_secret(names.USERNAME, OWNER)
     username, password = home.settings()[names.USERNAME], home.secret(names.PASSWORD)
     postgres = None if database == "sqlite" else database
-    local = LocalStudio(home.folder / _STUDIO_FOLDER, port, username, password, place.host, postgres, public_url)
+    if (host := place.host or settings.get(CHOSEN_HOST, LOOPBACK)) != LOOPBACK:
+        say(f"Label Studio listens on {host}, now and at later starts. For this machine alone, give --host {LOOPBACK}.")
+    local = LocalStudio(home.folder / _STUDIO_FOLDER, port, username, password, host, postgres, public_url)
     local.check_port()
     return local
 
@@ -135,6 +139,7 @@ def announce(studio: Studio, local: LocalStudio, address: BackendAddress, projec
         {
             names.PUBLIC_URL: public,
             CHOSEN_PUBLIC_URL: local.public_url or "",
+            CHOSEN_HOST: local.host,
             names.URL: local.url,
             names.API_KEY: studio.key or "",
             names.PROJECT: str(project),

@@ -28,7 +28,7 @@ def add(
     from cellrole_backend.cli.files import Files
     from cellrole_backend.studio.api.client import Studio
     from cellrole_backend.studio.home import PROJECT, Home
-    from cellrole_backend.studio.projects.project import TITLE, ensure_project
+    from cellrole_backend.studio.projects.project import TITLE, ensure_project, project_titles
     from cellrole_converters.corpus import files_of
     from cellrole_converters.roles import RoleSet
 
@@ -38,7 +38,7 @@ def add(
     labelled, role_set_of_new = read_given_labels(files, labels, role_set) if labels else ([], role_set)
     configured = studio.home.project()
     project = ensure_project(studio, None if title else configured, title or TITLE, role_set, role_set_of_new)
-    if configured is None:
+    if not studio.home.is_project_given and configured not in project_titles(studio):
         studio.home.remember({PROJECT: str(project.id)})
     add_sheets(studio, project, paths, files, labelled)
     say(f"Project {project.id}: {studio.link(project.id)}")

@@ -15,6 +15,7 @@ from cellrole_backend.studio.backups.restoring import restore_backup
 from cellrole_backend.studio.home import Home, HomeInUseError
 from cellrole_backend.studio.local.ports import listen
 from cellrole_backend.studio.local.process import LOOPBACK, LocalStudio
+from cellrole_backend.studio.projects.added import added_paths
 from cellrole_backend.studio.projects.project import project_titles
 from cellrole_converters.errors import CellroleError
 
@@ -72,6 +73,8 @@ def _restore(studio: Studio, backup: Backup) -> int:
         say("This backup holds no options. Give yours to `up` or `serve` once, and they will hold.")
     elif restored.recipe.flags:
         say(f"Its options: {restored.recipe.flags}")
+    if not (backup.head.paths or added_paths(studio.home).read()):
+        say("This backup does not tell where the original files are. Name their folder, as in `cellrole export PATH`.")
     for project in restored.replaced:
         say(f'Project {project} is now "{titles[project]}". It keeps its annotations, but has no model any more.')
     if restored.absent_authors:

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from cellrole_backend.studio.api.client import Studio, StudioError
 from cellrole_backend.studio.api.records import VERSION
 from cellrole_backend.studio.api.views import ensure_views
-from cellrole_backend.studio.projects.titles import latest_successor, successor_in
+from cellrole_backend.studio.projects.titles import latest_successor
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
 from cellrole_converters.tasks.config import labelling_config, repaired, roles_in
@@ -97,12 +97,13 @@ def project_titles(studio: Studio) -> dict[int, str]:
 
 
 def configured_project(studio: Studio) -> Project:
-    """Give the project that CELLROLE_PROJECT names, or else the one with the default title."""
-    project = studio.home.project() or _titled(project_titles(studio), TITLE)
+    """Give the project that CELLROLE_PROJECT names or that is remembered, or else the one with the default title."""
+    titles, named = project_titles(studio), studio.home.project()
+    project = named if studio.home.is_project_given else _found(titles, named, TITLE)
     if project is None:
-        raise CellroleError("no project is set up yet: run `cellrole add PATH`, or set CELLROLE_PROJECT to its id")
-    found = get_project(studio, project)
-    return get_project(studio, _in_use(studio, project, project_titles(studio))) if successor_in(found.title) else found
+        lack = f"project {named} has been deleted" if named else "no project is set up yet"
+        raise CellroleError(f"{lack}: run `cellrole add PATH`, or set CELLROLE_PROJECT to a project's id")
+    return get_project(studio, _in_use(studio, project, titles))
 
 
 def ensure_project(
@@ -110,11 +111,7 @@ def ensure_project(
 ) -> Project:
     """Find the project with this id, or else this title, or else create one. It must have `role_set`, if given."""
     titles, config = project_titles(studio), labelling_config(role_set or roles_if_new or DEFAULT_ROLES)
-    if project not in titles:
-        if project is not None:
-            log.warning("Label Studio has no project %d; using the project titled %r", project, title)
-        project = _titled(titles, title) or _create_once(studio, title, config)
-    project = _in_use(studio, project, titles)
+    project = _in_use(studio, _found(titles, project, title) or _create_once(studio, title, config), titles)
     found = get_project(studio, project)
     if found.is_blank:  # made by hand, and left blank
         update_project(studio, project, label_config=config, **QUEUE_SETTINGS)
@@ -179,9 +176,13 @@ def _in_use(studio: Studio, project: int, titles: dict[int, str]) -> int:
     return successor
 
 
-def _titled(titles: dict[int, str], title: str) -> int | None:
-    """Give the project with this title, or the newest if there are several."""
-    return max((project for project in titles if titles[project] == title), default=None)
+def _found(titles: dict[int, str], project: int | None, title: str) -> int | None:
+    """Give the project with this id, or else the newest with this title."""
+    if project in titles:
+        return project
+    if project is not None:
+        log.warning("Label Studio has no project %d; looking for one titled %r", project, title)
+    return max((each for each in titles if titles[each] == title), default=None)
 
 
 def update_project(studio: Studio, project: int, **settings: Any) -> None:
