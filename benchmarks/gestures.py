@@ -1,13 +1,16 @@
 """How many gestures and keys turn the pre-labels into the true roles and boxes, on the picture and with the script.
 
-    python -m benchmarks.gestures CORPORA/office --models by-fold
+    python -m benchmarks.gestures CORPORA/forum --models by-fold --sheets 60
 
 The sheets are drawn at random from those that the model gets wrong. Both screens get the same pre-labels and the same
 correcting rectangles. On the picture, each rectangle or box takes a key and a drag, which is counted and not performed.
-With the script, a simulated annotator performs each step in Chromium. Neither count includes scrolling or Submit.
+With the script, a simulated annotator performs each step in Chromium. It takes a suggestion only if all of it is
+right, and does not know beforehand which role the right button gives. Neither count includes scrolling or Submit.
 """
 
 import tempfile
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -18,18 +21,25 @@ from benchmarks.folds import held_out, parser_for, report
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.adding.new_tasks import sheet_task
+from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.blocks import correcting_blocks
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.labels import Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import DEFAULT_ROLES, OTHER, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.tasks.prediction import prediction_for
-from cellrole_converters.tasks.task import MAX_WHOLE_CELLS, open_task
+from cellrole_converters.tasks.task import MAX_WHOLE_CELLS
 from tests.harness.browser import Screen, screen
 from tests.harness.rig import Rig, Server
 
-MOST_PASSES = 3
+MOST_STEPS = 200
+WORTH_A_KEY = 2  # further places for one role, from which the role's key is switched on
+# The roles and boxes after the offer, after removing each table, and after each listed reading.
+OUTCOMES = """({ labels, offer, readings }, tables) => [
+    offer?.marking(),
+    ...tables.map(table => labels.withoutTable(table)),
+    ...readings.suggestions.map(each => labels.changed(each)),
+].map(marking => marking && [[...new labels.constructor(labels.cells, marking).roles], marking.tables])"""
 
 
 class Case(NamedTuple):
@@ -62,26 +72,35 @@ def steps_on_the_picture(case: Case) -> int:
 
 
 class Annotator:
-    """Uses the right button and the grips where they do the job, and takes an offer of like rows if it is right."""
+    """Takes what is offered or listed where it is right, and otherwise corrects the first wrong place by hand."""
 
     def __init__(self, browser: Screen, case: Case) -> None:
         self.browser, self.case, self.steps, self._key = browser, case, 0, ""
 
     def correct(self) -> bool:
         """Tell whether the true roles and boxes were reached."""
-        case = self.case
+        case, browser = self.case, self.browser
         if case.after_no_table(self._roles()) is not None:
             self._press("n")
-        for _ in range(MOST_PASSES):
-            for box, role in correcting_blocks(case.sheet, self._roles(), case.roles):
-                cells = case.sheet.cells_in(box)
-                if (case.wrong(self._roles()) & (case.roles == role))[cells].any():
-                    self._correct_cells(box, role)
-                    self._consider_offer(role)
-        for box in sorted(case.boxes):
-            if box not in self.browser.shown_tables():
-                self._correct_box(box)
-        return not case.wrong(self._roles()).any() and case.boxes <= set(self.browser.shown_tables())
+        while self.steps < MOST_STEPS:
+            browser.wait_for_advice()
+            roles, missing = self._roles(), sorted(case.boxes - set(browser.shown_tables()))
+            blocks = correcting_blocks(case.sheet, roles, case.roles)
+            blocks = [
+                (box, role) for box, role in blocks if (case.wrong(roles) & (case.roles == role))[self._in(box)].any()
+            ]
+            if not blocks and not missing:
+                return True
+            if self._take_suggestion(roles, len(blocks) + len(missing)):
+                self.steps += 1
+            elif blocks:
+                self._correct_cells(*blocks[0], sum(role == blocks[0][1] for _, role in blocks[1:]))
+            else:
+                self._correct_box(missing[0])
+        return False
+
+    def _in(self, box: Box) -> np.ndarray:
+        return self.case.sheet.cells_in(Box(*box))
 
     def _roles(self) -> CellRoles:
         return np.array(self.browser.editor.evaluate("editor => [...editor.labels.roles]"), np.int8)
@@ -90,43 +109,65 @@ class Annotator:
         self.browser.press(key)
         self.steps += 1
 
-    def _correct_cells(self, box: Box, role: int) -> None:
-        is_swap = self.browser.editor.evaluate("(editor, box) => editor.labels.swappedRole([box])", box) == role
-        self._prepare(box, "" if is_swap else str(role + 1))
-        self.browser.select(box.a1, button="right" if is_swap else "left")
+    def _take_suggestion(self, roles: CellRoles, places: int) -> bool:
+        """Take the one that leaves the fewest wrong places, if it makes nothing wrong. A box's cross counts as one."""
+        case, browser, tables = self.case, self.browser, self.browser.shown_tables()
+        actions = [partial(browser.press, "Enter"), *(partial(browser.remove_table, table) for table in tables)]
+        actions += [button.click for button in browser.editor.locator(".readings button").all()]
+        best = None
+        for action, outcome in zip(actions, browser.editor.evaluate(OUTCOMES, tables), strict=True):
+            if outcome:
+                after, boxes = np.array(outcome[0], np.int8), {Box(*box) for box in outcome[1]}
+                is_right = not (case.wrong(after) & (after != roles)).any() and case.boxes & set(tables) <= boxes
+                left = len(correcting_blocks(case.sheet, after, case.roles)) + len(case.boxes - boxes)
+                if is_right and left < places:
+                    best, places = action, left
+        if best:
+            best()
+        return best is not None
+
+    def _correct_cells(self, box: Box, role: int, further: int) -> None:
+        key = str(role + 1)
+        if further >= WORTH_A_KEY or key == self._key:
+            self._switch_on(key)
+        self._unfold(box)
+        self.browser.select(box.a1, button="left" if key == self._key else "right")
+        self.steps += 1
+        if (self._roles()[self._in(box)] != role).any():
+            self._press(key)
 
     def _correct_box(self, box: Box) -> None:
         grips = [
             (table, 1, (box.bottom - 1, box.right - 1)) for table in self.browser.shown_tables() if table[:2] == box[:2]
         ]
         grips += [(table, 0, box[:2]) for table in self.browser.shown_tables() if table[2:] == box[2:]]
-        self._prepare(box, "" if grips else "t")
+        self._unfold(box)
+        self.steps += 1
         if grips:
-            self.browser.drag_grip(*grips[0])
-        else:
-            self.browser.select(box.a1)
+            return self.browser.drag_grip(*grips[0])
+        if self._key:
+            self._switch_on("t")
+        self.browser.select(box.a1)
+        return None if self._key else self._press("t")
 
-    def _prepare(self, box: Box, key: str) -> None:
-        """Open the folds that the box ends in, press the key unless it is on, and count the drag that follows."""
+    def _switch_on(self, key: str) -> None:
+        if key != self._key:
+            if self.browser.editor.evaluate("editor => editor.selection.length"):
+                self._press("Escape")
+            self._press(key)
+            self._key = key
+
+    def _unfold(self, box: Box) -> None:
+        """Open the folds that the box ends in."""
         for start, stop in self.browser.editor.evaluate("editor => editor.folds"):
             if start < box.top < stop or start < box.bottom < stop:
                 self.browser.page.mouse.click(*self.browser.centre(start, None))
                 self.steps += 1
-        if key not in ("", self._key):
-            self._press(key)
-            self._key = key
-        self.steps += 1
-
-    def _consider_offer(self, role: int) -> None:
-        offered = self.browser.editor.evaluate("editor => editor.offer?.boxes ?? []")
-        if offered and all((self.case.roles[self.case.sheet.cells_in(Box(*box))] == role).all() for box in offered):
-            self._press("Enter")
 
 
 def measure(rig: Rig, browser: Screen, case: Case) -> tuple[int, int, bool]:
     task = sheet_task("sheet", Random().randbytes(32).hex(), case.sheet)
-    result = prediction_for(open_task(task["data"]), read_structure(case.model, case.sheet))
-    rig.tasks.create([task | {"predictions": [{"result": result}]}])
+    rig.tasks.create([task])
     browser.open_link(rig.project, max(stamp.id for stamp in rig.tasks.stamps()))
     annotator = Annotator(browser, case)
     is_reached = annotator.correct()
@@ -146,16 +187,20 @@ if __name__ == "__main__":
     sheets = list(held_out(load_corpus(options.corpus), options.models))
     Random(0).shuffle(sheets)
     cases = ((fold, Case.of(each, model)) for fold, model, each in sheets if len(each.sheet) <= MAX_WHOLE_CELLS)
+    chosen = list(islice(((fold, case) for fold, case in cases if steps_on_the_picture(case)), options.sheets))
     results = []
     with (
         tempfile.TemporaryDirectory() as scratch,
         Server(Path(scratch) / "label-studio").start() as server,
-        Rig(server, Path(scratch), {}) as rig,
         screen(server.url) as browser,
     ):
         browser.log_in(server.local.username, server.local.password)
-        for fold, case in cases:
-            if len(results) < options.sheets and steps_on_the_picture(case):
-                results.append((fold, measure(rig, browser, case)))
-                print(f"Fold {fold}: picture, script, reached = {results[-1][1]}", flush=True)
+        for fold in sorted({fold for fold, _ in chosen}):
+            with Rig(server, Path(scratch, str(fold)), {}) as rig:
+                options.models[fold].save(model_file := Path(scratch, f"{fold}.model"))
+                rig.recipe = Recipe(model_file=str(model_file))
+                rig.start()
+                for case in (case for own, case in chosen if own == fold):
+                    results.append((fold, measure(rig, browser, case)))
+                    print(f"Fold {fold}: picture, script, reached = {results[-1][1]}", flush=True)
     report("Gestures and keys", results, figures)

@@ -20,22 +20,23 @@ _NO_OUTSIDE_CALLS = [
 # Without names, Firefox reaches loopback and nothing else.
 _FIREFOX_ALONE = {"network.dns.disabled": True, "network.captive-portal-service.enabled": False}
 
-# The colour at a spot of each cell that no text, key or frame covers, after scrolling each into view in turn.
+# The colour at a spot of each cell that no text, key or frame covers, after scrolling each clear of the frozen parts.
 _SHOWN_ROLES = """editor => {
     const { cells, layout, pane } = editor, roles = new Array(cells.count), scale = window.devicePixelRatio;
     const legend = [...editor.querySelectorAll(".tools button")];
     const names = new Map(legend.map(button => [button.style.background, button.name]));
-    const [left, top] = pane.view;
+    const [left, top] = pane.view, { selection } = editor, steps = pane.room.map(size => Math.floor(size * 2 / 3) - 2);
+    editor.selection = [];
     let view, pixels;
     const spotOf = cell => {
         const [x, y, , height] = layout.rectangleOf(cells.boxOf(cell));
         return [x + 5, y + Math.min(height - 7, 15) + (layout.isShown(cell) ? 0 : 4)];
     };
-    const pageOf = cell => spotOf(cell).map((pixel, axis) => Math.floor(pixel / (pane.room[axis] - 1)));
+    const pageOf = cell => spotOf(cell).map((pixel, axis) => Math.floor(pixel / steps[axis]));
     const order = [...roles.keys()].map(cell => [...pageOf(cell), cell]).sort((a, b) => a[0] - b[0] || a[1] - b[1]);
     for (const [across, down, cell] of order) {
         if (view?.page !== `${across} ${down}`) {
-            pane.element.scrollTo(across * (pane.room[0] - 1), down * (pane.room[1] - 1));
+            pane.element.scrollTo(...[across, down].map((page, at) => (page + 1) * steps[at] + 1 - pane.room[at]));
             editor.show();
             view = Object.assign(pane.view, { page: `${across} ${down}` });
             pixels = pane.context.getImageData(0, 0, pane.canvas.width, pane.canvas.height);
@@ -46,6 +47,8 @@ _SHOWN_ROLES = """editor => {
         roles[cell] = colour === "rgb(255, 255, 255)" ? "" : (names.get(colour) ?? colour);
     }
     pane.element.scrollTo(left, top);
+    editor.selection = selection;
+    editor.show();
     return roles.map((role, cell) => [cells.rows[cell], cells.columns[cell], role]);
 }"""
 _CENTRE = """(editor, [row, column]) => {
@@ -58,6 +61,12 @@ _GRIP = """({ layout, pane }, [table, grip]) => {
     const [x, y] = layout.gripsOf(table)[grip], { left, top } = pane.canvas.getBoundingClientRect();
     return [left + layout.gutter + x - pane.view[0], top + 22 + y - pane.view[1]];
 }"""
+_CROSS = _GRIP.replace("gripsOf(table)[grip]", "crossOf(table)")
+_RESULTS = """editor => [...editor.querySelectorAll(".results section:has(table)")].map(section => [
+    section.querySelector("h3").firstChild.data,
+    parseInt(section.querySelector("h3 span").textContent.replace(",", "")),
+    [...section.querySelectorAll("tr:not(.gap)")].map(row => [...row.children].map(cell => cell.textContent)),
+])"""
 
 
 def _is_saving(reply):
@@ -130,6 +139,11 @@ class Screen:
         self.page.mouse.move(*self.editor.evaluate(_GRIP, [table, grip]))
         self._drag_on(last, (0, 0), "left")
 
+    def remove_table(self, table):
+        """Click the cross on a table's box."""
+        self.centre(table.top, table.right - 1)
+        self.page.mouse.click(*self.editor.evaluate(_CROSS, [table, None]))
+
     def _drag_on(self, last, slip, button):
         self.page.mouse.down(button=button)
         x, y = self.centre(*last)
@@ -151,6 +165,14 @@ class Screen:
     def shown_tables(self):
         boxes = self.editor.evaluate("editor => editor.shownTables")
         return sorted(Box(*box) for box in boxes)
+
+    def wait_for_advice(self):
+        expect(self.editor.locator("aside [aria-busy=true]")).to_have_count(0)
+
+    def results(self):
+        """Each table in the panel by its range: its number of records, and its names and rows after a total's mark."""
+        self.wait_for_advice()
+        return {box: (count, rows) for box, count, rows in self.editor.evaluate(_RESULTS)}
 
     def wait_for(self, task):
         self.page.wait_for_function(
@@ -217,10 +239,10 @@ def open_browser(in_firefox=False):
 
 
 def new_page(browser, width=1500, height=950):
-    page = browser.new_page(viewport={"width": width, "height": height})
-    page.set_default_timeout(60_000)
+    context = browser.new_context(viewport={"width": width, "height": height})  # which can open further tabs
+    context.set_default_timeout(60_000)
     expect.set_options(timeout=60_000)
-    return page
+    return context.new_page()
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 """A model's reading of a sheet, within what people have said of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,11 +23,19 @@ from cellrole_converters.labels import NO_LABELS, Labels
 from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import DEFAULT_NAMES, UNLABELLED, CellRoles, RoleSet
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.structure import Structure
+from cellrole_converters.structure import OtherReading, Structure
 
 _REVISED_CONFIDENCE = 0.99  # of a role that the sheet's own evidence settled
 
 Boxes: TypeAlias = dict[Box, ChosenBox | None]  # None for one that the scorer did not choose
+
+
+class Choice(NamedTuple):
+    """The roles and boxes that a model chooses, before any table is made of them."""
+
+    roles: CellRoles
+    boxes: Boxes
+    evidence: Evidence  # in which people's labels are certain
 
 
 def read_structure(model: Model, sheet: Sheet, labels: Labels = NO_LABELS) -> Structure:
@@ -67,35 +75,42 @@ def with_labels(
         confidence = np.where(is_given, np.float32(1), own.confidence)
         structure = outline(sheet, model.role_set, own.roles, confidence, is_given, own.boxes)
         chosen = {box: each for box, each in alone.chosen.items() if box not in drawn}
-        return ModelReading(sheet, _with_other_readings(structure, chosen), alone.evidence, chosen)
+        return ModelReading(sheet, replace(structure, other_readings=other_boxes(chosen)), alone.evidence, chosen)
     return _read(model, sheet, gather_evidence(model, sheet, model.role_set.to_base(given)), given, drawn, no_table)
 
 
 def _read(
     model: Model, sheet: Sheet, evidence: Evidence, given: CellRoles, drawn: Sequence[Box] = (), no_table: bool = False
 ) -> ModelReading:
+    roles, boxes, evidence = choose(model, sheet, evidence, given, drawn, no_table)
+    confidence = evidence.probabilities[evidence.group_of, roles]
+    structure = outline(sheet, model.role_set, roles, confidence, given != UNLABELLED, list(boxes), evidence.searches)
+    chosen = {box: each for box, each in boxes.items() if each}
+    return ModelReading(sheet, replace(structure, other_readings=other_boxes(chosen)), evidence, chosen)
+
+
+def choose(
+    model: Model, sheet: Sheet, evidence: Evidence, given: CellRoles, drawn: Sequence[Box], no_table: bool = False
+) -> Choice:
+    """Choose the roles and boxes that people have left open."""
     role_set, is_given, evidence = model.role_set, given != UNLABELLED, evidence.with_roles(given)
     boxes: Boxes = {}
     if len(sheet) and not no_table:
         apart = boxes_apart(drawn)
         boxes = {**dict.fromkeys(apart), **choose_boxes(scorer_of(model), sheet, role_set, evidence, is_given, apart)}
     roles = np.where(is_given, given, roles_in_boxes(sheet, role_set, evidence, boxes))
-    if not no_table:
-        roles, boxes, evidence = _revised(role_set, sheet, evidence, is_given, roles, boxes)
-    confidence = evidence.probabilities[evidence.group_of, roles]
-    structure = outline(sheet, role_set, roles, confidence, is_given, list(boxes), evidence.searches)
-    chosen = {box: each for box, each in boxes.items() if each}
-    return ModelReading(sheet, _with_other_readings(structure, chosen), evidence, chosen)
+    return Choice(roles, boxes, evidence) if no_table else _revised(role_set, sheet, evidence, is_given, roles, boxes)
 
 
-def _with_other_readings(structure: Structure, chosen: dict[Box, ChosenBox]) -> Structure:
-    others = {other.boxes: other for each in chosen.values() for other in each.others}.values()
-    return replace(structure, other_readings=sorted(others, key=lambda other: -other.chance))
+def other_boxes(boxes: Mapping[Box, ChosenBox | None]) -> list[OtherReading]:
+    """Give the boxes that came second to the chosen ones, the likeliest first."""
+    others = {other.boxes: other for each in boxes.values() if each for other in each.others}.values()
+    return sorted(others, key=lambda other: -other.chance)
 
 
 def _revised(
     role_set: RoleSet, sheet: Sheet, evidence: Evidence, is_given: Mask, roles: CellRoles, boxes: Boxes
-) -> tuple[CellRoles, Boxes, Evidence]:
+) -> Choice:
     """Give the roles and boxes after `revise`, and evidence in which each revised cell is nearly sure of its role."""
     found, drawn = ([box for box, chosen in boxes.items() if bool(chosen) == is_found] for is_found in (True, False))
     doubts = (evidence.probabilities @ (np.array(role_set.bases) != "data"))[evidence.group_of]
@@ -105,7 +120,7 @@ def _revised(
     fitting = np.array([*map(role_set.position, DEFAULT_NAMES), UNLABELLED], np.int8)[revision.roles]
     roles = np.where((role_set.to_base(roles) != revision.roles) & (fitting != UNLABELLED), fitting, roles)
     is_revised = revision.roles != UNLABELLED
-    return roles, boxes, evidence.with_roles(np.where(is_revised, roles, UNLABELLED), _REVISED_CONFIDENCE)
+    return Choice(roles, boxes, evidence.with_roles(np.where(is_revised, roles, UNLABELLED), _REVISED_CONFIDENCE))
 
 
 def boxes_apart(boxes: Sequence[Box]) -> list[Box]:

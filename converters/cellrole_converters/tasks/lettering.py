@@ -138,9 +138,9 @@ class Font(NamedTuple):
         return len(text)
 
 
-def showable(text: str) -> str:
+def showable(text: str, longest: int = _LONGEST) -> str:
     """Cut a very long text, and replace the characters that XML or a browser cannot show."""
-    return _UNSHOWABLE.sub("\ufffd", text[:_LONGEST].translate(_VISIBLE)).rstrip()
+    return _UNSHOWABLE.sub("\ufffd", text[:longest].translate(_VISIBLE)).rstrip()
 
 
 def is_right_to_left(text: str) -> bool:

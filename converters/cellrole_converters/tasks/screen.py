@@ -29,6 +29,7 @@ from cellrole_converters.writers.tints import role_tints
 
 MARKING = "cellrole"  # the name of the text field that the script edits
 _SHORTEST_FOLD = 20  # rows; the picture folds fewer, but only to save room
+_LONGEST_TEXT = 32_767  # characters, as in a cell of Excel
 _DARKEST_TINT = 160  # black text is legible on this brightness, of 255
 _HEX_COLOUR = re.compile("#([0-9a-fA-F]{6})")
 
@@ -45,12 +46,21 @@ def marking_of_prediction(task: Task, result: Results, role_set: RoleSet) -> Mar
 
 def for_the_script(marking: Marking, result: Any) -> Results:
     """Give `result` with `marking` in place of Cellrole's regions. What a team's own controls hold stays."""
-    results, (shown, given, _, chance) = result if isinstance(result, list) else [], marking
+    results = result if isinstance(result, list) else []
     others = [each for each in results if isinstance(each, dict) and each.get("from_name") not in CONTROLS]
+    return [marking_field(marking_text(marking)), *others] if marking.shown or marking.given else others
+
+
+def marking_text(marking: Marking) -> str:
+    """Write the text that the script edits."""
+    shown, given, _, chance = marking
     fields = {"prelabels": shown.ranges, "corrections": given.ranges, "predicted_tables": shown.boxes}
-    text = json.dumps(fields | {"tables": given.boxes, "no_table": given.no_table, CHANCE: chance})
-    field = {"id": MARKING, "from_name": MARKING, "to_name": FIX_IMAGE, "type": "textarea", "value": {"text": [text]}}
-    return [field, *others] if shown or given else others
+    return json.dumps(fields | {"tables": given.boxes, "no_table": given.no_table, CHANCE: chance})
+
+
+def marking_field(text: str) -> dict[str, Any]:
+    """Give the part of a result that holds this text."""
+    return {"id": MARKING, "from_name": MARKING, "to_name": FIX_IMAGE, "type": "textarea", "value": {"text": [text]}}
 
 
 def has_marking(result: Any) -> bool:
@@ -84,7 +94,7 @@ def sheet_view(task: Task, config: str, prediction: Any) -> dict[str, Any]:
         "name": sheet.name,
         "rows": sheet.rows.tolist(),
         "columns": sheet.columns.tolist(),
-        "texts": [showable(text) for text in sheet.texts.tolist()],
+        "texts": [showable(text, _LONGEST_TEXT) for text in sheet.texts.tolist()],
         "isValue": (sheet.kinds != Kind.TEXT).astype(int).tolist() if sheet.kinds.any() else None,
         "styleIds": used.tolist(),
         "styles": [_style_view(sheet.styles[style_id]) for style_id in style_ids.tolist()],

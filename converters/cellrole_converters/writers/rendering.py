@@ -6,7 +6,7 @@ from io import BytesIO
 from cellrole_converters.doubted import SheetOrigin
 from cellrole_converters.run_record import TableSummary
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.structure import Structure
+from cellrole_converters.structure import Structure, TableStructure
 from cellrole_converters.tables.attachments import list_attachments
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.listing import (
@@ -18,7 +18,7 @@ from cellrole_converters.tables.listing import (
     list_key_values,
     list_leftovers,
 )
-from cellrole_converters.tables.table import Column
+from cellrole_converters.tables.table import Column, ExtractedTable
 from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.declared_names import declared_names
 from cellrole_converters.writers.folder import ATTACHMENTS, FILLED, KEY_VALUES, LEFTOVERS, RenderedSheet, RenderedTable
@@ -45,13 +45,7 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
     for table_structure, wide, attachments, declared_name in zip(
         structure.tables, found.tables, attached, declared, strict=True
     ):
-        table = wide
-        if options.shape == "long":
-            from cellrole_converters.tables.long import long_table
-
-            table = long_table(sheet, table_structure, wide)
-        # A data set's columns are named once it is known which tables it holds.
-        names = {} if options.combine else changed_names(table.columns, options)
+        table, names = shaped(sheet, table_structure, wide, options)
         written.append(replace(table, columns=renamed(table.columns, names)))
         about = About(file, sheet.name, table.box.a1, table.title, table.notes, table.warnings, table.confidence)
         fields = dict(zip(TABLE_FIELDS, describe_table(table), strict=True), declared_name=declared_name)
@@ -80,6 +74,18 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
         make_excerpt(sheet, structure, written),
         structure.taught_by,
     )
+
+
+def shaped(
+    sheet: Sheet, structure: TableStructure, table: ExtractedTable, options: OutputOptions
+) -> tuple[ExtractedTable, dict[str, str]]:
+    """Give a table in the shape that is asked for, with the new name of each column that gets one."""
+    if options.shape == "long":
+        from cellrole_converters.tables.long import long_table
+
+        table = long_table(sheet, structure, table)
+    # A data set's columns are named once it is known which tables it holds.
+    return table, {} if options.combine else changed_names(table.columns, options)
 
 
 def _content(columns: list[Column], about: About, options: OutputOptions) -> bytes | list[Column]:

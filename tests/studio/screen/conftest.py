@@ -26,5 +26,5 @@ def screen_of(browser):
 
     yield log_in
     for page in pages:
-        page.close()
+        page.context.close()
     assert not faults

@@ -7,6 +7,7 @@ from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_converters.ranges import Box
 from cellrole_converters.tasks.regions import in_place
 from cellrole_converters.tasks.task import open_task
+from tests.sheets import sheet_of
 
 
 def figures(random, count):
@@ -33,6 +34,19 @@ def add(rig, sheet, file="sheet.xlsx"):
     """Give the new task's id."""
     rig.tasks.create([sheet_task(file, file.encode().hex().zfill(64), sheet)])
     return max(stamp.id for stamp in rig.tasks.stamps())
+
+
+def opened(rig, screen_of, rows):
+    task = add(rig, sheet_of(rows))
+    rig.start()
+    screen = screen_of(rig.server)
+    screen.open_link(rig.project, task)
+    screen.wait_for_advice()
+    return screen, task
+
+
+def boxes(*ranges):
+    return sorted(map(Box.from_a1, ranges))
 
 
 def labelling_of(rig, task):

@@ -10,11 +10,7 @@ from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Style
 from tests.converters.tasks.examples import merges
 from tests.sheets import sheet_of
-from tests.studio.screen.shapes import add, groups, labelling_of, painted, records, saved_roles
-
-
-def boxes(*ranges):
-    return sorted(map(Box.from_a1, ranges))
+from tests.studio.screen.shapes import add, boxes, groups, labelling_of, painted, records, saved_roles
 
 
 @pytest.mark.parametrize("theme", ["Light", "Dark"])
@@ -37,11 +33,11 @@ def test_straight_sloppy_overshooting_and_scrolled_drags_take_their_cells(empty_
     mouse.click(*screen.centre(9, 1))
     screen.press("5")
     mouse.move(*screen.centre(12, 5), steps=3)  # a click leaves no rubber band behind
-    screen.press("7")  # with nothing selected, the key stays on for several drags
+    screen.press("Escape", "7")  # with nothing selected, the key stays on for several drags
     screen.drag((40, 150), (40, 152))
     screen.drag((60, 290), (50, 140))  # backwards, and scrolling on the way
     screen.press("Escape")
-    strokes = [("A3:KN5", "derived"), ("A7:KN8", "note"), ("D1:E70", "group_header"), ("B10", "title")]
+    strokes = [("A3:KN5", "derived"), ("A7:KN8", "note"), ("D2:E70", "group_header"), ("B10", "title")]
     strokes += [("EU41:EW41", "other"), ("EK51:KE61", "other")]
     assert screen.shown_roles() == painted(before, *strokes)
 
@@ -118,7 +114,7 @@ def test_boxes_are_shown_follow_the_roles_and_are_saved(empty_rig, screen_of):
     assert screen.shown_tables() == boxes("A3:C8")
     screen.correct("2", "A9:C9")
     assert screen.shown_tables() == boxes("A3:C9")
-    screen.select("A9:C9", button="right")  # data becomes derived
+    screen.correct("3", "A9:C9")
     screen.drag_grip(Box.from_a1("A3:C9"), 0, (6, 0))
     screen.correct("1", "A7:C7")  # begun inside a box, which stays where it is
     assert screen.shown_tables() == boxes("A3:C6", "A7:C9")

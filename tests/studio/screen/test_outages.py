@@ -4,10 +4,12 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.harness.annotator import PASSWORD
+from tests.harness.browser import Screen
 from tests.harness.processes import wait_until
 from tests.harness.rig import Rig, Server
 from tests.sheets import sheet_of
-from tests.studio.screen.shapes import add, labelling_of, painted, records, saved_roles
+from tests.studio.screen.shapes import add, boxes, labelling_of, opened, painted, records, saved_roles
 
 
 def test_without_the_backend_the_screen_says_so_and_takes_no_empty_sheet(empty_rig, screen_of):
@@ -68,3 +70,86 @@ def test_work_survives_a_restart_a_reload_and_a_lost_reply(tmp_path, screen_of):
         assert screen.task["id"] != task
         assert len(labelling_of(rig, task).record.annotations) == 1
         assert saved_roles(rig, task) == expected
+
+
+def test_stored_prelabels_show_without_the_backend_and_a_blank_sheet_fills_when_it_is_back(empty_rig, screen_of):
+    rig = empty_rig
+    stored = add(rig, sheet_of(records(5, 3)))
+    rig.start()
+    rig.stop()
+    blank, screen = add(rig, sheet_of(records(6, 3)), "later.csv"), screen_of(rig.server)
+    screen.open_queue(rig.project)
+    assert (screen.task["id"], screen.shown_tables()) == (stored, boxes("A1:C5"))
+    expect(screen.editor).to_contain_text("The tables are shown when the backend answers")
+    screen.submit()
+    assert labelling_of(rig, stored).trial.labels.boxes == boxes("A1:C5")
+    assert (screen.task["id"], set(screen.shown_roles().values())) == (blank, {""})
+    rig.start()
+    expect(screen.editor.locator(".results h3")).to_contain_text("A1:C6")
+    assert set(screen.shown_roles().values()) == {"header", "data"}
+
+
+def test_what_a_closed_tab_could_not_send_is_sent_on_the_next_visit(tmp_path, screen_of):
+    with Server(tmp_path / "label-studio").start() as server, Rig(server, tmp_path, {}) as rig:
+        updated, overtaken, submitted, other = (add(rig, sheet_of(records(n, 3)), f"{n}.csv") for n in (5, 6, 7, 8))
+        rig.start()
+        first, tabs, expected, warnings = screen_of(server), {}, {}, []
+        for task in (updated, overtaken, submitted):
+            tabs[task] = tab = Screen(first.page.context.new_page(), server.url)
+            tab.open_link(rig.project, task)
+            if task != submitted:
+                tab.save()
+                tab.open_link(rig.project, task)
+        first.page.goto("about:blank")
+
+        server.close()
+        for task, tab in tabs.items():
+            tab.correct("6", "A4:C4")
+            expected[task] = tab.shown_roles()
+            if task == submitted:  # its autosave is waiting too
+                expect(tab.page.get_by_role("alert").filter(has_text="does not answer")).to_be_visible()
+            with tab.page.expect_request(
+                lambda request: "/annotations" in request.url and "/drafts" not in request.url
+            ):
+                tab.press("Control+Enter")
+            tab.page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
+            with tab.page.expect_event("close"):
+                tab.page.close(run_before_unload=True)
+        assert warnings == ["beforeunload"] * 3
+        server.start()
+
+        elsewhere = screen_of(server)
+        elsewhere.open_link(rig.project, overtaken)
+        elsewhere.correct("3", "A6:C6")
+        expected[overtaken] = elsewhere.shown_roles()
+        elsewhere.save()
+        assert rig.annotated() == {updated, overtaken}
+
+        first.open_queue(rig.project)
+        assert first.task["id"] == other
+        assert {task: saved_roles(rig, task) for task in tabs} == expected
+        assert [len(labelling_of(rig, task).record.annotations) for task in tabs] == [1, 1, 1]
+        assert first.page.evaluate("Object.keys(localStorage).filter(key => key.startsWith('cellrole '))") == []
+
+
+def test_an_ended_login_says_sign_in_and_nobody_else_sends_the_work(empty_rig, screen_of):
+    rig = empty_rig
+    screen, task = opened(rig, screen_of, records(5, 3))
+    rig.annotator("kim")
+    screen.page.context.clear_cookies()
+    screen.correct("6", "A5:C5")
+    expected = screen.shown_roles()
+    screen.press("Control+Enter")
+    with screen.page.context.expect_page() as tab:
+        screen.page.get_by_role("alert").get_by_role("link", name="sign in").click()
+    second = Screen(tab.value, rig.server.url)
+    second.log_in("kim@example.com", PASSWORD)
+    with screen.page.expect_response(lambda reply: "/annotations" in reply.url) as refused:
+        pass
+    assert (refused.value.status, rig.annotated()) == (401, set())
+
+    screen.page.context.clear_cookies()
+    second.log_in(rig.server.local.username, rig.server.local.password)
+    wait_until(lambda: screen.page.wait_for_timeout(50) or rig.annotated() == {task})
+    assert saved_roles(rig, task) == expected
+    expect(screen.page.get_by_role("link", name="sign in")).to_be_hidden()

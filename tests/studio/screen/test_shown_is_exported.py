@@ -1,4 +1,7 @@
-"""After random gestures on hard shapes, the colour of every cell is the role that `export` gives it."""
+"""After random gestures on hard shapes, the colour of every cell is the role that `export` gives it.
+
+The tables beside the sheet are those that it writes, too.
+"""
 
 import csv
 from random import Random
@@ -31,7 +34,8 @@ def gesture(screen, random, rows, columns):
     if (heading := random.randrange(5)) < 2:
         first[heading] = last[heading] = None
     screen.drag(first, last, slip=(random.randint(-9, 9), random.randint(-6, 6)))
-    screen.press(random.choice("1234567t"), "Escape" if random.random() < 0.7 else "Enter")
+    screen.press(random.choice([*"1234567tr", "Delete"]), "Escape" if random.random() < 0.7 else "Enter")
+    screen.wait_for_advice()
     if random.random() < 0.15:
         screen.press("Control+z")
     screen.press("Escape")
@@ -39,7 +43,7 @@ def gesture(screen, random, rows, columns):
 
 @pytest.mark.parametrize(("browser_name", "files"), [("Chromium", [*SHAPES]), ("Firefox", ["many-groups.csv"])])
 def test_every_cell_is_exported_with_the_role_that_it_showed(empty_rig, tmp_path, browser_name, files):
-    rig, shown, tables = empty_rig, {}, {}
+    rig, shown, tables, results = empty_rig, {}, {}, {}
     need(browser_name == "Chromium" or firefox(), "Firefox")
     (folder := tmp_path / "files").mkdir()
     for name in files:
@@ -59,6 +63,7 @@ def test_every_cell_is_exported_with_the_role_that_it_showed(empty_rig, tmp_path
             for _ in range(GESTURES):
                 gesture(screen, random, len(SHAPES[name]), len(SHAPES[name][1]))
             shown[name], tables[name] = screen.shown_roles(), screen.shown_tables()
+            results[name] = screen.results()
             assert shown[name] != before
             assert set(shown[name].values()) <= set(rig.role_set.names)
             assert {column for _, column in shown[name]} == set(range(len(SHAPES[name][1])))
@@ -73,3 +78,13 @@ def test_every_cell_is_exported_with_the_role_that_it_showed(empty_rig, tmp_path
         exported = by_cell(sheet, Labels.of(ranges).roles(sheet, rig.role_set), rig.role_set)
         assert {cell: exported[cell] for cell in shown[name]} == shown[name]
         assert sorted(Box.from_a1(row["range"]) for row in rows if row["label"] == TABLE) == tables[name]
+        index = {row["range"]: row for row in rows_of(tmp_path / "out" / "index.csv") if row["file"].endswith(name)}
+        assert index.keys() == results[name].keys()
+        for box, (count, (names, *rows)) in results[name].items() if name != "large.csv" else ():
+            with (tmp_path / "out" / index[box]["path"]).open(newline="", encoding="utf-8-sig") as file:
+                header, *written = csv.reader(file)
+            marks = ["Σ" * (record[header.index("is_derived")].lower() == "true") for record in written]
+            written = iter([mark, *record[: len(names) - 1]] for mark, record in zip(marks, written, strict=True))
+            assert (names[1:], count) == (header[: len(names) - 1], len(marks))
+            assert all(row in written for row in rows)  # in their order
+    assert sum(map(len, results.values())) >= len(files)

@@ -13,7 +13,8 @@ function addressOf(question) {
 }
 
 async function ask(question, options = {}) {
-  const reply = await plainFetch(addressOf(question), { ...options, headers: { "Cellrole-Screen": "1" } }).catch(() => null);
+  const reply = await plainFetch(addressOf(question), { ...options, headers: screenHeaders() }).catch(() => null);
+  if (reply?.ok || reply?.status === SIGNED_OUT) noteLogin(reply);
   return reply?.ok ? reply.json().catch(() => null) : null;
 }
 
@@ -40,7 +41,10 @@ class ProjectActions extends HTMLElement {
 
   async markAsChecked() {
     const { view, marking } = this;
-    const isMarked = await ask("checked", { method: "POST", body: new URLSearchParams({ task: view.key.split(" ")[0] }) });
+    const isMarked = await ask("checked", {
+      method: "POST",
+      body: new URLSearchParams({ task: view.key.split(" ")[0] }),
+    });
     if (!isMarked) this.tell("The sheet was not marked", ["Only the project's owner can mark their own labels."]);
     if (isMarked && view.key === this.view?.key) this.checked = { by: window.APP_SETTINGS.user.email, marking };
     this.show(!this.write.hidden, this.view, this.marking, this.isEdited);

@@ -1,10 +1,10 @@
-"""What the screen asks of a project's backend: the banner, the latest pre-labels, and the tables."""
+"""What the screen asks of a project's backend: the banner, the latest pre-labels, advice on a sheet, and the tables."""
 
 from contextlib import suppress
 from typing import Any
 
 from django.apps import apps
-from django.http import JsonResponse, StreamingHttpResponse
+from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.config import roles_in
@@ -13,9 +13,9 @@ from cellrole_converters.tasks.prediction import prediction_checksum
 _BACKEND_SECONDS, _READING_SECONDS, _ARCHIVE_SECONDS = 3, 20, 600
 _CHUNK_BYTES = 2**20
 _NOT_RUNNING = (
-    "The backend is not running, so sheets are not ranked or pre-labelled. Start `cellrole up` or `cellrole serve`."
+    "The backend is not running, so the model does not learn or rank. Start `cellrole up` or `cellrole serve`."
 )
-_NOT_CONNECTED = "No backend is connected to this project, so sheets are not ranked or pre-labelled."
+_NOT_CONNECTED = "No backend is connected to this project, so the model does not learn or rank."
 
 
 def own_project(user: Any, project_id: int) -> Any:
@@ -57,6 +57,14 @@ def newer_prelabels(task: Any, stored: Any) -> Any:
     body = {"tasks": [asked], "label_config": task.project.label_config}
     results = _ask_for_json(task.project, "POST", "prelabels", json=body, timeout=_READING_SECONDS).get("results")
     return results[0] if isinstance(results, list) and results else None
+
+
+def advice(question: str, task: Any, result: Any, place: Any) -> Any:
+    """Hand on a question about a sheet that someone is correcting."""
+    body = {"tasks": [{"data": task.data | {"grid": None}}], "label_config": task.project.label_config}
+    body |= {"result": result, "place": place}
+    reply = _ask(task.project, "POST", question, json=body, timeout=_READING_SECONDS)
+    return JsonResponse({}, status=503) if reply is None else HttpResponse(reply.content, "application/json")
 
 
 def tables(method: str, project: Any) -> Any:

@@ -10,10 +10,12 @@ const STRIPE_COLOURS = { blank: "#f5f5f5", alike: "#e2e8f0", absent: "#fff" };
 const SMALL_FONT = '11px Arial, "Liberation Sans", sans-serif';
 const FILL_MARK_HEIGHT = 3; // a file's own fill shows as a thin band, so that it cannot drown the role
 const DOUBT_MARK_SIZE = 9;
+const CUT_MARK_WIDTH = 13;
+const POINTED_COLOUR = "#c2410c";
 const THIN_BORDERS = [1, 5, 6];
 
 class Drawing {
-  // `scene` holds the layout, labels, tables, selection, offer, doubts and the scrolled view: [x, y, width, height].
+  // `scene` holds the layout, labels, tables, selection, offer, pointed boxes, doubts and the scrolled view: [x, y, width, height].
   constructor(context, scene) {
     Object.assign(this, scene);
     this.context = context;
@@ -124,6 +126,15 @@ class Drawing {
     }
     if (labels.roles[cell] !== cells.roleOf.data) this.drawKey(role?.key.at(-1) ?? "?", x, y);
     this.drawText(cell, style, [x, y, width, height]);
+    if (layout.isCut(cell)) {
+      const [left, top] = [x + width - 1 - CUT_MARK_WIDTH, y + height - 13];
+      this.fill(POINTED_COLOUR, [left, top, CUT_MARK_WIDTH, 12]);
+      this.write("…", left + CUT_MARK_WIDTH / 2, top + 8, {
+        font: `bold ${SMALL_FONT}`,
+        colour: "#fff",
+        align: "center",
+      });
+    }
     if (this.doubted.has(cell)) {
       context.fillStyle = INK;
       context.fill(new Path2D(`M${x + width - 1} ${y}h${-DOUBT_MARK_SIZE}l${DOUBT_MARK_SIZE} ${DOUBT_MARK_SIZE}z`));
@@ -188,6 +199,13 @@ class Drawing {
         context.fill();
         context.stroke();
       }
+      const [x, y] = this.layout.crossOf(table);
+      context.beginPath();
+      context.arc(x, y, CROSS_RADIUS - 1, 0, 2 * Math.PI);
+      context.fill();
+      context.lineWidth = 1.3;
+      context.stroke();
+      context.stroke(new Path2D(`M${x - 2.5} ${y - 2.5}l5 5m0 -5l-5 5`));
     }
   }
 
@@ -199,6 +217,7 @@ class Drawing {
       this.fill(`${SELECTION_COLOUR}33`, layout.rectangleOf(layout.areaOf(cell)));
     }
     for (const box of this.selection) this.frame(box, SELECTION_COLOUR, 2);
+    for (const box of this.pointed) this.frame(box, POINTED_COLOUR, 3);
   }
 
   drawHeadings() {

@@ -3,12 +3,25 @@
 const TABLE_TOOL = "table";
 const SWAP_TOOL = "swap"; // the right button's
 const LONGEST_QUOTE = 300; // characters of a cell in the status line
+const PANEL_SETTING = "cellrole-panel-hidden";
 const ARROWS = { arrowup: [-1, 0], arrowdown: [1, 0], arrowleft: [0, -1], arrowright: [0, 1] };
+const MEANINGS = {
+  header: "Names the columns below it",
+  data: "The table's content, with the label at the start of each row",
+  derived: "A total or average of other rows or columns, which sums must not count twice",
+  group_header: "A heading on a row of its own inside a table, for the rows below it",
+  title: "Names a table or the sheet",
+  note: "Explains: a footnote, source, legend or comment",
+  other: "Belongs to no table: a form, settings, scratch sums",
+};
 const MARKUP = `
-  <div class="top"><h2></h2><span class="sheet-name"></span><span class="hint"></span></div>
+  <div class="top"><h2></h2><span class="sheet-name"></span><span class="unsaved"></span><span class="hint"></span></div>
   <div class="banner" role="status"></div>
   <div class="tools" role="toolbar"></div>
-  <div class="pane" tabindex="-1"><div><canvas></canvas></div></div>
+  <div class="sides">
+    <div class="sheet-side"><div class="pane" tabindex="-1"><div><canvas></canvas></div></div><div class="whole-text"></div></div>
+    <aside><div class="readings"></div><div class="results" role="region" aria-label="The tables"></div></aside>
+  </div>
   <div class="bottom"><span class="place" aria-live="polite"></span><button class="offer"></button>
     <span class="summary"></span><button class="doubts"></button></div>`;
 
@@ -19,25 +32,48 @@ class SheetEditor extends HTMLElement {
     this.save = save;
     this.tool = null; // a role's position or TABLE_TOOL, while drags label at once
     this.selection = [];
-    this.offer = null;
+    this.pointed = []; // the boxes that something in the side panel stands for
+    this.offer = null; // its boxes, its words, and the function that gives its marking
+    this.beforeKey = null; // the labels before the selection was last labelled
     this.folds = view.folds;
-    this.modelDoubts = view.doubtedCells.flatMap((box) => this.cells.within(box)).sort((a, b) => a - b);
     this.innerHTML = MARKUP;
     this.part("h2").textContent = view.file;
     this.part(".sheet-name").textContent = view.name;
+    this.part("aside").hidden = localStorage.getItem(PANEL_SETTING) === "true";
     this.pane = new Pane(this.part(".pane"), this);
+    this.results = new ResultPanel(this.part(".results"), this.cells, (boxes) => this.point(boxes));
+    this.readings = new Readings(this.part(".readings"), this);
+    this.previews = new LatestOnly("preview", (reply, form) => this.takePreview(reply, form));
+    this.suggestions = new LatestOnly("suggestions", (reply, form) => this.takeSuggestions(reply, form));
     this.actions = new Map([
       [".", () => this.goToNextDoubt()],
       ["escape", () => this.pick(null)],
+      ...["delete", "backspace"].map((key) => [key, () => this.removeTable(this.selectedTable)]),
     ]);
-    view.roles.forEach((role, position) => this.addButton(role.name, role.key, () => this.use(position), role.colour));
-    this.addButton(TABLE_TOOL, "t", () => this.use(TABLE_TOOL));
-    this.addButton("no table", "n", () =>
+    view.roles.forEach(({ name, base, key, colour }, position) => {
+      const meaning = name === base ? MEANINGS[base] : `A kind of ${base}. ${MEANINGS[base]}`;
+      this.addButton(name, key, meaning, () => this.use(position), colour);
+    });
+    this.addButton(TABLE_TOOL, "t", "A box round one table's header, body and totals", () => this.use(TABLE_TOOL));
+    this.addButton("no table", "n", "The sheet has no table at all", () =>
       this.edit({ ...this.labels.marking, no_table: !this.labels.marking.no_table }),
+    );
+    this.addButton(
+      "next reading",
+      "r",
+      "Try the model's other readings of the selection, or of what it doubts most",
+      () => this.tryNextReading(),
+    );
+    this.addButton("panel", "p", "Show or hide the tables beside the sheet", () =>
+      localStorage.setItem(PANEL_SETTING, this.part("aside").toggleAttribute("hidden")),
     );
     this.part(".offer").onclick = () => this.acceptOffer();
     this.part(".doubts").onclick = () => this.goToNextDoubt();
     return this;
+  }
+
+  get selectedTable() {
+    return this.shownTables.find((table) => this.selection.some((box) => overlap(box, table)));
   }
 
   get shownTables() {
@@ -48,22 +84,92 @@ class SheetEditor extends HTMLElement {
     return this.querySelector(selector);
   }
 
-  addButton(name, key, action, colour) {
-    const button = document.createElement("button");
-    button.append(name, Object.assign(document.createElement("kbd"), { textContent: key }));
-    Object.assign(button, { name, onclick: action, onmousedown: (event) => event.preventDefault() });
+  say(text) {
+    this.part(".place").textContent = text;
+  }
+
+  // A key that a team has given to a role stays that role's.
+  addButton(name, key, meaning, action, colour) {
+    const isFree = !this.actions.has(key.toLowerCase());
+    const button = element("button", "", name, element("kbd", "", isFree ? key : ""));
+    Object.assign(button, { name, title: meaning, onclick: action, onmousedown: (event) => event.preventDefault() });
+    button.onpointerenter = () => this.say(`${name}: ${meaning}`);
     if (colour) button.style.cssText = `background:${colour};color:${INK}`;
     this.part(".tools").append(button);
-    this.actions.set(key.toLowerCase(), action);
+    if (isFree) this.actions.set(key.toLowerCase(), action);
   }
 
   setMarking(marking, isEditable) {
-    this.labels = new Labels(this.cells, marking);
-    this.isEditable = isEditable;
-    this.offer = null;
-    const isOpen = (cell) => !this.labels.corrected.has(cell);
-    this.doubted = new Set(marking.no_table || !marking.prelabels.length ? [] : this.modelDoubts.filter(isOpen));
+    const { cells } = this;
+    Object.assign(this, { labels: new Labels(cells, marking), isEditable, offer: null, beforeKey: null, pointed: [] });
+    const doubted =
+      marking.no_table || !marking.prelabels.length ? [] : cells.doubtedCells.flatMap((box) => cells.within(box));
+    this.doubted = new Set(doubted.filter((cell) => !this.labels.corrected.has(cell)).sort((a, b) => a - b));
     this.setFolds(this.folds.filter((fold) => this.hidesNothing(fold)));
+    this.readings.show([]);
+    this.askForPreview();
+  }
+
+  get question() {
+    return { task: this.cells.key.split(" ")[0], marking: JSON.stringify(this.labels.marking) };
+  }
+
+  // Suggestions take longer, so they wait for the tables.
+  askForPreview() {
+    this.suggestions.forget();
+    this.results.setBusy();
+    this.part(".readings").setAttribute("aria-busy", true);
+    this.previews.ask(this.question);
+  }
+
+  takePreview(preview, question) {
+    this.lacksPreview = !preview;
+    this.results.show(preview, this.pointed[0] ?? this.selection[0]);
+    if (preview && this.isEditable && !this.readings.isTrying) this.suggestions.ask(question);
+    else this.part(".readings").setAttribute("aria-busy", false);
+  }
+
+  takeSuggestions(reply, question) {
+    const { labels, cells } = this;
+    const { following, readings = [], chances = cells.chances, kindOf = cells.kindOf } = reply ?? {};
+    Object.assign(cells, { chances, kindOf });
+    this.part(".readings").setAttribute("aria-busy", false);
+    this.readings.show(readings, labels);
+    if (following && !question.place) {
+      const words = describeSuggestion(following, cells);
+      this.offer ??= { boxes: boxesOf(following), words, marking: () => labels.changed(following) };
+    }
+    if (this.wantsReading) this.readings.tryNext();
+    this.wantsReading = false;
+    this.show();
+  }
+
+  // A new selection needs readings of its own. Those of the whole sheet may still be on their way.
+  tryNextReading() {
+    const isOfSelection = this.selection.length > 0 && !this.beforeKey;
+    const isAwaited = this.part(".readings").getAttribute("aria-busy") === "true";
+    if (this.readings.isTrying || !(isOfSelection || isAwaited)) return this.readings.tryNext();
+    this.wantsReading = true;
+    if (isOfSelection) this.suggestions.ask({ ...this.question, place: boxName(this.selection.reduce(union)) });
+    this.clearSelection();
+  }
+
+  // The reading that is being tried stays.
+  keepReading() {
+    if (!this.readings.isTrying) return;
+    this.readings.show([]);
+    this.askForPreview();
+  }
+
+  point(boxes) {
+    this.pointed = boxes;
+    if (boxes.length) this.pane.reveal(boxes[0]);
+    this.show();
+  }
+
+  removeTable(table) {
+    if (table) this.edit(this.labels.withoutTable(table));
+    else this.say("Select a cell of the table that is to go.");
   }
 
   // A fold shows one colour for each column, so it opens if a column has two roles.
@@ -88,28 +194,53 @@ class SheetEditor extends HTMLElement {
 
   unfold(band) {
     this.selection = [];
-    this.part(".place").textContent = "";
+    this.say("");
     this.setFolds(this.folds.filter(([start]) => start !== this.layout.rows.starts[band]));
   }
 
   setBanner({ banner = "", kind = "" }) {
     Object.assign(this.part(".banner"), { textContent: banner, className: `banner ${kind}` });
+    if (this.lacksPreview && kind !== "fault") this.askForPreview();
+  }
+
+  setUnsaved(text) {
+    if (this.part(".unsaved").textContent !== text) this.part(".unsaved").textContent = text;
   }
 
   show() {
     if (!this.labels || !this.isConnected) return;
-    const { layout, labels, selection, doubted, offer } = this;
-    this.pane.draw({ layout, labels, tables: this.shownTables, selection, doubted, offer: offer?.boxes ?? [] });
+    const { layout, labels, selection, pointed, doubted, offer } = this;
+    this.pane.draw({
+      layout,
+      labels,
+      tables: this.shownTables,
+      selection,
+      pointed,
+      doubted,
+      offer: offer?.boxes ?? [],
+    });
+    this.showWholeText();
     const toolName = this.cells.roles[this.tool]?.name ?? this.tool;
     const pressed = [toolName, labels.marking.no_table && "no table"];
     for (const button of this.part(".tools").children)
       button.setAttribute("aria-pressed", pressed.includes(button.name));
     this.part(".hint").textContent = this.hint(toolName);
     this.part(".summary").textContent = this.summary();
-    this.part(".offer").textContent = offer ? `Enter: also ${counted(offer.boxes.length, "row")} like it` : "";
+    this.part(".offer").textContent = offer ? `Enter: also ${offer.words}` : "";
     this.part(".doubts").textContent = doubted.size
       ? `◥ ${counted(doubted.size, "cell")} in doubt: . goes to the next`
       : "";
+  }
+
+  showWholeText() {
+    const { layout, selection } = this;
+    const isOnePlace = selection.length && this.anchor && String(this.anchor) === String(this.cursor);
+    const [cell] = isOnePlace && !this.whole.rows && !this.whole.columns ? layout.cellsShownIn(selection.at(-1)) : [];
+    const box = this.part(".whole-text");
+    const text = cell !== undefined && layout.isCut(cell) && !this.pane.drag ? this.cells.texts[cell] : "";
+    if (box.textContent !== text) box.textContent = text;
+    if (text)
+      box.classList.toggle("above", layout.rectangleOf(selection[0])[1] - this.pane.view[1] > this.pane.room[1] / 2);
   }
 
   hint(toolName) {
@@ -117,7 +248,7 @@ class SheetEditor extends HTMLElement {
     if (toolName === TABLE_TOOL) return "Drag round a table's header and body. Esc goes back to selecting.";
     if (toolName) return `Click or drag to label cells as ${toolName}. Esc goes back to selecting.`;
     if (!this.labels.ranges.length) return "This sheet has no pre-labels. Select cells and press their role's key.";
-    return "Right? Ctrl+Enter. Wrong? Select cells and press their role's key, or right-drag to swap a role.";
+    return "Right? Ctrl+Enter. Wrong? Select cells and press their role's key, or take another reading.";
   }
 
   summary() {
@@ -133,11 +264,12 @@ class SheetEditor extends HTMLElement {
     if (cell === undefined || this.selection.length) return;
     const role = this.cells.roles[this.labels.roles[cell]]?.name ?? "unlabelled";
     const text = this.cells.texts[cell].slice(0, LONGEST_QUOTE);
-    this.part(".place").textContent = `${boxName(this.cells.boxOf(cell))}, ${role}: ${text}`;
+    this.say(`${boxName(this.cells.boxOf(cell))}, ${role}: ${text}`);
   }
 
   beginGesture(anchor, adds) {
-    this.anchor = anchor;
+    this.keepReading();
+    Object.assign(this, { anchor, beforeKey: null, pointed: [], wantsReading: false });
     this.kept = adds ? this.selection : [];
     this.pane.element.focus({ preventScroll: true });
   }
@@ -148,13 +280,15 @@ class SheetEditor extends HTMLElement {
     let box = layout.boxBetween(first, last);
     if (whole.rows) box = [box[0], 0, box[2], cells.columnAxis.end];
     if (whole.columns) box = [0, box[1], cells.rowAxis.end, box[3]];
+    box.isOfLetters = whole.columns && !whole.rows;
     const ends = whole.rows || whole.columns ? [] : [first, last];
     const reached = ends.flatMap((place) => layout.cellsShownIn(layout.boxBetween(place, place)));
     const isMeant = (cell) => cells.mergeOf.has(cell) || first[0] === last[0] || !cells.within(box).length;
     const extra = [...new Set(reached)].filter(isMeant).map((cell) => cells.boxOf(cell));
     Object.assign(this, { cursor: last, whole });
     this.selection = [...this.kept, box, ...extra.filter((own) => !holds(box, own))];
-    this.part(".place").textContent = this.selection.map(boxName).join(", ");
+    this.say(this.selection.map(boxName).join(", "));
+    this.results.reveal(box);
     this.show();
   }
 
@@ -163,9 +297,11 @@ class SheetEditor extends HTMLElement {
     this.show();
   }
 
-  // `tool` is the gesture's own, if it has one.
+  // `tool` is the gesture's own, if it has one. While a key is on, nothing stays selected, so that another can follow.
   endGesture(tool) {
     if ((tool ?? this.tool) !== null) this.apply(tool ?? this.tool);
+    if (tool === TABLE_TOOL || (tool === null && this.tool !== null)) this.selection = [];
+    this.show();
   }
 
   use(tool) {
@@ -176,33 +312,48 @@ class SheetEditor extends HTMLElement {
   pick(tool) {
     this.tool = tool;
     if (tool === null) this.pane.drag = this.offer = null;
+    this.keepReading();
     if (this.pane.drag) this.show();
     else this.clearSelection();
   }
 
+  // A second key on the same selection takes the place of the first, so that a wrong key leaves no trace in the boxes.
   apply(tool) {
-    const { cells, labels } = this;
+    const { cells } = this;
+    const labels = tool === TABLE_TOOL ? this.labels : (this.beforeKey ?? this.labels);
+    const role = tool === SWAP_TOOL ? labels.swappedRole(this.selection) : tool;
+    const boxes = this.boxesMeant(labels, role);
+    if (!boxes.length || role === NONE) return this.show();
+    if (tool === TABLE_TOOL) {
+      this.edit(labels.withTable(boxes.reduce(union)));
+      return void (this.beforeKey = this.labels);
+    }
+    const changes = (box) => cells.within(box).some((cell) => labels.roles[cell] !== role);
+    const alike = boxes.length === 1 ? labels.rowsLike(boxes[0]).filter(changes) : [];
+    this.edit(labels.painted(boxes, role));
+    const words = `${counted(alike.length, "row")} like it`;
+    this.offer =
+      alike.length && this.isEditable ? { boxes: alike, words, marking: () => this.labels.painted(alike, role) } : null;
+    this.beforeKey = labels;
+    this.say(`${this.selection.map(boxName).join(", ")}: ${cells.roles[role].name}`);
+    this.show();
+  }
+
+  boxesMeant(labels, role) {
+    const { cells, selection } = this;
     const lacksCells = (box) =>
       [cells.rowAxis, cells.columnAxis].some(({ absent }, axis) =>
         absent.some(([a, b]) => a < box[axis + 2] && box[axis] < b),
       );
-    const boxes = this.selection
+    const isOfBody = cells.roles[role]?.inTable && cells.roles[role].base !== "header";
+    return selection
+      .flatMap((box) => (isOfBody && box.isOfLetters ? bodyParts(labels, box) : [box]))
       .map((box) => [box[0], box[1], Math.min(box[2], cells.rowAxis.end), Math.min(box[3], cells.columnAxis.end)])
       .filter((box) => box[0] < box[2] && box[1] < box[3] && (lacksCells(box) || cells.within(box).length));
-    this.selection = [];
-    if (!boxes.length) return this.show();
-    if (tool === TABLE_TOOL) return this.edit(labels.withTable(boxes.reduce(union)));
-    const role = tool === SWAP_TOOL ? labels.swappedRole(boxes) : tool;
-    if (role === NONE) return this.show();
-    const changes = (box) => cells.within(box).some((cell) => labels.roles[cell] !== role);
-    const alike = boxes.length === 1 ? labels.rowsLike(boxes[0]).filter(changes) : [];
-    this.edit(labels.painted(boxes, role));
-    this.offer = alike.length && this.isEditable ? { boxes: alike, role } : null;
-    this.show();
   }
 
   acceptOffer() {
-    if (this.offer) this.edit(this.labels.painted(this.offer.boxes, this.offer.role));
+    if (this.offer) this.edit(this.offer.marking());
   }
 
   edit(marking) {
@@ -224,14 +375,20 @@ class SheetEditor extends HTMLElement {
     this.pane.reveal(box);
   }
 
-  step([down, across], isExtending) {
-    const { rows, columns } = this.layout;
-    const within = (band, axis) => Math.min(Math.max(band, 0), axis.count - 1);
+  // `placeAfter` gives the place to go to from the present one.
+  step(placeAfter, isExtending) {
     const from = this.anchor && this.cursor;
-    const place = from ? [within(from[0] + down, rows), within(from[1] + across, columns)] : [0, 0];
-    this.beginGesture(isExtending && from ? this.anchor : place, false);
+    const place = placeAfter(from || [0, 0]);
+    this.beginGesture(isExtending ? (this.anchor ?? [0, 0]) : place, false);
     this.select(this.anchor, place, isExtending && from ? this.whole : {});
     this.pane.reveal(this.layout.boxBetween(place, place));
+  }
+
+  moveBy(key, isFar, isExtending) {
+    const { layout } = this;
+    if (!ARROWS[key]) this.step(([row]) => (key === "end" ? lastPlace(layout) : [isFar ? 0 : row, 0]), isExtending);
+    else if (isFar) this.step((place) => edgePlace(layout, place, ARROWS[key]), isExtending);
+    else this.step((place) => (this.anchor ? neighbourPlace(layout, place, ARROWS[key]) : place), isExtending);
   }
 
   // Tells whether the key was one of this screen's. A digit is known by its key, because Shift changes its character.
@@ -243,7 +400,9 @@ class SheetEditor extends HTMLElement {
     const name = [...modifiers, key].join("+");
     const action = this.actions.get(name) ?? (name === `shift+${key}` ? this.actions.get(event.key) : undefined);
     if (action) event.repeat || action();
-    else if (ARROWS[key] && !event.altKey) this.step(ARROWS[key], event.shiftKey);
+    else if ((ARROWS[key] || key === "home" || (key === "end" && modifiers.includes("ctrl"))) && !event.altKey)
+      this.moveBy(key, modifiers.includes("ctrl"), event.shiftKey);
+    else if (name === "enter" && this.readings.isTrying) this.keepReading();
     else if (name === "enter" && this.offer) this.acceptOffer();
     else if (name === "ctrl+a") {
       this.beginGesture([0, 0], false);

@@ -1,7 +1,8 @@
 // An annotation as roles and tables. An edit gives the next marking, which is what Label Studio saves and undoes.
 
 const EMPTY_MARKING = { prelabels: [], corrections: [], predicted_tables: [], tables: [], no_table: false };
-const SWAPS = { data: "derived", title: "note", note: "title" }; // the commonest mistakes; any other role becomes data
+const SWAPS = { data: "derived", title: "note", note: "title" }; // while the model says nothing; any other role becomes data
+const FEWEST_ROWS_WITHOUT_HEADER = 3; // of a table
 const WIDEST_GAP = 2; // blank rows or columns across which a table's box grows
 
 class Labels {
@@ -25,18 +26,42 @@ class Labels {
     return found && holds(found, box) ? role : NONE;
   }
 
+  baseOf(cell) {
+    return this.cells.roles[this.roles[cell]]?.base;
+  }
+
   tableCells(box) {
     return this.cells.within(box).filter((cell) => this.cells.roles[this.roles[cell]]?.inTable);
   }
 
-  // The role that the commonest role of these cells is most often mistaken for.
+  // The role that the model would give these cells next. Once they are corrected, it is the one after their own.
   swappedRole(boxes) {
+    const { roles, roleOf, chances, kindOf } = this.cells;
+    const own = boxes.flatMap((box) => this.cells.within(box));
+    const ranked = (weight) => {
+      const sums = roles.map((_, role) => own.reduce((sum, cell) => sum + weight(cell, role), 0));
+      return [...roles.keys()].sort((a, b) => sums[b] - sums[a]);
+    };
+    const [commonest] = own.some((cell) => this.roles[cell] !== NONE)
+      ? ranked((cell, role) => this.roles[cell] === role)
+      : [];
+    if (!chances) return roleOf[SWAPS[roles[commonest]?.base] ?? "data"];
+    const order = ranked((cell, role) => chances[kindOf[cell]][role]);
+    if (!own.every((cell) => this.corrected.has(cell))) return order.find((role) => role !== commonest);
+    return order[(order.indexOf(commonest) + 1) % order.length];
+  }
+
+  // The marking with one of the model's suggestions.
+  changed({ ranges, removed, added }) {
+    const kept = this.tables.filter((table) => ![...removed, ...added].some((box) => overlap(box, table)));
+    return { ...this.marking, corrections: [...this.marking.corrections, ...ranges], tables: [...kept, ...added] };
+  }
+
+  // The box's cells leave the table too, or the model would make another of them.
+  withoutTable(table, base = "other") {
     const { roles, roleOf } = this.cells;
-    const counts = roles.map(() => 0);
-    for (const cell of boxes.flatMap((box) => this.cells.within(box)))
-      if (this.roles[cell] !== NONE) counts[this.roles[cell]]++;
-    const commonest = counts.some(Boolean) && roles[counts.indexOf(Math.max(...counts))];
-    return roleOf[SWAPS[commonest.base] ?? "data"];
+    const role = roles[roleOf[base]] ?? roles.find((each) => !each.inTable);
+    return this.changed({ ranges: role ? [[table, role.name]] : [], removed: [table], added: [] });
   }
 
   painted(boxes, role) {
@@ -51,7 +76,7 @@ class Labels {
     return { ...marking, tables: new Labels(this.cells, marking).tablesFollowing(boxes, role) };
   }
 
-  // A box takes the cells of the tables under it, and what is left of those stays a table.
+  // A box takes the cells of the tables under it, and what is left of those stays a table if it can stand alone.
   withTable(drawn) {
     const box = this.cells.boxAround(this.cells.within(drawn));
     if (!box) return this.marking;
@@ -59,8 +84,23 @@ class Labels {
     if (!labels.tableCells(box).length && this.cells.roleOf.data !== NONE) {
       labels = new Labels(this.cells, labels.painted([box], this.cells.roleOf.data));
     }
-    const rest = labels.tables.flatMap((table) => (overlap(table, box) ? labels.partsAround(table, box) : [table]));
-    return { ...labels.marking, tables: [...rest, box] };
+    const parts = labels.tables.flatMap((table) => (overlap(table, box) ? labels.partsAround(table, box) : []));
+    let marking = labels.changed({ ranges: [], removed: [], added: [...parts, box] });
+    for (const scrap of parts.filter((part) => !labels.standsAlone(part))) {
+      const isWords = !this.cells.within(scrap).some((cell) => this.cells.isFigure(cell));
+      const caption = (scrap[2] <= box[0] && "title") || (scrap[0] >= box[2] && "note");
+      marking = new Labels(this.cells, marking).withoutTable(scrap, (isWords && caption) || "other");
+    }
+    return marking;
+  }
+
+  standsAlone(part) {
+    const own = this.tableCells(part);
+    const [rows, columns] = [this.cells.rows, this.cells.columns].map(
+      (lines) => new Set(own.map((cell) => lines[cell])).size,
+    );
+    const names = own.filter((cell) => this.baseOf(cell) === "header").length;
+    return columns > 1 && names < own.length && rows >= (names ? 2 : FEWEST_ROWS_WITHOUT_HEADER);
   }
 
   partsAround([top, left, bottom, right], hole) {

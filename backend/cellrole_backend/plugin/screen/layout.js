@@ -3,6 +3,7 @@
 const ROW_HEIGHT = 22;
 const LINE_HEIGHT = 16;
 const MOST_LINES = 8;
+const LONGEST_DRAWN = 1000; // characters, since measuring is slow
 const STRIPE_SIZE = 24;
 const DEFAULT_WIDTH = 72;
 const NARROWEST = 28;
@@ -12,6 +13,7 @@ const LEFT_PADDING = 12; // leaves room for the role's key
 const RIGHT_PADDING = 4;
 const INDENT_WIDTH = 9;
 const GRIP_RADIUS = 4;
+const CROSS_RADIUS = 6;
 const SPARE_COLUMNS = 12; // blank ones at the right, for text that runs on
 const LONG_BLANK = { rows: 5, columns: 10 };
 
@@ -87,9 +89,13 @@ class Layout {
     return LEFT_PADDING + RIGHT_PADDING + INDENT_WIDTH * Math.min(this.cells.styleOf(cell).indent, 15);
   }
 
+  drawnText(cell) {
+    return this.cells.texts[cell].slice(0, LONGEST_DRAWN);
+  }
+
   textWidth(cell) {
     this.context.font = fontOf(this.cells.styleOf(cell));
-    return this.context.measureText(this.cells.texts[cell]).width + this.inset(cell);
+    return this.context.measureText(this.drawnText(cell)).width + this.inset(cell);
   }
 
   runsOn(cell) {
@@ -139,11 +145,11 @@ class Layout {
 
   lines(cell, width) {
     const { cells, context } = this;
-    if (!cells.styleOf(cell).wrap || cells.isFigure(cell)) return [cells.texts[cell].replaceAll("\n", " ")];
+    if (!cells.styleOf(cell).wrap || cells.isFigure(cell)) return [this.drawnText(cell).replaceAll("\n", " ")];
     context.font = fontOf(cells.styleOf(cell));
     const room = width - this.inset(cell);
     const lines = [];
-    for (const paragraph of cells.texts[cell].split("\n")) {
+    for (const paragraph of this.drawnText(cell).split("\n")) {
       lines.push("");
       for (const word of paragraph.split(/(?<=[ -])/)) {
         if (lines.at(-1) && context.measureText(lines.at(-1) + word.trimEnd()).width > room) lines.push("");
@@ -152,6 +158,19 @@ class Layout {
       }
     }
     return lines.filter((line) => line.trim());
+  }
+
+  // Whether the cell's area is too small for all of its text.
+  isCut(cell) {
+    const [, , width, height] = this.rectangleOf(this.areaOf(cell));
+    const lines = this.lines(cell, width);
+    const letters = (text) => text.replace(/\s/g, "").length;
+    this.context.font = fontOf(this.cells.styleOf(cell));
+    return (
+      lines.some((line) => this.context.measureText(line.trimEnd()).width > width - this.inset(cell) + RIGHT_PADDING) ||
+      ROW_HEIGHT + (lines.length - 1) * LINE_HEIGHT > height ||
+      letters(lines.join("")) < letters(this.cells.texts[cell])
+    );
   }
 
   // The cell with its merged area, or with the blank cells that its text runs over.
@@ -204,6 +223,12 @@ class Layout {
       [x + 2, y + 2],
       [x + width - 2, y + height - 2],
     ];
+  }
+
+  // The point by which a table's box is removed.
+  crossOf(table) {
+    const [x, y, width] = this.rectangleOf(table);
+    return [x + width - 2 * CROSS_RADIUS - 2, Math.max(y + 1, CROSS_RADIUS)];
   }
 
   // [x, y, width, height], counted from the first cell's corner.

@@ -16,15 +16,20 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.history import checked_meta
+from cellrole_converters.tasks.screen import marking_field
 
 from .. import tickets
 from . import backend
-from .translation import translate_reply, translate_request
+from .translation import OvertakenError, translate_reply, translate_request
 
-_SOURCES = ("cells", "labels", "layout", "drawing", "pointing", "editor", "outage", "actions", "importing", "studio")
+_SOURCES = (
+    *("cells", "labels", "layout", "drawing", "frozen", "pointing", "selection", "results", "advice", "editor"),
+    *("outage", "outbox", "actions", "importing", "studio"),
+)
 _SCRIPT_PATH = "/cellrole/screen.js"
-_PROJECT_PATH = re.compile(r"/cellrole/(progress|tables|tables\.zip|checked)/([0-9]{1,9})")
+_PROJECT_PATH = re.compile(r"/cellrole/(progress|tables|tables\.zip|checked|preview|suggestions)/([0-9]{1,9})")
 _SCRIPT_HEADER = "Cellrole-Screen"  # on the script's requests; all others get Label Studio's own replies
+_USER_HEADER = "Cellrole-User"  # whose page it is, since someone else may have signed in on another tab
 
 
 class Screen:
@@ -39,6 +44,8 @@ class Screen:
             return HttpResponse(_script(), content_type="text/javascript; charset=utf-8", headers=headers)
         if request.path_info == tickets.PATH:
             return _sign_in(request)
+        if request.headers.get(_USER_HEADER) not in (None, str(request.user.id)):
+            return JsonResponse({"detail": "Your login has ended. Sign in again."}, status=401)
         if not request.user.is_authenticated:
             return self._get_response(request)
         if match := _PROJECT_PATH.fullmatch(request.path_info):
@@ -53,6 +60,8 @@ class Screen:
                 translate_request(request)
         except CellroleError as error:
             return JsonResponse({"detail": str(error)}, status=400)
+        except OvertakenError:
+            return JsonResponse({"detail": "The sheet has been saved since."}, status=409)
         return None
 
 
@@ -72,20 +81,25 @@ def _answer(request: Any, question: str, project: Any) -> Any:
         return JsonResponse(backend.progress_of(request.user, project) if project else {})
     is_posted = request.method == "POST"
     is_from_another_site = is_posted and _SCRIPT_HEADER not in request.headers  # which cannot send that header
-    if not project or is_from_another_site or not (question == "checked" or backend.is_owner(request.user, project)):
+    is_for_owner = question in ("tables", "tables.zip")
+    if not project or is_from_another_site or (is_for_owner and not backend.is_owner(request.user, project)):
         return JsonResponse({"detail": "You may not do this."}, status=403)
+    if is_for_owner:
+        return backend.tables(request.method, project) if question == "tables" else backend.archive(project)
+    task_id = request.POST.get("task", "")
+    if not (task := project.tasks.filter(pk=task_id if re.fullmatch("[0-9]{1,9}", task_id) else 0).first()):
+        return JsonResponse({"detail": "There is no such task."}, status=404)
     if question == "checked":
-        return _mark_as_checked(request.user, project, request.POST.get("task", ""))
-    return backend.tables(request.method, project) if question == "tables" else backend.archive(project)
+        return _mark_as_checked(request.user, project, task)
+    return backend.advice(question, task, [marking_field(request.POST.get("marking", ""))], request.POST.get("place"))
 
 
-def _mark_as_checked(user: Any, project: Any, task_id: str) -> Any:
-    tasks = project.tasks.filter(pk=task_id if re.fullmatch("[0-9]{1,9}", task_id) else 0)
-    if not ((task := tasks.first()) and (results := list(task.annotations.values_list("result", flat=True)))):
+def _mark_as_checked(user: Any, project: Any, task: Any) -> Any:
+    if not (results := list(task.annotations.values_list("result", flat=True))):
         return JsonResponse({"detail": "There is no such labelled task."}, status=404)
     if not backend.is_owner(user, project) and task.annotations.filter(updated_by=user).exists():
         return JsonResponse({"detail": "Someone else must check your labels."}, status=403)
-    tasks.update(meta=(task.meta or {}) | checked_meta(results, user.email))
+    project.tasks.filter(pk=task.pk).update(meta=(task.meta or {}) | checked_meta(results, user.email))
     return JsonResponse({})
 
 

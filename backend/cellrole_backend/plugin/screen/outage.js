@@ -2,11 +2,14 @@
 
 const RETRY_AFTER = 1500; // milliseconds
 const GATEWAY_ERRORS = [502, 503, 504]; // from a proxy whose Label Studio is away
+const SIGNED_OUT = 401;
 const DUPLICATE = 409;
 const AWAY_NOTICE =
-  "Label Studio does not answer. Your corrections are kept, and are sent as soon as it is back. You need not reload.";
+  "Label Studio does not answer. Your work is kept in this browser, and is sent when it is back, or on your next visit.";
+const SIGNED_OUT_NOTICE = "Your login has ended. Your work is kept, and is sent as soon as you ";
 
 const plainFetch = window.fetch.bind(window);
+const screenHeaders = () => ({ "Cellrole-Screen": "1", "Cellrole-User": window.APP_SETTINGS.user.id });
 let waitingCalls = 0;
 
 function showNotice(name, text) {
@@ -15,6 +18,15 @@ function showNotice(name, text) {
   const notice = found ?? document.body.appendChild(document.createElement("div"));
   if (notice.textContent !== text)
     Object.assign(notice, { id: name, role: "alert", className: "cellrole-notice", textContent: text });
+  return notice;
+}
+
+// The link opens another tab, so that this one keeps its sheet.
+function noteLogin(reply) {
+  if (reply.status !== SIGNED_OUT) return showNotice("cellrole-signed-out", "");
+  if (document.getElementById("cellrole-signed-out")) return;
+  const link = { href: `${labellingPage()?.[1] ?? ""}/user/login/`, target: "_blank" };
+  showNotice("cellrole-signed-out", SIGNED_OUT_NOTICE).append(Object.assign(element("a", "", "sign in"), link));
 }
 
 async function patientFetch(address, options) {
@@ -22,12 +34,12 @@ async function patientFetch(address, options) {
     const reply = await plainFetch(address, options).catch((error) => {
       if (error.name === "AbortError") throw error;
     });
-    if (reply && !GATEWAY_ERRORS.includes(reply.status)) {
-      if (!waitingCalls) showNotice("cellrole-away", "");
-      // The first try was saved, and only its reply was lost.
+    const isAway = !reply || GATEWAY_ERRORS.includes(reply.status);
+    if (isAway || !waitingCalls) showNotice("cellrole-away", isAway ? AWAY_NOTICE : "");
+    if (!isAway) noteLogin(reply);
+    // A duplicate means that the first try was saved, and only its reply was lost.
+    if (!isAway && reply.status !== SIGNED_OUT)
       return isRepeated && reply.status === DUPLICATE ? Response.json({}) : reply;
-    }
-    showNotice("cellrole-away", AWAY_NOTICE);
     waitingCalls++;
     await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER));
     waitingCalls--;
@@ -45,6 +57,7 @@ function withUniqueId(body) {
 
 // The browser keeps a marking until Label Studio has it, so that a reload loses nothing.
 const unsaved = {
+  keys: () => Object.keys(localStorage).flatMap((key) => /^cellrole (.*)/.exec(key)?.[1] ?? []),
   get: (key) => localStorage.getItem(`cellrole ${key}`),
   keep(key, text) {
     try {

@@ -35,10 +35,28 @@ class Pane {
     Object.assign(canvas, { width: Math.round(width * scale), height: Math.round(height * scale) });
     Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
     this.context.scale(scale, scale);
-    new Drawing(this.context, { ...scene, view: this.view }).draw();
+    // The frozen parts are smaller views, drawn over the corner of the whole one.
+    const [across, down] = this.frozen.map(([start, size], axis) => [
+      [this.view[axis], this.view[axis + 2]],
+      ...(size ? [[start, size + [gutter, ROW_HEIGHT][axis]]] : []),
+    ]);
+    for (const view of down.flatMap(([y, high]) => across.map(([x, wide]) => [x, y, wide, high]))) {
+      this.context.save();
+      this.context.clip(new Path2D(`M0 0h${view[2]}v${view[3]}H0z`));
+      new Drawing(this.context, { ...scene, view }).draw();
+      this.context.restore();
+    }
+    this.context.fillStyle = FAINT_INK;
+    if (across[1]) this.context.fillRect(across[1][1] - 1, 0, 1, height);
+    if (down[1]) this.context.fillRect(0, down[1][1] - 1, width, 1);
   }
 
-  // Scrolls as little as brings the box's first cell into view.
+  get frozen() {
+    const { layout, labels, shownTables } = this.owner;
+    return frozenParts(layout, labels, shownTables, this.view, this.room);
+  }
+
+  // Scrolls as little as brings the box's first cell into view, clear of the frozen parts.
   reveal([top, left]) {
     const { layout } = this.owner;
     const [x, y, width, height] = layout.rectangleOf([top, left, top + 1, left + 1]);
@@ -48,6 +66,8 @@ class Pane {
       nearest(viewX, x, width, viewWidth - layout.gutter),
       nearest(viewY, y, height, viewHeight - ROW_HEIGHT),
     );
+    const covered = this.frozen.map(([, size], axis) => Math.max(this.view[axis] + size - [x, y][axis], 0));
+    this.element.scrollBy(-covered[0], -covered[1]);
   }
 
   // The pointer's offset from the corner where the headings meet the cells.
@@ -60,34 +80,70 @@ class Pane {
     return [this.view[2] - this.owner.layout.gutter, this.view[3] - ROW_HEIGHT];
   }
 
-  // Outside the pane, the pointer means the nearest cell in view.
+  // Outside the pane, the pointer means the nearest cell in view. A drag treats the frozen parts as outside.
+  pixelAt(offset) {
+    return this.frozen.map(([start, size], axis) => {
+      const pixel = Math.min(Math.max(offset[axis], this.marginOf(axis)), this.room[axis] - 1);
+      return pixel + (pixel < size ? start : this.view[axis]);
+    });
+  }
+
+  marginOf(axis) {
+    return this.drag && !this.drag.isFromFrozen[axis] ? this.frozen[axis][1] : 0;
+  }
+
   placeAt(offset) {
     const { rows, columns } = this.owner.layout;
-    const [x, y] = offset.map((pixel, axis) => this.view[axis] + Math.min(Math.max(pixel, 0), this.room[axis] - 1));
+    const [x, y] = this.pixelAt(offset);
     return [rows.bandAt(y), columns.bandAt(x)];
+  }
+
+  isOn(offset, [x, y], radius) {
+    const pixel = this.pixelAt(offset).map((each, axis) => each + Math.min(offset[axis], 0));
+    return Math.hypot(x - pixel[0], y - pixel[1]) <= radius;
   }
 
   // If the pointer is on one of a table's two grips: the place of the opposite corner, which stays where it is.
   cornerOppositeGrip(offset) {
     const { layout, shownTables } = this.owner;
-    const [x, y] = offset.map((pixel, axis) => pixel + this.view[axis]);
-    for (const table of shownTables) {
-      const held = layout.gripsOf(table).findIndex((grip) => Math.hypot(grip[0] - x, grip[1] - y) <= GRIP_RADIUS + 1);
+    for (const table of this.tablesNear(offset, shownTables)) {
+      const held = layout.gripsOf(table).findIndex((grip) => this.isOn(offset, grip, GRIP_RADIUS + 1));
       if (held !== NONE) return held ? layout.placeOf(table[0], table[1]) : layout.placeOf(table[2] - 1, table[3] - 1);
     }
   }
 
+  tableOfCross(offset) {
+    const { layout, shownTables } = this.owner;
+    return this.tablesNear(offset, shownTables).find((table) => this.isOn(offset, layout.crossOf(table), CROSS_RADIUS));
+  }
+
+  tablesNear(offset, tables) {
+    const [top, left, bottom, right] = this.owner.layout.boxBetween(this.placeAt(offset), this.placeAt(offset));
+    return tables.filter((table) => overlap(table, [top - 1, left - 1, bottom + 1, right + 1]));
+  }
+
   press(event) {
     if (this.drag || (event.button !== 0 && event.button !== RIGHT_BUTTON)) return;
-    this.canvas.setPointerCapture(event.pointerId);
     const offset = this.offsetOf(event);
+    const crossed = event.button !== RIGHT_BUTTON && this.tableOfCross(offset);
+    if (crossed) return this.owner.removeTable(crossed);
+    this.canvas.setPointerCapture(event.pointerId);
     const place = this.placeAt(offset);
     // Where a drag begins settles what it takes, however it drifts afterwards.
     const corner = event.button === RIGHT_BUTTON ? undefined : this.cornerOppositeGrip(offset);
     const tool = corner ? TABLE_TOOL : event.button === RIGHT_BUTTON ? SWAP_TOOL : null;
     const whole = corner ? {} : { rows: offset[0] < 0, columns: offset[1] < 0 };
     const first = corner ?? ((event.shiftKey && this.owner.anchor) || place);
-    this.drag = { offset, first, whole, tool, adds: event.ctrlKey || event.metaKey, scrolledAt: event.timeStamp };
+    const isFromFrozen = this.frozen.map(([, size], axis) => offset[axis] < size && size > 0);
+    this.drag = {
+      offset,
+      first,
+      whole,
+      tool,
+      isFromFrozen,
+      adds: event.ctrlKey || event.metaKey,
+      scrolledAt: event.timeStamp,
+    };
     this.owner.beginGesture(first, this.drag.adds);
     this.extend();
     const { drag } = this;
@@ -98,7 +154,9 @@ class Pane {
   move(event) {
     const offset = this.offsetOf(event);
     if (!this.drag) {
-      this.canvas.style.cursor = this.cornerOppositeGrip(offset) ? "nwse-resize" : "";
+      const crossed = this.tableOfCross(offset);
+      this.canvas.style.cursor = crossed ? "pointer" : this.cornerOppositeGrip(offset) ? "nwse-resize" : "";
+      this.canvas.title = crossed ? `Remove the table ${boxName(crossed)}` : "";
       return this.owner.hover(this.placeAt(offset));
     }
     this.drag.offset = offset;
@@ -129,7 +187,7 @@ class Pane {
     const { drag } = this;
     const isFixed = [drag.whole.rows, drag.whole.columns];
     const past = drag.offset.map((pixel, axis) =>
-      isFixed[axis] ? 0 : Math.min(pixel, 0) + Math.max(pixel - this.room[axis], 0),
+      isFixed[axis] ? 0 : Math.min(pixel - this.marginOf(axis), 0) + Math.max(pixel - this.room[axis], 0),
     );
     if (!past.some(Boolean)) drag.scrolledAt = now + SCROLL_DELAY;
     if (now <= drag.scrolledAt) return;

@@ -71,22 +71,42 @@ function follow() {
     setTimeout(readProgress, ROUND_TAKES);
   }
   if (editor.parentElement !== place) place.replaceChildren(editor);
-  if (annotation !== shown.annotation) adopt(annotation, view, store);
+  if (annotation !== shown.annotation) adopt(annotation, view);
   const text = markingText(annotation);
+  const unsavedSign = annotation.pk ? "● Not saved: press Update" : "● Not saved: press Submit";
+  editor.setUnsaved(text === shown.savedText || annotation.isReadOnly() ? "" : unsavedSign);
   if (shown.isDrawn && text === shown.text) return;
   if (shown.isDrawn) unsaved.keep(shown.key, text ?? JSON.stringify(EMPTY_MARKING));
   Object.assign(shown, { text, isDrawn: true });
   editor.setMarking(text ? JSON.parse(text) : EMPTY_MARKING, !annotation.isReadOnly());
 }
 
-function adopt(annotation, view, store) {
-  shown = { annotation, key: `${window.APP_SETTINGS.user.id} ${view.key} ${annotation.pk ?? "new"}` };
+function adopt(annotation, view) {
+  const key = `${window.APP_SETTINGS.user.id} ${view.key} ${annotation.pk ?? "new"}`;
+  shown = { annotation, key, name: [view.file, view.name].filter(Boolean).join(" / ") };
   annotation.history.onUpdate(() => queueMicrotask(follow));
   if (annotation.isReadOnly()) return;
-  // Label Studio sometimes opens a linked task before it has read the prediction.
-  const isBlank = !annotation.pk && !annotation.draftId && !markingText(annotation);
-  const text = unsaved.get(shown.key) ?? (isBlank && markingText(store.annotationStore.predictions[0]));
+  // Label Studio fills in nothing while the backend is away, and opens a linked task before it has read the prediction.
+  const isNew = !annotation.pk && !annotation.draftId;
+  const own = markingText(annotation) ?? ((isNew && view.prelabels) || undefined);
+  shown.savedText = annotation.draftId && (annotation.pk || own !== view.prelabels) ? null : own;
+  const text = unsaved.get(key) ?? own;
   if (text && text !== markingText(annotation)) setMarkingText(annotation, text);
+}
+
+// A sheet that opened without pre-labels gets them once the backend is back, unless its labelling has begun.
+async function fillIfBlank() {
+  const { annotation } = shown;
+  const isBlank = () =>
+    shown.annotation === annotation && editor?.isConnected && !annotation.pk && !editor.labels.ranges.length;
+  if (!annotation || !isBlank() || progress.kind === "fault") return;
+  const [, root, project] = labellingPage();
+  const address = `${root}/api/tasks/${editor.question.task}/?project=${project}`;
+  const reply = await plainFetch(address, { headers: screenHeaders() }).catch(() => null);
+  const { prelabels, doubtedCells, doubtedTables } = (reply?.ok && (await reply.json()).data.cellrole) || {};
+  if (!prelabels || !isBlank()) return;
+  Object.assign(editor.cells, { doubtedCells, doubtedTables });
+  setMarkingText(annotation, (shown.savedText = prelabels));
 }
 
 function save(marking) {
@@ -98,6 +118,7 @@ async function readProgress() {
   if (!labellingPage() || document.hidden) return;
   progress = (await ask("progress")) ?? progress;
   editor?.setBanner(progress);
+  await fillIfBlank();
   follow();
 }
 
@@ -107,17 +128,24 @@ window.fetch = async (address, options = {}) => {
   if (!labellingPage() || address.url || url.origin !== location.origin || !path.includes("/api/"))
     return plainFetch(address, options);
   const headers = new Headers(options.headers);
-  headers.set("Cellrole-Screen", "1");
+  for (const header of Object.entries(screenHeaders())) headers.set(...header);
+  await sendLeftOver();
   const isSaving = typeof options.body === "string" && /\/(annotations|drafts)(\/\d+)?\/?$/.test(path);
   const isLoading = (options.method ?? "GET").toUpperCase() === "GET" || url.searchParams.get("id") === "next_task";
   // Any other call, such as an import or a deletion, must not be made twice.
   if (!isSaving) return (isLoading ? patientFetch : plainFetch)(address, { ...options, headers });
-  const { key } = shown;
+  const saving = shown;
+  const { key, name } = saving;
   const isFinal = !path.includes("/drafts");
   const body = /\/annotations\/?$/.test(path) ? withUniqueId(options.body) : options.body;
-  const reply = await patientFetch(address, { ...options, headers, body });
+  const reply = await (isFinal ? sendThroughOutbox : patientFetch)(
+    address,
+    { ...options, headers, body },
+    { key, name },
+  );
   const sent = JSON.parse(body).result?.find((each) => each.from_name === MARKING_FIELD)?.value.text[0];
   if (reply.ok && (isFinal || sent === unsaved.get(key))) unsaved.forget(key);
+  if (reply.ok && isFinal) saving.savedText = sent;
   return reply;
 };
 
@@ -131,7 +159,9 @@ window.addEventListener(
   "keydown",
   (event) => {
     const isTyping = event.target.closest?.("input, textarea, select, [contenteditable], [role=dialog]");
-    if (!editor?.isConnected || isTyping || !editor.pressKey(event)) return;
+    // A key that is held would submit or skip one unseen sheet after another.
+    const isHeld = event.repeat && labellingPage() && !isTyping && ["Enter", " "].includes(event.key);
+    if (!isHeld && (!editor?.isConnected || isTyping || !editor.pressKey(event))) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   },

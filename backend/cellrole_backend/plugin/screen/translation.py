@@ -1,9 +1,11 @@
 """Between Label Studio's API and the script: annotations are stored as rectangles, and edited as ranges of cells."""
 
 import json
+from datetime import timedelta
 from typing import Any
 
 from django.apps import apps
+from django.utils import timezone
 
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tasks.config import roles_in
@@ -14,6 +16,7 @@ from cellrole_converters.tasks.screen import (
     from_the_script,
     has_marking,
     marking_of_prediction,
+    marking_text,
     sheet_view,
 )
 from cellrole_converters.tasks.task import open_task
@@ -25,6 +28,11 @@ _SAVING = ("task-annotations", "task-drafts", "task-annotations-drafts", "annota
 _LOADING = ("task-detail", "annotation-detail")
 _NEXT_TASK = ("POST", "dm-actions", "next_task")
 _MODELS = {"tasks:api": "Task", "tasks:api-annotations": "Annotation", "tasks:api-drafts": "AnnotationDraft"}
+_WAITED_HEADER, _MOST_DIGITS = "Cellrole-Waited", 12  # milliseconds, since the two clocks may differ
+
+
+class OvertakenError(Exception):
+    """The annotation has been saved since, or this very save had arrived after all."""
 
 
 def translate_request(request: Any) -> None:
@@ -39,8 +47,19 @@ def translate_request(request: Any) -> None:
     if isinstance(body, dict) and has_marking(body.get("result")):
         stored = _stored_task(request.user, _MODELS[route.namespace], route.kwargs["pk"])
         if stored is not None:  # or else Label Studio itself refuses the request
+            _refuse_if_overtaken(request, stored)
             body["result"] = from_the_script(open_task(stored.data), body["result"])
             request._body = json.dumps(body).encode()  # what Django hands on, once the body has been read
+
+
+def _refuse_if_overtaken(request: Any, task: Any) -> None:
+    """A save that has waited in a closed tab must not undo a later one: of this annotation, or by this person."""
+    if not (waited := request.headers.get(_WAITED_HEADER, "")).isdecimal():
+        return
+    rivals = {"updated_by": request.user} if request.method == "POST" else {"pk": request.resolver_match.kwargs["pk"]}
+    since = timezone.now() - timedelta(milliseconds=int(waited[:_MOST_DIGITS]))
+    if task.annotations.filter(updated_at__gt=since, **rivals).exists():
+        raise OvertakenError
 
 
 def translate_reply(request: Any, response: Any) -> Any:
@@ -62,16 +81,20 @@ def translate_reply(request: Any, response: Any) -> Any:
     except CellroleError:
         return response
     predictions = [each for each in reply.get("predictions", []) if "result" in each]
+    # Label Studio leaves the stored pre-labels out while the backend is away.
+    prelabels = predictions[0]["result"] if predictions else stored.predictions.values_list("result", flat=True).last()
     # A labelled sheet keeps its pre-labels, since the model has learned its answer.
-    is_open = bool(predictions) and not stored.annotations.filter(was_cancelled=False).exists()
-    if is_open and (newer := newer_prelabels(stored, predictions[0]["result"])):
-        predictions[0]["result"] = newer
+    is_open = not stored.annotations.filter(was_cancelled=False).exists()
+    prelabels = (is_open and newer_prelabels(stored, prelabels)) or prelabels
+    marking = marking_of_prediction(task, prelabels, role_set) if prelabels else None
     if "data" in reply:  # a request can leave any field out
-        view = sheet_view(task, config, predictions[0]["result"] if predictions else None)
+        view = sheet_view(task, config, prelabels)
         checked = checked_by(stored.meta, stored.annotations.values_list("result", flat=True))
         view |= {"key": f"{stored.id} {stored.created_at}", "checkedBy": checked and checked[0]}
-        reply["data"] |= {"payload": "", "cellrole": view}
-    latest = marking_of_prediction(task, predictions[0]["result"], role_set) if is_open else None
+        reply["data"] |= {"payload": "", "cellrole": view | {"prelabels": marking and marking_text(marking)}}
+    latest = marking if is_open else None
+    if predictions:
+        predictions[0]["result"] = prelabels
     for each in predictions:
         each["result"] = for_the_script(marking_of_prediction(task, each["result"], role_set), None)
         each["score"] = None  # it is a place in the queue, but would be shown as a confidence

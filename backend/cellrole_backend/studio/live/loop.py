@@ -17,6 +17,7 @@ from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from cellrole_backend.learning.cycle import SHORTLIST, Cycle
+from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.progress import Progress
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.api.client import Studio, StudioError
@@ -26,6 +27,7 @@ from cellrole_backend.studio.live.inbox import Hint, Inbox
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.live.queue import Queue, Round
 from cellrole_backend.studio.live.readings import Results
+from cellrole_backend.studio.projects.added import ExtractionNotes
 from cellrole_backend.studio.projects.connection import BackendAddress, find_backend, keep_connected
 from cellrole_backend.studio.projects.project import get_project, note_options, repair_settings, show_progress
 from cellrole_backend.studio.projects.recipe import Changes, Recipe
@@ -97,6 +99,7 @@ class ProjectLoop:
         self.recipe: Recipe | None = None  # once it is stored with the project
         self.handover = Handover(ProjectTasks(context.studio, project))
         self.is_describing = False
+        self.extractions: ExtractionNotes | None = None  # once the project has been read
         self._queue: Queue | None = None
         self._summary: dict[str, Any] = {}  # replaced whole, so that any thread may read it
         self._trainings = 0
@@ -130,9 +133,16 @@ class ProjectLoop:
             return queue.readings.newer_prelabels(task, checksum, self.inbox.tasks | queue.pool.submitted)
         if checksum is not None or role_set is None:  # stored ones know more than a model that is still catching up
             return None
-        recipe, opened = self.recipe or self._context.recipe_for(self.project, None), open_task(task["data"])
-        model = Cycle(role_set, recipe.settings, recipe.starter()).model
-        return prediction_for(opened, read_structure(model, opened.sheet))
+        opened = open_task(task["data"])
+        return prediction_for(opened, read_structure(self.model_now(role_set), opened.sheet))
+
+    def model_now(self, role_set: RoleSet) -> Model:
+        """Give the latest model with these roles to someone who waits for it. Background reading pauses for them."""
+        queue, self._quiet_until = self._queue, time.monotonic() + _QUIET_SECONDS
+        if queue and queue.pool.role_set == role_set:
+            return queue.pool.model
+        recipe = self.recipe or self._context.recipe_for(self.project, None)
+        return Cycle(role_set, recipe.settings, recipe.starter()).model
 
     def stop(self) -> None:
         """End the thread after its present step."""
@@ -226,7 +236,7 @@ class ProjectLoop:
         keep_connected(studio, self.project, backend, context.address.secret, recipe.stored_form())
         with self._describing():
             note_options(studio, project, recipe.short_form())
-        self.recipe = recipe
+        self.recipe, self.extractions = recipe, ExtractionNotes(studio.home, project)
         repair_settings(studio, project)
         if self._queue is None or self._queue.pool.role_set != project.role_set:
             self._drop_queue()

@@ -16,8 +16,10 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from cellrole_backend.studio.api.records import VERSION
+from cellrole_backend.studio.live.advice import OpenSheet, shaping_options
 from cellrole_backend.studio.live.model import Models
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.ranges import Box
 from cellrole_converters.tasks.config import roles_in
 
 MAX_BODY_BYTES = 256 * 2**20  # Label Studio's own limit for an import
@@ -43,6 +45,8 @@ def create_app(models: Models) -> Starlette:
             route("/versions", "GET", _versions),
             route("/state", "GET", _state),
             route("/prelabels", "POST", _prelabels),
+            route("/preview", "POST", _preview),
+            route("/suggestions", "POST", _suggestions),
             route("/tables", "POST", _write_tables),
             route("/tables", "GET", _tables),
             route("/tables.zip", "GET", _archive),
@@ -73,6 +77,22 @@ def _prelabels(models: Models, body: Body) -> Body:
     """Give each task's pre-labels, or None where those with its `checksum` still hold."""
     (tasks, config), loop = _tasks(body), models[_project(body)].loop
     return {"results": [loop.prelabels(task, roles_in(config), task.get("checksum")) for task in tasks]}
+
+
+def _preview(models: Models, body: Body) -> Body:
+    notes = models[_project(body)].loop.extractions
+    return _open_sheet(models, body).tables(shaping_options(notes.latest if notes else None))
+
+
+def _suggestions(models: Models, body: Body) -> Body:
+    return _open_sheet(models, body).suggestions(Box.from_a1(str(body["place"])) if body.get("place") else None)
+
+
+def _open_sheet(models: Models, body: Body) -> OpenSheet:
+    (tasks, config), result = _tasks(body), body.get("result")
+    if len(tasks) != 1 or not isinstance(result, list):
+        raise CellroleError("give one task, and the `result` that the screen has for it")
+    return OpenSheet.of(models[_project(body)].loop.model_now(roles_in(config)), tasks[0]["data"], result)
 
 
 def _write_tables(models: Models, body: Body) -> Body:
