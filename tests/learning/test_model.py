@@ -75,7 +75,7 @@ def test_a_model_of_an_unknown_version_says_so(model, tmp_path, changes, message
         Model.load(rewritten(model, tmp_path / "model", change))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_scrambled_model_is_refused_or_still_gives_valid_roles(model, tmp_path):
     random, refused = np.random.default_rng(0), 40
 

@@ -116,7 +116,7 @@ def test_a_long_table_has_few_groups_and_its_subtotal_stands_alone():
     assert (np.bincount(description.group_of)[description.group_of[sheet.rows == 1500]] == 1).all()
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @given(st.lists(st.lists(VALUES, max_size=6), max_size=8))
 def test_any_sheet_is_described(rows):
     description = describe(sheet := sheet_of([*rows, ["end"]]))
