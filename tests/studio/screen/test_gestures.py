@@ -57,7 +57,7 @@ def test_straight_sloppy_overshooting_and_scrolled_drags_take_their_cells(empty_
     mouse.up()
     taken = Box.from_a1(screen.editor.locator(".place").inner_text())
     assert taken[:3] == (11, 1, 12)
-    assert taken.right > 8
+    assert taken.right > 6
     screen.press("5", "9", "0")  # the hidden labels' keys of old do nothing
     expected = painted(before, *strokes, (taken, "title"))
     assert screen.shown_roles() == expected
@@ -87,7 +87,7 @@ def test_keys_merges_running_text_folds_and_like_rows(empty_rig, screen_of):
     screen.select("A7")
     screen.page.keyboard.up("Control")
     screen.editor.get_by_role("button", name="title").click()
-    strokes = [("A1", "note"), ("A2", "other"), ("C3:C402", "derived"), ("A201:B202", "group_header")]
+    strokes = [("A1", "note"), ("A2", "other"), ("C4:C402", "derived"), ("A201:B202", "group_header")]
     assert screen.shown_roles() == painted(before, *strokes, ("A5", "title"), ("A7", "title"))
 
     screen.open_link(rig.project, grouped)

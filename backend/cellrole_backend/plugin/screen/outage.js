@@ -1,6 +1,7 @@
 // While Label Studio is away, its page's calls wait and are tried again, so that the page never sees them fail.
 
 const RETRY_AFTER = 1500; // milliseconds
+const SUBMIT_POLL = 20; // milliseconds
 const GATEWAY_ERRORS = [502, 503, 504]; // from a proxy whose Label Studio is away
 const SIGNED_OUT = 401;
 const DUPLICATE = 409;
@@ -44,6 +45,16 @@ async function patientFetch(address, options) {
     await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER));
     waitingCalls--;
   }
+}
+
+// Submit first waits for the draft, and so would never reach the outbox. A draft that is stuck gives way, with no reply.
+async function sendDraft(address, options) {
+  const [stop, started] = [new AbortController(), Date.now()];
+  const isStuck = () => waitingCalls || Date.now() - started > RETRY_AFTER;
+  const watch = setInterval(() => window.Htx.isSubmitting && isStuck() && stop.abort(), SUBMIT_POLL);
+  const givenUp = new Promise((resolve) => (stop.signal.onabort = () => resolve(null)));
+  const sent = patientFetch(address, { ...options, signal: stop.signal }).catch(() => givenUp);
+  return Promise.race([sent, givenUp]).finally(() => clearInterval(watch));
 }
 
 // Label Studio refuses a second annotation with the same id, so that trying again cannot double one.
