@@ -12,8 +12,8 @@ const IMPORT_MARKUP = `
     cellrole-import label:focus-within { outline: 2px solid var(--color-primary-border) }
     cellrole-import b { display: block; margin-bottom: 12px; font-size: 22px }
     cellrole-import input { width: 0; opacity: 0 }
-    cellrole-import p, cellrole-import li { margin: 10px 0 }
-    cellrole-import p, cellrole-import .failed { color: var(--color-negative-content); font-weight: 600 }
+    cellrole-import ul { display: grid; gap: 8px; margin-top: 16px }
+    cellrole-import p, cellrole-import .failed { color: var(--color-negative-content); font-weight: 600; order: -1 }
   </style>
   <label><b>Drop spreadsheets here, or click to choose them</b>
     Excel, OpenDocument, CSV, TSV and HTML files, or the JSON of <code>cellrole convert</code>.<br>
