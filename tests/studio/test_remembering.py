@@ -6,7 +6,8 @@ import socket
 
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.local.process import LocalStudio
-from cellrole_backend.studio.projects.project import TITLE, delete_project, project_titles
+from cellrole_backend.studio.projects.added import ExtractionNotes
+from cellrole_backend.studio.projects.project import TITLE, delete_project, get_project, project_titles
 from tests.harness.migrated import prepare_database
 from tests.harness.processes import CELLROLE, Running, cellrole, free_port
 from tests.studio.test_each_sheet_once import STOCK, write_book
@@ -60,3 +61,14 @@ def test_a_backup_without_paths_says_how_to_find_the_originals(empty_rig, tmp_pa
     export = ("export", "-o", tmp_path / "out", *home)
     assert "a.xlsx: is at no known path" in cellrole(*export, settings=server).stderr
     assert "using the copy" not in cellrole(*export, tmp_path / "in", settings=server).stderr
+
+
+def test_a_restored_project_still_exports_into_its_extraction(empty_rig, tmp_path):
+    rig, home, tables = empty_rig, ("--home", empty_rig.home.folder), tmp_path / "tables"
+    cellrole("extract", book := write_book(tmp_path / "in/a.xlsx", Stock=STOCK), "-o", tables)
+    cellrole("add", book, *home)
+    ExtractionNotes(rig.home, get_project(rig.studio, rig.project)).add(tables)  # as `up --from` does
+    cellrole("backup", "-o", tmp_path / "backup.gz", *home)
+    cellrole("restore", tmp_path / "backup.gz", *home)
+    cellrole("export", *home)
+    assert (tables / "labels.csv").exists()
