@@ -6,6 +6,7 @@ The sheets are drawn at random from those that the model gets wrong. Both screen
 correcting rectangles. On the picture, each rectangle or box takes a key and a drag, which is counted and not performed.
 With the script, a simulated annotator performs each step in Chromium. It takes a suggestion only if all of it is
 right, and does not know beforehand which role the right button gives. Neither count includes scrolling or Submit.
+It also gives the seconds from a change until the panel shows the new tables.
 """
 
 import tempfile
@@ -40,6 +41,17 @@ OUTCOMES = """({ labels, offer, readings }, tables) => [
     ...tables.map(table => labels.withoutTable(table)),
     ...readings.suggestions.map(each => labels.changed(each)),
 ].map(marking => marking && [[...new labels.constructor(labels.cells, marking).roles], marking.tables])"""
+
+# How long the panel waits after each change, in seconds.
+WATCH_PANEL = """editor => {
+    const { results } = editor, { setBusy, show } = results;
+    editor.waits = [];
+    results.setBusy = () => { results.since = performance.now(); setBusy.call(results); };
+    results.show = (...all) => {
+        show.apply(results, all);
+        editor.waits.push((performance.now() - results.since) / 1000);
+    };
+}"""
 
 
 class Case(NamedTuple):
@@ -165,18 +177,25 @@ class Annotator:
                 self.steps += 1
 
 
-def measure(rig: Rig, browser: Screen, case: Case) -> tuple[int, int, bool]:
+Result = tuple[int, int, bool, list[float]]
+
+
+def measure(rig: Rig, browser: Screen, case: Case) -> Result:
     task = sheet_task("sheet", Random().randbytes(32).hex(), case.sheet)
     rig.tasks.create([task])
     browser.open_link(rig.project, max(stamp.id for stamp in rig.tasks.stamps()))
     annotator = Annotator(browser, case)
+    browser.wait_for_advice()
+    browser.editor.evaluate(WATCH_PANEL)
     is_reached = annotator.correct()
-    return steps_on_the_picture(case), annotator.steps, is_reached
+    return steps_on_the_picture(case), annotator.steps, is_reached, browser.editor.evaluate("editor => editor.waits")
 
 
-def figures(results: list[tuple[int, int, bool]]) -> dict[str, float]:
-    picture, script, reached = map(sum, zip(*results, strict=True))
-    return {"picture": picture, "script": script, "ratio": script / picture, "reached": reached}
+def figures(results: list[Result]) -> dict[str, float]:
+    picture, script, reached = (sum(result[at] for result in results) for at in range(3))
+    waits = np.percentile([wait for *_, waits in results for wait in waits], (50, 95)).tolist()
+    steps = {"picture": picture, "script": script, "ratio": script / picture, "reached": reached}
+    return steps | dict(zip(("panel_median", "panel_95"), waits, strict=True))
 
 
 if __name__ == "__main__":
@@ -202,5 +221,5 @@ if __name__ == "__main__":
                 rig.start()
                 for case in (case for own, case in chosen if own == fold):
                     results.append((fold, measure(rig, browser, case)))
-                    print(f"Fold {fold}: picture, script, reached = {results[-1][1]}", flush=True)
+                    print(f"Fold {fold}: picture, script, reached = {results[-1][1][:3]}", flush=True)
     report("Gestures and keys", results, figures)

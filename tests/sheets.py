@@ -1,5 +1,7 @@
 """Sheets from literal rows."""
 
+from random import Random
+
 import numpy as np
 
 from cellrole_converters.corpus import LabelledSheet
@@ -27,3 +29,13 @@ def sheet_of(rows, **fields):
         "style_ids": np.zeros(len(cells), np.int32),
     }
     return Sheet(**arrays | fields)
+
+
+def blocks(count):
+    """Tables of one layout, each with a title and five records in an order of its own, nine rows apart."""
+    random, rows = Random(count), []
+    for number in range(count):
+        fruits = random.sample(("Apples", "Pears", "Plums", "Figs", "Limes"), 5)
+        rows += [[f"Sales of the branch in district {number + 1}"], ["Product", "Jan", "Feb", "Mar"]]
+        rows += [*([fruit, *random.sample(range(100, 999), 3)] for fruit in fruits), [], []]
+    return rows

@@ -9,6 +9,7 @@ import numpy as np
 from cellrole_backend.learning.evidence import gather_evidence
 from cellrole_backend.learning.forest import Scores
 from cellrole_backend.learning.model import Model
+from cellrole_backend.structure.counterparts import counterparts
 from cellrole_backend.structure.reading import Choice, choose, other_boxes
 from cellrole_converters.features.grid import run_starts
 from cellrole_converters.labels import Labels
@@ -18,8 +19,6 @@ from cellrole_converters.sheet import Indices, Sheet
 
 MOST_READINGS = 5
 _FEWEST_TRIED, _MOST_TRIED, _TRIED_CELLS = 3, 10, 60_000  # guesses, each of which takes a reading of all the cells
-_MOST_COMPARED_ROWS = 5  # of those that were given one role
-_LIKE_SHARE, _LEAST_LIKE_CHANCE = 0.5, 0.02  # a like row's chance of that role: against theirs, and in any case
 _WIDEST_GAP = 2  # blank rows between a table and its names
 _LEAST_CHANCE = 0.003
 # How often a guess proves right, against what the model says. Those about cells outside the tables have 1.
@@ -59,7 +58,7 @@ class Suggester:
         self._now = self._read(self._given, said.boxes) if said else self._alone
 
     def following(self) -> Change:
-        """Give what the model reads differently because of the corrections, once it has repeated them in like rows."""
+        """Give what the model reads differently because of the corrections, with those repeated in like places."""
         given, before = self._given.copy(), self._alone.roles
         for role in np.unique(given[given != UNLABELLED]).tolist():
             like = self._like(np.flatnonzero((self._given == role) & (before != role)), role)
@@ -77,25 +76,8 @@ class Suggester:
         return list(islice(self._distinct(tried), MOST_READINGS))
 
     def _like(self, cells: Indices, role: int) -> Indices:
-        """Find the counterparts of these cells in rows that look the same, and that were read in the same way.
-
-        Such a row must begin with the same words, or the model must have thought of this role for it too.
-        """
-        sheet, roles, is_start = self._sheet, self._alone.roles, run_starts(self._sheet.rows)
-        starts, row_of = np.flatnonzero(is_start), np.cumsum(is_start) - 1
-        sizes, found = np.diff(starts, append=len(sheet)), [cells[:0]]
-        looks = np.array([roles[starts], sheet.style_ids[starts], np.where(sizes > 1, -1, sheet.columns[starts])])
-        for row in np.unique(row_of[cells])[:_MOST_COMPARED_ROWS].tolist():
-            own = cells[row_of[cells] == row]
-            is_whole_row = len(own) == sizes[row]
-            is_counterpart = np.isin(roles, roles[own]) & (is_whole_row or np.isin(sheet.columns, sheet.columns[own]))
-            counts = np.maximum(np.bincount(row_of, is_counterpart), 1)
-            chances = np.bincount(row_of, self.chances[:, role] * is_counterpart) / counts
-            is_like = chances >= max(_LIKE_SHARE * chances[row], _LEAST_LIKE_CHANCE)
-            is_like |= (sheet.texts[starts] == sheet.texts[starts[row]]) & is_whole_row
-            is_like &= (looks == looks[:, [row]]).all(axis=0)
-            found.append(np.flatnonzero(is_counterpart & is_like[row_of] & (self._given == UNLABELLED)))
-        return np.unique(np.concatenate(found))
+        found = counterparts(self._sheet, self._alone, cells, self.chances[:, role])
+        return np.asarray(found[self._given[found] == UNLABELLED])
 
     def _with_their_like(self, guesses: Sequence[_Guess]) -> Iterator[_Guess]:
         """Put before a guess about a row the same guess about all like rows, which then need none of their own."""

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from cellrole_converters.ranges import Box
+from tests.sheets import blocks
 from tests.studio.screen.shapes import boxes, groups, labelling_of, opened, painted, records, saved_roles
 
 
@@ -86,3 +87,13 @@ def test_the_right_button_gives_the_next_best_role_and_a_key_mends_it(empty_rig,
     assert roles[0] in ("note", "other")
     screen.press("6")
     assert (screen.shown_roles(), screen.shown_tables()) == (painted(before, ("A1", "note")), boxes("A3:C8"))
+
+
+def test_one_fixed_block_of_twenty_settles_the_others(empty_rig, screen_of):
+    screen, _ = opened(empty_rig, screen_of, blocks(20))
+    before = screen.shown_roles()
+    screen.correct("7", "D2:D7")
+    expect(screen.editor.locator(".offer")).to_contain_text("as other")
+    screen.press("Enter")
+    assert screen.shown_roles() == painted(before, ("D1:D180", "other"))
+    assert list(screen.results()) == [f"A{top + 2}:C{top + 7}" for top in range(0, 180, 9)]
