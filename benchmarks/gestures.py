@@ -33,7 +33,7 @@ from cellrole_converters.tasks.task import MAX_WHOLE_CELLS
 from tests.harness.browser import Screen, screen
 from tests.harness.rig import Rig, Server
 
-MOST_STEPS = 200
+MOST_STEPS = 60
 WORTH_A_KEY = 2  # further places for one role, from which the role's key is switched on
 # The roles and boxes after the offer, after removing each table, and after each listed reading.
 OUTCOMES = """({ labels, offer, readings }, tables) => [
@@ -193,7 +193,7 @@ def measure(rig: Rig, browser: Screen, case: Case) -> Result:
 
 def figures(results: list[Result]) -> dict[str, float]:
     picture, script, reached = (sum(result[at] for result in results) for at in range(3))
-    waits = np.percentile([wait for *_, waits in results for wait in waits], (50, 95)).tolist()
+    waits = np.nanpercentile([wait for *_, waits in results for wait in waits], (50, 95)).tolist()
     steps = {"picture": picture, "script": script, "ratio": script / picture, "reached": reached}
     return steps | dict(zip(("panel_median", "panel_95"), waits, strict=True))
 

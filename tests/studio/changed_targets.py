@@ -52,12 +52,12 @@ def other_changes():
     translation = import_module("cellrole_plugin.screen.translation")
     own = [*urls._api_urlpatterns, *urls._api_annotations_urlpatterns, *urls._api_drafts_urlpatterns]
     routes = {getattr(route, "name", None): route for route in (*own, *data_manager_urls.urlpatterns)}
-    for name in (*translation._SAVING, *translation._LOADING, translation._NEXT_TASK[1]):
+    for name in (*translation.SAVING, *translation.LOADING, translation.NEXT_TASK[1]):
         yield "routes", f"`{name}`", patch.object(routes[name], "name", "renamed")
     yield "routes", "no `pk`", patch.object(routes["draft-detail"], "pattern", routes["task-list"].pattern)
     for resolver in urls.urlpatterns[:3]:
         yield "routes", "no route", patch.object(resolver, "namespace", "renamed")
-    for name in translation._MODELS.values():
+    for name in translation.MODELS.values():
         yield "routes", f"model {name}", patch.dict(apps.all_models["tasks"], {name.lower(): None})
     yield "routes", "model AnnotationDraft", patch.object(api.AnnotationDraftAPI, "queryset", models.Task.objects.all())
     yield "routes", "no `task`", patch.object(models.AnnotationDraft, "task", Absent())

@@ -6,7 +6,7 @@ from cellrole_backend.learning.forest import Scores
 from cellrole_backend.structure.reading import Choice
 from cellrole_converters.features.grid import run_starts
 from cellrole_converters.ranges import Box
-from cellrole_converters.sheet import Indices, Sheet
+from cellrole_converters.sheet import Coordinates, Indices, Sheet
 
 _MOST_COMPARED_ROWS = 5  # of one correction
 _LIKE_SHARE, _LEAST_CHANCE = 0.5, 0.1  # a like row's chance of the new role: against the corrected one's, and at all
@@ -39,7 +39,7 @@ def _in_like_rows(sheet: Sheet, reading: Choice, cells: Indices, chances: Scores
     return np.concatenate(found)
 
 
-def _places(rows: Indices, boxes: list[Box]) -> Indices:
+def _places(rows: Coordinates, boxes: list[Box]) -> Indices:
     """Give one number to the rows that lie equally far from a table's first row, or else its last, and 0 to others."""
     places = np.zeros(len(rows) + _REACH, np.intp)  # what lies beyond either end falls into the spare entries
     if len(boxes) >= _FEWEST_BLOCKS:

@@ -19,6 +19,7 @@ from cellrole_converters.sheet import Indices, Sheet
 
 MOST_READINGS = 5
 _FEWEST_TRIED, _MOST_TRIED, _TRIED_CELLS = 3, 10, 60_000  # guesses, each of which takes a reading of all the cells
+_CELLS_A_TABLE = 200  # that take as long to read
 _WIDEST_GAP = 2  # blank rows between a table and its names
 _LEAST_CHANCE = 0.003
 # How often a guess proves right, against what the model says. Those about cells outside the tables have 1.
@@ -71,7 +72,8 @@ class Suggester:
         guesses = (
             each for each in (*self._other_boxes(), *self._other_roles()) if not place or overlap(place, each.place)
         )
-        count = int(np.clip(_TRIED_CELLS // len(self._sheet), _FEWEST_TRIED, _MOST_TRIED))
+        size = len(self._sheet) + _CELLS_A_TABLE * len(self._boxes)
+        count = int(np.clip(_TRIED_CELLS // size, _FEWEST_TRIED, _MOST_TRIED))
         tried = islice(self._with_their_like(sorted(guesses, key=lambda guess: -guess.chance)), count)
         return list(islice(self._distinct(tried), MOST_READINGS))
 

@@ -28,6 +28,16 @@ def test_the_panel_shows_names_groups_totals_and_findings_and_follows_correction
     expect(panel).to_be_hidden()
 
 
+def test_of_very_many_tables_the_panel_has_those_near_the_selection(empty_rig, screen_of):
+    rows = blocks(40)
+    screen, _ = opened(empty_rig, screen_of, rows)
+    assert list(screen.results()) == [f"A{top + 2}:D{top + 7}" for top in range(0, 270, 9)]
+    screen.select("B355")
+    assert screen.results()["A353:D358"][1][1] == ["", *map(str, rows[353])]
+    expect(screen.editor.locator(".results")).to_contain_text("district 40")
+    expect(screen.editor.locator(".results")).to_contain_text("The sheet has 10 more tables")
+
+
 def test_a_box_that_gives_no_table_says_so(empty_rig, screen_of):
     screen, _ = opened(empty_rig, screen_of, [*records(5, 3), [], [], ["Source: a count"]])
     # The screen's own gestures leave no such box, but one from the picture can.
@@ -49,6 +59,15 @@ def test_boxes_are_removed_directly_and_trimming_leaves_no_scraps(empty_rig, scr
     screen.save()
     assert saved_roles(rig, task) == painted(before, ("A8:D23", "other"), ("D1:D7", "other"))
     assert labelling_of(rig, task).labels.boxes == boxes("A1:C7")
+
+
+def test_what_is_cut_off_joins_a_table_that_it_touches(empty_rig, screen_of):
+    screen, _ = opened(empty_rig, screen_of, records(8, 6))
+    before = screen.shown_roles()
+    screen.correct("t", "A1:D8")
+    assert screen.shown_tables() == boxes("A1:D8", "E1:F8")
+    screen.drag_grip(Box.from_a1("A1:D8"), 1, (7, 2))
+    assert (screen.shown_roles(), screen.shown_tables()) == (before, boxes("A1:C8", "D1:F8"))
 
 
 def test_one_key_steps_through_other_readings_and_back(empty_rig, screen_of):

@@ -42,7 +42,10 @@ function describeSuggestion({ ranges, removed, added }, cells) {
     const quote = text.length > QUOTED_CHARACTERS ? `${text.slice(0, QUOTED_CHARACTERS)}…` : text;
     return `${some(boxes)} “${quote}” as ${role}`;
   });
-  if (added.length) parts.push(`${added.length > 1 ? "tables" : "table"} ${some(added)}`);
+  const verb =
+    (added.length === 1 && removed.length > 1 && "join as ") ||
+    (removed.length === 1 && added.length > 1 && "split into ");
+  if (added.length) parts.push(`${verb || ""}${added.length > 1 ? "tables" : "table"} ${some(added)}`);
   else if (removed.length) parts.push(`no table at ${some(removed)}`);
   return parts.join("; ");
 }

@@ -41,9 +41,9 @@ class SheetEditor extends HTMLElement {
     this.part(".sheet-name").textContent = view.name;
     this.part("aside").hidden = localStorage.getItem(PANEL_SETTING) === "true";
     this.pane = new Pane(this.part(".pane"), this);
-    this.results = new ResultPanel(this.part(".results"), this.cells, (boxes) => this.point(boxes));
+    this.results = new ResultPanel(this.part(".results"), (boxes) => this.point(boxes));
     this.readings = new Readings(this.part(".readings"), this);
-    this.previews = new LatestOnly("preview", (reply, form) => this.takePreview(reply, form));
+    this.previews = new LatestOnly("preview", (reply) => this.takePreview(reply));
     this.suggestions = new LatestOnly("suggestions", (reply, form) => this.takeSuggestions(reply, form));
     this.actions = new Map([
       [".", () => this.goToNextDoubt()],
@@ -119,13 +119,16 @@ class SheetEditor extends HTMLElement {
     this.suggestions.forget();
     this.results.setBusy();
     this.part(".readings").setAttribute("aria-busy", true);
-    this.previews.ask(this.question);
+    this.previews.ask({
+      ...this.question,
+      place: this.cursor ? boxName(this.layout.boxBetween(this.cursor, this.cursor)) : "",
+    });
   }
 
-  takePreview(preview, question) {
+  takePreview(preview) {
     this.lacksPreview = !preview;
     this.results.show(preview, this.pointed[0] ?? this.selection[0]);
-    if (preview && this.isEditable && !this.readings.isTrying) this.suggestions.ask(question);
+    if (preview && this.isEditable && !this.readings.isTrying) this.suggestions.ask(this.question);
     else this.part(".readings").setAttribute("aria-busy", false);
   }
 
@@ -186,7 +189,7 @@ class SheetEditor extends HTMLElement {
   setFolds(folds) {
     if (!this.layout || folds.length !== this.folds.length) {
       this.layout = new Layout(this.cells, folds, this.pane.context);
-      this.anchor = null;
+      this.anchor = this.cursor = null;
     }
     this.folds = folds;
     this.show();
@@ -300,6 +303,8 @@ class SheetEditor extends HTMLElement {
   // `tool` is the gesture's own, if it has one. While a key is on, nothing stays selected, so that another can follow.
   endGesture(tool) {
     if ((tool ?? this.tool) !== null) this.apply(tool ?? this.tool);
+    else if (this.results.isPartial && this.selectedTable && !this.results.partAt(this.selectedTable))
+      this.askForPreview();
     if (tool === TABLE_TOOL || (tool === null && this.tool !== null)) this.selection = [];
     this.show();
   }

@@ -41,7 +41,9 @@ class ImportPanel extends HTMLElement {
     const reply = await plainFetch(`${this.root}/api/${path}`, options).catch(() => null);
     const body = await reply?.json().catch(() => null);
     if (reply?.ok) return body;
-    const cause = Object.values(body?.validation_errors ?? {}).flat().find((each) => typeof each === "string");
+    const cause = Object.values(body?.validation_errors ?? {})
+      .flat()
+      .find((each) => typeof each === "string");
     throw new Error(cause ?? body?.detail ?? "it could not be sent to Label Studio");
   }
 

@@ -87,11 +87,21 @@ class Labels {
     const parts = labels.tables.flatMap((table) => (overlap(table, box) ? labels.partsAround(table, box) : []));
     let marking = labels.changed({ ranges: [], removed: [], added: [...parts, box] });
     for (const scrap of parts.filter((part) => !labels.standsAlone(part))) {
-      const isWords = !this.cells.within(scrap).some((cell) => this.cells.isFigure(cell));
-      const caption = (scrap[2] <= box[0] && "title") || (scrap[0] >= box[2] && "note");
-      marking = new Labels(this.cells, marking).withoutTable(scrap, (isWords && caption) || "other");
+      const others = labels.tables.filter((table) => !overlap(table, box));
+      marking = new Labels(this.cells, marking).withoutScrap(scrap, box, others);
     }
     return marking;
+  }
+
+  // It goes to another table that it touches, as when the line between two is moved. Or else it leaves the tables.
+  withoutScrap(scrap, box, others) {
+    const touches = (table) => [0, 1].some((axis) => gap(scrap, table, axis) === 0 && gap(scrap, table, 1 - axis) < 0);
+    const joined = others.filter(touches).map((table) => union(table, scrap));
+    const grown = joined.find((each) => this.tables.filter((table) => overlap(table, each)).length === 2);
+    if (grown) return this.changed({ ranges: [], removed: [], added: [grown] });
+    const isWords = !this.cells.within(scrap).some((cell) => this.cells.isFigure(cell));
+    const caption = (scrap[2] <= box[0] && "title") || (scrap[0] >= box[2] && "note");
+    return this.withoutTable(scrap, (isWords && caption) || "other");
   }
 
   standsAlone(part) {

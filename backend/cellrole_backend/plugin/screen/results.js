@@ -8,8 +8,8 @@ function element(tag, className, ...children) {
 
 class ResultPanel {
   // `point` hears of the boxes that the pointer stands for.
-  constructor(place, cells, point) {
-    Object.assign(this, { place, cells });
+  constructor(place, point) {
+    this.place = place;
     place.onpointerover = ({ target }) => point(target.closest(".points")?.boxes ?? []);
     place.onpointerleave = () => point([]);
   }
@@ -22,12 +22,13 @@ class ResultPanel {
   show(preview, focus) {
     this.place.setAttribute("aria-busy", false);
     if (!preview) return this.place.replaceChildren(element("p", "", "The tables are shown when the backend answers."));
-    const { tables, count, lost, leftovers, isSample } = preview;
+    const { tables, others, lost, leftovers, isSample } = preview;
+    this.isPartial = others > 0;
     const parts = [...tables.map((table) => this.drawTable(table)), ...lost.map((each) => this.drawLostBox(...each))];
     parts.sort((a, b) => a.box[0] - b.box[0] || a.box[1] - b.box[1]);
     const remarks = [
-      !count && "This sheet gives no table.",
-      count > tables.length && `${counted(count - tables.length, "more table")} cannot be shown.`,
+      !tables.length && "This sheet gives no table.",
+      others && `The sheet has ${counted(others, "more table")}. Select a cell of one to see it.`,
       leftovers && `${counted(leftovers, "cell")} will be left over, in no table, title or note.`,
       isSample &&
         "This task holds a sample of a very large sheet. The export has all its rows, and checks their totals.",
@@ -36,9 +37,13 @@ class ResultPanel {
     this.reveal(focus);
   }
 
+  partAt(box) {
+    return [...this.place.children].find((each) => each.box && overlap(each.box, box));
+  }
+
   // Scrolls to the table that is being worked on.
   reveal(box) {
-    const part = box && [...this.place.children].find((each) => each.box && overlap(each.box, box));
+    const part = box && this.partAt(box);
     const { scrollTop, clientHeight } = this.place;
     if (part && (part.offsetTop < scrollTop || part.offsetTop + part.offsetHeight > scrollTop + clientHeight))
       this.place.scrollTop = part.offsetTop;
@@ -66,7 +71,8 @@ class ResultPanel {
     const rows = records.flatMap((record, at) => {
       const values = columns.map((column) => {
         const value = element("td", cellClass(column), column.texts[at]);
-        return column.cells[at] === NONE ? value : this.pointing(value, this.cells.boxOf(column.cells[at]));
+        const cell = column.cells[at];
+        return cell ? this.pointing(value, [...cell, cell[0] + 1, cell[1] + 1]) : value;
       });
       const row = element("tr", derived[at] ? "total" : "", element("td", "mark", derived[at] ? "Σ" : ""), ...values);
       const isAfterGap = at > 0 && record > records[at - 1] + 1;

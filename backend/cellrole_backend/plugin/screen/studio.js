@@ -138,11 +138,7 @@ window.fetch = async (address, options = {}) => {
   const { key, name } = saving;
   const isFinal = !path.includes("/drafts");
   const body = /\/annotations\/?$/.test(path) ? withUniqueId(options.body) : options.body;
-  const reply = await (isFinal ? sendThroughOutbox : sendDraft)(
-    address,
-    { ...options, headers, body },
-    { key, name },
-  );
+  const reply = await (isFinal ? sendThroughOutbox : sendDraft)(address, { ...options, headers, body }, { key, name });
   if (!reply) return Response.json({});
   const sent = JSON.parse(body).result?.find((each) => each.from_name === MARKING_FIELD)?.value.text[0];
   if (reply.ok && (isFinal || sent === unsaved.get(key))) unsaved.forget(key);

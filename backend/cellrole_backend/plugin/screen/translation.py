@@ -24,10 +24,10 @@ from cellrole_converters.tasks.task import open_task
 from .backend import newer_prelabels
 
 # Label Studio's own names of its routes. A route's namespace tells which model its key belongs to.
-_SAVING = ("task-annotations", "task-drafts", "task-annotations-drafts", "annotation-detail", "draft-detail")
-_LOADING = ("task-detail", "annotation-detail")
-_NEXT_TASK = ("POST", "dm-actions", "next_task")
-_MODELS = {"tasks:api": "Task", "tasks:api-annotations": "Annotation", "tasks:api-drafts": "AnnotationDraft"}
+SAVING = ("task-annotations", "task-drafts", "task-annotations-drafts", "annotation-detail", "draft-detail")
+LOADING = ("task-detail", "annotation-detail")
+NEXT_TASK = ("POST", "dm-actions", "next_task")
+MODELS = {"tasks:api": "Task", "tasks:api-annotations": "Annotation", "tasks:api-drafts": "AnnotationDraft"}
 _WAITED_HEADER, _MOST_DIGITS = "Cellrole-Waited", 12  # milliseconds, since the two clocks may differ
 
 
@@ -38,14 +38,14 @@ class OvertakenError(Exception):
 def translate_request(request: Any) -> None:
     """Turn the script's ranges into rectangles, in a request that saves an annotation or a draft."""
     route, is_writing = request.resolver_match, request.method in ("POST", "PATCH", "PUT")
-    if not (route.url_name in _SAVING and is_writing and request.content_type == "application/json"):
+    if not (route.url_name in SAVING and is_writing and request.content_type == "application/json"):
         return
     try:
         body = json.loads(request.body)
     except ValueError:
         return
     if isinstance(body, dict) and has_marking(body.get("result")):
-        stored = _stored_task(request.user, _MODELS[route.namespace], route.kwargs["pk"])
+        stored = _stored_task(request.user, MODELS[route.namespace], route.kwargs["pk"])
         if stored is not None:  # or else Label Studio itself refuses the request
             _refuse_if_overtaken(request, stored)
             body["result"] = from_the_script(open_task(stored.data), body["result"])
@@ -67,11 +67,11 @@ def translate_reply(request: Any, response: Any) -> Any:
     if response.status_code != 200:
         return response
     route = request.resolver_match
-    is_next_task = (request.method, route.url_name, request.GET.get("id")) == _NEXT_TASK
-    if not (is_next_task or (request.method == "GET" and route.url_name in _LOADING)):
+    is_next_task = (request.method, route.url_name, request.GET.get("id")) == NEXT_TASK
+    if not (is_next_task or (request.method == "GET" and route.url_name in LOADING)):
         return response
     reply = json.loads(response.content)
-    model, key = ("Task", reply.get("id")) if is_next_task else (_MODELS[route.namespace], route.kwargs["pk"])
+    model, key = ("Task", reply.get("id")) if is_next_task else (MODELS[route.namespace], route.kwargs["pk"])
     stored = _stored_task(request.user, model, key)
     if stored is None:
         return response

@@ -1,6 +1,7 @@
 """What the screen shows beside a sheet that someone is correcting: its tables, and the model's suggestions."""
 
-from collections.abc import Mapping
+import heapq
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from cellrole_converters.findings import Code, warnings_of
 from cellrole_converters.labels import Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.run_record import RECORD, RunRecord
+from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_CELL
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.table import GROUPS, IS_DERIVED, TRAILING, ExtractedTable
@@ -26,8 +28,10 @@ from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.rendering import shaped
 from cellrole_converters.writers.review.excerpt import cut
 
-MOST_TABLES, MOST_COLUMNS = 100, 40  # that are shown
+MOST_TABLES, MOST_COLUMNS = 30, 40  # that are shown; each table takes some milliseconds
+_CAPTION_ROWS = 5  # above and below the shown tables, where a sheet has more
 _FIRST_RECORDS, _MOST_GROUPS, _MOST_TOTALS = 4, 6, 6  # of a table, besides its last record
+_MOST_ADVISED = 200  # tables; with more, suggestions take seconds and hold up the panel
 _OPEN_SHEETS = 16  # whose cells and features are kept between corrections
 _SHAPING_OPTIONS = ("shape", "names", "decimal", "dates", "combine")
 
@@ -46,25 +50,32 @@ class OpenSheet:
         task, _ = _opened(*(str(data.get(name) or "") for name in ("payload", "file", "sheet", "sha256")))
         return cls(model, task, read_regions(task, from_the_script(task, result), model.role_set))
 
-    def tables(self, options: OutputOptions) -> dict[str, Any]:
+    def tables(self, options: OutputOptions, place: Box | None) -> dict[str, Any]:
         """Describe the tables as `export` would write them. An excerpt's totals and gaps tell nothing of its file."""
-        sheet = self.task.sheet if self.task.complete else in_place(self.task)
-        structure = read_structure(self.model, sheet, self.marking.labels)
+        sheet, labels = self.task.sheet if self.task.complete else in_place(self.task), self.marking.labels
+        near = _nearest(labels.boxes, place)
+        if others := set(labels.boxes) - set(near):
+            is_kept = (min(near).top - _CAPTION_ROWS <= sheet.rows) & (sheet.rows < max(near).bottom + _CAPTION_ROWS)
+            is_kept |= sheet.rows < min(labels.boxes).top  # the titles of the whole sheet
+            for box in others:
+                is_kept[sheet.cells_in(box)] = False
+            sheet, labels = sheet.only(np.flatnonzero(is_kept)), replace(labels, boxes=near)
+        structure = read_structure(self.model, sheet, labels)
         found = extract_tables(sheet, structure, options.spelling)
-        pairs = zip(structure.tables[:MOST_TABLES], found.tables, strict=False)
+        tables = (shaped(sheet, *pair, options) for pair in zip(structure.tables, found.tables, strict=True))
         lost = (each for each in structure.findings if each.code in (Code.EMPTY_BOX, Code.SPARSE_BOX))
         return {
-            "tables": [_table_view(*shaped(sheet, *pair, options), self.task.complete) for pair in pairs],
-            "count": len(found.tables),
+            "tables": [_table_view(sheet, table, names, self.task.complete) for table, names in tables],
+            "others": len(others),
             "lost": [(each.cells[0], each.words) for each in lost],
-            "leftovers": len(found.leftovers),
+            "leftovers": 0 if others else len(found.leftovers),
             "isSample": not self.task.complete,
         }
 
     def suggestions(self, place: Box | None) -> dict[str, Any]:
         """Give what follows from the corrections, the other readings, and each cell's chance of each role."""
         shown, given = self.marking.shown, self.marking.given
-        if not self.task.complete or given.no_table or not shown:
+        if not self.task.complete or given.no_table or not shown or len(shown.boxes) > _MOST_ADVISED:
             return {}
         said = replace(given, boxes=[box for box in given.boxes if box not in shown.boxes])
         suggester = Suggester(self.model, self.task.sheet, self.marking.labels, said)
@@ -99,7 +110,12 @@ def _opened(payload: str, file: str, sheet: str, sha256: str) -> tuple[Task, obj
     return task, keep_description(task.sheet) if task.complete else None
 
 
-def _table_view(table: ExtractedTable, names: Mapping[str, str], has_findings: bool) -> dict[str, Any]:
+def _nearest(boxes: Sequence[Box], place: Box | None) -> list[Box]:
+    row = place.top if place else 0
+    return heapq.nsmallest(MOST_TABLES, boxes, lambda box: max(box.top - row, row - box.bottom, 0))
+
+
+def _table_view(sheet: Sheet, table: ExtractedTable, names: Mapping[str, str], has_findings: bool) -> dict[str, Any]:
     """Show the first records and the last, and the first few that begin a group or are totals."""
     is_derived = next(column for column in table.columns if column.name == IS_DERIVED).typed()
     columns = [column for column in table.columns if column.letter or column.name not in TRAILING]
@@ -122,7 +138,10 @@ def _table_view(table: ExtractedTable, names: Mapping[str, str], has_findings: b
                 "type": column.type,
                 "isDerived": column.derived,
                 "texts": list(map(cut, column.texts(records))),
-                "cells": [NO_CELL] * len(records) if column.cells is None else column.cells[records].tolist(),
+                "cells": [
+                    None if cell == NO_CELL else (int(sheet.rows[cell]), int(sheet.columns[cell]))
+                    for cell in ([] if column.cells is None else column.cells[records])
+                ],
             }
             for column in columns[:MOST_COLUMNS]
         ],

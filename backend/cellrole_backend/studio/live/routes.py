@@ -81,11 +81,15 @@ def _prelabels(models: Models, body: Body) -> Body:
 
 def _preview(models: Models, body: Body) -> Body:
     notes = models[_project(body)].loop.extractions
-    return _open_sheet(models, body).tables(shaping_options(notes.latest if notes else None))
+    return _open_sheet(models, body).tables(shaping_options(notes.latest if notes else None), _place(body))
 
 
 def _suggestions(models: Models, body: Body) -> Body:
-    return _open_sheet(models, body).suggestions(Box.from_a1(str(body["place"])) if body.get("place") else None)
+    return _open_sheet(models, body).suggestions(_place(body))
+
+
+def _place(body: Body) -> Box | None:
+    return Box.from_a1(str(body["place"])) if body.get("place") else None
 
 
 def _open_sheet(models: Models, body: Body) -> OpenSheet:
