@@ -36,15 +36,15 @@ from tests.harness.rig import Rig, Server
 MOST_STEPS = 60
 WORTH_A_KEY = 2  # further places for one role, from which the role's key is switched on
 # The roles and boxes after the offer, after removing each table, and after each listed reading.
-OUTCOMES = """({ labels, offer, readings }, tables) => [
+OUTCOMES = """({ labels, offer, advisor }, tables) => [
     offer?.marking(),
     ...tables.map(table => labels.withoutTable(table)),
-    ...readings.suggestions.map(each => labels.changed(each)),
+    ...advisor.readings.suggestions.map(each => labels.changed(each)),
 ].map(marking => marking && [[...new labels.constructor(labels.cells, marking).roles], marking.tables])"""
 
 # How long the panel waits after each change, in seconds.
 WATCH_PANEL = """editor => {
-    const { results } = editor, { setBusy, show } = results;
+    const { results } = editor.advisor, { setBusy, show } = results;
     editor.waits = [];
     results.setBusy = () => { results.since = performance.now(); setBusy.call(results); };
     results.show = (...all) => {

@@ -23,7 +23,7 @@ class LatestOnly {
       Object.assign(this, { isBusy: true, waiting: null });
       const reply = await ask(this.question, { method: "POST", body: new URLSearchParams(waiting) });
       this.isBusy = false;
-      if (asked === this.asked) this.onReply(reply, waiting);
+      if (asked === this.asked) this.onReply(reply);
     }
   }
 }
@@ -91,5 +91,74 @@ class Readings {
     owner.say(
       at === NONE ? "As it was" : `Reading ${at + 1} of ${suggestions.length}: ${this.place.children[at].title}`,
     );
+  }
+}
+
+// Keeps the side panel in step with the editor. Suggestions take longer, so they wait for the tables.
+class Advisor {
+  constructor(editor) {
+    this.editor = editor;
+    this.results = new ResultPanel(editor.part(".results"), (boxes) => editor.point(boxes));
+    this.readings = new Readings(editor.part(".readings"), editor);
+    this.previews = new LatestOnly("preview", (reply) => this.takePreview(reply));
+    this.suggestions = new LatestOnly("suggestions", (reply) => this.takeSuggestions(reply));
+    this.wanted = null; // {place}, while the key waits for readings
+  }
+
+  question(place) {
+    const { cells, labels } = this.editor;
+    return { task: cells.task, marking: JSON.stringify(labels.marking), place: place ? boxName(place) : "" };
+  }
+
+  setWaiting(isWaiting) {
+    this.isWaiting = isWaiting;
+    this.readings.place.setAttribute("aria-busy", isWaiting);
+  }
+
+  startOver() {
+    const { cursor, layout } = this.editor;
+    this.wanted = null;
+    this.suggestions.forget();
+    this.readings.show([]);
+    this.results.setBusy();
+    this.setWaiting(true);
+    this.previews.ask(this.question(cursor && layout.boxBetween(cursor, cursor)));
+  }
+
+  includeTable(table) {
+    if (table && this.results.isPartial && !this.results.partAt(table)) this.startOver();
+  }
+
+  takePreview(preview) {
+    const { pointed, selection, isEditable } = this.editor;
+    this.hasFailed = !preview;
+    this.results.show(preview, pointed[0] ?? selection[0]);
+    if (preview && isEditable && !this.readings.isTrying) this.suggestions.ask(this.question(this.wanted?.place));
+    else this.setWaiting(false);
+  }
+
+  takeSuggestions(reply) {
+    const { labels, cells } = this.editor;
+    const { following, readings = [], chances = cells.chances, kindOf = cells.kindOf } = reply ?? {};
+    Object.assign(cells, { chances, kindOf });
+    this.setWaiting(false);
+    this.readings.show(readings, labels);
+    if (following) {
+      const words = describeSuggestion(following, cells);
+      this.editor.offerIfFirst({ boxes: boxesOf(following), words, marking: () => labels.changed(following) });
+    }
+    if (this.wanted) this.readings.tryNext();
+    this.wanted = null;
+  }
+
+  tryNextReading(place) {
+    if (this.readings.isTrying || !(place || this.isWaiting)) return this.readings.tryNext();
+    this.wanted = { place };
+    if (place) this.suggestions.ask(this.question(place));
+  }
+
+  // The reading that is being tried stays, and one that has not come yet is not tried.
+  keepReading() {
+    if (this.readings.isTrying || this.wanted) this.startOver();
   }
 }

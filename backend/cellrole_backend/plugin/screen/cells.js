@@ -29,6 +29,7 @@ function boxName([top, left, bottom, right]) {
 class Cells {
   constructor(view) {
     Object.assign(this, view);
+    this.task = this.key.split(" ")[0];
     this.count = this.rows.length;
     this.everything = [0, 0, this.rowAxis.end, this.columnAxis.end];
     this.mergeOf = new Map(this.merges.map((merge) => [this.at(merge[0], merge[1]), merge]));

@@ -41,10 +41,7 @@ class SheetEditor extends HTMLElement {
     this.part(".sheet-name").textContent = view.name;
     this.part("aside").hidden = localStorage.getItem(PANEL_SETTING) === "true";
     this.pane = new Pane(this.part(".pane"), this);
-    this.results = new ResultPanel(this.part(".results"), (boxes) => this.point(boxes));
-    this.readings = new Readings(this.part(".readings"), this);
-    this.previews = new LatestOnly("preview", (reply) => this.takePreview(reply));
-    this.suggestions = new LatestOnly("suggestions", (reply, form) => this.takeSuggestions(reply, form));
+    this.advisor = new Advisor(this);
     this.actions = new Map([
       [".", () => this.goToNextDoubt()],
       ["escape", () => this.pick(null)],
@@ -106,62 +103,19 @@ class SheetEditor extends HTMLElement {
       marking.no_table || !marking.prelabels.length ? [] : cells.doubtedCells.flatMap((box) => cells.within(box));
     this.doubted = new Set(doubted.filter((cell) => !this.labels.corrected.has(cell)).sort((a, b) => a - b));
     this.setFolds(this.folds.filter((fold) => this.hidesNothing(fold)));
-    this.readings.show([]);
-    this.askForPreview();
+    this.advisor.startOver();
   }
 
-  get question() {
-    return { task: this.cells.key.split(" ")[0], marking: JSON.stringify(this.labels.marking) };
-  }
-
-  // Suggestions take longer, so they wait for the tables.
-  askForPreview() {
-    this.suggestions.forget();
-    this.results.setBusy();
-    this.part(".readings").setAttribute("aria-busy", true);
-    this.previews.ask({
-      ...this.question,
-      place: this.cursor ? boxName(this.layout.boxBetween(this.cursor, this.cursor)) : "",
-    });
-  }
-
-  takePreview(preview) {
-    this.lacksPreview = !preview;
-    this.results.show(preview, this.pointed[0] ?? this.selection[0]);
-    if (preview && this.isEditable && !this.readings.isTrying) this.suggestions.ask(this.question);
-    else this.part(".readings").setAttribute("aria-busy", false);
-  }
-
-  takeSuggestions(reply, question) {
-    const { labels, cells } = this;
-    const { following, readings = [], chances = cells.chances, kindOf = cells.kindOf } = reply ?? {};
-    Object.assign(cells, { chances, kindOf });
-    this.part(".readings").setAttribute("aria-busy", false);
-    this.readings.show(readings, labels);
-    if (following && !question.place) {
-      const words = describeSuggestion(following, cells);
-      this.offer ??= { boxes: boxesOf(following), words, marking: () => labels.changed(following) };
-    }
-    if (this.wantsReading) this.readings.tryNext();
-    this.wantsReading = false;
+  // Like rows are offered at once, and go first.
+  offerIfFirst(offer) {
+    this.offer ??= offer;
     this.show();
   }
 
-  // A new selection needs readings of its own. Those of the whole sheet may still be on their way.
+  // A selection that has not just been labelled gets readings of its own.
   tryNextReading() {
-    const isOfSelection = this.selection.length > 0 && !this.beforeKey;
-    const isAwaited = this.part(".readings").getAttribute("aria-busy") === "true";
-    if (this.readings.isTrying || !(isOfSelection || isAwaited)) return this.readings.tryNext();
-    this.wantsReading = true;
-    if (isOfSelection) this.suggestions.ask({ ...this.question, place: boxName(this.selection.reduce(union)) });
+    this.advisor.tryNextReading(this.selection.length && !this.beforeKey ? this.selection.reduce(union) : null);
     this.clearSelection();
-  }
-
-  // The reading that is being tried stays.
-  keepReading() {
-    if (!this.readings.isTrying) return;
-    this.readings.show([]);
-    this.askForPreview();
   }
 
   point(boxes) {
@@ -203,7 +157,7 @@ class SheetEditor extends HTMLElement {
 
   setBanner({ banner = "", kind = "" }) {
     Object.assign(this.part(".banner"), { textContent: banner, className: `banner ${kind}` });
-    if (this.lacksPreview && kind !== "fault") this.askForPreview();
+    if (this.advisor.hasFailed && kind !== "fault") this.advisor.startOver();
   }
 
   setUnsaved(text) {
@@ -271,8 +225,8 @@ class SheetEditor extends HTMLElement {
   }
 
   beginGesture(anchor, adds) {
-    this.keepReading();
-    Object.assign(this, { anchor, beforeKey: null, pointed: [], wantsReading: false });
+    this.advisor.keepReading();
+    Object.assign(this, { anchor, beforeKey: null, pointed: [] });
     this.kept = adds ? this.selection : [];
     this.pane.element.focus({ preventScroll: true });
   }
@@ -291,7 +245,7 @@ class SheetEditor extends HTMLElement {
     Object.assign(this, { cursor: last, whole });
     this.selection = [...this.kept, box, ...extra.filter((own) => !holds(box, own))];
     this.say(this.selection.map(boxName).join(", "));
-    this.results.reveal(box);
+    this.advisor.results.reveal(box);
     this.show();
   }
 
@@ -303,8 +257,7 @@ class SheetEditor extends HTMLElement {
   // `tool` is the gesture's own, if it has one. While a key is on, nothing stays selected, so that another can follow.
   endGesture(tool) {
     if ((tool ?? this.tool) !== null) this.apply(tool ?? this.tool);
-    else if (this.results.isPartial && this.selectedTable && !this.results.partAt(this.selectedTable))
-      this.askForPreview();
+    else this.advisor.includeTable(this.selectedTable);
     if (tool === TABLE_TOOL || (tool === null && this.tool !== null)) this.selection = [];
     this.show();
   }
@@ -317,7 +270,7 @@ class SheetEditor extends HTMLElement {
   pick(tool) {
     this.tool = tool;
     if (tool === null) this.pane.drag = this.offer = null;
-    this.keepReading();
+    this.advisor.keepReading();
     if (this.pane.drag) this.show();
     else this.clearSelection();
   }
@@ -407,7 +360,7 @@ class SheetEditor extends HTMLElement {
     if (action) event.repeat || action();
     else if ((ARROWS[key] || key === "home" || (key === "end" && modifiers.includes("ctrl"))) && !event.altKey)
       this.moveBy(key, modifiers.includes("ctrl"), event.shiftKey);
-    else if (name === "enter" && this.readings.isTrying) this.keepReading();
+    else if (name === "enter" && this.advisor.readings.isTrying) this.advisor.keepReading();
     else if (name === "enter" && this.offer) this.acceptOffer();
     else if (name === "ctrl+a") {
       this.beginGesture([0, 0], false);

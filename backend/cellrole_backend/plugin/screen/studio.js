@@ -101,7 +101,7 @@ async function fillIfBlank() {
     shown.annotation === annotation && editor?.isConnected && !annotation.pk && !editor.labels.ranges.length;
   if (!annotation || !isBlank() || progress.kind === "fault") return;
   const [, root, project] = labellingPage();
-  const address = `${root}/api/tasks/${editor.question.task}/?project=${project}`;
+  const address = `${root}/api/tasks/${editor.cells.task}/?project=${project}`;
   const reply = await plainFetch(address, { headers: screenHeaders() }).catch(() => null);
   const { prelabels, doubtedCells, doubtedTables } = (reply?.ok && (await reply.json()).data.cellrole) || {};
   if (!prelabels || !isBlank()) return;
