@@ -82,3 +82,9 @@ def test_a_comment_on_a_shifted_figure_names_its_column():
     sheet, roles = draw("H Item|Held|Cost\nRope|1|2\nH Item|Cost|Held\nOar|4|3", attachments=(comment,))
     structure = structure_of(sheet, roles)
     assert list_attachments(sheet, structure.tables, extract_tables(sheet, structure).tables)[0][0][:2] == (4, "Cost")
+
+
+def test_a_total_that_is_merged_from_a_column_of_words_ends_among_the_figures():
+    (table,) = tables_of("H Item|Kind|Held\nRope|long|11\nOar|short|32\nSail|wide|4\nS Total|47", ["B5:C5"])
+    assert own_columns(table)["Held"] == ["11", "32", "4", "47"]
+    assert own_columns(table)["Kind"] == ["long", "short", "wide", ""]

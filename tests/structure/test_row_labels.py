@@ -91,6 +91,12 @@ def test_a_head_that_nothing_but_its_bold_type_shows_is_warned_of():
     assert warnings_of(derived.findings) == []
 
 
+def test_a_lone_bold_record_that_a_person_has_labelled_data_heads_nothing():
+    sheet, guessed = with_bold("!Canada|31\nQuebec|30\nYukon|29")
+    (table,) = structure_of(sheet, guessed.roles, given=True).tables
+    assert (len(guessed.tables[0].groups), table.groups, table.findings) == (1, [], [])
+
+
 @pytest.mark.parametrize(
     ("record", "is_head"),
     [("Norway|11", False), ("Norway|60", False), ("Europe|24", True), ("Europe|151", True), ("All lands|11", True)],

@@ -142,8 +142,9 @@ def decide(
         doubt = uncertainty if seen == len(accuracies) else None
         met = criteria_met(accuracies[max(seen - _PLATEAU, 0) : seen], doubt, settings, _SLACK if stop else 0)
         stop = any(needed <= met for needed in rule)
-    if settings.is_paper and len(accuracies) < fewest and 0 < pool_size <= fewest:
-        reason = "There are too few sheets to stop early, so label them all."
+    if len(accuracies) < fewest and 0 < pool_size <= fewest:
+        advice = "to stop early, so label them all" if settings.is_paper else "to tell when the model stops learning"
+        reason = f"There are too few sheets {advice}."
     else:
         reason = _reason(stop, met, accuracies, fewest, settings)
     return Verdict(stop, reason, accuracies[-1] if accuracies else None, _deviation(accuracies))

@@ -58,6 +58,24 @@ def _holds_measurements(grid: TableGrid, rows: Rows, column: int) -> bool:
     return bool((numbers % 1).any() or not (are_codes or is_named))
 
 
+def place_merged_figures(grid: TableGrid, rows: Rows) -> TableGrid:
+    """Move a figure that is merged from a column of words into the one column of figures that it covers."""
+    if grid.is_transposed or grid.n_added or not len(grid.sheet.merges):
+        return grid
+    body = grid.cells[rows.records]
+    records, columns = np.nonzero(grid.known.rights[body[:, :-1]] > grid.columns[1:])
+    is_figure = contents_of(grid.sheet, body[records, columns]) == NUMBER
+    if not is_figure.any():
+        return grid
+    usual, cells = [usual_content(grid.sheet, each)[0] for each in body.T], grid.cells.copy()
+    for row, column in zip(rows.records[records[is_figure]].tolist(), columns[is_figure].tolist(), strict=True):
+        covered = range(column + 1, int(grid.columns.searchsorted(grid.known.rights[cells[row, column]])))
+        places = [each for each in covered if usual[each] == NUMBER and cells[row, each] == NO_CELL]
+        if usual[column] == WORDS and len(places) == 1:
+            cells[row, [column, *places]] = NO_CELL, cells[row, column]
+    return replace(grid, cells=cells)
+
+
 def join_staggered(grid: TableGrid, rows: Rows) -> TableGrid:
     """Join into one column the labels that are indented by starting in another column, under one name at most."""
     if not len(rows.records) or grid.is_transposed:

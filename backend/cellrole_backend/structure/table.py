@@ -3,7 +3,13 @@
 import numpy as np
 
 from cellrole_backend.structure.column_labels import labels_above, pivot_captions, spans_of
-from cellrole_backend.structure.columns import is_key_value_list, join_staggered, label_columns, second_rows
+from cellrole_backend.structure.columns import (
+    is_key_value_list,
+    join_staggered,
+    label_columns,
+    place_merged_figures,
+    second_rows,
+)
 from cellrole_backend.structure.continuations import are_lower
 from cellrole_backend.structure.filling import fill_labels
 from cellrole_backend.structure.grid import TableGrid
@@ -30,7 +36,7 @@ def read_table(grid: TableGrid, box: Box, role_set: RoleSet) -> TableStructure:
         grid, rows = joined, sort_rows(joined, "group_header" in role_set.bases)
         dropped = np.setdiff1d(cells, grid.cells).tolist()
     later_names = sorted({*grid.cells[rows.header, len(grid.columns) - grid.n_added :].ravel().tolist()} - {NO_CELL})
-    grid = join_staggered(grid, rows)
+    grid = place_merged_figures(join_staggered(grid, rows), rows)
     is_label = label_columns(grid, rows, header_columns(grid))
     by_row, by_column = read_totals(grid, box, rows.records, is_label, "derived" in role_set.bases)
     seconds = second_rows(grid, rows.header, rows.records[~by_row.is_derived[rows.records]])

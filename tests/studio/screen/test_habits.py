@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from cellrole_backend.studio.sheets.holders import held_by
+from cellrole_backend.studio.sheets.withholding import withhold_set_aside
 from tests.sheets import sheet_of
 from tests.studio.screen.shapes import add, boxes, opened, painted, records
 
@@ -92,3 +94,17 @@ def test_holding_the_keys_submits_one_sheet(empty_rig, screen_of):
         keyboard.down("Enter")  # while it is down, this is a repeat
         screen.page.wait_for_timeout(50)
     assert rig.annotated() == {first}
+
+
+def test_an_earlier_version_and_a_deleted_project_say_what_they_are(empty_rig, screen_of):
+    rig = empty_rig
+    screen, task = opened(rig, screen_of, records(5, 3))
+    rig.stop()
+    outdated = screen.editor.get_by_text("This is an earlier version")
+    expect(outdated).to_be_hidden()
+    rig.tasks.update_meta(task, held_by(()))
+    withhold_set_aside(rig.tasks, rig.tasks.stamps())
+    screen.open_link(rig.project, task)
+    expect(outdated).to_be_visible()
+    rig.studio.call(lambda sdk: sdk.projects.delete(rig.project))
+    expect(screen.editor.get_by_role("status")).to_contain_text("This project has been deleted")

@@ -55,15 +55,15 @@ def test_several_formats_go_in_at_once_and_each_refusal_has_its_cause(empty_rig,
     choose(panel, *sorted(folder.iterdir()))
     expect(panel.locator("li")).to_contain_text(
         [
-            "Lager (März) 2-b.xlsx: Added",
-            "OLD.XLS: Added",
+            "Lager (März) 2-b.xlsx: In the project",
+            "OLD.XLS: In the project",
             "empty.csv: Not added: the file is empty",
             "letter.docx: Not added: .docx extension is not supported",
             "password.xlsx: Not added: the file is protected",
-            "sheet.fods: Added",
-            "tabs.txt: Added",
-            "tasks.json: Added",
-            "towns.csv: Added",
+            "sheet.fods: In the project",
+            "tabs.txt: In the project",
+            "tasks.json: In the project",
+            "towns.csv: In the project",
         ]
     )
     expect(screen.page.get_by_text("Time Series")).to_be_hidden()
@@ -85,7 +85,7 @@ def test_a_revised_file_is_a_new_version_and_waits_for_the_backend(empty_rig, sc
     panel.evaluate(DROP, [book.name, b64encode(book.read_bytes()).decode()])
     expect(panel.locator("li")).to_contain_text(2 * ["Reading"])
     rig.start()
-    expect(panel.locator("li")).to_have_text(2 * ["my stock.xlsx: Added"])
+    expect(panel.locator("li")).to_have_text(2 * ["my stock.xlsx: In the project"])
     assert "0 of 2 sheets labelled" in rig.settled()["banner"]
     assert [len(each.meta.get("earlier", ())) for each in records(rig)] == [0, 0, 1, 2]
     assert "using the copy" not in cellrole("export", "-o", out, "--home", rig.home.folder).stderr
@@ -93,7 +93,7 @@ def test_a_revised_file_is_a_new_version_and_waits_for_the_backend(empty_rig, sc
 
     # Last year's report has the same name and the same words.
     choose(panel, write_book(tmp_path / "old" / book.name, Stock=[STOCK[0], *([a, 17 * b] for a, b in LONGER[1:])]))
-    expect(panel.locator("li")).to_have_text(3 * ["my stock.xlsx: Added"])
+    expect(panel.locator("li")).to_have_text(3 * ["my stock.xlsx: In the project"])
     assert "0 of 3 sheets labelled" in rig.settled()["banner"]
 
 

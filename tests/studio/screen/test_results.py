@@ -42,6 +42,7 @@ def test_a_box_that_gives_no_table_says_so(empty_rig, screen_of):
     screen, _ = opened(empty_rig, screen_of, [*records(5, 3), [], [], ["Source: a count"]])
     # The screen's own gestures leave no such box, but one from the picture can.
     screen.editor.evaluate("e => e.edit({ ...e.labels.marking, tables: [...e.labels.tables, [7, 0, 8, 1]] })")
+    expect(screen.editor.locator("section").first).to_contain_text("Note: Source: a count")
     expect(screen.editor.locator("section").last).to_contain_text("A8no tableThis box will give no table")
 
 

@@ -87,6 +87,7 @@ class Readings {
     this.show(suggestions, labels);
     this.tried = at;
     this.place.children[at]?.setAttribute("aria-pressed", true);
+    this.place.children[at]?.scrollIntoView({ block: "nearest" });
     owner.point(at === NONE ? [] : boxesOf(suggestions[at]));
     owner.say(
       at === NONE ? "As it was" : `Reading ${at + 1} of ${suggestions.length}: ${this.place.children[at].title}`,

@@ -17,6 +17,7 @@ const MEANINGS = {
 const MARKUP = `
   <div class="top"><h2></h2><span class="sheet-name"></span><span class="unsaved"></span><span class="hint"></span></div>
   <div class="banner" role="status"></div>
+  <div class="banner fault outdated" hidden>This is an earlier version of the sheet. Its labels only pre-label the new version, which is the one that is exported.</div>
   <div class="tools" role="toolbar"></div>
   <div class="sides">
     <div class="sheet-side"><div class="pane" tabindex="-1"><div><canvas></canvas></div></div><div class="whole-text"></div></div>
@@ -40,6 +41,7 @@ class SheetEditor extends HTMLElement {
     this.part("h2").textContent = view.file;
     this.part(".sheet-name").textContent = view.name;
     this.part("aside").hidden = localStorage.getItem(PANEL_SETTING) === "true";
+    this.part(".outdated").hidden = !view.isSetAside;
     this.pane = new Pane(this.part(".pane"), this);
     this.advisor = new Advisor(this);
     this.actions = new Map([
@@ -177,6 +179,7 @@ class SheetEditor extends HTMLElement {
       offer: offer?.boxes ?? [],
     });
     this.showWholeText();
+    this.part(".readings").classList.toggle("beside-selection", selection.length > 0 && !this.beforeKey);
     const toolName = this.cells.roles[this.tool]?.name ?? this.tool;
     const pressed = [toolName, labels.marking.no_table && "no table"];
     for (const button of this.part(".tools").children)

@@ -67,7 +67,7 @@ class ImportPanel extends HTMLElement {
       tell("Uploading…");
       try {
         const reply = await this.send(form, `commit_to_project=${holdsTasks}`);
-        tell(holdsTasks ? "Added" : "Reading…");
+        tell(holdsTasks ? "In the project" : "Reading…");
         if (!holdsTasks) uploads.push({ name: file.name, id: reply.file_upload_ids[0], tell });
       } catch (error) {
         tell(`Not added: ${error.message}`, "failed");
@@ -103,7 +103,7 @@ class ImportPanel extends HTMLElement {
         if (task?.overlap) continue; // 0 is the backend's last write, which would undo a deletion
         waiting.delete(id);
         if (task?.data.sheet) await this.call(`tasks/${id}/`, { method: "DELETE" }).catch(() => null);
-        upload.tell(task?.data.sheet || "Added", task?.data.sheet ? "failed" : "");
+        upload.tell(task?.data.sheet || "In the project", task?.data.sheet ? "failed" : "");
       }
     }
   }

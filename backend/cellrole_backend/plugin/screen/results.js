@@ -63,7 +63,7 @@ class ResultPanel {
     return this.section(box, "no table", element("p", "warning", cause.replace("it gave", "This box will give")));
   }
 
-  drawTable({ box, title, size: [count, width, totals], records, derived, columns, warnings }) {
+  drawTable({ box, title, notes, size: [count, width, totals], records, derived, columns, warnings }) {
     const cellClass = (column) => `${column.type}${column.isDerived ? " total" : ""}`;
     const names = columns.map((column) =>
       Object.assign(element("th", cellClass(column), column.name), { title: `${column.name} (${column.type})` }),
@@ -86,6 +86,7 @@ class ResultPanel {
         (width > columns.length ? ` (the first ${columns.length} columns are shown)` : ""),
       ...(title ? [element("p", "title", title)] : []),
       element("div", "", element("table", "", head, element("tbody", "", ...rows))),
+      ...notes.map((text) => element("p", "", `Note: ${text}`)),
       ...warnings.map((text) => element("p", "warning", `⚠ ${text}`)),
     );
   }

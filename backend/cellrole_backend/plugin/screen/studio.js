@@ -6,6 +6,7 @@ const ROUND_TAKES = 2000; // milliseconds from a submit until the backend has co
 const PROGRESS_EVERY = 5000; // milliseconds
 const FOREIGN_NOTICE =
   "This task holds no sheet that Cellrole can read. Skip it, and add spreadsheets with `cellrole add`.";
+const GONE_BANNER = { banner: "This project has been deleted, so nothing can be saved here.", kind: "fault" };
 const OWN_PARTS = ["fix", "pre", "cut", "box", "verdict", "grid", "under"]
   .map((name) => `[name="${name}"]`)
   .concat(["file", "status", "halved"].map((key) => `[value="$${key}"]`))
@@ -116,8 +117,9 @@ function save(marking) {
 
 async function readProgress() {
   if (!labellingPage() || document.hidden) return;
-  progress = (await ask("progress")) ?? progress;
-  editor?.setBanner(progress);
+  const answer = await ask("progress");
+  progress = answer ?? progress;
+  editor?.setBanner(answer && !("banner" in answer) ? GONE_BANNER : progress);
   await fillIfBlank();
   follow();
 }

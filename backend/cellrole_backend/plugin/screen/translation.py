@@ -91,6 +91,7 @@ def translate_reply(request: Any, response: Any) -> Any:
         view = sheet_view(task, config, prelabels)
         checked = checked_by(stored.meta, stored.annotations.values_list("result", flat=True))
         view |= {"key": f"{stored.id} {stored.created_at}", "checkedBy": checked and checked[0]}
+        view["isSetAside"] = stored.overlap == 0
         reply["data"] |= {"payload": "", "cellrole": view | {"prelabels": marking and marking_text(marking)}}
     latest = marking if is_open else None
     if predictions:

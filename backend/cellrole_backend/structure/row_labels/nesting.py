@@ -66,6 +66,8 @@ def nest_rows(
     if is_only_picked_out(body, parts, by_bold, stops):
         by_bold = {}
     guessed = [head for head in by_bold if len(by_bold) == 1 and head not in stops and not body.derived[head]]
+    if guessed and grid.known.is_given[body.cells[guessed[0]][0]]:  # a person has called it a record like the others
+        by_bold, guessed = {}, []
     stops |= by_bold
     unindented_runs = {head: last for head, last in runs.items() if head not in by_indent}
     stops |= heads_by_recurrence(body, parts, unindented_runs, stops)

@@ -32,6 +32,7 @@ MOST_TABLES, MOST_COLUMNS = 30, 40  # that are shown; each table takes some mill
 _CAPTION_ROWS = 5  # above and below the shown tables, where a sheet has more
 _FIRST_RECORDS, _MOST_GROUPS, _MOST_TOTALS = 4, 6, 6  # of a table, besides its last record
 _MOST_ADVISED = 200  # tables; with more, suggestions take seconds and hold up the panel
+_MOST_NOTES = 3
 _OPEN_SHEETS = 16  # whose cells and features are kept between corrections
 _SHAPING_OPTIONS = ("shape", "names", "decimal", "dates", "combine")
 
@@ -129,6 +130,7 @@ def _table_view(sheet: Sheet, table: ExtractedTable, names: Mapping[str, str], h
     return {
         "box": table.box,
         "title": cut(table.title),
+        "notes": list(map(cut, table.notes[:_MOST_NOTES])),
         "size": (len(table), len(columns), int(is_derived.sum())),
         "records": records.tolist(),
         "derived": is_derived[records].tolist(),

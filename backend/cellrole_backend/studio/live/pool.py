@@ -23,6 +23,7 @@ from cellrole_backend.studio.live.mending import Mender, without_empty_annotatio
 from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_backend.studio.sheets.catalogue import Catalogue, earlier_names
 from cellrole_backend.studio.sheets.holders import is_set_aside
+from cellrole_backend.studio.sheets.uploads import UPLOADED_AS
 from cellrole_backend.studio.sheets.withholding import has_wrong_overlap, withhold_set_aside
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
@@ -231,7 +232,7 @@ class Pool:
             self._learn(record, task)
             self.unreadable.discard(record.id)
         except CellroleError as error:
-            if record.id not in self.unreadable:
+            if record.id not in self.unreadable and UPLOADED_AS not in record.meta:
                 log.warning("Project %d: leaving out task %d: %s", self.tasks.project, record.id, error)
             self._unlearn(record.id)
             self.unreadable.add(record.id)

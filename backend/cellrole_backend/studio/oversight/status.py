@@ -236,7 +236,7 @@ def _findings(snapshot: Snapshot, suspicions: Iterable[Suspicion]) -> Iterator[F
     taught = snapshot.taught
     for position, _, cells, labelled, likelier in suspicions:
         labelling = taught[position]
-        if not labelling.checked:
+        if not (labelling.checked or is_set_aside(labelling.record.meta)):
             voters = filter(None, (_author(labelling, cells, vote) for vote in labelling.deciding_votes))
             yield Finding(
                 **_link(snapshot, labelling),
@@ -282,7 +282,7 @@ def _curve(snapshot: Snapshot, trials: Trials) -> Iterator[StatusPoint]:
         observations += [observation] if observation.picked is Picked.TO_TEACH else []
         shown.append(observation)
         uncertainty = labellings[task].record.meta.get("uncertainty")
-        verdict = decide(observations, uncertainty, settings, len(snapshot.stamps))
+        verdict = decide(observations, uncertainty, settings, trials.total)
         yield StatusPoint(
             task=task,
             sheet_accuracy=sheet_accuracy(observation) if settings.is_paper else observation.tables.share_right,
