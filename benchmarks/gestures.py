@@ -193,7 +193,7 @@ def measure(rig: Rig, browser: Screen, case: Case) -> Result:
 
 def figures(results: list[Result]) -> dict[str, float]:
     picture, script, reached = (sum(result[at] for result in results) for at in range(3))
-    waits = np.nanpercentile([wait for *_, waits in results for wait in waits], (50, 95)).tolist()
+    waits = np.percentile([wait for *_, waits in results for wait in waits], (50, 95)).tolist()
     steps = {"picture": picture, "script": script, "ratio": script / picture, "reached": reached}
     return steps | dict(zip(("panel_median", "panel_95"), waits, strict=True))
 

@@ -167,7 +167,7 @@ class Screen:
         return sorted(Box(*box) for box in boxes)
 
     def wait_for_advice(self):
-        expect(self.editor.locator("aside [aria-busy=true]")).to_have_count(0)
+        expect(self.editor.locator("aside [aria-busy=false]")).to_have_count(2)
 
     def results(self):
         """Each table in the panel by its range: its number of records, and its names and rows after a total's mark."""
