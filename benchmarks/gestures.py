@@ -26,7 +26,7 @@ from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_converters.blocks import correcting_blocks
 from cellrole_converters.corpus import LabelledSheet, load_corpus
 from cellrole_converters.labels import Labels
-from cellrole_converters.ranges import Box
+from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import DEFAULT_ROLES, OTHER, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.tasks.task import MAX_WHOLE_CELLS
@@ -91,7 +91,7 @@ class Annotator:
 
     def correct(self) -> bool:
         """Tell whether the true roles and boxes were reached."""
-        case, browser = self.case, self.browser
+        case, browser, painted = self.case, self.browser, set()
         if case.after_no_table(self._roles()) is not None:
             self._press("n")
         while self.steps < MOST_STEPS:
@@ -105,7 +105,10 @@ class Annotator:
                 return True
             if self._take_suggestion(roles, len(blocks) + len(missing)):
                 self.steps += 1
+            elif again := [box for box in missing if blocks and blocks[0] in painted and overlap(box, blocks[0][0])]:
+                self._correct_box(again[0])  # or the cells would go to the wrong table once more
             elif blocks:
+                painted.add(blocks[0])
                 self._correct_cells(*blocks[0], sum(role == blocks[0][1] for _, role in blocks[1:]))
             else:
                 self._correct_box(missing[0])

@@ -38,12 +38,15 @@ class Choice(NamedTuple):
     evidence: Evidence  # in which people's labels are certain
 
 
-def read_structure(model: Model, sheet: Sheet, labels: Labels = NO_LABELS) -> Structure:
+def read_structure(
+    model: Model, sheet: Sheet, labels: Labels = NO_LABELS, alone: ModelReading | None = None
+) -> Structure:
     """Read the sheet's roles and tables. People's roles stay as they are, and each box that they drew is one table.
 
-    The model's templates then settle what they can, and the model reads the rest.
+    The model's templates then settle what they can, and the model reads the rest. A caller that has the result of
+    `read_alone` can pass it.
     """
-    reading, scorer, given = read_alone(model, sheet), scorer_of(model), labels.roles(sheet, model.role_set)
+    reading, scorer, given = alone or read_alone(model, sheet), scorer_of(model), labels.roles(sheet, model.role_set)
     if carried := _carried(model, reading, given, labels):
         taught = with_labels(model, reading, carried.roles, labels.boxes or carried.boxes)
         return credited(with_confidence(scorer, taught), sheet, carried)

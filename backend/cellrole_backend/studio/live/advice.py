@@ -11,7 +11,7 @@ import numpy as np
 
 from cellrole_backend.learning.evidence import keep_description
 from cellrole_backend.learning.model import Model
-from cellrole_backend.structure.reading import read_structure
+from cellrole_backend.structure.reading import read_alone, read_structure
 from cellrole_backend.structure.suggestions import Change, Suggester
 from cellrole_converters.findings import Code, warnings_of
 from cellrole_converters.labels import Labels
@@ -35,6 +35,8 @@ _MOST_ADVISED = 200  # tables; with more, suggestions take seconds and hold up t
 _MOST_NOTES = 3
 _OPEN_SHEETS = 16  # whose cells and features are kept between corrections
 _SHAPING_OPTIONS = ("shape", "names", "decimal", "dates", "combine")
+
+_kept_reading = lru_cache(_OPEN_SHEETS)(read_alone)  # it is the same after each correction
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class OpenSheet:
             for box in others:
                 is_kept[sheet.cells_in(box)] = False
             sheet, labels = sheet.only(np.flatnonzero(is_kept)), replace(labels, boxes=near)
-        structure = read_structure(self.model, sheet, labels)
+        structure = read_structure(self.model, sheet, labels, _kept_reading(self.model, sheet))
         found = extract_tables(sheet, structure, options.spelling)
         tables = (shaped(sheet, *pair, options) for pair in zip(structure.tables, found.tables, strict=True))
         lost = (each for each in structure.findings if each.code in (Code.EMPTY_BOX, Code.SPARSE_BOX))
