@@ -17,7 +17,7 @@ const MEANINGS = {
 const MARKUP = `
   <div class="top"><h2></h2><span class="sheet-name"></span><span class="unsaved"></span><span class="hint"></span></div>
   <div class="banner" role="status"></div>
-  <div class="banner fault outdated" hidden>This is an earlier version of the sheet. Its labels only pre-label the new version, which is the one that is exported.</div>
+  <div class="outdated" hidden>This is an earlier version of the sheet. Its labels only pre-label the new version, which is the one that is exported.</div>
   <div class="tools" role="toolbar"></div>
   <div class="sides">
     <div class="sheet-side"><div class="pane" tabindex="-1"><div><canvas></canvas></div></div><div class="whole-text"></div></div>
