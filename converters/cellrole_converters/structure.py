@@ -5,7 +5,7 @@ A cell is an index into the Sheet's arrays. A table's records and columns are nu
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -112,7 +112,6 @@ class Structure:
     findings: list[Finding]  # of the sheet, such as a box that gave no table
     is_labelled: NDArray[np.bool_]  # for each cell: whether a person gave it its role on this very sheet
     taught_by: str = ""  # the labelled sheets whose labels were carried to this one
-    other_readings: list[OtherReading] = field(default_factory=list)  # the likeliest first
 
     @property
     def boxes(self) -> list[Box]:

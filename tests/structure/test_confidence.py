@@ -73,11 +73,15 @@ def test_a_close_call_between_a_teams_role_and_its_base_is_no_finding(monkeypatc
 
 
 def test_the_next_best_reading_of_a_close_call_is_kept(structure_if):
+    def boxes_and_others(**doubts):
+        boxes = structure_if(**doubts).boxes  # which leaves its evidence in place
+        return tuple(boxes), reading.other_boxes(reading.read_alone(reading.Model(DEFAULT_ROLES, None), SHEET).chosen)
+
     whole, halves = (Box.from_a1("A1:C6"),), (Box.from_a1("A1:C3"), Box.from_a1("A4:C6"))
-    joined, cut = (structure_if(odds=seam_after(2, odds)) for odds in (-1, 3))
-    assert (tuple(joined.boxes), joined.other_readings[0][:2]) == (whole, (whole, halves))
-    assert (tuple(cut.boxes), cut.other_readings[0][:2]) == (halves, (halves, whole))
-    assert structure_if().other_readings == []
+    (joined, if_cut), (cut, if_joined) = (boxes_and_others(odds=seam_after(2, odds)) for odds in (-1, 3))
+    assert (joined, if_cut[0][:2]) == (whole, (whole, halves))
+    assert (cut, if_joined[0][:2]) == (halves, (halves, whole))
+    assert boxes_and_others()[1] == []
 
 
 def test_a_table_without_a_close_call_is_sure_but_not_certain(tables_if):

@@ -1,7 +1,6 @@
 """A model's reading of a sheet, within what people have said of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -78,7 +77,7 @@ def with_labels(
         confidence = np.where(is_given, np.float32(1), own.confidence)
         structure = outline(sheet, model.role_set, own.roles, confidence, is_given, own.boxes)
         chosen = {box: each for box, each in alone.chosen.items() if box not in drawn}
-        return ModelReading(sheet, replace(structure, other_readings=other_boxes(chosen)), alone.evidence, chosen)
+        return ModelReading(sheet, structure, alone.evidence, chosen)
     return _read(model, sheet, gather_evidence(model, sheet, model.role_set.to_base(given)), given, drawn, no_table)
 
 
@@ -89,7 +88,7 @@ def _read(
     confidence = evidence.probabilities[evidence.group_of, roles]
     structure = outline(sheet, model.role_set, roles, confidence, given != UNLABELLED, list(boxes), evidence.searches)
     chosen = {box: each for box, each in boxes.items() if each}
-    return ModelReading(sheet, replace(structure, other_readings=other_boxes(chosen)), evidence, chosen)
+    return ModelReading(sheet, structure, evidence, chosen)
 
 
 def choose(

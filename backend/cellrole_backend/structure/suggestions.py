@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cellrole_backend.learning.edges import NO_TABLE, tables_of_cells
 from cellrole_backend.learning.evidence import gather_evidence
 from cellrole_backend.learning.forest import Scores
 from cellrole_backend.learning.model import Model
@@ -135,16 +136,14 @@ class Suggester:
         sheet, evidence = self._sheet, self._now.evidence
         chances = evidence.probabilities[evidence.group_of]
         chances[np.arange(len(sheet)), self._roles] = 0
-        table_of = np.zeros(len(sheet), np.intp)
-        for number, box in enumerate(self._boxes, 1):
-            table_of[sheet.cells_in(box)] = number
+        table_of = tables_of_cells(sheet, self._boxes)
         by_row, by_column = np.arange(len(sheet)), np.argsort(sheet.columns, kind="stable")
         for cells, lines, weight in ((by_row, sheet.rows, _ROW_WEIGHT), (by_column, sheet.columns, _COLUMN_WEIGHT)):
             begins = [run_starts(each[cells]) for each in (lines, table_of, self._roles, self._given)]
             starts = np.flatnonzero(np.any(begins, axis=0))
             runs: list[Indices] = np.split(cells, starts[1:])
             means = np.add.reduceat(chances[cells], starts) / np.diff(starts, append=len(sheet))[:, None]
-            means *= np.where((table_of[cells[starts]] > 0) | (cells is by_column), weight, 1)[:, None]
+            means *= np.where((table_of[cells[starts]] != NO_TABLE) | (cells is by_column), weight, 1)[:, None]
             for run, role in zip(*np.nonzero(means > _LEAST_CHANCE), strict=True):
                 yield _Guess(float(means[run, role]), sheet.box_around(runs[run]), (), runs[run], int(role))
 
