@@ -17,7 +17,7 @@ from benchmarks.folds import TUNING_FOLDS, Models, parser_for
 from cellrole_backend.experiments.simulation import folds_of
 from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.tables.combining import TableSource, combine_tables
+from cellrole_converters.datasets.combining import TableSource, combine_tables
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.long import long_table
 from cellrole_converters.tables.table import Column

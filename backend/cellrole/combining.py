@@ -10,7 +10,7 @@ from cellrole.inputs import listed
 from cellrole.lists import AnyList, as_file
 from cellrole.problems import CellroleWarning, check_option, wrong_type
 from cellrole.results import NAMES, SHAPES, Shape, Table
-from cellrole_converters.tables.combining import MappingRow, Stack, TableSource, combine_tables, read_column_map
+from cellrole_converters.datasets.combining import MappingRow, Stack, TableSource, combine_tables, read_column_map
 from cellrole_converters.tables.frames import Names, to_frame
 
 ColumnNames: TypeAlias = AnyList | Mapping[str, str]

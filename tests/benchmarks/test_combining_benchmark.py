@@ -1,5 +1,5 @@
 from benchmarks import combining
-from tests.converters.tables.combining.reports import report, sourced
+from tests.converters.datasets.reports import report, sourced
 
 
 def test_both_rules_are_scored(capsys):

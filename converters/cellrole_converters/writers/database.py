@@ -9,10 +9,10 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
+from cellrole_converters.datasets.combining import MappingRow
 from cellrole_converters.defusing import undefuse
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.limits import MAX_FILE_BYTES
-from cellrole_converters.tables.combining import MappingRow
 from cellrole_converters.tables.sql_names import SqlNamer
 from cellrole_converters.tables.table import Column, Type, text_column
 from cellrole_converters.writers.arrow import batches

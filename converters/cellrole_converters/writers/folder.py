@@ -12,12 +12,12 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, Self, TypeAlias
 
+from cellrole_converters.datasets.combining import MAPPING_FILE, MappingRow, TableSource
+from cellrole_converters.datasets.combining.data_sets import Combiner, Stack
 from cellrole_converters.doubted import SheetOrigin
 from cellrole_converters.findings import LEAST_TRUSTED, Code, Finding, has_doubt, warnings_of
 from cellrole_converters.run_record import RECORD, TableSummary
 from cellrole_converters.tables.attachments import ATTACHMENT_FIELDS
-from cellrole_converters.tables.combining import MAPPING_FILE, MappingRow, TableSource
-from cellrole_converters.tables.combining.data_sets import Combiner, Stack
 from cellrole_converters.tables.listing import (
     CAPTION_FIELDS,
     FILLED_FIELDS,

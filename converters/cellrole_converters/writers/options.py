@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, Literal, Self, get_args
 
+from cellrole_converters.datasets.combining import MAPPING_FILE, ColumnMap, read_column_map
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.tables.combining import MAPPING_FILE, ColumnMap, read_column_map
 from cellrole_converters.tables.table import UNSAID, Column, Spelling
 from cellrole_converters.writers.jsonl import part_to_line
 from cellrole_converters.writers.markdown import part_to_markdown

@@ -7,7 +7,7 @@ from babel.numbers import get_currency_name, get_territory_currencies
 
 from cellrole_converters.grammar.numerals import numeral_of
 from cellrole_converters.grammar.units import Unit, split_unit, unit_named
-from tests.converters.tables.combining.reports import combined, report, values
+from tests.converters.datasets.reports import combined, report, values
 from tests.converters.tables.test_long import long_of
 
 # Each is one unit: the spellings that a cell may have, and those that only a label may have.

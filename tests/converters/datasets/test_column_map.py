@@ -3,10 +3,10 @@ import csv
 import pytest
 from openpyxl import Workbook
 
+from cellrole_converters.datasets.combining import MappingRow, combine_tables, read_column_map
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.tables.combining import MappingRow, combine_tables, read_column_map
 from cellrole_converters.writers.csv import safe_lines
-from tests.converters.tables.combining.reports import combined, report, sourced, values
+from tests.converters.datasets.reports import combined, report, sourced, values
 
 BUDGET, PLAN = report("Town|Stock|Budget"), report("Town|Stock|Plan")
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from cellrole_converters.datasets.source import TableSource
 from cellrole_converters.grammar.periods import source_period
-from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.table import (
     GROUPS,
     IS_DERIVED,
@@ -62,7 +62,7 @@ def _settled(column: Column, proven: set[tuple[str, str]]) -> Column:
     return replace(settled, readings={}, left_as_text=None)
 
 
-class Schema:
+class SharedColumns:
     """The columns of a data set, with the types that each has in the tables seen so far. Case does not count."""
 
     def __init__(self, names: list[str]) -> None:

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterable
 from functools import cached_property
 from pathlib import PurePath
 
+from cellrole_converters.datasets.combining.layouts import ColumnKind, HeaderLayout
+from cellrole_converters.datasets.combining.samples import overlap
+from cellrole_converters.datasets.names import Words, is_reworded
 from cellrole_converters.grammar.periods import source_period, undated
 from cellrole_converters.grammar.units import split_unit
 from cellrole_converters.grammar.words import words_of
-from cellrole_converters.tables.combining.layouts import ColumnKind, HeaderLayout
-from cellrole_converters.tables.combining.names import Words, is_reworded
-from cellrole_converters.tables.combining.samples import overlap
 
 # By the signs beside the names that two tables belong together: the share of their names that must agree, and how many.
 _NEEDED = {-1: (0.85, 4), 0: (0.7, 3), 1: (0.6, 2), 2: (0.5, 1)}

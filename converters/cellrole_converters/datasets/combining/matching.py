@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
 
+from cellrole_converters.datasets.combining.layouts import ColumnKind, Field, HeaderLayout, Key
+from cellrole_converters.datasets.combining.samples import ValueSample, are_of_one_size, overlap
+from cellrole_converters.datasets.names import are_contrasted, is_reworded
 from cellrole_converters.grammar.periods import undated
 from cellrole_converters.grammar.units import Unit, split_unit
-from cellrole_converters.tables.combining.layouts import ColumnKind, Field, HeaderLayout, Key
-from cellrole_converters.tables.combining.names import are_contrasted, is_reworded
-from cellrole_converters.tables.combining.samples import ValueSample, are_of_one_size, overlap
 
 _RENAMED_SIZE_FACTOR = 5  # by which the figures of a renamed column may differ in size
 _SAME_NAME_SIZE_FACTOR = 30  # this only tells cents from euros, and kilograms from tonnes

@@ -8,13 +8,13 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from cellrole_converters.datasets.combining.samples import ValueSample, sample_of
+from cellrole_converters.datasets.names import Words
+from cellrole_converters.datasets.source import TableSource
+from cellrole_converters.datasets.stacking import ADDED
 from cellrole_converters.grammar.periods import undated
 from cellrole_converters.grammar.units import VARYING, Unit, split_unit, unit_named, unit_of_table
 from cellrole_converters.grammar.words import words_of
-from cellrole_converters.tables.combining.names import Words
-from cellrole_converters.tables.combining.samples import ValueSample, sample_of
-from cellrole_converters.tables.combining.schema import ADDED
-from cellrole_converters.tables.combining.source import TableSource
 from cellrole_converters.tables.table import NUMERIC, SOURCE_CELL, VALUE, Column, Type
 
 Load = Callable[[], list[Column]]

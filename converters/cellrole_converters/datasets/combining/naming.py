@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cellrole_converters.datasets.combining.column_map import ColumnMap
+from cellrole_converters.datasets.combining.layouts import ColumnKind, Field, Member
+from cellrole_converters.datasets.combining.matching import ColumnMatch, match_columns
+from cellrole_converters.datasets.stacking import RESERVED
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.findings import Code, Finding
 from cellrole_converters.grammar.units import Unit, split_unit
-from cellrole_converters.tables.combining.column_map import ColumnMap
-from cellrole_converters.tables.combining.layouts import ColumnKind, Field, Member
-from cellrole_converters.tables.combining.matching import ColumnMatch, match_columns
-from cellrole_converters.tables.combining.schema import RESERVED
 from cellrole_converters.tables.headers import unique_names
 from cellrole_converters.tables.table import UNIT, VALUE
 

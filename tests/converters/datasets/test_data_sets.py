@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from cellrole_converters.tables.combining import combine_tables, data_sets, templates
-from tests.converters.tables.combining.reports import TOWNS, combined, report, sourced, values
+from cellrole_converters.datasets.combining import combine_tables, data_sets, templates
+from tests.converters.datasets.reports import TOWNS, combined, report, sourced, values
 
 FIRST, SECOND, GAP = ["11", "14", "17", "20"], ["18", "21", "24", "27"], [""] * 4
 FRUIT = ("Fig", "Plum", "Pear", "Lime")

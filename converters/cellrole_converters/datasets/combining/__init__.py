@@ -4,8 +4,8 @@
 `naming` names them, and `data_sets` stacks the values.
 """
 
-from cellrole_converters.tables.combining.column_map import MAPPING_FILE, ColumnMap, MappingRow, read_column_map
-from cellrole_converters.tables.combining.data_sets import Stack, combine_tables
-from cellrole_converters.tables.combining.source import TableSource
+from cellrole_converters.datasets.combining.column_map import MAPPING_FILE, ColumnMap, MappingRow, read_column_map
+from cellrole_converters.datasets.combining.data_sets import Stack, combine_tables
+from cellrole_converters.datasets.source import TableSource
 
 __all__ = ["MAPPING_FILE", "ColumnMap", "MappingRow", "Stack", "TableSource", "combine_tables", "read_column_map"]

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_converters.findings import OPEN_SPELLING, Code, Finding, warnings_of
-from cellrole_converters.tables.combining.column_map import ColumnMap, MappingRow
-from cellrole_converters.tables.combining.layouts import (
+from cellrole_converters.datasets.combining.column_map import ColumnMap, MappingRow
+from cellrole_converters.datasets.combining.layouts import (
     Field,
     HeaderLayout,
     Load,
@@ -21,10 +20,11 @@ from cellrole_converters.tables.combining.layouts import (
     is_long,
     unit_columns,
 )
-from cellrole_converters.tables.combining.naming import Names, Naming
-from cellrole_converters.tables.combining.schema import Schema, settle, spellings_of, with_source
-from cellrole_converters.tables.combining.source import TableSource
-from cellrole_converters.tables.combining.templates import find_templates
+from cellrole_converters.datasets.combining.naming import Names, Naming
+from cellrole_converters.datasets.combining.templates import find_templates
+from cellrole_converters.datasets.source import TableSource
+from cellrole_converters.datasets.stacking import SharedColumns, settle, spellings_of, with_source
+from cellrole_converters.findings import OPEN_SPELLING, Code, Finding, warnings_of
 from cellrole_converters.tables.headers import unique_names
 from cellrole_converters.tables.listing import ColumnEntry, describe_column
 from cellrole_converters.tables.table import Column, Type
@@ -141,7 +141,7 @@ def _stack(name: str, members: list[Member], names: Names, too_wide: set[HeaderL
     proven = set[tuple[str, str]]()
     for member in members:
         proven |= spellings_of(renamed(member, member.load()))
-    schema, tables, mapping = Schema(names.columns), [], list[MappingRow]()
+    schema, tables, mapping = SharedColumns(names.columns), [], list[MappingRow]()
     entries: dict[ColumnEntry, ColumnEntry] = {}  # most tables have the same, and can share them
     for member in members:
         own, namings = member.load(), names.of(member)

@@ -1,6 +1,6 @@
 """Reports drawn as text, and what combining makes of them."""
 
-from cellrole_converters.tables.combining import TableSource, combine_tables
+from cellrole_converters.datasets.combining import TableSource, combine_tables
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.long import long_table
 from tests.converters.tables.drawing import draw, structure_of

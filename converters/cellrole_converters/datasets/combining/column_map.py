@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from cellrole_converters.datasets.combining.layouts import Field
+from cellrole_converters.datasets.source import TableSource
+from cellrole_converters.datasets.stacking import RESERVED
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.grammar.dates import MONTHS_IN_LABELS
 from cellrole_converters.grammar.words import folded
 from cellrole_converters.labels import name_of, read_rows
 from cellrole_converters.readers.files import File
-from cellrole_converters.tables.combining.layouts import Field
-from cellrole_converters.tables.combining.schema import RESERVED
-from cellrole_converters.tables.combining.source import TableSource
 
 MAPPING_FILE = "combined-columns.csv"
 _FILE_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)\w[\w-]{0,59}", re.IGNORECASE)
