@@ -108,6 +108,15 @@ class Code(Enum):
     ASSUMED_UNIT = WARNING, "taken to be in {}, which not all of its tables state"
     KEPT_APART = WARNING, "kept apart from {}, since {}"
     JOINED_UNITS = WARNING, "joined as you asked, though {} is now in several units: {}"
+    COPY = WARNING, "its file is a copy of {}, so its rows are in the data set only once"
+    DOES_NOT_FIT = WARNING, "not in the data set, since {}"
+    OTHER_SOURCE = WARNING, "{} was taken from {}, by its {}"
+    BROKEN_TYPE = WARNING, "{} was left empty, since this cannot be read as {}"
+    EMPTY_FIELD = WARNING, "nothing was found for {} in these rows"
+    COLUMN_LEFT_OUT = WARNING, "not in the data set, since its header gives no {}"
+    ROW_LEFT_OUT = WARNING, "not in the data set, since it has few cells and none of the wanted figures"
+    REPEATED_ROWS = WARNING, "its rows repeat those of {}, so a field that tells them apart may be missing"
+    TOTAL_DIFFERS = WARNING, "a total differs from the sum of the data set's rows; see checks.csv"
     TOO_WIDE_TO_JOIN = (
         WARNING,
         "not joined to its template's other tables, which have too many other columns; --shape long may join them",

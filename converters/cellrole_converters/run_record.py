@@ -3,18 +3,20 @@
 import json
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from cellrole_converters.doubted import SheetOrigin
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.file_names import safe_name
 from cellrole_converters.manifest import followed, portable_path
 from cellrole_converters.tables.table import IS_DERIVED, ExtractedTable
 
 RECORD = ".cellrole-run.json"
 _VERSION = 1
-_PATH_OPTIONS = ("columns", "labels", "model")
+_PATH_OPTIONS = ("columns", "labels", "like", "model", "schema")
 
 
 class TableSummary(NamedTuple):
@@ -51,6 +53,7 @@ class RunRecord:
     options: Mapping[str, Any] = field(default_factory=dict)  # by the names of the command's parameters
     files: Mapping[str, Path] = field(default_factory=dict)  # by name
     extracted: Mapping[SheetOrigin, list[TableSummary]] | None = None  # what `extract` wrote, once that is replaced
+    data_sets: Mapping[str, str] = field(default_factory=dict)  # that each table was combined into, by its name
 
     def write(self, staged: Path, folder: Path) -> None:
         """Write the record into the folder `staged`, which will become `folder`."""
@@ -61,6 +64,7 @@ class RunRecord:
             "files": {name: portable_path(path, folder) for name, path in self.files.items()},
             "sheets": _listed(self.sheets),
             "extracted": None if self.extracted is None else _listed(self.extracted),
+            "data_sets": self.data_sets,
         }
         (staged / RECORD).write_text(json.dumps(record), encoding="ascii")
 
@@ -79,9 +83,18 @@ class RunRecord:
                 options | {name: followed(options[name], folder) for name in _PATH_OPTIONS if name in options},
                 {name: followed(path, folder) for name, path in record["files"].items()},
                 None if record["extracted"] is None else _sheets_in(record["extracted"]),
+                {table: safe_name(name) for table, name in record.get("data_sets", {}).items()},
             )
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise CellroleError(f"{folder / RECORD}: is damaged; run `cellrole extract` again") from error
+
+
+def earlier_data_sets(folder: Path) -> Mapping[str, str]:
+    """Give the data set that each table went to in the folder's last run. A record that cannot be read has none."""
+    with suppress(CellroleError, OSError):
+        if record := RunRecord.read(folder):
+            return record.data_sets
+    return {}
 
 
 def _listed(sheets: Mapping[SheetOrigin, list[TableSummary]]) -> list[dict[str, Any]]:

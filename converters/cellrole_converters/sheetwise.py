@@ -17,6 +17,7 @@ SheetWork = Callable[[str, str, Sheet], T]  # called with the file's name, its h
 class FileResult(Generic[T]):
     """What the work gave for each sheet of one file, and what the user should hear about that file."""
 
+    sha256: str
     sheets: list[T]
     hidden_count: int
     warnings: tuple[str, ...]  # of its sheets
@@ -38,4 +39,4 @@ class Sheetwise(Generic[T]):
         workbook = read_workbook(source.path, hidden=self.hidden, encoding=encoding, sheets=self.sheets)
         results = [self.work(source.name, workbook.sha256, sheet) for sheet in workbook.sheets]
         warnings = warnings_of(finding for sheet in workbook.sheets for finding in sheet.findings if not finding.cells)
-        return FileResult(results, workbook.hidden_count, tuple(warnings), workbook.sheet_names)
+        return FileResult(workbook.sha256, results, workbook.hidden_count, tuple(warnings), workbook.sheet_names)

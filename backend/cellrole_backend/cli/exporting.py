@@ -33,7 +33,7 @@ from cellrole_converters.output import staged_folder
 from cellrole_converters.run_record import RunRecord
 from cellrole_converters.wording import counted, place_name, some_of
 from cellrole_converters.writers.csv import safe_lines
-from cellrole_converters.writers.folder import TableWriter, always_written, name_mapping
+from cellrole_converters.writers.folder import TableWriter, always_written, name_plan
 from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.review.page import write_links
 
@@ -54,7 +54,7 @@ class ExportRun:
             raise CellroleError("name the folder to write, as in `cellrole export -o results`")
         self._output, self._extraction = output, (extraction := Extraction.for_output(output, notes))
         self._is_in_place = bool(extraction and extraction.is_replaced)
-        self._given = {**(extraction.record.options if extraction else {}), **given}
+        self._given = _with_recorded(given, extraction.record.options if extraction else {})
         self._options = OutputOptions.of(self._given)
         added = list(map(Path, added_paths(studio.home).read()))
         self._held = held = Holdings.find(
@@ -83,7 +83,7 @@ class ExportRun:
         earlier = RunRecord.read(output) or (self._extraction and self._extraction.record)
         paths = (*self._extracted.paths, *self._others.paths)
         inputs = [path for path in paths if not path.resolve().is_relative_to((output / FILES).resolve())]
-        inputs += filter(None, [options.column_map_path])
+        inputs += filter(None, [options.plan_file])
         names = [*always_written(options, output), LABELS, MODEL_FILE, LEAST_CERTAIN, CHANGES]
         # The stack closes last, so that it also sees a failure to put the staged files in place.
         with (
@@ -94,10 +94,11 @@ class ExportRun:
             outermost.enter_context(_reporting_gaps(job, output / LABELS, has_earlier_files))
             with progress_bar("Training"):
                 _ = job.exporter
-            with TableWriter(staged, options) as writer:
+            by_name = {name: path for path, name in (*self._others.sources, *self._extracted.sources)}
+            with TableWriter(staged, options, by_name, earlier.data_sets if earlier else None) as writer:
                 job.write(staged, self._sheets(writer), writer)
                 writer.add_unread(self._extracted.unread)
-            name_mapping(staged, options, output)
+            name_plan(staged, options, output)
             self._write_records(staged, writer)
             changes = self._write_changes(staged / CHANGES, earlier or RunRecord(writer.summaries, self._given), writer)
             if extraction := self._extraction:
@@ -147,11 +148,13 @@ class ExportRun:
         way = portable_path(self._extraction.folder, output) if self._extraction and not self._is_in_place else "."
         write_links(staged, way, self.job.links(writer.summaries))
         if not (self._extraction and self._is_in_place):
-            RunRecord(writer.summaries, self._given).write(staged, output)
+            RunRecord(writer.summaries, self._given, data_sets=writer.data_set_of).write(staged, output)
             return
         options = self._given | {"labels": output / LABELS}  # which a new project starts from
         files = {name: path for path, name in sources}
-        RunRecord(writer.summaries, options, files, self._extraction.first_tables).write(staged, output)
+        RunRecord(writer.summaries, options, files, self._extraction.first_tables, writer.data_set_of).write(
+            staged, output
+        )
         write_doubted(staged, output, writer.doubted_sheets, sources)
 
     def _write_changes(self, file: Path, earlier: RunRecord, writer: TableWriter) -> int:
@@ -159,6 +162,15 @@ class ExportRun:
         changes = list(changed_tables(earlier.sheets, writer.summaries, self.job.causes(writer), others))
         file.write_bytes(safe_lines([TableChange._fields, *changes]))
         return len(changes)
+
+
+def _with_recorded(given: Mapping[str, Any], recorded: Mapping[str, Any]) -> dict[str, Any]:
+    """Complete the options by those of the extraction. Examples or a schema exclude all else that shapes a data set."""
+    by_schema, by_template = {"like", "schema"}, {"combine", "columns", "shape"}
+    dropped = (
+        by_schema | by_template if by_schema & given.keys() else by_schema if by_template & given.keys() else set()
+    )
+    return {name: value for name, value in recorded.items() if name not in dropped} | dict(given)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -20,15 +21,18 @@ from cellrole_backend.cli.options import (
     Sheets,
     with_options,
 )
-from cellrole_converters.findings import OPEN_SPELLING
+from cellrole_converters.findings import OPEN_SPELLING, Code
 from cellrole_converters.wording import counted, some_of
 from cellrole_converters.writers.outcomes import Outcome
 
 if TYPE_CHECKING:
     from cellrole_backend.reader import Reader
+    from cellrole_converters.datasets.making import Made
     from cellrole_converters.sheet import Sheet
     from cellrole_converters.writers.folder import RenderedSheet, TableWriter
     from cellrole_converters.writers.options import OutputOptions
+
+_FAULTS_OF_ROWS = (Code.BROKEN_TYPE, Code.REPEATED_ROWS)
 
 
 def table_options(
@@ -47,6 +51,10 @@ def table_options(
         int | None, Option(metavar="N", min=1, help="Cut md and jsonl into parts of N rows that can be read alone.")
     ] = None,
     combine: Annotated[bool, Option("--combine", help="Stack the tables of each template into one file.")] = False,
+    like: Annotated[
+        Path | None, Option(metavar="FILE", help="Make one data set with the columns of these example rows.")
+    ] = None,
+    schema: Annotated[Path | None, Option(metavar="FILE", help="Make one data set as this schema.toml says.")] = None,
     coloured: Annotated[
         bool, Option("--coloured", "--colored", help="Also copy each sheet, with its cells coloured by role.")
     ] = False,
@@ -76,41 +84,47 @@ def extract(
     encoding: Encoding = None,
     scheduler: Scheduler = None,
     strict: Annotated[
-        bool, Option("--strict", help="Exit with 1 if a table is in doubt, or a file or box gave none. All is written.")
+        bool,
+        Option("--strict", help="Exit with 1 if a table is in doubt or missing, or a total differs. All is written."),
     ] = False,
     as_json: Annotated[bool, Option("--json", help="Print a summary as JSON, on standard output.")] = False,
 ) -> None:
     """Write clean tables, with an index, the titles and notes, and the cells left over.
 
-    Example: cellrole extract reports/ -o tables --format parquet --combine
+    Example: cellrole extract reports/ --like example.csv -o out
     """
     from cellrole_backend.cli.files import Files
     from cellrole_converters.doubted import write_doubted
     from cellrole_converters.output import staged_folder
-    from cellrole_converters.run_record import RunRecord
-    from cellrole_converters.sources import without
-    from cellrole_converters.writers.folder import TableWriter, always_written, name_mapping
+    from cellrole_converters.run_record import RunRecord, earlier_data_sets
+    from cellrole_converters.sources import file_hash, without
+    from cellrole_converters.writers.folder import TableWriter, always_written, name_plan
     from cellrole_converters.writers.options import OutputOptions
 
     options = OutputOptions.of(given)
     files = Files.at(paths, hidden, scheduler, encoding, sheets)
-    files.sources = without(files.sources, options.column_map_path)
-    work = partial(_render, files.reader(model, labels), options)
-    inputs = [*files.paths, *filter(None, [model, labels, options.column_map_path])]
+    files.sources = without(files.sources, options.plan_file)
+    reader, of_sheets = files.reader(model, labels), replace(options, plan=None, plan_file=None)
+    inputs = [*files.paths, *filter(None, [model, labels, options.plan_file])]
+    by_name = {name: path for path, name in files.sources}
     with staged_folder(output, inputs, command="extract", names=always_written(options, output)) as staged:
-        with TableWriter(staged, options) as writer:
-            for sheet in files.map_sheets(work, "Extracting"):
+        hashes = [file_hash(path) if path else "" for path in (model, labels)]
+        files.keep_results(output, staged, (of_sheets, hashes, sorted(reader.labels)))
+        with TableWriter(staged, options, by_name, earlier_data_sets(output) if options.combine else None) as writer:
+            for sheet in files.map_sheets(partial(_render, reader, of_sheets), "Extracting"):
                 writer.add(sheet)
             writer.add_unread(files.unread)
-        name_mapping(staged, options, output)
+        name_plan(staged, options, output)
         write_doubted(staged, output, writer.doubted_sheets, files.sources)
         reading = {"model": model, "labels": labels, "sheets": sheets, "hidden": hidden, "encoding": encoding}
         given |= {name: value for name, value in reading.items() if value}
-        RunRecord(writer.summaries, given, {name: path for path, name in files.sources}).write(staged, output)
+        RunRecord(writer.summaries, given, by_name, data_sets=writer.data_set_of).write(staged, output)
         if files.failures == len(files.sources):  # an earlier run's tables are worth more than none
             if as_json:
                 _print_summary(writer, None)
             files.exit_if_any_failed()
+    if files.kept and files.kept.reused:
+        say(f"Unchanged since the last run, and so not read again: {counted(files.kept.reused, 'file')}.")
     report(writer, output)
     if as_json:
         _print_summary(writer, output)
@@ -118,8 +132,19 @@ def extract(
         command = shlex.join(["cellrole", "up", "--from", str(output)])
         say(f"To correct the {counted(len(writer.doubted_sheets), 'sheet')} in doubt: {command}")
     files.exit_if_any_failed()
-    if strict and (writer.doubted_sheets or _without_tables(writer)):
+    if (writer.made and writer.made.unused_examples) or (strict and not _passes_strictly(writer)):
         raise Exit(1)
+
+
+def _passes_strictly(writer: "TableWriter") -> bool:
+    """In a schema's data set, totals that agree outweigh the doubt about their table."""
+    made = writer.made
+    if made and made.unbalanced:
+        return False
+    if not made or not made.schema:
+        return not writer.doubted_sheets and not _without_tables(writer)
+    has_faults = any(writer.findings[code] for code in _FAULTS_OF_ROWS) or any(table.is_near for table in made.misfits)
+    return not (has_faults or writer.missing_files() or writer.unproven_tables or made.open_questions)
 
 
 def _without_tables(writer: "TableWriter") -> list[str]:
@@ -128,8 +153,10 @@ def _without_tables(writer: "TableWriter") -> list[str]:
 
 def _print_summary(writer: "TableWriter", output: Path | None) -> None:
     """Print what `--json` promises. `output` is None if nothing was written."""
+    from cellrole_converters.datasets.checks import Verdict
+
     files = [writer.files[name] for name in sorted(writer.files)]
-    summary = {
+    summary: dict[str, object] = {
         "output": output and str(output),
         "files": {outcome: sum(entry.outcome == outcome for entry in files) for outcome in Outcome},
         "sheets": sum(entry.sheets for entry in files),
@@ -137,19 +164,36 @@ def _print_summary(writer: "TableWriter", output: Path | None) -> None:
         "tables": writer.tables,
         "tables_in_doubt": writer.doubted_tables,
         "tables_with_warnings": writer.warned_tables,
-        "data_sets": writer.data_sets,
+        "data_sets": len(writer.data_sets),
         "leftover_cells": writer.leftovers,
         "findings": {code.name.lower(): count for code, count in writer.findings.most_common()},
         "failed": {entry.file: entry.reason for entry in files if entry.outcome == Outcome.FAILED},
         "no_table": _without_tables(writer),
     }
+    if made := writer.made:
+        summary["data_set"] = {
+            "rows": writer.data_sets,
+            "totals": {verdict: made.verdicts[verdict] for verdict in Verdict},
+            "tables_left_out": len(made.misfits),
+            "missing_files": writer.missing_files(),
+            "copies": made.copied_files,
+            "about_examples": [*made.unused_examples, *made.open_questions],
+        }
     print(json.dumps(summary, indent=2))
 
 
 def report(writer: "TableWriter", output: OutputFolder) -> None:
     """Tell the user what was written, and what deserves a look."""
-    stacked = f" as {counted(writer.data_sets, 'data set')}" if writer.data_sets else ""
-    say(f"Wrote {counted(writer.tables, 'table')}{stacked}; see {output / 'index.csv'}.")
+    made = writer.made
+    if made and made.schema:
+        ((path, rows),) = writer.data_sets.items()
+        say(
+            f"Wrote {counted(rows, 'row')} from {counted(len(made.tables) - len(made.misfits), 'table')} to {output / path}."
+        )
+        say(f"Where each field comes from is in {output / writer.options.plan_name_in(output)}.")
+    else:
+        stacked = f" as {counted(len(writer.data_sets), 'data set')}" if writer.data_sets else ""
+        say(f"Wrote {counted(writer.tables, 'table')}{stacked}; see {output / 'index.csv'}.")
     for warning in writer.sheet_warnings:
         say(f"{warning}.")
     if without := _without_tables(writer):
@@ -166,7 +210,29 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
     if open_columns := sum(writer.findings[code] for code in OPEN_SPELLING):
         say(f"Left as text, since it can be read in two ways: {counted(open_columns, 'column')}.")
         say("columns.csv says which; --decimal and --dates settle them.")
+    if made:
+        _report_data_sets(made, writer)
     say(f"To see each table beside its sheet, least certain first, open {output / 'review.html'}.")
+
+
+def _report_data_sets(made: "Made", writer: "TableWriter") -> None:
+    if made.verdicts or made.schema:
+        say(made.totals_in_words() + "; see checks.csv" * bool(made.verdicts) + ".")
+    if copies := made.copied_files:
+        named = [f"{copy} (the same as {first})" for copy, first in copies.items()]
+        say(f"Counted only once: the {some_of('file', named)}.")
+    if missing := made.missing_files():
+        say(f"Missing from the data set: the {some_of('file', list(missing))}.")
+    if misfits := made.misfits:
+        example = next((table for table in misfits if table.is_near), next(iter(misfits)))
+        say(
+            f"Not in the data set: {counted(len(misfits), 'table')}, such as {example.source}, since {misfits[example]}."
+        )
+        say("misfits.csv has each reason. To take such a table in, add one of its rows to the example.")
+    if count := sum(writer.findings[code] for code in _FAULTS_OF_ROWS):
+        say(f"With values that break their type, or rows that repeat: {counted(count, 'place')}; see findings.csv.")
+    for remark in (*made.unused_examples, *made.open_questions):
+        say(f"{remark}.")
 
 
 def _render(reader: "Reader", options: "OutputOptions", file: str, sha256: str, sheet: "Sheet") -> "RenderedSheet":

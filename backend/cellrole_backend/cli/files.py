@@ -3,14 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
+import cellrole_backend
+import cellrole_converters
 from cellrole_backend.cli.console import say, tracked
 from cellrole_converters.batch import Failure, map_sources
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.kept_results import KeptResults, code_version
 from cellrole_converters.manifest import find_inputs
 from cellrole_converters.readers import check_choice
 from cellrole_converters.readers.encoding import check_encoding
@@ -38,6 +42,7 @@ class Files:
     failures: int = 0
     unread: list[FileEntry] = field(default_factory=list)  # those of which no sheet was read
     has_unused_labels: bool = False
+    kept: KeptResults | None = None
 
     @classmethod
     def at(
@@ -73,13 +78,19 @@ class Files:
             say(f"Read the labels of {counted(len(reader.labels), 'sheet')}.")
         return reader
 
+    def keep_results(self, earlier: Path, staged: Path, settings: object) -> None:
+        """From now on, take what unchanged files gave from an earlier output. `settings` are those of the work."""
+        code = code_version(*(Path(each.__path__[0]) for each in (cellrole_converters, cellrole_backend)))
+        self.kept = KeptResults(earlier, staged, (code, self.hidden, self.encoding, self.sheets, settings))
+
     def map_files(self, work: SheetWork[T], description: str) -> Iterator[list[T]]:
         """Yield, for each file that can be read, a list of `work`'s results for its sheets.
 
         Failures are reported as they come, and warnings at the end. `description` names the progress bar.
         """
         job = Sheetwise(work, self.hidden, self.encoding, self.encodings, self.sheets)
-        results = map_sources(job, self.sources, scheduler=self.scheduler)
+        read = partial(map_sources, job, scheduler=self.scheduler)
+        results = self.kept.results(self.sources, read) if self.kept else read(self.sources)
         hidden_count = lacking_count = 0
         sheet_names: dict[tuple[str, ...], None] = {}
         files_by_warning = defaultdict(list)

@@ -25,6 +25,9 @@ class TableSource(NamedTuple):
         """The file, the sheet and the range."""
         return self.file, self.sheet, self.range
 
+    def __hash__(self) -> int:
+        return hash(self.table_key)
+
     def __str__(self) -> str:
         return place_name(*self.table_key)
 

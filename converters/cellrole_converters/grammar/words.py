@@ -9,6 +9,14 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|ID\b)")
 _WORD = re.compile(
     r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*|(?<=\w)-$|(?<=[^\W\d])/(?=[^\W\d])|[^\s\d_.,:;!?'’\"()\[\]{}*/&–—%<>≤≥=+#-]+|[%<>≤≥=+#]"
 )
+_CONTINUED = re.compile(
+    r"(?:[(\[](?:continued|cont(?:'?d)?\.?|fortsetzung|suite)[)\]]|(?:[-–—,:] ?| )(?:continued|cont'?d\.?))$", re.I
+)
+
+
+def without_continued(heading: str) -> str:
+    """Drop the `(continued)` with which a printed page takes up the heading of the page before."""
+    return _CONTINUED.sub("", heading).rstrip() or heading
 
 
 def folded(text: str) -> str:

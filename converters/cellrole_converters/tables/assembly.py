@@ -10,7 +10,7 @@ import numpy as np
 from cellrole_converters.findings import CLOSE_CALLS, MOST_WITH_DOUBT, Code, Finding, Severity, has_doubt, rounded_down
 from cellrole_converters.ranges import column_letters
 from cellrole_converters.sheet import Indices, Sheet
-from cellrole_converters.structure import Fill, TableStructure
+from cellrole_converters.structure import TableStructure
 from cellrole_converters.tables.checks import repeated_keys, unbalanced_totals
 from cellrole_converters.tables.entries import Mask
 from cellrole_converters.tables.footnotes import Footnotes
@@ -144,8 +144,7 @@ def _unit_columns(columns: list[Column], readings: list[TypedColumn]) -> list[Co
 def _column_findings(sheet: Sheet, columns: list[Column], readings: list[TypedColumn]) -> Iterator[Finding]:
     """Give each column's findings its name, and its range if they have no cells of their own."""
     for column, reading in zip(columns, readings, strict=True):
-        is_filled = column.fills is not None and (column.fills == Fill.HIERARCHY).any()
-        for finding in (*reading.findings, *[Finding(Code.FILLED_BLANKS)] * bool(is_filled)):
+        for finding in (*reading.findings, *[Finding(Code.FILLED_BLANKS)] * column.is_filled):
             yield finding._replace(column=column.name, cells=finding.cells or range_of(sheet, column))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cellrole_converters.grammar.footnotes import split_marks, without_leader
+from cellrole_converters.grammar.words import without_continued
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_CELL, NO_GROUP, TableStructure
 from cellrole_converters.tables.footnotes import Footnotes
@@ -20,6 +21,7 @@ def read_groups(sheet: Sheet, table: TableStructure, notes: Footnotes) -> tuple[
     for number, (cells, parent) in enumerate(table.groups):
         paths.append((*(paths[parent] if parent != NO_GROUP else ()), number))
         text = " ".join(dict.fromkeys(one_line(without_leader(sheet.texts[cell].strip())) for cell in cells))
+        text = without_continued(text)
         name, own_marks = split_marks(text.rstrip(" :：") or text, notes.is_mark)
         names.append(name.rstrip(" :：") or name)
         if own_marks:

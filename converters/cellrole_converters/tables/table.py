@@ -1,7 +1,7 @@
 """An extracted table, held as plain arrays. Its rows are called records, to tell them from the rows of the sheet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
@@ -13,6 +13,7 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.findings import Code, Finding, warnings_of
 from cellrole_converters.ranges import Box
 from cellrole_converters.sheet import Indices
+from cellrole_converters.structure import Fill
 
 # The columns that Cellrole adds. A sheet's own column of such a name gets a suffix.
 GROUPS = ("row_group", "row_group_2", "row_group_3", "row_group_4")
@@ -84,6 +85,7 @@ class Column:
     is_hidden: bool = False  # in the sheet
     remark: str = ""
     unit: str = ""  # that all its values share
+    decimals: int = 0  # the fewest that its numbers are written with
     spelling: str = ""  # the decimal sign or order of dates that its text proves
     readings: dict[str, "Column"] = field(default_factory=dict)  # if left as text: what each spelling would make of it
     marked: Sequence[int] = ()  # the records whose cell's text says more than their value, ascending
@@ -94,6 +96,18 @@ class Column:
     def is_figures(self) -> bool:
         """Whether most of its cells are values, though it is left as text."""
         return self.left_as_text is not None
+
+    @property
+    def is_filled(self) -> bool:
+        """Whether any of its blanks were filled with the label above, since the rows form a hierarchy."""
+        return self.fills is not None and bool((self.fills == Fill.HIERARCHY).any())
+
+    def only(self, records: slice | Indices | list[int]) -> "Column":
+        """Give the values of some records, without what else is known of each."""
+        readings = {spelling: each.only(records) for spelling, each in self.readings.items()}
+        return replace(
+            self, values=self.values[records], cells=None, fills=None, readings=readings, marked=(), units=()
+        )
 
     @cached_property
     def missing(self) -> NDArray[np.bool_]:
@@ -112,9 +126,9 @@ class Column:
             return [text or "" for text in values.tolist()]
         (present,) = (~np.isnan(values)).nonzero()
         if len(present) == len(values):
-            return _spelled(values, self.type)
+            return _spelled(values, self.type, self.decimals)
         texts = empty_texts(len(values))
-        texts[present] = _spelled(values[present], self.type)
+        texts[present] = _spelled(values[present], self.type, self.decimals)
         spelled: list[str] = texts.tolist()
         return spelled
 
@@ -129,8 +143,10 @@ def _typed(values: NDArray[np.float64], column_type: Type) -> NDArray[Any]:
     return moments.astype("datetime64[D]") if column_type == Type.DATE else moments
 
 
-def _spelled(values: NDArray[np.float64], column_type: Type) -> list[str]:
+def _spelled(values: NDArray[np.float64], column_type: Type, decimals: int) -> list[str]:
     typed = _typed(values, column_type)
+    if decimals and column_type == Type.NUMBER:
+        return [np.format_float_positional(value, min_digits=decimals) for value in typed.tolist()]
     if column_type in _NUMPY_TYPES:
         return list(map(repr, typed.tolist()))
     if column_type == Type.TIME:

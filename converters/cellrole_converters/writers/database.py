@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from cellrole_converters.datasets.combining import MappingRow
+from cellrole_converters.datasets.combining.column_map import MappingRow
 from cellrole_converters.defusing import undefuse
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers.limits import MAX_FILE_BYTES
@@ -27,7 +27,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 _LIST_TYPES = {
     **dict.fromkeys(("rows", "columns", "derived_rows", "source_row"), Type.INTEGER),
     **dict.fromkeys(("sheets", "tables", "tables_in_doubt"), Type.INTEGER),
-    **dict.fromkeys(("confidence", "number"), Type.NUMBER),
+    **dict.fromkeys(("confidence", "number", "stated", "sum", "difference"), Type.NUMBER),
     **dict.fromkeys(("is_derived", "is_hidden"), Type.BOOLEAN),
 }
 _LIST_ROWS = 50_000  # are read at a time

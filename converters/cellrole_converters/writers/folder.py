@@ -1,20 +1,25 @@
 """Writing the tables of many sheets into one folder."""
 
-import re
-import sys
 import tempfile
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import astuple, dataclass, replace
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from cellrole_converters.datasets.combining import MAPPING_FILE, MappingRow, TableSource
-from cellrole_converters.datasets.combining.data_sets import Combiner, Stack
+from cellrole_converters.datasets.checks import Check
+from cellrole_converters.datasets.collection import Collection
+from cellrole_converters.datasets.combining.column_map import MAPPING_FILE, MappingRow
+from cellrole_converters.datasets.data_set import DataSet, HeldTable
+from cellrole_converters.datasets.making import MISFIT_FIELDS, Made, make_data_sets
+from cellrole_converters.datasets.schemas.schema import SCHEMA_FILE
+from cellrole_converters.datasets.sheets import SheetView, folders_of
 from cellrole_converters.doubted import SheetOrigin
+from cellrole_converters.file_names import safe_name
 from cellrole_converters.findings import LEAST_TRUSTED, Code, Finding, has_doubt, warnings_of
 from cellrole_converters.run_record import RECORD, TableSummary
 from cellrole_converters.tables.attachments import ATTACHMENT_FIELDS
@@ -34,15 +39,16 @@ from cellrole_converters.wording import place_name
 from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.naming import changed_names, combined_names, renamed
 from cellrole_converters.writers.options import OutputOptions, write_table
-from cellrole_converters.writers.outcomes import FileEntry
+from cellrole_converters.writers.outcomes import FileEntry, Outcome
 from cellrole_converters.writers.parts import About
+from cellrole_converters.writers.review.data_sets import data_set_excerpt, data_set_faults
 from cellrole_converters.writers.review.excerpt import Excerpt
 from cellrole_converters.writers.review.page import INDEX_FILE, PAGE, ReviewPage
 from cellrole_converters.writers.spooling import set_aside
 
 INDEX, COLUMNS, NOTES, LEFTOVERS = "index.csv", "columns.csv", "notes.csv", "leftovers.csv"
 KEY_VALUES, FILLED, FINDINGS, FILES = "key_values.csv", "filled.csv", "findings.csv", "files.csv"
-ATTACHMENTS = "attachments.csv"
+ATTACHMENTS, CHECKS, MISFITS = "attachments.csv", "checks.csv", "misfits.csv"
 LISTS: dict[str, tuple[str, ...]] = {
     INDEX: (
         "table",
@@ -69,10 +75,7 @@ LISTS: dict[str, tuple[str, ...]] = {
 DATABASE = "tables.duckdb"
 # DuckDB keeps this beside a database whose changes are not yet saved, and would apply it to the next of that name.
 _DATABASE_LOG = f"{DATABASE}.wal"
-_NAME_BYTES = 70  # for each of the file and the sheet
-# Joiners and variation selectors, which some file systems ignore when they compare names.
-_INVISIBLE = re.compile(r"[\u034f\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]")
-_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_CHECKS_AT_A_TIME = 10_000
 
 _Rows: TypeAlias = dict[str, list[tuple[object, ...]]]  # by the name of their list
 
@@ -103,6 +106,7 @@ class RenderedSheet(NamedTuple):
     coloured: bytes | None
     excerpt: Excerpt
     taught_by: str
+    view: SheetView | None = None  # if its tables go into data sets
 
 
 @dataclass
@@ -125,8 +129,19 @@ class TableWriter:
     Only names and counts are kept in memory. Tables to be combined wait in a temporary file until the block ends.
     """
 
-    def __init__(self, folder: Path, options: OutputOptions) -> None:
-        self.tables = self.warned_tables = self.doubted_tables = self.data_sets = 0
+    def __init__(
+        self,
+        folder: Path,
+        options: OutputOptions,
+        paths: Mapping[str, Path] | None = None,
+        earlier: Mapping[str, str] | None = None,
+    ) -> None:
+        """`paths` has the files by their names, and `earlier` each table's data set in the last run."""
+        self.tables = self.warned_tables = self.doubted_tables = 0
+        self.unproven_tables = 0  # those of data sets that are in doubt, and have no totals that bear them out
+        self.made: Made | None = None
+        self.data_sets: dict[str, int] = {}  # the number of rows, by where each was stored
+        self.data_set_of: dict[str, str] = {}  # of each combined table
         self.leftovers = self.key_values = 0
         self.sheet_warnings: list[str] = []
         self.files: dict[str, FileEntry] = {}
@@ -134,20 +149,21 @@ class TableWriter:
         self.doubted_sheets: dict[SheetOrigin, float] = {}  # with the least confidence of their tables in doubt
         self.summaries: dict[SheetOrigin, list[TableSummary]] = {}
         self.taught_by: dict[SheetOrigin, str] = {}
-        self._folder, self._options = folder, options
+        self._folder, self.options = folder, options
         self._fields = _list_fields(options)
         self._stems: dict[str, int] = {}
-        self._combiner = Combiner(options.column_map)
-        self._waiting: dict[str, tuple[_Entry, Callable[[], _Rows]]] = {}  # each with what loads its `by_cell`
+        self._paths, self._earlier = paths or {}, earlier
+        self._waiting: dict[HeldTable, tuple[_Entry, Callable[[], tuple[list[ColumnEntry], _Rows]]]] = {}
 
     def __enter__(self) -> Self:
         self._folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as files:
             self._lists = {name: files.enter_context((self._folder / name).open("wb")) for name in self._fields}
             self._spool = files.enter_context(tempfile.TemporaryFile(dir=self._folder))
+            self._collection = Collection(partial(set_aside, self._spool))
             self._page = files.enter_context(closing(ReviewPage(self._folder)))
             self._database = None
-            if self._options.format == "duckdb":
+            if self.options.format == "duckdb":
                 from cellrole_converters.writers.database import Database
 
                 self._database = files.enter_context(closing(Database(self._folder / DATABASE, self._fields)))
@@ -162,10 +178,8 @@ class TableWriter:
         with self._files:
             if error_type is not None:
                 return
-            for data_set in self._combiner.stacks() if self._options.combine else ():
-                self._write_data_set(data_set)
-            for entry, _load in self._waiting.values():
-                self._list_table(entry)
+            if self.options.combine and (self._waiting or not self.has_only_failures):
+                self._write_data_sets()
             self._list(FILES, (astuple(self.files[name]) for name in sorted(self.files)))
             for file in self._lists.values():
                 file.flush()
@@ -183,8 +197,14 @@ class TableWriter:
         self._list_findings(("", file, sheet_name), sheet.findings)
         if has_doubt(sheet.findings):
             self.doubted_sheets[sheet.origin] = 0
-        for name, table in zip(names, sheet.tables, strict=True):
-            self._add_table(_Entry(name, table.about, table.findings, dict(table.fields), sheet.origin, on_page), table)
+        entries = [
+            _Entry(name, table.about, table.findings, dict(table.fields), sheet.origin, on_page)
+            for name, table in zip(names, sheet.tables, strict=True)
+        ]
+        if sheet.view:
+            self._hold(entries, sheet.tables, sheet.view)
+        for entry, table in () if sheet.view else zip(entries, sheet.tables, strict=True):
+            self._add_table(entry, table)
         owners = ("" if caption.table is None else names[caption.table] for caption in sheet.captions)
         notes = zip(owners, sheet.captions, strict=True)
         self._list(NOTES, ((owner, file, sheet_name, *caption[1:]) for owner, caption in notes))
@@ -207,18 +227,33 @@ class TableWriter:
         """List the files of which no sheet was read."""
         self.files |= {entry.file: entry for entry in files}
 
+    @property
+    def has_only_failures(self) -> bool:
+        """Whether no file could be read."""
+        return all(entry.outcome == Outcome.FAILED for entry in self.files.values())
+
+    def missing_files(self) -> dict[str, str]:
+        """Give the files that have no rows in the data sets though they might have, each with the reason."""
+        unread = (entry for entry in self.files.values() if entry.outcome in (Outcome.FAILED, Outcome.NO_TABLE))
+        missing = {entry.file: entry.reason or "it gave no table" for entry in unread}
+        return dict(sorted((missing | (self.made.missing_files() if self.made else {})).items()))
+
+    def _hold(self, entries: list[_Entry], tables: list[RenderedTable], view: SheetView) -> None:
+        """Put a sheet's tables aside until all are there."""
+        if path := self._paths.get(view.file):
+            view = replace(view, folders=folders_of(path))
+        shaped = [table.content for table in tables if not isinstance(table.content, bytes)]
+        held = self._collection.add(view, [entry.name for entry in entries], shaped)
+        for each, entry, table in zip(held, entries, tables, strict=True):
+            self._waiting[each] = entry, set_aside(self._spool, (table.columns, table.by_cell))
+
     def _add_table(self, entry: _Entry, table: RenderedTable) -> None:
         about = table.about
         if isinstance(table.content, bytes):
             entry.path = self._path(entry.name)
             (self._folder / entry.path).write_bytes(table.content)
-        elif not self._options.combine:
-            entry.path, entry.database_table = self._store(entry.name, [(table.content, about)])
         else:
-            source = TableSource(about.file, about.sheet, about.range, about.title, about.notes)
-            self._combiner.add(entry.name, source, table.content, set_aside(self._spool, table.content))
-            self._waiting[entry.name] = entry, set_aside(self._spool, table.by_cell)
-            return
+            entry.path, entry.database_table = self._store(entry.name, [(table.content, about)])
         self._list_columns(entry, table.columns, table.by_cell, table.names)
         self._list_table(entry)
 
@@ -227,30 +262,68 @@ class TableWriter:
         if self._database:
             return DATABASE, self._database.add(name, (columns for columns, _ in tables))
         with (self._folder / self._path(name)).open("wb") as stream:
-            write_table(stream, tables, self._options)
+            write_table(stream, tables, self.options)
         return self._path(name), ""
 
     def _path(self, name: str) -> str:
-        return f"tables/{name}.{self._options.format}"
+        return f"tables/{name}.{self.options.format}"
 
-    def _write_data_set(self, data_set: Stack) -> None:
-        entries, loaders = zip(*(self._waiting[table.name] for table in data_set.tables), strict=True)
+    def _write_data_sets(self) -> None:
+        """Write the data sets and their checks. A table that fits none is written on its own."""
+        self.made = made = make_data_sets(self._collection, self.options.plan, self._earlier)
+        checks = made.checks()
+        while batch := list(islice(checks, _CHECKS_AT_A_TIME)):
+            self._list(CHECKS, (check.spelled() for check in batch))
+        for data_set in made.data_sets:
+            self._write_data_set(data_set, is_shown=True)
+        for table, reason in made.misfits.items():
+            self._write_data_set(DataSet(table.name, [table], [table.load()]), is_shown=False)
+            self._list(MISFITS, [(table.name, *table.source.table_key, reason)])
+        for copy, table in made.copies.items():
+            entry, first = self._waiting[copy][0], self._waiting[table][0]
+            entry.path, entry.database_table = first.path, first.database_table
+            self._settle(copy)
+            self._list_columns(entry, *self._waiting[copy][1](), {})
+        if made.schema:
+            (self._folder / SCHEMA_FILE).write_text(made.schema.to_toml(), "utf-8")
+        self._page.set_faults(data_set_faults(made, self.missing_files()))
+        for entry, _ in self._waiting.values():
+            self._list_table(entry)
+
+    def _settle(self, table: HeldTable) -> _Entry:
+        entry = self._waiting[table][0]
+        entry.findings = table.with_own(entry.findings)
+        entry.about = replace(entry.about, warnings=warnings_of(entry.findings))
+        return entry
+
+    def _write_data_set(self, data_set: DataSet, *, is_shown: bool) -> None:
+        entries, parts = list(map(self._settle, data_set.tables)), iter(data_set.parts)
+        first, counts = next(parts), list[int]()
+        names = changed_names(first, self.options)
+
+        def written() -> Iterator[tuple[list[Column], About]]:
+            for columns, entry in zip(chain([first], parts), entries, strict=True):
+                counts.append(len(columns[0].values))
+                yield renamed(columns, names), entry.about
+
+        location = self._store(data_set.name, written())
+        if is_shown:
+            self.data_sets[location[0] + f": {location[1]}" * bool(location[1])] = sum(counts)
+            self._page.add_data_set(*location, len(entries), data_set_excerpt(renamed(first, names), sum(counts)))
+            self.unproven_tables += sum(
+                (entry.about.confidence or 0) < LEAST_TRUSTED and not table.is_proven
+                for entry, table in zip(entries, data_set.tables, strict=True)
+            )
+        if data_set.mapping:
+            self._list(MAPPING_FILE, (row.guarded() for row in data_set.mapping))
+            self.data_set_of |= {table.name: data_set.name for table in data_set.tables}
+        combined = combined_names(data_set.mapping) if self.options.names == "sql" else {}
         for entry, table in zip(entries, data_set.tables, strict=True):
-            entry.findings = table.with_own(entry.findings)
-            entry.about = replace(entry.about, warnings=warnings_of(entry.findings))
-        parts = iter(data_set.parts)
-        first = next(parts)
-        names = changed_names(first, self._options)
-        written = (renamed(columns, names) for columns in chain([first], parts))
-        location = self._store(data_set.name, zip(written, (entry.about for entry in entries), strict=True))
-        self._list(MAPPING_FILE, (row.guarded() for row in data_set.mapping))
-        self.data_sets += 1
-        combined = combined_names(data_set.mapping) if self._options.names == "sql" else {}
-        for entry, load_by_cell, table in zip(entries, loaders, data_set.tables, strict=True):
             entry.path, entry.database_table = location
-            in_data_set = combined.get((entry.about.file, entry.about.sheet, entry.about.range), {})
+            in_data_set = combined.get(table.source.table_key, {})
             own_names = names | {own: names.get(name, name) for own, name in in_data_set.items()}
-            self._list_columns(entry, table.columns, load_by_cell(), own_names)
+            columns, by_cell = self._waiting[table][1]()
+            self._list_columns(entry, table.columns or columns, by_cell, own_names)
 
     def _list(self, name: str, rows: Iterable[Iterable[object]]) -> None:
         self._lists[name].write(safe_lines(rows))
@@ -279,7 +352,7 @@ class TableWriter:
     ) -> None:
         """Write all that names the table's columns, with the new `names` of those that have one."""
         written = [each._replace(column=names[each.column]) if each.column in names else each for each in columns]
-        originals = [(each.column,) if self._options.names == "sql" else () for each in columns]
+        originals = [(each.column,) if self.options.names == "sql" else () for each in columns]
         self._list(COLUMNS, ((entry.name, *each, *last) for each, last in zip(written, originals, strict=True)))
         for name, rows in by_cell.items():
             self._list(name, ((entry.name, row, names.get(column, column), *rest) for row, column, *rest in rows))
@@ -292,7 +365,7 @@ class TableWriter:
 
         No safe name holds a tilde, so the suffixes cannot clash with one.
         """
-        stem = _safe(file.removesuffix(PurePosixPath(file).suffix)) + (f".{_safe(sheet)}" if sheet else "")
+        stem = safe_name(file.removesuffix(PurePosixPath(file).suffix)) + (f".{safe_name(sheet)}" if sheet else "")
         key = unicodedata.normalize("NFD", unicodedata.normalize("NFD", stem).casefold())
         count = self._stems[key] = self._stems.get(key, 0) + 1
         return stem if count == 1 else f"{stem}~{count}"
@@ -301,14 +374,14 @@ class TableWriter:
 def always_written(options: OutputOptions, output: Path) -> list[str]:
     """List the names that a run takes whatever it finds."""
     database = (DATABASE, _DATABASE_LOG) if options.format == "duckdb" else ()
-    lists = (options.mapping_name(output) if name == MAPPING_FILE else name for name in _list_fields(options))
-    return [*lists, PAGE, INDEX_FILE, RECORD, *database]
+    lists = (name for name in _list_fields(options) if name != MAPPING_FILE)
+    return [*lists, *[options.plan_name_in(output)] * options.combine, PAGE, INDEX_FILE, RECORD, *database]
 
 
-def name_mapping(staged: Path, options: OutputOptions, output: Path) -> None:
-    """Give the list of combined columns, once it is written, the name that it will have in `output`."""
-    if (name := options.mapping_name(output)) != MAPPING_FILE:
-        (staged / MAPPING_FILE).rename(staged / name)
+def name_plan(staged: Path, options: OutputOptions, output: Path) -> None:
+    """Give the schema or the list of combined columns, once it is written, the name that it will have in `output`."""
+    if (name := options.plan_name_in(output)) != options.plan_name and (staged / options.plan_name).exists():
+        (staged / options.plan_name).rename(staged / name)
 
 
 def _list_fields(options: OutputOptions) -> dict[str, tuple[str, ...]]:
@@ -321,19 +394,6 @@ def _list_fields(options: OutputOptions) -> dict[str, tuple[str, ...]]:
     if options.names == "sql":
         lists[COLUMNS] += ("original_name",)
     if options.combine:
-        lists[MAPPING_FILE] = MappingRow._fields
+        lists[CHECKS] = Check._fields
+        lists |= {MISFITS: MISFIT_FIELDS} if options.has_schema else {MAPPING_FILE: MappingRow._fields}
     return lists
-
-
-def _is_mark(character: str) -> bool:
-    return unicodedata.category(character).startswith("M")
-
-
-def _safe(name: str) -> str:
-    """Shorten a name, and keep only the characters that every file system takes."""
-    encoding = sys.getfilesystemencoding()
-    name = unicodedata.normalize("NFC", name).encode(encoding, "replace").decode(encoding)
-    marks = "".join(filter(_is_mark, name))  # \w has none, though many scripts write their vowels with them
-    words = re.sub(rf"[^\w{marks}-]+", "_", _INVISIBLE.sub("", name))
-    words = words.encode()[-_NAME_BYTES:].decode(errors="ignore").lstrip(f"_-{marks}").rstrip("_-") or "_"
-    return f"{words}_" if _WINDOWS_DEVICE.fullmatch(words) else words

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from cellrole_converters.datasets.combining import MappingRow
+from cellrole_converters.datasets.combining.column_map import MappingRow
 from cellrole_converters.tables.headers import unique_names
 from cellrole_converters.tables.sql_names import sql_names
 from cellrole_converters.tables.table import Column

@@ -1,13 +1,16 @@
 """What the user has asked to be written, and in which form."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, Literal, Self, get_args
 
-from cellrole_converters.datasets.combining import MAPPING_FILE, ColumnMap, read_column_map
+from cellrole_converters.datasets.combining.column_map import MAPPING_FILE, read_column_map
+from cellrole_converters.datasets.making import Plan
+from cellrole_converters.datasets.schemas.examples import Examples, read_examples
+from cellrole_converters.datasets.schemas.schema import SCHEMA_FILE, Schema, read_schema
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tables.table import UNSAID, Column, Spelling
 from cellrole_converters.writers.jsonl import part_to_line
@@ -15,6 +18,8 @@ from cellrole_converters.writers.markdown import part_to_markdown
 from cellrole_converters.writers.parts import About, cut_into_parts
 
 Format = Literal["csv", "parquet", "xlsx", "md", "jsonl", "duckdb"]
+# The options that name a file which says what the data sets are like, and what reads it.
+PLANS: dict[str, Callable[[Path], Plan]] = {"like": read_examples, "schema": read_schema, "columns": read_column_map}
 # The formats that carry a table's title, notes and warnings: what writes one part, and what stands between two.
 _DOCUMENTS = {"md": (part_to_markdown, "\n"), "jsonl": (part_to_line, "")}
 
@@ -27,7 +32,8 @@ class OutputOptions:
     combine: bool = False
     coloured: bool = False
     spelling: Spelling = UNSAID
-    column_map: ColumnMap | None = None
+    plan: Plan = None  # what the user says of the data sets; it needs `combine`
+    plan_file: Path | None = None
     shape: Literal["wide", "long"] = "wide"
     names: Literal["sheet", "sql"] = "sheet"
     part_rows: int | None = None
@@ -36,24 +42,35 @@ class OutputOptions:
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Take those of a command's options that shape the tables, by their names."""
         plain = {name: given[name] for name in ("format", "coloured", "shape", "names", "part_rows") if name in given}
+        plans = [name for name in PLANS if name in given]
+        if {"like", "schema"} & given.keys():
+            shaping = [*plans, *["combine"] * ("combine" in given), *["shape long"] * (given.get("shape") == "long")]
+            if len(shaping) > 1:
+                raise CellroleError(f"--{shaping[0]} and --{shaping[1]} both say what the data set is like; give one")
         return cls(
             **plain,
-            combine="combine" in given or "columns" in given,
+            combine="combine" in given or bool(plans),
             spelling=Spelling(given.get("decimal"), given.get("dates")),
-            column_map=read_column_map(given["columns"]) if "columns" in given else None,
+            plan=PLANS[plans[0]](given[plans[0]]) if plans else None,
+            plan_file=given[plans[0]] if plans else None,
         )
 
     @property
-    def column_map_path(self) -> Path | None:
-        """The file that `--columns` names, if there is one."""
-        return self.column_map.path if self.column_map and isinstance(self.column_map.path, Path) else None
+    def has_schema(self) -> bool:
+        """Whether one data set is made, by example rows or by a schema."""
+        return isinstance(self.plan, Examples | Schema)
 
-    def mapping_name(self, output: Path) -> str:
-        """Name the list of combined columns. It makes way for an earlier one that was passed back from `output`."""
-        path = self.column_map_path
-        if path and path.name.startswith(Path(MAPPING_FILE).stem) and path.resolve().parent == output.resolve():
-            return f"{path.stem}.new.csv"
-        return MAPPING_FILE
+    @property
+    def plan_name(self) -> str:
+        """The name of the file in which a run says how it made its data sets."""
+        return SCHEMA_FILE if self.has_schema else MAPPING_FILE
+
+    def plan_name_in(self, output: Path) -> str:
+        """Give `plan_name`, unless that must make way for an earlier such file that was passed back from `output`."""
+        path, usual = self.plan_file, Path(self.plan_name)
+        if path and path.name.startswith(usual.stem) and path.resolve().parent == output.resolve():
+            return f"{path.stem}.new{usual.suffix}"
+        return self.plan_name
 
     def __post_init__(self) -> None:
         if self.format not in get_args(Format):

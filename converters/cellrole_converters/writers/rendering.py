@@ -3,6 +3,7 @@
 from dataclasses import replace
 from io import BytesIO
 
+from cellrole_converters.datasets.sheets import SheetView
 from cellrole_converters.doubted import SheetOrigin
 from cellrole_converters.run_record import TableSummary
 from cellrole_converters.sheet import Sheet
@@ -73,6 +74,9 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
         coloured,
         make_excerpt(sheet, structure, written),
         structure.taught_by,
+        SheetView.of(file, sha256, sheet, structure, zip(structure.tables, found.tables, strict=True))
+        if options.combine
+        else None,
     )
 
 

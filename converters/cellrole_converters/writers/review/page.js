@@ -2,7 +2,8 @@
 // Users' text only ever reaches the page as text nodes and as the values of attributes.
 
 const SHEETS_A_STEP = 4;
-const TABLES_A_STEP = 50;
+const ITEMS_A_STEP = 50;
+const MOST_UNFOLDED = 8; // files in a list
 const WIDEST_COLUMN = 24; // in characters
 const MARGIN = 80; // pixels beside an outline that is scrolled to
 const FIGURE = /^[-+(]?\p{Sc}?\s?[-(]?[\d.,][\d.,\s]*[%)]?\s*$/u;
@@ -16,7 +17,9 @@ const FILTERS = {
 };
 
 const sheets = [];
+const dataSets = [];
 const parts = new Map();
+let faults = null; // of the data sets
 let roles = [];
 let waiting = []; // the chosen sheets that are not drawn yet, the next one last
 let isDrawing = false;
@@ -44,6 +47,18 @@ function addTable(number, path, databaseTable, range, title, confidence, doubted
   sheet.confidence = Math.min(sheet.confidence, confidence);
 }
 
+function addDataSet(path, databaseTable, tableCount, content) {
+  dataSets.push({ path, place: databaseTable ? `${path}: ${databaseTable}` : path, tableCount, content });
+}
+
+function setFaults(found) {
+  faults = found;
+  for (const [matter, files] of Object.entries(found.files)) {
+    const names = new Set(files.map(([file]) => file));
+    FILTERS[matter] = sheet => names.has(sheet.file);
+  }
+}
+
 function setExcerpt(number, excerpt) {
   sheets[number].excerpt = excerpt;
 }
@@ -55,6 +70,42 @@ function setText(number, text) {
 function setLinks(folder, tasks) {
   extraction = folder;
   links = new Map(tasks.filter(task => /^https?:/.test(task[2])).map(([file, name, url]) => [`${file}\n${name}`, url]));
+}
+
+// The data sets.
+
+function drawDataSets() {
+  const card = element("article", "", element("h2", "", dataSets.length === 1 ? "The data set" : "The data sets"));
+  card.append(element("p", "", faults.totals, " ", fileLink("checks.csv", "checks.csv")), drawWarnings(faults.remarks));
+  for (const [matter, files] of Object.entries(faults.files)) {
+    const list = element("ul", "");
+    appendInSteps(list, files, "file", ([file, reason]) => element("li", "", drawWayToFile(file), `: ${reason}`));
+    card.append(drawFold([`${matter}: ${counted(files.length, "file")}`], list, files.length <= MOST_UNFOLDED));
+  }
+  appendInSteps(card, dataSets, "data set", ({ path, place, tableCount, content }) => {
+    const size = ` has ${counted(content.size[0], "row")} from ${counted(tableCount, "table")}`;
+    return drawFold([fileLink(path, place), size], element("div", "scroll", drawRecords(content)), dataSets.length === 1);
+  });
+  return card;
+}
+
+function drawFold(heading, content, open) {
+  return Object.assign(element("details", "", element("summary", "", ...heading), content), { open });
+}
+
+function drawWayToFile(file) {
+  if (!sheets.some(sheet => sheet.file === file)) return file;
+  const link = Object.assign(element("a", "", file), { href: "#advice" });
+  link.onclick = () => {
+    byId("filter").selectedIndex = 0;
+    byId("search").value = file;
+    chooseSheets();
+  };
+  return link;
+}
+
+function fileLink(path, text) {
+  return Object.assign(element("a", "", text), { href: path.split("/").map(encodeURIComponent).join("/") });
 }
 
 // The list of sheets.
@@ -76,6 +127,7 @@ function start() {
     element("span", "named", "named in a warning"),
     element("span", "gap", "not shown"),
   );
+  if (faults) byId("data-sets").append(drawDataSets());
   byId("filter").onchange = byId("search").oninput = chooseSheets;
   addEventListener("scroll", drawMore);
   addEventListener("resize", drawMore);
@@ -139,7 +191,8 @@ function drawCard(sheet) {
   }
   const right = element("div", "", drawWarnings(sheet.warnings));
   if (!sheet.tables.length) right.append(element("h3", "", "This sheet gave no table."));
-  appendTables(right, sheet, [...sheet.tables].sort((a, b) => b.doubted - a.doubted || a.confidence - b.confidence));
+  const tables = [...sheet.tables].sort((a, b) => b.doubted - a.doubted || a.confidence - b.confidence);
+  appendInSteps(right, tables, "table", table => drawTable(table, sheet.excerpt?.tables[table.position]));
   const heading = element("h2", "", [sheet.file, sheet.name].filter(Boolean).join(" / "));
   if (sheet.excerpt?.taught_by) heading.append(element("span", "faint", ` (labels carried from ${sheet.excerpt.taught_by})`));
   return element("article", "", heading, drawWayToFix(sheet), element("div", "sides", left, right));
@@ -167,14 +220,14 @@ function scrollToBox(card, number) {
   return box;
 }
 
-function appendTables(parent, sheet, tables) {
-  parent.append(...tables.slice(0, TABLES_A_STEP).map(table => drawTable(table, sheet.excerpt?.tables[table.position])));
-  const rest = tables.slice(TABLES_A_STEP);
+function appendInSteps(parent, items, noun, draw) {
+  parent.append(...items.slice(0, ITEMS_A_STEP).map(draw));
+  const rest = items.slice(ITEMS_A_STEP);
   if (!rest.length) return;
-  const button = parent.appendChild(element("button", "", `More (${counted(rest.length, "table")})`));
+  const button = parent.appendChild(element("button", "", `More (${counted(rest.length, noun)})`));
   button.onclick = () => {
     button.remove();
-    appendTables(parent, sheet, rest);
+    appendInSteps(parent, rest, noun, draw);
   };
 }
 
@@ -299,11 +352,9 @@ function tinted(node, role, isMarked) {
 // A table.
 
 function drawTable(table, content) {
-  const link = element("a", "", table.place);
-  link.href = table.path.split("/").map(encodeURIComponent).join("/");
   const verdict = `${table.doubted ? "in doubt, " : ""}confidence ${table.confidence.toFixed(2)}`;
   const heading = element("h3", "", element("span", "number", table.position + 1), element("span", "", table.range));
-  heading.append(element("span", `verdict${table.doubted ? " doubted" : ""}`, verdict), link);
+  heading.append(element("span", `verdict${table.doubted ? " doubted" : ""}`, verdict), fileLink(table.path, table.place));
   const section = element("section", "", heading);
   section.dataset.number = table.position + 1;
   section.onmouseenter = () => {

@@ -59,6 +59,14 @@ class ReviewPage:
         heading = sheet, path, database_table, about.range, cut(about.title)
         self._index.write(_call("addTable", *heading, about.confidence, doubted, about.warnings))
 
+    def add_data_set(self, path: str, database_table: str, table_count: int, excerpt: object) -> None:
+        """Add a data set, with where it was stored and its first rows."""
+        self._index.write(_call("addDataSet", path, database_table, table_count, excerpt))
+
+    def set_faults(self, faults: object) -> None:
+        """Say what is missing from the data sets, or does not add up."""
+        self._index.write(_call("setFaults", faults))
+
     def _open_part(self) -> TextIO:
         return (self._folder / DATA_FOLDER / f"{self._part}.js").open("w", encoding="ascii")
 

@@ -1,0 +1,91 @@
+"""Making the data sets that were asked for out of a collection, and summing up how that went."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from cellrole_converters.datasets.checks import Check, Figures, Verdict, compare_totals
+from cellrole_converters.datasets.collection import Collection
+from cellrole_converters.datasets.combining.column_map import ColumnMap
+from cellrole_converters.datasets.combining.combiner import combine_tables
+from cellrole_converters.datasets.data_set import Checks, DataSet, HeldTable
+from cellrole_converters.datasets.schemas.examples import Examples
+from cellrole_converters.datasets.schemas.gathering import gather
+from cellrole_converters.datasets.schemas.learning import learn_schema
+from cellrole_converters.datasets.schemas.schema import Schema
+from cellrole_converters.findings import Code
+from cellrole_converters.wording import counted, place_name
+
+Plan: TypeAlias = Examples | Schema | ColumnMap | None  # with neither of the first two, each template gives a data set
+
+MISFIT_FIELDS = ("table", "file", "sheet", "range", "reason")
+
+
+@dataclass
+class Made:
+    """The data sets of a collection. Go through `checks` first, since that completes the tables' findings."""
+
+    data_sets: Iterable[DataSet]
+    tables: list[HeldTable]  # but for those of copies
+    copies: dict[HeldTable, HeldTable]
+    _checks: Checks
+    schema: Schema | None = None
+    unused_examples: list[str] = field(default_factory=list)
+    open_questions: list[str] = field(default_factory=list)
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    unbalanced: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # the totals, by file
+
+    def checks(self) -> Iterator[Check]:
+        """Give each stated total beside the sum of its rows, once, and count the verdicts."""
+        for check in self._checks.settle():
+            self.verdicts[check.verdict] += 1
+            if check.verdict == Verdict.DIFFERS:
+                self.unbalanced[check.file].append(place_name(check.sheet, check.cell))
+            yield check
+
+    @property
+    def misfits(self) -> dict[HeldTable, str]:
+        """The tables that do not fit the schema, each with the reason."""
+        findings = ((table, finding) for table in self.tables for finding in table.findings)
+        return {table: finding.details[0] for table, finding in findings if finding.code == Code.DOES_NOT_FIT}
+
+    @property
+    def copied_files(self) -> dict[str, str]:
+        """The files that were counted only once, each with the file that it repeats."""
+        return {copy.source.file: table.source.file for copy, table in self.copies.items()}
+
+    def missing_files(self) -> dict[str, str]:
+        """Give the files of which no table fits, each with the reason of the table that comes nearest."""
+        misfits = self.misfits
+        present = {table.source.file for table in self.tables if table not in misfits}
+        nearest_last = sorted(reversed(misfits), key=lambda table: table.is_near)
+        return dict(
+            sorted(
+                {each.source.file: misfits[each] for each in nearest_last if each.source.file not in present}.items()
+            )
+        )
+
+    def totals_in_words(self) -> str:
+        """Say how many of the stated totals agree with the rows."""
+        total, rounded = self.verdicts.total(), self.verdicts[Verdict.ROUNDED]
+        if not total:
+            return "The sheets state no totals to check the rows against"
+        agreeing = f"Totals that agree with the rows: {total - self.verdicts[Verdict.DIFFERS]:,} of {total:,}"
+        agreeing += f", of which {rounded:,} only but for rounding" * bool(rounded)
+        return agreeing + f"; the others are in {counted(len(self.unbalanced), 'file')}" * bool(self.unbalanced)
+
+
+def make_data_sets(collection: Collection, plan: Plan, earlier: Mapping[str, str] | None = None) -> Made:
+    """`earlier` has the data set that each table, by its name, went to in the last run."""
+    sheets = collection.sheets()
+    tables = [table for sheet in sheets for table in sheet.tables]
+    if isinstance(plan, Examples | Schema):
+        schema, *remarks = learn_schema(plan, sheets) if isinstance(plan, Examples) else (plan,)
+        data_set, schema, checks = gather(schema, sheets, collection.keep)
+        return Made([data_set], tables, collection.copies, checks, schema, *remarks)
+    checks = Checks(collection.keep)
+    for sheet in sheets:
+        views = zip(sheet.tables, sheet.load().tables, strict=True)
+        checks.add(sheet.tables, compare_totals((held.name, view, Figures.of_whole(view)) for held, view in views))
+    return Made(combine_tables(tables, plan, earlier or {}), tables, collection.copies, checks)

@@ -1,0 +1,322 @@
+"""Working out a schema from example rows, and saying what they leave open."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cellrole_converters.datasets.data_set import HeldSheet
+from cellrole_converters.datasets.schemas.candidates import Candidates, Probe, Rival
+from cellrole_converters.datasets.schemas.examples import Example, Examples, Location, Wanted, locate, nearest_miss
+from cellrole_converters.datasets.schemas.field_types import with_type
+from cellrole_converters.datasets.schemas.fitting import Fit, fit_table, has_label, read_field
+from cellrole_converters.datasets.schemas.kinship import TITLE_SIGN, is_named, signs_of
+from cellrole_converters.datasets.schemas.patterns import literal, part_of, plain
+from cellrole_converters.datasets.schemas.places import read_source
+from cellrole_converters.datasets.schemas.schema import Field, Place, Schema, Source
+from cellrole_converters.datasets.sheets import SheetView, TableView, key_of
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.features.words import TOTAL, topics_of, without_total
+from cellrole_converters.file_names import safe_name
+from cellrole_converters.grammar.periods import period_of
+from cellrole_converters.tables.table import Type
+
+_MOST_PROBED_TABLES, _MOST_PROBED_CELLS, _PROBES_A_TABLE = 60, 2_000_000, 10
+_MOST_COMPARED_LABELS = 200
+_LEAST_SHARED = 0.5  # of two tables' names or row labels, for one to resemble the other; and of their rows, to clash
+_FEWEST_LIKE_TOTALS = 3  # that begin with the same two words, as in "Total for"
+_MOST_SEEN, _SEEN_OF_A_TABLE = 6, 3
+_TELLING_PLACES = (Source(Place.SHEET), Source(Place.TITLE, -1), Source(Place.TITLE, 1), Source(Place.TITLE, 2))
+
+
+class Learned(NamedTuple):
+    """A schema, with what its user must hear about the examples."""
+
+    schema: Schema
+    unused: list[str]  # about the rows that do not come out
+    open_questions: list[str]  # about the fields that can be read in two ways
+
+
+def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
+    """Find the example rows in the sheets, and the sources that give each field's values."""
+    located = locate(examples.rows, sheets)
+    unused = [_not_found(examples, each, sheets) for each in examples.rows if each not in located]
+    if not located:
+        raise CellroleError("\n".join(unused))
+    probes, fractional = _probes(located, sheets)
+    learner = _Learner(examples, located, probes)
+    fields, questions = [], []
+    for at, field in enumerate(learner.fields()):
+        shown = [(example.values[at], places[0]) for example, places in located.items()]
+        typed_field, question = with_type(field, shown, probes, fractional)
+        fields.append(typed_field)
+        questions += [f"{examples.file}: {question}"] * bool(question)
+    schema = Schema(safe_name(examples.stem), tuple(fields))
+    schema = replace(schema, fields=tuple(_without_totals(schema, list(located), probes)))
+    schema = replace(schema, only=tuple(_only(schema, located, sheets)))
+    schema = replace(schema, seen=tuple(_seen(schema, located, probes)))
+    questions += (_question(examples.file, schema, *each) for each in learner.rivals.items())
+    unused += (f"{examples.file}: {fault}" for each in located.items() if (fault := _fault(schema, *each)))
+    return Learned(schema, unused, questions)
+
+
+class _Learner:
+    """Chooses each field's sources, and with them keeps only the locations that bear them out."""
+
+    def __init__(self, examples: Examples, located: dict[Example, list[Location]], probes: list[Probe]) -> None:
+        self._examples, self._located, self._probes = examples, located, probes
+        self.rivals: dict[str, Rival] = {}
+
+    def fields(self) -> list[Field]:
+        """Learn the labels first. If one runs across the header, the figures below it are unpivoted."""
+        numbers = range(len(self._examples.names))
+        figures = [at for at in numbers if self._may_be_unpivoted(at)]
+        fields = {at: self._field(at) for at in numbers if at not in figures}
+        across = {at: field for at, field in fields.items() if self._runs_across(field)}
+        fields |= {at: (across and self._unpivoted(at, across)) or self._field(at) for at in figures}
+        if across and not any(field.has(Place.VALUE) for field in fields.values()):
+            name = next(iter(across.values())).name
+            raise CellroleError(f"{self._examples.file}: {name} stands in a header, but no field in the columns below")
+        return [fields[at] for at in numbers]
+
+    def _holding(self, wanted: Wanted, place: Location) -> list[int]:
+        """List the columns of figures that have the value in this record."""
+        columns = list(enumerate(place.table.columns))[place.table.first_measure :]
+        return [at for at, column in columns if wanted.on(place.sheet).equals(column.only([place.record]))[0]]
+
+    def _may_be_unpivoted(self, at: int) -> bool:
+        return all(
+            any(place.position is not None and self._holding(example.values[at], place) for place in places)
+            for example, places in self._located.items()
+            if example.values[at].text
+        ) and any(example.values[at].text for example in self._located)
+
+    def _runs_across(self, field: Field) -> bool:
+        readings = (read_field(field, each.sheet, each.table) for places in self._located.values() for each in places)
+        return any(reading and reading.is_across for reading in readings)
+
+    def _field(self, at: int) -> Field:
+        name, shown = self._examples.names[at], [(each.values[at], places) for each, places in self._located.items()]
+        is_optional = not all(wanted.text for wanted, _ in shown)
+        if not any(wanted.text for wanted, _ in shown):
+            return Field(name, Type.TEXT, (Source(Place.COLUMN, name=name),), optional=True)
+        for fill in (False, True):
+            candidates = Candidates(shown, self._probes, fill)
+            if choice := candidates.choose():
+                break
+        else:
+            places = "; ".join(f"row {example.number} in {each[0]}" for example, each in self._located.items())
+            raise CellroleError(f"{self._examples.file}: no one rule gives the {name} of all rows, found as: {places}")
+        for wanted, places_ in shown:
+            places_[:] = [each for each in places_ if candidates.is_right_at(choice.sources, wanted, each)] or places_
+        if choice.rival:
+            self.rivals[name] = choice.rival
+        columns = (
+            found.column for _, (each, *_) in shown if (found := read_source(choice.sources[0], each.sheet, each.table))
+        )
+        fill |= any(column.is_filled for column in columns)
+        return Field(name, Type.TEXT, choice.sources, optional=is_optional, fill=fill)
+
+    def _unpivoted(self, at: int, across: dict[int, Field]) -> Field | None:
+        """Make a field of the values under the example's labels, or give None if an example has its value elsewhere."""
+        patterns = {}
+        for example, (place, *_) in self._located.items():
+            if not example.values[at].text:
+                continue
+            readings = (read_field(field, place.sheet, place.table) for field in across.values())
+            labels = [each.values[0].tolist() for each in readings if each and each.is_across]
+            keys = list(zip(*labels, strict=True)) or [()] * len(place.table.columns)
+            block = [
+                each for each, key in enumerate(keys) if place.position is not None and key == keys[place.position]
+            ]
+            held = [each for each in self._holding(example.values[at], place) if each in block]
+            if not held:
+                return None
+            used = [example.values[each] for each in across]
+            options = [_label_pattern(place.table, each, block, used) for each in held]
+            patterns[example] = options
+        # Where two measures are equal in one example, the others tell which is meant.
+        counts = Counter(option for options in patterns.values() for option in set(options))
+        chosen = dict.fromkeys(max(options, key=counts.__getitem__) for options in patterns.values())
+        sources = tuple(Source(Place.VALUE, pattern=each) for each in [each for each in chosen if each] or [""])
+        return Field(self._examples.names[at], Type.TEXT, sources, optional=len(patterns) < len(self._located))
+
+
+def _label_pattern(table: TableView, position: int, block: list[int], used: list[Wanted]) -> str:
+    """Give what tells a column from the others of its block, such as `Sales` or `sales_*`, or "" if it is alone."""
+    labels, columns = table.labels_of(position), table.columns
+    others = [each for each in block if table.labels_of(each) != labels and each >= table.first_measure]
+    others = [
+        each
+        for each in others
+        if not columns[each].derived and (columns[each].type == Type.TEXT) == (columns[position].type == Type.TEXT)
+    ]
+    rests = [_without(label, used) for label in labels]
+    if not others and not (columns[position].derived and any(rest != "*" for rest in rests)):
+        return ""
+    telling = (
+        each for each in rests[::-1] if each != "*" and not any(has_label(table, other, each) for other in others)
+    )
+    return next(telling, " / ".join(rests))
+
+
+def _without(text: str, values: Sequence[Wanted]) -> str:
+    """Make a pattern of a text, in which these values may be any others."""
+    pattern = plain(" ".join(text.split()))
+    for wanted in values:
+        for start, stop in wanted.spans_in(pattern)[:1]:
+            pattern = f"{pattern[:start]}*{pattern[stop:]}"
+    return re.sub(r"\*+", "*", pattern)
+
+
+def _probes(located: dict[Example, list[Location]], sheets: Sequence[HeldSheet]) -> tuple[list[Probe], set[str]]:
+    """Draw tables that resemble the examples' from all over the collection.
+
+    Also give the names of the columns that have fractions anywhere, with "" for the figures of a resembling table.
+    """
+    own = {places[0].table.source.table_key: places[0] for places in located.values()}
+    known = [_traits(place.table) for place in own.values()]
+    alike, fractional = [], set()
+    for held in sheets:
+        for number, table in enumerate(held.load().tables):
+            names = {key_of(each.name) for each in table.columns if each.type == Type.NUMBER}
+            fractional |= names
+            if table.source.table_key not in own and any(_resemble(_traits(table), each) for each in known):
+                alike.append((held, number))
+                fractional |= {"" for each in table.columns if each.type == Type.NUMBER and not each.derived}
+    probes = [_probe(place.sheet, place.table) for place in own.values()]
+    cells, views = 0, dict[int, SheetView]()
+    # The golden ratio spreads the draws evenly, and never falls in step with the tables of a file.
+    for at in sorted(range(len(alike)), key=lambda each: each * 0.618034 % 1)[:_MOST_PROBED_TABLES]:
+        held, number = alike[at]
+        if id(held) not in views and cells < _MOST_PROBED_CELLS:
+            views[id(held)] = view = held.load()
+            cells += sum(len(table) * len(table.columns) for table in view.tables)
+        if id(held) in views:
+            probes.append(_probe(views[id(held)], views[id(held)].tables[number]))
+    return probes, fractional
+
+
+def _traits(table: TableView) -> tuple[set[str], set[str]]:
+    """Give a table's names and its first row labels."""
+    names = {literal(column.name.casefold()) for column in table.columns if column.header and not column.derived}
+    labels = (column.texts(slice(_MOST_COMPARED_LABELS)) for column in table.columns[:1] if column.type == Type.TEXT)
+    return names, {text for texts in labels for text in texts if text}
+
+
+def _resemble(first: tuple[set[str], ...], second: tuple[set[str], ...]) -> bool:
+    return any(
+        len(one & other) > _LEAST_SHARED * max(len(one), len(other)) for one, other in zip(first, second, strict=True)
+    )
+
+
+def _probe(sheet: SheetView, table: TableView) -> Probe:
+    records = np.flatnonzero(~table.is_total & ~table.is_short)
+    records = records[np.unique(np.linspace(0, len(records) - 1, min(len(records), _PROBES_A_TABLE)).astype(int))]
+    measures = [at for at, each in enumerate(table.columns) if at >= table.first_measure and not each.derived] or [0]
+    step = max(1, len(measures) // _PROBES_A_TABLE)
+    return Probe(
+        sheet, table, [(record, measures[at * step % len(measures)]) for at, record in enumerate(records.tolist())]
+    )
+
+
+def _without_totals(schema: Schema, examples: list[Example], probes: list[Probe]) -> Iterator[Field]:
+    """Have each field skip the labels that name a total which is no sum, as one of rates is, or a sum of one row."""
+    fits = [fit for each in probes if isinstance(fit := fit_table(schema, each.sheet, each.table), Fit)]
+    totals = {label for each in probes for label in each.table.total_labels.values()}
+    openings = Counter(" ".join([*label.split()[:2], "*"]) for label in totals if topics_of(label)[1] & TOTAL)
+    usual = [plain(opening) for opening, count in openings.items() if count >= _FEWEST_LIKE_TOTALS]
+    for at, field in enumerate(schema.fields):
+        labels = {label for fit in fits for label in fit.labels.get(field.name, ())}
+        patterns = {plain(label) for label in labels if topics_of(label)[1] & TOTAL and not without_total(label)}
+        patterns |= {pattern for pattern in usual if any(part_of(label, pattern) for label in labels)}
+        unshown = (each for each in patterns if not any(part_of(row.values[at].text, each) for row in examples))
+        yield field._replace(skip=tuple(sorted(unshown))) if field.has(Place.COLUMN, Place.HEADER) else field
+
+
+def _only(schema: Schema, located: dict[Example, list[Location]], sheets: Sequence[HeldSheet]) -> Iterator[Source]:
+    """Tell the examples' tables from others in their files that have the same rows, as a plan has beside the facts."""
+    own = {places[0].table.source.table_key: (example, places[0]) for example, places in located.items()}
+    fits = [(place.sheet.file, fit_table(schema, place.sheet, place.table)) for _, place in own.values()]
+    rows = [(file, *_labels(fit)) for file, fit in fits if isinstance(fit, Fit)]
+    clashing = []
+    for view in (held.load() for held in sheets if held.file in dict(fits)):
+        for table in (each for each in view.tables if each.source.table_key not in own):
+            if isinstance(fit := fit_table(schema, view, table), Fit):
+                along, periods = _labels(fit)
+                clashes = (
+                    file == view.file
+                    and len(along & theirs) > _LEAST_SHARED * len(along)
+                    and not (periods and others and periods.isdisjoint(others))
+                    for file, theirs, others in rows
+                )
+                clashing += [(view, table)] * any(clashes)
+    for place_ in _TELLING_PLACES if clashing else ():
+        found = ((example, read_source(place_, place.sheet, place.table)) for example, place in own.values())
+        texts = [(each.column.texts([0])[0], example.values) for example, each in found if each]
+        sources = dict.fromkeys(place_._replace(pattern=literal(_without(*each))) for each in texts)
+        if len(texts) == len(own) and not any(read_source(each, *pair) for each in sources for pair in clashing):
+            yield from sources
+            return
+
+
+def _labels(fit: Fit) -> tuple[set[tuple[str, ...]], set[str]]:
+    """Give the labels that a table's rows have from its records, and the periods that they have from its header."""
+    readings = [(column, fit.readings[column.name]) for column in fit.columns if column.name in fit.readings]
+    figures = {each.field for each in fit.figures}
+    along = (column.texts() for column, reading in readings if not reading.is_across and column.name not in figures)
+    across = {text for column, reading in readings if reading.is_across for text in column.texts()}
+    return set(zip(*along, strict=True)), set(filter(period_of, across))
+
+
+def _seen(schema: Schema, located: dict[Example, list[Location]], probes: list[Probe]) -> list[str]:
+    """Choose the most widespread signs of the examples' tables, unless names of columns tell those tables anyway."""
+    fits = {each.table.source.table_key: (each.table, fit_table(schema, each.sheet, each.table)) for each in probes}
+    signs = {key: signs_of(table, fit) for key, (table, fit) in fits.items() if isinstance(fit, Fit)}
+    by_position = any(each.place == Place.COLUMN and each.number for field in schema.fields for each in field.sources)
+    if not by_position and all(is_named(schema, fit) for _, fit in fits.values() if isinstance(fit, Fit)):
+        return []
+    counts = Counter(sign for own in signs.values() for sign in own)
+
+    def commonest(some: frozenset[str], count: int) -> list[str]:
+        return sorted(some, key=lambda sign: (-counts[sign], sign.startswith(TITLE_SIGN), sign))[:count]
+
+    own = [signs.get(places[0].table.source.table_key, frozenset()) for places in located.values()]
+    seen = commonest(frozenset().union(*own), _MOST_SEEN)
+    return list(dict.fromkeys([*seen, *(sign for each in own for sign in commonest(each, _SEEN_OF_A_TABLE))]))
+
+
+def _not_found(examples: Examples, example: Example, sheets: Sequence[HeldSheet]) -> str:
+    opening = f"{examples.file}: row {example.number} was not found"
+    if not (nearest := nearest_miss(example, sheets)):
+        return f"{opening}, nor any table's record with half of its values"
+    place, lacking = nearest
+    values = " and ".join(f"the {examples.names[at]} {example.values[at].text!r}" for at in lacking)
+    return f"{opening}. The nearest is {place}, which lacks {values}"
+
+
+def _question(file: str, schema: Schema, name: str, rival: Rival) -> str:
+    (field,) = (each for each in schema.fields if each.name == name)
+    return (
+        f"{file}: {name} was taken from {field.sources[0]}, but may come from {rival.source}. To decide, add a row for "
+        f"{rival.location}, whose {name} is {rival.chosen_value!r} or else {rival.own_value!r}"
+    )
+
+
+def _fault(schema: Schema, example: Example, places: list[Location]) -> str:
+    """Say why an example that was found is not among the rows that come out, or give "" if it is."""
+    place = places[0]
+    fit = fit_table(schema, place.sheet, place.table)
+    if not isinstance(fit, Fit):
+        return f"row {example.number} is in {place}, but that table does not fit, since {fit.reason}"
+    pairs = zip(example.values, fit.columns, strict=True)
+    if np.all([wanted.on(place.sheet).equals(column) for wanted, column in pairs], axis=0).any():
+        return ""
+    is_total = place.table.is_total[place.record] or (
+        place.position is not None and place.table.columns[place.position].derived
+    )
+    why = "it was read as a total; labels can correct that" if is_total else "the other rows follow another rule"
+    return f"row {example.number} is in {place}, but does not come out, since {why}"
