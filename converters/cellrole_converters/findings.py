@@ -53,6 +53,7 @@ class Code(Enum):
     DISPUTED_LABELS = DOUBT, "labelled sheets of this layout disagree here, so the model chose"
 
     TURNED = WARNING, "the table was turned, since its records run down the sheet's columns"
+    NOT_TURNED = WARNING, "the table was not turned as you asked, since each of its records takes two rows"
     JOINED_ROWS = WARNING, "each record was joined from two rows"
     JOINED_LINES = INFO, "joined to the text above it, which runs on here"
     GUESSED_LINES = DOUBT, "joined to the text above it, though it may be a heading or a record of its own"
@@ -78,6 +79,7 @@ class Code(Enum):
     )
     REPEATED_LABELS = INFO, "a record has the same labels as an earlier one"
     REPEATED_OBSERVATION = WARNING, "an observation has the same labels as an earlier one"
+    NO_COLUMN_TO_KEEP = WARNING, "the table has no column {} to keep"
 
     OPEN_DECIMAL = WARNING, f"{_AS_TEXT} the decimal sign may be a point or a comma; settle it with --decimal"
     OPEN_DATES = WARNING, f"{_AS_TEXT} the order of day and month, or the century, is open; settle it with --dates"

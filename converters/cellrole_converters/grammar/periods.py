@@ -72,6 +72,15 @@ _BESIDE_THE_POINT = (
     r"\d{4}(?![-/. ]?\d)"
 )
 _OPEN_ENDED = re.compile(r"\b(?:since|before|after|until|seit|depuis|desde) (?:\w+\W+){0,3}\d{4}")
+_BRACKETED = re.compile(rf"(.+)( \((?!.*{_YEAR})[^()]*\))")
+_GAP = re.compile(r"[-_.,:/– ]+")
+_MOST_GAPS = 8  # between the words of a name with a period
+# What only qualifies a period, or bounds a range of numbers that look like years.
+_NO_MEASURE = re.compile(
+    rf"{_YEAR}|^\W*(?:est|estimated?|prelim|preliminary|prov|provisional|rev|revised|year|yr|cy|in|en|au|im"
+    r"|spring|summer|fall|autumn|winter)\W*$"
+    r"|^(?:to|or|and|vs)\b|\b(?:before|after|since|until|from|to|under|over|than|vs|pre|post|of|and|or|de|a)\W*$|[<>≤≥=]"
+)
 
 
 class Period(StrEnum):
@@ -103,6 +112,28 @@ def period_of(label: str) -> Period | None:
         len(text.split()) <= _MOST_WORDS or any(re.fullmatch(form, text) for form in _FORMS)
     )
     return Period.OTHER if is_dated or is_temporal(label.strip(" .")) else None
+
+
+@lru_cache(maxsize=4096)
+def split_period(label: str) -> tuple[str, str] | None:
+    """Part a name such as `gdp_1957` or `Q1 Sales (EUR)` into what is measured and when, if it says both."""
+    name, unit = (found[1], found[2]) if (found := _BRACKETED.fullmatch(label)) else (label, "")
+    if name.isalnum():
+        name = re.sub(rf"(?<=[^\W\d]{{2}})(?={_YEAR}$)", " ", name)
+    if _is_period(name) or len(gaps := list(_GAP.finditer(name))) > _MOST_GAPS:
+        return None
+    ends = [(name[: gap.start()], name[gap.end() :]) for gap in gaps]
+    for measure, period in sorted([*ends, *(pair[::-1] for pair in ends)], key=lambda pair: -len(pair[1])):
+        if _is_period(period := period.strip("()")):
+            is_measure = re.search(r"[^\W\d]{2}", measure) and not _NO_MEASURE.search(spaced(measure))
+            return (re.sub(" (?:in|en|au|im)$", "", measure) + unit, period.replace("_", " ")) if is_measure else None
+    return None
+
+
+def _is_period(text: str) -> bool:
+    """Tell whether a text is a period and nothing more."""
+    bare = spaced(text).removeprefix("fy").strip()
+    return bool(re.fullmatch(_YEAR, bare)) or any(re.fullmatch(form, bare) for form in _FORMS)
 
 
 def undated(words: tuple[str, ...]) -> tuple[str, ...]:

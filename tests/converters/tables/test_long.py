@@ -23,11 +23,11 @@ AFTER_LABELS = [
 ]
 
 
-def shapes_of(picture, merges=(), **options):
+def shapes_of(picture, merges=(), keep=(), **options):
     sheet, roles = draw(picture, merges, **options)
     structure = structure_of(sheet, roles)
     (wide,) = extract_tables(sheet, structure).tables
-    return wide, long_table(sheet, structure.tables[0], wide)
+    return wide, long_table(sheet, structure.tables[0], wide, keep)
 
 
 def long_of(picture, merges=(), **options):
@@ -114,7 +114,6 @@ def test_levels_are_aligned_and_named(picture, merges, labels):
         "H Order|Buyer|Item|Count|Price\nA1|Ada|Ink|3|9.5\nA2|Bo|Pen|4|1.5",
         "H Town|Year|People\nOslo|2023|7\nOslo|2024|8",
         "H Name|Team\nAda|Sales\nBo|Legal",
-        "H Town|2023|2024",
     ],
 )
 def test_a_list_of_records_stays_as_it_is(picture):
@@ -337,3 +336,98 @@ def test_a_column_of_totals_is_not_derived_in_the_long_form_if_it_has_the_only_v
 def test_a_pivot_tables_captions_are_no_labels():
     labels = labels_of("H Sum of Sales|Column Labels\nH Row Labels|Ink|Pens\nOslo|1|2")
     assert labels == {"row_label": "Oslo,Oslo", "column_label": "Ink,Pens"}
+
+
+def test_all_but_the_kept_columns_are_unpivoted_with_their_texts():
+    picture = "H Name|Team|Age|Desk\nAda|Sales|36|North\nBo|Legal|41|South"
+    columns = long_of(picture, keep=["name", "AGE"])
+    assert list(columns)[:3] == ["Name", "Age", "column_label"]
+    assert columns["value"] == ["Sales", "North", "Legal", "South"]
+    _, mixed = shapes_of(picture, keep=["Name"])
+    assert mixed.columns[2].texts()[:3] == ["Sales", "36", "North"]
+    assert [finding.code for finding in mixed.findings] == [Code.UNLIKE_MEASURES]
+
+
+@pytest.mark.parametrize(
+    ("keep", "names"), [(["Site"], ["Town", "year"]), (["Town", "2023", "Site"], ["Town", "2023"])]
+)
+def test_a_column_to_keep_that_is_not_there_is_warned_of(keep, names):
+    _, table = shapes_of("H Town|2023|2024\nOslo|1|2", keep=keep)
+    assert [column.name for column in table.columns[:2]] == names
+    assert table.warnings == ["the table has no column Site to keep"]
+
+
+@pytest.mark.parametrize("header", ["Age|2023|2024", "Age|Mon|Tue", "Age|grade_2023|grade_2024"])
+def test_words_under_periods_are_the_values_beside_a_number(header):
+    columns = long_of(f"H Pupil|{header}\nAda|9|good|fair\nBo|8|poor|good")
+    assert (columns["Age"], columns["value"]) == (["9", "9", "8", "8"], ["good", "fair", "poor", "good"])
+
+
+def test_a_period_with_only_words_among_those_with_figures_is_no_label():
+    _, table = shapes_of("H Town|2023|2024|2025\nOslo|1|2|to come\nRome|3|4|ask us")
+    columns = {column.name: column.texts() for column in table.columns}
+    assert (columns["value"][:3], columns["cell_marks"][2]) == (["1", "2", ""], "to come")
+    assert [finding.code for finding in table.findings] == [Code.WORDS_AS_MARKS]
+
+
+@pytest.mark.parametrize(
+    ("header", "labels"),
+    [
+        ("gdp_1957|pop_1957", {"measure": "gdp,pop", "year": "1957,1957"}),
+        ("POP2010|POP2020", {"measure": "POP,POP", "year": "2010,2020"}),
+        ("2024 Plan|2024 Actual", {"measure": "Plan,Actual", "year": "2024,2024"}),
+        ("Catch in 2023 (kg)|Catch in 2024 (kg)", {"measure": "Catch (kg),Catch (kg)", "year": "2023,2024"}),
+        ("Sales Jan|Sales Feb", {"measure": "Sales,Sales", "month": "Jan,Feb"}),
+        ("co2_2020_Q1|co2_2020_Q2", {"measure": "co2,co2", "period": "2020 Q1,2020 Q2"}),
+        ("area|gdp_1952|gdp_1957", {"measure": "area,gdp,gdp", "year": ",1952,1957"}),
+    ],
+)
+def test_a_name_is_split_into_its_measure_and_its_period(header, labels):
+    found = labels_of(f"H Land|{header}\nPeru" + "|7" * len(header.split("|")))
+    assert {name: texts for name, texts in found.items() if name != "Land"} == labels
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        *("Jan 2023|Feb 2023", "FY 2023|FY 2024", "2023 (est.)|2024 (est.)", "Fall 2023|Fall 2024", "2023|2024 Plan"),
+        *("Before 1950|After 1950", "1000 to 1999|2000 to 2999", "Theresa May|Brian May", "Shop 1901|Mill 1957"),
+        *("Ward 1901|Ward 1902|Ward 2101", "Yes|Measure 2000", "Board - NR2004|Board - NR2005"),
+    ],
+)
+def test_a_name_that_only_looks_like_that_stays_whole(header):
+    assert header.replace("|", ",") in labels_of(f"H Land|{header}\nPeru" + "|7" * len(header.split("|"))).values()
+
+
+# Tables of one template, and the columns that all of them have before `value`.
+TEMPLATES = {
+    "however many figures, and whatever adds up or repeats": (
+        [
+            "H Office|Candidate|Iona|Vivian|Total\nMayor|Ada|1|2|=:3\nMayor|Bo|4|7|=:11",
+            "H Office|Candidate|Iona|Total\nMayor|Ada|0|0\nClerk|Bo|0|0",
+            "H Office|Candidate|Iona\nMayor|Ada|5",
+        ],
+        ["Office", "Candidate", "column_label"],
+    ),
+    "codes that are numbers or text": (
+        ["H State|County|GEOID|Old|New\n41|12|41012|5|7", "H State|County|GEOID|Old|New\n01|003|01003|5|7"],
+        ["State", "County", "GEOID", "column_label"],
+    ),
+    "with or without records": (["H Town|2023|2024", "H Town|2023|2024\nOslo|1|2"], ["Town", "year"]),
+}
+
+
+@pytest.mark.parametrize(("pictures", "names"), TEMPLATES.values(), ids=TEMPLATES)
+def test_the_tables_of_one_template_get_one_shape(pictures, names):
+    assert [list(labels_of(picture)) for picture in pictures] == [names] * len(pictures)
+
+
+@pytest.mark.parametrize("second", ["Ada", "Bo"])
+def test_a_list_is_one_whether_or_not_its_labels_repeat(second):
+    wide, long = shapes_of(f"H Buyer|Item|Count|Price\nAda|Ink|3|9.5\n{second}|Pen|4|1.5")
+    assert long is wide
+
+
+@pytest.mark.parametrize("remark", ["", "new"])
+def test_a_remark_does_not_change_the_shape(remark):
+    assert long_of(f"H Town|Count|Price|Remarks\nOslo|3|9|{remark}\nRome|4|2|")["value"] == ["3", "9", "4", "2"]

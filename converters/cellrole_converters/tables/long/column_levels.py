@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from cellrole_converters.grammar.labelling_figures import numbers_columns
-from cellrole_converters.grammar.periods import period_of
+from cellrole_converters.grammar.periods import period_of, split_period
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import TableStructure
 from cellrole_converters.tables.footnotes import Footnotes
@@ -75,6 +75,26 @@ def align(paths: list[Path]) -> list[Level]:
         for level, label in zip(own, path, strict=True):
             levels[level][position] = label
     return [levels[row] for row in sorted(levels)]
+
+
+def split_names(levels: list[Level]) -> tuple[Level, Level] | None:
+    """Part a last level of names such as `gdp_1957` into measures and periods, if no other label is a period.
+
+    One such name among others may be chance. So may names that share neither part, such as `Shop 1901` and `Mill 1957`.
+    """
+    *upper, level = levels or [{}]
+    parts = {position: pair for position, label in level.items() if (pair := split_period(label.text))}
+    others = [label.text for position, label in level.items() if position not in parts]
+    if not parts or any(map(period_of, [*others, *(label.text for each in upper for label in each.values())])):
+        return None
+    pairs = set(parts.values())
+    measures, periods = map(set, zip(*pairs, strict=True))
+    has_one_year = len(periods) == 1 and not min(periods).isalpha() and (len(pairs) > 1 or not others)
+    is_numbered = any(text[-1].isdigit() and text.rstrip("0123456789_ ") in measures for text in others)  # Ward 2101
+    if is_numbered or not (len(measures) < len(pairs) or has_one_year):
+        return None
+    named, dated = ({at: level[at]._replace(text=pair[side]) for at, pair in parts.items()} for side in (0, 1))
+    return level | named, dated
 
 
 def _likeness(label: Label) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from cellrole_converters.grammar.periods import Period, period_of
 from cellrole_converters.tables.table import GROUPS, Column, Type
 
-_ROW_LABEL, _COLUMN_LABEL = "row_label", "column_label"
+_ROW_LABEL, COLUMN_LABEL = "row_label", "column_label"
 _VARIABLE = re.compile(
     r"""(?:\w+\ ){0,3}(?:year|quarter|month|period|time|age|sex|gender|region|country|industry|sector|type|size|status
     |class|category|group|level)(?:\ of(?:\ \w+){1,3})?""",
@@ -25,13 +25,13 @@ def label_names(row_levels: list[Column], column_levels: list[Column]) -> list[s
     if row_levels:
         names[-1], corner = _split_corner(row_levels[-1], column_levels)
     names = [
-        name if name and name not in GROUPS else _period_name(level) or name
+        name if name and name not in GROUPS else period_name(level) or name
         for name, level in zip(names, row_levels, strict=True)
     ]
     return _numbered(names, _ROW_LABEL) + _level_names(column_levels, corner)
 
 
-def _period_name(column: Column) -> str:
+def period_name(column: Column) -> str:
     """Give `year`, `quarter`, `month`, `date` or `period` if most labels are such, and else nothing."""
     if column.type in (Type.DATE, Type.DATETIME):
         return "date"
@@ -48,14 +48,14 @@ def _level_names(levels: list[Column], corner: str) -> list[str]:
     A label such as `Age group` over all the measures names the level below it. `corner` is what the table's corner says
     of the columns, and names the only level, or the one of periods.
     """
-    names = [_period_name(level) for level in levels]
+    names = [level.name or period_name(level) for level in levels]
     for index, level in enumerate(levels[:-1]):
         label, *others = set(level.texts()[:-1])
         if not others and len(levels) <= _MOST_NAMED_LEVELS and _VARIABLE.fullmatch(label):
             names[index + 1] = label
-    if corner and (len(levels) == 1 or any(map(_period_name, levels))):
-        names[next((index for index, level in enumerate(levels) if _period_name(level)), 0)] = corner
-    return _numbered(names, _COLUMN_LABEL)
+    if corner and (len(levels) == 1 or any(map(period_name, levels))):
+        names[next((index for index, level in enumerate(levels) if period_name(level)), 0)] = corner
+    return _numbered(names, COLUMN_LABEL)
 
 
 def _split_corner(corner: Column, levels: list[Column]) -> tuple[str, str]:
@@ -66,7 +66,7 @@ def _split_corner(corner: Column, levels: list[Column]) -> tuple[str, str]:
     rows, *columns = _SPLIT_CORNER.split(corner.name, maxsplit=1)
     if columns and levels:
         return rows, columns[0]
-    is_misplaced = not _period_name(corner) and corner.name.casefold() in map(_period_name, levels)
+    is_misplaced = not period_name(corner) and corner.name.casefold() in map(period_name, levels)
     return ("", corner.name) if is_misplaced and corner.type == Type.TEXT else (corner.name, "")
 
 

@@ -32,13 +32,15 @@ class Observations(NamedTuple):
     is_marked: NDArray[np.bool_]  # the cell's text says more than its value
 
 
-def observe(sheet: Sheet, measures: list[Column], footnotes: Footnotes, is_kept: NDArray[np.bool_]) -> Observations:
+def observe(
+    sheet: Sheet, measures: list[Column], footnotes: Footnotes, is_kept: NDArray[np.bool_], *, has_words: bool
+) -> Observations:
     """Make an observation of each cell of the measures that is not empty.
 
-    `is_kept` tells the records that get a row even if they have no such cell.
+    `is_kept` tells the records that get a row even if they have no such cell. Words among figures become marks,
+    unless `has_words` says that they are values too.
     """
-    is_numeric = any(column.type in NUMERIC or column.is_figures for column in measures)
-    if is_numeric:
+    if not has_words and any(each.is_figures or (each.type in NUMERIC and not each.missing.all()) for each in measures):
         sheet = _with_raised_flags(sheet, [column for column in measures if column.type == Type.TEXT], footnotes)
         measures = [_figures_of(sheet, column) if column.type == Type.TEXT else column for column in measures]
     cells = np.column_stack([np.asarray(column.cells) for column in measures])

@@ -1,7 +1,7 @@
 """From a wide table to its long one."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
@@ -16,8 +16,8 @@ from cellrole_converters.structure import NO_CELL, TableStructure
 from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.headers import unique_names
 from cellrole_converters.tables.listing import addresses_of, range_of
-from cellrole_converters.tables.long.column_levels import Label, Level, Path, align, read_paths
-from cellrole_converters.tables.long.measures import find_measures
+from cellrole_converters.tables.long.column_levels import Label, Level, Path, align, read_paths, split_names
+from cellrole_converters.tables.long.measures import find_measures, is_called, is_words
 from cellrole_converters.tables.long.naming import label_names, with_typed_years
 from cellrole_converters.tables.long.observations import NO_MEASURE, Observations, observe
 from cellrole_converters.tables.long.row_levels import Keys, row_levels
@@ -40,29 +40,46 @@ from cellrole_converters.tables.table import (
     text_column,
 )
 
+_MEASURE = "measure"
 _RESERVED = (VALUE, UNIT, SOURCE_CELL, SOURCE_MARKS, SOURCE_NOTES, *TRAILING)
 
 
-def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -> ExtractedTable:
-    """Give the table with one observation a row, or `table` itself if it has nothing to unpivot.
+def long_table(
+    sheet: Sheet, structure: TableStructure, table: ExtractedTable, keep: Sequence[str] = ()
+) -> ExtractedTable:
+    """Give the table with one observation a row. If it has nothing to unpivot, its columns stay the same list.
 
-    `table` is the wide one that `extract_tables` made of `structure`, so that it has its notes.
+    `table` is the wide one that `extract_tables` made of `structure`, so that it has its notes. If it has any of the
+    columns to `keep`, all its others are unpivoted.
     """
+    lacking = [name for name in keep if not any(is_called(column, name) for column in table.columns)]
+    if lacking:
+        table = replace(
+            table, findings=[*table.findings, *(Finding(Code.NO_COLUMN_TO_KEEP, (), (name,)) for name in lacking)]
+        )
     own = [column for column in table.columns if column.letter]
     footnotes = Footnotes(table.notes)
     paths = read_paths(sheet, structure, footnotes)
-    positions = find_measures(structure, own, paths)
+    if is_directed := len(lacking) < len(keep):
+        positions = [index for index, column in enumerate(own) if not any(is_called(column, name) for name in keep)]
+    else:
+        positions = find_measures(structure, own, paths)
     if not positions:
         return table
     measures = [own[index] for index in positions]
     describing = [own[index] for index in sorted(set(range(len(own))) - set(positions))]
     groups = [column for column in table.columns if column.name in GROUPS]
-    observed = observe(sheet, measures, footnotes, ~_are_parents(structure))
+    has_words = is_directed and any(map(is_words, measures))
+    observed = observe(sheet, measures, footnotes, ~_are_parents(structure), has_words=has_words)
 
     by_record, record_keys = row_levels(sheet, structure, [*groups, *describing], footnotes)
     levels = align(_told_apart([paths[index] for index in positions], measures))
+    if split := split_names(levels):
+        levels[-1:] = split
     letters = "-".join(dict.fromkeys((measures[0].letter, measures[-1].letter)))
     by_measure = _column_labels(levels, len(measures), letters)
+    if split:
+        by_measure[-2] = replace(by_measure[-2], name=_MEASURE)
     of_measures = _identities(by_measure, len(measures) + 1)
     repeats = _repeats(observed, _identities(by_record, len(table)), of_measures)
     labels = [_spread(column, observed.records) for column in by_record]
@@ -92,6 +109,9 @@ def long_table(sheet: Sheet, structure: TableStructure, table: ExtractedTable) -
         *_footnotes(observed, marks.tolist(), record_keys, levels, footnotes),
     ]
     findings = _inherited_findings(table, observed.value, describing) + of_units
+    if observed.value.type != Type.TEXT:
+        worded = (each for each in measures if is_words(each))
+        findings += (Finding(Code.WORDS_AS_MARKS, range_of(sheet, each), column=each.name) for each in worded)
     findings += (
         Finding(column.left_as_text, range_of(sheet, column), column=column.name)
         for column in columns
