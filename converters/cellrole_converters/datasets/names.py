@@ -1,5 +1,7 @@
 """Telling from their names whether two columns mean the same."""
 
+from difflib import SequenceMatcher
+
 Words = tuple[str, ...]
 
 # Each line has words that mean the same at the head of a column. The first stands for the others.
@@ -52,6 +54,8 @@ _CONTRASTING_WORDS = """
     loser debit credit birth residence primary secondary von nach alt neu soll ist"""
 _CONTRASTS = frozenset(_CONTRASTING_WORDS.split())
 _SHORTEST_PLURAL = 4  # letters; "gas" is none
+_SHORTEST_START = 3  # letters of a word that was cut short
+_LEAST_LIKENESS = 0.75  # the share of letters in common, of the words in which two names differ
 _SHORTEST_MISSPELT = 7  # letters; among shorter words, one letter often makes another word
 
 
@@ -69,6 +73,21 @@ def is_reworded(first: Words, second: Words) -> bool:
     if len(missing) == len(added) == 1:
         return _is_slip(missing[0], added[0])
     return bool(shorter) and not missing and len(added) <= 1 and _NEUTRAL.issuperset(added)
+
+
+def are_near(first: Words, second: Words) -> bool:
+    """Tell whether one name is nearly the other: with further words, or with a few other letters. It may mean more."""
+    one, other = _usual(first), _usual(second)
+    if not (one and other):
+        return False
+    if set(one) <= set(other) or set(other) <= set(one):
+        return True
+    own, others = ("".join(word for word in each if word not in rest) for each, rest in ((one, other), (other, one)))
+    if not (own.isalpha() and others.isalpha()):
+        return False
+    shorter, longer = sorted((own, others), key=len)
+    is_start = len(shorter) >= _SHORTEST_START and longer.startswith(shorter)
+    return is_start or SequenceMatcher(None, shorter, longer).ratio() >= _LEAST_LIKENESS
 
 
 def are_contrasted(first: Words, second: Words) -> bool:

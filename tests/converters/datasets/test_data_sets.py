@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from cellrole_converters.datasets.combining import combine_tables, data_sets, templates
+from cellrole_converters.datasets.combining import combine_tables, data_sets, matching, templates
 from tests.converters.datasets.reports import TOWNS, combined, report, sourced, values
 
 FIRST, SECOND, GAP = ["11", "14", "17", "20"], ["18", "21", "24", "27"], [""] * 4
@@ -208,3 +208,53 @@ def test_a_template_whose_columns_never_come_again_is_not_made_one_huge_table(mo
     monkeypatch.setattr(data_sets, "_MOST_FURTHER_COLUMNS", 1)
     found = combined(*(report(f"Town|Sales {year}") for year in (2023, 2024, 2025)))
     assert ["--shape long" in each.warnings[0] for each in found] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("corner", "titles", "labels", "count"),
+    [
+        ("", ("", ""), FRUIT, 2),
+        ("Name", ("", ""), FRUIT, 2),
+        ("", ("", ""), TOWNS, 1),
+        ("", ("Election 2022", "Election 2026"), FRUIT, 1),
+        ("Precinct", ("", ""), FRUIT, 1),
+        ("Precinct", ("Mayor", "Sheriff"), TOWNS, 1),
+        ("Precinct", ("Mayor", "Rainfall"), FRUIT, 2),
+    ],
+)
+def test_long_tables_of_the_same_columns_need_a_sign_beyond_common_names(corner, titles, labels, count):
+    pictures = report(f"{corner}|Ada|Bo", titles[0]), report(f"{corner}|Cy|Di|Ed", titles[1], labels=labels)
+    found = combined(*pictures, long=True)
+    assert (len(found), found[0].warnings) == (count, [])
+    assert {label for each in found for label in values(each)["column_label"]} == {"Ada", "Bo", "Cy", "Di", "Ed"}
+
+
+def test_the_same_months_are_no_sign():
+    months = ("January", "February", "March", "April")
+    assert len(combined(*(report(f"Month|{name}", "", labels=months) for name in ("Rain", "Rent")), long=True)) == 2
+
+
+def test_long_tables_whose_labels_lie_at_other_levels_stay_apart():
+    two_levels = "t:Town report\nH |Bill 7|Bill 7|Bill 7\nH Town|For|Against|Void\nOslo|1|2|9\nRome|3|4|1\nPisa|5|6|2"
+    assert len(combined(report("Town|For|Against|Void"), two_levels, long=True)) == 2
+
+
+@pytest.mark.parametrize("name", ["Visits (all)", "Visitors", "Footfall"])
+@pytest.mark.parametrize("order", ["Staff|Cost|Stock|{}", "{}|Stock|Staff|Cost", "Cost|Staff|{}|Stock"])
+def test_a_column_that_begins_as_another_ends_is_warned_of_in_any_order(order, name):
+    (found,) = combined(report("Town|Staff|Cost|Stock|Visits"), report(f"Town|{order.format(name)}"))
+    assert [each.partition(": ")[2] for each in found.warnings] == [
+        f"column {name}: kept apart from Visits, since it may not mean the same"
+    ]
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_nearly_the_same_name_is_warned_of_wherever_it_stands(long):
+    (found,) = combined(report("Town|Visits|Staff|Cost"), report("Town|Rent|Staff|Cost|Visits (all)"), long=long)
+    assert "Visits (all): kept apart from Visits," in "".join(found.warnings)
+
+
+def test_nearly_the_same_name_is_warned_of_among_very_many(monkeypatch):
+    monkeypatch.setattr(matching, "_MOST_COMPARED", 2)
+    (found,) = combined(report("Town|Rent|Tax|Staff|Cost|Visits"), report("Town|Visits (all)|Staff|Cost"))
+    assert "Visits (all): kept apart from Visits," in "".join(found.warnings)

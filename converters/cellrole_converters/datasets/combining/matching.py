@@ -8,13 +8,15 @@ from itertools import combinations
 
 from cellrole_converters.datasets.combining.layouts import ColumnKind, Field, HeaderLayout, Key
 from cellrole_converters.datasets.combining.samples import ValueSample, are_of_one_size, overlap
-from cellrole_converters.datasets.names import are_contrasted, is_reworded
+from cellrole_converters.datasets.names import are_contrasted, are_near, is_reworded
 from cellrole_converters.grammar.periods import undated
 from cellrole_converters.grammar.units import Unit, split_unit
 
 _RENAMED_SIZE_FACTOR = 5  # by which the figures of a renamed column may differ in size
 _SAME_NAME_SIZE_FACTOR = 30  # this only tells cents from euros, and kilograms from tonnes
 _MOST_COMPARED = 200  # columns that some tables lack; each is compared with each
+_MOST_WITH_A_WORD = 20
+_UNSURE = "it may not mean the same"
 
 RelativePosition = tuple[str, Key | None, int]  # after or before which shared column, and how far from it
 
@@ -66,7 +68,7 @@ def match_columns(layouts: list[HeaderLayout]) -> list[ColumnMatch]:
                 alike[each.key, each.unit, each.name if is_taken else ""][layout] = each
     matches = [ColumnMatch(fields, rank) for rank, fields in enumerate(alike.values())]
     matches = _joined(matches, _namesakes(matches), _lacks_only_the_unit)
-    positions = cache(_relative_positions)
+    positions, order = cache(_relative_positions), cache(_order)
 
     def is_in_place_of(first: ColumnMatch, second: ColumnMatch) -> bool:
         own, others = positions(first.layout, second.layout), positions(second.layout, first.layout)
@@ -74,10 +76,18 @@ def match_columns(layouts: list[HeaderLayout]) -> list[ColumnMatch]:
 
     rivals = _rivals(matches, len(layouts))
     matches = _joined(matches, rivals, lambda one, other: _is_renamed(one, other, is_in_place_of(one, other)))
-    for pair in (*_namesakes(matches), *_rivals(matches, len(layouts))):
-        common, rare = sorted(pair, key=lambda each: (-each.table_count, each.rank))
-        if not rare.kept_from and (reason := _doubt(rare.usual, common.usual, is_in_place_of(rare, common))):
+    pairs = dict.fromkeys((*_namesakes(matches), *_rivals(matches, len(layouts))))
+    ordered = [sorted(pair, key=lambda each: (-each.table_count, each.rank)) for pair in pairs]
+    for common, rare in ordered:
+        if not rare.kept_from and (reason := _doubt(rare.usual, common.usual)):
             rare.kept_from = common, reason
+    # Any column may succeed one that ends, unless both have their places among the same neighbours. The labels of a
+    # long table leave no gaps, and are expected to change.
+    for common, rare in ordered:
+        if rare.kept_from or rare.usual.key.level or not _are_of_one_kind(rare.usual, common.usual):
+            continue
+        if is_in_place_of(rare, common) or order(rare.layout, common.layout) != order(common.layout, rare.layout):
+            rare.kept_from = common, _UNSURE
     return matches
 
 
@@ -90,9 +100,15 @@ def _namesakes(matches: list[ColumnMatch]) -> list[tuple[ColumnMatch, ColumnMatc
 
 
 def _rivals(matches: list[ColumnMatch], layout_count: int) -> list[tuple[ColumnMatch, ColumnMatch]]:
-    """Pair the columns of which one may be the other renamed. Names with a period are the first to be passed over."""
+    """Pair the columns of which one may be the other renamed. Of very many, most must share a word that few have."""
     partial = [match for match in matches if len(match.fields) < layout_count]
-    return _exclusive_pairs(sorted(partial, key=lambda each: undated(each.usual.key.words) != each.usual.key.words))
+    partial.sort(key=lambda each: (bool(each.usual.key.level), undated(each.usual.key.words) != each.usual.key.words))
+    by_word = defaultdict(list)
+    for match in partial if len(partial) > _MOST_COMPARED else ():
+        for word in dict.fromkeys(match.usual.key.words):
+            by_word[word].append(match)
+    groups = (partial, *(each for each in by_word.values() if len(each) <= _MOST_WITH_A_WORD))
+    return [pair for group in groups for pair in _exclusive_pairs(group)]
 
 
 def _exclusive_pairs(matches: list[ColumnMatch]) -> list[tuple[ColumnMatch, ColumnMatch]]:
@@ -140,7 +156,7 @@ def _is_renamed(first: ColumnMatch, second: ColumnMatch, is_in_place: bool) -> b
     Figures are never joined by their values alone, since a budget looks just like what was spent.
     """
     one, other = first.usual, second.usual
-    if one.unit != other.unit or (one.kind != other.kind and ColumnKind.EMPTY not in (one.kind, other.kind)):
+    if one.unit != other.unit or not _are_of_one_kind(one, other):
         return False
     if one.key.after == other.key.after and is_reworded(one.key.words, other.key.words):
         return are_of_one_size(first.sample, second.sample, _RENAMED_SIZE_FACTOR)
@@ -156,14 +172,24 @@ def _is_renamed(first: ColumnMatch, second: ColumnMatch, is_in_place: bool) -> b
     return same_texts and in_same_rows and not are_contrasted(*names)
 
 
-def _doubt(one: Field, other: Field, is_in_place: bool) -> str:
-    """Say why two similar columns are not joined, or give "" if nobody would take them for one."""
+def _doubt(one: Field, other: Field) -> str:
+    """Say why two columns of similar names are not joined, or give "" if their names are not similar."""
     has_same_words = one.key.words == other.key.words and one.is_named == other.is_named
     is_namesake = has_same_words and (one.key == other.key or bool(one.key.words))
     is_alike = is_namesake or is_reworded(one.key.words, other.key.words)
     if is_alike and one.unit != other.unit:
         return f"the units differ: {str(one.unit) or 'none stated'} and {str(other.unit) or 'none stated'}"
-    return "it may not mean the same" if is_alike or (is_in_place and one.kind == other.kind) else ""
+    return _UNSURE if is_alike or are_near(one.key.words, other.key.words) else ""
+
+
+def _are_of_one_kind(one: Field, other: Field) -> bool:
+    return one.kind == other.kind or ColumnKind.EMPTY in (one.kind, other.kind)
+
+
+def _order(layout: HeaderLayout, other: HeaderLayout) -> list[Key]:
+    """List the columns that both layouts have, in the order of the first."""
+    shared = {each.key for each in other.fields}
+    return [each.key for each in layout.fields if each.key in shared]
 
 
 def _relative_positions(layout: HeaderLayout, other: HeaderLayout) -> dict[Field, set[RelativePosition]]:
