@@ -9,16 +9,23 @@ import pandas as pd
 from cellrole.inputs import listed
 from cellrole.lists import AnyList, as_file
 from cellrole.problems import CellroleWarning, check_option, wrong_type
-from cellrole.results import NAMES, SHAPES, Shape, Table
+from cellrole.results import NAMES, Keep, Shape, Table, names_to_keep
 from cellrole_converters.datasets.combining import MappingRow, Stack, TableSource, combine_tables, read_column_map
+from cellrole_converters.findings import Code
 from cellrole_converters.tables.frames import Names, to_frame
+from cellrole_converters.tables.long import check_kept
 
 ColumnNames: TypeAlias = AnyList | Mapping[str, str]
 _MOST_WARNINGS_QUOTED = 3
 
 
 def combine(
-    tables: Iterable[Table], *, columns: ColumnNames | None = None, shape: Shape = "wide", names: Names = "sheet"
+    tables: Iterable[Table],
+    *,
+    columns: ColumnNames | None = None,
+    shape: Shape = "wide",
+    keep: Keep = None,
+    names: Names = "sheet",
 ) -> list[pd.DataFrame]:
     """Join the tables of each template, also where columns were added, left out, moved or renamed.
 
@@ -31,6 +38,8 @@ def combine(
         list is what `column_map` gives or ``cellrole extract --combine`` writes, after you have edited it.
     shape : {"wide", "long"}, default="wide"
         The tables as they lie in their sheets, or with one value in each row.
+    keep : str or list of str, default=None
+        As for `Table.long`. A table that lacks one of these columns gives a warning.
     names : {"sheet", "sql"}, default="sheet"
         The columns' names as in the sheet, or as SQL takes them without quotes.
 
@@ -53,22 +62,21 @@ def combine(
     """
     check_option("names", names, NAMES)
     frames = []
-    for data_set in _data_sets(tables, columns, shape):
+    for data_set in _data_sets(tables, columns, shape, keep):
         frames.append(frame := to_frame(data_set.columns, names))
         frame.attrs = {"name": data_set.name, "warnings": data_set.warnings}
-        if found := frame.attrs["warnings"]:
-            quoted, others = found[:_MOST_WARNINGS_QUOTED], found[_MOST_WARNINGS_QUOTED:]
-            more = [f"and {len(others)} more, in the frame's attrs"] * bool(others)
-            warnings.warn("\n".join(quoted + more), CellroleWarning, stacklevel=2)
+        _warn(data_set.warnings, "more, in the frame's attrs", stacklevel=3)
     return frames
 
 
-def column_map(tables: Iterable[Table], *, columns: ColumnNames | None = None, shape: Shape = "wide") -> pd.DataFrame:
+def column_map(
+    tables: Iterable[Table], *, columns: ColumnNames | None = None, shape: Shape = "wide", keep: Keep = None
+) -> pd.DataFrame:
     """List which column of which table `combine` puts under which name. Edit it, and pass it back as `columns`.
 
     Parameters
     ----------
-    tables, columns, shape
+    tables, columns, shape, keep
         As for `combine`.
 
     Returns
@@ -84,22 +92,32 @@ def column_map(tables: Iterable[Table], *, columns: ColumnNames | None = None, s
     >>> cellrole.combine(tables, columns=columns)[0].columns[:3].tolist()
     ['Town', 'Sold', 'Revenue']
     """
-    rows = [row for data_set in _data_sets(tables, columns, shape) for row in data_set.mapping]
+    rows = [row for data_set in _data_sets(tables, columns, shape, keep) for row in data_set.mapping]
     return pd.DataFrame(rows, columns=MappingRow._fields)
 
 
-def _data_sets(tables: Iterable[Table], columns: ColumnNames | None, shape: Shape) -> list[Stack]:
-    check_option("shape", shape, SHAPES)
-    sourced = []
+def _data_sets(tables: Iterable[Table], columns: ColumnNames | None, shape: Shape, keep: Keep) -> list[Stack]:
+    kept, sourced, names, lacking = names_to_keep(shape, keep), [], list[str](), list[str]()
     for table in listed(tables):
         if not isinstance(table, Table):
             raise wrong_type("tables", "what extract gives, a list of Table", table)
         source = TableSource(table.file, table.sheet, table.range, table.title, table.notes)
-        sourced.append((source, table._shaped(shape).columns))
+        shaped = table._shaped(shape, kept)
+        sourced.append((source, shaped.columns))
+        names += (column.name for column in table._wide.columns)
+        lacking += (f"{source}: {each.words}" for each in shaped.findings if each.code == Code.NO_COLUMN_TO_KEEP)
+    check_kept(kept, names)
+    _warn(lacking, "more", stacklevel=4)
     if isinstance(columns, Mapping):
         levels = {column.name for _, own in sourced for column in own if shape == "long" and column.letter}
         columns = _as_list(columns, sorted(levels))
     return combine_tables(sourced, None if columns is None else read_column_map(as_file("columns", columns)))
+
+
+def _warn(found: list[str], more: str, stacklevel: int) -> None:
+    if found:
+        quoted, others = found[:_MOST_WARNINGS_QUOTED], found[_MOST_WARNINGS_QUOTED:]
+        warnings.warn("\n".join(quoted + [f"and {len(others)} {more}"] * bool(others)), CellroleWarning, stacklevel)
 
 
 def _as_list(names: Mapping[str, str], levels: list[str]) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from itertools import chain, islice
 from numbers import Integral
+from typing import get_args
 
 import pandas as pd
 
@@ -11,11 +12,12 @@ from cellrole.inputs import AnyPath, Content, Spreadsheets
 from cellrole.lists import AnyList
 from cellrole.problems import CellroleWarning, check_option, wrong_type
 from cellrole.reading import FileReading, Sheets
-from cellrole.results import NAMES, SHAPES, Shape, SheetResult, Table
+from cellrole.results import NAMES, Keep, Shape, SheetResult, Table, names_to_keep
 from cellrole_converters.corpus import OnError
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tables.frames import Names
 from cellrole_converters.tables.table import DateOrder, DecimalSign, Spelling
+from cellrole_converters.tables.turning import Orientation, oriented
 from cellrole_converters.wording import some_of
 
 
@@ -28,6 +30,7 @@ def extract(
     hidden: bool = False,
     decimal: DecimalSign | None = None,
     dates: DateOrder | None = None,
+    orientation: Orientation | None = None,
     encoding: str | None = None,
     on_error: OnError = None,
 ) -> list[Table]:
@@ -49,6 +52,8 @@ def extract(
         The decimal sign, where text such as 1,234 leaves it open.
     dates : {"day-first", "month-first"}, default=None
         The order of a date's parts, where text such as 1/2/24 leaves it open.
+    orientation : {"rows", "columns"}, default=None
+        Where the sheets have their records. With "columns", each table is turned. None decides for each table.
     encoding : str, default=None
         That of CSV and HTML files which are not in Unicode. Without it, one is guessed and the table warns.
     on_error : callable, default=None
@@ -79,7 +84,7 @@ def extract(
     """
     spelling = Spelling(decimal, dates)
     tables = []
-    for result in _results(FileReading(paths, model, sheet, labels, hidden, encoding, on_error), spelling):
+    for result in _results(FileReading(paths, model, sheet, labels, hidden, encoding, on_error), spelling, orientation):
         tables += result.tables
         for warning in result.warnings:
             warnings.warn(f"{result.place}: {warning}", CellroleWarning, stacklevel=2)
@@ -95,6 +100,7 @@ def extract_sheets(
     hidden: bool = False,
     decimal: DecimalSign | None = None,
     dates: DateOrder | None = None,
+    orientation: Orientation | None = None,
     encoding: str | None = None,
     on_error: OnError = None,
 ) -> Iterator[SheetResult]:
@@ -104,7 +110,7 @@ def extract_sheets(
 
     Parameters
     ----------
-    paths, model, sheet, labels, hidden, decimal, dates, encoding, on_error
+    paths, model, sheet, labels, hidden, decimal, dates, orientation, encoding, on_error
         As for `extract`.
 
     Returns
@@ -119,7 +125,7 @@ def extract_sheets(
     ('title', 1)
     """
     spelling = Spelling(decimal, dates)
-    results = _results(FileReading(paths, model, sheet, labels, hidden, encoding, on_error), spelling)
+    results = _results(FileReading(paths, model, sheet, labels, hidden, encoding, on_error), spelling, orientation)
     # Only reading can tell that no file has the sheet, so the first result does not wait to be asked for.
     return results if sheet is None else chain(list(islice(results, 1)), results)
 
@@ -130,11 +136,13 @@ def read_table(
     *,
     table: int | None = None,
     shape: Shape = "wide",
+    keep: Keep = None,
     names: Names = "sheet",
     model: AnyPath | None = None,
     labels: AnyList | None = None,
     decimal: DecimalSign | None = None,
     dates: DateOrder | None = None,
+    orientation: Orientation | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read the one table of a sheet, as `pandas.read_excel` would if it were told where the table lies.
@@ -149,9 +157,11 @@ def read_table(
         Which of several tables to take, counted from 0.
     shape : {"wide", "long"}, default="wide"
         The table as it lies in the sheet, or with one value in each row; see `Table.long`.
+    keep : str or list of str, default=None
+        As for `Table.long`.
     names : {"sheet", "sql"}, default="sheet"
         The columns' names as in the sheet, or as SQL takes them without quotes.
-    model, labels, decimal, dates, encoding
+    model, labels, decimal, dates, orientation, encoding
         As for `extract`.
 
     Returns
@@ -175,7 +185,7 @@ def read_table(
     >>> int(frame.loc[~frame.is_derived, "Units"].sum())
     101
     """
-    check_option("shape", shape, SHAPES)
+    keep = names_to_keep(shape, keep)
     check_option("names", names, NAMES)
     if isinstance(table, bool) or not isinstance(table, Integral | None):
         raise wrong_type("table", "a position from 0", table)
@@ -183,9 +193,9 @@ def read_table(
     reading = FileReading(path, model, sheet, labels, False, encoding, None)
     if len(reading.sources) > 1:
         raise CellroleError(f"read_table takes one file, not {len(reading.sources)}; extract takes any number")
-    results = list(_results(reading, spelling))
+    results = list(_results(reading, spelling, orientation))
     found = _the_table(results, table, results[0].place if len(results) == 1 else reading.sources[0].name)
-    frame = found.to_frame(shape=shape, names=names)
+    frame = found.to_frame(shape=shape, keep=keep, names=names)
     doubt = [f"the table is in doubt, at a confidence of {found.confidence:.2f}"] * found.is_in_doubt
     of_sheets = [warning for result in results for warning in result.warnings]
     if problems := doubt + frame.attrs["warnings"] + of_sheets:
@@ -193,8 +203,13 @@ def read_table(
     return frame
 
 
-def _results(reading: FileReading, spelling: Spelling) -> Iterator[SheetResult]:
-    return (SheetResult.of(file, sheet, structure, spelling) for file, _, sheet, structure in reading)
+def _results(reading: FileReading, spelling: Spelling, orientation: Orientation | None) -> Iterator[SheetResult]:
+    if orientation is not None:
+        check_option("orientation", orientation, get_args(Orientation))
+    return (
+        SheetResult.of(file, sha256, sheet, oriented(sheet, structure, orientation), spelling)
+        for file, sha256, sheet, structure in reading
+    )
 
 
 def _the_table(results: list[SheetResult], position: int | None, place: str) -> Table:

@@ -1,6 +1,7 @@
 """What reading gives: tables, and the sheets that they come from."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any, Literal, Self, TypeAlias, get_args
@@ -8,6 +9,7 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 import numpy as np
 import pandas as pd
 
+from cellrole.inputs import listed
 from cellrole.notebook import sheet_html, table_html
 from cellrole.problems import check_option, wrong_type
 from cellrole_converters.errors import CellroleError
@@ -32,14 +34,17 @@ from cellrole_converters.tables.listing import (
     list_key_values,
     list_leftovers,
 )
-from cellrole_converters.tables.long import long_table
+from cellrole_converters.tables.long import check_kept, long_table
 from cellrole_converters.tables.table import Spelling, text_column
+from cellrole_converters.tables.turning import turned
 from cellrole_converters.wording import place_name
+from cellrole_converters.writers.chunks import chunks_of
 from cellrole_converters.writers.declared_names import declared_names
-from cellrole_converters.writers.markdown import part_to_markdown, to_markdown
-from cellrole_converters.writers.parts import About, cut_into_parts
+from cellrole_converters.writers.markdown import to_markdown
+from cellrole_converters.writers.parts import LEAST_PART_SIZE, About
 
 Shape: TypeAlias = Literal["wide", "long"]
+Keep: TypeAlias = str | int | Iterable[str | int] | None
 SHAPES, NAMES = get_args(Shape), get_args(Names)
 
 
@@ -61,6 +66,8 @@ class Table:
         "columns" if it was turned.
     taught_by : str
         The labelled sheets whose labels were carried to its sheet.
+    sha256 : str
+        The SHA-256 of its file, in hexadecimal digits.
 
     Examples
     --------
@@ -80,9 +87,12 @@ class Table:
     warnings: list[str] = field(repr=False)
     orientation: str = field(repr=False)
     taught_by: str = field(repr=False)
+    sha256: str = field(repr=False)
     _sheet: Sheet = field(repr=False)
     _structure: TableStructure = field(repr=False)
     _wide: arrays.ExtractedTable = field(repr=False)
+    _whole: Structure = field(repr=False)
+    _spelling: Spelling = field(repr=False)
 
     @property
     def place(self) -> str:
@@ -108,7 +118,7 @@ class Table:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """The values. Its `attrs` hold the file, sheet, range, title, notes, warnings and confidence."""
+        """The values. Its `attrs` hold the file, sha256, sheet, range, title, notes, warnings and confidence."""
         return self.to_frame()
 
     @cached_property
@@ -133,14 +143,39 @@ class Table:
         """For each column of `frame`: its letter, its type, whether it is derived or hidden, and its whole header."""
         return pd.DataFrame(map(describe_column, self._wide.columns)).set_index("column")
 
-    def long(self) -> pd.DataFrame:
+    def turned(self) -> "Table":
+        """Give the table with its rows and columns swapped. Its values are typed anew, by their new columns.
+
+        Examples
+        --------
+        >>> (table,) = cellrole.extract("visitors.xlsx")
+        >>> table.turned().frame["North"].tolist()[:2]
+        [120, 135]
+        """
+        tables = list(self._whole.tables)
+        position = tables.index(self._structure)
+        tables[position] = turned(self._sheet, self._structure)
+        whole = replace(self._whole, tables=tables)
+        return SheetResult.of(self.file, self.sha256, self._sheet, whole, self._spelling).tables[position]
+
+    def long(self, keep: Keep = None) -> pd.DataFrame:
         """Give one value in each row, with all its labels. A list of records with nothing to unpivot stays as it is.
+
+        Parameters
+        ----------
+        keep : str or list of str, default=None
+            The columns of `frame` that stay columns. All others are then unpivoted, whatever they hold.
 
         Returns
         -------
         frame : DataFrame
             A column for each level of the row labels and of the column labels, and then `value`, `unit`, `is_derived`,
             `cell_marks` and `source_cell`. Its `attrs` are as those of `frame`.
+
+        Raises
+        ------
+        CellroleError
+            If the table has no column of a name in `keep`.
 
         Examples
         --------
@@ -150,15 +185,17 @@ class Table:
         0  North  2023    120          B4
         1  North  2024    135          C4
         """
-        return self.to_frame(shape="long")
+        return self.to_frame(shape="long", keep=keep)
 
-    def to_frame(self, *, shape: Shape = "wide", names: Names = "sheet") -> pd.DataFrame:
+    def to_frame(self, *, shape: Shape = "wide", keep: Keep = None, names: Names = "sheet") -> pd.DataFrame:
         """Give a new DataFrame of the values, such as `frame` or `long` gives.
 
         Parameters
         ----------
         shape : {"wide", "long"}, default="wide"
             The table as it lies in the sheet, or with one value in each row.
+        keep : str or list of str, default=None
+            As for `long`.
         names : {"sheet", "sql"}, default="sheet"
             The columns' names as in the sheet, or as SQL takes them without quotes.
 
@@ -169,17 +206,20 @@ class Table:
         ['town', 'units_sold']
         """
         check_option("names", names, NAMES)
-        frame = to_frame(self._shaped(shape).columns, names)
-        frame.attrs.update(asdict(self._about(shape)).items())
+        table = self._checked(shape, keep)
+        frame = to_frame(table.columns, names)
+        frame.attrs.update(asdict(self._about(table)).items())
         return frame
 
-    def to_markdown(self, *, shape: Shape = "wide") -> str:
+    def to_markdown(self, *, shape: Shape = "wide", keep: Keep = None) -> str:
         """Give the table as Markdown, with its title, source, units, notes and warnings.
 
         Parameters
         ----------
         shape : {"wide", "long"}, default="wide"
             The table as it lies in the sheet, or with one value in each row.
+        keep : str or list of str, default=None
+            As for `long`.
 
         Examples
         --------
@@ -187,23 +227,31 @@ class Table:
         >>> table.to_markdown().splitlines()[0]
         '# Sales in January 2026'
         """
-        return to_markdown(self._shaped(shape).columns, self._about(shape))
+        table = self._checked(shape, keep)
+        return to_markdown(table.columns, self._about(table))
 
-    def chunks(self, rows: int = 50, *, shape: Shape = "wide") -> list[dict[str, Any]]:
+    def chunks(
+        self, rows: int = 50, *, size: int | None = None, shape: Shape = "wide", keep: Keep = None
+    ) -> list[dict[str, Any]]:
         """Cut the table into parts for a search index. Each repeats the title, the header and the notes.
 
         Parameters
         ----------
         rows : int, default=50
             The most records in a part.
+        size : int, default=None
+            The most characters in a part's `text`, from 200. What is too long for one part goes on in the next.
         shape : {"wide", "long"}, default="wide"
             The table as it lies in the sheet, or with one value in each row.
+        keep : str or list of str, default=None
+            As for `long`.
 
         Returns
         -------
         chunks : list of dict
-            Each has an `id`, its Markdown as `text`, the table's `file`, `sheet`, `range`, `title` and `confidence`,
-            its number from 1 as `part`, and the range of its own records as `part_range`. All are text or numbers.
+            Each has an `id`, its Markdown as `text`, the table's `file`, `sha256`, `sheet`, `range`, `title` and
+            `confidence`, its number from 1 as `part`, and the range of its own records as `part_range`. All are text
+            or numbers.
 
         Examples
         --------
@@ -211,33 +259,50 @@ class Table:
         >>> [chunk["part_range"] for chunk in table.chunks(rows=3)]
         ['A4:C6', 'A7:C8']
         """
-        if isinstance(rows, bool) or not isinstance(rows, Integral):
-            raise wrong_type("rows", "a whole number", rows)
-        if rows < 1:
-            raise CellroleError(f"rows must be at least 1, not {rows}")
-        about = self._about(shape)
-        shared = {name: getattr(about, name) for name in ("file", "sheet", "range", "title", "confidence")}
+        table = self._checked(shape, keep)
+        about, most = self._about(table), None if size is None else _at_least("size", size, LEAST_PART_SIZE)
+        shared = {name: getattr(about, name) for name in ("file", "sha256", "sheet", "range", "title", "confidence")}
         return [
-            {"id": f"{self.place} / {part.number}", "text": part_to_markdown(part, about)}
+            {"id": f"{self.place} / {part.number}", "text": text}
             | shared
             | {"part": part.number, "part_range": part.range}
-            for part in cut_into_parts(self._shaped(shape).columns, int(rows))
+            for part, text in chunks_of(table.columns, about, _at_least("rows", rows, 1), most)
         ]
 
     def _repr_html_(self) -> str:
         return table_html(self.place, self._wide, self.to_frame())
 
-    @cached_property
-    def _long(self) -> arrays.ExtractedTable:
-        return long_table(self._sheet, self._structure, self._wide)
+    def _shaped(self, shape: Shape, keep: tuple[str, ...]) -> arrays.ExtractedTable:
+        return long_table(self._sheet, self._structure, self._wide, keep) if shape == "long" else self._wide
 
-    def _shaped(self, shape: Shape) -> arrays.ExtractedTable:
-        check_option("shape", shape, SHAPES)
-        return self._long if shape == "long" else self._wide
+    def _checked(self, shape: Shape, keep: Keep) -> arrays.ExtractedTable:
+        names = names_to_keep(shape, keep)
+        check_kept(names, [column.name for column in self._wide.columns], f"{self.place}: has no")
+        return self._shaped(shape, names)
 
-    def _about(self, shape: Shape) -> About:
-        table = self._shaped(shape)
-        return About(self.file, self.sheet, self.range, self.title, table.notes, table.warnings, self.confidence)
+    def _about(self, table: arrays.ExtractedTable) -> About:
+        place = self.file, self.sheet, self.range
+        return About(*place, self.title, table.notes, table.warnings, self.confidence, self.sha256)
+
+
+def names_to_keep(shape: Shape, keep: Keep) -> tuple[str, ...]:
+    """Check the arguments that choose a shape. A column that is named by a year may be given as a number."""
+    check_option("shape", shape, SHAPES)
+    names = [] if keep is None else listed(keep)
+    for name in names:
+        if isinstance(name, bool) or not isinstance(name, str | Integral):
+            raise wrong_type("keep", "a column's name or a list of them", name)
+    if names and shape != "long":
+        raise CellroleError("keep needs shape='long'")
+    return tuple(map(str, names))
+
+
+def _at_least(name: str, number: object, least: int) -> int:
+    if isinstance(number, bool) or not isinstance(number, Integral):
+        raise wrong_type(name, "a whole number", number)
+    if int(number) < least:
+        raise CellroleError(f"{name} must be at least {least}, not {number}")
+    return int(number)
 
 
 @dataclass(frozen=True, eq=False)
@@ -273,7 +338,7 @@ class SheetResult:
     _found: Extraction = field(repr=False)
 
     @classmethod
-    def of(cls, file: str, sheet: Sheet, structure: Structure, spelling: Spelling) -> Self:
+    def of(cls, file: str, sha256: str, sheet: Sheet, structure: Structure, spelling: Spelling) -> Self:
         """Build the tables of a sheet whose structure is known."""
         found = extract_tables(sheet, structure, spelling)
         tables = [
@@ -287,9 +352,12 @@ class SheetResult:
                 table.warnings,
                 table.orientation,
                 structure.taught_by,
+                sha256,
                 sheet,
                 table_structure,
                 table,
+                structure,
+                spelling,
             )
             for table, table_structure in zip(found.tables, structure.tables, strict=True)
         ]

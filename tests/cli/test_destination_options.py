@@ -1,6 +1,8 @@
 import openpyxl
 import pytest
 
+from cellrole_converters.run_record import RunRecord
+from cellrole_converters.writers.options import OutputOptions
 from tests.cli.test_extract import extract
 from tests.converters.writers.test_destinations import query
 from tests.converters.writers.test_folder import rows
@@ -61,3 +63,21 @@ def test_predict_reads_only_the_chosen_sheet(book):
 def test_what_cannot_be_written_is_refused_before_any_work(tmp_path, options, message):
     result = extract(tmp_path, "absent.csv", "-o", "out", *options, before="import sys; sys.modules['duckdb'] = None; ")
     assert (result.returncode, message in result.stderr, list(tmp_path.iterdir())) == (1, True, [])
+
+
+def test_the_shape_is_directed_and_recorded(tmp_path, book):
+    (tmp_path / "other.csv").write_text("Site,In,Out\nWeir,10,4\nMill,25,9\nDock,7,1\n")
+    options, out = ("book.xlsx", "other.csv", "-o", "out", "--orientation", "columns"), tmp_path / "out"
+    result = extract(tmp_path, *options, "--keep", "Twon")
+    assert (result.returncode, out.exists()) == (1, False)
+    assert "no table has the column 'Twon' to keep; see the columns Town, Oslo" in result.stderr
+    assert "--shape wide" in extract(tmp_path, *options, "--keep", "Town", "--shape", "wide").stderr
+
+    assert extract(tmp_path, *options, "--keep", "Town", "--keep", "Oslo").returncode == 0
+    first, _, other = rows(out / "index.csv")
+    assert list(rows(out / first["path"])[0].values())[:4] == ["Net Sales", "10", "Rome", "25"]
+    assert (first["shape"], first["orientation"], first["warnings"]) == ("long", "columns", "")
+    assert "has no column Town to keep" in other["warnings"]
+    recorded = RunRecord.read(out).options
+    assert OutputOptions.of(recorded) == OutputOptions(shape="long", keep=("Town", "Oslo"), orientation="columns")
+    assert OutputOptions.of(recorded | {"shape": "wide"}).keep == ()

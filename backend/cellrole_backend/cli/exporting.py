@@ -38,7 +38,8 @@ from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.review.page import write_links
 
 _LISTED = 5
-_SHAPING_VALUES = ("shape", "decimal", "dates", "encoding")  # the options that can change a table's names or values
+# The options that can change a table's names or values.
+_SHAPING_VALUES = ("shape", "keep", "orientation", "decimal", "dates", "encoding")
 
 
 class ExportRun:

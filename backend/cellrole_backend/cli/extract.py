@@ -20,6 +20,7 @@ from cellrole_backend.cli.options import (
     Sheets,
     with_options,
 )
+from cellrole_converters.errors import CellroleError
 from cellrole_converters.findings import OPEN_SPELLING
 from cellrole_converters.wording import counted, some_of
 from cellrole_converters.writers.outcomes import Outcome
@@ -39,12 +40,24 @@ def table_options(
     shape: Annotated[
         Literal["wide", "long"] | None, Option(help="As in the sheet, or with one observation a row.  [default: wide]")
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Keep this column, and unpivot all others into the long shape. Can be repeated."),
+    ] = None,
+    orientation: Annotated[
+        Literal["rows", "columns"] | None,
+        Option(help="Where the sheets have their records. With columns, each table is turned (transposed)."),
+    ] = None,
     names: Annotated[
         Literal["sheet", "sql"] | None,
         Option(help="Columns' names as in the sheet, or such that SQL needs no quotes.  [default: sheet]"),
     ] = None,
     part_rows: Annotated[
         int | None, Option(metavar="N", min=1, help="Cut md and jsonl into parts of N rows that can be read alone.")
+    ] = None,
+    part_size: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Cut md and jsonl into parts of at most N characters of text."),
     ] = None,
     combine: Annotated[bool, Option("--combine", help="Stack the tables of each template into one file.")] = False,
     coloured: Annotated[
@@ -61,6 +74,8 @@ def table_options(
     ] = None,
 ) -> dict[str, Any]:
     """Collect the options that shape the tables and that the user gave, by name."""
+    if keep and shape == "wide":
+        raise CellroleError("--keep gives the long shape, so it cannot go with --shape wide")
     return {name: value for name, value in locals().items() if value}
 
 

@@ -29,6 +29,7 @@ from cellrole_converters.tables.listing import (
     ColumnEntry,
     describe_finding,
 )
+from cellrole_converters.tables.long import check_kept
 from cellrole_converters.tables.table import Column
 from cellrole_converters.wording import place_name
 from cellrole_converters.writers.csv import safe_lines
@@ -103,6 +104,7 @@ class RenderedSheet(NamedTuple):
     coloured: bytes | None
     excerpt: Excerpt
     taught_by: str
+    column_names: tuple[str, ...] = ()  # of its wide tables, if some are to be kept
 
 
 @dataclass
@@ -137,6 +139,7 @@ class TableWriter:
         self._folder, self._options = folder, options
         self._fields = _list_fields(options)
         self._stems: dict[str, int] = {}
+        self._column_names: dict[str, None] = {}  # of the wide tables, if some are to be kept
         self._combiner = Combiner(options.column_map)
         self._waiting: dict[str, tuple[_Entry, Callable[[], _Rows]]] = {}  # each with what loads its `by_cell`
 
@@ -162,6 +165,7 @@ class TableWriter:
         with self._files:
             if error_type is not None:
                 return
+            check_kept(self._options.keep, self._column_names)
             for data_set in self._combiner.stacks() if self._options.combine else ():
                 self._write_data_set(data_set)
             for entry, _load in self._waiting.values():
@@ -193,6 +197,7 @@ class TableWriter:
         if sheet.coloured:
             (self._folder / "coloured").mkdir(exist_ok=True)
             (self._folder / "coloured" / f"{stem}.xlsx").write_bytes(sheet.coloured)
+        self._column_names |= dict.fromkeys(sheet.column_names)
         self.tables += len(names)
         self.summaries[sheet.origin] = [
             table.summary._replace(name=name) for name, table in zip(names, sheet.tables, strict=True)

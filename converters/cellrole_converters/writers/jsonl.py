@@ -5,18 +5,18 @@ import re
 from typing import Any
 
 from cellrole_converters.tables.table import NUMERIC, Column, Type
-from cellrole_converters.writers.markdown import part_to_markdown
 from cellrole_converters.writers.parts import About, Part
 from cellrole_converters.writers.unicode import encodable
 
 _LINE_ENDS = re.compile(r"[\x85\u2028\u2029]")  # JSON allows them in a string, but some programs split lines there
 
 
-def part_to_line(part: Part, about: About) -> str:
-    """Give one part as a line of JSON, with its records both as objects and as Markdown."""
+def part_to_line(part: Part, about: About, text: str) -> str:
+    """Give one part as a line of JSON, with its records both as objects and as the Markdown `text`."""
     names = [encodable(column.name) for column in part.columns]
     content = {
         "file": encodable(about.file),
+        "sha256": about.sha256,
         "sheet": encodable(about.sheet),
         "range": about.range,
         "part": part.number,
@@ -29,7 +29,7 @@ def part_to_line(part: Part, about: About) -> str:
         "orientation": "columns" if part.is_turned else "rows",
         "columns": list(map(_describe, part.columns)),
         "records": [dict(zip(names, row, strict=True)) for row in zip(*map(_values, part.columns), strict=True)],
-        "text": part_to_markdown(part, about),
+        "text": text,
     }
     line = json.dumps(content, ensure_ascii=False, allow_nan=False)
     return _LINE_ENDS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"

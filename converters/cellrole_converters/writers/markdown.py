@@ -24,15 +24,21 @@ def to_markdown(columns: list[Column], about: About) -> str:
 
 def part_to_markdown(part: Part, about: About) -> str:
     """Give one part as a section, which begins with the only heading in it."""
-    title = about.title or place_name(about.file, about.sheet) or "Table"
-    heading = _inline(title).replace("#", r"\#") + (f" (part {part.number} of {part.total})" if part.total > 1 else "")
-    blocks = (
-        f"# {heading}",
-        _facts(part, about),
-        _table(part.columns),
-        _list("Notes", about.notes),
-        _list("Warnings", about.warnings),
-    )
+    return heading_of(part, about) + body_of(part, about)
+
+
+def heading_of(part: Part, about: About, longest_title: int | None = None) -> str:
+    """Give a part's heading, with the blank line after it."""
+    title = _inline(about.title or place_name(about.file, about.sheet) or "Table").replace("#", r"\#")
+    if longest_title and len(title) > longest_title:
+        title = f"{title[: longest_title - 1]}…"
+    return f"# {title}" + (f" (part {part.number} of {part.total})" if part.total > 1 else "") + "\n\n"
+
+
+def body_of(part: Part, about: About) -> str:
+    """Give all of a part that follows its heading."""
+    table = "\n".join(table_lines(part.columns)) if part.columns else ""
+    blocks = (_facts(part, about), table, _list("Notes", about.notes), _list("Warnings", about.warnings))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -70,17 +76,23 @@ def _has_fractions(columns: list[Column]) -> bool:
     return any(not each.letter and each.name.endswith(UNIT) and "%" in each.texts() for each in columns)
 
 
-def _table(columns: list[Column]) -> str:
+def table_lines(columns: list[Column]) -> list[str]:
+    """Give the line of names, the rule below it, and a line for each record."""
     names = [_inline(column.name) for column in columns]
     rules = ["--:" if column.type in NUMERIC else "---" for column in columns]
     texts = [list(map(_inline, each.texts())) if each.type == Type.TEXT else each.texts() for each in columns]
     rows: Iterable[Sequence[str]] = (names, rules, *zip(*texts, strict=True))
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return [f"| {' | '.join(row)} |" for row in rows]
 
 
 def _list(name: str, texts: Sequence[str]) -> str:
-    items = [_BLOCK_SYNTAX.sub(r"\1\\\2", _inline(text)) for text in texts]
+    items = [as_line(_inline(text)) for text in texts]
     return f"{name}:\n\n" + "\n".join(f"- {item}" for item in items) if items else ""
+
+
+def as_line(escaped: str) -> str:
+    """Keep a text at the start of a line from beginning a list, a quotation or a heading."""
+    return _BLOCK_SYNTAX.sub(r"\1\\\2", escaped.lstrip())
 
 
 def _inline(text: str) -> str:

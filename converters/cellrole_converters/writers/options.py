@@ -10,13 +10,14 @@ from typing import IO, Any, Literal, Self, get_args
 from cellrole_converters.datasets.combining import MAPPING_FILE, ColumnMap, read_column_map
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tables.table import UNSAID, Column, Spelling
+from cellrole_converters.tables.turning import Orientation
+from cellrole_converters.writers.chunks import chunks_of
 from cellrole_converters.writers.jsonl import part_to_line
-from cellrole_converters.writers.markdown import part_to_markdown
-from cellrole_converters.writers.parts import About, cut_into_parts
+from cellrole_converters.writers.parts import LEAST_PART_SIZE, About
 
 Format = Literal["csv", "parquet", "xlsx", "md", "jsonl", "duckdb"]
-# The formats that carry a table's title, notes and warnings: what writes one part, and what stands between two.
-_DOCUMENTS = {"md": (part_to_markdown, "\n"), "jsonl": (part_to_line, "")}
+_DOCUMENTS = ("md", "jsonl")  # the formats that carry a table's title, notes and warnings
+_PLAIN = ("format", "coloured", "shape", "names", "part_rows", "part_size", "orientation")
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,16 @@ class OutputOptions:
     shape: Literal["wide", "long"] = "wide"
     names: Literal["sheet", "sql"] = "sheet"
     part_rows: int | None = None
+    part_size: int | None = None
+    keep: tuple[str, ...] = ()
+    orientation: Orientation | None = None
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Take those of a command's options that shape the tables, by their names."""
-        plain = {name: given[name] for name in ("format", "coloured", "shape", "names", "part_rows") if name in given}
+        plain = {name: given[name] for name in _PLAIN if name in given}
+        if "keep" in given and plain.setdefault("shape", "long") == "long":
+            plain["keep"] = tuple(given["keep"])
         return cls(
             **plain,
             combine="combine" in given or "columns" in given,
@@ -60,6 +66,10 @@ class OutputOptions:
             raise CellroleError(f"there is no format {self.format!r}")
         if self.part_rows is not None and self.format not in _DOCUMENTS:
             raise CellroleError("--part-rows needs --format md or --format jsonl")
+        if self.part_size is not None and self.format not in _DOCUMENTS:
+            raise CellroleError("--part-size needs --format md or --format jsonl")
+        if self.part_size is not None and self.part_size < LEAST_PART_SIZE:
+            raise CellroleError(f"--part-size must be at least {LEAST_PART_SIZE}, not {self.part_size}")
         if self.format == "duckdb" and not find_spec("duckdb"):
             raise CellroleError('--format duckdb needs DuckDB: pip install "cellrole[duckdb]", or pip install duckdb')
 
@@ -69,6 +79,8 @@ def write_table(stream: IO[bytes], tables: Iterable[tuple[list[Column], About]],
     if options.format not in _DOCUMENTS:
         import_module(f"{__package__}.{options.format}").write(stream, (columns for columns, _ in tables))
         return
-    to_text, separator = _DOCUMENTS[options.format]
-    texts = (to_text(part, about) for columns, about in tables for part in cut_into_parts(columns, options.part_rows))
-    stream.writelines(f"{separator if position else ''}{text}".encode() for position, text in enumerate(texts))
+    separator = ""
+    for columns, about in tables:
+        for part, text in chunks_of(columns, about, options.part_rows, options.part_size):
+            stream.write((part_to_line(part, about, text) if options.format == "jsonl" else separator + text).encode())
+            separator = "\n"

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cellrole_converters.ranges import Box, column_index
 from cellrole_converters.tables.table import SOURCE_CELL, SOURCE_ROW, Column
+
+LEAST_PART_SIZE = 200  # characters; fewer would hold little but the heading
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class About:
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()
     confidence: float | None = None
+    sha256: str = ""  # of the file
 
 
 class Part(NamedTuple):
@@ -28,6 +31,11 @@ class Part(NamedTuple):
     number: int  # from 1
     total: int  # of the table's parts
     range: str  # in the sheet, around its records; empty if it has none
+
+    @classmethod
+    def of(cls, columns: list[Column], number: int, total: int) -> Self:
+        """Make a part of these columns' records."""
+        return cls(columns, number, total, _range_around(columns))
 
     @property
     def is_turned(self) -> bool:
@@ -41,9 +49,12 @@ def cut_into_parts(columns: list[Column], part_rows: int | None = None) -> Itera
     size = part_rows or count
     starts = range(0, count, size)
     for number, start in enumerate(starts, 1):
-        records = slice(start, start + size)
-        part = [replace(each, values=each.values[records], cells=None, fills=None, readings={}) for each in columns]
-        yield Part(part, number, len(starts), _range_around(part))
+        yield Part.of(records_of(columns, slice(start, start + size)), number, len(starts))
+
+
+def records_of(columns: list[Column], records: slice) -> list[Column]:
+    """Give the columns with only these records."""
+    return [replace(each, values=each.values[records], cells=None, fills=None, readings={}) for each in columns]
 
 
 def _range_around(columns: list[Column]) -> str:

@@ -18,7 +18,9 @@ from cellrole_converters.tables.listing import (
     list_key_values,
     list_leftovers,
 )
+from cellrole_converters.tables.long import long_table
 from cellrole_converters.tables.table import Column, ExtractedTable
+from cellrole_converters.tables.turning import oriented
 from cellrole_converters.writers.csv import safe_lines
 from cellrole_converters.writers.declared_names import declared_names
 from cellrole_converters.writers.folder import ATTACHMENTS, FILLED, KEY_VALUES, LEFTOVERS, RenderedSheet, RenderedTable
@@ -30,6 +32,7 @@ from cellrole_converters.writers.review.excerpt import make_excerpt
 
 def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, options: OutputOptions) -> RenderedSheet:
     """Build a sheet's tables, and turn them into the contents of files and the rows of lists."""
+    structure = oriented(sheet, structure, options.orientation)
     roles, role_set = structure.roles, structure.role_set
     found = extract_tables(sheet, structure, options.spelling)
     coloured = None
@@ -47,10 +50,12 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
     ):
         table, names = shaped(sheet, table_structure, wide, options)
         written.append(replace(table, columns=renamed(table.columns, names)))
-        about = About(file, sheet.name, table.box.a1, table.title, table.notes, table.warnings, table.confidence)
+        about = About(
+            file, sheet.name, table.box.a1, table.title, table.notes, table.warnings, table.confidence, sha256
+        )
         fields = dict(zip(TABLE_FIELDS, describe_table(table), strict=True), declared_name=declared_name)
         fields |= {"orientation": table.orientation, "taught_by": structure.taught_by}
-        fields["shape"] = "wide" if table is wide else "long"
+        fields["shape"] = "wide" if table.columns is wide.columns else "long"
         content, columns = _content(written[-1].columns, about, options), list(map(describe_column, table.columns))
         by_cell = {FILLED: list_filled(sheet, table), ATTACHMENTS: attachments}
         tables.append(
@@ -73,6 +78,7 @@ def render_sheet(file: str, sha256: str, sheet: Sheet, structure: Structure, opt
         coloured,
         make_excerpt(sheet, structure, written),
         structure.taught_by,
+        tuple(column.name for table in found.tables for column in table.columns if options.keep),
     )
 
 
@@ -81,9 +87,7 @@ def shaped(
 ) -> tuple[ExtractedTable, dict[str, str]]:
     """Give a table in the shape that is asked for, with the new name of each column that gets one."""
     if options.shape == "long":
-        from cellrole_converters.tables.long import long_table
-
-        table = long_table(sheet, structure, table)
+        table = long_table(sheet, structure, table, options.keep)
     # A data set's columns are named once it is known which tables it holds.
     return table, {} if options.combine else changed_names(table.columns, options)
 

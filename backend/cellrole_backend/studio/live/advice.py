@@ -21,6 +21,7 @@ from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import NO_CELL
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.table import GROUPS, IS_DERIVED, TRAILING, ExtractedTable
+from cellrole_converters.tables.turning import oriented
 from cellrole_converters.tasks.regions import Marking, in_place, read_regions
 from cellrole_converters.tasks.screen import from_the_script
 from cellrole_converters.tasks.task import Task, open_task
@@ -34,7 +35,7 @@ _FIRST_RECORDS, _MOST_GROUPS, _MOST_TOTALS = 4, 6, 6  # of a table, besides its 
 _MOST_ADVISED = 200  # tables; with more, suggestions take seconds and hold up the panel
 _MOST_NOTES = 3
 _OPEN_SHEETS = 16  # whose cells and features are kept between corrections
-_SHAPING_OPTIONS = ("shape", "names", "decimal", "dates", "combine")
+_SHAPING_OPTIONS = ("shape", "names", "decimal", "dates", "combine", "keep", "orientation")
 
 _kept_reading = lru_cache(_OPEN_SHEETS)(read_alone)  # it is the same after each correction
 
@@ -64,6 +65,7 @@ class OpenSheet:
                 is_kept[sheet.cells_in(box)] = False
             sheet, labels = sheet.only(np.flatnonzero(is_kept)), replace(labels, boxes=near)
         structure = read_structure(self.model, sheet, labels, _kept_reading(self.model, sheet))
+        structure = oriented(sheet, structure, options.orientation)
         found = extract_tables(sheet, structure, options.spelling)
         tables = (shaped(sheet, *pair, options) for pair in zip(structure.tables, found.tables, strict=True))
         lost = (each for each in structure.findings if each.code in (Code.EMPTY_BOX, Code.SPARSE_BOX))
