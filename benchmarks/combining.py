@@ -17,7 +17,9 @@ from benchmarks.folds import TUNING_FOLDS, Models, parser_for
 from cellrole_backend.experiments.simulation import folds_of
 from cellrole_backend.structure.reading import read_structure
 from cellrole_converters.corpus import LabelledSheet, load_corpus
-from cellrole_converters.datasets.combining import TableSource, combine_tables
+from cellrole_converters.datasets.combining.combiner import combine_tables
+from cellrole_converters.datasets.data_set import HeldTable, in_memory
+from cellrole_converters.datasets.source import TableSource
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.tables.long import long_table
 from cellrole_converters.tables.table import Column
@@ -66,8 +68,8 @@ def by_equal_headers(tables: Sequence[Found]) -> list[Hashable]:
 
 def by_templates(tables: Sequence[Found]) -> list[Hashable]:
     """Give each table's data set under `--combine`."""
-    data_sets = combine_tables((table.source, table.columns) for table in tables)
-    names = {source.table_key: data_set.name for data_set in data_sets for source in data_set.sources}
+    data_sets = combine_tables(HeldTable("", table.source, in_memory(table.columns)) for table in tables)
+    names = {each.source.table_key: data_set.name for data_set in data_sets for each in data_set.tables}
     return [names[table.source.table_key] for table in tables]
 
 

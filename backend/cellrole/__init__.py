@@ -1,7 +1,8 @@
 """Clean tables from messy spreadsheets.
 
 `read_table` gives the one table of a sheet, and `extract` every table in files and folders. `extract_sheets` also tells
-how each sheet was read, and `combine` joins the tables of one template. `predict` and `train` deal in labels.
+how each sheet was read. `data_set` makes one table with your own columns, and `combine` joins the tables of each
+template. `predict` and `train` deal in labels.
 
 Examples
 --------
@@ -17,10 +18,11 @@ from cellrole.problems import CellroleWarning
 from cellrole_converters.errors import CellroleError
 
 # These need pandas and the model's code, so they are imported only when one of their names is used.
-_MODULES = ("results", "extraction", "combining", "labelling")
+_MODULES = ("results", "extraction", "data_sets", "combining", "labelling")
 
 if TYPE_CHECKING:
     from cellrole.combining import column_map, combine
+    from cellrole.data_sets import DataSet, data_set
     from cellrole.extraction import extract, extract_sheets, read_table
     from cellrole.labelling import predict, train
     from cellrole.results import SheetResult, Table
@@ -39,10 +41,12 @@ else:
 __all__ = [
     "CellroleError",
     "CellroleWarning",
+    "DataSet",
     "SheetResult",
     "Table",
     "column_map",
     "combine",
+    "data_set",
     "extract",
     "extract_sheets",
     "predict",

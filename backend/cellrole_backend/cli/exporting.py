@@ -38,7 +38,8 @@ from cellrole_converters.writers.options import OutputOptions
 from cellrole_converters.writers.review.page import write_links
 
 _LISTED = 5
-_SHAPING_VALUES = ("shape", "decimal", "dates", "encoding")  # the options that can change a table's names or values
+# The options that can change a table's names or values.
+_SHAPING_VALUES = ("shape", "keep", "orientation", "decimal", "dates", "encoding")
 
 
 class ExportRun:
@@ -166,7 +167,7 @@ class ExportRun:
 
 def _with_recorded(given: Mapping[str, Any], recorded: Mapping[str, Any]) -> dict[str, Any]:
     """Complete the options by those of the extraction. Examples or a schema exclude all else that shapes a data set."""
-    by_schema, by_template = {"like", "schema"}, {"combine", "columns", "shape"}
+    by_schema, by_template = {"like", "schema"}, {"combine", "columns", "shape", "keep"}
     dropped = (
         by_schema | by_template if by_schema & given.keys() else by_schema if by_template & given.keys() else set()
     )

@@ -21,7 +21,8 @@ from cellrole_backend.cli.options import (
     Sheets,
     with_options,
 )
-from cellrole_converters.findings import OPEN_SPELLING, Code
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import OPEN_SPELLING
 from cellrole_converters.wording import counted, some_of
 from cellrole_converters.writers.outcomes import Outcome
 
@@ -32,8 +33,6 @@ if TYPE_CHECKING:
     from cellrole_converters.writers.folder import RenderedSheet, TableWriter
     from cellrole_converters.writers.options import OutputOptions
 
-_FAULTS_OF_ROWS = (Code.BROKEN_TYPE, Code.REPEATED_ROWS)
-
 
 def table_options(
     format: Annotated[
@@ -43,12 +42,24 @@ def table_options(
     shape: Annotated[
         Literal["wide", "long"] | None, Option(help="As in the sheet, or with one observation a row.  [default: wide]")
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Keep this column, and unpivot all others into the long shape. Can be repeated."),
+    ] = None,
+    orientation: Annotated[
+        Literal["rows", "columns"] | None,
+        Option(help="Where the sheets have their records. With columns, each table is turned (transposed)."),
+    ] = None,
     names: Annotated[
         Literal["sheet", "sql"] | None,
         Option(help="Columns' names as in the sheet, or such that SQL needs no quotes.  [default: sheet]"),
     ] = None,
     part_rows: Annotated[
         int | None, Option(metavar="N", min=1, help="Cut md and jsonl into parts of N rows that can be read alone.")
+    ] = None,
+    part_size: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Cut md and jsonl into parts of at most N characters of text."),
     ] = None,
     combine: Annotated[bool, Option("--combine", help="Stack the tables of each template into one file.")] = False,
     like: Annotated[
@@ -69,6 +80,8 @@ def table_options(
     ] = None,
 ) -> dict[str, Any]:
     """Collect the options that shape the tables and that the user gave, by name."""
+    if keep and shape == "wide":
+        raise CellroleError("--keep gives the long shape, so it cannot go with --shape wide")
     return {name: value for name, value in locals().items() if value}
 
 
@@ -139,12 +152,9 @@ def extract(
 def _passes_strictly(writer: "TableWriter") -> bool:
     """In a schema's data set, totals that agree outweigh the doubt about their table."""
     made = writer.made
-    if made and made.unbalanced:
-        return False
-    if not made or not made.schema:
-        return not writer.doubted_sheets and not _without_tables(writer)
-    has_faults = any(writer.findings[code] for code in _FAULTS_OF_ROWS) or any(table.is_near for table in made.misfits)
-    return not (has_faults or writer.missing_files() or writer.unproven_tables or made.open_questions)
+    if made and made.schema:
+        return not (made.faults() or writer.missing_files() or writer.unproven_tables)
+    return not (writer.doubted_sheets or _without_tables(writer) or (made and made.faults()))
 
 
 def _without_tables(writer: "TableWriter") -> list[str]:
@@ -216,6 +226,8 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
 
 
 def _report_data_sets(made: "Made", writer: "TableWriter") -> None:
+    from cellrole_converters.datasets.making import FAULTS_OF_ROWS
+
     if made.verdicts or made.schema:
         say(made.totals_in_words() + "; see checks.csv" * bool(made.verdicts) + ".")
     if copies := made.copied_files:
@@ -229,7 +241,7 @@ def _report_data_sets(made: "Made", writer: "TableWriter") -> None:
             f"Not in the data set: {counted(len(misfits), 'table')}, such as {example.source}, since {misfits[example]}."
         )
         say("misfits.csv has each reason. To take such a table in, add one of its rows to the example.")
-    if count := sum(writer.findings[code] for code in _FAULTS_OF_ROWS):
+    if count := sum(writer.findings[code] for code in FAULTS_OF_ROWS):
         say(f"With values that break their type, or rows that repeat: {counted(count, 'place')}; see findings.csv.")
     for remark in (*made.unused_examples, *made.open_questions):
         say(f"{remark}.")

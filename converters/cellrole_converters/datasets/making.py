@@ -14,11 +14,12 @@ from cellrole_converters.datasets.schemas.examples import Examples
 from cellrole_converters.datasets.schemas.gathering import gather
 from cellrole_converters.datasets.schemas.learning import learn_schema
 from cellrole_converters.datasets.schemas.schema import Schema
-from cellrole_converters.findings import Code
-from cellrole_converters.wording import counted, place_name
+from cellrole_converters.findings import Code, warnings_of
+from cellrole_converters.wording import counted, place_name, some_of
 
 Plan: TypeAlias = Examples | Schema | ColumnMap | None  # with neither of the first two, each template gives a data set
 
+FAULTS_OF_ROWS = (Code.BROKEN_TYPE, Code.REPEATED_ROWS)
 MISFIT_FIELDS = ("table", "file", "sheet", "range", "reason")
 
 
@@ -55,6 +56,10 @@ class Made:
         """The files that were counted only once, each with the file that it repeats."""
         return {copy.source.file: table.source.file for copy, table in self.copies.items()}
 
+    def copies_in_words(self) -> list[str]:
+        """Say of each copy that it counts once."""
+        return [f"{copy}: is a copy of {first}, and counts once" for copy, first in self.copied_files.items()]
+
     def missing_files(self) -> dict[str, str]:
         """Give the files of which no table fits, each with the reason of the table that comes nearest."""
         misfits = self.misfits
@@ -65,6 +70,25 @@ class Made:
                 {each.source.file: misfits[each] for each in nearest_last if each.source.file not in present}.items()
             )
         )
+
+    def faults(self) -> list[str]:
+        """Say all that keeps the data sets from being complete and proven. It is empty if they are."""
+        missing = self.missing_files()
+        near = (each for each in self.misfits.items() if each[0].is_near and each[0].source.file not in missing)
+        of_tables = (
+            (each.source, [one for one in each.findings if one.code in FAULTS_OF_ROWS]) for each in self.tables
+        )
+        return [
+            *self.unused_examples,
+            *self.open_questions,
+            *(f"{file}: is missing from the data set, since {reason}" for file, reason in missing.items()),
+            *(f"{table.source}: is not in the data set, since {reason}" for table, reason in near),
+            *(
+                f"{file}: the rows do not add up to the {some_of('total', cells)}"
+                for file, cells in self.unbalanced.items()
+            ),
+            *(f"{source}: {warning}" for source, findings in of_tables for warning in warnings_of(findings)),
+        ]
 
     def totals_in_words(self) -> str:
         """Say how many of the stated totals agree with the rows."""

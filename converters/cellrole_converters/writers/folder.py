@@ -34,6 +34,7 @@ from cellrole_converters.tables.listing import (
     ColumnEntry,
     describe_finding,
 )
+from cellrole_converters.tables.long import check_kept
 from cellrole_converters.tables.table import Column
 from cellrole_converters.wording import place_name
 from cellrole_converters.writers.csv import safe_lines
@@ -106,6 +107,7 @@ class RenderedSheet(NamedTuple):
     coloured: bytes | None
     excerpt: Excerpt
     taught_by: str
+    column_names: tuple[str, ...] = ()  # of its wide tables, if some are to be kept
     view: SheetView | None = None  # if its tables go into data sets
 
 
@@ -154,6 +156,7 @@ class TableWriter:
         self._stems: dict[str, int] = {}
         self._paths, self._earlier = paths or {}, earlier
         self._waiting: dict[HeldTable, tuple[_Entry, Callable[[], tuple[list[ColumnEntry], _Rows]]]] = {}
+        self._column_names: dict[str, None] = {}  # of the wide tables, if some are to be kept
 
     def __enter__(self) -> Self:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -178,7 +181,8 @@ class TableWriter:
         with self._files:
             if error_type is not None:
                 return
-            if self.options.combine and (self._waiting or not self.has_only_failures):
+            check_kept(self.options.keep, self._column_names)
+            if self.options.combine and not self.has_only_failures:
                 self._write_data_sets()
             self._list(FILES, (astuple(self.files[name]) for name in sorted(self.files)))
             for file in self._lists.values():
@@ -213,6 +217,7 @@ class TableWriter:
         if sheet.coloured:
             (self._folder / "coloured").mkdir(exist_ok=True)
             (self._folder / "coloured" / f"{stem}.xlsx").write_bytes(sheet.coloured)
+        self._column_names |= dict.fromkeys(sheet.column_names)
         self.tables += len(names)
         self.summaries[sheet.origin] = [
             table.summary._replace(name=name) for name, table in zip(names, sheet.tables, strict=True)
@@ -230,7 +235,7 @@ class TableWriter:
     @property
     def has_only_failures(self) -> bool:
         """Whether no file could be read."""
-        return all(entry.outcome == Outcome.FAILED for entry in self.files.values())
+        return {entry.outcome for entry in self.files.values()} == {Outcome.FAILED}
 
     def missing_files(self) -> dict[str, str]:
         """Give the files that have no rows in the data sets though they might have, each with the reason."""

@@ -13,15 +13,16 @@ from cellrole_converters.datasets.schemas.examples import Examples, read_example
 from cellrole_converters.datasets.schemas.schema import SCHEMA_FILE, Schema, read_schema
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.tables.table import UNSAID, Column, Spelling
+from cellrole_converters.tables.turning import Orientation
+from cellrole_converters.writers.chunks import chunks_of
 from cellrole_converters.writers.jsonl import part_to_line
-from cellrole_converters.writers.markdown import part_to_markdown
-from cellrole_converters.writers.parts import About, cut_into_parts
+from cellrole_converters.writers.parts import LEAST_PART_SIZE, About
 
 Format = Literal["csv", "parquet", "xlsx", "md", "jsonl", "duckdb"]
+_DOCUMENTS = ("md", "jsonl")  # the formats that carry a table's title, notes and warnings
+_PLAIN = ("format", "coloured", "shape", "names", "part_rows", "part_size", "orientation")
 # The options that name a file which says what the data sets are like, and what reads it.
-PLANS: dict[str, Callable[[Path], Plan]] = {"like": read_examples, "schema": read_schema, "columns": read_column_map}
-# The formats that carry a table's title, notes and warnings: what writes one part, and what stands between two.
-_DOCUMENTS = {"md": (part_to_markdown, "\n"), "jsonl": (part_to_line, "")}
+_PLANS: dict[str, Callable[[Path], Plan]] = {"like": read_examples, "schema": read_schema, "columns": read_column_map}
 
 
 @dataclass(frozen=True)
@@ -37,21 +38,26 @@ class OutputOptions:
     shape: Literal["wide", "long"] = "wide"
     names: Literal["sheet", "sql"] = "sheet"
     part_rows: int | None = None
+    part_size: int | None = None
+    keep: tuple[str, ...] = ()
+    orientation: Orientation | None = None
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Take those of a command's options that shape the tables, by their names."""
-        plain = {name: given[name] for name in ("format", "coloured", "shape", "names", "part_rows") if name in given}
-        plans = [name for name in PLANS if name in given]
+        plain = {name: given[name] for name in _PLAIN if name in given}
+        if "keep" in given and plain.setdefault("shape", "long") == "long":
+            plain["keep"] = tuple(given["keep"])
+        plans = [name for name in _PLANS if name in given]
         if {"like", "schema"} & given.keys():
-            shaping = [*plans, *["combine"] * ("combine" in given), *["shape long"] * (given.get("shape") == "long")]
-            if len(shaping) > 1:
-                raise CellroleError(f"--{shaping[0]} and --{shaping[1]} both say what the data set is like; give one")
+            others = [*plans[1:], *(name for name in ("combine", "keep") if name in given)]
+            if others := others + ["shape long"] * (given.get("shape") == "long"):
+                raise CellroleError(f"--{plans[0]} and --{others[0]} both say what the data set is like; give one")
         return cls(
             **plain,
             combine="combine" in given or bool(plans),
             spelling=Spelling(given.get("decimal"), given.get("dates")),
-            plan=PLANS[plans[0]](given[plans[0]]) if plans else None,
+            plan=_PLANS[plans[0]](given[plans[0]]) if plans else None,
             plan_file=given[plans[0]] if plans else None,
         )
 
@@ -77,6 +83,10 @@ class OutputOptions:
             raise CellroleError(f"there is no format {self.format!r}")
         if self.part_rows is not None and self.format not in _DOCUMENTS:
             raise CellroleError("--part-rows needs --format md or --format jsonl")
+        if self.part_size is not None and self.format not in _DOCUMENTS:
+            raise CellroleError("--part-size needs --format md or --format jsonl")
+        if self.part_size is not None and self.part_size < LEAST_PART_SIZE:
+            raise CellroleError(f"--part-size must be at least {LEAST_PART_SIZE}, not {self.part_size}")
         if self.format == "duckdb" and not find_spec("duckdb"):
             raise CellroleError('--format duckdb needs DuckDB: pip install "cellrole[duckdb]", or pip install duckdb')
 
@@ -86,6 +96,8 @@ def write_table(stream: IO[bytes], tables: Iterable[tuple[list[Column], About]],
     if options.format not in _DOCUMENTS:
         import_module(f"{__package__}.{options.format}").write(stream, (columns for columns, _ in tables))
         return
-    to_text, separator = _DOCUMENTS[options.format]
-    texts = (to_text(part, about) for columns, about in tables for part in cut_into_parts(columns, options.part_rows))
-    stream.writelines(f"{separator if position else ''}{text}".encode() for position, text in enumerate(texts))
+    separator = ""
+    for columns, about in tables:
+        for part, text in chunks_of(columns, about, options.part_rows, options.part_size):
+            stream.write((part_to_line(part, about, text) if options.format == "jsonl" else separator + text).encode())
+            separator = "\n"

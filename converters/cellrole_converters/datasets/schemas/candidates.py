@@ -13,7 +13,7 @@ from typing import NamedTuple
 from cellrole_converters.datasets.schemas.examples import Location, Wanted
 from cellrole_converters.datasets.schemas.patterns import ANY_PERIOD, has_words, part_of, patterns_for
 from cellrole_converters.datasets.schemas.places import Found, filled_down, read_source, sources_in
-from cellrole_converters.datasets.schemas.schema import Place, Source
+from cellrole_converters.datasets.schemas.schema import FieldSource, Place
 from cellrole_converters.datasets.sheets import LineKind, SheetView, TableView
 from cellrole_converters.grammar.periods import period_of
 from cellrole_converters.ranges import cell_name
@@ -40,7 +40,7 @@ class Probe(NamedTuple):
 class Rival(NamedTuple):
     """A source that explains the examples as well as the chosen one, and a record on which the two differ."""
 
-    source: Source
+    source: FieldSource
     location: Location
     chosen_value: str
     own_value: str
@@ -49,7 +49,7 @@ class Rival(NamedTuple):
 class Choice(NamedTuple):
     """The sources of a field."""
 
-    sources: tuple[Source, ...]
+    sources: tuple[FieldSource, ...]
     rival: Rival | None
 
 
@@ -65,7 +65,7 @@ class Candidates:
 
     def choose(self) -> Choice | None:
         """Give the fewest sources that explain all examples, and those that agree with them and reach further."""
-        remaining, chosen = list(range(len(self._examples))), list[Source]()
+        remaining, chosen = list(range(len(self._examples))), list[FieldSource]()
         while needed := [at for at in remaining if self._examples[at][0].text]:
             harmless = [
                 each for each in self._sources if all(self._verdicts(each)[at] is not False for at in remaining)
@@ -85,15 +85,15 @@ class Candidates:
         chosen = self._extended(chosen, others)
         return Choice(tuple(chosen), self._rival(chosen, others))
 
-    def is_right_at(self, sources: Sequence[Source], wanted: Wanted, place: Location) -> bool:
+    def is_right_at(self, sources: Sequence[FieldSource], wanted: Wanted, place: Location) -> bool:
         """Tell whether the first of the sources that gives a value at a location gives the wanted one."""
         verdicts = (self._verdict(source, wanted, place) for source in sources)
         return next((each for each in verdicts if each is not None), not wanted.text)
 
-    def _explains_all(self, sources: list[Source]) -> bool:
+    def _explains_all(self, sources: list[FieldSource]) -> bool:
         return all(any(self.is_right_at(sources, wanted, each) for each in places) for wanted, places in self._examples)
 
-    def _read(self, source: Source, sheet: SheetView, table: TableView) -> Found | None:
+    def _read(self, source: FieldSource, sheet: SheetView, table: TableView) -> Found | None:
         found = read_source(source, sheet, table)
         if found and self._fill and found.position is not None:
             return found._replace(
@@ -101,7 +101,7 @@ class Candidates:
             )
         return found
 
-    def _at(self, source: Source, place: Location) -> Found | None:
+    def _at(self, source: FieldSource, place: Location) -> Found | None:
         """Read a source for one record, and for its column if it runs across."""
         found = self._read(source, place.sheet, place.table)
         at = place.position if found and found.is_across else place.record
@@ -109,17 +109,17 @@ class Candidates:
             return None
         return found._replace(column=found.column.only([at]))
 
-    def _verdict(self, source: Source, wanted: Wanted, place: Location) -> bool | None:
+    def _verdict(self, source: FieldSource, wanted: Wanted, place: Location) -> bool | None:
         """Tell whether a source gives the wanted value, or give None if it gives none."""
         found = self._at(source, place)
         return found and bool(wanted.on(place.sheet).equals(found.column)[0])
 
-    def _judge(self, source: Source) -> list[bool | None]:
+    def _judge(self, source: FieldSource) -> list[bool | None]:
         """Give each example's verdict at the best of its locations."""
         verdicts = ({self._verdict(source, wanted, each) for each in places} for wanted, places in self._examples)
         return [next(best for best in (True, None, False) if best in each) for each in verdicts]
 
-    def _sources_at(self, wanted: Wanted, place: Location) -> Iterator[Source]:
+    def _sources_at(self, wanted: Wanted, place: Location) -> Iterator[FieldSource]:
         sheet, table = place.sheet, place.table
         wanted, top = wanted.on(sheet), table.tops[place.record]
         keys = {key for (key, _), values in sheet.keys.items() if any(wanted.spans_in(value) for _, value in values)}
@@ -130,7 +130,9 @@ class Candidates:
             if each.place not in (Place.KEY, Place.BELOW) or (each.name in keys and not re.search(r"\d", each.name))
         ]
         above = (line for line in lines if line.row <= sheet.tables[0].box.top)
-        sources += (Source(Place.CELL, name=cell_name(line.row, column)) for line in above for column in line.cells)
+        sources += (
+            FieldSource(Place.CELL, name=cell_name(line.row, column)) for line in above for column in line.cells
+        )
         for source in sources:
             if found := self._at(source, place):
                 (text,) = found.column.texts()
@@ -144,19 +146,19 @@ class Candidates:
                 ):
                     yield source._replace(pattern=pattern)
                     if source.place == Place.NOTE and has_words(pattern):
-                        yield Source(Place.NOTE, pattern=pattern)
+                        yield FieldSource(Place.NOTE, pattern=pattern)
         for line in [each for each in lines if each.kind != LineKind.RECORD][-_MOST_LINES:]:
             yield from (
-                Source(Place.HEADING, pattern=each)
+                FieldSource(Place.HEADING, pattern=each)
                 for each in self._patterns(wanted, line.text)
-                if _strictness(Source(Place.HEADING, pattern=each)) % _WHOLE
+                if _strictness(FieldSource(Place.HEADING, pattern=each)) % _WHOLE
             )
 
     @staticmethod
     def _patterns(wanted: Wanted, text: str) -> set[str]:
         return {pattern for span in wanted.spans_in(text)[:2] for pattern in patterns_for(text, *span)}
 
-    def _read_probes(self, source: Source) -> Texts:
+    def _read_probes(self, source: FieldSource) -> Texts:
         if source.pattern and source.place not in (Place.HEADING, Place.NOTE):
             return [text and part_of(text, source.pattern) for text in self._texts(source._replace(pattern=""))]
         texts: Texts = []
@@ -166,19 +168,21 @@ class Candidates:
             texts += (text or None for text in found.column.texts(chosen)) if found else [None] * len(places)
         return texts
 
-    def _merged(self, sources: Sequence[Source]) -> Texts:
+    def _merged(self, sources: Sequence[FieldSource]) -> Texts:
         return [next(filter(None, texts), None) for texts in zip(*map(self._texts, sources), strict=True)]
 
-    def _ranked(self, sources: list[Source], is_for_all: bool = True) -> list[Source]:
+    def _ranked(self, sources: list[FieldSource], is_for_all: bool = True) -> list[FieldSource]:
         """Drop the sources that hold only for the examples' own tables, and put the likeliest of the others first."""
         counts = {each: sum(map(bool, self._texts(each))) for each in sources}
         kinds = {each: len(set(self._texts(each)) - {None}) for each in sources}
-        most_kinds = defaultdict[Source, int](int)  # a heading that is too strict covers as much, but with old values
+        most_kinds = defaultdict[FieldSource, int](
+            int
+        )  # a heading that is too strict covers as much, but with old values
         for each in sources:
             most_kinds[each._replace(pattern="")] = max(most_kinds[each._replace(pattern="")], kinds[each])
         least = _LEAST_COVERED * max(counts.values(), default=0) * is_for_all
 
-        def rank(source: Source) -> tuple[object, ...]:
+        def rank(source: FieldSource) -> tuple[object, ...]:
             texts = list(filter(None, self._texts(source)))
             is_stale = (
                 source.place == Place.HEADING
@@ -200,7 +204,7 @@ class Candidates:
 
         return sorted((each for each in sources if counts[each] >= least), key=rank)
 
-    def _extended(self, chosen: list[Source], others: list[Source]) -> list[Source]:
+    def _extended(self, chosen: list[FieldSource], others: list[FieldSource]) -> list[FieldSource]:
         """Add the sources that agree with the chosen ones and give values where those give none."""
         most = len(chosen) + _MOST_SOURCES
         for other in others:
@@ -221,7 +225,7 @@ class Candidates:
                 chosen = list(dict.fromkeys([*chosen, other]))
         return chosen
 
-    def _rival(self, chosen: list[Source], others: list[Source]) -> Rival | None:
+    def _rival(self, chosen: list[FieldSource], others: list[FieldSource]) -> Rival | None:
         """Find another place that is as good a guess, and yet gives other values."""
         texts, first = self._merged(chosen), chosen[0]
         locations = [Location(sheet, table, *place) for sheet, table, places in self._probes for place in places]
@@ -248,7 +252,7 @@ class Candidates:
         return None
 
 
-def _strictness(source: Source) -> int:
+def _strictness(source: FieldSource) -> int:
     """Rate how unlikely a source is to give a value by chance."""
     if source.pattern in ("", ANY_PERIOD):
         return _WHOLE + bool(source.pattern) - (source.place in (Place.CELL, Place.BELOW)) * _WITH_WORDS
@@ -257,11 +261,11 @@ def _strictness(source: Source) -> int:
     return _WITH_WORDS * has_key + ("#" in (hole if has_key else source.pattern))
 
 
-def _is_whole_cell(source: Source) -> bool:
+def _is_whole_cell(source: FieldSource) -> bool:
     return source.place in (Place.COLUMN, Place.HEADER, Place.KEY) and source.pattern in ("", ANY_PERIOD)
 
 
-def _is_by_position(source: Source) -> bool:
+def _is_by_position(source: FieldSource) -> bool:
     is_counted = source.place in (Place.TITLE, Place.CELL) or (
         source.place in (Place.COLUMN, Place.NOTE) and source.number
     )

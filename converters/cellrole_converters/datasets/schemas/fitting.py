@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cellrole_converters.datasets.checks import Figures, marked_cells
 from cellrole_converters.datasets.schemas.patterns import has_words, part_of
 from cellrole_converters.datasets.schemas.places import Found, filled_down, read_headings, read_source
-from cellrole_converters.datasets.schemas.schema import Field, Place, Schema, Source
+from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Place, Schema
 from cellrole_converters.datasets.sheets import NO_ROW, Line, LineKind, Mask, SheetView, TableView
 from cellrole_converters.datasets.values import Typed, are_missing, column_type, typed
 from cellrole_converters.findings import Code, Finding
@@ -43,7 +43,7 @@ class Reading:
     is_across: bool
     positions: list[int] = field(default_factory=list)  # of the columns that it comes from
     rows: Coordinates | None = None  # of the headings that it comes from
-    sources: list[Source] = field(default_factory=list)
+    sources: list[FieldSource] = field(default_factory=list)
 
 
 class Fit(NamedTuple):
@@ -103,7 +103,7 @@ def read_field(wanted: Field, sheet: SheetView, table: TableView, known: Collect
     return reading
 
 
-def _reading(wanted: Field, sheet: SheetView, found: Found, sources: list[Source]) -> Reading:
+def _reading(wanted: Field, sheet: SheetView, found: Found, sources: list[FieldSource]) -> Reading:
     values, is_broken = typed(found.column, wanted.type, wanted.spelling, sheet.stored)
     if found.position is not None or found.is_across:
         is_broken[list(found.unmatched)] = True

@@ -13,7 +13,7 @@ from cellrole_converters.datasets.checks import compare_totals
 from cellrole_converters.datasets.data_set import Checks, DataSet, HeldSheet, HeldTable, Keep
 from cellrole_converters.datasets.schemas.fitting import Fit, KnownValues, Misfit, fit_table
 from cellrole_converters.datasets.schemas.kinship import Kinship, is_named, signs_of
-from cellrole_converters.datasets.schemas.schema import Place, Schema, Source
+from cellrole_converters.datasets.schemas.schema import FieldSource, Place, Schema
 from cellrole_converters.datasets.schemas.stand_ins import find_stand_ins, is_by_position
 from cellrole_converters.datasets.sheets import SheetView, TableView
 from cellrole_converters.errors import CellroleError
@@ -115,7 +115,7 @@ class _Matcher:
         self._schema, self._kinship, self._kin, self._known = schema, kinship, kin, known
         self._recurring = {name: {text for text, count in own.items() if count > 1} for name, own in known.items()}
         self._has_headings = any(field.has(Place.GROUP, Place.HEADING) for field in schema.fields)
-        self._evidence: dict[tuple[str, Source], str] = {}
+        self._evidence: dict[tuple[str, FieldSource], str] = {}
 
     def settle(self, sheet: HeldSheet, outcomes: list[Fit | Misfit]) -> list[Fit | Misfit]:
         view = sheet.load()
@@ -163,12 +163,12 @@ class _Matcher:
         return is_named(schema, fit) or self._kinship.accepts(signs_of(table, fit))
 
 
-def _with_sources(schema: Schema, sources: dict[str, tuple[Source, ...]]) -> Schema:
+def _with_sources(schema: Schema, sources: dict[str, tuple[FieldSource, ...]]) -> Schema:
     fields = (each._replace(sources=sources.get(each.name, each.sources)) for each in schema.fields)
     return replace(schema, fields=tuple(fields))
 
 
-def _other_source(name: str, source: Source, evidence: str) -> Finding:
+def _other_source(name: str, source: FieldSource, evidence: str) -> Finding:
     return Finding(Code.OTHER_SOURCE, details=(name, str(source), evidence))
 
 

@@ -16,7 +16,7 @@ from cellrole_converters.datasets.schemas.fitting import Fit, fit_table, has_lab
 from cellrole_converters.datasets.schemas.kinship import TITLE_SIGN, is_named, signs_of
 from cellrole_converters.datasets.schemas.patterns import literal, part_of, plain
 from cellrole_converters.datasets.schemas.places import read_source
-from cellrole_converters.datasets.schemas.schema import Field, Place, Schema, Source
+from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Place, Schema
 from cellrole_converters.datasets.sheets import SheetView, TableView, key_of
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.words import TOTAL, topics_of, without_total
@@ -29,7 +29,12 @@ _MOST_COMPARED_LABELS = 200
 _LEAST_SHARED = 0.5  # of two tables' names or row labels, for one to resemble the other; and of their rows, to clash
 _FEWEST_LIKE_TOTALS = 3  # that begin with the same two words, as in "Total for"
 _MOST_SEEN, _SEEN_OF_A_TABLE = 6, 3
-_TELLING_PLACES = (Source(Place.SHEET), Source(Place.TITLE, -1), Source(Place.TITLE, 1), Source(Place.TITLE, 2))
+_TELLING_PLACES = (
+    FieldSource(Place.SHEET),
+    FieldSource(Place.TITLE, -1),
+    FieldSource(Place.TITLE, 1),
+    FieldSource(Place.TITLE, 2),
+)
 
 
 class Learned(NamedTuple):
@@ -102,7 +107,7 @@ class _Learner:
         name, shown = self._examples.names[at], [(each.values[at], places) for each, places in self._located.items()]
         is_optional = not all(wanted.text for wanted, _ in shown)
         if not any(wanted.text for wanted, _ in shown):
-            return Field(name, Type.TEXT, (Source(Place.COLUMN, name=name),), optional=True)
+            return Field(name, Type.TEXT, (FieldSource(Place.COLUMN, name=name),), optional=True)
         for fill in (False, True):
             candidates = Candidates(shown, self._probes, fill)
             if choice := candidates.choose():
@@ -141,7 +146,7 @@ class _Learner:
         # Where two measures are equal in one example, the others tell which is meant.
         counts = Counter(option for options in patterns.values() for option in set(options))
         chosen = dict.fromkeys(max(options, key=counts.__getitem__) for options in patterns.values())
-        sources = tuple(Source(Place.VALUE, pattern=each) for each in [each for each in chosen if each] or [""])
+        sources = tuple(FieldSource(Place.VALUE, pattern=each) for each in [each for each in chosen if each] or [""])
         return Field(self._examples.names[at], Type.TEXT, sources, optional=len(patterns) < len(self._located))
 
 
@@ -237,7 +242,7 @@ def _without_totals(schema: Schema, examples: list[Example], probes: list[Probe]
         yield field._replace(skip=tuple(sorted(unshown))) if field.has(Place.COLUMN, Place.HEADER) else field
 
 
-def _only(schema: Schema, located: dict[Example, list[Location]], sheets: Sequence[HeldSheet]) -> Iterator[Source]:
+def _only(schema: Schema, located: dict[Example, list[Location]], sheets: Sequence[HeldSheet]) -> Iterator[FieldSource]:
     """Tell the examples' tables from others in their files that have the same rows, as a plan has beside the facts."""
     own = {places[0].table.source.table_key: (example, places[0]) for example, places in located.items()}
     fits = [(place.sheet.file, fit_table(schema, place.sheet, place.table)) for _, place in own.values()]

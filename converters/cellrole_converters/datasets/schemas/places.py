@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.datasets.schemas.patterns import part_of
-from cellrole_converters.datasets.schemas.schema import Place, Source
+from cellrole_converters.datasets.schemas.schema import FieldSource, Place
 from cellrole_converters.datasets.sheets import NO_ROW, Line, LineKind, Mask, SheetView, TableView, key_of
 from cellrole_converters.grammar.periods import source_period
 from cellrole_converters.sheet import Coordinates
@@ -28,7 +28,7 @@ class Found(NamedTuple):
     unmatched: Sequence[int] = ()  # the values that are missing since their texts do not match the pattern
 
 
-def read_source(source: Source, sheet: SheetView, table: TableView) -> Found | None:
+def read_source(source: FieldSource, sheet: SheetView, table: TableView) -> Found | None:
     """Read a source of any place but `value`. Give None if the table has no such place, or no text there matches."""
     if source.place == Place.HEADING:
         return read_headings(sheet, table, lambda line: part_of(line.text, source.pattern), source)
@@ -60,7 +60,7 @@ def read_headings(sheet: SheetView, table: TableView, read: Callable[[Line], str
     return _nearest_above(table, sheet.headings[key])
 
 
-def _whole(source: Source, sheet: SheetView, table: TableView) -> Found | None:
+def _whole(source: FieldSource, sheet: SheetView, table: TableView) -> Found | None:
     number = source.number or -1
     match source.place:
         case Place.COLUMN:
@@ -80,7 +80,7 @@ def _whole(source: Source, sheet: SheetView, table: TableView) -> Found | None:
     return _for_all(table, _single_text(source, sheet, table))
 
 
-def _single_text(source: Source, sheet: SheetView, table: TableView) -> str | None:
+def _single_text(source: FieldSource, sheet: SheetView, table: TableView) -> str | None:
     match source.place:
         case Place.FILE:
             return PurePosixPath(sheet.file).stem
@@ -134,7 +134,7 @@ def _groups(sheet: SheetView, table: TableView, number: int) -> Found | None:
     return Found(_texts(np.where(levels >= 0, texts[chosen], None)), rows=np.where(levels >= 0, rows[chosen], NO_ROW))
 
 
-def _keyed(sheet: SheetView, table: TableView, source: Source) -> Found | None:
+def _keyed(sheet: SheetView, table: TableView, source: FieldSource) -> Found | None:
     """A record has the value of the nearest such key above it, or else of the first below."""
     box = table.box
     values = {
@@ -197,7 +197,7 @@ def filled_down(values: NDArray[Any], is_blank: Mask) -> NDArray[Any]:
     return filled
 
 
-def sources_in(sheet: SheetView, table: TableView, most_lines: int) -> list[Source]:
+def sources_in(sheet: SheetView, table: TableView, most_lines: int) -> list[FieldSource]:
     """List the places that a table has, but for headings and values, with up to `most_lines` titles from each end."""
     numbered = {
         Place.COLUMN: range(1, len(table.columns) + 1),
@@ -207,7 +207,7 @@ def sources_in(sheet: SheetView, table: TableView, most_lines: int) -> list[Sour
         Place.TITLE: [*range(-most_lines, 0), *range(1, most_lines + 1)],
         Place.NOTE: range(1, min(len(table.source.notes), most_lines) + 1),
     }
-    sources = [Source(place, number) for place, numbers in numbered.items() for number in numbers]
-    sources += (Source(Place.COLUMN, name=column.name) for column in table.columns if column.header)
-    sources += map(Source, (Place.FILE, Place.SHEET, Place.PERIOD))
-    return sources + [Source(Place.BELOW if is_below else Place.KEY, name=key) for key, is_below in sheet.keys]
+    sources = [FieldSource(place, number) for place, numbers in numbered.items() for number in numbers]
+    sources += (FieldSource(Place.COLUMN, name=column.name) for column in table.columns if column.header)
+    sources += map(FieldSource, (Place.FILE, Place.SHEET, Place.PERIOD))
+    return sources + [FieldSource(Place.BELOW if is_below else Place.KEY, name=key) for key, is_below in sheet.keys]

@@ -62,7 +62,7 @@ _NUMBERED = (Place.COLUMN, Place.HEADER, Place.GROUP, Place.FOLDER, Place.TITLE,
 _NAMED = (Place.COLUMN, Place.KEY, Place.BELOW, Place.CELL, Place.CONSTANT)
 
 
-class Source(NamedTuple):
+class FieldSource(NamedTuple):
     """One place that a field may come from, such as `title -1 like '{} County'`."""
 
     place: Place
@@ -98,7 +98,7 @@ class Field(NamedTuple):
 
     name: str
     type: str
-    sources: tuple[Source, ...]  # the first that gives a value counts
+    sources: tuple[FieldSource, ...]  # the first that gives a value counts
     optional: bool = False  # a table without it fits too
     fill: bool = False  # an empty cell stands for the value above
     spelling: str = ""  # the decimal sign or the order of dates, where text leaves that open
@@ -117,7 +117,7 @@ class Schema:
 
     name: str
     fields: tuple[Field, ...]
-    only: tuple[Source, ...] = ()  # if there are any, a table must have one of them
+    only: tuple[FieldSource, ...] = ()  # if there are any, a table must have one of them
     seen: tuple[str, ...] = ()  # labels and titles that its tables are known by
 
     def to_toml(self) -> str:
@@ -149,7 +149,7 @@ def read_schema(file: File) -> Schema:
     try:
         settings = _checked(tomllib.loads(file.read_bytes().decode("utf-8-sig")), _SCHEMA_KEYS)
         fields = tuple(_field(*pair) for pair in settings.get("fields", {}).items())
-        only = tuple(map(Source.parse, settings.get("only", ())))
+        only = tuple(map(FieldSource.parse, settings.get("only", ())))
         if not any(field.has(Place.COLUMN, Place.VALUE) for field in fields):
             raise ValueError("needs [fields], of which at least one comes from a column or from value")
         if any(field.has(Place.HEADER) for field in fields) and not any(field.has(Place.VALUE) for field in fields):
@@ -170,7 +170,7 @@ def _field(name: str, given: object) -> Field:
     """A field with only a type comes from the column of its name."""
     try:
         settings = _checked(given if isinstance(given, dict) else {"type": given}, _FIELD_KEYS)
-        sources = tuple(map(Source.parse, settings.pop("from", ()))) or (Source(Place.COLUMN, name=name),)
+        sources = tuple(map(FieldSource.parse, settings.pop("from", ()))) or (FieldSource(Place.COLUMN, name=name),)
         field = Field(name, settings.pop("type", "text"), sources, **settings)
         if not name.strip():
             raise ValueError("needs a name")

@@ -8,7 +8,7 @@ from cellrole_converters.datasets.names import are_contrasted, is_reworded
 from cellrole_converters.datasets.schemas.fitting import KnownValues, Reading, read_field
 from cellrole_converters.datasets.schemas.patterns import has_words
 from cellrole_converters.datasets.schemas.places import read_source, sources_in
-from cellrole_converters.datasets.schemas.schema import Field, Place, Schema, Source
+from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Place, Schema
 from cellrole_converters.datasets.sheets import SheetView, TableView
 from cellrole_converters.grammar.units import split_unit
 from cellrole_converters.grammar.words import words_of
@@ -23,7 +23,7 @@ _BY_VALUES = (Place.COLUMN, Place.HEADER, Place.GROUP, Place.SHEET, Place.TITLE)
 class StandIn(NamedTuple):
     """A source that the schema does not name."""
 
-    source: Source
+    source: FieldSource
     evidence: str  # "name" or "values"
 
 
@@ -31,9 +31,9 @@ def find_stand_ins(schema: Schema, sheet: SheetView, table: TableView, known: Kn
     """Find another source for each field that the table lacks, or whose position there holds unknown values."""
     readings = {field.name: read_field(field, sheet, table) for field in schema.fields}
     named = [each for each in readings.values() if each and not is_by_position(each)]
-    taken = {Source(Place.COLUMN, name=table.names[at]) for reading in named for at in reading.positions}
-    taken |= {Source(Place.COLUMN, at + 1) for reading in named for at in reading.positions}
-    places = [each for each in sources_in(sheet, table, 1) if each not in taken and each != Source(Place.TITLE, 1)]
+    taken = {FieldSource(Place.COLUMN, name=table.names[at]) for reading in named for at in reading.positions}
+    taken |= {FieldSource(Place.COLUMN, at + 1) for reading in named for at in reading.positions}
+    places = [each for each in sources_in(sheet, table, 1) if each not in taken and each != FieldSource(Place.TITLE, 1)]
     found = {}
     # The columns come first, since a table that lacks one of them is not worth more time.
     for field in sorted(schema.fields, key=lambda each: not each.has(Place.COLUMN)):
@@ -62,7 +62,7 @@ def is_by_position(reading: Reading) -> bool:
     return all(each.place in places and not each.name and not has_words(each.pattern) for each in reading.sources)
 
 
-def _by_name(field: Field, places: list[Source]) -> Source | None:
+def _by_name(field: Field, places: list[FieldSource]) -> FieldSource | None:
     """Give the one column or key whose name is the field's, or that of one of its sources, in nearly the same words."""
     wanted = [(source.name, source.pattern) for source in field.sources if source.name and source.place in _BY_NAME]
     alike = {
@@ -87,8 +87,8 @@ def _is_same_name(first: str, second: str) -> bool:
 
 
 def _by_values(
-    field: Field, places: list[Source], sheet: SheetView, table: TableView, known: Collection[str]
-) -> Source | None:
+    field: Field, places: list[FieldSource], sheet: SheetView, table: TableView, known: Collection[str]
+) -> FieldSource | None:
     """Give the place whose texts the field has had most, unless two columns have them, as home and away teams do."""
     patterns = dict.fromkeys(["", *(source.pattern for source in field.sources)])
     sources = [place._replace(pattern=pattern) for place in places for pattern in patterns] if known else []
@@ -98,7 +98,7 @@ def _by_values(
     return min(shares, key=lambda each: (-shares[each], list(Place).index(each.place), not each.name), default=None)
 
 
-def _share_known(source: Source, sheet: SheetView, table: TableView, known: Collection[str]) -> float:
+def _share_known(source: FieldSource, sheet: SheetView, table: TableView, known: Collection[str]) -> float:
     if not (found := read_source(source, sheet, table)):
         return 0
     is_total = [each.derived for each in table.columns] if found.is_across else table.is_total.tolist()
