@@ -25,6 +25,9 @@ from cellrole_converters.sheet import Indices
 from cellrole_converters.structure import NO_CELL, NO_GROUP, Group
 
 _TYPED_INDENT = re.compile(rf"\x00(?:\s\s|{BULLET.pattern})")  # in labels that each follow a NUL
+_CARRIED = re.compile(
+    r"\b(?:(?:carried|brought) (?:forward|fwd|over)|[bc]/f(?:wd)?|übertrag|à reporter|page total)\b", re.I
+)
 _MOST_LABEL_COLUMNS = 12  # only these first ones are searched for nested labels
 _MOST_COMPARED_RECORDS = 5_000  # a longer table is a log, whose labels recur by chance
 _LEAST_LABELLED_SHARE = 0.75  # of the records; a column with fewer labels does not nest them
@@ -53,6 +56,14 @@ def nest_rows(
     `is_label` has an entry for each column of the grid and `derived` one for each row. `parts` gives the rows that a
     derived row sums, and `headings` the cells of each row that names a group.
     """
+    totals = records[derived[records]].tolist()
+    carried = {row for row in totals if _CARRIED.search(grid.known.texts[grid.first_cells[row]])}
+    if carried and len(carried) < len(records):  # they only join the pages, and so neither head a group nor end one
+        rest = {
+            total: [row for row in own if row not in carried] for total, own in parts.items() if total not in carried
+        }
+        others = np.setdiff1d(records, list(carried))
+        return nest_rows(grid, others, headings, is_label, derived, {total: own for total, own in rest.items() if own})
     labels = _nesting_labels(grid, records, is_label & (not grid.is_transposed))
     runs = _recurring_runs(grid, records, labels, headings) if is_label.sum() == 1 else {}
     has_total_on_top = any(total < min(its_parts) for total, its_parts in parts.items())

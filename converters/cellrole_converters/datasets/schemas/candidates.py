@@ -1,11 +1,7 @@
-"""Listing the sources that explain one field of the example rows, and choosing among them.
-
-A few rows allow many sources. The tables that resemble theirs show which of these hold throughout.
-"""
+"""Listing the sources that explain one field of the example rows, and choosing among them."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -13,28 +9,22 @@ from typing import NamedTuple
 from cellrole_converters.datasets.schemas.examples import Location, Wanted
 from cellrole_converters.datasets.schemas.patterns import ANY_PERIOD, has_words, part_of, patterns_for
 from cellrole_converters.datasets.schemas.places import Found, filled_down, read_source, sources_in
+from cellrole_converters.datasets.schemas.probes import Probe, Texts, agreement, are_same, share_alike
 from cellrole_converters.datasets.schemas.schema import FieldSource, Place
 from cellrole_converters.datasets.sheets import LineKind, SheetView, TableView
 from cellrole_converters.grammar.periods import period_of
 from cellrole_converters.ranges import cell_name
-
-Texts = list[str | None]  # one for each probe
+from cellrole_converters.tables.table import Column, Type
 
 _MOST_LINES = 6  # of titles, and of headings above a record, that are tried
+_MOST_MENTIONS = 2  # of a value in one text
 _LEAST_COVERED = 0.5  # of what the best of a field's sources covers
-_LEAST_AGREEING, _LEAST_AGREEING_HEADINGS = 0.98, 0.8  # a heading is there to mend the groups, so it may differ more
-_LEAST_ALIKE = 0.8  # the share of the values that a further source adds which must look like the examples
+_LEAST_AGREEING, _LEAST_AGREEING_LINES = 0.98, 0.8  # a heading is there to mend the groups, so it may differ more
+_LEAST_ALIKE = 0.8  # the share of a further source's values that must look like the examples
 _MOST_SOURCES = 3  # that a field gets beyond those that the examples need
 _WHOLE, _WITH_WORDS = 4, 2  # how strict a source is; a digit in its pattern adds 1
-_LINES = (Place.GROUP, Place.HEADING, Place.TITLE, Place.KEY)
-
-
-class Probe(NamedTuple):
-    """Some records of a table that resembles those of the examples, each with one of its columns of figures."""
-
-    sheet: SheetView
-    table: TableView
-    places: list[tuple[int, int]]
+_LINES = {Place.GROUP, Place.HEADING, Place.TITLE, Place.KEY}  # one line of a sheet may be any of these
+_CUTS_A_DATE = re.compile(r"#[-/.]\{|\}[-/.]#")
 
 
 class Rival(NamedTuple):
@@ -59,197 +49,181 @@ class Candidates:
     def __init__(self, examples: Sequence[tuple[Wanted, list[Location]]], probes: Sequence[Probe], fill: bool) -> None:
         self._examples, self._probes, self._fill = examples, probes, fill
         self._values = [wanted.text for wanted, _ in examples if wanted.text]
-        self._texts, self._verdicts = cache(self._read_probes), cache(self._judge)
-        found = (each for wanted, places in examples for place in places for each in self._sources_at(wanted, place))
-        self._sources = sorted(set(found))
+        self._locations = [location for probe in probes for location in probe.locations]
+        self._texts, self._verdicts, self._read = cache(self._read_probes), cache(self._judge), cache(self._read_table)
+        found = (self._sources_at(wanted.on(each.sheet), each) for wanted, places in examples for each in places)
+        self._sources = sorted(set().union(*found))
 
     def choose(self) -> Choice | None:
         """Give the fewest sources that explain all examples, and those that agree with them and reach further."""
         remaining, chosen = list(range(len(self._examples))), list[FieldSource]()
         while needed := [at for at in remaining if self._examples[at][0].text]:
-            harmless = [
-                each for each in self._sources if all(self._verdicts(each)[at] is not False for at in remaining)
-            ]
-            counts = {each: sum(self._verdicts(each)[at] is True for at in needed) for each in harmless}
-            if not (most := max(counts.values(), default=0)):
+            verdicts = {each: [self._verdicts(each)[at] for at in remaining] for each in self._sources}
+            counts = {each: own.count(True) for each, own in verdicts.items() if False not in own}
+            best = [each for each, count in counts.items() if count == max(counts.values()) > 0]
+            if not best or not any(self._verdicts(best[0])[at] for at in needed):
                 return None
-            chosen.append(
-                self._ranked([each for each in harmless if counts[each] == most], most == len(needed) and not chosen)[0]
-            )
-            remaining = [at for at in remaining if self._verdicts(chosen[-1])[at] is not True]
+            is_alone = not chosen and counts[best[0]] == len(remaining)
+            chosen.append(self._ranked(self._widespread(best) if is_alone else best)[0])
+            remaining = [at for at in remaining if not self._verdicts(chosen[-1])[at]]
         in_order = sorted(chosen, key=lambda each: list(Place).index(each.place))
-        chosen = in_order if self._explains_all(in_order) else chosen
-        others = self._ranked(
-            [each for each in self._sources if False not in self._verdicts(each) and each not in chosen]
-        )
+        chosen = in_order if self._explain_all(in_order) else chosen
+        others = [each for each in self._sources if False not in self._verdicts(each) and each not in chosen]
+        others = self._ranked(self._widespread(others))
         chosen = self._extended(chosen, others)
         return Choice(tuple(chosen), self._rival(chosen, others))
 
     def is_right_at(self, sources: Sequence[FieldSource], wanted: Wanted, place: Location) -> bool:
         """Tell whether the first of the sources that gives a value at a location gives the wanted one."""
-        verdicts = (self._verdict(source, wanted, place) for source in sources)
-        return next((each for each in verdicts if each is not None), not wanted.text)
+        values = (value for source in sources if (value := self._value_at(source, place)))
+        return bool(wanted.on(place.sheet).equals(value)[0]) if (value := next(values, None)) else not wanted.text
 
-    def _explains_all(self, sources: list[FieldSource]) -> bool:
+    def _explain_all(self, sources: list[FieldSource]) -> bool:
         return all(any(self.is_right_at(sources, wanted, each) for each in places) for wanted, places in self._examples)
 
-    def _read(self, source: FieldSource, sheet: SheetView, table: TableView) -> Found | None:
-        found = read_source(source, sheet, table)
-        if found and self._fill and found.position is not None:
-            return found._replace(
-                column=replace(found.column, values=filled_down(found.column.values, found.column.missing))
-            )
-        return found
+    def _judge(self, source: FieldSource) -> list[bool | None]:
+        """Tell for each example whether a source is right at any of its locations. None says that it gives nothing."""
+        return [
+            any(self.is_right_at([source], wanted, each) for each in places)
+            or (None if any(self._value_at(source, each) is None for each in places) else False)
+            for wanted, places in self._examples
+        ]
 
-    def _at(self, source: FieldSource, place: Location) -> Found | None:
-        """Read a source for one record, and for its column if it runs across."""
+    def _read_table(self, source: FieldSource, sheet: SheetView, table: TableView) -> Found | None:
+        found = read_source(source, sheet, table)
+        if not (found and self._fill and found.position is not None):
+            return found
+        return found._replace(
+            column=replace(found.column, values=filled_down(found.column.values, found.column.missing))
+        )
+
+    def _value_at(self, source: FieldSource, place: Location) -> Column | None:
         found = self._read(source, place.sheet, place.table)
         at = place.position if found and found.is_across else place.record
-        if found is None or at is None or found.column.missing[at]:
-            return None
-        return found._replace(column=found.column.only([at]))
+        return None if found is None or at is None or found.column.missing[at] else found.column.only([at])
 
-    def _verdict(self, source: FieldSource, wanted: Wanted, place: Location) -> bool | None:
-        """Tell whether a source gives the wanted value, or give None if it gives none."""
-        found = self._at(source, place)
-        return found and bool(wanted.on(place.sheet).equals(found.column)[0])
-
-    def _judge(self, source: FieldSource) -> list[bool | None]:
-        """Give each example's verdict at the best of its locations."""
-        verdicts = ({self._verdict(source, wanted, each) for each in places} for wanted, places in self._examples)
-        return [next(best for best in (True, None, False) if best in each) for each in verdicts]
-
-    def _sources_at(self, wanted: Wanted, place: Location) -> Iterator[FieldSource]:
-        sheet, table = place.sheet, place.table
-        wanted, top = wanted.on(sheet), table.tops[place.record]
-        keys = {key for (key, _), values in sheet.keys.items() if any(wanted.spans_in(value) for _, value in values)}
+    def _sources_at(self, wanted: Wanted, place: Location) -> set[FieldSource]:
+        sheet, top = place.sheet, place.table.tops[place.record]
         lines = [each for each in sheet.lines if each.row <= top and wanted.spans_in(each.text)]
-        sources = [
-            each
-            for each in sources_in(sheet, table, _MOST_LINES)
-            if each.place not in (Place.KEY, Place.BELOW) or (each.name in keys and not re.search(r"\d", each.name))
-        ]
-        above = (line for line in lines if line.row <= sheet.tables[0].box.top)
-        sources += (
-            FieldSource(Place.CELL, name=cell_name(line.row, column)) for line in above for column in line.cells
-        )
-        for source in sources:
-            if found := self._at(source, place):
-                (text,) = found.column.texts()
-                if wanted.equals(found.column)[0]:
-                    yield source
-                    if source.place == Place.HEADER and all(map(period_of, self._values)):
-                        yield source._replace(pattern=ANY_PERIOD)
-                    continue
-                for pattern in (
-                    self._patterns(wanted, text) if found.column.values.dtype == object or wanted.text.isdigit() else ()
-                ):
-                    yield source._replace(pattern=pattern)
-                    if source.place == Place.NOTE and has_words(pattern):
-                        yield FieldSource(Place.NOTE, pattern=pattern)
+        # A key with a number in it is more likely a title, and does not come again in other files.
+        keys = {key for (key, _), pairs in sheet.keys.items() if any(wanted.spans_in(value) for _, value in pairs)}
+        keys = {key for key in keys if not any(map(str.isdigit, key))}
+        places = sources_in(sheet, place.table, _MOST_LINES)
+        places = [each for each in places if each.place not in (Place.KEY, Place.BELOW) or each.name in keys]
+        at_top = (line for line in lines if line.row <= sheet.tables[0].box.top)
+        places += (FieldSource(Place.CELL, name=cell_name(line.row, at)) for line in at_top for at in line.cells)
+        found = {each for source in places for each in self._with_patterns(source, wanted, place)}
         for line in [each for each in lines if each.kind != LineKind.RECORD][-_MOST_LINES:]:
-            yield from (
-                FieldSource(Place.HEADING, pattern=each)
-                for each in self._patterns(wanted, line.text)
-                if _strictness(FieldSource(Place.HEADING, pattern=each)) % _WHOLE
-            )
+            headings = (FieldSource(Place.HEADING, pattern=each) for each in _patterns(wanted, line.text) if each)
+            found.update(filter(_strictness, headings))
+        return found
 
-    @staticmethod
-    def _patterns(wanted: Wanted, text: str) -> set[str]:
-        return {pattern for span in wanted.spans_in(text)[:2] for pattern in patterns_for(text, *span)}
+    def _with_patterns(self, source: FieldSource, wanted: Wanted, place: Location) -> Iterator[FieldSource]:
+        """Give the source if it holds the value, or else with each pattern that cuts the value out."""
+        if not (value := self._value_at(source, place)):
+            return
+        if wanted.equals(value)[0]:
+            yield source
+            if source.place == Place.HEADER and all(map(period_of, self._values)):
+                yield source._replace(pattern=ANY_PERIOD)
+        elif value.type in (Type.TEXT, Type.DATE, Type.DATETIME):
+            for pattern in _patterns(wanted, value.texts()[0]):
+                yield source._replace(pattern=pattern)
+                if source.place == Place.NOTE and has_words(pattern):
+                    yield FieldSource(Place.NOTE, pattern=pattern)
 
     def _read_probes(self, source: FieldSource) -> Texts:
         if source.pattern and source.place not in (Place.HEADING, Place.NOTE):
             return [text and part_of(text, source.pattern) for text in self._texts(source._replace(pattern=""))]
         texts: Texts = []
-        for sheet, table, places in self._probes:
-            found = self._read(source, sheet, table)
-            chosen = [position if found and found.is_across else record for record, position in places]
-            texts += (text or None for text in found.column.texts(chosen)) if found else [None] * len(places)
+        for sheet, table, locations in self._probes:
+            found = self._read_table(source, sheet, table)
+            chosen = [each.position or 0 if found and found.is_across else each.record for each in locations]
+            texts += (text or None for text in found.column.texts(chosen)) if found else [None] * len(locations)
         return texts
 
     def _merged(self, sources: Sequence[FieldSource]) -> Texts:
         return [next(filter(None, texts), None) for texts in zip(*map(self._texts, sources), strict=True)]
 
-    def _ranked(self, sources: list[FieldSource], is_for_all: bool = True) -> list[FieldSource]:
-        """Drop the sources that hold only for the examples' own tables, and put the likeliest of the others first."""
+    def _widespread(self, sources: list[FieldSource]) -> list[FieldSource]:
+        """Drop the sources that hold only for the examples' own tables. A header's words choose columns, and stay."""
         counts = {each: sum(map(bool, self._texts(each))) for each in sources}
-        kinds = {each: len(set(self._texts(each)) - {None}) for each in sources}
-        most_kinds = defaultdict[FieldSource, int](
-            int
-        )  # a heading that is too strict covers as much, but with old values
-        for each in sources:
-            most_kinds[each._replace(pattern="")] = max(most_kinds[each._replace(pattern="")], kinds[each])
-        least = _LEAST_COVERED * max(counts.values(), default=0) * is_for_all
+        least = _LEAST_COVERED * max(counts.values(), default=0)
+        return [each for each in sources if counts[each] >= least or each.place == Place.HEADER]
+
+    def _ranked(self, sources: list[FieldSource]) -> list[FieldSource]:
+        """Put the likeliest source first."""
+        # A heading that is too strict covers as much as any, but with the values of earlier groups.
+        variety = {each: len(set(self._texts(each)) - {None}) for each in sources if each.place == Place.HEADING}
+        least_variety = _LEAST_COVERED * max(variety.values(), default=0)
 
         def rank(source: FieldSource) -> tuple[object, ...]:
             texts = list(filter(None, self._texts(source)))
-            is_stale = (
-                source.place == Place.HEADING
-                and kinds[source] < _LEAST_COVERED * most_kinds[source._replace(pattern="")]
-            )
             return (
-                is_stale,
-                -1 if _is_whole_cell(source) else -round(_share_alike(texts, self._values), 1),
+                variety.get(source, least_variety) < least_variety and source.place == Place.HEADING,
+                -1 if _is_whole_cell(source) else -round(share_alike(texts, self._values), 1),
+                bool(_CUTS_A_DATE.search(source.pattern)),
                 -_strictness(source),
                 list(Place).index(source.place),
-                source.number > 0 if source.place != Place.GROUP else source.number < -1,
-                -counts[source],
-                -kinds[source] * (source.place == Place.HEADING),
+                source.number < -1 if source.place == Place.GROUP else source.number > 0,
+                -len(texts),
+                -variety.get(source, 0),
                 -sum(map(len, texts)),
                 abs(source.number),
                 source.pattern.count("*") + source.pattern.count("\n"),
                 len(source.pattern),
             )
 
-        return sorted((each for each in sources if counts[each] >= least), key=rank)
+        return sorted(sources, key=rank)
 
     def _extended(self, chosen: list[FieldSource], others: list[FieldSource]) -> list[FieldSource]:
         """Add the sources that agree with the chosen ones and give values where those give none."""
         most = len(chosen) + _MOST_SOURCES
         for other in others:
             texts, own = self._merged(chosen), self._texts(other)
-            added = [new for old, new in zip(texts, own, strict=True) if new and not old]
+            added = self._added(other, texts)
             if other.place == Place.HEADING and {each.place for each in chosen} == {Place.GROUP}:
-                is_useful = _agreement(texts, own) >= _LEAST_AGREEING_HEADINGS
+                is_useful = agreement(texts, own) >= _LEAST_AGREEING_LINES
             else:
-                is_by_position = _is_by_position(other) and (other.place, other.number) != (Place.COLUMN, 1)
-                is_variant = other[:3] in {each[:3] for each in chosen} and other.place != Place.HEADING
-                is_useful = (
-                    bool(added) and (is_variant or not is_by_position) and _agreement(texts, own) >= _LEAST_AGREEING
-                )
-            if is_useful and len(chosen) < most and _share_alike(added, self._values) >= _LEAST_ALIKE:
+                is_useful = bool(added) and _may_stand_in(other, chosen) and agreement(texts, own) >= _LEAST_AGREEING
+            if is_useful and len(chosen) < most and share_alike(added, self._values) >= _LEAST_ALIKE:
                 # A looser pattern of the same place makes the stricter one needless.
-                is_looser = [each[:3] == other[:3] and self._merged([each, other]) == own for each in chosen]
-                chosen = [other if is_replaced else each for each, is_replaced in zip(chosen, is_looser, strict=True)]
-                chosen = list(dict.fromkeys([*chosen, other]))
+                kept = (
+                    other if each[:3] == other[:3] and self._merged([each, other]) == own else each for each in chosen
+                )
+                chosen = list(dict.fromkeys([*kept, other]))
         return chosen
 
+    def _added(self, source: FieldSource, texts: Texts) -> list[str]:
+        """Give what a source has where `texts` have nothing.
+
+        Another column is no use for the blanks of a table's own. A looser header is none in a table of other labels.
+        """
+        rows = list(zip(self._locations, texts, self._texts(source), strict=True))
+        covered = {location.table for location, old, _ in rows if old}
+        is_wanted = {Place.COLUMN: (False,), Place.HEADER: (True,)}.get(source.place, (False, True))
+        return [new for location, old, new in rows if new and not old and (location.table in covered) in is_wanted]
+
     def _rival(self, chosen: list[FieldSource], others: list[FieldSource]) -> Rival | None:
-        """Find another place that is as good a guess, and yet gives other values."""
-        texts, first = self._merged(chosen), chosen[0]
-        locations = [Location(sheet, table, *place) for sheet, table, places in self._probes for place in places]
-        met = {each[:3] for each in chosen}
+        """Find another source that is as good a guess, and yet gives other values."""
+        texts, met = self._merged(chosen), {each[:3] for each in chosen if _strictness(each)}
         for other in others:
-            if other[:3] in met or not self._explains_all([other]):
+            own = self._texts(other)
+            is_on_same_lines = {chosen[0].place, other.place} <= _LINES and agreement(
+                texts, own
+            ) >= _LEAST_AGREEING_LINES
+            if other[:3] in met or _is_weaker(other, chosen[0]) or not self._explain_all([other]):
                 continue
             met.add(other[:3])  # its other patterns are worse guesses
-            own = self._texts(other)
-            is_weaker = _strictness(other) < (
-                _WHOLE if _is_whole_cell(first) else min(_strictness(first), _WITH_WORDS)
-            ) or (_is_by_position(other) and not _is_by_position(first))
-            is_same_line = {first.place, other.place} <= {*_LINES} and _agreement(
-                texts, own
-            ) >= _LEAST_AGREEING_HEADINGS
-            if (
-                not is_weaker
-                and not is_same_line
-                and _share_alike(list(filter(None, own)), self._values) >= _LEAST_ALIKE
-            ):
-                for location, old, new in zip(locations, texts, own, strict=True):
-                    if old and new and not _are_same(old, new):
+            if not is_on_same_lines and share_alike(own, self._values) >= _LEAST_ALIKE:
+                for location, old, new in zip(self._locations, texts, own, strict=True):
+                    if old and new and not are_same(old, new):
                         return Rival(other, location, " ".join(old.split()), " ".join(new.split()))
         return None
+
+
+def _patterns(wanted: Wanted, text: str) -> set[str]:
+    return {pattern for span in wanted.spans_in(text)[:_MOST_MENTIONS] for pattern in patterns_for(text, *span)}
 
 
 def _strictness(source: FieldSource) -> int:
@@ -266,34 +240,18 @@ def _is_whole_cell(source: FieldSource) -> bool:
 
 
 def _is_by_position(source: FieldSource) -> bool:
-    is_counted = source.place in (Place.TITLE, Place.CELL) or (
-        source.place in (Place.COLUMN, Place.NOTE) and source.number
-    )
-    return bool(is_counted) and not has_words(source.pattern)
+    is_counted = source.number and source.place in (Place.COLUMN, Place.NOTE)
+    return bool(is_counted or source.place in (Place.TITLE, Place.CELL, Place.BELOW)) and not has_words(source.pattern)
 
 
-def _are_same(first: str, second: str) -> bool:
-    return first == second or first.casefold().split() == second.casefold().split()
+def _is_weaker(other: FieldSource, first: FieldSource) -> bool:
+    least = _WHOLE if _is_whole_cell(first) else min(_strictness(first), _WITH_WORDS)
+    cuts_more = bool(_CUTS_A_DATE.search(other.pattern)) > bool(_CUTS_A_DATE.search(first.pattern))
+    return _strictness(other) < least or _is_by_position(other) > _is_by_position(first) or cuts_more
 
 
-def _agreement(first: Texts, second: Texts) -> float:
-    """Give the share of equal texts, among the probes where both have one."""
-    pairs = [_are_same(one, other) for one, other in zip(first, second, strict=True) if one and other]
-    return sum(pairs) / len(pairs) if pairs else 0
-
-
-@cache
-def _kinds_of_words(text: str) -> frozenset[str]:
-    kinds = {"digits": str.isdigit, "capitals": str.isupper, "lower case": str.islower}
-    return frozenset(kind for kind, test in kinds.items() if any(map(test, text)))
-
-
-def _share_alike(texts: Sequence[str], examples: Sequence[str]) -> float:
-    """Give the share of texts that look like the examples. Words may be any words, but numbers and codes stay such."""
-    allowed = frozenset().union(*map(_kinds_of_words, examples))
-    is_worded = "lower case" in allowed or not allowed
-    if is_worded:
-        alike: Mapping[str, bool] = {text: any(map(str.isalpha, text)) for text in set(texts)}
-    else:
-        alike = {text: _kinds_of_words(text) <= allowed for text in set(texts)}
-    return sum(alike[text] for text in texts) / len(texts) if texts else 1
+def _may_stand_in(other: FieldSource, chosen: list[FieldSource]) -> bool:
+    """A position is no evidence, unless it is a chosen one's, or a corner whose name is a date and so changes."""
+    if (other.place, other.number) == (Place.COLUMN, 1) and any(map(str.isdigit, chosen[0].name)):
+        return True
+    return not _is_by_position(other) or other[:3] in {each[:3] for each in chosen}

@@ -179,7 +179,10 @@ def read_examples(file: File) -> Examples:
 
 
 def locate(examples: Sequence[Example], sheets: Sequence[HeldSheet]) -> dict[Example, list[Location]]:
-    """Find the records that best match each example. One that is nowhere is left out."""
+    """Find the records that best match each example. One that is nowhere is left out.
+
+    Those that have one value fewer in their cells count too, since another record may have had that by chance.
+    """
     best = defaultdict[Example, list[tuple[int, Location]]](list)
     for held in sheets:
         search = _Search(held.load())
@@ -188,7 +191,9 @@ def locate(examples: Sequence[Example], sheets: Sequence[HeldSheet]) -> dict[Exa
                 found = ((score, place) for score, lacking, place in search.matches(example) if not lacking)
                 best[example] = sorted([*best[example], *found], key=lambda each: -each[0])[:_MOST_LOCATIONS]
     return {
-        each: [place for score, place in best[each] if score == best[each][0][0]] for each in examples if best[each]
+        each: [place for score, place in best[each] if score >= best[each][0][0] - _WHOLE]
+        for each in examples
+        if best[each]
     }
 
 
@@ -234,8 +239,8 @@ class _Search:
             scores = np.array([each.max(axis=1) for each in in_cells.values()]).reshape(len(values), len(table))
             is_elsewhere = np.array([[is_around[at] or in_header[at].any()] for at in values], bool)
             ranks = scores.sum(axis=0) - _WHOLE * len(values) * ((scores == 0) & ~is_elsewhere).sum(axis=0)
-            is_best = (ranks == ranks.max()) & (scores >= _ROUNDED).any(axis=0)
-            for record in np.flatnonzero(is_best)[:_MOST_LOCATIONS].tolist():
+            good = np.flatnonzero((ranks >= ranks.max() - _WHOLE) & (scores >= _ROUNDED).any(axis=0))
+            for record in good[np.argsort(-ranks[good], kind="stable")][:_MOST_LOCATIONS].tolist():
                 own = np.array([each[record, : len(table.columns)] for each in in_cells.values()])
                 for position, found in _best_columns(own, scores[:, record], np.array(list(in_header.values()))):
                     lacking = [at for at, score in zip(values, found, strict=True) if not (score or is_around[at])]

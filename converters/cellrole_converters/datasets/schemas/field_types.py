@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, get_args
 
-from cellrole_converters.datasets.schemas.candidates import Probe
 from cellrole_converters.datasets.schemas.examples import Location, Wanted
 from cellrole_converters.datasets.schemas.fitting import has_label
 from cellrole_converters.datasets.schemas.places import read_source
+from cellrole_converters.datasets.schemas.probes import Probe
 from cellrole_converters.datasets.schemas.schema import Field, Place
 from cellrole_converters.datasets.sheets import SheetView, TableView, key_of
 from cellrole_converters.datasets.values import MOMENTS, PERIOD, are_missing, column_type, readings_of, typed

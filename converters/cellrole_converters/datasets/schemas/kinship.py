@@ -15,7 +15,7 @@ TITLE_SIGN = "title: "
 _PERIODS = "(periods)"  # any years or months are one sign
 _ENOUGH = 3  # signs in common, of which a title counts for two
 _MOST_SIGNS = 64  # of one field in one table
-_LONGEST_SIGN = 120  # characters
+_SHORTEST_CODE, _LONGEST_SIGN = 4, 120  # characters
 
 
 def is_named(schema: Schema, fit: Fit) -> bool:
@@ -33,7 +33,12 @@ def signs_of(table: TableView, fit: Fit) -> frozenset[str]:
     for name, labels in fit.labels.items():
         if not any(source.place in (Place.FILE, Place.FOLDER, Place.CONSTANT) for source in fit.readings[name].sources):
             signs.update(map(_sign_of, labels[:_MOST_SIGNS]))
-    return frozenset(sign for sign in signs if any(map(str.isalpha, sign)) or len(sign) > len("123"))
+    return frozenset(filter(is_telling, signs))
+
+
+def is_telling(label: str) -> bool:
+    """Tell whether two tables are unlikely to share a label by chance, as they do small numbers."""
+    return len(label) >= _SHORTEST_CODE or any(map(str.isalpha, label))
 
 
 class Kinship:

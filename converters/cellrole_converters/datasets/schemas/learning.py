@@ -9,24 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from cellrole_converters.datasets.data_set import HeldSheet
-from cellrole_converters.datasets.schemas.candidates import Candidates, Probe, Rival
+from cellrole_converters.datasets.schemas.candidates import Candidates, Rival
 from cellrole_converters.datasets.schemas.examples import Example, Examples, Location, Wanted, locate, nearest_miss
 from cellrole_converters.datasets.schemas.field_types import with_type
 from cellrole_converters.datasets.schemas.fitting import Fit, fit_table, has_label, read_field
 from cellrole_converters.datasets.schemas.kinship import TITLE_SIGN, is_named, signs_of
 from cellrole_converters.datasets.schemas.patterns import literal, part_of, plain
 from cellrole_converters.datasets.schemas.places import read_source
+from cellrole_converters.datasets.schemas.probes import Probe, draw_probes
 from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Place, Schema
-from cellrole_converters.datasets.sheets import SheetView, TableView, key_of
+from cellrole_converters.datasets.sheets import TableView
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.features.words import TOTAL, topics_of, without_total
 from cellrole_converters.file_names import safe_name
 from cellrole_converters.grammar.periods import period_of
 from cellrole_converters.tables.table import Type
 
-_MOST_PROBED_TABLES, _MOST_PROBED_CELLS, _PROBES_A_TABLE = 60, 2_000_000, 10
-_MOST_COMPARED_LABELS = 200
-_LEAST_SHARED = 0.5  # of two tables' names or row labels, for one to resemble the other; and of their rows, to clash
+_LEAST_SHARED = 0.5  # of a table's rows that another has too, for the two to clash
 _FEWEST_LIKE_TOTALS = 3  # that begin with the same two words, as in "Total for"
 _MOST_SEEN, _SEEN_OF_A_TABLE = 6, 3
 _TELLING_PLACES = (
@@ -51,7 +50,7 @@ def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
     unused = [_not_found(examples, each, sheets) for each in examples.rows if each not in located]
     if not located:
         raise CellroleError("\n".join(unused))
-    probes, fractional = _probes(located, sheets)
+    probes, fractional = draw_probes((places[0] for places in located.values()), sheets)
     learner = _Learner(examples, located, probes)
     fields, questions = [], []
     for at, field in enumerate(learner.fields()):
@@ -175,57 +174,6 @@ def _without(text: str, values: Sequence[Wanted]) -> str:
         for start, stop in wanted.spans_in(pattern)[:1]:
             pattern = f"{pattern[:start]}*{pattern[stop:]}"
     return re.sub(r"\*+", "*", pattern)
-
-
-def _probes(located: dict[Example, list[Location]], sheets: Sequence[HeldSheet]) -> tuple[list[Probe], set[str]]:
-    """Draw tables that resemble the examples' from all over the collection.
-
-    Also give the names of the columns that have fractions anywhere, with "" for the figures of a resembling table.
-    """
-    own = {places[0].table.source.table_key: places[0] for places in located.values()}
-    known = [_traits(place.table) for place in own.values()]
-    alike, fractional = [], set()
-    for held in sheets:
-        for number, table in enumerate(held.load().tables):
-            names = {key_of(each.name) for each in table.columns if each.type == Type.NUMBER}
-            fractional |= names
-            if table.source.table_key not in own and any(_resemble(_traits(table), each) for each in known):
-                alike.append((held, number))
-                fractional |= {"" for each in table.columns if each.type == Type.NUMBER and not each.derived}
-    probes = [_probe(place.sheet, place.table) for place in own.values()]
-    cells, views = 0, dict[int, SheetView]()
-    # The golden ratio spreads the draws evenly, and never falls in step with the tables of a file.
-    for at in sorted(range(len(alike)), key=lambda each: each * 0.618034 % 1)[:_MOST_PROBED_TABLES]:
-        held, number = alike[at]
-        if id(held) not in views and cells < _MOST_PROBED_CELLS:
-            views[id(held)] = view = held.load()
-            cells += sum(len(table) * len(table.columns) for table in view.tables)
-        if id(held) in views:
-            probes.append(_probe(views[id(held)], views[id(held)].tables[number]))
-    return probes, fractional
-
-
-def _traits(table: TableView) -> tuple[set[str], set[str]]:
-    """Give a table's names and its first row labels."""
-    names = {literal(column.name.casefold()) for column in table.columns if column.header and not column.derived}
-    labels = (column.texts(slice(_MOST_COMPARED_LABELS)) for column in table.columns[:1] if column.type == Type.TEXT)
-    return names, {text for texts in labels for text in texts if text}
-
-
-def _resemble(first: tuple[set[str], ...], second: tuple[set[str], ...]) -> bool:
-    return any(
-        len(one & other) > _LEAST_SHARED * max(len(one), len(other)) for one, other in zip(first, second, strict=True)
-    )
-
-
-def _probe(sheet: SheetView, table: TableView) -> Probe:
-    records = np.flatnonzero(~table.is_total & ~table.is_short)
-    records = records[np.unique(np.linspace(0, len(records) - 1, min(len(records), _PROBES_A_TABLE)).astype(int))]
-    measures = [at for at, each in enumerate(table.columns) if at >= table.first_measure and not each.derived] or [0]
-    step = max(1, len(measures) // _PROBES_A_TABLE)
-    return Probe(
-        sheet, table, [(record, measures[at * step % len(measures)]) for at, record in enumerate(records.tolist())]
-    )
 
 
 def _without_totals(schema: Schema, examples: list[Example], probes: list[Probe]) -> Iterator[Field]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cellrole_converters.datasets.names import are_contrasted, is_reworded
 from cellrole_converters.datasets.schemas.fitting import KnownValues, Reading, read_field
+from cellrole_converters.datasets.schemas.kinship import is_telling
 from cellrole_converters.datasets.schemas.patterns import has_words
 from cellrole_converters.datasets.schemas.places import read_source, sources_in
 from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Place, Schema
@@ -104,6 +105,6 @@ def _share_known(source: FieldSource, sheet: SheetView, table: TableView, known:
     is_total = [each.derived for each in table.columns] if found.is_across else table.is_total.tolist()
     pairs = zip(found.column.texts(slice(_MOST_COMPARED)), is_total, strict=False)
     texts = {" ".join(text.split()) for text, is_left_out in islice(pairs, _MOST_COMPARED) if text and not is_left_out}
-    count = sum(text in known for text in texts)
+    count = sum(text in known for text in texts if is_telling(text))
     fewest = min(_FEWEST_KNOWN, len(table) - int(table.is_total.sum())) if source.place == Place.COLUMN else 1
     return count / len(texts) if texts and count >= fewest else 0
