@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
+from typing import cast
 
 import pandas as pd
 
@@ -13,8 +13,9 @@ from cellrole.inputs import AnyPath, Content, Spreadsheets, find_spreadsheets, l
 from cellrole.lists import AnyList, as_file
 from cellrole.problems import check_option
 from cellrole.results import NAMES, Table
-from cellrole_converters.datasets.checks import Check
+from cellrole_converters.datasets.checks import CHECK_FIELDS
 from cellrole_converters.datasets.collection import Collection
+from cellrole_converters.datasets.data_set import joined
 from cellrole_converters.datasets.making import MISFIT_FIELDS, Plan, make_data_sets
 from cellrole_converters.datasets.schemas.examples import read_examples
 from cellrole_converters.datasets.schemas.schema import read_schema
@@ -47,7 +48,7 @@ class DataSet:
     Examples
     --------
     >>> import pandas as pd
-    >>> example = pd.DataFrame({"month": ["2026-01"], "town": ["Oslo"], "units": [11]})
+    >>> example = pd.DataFrame({"month": ["2026-01"], "town": ["Oslo"], "units": [12]})
     >>> set(cellrole.data_set("reports", like=example).checks.verdict)
     {'agrees'}
     """
@@ -97,7 +98,7 @@ def data_set(
     Examples
     --------
     >>> import pandas as pd
-    >>> example = pd.DataFrame({"month": ["2026-01"], "town": ["Oslo"], "units": [11]})
+    >>> example = pd.DataFrame({"month": ["2026-01"], "town": ["Oslo"], "units": [12]})
     >>> sales = cellrole.data_set("reports", like=example)
     >>> sorted(set(sales.frame.month))
     ['2026-01', '2026-02', '2026-03']
@@ -116,7 +117,8 @@ def data_set(
     else:
         raise CellroleError("data_set needs either like= or schema=")
     made = make_data_sets(_collection(tables, file), plan)
-    checks = pd.DataFrame([(*check[:-1], check.verdict.value) for check in made.checks()], columns=Check._fields)
+    parts = list(made.checks())
+    checks = to_frame(joined(parts)) if parts else pd.DataFrame(columns=CHECK_FIELDS)
     (rows,) = made.data_sets
     assert made.schema is not None
     misfits = [(table.name, *table.source.table_key, reason) for table, reason in made.misfits.items()]
@@ -138,13 +140,13 @@ def data_set(
 
 def _collection(given: Iterable[Table] | Spreadsheets, plan: File) -> Collection:
     """The example is not read as one of the spreadsheets, wherever it lies."""
-    items = [given] if isinstance(given, Mapping) else listed(given)
-    paths: dict[str, Path] = {}
-    if not items or not all(isinstance(each, Table) for each in items):
-        spreadsheets = given if isinstance(given, Mapping) else items
-        named = [each for each in items if isinstance(each, str | PathLike)]
-        paths = {each.name: each.path for each in find_spreadsheets(named) if isinstance(each, Source)} if named else {}
-        items = extract(spreadsheets)
+    items, paths = [given] if isinstance(given, Mapping) else listed(given), {}
+    if items and all(isinstance(each, Table) for each in items):
+        tables = cast(list[Table], items)
+    else:
+        tables = extract(cast(Spreadsheets, given if isinstance(given, Mapping) else items))
+        if named := [each for each in items if isinstance(each, str | PathLike)]:
+            paths = {each.name: each.path for each in find_spreadsheets(named) if isinstance(each, Source)}
     sha256 = file_hash(plan)
-    tables = [table for table in items if table.sha256 != sha256]
+    tables = [table for table in tables if table.sha256 != sha256]
     return collect(tables, [table._wide.columns for table in tables], paths)

@@ -115,7 +115,7 @@ class Printer:
         starts = range(0, len(body), size)
         for number, start in enumerate(starts, 1):
             yield from top
-            line, heading, record = body[start]
+            _, heading, record = body[start]
             if not self.repeats_header or record:
                 yield self.header
             if record and self.repeats_heading:

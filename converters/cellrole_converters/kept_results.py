@@ -84,7 +84,7 @@ def _users_key() -> bytes:
         path = user_cache_path("cellrole", ensure_exists=True) / "results.key"
         if path.exists() and len(stored := path.read_bytes()) == _KEY_BYTES:
             return stored
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:  # noqa: PTH123
+        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(key)
     return key
 

@@ -7,8 +7,8 @@ def test_both_rules_are_scored(capsys):
     pictures += [report("Town|Qty|Cost", "Trips"), report("Day|Rain", "Weather")]
     templates = ["sales"] * 3 + ["", ""]
     tables = [
-        combining.Found(source.file, template, 2, True, source, columns)
-        for template, (source, columns) in zip(templates, sourced(pictures), strict=True)
+        combining.Found(held.source.file, template, 2, True, held.source, held.load())
+        for template, held in zip(templates, sourced(pictures), strict=True)
     ]
     for rule in (combining.by_equal_headers, combining.by_templates):
         combining.report("rule", tables, rule(tables), listing=False)

@@ -91,5 +91,5 @@ def test_any_part_of_a_data_set_can_make_a_column_one_of_durations(tmp_path, ord
     for found in read_by_each(path):
         assert (found["Start"], found["Worked"], found["Count"][4]) == (starts * 3, spelled, 1.5)
     with duckdb.connect(extract(tmp_path, files, "--format", "duckdb", "--combine") / "tables.duckdb") as database:
-        worked = columns_of(database.table("combined_1"))["Worked"]
+        worked = columns_of(database.table("name_start_worked_count"))["Worked"]
     assert worked == values_of(pd.to_timedelta(spelled))

@@ -46,7 +46,7 @@ def test_an_edited_list_of_columns_is_kept_and_traced_into_the_database(tmp_path
     assert extract(tmp_path, *options, "--columns", "in/combined-columns.csv").returncode == 0
     assert (out / "combined-columns.csv").read_text() == edited
     assert [row["combined_column"] for row in rows(out / "combined-columns.new.csv")] == ["Town", "Net Sales"]
-    assert query(out, "SELECT sum(net_sales) FROM combined_1") == [(42,)]
+    assert query(out, "SELECT sum(net_sales) FROM town") == [(42,)]
     assert query(out, "SELECT original_name FROM cellrole_columns WHERE \"column\" = 'net_sales'") == [("Jan 2024",)]
     assert query(out, 'SELECT "column" FROM cellrole_combined_columns') == [("Town",), ("Jan 2024",)]
 

@@ -24,7 +24,7 @@ def test_running_again_inside_the_input_folder_reads_no_output_and_leaves_none_s
 
     result = extract(tmp_path, ".", "-o", "out", "--format", "parquet", "--combine", "--coloured")
     assert "Wrote 1 table as 1 data set" in result.stderr
-    assert [path.name for path in (tmp_path / "out/tables").iterdir()] == ["combined_1.parquet"]
+    assert [path.name for path in (tmp_path / "out/tables").iterdir()] == ["town_opened_units_price.parquet"]
     assert (tmp_path / "out/coloured/sales.xlsx").is_file()
 
 
@@ -35,7 +35,7 @@ def test_an_edited_list_of_columns_is_followed_from_the_output_folder_and_stays(
     listed = tmp_path / "out/combined-columns.csv"
     listed.write_text(edited := listed.read_text().replace("Sold,Units", "'Jan 2026,Units").replace(",", ";"))
     assert extract(tmp_path, "sales.csv", "-o", "out", "--columns", "out/combined-columns.csv").returncode == 0
-    assert pd.read_csv(tmp_path / "out/tables/combined_1.csv")["Jan 2026"].sum() == 45
+    assert pd.read_csv(tmp_path / "out/tables/town_opened_units_price.csv")["Jan 2026"].sum() == 45
     assert listed.read_text() == edited
     assert "'Jan 2026,Units" in (tmp_path / "out/combined-columns.new.csv").read_text()
 
@@ -98,5 +98,5 @@ def test_a_signal_while_the_tables_are_put_in_place_leaves_them_whole(tmp_path, 
         assert extract(tmp_path, "sales.csv", "-o", "out").returncode == 0
     assert ((tmp_path / "out/mine.txt").read_text(), litter(tmp_path)) == (
         "mine",
-        [".cellrole-doubted.json", ".cellrole-run.json"],
+        [".cellrole-doubted.json", ".cellrole-kept.zip", ".cellrole-run.json"],
     )

@@ -84,6 +84,10 @@ def _save_csv(block):
     assert len({line.count(",") for line in re.sub(r'"[^"]*"', "", block.code).splitlines()}) == 1
 
 
+def _save_toml(block):
+    Path(re.findall(r"`(\S+\.toml)`", block.lead)[-1]).write_text(block.code, "utf-8")
+
+
 def _find_in_output(block):
     """It is a part of the file that the paragraph before it names. A confidence moves with every calibration."""
     written = Path(re.findall(r"`(\S+\.md)`", block.lead)[-1]).read_text("utf-8")
@@ -95,6 +99,7 @@ _RUNNERS = {
     "sh": lambda block: run_shell(block.code),
     "console": _run_console,
     "csv": _save_csv,
+    "toml": _save_toml,
     "markdown": _find_in_output,
     "xml": lambda block: ElementTree.fromstring(block.code),
 }

@@ -153,7 +153,7 @@ def _passes_strictly(writer: "TableWriter") -> bool:
     """In a schema's data set, totals that agree outweigh the doubt about their table."""
     made = writer.made
     if made and made.schema:
-        return not (made.faults() or writer.missing_files() or writer.unproven_tables)
+        return not (made.faults() or writer.missing_files() or writer.doubted_sheets)
     return not (writer.doubted_sheets or _without_tables(writer) or (made and made.faults()))
 
 
@@ -197,9 +197,8 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
     made = writer.made
     if made and made.schema:
         ((path, rows),) = writer.data_sets.items()
-        say(
-            f"Wrote {counted(rows, 'row')} from {counted(len(made.tables) - len(made.misfits), 'table')} to {output / path}."
-        )
+        tables = counted(len(made.tables) - len(made.misfits), "table")
+        say(f"Wrote {counted(rows, 'row')} from {tables} to {output / path}.")
         say(f"Where each field comes from is in {output / writer.options.plan_name_in(output)}.")
     else:
         stacked = f" as {counted(len(writer.data_sets), 'data set')}" if writer.data_sets else ""
@@ -210,7 +209,8 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
         say(f"No table was found in the {some_of('file', without)}; see files.csv.")
     say_carried(len(writer.taught_by))
     if writer.doubted_tables:
-        say(f"In doubt: {counted(writer.doubted_tables, 'table')}; findings.csv says why.")
+        proven = f", but totals bear out {writer.proven_tables:,} of them" * bool(writer.proven_tables)
+        say(f"In doubt: {counted(writer.doubted_tables, 'table')}{proven}; findings.csv says why.")
     if writer.warned_tables:
         say(f"With warnings: {counted(writer.warned_tables, 'table')}; see the column warnings of index.csv.")
     if writer.key_values:
@@ -233,13 +233,12 @@ def _report_data_sets(made: "Made", writer: "TableWriter") -> None:
     if copies := made.copied_files:
         named = [f"{copy} (the same as {first})" for copy, first in copies.items()]
         say(f"Counted only once: the {some_of('file', named)}.")
-    if missing := made.missing_files():
+    if missing := writer.missing_files() if made.schema else {}:
         say(f"Missing from the data set: the {some_of('file', list(missing))}.")
     if misfits := made.misfits:
         example = next((table for table in misfits if table.is_near), next(iter(misfits)))
-        say(
-            f"Not in the data set: {counted(len(misfits), 'table')}, such as {example.source}, since {misfits[example]}."
-        )
+        why = f"{example.source}, since {misfits[example]}"
+        say(f"Not in the data set: {counted(len(misfits), 'table')}, such as {why}.")
         say("misfits.csv has each reason. To take such a table in, add one of its rows to the example.")
     if count := sum(writer.findings[code] for code in FAULTS_OF_ROWS):
         say(f"With values that break their type, or rows that repeat: {counted(count, 'place')}; see findings.csv.")

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from cellrole_converters.datasets.checks import Check, Compared, Tally, Verdict
+from cellrole_converters.datasets.checks import Compared, Tally, Verdict
 from cellrole_converters.datasets.combining.column_map import MappingRow
 from cellrole_converters.datasets.sheets import SheetView
 from cellrole_converters.datasets.source import TableSource
@@ -65,18 +65,19 @@ class Checks:
 
     def add(self, tables: list[HeldTable], compared: list[Compared]) -> None:
         """Take in the totals of these tables, which lie on one sheet."""
-        self._tally.add(compared)
-        self._sheets.append((tables, self._keep(compared)))
+        for each in compared:
+            self._tally.add(each)
+        if any(each.cells for each in compared):
+            self._sheets.append((tables, self._keep(compared)))
 
-    def settle(self) -> Iterator[Check]:
-        """Give each check, once. A table whose total differs gets a finding, and one whose totals agree is proven."""
+    def settle(self) -> Iterator[dict[str, Column]]:
+        """Give each sheet's checks, and note in its tables whether their totals agree."""
         for tables, load in self._sheets:
-            differing: dict[str, list[Box]] = {}
-            for check in self._tally.settled(load()):
-                cells = differing.setdefault(check.table, [])
-                if check.verdict == Verdict.DIFFERS:
-                    cells.append(Box.from_a1(check.cell))
-                yield check
+            checks = self._tally.checks(load())
+            yield checks
+            differing: dict[str, list[Box]] = {name: [] for name in set(checks["table"].values.tolist())}
+            for at in np.flatnonzero(checks["verdict"].values == Verdict.DIFFERS).tolist():
+                differing[checks["table"].values[at]].append(Box.from_a1(checks["cell"].values[at]))
             for table in tables:
                 table.is_proven = differing.get(table.name) == []
                 if differing.get(table.name):
@@ -95,12 +96,21 @@ class DataSet:
     @cached_property
     def columns(self) -> list[Column]:
         """The parts, joined in memory."""
-        return [
-            Column(pieces[0].name, pieces[0].type, np.concatenate([piece.values for piece in pieces]))
-            for pieces in zip(*self.parts, strict=True)
-        ]
+        return joined(self.parts)
 
     @property
     def warnings(self) -> list[str]:
         """What making it has found, in words that name each table."""
         return [f"{table.name}: {warning}" for table in self.tables for warning in warnings_of(table.findings)]
+
+
+def joined(parts: Iterable[list[Column]]) -> list[Column]:
+    """Put parts of the same names one below the other. Whole numbers give way to fractions."""
+    return [
+        Column(
+            pieces[0].name,
+            Type.NUMBER if len({each.type for each in pieces}) > 1 else pieces[0].type,
+            np.concatenate([each.values for each in pieces]),
+        )
+        for pieces in zip(*parts, strict=True)
+    ]

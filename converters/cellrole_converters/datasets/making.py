@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from cellrole_converters.datasets.checks import Check, Figures, Verdict, compare_totals
+from cellrole_converters.datasets.checks import Figures, Verdict, compare_totals
 from cellrole_converters.datasets.collection import Collection
 from cellrole_converters.datasets.combining.column_map import ColumnMap
 from cellrole_converters.datasets.combining.combiner import combine_tables
 from cellrole_converters.datasets.data_set import Checks, DataSet, HeldTable
 from cellrole_converters.datasets.schemas.examples import Examples
 from cellrole_converters.datasets.schemas.gathering import gather
-from cellrole_converters.datasets.schemas.learning import learn_schema
+from cellrole_converters.datasets.schemas.learning import Learned, learn_schema
 from cellrole_converters.datasets.schemas.schema import Schema
 from cellrole_converters.findings import Code, warnings_of
+from cellrole_converters.tables.table import Column
 from cellrole_converters.wording import counted, place_name, some_of
 
 Plan: TypeAlias = Examples | Schema | ColumnMap | None  # with neither of the first two, each template gives a data set
@@ -37,13 +38,15 @@ class Made:
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     unbalanced: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # the totals, by file
 
-    def checks(self) -> Iterator[Check]:
-        """Give each stated total beside the sum of its rows, once, and count the verdicts."""
-        for check in self._checks.settle():
-            self.verdicts[check.verdict] += 1
-            if check.verdict == Verdict.DIFFERS:
-                self.unbalanced[check.file].append(place_name(check.sheet, check.cell))
-            yield check
+    def checks(self) -> Iterator[list[Column]]:
+        """Give each stated total beside the sum of its rows, once and in parts, and count the verdicts."""
+        for checks in self._checks.settle():
+            verdicts = checks["verdict"].values
+            self.verdicts.update(verdicts.tolist())
+            for at in (verdicts == Verdict.DIFFERS).nonzero()[0].tolist():
+                file, sheet, cell = (checks[name].values[at] for name in ("file", "sheet", "cell"))
+                self.unbalanced[file].append(place_name(sheet, cell))
+            yield list(checks.values())
 
     @property
     def misfits(self) -> dict[HeldTable, str]:
@@ -64,12 +67,10 @@ class Made:
         """Give the files of which no table fits, each with the reason of the table that comes nearest."""
         misfits = self.misfits
         present = {table.source.file for table in self.tables if table not in misfits}
-        nearest_last = sorted(reversed(misfits), key=lambda table: table.is_near)
-        return dict(
-            sorted(
-                {each.source.file: misfits[each] for each in nearest_last if each.source.file not in present}.items()
-            )
-        )
+        reasons: dict[str, str] = {}
+        for table in sorted(misfits, key=lambda each: not each.is_near):
+            reasons.setdefault(table.source.file, misfits[table])
+        return {file: reasons[file] for file in sorted(reasons.keys() - present)}
 
     def faults(self) -> list[str]:
         """Say all that keeps the data sets from being complete and proven. It is empty if they are."""
@@ -105,9 +106,9 @@ def make_data_sets(collection: Collection, plan: Plan, earlier: Mapping[str, str
     sheets = collection.sheets()
     tables = [table for sheet in sheets for table in sheet.tables]
     if isinstance(plan, Examples | Schema):
-        schema, *remarks = learn_schema(plan, sheets) if isinstance(plan, Examples) else (plan,)
-        data_set, schema, checks = gather(schema, sheets, collection.keep)
-        return Made([data_set], tables, collection.copies, checks, schema, *remarks)
+        learned = learn_schema(plan, sheets) if isinstance(plan, Examples) else Learned(plan, [], [])
+        data_set, schema, checks = gather(learned.schema, sheets, collection.keep)
+        return Made([data_set], tables, collection.copies, checks, schema, learned.unused, learned.open_questions)
     checks = Checks(collection.keep)
     for sheet in sheets:
         views = zip(sheet.tables, sheet.load().tables, strict=True)

@@ -1,6 +1,7 @@
 """Telling from their names whether two columns mean the same."""
 
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 Words = tuple[str, ...]
 
@@ -87,7 +88,9 @@ def are_near(first: Words, second: Words) -> bool:
         return False
     shorter, longer = sorted((own, others), key=len)
     is_start = len(shorter) >= _SHORTEST_START and longer.startswith(shorter)
-    return is_start or SequenceMatcher(None, shorter, longer).ratio() >= _LEAST_LIKENESS
+    if is_start or 2 * sum(map(longer.__contains__, shorter)) < _LEAST_LIKENESS * (len(shorter) + len(longer)):
+        return is_start
+    return SequenceMatcher(None, shorter, longer).ratio() >= _LEAST_LIKENESS
 
 
 def are_contrasted(first: Words, second: Words) -> bool:
@@ -96,6 +99,7 @@ def are_contrasted(first: Words, second: Words) -> bool:
     return bool(_CONTRASTS & (one ^ other)) or bool((one & other) - _NEUTRAL and one - other and other - one)
 
 
+@lru_cache(maxsize=4096)
 def _usual(words: Words) -> list[str]:
     """Replace each word by the singular of its usual synonym, and drop the fillers."""
     singulars = (word if word in _USUAL_WORD else _singular(word) for word in words if word not in _FILLERS)

@@ -224,8 +224,8 @@ class SheetView:
             for key, value in pairwise(line.cells.values()):
                 found[key_of(key), False].append((line, value))
             for column, text in line.cells.items():
-                for key, *value in (KEY_END.split(piece, maxsplit=1) for piece in text.split("\n")):
-                    found[key_of(key), False] += ((line, each) for each in value if each)
+                for key, *rest in (KEY_END.split(piece, maxsplit=1) for piece in text.split("\n")):
+                    found[key_of(key), False] += ((line, each) for each in rest if each)
                 if following and following.row == line.row + 1 and column in following.cells:
                     found[key_of(text), True].append((line, following.cells[column]))
         return {key: values for key, values in found.items() if values and any(map(str.isalpha, key[0]))}

@@ -105,5 +105,6 @@ def readings_of(text: str, wanted: Type) -> dict[str, float]:
         dates = read_dates([text])
         days = {order: float(each[0]) for order, each in dates.days.items()} if dates else {}
         return days if not dates or dates.is_order_open else dict(list(days.items())[:1])
-    value = (read_times([text]) or [None])[0] if wanted == Type.TIME else _TRUTHS.get(text.lower())
-    return {} if value is None else {"": value}
+    if wanted == Type.TIME:
+        return {"": times[0]} if (times := read_times([text])) else {}
+    return {"": _TRUTHS[text.lower()]} if text.lower() in _TRUTHS else {}

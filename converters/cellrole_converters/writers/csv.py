@@ -1,7 +1,7 @@
 """Tables and lists as CSV files in UTF-8, in which no text can be run as a formula."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from io import StringIO
 from typing import IO
 
@@ -16,12 +16,17 @@ def write(stream: IO[bytes], parts: Iterable[list[Column]]) -> None:
     for position, columns in enumerate(parts):
         if position == 0:
             stream.write(safe_lines([[column.name for column in columns]]))
-        n_records = max(1, _CELLS_AT_A_TIME // len(columns))
-        for start in range(0, len(columns[0].values), n_records):
-            texts = [_safe_texts(column, slice(start, start + n_records)) for column in columns]
-            rows = zip(*texts, strict=True)
-            is_plain = len(columns) > 1 and not any(_needs_quotes(*each) for each in zip(columns, texts, strict=True))
-            stream.write(_plain_lines(rows) if is_plain else _lines(rows))
+        stream.writelines(record_lines(columns))
+
+
+def record_lines(columns: list[Column]) -> Iterator[bytes]:
+    """Give the lines of a table's records, many at a time."""
+    n_records = max(1, _CELLS_AT_A_TIME // len(columns))
+    for start in range(0, len(columns[0].values), n_records):
+        texts = [_safe_texts(column, slice(start, start + n_records)) for column in columns]
+        rows = zip(*texts, strict=True)
+        is_plain = len(columns) > 1 and not any(_needs_quotes(*each) for each in zip(columns, texts, strict=True))
+        yield _plain_lines(rows) if is_plain else _lines(rows)
 
 
 def safe_lines(rows: Iterable[Iterable[object]]) -> bytes:

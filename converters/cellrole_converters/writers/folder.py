@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import astuple, dataclass, replace
-from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
-from cellrole_converters.datasets.checks import Check
+from cellrole_converters.datasets.checks import CHECK_FIELDS
 from cellrole_converters.datasets.collection import Collection
 from cellrole_converters.datasets.combining.column_map import MAPPING_FILE, MappingRow
-from cellrole_converters.datasets.data_set import DataSet, HeldTable
+from cellrole_converters.datasets.data_set import DataSet, HeldTable, in_memory
 from cellrole_converters.datasets.making import MISFIT_FIELDS, Made, make_data_sets
 from cellrole_converters.datasets.schemas.schema import SCHEMA_FILE
 from cellrole_converters.datasets.sheets import SheetView, folders_of
@@ -37,7 +36,7 @@ from cellrole_converters.tables.listing import (
 from cellrole_converters.tables.long import check_kept
 from cellrole_converters.tables.table import Column
 from cellrole_converters.wording import place_name
-from cellrole_converters.writers.csv import safe_lines
+from cellrole_converters.writers.csv import record_lines, safe_lines
 from cellrole_converters.writers.naming import changed_names, combined_names, renamed
 from cellrole_converters.writers.options import OutputOptions, write_table
 from cellrole_converters.writers.outcomes import FileEntry, Outcome
@@ -76,8 +75,9 @@ LISTS: dict[str, tuple[str, ...]] = {
 DATABASE = "tables.duckdb"
 # DuckDB keeps this beside a database whose changes are not yet saved, and would apply it to the next of that name.
 _DATABASE_LOG = f"{DATABASE}.wal"
-_CHECKS_AT_A_TIME = 10_000
+_MOST_CELLS_IN_MEMORY = 200_000
 
+T = TypeVar("T")
 _Rows: TypeAlias = dict[str, list[tuple[object, ...]]]  # by the name of their list
 
 
@@ -123,6 +123,7 @@ class _Entry:
     on_page: int  # its sheet's number
     path: str = ""  # within the folder
     database_table: str = ""
+    needs_look: bool | None = None  # if a schema's data set settles that, and not the table's confidence
 
 
 class TableWriter:
@@ -140,7 +141,7 @@ class TableWriter:
     ) -> None:
         """`paths` has the files by their names, and `earlier` each table's data set in the last run."""
         self.tables = self.warned_tables = self.doubted_tables = 0
-        self.unproven_tables = 0  # those of data sets that are in doubt, and have no totals that bear them out
+        self.proven_tables = 0  # those in doubt that the totals of a schema's data set bear out
         self.made: Made | None = None
         self.data_sets: dict[str, int] = {}  # the number of rows, by where each was stored
         self.data_set_of: dict[str, str] = {}  # of each combined table
@@ -154,6 +155,7 @@ class TableWriter:
         self._folder, self.options = folder, options
         self._fields = _list_fields(options)
         self._stems: dict[str, int] = {}
+        self._held_cells = 0
         self._paths, self._earlier = paths or {}, earlier
         self._waiting: dict[HeldTable, tuple[_Entry, Callable[[], tuple[list[ColumnEntry], _Rows]]]] = {}
         self._column_names: dict[str, None] = {}  # of the wide tables, if some are to be kept
@@ -163,7 +165,7 @@ class TableWriter:
         with ExitStack() as files:
             self._lists = {name: files.enter_context((self._folder / name).open("wb")) for name in self._fields}
             self._spool = files.enter_context(tempfile.TemporaryFile(dir=self._folder))
-            self._collection = Collection(partial(set_aside, self._spool))
+            self._collection = Collection(self._keep)
             self._page = files.enter_context(closing(ReviewPage(self._folder)))
             self._database = None
             if self.options.format == "duckdb":
@@ -243,14 +245,19 @@ class TableWriter:
         missing = {entry.file: entry.reason or "it gave no table" for entry in unread}
         return dict(sorted((missing | (self.made.missing_files() if self.made else {})).items()))
 
+    def _keep(self, value: T) -> Callable[[], T]:
+        """A small collection stays in memory, where it is gone through faster."""
+        return in_memory(value) if self._held_cells < _MOST_CELLS_IN_MEMORY else set_aside(self._spool, value)
+
     def _hold(self, entries: list[_Entry], tables: list[RenderedTable], view: SheetView) -> None:
         """Put a sheet's tables aside until all are there."""
         if path := self._paths.get(view.file):
             view = replace(view, folders=folders_of(path))
+        self._held_cells += sum(len(table) * len(table.columns) for table in view.tables) + len(view.lines)
         shaped = [table.content for table in tables if not isinstance(table.content, bytes)]
         held = self._collection.add(view, [entry.name for entry in entries], shaped)
         for each, entry, table in zip(held, entries, tables, strict=True):
-            self._waiting[each] = entry, set_aside(self._spool, (table.columns, table.by_cell))
+            self._waiting[each] = entry, self._keep((table.columns, table.by_cell))
 
     def _add_table(self, entry: _Entry, table: RenderedTable) -> None:
         about = table.about
@@ -276,9 +283,7 @@ class TableWriter:
     def _write_data_sets(self) -> None:
         """Write the data sets and their checks. A table that fits none is written on its own."""
         self.made = made = make_data_sets(self._collection, self.options.plan, self._earlier)
-        checks = made.checks()
-        while batch := list(islice(checks, _CHECKS_AT_A_TIME)):
-            self._list(CHECKS, (check.spelled() for check in batch))
+        self._lists[CHECKS].writelines(lines for part in made.checks() for lines in record_lines(part))
         for data_set in made.data_sets:
             self._write_data_set(data_set, is_shown=True)
         for table, reason in made.misfits.items():
@@ -298,6 +303,11 @@ class TableWriter:
     def _settle(self, table: HeldTable) -> _Entry:
         entry = self._waiting[table][0]
         entry.findings = table.with_own(entry.findings)
+        if self.options.has_schema:
+            codes, is_doubted = {each.code for each in table.findings}, (entry.about.confidence or 0) < LEAST_TRUSTED
+            is_wanted = Code.COPY not in codes and (Code.DOES_NOT_FIT not in codes or table.is_near)
+            entry.needs_look = Code.TOTAL_DIFFERS in codes or (is_wanted and is_doubted and not table.is_proven)
+            self.proven_tables += is_doubted and table.is_proven
         entry.about = replace(entry.about, warnings=warnings_of(entry.findings))
         return entry
 
@@ -315,10 +325,6 @@ class TableWriter:
         if is_shown:
             self.data_sets[location[0] + f": {location[1]}" * bool(location[1])] = sum(counts)
             self._page.add_data_set(*location, len(entries), data_set_excerpt(renamed(first, names), sum(counts)))
-            self.unproven_tables += sum(
-                (entry.about.confidence or 0) < LEAST_TRUSTED and not table.is_proven
-                for entry, table in zip(entries, data_set.tables, strict=True)
-            )
         if data_set.mapping:
             self._list(MAPPING_FILE, (row.guarded() for row in data_set.mapping))
             self.data_set_of |= {table.name: data_set.name for table in data_set.tables}
@@ -348,6 +354,7 @@ class TableWriter:
         if doubted := confidence < LEAST_TRUSTED:
             self.files[about.file].tables_in_doubt += 1
             self.doubted_tables += 1
+        if doubted if entry.needs_look is None else entry.needs_look:
             self.doubted_sheets[entry.origin] = min(confidence, self.doubted_sheets.get(entry.origin, 1))
         self._page.add_table(entry.on_page, entry.path, entry.database_table, about, doubted)
         self.warned_tables += bool(warnings)
@@ -399,6 +406,6 @@ def _list_fields(options: OutputOptions) -> dict[str, tuple[str, ...]]:
     if options.names == "sql":
         lists[COLUMNS] += ("original_name",)
     if options.combine:
-        lists[CHECKS] = Check._fields
+        lists[CHECKS] = CHECK_FIELDS
         lists |= {MISFITS: MISFIT_FIELDS} if options.has_schema else {MAPPING_FILE: MappingRow._fields}
     return lists

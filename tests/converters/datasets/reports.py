@@ -27,11 +27,12 @@ def sourced(pictures, *, long=False):
         structure = structure_of(sheet, roles)
         (table,) = extract_tables(sheet, structure).tables
         source = TableSource(f"{chr(ord('a') + position)}.xlsx", "S", table.box.a1, table.title, table.notes)
-        yield source, (long_table(sheet, structure.tables[0], table) if long else table).columns
+        columns = (long_table(sheet, structure.tables[0], table) if long else table).columns
+        yield HeldTable(str(source), source, in_memory(columns))
 
 
 def combined(*pictures, column_map=None, long=False):
-    return combine_tables(sourced(pictures, long=long), column_map)
+    return list(combine_tables(sourced(pictures, long=long), column_map))
 
 
 def values(data_set):

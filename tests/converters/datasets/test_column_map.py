@@ -3,7 +3,8 @@ import csv
 import pytest
 from openpyxl import Workbook
 
-from cellrole_converters.datasets.combining import MappingRow, combine_tables, read_column_map
+from cellrole_converters.datasets.combining.column_map import MappingRow, read_column_map
+from cellrole_converters.datasets.combining.combiner import combine_tables
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.writers.csv import safe_lines
 from tests.converters.datasets.reports import combined, report, sourced, values
@@ -30,7 +31,7 @@ def edited(rows, column, **changes):
 
 def test_the_list_says_which_file_had_which_column():
     assert listed(report("Town|Quantity"), report("Town|Qty"))[-1] == (
-        *("combined_1", "Quantity", "Qty", "b.xlsx", "S", "A2:B6", "B", ""),
+        *("town_qty", "Quantity", "Qty", "b.xlsx", "S", "A2:B6", "B", ""),
         "taken to be Quantity under another name",
     )
 
@@ -53,9 +54,9 @@ def test_an_edit_moves_tables_between_data_sets(saved):
     pictures = BUDGET, PLAN, report("Town|Rain", "Weather")
     rows = [row if row.file == "b.xlsx" else row._replace(data_set="towns") for row in listed(*pictures)]
     found = combined(*pictures, BUDGET, column_map=saved(rows))
-    assert {each.name: [source.file[0] for source in each.sources] for each in found} == {
+    assert {each.name: [table.source.file[0] for table in each.tables] for each in found} == {
         "towns": ["a", "c", "d"],
-        "combined_1": ["b"],
+        "town_stock_budget": ["b"],
     }
 
 

@@ -1,8 +1,10 @@
 import random
+from dataclasses import replace
 
 import pytest
 
-from cellrole_converters.datasets.combining import combine_tables, data_sets, matching, templates
+from cellrole_converters.datasets.combining import combiner, matching, templates
+from cellrole_converters.datasets.combining.combiner import combine_tables
 from tests.converters.datasets.reports import TOWNS, combined, report, sourced, values
 
 FIRST, SECOND, GAP = ["11", "14", "17", "20"], ["18", "21", "24", "27"], [""] * 4
@@ -167,7 +169,7 @@ def test_long_tables_are_matched_by_the_names_that_were_unpivoted():
     found = values(sales)
     assert list(found) == ["Town", "column_label", "value (EUR)", "value (USD)", "unit"]
     assert found["column_label"][8:10] == ["Quantity", "Net revenue"]
-    assert [source.file for source in stranger.sources] == ["d.xlsx"]
+    assert [table.source.file for table in stranger.tables] == ["d.xlsx"]
 
 
 def test_years_that_move_on_make_one_long_table():
@@ -186,14 +188,15 @@ def test_no_value_is_lost_and_the_order_of_the_files_does_not_matter(seed, long)
     tables = list(sourced(pictures, long=long))
 
     def result(tables):
-        return [(each.name, values(each), each.warnings, each.mapping) for each in combine_tables(tables)]
+        fresh = [replace(table, findings=[]) for table in tables]
+        return [(each.name, values(each), each.warnings, each.mapping) for each in combine_tables(fresh)]
 
     def figures(columns):
         return sorted(text for texts in columns for text in texts if text.isdigit())
 
     found = result(tables)
     assert result(generator.sample(tables, len(tables))) == found
-    given = (column.texts() for _, columns in tables for column in columns if column.letter)
+    given = (column.texts() for table in tables for column in table.load() if column.letter)
     assert figures(texts for _, columns, *_ in found for texts in columns.values()) == figures(given)
 
 
@@ -205,7 +208,7 @@ def test_each_header_is_compared_with_only_a_few_others(monkeypatch):
 
 
 def test_a_template_whose_columns_never_come_again_is_not_made_one_huge_table(monkeypatch):
-    monkeypatch.setattr(data_sets, "_MOST_FURTHER_COLUMNS", 1)
+    monkeypatch.setattr(combiner, "_MOST_FURTHER_COLUMNS", 1)
     found = combined(*(report(f"Town|Sales {year}") for year in (2023, 2024, 2025)))
     assert ["--shape long" in each.warnings[0] for each in found] == [True] * 3
 

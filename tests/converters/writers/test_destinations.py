@@ -212,8 +212,8 @@ def test_a_path_that_duckdb_cannot_take_is_refused(tmp_path):
 def test_a_database_holds_a_data_set_as_one_table(tmp_path, monkeypatch):
     monkeypatch.setattr(arrow, "_BATCH_TABLES", 0)
     index = write(tmp_path, SALES, ("b.xlsx", "T", SALES), format="duckdb", combine=True)
-    assert [entry["database_table"] for entry in index] == ["combined_1"] * 2
-    assert query(tmp_path, 'SELECT sum("2023") FROM combined_1 WHERE NOT is_derived') == [(18,)]
+    assert [entry["database_table"] for entry in index] == ["sales_town"] * 2
+    assert query(tmp_path, 'SELECT sum("2023") FROM sales_town WHERE NOT is_derived') == [(18,)]
     assert query(tmp_path, "SELECT count(DISTINCT file) FROM cellrole_combined_columns") == [(2,)]
 
 

@@ -110,7 +110,8 @@ def test_matching_tables_are_stacked(tmp_path, form):
         format=form,
         combine=True,
     )
-    assert [entry["path"] for entry in index] == [f"tables/combined_{number}.{form}" for number in (1, 1, 2, 3, 4)]
+    names = ("sum_town_code", "sum_town_code", "fruit_price", "s", "s_2")
+    assert [entry["path"] for entry in index] == [f"tables/{name}.{form}" for name in names]
     frame = READERS[form](tmp_path / index[0]["path"]).astype(object).fillna("")
     assert frame[["row_group", "Town", "Sum", "source_file", "source_row"]].to_numpy().tolist() == [
         ["", "Oslo", 1, "01.csv", 2],

@@ -77,7 +77,8 @@ def test_an_observation_is_hidden_if_its_row_or_its_column_is(path):
 def test_a_data_set_has_no_gaps_where_a_table_hides_nothing(path):
     folder, _ = write(path, PICTURE, combine=True, format="duckdb")
     with duckdb.connect(folder / "tables.duckdb") as database:
-        assert database.sql("SELECT is_hidden FROM combined_1").fetchall() == [(True,), *[(False,)] * 5]
+        (name,) = {entry["database_table"] for entry in rows(folder / "index.csv")}
+        assert database.sql(f"SELECT is_hidden FROM {name}").fetchall() == [(True,), *[(False,)] * 5]
         assert database.sql('SELECT "column" FROM cellrole_columns WHERE is_hidden').fetchall() == [("2024",)]
         assert database.sql(
             "SELECT text FROM cellrole_attachments WHERE source_row = 3 AND kind = 'comment'"

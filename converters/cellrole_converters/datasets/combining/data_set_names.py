@@ -1,8 +1,10 @@
 """Naming the data sets of templates for what they hold, so that a name means the same from run to run."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import count
+from pathlib import PurePath
+from zlib import crc32
 
 from cellrole_converters.datasets.combining.layouts import Member
 from cellrole_converters.file_names import safe_name
@@ -10,8 +12,8 @@ from cellrole_converters.grammar.periods import undated
 from cellrole_converters.grammar.units import split_unit
 from cellrole_converters.grammar.words import words_of
 
-_MOST_WORDS = 5  # of the titles, and again of the columns
-_LEAST_SHARED = 0.5  # a word must be in more than this share of the tables
+_MOST_WORDS, _LONGEST_WORDS = 6, 48  # the length is in bytes
+_LEAST_SHARED = 0.5  # a title's word must be in more than this share of the tables
 _FILLERS = frozenset(["a", "an", "and", "as", "at", "by", "for", "from", "in", "of", "on", "the", "to"])
 
 
@@ -37,26 +39,30 @@ def name_data_sets(groups: Sequence[list[Member]], earlier: Mapping[str, str], t
 
 
 def _names_for(members: list[Member], numbers: Counter[str]) -> Iterator[str]:
-    """Give the words of the titles, then those and the columns', and then these with a number."""
-    titles = _usual_words([each.source.title for each in members])
-    columns = _usual_words([" ".join(field.name for field in each.layout.fields if field.is_named) for each in members])
-    if titles:
-        yield safe_name("_".join(titles))
-    words = [*dict.fromkeys([*titles, *columns])] or _usual_words(
-        [each.source.file.rpartition(".")[0] for each in members]
+    """Give a name that rests on the usual header, so that further tables do not change it, and then numbered ones.
+
+    A header of periods, or none, says little, and so the titles' words come first. A hash stands for what is cut off.
+    """
+    counts = Counter(tuple(field.key.words for field in each.layout.fields if field.is_named) for each in members)
+    header = min(counts, key=lambda each: (-counts[each], len(each), each))
+    words = [word for name in header for word in undated(name)]
+    if not words or members[0].layout.is_long or any(name and not undated(name) for name in header):
+        places = [f"{PurePath(each.source.file).stem} {each.source.sheet}" for each in members]
+        words = [*(_usual_words([each.source.title for each in members]) or _usual_words(places)), *words]
+    words = [word for word in dict.fromkeys(re.sub(r"\W", "", word) for word in words) if word and word not in _FILLERS]
+    whole = "_".join(words) or "table"
+    name = "_".join(words[:_MOST_WORDS]).encode()[:_LONGEST_WORDS].decode(errors="ignore") or whole
+    yield (
+        name := safe_name(name if name == whole else f"{name}_{crc32(' '.join(sorted(words)).encode()) % 0x10000:04x}")
     )
-    yield (longest := safe_name("_".join(words) or "table"))
-    for _ in count():
-        numbers[longest] += 1
-        yield f"{longest}_{numbers[longest] + 1}"
+    while True:
+        numbers[name] += 1
+        yield f"{name}_{numbers[name] + 1}"
 
 
 def _usual_words(texts: list[str]) -> list[str]:
-    """Give the first words that most of the texts have, without periods and units."""
-    distinct = Counter(texts)
-    words = {text: undated(words_of(split_unit(text)[0])) for text in distinct}
+    """Give the words that most of the texts have, without periods and units."""
     counts = Counter[str]()
-    for text, number in distinct.most_common():
-        counts.update(dict.fromkeys(words[text], number))
-    usual = (word for word, number in counts.items() if number > _LEAST_SHARED * len(texts))
-    return [word for word in usual if word[0].isalpha() and word not in _FILLERS][:_MOST_WORDS]
+    for text, number in Counter(texts).most_common():
+        counts.update(dict.fromkeys(undated(words_of(split_unit(text)[0])), number))
+    return [word for word, number in counts.items() if number > _LEAST_SHARED * len(texts)]

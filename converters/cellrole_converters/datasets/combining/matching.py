@@ -75,7 +75,7 @@ def match_columns(layouts: list[HeaderLayout]) -> list[ColumnMatch]:
         return not own[first.usual].isdisjoint(others[second.usual])
 
     rivals = _rivals(matches, len(layouts))
-    matches = _joined(matches, rivals, lambda one, other: _is_renamed(one, other, is_in_place_of(one, other)))
+    matches = _joined(matches, rivals, lambda one, other: _is_renamed(one, other, is_in_place_of))
     pairs = dict.fromkeys((*_namesakes(matches), *_rivals(matches, len(layouts))))
     ordered = [sorted(pair, key=lambda each: (-each.table_count, each.rank)) for pair in pairs]
     for common, rare in ordered:
@@ -150,7 +150,9 @@ def _lacks_only_the_unit(first: ColumnMatch, second: ColumnMatch) -> bool:
     return is_open and is_plain and are_of_one_size(first.sample, second.sample, _SAME_NAME_SIZE_FACTOR)
 
 
-def _is_renamed(first: ColumnMatch, second: ColumnMatch, is_in_place: bool) -> bool:
+def _is_renamed(
+    first: ColumnMatch, second: ColumnMatch, is_in_place_of: Callable[[ColumnMatch, ColumnMatch], bool]
+) -> bool:
     """Tell whether one column is the other under a new name.
 
     Figures are never joined by their values alone, since a budget looks just like what was spent.
@@ -160,7 +162,7 @@ def _is_renamed(first: ColumnMatch, second: ColumnMatch, is_in_place: bool) -> b
         return False
     if one.key.after == other.key.after and is_reworded(one.key.words, other.key.words):
         return are_of_one_size(first.sample, second.sample, _RENAMED_SIZE_FACTOR)
-    if not is_in_place or not one.kind == other.kind == ColumnKind.TEXT:
+    if not one.kind == other.kind == ColumnKind.TEXT or not is_in_place_of(first, second):
         return False
     names = [each.key.words for each in (one, other)]
     if one == first.layout.row_labels and other == second.layout.row_labels:

@@ -105,11 +105,8 @@ class Candidates:
     def _sources_at(self, wanted: Wanted, place: Location) -> set[FieldSource]:
         sheet, top = place.sheet, place.table.tops[place.record]
         lines = [each for each in sheet.lines if each.row <= top and wanted.spans_in(each.text)]
-        # A key with a number in it is more likely a title, and does not come again in other files.
-        keys = {key for (key, _), pairs in sheet.keys.items() if any(wanted.spans_in(value) for _, value in pairs)}
-        keys = {key for key in keys if not any(map(str.isdigit, key))}
-        places = sources_in(sheet, place.table, _MOST_LINES)
-        places = [each for each in places if each.place not in (Place.KEY, Place.BELOW) or each.name in keys]
+        keys = [key for key, pairs in sheet.keys.items() if any(wanted.spans_in(value) for _, value in pairs)]
+        places = sources_in(sheet, place.table, _MOST_LINES, keys)
         at_top = (line for line in lines if line.row <= sheet.tables[0].box.top)
         places += (FieldSource(Place.CELL, name=cell_name(line.row, at)) for line in at_top for at in line.cells)
         found = {each for source in places for each in self._with_patterns(source, wanted, place)}

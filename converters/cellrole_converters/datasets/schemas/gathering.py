@@ -34,7 +34,7 @@ from cellrole_converters.tables.table import (
 _MOST_KNOWN = 100_000  # texts of one field
 _COMPARED_ROWS = 8  # at each end of a table, by which one that repeats another is told
 _THE_EXAMPLE = Misfit("it has the name and the columns of the data set itself, as an example has")
-_NO_KIN = Misfit("it has the shape, but none of the names, titles or labels, of the tables that fit")
+_NO_KIN = Misfit("it shares too few names, titles and labels with the wanted tables")
 
 
 class Gathered(NamedTuple):

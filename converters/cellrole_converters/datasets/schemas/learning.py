@@ -24,6 +24,7 @@ from cellrole_converters.features.words import TOTAL, topics_of, without_total
 from cellrole_converters.file_names import safe_name
 from cellrole_converters.grammar.periods import period_of
 from cellrole_converters.tables.table import Type
+from cellrole_converters.wording import MOST_NAMED
 
 _LEAST_SHARED = 0.5  # of a table's rows that another has too, for the two to clash
 _FEWEST_LIKE_TOTALS = 3  # that begin with the same two words, as in "Total for"
@@ -47,9 +48,10 @@ class Learned(NamedTuple):
 def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
     """Find the example rows in the sheets, and the sources that give each field's values."""
     located = locate(examples.rows, sheets)
-    unused = [_not_found(examples, each, sheets) for each in examples.rows if each not in located]
+    lost = [each for each in examples.rows if each not in located]
+    unused = [_not_found(examples, each, sheets if at < MOST_NAMED else ()) for at, each in enumerate(lost)]
     if not located:
-        raise CellroleError("\n".join(unused))
+        raise CellroleError(unused[0] + ". No other row was found either" * (len(unused) > 1))
     probes, fractional = draw_probes((places[0] for places in located.values()), sheets)
     learner = _Learner(examples, located, probes)
     fields, questions = [], []
@@ -244,6 +246,8 @@ def _seen(schema: Schema, located: dict[Example, list[Location]], probes: list[P
 
 def _not_found(examples: Examples, example: Example, sheets: Sequence[HeldSheet]) -> str:
     opening = f"{examples.file}: row {example.number} was not found"
+    if not sheets:
+        return opening
     if not (nearest := nearest_miss(example, sheets)):
         return f"{opening}, nor any table's record with half of its values"
     place, lacking = nearest

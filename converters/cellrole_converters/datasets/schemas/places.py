@@ -131,7 +131,7 @@ def _groups(sheet: SheetView, table: TableView, number: int) -> Found | None:
     is_wanted = is_group & (depths == (number if number > 0 else depths[-1] + 1 + number))
     levels = np.where(is_wanted.any(axis=0), is_wanted.argmax(axis=0), -1)
     chosen, texts = (levels, np.arange(len(table))), np.array([group.values for group in table.groups])
-    return Found(_texts(np.where(levels >= 0, texts[chosen], None)), rows=np.where(levels >= 0, rows[chosen], NO_ROW))
+    return Found(_texts(np.where(levels >= 0, texts[chosen], "")), rows=np.where(levels >= 0, rows[chosen], NO_ROW))
 
 
 def _keyed(sheet: SheetView, table: TableView, source: FieldSource) -> Found | None:
@@ -147,7 +147,7 @@ def _keyed(sheet: SheetView, table: TableView, source: FieldSource) -> Found | N
 
 
 def _titles(sheet: SheetView, table: TableView, number: int) -> Found | None:
-    """A positive number counts the lines from the top of the sheet, and a negative one up from the table or its page."""
+    """A positive number counts lines from the sheet's top, and a negative one up from the table or its page."""
     blocks = sheet.blocks
     count = bisect_right(blocks, table.tops[0] if len(table) else table.box.top, key=lambda block: block[0].row)
     if not count:
@@ -197,8 +197,13 @@ def filled_down(values: NDArray[Any], is_blank: Mask) -> NDArray[Any]:
     return filled
 
 
-def sources_in(sheet: SheetView, table: TableView, most_lines: int) -> list[FieldSource]:
-    """List the places that a table has, but for headings and values, with up to `most_lines` titles from each end."""
+def sources_in(
+    sheet: SheetView, table: TableView, most_lines: int, keys: Iterable[tuple[str, bool]]
+) -> list[FieldSource]:
+    """List the places that a table has, but for headings and values, with up to `most_lines` titles from each end.
+
+    `keys` are those of the sheet's that are wanted. One with a number is more likely a title, and is left out.
+    """
     numbered = {
         Place.COLUMN: range(1, len(table.columns) + 1),
         Place.HEADER: range(-len(table.levels), 0),
@@ -210,4 +215,5 @@ def sources_in(sheet: SheetView, table: TableView, most_lines: int) -> list[Fiel
     sources = [FieldSource(place, number) for place, numbers in numbered.items() for number in numbers]
     sources += (FieldSource(Place.COLUMN, name=column.name) for column in table.columns if column.header)
     sources += map(FieldSource, (Place.FILE, Place.SHEET, Place.PERIOD))
-    return sources + [FieldSource(Place.BELOW if is_below else Place.KEY, name=key) for key, is_below in sheet.keys]
+    keys = (each for each in keys if not any(map(str.isdigit, each[0])))
+    return sources + [FieldSource(Place.BELOW if is_below else Place.KEY, name=key) for key, is_below in keys]

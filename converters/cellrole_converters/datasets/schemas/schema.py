@@ -23,7 +23,7 @@ _SOURCE = re.compile(
     rf"(?P<place>\w+)(?: +(?P<number>-?[1-9]\d*)| +(?P<name>{_QUOTED}))?(?: +like +(?P<pattern>{_QUOTED}))?"
 )
 _SPELLINGS = (*get_args(DecimalSign), *get_args(DateOrder))
-_FIELD_KEYS = {
+_FIELD_KEYS: dict[str, type] = {
     "type": str,
     "from": list,
     "optional": bool,
@@ -33,7 +33,7 @@ _FIELD_KEYS = {
     "decimals": int,
     "skip": list,
 }
-_SCHEMA_KEYS = {"name": str, "only": list, "seen": list, "fields": dict}
+_SCHEMA_KEYS: dict[str, type] = {"name": str, "only": list, "seen": list, "fields": dict}
 _KINDS = {str: "a text in quotes", list: "a text or a list of texts", bool: "true or false", int: "a number"}
 _MOST_DECIMALS = 15
 

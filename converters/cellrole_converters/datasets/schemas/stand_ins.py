@@ -34,7 +34,11 @@ def find_stand_ins(schema: Schema, sheet: SheetView, table: TableView, known: Kn
     named = [each for each in readings.values() if each and not is_by_position(each)]
     taken = {FieldSource(Place.COLUMN, name=table.names[at]) for reading in named for at in reading.positions}
     taken |= {FieldSource(Place.COLUMN, at + 1) for reading in named for at in reading.positions}
-    places = [each for each in sources_in(sheet, table, 1) if each not in taken and each != FieldSource(Place.TITLE, 1)]
+    lacks_key = any(not readings[each.name] and each.has(Place.KEY, Place.COLUMN) for each in schema.fields)
+    keys = [key for key in islice(sheet.keys, _MOST_COMPARED) if not key[1]] if lacks_key else []
+    places = [
+        each for each in sources_in(sheet, table, 1, keys) if each not in taken and each != FieldSource(Place.TITLE, 1)
+    ]
     found = {}
     # The columns come first, since a table that lacks one of them is not worth more time.
     for field in sorted(schema.fields, key=lambda each: not each.has(Place.COLUMN)):

@@ -75,7 +75,7 @@ function setLinks(folder, tasks) {
 // The data sets.
 
 function drawDataSets() {
-  const card = element("article", "", element("h2", "", dataSets.length === 1 ? "The data set" : "The data sets"));
+  const card = element("aside", "", element("h2", "", dataSets.length === 1 ? "The data set" : "The data sets"));
   card.append(element("p", "", faults.totals, " ", fileLink("checks.csv", "checks.csv")), drawWarnings(faults.remarks));
   for (const [matter, files] of Object.entries(faults.files)) {
     const list = element("ul", "");
