@@ -88,3 +88,12 @@ def test_a_total_that_is_merged_from_a_column_of_words_ends_among_the_figures():
     (table,) = tables_of("H Item|Kind|Held\nRope|long|11\nOar|short|32\nSail|wide|4\nS Total|47", ["B5:C5"])
     assert own_columns(table)["Held"] == ["11", "32", "4", "47"]
     assert own_columns(table)["Kind"] == ["long", "short", "wide", ""]
+
+
+def test_a_group_goes_on_over_totals_that_are_carried_forward_and_its_continued_heading():
+    first = "g:Rent\nAlder|410\nMoss|330\nS Total|740\ng:Fuel\nQuay|185\nTern|605\nS Carried forward|1530"
+    columns = columns_of(
+        f"H Firm|Sum\n{first}\nH Firm|Sum\nS Brought forward|1530\nBell|77\ng:Fuel (continued)\nFinch|91"
+    )
+    groups = dict(zip(columns["Firm"], columns["row_group"], strict=True))
+    assert [groups[firm] for firm in ("Moss", "Tern", "Bell", "Finch")] == ["Rent", "Fuel", "Fuel", "Fuel"]

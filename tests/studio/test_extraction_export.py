@@ -56,3 +56,13 @@ def test_the_projects_other_sheets_stay_out_of_the_extractions_folder_and_copies
     assert "missing" not in export(empty_rig, "-o", tmp_path / "all")
     assert [row["file"] for row in rows_of(tmp_path / "all/index.csv")] == ["sales.csv", "staff.csv", "a.csv", "b.csv"]
     assert [row["change"] for row in rows_of(tmp_path / "all/changes.csv")] == ["added", "added"]
+
+
+def test_an_export_makes_the_data_set_of_an_example_and_later_ones_repeat_that(empty_rig, tmp_path):
+    tables = extract_with_a_fix(empty_rig, tmp_path)
+    (tmp_path / "towns.csv").write_text("town,units\nRome,31\n")
+    for options in (["--like", tmp_path / "towns.csv", "--format", "csv"], []):
+        assert "Wrote 4 rows from 1 table" in export(empty_rig, *options)
+        assert [row["units"] for row in rows_of(tables / "tables/towns.csv")] == ["12", "31", "17", "41"]
+    export(empty_rig, "--combine")
+    assert not (tables / "schema.toml").exists()

@@ -106,11 +106,9 @@ class DataSet:
 
 def joined(parts: Iterable[list[Column]]) -> list[Column]:
     """Put parts of the same names one below the other. Whole numbers give way to fractions."""
-    return [
-        Column(
-            pieces[0].name,
-            Type.NUMBER if len({each.type for each in pieces}) > 1 else pieces[0].type,
-            np.concatenate([each.values for each in pieces]),
-        )
-        for pieces in zip(*parts, strict=True)
-    ]
+    columns = []
+    for pieces in zip(*parts, strict=True):
+        widest = Type.NUMBER if len({each.type for each in pieces}) > 1 else pieces[0].type
+        values = np.concatenate([each.values for each in pieces])
+        columns.append(Column(pieces[0].name, widest, values, decimals=pieces[0].decimals))
+    return columns

@@ -78,18 +78,20 @@ class TableView:
     row_offsets: Indices
     is_total: Mask  # for each record; a line such as "VAT" amid the totals counts as one
     is_short: Mask  # it has few cells, and none in the last column of figures
+    is_labelled: Mask  # (n_records, n_columns): a person gave the cell its role
     total_labels: dict[int, str]  # by record
     row_parts: dict[int, list[int]]
     column_parts: dict[int, list[int]]
 
     @classmethod
-    def of(cls, file: str, sheet: Sheet, structure: TableStructure, table: ExtractedTable) -> Self:
-        """Keep what is needed of a table once its sheet is gone."""
+    def of(cls, file: str, sheet: Sheet, structure: TableStructure, table: ExtractedTable, is_labelled: Mask) -> Self:
+        """Keep what is needed of a table once its sheet is gone. `is_labelled` tells the cells that people labelled."""
         source = TableSource(file, sheet.name, table.box.a1, table.title, table.notes)
         own = [column for column in table.columns if column.letter]
         groups = [column for column in table.columns if column.name in GROUPS and not column.letter]
         # A table of nothing but texts has one column of labels.
-        first = min(1, len(own)) if structure.is_label.all() else int(structure.is_label.argmin())
+        is_text = structure.is_label.all() or all(each.type == Type.TEXT and not each.is_figures for each in own)
+        first = min(1, len(own)) if is_text else int(structure.is_label.argmin())
         paths = [] if structure.is_key_value else read_paths(sheet, structure, Footnotes(table.notes))[first:]
         as_written = _with_line_breaks(sheet, structure)
         levels = [
@@ -118,6 +120,7 @@ class TableView:
             structure.row_offsets,
             is_total,
             is_sparse & ~is_total & (structure.body[:, figures[-1:]] == NO_CELL).all(axis=1),
+            is_labelled[structure.body] & (structure.body != NO_CELL),
             {record: _first_text(sheet, structure.body[record]) for record in np.flatnonzero(is_total).tolist()},
             structure.row_parts,
             structure.column_parts,
@@ -174,7 +177,7 @@ class SheetView:
     ) -> Self:
         """View these tables of a sheet, which need not be all that it has."""
         pairs = list(tables)
-        views = [TableView.of(file, sheet, *pair) for pair in pairs]
+        views = [TableView.of(file, sheet, *pair, structure.is_labelled) for pair in pairs]
         short = [table.body[view.is_short] for (table, _), view in zip(pairs, views, strict=True)]
         kinds = _kinds_of_cells(sheet, structure, short)
         cells = np.flatnonzero(kinds[:-1])

@@ -101,6 +101,7 @@ _SHORTHANDS = (
     (rf"(^|\(|\bx ?|{IN} |: |\bper )((?:{_MONEY}) ?)?1[,.' ]?000s?(?![,.]?\d)", r"\1\2 thousand"),
 )
 _LEADS_TO_UNIT = rf"(?:(?<!\w)[(\[]|[:,] |(?:{_UNIT}) ?[/ ]|{IN} |\b(?:per|square|cubic) )\s*$"
+_NAME_GOES_ON = rf" (?!(?:{_UNIT}|of|per)(?![a-z]))[a-z]"  # as in "Depot: Mill Lane"
 _LONGEST_LEAD = 24  # characters
 _AMOUNT = (
     rf"(?:(?:{_MONEY}) ?\d[\d,.]*|(?<![\w.,/-])(?!(?:19|20)\d\d\b|0)\d[\d,.]*(?<![.,]))(?: ?(?:{_UNIT}))+"
@@ -168,7 +169,10 @@ def _split(text: str) -> tuple[str, Unit]:
 
     def take(match: re.Match[str]) -> str:
         lead = text[: match.start()][-_LONGEST_LEAD:]
-        is_word = re.fullmatch(AMBIGUOUS, match[0]) and not re.search(_LEADS_TO_UNIT, lead)
+        is_word = re.fullmatch(AMBIGUOUS, match[0]) and (
+            not re.search(_LEADS_TO_UNIT, lead)
+            or (lead.endswith((": ", ", ")) and re.match(_NAME_GOES_ON, text[match.end() :]))
+        )
         if is_word or any(start <= match.start() < stop for start, stop in amounts):
             return match[0]
         spelling = match[0].lower()

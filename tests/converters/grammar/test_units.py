@@ -6,7 +6,7 @@ import pytest
 from babel.numbers import get_currency_name, get_territory_currencies
 
 from cellrole_converters.grammar.numerals import numeral_of
-from cellrole_converters.grammar.units import Unit, split_unit, unit_named
+from cellrole_converters.grammar.units import Unit, split_unit, unit_named, unit_of_table
 from tests.converters.datasets.reports import combined, report, values
 from tests.converters.tables.test_long import long_of
 
@@ -108,3 +108,10 @@ def test_ordinary_cells_are_read_without_babel():
         "print([bool(numeral_of(text)) for text in ('EUR 5', '5 kg', 'INV-12', 'ABC123')], 'babel' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[True, True, False, False] False\n"
+
+
+@pytest.mark.parametrize(
+    ("title", "unit"), [("Depot: Mill Lane", ""), ("Sales, mill EUR", "million EUR"), ("Catch: t", "t")]
+)
+def test_a_name_after_a_colon_is_no_unit(title, unit):
+    assert str(unit_of_table("a", "b", title, [])) == unit

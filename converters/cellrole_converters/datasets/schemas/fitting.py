@@ -1,7 +1,7 @@
 """Making the rows that a schema asks for out of one table, or saying why the table does not fit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Plac
 from cellrole_converters.datasets.sheets import NO_ROW, Line, LineKind, Mask, SheetView, TableView
 from cellrole_converters.datasets.values import Typed, are_missing, column_type, typed
 from cellrole_converters.findings import Code, Finding
-from cellrole_converters.grammar.units import unit_named
+from cellrole_converters.grammar.units import Unit, split_unit, unit_named
 from cellrole_converters.sheet import Coordinates, Indices
 from cellrole_converters.tables.table import NUMERIC, Column, Type
 
@@ -193,9 +193,27 @@ def _fault(
         for at in reading.positions if reading else measures.get(wanted.name, ()):
             own = table.units[at]
             if wanted.unit is not None and str(own) != wanted.unit and not (own.fits(unit) and own.scale == unit.scale):
+                if _is_told_by_a_field(own, readings):
+                    continue
                 said = f"{str(own) or 'no stated unit'}, and not in {wanted.unit or 'plain numbers'}"
                 return Misfit(f"its {wanted.name} is in {said}", is_near=True)
     return None
+
+
+def _is_told_by_a_field(unit: Unit, readings: dict[str, Reading]) -> bool:
+    """Tell whether the words of a unit stand in a field, as `Thousand Oaks` does, so that no row hides them."""
+    texts = (each.values.flat[0] for each in readings.values() if not each.positions and each.values.size)
+    stated = (split_unit(text)[1] for text in texts if isinstance(text, str))
+    return any(each.is_stated and each.completed_by(unit) == unit for each in stated)
+
+
+def _matching(wanted: Field, grid: Typed, patterns: Sequence[str]) -> Mask:
+    """Tell which of a field's values match any of the patterns."""
+    if not patterns:
+        return np.zeros(grid.values.shape, bool)
+    texts = Column("", column_type(wanted.type), grid.values.ravel()).texts()
+    matching = {text for text in set(texts) if any(part_of(text, pattern) for pattern in patterns)}
+    return np.array([text in matching for text in texts], bool).reshape(grid.values.shape)
 
 
 @dataclass
@@ -222,10 +240,9 @@ class _Rows:
         left_out = np.flatnonzero(is_stray & ~is_heading & is_row.any(axis=1))
         is_row &= ~(is_heading | is_stray)[:, None]
         is_skipped = np.zeros_like(is_row)
-        for each in (each for each in self.schema.fields if each.skip):
-            texts = Column("", column_type(each.type), grids[each.name].values.ravel()).texts()
-            skipped = {text for text in set(texts) if any(part_of(text, pattern) for pattern in each.skip)}
-            is_skipped |= np.array([text in skipped for text in texts], bool).reshape(is_row.shape)
+        for each in self.schema.fields:
+            is_skipped |= _matching(each, grids[each.name], each.skip)
+            is_skipped |= _matching(each, grids[each.name], each.totals) & ~table.is_labelled[:, firsts]
         records, blocks = chosen = np.nonzero(is_row & ~is_skipped)
         columns = [
             Column(each.name, column_type(each.type), grids[each.name].values[chosen], decimals=each.decimals or 0)

@@ -179,7 +179,7 @@ def _without(text: str, values: Sequence[Wanted]) -> str:
 
 
 def _without_totals(schema: Schema, examples: list[Example], probes: list[Probe]) -> Iterator[Field]:
-    """Have each field skip the labels that name a total which is no sum, as one of rates is, or a sum of one row."""
+    """Give each field the labels of totals that passed for records, as a total of rates or of one row may."""
     fits = [fit for each in probes if isinstance(fit := fit_table(schema, each.sheet, each.table), Fit)]
     totals = {label for each in probes for label in each.table.total_labels.values()}
     openings = Counter(" ".join([*label.split()[:2], "*"]) for label in totals if topics_of(label)[1] & TOTAL)
@@ -189,7 +189,7 @@ def _without_totals(schema: Schema, examples: list[Example], probes: list[Probe]
         patterns = {plain(label) for label in labels if topics_of(label)[1] & TOTAL and not without_total(label)}
         patterns |= {pattern for pattern in usual if any(part_of(label, pattern) for label in labels)}
         unshown = (each for each in patterns if not any(part_of(row.values[at].text, each) for row in examples))
-        yield field._replace(skip=tuple(sorted(unshown))) if field.has(Place.COLUMN, Place.HEADER) else field
+        yield field._replace(totals=tuple(sorted(unshown))) if field.has(Place.COLUMN, Place.HEADER) else field
 
 
 def _only(schema: Schema, located: dict[Example, list[Location]], sheets: Sequence[HeldSheet]) -> Iterator[FieldSource]:

@@ -32,6 +32,7 @@ _FIELD_KEYS: dict[str, type] = {
     "unit": str,
     "decimals": int,
     "skip": list,
+    "totals": list,
 }
 _SCHEMA_KEYS: dict[str, type] = {"name": str, "only": list, "seen": list, "fields": dict}
 _KINDS = {str: "a text in quotes", list: "a text or a list of texts", bool: "true or false", int: "a number"}
@@ -105,6 +106,7 @@ class Field(NamedTuple):
     unit: str | None = None  # tables in another do not fit
     decimals: int | None = None  # the fewest that are written
     skip: tuple[str, ...] = ()  # patterns of the values whose rows are not wanted
+    totals: tuple[str, ...] = ()  # the same, for labels of totals. A person's labels in a sheet outrank these
 
     def has(self, *places: Place) -> bool:
         """Tell whether it may come from any of these places."""
@@ -178,8 +180,10 @@ def _field(name: str, given: object) -> Field:
             raise ValueError(f"the type {field.type!r} is none of {', '.join(TYPES)}")
         if field.spelling not in ("", *_SPELLINGS):
             raise ValueError(f"the spelling {field.spelling!r} is none of {', '.join(_SPELLINGS)}")
-        if not 0 <= (field.decimals or 0) <= _MOST_DECIMALS or not all(map(is_well_formed, field.skip)):
-            raise ValueError(f"decimals must be from 0 to {_MOST_DECIMALS}, and skip must hold patterns")
+        if not 0 <= (field.decimals or 0) <= _MOST_DECIMALS or not all(
+            map(is_well_formed, (*field.skip, *field.totals))
+        ):
+            raise ValueError(f"decimals must be from 0 to {_MOST_DECIMALS}, and skip and totals must hold patterns")
     except ValueError as error:
         raise ValueError(f"the field {name}: {error}") from None
     return field
