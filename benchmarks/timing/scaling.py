@@ -19,7 +19,9 @@ from tempfile import TemporaryDirectory, mkdtemp
 import cellrole
 from benchmarks.timing.rows import HEAD, Row
 from cellrole.reading import FileReading
+from cellrole_converters.datasets.schemas.examples import read_examples
 from cellrole_converters.labels import LABELS_FILE
+from cellrole_converters.readers.files import InMemory
 from cellrole_converters.samples import write_samples
 from cellrole_converters.tables.extraction import extract_tables
 from cellrole_converters.writers.folder import TableWriter
@@ -41,6 +43,10 @@ def at_ten_times(scratch: Path, repeats: int = 2) -> Iterator[Row]:
         ("`--shape long`, {} columns", 200, _wide_table, partial(_extracting, _LONG)),
         ("`--combine`, {} drifting reports", 15, _reports, partial(_extracting, _COMBINED)),
         ("`--combine --shape long`, {} drifting reports", 15, _reports, partial(_extracting, _LONG_COMBINED)),
+        ("`--like`, {} drifting reports", 30, _reports, partial(_by_example, "period,town,revenue")),
+        ("`--like`, {} tables in one sheet", 100, _stacked_tables, partial(_by_example, "product,town,year,sales")),
+        ("`--like`, {} groups in one table", 500, _ledger, partial(_by_example, "account,town,cost")),
+        ("`--like`, {} columns", 200, _wide_table, partial(_by_example, "town,week,visitors")),
         ("`--labels`, {} files of which half are labelled", 10, _half_labelled, _following_labels),
         ("The review page alone, {} sheets", 15, _reports, _reviewing),
         ("Python: `extract`, `long` and `combine`, {} reports", 15, _reports, _in_python),
@@ -78,6 +84,15 @@ def _extracting(options: OutputOptions, folder: Path, labels: Path | None = None
                 writer.add(render_sheet(*sheet, options))
 
     return work
+
+
+def _by_example(names: str, folder: Path) -> Work:
+    """The example is the second figure of the first table's first record."""
+    titles = {"period": "Sales, 2000-01", "product": "Sales of product 0", "account": "6000", "town": "Visitors"}
+    figure = _table(titles[names.partition(",")[0]], ["", ""], _TOWNS)[3][2]
+    labels = {"period": "2000-01,Oslo", "product": "0,Oslo,2024", "account": "Costs 6000,Oslo", "town": "Oslo 0,2"}
+    example = InMemory("example.csv", f"{names}\n{labels[names.partition(',')[0]]},{figure}".encode())
+    return _extracting(OutputOptions(combine=True, plan=read_examples(example)), folder)
 
 
 def _following_labels(folder: Path) -> Work:
@@ -134,6 +149,14 @@ def _reports(folder: Path, count: int) -> None:
 def _stacked_tables(folder: Path, count: int) -> None:
     tables = (_table(f"Sales of product {number}", [2023, 2024, 2025], _TOWNS) for number in range(count))
     _write(folder / "products.csv", (row for table in tables for row in (*table, [], [])))
+
+
+def _ledger(folder: Path, count: int) -> None:
+    rows: list[list[object]] = [["Town", "Units", "Cost"]]
+    for account in range(6000, 6000 + count):
+        records = _table(str(account), ["", ""], _TOWNS)[3:]
+        rows += [[f"Costs {account}"], *records, ["Subtotal", *map(sum, list(zip(*records, strict=True))[1:])]]
+    _write(folder / "ledger.csv", rows)
 
 
 def _half_labelled(folder: Path, count: int) -> None:

@@ -11,6 +11,8 @@ from distributed import Client
 
 from cellrole_converters.batch import Failure, cluster, map_sources
 from cellrole_converters.errors import CellroleError
+from tests.api.reports import write_examples
+from tests.cli.test_extract import extract
 from tests.converters.batch.jobs import behave, sources_named, wait_until
 
 WORKER = """
@@ -85,3 +87,12 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(CellroleError, match=r"cellrole\[dask\]"):
         list(map_sources(behave, sources_named(tmp_path, "a"), scheduler="tcp://127.0.0.1:0"))
+
+
+def test_a_data_set_is_made_on_a_cluster_and_then_from_the_kept_results(tmp_path, running):
+    write_examples(tmp_path)
+    (tmp_path / "example.csv").write_text("month,town,units\n2026-01,Oslo,12\n")
+    for _ in range(2):
+        run = extract(tmp_path, "reports", "--like", "example.csv", "-o", "out", "--scheduler", running[0])
+        assert "Wrote 12 rows from 3 tables" in run.stderr
+    assert "not read again: 3 files" in run.stderr

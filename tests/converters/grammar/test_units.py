@@ -111,7 +111,7 @@ def test_ordinary_cells_are_read_without_babel():
 
 
 @pytest.mark.parametrize(
-    ("title", "unit"), [("Depot: Mill Lane", ""), ("Sales, mill EUR", "million EUR"), ("Catch: t", "t")]
+    ("title", "unit"), [("Depot: Mill Lane", ""), ("Sales, mill EUR", "million EUR"), ("Catch: t", "tonnes")]
 )
 def test_a_name_after_a_colon_is_no_unit(title, unit):
     assert str(unit_of_table("a", "b", title, [])) == unit
