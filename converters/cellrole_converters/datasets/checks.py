@@ -35,25 +35,32 @@ class Figures(NamedTuple):
     positions: list[int]
     stated: Floats  # NaN for no value
     taken: Floats  # what came out, and NaN elsewhere
-    is_withheld: Mask  # or else left out on purpose
+    is_withheld: Mask  # or, if it has a value in `taken`, left out on purpose
     total_columns: Sequence[int] = ()  # among these columns
 
     @classmethod
     def of_whole(cls, table: TableView) -> list["Figures"]:
         """Give each column of numbers, for a data set that has all the table's records."""
+        is_total = table.is_total & ~table.is_like_total
         return [
-            cls(each.name, [at], stated, np.where(table.is_total[:, None], np.nan, stated), marked_cells(table, [at]))
+            cls(
+                each.name,
+                [at],
+                stated,
+                np.where(is_total[:, None], np.nan, stated),
+                withheld_cells(table, [at], stated),
+            )
             for at, each in enumerate(table.columns)
             if at >= table.first_measure and each.type in NUMERIC and len(stated := each.values[:, None])
         ]
 
 
-def marked_cells(view: TableView, positions: list[int]) -> Mask:
-    """Tell which cells of these columns say more than their value, as the sign for a withheld one does."""
+def withheld_cells(view: TableView, positions: list[int], stated: Floats) -> Mask:
+    """Tell which cells of these columns have a sign in place of their value."""
     is_marked = np.zeros((len(view), len(positions)), bool)
     for at, position in enumerate(positions):
         is_marked[list(view.columns[position].marked), at] = True
-    return is_marked
+    return is_marked & np.isnan(stated)
 
 
 class Compared(NamedTuple):
@@ -134,15 +141,17 @@ def _of_total_rows(
         for name in ("stated", "taken", "is_withheld")
     )
     starts = np.cumsum([0, *map(len, views)]).tolist()
-    parts, labels = dict[int, list[int]](), dict[int, str]()
+    parts, labels, bounds, alike = dict[int, list[int]](), dict[int, str](), [*starts], set[int]()
     for view, start in zip(views, starts, strict=False):
         parts |= {start + total: [start + each for each in own] for total, own in view.row_parts.items()}
+        bounds += (start + record for record in view.group_starts)
+        alike |= {start + record for record in np.flatnonzero(view.is_like_total).tolist()}
         labels |= {start + record: label for record, label in view.total_labels.items()}
-    sums = sum_parts(stated, taken, is_withheld, labels, parts, starts)
+    sums = sum_parts(stated, taken, is_withheld, labels, {total: [] for total in alike} | parts, bounds)
     positions = np.array([position for field in figures[0] for position in field.positions])
     fields = np.repeat(np.arange(len(figures[0])), [len(field.positions) for field in figures[0]])
-    bounds = sums.lines.searchsorted(starts).tolist()
-    for name, view, start, first, stop in zip(names, views, starts, bounds, bounds[1:], strict=False):
+    firsts = sums.lines.searchsorted(starts).tolist()
+    for name, view, start, first, stop in zip(names, views, starts, firsts, firsts[1:], strict=False):
         for number in np.unique(fields[sums.places[first:stop]]).tolist():
             own = sums.only(first + np.flatnonzero(fields[sums.places[first:stop]] == number))
             cells, texts = _cells(view, own.lines - start, positions[own.places]), [labels[at] for at in own.lines]

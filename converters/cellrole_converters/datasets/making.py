@@ -20,7 +20,7 @@ from cellrole_converters.wording import counted, place_name, some_of
 
 Plan: TypeAlias = Examples | Schema | ColumnMap | None  # with neither of the first two, each template gives a data set
 
-FAULTS_OF_ROWS = (Code.BROKEN_TYPE, Code.REPEATED_ROWS)
+FAULTS_OF_ROWS = (Code.BROKEN_TYPE, Code.EMPTY_FIELD, Code.REPEATED_ROWS)
 MISFIT_FIELDS = ("table", "file", "sheet", "range", "reason")
 
 

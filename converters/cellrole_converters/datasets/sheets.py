@@ -24,7 +24,7 @@ from cellrole_converters.sheet import Coordinates, Indices, Kind, Sheet
 from cellrole_converters.structure import KEY_END, NO_CELL, Structure, TableStructure
 from cellrole_converters.tables.footnotes import Footnotes
 from cellrole_converters.tables.headers import label_texts
-from cellrole_converters.tables.long.column_levels import align, read_paths
+from cellrole_converters.tables.long.column_levels import Label, Level, align, read_paths
 from cellrole_converters.tables.table import GROUPS, NUMERIC, Column, ExtractedTable, Type
 
 Mask = NDArray[np.bool_]
@@ -33,6 +33,7 @@ NO_ROW = -1
 _MOST_FOLDERS = 4
 _MOST_FORM_RECORDS = 12  # a table of no more may be the head of a form, whose keys speak of another table
 _MOST_HEADING_CELLS, _LARGEST_HEADING_SHARE = 3, 0.7  # the share is of the cells of the fullest record
+_FEWEST_LIKE_TOTALS, _LEAST_FILLED = 2, 0.7  # the share is of the records that fill a column
 _STORED_TYPES = {Kind.NUMBER: Type.NUMBER, Kind.DATE: Type.DATETIME}
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 
@@ -71,13 +72,16 @@ class TableView:
     groups: list[Column]
     group_rows: list[Coordinates]  # for each of `groups`: the row of each record's heading, or NO_ROW
     levels: list[list[str]]  # of the header, from the top, with a label or "" for each column
+    header_rows: list[list[str]]  # the same, but with the lines of a name that runs over several rows kept apart
     first_measure: int  # the columns before it hold row labels
     is_transposed: bool
     rows: Coordinates  # as in its TableStructure
     starts: Coordinates  # of the columns
     row_offsets: Indices
     is_total: Mask  # for each record; a line such as "VAT" amid the totals counts as one
-    is_short: Mask  # it has few cells, and none in the last column of figures
+    is_like_total: Mask  # it is among those only because its cells are filled as theirs are
+    is_sparse: Mask  # it is no total, and has few cells
+    is_short: Mask  # and none in the last column of figures
     is_labelled: Mask  # (n_records, n_columns): a person gave the cell its role
     total_labels: dict[int, str]  # by record
     row_parts: dict[int, list[int]]
@@ -94,17 +98,13 @@ class TableView:
         first = min(1, len(own)) if is_text else int(structure.is_label.argmin())
         paths = [] if structure.is_key_value else read_paths(sheet, structure, Footnotes(table.notes))[first:]
         as_written = _with_line_breaks(sheet, structure)
-        levels = [
-            [
-                as_written.get(label.text, label.text) if (label := level.get(at - first)) else ""
-                for at in range(len(own))
-            ]
-            for level in align(paths)
-        ]
         units = {field.name: field.unit for field in fields_of(source, table.columns)}
         is_sparse = _are_sparse(structure)
         figures = [at for at, column in enumerate(own) if column.type in NUMERIC or column.is_figures]
+        is_given = is_labelled[structure.body] & (structure.body != NO_CELL)
         is_total = structure.derived_rows | (structure.is_footing & is_sparse)
+        is_like_total = _are_like_totals(structure, figures) & ~is_total & ~is_given.any(axis=1)
+        is_total |= is_like_total
         return cls(
             source,
             table.box,
@@ -112,15 +112,18 @@ class TableView:
             [units[column.name] for column in own],
             [replace(column, cells=None) for column in groups],
             [np.where(each.missing, NO_ROW, sheet.rows[np.asarray(each.cells)]) for each in groups],
-            levels,
+            _labels(align(paths), first, len(own), as_written),
+            _labels(_by_header_row(paths), first, len(own), as_written),
             first,
             structure.is_transposed,
             structure.rows,
             structure.columns,
             structure.row_offsets,
             is_total,
+            is_like_total,
+            is_sparse & ~is_total,
             is_sparse & ~is_total & (structure.body[:, figures[-1:]] == NO_CELL).all(axis=1),
-            is_labelled[structure.body] & (structure.body != NO_CELL),
+            is_given,
             {record: _first_text(sheet, structure.body[record]) for record in np.flatnonzero(is_total).tolist()},
             structure.row_parts,
             structure.column_parts,
@@ -138,6 +141,22 @@ class TableView:
     def names(self) -> list[str]:
         """The names of its columns."""
         return [column.name for column in self.columns]
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """The position of each column, by the form in which its name is compared."""
+        return {key_of(column.name): at for at, column in reversed(list(enumerate(self.columns)))}
+
+    @cached_property
+    def by_header_rows(self) -> "TableView":
+        """The same table, with a level for each row of its header."""
+        return replace(self, levels=self.header_rows)
+
+    @property
+    def group_starts(self) -> list[int]:
+        """The records with which a group begins or ends."""
+        starts: list[int] = (1 + np.flatnonzero(np.diff(self.group_rows).any(axis=0))).tolist() if self.groups else []
+        return starts
 
     def labels_of(self, position: int) -> list[str]:
         """List the labels above a column, from the top."""
@@ -259,6 +278,34 @@ def _with_line_breaks(sheet: Sheet, structure: TableStructure) -> dict[str, str]
 def _first_text(sheet: Sheet, cells: Indices) -> str:
     texts = (sheet.texts[cell] for cell in cells.tolist() if cell != NO_CELL and sheet.kinds[cell] == Kind.TEXT)
     return " ".join(next((text for text in texts if any(map(str.isalpha, text))), "").split())
+
+
+def _by_header_row(paths: list[list[Label]]) -> list[Level]:
+    rows = defaultdict[int, Level](dict)
+    for position, path in enumerate(paths):
+        for label in path:
+            rows[label.header_row][position] = label
+    return [rows[row] for row in sorted(rows)]
+
+
+def _labels(levels: list[Level], first: int, count: int, as_written: dict[str, str]) -> list[list[str]]:
+    texts = ([each[at - first].text if at - first in each else "" for at in range(count)] for each in levels)
+    return [[as_written.get(text, text) for text in level] for level in texts]
+
+
+def _are_like_totals(structure: TableStructure, figures: list[int]) -> Mask:
+    """Tell the records that lack a label which records have, and fill the same columns as most often totals do.
+
+    A subtotal that is wrong, or that has only one part, is hard to tell by its figures.
+    """
+    is_filled, is_derived = (structure.body != NO_CELL) & (structure.fills == 0), structure.derived_rows
+    if is_derived.sum() < _FEWEST_LIKE_TOTALS or structure.is_transposed:
+        return np.zeros_like(is_derived)
+    patterns = np.unique(np.packbits(is_filled, axis=1), axis=0, return_inverse=True)[1].ravel()
+    totals, records = (np.bincount(patterns[each], minlength=patterns.max() + 1) for each in (is_derived, ~is_derived))
+    is_usual = is_filled[~is_derived].sum(axis=0) >= _LEAST_FILLED * (~is_derived).sum()
+    is_like: Mask = ((totals >= _FEWEST_LIKE_TOTALS) & (totals > records))[patterns]
+    return is_like & (is_usual & ~is_filled).any(axis=1) & is_filled[:, figures].any(axis=1)
 
 
 def _are_sparse(structure: TableStructure) -> Mask:

@@ -15,12 +15,13 @@ from cellrole_converters.grammar.periods import source_period
 from cellrole_converters.grammar.units import PERCENT
 from cellrole_converters.tables.table import NUMERIC, Column, Type
 
-PERIOD = "period"  # text such as 2026-03, which is read from any text that names one period
-TYPES = (*Type, PERIOD)
+# These give text such as 2026-03 and 2026-Q1, and are read from any date, or text that names one period.
+MONTH, QUARTER = PERIODS = "month", "quarter"
+TYPES = (*Type, *PERIODS)
 MOMENTS = (Type.DATE, Type.DATETIME)
 _WHOLE = (Type.INTEGER, Type.DATE)
-_MONTH_LENGTH = len("2026-03")
-_PADDED_CODE = re.compile(r"0\d+")
+_PERIOD = re.compile(r"(?P<year>\d{4})-(?:(?P<month>\d\d)(?:-\d\d(?: [\d:.]+)?)?|(?P<quarter>Q\d))")
+PADDED_CODE = re.compile(r"0\d+(?:\.\d+)?")
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -33,26 +34,23 @@ class Typed(NamedTuple):
 
 def column_type(type_name: str) -> Type:
     """Give the type of the column that holds a field of this type."""
-    return Type.TEXT if type_name == PERIOD else Type(type_name)
+    return Type.TEXT if type_name in PERIODS else Type(type_name)
 
 
 def typed(column: Column, type_name: str, spelling: str, stored: Mapping[str, tuple[Type, float]]) -> Typed:
     """Convert a column. `spelling` settles text that can be read in two ways, and `stored` has what texts stand for."""
     if type_name == Type.TEXT:
-        texts = column.values.tolist() if column.type == Type.TEXT else column.texts()
+        texts = column.texts()
+        texts = [text.removesuffix(".0") for text in texts] if column.type == Type.NUMBER else texts
         plain = {text: " ".join(text.split()) if text else None for text in set(texts)}
         return Typed(np.array([plain[text] for text in texts], object), np.zeros(len(texts), bool))
     column = column.readings.get(spelling, column)
-    if type_name == PERIOD and column.type in MOMENTS:
-        return Typed(
-            np.array([text[:_MONTH_LENGTH] or None for text in column.texts()], object), np.zeros_like(column.missing)
-        )
     if _are_alike(column.type, type_name):
         values, is_given = column.values, ~column.missing
     else:
         texts = column.texts()
         read = {text: _read(text, type_name, spelling, stored) for text in set(texts)}
-        values = np.array([read[text] for text in texts], object if type_name == PERIOD else float)
+        values = np.array([read[text] for text in texts], object if type_name in PERIODS else float)
         says_nothing = {text for text in read if not text or is_missing(text) or is_error(text)}
         is_given = np.array([text not in says_nothing for text in texts], bool)
     if type_name in _WHOLE:
@@ -72,9 +70,8 @@ def _are_alike(held: Type, wanted: str) -> bool:
 
 def _read(text: str, type_name: str, spelling: str, stored: Mapping[str, tuple[Type, float]]) -> float | str | None:
     held, value = stored.get(text, (Type.TEXT, 0))
-    if type_name == PERIOD:
-        is_day = held in MOMENTS  # a month is stored as its first day
-        return Column("", Type.DATE, np.array([value])).texts()[0][:_MONTH_LENGTH] if is_day else period_in(text)
+    if type_name in PERIODS:
+        return period_in(Column("", Type.DATE, np.array([value])).texts()[0] if held in MOMENTS else text, type_name)
     if _are_alike(held, type_name):
         return value
     readings = readings_of(text, Type(type_name))
@@ -83,9 +80,13 @@ def _read(text: str, type_name: str, spelling: str, stored: Mapping[str, tuple[T
 
 
 @lru_cache(maxsize=4096)
-def period_in(text: str) -> str | None:
-    """Give the one period that a text names."""
-    return source_period("", text) or None
+def period_in(text: str, type_name: str) -> str | None:
+    """Give the month or the quarter that a text names, or in which the day lies that it names."""
+    found = _PERIOD.fullmatch(text) or _PERIOD.fullmatch(source_period("", text))
+    if not found or (type_name == MONTH and not found["month"]):
+        return None
+    quarter = found["quarter"] or f"Q{(int(found['month']) + 2) // 3}"
+    return f"{found['year']}-{found['month'] if type_name == MONTH else quarter}"
 
 
 @lru_cache(maxsize=4096)
@@ -93,7 +94,7 @@ def readings_of(text: str, wanted: Type) -> dict[str, float]:
     """Give what a text means as a value of this type, under each decimal sign or order of dates that fits."""
     if wanted in NUMERIC:
         numeral = numeral_of(text)
-        if not numeral or not numeral.is_exact or _PADDED_CODE.fullmatch(text):
+        if not numeral or not numeral.is_exact or PADDED_CODE.fullmatch(text):
             return {}
         exponent, sign = "e-2" * (numeral.unit == PERCENT), -1 if numeral.is_negative else 1
         return {

@@ -24,7 +24,8 @@ _SIGN = f"[{SUPERSCRIPTS.replace('⁺', '').replace('⁻', '').replace('⁼', ''
 # These are patterns, for use in others. Nothing but a footnote is written like a MARK.
 RAISED_MARK = rf"{_SIGN}++(?:[,;/.]?\s?{_SIGN}++)*+[/)]?"
 MARK = rf"(?:{RAISED_MARK}|[*＊]++|[†‡]++|\\\d++|\[(?i:(?:foot)?note)s?\s?\d++(?:,\s?\d++)*+\])"
-_MARKS = re.compile(rf"\s?(?:\({MARK}\)|{MARK}(?:,?\s?{MARK})*+)")
+_ENCLOSED = r"\\\d++(?:,\d++)*+\\"  # as in \2,3\
+_MARKS = re.compile(rf"\s?(?:{_ENCLOSED}|\({MARK}\)|{MARK}(?:,?\s?{MARK})*+)")
 # A mark that ends one of these is a power: m², 10³, s⁻¹, R².
 _POWER = re.compile(
     r"""(?:(?<![^\W\d])(?:[kcdmhµμK]?[mM]|[NS]m|ft|in|yd|mi|[кс]?м|[Rrχxση]|[Cc]hi|/s)[²³]
@@ -87,7 +88,7 @@ def _as_letters(found: re.Match[str]) -> str:
 def _is_plain_sign(sign: str, before: str, after: str) -> bool:
     """Tell whether an asterisk is no mark (A*, 4*, a * b, **bold**), or a backslash is part of a path."""
     if sign.strip().startswith("\\"):
-        return not sign[0].isspace()
+        return not (sign[0].isspace() or (sign.endswith("\\") and "\\" not in before))
     is_product = sign[0].isspace() and bool(after.strip())
     is_emphasis = "*" in before[:1] or (not before and after.endswith("*"))
     return not sign.strip("* ") and (

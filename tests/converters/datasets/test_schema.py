@@ -81,7 +81,7 @@ def test_a_schema_is_read_as_it_was_written(seed):
     )
     fields = (
         Field(odd_text(generator), "number", sources, unit="", decimals=2, spelling="comma"),
-        Field("b", "period", sources[1:], optional=True, fill=True, skip=(odd_text(generator),)),
+        Field("b", "month", sources[1:], optional=True, fill=True, skip=(odd_text(generator),)),
     )
     schema = Schema("sales", fields, sources[:1], (odd_text(generator),))
     assert read_schema(InMemory("schema.toml", schema.to_toml().encode())) == schema

@@ -6,17 +6,22 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from cellrole_converters.datasets.schemas.examples import Location, Wanted
-from cellrole_converters.datasets.schemas.patterns import ANY_PERIOD, has_words, part_of, patterns_for
+from cellrole_converters.datasets.schemas.patterns import ANY_PERIOD, has_words, part_of, patterns_for, word_spans
 from cellrole_converters.datasets.schemas.places import Found, filled_down, read_source, sources_in
 from cellrole_converters.datasets.schemas.probes import Probe, Texts, agreement, are_same, share_alike
 from cellrole_converters.datasets.schemas.schema import FieldSource, Place
 from cellrole_converters.datasets.sheets import LineKind, SheetView, TableView
+from cellrole_converters.datasets.values import period_in, readings_of
 from cellrole_converters.grammar.periods import period_of
+from cellrole_converters.grammar.words import spaced, words_of
 from cellrole_converters.ranges import cell_name
 from cellrole_converters.tables.table import Column, Type
 
 _MOST_LINES = 6  # of titles, and of headings above a record, that are tried
+_MOST_WORDS = 2  # of a pattern; further ones may change from line to line
 _MOST_MENTIONS = 2  # of a value in one text
 _LEAST_COVERED = 0.5  # of what the best of a field's sources covers
 _LEAST_AGREEING, _LEAST_AGREEING_LINES = 0.98, 0.8  # a heading is there to mend the groups, so it may differ more
@@ -24,6 +29,7 @@ _LEAST_ALIKE = 0.8  # the share of a further source's values that must look like
 _MOST_SOURCES = 3  # that a field gets beyond those that the examples need
 _WHOLE, _WITH_WORDS = 4, 2  # how strict a source is; a digit in its pattern adds 1
 _LINES = {Place.GROUP, Place.HEADING, Place.TITLE, Place.KEY}  # one line of a sheet may be any of these
+_UNREADABLE = "no date"
 _CUTS_A_DATE = re.compile(r"#[-/.]\{|\}[-/.]#")
 
 
@@ -46,11 +52,16 @@ class Choice(NamedTuple):
 class Candidates:
     """The sources that give a field's value in at least one example. Each example has its value and its locations."""
 
-    def __init__(self, examples: Sequence[tuple[Wanted, list[Location]]], probes: Sequence[Probe], fill: bool) -> None:
+    def __init__(
+        self, name: str, examples: Sequence[tuple[Wanted, list[Location]]], probes: Sequence[Probe], fill: bool
+    ) -> None:
         self._examples, self._probes, self._fill = examples, probes, fill
+        self._words = set(words_of(spaced(name)))
+        self._shown = next((wanted for wanted, _ in examples if wanted.text), Wanted(""))
         self._values = [wanted.text for wanted, _ in examples if wanted.text]
         self._locations = [location for probe in probes for location in probe.locations]
-        self._texts, self._verdicts, self._read = cache(self._read_probes), cache(self._judge), cache(self._read_table)
+        self._written, self._texts = cache(self._read_probes), cache(self._comparable)
+        self._verdicts, self._read = cache(self._judge), cache(self._read_table)
         found = (self._sources_at(wanted.on(each.sheet), each) for wanted, places in examples for each in places)
         self._sources = sorted(set().union(*found))
 
@@ -110,7 +121,11 @@ class Candidates:
         at_top = (line for line in lines if line.row <= sheet.tables[0].box.top)
         places += (FieldSource(Place.CELL, name=cell_name(line.row, at)) for line in at_top for at in line.cells)
         found = {each for source in places for each in self._with_patterns(source, wanted, place)}
-        for line in [each for each in lines if each.kind != LineKind.RECORD][-_MOST_LINES:]:
+        is_label = any(each.place == Place.HEADER for each in found)
+        lines = [
+            each for each in lines if each.kind != LineKind.RECORD and not (is_label and each.kind == LineKind.HEADER)
+        ]
+        for line in lines[-_MOST_LINES:]:
             headings = (FieldSource(Place.HEADING, pattern=each) for each in _patterns(wanted, line.text) if each)
             found.update(filter(_strictness, headings))
         return found
@@ -119,11 +134,11 @@ class Candidates:
         """Give the source if it holds the value, or else with each pattern that cuts the value out."""
         if not (value := self._value_at(source, place)):
             return
-        if wanted.equals(value)[0]:
+        if is_whole := wanted.equals(value)[0]:
             yield source
             if source.place == Place.HEADER and all(map(period_of, self._values)):
                 yield source._replace(pattern=ANY_PERIOD)
-        elif value.type in (Type.TEXT, Type.DATE, Type.DATETIME):
+        if (wanted.period or not is_whole) and value.type in (Type.TEXT, Type.DATE, Type.DATETIME):
             for pattern in _patterns(wanted, value.texts()[0]):
                 yield source._replace(pattern=pattern)
                 if source.place == Place.NOTE and has_words(pattern):
@@ -131,13 +146,20 @@ class Candidates:
 
     def _read_probes(self, source: FieldSource) -> Texts:
         if source.pattern and source.place not in (Place.HEADING, Place.NOTE):
-            return [text and part_of(text, source.pattern) for text in self._texts(source._replace(pattern=""))]
+            return [text and part_of(text, source.pattern) for text in self._written(source._replace(pattern=""))]
         texts: Texts = []
         for sheet, table, locations in self._probes:
             found = self._read_table(source, sheet, table)
             chosen = [each.position or 0 if found and found.is_across else each.record for each in locations]
             texts += (text or None for text in found.column.texts(chosen)) if found else [None] * len(locations)
         return texts
+
+    def _comparable(self, source: FieldSource) -> Texts:
+        """Give the probes' texts, with dates and periods in one spelling if the examples are such."""
+        texts = self._written(source)
+        if self._shown.period:
+            return [text and (period_in(text, self._shown.period) or _UNREADABLE) for text in texts]
+        return [text and _day_in(text) for text in texts] if readings_of(self._shown.text, Type.DATE) else texts
 
     def _merged(self, sources: Sequence[FieldSource]) -> Texts:
         return [next(filter(None, texts), None) for texts in zip(*map(self._texts, sources), strict=True)]
@@ -162,11 +184,13 @@ class Candidates:
                 bool(_CUTS_A_DATE.search(source.pattern)),
                 -_strictness(source),
                 list(Place).index(source.place),
-                source.number < -1 if source.place == Place.GROUP else source.number > 0,
+                -len(self._words.intersection(words_of(spaced(source.name)))),
+                source.number > 0,
                 -len(texts),
                 -variety.get(source, 0),
                 -sum(map(len, texts)),
                 abs(source.number),
+                max(len(word_spans(source.pattern)), _MOST_WORDS),
                 source.pattern.count("*") + source.pattern.count("\n"),
                 len(source.pattern),
             )
@@ -213,10 +237,21 @@ class Candidates:
                 continue
             met.add(other[:3])  # its other patterns are worse guesses
             if not is_on_same_lines and share_alike(own, self._values) >= _LEAST_ALIKE:
-                for location, old, new in zip(self._locations, texts, own, strict=True):
+                for at, (old, new) in enumerate(zip(texts, own, strict=True)):
                     if old and new and not are_same(old, new):
-                        return Rival(other, location, " ".join(old.split()), " ".join(new.split()))
+                        shown = (
+                            next(filter(None, (self._written(one)[at] for one in each)), "")
+                            for each in (chosen, [other])
+                        )
+                        return Rival(other, self._locations[at], *(" ".join(text.split()) for text in shown))
         return None
+
+
+def _day_in(text: str) -> str:
+    """Give a date in a form that does not depend on the order of its day and month."""
+    days = readings_of(text, Type.DATETIME).values()
+    iso = Column("", Type.DATE, np.array([min(days)])).texts()[0] if days else ""
+    return "-".join(sorted(iso.split("-"))) or _UNREADABLE
 
 
 def _patterns(wanted: Wanted, text: str) -> set[str]:
@@ -225,6 +260,8 @@ def _patterns(wanted: Wanted, text: str) -> set[str]:
 
 def _strictness(source: FieldSource) -> int:
     """Rate how unlikely a source is to give a value by chance."""
+    if source.place == Place.PERIOD:  # any other date in a title leaves it without a value
+        return 1
     if source.pattern in ("", ANY_PERIOD):
         return _WHOLE + bool(source.pattern) - (source.place in (Place.CELL, Place.BELOW)) * _WITH_WORDS
     has_key = has_words(source.pattern) or source.place == Place.KEY

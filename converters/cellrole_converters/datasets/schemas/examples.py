@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
@@ -15,11 +15,11 @@ from cellrole_converters.datasets.data_set import HeldSheet
 from cellrole_converters.datasets.schemas.patterns import word_spans
 from cellrole_converters.datasets.schemas.places import filled_down
 from cellrole_converters.datasets.sheets import LineKind, Mask, SheetView, TableView
-from cellrole_converters.datasets.values import MOMENTS, period_in, readings_of
+from cellrole_converters.datasets.values import MOMENTS, MONTH, QUARTER, period_in, readings_of
 from cellrole_converters.defusing import undefuse
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.grammar.numerals import numeral_of
-from cellrole_converters.grammar.periods import source_period
+from cellrole_converters.grammar.periods import period_of, source_period
 from cellrole_converters.grammar.units import PERCENT
 from cellrole_converters.labels import name_of
 from cellrole_converters.readers import read_workbook
@@ -35,7 +35,7 @@ _FLOAT_ERROR = 1e-9
 _MOST_LOCATIONS = 12  # of one row, as a zero has many
 _MOST_WORDS = 6  # of a date or a number within a text
 _LONGEST_SEARCHED = 300  # characters of a text in which those are looked for
-_PERIOD = re.compile(r"\d{4}-(?:\d\d|Q[1-4])")
+_PERIOD = re.compile(r"\d{4}-(?:0[1-9]|1[0-2]|Q[1-4])")
 _WHOLE, _ROUNDED, _PART = 3, 2, 1  # what it counts for a record to have a value as a cell, nearly so, or within one
 
 
@@ -61,19 +61,20 @@ class Wanted:
         return Wanted(self.text, tuple(text for each in aliases for text in each))
 
     @cached_property
-    def is_period(self) -> bool:
-        """Whether it is written like 2026-03."""
-        return _PERIOD.fullmatch(self.text) is not None
+    def period(self) -> str:
+        """Its type if it is written like 2026-03 or 2026-Q1, and else nothing."""
+        return (QUARTER if "Q" in self.text else MONTH) if _PERIOD.fullmatch(self.text) else ""
 
     @cached_property
     def is_text(self) -> bool:
         """Whether it can only be found as it is written."""
-        return not self.is_period and not any(readings_of(self.text, each) for each in Type if each != Type.TEXT)
+        return not self.period and not any(readings_of(self.text, each) for each in Type if each != Type.TEXT)
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
         spellings = (r"\s+".join(map(re.escape, text.split())) for text in (self.text, *self.aliases))
-        return re.compile("|".join(spellings), re.IGNORECASE)
+        zeros = "0*" * self.text.isdigit()  # which a spreadsheet program drops when it saves the example
+        return re.compile(zeros + "|".join(spellings), re.IGNORECASE)
 
     def equals(self, column: Column, *, may_be_rounded: bool = True) -> Mask:
         """Tell which of a column's values are this one. A number may be rounded, as the sheet shows it."""
@@ -81,11 +82,11 @@ class Wanted:
             return column.missing
         if column.type == Type.TEXT:
             texts = column.texts()
-            is_read = not self.is_text and (column.is_figures or not column.letter or self.is_period)
+            is_read = not self.is_text and (column.is_figures or not column.letter or bool(self.period))
             equal = {text for text in set(texts) if self._regex.fullmatch(text) or (is_read and self._means(text))}
             return np.array([text in equal for text in texts], bool)
-        if self.is_period and column.type in MOMENTS:
-            return np.array([text.startswith(self.text) for text in column.texts()], bool)
+        if self.period and column.type in MOMENTS:
+            return np.array([self._means(text) for text in column.texts()], bool)
         is_equal = np.zeros(len(column.values), bool)
         for spelling, value in readings_of(self.text, column.type).items():
             is_equal |= np.abs(column.values - value) <= self._rounding(spelling) * may_be_rounded + _FLOAT_ERROR
@@ -98,8 +99,8 @@ class Wanted:
         return 10.0 ** -(numeral.decimal_places[spelling] + 2 * (numeral.unit == PERCENT)) / 2
 
     def _means(self, text: str) -> bool:
-        if self.is_period:
-            return period_in(text) == self.text
+        if self.period:
+            return period_in(text, self.period) == self.text
         readings = ((readings_of(self.text, each), readings_of(text, each)) for each in (Type.NUMBER, Type.DATETIME))
         return any(set(own.values()) & set(others.values()) for own, others in readings)
 
@@ -113,10 +114,11 @@ class Wanted:
         inner = {at for start, stop in words for at in range(start + 1, stop)}
         if found := [span for span in found if inner.isdisjoint(span)]:
             return found
-        if self.is_period:
-            return [(0, len(text))] * (is_spelled and self._means(text))
+        if self.period and self.text[2:4] not in text:
+            return []
         windows = ((start, stop) for at, (start, _) in enumerate(words) for _, stop in words[at : at + _MOST_WORDS])
-        return [(start, stop) for start, stop in windows if is_spelled and self._means(text[start:stop])]
+        spans = [(start, stop) for start, stop in windows if is_spelled and self._means(text[start:stop])]
+        return sorted(spans, key=lambda span: span[1] - span[0])[: 1 if self.period else None]
 
 
 class Example(NamedTuple):
@@ -172,6 +174,8 @@ def read_examples(file: File) -> Examples:
         raise CellroleError(f"{name_of(file)}: needs a row with the columns' names, and example rows below it")
     if unnamed := next((number for number, row in below.items() if not row.keys() <= header.keys()), None):
         raise CellroleError(f"{name_of(file)}: row {unnamed} has a value in a column without a name")
+    if any(not Wanted(name).is_text and not period_of(name) for name in header.values()):
+        raise CellroleError(f"{name_of(file)}: row {top} must hold the columns' names, and not values")
     if len({name.casefold() for name in header.values()}) < len(header):
         raise CellroleError(f"{name_of(file)}: two columns have the same name")
     examples = [Example(number, tuple(Wanted(row.get(at, "")) for at in header)) for number, row in below.items()]
@@ -229,7 +233,7 @@ class _Search:
         """Give each table's best records, with their score and the positions of the values that they lack."""
         values = {at: each.on(self._sheet) for at, each in enumerate(example.values) if each.text}
         lines = {at: [line for line in self._sheet.lines if each.spans_in(line.text)] for at, each in values.items()}
-        for table in (each for each in self._sheet.tables if len(each)):
+        for table in (_with_fitting_header(each, values.values()) for each in self._sheet.tables if len(each)):
             in_cells = {at: _cell_scores(each, table) for at, each in values.items()}
             in_header = {at: _in_header(each, table) for at, each in values.items()}
             is_around = {
@@ -250,7 +254,15 @@ class _Search:
         if any(wanted.spans_in(name) for name in self._names):
             return True
         path = "/".join((*self._sheet.folders, PurePath(self._sheet.file).name))
-        return not wanted.is_text and source_period(path, self._sheet.name, table.source.title) == wanted.text
+        return not wanted.is_text and bool(wanted.spans_in(source_period(path, self._sheet.name, table.source.title)))
+
+
+def _with_fitting_header(table: TableView, values: Collection[Wanted]) -> TableView:
+    """Keep the rows of a header apart if the example has two of them as values, though they look like one name."""
+    if len(table.header_rows) <= len(table.levels):
+        return table
+    counts = [sum(any(each.spans_in(label) for label in set(level)) for each in values) for level in table.header_rows]
+    return table.by_header_rows if sum(map(bool, counts)) > len(table.levels) else table
 
 
 def _best_columns(cells: Scores, scores: Scores, is_label: Mask) -> list[tuple[int | None, Scores]]:

@@ -1,15 +1,15 @@
 """Choosing a field's type, spelling and unit, by its example values and by what its sources hold elsewhere."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from cellrole_converters.datasets.schemas.examples import Location, Wanted
 from cellrole_converters.datasets.schemas.fitting import has_label
 from cellrole_converters.datasets.schemas.places import read_source
-from cellrole_converters.datasets.schemas.probes import Probe
+from cellrole_converters.datasets.schemas.probes import Probes
 from cellrole_converters.datasets.schemas.schema import Field, Place
 from cellrole_converters.datasets.sheets import SheetView, TableView, key_of
-from cellrole_converters.datasets.values import MOMENTS, PERIOD, are_missing, column_type, readings_of, typed
+from cellrole_converters.datasets.values import MOMENTS, PERIODS, are_missing, column_type, readings_of, typed
 from cellrole_converters.grammar.units import Unit
 from cellrole_converters.tables.table import NUMERIC, Column, DateOrder, DecimalSign, Type
 
@@ -24,29 +24,39 @@ class _Held(NamedTuple):
     unit: Unit | None  # if it is a whole column of the table
 
 
-def with_type(
-    field: Field, shown: Sequence[tuple[Wanted, Location]], probes: Sequence[Probe], fractional: Collection[str]
-) -> tuple[Field, str]:
-    """Give the field the narrowest type that holds its values, and say what leaves that open, if anything does.
-
-    `fractional` has the names of the columns that have fractions somewhere, and "" if unpivoted ones do.
-    """
+def with_type(field: Field, shown: Sequence[tuple[Wanted, Location]], probes: Probes) -> tuple[Field, str]:
+    """Give the field the narrowest type that holds its values, and say what leaves that open, if anything does."""
     shown = [(wanted, place) for wanted, place in shown if wanted.text]
-    held = [each for probe in probes for each in _held(field, probe.sheet, probe.table)]
+    held = [each for probe in probes.tables for each in _held(field, probe.sheet, probe.table)]
     own = [(wanted.on(place.sheet), list(_held(field, place.sheet, place.table))) for wanted, place in shown]
-    for type_name in _types_of([wanted for wanted, _ in shown], own):
-        names = (key_of(source.name) for source in field.sources if source.place in (Place.COLUMN, Place.VALUE))
-        if type_name == Type.INTEGER and any(name in fractional for name in names):
+    for type_name in _types_of([wanted for wanted, _ in shown], held):
+        names = {
+            key_of(each.name)
+            for each in field.sources
+            if each.place == Place.VALUE or (each.place == Place.COLUMN and each.name and not each.pattern)
+        }
+        if type_name == Type.INTEGER and any(name in probes.fractional for name in names):
             continue
         kinds = DecimalSign if type_name in NUMERIC else DateOrder if type_name in MOMENTS else None
         spellings = [each for each in ("", *get_args(kinds)) if _gives_all(own, type_name, each)]
         broken = {spelling: _share_broken(held, type_name, spelling) for spelling in spellings}
-        is_typed = any(each.column.type != Type.TEXT or each.column.is_figures for each in held)
+        # A code such as 007 or A7 is no slip among numbers, as a word among figures is.
+        codes = [
+            each
+            for each in held
+            if type_name in NUMERIC and not each.column.is_figures and each.column.type == Type.TEXT
+        ]
+        if (
+            any(name in probes.worded for name in names)
+            and type_name in NUMERIC
+            or _share_broken(codes, type_name, spellings[-1] if spellings else "")
+        ):
+            continue
         least = min(broken.values(), default=1)
         is_narrow = type_name in (Type.INTEGER, Type.DATE) and least > min(
             _share_broken(held, _wider(type_name), each) for each in spellings or [""]
         )
-        if is_narrow or least > _MOST_BROKEN * (is_typed or type_name not in NUMERIC):
+        if is_narrow or least > _MOST_BROKEN:
             continue
         best = [each for each in spellings if broken[each] == least]
         proven = [each for each in best if any(other.column.spelling == each for other in held)]
@@ -57,7 +67,7 @@ def with_type(
         field = field._replace(
             type=type_name, spelling=spelling, decimals=_decimals([each for each, _ in shown], type_name)
         )
-        return field._replace(unit=_unit(own, held) if type_name in NUMERIC else None), ""
+        return field._replace(unit=_unit(own) if type_name in NUMERIC else None), ""
     return field, ""
 
 
@@ -67,10 +77,12 @@ def _wider(type_name: str) -> Type:
 
 def _held(field: Field, sheet: SheetView, table: TableView) -> Iterator[_Held]:
     records = (~table.is_total & ~table.is_short).nonzero()[0]
+    has_figures = any(each.type != Type.TEXT or each.is_figures for each in table.columns[table.first_measure :])
     for source in field.sources:
         if source.place == Place.VALUE:
             for at, column in list(enumerate(table.columns))[table.first_measure :]:
-                if has_label(table, at, source.pattern) if source.pattern else not column.derived:
+                is_wanted = has_label(table, at, source.pattern) if source.pattern else not column.derived
+                if is_wanted and (column.type != Type.TEXT or column.is_figures or not has_figures):
                     yield _Held(column.only(records), sheet, table.units[at])
         elif found := read_source(source, sheet, table):
             chosen = [at for at, each in enumerate(table.columns) if not each.derived] if found.is_across else records
@@ -80,13 +92,13 @@ def _held(field: Field, sheet: SheetView, table: TableView) -> Iterator[_Held]:
                 return
 
 
-def _types_of(values: list[Wanted], own: list[tuple[Wanted, list[_Held]]]) -> list[str]:
-    """List the types but text that the example values may have, the narrowest first."""
-    if values and all(each.is_period for each in values):
-        is_as_written = all(any(wanted.text in each.column.texts() for each in held) for wanted, held in own)
-        return [] if is_as_written else [PERIOD]
+def _types_of(values: list[Wanted], held: list[_Held]) -> list[str]:
+    """List the types but text that the example values may have, the narrowest first. With none, the columns tell."""
     types = (Type.INTEGER, Type.NUMBER, Type.DATE, Type.DATETIME, Type.TIME, Type.BOOLEAN)
-    return [each for each in types if values and all(readings_of(value.text, each) for value in values)]
+    if not values:
+        return [each for each in types if any(one.column.type == each for one in held)]
+    periods = [each for each in PERIODS if all(value.period == each for value in values)]
+    return periods or [each for each in types if all(readings_of(value.text, each) for value in values)]
 
 
 def _gives_all(own: list[tuple[Wanted, list[_Held]]], type_name: str, spelling: str) -> bool:
@@ -100,13 +112,7 @@ def _gives_all(own: list[tuple[Wanted, list[_Held]]], type_name: str, spelling: 
 
 
 def _share_broken(held: list[_Held], type_name: str, spelling: str) -> float:
-    """A column of words beside the unpivoted figures does not count."""
     read = [typed(each.column, type_name, spelling, each.sheet.stored) for each in held]
-    read = [
-        each
-        for each, source in zip(read, held, strict=True)
-        if source.unit is None or source.column.is_figures or not are_missing(each.values).all()
-    ]
     broken = sum(int(each.is_broken.sum()) for each in read)
     return broken / max(1, broken + sum(int((~are_missing(each.values)).sum()) for each in read))
 
@@ -118,9 +124,7 @@ def _decimals(values: list[Wanted], type_name: str) -> int | None:
     return len(fractions[0]) if type_name == Type.NUMBER and is_padded and all(map(str.isdigit, fractions)) else None
 
 
-def _unit(own: list[tuple[Wanted, list[_Held]]], held: list[_Held]) -> str | None:
-    """Give the one unit of the examples' columns. That none is stated is worth saying only if others state one."""
+def _unit(own: list[tuple[Wanted, list[_Held]]]) -> str | None:
+    """Give the one unit of the examples' columns, or "" if they state none."""
     units = {each.unit for _, columns in own for each in columns if each.unit is not None}
-    if len(units) != 1 or (unit := units.pop()).varies:
-        return None
-    return str(unit) if unit.is_stated or any(each.unit and each.unit.scale for each in held) else None
+    return None if len(units) != 1 or min(units).varies else str(min(units))

@@ -1,15 +1,15 @@
 """Making the rows that a schema asks for out of one table, or saying why the table does not fit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, permutations
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.datasets.checks import Figures, marked_cells
+from cellrole_converters.datasets.checks import Figures, withheld_cells
 from cellrole_converters.datasets.schemas.patterns import has_words, part_of
 from cellrole_converters.datasets.schemas.places import Found, filled_down, read_headings, read_source
 from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Place, Schema
@@ -45,6 +45,10 @@ class Reading:
     rows: Coordinates | None = None  # of the headings that it comes from
     sources: list[FieldSource] = field(default_factory=list)
 
+    def form(self, wanted: Field) -> str:
+        """Say what its values must be like."""
+        return wanted.type + next((f" like '{each.pattern}'" for each in self.sources if each.pattern), "")
+
 
 class Fit(NamedTuple):
     """The rows of one table."""
@@ -62,11 +66,21 @@ def fit_table(schema: Schema, sheet: SheetView, table: TableView, known: KnownVa
     """Give a table's rows, without its totals. With `known`, a line with a known value counts as a heading too."""
     if schema.only and not any(read_source(source, sheet, table) for source in schema.only):
         return Misfit(f"the schema takes only tables with {' or '.join(map(str, schema.only))}")
+    outcome = _fit(schema, sheet, table, known)
+    if isinstance(outcome, Misfit) and len(table.header_rows) > len(table.levels):
+        # Over a single column, two levels of labels look like one name that runs over two rows.
+        second = _fit(schema, sheet, table.by_header_rows, known)
+        return second if isinstance(second, Fit) else outcome
+    return outcome
+
+
+def _fit(schema: Schema, sheet: SheetView, table: TableView, known: KnownValues | None) -> Fit | Misfit:
     readings = {
         each.name: reading
         for each in schema.fields
         if (reading := read_field(each, sheet, table, (known or {}).get(each.name, ())))
     }
+    _end_with_outer_groups(readings.values())
     unpivoted = [each for each in schema.fields if each.name not in readings and each.has(Place.VALUE)]
     measures = {each.name: _measures(each, sheet, table, readings) for each in unpivoted}
     lacking = [
@@ -75,6 +89,11 @@ def fit_table(schema: Schema, sheet: SheetView, table: TableView, known: KnownVa
     if lacking or not (any(measures.values()) or any(each.positions for each in readings.values())):
         wanted = (f"{each.name} ({' or '.join(map(str, each.sources))})" for each in lacking or schema.fields)
         return Misfit(f"it has no {', no '.join(wanted)}", is_near=2 * len(lacking) < len(schema.fields))
+    numbers = {
+        each.number or -1 for reading in readings.values() for each in reading.sources if each.place == Place.HEADER
+    }
+    if len({(number - (number > 0)) % len(table.levels) for number in numbers}) < len(numbers):
+        return Misfit("its header has too few levels to tell the fields apart", is_near=True)
     blocks = _blocks(table, readings, measures)
     if isinstance(blocks, Misfit):
         return blocks
@@ -132,6 +151,18 @@ def _merged(first: Reading | None, second: Reading) -> Reading:
     )
 
 
+def _end_with_outer_groups(readings: Iterable[Reading]) -> None:
+    """Take a heading from the records that lie in a later outer group. The outer field is the one that begins first."""
+    headings = [(each, each.rows) for each in readings if each.rows is not None and (each.rows != NO_ROW).any()]
+    for (inner, inner_rows), (outer, outer_rows) in permutations(headings, 2):
+        own, others = (set(each.tolist()) - {NO_ROW} for each in (inner_rows, outer_rows))
+        if min(others) < min(own) and own.isdisjoint(others):
+            names = outer.values[:, 0]
+            goes_on = np.append(False, names[1:] == names[:-1])
+            is_ended = (inner_rows < filled_down(outer_rows, goes_on)) & ~are_missing(names)
+            inner.values[is_ended] = None if inner.values.dtype == object else np.nan
+
+
 def has_label(table: TableView, position: int, pattern: str) -> bool:
     """Tell whether one of the labels above a column matches a pattern, or all of them together."""
     labels = table.labels_of(position)
@@ -145,9 +176,11 @@ def _measures(wanted: Field, sheet: SheetView, table: TableView, readings: dict[
     is_refused = np.zeros(len(table.columns), bool)
     for reading in (each for each in readings.values() if each.is_across):
         is_refused |= reading.is_broken.any(axis=0)
+    # Figures without a name beyond the last named column are someone's reckoning in the margin.
+    last = max((at for at, column in enumerate(table.columns) if column.header), default=len(table.columns))
     found = {}
     for at, column in enumerate(table.columns):
-        if at < table.first_measure or at in used or is_refused[at]:
+        if at < table.first_measure or at in used or is_refused[at] or at > last >= table.first_measure:
             continue
         if any(has_label(table, at, pattern) if pattern else not column.derived for pattern in patterns):
             read = typed(column, wanted.type, wanted.spelling, sheet.stored)
@@ -189,7 +222,7 @@ def _fault(
             records = ~table.is_total & ~table.is_short
             if _is_mostly_broken(reading.values[records], reading.is_broken[records]):
                 remarks = "".join(f" ({remark})" for at in reading.positions if (remark := table.columns[at].remark))
-                return Misfit(f"its {wanted.name} cannot be read as {wanted.type}{remarks}", is_near=True)
+                return Misfit(f"its {wanted.name} cannot be read as {reading.form(wanted)}{remarks}", is_near=True)
         for at in reading.positions if reading else measures.get(wanted.name, ()):
             own = table.units[at]
             if wanted.unit is not None and str(own) != wanted.unit and not (own.fits(unit) and own.scale == unit.scale):
@@ -236,22 +269,29 @@ class _Rows:
         from_cells = [name for name, positions in self.measures.items() if positions]
         from_cells = from_cells or [name for name, reading in self.readings.items() if reading.positions]
         is_row = np.any([is_given[name] for name in from_cells], axis=0) & ~table.is_total[:, None]
-        is_heading, is_stray = self._short_records(is_given)
+        is_heading, is_stray = self._short_records(grids)
         left_out = np.flatnonzero(is_stray & ~is_heading & is_row.any(axis=1))
         is_row &= ~(is_heading | is_stray)[:, None]
         is_skipped = np.zeros_like(is_row)
         for each in self.schema.fields:
             is_skipped |= _matching(each, grids[each.name], each.skip)
-            is_skipped |= _matching(each, grids[each.name], each.totals) & ~table.is_labelled[:, firsts]
+            is_row &= ~_matching(each, grids[each.name], each.totals) | table.is_labelled[:, firsts]
         records, blocks = chosen = np.nonzero(is_row & ~is_skipped)
         columns = [
             Column(each.name, column_type(each.type), grids[each.name].values[chosen], decimals=each.decimals or 0)
             for each in self.schema.fields
         ]
         findings = [*self._gaps(grids, chosen, firsts), *self._columns_left_out()]
-        if len(left_out):
-            findings.append(Finding(Code.ROW_LEFT_OUT, table.boxes_of(left_out, np.zeros_like(left_out))))
-        figures = [self._figures(each, columns[at], chosen, is_skipped) for at, each in enumerate(self.schema.fields)]
+        for code, own_records in (
+            (Code.ROW_LEFT_OUT, left_out),
+            (Code.TAKEN_FOR_TOTAL, np.flatnonzero(table.is_like_total)),
+        ):
+            findings += [Finding(code, table.boxes_of(own_records, np.zeros_like(own_records)))] * bool(
+                len(own_records)
+            )
+        figures = [
+            self._figures(each, columns[at], chosen, is_row & is_skipped) for at, each in enumerate(self.schema.fields)
+        ]
         labels = {
             each.name: list(islice(filter(None, dict.fromkeys(each.texts())), _MOST_LABELS))
             for each in columns
@@ -272,15 +312,15 @@ class _Rows:
                 grid.values[:, at], grid.is_broken[:, at] = self.measures[wanted.name][block[wanted.name]]
         return grid
 
-    def _short_records(self, is_given: dict[str, Mask]) -> tuple[Mask, Mask]:
-        """Tell the short records that served as headings, and those that have none of the wanted figures."""
+    def _short_records(self, grids: dict[str, Typed]) -> tuple[Mask, Mask]:
+        """Tell the short records that served as headings, and the sparse ones that have none of the wanted figures."""
         table = self.table
-        if not table.is_short.any():
+        if not table.is_sparse.any():
             return table.is_short, table.is_short
         rows = {row for each in self.readings.values() if each.rows is not None for row in each.rows.tolist()}
-        amounts = [is_given[each.name] for each in self.schema.fields if self._positions(each)]
+        amounts = [~are_missing(grids[each.name].values) for each in self.schema.fields if self._positions(each)]
         has_figures = np.any(amounts, axis=(0, 2)) if amounts else np.ones(len(table), bool)
-        return table.is_short & np.isin(table.rows, list(rows - {NO_ROW})), table.is_short & ~has_figures
+        return table.is_short & np.isin(table.rows, list(rows - {NO_ROW})), table.is_sparse & ~has_figures
 
     def _positions(self, wanted: Field) -> list[int]:
         """Give the columns that a field's numbers come from, or none if it is no field of figures."""
@@ -299,11 +339,13 @@ class _Rows:
                 of_blocks = np.array([block.get(wanted.name, 0) for block in self.blocks])[blocks]
                 positions = np.full(len(blocks), (reading.positions or [0])[0]) if reading else of_blocks
                 cells = self.table.boxes_of(records[is_broken], positions[is_broken])
-                patterns = [f" like '{each.pattern}'" for each in (reading.sources if reading else ()) if each.pattern]
-                yield Finding(Code.BROKEN_TYPE, cells, (wanted.name, wanted.type + "".join(patterns[:1])))
+                yield Finding(Code.BROKEN_TYPE, cells, (wanted.name, reading.form(wanted) if reading else wanted.type))
             if reading and not reading.positions and not wanted.optional:
                 is_empty = are_missing(grids[wanted.name].values[chosen]) & ~is_broken
-                if is_empty.any():
+                if reading.is_across:
+                    blank = (self.table.names[at] for at in np.unique(firsts[blocks[is_empty]]).tolist())
+                    yield from (Finding(Code.EMPTY_LABEL, details=(wanted.name,), column=name) for name in blank)
+                elif is_empty.any():
                     cells = self.table.boxes_of(records[is_empty], firsts[blocks[is_empty]])
                     yield Finding(Code.EMPTY_FIELD, cells, (wanted.name,))
 
@@ -311,13 +353,21 @@ class _Rows:
         """Report the columns of figures whose header gives a field nothing, unless the schema names its columns."""
         values = [source for each in self.schema.fields for source in each.sources if source.place == Place.VALUE]
         used = {position for reading in self.readings.values() for position in reading.positions}
+        used |= {position for block in self.blocks for position in block.values()}
         for name, reading in self.readings.items():
-            for at in np.flatnonzero(reading.is_broken.any(axis=0)).tolist() if reading.is_across else ():
+            is_unnamed = reading.is_broken | are_missing(reading.values)
+            for at in np.flatnonzero(is_unnamed).tolist() if reading.is_across else ():
                 column = self.table.columns[at]
                 is_wanted = any(
                     not has_words(each.pattern) or has_label(self.table, at, each.pattern) for each in values
                 )
-                if is_wanted and column.type in NUMERIC and not column.derived and at not in used:
+                if (
+                    is_wanted
+                    and column.type in NUMERIC
+                    and not column.derived
+                    and at not in used
+                    and at >= self.table.first_measure
+                ):
                     yield Finding(Code.COLUMN_LEFT_OUT, details=(name,), column=column.name)
 
     def _figures(self, wanted: Field, column: Column, chosen: tuple[Indices, ...], is_skipped: Mask) -> Figures | None:
@@ -337,6 +387,7 @@ class _Rows:
         taken, is_value = np.full_like(stated, np.nan), ~column.missing
         of_blocks, (records, blocks) = np.searchsorted(positions, origins), chosen
         taken[records[is_value], of_blocks[blocks[is_value]]] = column.values[is_value]
-        is_withheld = marked_cells(table, positions)
-        is_withheld[:, of_blocks] |= is_skipped & ~table.is_total[:, None]
+        is_withheld, (records, blocks) = withheld_cells(table, positions, stated), np.nonzero(is_skipped)
+        skipped = records, of_blocks[blocks]
+        is_withheld[skipped], taken[skipped] = True, stated[skipped]
         return Figures(wanted.name, positions, stated, taken, is_withheld, [positions.index(at) for at in totals])

@@ -27,7 +27,7 @@ from cellrole_converters.tables.table import Type
 from cellrole_converters.wording import MOST_NAMED
 
 _LEAST_SHARED = 0.5  # of a table's rows that another has too, for the two to clash
-_FEWEST_LIKE_TOTALS = 3  # that begin with the same two words, as in "Total for"
+_FEWEST_LIKE_TOTALS = 3  # that begin with the same two words, or that have one label for each record that has it
 _MOST_SEEN, _SEEN_OF_A_TABLE = 6, 3
 _TELLING_PLACES = (
     FieldSource(Place.SHEET),
@@ -52,12 +52,13 @@ def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
     unused = [_not_found(examples, each, sheets if at < MOST_NAMED else ()) for at, each in enumerate(lost)]
     if not located:
         raise CellroleError(unused[0] + ". No other row was found either" * (len(unused) > 1))
-    probes, fractional = draw_probes((places[0] for places in located.values()), sheets)
+    drawn = draw_probes([places[0] for places in located.values()], sheets)
+    probes = drawn.tables
     learner = _Learner(examples, located, probes)
     fields, questions = [], []
     for at, field in enumerate(learner.fields()):
         shown = [(example.values[at], places[0]) for example, places in located.items()]
-        typed_field, question = with_type(field, shown, probes, fractional)
+        typed_field, question = with_type(field, shown, drawn)
         fields.append(typed_field)
         questions += [f"{examples.file}: {question}"] * bool(question)
     schema = Schema(safe_name(examples.stem), tuple(fields))
@@ -66,6 +67,8 @@ def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
     schema = replace(schema, seen=tuple(_seen(schema, located, probes)))
     questions += (_question(examples.file, schema, *each) for each in learner.rivals.items())
     unused += (f"{examples.file}: {fault}" for each in located.items() if (fault := _fault(schema, *each)))
+    if len(unused) == len(examples.rows):
+        raise CellroleError(unused[-1])
     return Learned(schema, unused, questions)
 
 
@@ -110,7 +113,7 @@ class _Learner:
         if not any(wanted.text for wanted, _ in shown):
             return Field(name, Type.TEXT, (FieldSource(Place.COLUMN, name=name),), optional=True)
         for fill in (False, True):
-            candidates = Candidates(shown, self._probes, fill)
+            candidates = Candidates(name, shown, self._probes, fill)
             if choice := candidates.choose():
                 break
         else:
@@ -181,12 +184,15 @@ def _without(text: str, values: Sequence[Wanted]) -> str:
 def _without_totals(schema: Schema, examples: list[Example], probes: list[Probe]) -> Iterator[Field]:
     """Give each field the labels of totals that passed for records, as a total of rates or of one row may."""
     fits = [fit for each in probes if isinstance(fit := fit_table(schema, each.sheet, each.table), Fit)]
-    totals = {label for each in probes for label in each.table.total_labels.values()}
+    totals = Counter(label for each in probes for label in each.table.total_labels.values())
     openings = Counter(" ".join([*label.split()[:2], "*"]) for label in totals if topics_of(label)[1] & TOTAL)
     usual = [plain(opening) for opening, count in openings.items() if count >= _FEWEST_LIKE_TOTALS]
     for at, field in enumerate(schema.fields):
-        labels = {label for fit in fits for label in fit.labels.get(field.name, ())}
+        labels = Counter(text for fit in fits if field.name in fit.labels for text in fit.columns[at].texts())
         patterns = {plain(label) for label in labels if topics_of(label)[1] & TOTAL and not without_total(label)}
+        patterns |= {
+            plain(each) for each, count in labels.items() if each and totals[each] >= _FEWEST_LIKE_TOTALS * count
+        }
         patterns |= {pattern for pattern in usual if any(part_of(label, pattern) for label in labels)}
         unshown = (each for each in patterns if not any(part_of(row.values[at].text, each) for row in examples))
         yield field._replace(totals=tuple(sorted(unshown))) if field.has(Place.COLUMN, Place.HEADER) else field

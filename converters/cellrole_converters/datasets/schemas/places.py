@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cellrole_converters.datasets.schemas.patterns import part_of
+from cellrole_converters.datasets.schemas.patterns import has_words, part_of
 from cellrole_converters.datasets.schemas.schema import FieldSource, Place
 from cellrole_converters.datasets.sheets import NO_ROW, Line, LineKind, Mask, SheetView, TableView, key_of
 from cellrole_converters.grammar.periods import source_period
@@ -44,8 +44,12 @@ def read_source(source: FieldSource, sheet: SheetView, table: TableView) -> Foun
         return None
     unmatched = [at for at, text in enumerate(texts) if text and not parts_of[text]]
     column, rows = _texts(map(parts_of.get, texts)), found.rows
-    if rows is not None:  # another heading ends the group before it, but a record that passed for one does not
-        rows = np.where(column.missing & np.isin(rows, table.tops), NO_ROW, rows)
+    if rows is not None:
+        # A heading that does not match ends the group before it, unless it is plainly a line of another kind.
+        is_other = (
+            np.isin(rows, table.tops) | has_words(source.pattern) | np.array([":" in text for text in texts], bool)
+        )
+        rows = np.where(column.missing & is_other, NO_ROW, rows)
     return found._replace(column=column, rows=rows, unmatched=unmatched)
 
 
@@ -64,9 +68,8 @@ def _whole(source: FieldSource, sheet: SheetView, table: TableView) -> Found | N
     number = source.number or -1
     match source.place:
         case Place.COLUMN:
-            names = [key_of(name) for name in table.names]
-            named = names.index(key_of(source.name)) if key_of(source.name) in names else None
-            position = named if source.name else _at(range(len(names)), number)
+            named = table.positions.get(key_of(source.name))
+            position = named if source.name else _at(range(len(table.columns)), number)
             return None if position is None else Found(table.columns[position], position=position)
         case Place.HEADER:
             level = _at(table.levels, number)
@@ -206,7 +209,7 @@ def sources_in(
     """
     numbered = {
         Place.COLUMN: range(1, len(table.columns) + 1),
-        Place.HEADER: range(-len(table.levels), 0),
+        Place.HEADER: [*range(1, len(table.levels)), *range(-len(table.levels), 0)],
         Place.GROUP: [*range(1, len(table.groups) + 1), *range(-len(table.groups), 0)],
         Place.FOLDER: range(-len(sheet.folders), 0),
         Place.TITLE: [*range(-most_lines, 0), *range(1, most_lines + 1)],

@@ -10,7 +10,8 @@ from cellrole_converters.datasets.data_set import HeldSheet
 from cellrole_converters.datasets.schemas.examples import Location
 from cellrole_converters.datasets.schemas.patterns import literal
 from cellrole_converters.datasets.sheets import SheetView, TableView, key_of
-from cellrole_converters.tables.table import Type
+from cellrole_converters.datasets.values import PADDED_CODE
+from cellrole_converters.tables.table import Column, Type
 
 Texts: TypeAlias = list[str | None]  # what a source gives for each record of the probes
 
@@ -33,19 +34,22 @@ class Probes(NamedTuple):
 
     tables: list[Probe]
     fractional: set[str]  # the names of the columns that have fractions anywhere; "" for any of a resembling table
+    worded: set[str]  # those of the resembling tables' columns that hold text
 
 
-def draw_probes(locations: Iterable[Location], sheets: Sequence[HeldSheet]) -> Probes:
+def draw_probes(locations: Sequence[Location], sheets: Sequence[HeldSheet]) -> Probes:
     """Draw tables from all over the collection that resemble those of these locations."""
+    is_by_rows = any(each.table.levels is each.table.header_rows for each in locations)
     own = {each.table.source.table_key: each for each in locations}
     known = [_traits(each.table) for each in own.values()]
-    alike, fractional = [], set()
+    alike, fractional, worded = [], set(), set()
     for held in sheets:
         for number, table in enumerate(held.load().tables):
             fractions = [each for each in table.columns if each.type == Type.NUMBER]
             fractional |= {key_of(each.name) for each in fractions}
             if table.source.table_key not in own and _resembles(_traits(table), known):
                 alike.append((held, number))
+                worded |= {key_of(each.name) for each in table.columns if _holds_texts(each, table)}
                 fractional |= {"" for each in fractions if not each.derived}
     probes = [_probe(each.sheet, each.table) for each in own.values()]
     cells, views = 0, dict[int, SheetView]()
@@ -55,8 +59,14 @@ def draw_probes(locations: Iterable[Location], sheets: Sequence[HeldSheet]) -> P
             views[id(held)] = held.load()
             cells += sum(len(table) * len(table.columns) for table in views[id(held)].tables)
         if view := views.get(id(held)):
-            probes.append(_probe(view, view.tables[number]))
-    return Probes(probes, fractional)
+            probes.append(_probe(view, view.tables[number].by_header_rows if is_by_rows else view.tables[number]))
+    return Probes(probes, fractional, worded)
+
+
+def _holds_texts(column: Column, table: TableView) -> bool:
+    """Tell whether a column's records have words, or codes such as 007."""
+    texts = column.values[~table.is_total & ~table.is_sparse & ~column.missing] if column.type == Type.TEXT else []
+    return any(not column.is_figures or PADDED_CODE.fullmatch(text) for text in texts[:_MOST_COMPARED_LABELS])
 
 
 def _traits(table: TableView) -> tuple[set[str], set[str]]:

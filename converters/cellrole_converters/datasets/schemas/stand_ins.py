@@ -12,7 +12,8 @@ from cellrole_converters.datasets.schemas.places import read_source, sources_in
 from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Place, Schema
 from cellrole_converters.datasets.sheets import SheetView, TableView
 from cellrole_converters.grammar.units import split_unit
-from cellrole_converters.grammar.words import words_of
+from cellrole_converters.grammar.words import spaced, words_of
+from cellrole_converters.tables.table import NUMERIC
 
 _LEAST_KNOWN = 0.6  # the share of a place's texts that the field must have had before
 _FEWEST_KNOWN = 2  # texts of a column or a header; one may be there by chance
@@ -70,16 +71,22 @@ def is_by_position(reading: Reading) -> bool:
 def _by_name(field: Field, places: list[FieldSource]) -> FieldSource | None:
     """Give the one column or key whose name is the field's, or that of one of its sources, in nearly the same words."""
     wanted = [(source.name, source.pattern) for source in field.sources if source.name and source.place in _BY_NAME]
-    alike = {
-        place._replace(pattern=pattern)
-        for name, pattern in (*wanted, (field.name, ""))
-        for place in places
-        if (place.place == Place.COLUMN or field.has(Place.KEY)) and _is_same_name(name, place.name)
-        if name != field.name or not any(each for _, each in wanted)
-    }
-    columns = {each for each in alike if each.place == Place.COLUMN and not field.has(Place.KEY)}
-    alike = columns or {each for each in alike if each.place == Place.KEY}
-    return alike.pop() if len(alike) == 1 else None
+    if not any(pattern for _, pattern in wanted):
+        # With the field's own name in it, `Qty on hand` is `On hand` for the field `quantity`.
+        wanted += [(field.name, ""), *((f"{field.name} {name}", "") for name, _ in wanted)]
+    places = [each for each in places if each.place == (Place.KEY if field.has(Place.KEY) else Place.COLUMN)]
+    # Figures under a longer name are often others, as `Sales tax` is. A date or a text is seldom there twice.
+    for is_alike in (_is_same_name, *[_is_longer_name] * (field.type not in NUMERIC and field.has(*_BY_NAME))):
+        if alike := {
+            each._replace(pattern=pattern) for name, pattern in wanted for each in places if is_alike(name, each.name)
+        }:
+            return alike.pop() if len(alike) == 1 else None
+    return None
+
+
+def _is_longer_name(first: str, second: str) -> bool:
+    one, other = (words_of(spaced(name)) for name in (first, second))
+    return bool(one) and set(one) < set(other) and not are_contrasted(one, other)
 
 
 def _is_same_name(first: str, second: str) -> bool:
