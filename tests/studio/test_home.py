@@ -45,7 +45,7 @@ def test_a_refused_token_from_the_environment_gives_way_to_a_stored_one(home, mo
     studio, tried = Studio(home), []
 
     def request(sdk):
-        tried.append(sdk.get_auth_headers()["Authorization"])
+        tried.append(sdk._client_wrapper.get_headers()["Authorization"])
         if "revoked" in tried[-1]:
             raise ApiError(status_code=401)
 

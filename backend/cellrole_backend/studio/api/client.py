@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import TypeVar
 
 import httpx
-from label_studio_sdk import LabelStudio
+from label_studio_sdk.base_client import LabelStudioBase  # its subclass loads pandas and more, for half a second
 from label_studio_sdk.core.api_error import ApiError
 
 from cellrole_backend.studio.api.compatibility import risks
@@ -46,11 +46,11 @@ class Studio:
         self.key = self._stored_key = settings.get(API_KEY)
         self._public_url = settings.get(PUBLIC_URL, self.url).rstrip("/")
         self._http = http_client(self.url)
-        self._sdk: LabelStudio | None = None
+        self._sdk: LabelStudioBase | None = None
         self._renewal = threading.Lock()
         self._version_problems: list[str] | None = None
 
-    def call(self, request: Callable[[LabelStudio], T]) -> T:
+    def call(self, request: Callable[[LabelStudioBase], T]) -> T:
         """Run a request with the SDK. A refused token is renewed, and any failure becomes a `StudioError`."""
         try:
             self._check_version()
@@ -81,7 +81,7 @@ class Studio:
         for problem in self._version_problems:
             log.warning("%s", problem)
 
-    def _call_with_valid_token(self, request: Callable[[LabelStudio], T]) -> T:
+    def _call_with_valid_token(self, request: Callable[[LabelStudioBase], T]) -> T:
         for renew in (self._reread_key, self._log_in):
             sdk = self._sdk
             try:
@@ -95,11 +95,11 @@ class Studio:
                     self._sdk = None
         return request(self._connected())
 
-    def _connected(self) -> LabelStudio:
+    def _connected(self) -> LabelStudioBase:
         if self.key is None:
             raise ApiError(status_code=HTTPStatus.UNAUTHORIZED)
         # The SDK's retries would repeat an import that failed halfway, so callers decide what to repeat.
-        self._sdk = self._sdk or LabelStudio(  # type: ignore[no-untyped-call]
+        self._sdk = self._sdk or LabelStudioBase(
             base_url=self.url, api_key=self.key, httpx_client=self._http, max_retries=0
         )
         return self._sdk

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx
-from label_studio_sdk import LabelStudio
+from label_studio_sdk.base_client import LabelStudioBase
 from label_studio_sdk.core.api_error import ApiError
 from label_studio_sdk.core.request_options import RequestOptions
 
@@ -211,7 +211,7 @@ def unless_deleted() -> Iterator[None]:
             raise
 
 
-def _send(sdk: LabelStudio, method: str, path: str, **options: Any) -> httpx.Response:
+def _send(sdk: LabelStudioBase, method: str, path: str, **options: Any) -> httpx.Response:
     """Make a call that the SDK lacks or does too slowly, with the SDK's token."""
     reply = sdk._client_wrapper.httpx_client.request(path, method=method, **options)
     if not reply.is_success:

@@ -4,6 +4,7 @@ import json
 import logging
 from datetime import datetime
 from http import HTTPStatus
+from itertools import count
 from typing import Any
 
 from label_studio_sdk.core.request_options import RequestOptions
@@ -92,8 +93,21 @@ def get_project(studio: Studio, project: int) -> Project:
 
 def project_titles(studio: Studio) -> dict[int, str]:
     """Give every project's title by its id."""
-    projects: list[Any] = studio.call(lambda sdk: list(sdk.projects.list(include="id,title", page_size=100)))
-    return {project.id: project.title for project in projects}
+    titles: dict[int, str] = {}
+    try:
+        for number in count(1):
+            listed = _page_of_titles(studio, number)
+            titles |= {project.id: project.title for project in listed.results}
+            if not listed.next:
+                break
+    except StudioError as error:
+        if error.status != HTTPStatus.NOT_FOUND or not titles:  # a deletion can take the last page away
+            raise
+    return titles
+
+
+def _page_of_titles(studio: Studio, number: int) -> Any:
+    return studio.call(lambda sdk: sdk.projects.list(include="id,title", page=number, page_size=100).response)
 
 
 def configured_project(studio: Studio) -> Project:

@@ -5,15 +5,17 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
-
-from label_studio_sdk.types.ml_backend import MlBackend
+from typing import TYPE_CHECKING, Any, Self
 
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.starter import load_model
-from cellrole_backend.studio.projects.project import Project
 from cellrole_converters.errors import CellroleError
+
+if TYPE_CHECKING:  # the workers that take a recipe need no SDK
+    from label_studio_sdk.types.ml_backend import MlBackend
+
+    from cellrole_backend.studio.projects.project import Project
 
 _OWN_FIELDS = ("use_starter", "model_file")
 _NAMES = (*(each.name for each in fields(Settings)), *_OWN_FIELDS)
@@ -99,7 +101,7 @@ class Recipe:
             return None
 
     @classmethod
-    def stored_with(cls, project: Project, backend: MlBackend | None) -> Self | None:
+    def stored_with(cls, project: "Project", backend: "MlBackend | None") -> Self | None:
         """Read the options from the model's connection, or else from the description. Anyone may remove either."""
         return cls.read(backend and backend.extra_params) or cls.read(project.noted_options, all_given=True)
 
