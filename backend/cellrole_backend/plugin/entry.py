@@ -28,7 +28,8 @@ EXIT_WITH_PARENT = "CELLROLE_EXIT_WITH_PARENT"  # standard input is then a pipe 
 QUEUE_TAB = "Queue (view)"
 GIVEN_TIMES = "cellrole_times"  # a key of a restored annotation: when it was made, and when last updated
 
-PATCHES = ("accounts", "counts", "history", "locks", "proxy", "routes", "times", "uploads")  # modules with a `mend`
+# The modules with a `mend`.
+PATCHES = ("accounts", "configs", "counts", "history", "locks", "proxy", "routes", "times", "uploads")
 
 LOCK_SECONDS = 30 * 60  # a sheet returns to the queue this long after the last work on it
 
