@@ -1,7 +1,13 @@
+import gc
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+# Idle threads of NumPy and scikit-learn would spin, and take the core of the other test process.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -38,3 +44,8 @@ SLOWEST_FIRST = [
 def pytest_collection_modifyitems(items):
     order = {Path(__file__).parent / name: rank for rank, name in enumerate(SLOWEST_FIRST)}
     items.sort(key=lambda item: order.get(item.path, len(order)))
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the modules and the collected tests, which all stay."""
+    gc.freeze()
