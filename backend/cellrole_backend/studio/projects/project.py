@@ -19,6 +19,7 @@ from cellrole_converters.roles import DEFAULT_ROLES, RoleSet
 from cellrole_converters.tasks.config import labelling_config, repaired, roles_in
 
 TITLE = "Cellrole"
+TITLES_A_PAGE = 100
 QUEUE_SETTINGS: dict[str, Any] = {
     "sampling": "Uncertainty sampling",  # hands out the lowest prediction score first
     "show_collab_predictions": True,
@@ -107,7 +108,7 @@ def project_titles(studio: Studio) -> dict[int, str]:
 
 
 def _page_of_titles(studio: Studio, number: int) -> Any:
-    return studio.call(lambda sdk: sdk.projects.list(include="id,title", page=number, page_size=100).response)
+    return studio.call(lambda sdk: sdk.projects.list(include="id,title", page=number, page_size=TITLES_A_PAGE).response)
 
 
 def configured_project(studio: Studio) -> Project:
