@@ -28,7 +28,7 @@ def sign_up(url, email, link="/user/signup/"):
 
 
 @cache
-def _login(url, email, password):
+def login_of(url, email, password):
     """Once for each person, since Label Studio takes a third of a second to check a password."""
     with logged_in(url, email, password) as session:
         return session.cookies, session.headers
@@ -38,7 +38,7 @@ class Annotator(ExitStack):
     def __init__(self, url, email, password, project, truth, role_set=DEFAULT_ROLES):
         super().__init__()
         self.session = self.enter_context(http_client(url))
-        cookies, headers = _login(url, email, password)
+        cookies, headers = login_of(url, email, password)
         self.session.cookies, self.session.headers = cookies, headers
         self.project, self.truth, self.role_set = project, truth, role_set
 
@@ -83,3 +83,8 @@ class Annotator(ExitStack):
     def label(self, count=1):
         """Label the next sheets, and give the annotations."""
         return [self.submit(self.next_task()) for _ in range(count)]
+
+    def accept(self, count=1):
+        """Submit the next sheets as they are pre-labelled. Unlike a correction, that costs no seconds of training."""
+        handed = (self.next_task() for _ in range(count))
+        return [self.submit(each, each["predictions"][0]["result"] if each["predictions"] else None) for each in handed]

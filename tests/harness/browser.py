@@ -1,5 +1,6 @@
 """Label Studio's labelling screen in a real browser."""
 
+import json
 import shutil
 import time
 from contextlib import contextmanager
@@ -17,6 +18,15 @@ _NO_OUTSIDE_CALLS = [
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# Drawing the address bar's popups takes most of a second for each page. Only the last such option counts, so this
+# one repeats those of Playwright's features that call outside or disturb tests.
+_WITHOUT_FEATURES = (
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "AimEnabled,DialMediaRouteProvider,GlobalMediaControls,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,Translate,AvoidCorsURLLoaderRestartOnRedirect,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,BlockOriginHeaderModificationOnRedirect,DestroyProfileOnBrowserClose,"
+    "PaintHolding,ThirdPartyStoragePartitioning"
+)
 # Without names, Firefox reaches loopback and nothing else.
 _FIREFOX_ALONE = {"network.dns.disabled": True, "network.captive-portal-service.enabled": False}
 
@@ -49,7 +59,8 @@ _SHOWN_ROLES = """editor => {
     pane.element.scrollTo(left, top);
     editor.selection = selection;
     editor.show();
-    return roles.map((role, cell) => [cells.rows[cell], cells.columns[cell], role]);
+    // Playwright takes seconds to pass on so many values one by one.
+    return JSON.stringify(roles.map((role, cell) => [cells.rows[cell], cells.columns[cell], role]));
 }"""
 _CENTRE = """(editor, [row, column]) => {
     const { layout, pane } = editor, box = [row, column, row + 1, column + 1];
@@ -160,7 +171,7 @@ class Screen:
 
     def shown_roles(self):
         """Each cell's role by the colour that it has on the canvas and in the legend; empty for none."""
-        return {(row, column): role for row, column, role in self.editor.evaluate(_SHOWN_ROLES)}
+        return {(row, column): role for row, column, role in json.loads(self.editor.evaluate(_SHOWN_ROLES))}
 
     def shown_tables(self):
         boxes = self.editor.evaluate("editor => editor.shownTables")
@@ -231,7 +242,7 @@ def open_browser(in_firefox=False):
         else:
             browser = playwright.chromium.launch(
                 executable_path=chromium(),
-                args=[*_NO_OUTSIDE_CALLS, "--disable-gpu"],
+                args=[*_NO_OUTSIDE_CALLS, _WITHOUT_FEATURES, "--disable-gpu"],
                 ignore_default_args=["--hide-scrollbars"],
             )
         yield browser

@@ -3,7 +3,7 @@ from copy import deepcopy
 import pytest
 
 from cellrole_backend.studio.adding.new_tasks import sheet_task
-from cellrole_backend.studio.live import loop, model, readings
+from cellrole_backend.studio.live import loop, model, queue, readings
 from cellrole_converters.corpus import load_corpus
 from cellrole_converters.samples import write_samples
 from tests.harness.annotator import truth_of
@@ -50,6 +50,8 @@ def empty_rig(server, tmp_path, sheets, monkeypatch):
     monkeypatch.setattr(model, "HANDOUT_SECONDS", 0.05)
     monkeypatch.setattr(readings, "REST_FACTOR", 0)
     monkeypatch.setattr(loop, "RETRY_AFTER", 0.2)
+    if server.process.poll() is not None:  # a test that stops it has failed halfway
+        server.start()
     with Rig(server, tmp_path, truth_of(sheets)) as rig:
         yield rig
 
@@ -59,6 +61,12 @@ def rig(empty_rig, new_tasks):
     """Six sheets, and no backend running yet."""
     empty_rig.tasks.create(new_tasks(0, 6))
     return empty_rig
+
+
+@pytest.fixture
+def short_queue(monkeypatch):
+    """A round ranks three sheets for each annotator. Writing all twelve takes Label Studio nearly two seconds."""
+    monkeypatch.setattr(queue, "SHORTEST_QUEUE", queue.PICKS_AN_ANNOTATOR)
 
 
 @pytest.fixture

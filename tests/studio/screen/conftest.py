@@ -1,5 +1,6 @@
 import pytest
 
+from tests.harness.annotator import login_of
 from tests.harness.browser import Screen, chromium, new_page, open_browser
 from tests.harness.needs import need
 
@@ -20,9 +21,9 @@ def screen_of(browser):
         pages.append(page := new_page(browser, 1300, 760))
         page.add_init_script(f"localStorage.setItem('preferred-color-scheme', '{theme}')")
         page.on("pageerror", lambda error: "cellrole/screen.js" in (error.stack or "") and faults.append(error.stack))
-        screen = kind(page, server.url)
-        screen.log_in(server.local.username, server.local.password)
-        return screen
+        cookies, _ = login_of(server.url, server.local.username, server.local.password)  # the form loads two more pages
+        page.context.add_cookies([{"name": name, "value": value, "url": server.url} for name, value in cookies.items()])
+        return kind(page, server.url)
 
     yield log_in
     for page in pages:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 from cellrole_converters.ranges import Box
@@ -12,13 +11,30 @@ from tests.converters.tasks.examples import merges
 from tests.sheets import sheet_of
 from tests.studio.screen.shapes import add, boxes, groups, labelling_of, painted, records, saved_roles
 
+DARK_FILL = (Style(fill="00008B", colour="FFFFFF"),)  # which once drowned the roles
 
-@pytest.mark.parametrize("theme", ["Light", "Dark"])
-def test_straight_sloppy_overshooting_and_scrolled_drags_take_their_cells(empty_rig, screen_of, theme):
-    rig, sheet = empty_rig, sheet_of(records(70, 300))
-    task = add(rig, replace(sheet, styles=(Style(fill="00008B", colour="FFFFFF"),)))  # a fill that drowned the roles
+
+def test_roles_show_on_a_dark_fill_in_the_light_theme(empty_rig, screen_of):
+    rig = empty_rig
+    task = add(rig, replace(sheet_of(records(6, 30)), styles=DARK_FILL))
     rig.start()
-    screen = screen_of(rig.server, theme=theme)
+    screen = screen_of(rig.server)
+    screen.open_link(rig.project, task)
+    before = screen.shown_roles()
+    assert set(before.values()) <= set(rig.role_set.names)
+    assert screen.pane.evaluate("pane => pane.offsetHeight - pane.clientHeight") > 4  # it has a scrollbar
+    for key in range(1, 8):
+        screen.drag((2, key), (2, key))
+        screen.press(str(key))
+    strokes = ((Box(2, key, 3, key + 1), role) for key, role in enumerate(rig.role_set.names, 1))
+    assert screen.shown_roles() == painted(before, *strokes)
+
+
+def test_straight_sloppy_overshooting_and_scrolled_drags_take_their_cells(empty_rig, screen_of):
+    rig = empty_rig
+    task = add(rig, replace(sheet_of(records(70, 300)), styles=DARK_FILL))
+    rig.start()
+    screen = screen_of(rig.server, theme="Dark")
     screen.open_link(rig.project, task)
     mouse, before = screen.page.mouse, screen.shown_roles()
     assert set(before.values()) <= set(rig.role_set.names)

@@ -127,7 +127,7 @@ def test_a_restore_elsewhere_keeps_the_originals_the_times_and_the_count(empty_r
     rig, home = empty_rig, tmp_path / "elsewhere"
     cellrole("add", *sorted((corpus / "files").iterdir())[:4], "--home", rig.home.folder)
     rig.start()
-    made = [datetime.fromisoformat(each["created_at"]) for each in rig.owner.label(2)]
+    made = [datetime.fromisoformat(each["created_at"]) for each in rig.owner.accept(2)]
     rig.settled(lambda state: len(state["taught"]) == 2)
     rig.stop()
     cellrole("backup", "-o", tmp_path / "backup.gz", "--home", rig.home.folder)

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 from tests.harness.annotator import PASSWORD
 from tests.harness.browser import Screen
 from tests.harness.processes import wait_until
-from tests.harness.rig import Rig, Server
 from tests.sheets import sheet_of
 from tests.studio.screen.shapes import add, boxes, labelling_of, opened, painted, records, saved_roles
 
@@ -34,42 +33,42 @@ def test_without_the_backend_the_screen_says_so_and_takes_no_empty_sheet(empty_r
     expect(screen.page.get_by_role("alert").filter(has_text="The backend is not running")).to_be_visible()
 
 
-def test_work_survives_a_restart_a_reload_and_a_lost_reply(tmp_path, screen_of):
-    with Server(tmp_path / "label-studio").start() as server, Rig(server, tmp_path, {}) as rig:
-        for size in (5, 6, 7):
-            add(rig, sheet_of(records(size, 3)), f"{size}.csv")
-        rig.start()
-        screen = screen_of(server)
-        page, away = screen.page, screen.page.get_by_role("alert").filter(has_text="Label Studio does not answer")
-        screen.open_queue(rig.project)
-        task, expected = screen.task["id"], painted(screen.shown_roles(), ("A2:C2", "note"), ("A3:C3", "derived"))
+def test_work_survives_a_restart_a_reload_and_a_lost_reply(empty_rig, server, screen_of):
+    rig = empty_rig
+    for size in (5, 6, 7):
+        add(rig, sheet_of(records(size, 3)), f"{size}.csv")
+    rig.start()
+    screen = screen_of(server)
+    page, away = screen.page, screen.page.get_by_role("alert").filter(has_text="Label Studio does not answer")
+    screen.open_queue(rig.project)
+    task, expected = screen.task["id"], painted(screen.shown_roles(), ("A2:C2", "note"), ("A3:C3", "derived"))
 
-        server.close()
-        screen.correct("6", "A2:C2")
-        expect(away).to_be_visible()  # the autosave has failed
-        screen.correct("3", "A3:C3")
-        screen.press("Control+Enter")
-        server.start()
-        wait_until(lambda: page.wait_for_timeout(50) or rig.annotated() == {task})
-        expect(away).to_be_hidden()
-        assert saved_roles(rig, task) == expected
+    server.close()
+    screen.correct("6", "A2:C2")
+    expect(away).to_be_visible()  # the autosave has failed
+    screen.correct("3", "A3:C3")
+    screen.press("Control+Enter")
+    server.start()
+    wait_until(lambda: page.wait_for_timeout(50) or rig.annotated() == {task})
+    expect(away).to_be_hidden()
+    assert saved_roles(rig, task) == expected
 
-        # No draft gets through before the reload, so only the browser has this correction.
-        page.wait_for_function("task => ![undefined, task].includes(window.Htx.task?.id)", arg=task)
-        screen.wait_for(task := page.evaluate("window.Htx.task.id"))
-        page.route(re.compile("/drafts"), lambda route: route.abort())
-        screen.correct("7", "B2:C3")
-        expected = screen.shown_roles()
-        page.reload()
-        screen.wait_for(task)
-        page.unroute(re.compile("/drafts"))
-        assert screen.shown_roles() == expected
+    # No draft gets through before the reload, so only the browser has this correction.
+    page.wait_for_function("task => ![undefined, task].includes(window.Htx.task?.id)", arg=task)
+    screen.wait_for(task := page.evaluate("window.Htx.task.id"))
+    page.route(re.compile("/drafts"), lambda route: route.abort())
+    screen.correct("7", "B2:C3")
+    expected = screen.shown_roles()
+    page.reload()
+    screen.wait_for(task)
+    page.unroute(re.compile("/drafts"))
+    assert screen.shown_roles() == expected
 
-        page.route(re.compile(r"/annotations\?"), lambda route: (route.fetch(), route.abort()), times=1)
-        screen.submit()
-        assert screen.task["id"] != task
-        assert len(labelling_of(rig, task).record.annotations) == 1
-        assert saved_roles(rig, task) == expected
+    page.route(re.compile(r"/annotations\?"), lambda route: (route.fetch(), route.abort()), times=1)
+    screen.submit()
+    assert screen.task["id"] != task
+    assert len(labelling_of(rig, task).record.annotations) == 1
+    assert saved_roles(rig, task) == expected
 
 
 def test_stored_prelabels_show_without_the_backend_and_a_blank_sheet_fills_when_it_is_back(empty_rig, screen_of):
@@ -86,50 +85,48 @@ def test_stored_prelabels_show_without_the_backend_and_a_blank_sheet_fills_when_
     assert (screen.task["id"], set(screen.shown_roles().values())) == (blank, {""})
     rig.start()
     expect(screen.editor.locator(".results h3")).to_contain_text("A1:C6")
-    assert set(screen.shown_roles().values()) == {"header", "data"}
+    wait_until(lambda: set(screen.shown_roles().values()) == {"header", "data"})  # the panel can fill first
 
 
-def test_what_a_closed_tab_could_not_send_is_sent_on_the_next_visit(tmp_path, screen_of):
-    with Server(tmp_path / "label-studio").start() as server, Rig(server, tmp_path, {}) as rig:
-        updated, overtaken, submitted, other = (add(rig, sheet_of(records(n, 3)), f"{n}.csv") for n in (5, 6, 7, 8))
-        rig.start()
-        first, tabs, expected, warnings = screen_of(server), {}, {}, []
-        for task in (updated, overtaken, submitted):
-            tabs[task] = tab = Screen(first.page.context.new_page(), server.url)
+def test_what_a_closed_tab_could_not_send_is_sent_on_the_next_visit(empty_rig, server, screen_of):
+    rig = empty_rig
+    updated, overtaken, submitted, other = (add(rig, sheet_of(records(n, 3)), f"{n}.csv") for n in (5, 6, 7, 8))
+    rig.start()
+    first, tabs, expected, warnings = screen_of(server), {}, {}, []
+    for task in (updated, overtaken, submitted):
+        tabs[task] = tab = Screen(first.page.context.new_page(), server.url)
+        tab.open_link(rig.project, task)
+        if task != submitted:
+            tab.save()
             tab.open_link(rig.project, task)
-            if task != submitted:
-                tab.save()
-                tab.open_link(rig.project, task)
-        first.page.goto("about:blank")
+    first.page.goto("about:blank")
 
-        server.close()
-        for task, tab in tabs.items():
-            tab.correct("6", "A4:C4")
-            expected[task] = tab.shown_roles()
-            if task == submitted:  # its autosave is waiting too
-                expect(tab.page.get_by_role("alert").filter(has_text="does not answer")).to_be_visible()
-            with tab.page.expect_request(
-                lambda request: "/annotations" in request.url and "/drafts" not in request.url
-            ):
-                tab.press("Control+Enter")
-            tab.page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
-            with tab.page.expect_event("close"):
-                tab.page.close(run_before_unload=True)
-        assert warnings == ["beforeunload"] * 3
-        server.start()
+    server.close()
+    for task, tab in tabs.items():
+        tab.correct("6", "A4:C4")
+        expected[task] = tab.shown_roles()
+        if task == submitted:  # its autosave is waiting too
+            expect(tab.page.get_by_role("alert").filter(has_text="does not answer")).to_be_visible()
+        with tab.page.expect_request(lambda request: "/annotations" in request.url and "/drafts" not in request.url):
+            tab.press("Control+Enter")
+        tab.page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
+        with tab.page.expect_event("close"):
+            tab.page.close(run_before_unload=True)
+    assert warnings == ["beforeunload"] * 3
+    server.start()
 
-        elsewhere = screen_of(server)
-        elsewhere.open_link(rig.project, overtaken)
-        elsewhere.correct("3", "A6:C6")
-        expected[overtaken] = elsewhere.shown_roles()
-        elsewhere.save()
-        assert rig.annotated() == {updated, overtaken}
+    elsewhere = screen_of(server)
+    elsewhere.open_link(rig.project, overtaken)
+    elsewhere.correct("3", "A6:C6")
+    expected[overtaken] = elsewhere.shown_roles()
+    elsewhere.save()
+    assert rig.annotated() == {updated, overtaken}
 
-        first.open_queue(rig.project)
-        assert first.task["id"] == other
-        assert {task: saved_roles(rig, task) for task in tabs} == expected
-        assert [len(labelling_of(rig, task).record.annotations) for task in tabs] == [1, 1, 1]
-        assert first.page.evaluate("Object.keys(localStorage).filter(key => key.startsWith('cellrole '))") == []
+    first.open_queue(rig.project)
+    assert first.task["id"] == other
+    assert {task: saved_roles(rig, task) for task in tabs} == expected
+    assert [len(labelling_of(rig, task).record.annotations) for task in tabs] == [1, 1, 1]
+    assert first.page.evaluate("Object.keys(localStorage).filter(key => key.startsWith('cellrole '))") == []
 
 
 def test_an_ended_login_says_sign_in_and_nobody_else_sends_the_work(empty_rig, screen_of):
