@@ -168,7 +168,7 @@ def test_the_services_set_the_project_up_with_no_clicks(services, corpus, sheets
 
             project = wait_until(lambda: (found := status())["queue"] and found)["project"]
             with Annotator(url, *login.values(), project, truth_of(sheets)) as owner:
-                owner.label(2)
+                owner.accept(2)
                 assert owner.next_task()["predictions"][0]["result"]
                 assert len(owner.request("GET", "/api/users")) == 1
                 shut_a_member_out(owner)

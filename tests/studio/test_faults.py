@@ -17,10 +17,13 @@ import pytest
 from cellrole_backend.studio import home as names
 from cellrole_backend.studio.api.client import Studio, StudioError
 from cellrole_backend.studio.api.login import new_token
+from cellrole_backend.studio.live import queue
 from cellrole_backend.studio.projects.connection import USER
 from cellrole_backend.studio.projects.project import QUEUE_SETTINGS, get_project
 from cellrole_converters.tasks.task import open_task
 from tests.harness.processes import wait_until
+
+pytestmark = pytest.mark.usefixtures("short_queue")
 
 
 def tasks_of(annotations):
@@ -36,7 +39,7 @@ def without_webhooks(rig):
 @pytest.mark.parametrize("moment", ["training", "queue write"])
 def test_the_backend_is_killed(empty_rig, new_tasks, moment):
     rig = empty_rig
-    rig.tasks.create(new_tasks(0, 14))
+    rig.tasks.create(new_tasks(0, 8))
     backend = rig.serve().wait_for("ready")
     rig.settled()
     done, handed = rig.owner.label(), rig.owner.next_task()
@@ -62,19 +65,18 @@ def test_the_backend_is_killed(empty_rig, new_tasks, moment):
     assert all(len(record.predictions) <= 1 for record in rig.tasks.records(each.id for each in rig.tasks.stamps()))
 
 
-@pytest.mark.parametrize("damage", ["deleted", "corrupt"])
-def test_the_cache_is_damaged(rig, damage):
+def test_the_cache_is_corrupt_and_then_deleted(rig):
     rig.start()
     done = rig.owner.label(2)
     ranking = rig.settled(lambda state: len(state["taught"]) == 2)["ranking"]
     files = [path for path in rig.home.cache.rglob("*") if path.is_file()]
     assert len(files) == 6
-    if damage == "deleted":
-        shutil.rmtree(rig.home.cache)
-    else:
-        for number, file in enumerate(files):
-            content = file.read_bytes()
-            file.write_bytes(content[:50] if number % 2 else content[:50] + bytes(20) + content[70:])
+    for number, file in enumerate(files):
+        content = file.read_bytes()
+        file.write_bytes(content[:50] if number % 2 else content[:50] + bytes(20) + content[70:])
+    rig.stop()
+    assert rig.start()["ranking"] == ranking
+    shutil.rmtree(rig.home.cache)
     rig.stop()
     assert rig.start()["ranking"] == ranking
     rig.assert_as_fresh(tasks_of(done + rig.owner.label()))
@@ -83,19 +85,19 @@ def test_the_cache_is_damaged(rig, damage):
 def test_the_disk_is_full(rig):
     rig.serve(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))  # no write succeeds, nor the log's
     rig.settled()
-    done = rig.owner.label(2)
+    done = rig.owner.accept(2)
     assert not any(path.stat().st_size for path in rig.home.cache.rglob("*") if path.is_file())
     rig.assert_as_fresh(tasks_of(done))
 
 
 def test_webhooks_are_lost(rig, watchful, monkeypatch, new_tasks):
     rig.start()
-    kept, deleted, removed = rig.owner.label(3)
+    kept, deleted, removed = rig.owner.accept(3)
     rig.settled(lambda state: len(state["taught"]) == 3)
     monkeypatch.setattr("cellrole_backend.studio.projects.connection._set_webhooks", lambda *_: None)
     without_webhooks(rig)
 
-    (new,) = rig.owner.label()
+    (new,) = rig.owner.accept()
     rig.owner.request("DELETE", f"/api/annotations/{deleted['id']}/")
     rig.owner.request("DELETE", f"/api/tasks/{removed['task']}/")
     rig.tasks.create(new_tasks(6, 8))
@@ -105,7 +107,7 @@ def test_webhooks_are_lost(rig, watchful, monkeypatch, new_tasks):
 
 def test_webhooks_are_repeated_and_out_of_order(rig):
     rig.start()
-    kept, deleted = rig.owner.label(2)
+    kept, deleted = rig.owner.accept(2)
     rig.owner.request("DELETE", f"/api/annotations/{deleted['id']}/")
     project = {"project": {"id": rig.project}}
     for body in 2 * [
@@ -120,18 +122,18 @@ def test_webhooks_are_repeated_and_out_of_order(rig):
 
 def test_label_studio_restarts(rig, server, watchful):
     rig.start()
-    done = rig.owner.label()
+    done = rig.owner.accept()
     server.close()
     wait_until(lambda: "does not answer" in rig.state().get("problem", ""))
     server.start()
-    rig.assert_as_fresh(tasks_of(done + rig.owner.label()))
+    rig.assert_as_fresh(tasks_of(done + rig.owner.accept()))
 
 
 def test_the_access_token_expires(rig):
     rig.start()
     tokens = rig.studio._connected()._client_wrapper._tokens_client
     expired = tokens._access_token = jwt.encode({"exp": time.time() - 1}, "a key that Label Studio does not know")
-    done = rig.owner.label()
+    done = rig.owner.accept()
     rig.settled(lambda state: state["taught"])
     assert tokens._access_token != expired
     rig.assert_as_fresh(tasks_of(done))
@@ -144,7 +146,7 @@ def test_the_token_is_revoked(rig, server, watchful, knows_password):
         rig.home.remember({names.PASSWORD: "", names.API_KEY: rig.studio.key})
     replacement = new_token(server.url, server.local.username, server.local.password)
     rig.studio.call(lambda sdk: sdk._client_wrapper._tokens_client.discard_access_token())  # as after five minutes
-    done = rig.owner.label()
+    done = rig.owner.accept()
     if not knows_password:
         wait_until(lambda: "refused the token" in rig.state().get("problem", ""))
         with pytest.raises(StudioError, match="LABEL_STUDIO_API_KEY"):
@@ -155,13 +157,14 @@ def test_the_token_is_revoked(rig, server, watchful, knows_password):
 
 def test_tasks_are_added_and_deleted_midway(rig, new_tasks):
     rig.start()
-    kept, removed = rig.owner.label(2)
+    kept, removed = rig.owner.accept(2)
     rig.settled(lambda state: len(state["taught"]) == 2)
-    rig.owner.action("delete_tasks", [removed["task"], *rig.status().queue])
+    unlabelled = {stamp.id for stamp in rig.tasks.stamps()} - tasks_of([kept, removed])
+    rig.owner.action("delete_tasks", [removed["task"], *unlabelled])
     rig.tasks.create(new_tasks(6, 9))
     rig.settled(lambda state: state["sheets"] == 4)
     assert len(rig.status().queue) == 3
-    rig.assert_as_fresh(tasks_of([kept, *rig.owner.label()]))
+    rig.assert_as_fresh(tasks_of([kept, *rig.owner.accept()]))
 
 
 def test_counters_that_a_queue_write_has_undone_are_mended(rig):
@@ -197,11 +200,12 @@ def test_an_empty_annotation_retires_no_sheet(empty_rig, new_tasks):
 
 def test_all_predictions_are_deleted(rig, watchful):
     rig.start()
-    done = rig.owner.label()
+    done = rig.owner.accept()
     rig.settled(lambda state: state["taught"])
     rig.owner.action("delete_tasks_predictions")
-    wait_until(lambda: len(rig.status().queue) == 5)
-    rig.assert_as_fresh(tasks_of(done + rig.owner.label()))
+    wait_until(lambda: sum(stamp.score is not None for stamp in rig.tasks.stamps()) == 5)
+    wait_until(lambda: len(rig.status().queue) >= queue.SHORTEST_QUEUE)
+    rig.assert_as_fresh(tasks_of(done + rig.owner.accept()))
 
 
 def test_roles_are_edited_in_the_config(rig):
@@ -238,7 +242,7 @@ def test_queue_settings_are_changed(rig, watchful):
     assert rig.owner.request("GET", f"/api/projects/{rig.project}").items() >= QUEUE_SETTINGS.items()
     assert len(rig.owner.request("GET", f"/api/webhooks/?project={rig.project}")) == 2
     assert rig.owner.next_task()["id"] == rig.status().queue[0]
-    rig.assert_as_fresh(tasks_of(rig.owner.label()))
+    rig.assert_as_fresh(tasks_of(rig.owner.accept()))
 
 
 def test_foreign_tasks_and_strange_annotations(rig, new_tasks, caplog):
@@ -293,7 +297,7 @@ def test_the_token_goes_only_to_the_configured_label_studio(rig):
     with socket.create_server(("127.0.0.1", 0)) as decoy:
         body = {"project": f"{rig.project}.1", "hostname": f"http://127.0.0.1:{decoy.getsockname()[1]}"}
         assert rig.post("/setup", body | {"access_token": "theirs"}).json() == {"model_version": "cellrole"}
-        rig.assert_as_fresh(tasks_of(rig.owner.label()))
+        rig.assert_as_fresh(tasks_of(rig.owner.accept()))
         decoy.setblocking(False)
         with pytest.raises(BlockingIOError):
             decoy.accept()

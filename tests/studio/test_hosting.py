@@ -98,7 +98,7 @@ def test_four_annotators_who_ask_at_once_get_four_sheets(team):
 
     def label(member):
         together.wait(60)
-        return member.label()[0]["task"]
+        return member.accept()[0]["task"]
 
     with ThreadPoolExecutor(len(team.members)) as threads:
         tasks = [task for _ in range(6) for task in threads.map(label, team.members)]

@@ -18,7 +18,7 @@ from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.annotations.snapshot import Snapshot
 from cellrole_backend.studio.api.scores import latest_round, score_for
 from cellrole_backend.studio.api.tasks import ProjectTasks
-from cellrole_backend.studio.live import digesting, model, pool
+from cellrole_backend.studio.live import digesting, model, pool, queue
 from cellrole_backend.studio.projects.connection import connect
 from cellrole_backend.studio.projects.project import ensure_project
 from cellrole_backend.studio.projects.recipe import Recipe
@@ -34,6 +34,8 @@ from tests.harness.processes import wait_until
 from tests.harness.rig import backend_state
 
 EVERYTHING = Box(0, 0, 5000, 200)
+
+pytestmark = pytest.mark.usefixtures("short_queue")
 
 
 def taught(state):
@@ -104,7 +106,7 @@ def test_the_next_sheet_comes_from_the_last_round_without_a_wait_and_the_next_ro
     before = rig.start()
     released, retrain = threading.Event(), Cycle.retrain
     monkeypatch.setattr(Cycle, "retrain", lambda cycle: released.wait(60) and retrain(cycle))
-    done = rig.owner.label(3)
+    done = rig.owner.accept(3)
     assert [annotation["task"] for annotation in done] == [pick["task"] for pick in before["ranking"][:3]]
     assert rig.state().items() >= {"round": before["round"], "idle": False, "caught_up": False}.items()
 
@@ -155,7 +157,7 @@ def test_workers_read_a_large_pool_as_the_backend_itself_does(empty_rig, new_tas
 
 
 def test_prelabels_of_the_first_release_are_rewritten_and_keep_their_scores(empty_rig, new_tasks, monkeypatch):
-    monkeypatch.setattr("cellrole_backend.studio.live.queue.SHORTEST_QUEUE", 1)
+    monkeypatch.setattr(queue, "SHORTEST_QUEUE", 1)
     rig, tasks = empty_rig, new_tasks(0, 10)
     for task in tasks:
         capped = [region | {"from_name": "pre", "to_name": "under"} for region in all_as(rig, task, "note")]
@@ -229,13 +231,13 @@ def test_submit_works_after_the_open_sheets_prediction_was_updated(rig):
     rig.start()
     ada = rig.annotator("ada")
     opened = ada.next_task()
-    rig.owner.label(2)
+    rig.owner.accept(2)
     rig.settled(lambda state: len(state["taught"]) == 2)
     (record,) = rig.tasks.records([opened["id"]])
     (prediction,) = record.predictions
     assert prediction.id == opened["predictions"][0]["id"]
     assert prediction.score < opened["predictions"][0]["score"]
-    ada.submit(opened)
+    ada.submit(opened, opened["predictions"][0]["result"])
     rig.settled(lambda state: opened["id"] in taught(state))
 
 
@@ -258,26 +260,26 @@ def test_a_round_writes_no_more_in_a_larger_pool(empty_rig, new_tasks, monkeypat
     monkeypatch.setattr("cellrole_backend.studio.live.loop.LOOK_EVERY", 3600)
     rig.start()
     counts = []
-    for labelled, (start, stop) in enumerate(((0, 15), (15, 30)), 1):
+    for labelled, (start, stop) in enumerate(((0, 6), (6, 12)), 1):
         rig.tasks.create(new_tasks(start, stop))
         rig.settled(lambda state, total=stop: state["sheets"] == total)
         writes.clear()
-        rig.owner.label()
+        rig.owner.accept()
         rig.settled(lambda state, count=labelled: len(state["taught"]) == count)
         counts.append(max(Counter(latest_round(score) for score in writes if score).values()))
-    assert counts == [12, 12]
+    assert counts == [queue.SHORTEST_QUEUE] * 2
 
 
-def test_a_sheet_opened_outside_the_queue_gets_prelabels_but_no_rank(empty_rig, new_tasks, monkeypatch):
-    monkeypatch.setattr("cellrole_backend.studio.live.queue.SMALLEST_RESERVE", 13)
-    monkeypatch.setattr("cellrole_backend.studio.live.queue.RESERVE_AN_ANNOTATOR", 1)
-    empty_rig.tasks.create(new_tasks(0, 14))
-    empty_rig.start()
-    queue = empty_rig.status().queue
-    (outside,) = (stamp.id for stamp in empty_rig.tasks.stamps() if stamp.score is None)
-    (prediction,) = empty_rig.owner.request("GET", f"/api/tasks/{outside}")["predictions"]
+def test_a_sheet_opened_outside_the_queue_gets_prelabels_but_no_rank(rig, new_tasks, monkeypatch):
+    monkeypatch.setattr(queue, "SMALLEST_RESERVE", 5)
+    monkeypatch.setattr(queue, "RESERVE_AN_ANNOTATOR", 1)
+    rig.tasks.create(new_tasks(6, 12))
+    rig.start()
+    ranked = rig.status().queue
+    outside = next(stamp.id for stamp in rig.tasks.stamps() if stamp.score is None)
+    (prediction,) = rig.owner.request("GET", f"/api/tasks/{outside}")["predictions"]
     assert prediction["result"]
-    assert empty_rig.status().queue == queue
+    assert rig.status().queue == ranked
 
 
 def test_projects_share_a_backend_without_mixing(rig, new_tasks):
@@ -307,8 +309,7 @@ def accept_until_the_signal(rig, tasks, **settings):
     rig.recipe = Recipe(Settings(audit_every=0, **settings))
     rig.start()
     while not rig.caught_up()["stop"]:
-        handed = rig.owner.next_task()
-        rig.owner.submit(handed, handed["predictions"][0]["result"])
+        rig.owner.accept()
     rig.settled()
 
 
@@ -348,12 +349,12 @@ def test_the_signal_turns_the_queue_to_checking_and_done_is_withdrawn_by_wrong_s
 
 def test_the_queue_tab_lists_the_latest_round_without_skipped_sheets(empty_rig, new_tasks):
     rig = empty_rig
-    rig.tasks.create(new_tasks(0, 12))
+    rig.tasks.create(new_tasks(0, 6))
     rig.recipe = Recipe(Settings.of(audit_every=0))
     earlier = {each["task"] for each in rig.start()["ranking"]}
-    rig.tasks.create(new_tasks(12, 30))
-    rig.settled(lambda state: state["sheets"] == 30)
-    rig.owner.label(2)
+    rig.tasks.create(new_tasks(6, 18))
+    rig.settled(lambda state: state["sheets"] == 18)
+    rig.owner.accept(2)
     skipped = rig.owner.skip(rig.owner.next_task())["task"]
     state = rig.settled(lambda state: len(state["taught"]) == 2 and skipped != state["ranking"][0]["task"])
     latest = [each["task"] for each in state["ranking"]]

@@ -56,18 +56,18 @@ def test_a_sibling_shows_a_fix_before_any_round_has_learned_it_also_through_an_u
     assert [tables_in(on_screen(rig, tasks["1.csv"], part)) for part in ("predictions", "drafts")] == [["A1:C5"]] * 2
 
 
-def test_stored_prelabels_outside_the_queue_follow_a_fix_and_accepting_them_keeps_it(empty_rig, tmp_path):
+def test_stored_prelabels_outside_the_queue_follow_a_fix_and_accepting_them_keeps_it(empty_rig, short_queue, tmp_path):
     rig = empty_rig
-    tasks = add_siblings(rig, tmp_path, 20)
+    tasks = add_siblings(rig, tmp_path, 8)
     fix(rig, tasks["0.csv"])
     ranked = {each["task"] for each in rig.settled(lambda state: state["taught"])["ranking"]}
     outside = list(rig.tasks.records(set(tasks.values()) - ranked - {tasks["0.csv"]}))
-    assert [whole_prediction(record.predictions[0].result).labels.boxes for record in outside] == [FIX.boxes] * 7
+    assert [whole_prediction(record.predictions[0].result).labels.boxes for record in outside] == [FIX.boxes] * 4
 
     opened = rig.owner.request("GET", f"/api/tasks/{outside[0].id}")
     rig.owner.submit(opened, opened["predictions"][0]["result"])
     cellrole("export", "-o", tmp_path / "out", "--home", rig.home.folder)
-    assert [row["range"] for row in rows_of(tmp_path / "out/index.csv")] == ["A1:C5"] * 20
+    assert [row["range"] for row in rows_of(tmp_path / "out/index.csv")] == ["A1:C5"] * 8
 
 
 def test_a_new_version_opened_by_its_link_starts_from_the_old_ones_labels(empty_rig, tmp_path, monkeypatch):

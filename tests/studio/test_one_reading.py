@@ -75,7 +75,7 @@ def test_a_total_corrected_to_data_is_not_derived_and_a_note_leaves_the_table(em
     assert {"A3", "B3", "C3"} == {row["cell"] for row in rows_of(tmp_path / "as note" / "notes.csv")}
 
 
-def test_prelabels_are_the_roles_that_predict_gives(rig, corpus, tmp_path):
+def test_prelabels_are_the_roles_that_predict_gives(rig, short_queue, corpus, tmp_path):
     rig.start()
     cellrole("predict", corpus / "files", "--cells", "-o", tmp_path / "cells.csv")
     predicted = rows_of(tmp_path / "cells.csv")

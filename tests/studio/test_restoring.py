@@ -30,14 +30,14 @@ def back_up(rig, file):
     return file
 
 
-def test_a_restore_takes_the_place_of_its_project_even_after_one_was_killed(rig, tmp_path):
+def test_a_restore_takes_the_place_of_its_project_even_after_one_was_killed(rig, short_queue, tmp_path):
     model = Path(shutil.copy(RELEASED / "default.model", tmp_path))
     rig.recipe = Recipe.of({"model_file": str(model), "strategy": "margin"})
     rig.start()
     ada, title = rig.annotator("ada"), get_project(rig.studio, rig.project).title
-    ada.label()
+    ada.accept()
     file = back_up(rig, tmp_path / "backup.gz")
-    ada.label()
+    ada.accept()
     rig.settled(lambda state: len(state["taught"]) == 2)
     model.unlink()
 

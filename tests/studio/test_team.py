@@ -30,7 +30,7 @@ def test_no_two_annotators_are_handed_the_same_sheet(empty_rig, new_tasks, datab
     rig.start()
     team = [rig.annotator(name) for name in ("ada", "ben", "cy", "dee")]
     with ThreadPoolExecutor(len(team)) as threads:
-        tasks = [each["task"] for own in threads.map(lambda annotator: annotator.label(6), team) for each in own]
+        tasks = [each["task"] for own in threads.map(lambda annotator: annotator.accept(6), team) for each in own]
     assert len(set(tasks)) == 24
     rig.assert_as_fresh(tasks)
     assert [(each.name, each.sheets) for each in rig.status().annotators] == [
@@ -47,7 +47,7 @@ def test_a_team_does_not_run_out_of_sheets_while_the_backend_is_stalled(empty_ri
     assert held not in {each["task"] for each in rig.owner.label(15)}
 
 
-def test_with_overlap_the_majority_settles_a_sheet_and_ground_truth_wins(rig):
+def test_with_overlap_the_majority_settles_a_sheet_and_ground_truth_wins(rig, short_queue):
     rig.owner.request("PATCH", f"/api/projects/{rig.project}/", json={"maximum_annotations": 4})
     rig.start()
     handed = rig.owner.next_task()
@@ -67,7 +67,7 @@ def test_with_overlap_the_majority_settles_a_sheet_and_ground_truth_wins(rig):
     vote(rig.annotator("cy"), "note", learned=NOTE, ground_truth=True)
 
 
-def test_a_random_sheet_that_someone_sits_on_does_not_end_the_draws(empty_rig, new_tasks):
+def test_a_random_sheet_that_someone_sits_on_does_not_end_the_draws(empty_rig, new_tasks, short_queue):
     rig = empty_rig
     rig.tasks.create(new_tasks(0, 8))
     rig.recipe = Recipe(Settings.of(start_sheets=0, audit_every=1))
@@ -75,13 +75,13 @@ def test_a_random_sheet_that_someone_sits_on_does_not_end_the_draws(empty_rig, n
     assert rig.annotator("ada").next_task()["data"]["picked"] == "at random"
     picks = []
     for labelled in range(1, 4):
-        rig.owner.label()
+        rig.owner.accept()
         rig.settled(lambda state, count=labelled: len(state["taught"]) == count)
         picks.append(rig.owner.next_task()["data"]["picked"])
     assert "at random" in picks
 
 
-def test_status_and_its_report(empty_rig, new_tasks, tmp_path):
+def test_status_and_its_report(empty_rig, new_tasks, tmp_path, short_queue):
     rig, tasks = empty_rig, new_tasks(0, 14)
     for task in tasks:
         task["data"]["file"] = "<script>alert(1)</script>&.xlsx"

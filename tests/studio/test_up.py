@@ -128,16 +128,17 @@ def test_the_whole_loop_in_a_browser(demo):
 
         truth = truth_of(load_corpus(demo.home.folder / "samples"))
         with Annotator(demo.url, *demo.login, demo.project, truth) as annotator:
-            for labelled in range(3, 50):
-                annotator.label()
+            for labelled in range(5, 50, 3):
+                annotator.accept(3)
                 if caught_up(demo.home, demo.project)["stop"] and settled(demo, labelled)["stop"]:
                     break
         browser.open_link(demo.project, first["id"])  # which was queued when no sheet was labelled
-        expect(browser.editor.locator(".banner")).to_contain_text(banner := status(demo)["banner"])
+        reported = status(demo)
+        expect(browser.editor.locator(".banner")).to_contain_text(reported["banner"])
         browser.open_queue(demo.project)
         browser.page.goto(f"{demo.url}/projects")
-        expect(browser.page.get_by_text(banner)).to_be_visible()
-        assert status(demo)["stop"]
+        expect(browser.page.get_by_text(reported["banner"])).to_be_visible()
+        assert reported["stop"]
 
         browser.page.goto(f"{demo.url}/projects/{demo.project}/data")
         browser.page.get_by_text("Queue (view)").click()
@@ -148,7 +149,7 @@ def test_the_whole_loop_in_a_browser(demo):
 
 def test_ctrl_c_stops_both_and_up_resumes(demo):
     with Annotator(demo.url, *demo.login, demo.project, truth_of(load_corpus(demo.home.folder / "samples"))) as owner:
-        owner.label()
+        owner.accept()
     caught_up(demo.home, demo.project)
     before, backend_url = status(demo), demo.home.settings()[names.BACKEND_URL]
     assert demo.up.stop(signal.SIGINT) == 0
@@ -158,7 +159,7 @@ def test_ctrl_c_stops_both_and_up_resumes(demo):
 
     with socket.create_server(("127.0.0.1", httpx.URL(backend_url).port)):  # the backend must move
         demo.up = Running([*CELLROLE, "up", "--home", demo.home.folder], demo.log).wait_for("Ready.")
-    after = status(demo)
+    after = demo.status = status(demo)
     assert after["problems"] == []
     assert [after[name] for name in ("labelled", "unlabelled", "stop")] == [
         before[name] for name in ("labelled", "unlabelled", "stop")
@@ -167,8 +168,8 @@ def test_ctrl_c_stops_both_and_up_resumes(demo):
     assert [hook.url.startswith(demo.home.settings()[names.BACKEND_URL]) for hook in hooks] == [True, True]
 
 
-def test_a_backup_moves_the_project_from_sqlite_to_postgresql(demo, database_server, empty_rig, tmp_path):
-    state, before = caught_up(demo.home, demo.project), status(demo)
+def test_a_backup_moves_the_project_from_sqlite_to_postgresql(demo, database_server, empty_rig, short_queue, tmp_path):
+    state, before = caught_up(demo.home, demo.project), demo.status
     cellrole("backup", "--home", demo.home.folder, "-o", tmp_path / "project.gz")
     (tmp_path / "cut.gz").write_bytes((tmp_path / "project.gz").read_bytes()[:-2000])
     rig = empty_rig
