@@ -241,9 +241,7 @@ def _report_data_sets(made: "Made", writer: "TableWriter") -> None:
         say(f"Not in the data set: {counted(len(misfits), 'table')}, such as {why}.")
         say("misfits.csv has each reason. To take such a table in, add one of its rows to the example.")
     if count := sum(writer.findings[code] for code in FAULTS_OF_ROWS):
-        say(
-            f"With values that are missing or break their type, or rows that repeat: {counted(count, 'place')}; see findings.csv."
-        )
+        say(f"With missing or broken values, or repeated rows: {counted(count, 'place')}; see findings.csv.")
     for remark in (*made.unused_examples, *made.open_questions):
         say(f"{remark}.")
 

@@ -103,7 +103,8 @@ def _scopes(total: int, edges: Indices, lines_taken: Indices, *, may_be_empty: b
     below = [(total, stop) for stop in (*edges[at + 2 :][:_MOST_SCOPES].tolist(), edges[-1])]
     scopes = np.array([*above, *below, (0, edges[-1]), *[(total, total)] * may_be_empty])
     has_lines: Mask = lines_taken[scopes[:, 1]] > lines_taken[scopes[:, 0]]
-    return scopes[has_lines | (may_be_empty & (scopes[:, 0] == scopes[:, 1]))]
+    has_lines |= may_be_empty & (scopes[:, 0] == scopes[:, 1])
+    return scopes[has_lines]
 
 
 def _is_difference(figures: Floats, earlier: Floats, tolerance: Floats) -> bool:

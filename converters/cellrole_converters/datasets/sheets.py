@@ -103,7 +103,8 @@ class TableView:
         figures = [at for at, column in enumerate(own) if column.type in NUMERIC or column.is_figures]
         is_given = is_labelled[structure.body] & (structure.body != NO_CELL)
         is_total = structure.derived_rows | (structure.is_footing & is_sparse)
-        is_like_total = _are_like_totals(structure, figures) & ~is_total & ~is_given.any(axis=1)
+        is_in_foot = is_total & np.append(False, is_total)[:-1]
+        is_like_total = _are_like_totals(structure, figures) & ~is_in_foot & ~is_given.any(axis=1)
         is_total |= is_like_total
         return cls(
             source,
@@ -229,6 +230,11 @@ class SheetView:
         return [line.row for line in self.lines if line.kind == LineKind.GROUP and line.text in top]
 
     @cached_property
+    def first_columns(self) -> dict[int, int]:
+        """The column in which each row's heading begins."""
+        return {line.row: min(line.cells) for line in self.lines if line.kind == LineKind.GROUP}
+
+    @cached_property
     def cells(self) -> dict[str, str]:
         """The texts of the lines, by their cells' addresses."""
         return {cell_name(line.row, column): text for line in self.lines for column, text in line.cells.items()}
@@ -304,8 +310,9 @@ def _are_like_totals(structure: TableStructure, figures: list[int]) -> Mask:
     patterns = np.unique(np.packbits(is_filled, axis=1), axis=0, return_inverse=True)[1].ravel()
     totals, records = (np.bincount(patterns[each], minlength=patterns.max() + 1) for each in (is_derived, ~is_derived))
     is_usual = is_filled[~is_derived].sum(axis=0) >= _LEAST_FILLED * (~is_derived).sum()
-    is_like: Mask = ((totals >= _FEWEST_LIKE_TOTALS) & (totals > records))[patterns]
-    return is_like & (is_usual & ~is_filled).any(axis=1) & is_filled[:, figures].any(axis=1)
+    is_like: Mask = ((totals >= _FEWEST_LIKE_TOTALS) & (totals > records))[patterns] & ~is_derived
+    is_like &= (is_usual & ~is_filled).any(axis=1) & is_filled[:, figures].any(axis=1)
+    return is_like
 
 
 def _are_sparse(structure: TableStructure) -> Mask:

@@ -90,7 +90,8 @@ def test_texts_are_unpivoted_too():
 
 def test_a_group_runs_on_over_pages_that_are_tables_of_their_own():
     page = "t:Heron Ltd\nH Supplier|Amount\n"
-    picture = f"{page}g:6100 Rent\nAlder|1\ng:6200 Fuel and oil\nMoss|2\n\n{page}Quay|3\ng:6200 Fuel and oil (continued)\nTern|4"
+    picture = f"{page}g:6100 Rent\nAlder|1\ng:6200 Fuel and oil\nMoss|2\n\n"
+    picture += f"{page}Quay|3\ng:6200 Fuel and oil (continued)\nTern|4"
     result = by_example({"a.csv": (picture, "A2:B6", "A9:B12")}, "account,supplier,amount", "Rent,Alder,1")
     assert result.rows == ["Rent,Alder,1", "Fuel and oil,Moss,2", "Fuel and oil,Quay,3", "Fuel and oil,Tern,4"]
 

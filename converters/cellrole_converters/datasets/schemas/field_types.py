@@ -1,18 +1,22 @@
 """Choosing a field's type, spelling and unit, by its example values and by what its sources hold elsewhere."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple, get_args
 
 from cellrole_converters.datasets.schemas.examples import Location, Wanted
-from cellrole_converters.datasets.schemas.fitting import has_label
 from cellrole_converters.datasets.schemas.places import read_source
 from cellrole_converters.datasets.schemas.probes import Probes
+from cellrole_converters.datasets.schemas.readings import has_label
 from cellrole_converters.datasets.schemas.schema import Field, Place
 from cellrole_converters.datasets.sheets import SheetView, TableView, key_of
 from cellrole_converters.datasets.values import MOMENTS, PERIODS, are_missing, column_type, readings_of, typed
+from cellrole_converters.grammar.dates import read_dates
+from cellrole_converters.grammar.numerals import numeral_of
 from cellrole_converters.grammar.units import Unit
 from cellrole_converters.tables.table import NUMERIC, Column, DateOrder, DecimalSign, Type
 
+_WIDER: dict[str, Type] = {Type.INTEGER: Type.NUMBER, Type.DATE: Type.DATETIME}
 _MOST_BROKEN = 0.1  # the share of values of another type, beyond which a field is text
 
 
@@ -26,53 +30,43 @@ class _Held(NamedTuple):
 
 def with_type(field: Field, shown: Sequence[tuple[Wanted, Location]], probes: Probes) -> tuple[Field, str]:
     """Give the field the narrowest type that holds its values, and say what leaves that open, if anything does."""
-    shown = [(wanted, place) for wanted, place in shown if wanted.text]
+    values = [wanted for wanted, _ in shown if wanted.text]
+    own = [(each.on(at.sheet), list(_held(field, at.sheet, at.table))) for each, at in shown if each.text]
     held = [each for probe in probes.tables for each in _held(field, probe.sheet, probe.table)]
-    own = [(wanted.on(place.sheet), list(_held(field, place.sheet, place.table))) for wanted, place in shown]
-    for type_name in _types_of([wanted for wanted, _ in shown], held):
-        names = {
-            key_of(each.name)
-            for each in field.sources
-            if each.place == Place.VALUE or (each.place == Place.COLUMN and each.name and not each.pattern)
-        }
-        if type_name == Type.INTEGER and any(name in probes.fractional for name in names):
-            continue
+    for type_name in _types_of(values, held):
         kinds = DecimalSign if type_name in NUMERIC else DateOrder if type_name in MOMENTS else None
         spellings = [each for each in ("", *get_args(kinds)) if _gives_all(own, type_name, each)]
+        if not spellings or _is_too_narrow(field, type_name, held, probes):
+            continue
         broken = {spelling: _share_broken(held, type_name, spelling) for spelling in spellings}
-        # A code such as 007 or A7 is no slip among numbers, as a word among figures is.
-        codes = [
-            each
-            for each in held
-            if type_name in NUMERIC and not each.column.is_figures and each.column.type == Type.TEXT
-        ]
-        if (
-            any(name in probes.worded for name in names)
-            and type_name in NUMERIC
-            or _share_broken(codes, type_name, spellings[-1] if spellings else "")
-        ):
+        best = [each for each in spellings if broken[each] == min(broken.values())]
+        # A part of a text that is no number, as in A7, is a code. Only whole cells have slips.
+        if broken[best[0]] > _MOST_BROKEN * (type_name not in NUMERIC or any(each.unit is not None for each in held)):
             continue
-        least = min(broken.values(), default=1)
-        is_narrow = type_name in (Type.INTEGER, Type.DATE) and least > min(
-            _share_broken(held, _wider(type_name), each) for each in spellings or [""]
-        )
-        if is_narrow or least > _MOST_BROKEN:
-            continue
-        best = [each for each in spellings if broken[each] == least]
-        proven = [each for each in best if any(other.column.spelling == each for other in held)]
-        if best[0] and len(best) > 1 and len(proven) != 1:
+        if best[0] and len(best) > 1 and len(best := [each for each in best if _is_proven(each, held)]) != 1:
             option = "--decimal" if type_name in NUMERIC else "--dates"
             return field, f"{field.name} is left as text, since it can be read in two ways; {option} settles that"
-        spelling = best[0] and (proven or best)[0]
-        field = field._replace(
-            type=type_name, spelling=spelling, decimals=_decimals([each for each, _ in shown], type_name)
-        )
-        return field._replace(unit=_unit(own) if type_name in NUMERIC else None), ""
+        unit = _unit(own) if type_name in NUMERIC else None
+        return field._replace(type=type_name, spelling=best[0], decimals=_decimals(values, type_name), unit=unit), ""
     return field, ""
 
 
-def _wider(type_name: str) -> Type:
-    return Type.NUMBER if type_name == Type.INTEGER else Type.DATETIME
+def _is_too_narrow(field: Field, type_name: str, held: list[_Held], probes: Probes) -> bool:
+    """Tell whether the field has codes somewhere that are no numbers, or fractions that are not whole."""
+    whole = (each for each in field.sources if each.place == Place.VALUE or (each.name and not each.pattern))
+    names = {key_of(each.name) for each in whole}
+    if (type_name in NUMERIC and names & probes.coded) or (type_name == Type.INTEGER and names & probes.fractional):
+        return True
+    wider = _WIDER.get(type_name)
+    return wider is not None and _share_broken(held, type_name, "") > _share_broken(held, wider, "")
+
+
+def _is_proven(spelling: str, held: list[_Held]) -> bool:
+    """Tell whether any table has text that can only be read in this spelling, as 28/01/2025 can."""
+    texts = {text for each in held if each.unit is None for text in each.column.texts()}
+    orders = (dates.days for text in texts if (dates := read_dates([text])))
+    signs = (numeral.decimal_places for text in texts if (numeral := numeral_of(text)))
+    return any(each.column.spelling == spelling for each in held) or [spelling] in map(list, chain(orders, signs))
 
 
 def _held(field: Field, sheet: SheetView, table: TableView) -> Iterator[_Held]:
@@ -112,7 +106,9 @@ def _gives_all(own: list[tuple[Wanted, list[_Held]]], type_name: str, spelling: 
 
 
 def _share_broken(held: list[_Held], type_name: str, spelling: str) -> float:
-    read = [typed(each.column, type_name, spelling, each.sheet.stored) for each in held]
+    """A column of nothing but words does not count, since its table will not fit."""
+    valued = (each for each in held if each.unit is None or any(map(str.isdigit, "".join(each.column.texts()))))
+    read = [typed(each.column, type_name, spelling, each.sheet.stored) for each in valued]
     broken = sum(int(each.is_broken.sum()) for each in read)
     return broken / max(1, broken + sum(int((~are_missing(each.values)).sum()) for each in read))
 

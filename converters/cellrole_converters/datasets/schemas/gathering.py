@@ -11,8 +11,9 @@ import numpy as np
 
 from cellrole_converters.datasets.checks import compare_totals
 from cellrole_converters.datasets.data_set import Checks, DataSet, HeldSheet, HeldTable, Keep
-from cellrole_converters.datasets.schemas.fitting import Fit, KnownValues, Misfit, fit_table
+from cellrole_converters.datasets.schemas.fitting import KnownValues, Misfit, fit_table
 from cellrole_converters.datasets.schemas.kinship import Kinship, is_named, signs_of
+from cellrole_converters.datasets.schemas.rows import Fit
 from cellrole_converters.datasets.schemas.schema import FieldSource, Place, Schema
 from cellrole_converters.datasets.schemas.stand_ins import find_stand_ins, is_by_position
 from cellrole_converters.datasets.sheets import SheetView, TableView

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from cellrole_converters.datasets.data_set import HeldTable
-from cellrole_converters.datasets.schemas.fitting import Fit
 from cellrole_converters.datasets.schemas.patterns import literal
+from cellrole_converters.datasets.schemas.rows import Fit
 from cellrole_converters.datasets.schemas.schema import Place, Schema
 from cellrole_converters.datasets.sheets import TableView, key_of
 from cellrole_converters.grammar.periods import period_of

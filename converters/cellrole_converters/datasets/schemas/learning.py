@@ -12,11 +12,13 @@ from cellrole_converters.datasets.data_set import HeldSheet
 from cellrole_converters.datasets.schemas.candidates import Candidates, Rival
 from cellrole_converters.datasets.schemas.examples import Example, Examples, Location, Wanted, locate, nearest_miss
 from cellrole_converters.datasets.schemas.field_types import with_type
-from cellrole_converters.datasets.schemas.fitting import Fit, fit_table, has_label, read_field
+from cellrole_converters.datasets.schemas.fitting import fit_table
 from cellrole_converters.datasets.schemas.kinship import TITLE_SIGN, is_named, signs_of
 from cellrole_converters.datasets.schemas.patterns import literal, part_of, plain
 from cellrole_converters.datasets.schemas.places import read_source
 from cellrole_converters.datasets.schemas.probes import Probe, draw_probes
+from cellrole_converters.datasets.schemas.readings import has_label, read_field
+from cellrole_converters.datasets.schemas.rows import Fit
 from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Place, Schema
 from cellrole_converters.datasets.sheets import TableView
 from cellrole_converters.errors import CellroleError

@@ -45,12 +45,17 @@ def read_source(source: FieldSource, sheet: SheetView, table: TableView) -> Foun
     unmatched = [at for at, text in enumerate(texts) if text and not parts_of[text]]
     column, rows = _texts(map(parts_of.get, texts)), found.rows
     if rows is not None:
-        # A heading that does not match ends the group before it, unless it is plainly a line of another kind.
-        is_other = (
-            np.isin(rows, table.tops) | has_words(source.pattern) | np.array([":" in text for text in texts], bool)
-        )
-        rows = np.where(column.missing & is_other, NO_ROW, rows)
+        rows = np.where(column.missing & ~_end_groups(source, sheet, table, found, column), NO_ROW, rows)
     return found._replace(column=column, rows=rows, unmatched=unmatched)
+
+
+def _end_groups(source: FieldSource, sheet: SheetView, table: TableView, groups: Found, parts: Column) -> Mask:
+    """Tell the records whose heading, if it does not match, is yet of the same kind, and so ends the group before."""
+    rows = np.asarray(groups.rows)
+    starts = np.array([sheet.first_columns.get(row, -1) for row in rows.tolist()], int)
+    has_key = np.array([":" in text for text in groups.column.texts()], bool)
+    is_alike: Mask = np.isin(starts, starts[~parts.missing]) & ~np.isin(rows, table.tops) & ~has_key
+    return is_alike & (not has_words(source.pattern))
 
 
 def read_headings(sheet: SheetView, table: TableView, read: Callable[[Line], str | None], key: object) -> Found | None:

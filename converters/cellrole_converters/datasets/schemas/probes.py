@@ -34,7 +34,7 @@ class Probes(NamedTuple):
 
     tables: list[Probe]
     fractional: set[str]  # the names of the columns that have fractions anywhere; "" for any of a resembling table
-    worded: set[str]  # those of the resembling tables' columns that hold text
+    coded: set[str]  # those of the resembling tables' columns that hold codes
 
 
 def draw_probes(locations: Sequence[Location], sheets: Sequence[HeldSheet]) -> Probes:
@@ -42,15 +42,15 @@ def draw_probes(locations: Sequence[Location], sheets: Sequence[HeldSheet]) -> P
     is_by_rows = any(each.table.levels is each.table.header_rows for each in locations)
     own = {each.table.source.table_key: each for each in locations}
     known = [_traits(each.table) for each in own.values()]
-    alike, fractional, worded = [], set(), set()
+    alike, fractional, coded = [], set(), set()
     for held in sheets:
         for number, table in enumerate(held.load().tables):
             fractions = [each for each in table.columns if each.type == Type.NUMBER]
             fractional |= {key_of(each.name) for each in fractions}
             if table.source.table_key not in own and _resembles(_traits(table), known):
                 alike.append((held, number))
-                worded |= {key_of(each.name) for each in table.columns if _holds_texts(each, table)}
-                fractional |= {"" for each in fractions if not each.derived}
+                coded |= {key_of(each.name) for each in table.columns if _holds_codes(each, table)}
+                fractional |= {"" for each in fractions if each.header and not each.derived}
     probes = [_probe(each.sheet, each.table) for each in own.values()]
     cells, views = 0, dict[int, SheetView]()
     for at in sorted(range(len(alike)), key=lambda each: each * _GOLDEN_RATIO % 1)[:_MOST_TABLES]:
@@ -60,13 +60,15 @@ def draw_probes(locations: Sequence[Location], sheets: Sequence[HeldSheet]) -> P
             cells += sum(len(table) * len(table.columns) for table in views[id(held)].tables)
         if view := views.get(id(held)):
             probes.append(_probe(view, view.tables[number].by_header_rows if is_by_rows else view.tables[number]))
-    return Probes(probes, fractional, worded)
+    return Probes(probes, fractional, coded)
 
 
-def _holds_texts(column: Column, table: TableView) -> bool:
-    """Tell whether a column's records have words, or codes such as 007."""
-    texts = column.values[~table.is_total & ~table.is_sparse & ~column.missing] if column.type == Type.TEXT else []
-    return any(not column.is_figures or PADDED_CODE.fullmatch(text) for text in texts[:_MOST_COMPARED_LABELS])
+def _holds_codes(column: Column, table: TableView) -> bool:
+    """Tell whether a column's records have codes such as 007 or A7, which are no slips among numbers."""
+    if column.type != Type.TEXT:
+        return False
+    texts = column.texts(np.flatnonzero(~table.is_total & ~table.is_sparse)[:_MOST_COMPARED_LABELS])
+    return any(PADDED_CODE.fullmatch(text) or (not column.is_figures and any(map(str.isdigit, text))) for text in texts)
 
 
 def _traits(table: TableView) -> tuple[set[str], set[str]]:

@@ -5,10 +5,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from cellrole_converters.datasets.names import are_contrasted, is_reworded
-from cellrole_converters.datasets.schemas.fitting import KnownValues, Reading, read_field
+from cellrole_converters.datasets.schemas.fitting import KnownValues
 from cellrole_converters.datasets.schemas.kinship import is_telling
 from cellrole_converters.datasets.schemas.patterns import has_words
 from cellrole_converters.datasets.schemas.places import read_source, sources_in
+from cellrole_converters.datasets.schemas.readings import Reading, read_field
 from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Place, Schema
 from cellrole_converters.datasets.sheets import SheetView, TableView
 from cellrole_converters.grammar.units import split_unit

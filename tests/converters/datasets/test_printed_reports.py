@@ -1,0 +1,126 @@
+"""What reports that were made for paper have in and around their tables."""
+
+import pytest
+
+from cellrole_converters.errors import CellroleError
+from tests.converters.datasets.collecting import by_example, by_schema
+
+FUNDS = """H Account|Spent
+g:Fund 1 - General
+g:~~Dept 11 - Police
+Pay|10
+g:Dept 12 - Fire
+Pay|20
+g:Fund 2 - Water
+Pipes|30"""
+
+
+def test_an_outer_heading_holds_however_the_groups_were_nested_and_ends_the_inner_one():
+    result = by_schema(
+        {"a.csv": FUNDS},
+        """[fields]
+        fund = { from = ["group 1 like 'Fund # - {}'", "heading like 'Fund # - {}'"] }
+        dept = { from = "heading like 'Dept # - {}'" }
+        spent = "integer"
+        """,
+    )
+    assert result.rows == ["General,Police,10", "General,Fire,20", "Water,,30"]
+    assert result.made.faults() == ["a.csv / A1:B8: cell B8: nothing was found for dept in these rows"]
+
+
+def test_a_heading_without_a_code_leaves_a_gap_and_not_the_code_before_it():
+    sheets = {"a.csv": "H Item|Cost\ng:6100 Rent\nYard|1\ng:6200 Fuel\nVan|2\ng:Sundry\nTea|3"}
+    assert by_example(sheets, "code,item,cost", "6100,Yard,1", "6200,Van,2").rows[2] == ",Tea,3"
+
+
+def test_the_rest_of_a_heading_may_change():
+    lines = "g:Ann Lee|g:Staff no: 7|g:Status: Active\nPay|1|10\ng:Bo Ek|g:Staff no: 8|g:Status: Active\nPay|2|20"
+    sheets = {
+        "a.csv": f"H Kind|Hours|Amount\n{lines}",
+        "b.csv": f"H Kind|Hours|Amount\n{lines.replace('Active', 'Left')}",
+    }
+    assert by_example(sheets, "name,amount", "Ann Lee,10", "Bo Ek,20").rows[2:] == ["Ann Lee,10", "Bo Ek,20"]
+
+
+@pytest.mark.parametrize(("shown", "expected"), [("2025-01", "2025-05"), ("2025-Q1", "2025-Q2")])
+def test_the_day_of_printing_is_not_the_period(shown, expected):
+    page = "t:{}|t:Maple Falls\nt:For the period ending {} 2025\nH Item|Cost\nPay|{}"
+    sheets = {"a.csv": page.format("06/07/2025", "January", 1), "b.csv": page.format("06/05/2025", "May", 2)}
+    assert by_example(sheets, "period,item,cost", f"{shown},Pay,1").rows[1] == f"{expected},Pay,2"
+
+
+def test_one_date_in_two_spellings_is_one_reading():
+    page = "t:As at {}\nH Item|Cost\nPay|{}"
+    result = by_example(
+        {"a.csv": page.format("28/01/2025", 1), "b.csv": page.format("03/02/2025", 2)}, "day,cost", "2025-01-28,1"
+    )
+    assert (result.rows, result.made.faults()) == (["2025-01-28,1", "2025-02-03,2"], [])
+
+
+LEDGER = """H Date|Ref|Memo|Debit|Balance
+||Opening balance||100
+2025-01-04|J1|Rope|10|110
+2025-01-05|J2|Oars|25|135
+S ||Activity|35
+2025-01-06|J3|Tea|4|139
+2025-01-07|J4|Cups|7|146
+S ||Activity|11
+S ||Activity|0
+2025-01-08|J5|Fuel|60|206
+||Sum of these|50
+S ||Report total|106"""
+
+
+def test_opening_balances_and_wrong_subtotals_give_no_rows_and_the_wrong_one_is_caught():
+    result = by_example({"a.csv": LEDGER}, "memo,debit", "Rope,10")
+    assert result.rows == ["Rope,10", "Oars,25", "Tea,4", "Cups,7", "Fuel,60"]
+    assert [each for each in result.verdicts if each[2] != "agrees"] == [("D11", "60", "differs")]
+    assert [code for _, code in result.findings] == ["row_left_out", "taken_for_total", "total_differs"]
+
+
+def test_shares_of_the_total_and_totals_over_skipped_rows_are_no_checks():
+    lines = "H Item|Cost\nRope|10\nOar|25\nS Subtotal|35\nNuts|7\nBolts|4\nS Subtotal|11\nS Percent of total|0.24"
+    schema = '[fields]\nItem = { skip = "Nuts" }\nCost = "number"'
+    assert by_schema({"a.csv": lines}, schema).verdicts == [("B4", "35", "agrees")]
+
+
+def test_codes_keep_their_zeros_though_the_example_has_none():
+    sheets = {"a.csv": "H State|Count\n55|1\n56|2", "b.csv": "H State|Count\n05|3\n06|4"}
+    assert by_example(sheets, "state,count", "55,1").rows[2:] == ["05,3", "06,4"]
+    assert by_example(sheets, "state,count", "5,3").rows[2:] == ["05,3", "06,4"]
+
+
+def test_of_two_equal_columns_the_one_with_the_fields_name_is_taken():
+    sheets = {"a.csv": "H Block|Current count|Original count\nA|5|5\nB|3|2"}
+    assert by_example(sheets, "block,original", "A,5").rows == ["A,5", "B,2"]
+
+
+def test_a_longer_name_stands_in_if_it_adds_only_the_fields_own_word():
+    sheets = {"a.csv": "H Item|On hand\nRope|1", "b.csv": "H Item|Qty on hand\nOar|2"}
+    assert by_example(sheets, "item,quantity", "Rope,1").rows == ["Rope,1", "Oar,2"]
+
+
+def test_a_saved_schema_refuses_another_scale():
+    schema = by_example({"a.csv": "H Item|Value\nRope|1"}, "item,value", "Rope,1").made.schema.to_toml()
+    later = {"a.csv": "H Item|Value\nOar|2", "b.csv": "t:USD thousands\nH Item|Value\nRope|3"}
+    assert by_schema(later, schema).rows == ["Oar,2"]
+
+
+def test_two_levels_over_one_column_stay_two_and_unnamed_figures_at_the_side_stay_out():
+    sheets = {
+        "a.csv": "H Ward|Mayor|Mayor\nH |Ann|Bo\nEast|1|2|0.5\nWest|3|4|0.6",
+        "b.csv": "H Ward|Clerk\nH |Cy\nEast|5\nWest|6",
+    }
+    result = by_example(sheets, "ward,office,name,votes", "East,Mayor,Bo,2", "West,Mayor,Ann,3")
+    assert result.rows[3:] == ["West,Mayor,Bo,4", "East,Clerk,Cy,5", "West,Clerk,Cy,6"]
+    assert result.findings == [("a.csv", "column_left_out")]
+
+
+def test_marks_between_backslashes_leave_the_label():
+    sheets = {"a.csv": "H Kind|2016-17 \\2,3\\|2017-18\\2\\\nAutism|1|2\nn:\\2\\Estimated.\nn:\\3\\Revised."}
+    assert by_example(sheets, "kind,year,count", "Autism,2016-17,1").rows == ["Autism,2016-17,1", "Autism,2017-18,2"]
+
+
+def test_an_example_without_names_is_refused():
+    with pytest.raises(CellroleError, match="row 1 must hold the columns' names"):
+        by_example({"a.csv": "H Item|Cost\nRope|1\nOar|2"}, "Rope,1", "Oar,2")
