@@ -30,6 +30,7 @@ from cellrole_converters.tables.table import GROUPS, NUMERIC, Column, ExtractedT
 Mask = NDArray[np.bool_]
 
 NO_ROW = -1
+LONGEST_WHOLE, _NEAR_RECORDS = 2000, 100  # records; a schema is learned from an excerpt of a longer table
 _MOST_FOLDERS = 4
 _MOST_FORM_RECORDS = 12  # a table of no more may be the head of a form, whose keys speak of another table
 _MOST_HEADING_CELLS, _LARGEST_HEADING_SHARE = 3, 0.7  # the share is of the cells of the fullest record
@@ -158,6 +159,25 @@ class TableView:
         """The records with which a group begins or ends."""
         starts: list[int] = (1 + np.flatnonzero(np.diff(self.group_rows).any(axis=0))).tolist() if self.groups else []
         return starts
+
+    def excerpt(self, around: Iterable[int] = ()) -> "TableView":
+        """Cut a long table down to its first records, those before some others, and a few from all over it."""
+        if len(self) <= LONGEST_WHOLE:
+            return self
+        near = (np.arange(max(0, at - _NEAR_RECORDS), at + 1) for at in around)
+        spread = np.linspace(0, len(self) - 1, LONGEST_WHOLE // 2).astype(int)
+        records = np.unique(np.concatenate([np.arange(LONGEST_WHOLE // 2), spread, *near]))
+        by_record = ("rows", "is_total", "is_like_total", "is_sparse", "is_short", "is_labelled")
+        labels = {at: self.total_labels[each] for at, each in enumerate(records.tolist()) if each in self.total_labels}
+        return replace(
+            self,
+            columns=[each.only(records) for each in self.columns],
+            groups=[each.only(records) for each in self.groups],
+            group_rows=[each[records] for each in self.group_rows],
+            total_labels=labels,
+            row_parts={},
+            **{name: getattr(self, name)[records] for name in by_record},
+        )
 
     def labels_of(self, position: int) -> list[str]:
         """List the labels above a column, from the top."""

@@ -266,3 +266,9 @@ def test_any_three_rows_of_a_cross_table_give_all_the_others(seed):
         sheets[f"{len(sheets)}.csv"] = "\n".join([f"t:Depot: {site}", f"H Town|{'|'.join(goods)}", *lines])
     examples = generator.sample([row for row in wanted if row.startswith("Old Quay")], 3)
     assert by_example(sheets, "site,channel,town,goods,count", *examples).rows == wanted
+
+
+def test_an_example_is_found_anywhere_in_a_long_table():
+    lines = [f"g:Aisle {number}\n" * (number % 50 == 0) + f"Item {number}|{number % 7}" for number in range(4000)]
+    result = by_example({"a.csv": "\n".join(["H Item|Count", *lines])}, "aisle,item,count", "3750,ITEM 3777,4")
+    assert result.rows == [f"{number // 50 * 50},Item {number},{number % 7}" for number in range(4000)]

@@ -124,3 +124,9 @@ def test_marks_between_backslashes_leave_the_label():
 def test_an_example_without_names_is_refused():
     with pytest.raises(CellroleError, match="row 1 must hold the columns' names"):
         by_example({"a.csv": "H Item|Cost\nRope|1\nOar|2"}, "Rope,1", "Oar,2")
+
+
+def test_an_empty_cell_in_an_example_does_not_let_tables_without_its_column_in():
+    sheets = {"a.csv": "H Memo|Debit|Credit\nRope|1|\nOar||2", "b.csv": "H Memo|Credit\nTea|3"}
+    result = by_example(sheets, "memo,debit,credit", "Rope,1,", "Oar,,2")
+    assert (result.rows, list(result.misfits)) == (["Rope,1,", "Oar,,2"], ["b.csv / A1:B2"])

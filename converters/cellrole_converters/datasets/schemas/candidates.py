@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellrole_converters.datasets.schemas.examples import Location, Wanted
+from cellrole_converters.datasets.schemas.locating import Location
 from cellrole_converters.datasets.schemas.patterns import ANY_PERIOD, has_words, part_of, patterns_for, word_spans
 from cellrole_converters.datasets.schemas.places import Found, filled_down, read_source, sources_in
 from cellrole_converters.datasets.schemas.probes import Probe, Texts, agreement, are_same, share_alike
 from cellrole_converters.datasets.schemas.schema import FieldSource, Place
+from cellrole_converters.datasets.schemas.wanted import Wanted
 from cellrole_converters.datasets.sheets import LineKind, SheetView, TableView
 from cellrole_converters.datasets.values import period_in, readings_of
 from cellrole_converters.grammar.periods import period_of

@@ -1,14 +1,14 @@
 """Choosing a field's type, spelling and unit, by its example values and by what its sources hold elsewhere."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple, get_args
 
-from cellrole_converters.datasets.schemas.examples import Location, Wanted
+from cellrole_converters.datasets.schemas.locating import Location
 from cellrole_converters.datasets.schemas.places import read_source
 from cellrole_converters.datasets.schemas.probes import Probes
 from cellrole_converters.datasets.schemas.readings import has_label
 from cellrole_converters.datasets.schemas.schema import Field, Place
+from cellrole_converters.datasets.schemas.wanted import Wanted
 from cellrole_converters.datasets.sheets import SheetView, TableView, key_of
 from cellrole_converters.datasets.values import MOMENTS, PERIODS, are_missing, column_type, readings_of, typed
 from cellrole_converters.grammar.dates import read_dates
@@ -64,9 +64,9 @@ def _is_too_narrow(field: Field, type_name: str, held: list[_Held], probes: Prob
 def _is_proven(spelling: str, held: list[_Held]) -> bool:
     """Tell whether any table has text that can only be read in this spelling, as 28/01/2025 can."""
     texts = {text for each in held if each.unit is None for text in each.column.texts()}
-    orders = (dates.days for text in texts if (dates := read_dates([text])))
-    signs = (numeral.decimal_places for text in texts if (numeral := numeral_of(text)))
-    return any(each.column.spelling == spelling for each in held) or [spelling] in map(list, chain(orders, signs))
+    fitting = [set(dates.days) for text in texts if (dates := read_dates([text]))]
+    fitting += (set(numeral.decimal_places) for text in texts if (numeral := numeral_of(text)))
+    return any(each.column.spelling == spelling for each in held) or {spelling} in fitting
 
 
 def _held(field: Field, sheet: SheetView, table: TableView) -> Iterator[_Held]:
@@ -76,6 +76,7 @@ def _held(field: Field, sheet: SheetView, table: TableView) -> Iterator[_Held]:
         if source.place == Place.VALUE:
             for at, column in list(enumerate(table.columns))[table.first_measure :]:
                 is_wanted = has_label(table, at, source.pattern) if source.pattern else not column.derived
+                is_wanted = is_wanted and (bool(column.header) or not table.levels)
                 if is_wanted and (column.type != Type.TEXT or column.is_figures or not has_figures):
                     yield _Held(column.only(records), sheet, table.units[at])
         elif found := read_source(source, sheet, table):

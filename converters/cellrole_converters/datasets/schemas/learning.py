@@ -1,42 +1,28 @@
 """Working out a schema from example rows, and saying what they leave open."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from cellrole_converters.datasets.data_set import HeldSheet
 from cellrole_converters.datasets.schemas.candidates import Candidates, Rival
-from cellrole_converters.datasets.schemas.examples import Example, Examples, Location, Wanted, locate, nearest_miss
+from cellrole_converters.datasets.schemas.examples import Example, Examples
 from cellrole_converters.datasets.schemas.field_types import with_type
 from cellrole_converters.datasets.schemas.fitting import fit_table
-from cellrole_converters.datasets.schemas.kinship import TITLE_SIGN, is_named, signs_of
-from cellrole_converters.datasets.schemas.patterns import literal, part_of, plain
-from cellrole_converters.datasets.schemas.places import read_source
+from cellrole_converters.datasets.schemas.locating import Location, locate, nearest_miss
+from cellrole_converters.datasets.schemas.narrowing import narrowed
 from cellrole_converters.datasets.schemas.probes import Probe, draw_probes
 from cellrole_converters.datasets.schemas.readings import has_label, read_field
 from cellrole_converters.datasets.schemas.rows import Fit
 from cellrole_converters.datasets.schemas.schema import Field, FieldSource, Place, Schema
+from cellrole_converters.datasets.schemas.wanted import Wanted, without_values
 from cellrole_converters.datasets.sheets import TableView
 from cellrole_converters.errors import CellroleError
-from cellrole_converters.features.words import TOTAL, topics_of, without_total
 from cellrole_converters.file_names import safe_name
-from cellrole_converters.grammar.periods import period_of
 from cellrole_converters.tables.table import Type
 from cellrole_converters.wording import MOST_NAMED
-
-_LEAST_SHARED = 0.5  # of a table's rows that another has too, for the two to clash
-_FEWEST_LIKE_TOTALS = 3  # that begin with the same two words, or that have one label for each record that has it
-_MOST_SEEN, _SEEN_OF_A_TABLE = 6, 3
-_TELLING_PLACES = (
-    FieldSource(Place.SHEET),
-    FieldSource(Place.TITLE, -1),
-    FieldSource(Place.TITLE, 1),
-    FieldSource(Place.TITLE, 2),
-)
 
 
 class Learned(NamedTuple):
@@ -64,9 +50,7 @@ def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
         fields.append(typed_field)
         questions += [f"{examples.file}: {question}"] * bool(question)
     schema = Schema(safe_name(examples.stem), tuple(fields))
-    schema = replace(schema, fields=tuple(_without_totals(schema, list(located), probes)))
-    schema = replace(schema, only=tuple(_only(schema, located, sheets)))
-    schema = replace(schema, seen=tuple(_seen(schema, located, probes)))
+    schema = narrowed(schema, located, probes, sheets)
     questions += (_question(examples.file, schema, *each) for each in learner.rivals.items())
     unused += (f"{examples.file}: {fault}" for each in located.items() if (fault := _fault(schema, *each)))
     if len(unused) == len(examples.rows):
@@ -95,8 +79,8 @@ class _Learner:
 
     def _holding(self, wanted: Wanted, place: Location) -> list[int]:
         """List the columns of figures that have the value in this record."""
-        columns = list(enumerate(place.table.columns))[place.table.first_measure :]
-        return [at for at, column in columns if wanted.on(place.sheet).equals(column.only([place.record]))[0]]
+        columns, wanted = list(enumerate(place.table.columns))[place.table.first_measure :], wanted.on(place.sheet)
+        return [at for at, column in columns if wanted.equals(column.only([place.record]))[0]]
 
     def _may_be_unpivoted(self, at: int) -> bool:
         return all(
@@ -111,9 +95,8 @@ class _Learner:
 
     def _field(self, at: int) -> Field:
         name, shown = self._examples.names[at], [(each.values[at], places) for each, places in self._located.items()]
-        is_optional = not all(wanted.text for wanted, _ in shown)
         if not any(wanted.text for wanted, _ in shown):
-            return Field(name, Type.TEXT, (FieldSource(Place.COLUMN, name=name),), optional=True)
+            return _as_shown(Field(name, Type.TEXT, (FieldSource(Place.COLUMN, name=name),)), shown)
         for fill in (False, True):
             candidates = Candidates(name, shown, self._probes, fill)
             if choice := candidates.choose():
@@ -121,15 +104,11 @@ class _Learner:
         else:
             places = "; ".join(f"row {example.number} in {each[0]}" for example, each in self._located.items())
             raise CellroleError(f"{self._examples.file}: no one rule gives the {name} of all rows, found as: {places}")
-        for wanted, places_ in shown:
-            places_[:] = [each for each in places_ if candidates.is_right_at(choice.sources, wanted, each)] or places_
+        for wanted, own in shown:
+            own[:] = [each for each in own if candidates.is_right_at(choice.sources, wanted, each)] or own
         if choice.rival:
             self.rivals[name] = choice.rival
-        columns = (
-            found.column for _, (each, *_) in shown if (found := read_source(choice.sources[0], each.sheet, each.table))
-        )
-        fill |= any(column.is_filled for column in columns)
-        return Field(name, Type.TEXT, choice.sources, optional=is_optional, fill=fill)
+        return _as_shown(Field(name, Type.TEXT, choice.sources, fill=fill), shown)
 
     def _unpivoted(self, at: int, across: dict[int, Field]) -> Field | None:
         """Make a field of the values under the example's labels, or give None if an example has its value elsewhere."""
@@ -153,7 +132,15 @@ class _Learner:
         counts = Counter(option for options in patterns.values() for option in set(options))
         chosen = dict.fromkeys(max(options, key=counts.__getitem__) for options in patterns.values())
         sources = tuple(FieldSource(Place.VALUE, pattern=each) for each in [each for each in chosen if each] or [""])
-        return Field(self._examples.names[at], Type.TEXT, sources, optional=len(patterns) < len(self._located))
+        return Field(self._examples.names[at], Type.TEXT, sources)
+
+
+def _as_shown(field: Field, shown: Sequence[tuple[Wanted, list[Location]]]) -> Field:
+    """Make a field optional if an example lacks more than a cell for it, and filled in if its tables were."""
+    readings = [(wanted, place, read_field(field, place.sheet, place.table)) for wanted, (place, *_) in shown]
+    is_optional = any(not wanted.text and not (reading and reading.positions) for wanted, _, reading in readings)
+    columns = (place.table.columns[at] for _, place, reading in readings if reading for at in reading.positions)
+    return field._replace(optional=is_optional, fill=field.fill or any(column.is_filled for column in columns))
 
 
 def _label_pattern(table: TableView, position: int, block: list[int], used: list[Wanted]) -> str:
@@ -165,91 +152,13 @@ def _label_pattern(table: TableView, position: int, block: list[int], used: list
         for each in others
         if not columns[each].derived and (columns[each].type == Type.TEXT) == (columns[position].type == Type.TEXT)
     ]
-    rests = [_without(label, used) for label in labels]
+    rests = [without_values(label, used) for label in labels]
     if not others and not (columns[position].derived and any(rest != "*" for rest in rests)):
         return ""
     telling = (
         each for each in rests[::-1] if each != "*" and not any(has_label(table, other, each) for other in others)
     )
     return next(telling, " / ".join(rests))
-
-
-def _without(text: str, values: Sequence[Wanted]) -> str:
-    """Make a pattern of a text, in which these values may be any others."""
-    pattern = plain(" ".join(text.split()))
-    for wanted in values:
-        for start, stop in wanted.spans_in(pattern)[:1]:
-            pattern = f"{pattern[:start]}*{pattern[stop:]}"
-    return re.sub(r"\*+", "*", pattern)
-
-
-def _without_totals(schema: Schema, examples: list[Example], probes: list[Probe]) -> Iterator[Field]:
-    """Give each field the labels of totals that passed for records, as a total of rates or of one row may."""
-    fits = [fit for each in probes if isinstance(fit := fit_table(schema, each.sheet, each.table), Fit)]
-    totals = Counter(label for each in probes for label in each.table.total_labels.values())
-    openings = Counter(" ".join([*label.split()[:2], "*"]) for label in totals if topics_of(label)[1] & TOTAL)
-    usual = [plain(opening) for opening, count in openings.items() if count >= _FEWEST_LIKE_TOTALS]
-    for at, field in enumerate(schema.fields):
-        labels = Counter(text for fit in fits if field.name in fit.labels for text in fit.columns[at].texts())
-        patterns = {plain(label) for label in labels if topics_of(label)[1] & TOTAL and not without_total(label)}
-        patterns |= {
-            plain(each) for each, count in labels.items() if each and totals[each] >= _FEWEST_LIKE_TOTALS * count
-        }
-        patterns |= {pattern for pattern in usual if any(part_of(label, pattern) for label in labels)}
-        unshown = (each for each in patterns if not any(part_of(row.values[at].text, each) for row in examples))
-        yield field._replace(totals=tuple(sorted(unshown))) if field.has(Place.COLUMN, Place.HEADER) else field
-
-
-def _only(schema: Schema, located: dict[Example, list[Location]], sheets: Sequence[HeldSheet]) -> Iterator[FieldSource]:
-    """Tell the examples' tables from others in their files that have the same rows, as a plan has beside the facts."""
-    own = {places[0].table.source.table_key: (example, places[0]) for example, places in located.items()}
-    fits = [(place.sheet.file, fit_table(schema, place.sheet, place.table)) for _, place in own.values()]
-    rows = [(file, *_labels(fit)) for file, fit in fits if isinstance(fit, Fit)]
-    clashing = []
-    for view in (held.load() for held in sheets if held.file in dict(fits)):
-        for table in (each for each in view.tables if each.source.table_key not in own):
-            if isinstance(fit := fit_table(schema, view, table), Fit):
-                along, periods = _labels(fit)
-                clashes = (
-                    file == view.file
-                    and len(along & theirs) > _LEAST_SHARED * len(along)
-                    and not (periods and others and periods.isdisjoint(others))
-                    for file, theirs, others in rows
-                )
-                clashing += [(view, table)] * any(clashes)
-    for place_ in _TELLING_PLACES if clashing else ():
-        found = ((example, read_source(place_, place.sheet, place.table)) for example, place in own.values())
-        texts = [(each.column.texts([0])[0], example.values) for example, each in found if each]
-        sources = dict.fromkeys(place_._replace(pattern=literal(_without(*each))) for each in texts)
-        if len(texts) == len(own) and not any(read_source(each, *pair) for each in sources for pair in clashing):
-            yield from sources
-            return
-
-
-def _labels(fit: Fit) -> tuple[set[tuple[str, ...]], set[str]]:
-    """Give the labels that a table's rows have from its records, and the periods that they have from its header."""
-    readings = [(column, fit.readings[column.name]) for column in fit.columns if column.name in fit.readings]
-    figures = {each.field for each in fit.figures}
-    along = (column.texts() for column, reading in readings if not reading.is_across and column.name not in figures)
-    across = {text for column, reading in readings if reading.is_across for text in column.texts()}
-    return set(zip(*along, strict=True)), set(filter(period_of, across))
-
-
-def _seen(schema: Schema, located: dict[Example, list[Location]], probes: list[Probe]) -> list[str]:
-    """Choose the most widespread signs of the examples' tables, unless names of columns tell those tables anyway."""
-    fits = {each.table.source.table_key: (each.table, fit_table(schema, each.sheet, each.table)) for each in probes}
-    signs = {key: signs_of(table, fit) for key, (table, fit) in fits.items() if isinstance(fit, Fit)}
-    by_position = any(each.place == Place.COLUMN and each.number for field in schema.fields for each in field.sources)
-    if not by_position and all(is_named(schema, fit) for _, fit in fits.values() if isinstance(fit, Fit)):
-        return []
-    counts = Counter(sign for own in signs.values() for sign in own)
-
-    def commonest(some: frozenset[str], count: int) -> list[str]:
-        return sorted(some, key=lambda sign: (-counts[sign], sign.startswith(TITLE_SIGN), sign))[:count]
-
-    own = [signs.get(places[0].table.source.table_key, frozenset()) for places in located.values()]
-    seen = commonest(frozenset().union(*own), _MOST_SEEN)
-    return list(dict.fromkeys([*seen, *(sign for each in own for sign in commonest(each, _SEEN_OF_A_TABLE))]))
 
 
 def _not_found(examples: Examples, example: Example, sheets: Sequence[HeldSheet]) -> str:

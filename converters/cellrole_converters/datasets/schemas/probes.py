@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from cellrole_converters.datasets.data_set import HeldSheet
-from cellrole_converters.datasets.schemas.examples import Location
+from cellrole_converters.datasets.schemas.locating import Location
 from cellrole_converters.datasets.schemas.patterns import literal
 from cellrole_converters.datasets.sheets import SheetView, TableView, key_of
 from cellrole_converters.datasets.values import PADDED_CODE
@@ -59,7 +59,8 @@ def draw_probes(locations: Sequence[Location], sheets: Sequence[HeldSheet]) -> P
             views[id(held)] = held.load()
             cells += sum(len(table) * len(table.columns) for table in views[id(held)].tables)
         if view := views.get(id(held)):
-            probes.append(_probe(view, view.tables[number].by_header_rows if is_by_rows else view.tables[number]))
+            table = view.tables[number].excerpt()
+            probes.append(_probe(view, table.by_header_rows if is_by_rows else table))
     return Probes(probes, fractional, coded)
 
 

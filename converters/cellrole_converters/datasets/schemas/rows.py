@@ -65,10 +65,12 @@ class Rows:
         is_heading, is_stray = self._short_records(grids)
         left_out = np.flatnonzero(is_stray & ~is_heading & is_row.any(axis=1))
         is_row &= ~(is_heading | is_stray)[:, None]
-        is_skipped = np.zeros_like(is_row)
+        is_skipped, is_like_total = np.zeros_like(is_row), table.is_like_total
         for each in self.schema.fields:
             is_skipped |= _matching(each, grids[each.name], each.skip)
-            is_row &= ~_matching(each, grids[each.name], each.totals) | table.is_labelled[:, firsts]
+            is_total = _matching(each, grids[each.name], each.totals) & ~table.is_labelled[:, firsts]
+            is_like_total = is_like_total | (is_total.all(axis=1) & is_row.any(axis=1))
+            is_row &= ~is_total
         records, blocks = chosen = np.nonzero(is_row & ~is_skipped)
         columns = [
             Column(each.name, column_type(each.type), grids[each.name].values[chosen], decimals=each.decimals or 0)
@@ -77,7 +79,7 @@ class Rows:
         findings = [*self._gaps(grids, chosen, firsts), *self._columns_left_out()]
         for code, own_records in (
             (Code.ROW_LEFT_OUT, left_out),
-            (Code.TAKEN_FOR_TOTAL, np.flatnonzero(table.is_like_total)),
+            (Code.TAKEN_FOR_TOTAL, np.flatnonzero(is_like_total)),
         ):
             findings += [Finding(code, table.boxes_of(own_records, np.zeros_like(own_records)))] * bool(
                 len(own_records)
@@ -161,6 +163,7 @@ class Rows:
                     and at not in used
                     and at >= self.table.first_measure
                 ):
+                    used.add(at)
                     yield Finding(Code.COLUMN_LEFT_OUT, details=(name,), column=column.name)
 
     def _figures(self, wanted: Field, column: Column, chosen: tuple[Indices, ...], is_skipped: Mask) -> Figures | None:
