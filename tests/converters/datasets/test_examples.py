@@ -272,3 +272,9 @@ def test_an_example_is_found_anywhere_in_a_long_table():
     lines = [f"g:Aisle {number}\n" * (number % 50 == 0) + f"Item {number}|{number % 7}" for number in range(4000)]
     result = by_example({"a.csv": "\n".join(["H Item|Count", *lines])}, "aisle,item,count", "3750,ITEM 3777,4")
     assert result.rows == [f"{number // 50 * 50},Item {number},{number % 7}" for number in range(4000)]
+
+
+def test_a_value_that_an_example_leaves_out_does_no_harm():
+    result = by_example({"a.csv": SALES}, "town,count,price", "Oslo,1,", "Rome,2,")
+    assert (result.rows[0], result.made.faults()) == ("Oslo,1,5", [])
+    assert by_example({"a.csv": SALES}, "town,count,cost", "Oslo,1,5", "Rome,2,").rows[1] == "Rome,2,6"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -97,14 +98,15 @@ class _Learner:
         name, shown = self._examples.names[at], [(each.values[at], places) for each, places in self._located.items()]
         if not any(wanted.text for wanted, _ in shown):
             return _as_shown(Field(name, Type.TEXT, (FieldSource(Place.COLUMN, name=name),)), shown)
-        for fill in (False, True):
-            candidates = Candidates(name, shown, self._probes, fill)
+        filled = [each for each in shown if each[0].text]  # an empty value may only have been left out
+        for heeded, fill in product((shown, filled), (False, True)):
+            candidates = Candidates(name, heeded, self._probes, fill)
             if choice := candidates.choose():
                 break
         else:
             places = "; ".join(f"row {example.number} in {each[0]}" for example, each in self._located.items())
             raise CellroleError(f"{self._examples.file}: no one rule gives the {name} of all rows, found as: {places}")
-        for wanted, own in shown:
+        for wanted, own in heeded:
             own[:] = [each for each in own if candidates.is_right_at(choice.sources, wanted, each)] or own
         if choice.rival:
             self.rivals[name] = choice.rival
@@ -187,7 +189,7 @@ def _fault(schema: Schema, example: Example, places: list[Location]) -> str:
     if not isinstance(fit, Fit):
         return f"row {example.number} is in {place}, but that table does not fit, since {fit.reason}"
     pairs = zip(example.values, fit.columns, strict=True)
-    if np.all([wanted.on(place.sheet).equals(column) for wanted, column in pairs], axis=0).any():
+    if np.all([wanted.on(place.sheet).equals(column) for wanted, column in pairs if wanted.text], axis=0).any():
         return ""
     is_total = place.table.is_total[place.record] or (
         place.position is not None and place.table.columns[place.position].derived
