@@ -145,16 +145,22 @@ def extract(
         command = shlex.join(["cellrole", "up", "--from", str(output)])
         say(f"To correct the {counted(len(writer.doubted_sheets), 'sheet')} in doubt: {command}")
     files.exit_if_any_failed()
-    if (writer.made and writer.made.unused_examples) or (strict and not _passes_strictly(writer)):
+    if faults := _strict_faults(writer) if strict else []:
+        say(f"--strict fails on {counted(len(faults), 'fault')}, first: {faults[0]}.")
+    if faults or (writer.made and writer.made.unused_examples):
         raise Exit(1)
 
 
-def _passes_strictly(writer: "TableWriter") -> bool:
+def _strict_faults(writer: "TableWriter") -> list[str]:
     """In a schema's data set, totals that agree outweigh the doubt about their table."""
     made = writer.made
-    if made and made.schema:
-        return not (made.faults() or writer.missing_files() or writer.doubted_sheets)
-    return not (writer.doubted_sheets or _without_tables(writer) or (made and made.faults()))
+    absent = writer.missing_files() if made and made.schema else _without_tables(writer)
+    said = made.missing_files() if made and made.schema else {}
+    return [
+        *(made.faults() if made else ()),
+        *(f"{file}: gives no table" for file in absent if file not in said),
+        *[f"{counted(len(writer.doubted_sheets), 'sheet')} in doubt"] * bool(writer.doubted_sheets),
+    ]
 
 
 def _without_tables(writer: "TableWriter") -> list[str]:
@@ -217,7 +223,7 @@ def report(writer: "TableWriter", output: OutputFolder) -> None:
         say(f"Outside the tables: {counted(writer.key_values, 'pair')} of key and value; see key_values.csv.")
     if writer.leftovers:
         say(f"Left over, in no table, title or note: {counted(writer.leftovers, 'cell')}; see leftovers.csv.")
-    if open_columns := sum(writer.findings[code] for code in OPEN_SPELLING):
+    if (open_columns := sum(writer.findings[code] for code in OPEN_SPELLING)) and not (made and made.schema):
         say(f"Left as text, since it can be read in two ways: {counted(open_columns, 'column')}.")
         say("columns.csv says which; --decimal and --dates settle them.")
     if made:

@@ -1,5 +1,6 @@
 """The `cellrole` command, with all its subcommands."""
 
+import gc
 import signal
 import sys
 import warnings
@@ -10,6 +11,8 @@ from cellrole_backend.cli import backend, convert, export, extract, predict, pro
 from cellrole_backend.cli.console import say, show_log
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.interruptions import Interruptions
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at the usual 700, Python keeps going through the libraries as it loads them
 
 app = typer.Typer(
     help="Label the roles of spreadsheet cells in Label Studio, and get clean tables out.\n\n"
@@ -30,6 +33,7 @@ for command in (
 def main() -> None:
     """Run a command, and show an error that the user can mend as one line."""
     show_log()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     warnings.simplefilter("ignore", SyntaxWarning)  # label-studio-tools raises one as it is first compiled
     try:
         with Interruptions() as interruptions, interruptions.allowed():  # so that SIGTERM cleans up as Ctrl-C does

@@ -5,6 +5,7 @@ This comes before the Structure is made, so that pre-labels and tables agree. It
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from cellrole_backend.structure.contents import WORDS, contents_of
 from cellrole_backend.structure.continuations import narration_lines
 from cellrole_backend.structure.grid import CellFacts, TableGrid
 from cellrole_backend.structure.plain_lists import FEWEST_LIST_ROWS, PlainList
+from cellrole_backend.structure.printing import find_listing, page_lines
 from cellrole_backend.structure.proofs import (
     PROBED_RECORDS,
     closing_totals,
@@ -22,7 +24,7 @@ from cellrole_backend.structure.proofs import (
     named_total_columns,
 )
 from cellrole_converters.ranges import Box, overlap
-from cellrole_converters.roles import DATA, DERIVED, HEADER, NOTE, OTHER, TITLE, UNLABELLED, CellRoles
+from cellrole_converters.roles import DATA, DERIVED, GROUP_HEADER, HEADER, NOTE, OTHER, TITLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import DeclarationKind, Indices
 
 _RULE = re.compile(r"[\s|+]*+(?:[-–—_=─═~]{4,}+[\s|+]*+)+")  # a line that is drawn with signs
@@ -45,6 +47,10 @@ def revise(known: CellFacts, found: list[Box], drawn: list[Box], doubts: NDArray
     """
     sheet = known.sheet
     roles, boxes = np.full(len(sheet), UNLABELLED, np.int8), {box: box for box in drawn + found}
+    if (listing := find_listing(known, boxes)) and set(listing.parts).isdisjoint(drawn):
+        roles[listing.headings] = GROUP_HEADER
+        known = replace(known, roles=np.append(np.where(roles == UNLABELLED, known.roles[:-1], roles), known.roles[-1]))
+        boxes = {box: box for box in boxes if box not in listing.parts} | {listing.box: min(listing.parts)}
     for box, origin in sorted(boxes.items()):
         if box not in boxes or not len(cells := sheet.cells_in(box)):
             continue
@@ -103,13 +109,14 @@ def _cells_right_below(known: CellFacts, box: Box) -> Indices:
 
 
 def _proven_rows(grid: TableGrid, height: int, doubts: NDArray[np.float32]) -> Iterator[tuple[list[int], int]]:
-    """Give the rows that only draw a line, those that go on with a narration, and proven totals, with their roles.
+    """Give drawn lines, the lines of pages and of narrations, and proven totals, with their roles.
 
     `doubts` has the shape of the grid, and is 0 where a plain list has settled a cell.
     """
     firsts = grid.known.texts[grid.first_cells[:height]]
     lined = [row for row, text in enumerate(firsts.tolist()) if not text[-1].isalnum() and _RULE.fullmatch(text)]
     yield [row for row in lined if all(map(_RULE.fullmatch, filter(None, grid.texts(grid.cells[row]))))], OTHER
+    yield [row for row in page_lines(grid) if row < height and not grid.known.is_given[grid.cells[row]].any()], NOTE
     n_data, n_derived = ((grid.roles == role).sum(axis=1) for role in (DATA, DERIVED))
     is_record, is_lone = n_data + n_derived > 0, (grid.filled.sum(axis=1) == 1) & ~grid.filled[:, 0]
     is_record[lined] = is_record[height:] = is_lone[lined] = False
