@@ -16,6 +16,7 @@ from cellrole_converters.sheet import Indices
 from cellrole_converters.tables.table import NUMERIC, Column, Type, text_column
 
 CHECK_FIELDS = ("table", "file", "sheet", "cell", "label", "field", "stated", "sum", "rows", "difference", "verdict")
+_WHOLES = (1, 100, 1000)  # that shares add up to, and those are always rounded
 _DECIMALS = 6  # that are listed
 _FEWEST_ROUNDED, _LEAST_ROUNDED = 3, 0.1  # near misses, and their share of a field's totals, that show it to be rounded
 
@@ -111,6 +112,7 @@ class Tally:
 
 def _verdicts(sums: Sums, is_rounded: Mask | bool) -> NDArray[np.object_]:
     names = np.array([each.value for each in Verdict], object)
+    is_rounded = is_rounded | (np.isin(sums.stated, _WHOLES) & (sums.summed != np.floor(sums.summed)))
     verdicts: NDArray[np.object_] = names[np.where(sums.agrees, 0, np.where(sums.is_near & is_rounded, 1, 2))]
     return verdicts
 

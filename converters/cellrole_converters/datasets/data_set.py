@@ -55,6 +55,10 @@ class HeldSheet(NamedTuple):
     tables: list[HeldTable]
     load: Callable[[], SheetView]
 
+    def with_dashes_as_zeros(self) -> "HeldSheet":
+        """Give the same sheet, with 0 for each dash among its figures."""
+        return self._replace(load=lambda: self.load().with_dashes_as_zeros)
+
 
 class Checks:
     """The checks of a data set, which are kept aside sheet by sheet."""

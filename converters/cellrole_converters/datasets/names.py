@@ -32,6 +32,12 @@ _SYNONYMS = """
     cost expense expenditure
     weight wt
     year yr
+    hour hr hrs
+    month mth
+    week wk
+    percent pct
+    debit dr
+    credit cr
     date dt datum
     maximum max
     minimum min

@@ -36,6 +36,7 @@ _MOST_FORM_RECORDS = 12  # a table of no more may be the head of a form, whose k
 _MOST_HEADING_CELLS, _LARGEST_HEADING_SHARE = 3, 0.7  # the share is of the cells of the fullest record
 _FEWEST_LIKE_TOTALS, _LEAST_FILLED = 2, 0.7  # the share is of the records that fill a column
 _STORED_TYPES = {Kind.NUMBER: Type.NUMBER, Kind.DATE: Type.DATETIME}
+_DASH = re.compile(r"\s*[$€£]?\s*[-‐–—―−－]{1,3}\s*[€£]?\s*")
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 
 
@@ -84,6 +85,7 @@ class TableView:
     is_sparse: Mask  # it is no total, and has few cells
     is_short: Mask  # and none in the last column of figures
     is_labelled: Mask  # (n_records, n_columns): a person gave the cell its role
+    is_dash: Mask  # (n_records, n_columns)
     total_labels: dict[int, str]  # by record
     row_parts: dict[int, list[int]]
     column_parts: dict[int, list[int]]
@@ -105,7 +107,8 @@ class TableView:
         is_given = is_labelled[structure.body] & (structure.body != NO_CELL)
         is_total = structure.derived_rows | (structure.is_footing & is_sparse)
         is_in_foot = is_total & np.append(False, is_total)[:-1]
-        is_like_total = _are_like_totals(structure, figures) & ~is_in_foot & ~is_given.any(axis=1)
+        is_like_total = (_are_like_totals(structure, figures) & ~is_in_foot) | _are_like_parents(structure, figures)
+        is_like_total &= ~is_given.any(axis=1)
         is_total |= is_like_total
         return cls(
             source,
@@ -126,6 +129,7 @@ class TableView:
             is_sparse & ~is_total,
             is_sparse & ~is_total & (structure.body[:, figures[-1:]] == NO_CELL).all(axis=1),
             is_given,
+            _are_dashes(sheet, structure, own),
             {record: _first_text(sheet, structure.body[record]) for record in np.flatnonzero(is_total).tolist()},
             structure.row_parts,
             structure.column_parts,
@@ -154,6 +158,10 @@ class TableView:
         """The same table, with a level for each row of its header."""
         return replace(self, levels=self.header_rows)
 
+    def with_dashes_as_zeros(self) -> "TableView":
+        """Give the same table, with 0 for each dash among its figures."""
+        return replace(self, columns=[_with_zeros(*each) for each in zip(self.columns, self.is_dash.T, strict=True)])
+
     @property
     def group_starts(self) -> list[int]:
         """The records with which a group begins or ends."""
@@ -167,7 +175,7 @@ class TableView:
         near = (np.arange(max(0, at - _NEAR_RECORDS), at + 1) for at in around)
         spread = np.linspace(0, len(self) - 1, LONGEST_WHOLE // 2).astype(int)
         records = np.unique(np.concatenate([np.arange(LONGEST_WHOLE // 2), spread, *near]))
-        by_record = ("rows", "is_total", "is_like_total", "is_sparse", "is_short", "is_labelled")
+        by_record = ("rows", "is_total", "is_like_total", "is_sparse", "is_short", "is_labelled", "is_dash")
         labels = {at: self.total_labels[each] for at, each in enumerate(records.tolist()) if each in self.total_labels}
         return replace(
             self,
@@ -235,6 +243,11 @@ class SheetView:
             if cell != NO_CELL and sheet.kinds[cell] in _STORED_TYPES
         }
         return cls(file, sha256, sheet.name, sheet_hash(sheet), views, lines, stored, tuple(file.split("/")[:-1]))
+
+    @cached_property
+    def with_dashes_as_zeros(self) -> "SheetView":
+        """The same sheet, with 0 for each dash among the figures of its tables."""
+        return replace(self, tables=[table.with_dashes_as_zeros() for table in self.tables])
 
     @cached_property
     def blocks(self) -> list[list[Line]]:
@@ -333,6 +346,36 @@ def _are_like_totals(structure: TableStructure, figures: list[int]) -> Mask:
     is_like: Mask = ((totals >= _FEWEST_LIKE_TOTALS) & (totals > records))[patterns] & ~is_derived
     is_like &= (is_usual & ~is_filled).any(axis=1) & is_filled[:, figures].any(axis=1)
     return is_like
+
+
+def _are_like_parents(structure: TableStructure, figures: list[int]) -> Mask:
+    """Tell the records with figures that have others below them, where most such records are totals."""
+    is_parent = np.isin(structure.body[:, :1], [group.cells[0] for group in structure.groups]).any(axis=1)
+    is_parent &= (structure.body[:, figures] != NO_CELL).any(axis=1) & ~structure.fills[:, :1].any(axis=1)
+    totals, others = is_parent & structure.derived_rows, is_parent & ~structure.derived_rows
+    is_like: Mask = others & (totals.sum() >= max(_FEWEST_LIKE_TOTALS, others.sum()))
+    return is_like
+
+
+def _are_dashes(sheet: Sheet, structure: TableStructure, columns: list[Column]) -> Mask:
+    is_dash = np.zeros(structure.body.shape, bool)
+    for at, column in enumerate(columns):
+        if column.type == Type.TEXT and not structure.is_label[at]:
+            dashes = list(filter(_DASH.fullmatch, set(column.texts())))
+            is_dash[:, at] = np.isin(column.values, np.array(dashes, object))
+        for record in column.marked if column.type in NUMERIC else ():
+            is_dash[record, at] = bool(_DASH.fullmatch(sheet.texts[structure.body[record, at]]))
+    return is_dash
+
+
+def _with_zeros(column: Column, is_dash: Mask) -> Column:
+    if not is_dash.any():
+        return column
+    if (is_dash | column.missing).all():
+        return replace(column, type=Type.INTEGER, values=np.where(is_dash, 0.0, np.nan))
+    readings = {spelling: _with_zeros(each, is_dash) for spelling, each in column.readings.items()}
+    zero = "0" if column.type == Type.TEXT else 0.0
+    return replace(column, values=np.where(is_dash, zero, column.values), readings=readings)
 
 
 def _are_sparse(structure: TableStructure) -> Mask:

@@ -130,3 +130,47 @@ def test_an_empty_cell_in_an_example_does_not_let_tables_without_its_column_in()
     sheets = {"a.csv": "H Memo|Debit|Credit\nRope|1|\nOar||2", "b.csv": "H Memo|Credit\nTea|3"}
     result = by_example(sheets, "memo,debit,credit", "Rope,1,", "Oar,,2")
     assert (result.rows, list(result.misfits)) == (["Rope,1,", "Oar,,2"], ["b.csv / A1:B2"])
+
+
+DASHES = {
+    "a.csv": "H Item|Debit|Credit\nRope|10|-\nOar|-|25\nTea|3|4",
+    "b.csv": "H Item|Debit|Credit\nVan|7|-\nCup|n/a|-",
+}
+
+
+def test_a_zero_for_a_dash_in_an_example_makes_all_dashes_zero_but_no_other_sign():
+    result = by_example(DASHES, "item,debit,credit", "Rope,10,0", "Tea,3,4")
+    assert result.rows == ["Rope,10,0", "Oar,0,25", "Tea,3,4", "Van,7,0", "Cup,,0"]
+
+
+def test_a_dash_is_otherwise_a_missing_value():
+    assert by_example(DASHES, "item,debit,credit", "Tea,3,4").rows[:2] == ["Rope,10,", "Oar,,25"]
+
+
+def test_the_example_that_breaks_the_rule_of_the_others_is_named():
+    sheets = {"a.csv": "H Item|Town|Port|Cost\nRope|Oslo|Bari|1\nOar|Rome|Kiel|2\nTea|Pisa|Riga|3\nCup|Bonn|Hull|4"}
+    with pytest.raises(CellroleError, match=r"town of all rows\. Only row 4 in a\.csv / A1:D5, row 4 differs"):
+        by_example(sheets, "item,town,cost", "Rope,Oslo,1", "Oar,Rome,2", "Tea,Riga,3")
+
+
+def test_a_record_with_records_below_it_gives_no_row_where_such_are_totals():
+    lines = "H Item|Cost\nS North|3\n~~Rope|1\n~~Oar|2\nS South|9\n~~Tea|4\n~~Cup|5\nWest|7\n~~Van|7"
+    result = by_example({"a.csv": lines}, "item,cost", "Rope,1", "Tea,4")
+    assert result.rows == ["Rope,1", "Oar,2", "Tea,4", "Cup,5", "Van,7"]
+    assert ("B8", "7", "agrees") in result.verdicts
+
+
+def test_a_summary_that_shares_only_the_titles_is_no_fault():
+    page = "t:Bank: Nord\nt:Branch: Oslo\nH Cheque|Payee|Amount\n101|Ann|5\n102|Bo|7\n\nH Status|Amount\nIssued|12"
+    result = by_example({"a.csv": (page, "A3:C5", "A7:B8")}, "bank,branch,cheque,payee,amount", "Nord,Oslo,101,Ann,5")
+    assert (list(result.misfits), result.made.faults()) == (["a.csv / A7:B8"], [])
+
+
+def test_a_name_that_is_only_a_unit_may_be_cut_short():
+    sheets = {"a.csv": "H Task|Hours\nPlan|2\nDraw|3", "b.csv": "H Task|Hrs\nBuild|5\nTest|1"}
+    assert by_example(sheets, "task,hours", "Plan,2").rows[2:] == ["Build,5", "Test,1"]
+
+
+def test_shares_that_nearly_make_a_whole_are_rounded():
+    result = by_example({"a.csv": "H Item|Share\nA|33.3\nB|33.3\nC|33.3\nS Total|100"}, "item,share", "A,33.3")
+    assert result.verdicts == [("B5", "99.9", "rounded")]

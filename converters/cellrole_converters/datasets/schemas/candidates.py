@@ -176,6 +176,7 @@ class Candidates:
         # A heading that is too strict covers as much as any, but with the values of earlier groups.
         variety = {each: len(set(self._texts(each)) - {None}) for each in sources if each.place == Place.HEADING}
         least_variety = _LEAST_COVERED * max(variety.values(), default=0)
+        is_code = all(" " not in value and any(map(str.isdigit, value)) for value in self._values)
 
         def rank(source: FieldSource) -> tuple[object, ...]:
             texts = list(filter(None, self._texts(source)))
@@ -187,6 +188,7 @@ class Candidates:
                 list(Place).index(source.place),
                 -len(self._words.intersection(words_of(spaced(source.name)))),
                 source.number > 0,
+                is_code and any(" " in text for text in texts),  # a loose pattern has matched a remark
                 -len(texts),
                 -variety.get(source, 0),
                 -sum(map(len, texts)),

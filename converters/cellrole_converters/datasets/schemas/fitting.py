@@ -54,7 +54,9 @@ def _fit(schema: Schema, sheet: SheetView, table: TableView, known: KnownValues 
     ]
     if lacking or not (any(measures.values()) or any(each.positions for each in readings.values())):
         wanted = (f"{each.name} ({' or '.join(map(str, each.sources))})" for each in lacking or schema.fields)
-        return Misfit(f"it has no {', no '.join(wanted)}", is_near=2 * len(lacking) < len(schema.fields))
+        own = [each for each in schema.fields if each.has(Place.COLUMN, Place.VALUE)]  # titles are shared with others
+        is_near = 2 * len(lacking) < len(schema.fields) and 2 * sum(each in lacking for each in own) <= len(own)
+        return Misfit(f"it has no {', no '.join(wanted)}", is_near)
     if _share_a_label(table, list(readings.values())):
         return Misfit("its header has too few levels to tell the fields apart", is_near=True)
     blocks = _blocks(table, readings, measures)
@@ -68,7 +70,8 @@ def _share_a_label(table: TableView, readings: list[Reading]) -> bool:
     numbers = {each.number or -1 for one in readings for each in one.sources if each.place == Place.HEADER}
     if len({(number - (number > 0)) % len(table.levels) for number in numbers}) < len(numbers):
         return True
-    labels = [str(each.values[0, -1]) for each in readings if each.is_across]
+    first = 0 if len(table.header_rows) > len(table.levels) else -1  # a heading may have joined any of the names
+    labels = [str(label) for each in readings if each.is_across for label in each.values[0, first:]]
     lines = (each.values[0, 0] for each in readings if each.rows is not None and (each.rows[:1] >= table.box.top).any())
     return any(isinstance(line, str) and label.startswith(line) for line in lines for label in labels)
 

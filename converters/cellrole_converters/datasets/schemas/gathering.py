@@ -56,6 +56,7 @@ class _Attempt(NamedTuple):
 
 def gather(schema: Schema, sheets: Sequence[HeldSheet], keep: Keep) -> Gathered:
     """Go through the sheets in rounds: as the schema says, and then with the values that this has brought."""
+    sheets = [each.with_dashes_as_zeros() for each in sheets] if schema.dash_is_zero else sheets
     kinship, first = Kinship(schema.seen), []
     for sheet in sheets:
         view = sheet.load()

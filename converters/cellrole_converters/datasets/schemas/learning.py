@@ -25,6 +25,8 @@ from cellrole_converters.file_names import safe_name
 from cellrole_converters.tables.table import Type
 from cellrole_converters.wording import MOST_NAMED
 
+_MOST_TRIED_APART = 12  # examples, each of which is left out in turn to find the odd one
+
 
 class Learned(NamedTuple):
     """A schema, with what its user must hear about the examples."""
@@ -37,6 +39,11 @@ class Learned(NamedTuple):
 def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
     """Find the example rows in the sheets, and the sources that give each field's values."""
     located = locate(examples.rows, sheets)
+    dash_is_zero = False
+    if with_zero := [each for each in examples.rows if each not in located and any(one.is_zero for one in each.values)]:
+        zeroed = [each.with_dashes_as_zeros() for each in sheets]
+        if dash_is_zero := bool(locate(with_zero, zeroed)):
+            sheets, located = zeroed, locate(examples.rows, zeroed)
     lost = [each for each in examples.rows if each not in located]
     unused = [_not_found(examples, each, sheets if at < MOST_NAMED else ()) for at, each in enumerate(lost)]
     if not located:
@@ -50,7 +57,7 @@ def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
         typed_field, question = with_type(field, shown, drawn)
         fields.append(typed_field)
         questions += [f"{examples.file}: {question}"] * bool(question)
-    schema = Schema(safe_name(examples.stem), tuple(fields))
+    schema = Schema(safe_name(examples.stem), tuple(fields), dash_is_zero=dash_is_zero)
     schema = narrowed(schema, located, probes, sheets)
     questions += (_question(examples.file, schema, *each) for each in learner.rivals.items())
     unused += (f"{examples.file}: {fault}" for each in located.items() if (fault := _fault(schema, *each)))
@@ -104,13 +111,30 @@ class _Learner:
             if choice := candidates.choose():
                 break
         else:
-            places = "; ".join(f"row {example.number} in {each[0]}" for example, each in self._located.items())
-            raise CellroleError(f"{self._examples.file}: no one rule gives the {name} of all rows, found as: {places}")
+            raise CellroleError(f"{self._examples.file}: no one rule gives the {name} of all rows{self._odd_rows(at)}")
         for wanted, own in heeded:
             own[:] = [each for each in own if candidates.is_right_at(choice.sources, wanted, each)] or own
         if choice.rival:
             self.rivals[name] = choice.rival
         return _as_shown(Field(name, Type.TEXT, choice.sources, fill=fill), shown)
+
+    def _odd_rows(self, at: int) -> str:
+        """Name the one example without which a field has a rule, or else say where all of them were found."""
+        shown = {each: (each.values[at], places) for each, places in self._located.items() if each.values[at].text}
+
+        def has_rule_without(odd: Example) -> bool:
+            others = [pair for each, pair in shown.items() if each is not odd]
+            return Candidates(self._examples.names[at], others, self._probes, False).choose() is not None
+
+        odd = list(filter(has_rule_without, shown)) if len(shown) <= _MOST_TRIED_APART else []
+        places = "; ".join(
+            f"row {each.number} in {self._located[each][0]}" for each in (odd if len(odd) == 1 else shown)
+        )
+        return (
+            f". Only {places} differs: correct that row, or label its sheet"
+            if len(odd) == 1
+            else f", found as: {places}"
+        )
 
     def _unpivoted(self, at: int, across: dict[int, Field]) -> Field | None:
         """Make a field of the values under the example's labels, or give None if an example has its value elsewhere."""

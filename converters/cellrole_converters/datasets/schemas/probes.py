@@ -45,7 +45,7 @@ def draw_probes(locations: Sequence[Location], sheets: Sequence[HeldSheet]) -> P
     alike, fractional, coded = [], set(), set()
     for held in sheets:
         for number, table in enumerate(held.load().tables):
-            fractions = [each for each in table.columns if each.type == Type.NUMBER]
+            fractions = [each for each in table.columns if each.type == Type.NUMBER and not each.missing.all()]
             fractional |= {key_of(each.name) for each in fractions}
             if table.source.table_key not in own and _resembles(_traits(table), known):
                 alike.append((held, number))

@@ -113,7 +113,8 @@ class Rows:
         if not table.is_sparse.any():
             return table.is_short, table.is_short
         rows = {row for each in self.readings.values() if each.rows is not None for row in each.rows.tolist()}
-        amounts = [~are_missing(grids[each.name].values) for each in self.schema.fields if self._positions(each)]
+        of_figures = (each for each in self.schema.fields if self._positions(each) and not each.fill)
+        amounts = [~are_missing(grids[each.name].values) for each in of_figures]
         has_figures = np.any(amounts, axis=(0, 2)) if amounts else np.ones(len(table), bool)
         return table.is_short & np.isin(table.rows, list(rows - {NO_ROW})), table.is_sparse & ~has_figures
 

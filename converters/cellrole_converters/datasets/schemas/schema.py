@@ -34,7 +34,7 @@ _FIELD_KEYS: dict[str, type] = {
     "skip": list,
     "totals": list,
 }
-_SCHEMA_KEYS: dict[str, type] = {"name": str, "only": list, "seen": list, "fields": dict}
+_SCHEMA_KEYS: dict[str, type] = {"name": str, "only": list, "seen": list, "dash_is_zero": bool, "fields": dict}
 _KINDS = {str: "a text in quotes", list: "a text or a list of texts", bool: "true or false", int: "a number"}
 _MOST_DECIMALS = 15
 
@@ -121,11 +121,13 @@ class Schema:
     fields: tuple[Field, ...]
     only: tuple[FieldSource, ...] = ()  # if there are any, a table must have one of them
     seen: tuple[str, ...] = ()  # labels and titles that its tables are known by
+    dash_is_zero: bool = False  # or else it is a missing figure
 
     def to_toml(self) -> str:
         """Give the text of schema.toml."""
         settings = {"name": self.name, "only": list(map(str, self.only)), "seen": list(self.seen)}
         lines = [f"{key} = {_toml(value)}" for key, value in settings.items() if value]
+        lines += ["dash_is_zero = true"] * self.dash_is_zero
         lines += ["", "[fields]"]
         for field in self.fields:
             key = field.name if re.fullmatch(r"[A-Za-z0-9_-]+", field.name) else _toml(field.name)
@@ -165,7 +167,7 @@ def read_schema(file: File) -> Schema:
     except ValueError as error:
         raise CellroleError(f"{name_of(file)}: {error}") from None
     name = safe_name(settings.get("name") or PurePath(file.name).stem)
-    return Schema(name, fields, only, tuple(settings.get("seen", ())))
+    return Schema(name, fields, only, tuple(settings.get("seen", ())), settings.get("dash_is_zero", False))
 
 
 def _field(name: str, given: object) -> Field:

@@ -92,11 +92,14 @@ def _is_longer_name(first: str, second: str) -> bool:
 
 def _is_same_name(first: str, second: str) -> bool:
     """A remark in brackets may come or go. The units are compared when the table is fitted."""
-    whole, bare = (
-        [words_of(split_unit(name.partition(sign)[0] or name)[0]) for name in (first, second)] for sign in ("\0", " (")
-    )
+    whole, bare = ([_words_of(name.partition(sign)[0] or name) for name in (first, second)] for sign in ("\0", " ("))
     has_one_remark = (" (" in first) != (" (" in second) and not are_contrasted(*whole)
     return bool(whole[0]) and (whole[0] == whole[1] or is_reworded(*whole) or (has_one_remark and bare[0] == bare[1]))
+
+
+def _words_of(name: str) -> tuple[str, ...]:
+    """Give a name's words without its unit, unless that is all of it, as in `Hours`."""
+    return words_of(split_unit(name)[0]) or words_of(spaced(name))
 
 
 def _by_values(

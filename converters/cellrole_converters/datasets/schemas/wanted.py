@@ -42,6 +42,11 @@ class Wanted:
     def _values(self) -> list[float]:
         return [value for each in (Type.NUMBER, Type.DATETIME) for value in readings_of(self.text, each).values()]
 
+    @property
+    def is_zero(self) -> bool:
+        """Whether it is the number 0, for which a report may print a dash."""
+        return 0 in self._values
+
     def _may_be(self, value: float) -> bool:
         return bool(self.period) or any(abs(value - each) < 1 for each in self._values)
 
