@@ -111,7 +111,7 @@ def test_a_changed_file_is_a_new_task_and_inherits_no_annotation(empty_rig, tmp_
 
     form = ("--format", "duckdb", "--shape", "long", "--names", "sql", "--combine")
     cellrole("export", "-o", tmp_path / "out", *form, "--home", rig.home.folder)
-    assert query(tmp_path / "out", "SELECT item, source_file FROM item_count") == [("nails", "stock.csv")]
+    assert query(tmp_path / "out", "SELECT item, source_file FROM stock_item_count") == [("nails", "stock.csv")]
     by_file = {(row["file"], row["sha256"]) for row in rows_of(tmp_path / "out" / "labels.csv")}
     assert len({name for name, _ in by_file}) == len(by_file) == 2
     assert [row["file"] for row in rows_of(tmp_path / "out" / "index.csv")] == ["stock.csv"]

@@ -106,9 +106,10 @@ def make_data_sets(collection: Collection, plan: Plan, earlier: Mapping[str, str
     sheets = collection.sheets()
     tables = [table for sheet in sheets for table in sheet.tables]
     if isinstance(plan, Examples | Schema):
-        learned = learn_schema(plan, sheets) if isinstance(plan, Examples) else Learned(plan, [], [])
-        data_set, schema, checks = gather(learned.schema, sheets, collection.keep)
-        return Made([data_set], tables, collection.copies, checks, schema, learned.unused, learned.open_questions)
+        learned = learn_schema(plan, sheets) if isinstance(plan, Examples) else Learned(plan)
+        data_set, schema, checks, known = gather(learned.schema, sheets, collection.keep)
+        remarks = learned.unused(known), list(learned.open_questions)
+        return Made([data_set], tables, collection.copies, checks, schema, *remarks)
     checks = Checks(collection.keep)
     for sheet in sheets:
         views = zip(sheet.tables, sheet.load().tables, strict=True)

@@ -174,3 +174,15 @@ def test_a_name_that_is_only_a_unit_may_be_cut_short():
 def test_shares_that_nearly_make_a_whole_are_rounded():
     result = by_example({"a.csv": "H Item|Share\nA|33.3\nB|33.3\nC|33.3\nS Total|100"}, "item,share", "A,33.3")
     assert result.verdicts == [("B5", "99.9", "rounded")]
+
+
+def test_an_example_that_the_rest_of_the_collection_overrules_is_reported():
+    sheets = {
+        "a.csv": "H Item|Cost\ng:North\nRope|1\nn:South\nOar|2\ng:West\nCup|5",
+        "b.csv": "H Item|Cost\ng:South\nTea|3\ng:West\nVan|4",
+    }
+    result = by_example(sheets, "region,item,cost", "North,Rope,1", "North,Oar,2", "West,Cup,5")
+    assert "South,Oar,2" in result.rows
+    assert result.made.faults() == [
+        "example.csv: row 3 is in a.csv / A1:B7, row 5, but does not come out, since the other rows follow another rule"
+    ]

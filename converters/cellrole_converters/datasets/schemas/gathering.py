@@ -44,6 +44,7 @@ class Gathered(NamedTuple):
     data_set: DataSet
     schema: Schema
     checks: Checks
+    known: KnownValues
 
 
 class _Attempt(NamedTuple):
@@ -79,7 +80,8 @@ def gather(schema: Schema, sheets: Sequence[HeldSheet], keep: Keep) -> Gathered:
         near = min(tables, key=lambda each: not each.is_near, default=None)
         why = f"; {near.source} is {near.findings[-1].words}" if near else ""
         raise CellroleError(f"no table fits the schema{why}")
-    return Gathered(DataSet(schema.name, rows.tables, (load() for load in rows.parts)), matcher.widened, rows.checks)
+    data_set = DataSet(schema.name, rows.tables, (load() for load in rows.parts))
+    return Gathered(data_set, matcher.widened, rows.checks, known)
 
 
 def _attempt(schema: Schema, sheet: SheetView, table: TableView) -> _Attempt:

@@ -11,7 +11,7 @@ from cellrole_converters.datasets.data_set import HeldSheet
 from cellrole_converters.datasets.schemas.candidates import Candidates, Rival
 from cellrole_converters.datasets.schemas.examples import Example, Examples
 from cellrole_converters.datasets.schemas.field_types import with_type
-from cellrole_converters.datasets.schemas.fitting import fit_table
+from cellrole_converters.datasets.schemas.fitting import KnownValues, fit_table
 from cellrole_converters.datasets.schemas.locating import Location, locate, nearest_miss
 from cellrole_converters.datasets.schemas.narrowing import narrowed
 from cellrole_converters.datasets.schemas.probes import Probe, draw_probes
@@ -32,8 +32,14 @@ class Learned(NamedTuple):
     """A schema, with what its user must hear about the examples."""
 
     schema: Schema
-    unused: list[str]  # about the rows that do not come out
-    open_questions: list[str]  # about the fields that can be read in two ways
+    lost: Sequence[str] = ()  # about the rows that were not found
+    open_questions: Sequence[str] = ()  # about the fields that can be read in two ways
+    found: Sequence[tuple[str, Example, Location]] = ()  # each with the file that it was typed in
+
+    def unused(self, known: KnownValues | None = None) -> list[str]:
+        """Say which examples do not come out, once the collection has brought these values."""
+        faults = ((file, _fault(self.schema, example, place, known)) for file, example, place in self.found)
+        return [*self.lost, *(f"{file}: {fault}" for file, fault in faults if fault)]
 
 
 def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
@@ -60,10 +66,10 @@ def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
     schema = Schema(safe_name(examples.stem), tuple(fields), dash_is_zero=dash_is_zero)
     schema = narrowed(schema, located, probes, sheets)
     questions += (_question(examples.file, schema, *each) for each in learner.rivals.items())
-    unused += (f"{examples.file}: {fault}" for each in located.items() if (fault := _fault(schema, *each)))
-    if len(unused) == len(examples.rows):
+    learned = Learned(schema, unused, questions, [(examples.file, each, places[0]) for each, places in located.items()])
+    if len(unused := learned.unused()) == len(examples.rows):
         raise CellroleError(unused[-1])
-    return Learned(schema, unused, questions)
+    return learned
 
 
 class _Learner:
@@ -206,10 +212,9 @@ def _question(file: str, schema: Schema, name: str, rival: Rival) -> str:
     )
 
 
-def _fault(schema: Schema, example: Example, places: list[Location]) -> str:
+def _fault(schema: Schema, example: Example, place: Location, known: KnownValues | None) -> str:
     """Say why an example that was found is not among the rows that come out, or give "" if it is."""
-    place = places[0]
-    fit = fit_table(schema, place.sheet, place.table)
+    fit = fit_table(schema, place.sheet, place.table, known)
     if not isinstance(fit, Fit):
         return f"row {example.number} is in {place}, but that table does not fit, since {fit.reason}"
     pairs = zip(example.values, fit.columns, strict=True)
