@@ -68,7 +68,7 @@ def test_every_format_holds_the_data_set(folder, form):
     elif form == "jsonl":
         rows = pd.DataFrame(row for line in path.read_text().splitlines() for row in json.loads(line)["records"])
     else:
-        rows = pd.read_parquet(path) if form == "parquet" else pd.read_excel(path)
+        rows = pd.read_parquet(path) if form == "parquet" else pd.read_excel(path, engine="openpyxl")
     assert rows.groupby("month").units_sold.sum().to_dict() == UNITS
 
 
