@@ -116,7 +116,7 @@ class Code(Enum):
     BROKEN_TYPE = WARNING, "{} was left empty, since this cannot be read as {}"
     EMPTY_FIELD = WARNING, "nothing was found for {} in these rows"
     EMPTY_LABEL = WARNING, "its header is blank, so {} is empty in its rows"
-    TAKEN_FOR_TOTAL = WARNING, "taken for a total, since its label or its filled cells are like those of the totals"
+    TAKEN_FOR_TOTAL = WARNING, "taken for a total, since its label or its looks are like those of the totals"
     COLUMN_LEFT_OUT = WARNING, "not in the data set, since its header gives no {}"
     ROW_LEFT_OUT = WARNING, "not in the data set, since it has few cells and none of the wanted figures"
     REPEATED_ROWS = WARNING, "its rows repeat those of {}, so a field that tells them apart may be missing"

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from cellrole_converters.datasets.combining.layouts import fields_of
 from cellrole_converters.datasets.source import TableSource
+from cellrole_converters.features.words import TOTAL, topics_of
 from cellrole_converters.grammar.units import Unit
 from cellrole_converters.grammar.words import folded, without_continued
 from cellrole_converters.identity import sheet_hash
@@ -167,6 +168,16 @@ class TableView:
         """The records with which a group begins or ends."""
         starts: list[int] = (1 + np.flatnonzero(np.diff(self.group_rows).any(axis=0))).tolist() if self.groups else []
         return starts
+
+    @property
+    def is_unexplained_total(self) -> Mask:
+        """Whether each record is a total only by its looks: no word, sum, group below it or person says so."""
+        worded = [record for record, label in self.total_labels.items() if label and not topics_of(label)[0] & TOTAL]
+        is_unexplained = np.zeros(len(self), bool)
+        is_unexplained[[record for record in worded if record not in self.row_parts]] = True
+        if is_unexplained.any():
+            is_unexplained &= ~np.isin(self.rows, self.group_rows) & ~self.is_labelled.any(axis=1)
+        return is_unexplained
 
     def excerpt(self, around: Iterable[int] = ()) -> "TableView":
         """Cut a long table down to its first records, those before some others, and a few from all over it."""

@@ -186,3 +186,10 @@ def test_an_example_that_the_rest_of_the_collection_overrules_is_reported():
     assert result.made.faults() == [
         "example.csv: row 3 is in a.csv / A1:B7, row 5, but does not come out, since the other rows follow another rule"
     ]
+
+
+def test_a_record_that_only_the_model_takes_for_a_total_is_not_left_out_in_silence():
+    lines = "H Land|Sales\nS Canada|50\nFrance|11\nSpain|23\nS Total|84"
+    result = by_example({"a.csv": lines}, "land,sales", "France,11")
+    (taken,) = (each for each in result.made.tables[0].findings if each.code.name == "TAKEN_FOR_TOTAL")
+    assert (result.rows, [box.a1 for box in taken.cells]) == (["France,11", "Spain,23"], ["A2"])

@@ -61,11 +61,13 @@ class Rows:
         is_given = {name: ~are_missing(values) | is_broken for name, (values, is_broken) in grids.items()}
         from_cells = [name for name, positions in self.measures.items() if positions]
         from_cells = from_cells or [name for name, reading in self.readings.items() if reading.positions]
-        is_row = np.any([is_given[name] for name in from_cells], axis=0) & ~table.is_total[:, None]
+        has_values = np.any([is_given[name] for name in from_cells], axis=0)
+        is_row = has_values & ~table.is_total[:, None]
         is_heading, is_stray = self._short_records(grids)
         left_out = np.flatnonzero(is_stray & ~is_heading & is_row.any(axis=1))
         is_row &= ~(is_heading | is_stray)[:, None]
-        is_skipped, is_like_total = np.zeros_like(is_row), table.is_like_total
+        is_skipped = np.zeros_like(is_row)
+        is_like_total = table.is_like_total | (table.is_unexplained_total & has_values.any(axis=1))
         for each in self.schema.fields:
             is_skipped |= _matching(each, grids[each.name], each.skip)
             is_total = _matching(each, grids[each.name], each.totals) & ~table.is_labelled[:, firsts]
