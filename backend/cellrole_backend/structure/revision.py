@@ -48,8 +48,8 @@ def revise(known: CellFacts, found: list[Box], drawn: list[Box], doubts: NDArray
     sheet = known.sheet
     roles, boxes = np.full(len(sheet), UNLABELLED, np.int8), {box: box for box in drawn + found}
     if (listing := find_listing(known, boxes)) and set(listing.parts).isdisjoint(drawn):
-        roles[listing.headings] = GROUP_HEADER
-        known = replace(known, roles=np.append(np.where(roles == UNLABELLED, known.roles[:-1], roles), known.roles[-1]))
+        known = replace(known, roles=known.roles.copy())
+        roles[listing.headings] = known.roles[listing.headings] = GROUP_HEADER
         boxes = {box: box for box in boxes if box not in listing.parts} | {listing.box: min(listing.parts)}
     for box, origin in sorted(boxes.items()):
         if box not in boxes or not len(cells := sheet.cells_in(box)):

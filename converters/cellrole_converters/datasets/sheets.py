@@ -15,6 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellrole_converters.datasets.combining.layouts import fields_of
+from cellrole_converters.datasets.dashes import are_dashes, with_zeros
+from cellrole_converters.datasets.odd_records import are_like_parents, are_like_totals, are_sparse
 from cellrole_converters.datasets.source import TableSource
 from cellrole_converters.features.words import TOTAL, topics_of
 from cellrole_converters.grammar.units import Unit
@@ -34,10 +36,7 @@ NO_ROW = -1
 LONGEST_WHOLE, _NEAR_RECORDS = 2000, 100  # records; a schema is learned from an excerpt of a longer table
 _MOST_FOLDERS = 4
 _MOST_FORM_RECORDS = 12  # a table of no more may be the head of a form, whose keys speak of another table
-_MOST_HEADING_CELLS, _LARGEST_HEADING_SHARE = 3, 0.7  # the share is of the cells of the fullest record
-_FEWEST_LIKE_TOTALS, _LEAST_FILLED = 2, 0.7  # the share is of the records that fill a column
 _STORED_TYPES = {Kind.NUMBER: Type.NUMBER, Kind.DATE: Type.DATETIME}
-_DASH = re.compile(r"\s*[$€£]?\s*[-‐–—―−－]{1,3}\s*[€£]?\s*")
 _LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 
 
@@ -103,12 +102,12 @@ class TableView:
         paths = [] if structure.is_key_value else read_paths(sheet, structure, Footnotes(table.notes))[first:]
         as_written = _with_line_breaks(sheet, structure)
         units = {field.name: field.unit for field in fields_of(source, table.columns)}
-        is_sparse = _are_sparse(structure)
+        is_sparse = are_sparse(structure)
         figures = [at for at, column in enumerate(own) if column.type in NUMERIC or column.is_figures]
         is_given = is_labelled[structure.body] & (structure.body != NO_CELL)
         is_total = structure.derived_rows | (structure.is_footing & is_sparse)
         is_in_foot = is_total & np.append(False, is_total)[:-1]
-        is_like_total = (_are_like_totals(structure, figures) & ~is_in_foot) | _are_like_parents(structure, figures)
+        is_like_total = (are_like_totals(structure, figures) & ~is_in_foot) | are_like_parents(structure, figures)
         is_like_total &= ~is_given.any(axis=1)
         is_total |= is_like_total
         return cls(
@@ -130,7 +129,7 @@ class TableView:
             is_sparse & ~is_total,
             is_sparse & ~is_total & (structure.body[:, figures[-1:]] == NO_CELL).all(axis=1),
             is_given,
-            _are_dashes(sheet, structure, own),
+            are_dashes(sheet, structure, own),
             {record: _first_text(sheet, structure.body[record]) for record in np.flatnonzero(is_total).tolist()},
             structure.row_parts,
             structure.column_parts,
@@ -161,7 +160,7 @@ class TableView:
 
     def with_dashes_as_zeros(self) -> "TableView":
         """Give the same table, with 0 for each dash among its figures."""
-        return replace(self, columns=[_with_zeros(*each) for each in zip(self.columns, self.is_dash.T, strict=True)])
+        return replace(self, columns=[with_zeros(*each) for each in zip(self.columns, self.is_dash.T, strict=True)])
 
     @property
     def group_starts(self) -> list[int]:
@@ -341,61 +340,6 @@ def _by_header_row(paths: list[list[Label]]) -> list[Level]:
 def _labels(levels: list[Level], first: int, count: int, as_written: dict[str, str]) -> list[list[str]]:
     texts = ([each[at - first].text if at - first in each else "" for at in range(count)] for each in levels)
     return [[as_written.get(text, text) for text in level] for level in texts]
-
-
-def _are_like_totals(structure: TableStructure, figures: list[int]) -> Mask:
-    """Tell the records that lack a label which records have, and fill the same columns as most often totals do.
-
-    A subtotal that is wrong, or that has only one part, is hard to tell by its figures.
-    """
-    is_filled, is_derived = (structure.body != NO_CELL) & (structure.fills == 0), structure.derived_rows
-    if is_derived.sum() < _FEWEST_LIKE_TOTALS or structure.is_transposed:
-        return np.zeros_like(is_derived)
-    patterns = np.unique(np.packbits(is_filled, axis=1), axis=0, return_inverse=True)[1].ravel()
-    totals, records = (np.bincount(patterns[each], minlength=patterns.max() + 1) for each in (is_derived, ~is_derived))
-    is_usual = is_filled[~is_derived].sum(axis=0) >= _LEAST_FILLED * (~is_derived).sum()
-    is_like: Mask = ((totals >= _FEWEST_LIKE_TOTALS) & (totals > records))[patterns] & ~is_derived
-    is_like &= (is_usual & ~is_filled).any(axis=1) & is_filled[:, figures].any(axis=1)
-    return is_like
-
-
-def _are_like_parents(structure: TableStructure, figures: list[int]) -> Mask:
-    """Tell the records with figures that have others below them, where most such records are totals."""
-    is_parent = np.isin(structure.body[:, :1], [group.cells[0] for group in structure.groups]).any(axis=1)
-    is_parent &= (structure.body[:, figures] != NO_CELL).any(axis=1) & ~structure.fills[:, :1].any(axis=1)
-    totals, others = is_parent & structure.derived_rows, is_parent & ~structure.derived_rows
-    is_like: Mask = others & (totals.sum() >= max(_FEWEST_LIKE_TOTALS, others.sum()))
-    return is_like
-
-
-def _are_dashes(sheet: Sheet, structure: TableStructure, columns: list[Column]) -> Mask:
-    is_dash = np.zeros(structure.body.shape, bool)
-    for at, column in enumerate(columns):
-        if column.type == Type.TEXT and not structure.is_label[at]:
-            dashes = list(filter(_DASH.fullmatch, set(column.texts())))
-            is_dash[:, at] = np.isin(column.values, np.array(dashes, object))
-        for record in column.marked if column.type in NUMERIC else ():
-            is_dash[record, at] = bool(_DASH.fullmatch(sheet.texts[structure.body[record, at]]))
-    return is_dash
-
-
-def _with_zeros(column: Column, is_dash: Mask) -> Column:
-    if not is_dash.any():
-        return column
-    if (is_dash | column.missing).all():
-        return replace(column, type=Type.INTEGER, values=np.where(is_dash, 0.0, np.nan))
-    readings = {spelling: _with_zeros(each, is_dash) for spelling, each in column.readings.items()}
-    zero = "0" if column.type == Type.TEXT else 0.0
-    return replace(column, values=np.where(is_dash, zero, column.values), readings=readings)
-
-
-def _are_sparse(structure: TableStructure) -> Mask:
-    """Tell the records that have far fewer cells of their own than others."""
-    counts = ((structure.body != NO_CELL) & (structure.fills == 0)).sum(axis=1)
-    if structure.is_transposed or not len(counts):
-        return np.zeros(len(counts), bool)
-    is_sparse: Mask = (counts <= _MOST_HEADING_CELLS) & (counts < _LARGEST_HEADING_SHARE * counts.max())
-    return is_sparse
 
 
 def _kinds_of_cells(sheet: Sheet, structure: Structure, short: list[Indices]) -> NDArray[np.uint8]:

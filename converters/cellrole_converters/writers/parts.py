@@ -1,7 +1,7 @@
 """Cutting a table into parts that each can be read alone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from cellrole_converters.ranges import Box, column_index
@@ -54,7 +54,7 @@ def cut_into_parts(columns: list[Column], part_rows: int | None = None) -> Itera
 
 def records_of(columns: list[Column], records: slice) -> list[Column]:
     """Give the columns with only these records."""
-    return [replace(each, values=each.values[records], cells=None, fills=None, readings={}) for each in columns]
+    return [each.only(records) for each in columns]
 
 
 def _range_around(columns: list[Column]) -> str:

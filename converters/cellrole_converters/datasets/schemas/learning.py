@@ -67,8 +67,8 @@ def learn_schema(examples: Examples, sheets: Sequence[HeldSheet]) -> Learned:
     schema = narrowed(schema, located, probes, sheets)
     questions += (_question(examples.file, schema, *each) for each in learner.rivals.items())
     learned = Learned(schema, unused, questions, [(examples.file, each, places[0]) for each, places in located.items()])
-    if len(unused := learned.unused()) == len(examples.rows):
-        raise CellroleError(unused[-1])
+    if all(_fault(schema, example, place, None) for _, example, place in learned.found):
+        raise CellroleError(learned.unused()[-1])
     return learned
 
 
@@ -133,14 +133,10 @@ class _Learner:
             return Candidates(self._examples.names[at], others, self._probes, False).choose() is not None
 
         odd = list(filter(has_rule_without, shown)) if len(shown) <= _MOST_TRIED_APART else []
-        places = "; ".join(
-            f"row {each.number} in {self._located[each][0]}" for each in (odd if len(odd) == 1 else shown)
-        )
-        return (
-            f". Only {places} differs: correct that row, or label its sheet"
-            if len(odd) == 1
-            else f", found as: {places}"
-        )
+        places = {each: f"row {each.number} in {self._located[each][0]}" for each in shown}
+        if len(odd) == 1:
+            return f". Only {places[odd[0]]} differs: correct that row, or label its sheet"
+        return f", found as: {'; '.join(places.values())}"
 
     def _unpivoted(self, at: int, across: dict[int, Field]) -> Field | None:
         """Make a field of the values under the example's labels, or give None if an example has its value elsewhere."""

@@ -92,7 +92,8 @@ def _is_longer_name(first: str, second: str) -> bool:
 
 def _is_same_name(first: str, second: str) -> bool:
     """A remark in brackets may come or go. The units are compared when the table is fitted."""
-    whole, bare = ([_words_of(name.partition(sign)[0] or name) for name in (first, second)] for sign in ("\0", " ("))
+    whole = [_words_of(name) for name in (first, second)]
+    bare = [_words_of(name.partition(" (")[0] or name) for name in (first, second)]
     has_one_remark = (" (" in first) != (" (" in second) and not are_contrasted(*whole)
     return bool(whole[0]) and (whole[0] == whole[1] or is_reworded(*whole) or (has_one_remark and bare[0] == bare[1]))
 
