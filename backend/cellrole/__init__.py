@@ -18,9 +18,10 @@ from cellrole.problems import CellroleWarning
 from cellrole_converters.errors import CellroleError
 
 # These need pandas and the model's code, so they are imported only when one of their names is used.
-_MODULES = ("results", "extraction", "data_sets", "combining", "labelling")
+_MODULES = ("results", "extraction", "data_sets", "combining", "labelling", "assisting")
 
 if TYPE_CHECKING:
+    from cellrole.assisting import Assistant
     from cellrole.combining import column_map, combine
     from cellrole.data_sets import DataSet, data_set
     from cellrole.extraction import extract, extract_sheets, read_table
@@ -39,6 +40,7 @@ else:
 
 
 __all__ = [
+    "Assistant",
     "CellroleError",
     "CellroleWarning",
     "DataSet",

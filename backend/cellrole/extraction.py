@@ -8,6 +8,7 @@ from typing import get_args
 
 import pandas as pd
 
+from cellrole.assisting import Assistant
 from cellrole.inputs import AnyPath, Content, Spreadsheets
 from cellrole.lists import AnyList
 from cellrole.problems import CellroleWarning, check_option, wrong_type
@@ -32,6 +33,7 @@ def extract(
     dates: DateOrder | None = None,
     orientation: Orientation | None = None,
     encoding: str | None = None,
+    assistant: str | Assistant | None = None,
     on_error: OnError = None,
 ) -> list[Table]:
     """Find every table in the given spreadsheets.
@@ -56,6 +58,8 @@ def extract(
         Where the sheets have their records. With "columns", each table is turned. None decides for each table.
     encoding : str, default=None
         That of CSV and HTML files which are not in Unicode. Without it, one is guessed and the table warns.
+    assistant : str or Assistant, default=None
+        A language model that labels the sheets in doubt. Their cells are sent to the server in OPENAI_BASE_URL.
     on_error : callable, default=None
         Is called with the error if a file or its labels cannot be used, and the other files go on.
 
@@ -82,9 +86,10 @@ def extract(
     january.xlsx A3:C8
     march.xlsx A3:D8
     """
-    spelling = Spelling(decimal, dates)
-    tables = []
-    for result in _results(FileReading(paths, model, sheet, labels, hidden, encoding, on_error), spelling, orientation):
+    spelling, tables = _spelling(decimal, dates, orientation), []
+    reading = FileReading(paths, model, sheet, labels, hidden, encoding, on_error)
+    reading.ask(assistant)
+    for result in _results(reading, spelling, orientation):
         tables += result.tables
         for warning in result.warnings:
             warnings.warn(f"{result.place}: {warning}", CellroleWarning, stacklevel=2)
@@ -102,15 +107,17 @@ def extract_sheets(
     dates: DateOrder | None = None,
     orientation: Orientation | None = None,
     encoding: str | None = None,
+    assistant: str | Assistant | None = None,
     on_error: OnError = None,
 ) -> Iterator[SheetResult]:
     """Read one sheet at a time, with its tables, its cells' roles and the cells that are in no table.
 
-    The arguments are checked and open files are read at the call. A file on disk is read when its turn comes.
+    The arguments are checked, open files are read and an assistant is asked at the call.
+    A file on disk is read when its turn comes.
 
     Parameters
     ----------
-    paths, model, sheet, labels, hidden, decimal, dates, orientation, encoding, on_error
+    paths, model, sheet, labels, hidden, decimal, dates, orientation, encoding, assistant, on_error
         As for `extract`.
 
     Returns
@@ -124,8 +131,10 @@ def extract_sheets(
     >>> result.roles["A1"], len(result.tables)
     ('title', 1)
     """
-    spelling = Spelling(decimal, dates)
-    results = _results(FileReading(paths, model, sheet, labels, hidden, encoding, on_error), spelling, orientation)
+    spelling = _spelling(decimal, dates, orientation)
+    reading = FileReading(paths, model, sheet, labels, hidden, encoding, on_error)
+    reading.ask(assistant)
+    results = _results(reading, spelling, orientation)
     # Only reading can tell that no file has the sheet, so the first result does not wait to be asked for.
     return results if sheet is None else chain(list(islice(results, 1)), results)
 
@@ -144,6 +153,7 @@ def read_table(
     dates: DateOrder | None = None,
     orientation: Orientation | None = None,
     encoding: str | None = None,
+    assistant: str | Assistant | None = None,
 ) -> pd.DataFrame:
     """Read the one table of a sheet, as `pandas.read_excel` would if it were told where the table lies.
 
@@ -161,7 +171,7 @@ def read_table(
         As for `Table.long`.
     names : {"sheet", "sql"}, default="sheet"
         The columns' names as in the sheet, or as SQL takes them without quotes.
-    model, labels, decimal, dates, orientation, encoding
+    model, labels, decimal, dates, orientation, encoding, assistant
         As for `extract`.
 
     Returns
@@ -189,10 +199,11 @@ def read_table(
     check_option("names", names, NAMES)
     if isinstance(table, bool) or not isinstance(table, Integral | None):
         raise wrong_type("table", "a position from 0", table)
-    spelling = Spelling(decimal, dates)
+    spelling = _spelling(decimal, dates, orientation)
     reading = FileReading(path, model, sheet, labels, False, encoding, None)
     if len(reading.sources) > 1:
         raise CellroleError(f"read_table takes one file, not {len(reading.sources)}; extract takes any number")
+    reading.ask(assistant)
     results = list(_results(reading, spelling, orientation))
     found = _the_table(results, table, results[0].place if len(results) == 1 else reading.sources[0].name)
     frame = found.to_frame(shape=shape, keep=keep, names=names)
@@ -203,9 +214,14 @@ def read_table(
     return frame
 
 
-def _results(reading: FileReading, spelling: Spelling, orientation: Orientation | None) -> Iterator[SheetResult]:
+def _spelling(decimal: DecimalSign | None, dates: DateOrder | None, orientation: Orientation | None) -> Spelling:
+    """Check the arguments that shape the tables, before any work is done or paid for."""
     if orientation is not None:
         check_option("orientation", orientation, get_args(Orientation))
+    return Spelling(decimal, dates)
+
+
+def _results(reading: FileReading, spelling: Spelling, orientation: Orientation | None) -> Iterator[SheetResult]:
     return (
         SheetResult.of(file, sha256, sheet, oriented(sheet, structure, orientation), spelling)
         for file, sha256, sheet, structure in reading

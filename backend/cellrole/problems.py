@@ -1,6 +1,7 @@
 """The warning of Cellrole's functions, and the wording of their complaints about arguments."""
 
 from collections.abc import Sequence
+from numbers import Integral
 
 from cellrole_converters.errors import CellroleError
 
@@ -27,6 +28,15 @@ def check_option(name: str, value: object, choices: Sequence[str]) -> None:
     """Raise an error that lists the choices, unless the value is one of them."""
     if not (isinstance(value, str) and value in choices):
         raise CellroleError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+
+
+def at_least(name: str, number: object, least: int) -> int:
+    """Give a parameter that must be a whole number from `least` on."""
+    if isinstance(number, bool) or not isinstance(number, Integral):
+        raise wrong_type(name, "a whole number", number)
+    if int(number) < least:
+        raise CellroleError(f"{name} must be at least {least}, not {number}")
+    return int(number)
 
 
 def check_flag(name: str, value: object) -> None:

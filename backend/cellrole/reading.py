@@ -1,22 +1,28 @@
 """Reading a caller's spreadsheets, which is what `extract`, `read_table` and `predict` have in common."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from cellrole.assisting import Assistant, connect
 from cellrole.inputs import AnyPath, Spreadsheets, as_path, listed
 from cellrole.lists import AnyList, find_labelled
 from cellrole.problems import check_flag, wrong_type
+from cellrole_backend.assistant.answers import SourceSheets
+from cellrole_backend.assistant.consulting import Doubt
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import load_model
 from cellrole_backend.reader import Reader
-from cellrole_converters.corpus import OnError, file_of
+from cellrole_converters.corpus import Input, OnError, file_of
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.readers import SheetChoice, check_choice, read_workbook
 from cellrole_converters.readers.encoding import check_encoding
+from cellrole_converters.readers.workbook import Workbook
 from cellrole_converters.sheet import Sheet
+from cellrole_converters.sheetwise import SheetWork
 from cellrole_converters.structure import Structure
 
 Sheets: TypeAlias = str | int | Iterable[str | int] | None
@@ -53,13 +59,26 @@ class FileReading:
         self.sources, label_list = find_labelled(paths, labels)
         self.reader = Reader.of(classifier, label_list, self.sources, on_error, encoding)
 
+    def ask(self, assistant: str | Assistant | None) -> None:
+        """Have an assistant label the sheets in doubt, if one is given."""
+        if assistant is not None:
+            sheets = SourceSheets(self.sources, self.encoding)
+            self.reader = self.reader.assisted(*connect(assistant), sheets, self._survey)
+
+    def _workbook(self, source: Input) -> Workbook:
+        return read_workbook(file_of(source), hidden=self.hidden, encoding=self.encoding, sheets=self.sheets)
+
+    def _survey(self, work: SheetWork[Doubt | None]) -> Iterator[Doubt | None]:
+        for source in self.sources:
+            with suppress(CellroleError):  # it is reported when the file is read for its tables
+                workbook = self._workbook(source)
+                yield from (work(source.name, workbook.sha256, sheet) for sheet in workbook.sheets)
+
     def __iter__(self) -> Iterator[ReadSheet]:
         sheet_names = []
         for source in self.sources:
             try:
-                workbook = read_workbook(
-                    file_of(source), hidden=self.hidden, encoding=self.encoding, sheets=self.sheets
-                )
+                workbook = self._workbook(source)
             except CellroleError as cause:
                 error = CellroleError(f"{source.name}: {cause}")
                 if self.on_error is None:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from cellrole.inputs import listed
 from cellrole.notebook import sheet_html, table_html
-from cellrole.problems import check_option, wrong_type
+from cellrole.problems import at_least, check_option, wrong_type
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.findings import LEAST_TRUSTED, warnings_of
 from cellrole_converters.sheet import Sheet
@@ -260,13 +260,13 @@ class Table:
         ['A4:C6', 'A7:C8']
         """
         table = self._checked(shape, keep)
-        about, most = self._about(table), None if size is None else _at_least("size", size, LEAST_PART_SIZE)
+        about, most = self._about(table), None if size is None else at_least("size", size, LEAST_PART_SIZE)
         shared = {name: getattr(about, name) for name in ("file", "sha256", "sheet", "range", "title", "confidence")}
         return [
             {"id": f"{self.place} / {part.number}", "text": text}
             | shared
             | {"part": part.number, "part_range": part.range}
-            for part, text in chunks_of(table.columns, about, _at_least("rows", rows, 1), most)
+            for part, text in chunks_of(table.columns, about, at_least("rows", rows, 1), most)
         ]
 
     def _repr_html_(self) -> str:
@@ -295,14 +295,6 @@ def names_to_keep(shape: Shape, keep: Keep) -> tuple[str, ...]:
     if names and shape != "long":
         raise CellroleError("keep needs shape='long'")
     return tuple(map(str, names))
-
-
-def _at_least(name: str, number: object, least: int) -> int:
-    if isinstance(number, bool) or not isinstance(number, Integral):
-        raise wrong_type(name, "a whole number", number)
-    if int(number) < least:
-        raise CellroleError(f"{name} must be at least {least}, not {number}")
-    return int(number)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,20 @@
 """A model together with a list of labels, as `extract` and `predict` use them."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 from typing import Self
 
+from cellrole_backend.assistant.answers import SourceSheets, read_answers, save_answers, saved_answers
+from cellrole_backend.assistant.client import Client
+from cellrole_backend.assistant.consulting import Doubt, consult, find_doubt
+from cellrole_backend.assistant.reading import SecondReader
+from cellrole_backend.assistant.teaching import Teaching
 from cellrole_backend.learning.model import Model, first_model
 from cellrole_backend.learning.settings import Settings
-from cellrole_backend.structure.reading import boxes_apart, read_structure
+from cellrole_backend.structure.reading import boxes_apart
 from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.templates.kinship import relatives
 from cellrole_backend.templates.template import Template
@@ -17,6 +24,7 @@ from cellrole_converters.labels import LabelledRange, Labels, name_of, read_base
 from cellrole_converters.readers.files import File
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE, RoleSet, default_base
 from cellrole_converters.sheet import Sheet
+from cellrole_converters.sheetwise import SheetWork
 from cellrole_converters.structure import Structure
 
 log = logging.getLogger(__name__)
@@ -30,6 +38,7 @@ class Reader:
     labels: Mapping[tuple[str, str, str], Labels] = field(default_factory=dict)  # by file, hash, sheet
     taught: Model | None = None  # `model` after training on the labels
     templates: Sequence[Template] = ()  # of the labelled sheets
+    second: SecondReader = field(default_factory=SecondReader)
 
     @classmethod
     def of(
@@ -46,7 +55,8 @@ class Reader:
                 log.warning(
                     "%s: the table %s gives way to a later one that overlaps it", each.file, ", ".join(replaced)
                 )
-        return cls.taught_by(model, sheets)
+        answered = SourceSheets(sources, encoding).paired(read_answers(labels))
+        return replace(cls.taught_by(model, sheets), second=Teaching(model, answered).reader)
 
     @classmethod
     def taught_by(cls, model: Model, sheets: Sequence[LabelledSheet]) -> Self:
@@ -57,15 +67,35 @@ class Reader:
         by_sheet = {(each.file, each.sha256, each.sheet.name): each.labels for each in sheets}
         return cls(model, by_sheet, teacher.with_templates(taught, sheets), teacher.templates_of(sheets))
 
+    def assisted(
+        self,
+        client: Client,
+        saved_in: Path,
+        sheets: SourceSheets,
+        survey: Callable[[SheetWork[Doubt | None]], Iterable[Doubt | None]],
+    ) -> Self:
+        """Give a reader that has asked an assistant about its doubts. `survey` does some work on every sheet."""
+        known = [*self.second.answers.values(), *saved_answers(saved_in, [client.model])]
+        teaching = Teaching(self.model, sheets.paired(known))
+        consult(
+            client,
+            teaching,
+            survey(partial(find_doubt, replace(self, second=SecondReader()).read)),
+            load=lambda doubt: sheets.get(doubt.file, doubt.sheet),
+            read_with=lambda second: replace(self, second=second).read,
+            save=lambda answer: save_answers(saved_in, [answer]),
+        )
+        return replace(self, second=teaching.reader)
+
     def read(self, file: str, sha256: str, sheet: Sheet) -> Structure:
         """Find one sheet's roles and tables. Its file's name and hash tell whether it has labels."""
         if self.taught is None or not len(sheet):
-            return read_structure(self.model, sheet)
+            return self.second.read(self.model, sheet)
         if (labels := self.labels.get((file, sha256, sheet.name))) is not None:
-            return read_structure(self.taught, sheet, labels)
+            return self.second.read(self.taught, sheet, labels)
         if not (related := relatives(self.templates, sheet)):
-            return read_structure(self.model, sheet)
-        structure = read_structure(self.taught, sheet)
+            return self.second.read(self.model, sheet)
+        structure = self.second.read(self.taught, sheet)
         if structure.taught_by or self.taught.has_weights_of(self.model):
             return structure
         return replace(structure, taught_by=related[0].name)

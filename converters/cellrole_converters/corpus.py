@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.identity import sheet_hash
 from cellrole_converters.labels import (
+    ASSISTANT,
+    COLUMNS,
     LABELS_FILE,
     MODEL,
     SPLIT_COLUMNS,
@@ -128,7 +130,7 @@ def read_label_list(
     A labelled file that is not among the sources is sought beside the list.
     """
     by_file, hashes = _by_file(read_labels(path)), read_hashes(path)
-    if not by_file:
+    if not by_file and not any(row.get("source") == ASSISTANT for row in read_rows(path, COLUMNS)):
         log.warning("%s: holds no labels; rows whose source is %s do not count", name_of(path), MODEL)
     finder, spare = _Finder(sources), _Finder([] if isinstance(path, InMemory) else _lying_with(path, by_file))
     ranges: dict[tuple[Input, str], LabelledSheet] = {}

@@ -52,6 +52,10 @@ class Code(Enum):
     UNSURE_ROW = DOUBT, "a close call between header, record, total and group heading"
     DISPUTED_LABELS = DOUBT, "labelled sheets of this layout disagree here, so the model chose"
 
+    ASSISTED = INFO, "labelled by the assistant {}, and not checked by a person"
+    ASSISTANT_DISAGREES = DOUBT, "read as the assistant {} says, though the model reads this otherwise"
+    ASSISTANT_FAILED = WARNING, "the answer of the assistant {} was not used, since {}"
+
     TURNED = WARNING, "the table was turned, since its records run down the sheet's columns"
     NOT_TURNED = WARNING, "the table was not turned as you asked, since each of its records takes two rows"
     JOINED_ROWS = WARNING, "each record was joined from two rows"
@@ -139,6 +143,7 @@ CLOSE_CALLS = {
     Code.MAY_BELONG,
     Code.UNSURE_ROW,
     Code.DISPUTED_LABELS,
+    Code.ASSISTANT_DISAGREES,
 }
 OPEN_SPELLING = {Code.OPEN_DECIMAL, Code.OPEN_DATES}  # an option, or another table of a data set, may settle these
 LEFT_AS_TEXT = OPEN_SPELLING | {

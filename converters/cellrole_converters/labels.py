@@ -20,7 +20,8 @@ from cellrole_converters.sheet import Sheet
 COLUMNS = ("file", "sheet", "range", "label")
 SPLIT_COLUMNS = ("file", "fold")
 LABELS_FILE, SPLIT_FILE = "labels.csv", "split.csv"
-MODEL = "model"  # the `source` of rows that no person has checked
+ANSWERS_FILE = "assistant-labels.csv"
+MODEL, ASSISTANT = UNCHECKED = "model", "assistant"  # the `source` of rows that no person has checked
 
 
 class LabelledRange(NamedTuple):
@@ -86,10 +87,10 @@ def name_of(path: File) -> str:
 
 
 def read_labels(path: File) -> dict[tuple[str, str], list[LabelledRange]]:
-    """Read people's ranges from a list, by file and sheet. Rows that a model wrote are passed over."""
+    """Read people's ranges from a list, by file and sheet. Rows that a model or an assistant wrote are passed over."""
     ranges = defaultdict(list)
     for row_number, row in enumerate(read_rows(path, COLUMNS), 2):
-        if row["label"] and row.get("source") != MODEL:
+        if row["label"] and row.get("source") not in UNCHECKED:
             try:
                 ranges[row["file"], row["sheet"]].append(LabelledRange(Box.from_a1(row["range"]), row["label"]))
             except CellroleError as error:
@@ -100,7 +101,7 @@ def read_labels(path: File) -> dict[tuple[str, str], list[LabelledRange]]:
 def read_hashes(path: File) -> dict[str, str]:
     """Read the hash of each labelled file, where the list states one."""
     rows = read_rows(path, COLUMNS)
-    return {row["file"]: row["sha256"] for row in rows if row.get("sha256") and row.get("source") != MODEL}
+    return {row["file"]: row["sha256"] for row in rows if row.get("sha256") and row.get("source") not in UNCHECKED}
 
 
 def read_bases(path: File) -> dict[str, str]:
@@ -112,7 +113,7 @@ def is_corpus_list(path: Path) -> bool:
     """Tell a folder's labels, and the folds beside them, from a user's tables that have the same names."""
     if path.name == SPLIT_FILE:
         return is_corpus_list(path.with_name(LABELS_FILE)) and _has_columns(path, SPLIT_COLUMNS)
-    return path.name == LABELS_FILE and _has_columns(path, COLUMNS)
+    return path.name in (LABELS_FILE, ANSWERS_FILE) and _has_columns(path, COLUMNS)
 
 
 def _has_columns(path: Path, columns: Collection[str]) -> bool:

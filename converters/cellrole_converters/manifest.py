@@ -30,7 +30,7 @@ def read_manifest(folder: Path) -> tuple[str, dict[str, str]]:
         return "", {}
 
 
-def find_inputs(paths: Sequence[Path]) -> list[Source]:
+def find_inputs(paths: Sequence[Path], is_confined: bool = False) -> list[Source]:
     """Find the spreadsheets, but not a folder's labels or what Cellrole wrote there, unless they are named."""
     named, folders = set(paths), {real_path(path) for path in paths if os.path.isdir(path)}  # noqa: PTH112 (it never raises)
 
@@ -45,7 +45,7 @@ def find_inputs(paths: Sequence[Path]) -> list[Source]:
 
     sources = [
         source
-        for source in find_sources(paths)
+        for source in find_sources(paths, is_confined)
         if source.path in named or not (is_output(real_path(source.path)) or is_corpus_list(source.path))
     ]
     if not sources:

@@ -26,17 +26,18 @@ class Source(NamedTuple):
     name: str  # what tasks and output show
 
 
-def find_sources(paths: Iterable[Path]) -> list[Source]:
+def find_sources(paths: Iterable[Path], is_confined: bool = False) -> list[Source]:
     """List each spreadsheet once, in the order of the paths given, and sorted within a folder.
 
     A name is relative to the folder given, with as many parent folders as it takes to tell two files apart.
+    A search that `is_confined` follows no link out of its folder.
     """
     found: dict[Path, tuple[Path, int]] = {}  # by real path: the path as given, and how many parts its name has
     for given in paths:
         if not given.exists():
             raise CellroleError(f"{given}: no such file or folder")
         if given.is_dir():
-            for path in sorted(_files_under(given, set())):
+            for path in sorted(_files_under(given, set(), _real(given) if is_confined else None)):
                 found.setdefault(_real(path), (path, len(path.relative_to(given).parts)))
         elif not _is_lock_file(given.name):
             found.setdefault(_real(given), (given, 1))
@@ -80,7 +81,7 @@ def _is_lock_file(name: str) -> bool:
     return name.startswith(("~$", ".~lock."))
 
 
-def _files_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
+def _files_under(folder: Path, visited: set[Path], within: Path | None) -> Iterator[Path]:
     visited.add(_real(folder))
     try:
         entries = sorted(folder.iterdir(), key=lambda path: (path.is_symlink(), path))
@@ -89,9 +90,11 @@ def _files_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
     for path in entries:
         if path.name.startswith(".") or _is_lock_file(path.name):
             continue
+        if within and not _real(path).is_relative_to(within):
+            continue
         if path.is_dir():
             if _real(path) not in visited:
-                yield from _files_under(path, visited)
+                yield from _files_under(path, visited, within)
         # A broken link is kept, so that it is reported. A pipe would block the reader.
         elif path.suffix.lower() in ENDINGS and (path.is_file() or not path.exists()):
             yield path

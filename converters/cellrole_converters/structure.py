@@ -112,6 +112,7 @@ class Structure:
     findings: list[Finding]  # of the sheet, such as a box that gave no table
     is_labelled: NDArray[np.bool_]  # for each cell: whether a person gave it its role on this very sheet
     taught_by: str = ""  # the labelled sheets whose labels were carried to this one
+    assistant: str = ""  # the language model whose labels it rests on, if any
 
     @property
     def boxes(self) -> list[Box]:

@@ -15,17 +15,21 @@ from cellrole_backend.cli.options import (
     OptionalPaths,
     Roles,
     Strategy,
+    assistance,
     tuning,
     with_options,
 )
 
 if TYPE_CHECKING:
+    from cellrole_backend.assistant.client import Client
     from cellrole_backend.cli.running import RunPlan
 
 
+@with_options("client", assistance)
 @with_options("tuned", tuning)
 def _plan(
     tuned: dict[str, Any],
+    client: "Client | None",
     paths: OptionalPaths = None,
     home: HomeFolder = DEFAULT_HOME,
     roles: Roles = None,
@@ -55,7 +59,7 @@ def _plan(
         values |= {"use_starter": False} if starter is False else {"model_file": model and str(model.resolve())}
     changes = Changes.of(values, resets)
     first_model(DEFAULT_ROLES, changes.applied_to(Recipe()).starter())  # a bad option must fail before it is stored
-    return RunPlan(home, paths or [], hidden, encoding, RoleSet.parse(roles) if roles else None, changes)
+    return RunPlan(home, paths or [], hidden, encoding, RoleSet.parse(roles) if roles else None, changes, client)
 
 
 @with_options("plan", _plan)

@@ -9,10 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+from cellrole_backend.assistant.answers import Answer, followed_answers
 from cellrole_backend.cli.adding import importing
 from cellrole_backend.cli.console import say
 from cellrole_backend.cli.files import Files
 from cellrole_backend.studio.adding.new_tasks import NewTask, sheet_task
+from cellrole_backend.studio.annotations.assisted import answer_in, meta_of
 from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.projects.added import ExtractionNotes
@@ -23,6 +25,7 @@ from cellrole_backend.studio.sheets.holders import Holder, SheetKey
 from cellrole_converters.corpus import LabelledSheet, read_label_list
 from cellrole_converters.doubted import SheetOrigin, read_doubted
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.labels import role_set_for
 from cellrole_converters.manifest import find_inputs, read_manifest, real_path
 from cellrole_converters.output import staged_folder
@@ -91,6 +94,11 @@ class DoubtedSheets:
         """The list of labels that the extraction followed."""
         return self.record.options.get("labels") if self.record else None
 
+    @property
+    def answers(self) -> dict[str, Answer]:
+        """What an assistant said in the extraction, by `sheet_hash`."""
+        return {each.sheet_hash: each for each in (followed_answers(self.folder, self.record) if self.record else ())}
+
     def add_to(self, studio: Studio, project: Project) -> str:
         """Add these sheets, and those that the extraction had labels for. Give the page on which to begin.
 
@@ -121,9 +129,13 @@ class DoubtedSheets:
         else:
             say(f"{self.folder} is from an earlier release. Extract again, or `export` covers only these sheets.")
         tasks = ProjectTasks(studio, project.id)
+        stamps = {stamp.id: stamp for stamp in tasks.stamps()}
         task_of = {
-            each.key: entry.task for entry in Catalogue(tasks).entries(list(tasks.stamps())) for each in entry.holders
+            each.key: entry.task for entry in Catalogue(tasks).entries([*stamps.values()]) for each in entry.holders
         }
+        for answer in self.answers.values():  # of sheets that were there already
+            if (task := task_of.get((answer.sha256, answer.sheet))) and not answer_in(stamps[task].meta):
+                tasks.update_meta(task, meta_of(answer))
         self._link({key: tasks.url(task) for key, task in task_of.items()})
         return f"/projects/{project.id}/data?" + (
             f"task={task_of[self.first]}" if self.first in task_of else "labeling=1"
@@ -154,8 +166,8 @@ class DoubtedSheets:
         encodings = {sources[key[0]].name: encoding for key in keys if (encoding := self.sheets[key].encoding)}
         files = Files(list(sources.values()), hidden=True, encodings=encodings)
         with tempfile.TemporaryFile() as spool:
-            offsets = {}
-            for task in filter(None, files.map_sheets(partial(_task_if_wanted, frozenset(keys)), "Adding sheets")):
+            offsets, work = {}, partial(_task_if_wanted, frozenset(keys), self.answers)
+            for task in filter(None, files.map_sheets(work, "Adding sheets")):
                 offsets[Holder.of(task["meta"]).key] = spool.tell()
                 spool.write(json.dumps(task).encode() + b"\n")
             for key in keys:
@@ -188,5 +200,10 @@ def _unmoved(former_paths: dict[SheetOrigin, Path]) -> dict[str, Source]:
     return sources
 
 
-def _task_if_wanted(wanted: frozenset[SheetKey], file: str, sha256: str, sheet: Sheet) -> NewTask | None:
-    return sheet_task(file, sha256, sheet) if (sha256, sheet.name) in wanted else None
+def _task_if_wanted(
+    wanted: frozenset[SheetKey], answers: Mapping[str, Answer], file: str, sha256: str, sheet: Sheet
+) -> NewTask | None:
+    if (sha256, sheet.name) not in wanted:
+        return None
+    task, answer = sheet_task(file, sha256, sheet), answers.get(sheet_hash(sheet)) if answers else None
+    return task | {"meta": task["meta"] | meta_of(answer)} if answer else task

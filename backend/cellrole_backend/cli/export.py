@@ -1,19 +1,24 @@
 """The command `export`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from cellrole_backend.cli.console import progress_bar, say
 from cellrole_backend.cli.extract import table_options
-from cellrole_backend.cli.options import DEFAULT_HOME, Encoding, HomeFolder, with_options
+from cellrole_backend.cli.options import DEFAULT_HOME, Encoding, HomeFolder, assistance, with_options
 from cellrole_converters.wording import counted
 
+if TYPE_CHECKING:
+    from cellrole_backend.assistant.client import Client
 
+
+@with_options("client", assistance)
 @with_options("given", table_options)
 def export(
     given: dict[str, Any],
+    client: "Client | None",
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="DIR", help="The folder to write.  [default: that of `up --from`]"),
@@ -43,7 +48,7 @@ def export(
         check_encoding(encoding)
         given |= {"encoding": encoding}
     run = ExportRun(Studio(Home(home)), output, given, paths or [], model)
-    run.write()
+    run.write(client)
     if prelabel:
         with progress_bar("Writing pre-labels") as advance:
             say(f"Wrote pre-labels for {counted(run.job.write_prelabels(advance), 'sheet')}.")

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from cellrole_backend.assistant.answers import SourceSheets, followed_answers
+from cellrole_backend.assistant.client import Client
 from cellrole_backend.cli.console import progress_bar, say
 from cellrole_backend.cli.extract import report
 from cellrole_backend.cli.files import Files
@@ -28,6 +30,7 @@ from cellrole_backend.studio.export.sheets import ExportedSheet
 from cellrole_backend.studio.projects.added import ExtractionNotes, added_paths
 from cellrole_converters.doubted import write_doubted
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.labels import ANSWERS_FILE
 from cellrole_converters.manifest import portable_path, read_manifest
 from cellrole_converters.output import staged_folder
 from cellrole_converters.run_record import RunRecord
@@ -78,7 +81,7 @@ class ExportRun:
             [] if self._is_in_place else held.sources, True, encoding=given.get("encoding"), encodings=held.encodings
         )
 
-    def write(self) -> None:
+    def write(self, assistant: Client | None) -> None:
         """Write the folder, and say what it holds."""
         job, output, options, after = self.job, self._output, self._options, "extract" * self._is_in_place
         earlier = RunRecord.read(output) or (self._extraction and self._extraction.record)
@@ -95,6 +98,9 @@ class ExportRun:
             outermost.enter_context(_reporting_gaps(job, output / LABELS, has_earlier_files))
             with progress_bar("Training"):
                 _ = job.exporter
+            known = followed_answers(self._extraction.folder, self._extraction.record) if self._extraction else []
+            sheets = SourceSheets(self._extracted.sources, self._extracted.encoding)
+            job.heed_assistant(sheets.paired(known), assistant, output / ANSWERS_FILE)
             by_name = {name: path for path, name in (*self._others.sources, *self._extracted.sources)}
             with TableWriter(staged, options, by_name, earlier.data_sets if earlier else None) as writer:
                 job.write(staged, self._sheets(writer), writer)
@@ -107,7 +113,6 @@ class ExportRun:
                     staged / ALL_CHANGES, replace(extraction.record, sheets=extraction.first_tables), writer
                 )
 
-        sheets = counted(len(job.exported), "sheet")
         for line in () if self._is_in_place else self._held.absent:
             say(f"{line}; using the copy in its tasks.")
         before = {origin.file: origin.sha256 for origin in (earlier.sheets if earlier and self._extraction else ())}
@@ -117,7 +122,8 @@ class ExportRun:
             say(f"{file}: has changed, and was read as it is now.")
         for line in job.problems:
             say(line)
-        say(f"Wrote the labels of {sheets} to {output / LABELS}, and {output / MODEL_FILE}.")
+        exported = counted(len(job.exported), "sheet")
+        say(f"Wrote the labels of {exported} to {output / LABELS}, and {output / MODEL_FILE}.")
         report(writer, output)
         if earlier:
             say(f"Changed since the earlier output: {counted(changes, 'table')}; see {output / CHANGES}.")

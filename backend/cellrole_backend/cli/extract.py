@@ -19,6 +19,7 @@ from cellrole_backend.cli.options import (
     Paths,
     Scheduler,
     Sheets,
+    assistance,
     with_options,
 )
 from cellrole_converters.errors import CellroleError
@@ -27,6 +28,7 @@ from cellrole_converters.wording import counted, some_of
 from cellrole_converters.writers.outcomes import Outcome
 
 if TYPE_CHECKING:
+    from cellrole_backend.assistant.client import Client
     from cellrole_backend.reader import Reader
     from cellrole_converters.datasets.making import Made
     from cellrole_converters.sheet import Sheet
@@ -85,11 +87,13 @@ def table_options(
     return {name: value for name, value in locals().items() if value}
 
 
+@with_options("client", assistance)
 @with_options("given", table_options)
 def extract(
     paths: Paths,
     output: OutputFolder,
     given: dict[str, Any],
+    client: "Client | None",
     model: ModelFile = None,
     labels: LabelsFile = None,
     sheets: Sheets = None,
@@ -106,8 +110,10 @@ def extract(
 
     Example: cellrole extract reports/ --like example.csv -o out
     """
+    from cellrole_backend.assistant.answers import ASSISTANTS, SourceSheets, save_answers
     from cellrole_backend.cli.files import Files
     from cellrole_converters.doubted import write_doubted
+    from cellrole_converters.labels import ANSWERS_FILE
     from cellrole_converters.output import staged_folder
     from cellrole_converters.run_record import RunRecord, earlier_data_sets
     from cellrole_converters.sources import file_hash, without
@@ -121,8 +127,14 @@ def extract(
     inputs = [*files.paths, *filter(None, [model, labels, options.plan_file])]
     by_name = {name: path for path, name in files.sources}
     with staged_folder(output, inputs, command="extract", names=always_written(options, output)) as staged:
+        if client:
+            reader = reader.assisted(client, output / ANSWERS_FILE, SourceSheets(files.sources, encoding), files.survey)
+        if answers := sorted(reader.second.answers.values(), key=lambda answer: answer.sheet_hash):
+            save_answers(output / ANSWERS_FILE, answers)  # also those of --labels, for `up --from` and `export`
+            given[ASSISTANTS] = sorted({answer.model for answer in answers})
+        taught = answers, [template.sheet_hash for template in reader.second.templates.templates]
         hashes = [file_hash(path) if path else "" for path in (model, labels)]
-        files.keep_results(output, staged, (of_sheets, hashes, sorted(reader.labels)))
+        files.keep_results(output, staged, (of_sheets, hashes, sorted(reader.labels), taught))
         with TableWriter(staged, options, by_name, earlier_data_sets(output) if options.combine else None) as writer:
             for sheet in files.map_sheets(partial(_render, reader, of_sheets), "Extracting"):
                 writer.add(sheet)

@@ -75,7 +75,8 @@ class Files:
         self.sources = without(self.sources, labels)
         reader = Reader.of(load_model(model), labels, self.sources, report, self.encoding)
         if labels:
-            say(f"Read the labels of {counted(len(reader.labels), 'sheet')}.")
+            answers = f", and an assistant's of {len(reader.second.answers):,}" * bool(reader.second.answers)
+            say(f"Read the labels of {counted(len(reader.labels), 'sheet')}{answers}.")
         return reader
 
     def keep_results(self, earlier: Path, staged: Path, settings: object) -> None:
@@ -125,6 +126,13 @@ class Files:
     def map_sheets(self, work: SheetWork[T], description: str) -> Iterator[T]:
         """Yield `work`'s result for one sheet after another."""
         return (result for results in self.map_files(work, description) for result in results)
+
+    def survey(self, work: SheetWork[T]) -> Iterator[T]:
+        """Do as `map_sheets` ahead of the real work, which will report the files that fail."""
+        job = Sheetwise(work, self.hidden, self.encoding, self.encodings, self.sheets)
+        results = map_sources(job, self.sources, scheduler=self.scheduler)
+        for _, result in tracked(results, len(self.sources), "Finding the sheets in doubt"):
+            yield from () if isinstance(result, Failure) else result.sheets
 
     def report(self, failure: object) -> None:
         """Tell the user of a file that cannot be used, and count it."""

@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from cellrole_backend.cli import backend, convert, export, extract, predict, project, reproduce, simulate, train
+from cellrole_backend.cli import agents, backend, convert, export, extract, predict, project, reproduce, simulate, train
 from cellrole_backend.cli.console import say, show_log
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.interruptions import Interruptions
@@ -26,6 +26,7 @@ app = typer.Typer(
 for command in (
     *(backend.up, project.add, backend.serve, project.status, export.export, project.backup, project.restore),
     *(extract.extract, predict.predict, convert.convert, train.train, simulate.simulate, reproduce.reproduce),
+    *(agents.show, agents.mcp),
 ):
     app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)  # or the list cuts it short
 

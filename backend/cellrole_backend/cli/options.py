@@ -4,11 +4,16 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from cellrole_backend.cli.console import say
 from cellrole_backend.learning.settings import AVERAGINGS, CRITERIA, PRESETS, STRATEGIES
+from cellrole_converters.errors import CellroleError
+
+if TYPE_CHECKING:
+    from cellrole_backend.assistant.client import Client
 
 DEFAULT_HOME = Path("~/.cellrole")
 _PATHS_HELP = "Spreadsheets, or folders to search."
@@ -84,6 +89,29 @@ def tuning(
 
 
 Strategy = Annotated[str | None, Option(metavar="NAME", help=f"How to rank: {', '.join(STRATEGIES)}.")]
+
+
+def assistance(
+    assistant: Annotated[
+        str | None,
+        Option(
+            metavar="MODEL", help="Send the sheets in doubt to this language model, at OPENAI_BASE_URL, for labels."
+        ),
+    ] = None,
+    assistant_sheets: Annotated[
+        int | None, Option(metavar="N", min=0, help="Ask the assistant about at most N sheets.  [default: 500]")
+    ] = None,
+) -> "Client | None":
+    """Prepare the calls to an assistant, if the user wants one, and say where cells will go."""
+    if assistant is None:
+        if assistant_sheets is not None:
+            raise CellroleError("--assistant-sheets limits the calls to an assistant, so it needs --assistant")
+        return None
+    from cellrole_backend.assistant.client import Client
+
+    client = Client(assistant, assistant_sheets)
+    say(client.notice)
+    return client
 
 
 def with_options(name: str, build: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

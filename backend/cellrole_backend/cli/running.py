@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from http import HTTPStatus
 from pathlib import Path
 
+from cellrole_backend.assistant.client import Client
 from cellrole_backend.cli.adding import add_sheets
 from cellrole_backend.cli.console import say
 from cellrole_backend.cli.doubted import DoubtedSheets
@@ -58,6 +59,7 @@ class RunPlan:
     encoding: str | None
     role_set: RoleSet | None
     changes: Changes
+    assistant: Client | None = None
     roles_if_new: RoleSet | None = None
 
     def files(self) -> Files | None:
@@ -89,6 +91,10 @@ def run_both(
         except HomeInUseError:
             if not (doubted and names.URL in home.settings()):
                 raise
+            if plan.assistant:
+                raise CellroleError(
+                    "`cellrole up` is running already; stop it first, or leave --assistant out"
+                ) from None
             _add_to_running(home, doubted, browser)
             return
         local = local_studio(home, place)
@@ -99,7 +105,7 @@ def run_both(
             studio = Studio(home, local.url)
             address = BackendAddress(f"http://{LOOPBACK}:{listener.getsockname()[1]}", home.secret())
             project = _choose_project(studio, plan, demo, has_own_sheets=bool(plan.paths or doubted))
-            with serving(listener, Context(studio, address, plan.changes, project.id)) as models:
+            with serving(listener, Context(studio, address, plan.changes, project.id, plan.assistant)) as models:
                 if files:
                     add_sheets(studio, project, plan.paths or [home.folder / "samples"], files, resuming=True)
                 page = doubted.add_to(studio, project) if doubted else f"/projects/{project.id}/data"
@@ -136,7 +142,7 @@ def run_backend(plan: RunPlan, host: str, port: int) -> None:
         elif home.project() or TITLE in project_titles(studio).values():
             project = ensure_project(studio, configured_project(studio).id, TITLE, plan.role_set)
         chosen = project.id if project else None
-        with serving(listener, Context(studio, address, plan.changes, chosen)) as models:
+        with serving(listener, Context(studio, address, plan.changes, chosen, plan.assistant)) as models:
             if project and files:
                 add_sheets(studio, project, plan.paths, files, resuming=True)
             _connect_all(models, chosen, moved=False)
@@ -199,6 +205,8 @@ def _say_options(models: Models, project: int, is_chosen: bool) -> None:
         recipe.starter()
     except CellroleError as error:
         raise CellroleError(f"{error}. Name its new place with --model, or do without it: --reset model") from None
+    if models.context.assistant and recipe.settings.is_paper:
+        raise CellroleError("the preset paper has no assistant; leave --assistant out, or give --preset default")
     if recipe.flags:
         say(f"Options of project {project}, which hold until you change or --reset them: {recipe.flags}")
 

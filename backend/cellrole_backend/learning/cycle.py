@@ -142,6 +142,14 @@ class Cycle:
         self.uncertainty = self._learner.sheet_uncertainty(of_top_sheet) if has_uncertainty else None
         return [Ranked(keys[index], float(scores[index])) for index in chosen]
 
+    def order_to_check(self, risks: Mapping[int, float], count: int, seen: Collection[int] = ()) -> list[int]:
+        """Order some sheets as `rank` does while checking, but leave the scores alone. Copies of the `seen` wait."""
+        keys = sorted(heapq.nlargest(SHORTLIST, risks, key=risks.__getitem__))
+        digests = [self._digests[key] for key in keys]
+        gains = sheets_settled(digests, np.array([risks[key] for key in keys]))
+        shortlist = Shortlist(keys, digests, gains, self._taken((), seen), self.settings.seed)
+        return [keys[index] for index in self._learner.choose_next(shortlist, count)]
+
     def score(self, key: int) -> Ranked:
         """Give the score of one sheet, wherever it would rank."""
         digests = [self._digests[key]]

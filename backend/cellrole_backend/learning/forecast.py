@@ -30,6 +30,8 @@ class Outlook(NamedTuple):
 
     chance: float  # that the sheet is right
     confidences: tuple[float, ...] = ()  # of its tables
+    is_in_doubt: bool = False  # as `extract` would list it
+    is_disputed: bool = False  # by an assistant
 
 
 class Forecast(NamedTuple):

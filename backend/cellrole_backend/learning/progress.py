@@ -111,6 +111,11 @@ class Progress:
             risks = {key: 1 - self.outlooks[key].chance if key in self.outlooks else _UNKNOWN_RISK for key in open_keys}
         ranking = cycle.rank(count, exclude, risks, self.is_checking)
         picks = [Pick(*each, Picked.TO_CHECK if self.is_checking else Picked.TO_TEACH) for each in ranking]
+        disputed = [key for key in risks or () if key in self.outlooks and self.outlooks[key].is_disputed]
+        if disputed:  # an assistant and the model read these in two ways, which only a person can settle
+            first = cycle.order_to_check({key: 1 - self.outlooks[key].chance for key in disputed}, count)
+            checks = [Pick(*cycle.score(key), Picked.TO_CHECK) for key in first]
+            picks = [*checks, *(pick for pick in picks if pick.key not in first)][:count]
         if not open_keys or (due := self._audits_due) <= self.audits:
             return picks
         # The draw holds until the next is due, in case someone sits on it.

@@ -46,7 +46,7 @@ def read_structure(
     `read_alone` can pass it.
     """
     reading, scorer, given = alone or read_alone(model, sheet), scorer_of(model), labels.roles(sheet, model.role_set)
-    if carried := _carried(model, reading, given, labels):
+    if carried := carried_to(model, reading, given, labels):
         taught = with_labels(model, reading, carried.roles, labels.boxes or carried.boxes)
         return credited(with_confidence(scorer, taught), sheet, carried)
     if labels:
@@ -59,7 +59,8 @@ def read_alone(model: Model, sheet: Sheet) -> ModelReading:
     return _read(model, sheet, gather_evidence(model, sheet), np.full(len(sheet), UNLABELLED, np.int8))
 
 
-def _carried(model: Model, alone: ModelReading, given: CellRoles, labels: Labels) -> Carried | None:
+def carried_to(model: Model, alone: ModelReading, given: CellRoles, labels: Labels) -> Carried | None:
+    """Give what the model's templates add to a sheet's own labels, whose roles are `given`, if any template matches."""
     sheet, is_given = alone.sheet, given != UNLABELLED
     if not model.templates or not len(sheet) or labels.no_table or (labels.boxes and is_given.all()):
         return None

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from cellrole_backend.learning.forecast import Outlook
 from cellrole_backend.learning.model import Model
 from cellrole_backend.templates.marks import NO_WORD, SheetMarks
 from cellrole_backend.templates.template import FEWEST_HEADER_WORDS
-from cellrole_converters.findings import has_doubt
+from cellrole_converters.findings import LEAST_TRUSTED, Code, has_doubt
 from cellrole_converters.identity import sheet_hash
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
@@ -27,8 +28,14 @@ def outlook_of(sheet: Sheet, structure: Structure) -> Outlook:
     A sheet's tables mostly share a layout, and so are right or wrong together. Their product would be far too low.
     """
     confidences = tuple(table.confidence for table in extract_tables(sheet, structure).tables)
-    chance = min(confidences, default=_CHANCE_WITHOUT_TABLES)
-    return Outlook(round(chance * (_CHANCE_WITH_A_LOST_BOX if has_doubt(structure.findings) else 1), 2), confidences)
+    chance, has_lost_box = min(confidences, default=_CHANCE_WITHOUT_TABLES), has_doubt(structure.findings)
+    findings = chain(structure.findings, *(table.findings for table in structure.tables))
+    return Outlook(
+        round(chance * (_CHANCE_WITH_A_LOST_BOX if has_lost_box else 1), 2),
+        confidences,
+        is_in_doubt=has_lost_box or min(confidences, default=1) < LEAST_TRUSTED,
+        is_disputed=any(finding.code is Code.ASSISTANT_DISAGREES for finding in findings),
+    )
 
 
 class _Basis(NamedTuple):
@@ -43,7 +50,9 @@ class _Basis(NamedTuple):
 class Survey:
     """The outlooks of a pool's sheets, each known by its key. The one that was read longest ago comes first."""
 
-    def __init__(self) -> None:
+    def __init__(self, further_sources: Callable[[str, NDArray[np.int32]], list[object]] = lambda *_: []) -> None:
+        """`further_sources` gives what else a reading rests on, from the sheet's hash and words."""
+        self._further_sources = further_sources
         self.outlooks: dict[int, Outlook] = {}
         self._bases: dict[int, _Basis] = {}
 
@@ -55,7 +64,8 @@ class Survey:
             name, words = sheet_hash(sheet), np.setdiff1d(SheetMarks.of(sheet).words, NO_WORD)
         self.outlooks.pop(key, None)
         outlook = self.outlooks[key] = outlook_of(sheet, structure)
-        self._bases[key] = _Basis(name, words, weakref.ref(model.classifier), _sources(model, name, words, earlier))
+        sources = self._sources(model, name, words, earlier)
+        self._bases[key] = _Basis(name, words, weakref.ref(model.classifier), sources)
         return outlook
 
     def forget(self, key: int) -> None:
@@ -68,7 +78,7 @@ class Survey:
         basis = self._bases.get(key)
         if basis is None or basis.classifier() is not model.classifier:
             return False
-        return [*map(id, basis.sources)] == [*map(id, _sources(model, basis.sheet_hash, basis.words, earlier))]
+        return [*map(id, basis.sources)] == [*map(id, self._sources(model, basis.sheet_hash, basis.words, earlier))]
 
     def may_be_alike(self, key: int, other: int) -> bool:
         """Tell whether one sheet's labels might carry to the other, by the words that they share."""
@@ -77,7 +87,6 @@ class Survey:
             return True
         return len(np.intersect1d(first.words, second.words, assume_unique=True)) >= FEWEST_HEADER_WORDS
 
-
-def _sources(model: Model, name: str, words: NDArray[np.int32], earlier: object) -> list[object]:
-    templates = model.templates.candidates(words, name) if model.templates else ()
-    return [earlier, *(template.slots for template in templates)]
+    def _sources(self, model: Model, name: str, words: NDArray[np.int32], earlier: object) -> list[object]:
+        templates = model.templates.candidates(words, name) if model.templates else ()
+        return [earlier, *(template.slots for template in templates), *self._further_sources(name, words)]

@@ -13,7 +13,7 @@ import numpy as np
 from cellrole_converters.blocks import Block, merge_into_blocks, tiles_at
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.findings import LEAST_TRUSTED
-from cellrole_converters.labels import LabelledRange, Labels
+from cellrole_converters.labels import ASSISTANT, LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Coordinates, Sheet
@@ -38,6 +38,7 @@ class WholePrediction(NamedTuple):
     doubted_cells: list[Box]
     doubted_tables: list[Box]
     chance: float | None  # that the whole sheet is right
+    assistant: str  # the language model that had a part in it, if any
 
 
 def prediction_for(task: Task, structure: Structure, chance: float | None = None) -> list[dict[str, Any]]:
@@ -62,7 +63,7 @@ def prediction_for(task: Task, structure: Structure, chance: float | None = None
         ],
         CHANCE: chance,
     }
-    return with_notes(result, whole)
+    return with_notes(result, whole | {ASSISTANT: structure.assistant} if structure.assistant else whole)
 
 
 def whole_prediction(result: Any) -> WholePrediction | None:
@@ -71,14 +72,14 @@ def whole_prediction(result: Any) -> WholePrediction | None:
         whole = notes_in(result)
         ranges = [LabelledRange(Box.from_a1(a1), str(label)) for a1, label in whole["ranges"]]
         boxes, cells, tables = ([*map(Box.from_a1, whole[name])] for name in _BOX_LISTS)
-        return WholePrediction(Labels(ranges, boxes), cells, tables, whole.get(CHANCE))
+        return WholePrediction(Labels(ranges, boxes), cells, tables, whole.get(CHANCE), str(whole.get(ASSISTANT, "")))
     return None
 
 
 def prediction_checksum(result: Any) -> int:
     """Give a number that differs between predictions which show other roles, boxes or doubts."""
     notes = notes_in(result)
-    return zlib.crc32(ascii([notes.get(name) for name in ("ranges", *_BOX_LISTS)]).encode())
+    return zlib.crc32(ascii([notes.get(name) for name in ("ranges", *_BOX_LISTS, ASSISTANT)]).encode())
 
 
 def _unread(task: Task) -> list[Box]:

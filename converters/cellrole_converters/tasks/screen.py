@@ -110,6 +110,7 @@ def sheet_view(task: Task, config: str, prediction: Any) -> dict[str, Any]:
         "roleOf": {name: role_set.position(name) for name in DEFAULT_NAMES},
         "doubtedCells": whole.doubted_cells if whole else [],
         "doubtedTables": whole.doubted_tables if whole else [],
+        "assistant": whole.assistant if whole else "",
     }
 
 

@@ -17,6 +17,7 @@ const MEANINGS = {
 const MARKUP = `
   <div class="top"><h2></h2><span class="sheet-name"></span><span class="unsaved"></span><span class="hint"></span></div>
   <div class="banner" role="status"></div>
+  <div class="assisted" hidden></div>
   <div class="outdated" hidden>This is an earlier version of the sheet. Its labels only pre-label the new version, which is the one that is exported.</div>
   <div class="tools" role="toolbar"></div>
   <div class="sides">
@@ -42,6 +43,8 @@ class SheetEditor extends HTMLElement {
     this.part(".sheet-name").textContent = view.name;
     this.part("aside").hidden = localStorage.getItem(PANEL_SETTING) === "true";
     this.part(".outdated").hidden = !view.isSetAside;
+    const byAssistant = `The assistant ${view.assistant} had a part in these pre-labels. No person has checked its answers.`;
+    Object.assign(this.part(".assisted"), { hidden: !view.assistant, textContent: byAssistant });
     this.pane = new Pane(this.part(".pane"), this);
     this.advisor = new Advisor(this);
     this.actions = new Map([

@@ -1,14 +1,18 @@
 """A project as it stands, read from Label Studio alone. The backend need not be running."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 from label_studio_sdk.types.ml_backend import MlBackend
 
+from cellrole_backend.assistant.answers import Answer
+from cellrole_backend.assistant.teaching import Teaching
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.teaching import Teacher
+from cellrole_backend.studio.annotations.assisted import answered_sheets
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.client import Studio
 from cellrole_backend.studio.api.records import Stamp
@@ -19,6 +23,7 @@ from cellrole_backend.studio.projects.recipe import Recipe
 from cellrole_backend.studio.sheets.catalogue import Catalogue, earlier_names
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.sheet import Sheet
 from cellrole_converters.tasks.task import open_task
 
 Advance = Callable[[int, int], None]  # of the steps done and their total
@@ -71,6 +76,11 @@ class Snapshot:
         """Train a model on all the project's labels."""
         teacher = Teacher(self.project.role_set, self.recipe.settings, starter)
         return teacher.model_for([each.labelled_sheet for each in self.taught])
+
+    def teaching(self, starter: Model | None, known: Iterable[tuple[Answer, Sheet | None]] = ()) -> Teaching:
+        """Take in an assistant's answers: the `known` ones, and then those in the tasks."""
+        first = Teacher(self.project.role_set, self.recipe.settings, starter).first
+        return Teaching(first, chain(known, answered_sheets(self.tasks, self.stamps)))
 
     def earlier_version(self, meta: Mapping[str, Any]) -> LabelledSheet | None:
         """Give the last labelled version of the sheet whose task has this meta, if there is one."""

@@ -15,6 +15,7 @@ from cellrole_backend.learning.forecast import Outlook
 from cellrole_backend.learning.progress import Progress
 from cellrole_backend.learning.settings import Settings
 from cellrole_backend.learning.stopping import Observation, Picked, observe, percent, selected_accuracies
+from cellrole_backend.studio.annotations.assisted import answer_in
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.api.records import AnnotationOrigin, Stamp
 from cellrole_backend.studio.sheets.holders import is_set_aside
@@ -55,6 +56,8 @@ class Trial(NamedTuple):
             return None
         observation = observe(in_place(labelling.task), role_set, guessed, shown.boxes, roles, labels.boxes)
         picked = next((each for each in Picked if each == record.data.get(PICKED)), Picked.TO_TEACH)
+        if picked is Picked.TO_TEACH and (answer := answer_in(record.meta)) and answer.labels:
+            picked = Picked.TO_CHECK  # an assistant's pre-labels say nothing of how far the model has come
         among, names = record.meta.get(RANKED_AMONG), record.meta.get(RANKED_WITH)
         return cls(
             at=vote.annotation.created_at,

@@ -7,10 +7,15 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from cellrole_backend.assistant.answers import Answer, save_answers
+from cellrole_backend.assistant.client import Client
+from cellrole_backend.assistant.consulting import Doubt, Read, consult, find_doubt
+from cellrole_backend.assistant.reading import SecondReader
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.survey import outlook_of
-from cellrole_backend.structure.versions import read_unlabelled
+from cellrole_backend.studio.annotations.assisted import meta_of
 from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
+from cellrole_backend.studio.api.tasks import unless_deleted
 from cellrole_backend.studio.export.holdings import Holdings
 from cellrole_backend.studio.export.label_rows import LABEL_COLUMNS, LabelRow, label_lines, peoples_rows
 from cellrole_backend.studio.export.sheets import ExportedSheet, SheetExporter
@@ -21,6 +26,7 @@ from cellrole_converters.errors import CellroleError
 from cellrole_converters.identity import wording_of
 from cellrole_converters.manifest import read_manifest
 from cellrole_converters.output import staged_folder
+from cellrole_converters.sheet import Sheet
 from cellrole_converters.tasks.prediction import prediction_for
 from cellrole_converters.tasks.task import open_task
 from cellrole_converters.writers.csv import safe_lines
@@ -49,17 +55,53 @@ class Export:
         ]
 
     @cached_property
+    def _starter(self) -> Model | None:
+        return Model.load(self._model_file) if self._model_file else self._snapshot.recipe.starter()
+
+    @cached_property
     def exporter(self) -> SheetExporter:
         """What turns each sheet into its labels and tables, with a model that is trained on all the labels."""
         snapshot, metas = self._snapshot, {stamp.id: stamp.meta for stamp in self._snapshot.stamps}
-        model = snapshot.trained_model(Model.load(self._model_file) if self._model_file else snapshot.recipe.starter())
         return SheetExporter(
-            model,
+            snapshot.trained_model(self._starter),
             self._options,
             {key: each.labels for key, each in self.labellings.items()},
             {key: wording_of(each.task.sheet) for key, each in self.labellings.items() if each.task.complete},
             {key: earlier for key, task in self.tasks.items() if (earlier := snapshot.earlier_version(metas[task]))},
         )
+
+    def heed_assistant(
+        self, known: Iterable[tuple[Answer, Sheet | None]], client: Client | None, saved_in: Path
+    ) -> None:
+        """Have the exporter follow these answers and the tasks', and ask the client about the open sheets in doubt."""
+        snapshot, exporter = self._snapshot, self.exporter
+        tasks, task_of = snapshot.tasks, {key: task for key, task in self.tasks.items() if key not in self.labellings}
+        teaching = snapshot.teaching(self._starter, known)
+
+        def read_with(second: SecondReader) -> Read:
+            return lambda _, sha256, sheet: second.read_unlabelled(
+                exporter.model, sheet, exporter.earlier.get((sha256, sheet.name))
+            )
+
+        def doubts() -> Iterator[Doubt | None]:
+            for record, task in tasks.opened(set(task_of.values())):
+                task_of[task.sha256, task.sheet.name] = record.id
+                if task.complete:
+                    yield find_doubt(read_with(SecondReader()), task.file, task.sha256, task.sheet)
+
+        def load(doubt: Doubt) -> Sheet | None:
+            return next((task.sheet for _, task in tasks.opened([task_of[doubt.sha256, doubt.sheet]])), None)
+
+        def save(answer: Answer) -> None:
+            if answer.has_arrived:
+                with unless_deleted():
+                    tasks.update_meta(task_of[answer.sha256, answer.sheet], meta_of(answer))
+
+        if client:
+            consult(client, teaching, doubts(), load, read_with, save)
+        if teaching.reader.answers:
+            save_answers(saved_in, teaching.reader.answers.values())
+        self.exporter = replace(exporter, second=teaching.reader)
 
     def write_peoples_labels(self, output: Path, inputs: Iterable[Path], after: str = "") -> bool:
         """Replace `labels.csv` alone, and tell whether an earlier output's other files are still beside it."""
@@ -123,7 +165,8 @@ class Export:
         wanted = {stamp.id for stamp in self._snapshot.stamps if not stamp.annotations} & set(self.tasks.values())
         for written, (record, task) in enumerate(tasks.opened(wanted), 1):
             advance(written, len(wanted))
-            structure = read_unlabelled(self.exporter.model, task.sheet, self._snapshot.earlier_version(record.meta))
+            earlier = self._snapshot.earlier_version(record.meta)
+            structure = self.exporter.second.read_unlabelled(self.exporter.model, task.sheet, earlier)
             tasks.prelabel(record, prediction_for(task, structure, outlook_of(task.sheet, structure).chance))
         return written
 

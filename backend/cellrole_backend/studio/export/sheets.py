@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cellrole_backend.assistant.reading import SecondReader
 from cellrole_backend.learning.model import Model
-from cellrole_backend.structure.reading import read_structure
-from cellrole_backend.structure.versions import read_unlabelled
 from cellrole_backend.studio.export.label_rows import LabelRow
 from cellrole_backend.studio.sheets.holders import SheetKey
 from cellrole_converters.blocks import merge_into_blocks
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.findings import has_doubt, rounded_down
 from cellrole_converters.identity import VERSION_SHARE, share_in_common, wording_of
-from cellrole_converters.labels import MODEL, NO_LABELS, Labels
+from cellrole_converters.labels import ASSISTANT, MODEL, NO_LABELS, Labels
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import Structure
@@ -47,6 +46,7 @@ class SheetExporter:
     earlier: Mapping[SheetKey, LabelledSheet] = field(default_factory=dict)  # of sheets that nobody has labelled
     by_name: Mapping[tuple[str, str], LabelledSheet] = field(default_factory=dict)  # for files that have changed
     wanted: Collection[SheetKey] | None = None  # all, if None
+    second: SecondReader = field(default_factory=SecondReader)
 
     def __call__(self, file: str, sha256: str, sheet: Sheet) -> ExportedSheet | None:
         """Export a sheet of an original file. Give None if it is not wanted, or is left to `from_task`.
@@ -76,16 +76,17 @@ class SheetExporter:
             of_excerpt = (
                 labels if is_whole else replace(Labels.of_cells(shown, given, role_set), no_table=labels.no_table)
             )
-            structure = read_structure(self.model, shown, of_excerpt)
+            structure = self.second.read(self.model, shown, of_excerpt)
         else:
-            structure = read_unlabelled(
+            structure = self.second.read_unlabelled(
                 self.model, shown, self.earlier.get(key) or self._before_its_change(file, sheet)
             )
         guessed = np.where(given == UNLABELLED, structure.roles, UNLABELLED)
-        rows, tables = list(_model_rows(sheet, guessed, structure)), None
+        source = ASSISTANT if structure.assistant and not structure.taught_by else MODEL
+        rows, tables = list(_guessed_rows(sheet, guessed, structure, source)), None
         if is_whole:
             tables = render_sheet(file, sha256, sheet, structure, self.options)
-            rows += [LabelRow(box, TABLE, MODEL, "") for box in structure.boxes if box not in labels.boxes]
+            rows += [LabelRow(box, TABLE, source, "") for box in structure.boxes if box not in labels.boxes]
         return ExportedSheet(file, key, rows, tables, sheet_confidence(structure, guessed, tables))
 
 
@@ -101,8 +102,8 @@ def sheet_confidence(structure: Structure, guessed: CellRoles, written: Rendered
     return rounded_down(min(of_tables or [float(structure.confidence[guessed == role].mean()) for role in roles]))
 
 
-def _model_rows(sheet: Sheet, roles: CellRoles, structure: Structure) -> Iterator[LabelRow]:
+def _guessed_rows(sheet: Sheet, roles: CellRoles, structure: Structure, source: str) -> Iterator[LabelRow]:
     for box, role in merge_into_blocks(sheet, roles):
         cells = sheet.cells_in(box)
         confidence = structure.confidence[cells[roles[cells] == role]].mean()
-        yield LabelRow(box, structure.role_set.names[role], MODEL, f"{confidence:.2f}")
+        yield LabelRow(box, structure.role_set.names[role], source, f"{confidence:.2f}")

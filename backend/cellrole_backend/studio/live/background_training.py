@@ -53,7 +53,7 @@ class BackgroundTraining:
 
     def __init__(self, role_set: RoleSet, recipe: Recipe, starter: Model | None) -> None:
         self._teacher, self._is_paper = Teacher(role_set, recipe.settings, starter), recipe.settings.is_paper
-        self._trained = self._teacher.first
+        self._trained = self.first = self._teacher.first
         self.sheets: dict[int, LabelledSheet] = {}  # by task
         self._sent: Mapping[int, LabelledSheet] = {}
         self._reply: Future[bytes] | None = None

@@ -16,6 +16,7 @@ from enum import StrEnum, auto
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
+from cellrole_backend.assistant.client import Client
 from cellrole_backend.learning.cycle import SHORTLIST, Cycle
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.progress import Progress
@@ -23,6 +24,7 @@ from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.studio.api.client import Studio, StudioError
 from cellrole_backend.studio.api.tasks import ProjectTasks
 from cellrole_backend.studio.backups.authors import Handover
+from cellrole_backend.studio.live.asking import Asking
 from cellrole_backend.studio.live.inbox import Hint, Inbox
 from cellrole_backend.studio.live.pool import Pool
 from cellrole_backend.studio.live.queue import Queue, Round
@@ -60,6 +62,7 @@ class State(StrEnum):
     LISTING = auto()  # points the Queue tab at the latest round
     LOADING = auto()  # reads sheets that are new to the backend
     HANDING_OVER = auto()  # gives restored annotations back to their authors
+    ASKING = auto()  # asks an assistant about a sheet in doubt
     TRAINING = auto()  # waits for the worker that trains the whole model
     READING_SHEETS = auto()  # has the latest model read the unlabelled sheets
     IDLE = auto()
@@ -84,6 +87,7 @@ class Context:
     address: BackendAddress
     changes: Changes = field(default_factory=Changes)
     project: int | None = None  # the one that the command line is about
+    assistant: Client | None = None  # for that project alone, if there is one. It is never stored
 
     def recipe_for(self, project: int | None, stored: Recipe | None) -> Recipe:
         """The command line changes the options of its own project, and sets those of any that has none yet."""
@@ -101,6 +105,7 @@ class ProjectLoop:
         self.is_describing = False
         self.extractions: ExtractionNotes | None = None  # once the project has been read
         self._queue: Queue | None = None
+        self._asking: Asking | None = None
         self._summary: dict[str, Any] = {}  # replaced whole, so that any thread may read it
         self._trainings = 0
         self._taught: dict[int, str] = {}
@@ -192,6 +197,9 @@ class ProjectLoop:
             return LoopStep(State.LOADING, queue.pool.read_some_backlog)
         if self.handover.has_work:
             return LoopStep(State.HANDING_OVER, self.handover.advance)
+        asking, has_other_work = self._asking, queue.pool.is_training or queue.readings.has_work
+        if asking and (asking.due <= time.monotonic() or not has_other_work) and asking.seek_work():
+            return LoopStep(State.ASKING, asking.advance, asking.due)
         due = max(queue.readings.due, self._quiet_until)
         if queue.pool.is_training and not (queue.readings.has_work and due <= time.monotonic() < self._next_poll):
             return LoopStep(State.TRAINING, lambda: self._advance_training(queue.pool), self._next_poll)
@@ -241,6 +249,8 @@ class ProjectLoop:
         if self._queue is None or self._queue.pool.role_set != project.role_set:
             self._drop_queue()
             self._queue = Queue(Pool(ProjectTasks(studio, self.project), project.role_set, recipe), recipe)
+            if context.assistant and context.project in (None, self.project) and not recipe.settings.is_paper:
+                self._asking = Asking(context.assistant, self._queue.pool, self._queue.readings)
         self._queue.pool.look_for_changes(self._queue.round.written if self._queue.round else ())
         self.handover.look(self._queue.pool.stamps.values())
         self._next_look = time.monotonic() + LOOK_EVERY
@@ -248,7 +258,7 @@ class ProjectLoop:
     def _drop_queue(self) -> None:
         if self._queue:
             self._queue.pool.close()
-        self._queue = None
+        self._queue = self._asking = None
 
     def _take_hint(self, pool: Pool) -> None:
         hint = self.inbox.take() or Hint()

@@ -3,15 +3,19 @@
 import logging
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
 from itertools import islice
 from typing import Any
 
+from cellrole_backend.assistant.answers import Answer
+from cellrole_backend.assistant.teaching import Teaching
 from cellrole_backend.learning.cycle import Cycle
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.samples import Digest
 from cellrole_backend.structure.survey import Survey
+from cellrole_backend.studio.annotations.assisted import answer_in
 from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.annotations.trials import Outcome
 from cellrole_backend.studio.api.records import Stamp, TaskRecord
@@ -27,6 +31,7 @@ from cellrole_backend.studio.sheets.uploads import UPLOADED_AS
 from cellrole_backend.studio.sheets.withholding import has_wrong_overlap, withhold_set_aside
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.errors import CellroleError
+from cellrole_converters.identity import sheet_hash
 from cellrole_converters.roles import CellRoles, RoleSet
 from cellrole_converters.tasks.task import Task, open_task
 
@@ -49,7 +54,8 @@ class Pool:
         self.cycle = Cycle(role_set, recipe.settings, recipe.starter())
         self._training = BackgroundTraining(role_set, recipe, self.cycle.starter)
         self.model = self._training.model(self.cycle.model)  # which gives the pre-labels
-        self.survey = Survey()
+        self.teaching = Teaching(self._training.first)  # an assistant's answers
+        self.survey = Survey(lambda *sheet: self.teaching.reader.sources(*sheet))
         self.stamps: dict[int, Stamp] = {}
         self.outcomes: dict[int, Outcome] = {}  # of every readable task with an annotation or a skip
         self.taught: dict[int, str] = {}  # the hash of each taught sheet's roles
@@ -57,6 +63,7 @@ class Pool:
         self.prelabelled: set[int] = set()  # tasks whose stored pre-labels have changed behind the backend's back
         self.submitted: set[int] = set()  # tasks that webhooks have named since the last round
         self.needs_training, self.needs_ranking = True, False
+        self._answers: dict[int, Answer] = {}  # that `teaching` has, by task
         self._in_cycle: set[int] = set()
         self._stale: set[int] = set()  # annotations have changed: read these before the next round
         self._backlog: dict[int, None] = {}  # new and unannotated: read these when there is time
@@ -208,7 +215,7 @@ class Pool:
             if stamp.id not in self._backlog:  # it was read or deleted meanwhile
                 continue
             known = self.stamps[stamp.id]
-            is_plain = known.version == stamp.version and not is_set_aside(known.meta)
+            is_plain = known.version == stamp.version and not (is_set_aside(known.meta) or self._new_answer(known))
             if digest and is_plain and stamp.id not in self.unreadable:
                 self._cache.put(stamp, digest)
                 self._add(stamp.id, digest)
@@ -230,6 +237,10 @@ class Pool:
         try:
             task = open_task(record.data)
             self._learn(record, task)
+            if answer := self._new_answer(stamp):
+                self._answers[stamp.id] = answer
+                self.teaching.add(answer, task.sheet if sheet_hash(task.sheet) == answer.sheet_hash else None)
+                self.model = replace(self.model)  # so that the sheets which it may bear on are read again
             self.unreadable.discard(record.id)
         except CellroleError as error:
             if record.id not in self.unreadable and UPLOADED_AS not in record.meta:
@@ -239,6 +250,10 @@ class Pool:
         self._stale.discard(record.id)
         self._backlog.pop(record.id, None)
         return task
+
+    def _new_answer(self, stamp: Stamp) -> Answer | None:
+        answer = answer_in(stamp.meta)
+        return None if answer == self._answers.get(stamp.id) else answer
 
     def _mend(self) -> None:
         if not self.is_loading:
@@ -279,6 +294,8 @@ class Pool:
         for stamp in stamps:
             old = self._note(stamp)
             was_aside, is_aside = bool(old and is_set_aside(old.meta)), is_set_aside(stamp.meta)
+            if self._new_answer(stamp):
+                self._backlog[stamp.id] = None
             if old and (old.version, was_aside) == (stamp.version, is_aside) and stamp.id not in self.unreadable:
                 continue
             if stamp.annotations or stamp.id in self.outcomes or was_aside != is_aside:

@@ -6,6 +6,7 @@ from http import HTTPStatus
 from itertools import islice
 
 from cellrole_backend.learning.progress import Pick, Progress
+from cellrole_backend.studio.annotations.assisted import answer_in
 from cellrole_backend.studio.annotations.trials import (
     PICKED,
     RANKED_AMONG,
@@ -153,8 +154,10 @@ class Queue:
             self._prelabel(record, task, UNRANKED)
 
     def _write_pick(self, current: Round, pick: Pick, record: TaskRecord, task: Task) -> None:
+        answer = answer_in(record.meta)
+        by_assistant = f" The pre-labels are those of the assistant {answer.model}." if answer and answer.labels else ""
         data = {
-            "status": STOP_SIGN * current.progress.is_done + current.progress.banner,
+            "status": STOP_SIGN * current.progress.is_done + current.progress.banner + by_assistant,
             "entropy": round(pick.entropy, 4),
             "round": current.number,
             PICKED: pick.picked.value,

@@ -14,7 +14,6 @@ from typing import Any
 from cellrole_backend.learning.forecast import Outlook
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.survey import outlook_of
-from cellrole_backend.structure.versions import read_unlabelled
 from cellrole_backend.studio.api.records import TaskRecord
 from cellrole_backend.studio.api.tasks import RECORDS_A_PAGE, unless_deleted
 from cellrole_backend.studio.live.pool import Pool
@@ -66,7 +65,7 @@ class Readings:
 
     def prelabels(self, record: TaskRecord, task: Task) -> Results:
         """Read a sheet for the queue."""
-        return self._prelabels(record.id, task, self._read(record.id, task))
+        return self._prelabels(record.id, task, self.read(record.id, task))
 
     def newer_prelabels(
         self, task: Mapping[str, Any], checksum: int | None, submitted: Collection[int]
@@ -81,7 +80,7 @@ class Readings:
         if pool.survey.is_current(key, model, earlier) and self._checksums.get(key, -1) == checksum:
             return None
         opened = open_task(task["data"])
-        structure = read_unlabelled(model, opened.sheet, earlier)
+        structure = pool.teaching.reader.read_unlabelled(model, opened.sheet, earlier)
         return prediction_for(opened, structure, outlook_of(opened.sheet, structure).chance)
 
     def advance(self) -> None:
@@ -125,7 +124,7 @@ class Readings:
         if (data := self._kept.get((key, stamp.created_at))) is None:
             return
         task = open_task(data)
-        structure = self._read(key, task)
+        structure = self.read(key, task)
         self._read_in_pass += 1
         if stamp.prelabels is not None:
             result = self._prelabels(key, task, structure)
@@ -143,9 +142,11 @@ class Readings:
             self._kept[record.id, record.created_at] = record.data | {"grid": None}
             self._kept_bytes += len(record.data["payload"])
 
-    def _read(self, key: int, task: Task) -> Structure:
+    def read(self, key: int, task: Task) -> Structure:
+        """Read an unlabelled sheet now, and note what the model claims of it."""
         pool, earlier = self._pool, self._pool.earlier_version(self._pool.stamps[key].meta)
-        structure, before = read_unlabelled(pool.model, task.sheet, earlier), pool.survey.outlooks.get(key)
+        structure = pool.teaching.reader.read_unlabelled(pool.model, task.sheet, earlier)
+        before = pool.survey.outlooks.get(key)
         self._checksums.pop(key, None)
         self._has_news |= pool.survey.note(key, pool.model, task.sheet, structure, earlier) != before
         return structure

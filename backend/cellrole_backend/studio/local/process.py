@@ -142,7 +142,8 @@ class LocalStudio:
         direct = {"NO_PROXY": LOOPBACK, "no_proxy": LOOPBACK}
         database = postgres_settings(self.database) if self.database else {}
         own = {entry.PUBLIC_URL: self.public_url or "", entry.CONVERTERS: cellrole_converters.__path__[0]}
-        return {**os.environ, **prefixed, **direct, **database, **own}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("OPENAI_")}  # no keys
+        return {**inherited, **prefixed, **direct, **database, **own}
 
 
 def postgres_settings(url: str) -> dict[str, str]:

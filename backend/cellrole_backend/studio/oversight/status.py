@@ -12,7 +12,6 @@ from cellrole_backend.learning.forecast import Forecast, Outlook
 from cellrole_backend.learning.progress import Progress
 from cellrole_backend.learning.stopping import WINDOW, Observation, Picked, decide, selected_accuracies
 from cellrole_backend.structure.survey import outlook_of
-from cellrole_backend.structure.versions import read_unlabelled
 from cellrole_backend.studio.annotations.labelling import Labelling, Vote
 from cellrole_backend.studio.annotations.snapshot import Advance, Snapshot
 from cellrole_backend.studio.annotations.trials import Outcome, Trials
@@ -220,9 +219,10 @@ def _outlooks(snapshot: Snapshot) -> dict[int, Outlook]:
     unlabelled = (stamp for stamp in snapshot.stamps if stamp.id not in taught and not is_set_aside(stamp.meta))
     if not (sample := in_random_order(unlabelled)[:SAMPLE_SIZE]):
         return {}
-    model = snapshot.trained_model(snapshot.recipe.starter())
+    starter = snapshot.recipe.starter()
+    model, read = snapshot.trained_model(starter), snapshot.teaching(starter).reader.read_unlabelled
     return {
-        record.id: outlook_of(task.sheet, read_unlabelled(model, task.sheet, snapshot.earlier_version(record.meta)))
+        record.id: outlook_of(task.sheet, read(model, task.sheet, snapshot.earlier_version(record.meta)))
         for record, task in snapshot.tasks.opened(sample)
     }
 

@@ -50,6 +50,7 @@ def make_excerpt(sheet: Sheet, structure: Structure, written: Sequence[Extracted
         "merges": [box for box in merges if box[1] in columns.positions],
         "boxes": structure.boxes,
         "taught_by": structure.taught_by,
+        "assistant": structure.assistant,
         "tables": tables,
     }
     values = (text for table in tables.values() for *_, texts in table["columns"] for text in texts)

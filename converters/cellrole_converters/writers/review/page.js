@@ -195,6 +195,7 @@ function drawCard(sheet) {
   appendInSteps(right, tables, "table", table => drawTable(table, sheet.excerpt?.tables[table.position]));
   const heading = element("h2", "", [sheet.file, sheet.name].filter(Boolean).join(" / "));
   if (sheet.excerpt?.taught_by) heading.append(element("span", "faint", ` (labels carried from ${sheet.excerpt.taught_by})`));
+  if (sheet.excerpt?.assistant) heading.append(element("span", "faint", ` (with the assistant ${sheet.excerpt.assistant})`));
   return element("article", "", heading, drawWayToFix(sheet), element("div", "sides", left, right));
 }
 

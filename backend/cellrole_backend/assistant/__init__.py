@@ -1,0 +1,1 @@
+"""A language model as a second reader of sheets, and Cellrole as a tool for agents."""

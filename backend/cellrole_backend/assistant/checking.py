@@ -1,0 +1,65 @@
+"""Holds an assistant's labels against the sheet, its arithmetic and what the model is sure of."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cellrole_backend.assistant.sheet_text import SheetText
+from cellrole_backend.learning.model import Model
+from cellrole_backend.structure.clues import ModelReading
+from cellrole_backend.structure.grid import Mask
+from cellrole_backend.structure.reading import boxes_apart, read_alone, read_structure
+from cellrole_converters.errors import CellroleError
+from cellrole_converters.findings import Code
+from cellrole_converters.labels import Labels
+from cellrole_converters.ranges import Box
+from cellrole_converters.roles import DATA, DEFAULT_ROLES, DERIVED, HEADER, TABLE_ROLES, UNLABELLED, CellRoles
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.structure import Structure
+from cellrole_converters.tasks.geometry import Band
+
+_MOST_AMISS = 0.1  # the share of the shown cells that may lack a role, or lie in no box though they have a table's role
+_SURE = 0.95  # a probability
+_MOST_OVERTURNED = 0.5  # the share of the cells that the model is sure of
+
+
+def checked(labels: Labels, model: Model, sheet: Sheet, text: SheetText) -> Labels:
+    """Give what an answer to this text may settle, or raise an error that says why it is of no use."""
+    roles, boxes = labels.roles(sheet, DEFAULT_ROLES), sheet.shrunk(labels.boxes)
+    is_boxed, is_shown = np.zeros(len(sheet), bool), text.cell_bands == Band.SHOWN
+    for box in boxes:
+        is_boxed[sheet.cells_in(box)] = True
+    if (roles == UNLABELLED)[is_shown].mean() > _MOST_AMISS:
+        raise CellroleError("it leaves many cells without a role")
+    if len(boxes_apart(boxes)) < len(boxes):
+        raise CellroleError("its boxes overlap")
+    if (np.isin(roles, TABLE_ROLES) & ~is_boxed)[is_shown].mean() > _MOST_AMISS:
+        raise CellroleError("many of its tables' cells lie in no box")
+    roles[text.cell_bands == Band.UNSEEN] = UNLABELLED
+    alone, seen = read_alone(model, sheet), Labels.of_cells(sheet, roles, DEFAULT_ROLES, boxes)
+    _refuse_the_implausible(roles, alone)
+    own = model.role_set.to_base(alone.structure.roles)
+    for row in unmarked_sums(read_structure(model, sheet, replace(seen, no_table=not boxes), alone)):
+        if (own[sheet.cells_in(row)] == DERIVED).mean() > 1 / 2:
+            raise CellroleError(f"it takes {row.a1} for a record, though that is the sum of others")
+    return seen
+
+
+def unmarked_sums(structure: Structure) -> set[Box]:
+    """Give the records that sum others beyond chance, and so would be counted twice."""
+    findings = (finding for table in structure.tables for finding in table.findings)
+    return {row for finding in findings if finding.code is Code.UNMARKED_SUM for row in finding.cells}
+
+
+def _refuse_the_implausible(roles: CellRoles, alone: ModelReading) -> None:
+    """A weak assistant gives all cells one role. A strong one corrects a header, but seldom finds none at all."""
+    evidence, bases = alone.evidence, np.array(alone.structure.role_set.bases)
+
+    def is_sure_of(base: str) -> Mask:
+        return np.asarray((evidence.probabilities @ (bases == base) > _SURE)[evidence.group_of] & (roles != UNLABELLED))
+
+    records = roles[is_sure_of("data")]
+    if len(records) and (records != DATA).mean() > _MOST_OVERTURNED:
+        raise CellroleError("it gives other roles to most of the cells that are surely data")
+    if is_sure_of("header").any() and HEADER not in roles:
+        raise CellroleError("it has no header, though the sheet surely has one")

@@ -1,0 +1,155 @@
+"""A sheet's reading once an assistant has had its say. People outrank the assistant, and both outrank the model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellrole_backend.assistant.answers import Answer
+from cellrole_backend.assistant.checking import unmarked_sums
+from cellrole_backend.learning.model import Model
+from cellrole_backend.learning.starter import scorer_of
+from cellrole_backend.structure import versions
+from cellrole_backend.structure.clues import ModelReading
+from cellrole_backend.structure.confidence import with_confidence
+from cellrole_backend.structure.grid import Mask
+from cellrole_backend.structure.reading import carried_to, read_alone, read_structure, with_labels
+from cellrole_backend.templates.carrying import carry, find_matches
+from cellrole_backend.templates.library import NO_TEMPLATES, Library
+from cellrole_converters.corpus import LabelledSheet
+from cellrole_converters.findings import Code, Finding
+from cellrole_converters.identity import sheet_hash
+from cellrole_converters.labels import NO_LABELS, Labels
+from cellrole_converters.ranges import Box, overlap
+from cellrole_converters.roles import TITLE, UNLABELLED, CellRoles
+from cellrole_converters.sheet import Sheet
+from cellrole_converters.structure import Structure, TableStructure
+
+# Caps on the confidence of a table that rests on an assistant's labels.
+AGREED_CONFIDENCE = 0.9  # the model reads it the same way, or so did the assistant in two sheets of its layout
+DISPUTED_CONFIDENCE = 0.7  # which leaves it in doubt
+_MOST_OF_A_CELL = 0.99  # however sure the model is too
+
+
+class _Said(NamedTuple):
+    """The roles and boxes that someone gives a sheet."""
+
+    roles: CellRoles
+    boxes: list[Box]
+
+
+@dataclass(frozen=True)
+class SecondReader:
+    """An assistant's answers, and the templates of those that may teach. It can be sent to a worker process."""
+
+    answers: Mapping[str, Answer] = field(default_factory=dict)  # by `sheet_hash`
+    templates: Library = NO_TEMPLATES
+    model_of: Mapping[str, str] = field(default_factory=dict)  # the assistant's name, by the name of a template
+
+    def sources(self, cells: str, words: NDArray[np.int32]) -> list[object]:
+        """Give all that can bear on the sheet with this hash and these words."""
+        templates = self.templates.candidates(words, cells) if self.templates else ()
+        return [self.answers.get(cells), *(template.slots for template in templates)]
+
+    def read_unlabelled(self, model: Model, sheet: Sheet, old: LabelledSheet | None) -> Structure:
+        """Read a sheet that nobody has labelled. What people said of an `old` version of it leaves no say to others."""
+        return versions.read_unlabelled(model, sheet, old) if old else self.read(model, sheet)
+
+    def read(self, model: Model, sheet: Sheet, labels: Labels = NO_LABELS) -> Structure:
+        """Do as `read_structure`, with the assistant's labels wherever people have given none."""
+        if not (self.answers or self.templates) or labels.no_table or not len(sheet):
+            return read_structure(model, sheet, labels)
+        alone, cells = read_alone(model, sheet), sheet_hash(sheet)
+        own, answer = read_structure(model, sheet, labels, alone), self.answers.get(cells)
+        matches = find_matches(self.templates, sheet, cells, is_labelled=True) if self.templates else []
+        if not (answer or matches):
+            return own
+        people = _Said(labels.roles(sheet, model.role_set), list(labels.boxes))
+        if carried := carried_to(model, alone, people.roles, labels):
+            people = _Said(carried.roles, people.boxes or carried.boxes)
+        if (people.roles != UNLABELLED).all():
+            return own
+        if answer and answer.labels:
+            return _as_answered(model, alone, own, people, answer)
+        if matches:
+            taught = carry(matches, sheet, model.role_set, *people, alone.structure)
+            if taught.taught_by and not taught.is_disputed.any():
+                said = _Said(taught.roles, people.boxes or taught.boxes)
+                read = _assisted(model, alone, own, people, said, self.model_of[taught.taught_by[0]], is_direct=False)
+                if unmarked_sums(read) <= unmarked_sums(own):
+                    own = replace(read, taught_by="; ".join(filter(None, [own.taught_by, *taught.taught_by])))
+        return _with_finding(own, Finding(Code.ASSISTANT_FAILED, (), (answer.model, answer.fault))) if answer else own
+
+
+def same_tables(first: Structure, second: Structure) -> bool:
+    """Tell whether two readings give the same tables. Titles, notes and other cells may pass for one another."""
+    return first.boxes == second.boxes and not _differing(first, second).any()
+
+
+def _differing(first: Structure, second: Structure) -> Mask:
+    bases = (np.minimum(each.role_set.to_base(each.roles), TITLE) for each in (first, second))
+    return np.not_equal(*bases)
+
+
+def _as_answered(model: Model, alone: ModelReading, own: Structure, people: _Said, answer: Answer) -> Structure:
+    sheet, role_set, is_given = alone.sheet, model.role_set, people.roles != UNLABELLED
+    said = answer.labels.roles(sheet, role_set)
+    # An assistant knows only the default roles, so a team's own role stays where it has the right base.
+    said = np.where(role_set.to_base(said) == role_set.to_base(own.roles), own.roles, said)
+    is_moved = is_given & (said != UNLABELLED) & (role_set.in_tables[said] != role_set.in_tables[people.roles])
+    boxes = [
+        box
+        for box in sheet.shrunk(answer.labels.boxes)
+        if not (is_moved[sheet.cells_in(box)].any() or any(overlap(box, drawn) for drawn in people.boxes))
+    ]
+    for drawn in people.boxes:
+        cells = sheet.cells_in(drawn)
+        said[cells[~role_set.in_tables[said[cells]] & role_set.in_tables[own.roles[cells]]]] = UNLABELLED
+    both = _Said(np.where(is_given, people.roles, said), [*boxes, *people.boxes])
+    return _assisted(model, alone, own, people, both, answer.model, is_direct=True)
+
+
+def _assisted(
+    model: Model, alone: ModelReading, own: Structure, people: _Said, said: _Said, assistant: str, is_direct: bool
+) -> Structure:
+    """Read the sheet within what was `said`, and take from it the certainty that only people's labels have."""
+    sheet, read = alone.sheet, with_confidence(scorer_of(model), with_labels(model, alone, *said))
+    differs, own_tables = _differing(own, read), {table.box: table for table in own.tables}
+
+    def weighed(table: TableStructure) -> TableStructure:
+        cells, before = sheet.cells_in(table.box), own_tables.get(table.box)
+        findings, differing = [Finding(Code.ASSISTED, (), (assistant,)), *table.findings], cells[differs[cells]]
+        confidence = min(table.confidence, AGREED_CONFIDENCE)
+        if before and not len(differing):
+            return (
+                before if before.confidence >= confidence else replace(table, confidence=confidence, findings=findings)
+            )
+        if not is_direct:
+            return replace(table, confidence=confidence, findings=findings)
+        where = sheet.box_around(differing) if before else table.box
+        findings[0] = Finding(Code.ASSISTANT_DISAGREES, (where,), (assistant,))
+        return replace(table, confidence=min(confidence, DISPUTED_CONFIDENCE), findings=findings)
+
+    dropped = tuple(box for box in own.boxes if is_direct and not any(overlap(box, each) for each in read.boxes))
+    of_cells = np.where(read.roles == own.roles, np.maximum(own.confidence, AGREED_CONFIDENCE), DISPUTED_CONFIDENCE)
+    of_cells = np.where(people.roles == UNLABELLED, np.minimum(of_cells, _MOST_OF_A_CELL), own.confidence)
+    return replace(
+        read,
+        confidence=np.where(said.roles != UNLABELLED, of_cells, read.confidence).astype(np.float32),
+        tables=list(map(weighed, read.tables)),
+        findings=[*read.findings, *[Finding(Code.ASSISTANT_DISAGREES, dropped, (assistant,))] * bool(dropped)],
+        is_labelled=own.is_labelled,
+        taught_by=own.taught_by,
+        assistant=assistant,
+    )
+
+
+def _with_finding(structure: Structure, finding: Finding) -> Structure:
+    """Give a finding to the least certain table, or to the sheet if it has none."""
+    if not structure.tables:
+        return replace(structure, findings=[*structure.findings, finding])
+    least = min(structure.tables, key=lambda table: table.confidence)
+    tables = [replace(each, findings=[*each.findings, finding]) if each is least else each for each in structure.tables]
+    return replace(structure, tables=tables)
