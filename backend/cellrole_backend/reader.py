@@ -56,7 +56,7 @@ class Reader:
                     "%s: the table %s gives way to a later one that overlaps it", each.file, ", ".join(replaced)
                 )
         answered = SourceSheets(sources, encoding).paired(read_answers(labels))
-        return replace(cls.taught_by(model, sheets), second=Teaching(model, answered).reader)
+        return replace(cls.taught_by(model, sheets), second=Teaching(model, answered).trained_reader())
 
     @classmethod
     def taught_by(cls, model: Model, sheets: Sequence[LabelledSheet]) -> Self:
@@ -85,7 +85,7 @@ class Reader:
             read_with=lambda second: replace(self, second=second).read,
             save=lambda answer: save_answers(saved_in, [answer]),
         )
-        return replace(self, second=teaching.reader)
+        return replace(self, second=teaching.trained_reader())
 
     def read(self, file: str, sha256: str, sheet: Sheet) -> Structure:
         """Find one sheet's roles and tables. Its file's name and hash tell whether it has labels."""

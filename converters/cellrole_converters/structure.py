@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from cellrole_converters.findings import Finding
 from cellrole_converters.ranges import Box
-from cellrole_converters.roles import CellRoles, RoleSet
+from cellrole_converters.roles import TITLE, CellRoles, RoleSet
 from cellrole_converters.sheet import Coordinates, Indices, Sheet
 
 NO_CELL = -1
@@ -118,6 +118,17 @@ class Structure:
     def boxes(self) -> list[Box]:
         """The box of each table, in the order of `tables`."""
         return [table.box for table in self.tables]
+
+
+def differing_cells(first: Structure, second: Structure) -> NDArray[np.bool_]:
+    """Mark where two readings of a sheet differ. Titles, notes and other cells may pass for one another."""
+    bases = (np.minimum(each.role_set.to_base(each.roles), TITLE) for each in (first, second))
+    return np.asarray(np.not_equal(*bases))
+
+
+def same_tables(first: Structure, second: Structure) -> bool:
+    """Tell whether two readings of a sheet give the same tables."""
+    return first.boxes == second.boxes and not differing_cells(first, second).any()
 
 
 def boxes_around(sheet: Sheet, lines: Iterable[Indices]) -> tuple[Box, ...]:

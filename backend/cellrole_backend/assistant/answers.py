@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import Self
 
 from cellrole_converters.corpus import Input, file_of
 from cellrole_converters.errors import CellroleError
@@ -30,7 +32,8 @@ from cellrole_converters.sheet import Sheet
 from cellrole_converters.writers.csv import safe_lines
 
 ASSISTANTS = "assistants"  # in the record of a run: the language models whose answers it followed
-_SHEET_COLUMNS = ("file", "sheet", "model", "sha256", "sheet_hash", "fault")
+AGENT = "mcp"  # in place of a language model's name, for labels that were given through the MCP server
+FIELDS = ("file", "sheet", "model", "sha256", "sheet_hash", "asked_at", "fault")
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,21 @@ class Answer:
     model: str  # the language model's name
     sha256: str
     sheet_hash: str  # empty in an export's labels.csv
+    asked_at: str = ""  # in ISO 8601 and UTC, so that it sorts
     fault: str = ""  # as the end of "not used, since"
     labels: Labels = NO_LABELS
     has_arrived: bool = True  # if not, it is not saved, and the next run asks again
+
+    @classmethod
+    def of(cls, fields: Iterable[str], labels: Labels) -> Self:
+        """Make a saved answer from a text for each of FIELDS."""
+        file, sheet, model, sha256, cells, asked_at, fault = fields
+        return cls(file, sheet, model or ASSISTANT, sha256, cells, asked_at, fault, labels)
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """A text for each of FIELDS."""
+        return tuple(getattr(self, name) for name in FIELDS)
 
 
 def read_answers(path: File) -> list[Answer]:
@@ -52,17 +67,14 @@ def read_answers(path: File) -> list[Answer]:
     ranges = defaultdict[tuple[str, ...], list[LabelledRange]](list)
     for number, row in enumerate(read_rows(path, COLUMNS), 2):
         if row.get("source") == ASSISTANT:
-            listed, label = ranges[tuple(row.get(name, "") for name in _SHEET_COLUMNS)], row.get("base") or row["label"]
+            listed, label = ranges[tuple(row.get(name, "") for name in FIELDS)], row.get("base") or row["label"]
             try:
                 if label and label not in (TABLE, *DEFAULT_NAMES):
                     raise CellroleError(f"an assistant has no label {label!r}")
                 listed += [LabelledRange(Box.from_a1(row["range"]), label)] if label else []
             except CellroleError as error:
                 raise CellroleError(f"{name_of(path)}, row {number}: {error}") from None
-    return [
-        Answer(file, sheet, model or ASSISTANT, sha256, cells, fault, Labels.of(rows))
-        for (file, sheet, model, sha256, cells, fault), rows in ranges.items()
-    ]
+    return [Answer.of(fields, Labels.of(rows)) for fields, rows in ranges.items()]
 
 
 def saved_answers(path: Path, models: Collection[str] | None = None) -> list[Answer]:
@@ -75,17 +87,22 @@ def followed_answers(folder: Path, record: RunRecord) -> list[Answer]:
     return saved_answers(folder / ANSWERS_FILE, record.options[ASSISTANTS]) if ASSISTANTS in record.options else []
 
 
+def now() -> str:
+    """Give the time as an answer holds it."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
 def save_answers(path: Path, answers: Iterable[Answer]) -> None:
     """Add answers to a list, each in place of any earlier one by the same model about the same cells."""
     every = {(each.sheet_hash, each.model): each for each in (*saved_answers(path), *answers) if each.has_arrived}
     rows = (
-        (each.file, each.sheet, a1, label, ASSISTANT, each.model, each.sha256, each.sheet_hash, each.fault)
+        (each.file, each.sheet, a1, label, ASSISTANT, *each.fields[2:])
         for each in every.values()
         for a1, label in [(box.a1, label) for box, label in each.labels.rows] or [("", "")]
     )
     if every:
         with staged_file(path) as staged:
-            staged.write_bytes(safe_lines([(*COLUMNS, "source", *_SHEET_COLUMNS[2:]), *rows]))
+            staged.write_bytes(safe_lines([(*COLUMNS, "source", *FIELDS[2:]), *rows]))
 
 
 class SourceSheets:

@@ -6,8 +6,8 @@ from concurrent.futures import wait
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
-from cellrole_backend.assistant.answers import Answer
-from cellrole_backend.assistant.checking import checked
+from cellrole_backend.assistant.answers import Answer, now
+from cellrole_backend.assistant.checking import CARELESS, checked
 from cellrole_backend.assistant.client import Client
 from cellrole_backend.assistant.label_text import parse_labels
 from cellrole_backend.assistant.reading import SecondReader
@@ -30,6 +30,8 @@ from cellrole_converters.wording import counted, place_name
 
 Read: TypeAlias = Callable[[str, str, Sheet], Structure]  # called with the file's name, its hash and the sheet
 
+DISTRUSTED = f"The assistant is not followed or asked again, since {CARELESS}. Try a stronger model."
+
 log = logging.getLogger(__name__)
 
 
@@ -38,7 +40,7 @@ class Question:
 
     def __init__(self, client: Client, file: str, sha256: str, sheet: Sheet) -> None:
         self.sheet, self._text, self._client = sheet, sheet_text(sheet), client
-        self._about = Answer(file, sheet.name, client.model, sha256, sheet_hash(sheet))
+        self._about = Answer(file, sheet.name, client.model, sha256, sheet_hash(sheet), now())
         self.reply = client.ask(self._text.text)
 
     def answer(self, model: Model) -> Answer:
@@ -101,25 +103,35 @@ def consult(
     distinct: dict[str, Doubt] = {}
     for doubt in filter(None, doubts):
         distinct.setdefault(doubt.sheet_hash, doubt)
-    known = settled = left = 0
+    waiting = []
     for doubt in _in_order(list(distinct.values())):
-        if (answer := teaching.reader.answers.get(doubt.sheet_hash)) and answer.model == client.model:
-            known += 1
-            if answer.labels and doubt.sheet_hash not in teaching.studied:  # its file has a new name
-                teaching.add(answer, load(doubt))
-        elif not client.may_ask:
-            left += 1
-        elif sheet := load(doubt):
-            if not outlook_of(sheet, read_with(teaching.reader)(doubt.file, doubt.sha256, sheet)).is_in_doubt:
-                settled += 1
-                continue
-            save(answer := Question(client, doubt.file, doubt.sha256, sheet).answer(teaching.model))
-            teaching.add(answer, sheet)
+        if not (answer := teaching.reader.answers.get(doubt.sheet_hash)) or answer.model != client.model:
+            waiting.append(doubt)
+        elif answer.labels and doubt.sheet_hash not in teaching.overturned:  # its file has a new name
+            teaching.add(answer, load(doubt))
+    known, left = len(distinct) - len(waiting), 0
+    while True:
+        settled, calls = [], client.calls
+        for doubt in waiting:
+            if not client.may_ask or client.model in teaching.distrusted:
+                left += 1
+            elif sheet := load(doubt):
+                structure = read_with(teaching.trained_reader())(doubt.file, doubt.sha256, sheet)
+                if outlook_of(sheet, structure).is_in_doubt:
+                    save(answer := Question(client, doubt.file, doubt.sha256, sheet).answer(teaching.model))
+                    teaching.add(answer, sheet)
+                else:
+                    settled.append(doubt)
+        if client.calls == calls or not client.may_ask:
+            break
+        waiting = settled  # a later answer may have undone what an earlier one had settled
     log.info("Asked the assistant about %s.", client.cost)
     if known:
         log.info("Answered before, and so not asked about again: %s.", counted(known, "sheet"))
     if settled:
-        log.info("Settled with no call, by answers about the same layout: %s.", counted(settled, "sheet"))
-    if left or client.stopped_by:
+        log.info("Settled with no call, by its answers about like sheets: %s.", counted(len(settled), "sheet"))
+    if client.model in teaching.distrusted:
+        log.warning("%s", DISTRUSTED)
+    elif left or client.stopped_by:
         cause = client.stopped_by or "the limit of calls was reached"
         log.warning("Stopped asking, since %s. Left for the next run: %s.", cause, counted(left, "sheet"))

@@ -1,6 +1,6 @@
 """A sheet's reading once an assistant has had its say. People outrank the assistant, and both outrank the model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,23 +9,25 @@ from numpy.typing import NDArray
 
 from cellrole_backend.assistant.answers import Answer
 from cellrole_backend.assistant.checking import unmarked_sums
+from cellrole_backend.assistant.training import Trained
 from cellrole_backend.learning.model import Model
 from cellrole_backend.learning.starter import scorer_of
 from cellrole_backend.structure import versions
 from cellrole_backend.structure.clues import ModelReading
 from cellrole_backend.structure.confidence import with_confidence
-from cellrole_backend.structure.grid import Mask
 from cellrole_backend.structure.reading import carried_to, read_alone, read_structure, with_labels
 from cellrole_backend.templates.carrying import carry, find_matches
+from cellrole_backend.templates.kinship import relatives
 from cellrole_backend.templates.library import NO_TEMPLATES, Library
+from cellrole_backend.templates.template import Template
 from cellrole_converters.corpus import LabelledSheet
-from cellrole_converters.findings import Code, Finding
+from cellrole_converters.findings import LEAST_TRUSTED, Code, Finding
 from cellrole_converters.identity import sheet_hash
 from cellrole_converters.labels import NO_LABELS, Labels
 from cellrole_converters.ranges import Box, overlap
-from cellrole_converters.roles import TITLE, UNLABELLED, CellRoles
+from cellrole_converters.roles import UNLABELLED, CellRoles
 from cellrole_converters.sheet import Sheet
-from cellrole_converters.structure import Structure, TableStructure
+from cellrole_converters.structure import Structure, TableStructure, differing_cells
 
 # Caps on the confidence of a table that rests on an assistant's labels.
 AGREED_CONFIDENCE = 0.9  # the model reads it the same way, or so did the assistant in two sheets of its layout
@@ -42,55 +44,73 @@ class _Said(NamedTuple):
 
 @dataclass(frozen=True)
 class SecondReader:
-    """An assistant's answers, and the templates of those that may teach. It can be sent to a worker process."""
+    """An assistant's answers, and what they have taught. It can be sent to a worker process."""
 
     answers: Mapping[str, Answer] = field(default_factory=dict)  # by `sheet_hash`
     templates: Library = NO_TEMPLATES
-    model_of: Mapping[str, str] = field(default_factory=dict)  # the assistant's name, by the name of a template
+    trained: Trained | None = None
+
+    @property
+    def basis(self) -> object:
+        """All that its readings depend on, in a form that prints the same in each run."""
+        teachers = self.templates.templates, self.trained.templates if self.trained else ()
+        answers = sorted((cells, each.model, each.fault, each.labels.rows) for cells, each in self.answers.items())
+        return answers, [[(template.sheet_hash, template.name) for template in each] for each in teachers]
 
     def sources(self, cells: str, words: NDArray[np.int32]) -> list[object]:
         """Give all that can bear on the sheet with this hash and these words."""
         templates = self.templates.candidates(words, cells) if self.templates else ()
-        return [self.answers.get(cells), *(template.slots for template in templates)]
+        return [self.answers.get(cells), self.trained, *(template.slots for template in templates)]
 
     def read_unlabelled(self, model: Model, sheet: Sheet, old: LabelledSheet | None) -> Structure:
         """Read a sheet that nobody has labelled. What people said of an `old` version of it leaves no say to others."""
         return versions.read_unlabelled(model, sheet, old) if old else self.read(model, sheet)
 
-    def read(self, model: Model, sheet: Sheet, labels: Labels = NO_LABELS) -> Structure:
+    def read(
+        self, model: Model, sheet: Sheet, labels: Labels = NO_LABELS, alone: ModelReading | None = None
+    ) -> Structure:
         """Do as `read_structure`, with the assistant's labels wherever people have given none."""
-        if not (self.answers or self.templates) or labels.no_table or not len(sheet):
-            return read_structure(model, sheet, labels)
-        alone, cells = read_alone(model, sheet), sheet_hash(sheet)
+        if not self.answers or labels.no_table or not len(sheet):
+            return read_structure(model, sheet, labels, alone)
+        alone, cells = alone or read_alone(model, sheet), sheet_hash(sheet)
         own, answer = read_structure(model, sheet, labels, alone), self.answers.get(cells)
-        matches = find_matches(self.templates, sheet, cells, is_labelled=True) if self.templates else []
-        if not (answer or matches):
-            return own
         people = _Said(labels.roles(sheet, model.role_set), list(labels.boxes))
-        if carried := carried_to(model, alone, people.roles, labels):
-            people = _Said(carried.roles, people.boxes or carried.boxes)
-        if (people.roles != UNLABELLED).all():
-            return own
         if answer and answer.labels:
-            return _as_answered(model, alone, own, people, answer)
-        if matches:
-            taught = carry(matches, sheet, model.role_set, *people, alone.structure)
-            if taught.taught_by and not taught.is_disputed.any():
-                said = _Said(taught.roles, people.boxes or taught.boxes)
-                read = _assisted(model, alone, own, people, said, self.model_of[taught.taught_by[0]], is_direct=False)
-                if unmarked_sums(read) <= unmarked_sums(own):
-                    own = replace(read, taught_by="; ".join(filter(None, [own.taught_by, *taught.taught_by])))
-        return _with_finding(own, Finding(Code.ASSISTANT_FAILED, (), (answer.model, answer.fault))) if answer else own
+            people = _with_carried(model, alone, people, labels)
+            return own if (people.roles != UNLABELLED).all() else _as_answered(model, alone, own, people, answer)
+        best = own
+        for said, teachers in () if labels or own.taught_by else self._taught(model, sheet, own, cells):
+            assistant = self.answers[teachers[0].sheet_hash].model
+            read = _assisted(model, alone, own, people, said, assistant, is_direct=False)
+            if unmarked_sums(read) <= unmarked_sums(own):
+                best = replace(read, taught_by="; ".join(template.name for template in teachers))
+                if not _is_in_doubt(best):
+                    break
+        if answer and answer.fault:
+            return _with_finding(best, Finding(Code.ASSISTANT_FAILED, (), (answer.model, answer.fault)))
+        return best
+
+    def _taught(self, model: Model, sheet: Sheet, own: Structure, cells: str) -> Iterator[tuple[_Said, list[Template]]]:
+        """Yield what the answers about other sheets say of this one: by their templates, and then by training."""
+        if matches := find_matches(self.templates, sheet, cells, is_labelled=True) if self.templates else []:
+            carried = carry(matches, sheet, model.role_set, NO_LABELS.roles(sheet, model.role_set), (), own)
+            if carried.taught_by and not carried.is_disputed.any():
+                matched = (found.template for equals in matches for found in equals)
+                yield _Said(carried.roles, carried.boxes), [each for each in matched if each.name in carried.taught_by]
+        if self.trained and _is_in_doubt(own) and (related := relatives(self.trained.templates, sheet)):
+            read = read_structure(self.trained.model, sheet)
+            if read.tables and not _is_in_doubt(read):
+                yield _Said(read.roles, read.boxes), related[:1]
 
 
-def same_tables(first: Structure, second: Structure) -> bool:
-    """Tell whether two readings give the same tables. Titles, notes and other cells may pass for one another."""
-    return first.boxes == second.boxes and not _differing(first, second).any()
+def _is_in_doubt(structure: Structure) -> bool:
+    return any(table.confidence < LEAST_TRUSTED for table in structure.tables)
 
 
-def _differing(first: Structure, second: Structure) -> Mask:
-    bases = (np.minimum(each.role_set.to_base(each.roles), TITLE) for each in (first, second))
-    return np.not_equal(*bases)
+def _with_carried(model: Model, alone: ModelReading, own: _Said, labels: Labels) -> _Said:
+    """Add what people have said of other sheets of the layout."""
+    carried = carried_to(model, alone, own.roles, labels)
+    return _Said(carried.roles, own.boxes or carried.boxes) if carried else own
 
 
 def _as_answered(model: Model, alone: ModelReading, own: Structure, people: _Said, answer: Answer) -> Structure:
@@ -116,7 +136,7 @@ def _assisted(
 ) -> Structure:
     """Read the sheet within what was `said`, and take from it the certainty that only people's labels have."""
     sheet, read = alone.sheet, with_confidence(scorer_of(model), with_labels(model, alone, *said))
-    differs, own_tables = _differing(own, read), {table.box: table for table in own.tables}
+    differs, own_tables = differing_cells(own, read), {table.box: table for table in own.tables}
 
     def weighed(table: TableStructure) -> TableStructure:
         cells, before = sheet.cells_in(table.box), own_tables.get(table.box)

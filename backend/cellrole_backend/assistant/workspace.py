@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cellrole.data_sets import DataSet, data_set
 from cellrole.results import SheetResult
-from cellrole_backend.assistant.answers import Answer, SourceSheets, save_answers, saved_answers
+from cellrole_backend.assistant.answers import AGENT, Answer, SourceSheets, now, save_answers, saved_answers
 from cellrole_backend.assistant.teaching import Teaching
 from cellrole_backend.learning.starter import load_model
 from cellrole_backend.reader import Reader
@@ -27,7 +27,6 @@ from cellrole_converters.structure import Structure
 from cellrole_converters.tables.table import UNSAID
 
 OUTPUT = "cellrole-output"
-AGENT = "mcp"  # in place of a language model's name
 _FILES_KEPT = 200
 
 
@@ -84,7 +83,7 @@ class Workspace:
         sheet, sha256 = result._sheet, file_hash(self.sources(result.file)[0].path)
         if empty := [box.a1 for box, _ in labels.rows if not len(sheet.cells_in(box))]:
             raise CellroleError(f"{empty[0]} has no filled cell, so nothing was labelled")
-        answer = Answer(result.file, sheet.name, AGENT, sha256, sheet_hash(sheet), labels=labels)
+        answer = Answer(result.file, sheet.name, AGENT, sha256, sheet_hash(sheet), now(), labels=labels)
         save_answers(self._own(ANSWERS_FILE), [answer])
         self._teaching.add(answer, sheet)
         self._results.cache_clear()
@@ -124,7 +123,7 @@ class Workspace:
         return path
 
     def _read(self, source: Source, _version: tuple[int, ...]) -> list[SheetResult]:
-        book, reader = read_workbook(source.path), replace(self._reader, second=self._teaching.reader)
+        book, reader = read_workbook(source.path), replace(self._reader, second=self._teaching.trained_reader())
         return [
             SheetResult.of(source.name, book.sha256, sheet, reader.read(source.name, book.sha256, sheet), UNSAID)
             for sheet in book.sheets

@@ -129,12 +129,11 @@ def extract(
     with staged_folder(output, inputs, command="extract", names=always_written(options, output)) as staged:
         if client:
             reader = reader.assisted(client, output / ANSWERS_FILE, SourceSheets(files.sources, encoding), files.survey)
-        if answers := sorted(reader.second.answers.values(), key=lambda answer: answer.sheet_hash):
+        if answers := reader.second.answers.values():
             save_answers(output / ANSWERS_FILE, answers)  # also those of --labels, for `up --from` and `export`
             given[ASSISTANTS] = sorted({answer.model for answer in answers})
-        taught = answers, [template.sheet_hash for template in reader.second.templates.templates]
         hashes = [file_hash(path) if path else "" for path in (model, labels)]
-        files.keep_results(output, staged, (of_sheets, hashes, sorted(reader.labels), taught))
+        files.keep_results(output, staged, (of_sheets, hashes, sorted(reader.labels), reader.second.basis))
         with TableWriter(staged, options, by_name, earlier_data_sets(output) if options.combine else None) as writer:
             for sheet in files.map_sheets(partial(_render, reader, of_sheets), "Extracting"):
                 writer.add(sheet)

@@ -16,6 +16,12 @@ _TELLING_WORDS, _TELLING_SHARE = 6, 0.05  # of a template's titles, names, notes
 _FEWEST_NAMES, _NAME_SHARE = 3, 0.7  # of its header alone
 
 
+def are_related(first: Template, second: Template) -> bool:
+    """Tell whether two labelled sheets have enough of their words in common."""
+    words = [set(each.words["word"].tolist()) for each in (first, second)]
+    return len(words[0] & words[1]) >= max(_TELLING_WORDS, _TELLING_SHARE * min(map(len, words)))
+
+
 def relatives(templates: Sequence[Template], sheet: Sheet) -> list[Template]:
     """Give the templates of the related sheets, those with the most words in common first."""
     marks = SheetMarks.of(sheet)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from cellrole_backend.assistant.answers import Answer
+from cellrole_backend.assistant.answers import FIELDS, Answer
 from cellrole_backend.assistant.label_text import label_text, parse_labels
 from cellrole_backend.studio.api.records import Stamp
 from cellrole_backend.studio.api.tasks import ProjectTasks
@@ -13,19 +13,17 @@ from cellrole_converters.identity import sheet_hash
 from cellrole_converters.labels import ASSISTANT, NO_LABELS
 from cellrole_converters.sheet import Sheet
 
-_FIELDS = ("file", "sheet", "model", "sha256", "sheet_hash", "fault")
-
 
 def meta_of(answer: Answer) -> dict[str, Any]:
     """Give the part of a task's meta that holds an answer."""
-    return {ASSISTANT: {name: getattr(answer, name) for name in _FIELDS} | {"labels": label_text(answer.labels)}}
+    return {ASSISTANT: dict(zip(FIELDS, answer.fields, strict=True), labels=label_text(answer.labels))}
 
 
 def answer_in(meta: Mapping[str, Any]) -> Answer | None:
     """Undo `meta_of`. Give None if the task has no answer, or a damaged one."""
     with suppress(LookupError, TypeError, CellroleError):
-        file, sheet, model, sha256, cells, fault, text = (str(meta[ASSISTANT][name]) for name in (*_FIELDS, "labels"))
-        return Answer(file, sheet, model, sha256, cells, fault, parse_labels(text) if text else NO_LABELS)
+        *fields, text = (str(meta[ASSISTANT][name]) for name in (*FIELDS, "labels"))
+        return Answer.of(fields, parse_labels(text) if text else NO_LABELS)
     return None
 
 

@@ -101,7 +101,7 @@ class Export:
             consult(client, teaching, doubts(), load, read_with, save)
         if teaching.reader.answers:
             save_answers(saved_in, teaching.reader.answers.values())
-        self.exporter = replace(exporter, second=teaching.reader)
+        self.exporter = replace(exporter, second=teaching.trained_reader())
 
     def write_peoples_labels(self, output: Path, inputs: Iterable[Path], after: str = "") -> bool:
         """Replace `labels.csv` alone, and tell whether an earlier output's other files are still beside it."""

@@ -4,7 +4,7 @@ import logging
 import time
 
 from cellrole_backend.assistant.client import Client
-from cellrole_backend.assistant.consulting import Question
+from cellrole_backend.assistant.consulting import DISTRUSTED, Question
 from cellrole_backend.structure.survey import outlook_of
 from cellrole_backend.studio.annotations.assisted import answer_in, meta_of
 from cellrole_backend.studio.api.tasks import unless_deleted
@@ -33,7 +33,9 @@ class Asking:
         if self._client.stopped_by and time.monotonic() > self._answered_at + PAUSE_SECONDS:
             self._client.resume()
             self._passed_over.clear()
-        if not (found := bool(self._open or (self._client.may_ask and self._risks()))):
+        may_ask = self._client.may_ask and self._client.model not in self._pool.teaching.distrusted
+        may_ask &= not self._pool.answer_training.has_work  # which may settle the next sheet
+        if not (found := bool(self._open or (may_ask and self._risks()))):
             self.due = time.monotonic() + _SEEK_EVERY
         return found
 
@@ -72,7 +74,9 @@ class Asking:
             with unless_deleted():
                 self._pool.tasks.update_meta(key, meta_of(answer))
             self._pool.fetch({key})
-        if client.stopped_by:
+        if client.model in self._pool.teaching.distrusted:
+            log.warning("%s", DISTRUSTED)
+        elif client.stopped_by:
             log.warning("Not asking the assistant for now, since %s.", client.stopped_by)
         elif not client.may_ask:
             log.warning("Stopped asking the assistant, since the limit of calls was reached.")

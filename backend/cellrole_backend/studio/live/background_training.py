@@ -6,10 +6,12 @@ import pickle
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from types import MappingProxyType
 from typing import Any
 
+from cellrole_backend.assistant.teaching import Teaching
+from cellrole_backend.assistant.training import Correction, Trained, trained_on_borne_out
 from cellrole_backend.learning.model import Model
 from cellrole_backend.structure.teaching import Teacher
 from cellrole_backend.studio.projects.recipe import Recipe
@@ -43,6 +45,41 @@ class _Training:
 
     def __call__(self, sheets: Any) -> Model:
         return self._teacher.trained(sheets)
+
+
+def _train_on_answers(first: Model, corrections: Any) -> Trained | None:
+    yield_to_annotators()
+    return trained_on_borne_out(first, corrections)
+
+
+class AnswerTraining:
+    """Keeps what an assistant's answers teach in step with them. Its worker starts only when there is work."""
+
+    def __init__(self, teaching: Teaching) -> None:
+        self._teaching, self._thread = teaching, ThreadPoolExecutor(1)
+        self._process = WorkerPool.for_work(partial(_train_on_answers, teaching.model))
+        self._sent: tuple[list[Correction], Future[bytes]] | None = None
+
+    @property
+    def has_work(self) -> bool:
+        """Whether the weights are behind the answers."""
+        return self._sent is not None or self._teaching.training_due() is not None
+
+    def advance(self) -> bool:
+        """Begin a training that is due, or take its result. Tell whether one was taken."""
+        if self._sent and self._sent[1].done():
+            (corrections, reply), self._sent = self._sent, None
+            outcome = None if reply.exception() else pickle.loads(reply.result())
+            self._teaching.take_trained(corrections, None if isinstance(outcome, Failure) else outcome)
+            return True
+        if not self._sent and (due := self._teaching.training_due()) is not None:
+            self._sent = due, self._thread.submit(self._process.run, due)
+        return False
+
+    def close(self) -> None:
+        """End the worker, also in the middle of a training."""
+        self._process.close()
+        self._thread.shutdown(cancel_futures=True)
 
 
 class BackgroundTraining:

@@ -20,7 +20,7 @@ from cellrole_backend.studio.annotations.labelling import Labelling
 from cellrole_backend.studio.annotations.trials import Outcome
 from cellrole_backend.studio.api.records import Stamp, TaskRecord
 from cellrole_backend.studio.api.tasks import ProjectTasks
-from cellrole_backend.studio.live.background_training import BackgroundTraining
+from cellrole_backend.studio.live.background_training import AnswerTraining, BackgroundTraining
 from cellrole_backend.studio.live.cache import DigestCache
 from cellrole_backend.studio.live.digesting import DigestWorkers, digest_of
 from cellrole_backend.studio.live.mending import Mender, without_empty_annotations
@@ -55,6 +55,7 @@ class Pool:
         self._training = BackgroundTraining(role_set, recipe, self.cycle.starter)
         self.model = self._training.model(self.cycle.model)  # which gives the pre-labels
         self.teaching = Teaching(self._training.first)  # an assistant's answers
+        self.answer_training = AnswerTraining(self.teaching)
         self.survey = Survey(lambda *sheet: self.teaching.reader.sources(*sheet))
         self.stamps: dict[int, Stamp] = {}
         self.outcomes: dict[int, Outcome] = {}  # of every readable task with an annotation or a skip
@@ -107,7 +108,7 @@ class Pool:
     @property
     def is_training(self) -> bool:
         """Whether the model's weights have yet to catch up with the labels."""
-        return self._training.has_work
+        return self._training.has_work or self.answer_training.has_work
 
     def retrain(self) -> None:
         """Fit the committee to all lessons, and give the model the latest templates."""
@@ -116,7 +117,7 @@ class Pool:
 
     def advance_training(self) -> None:
         """Keep the training of the whole model going, and take its weights when it is done."""
-        if self._training.advance():
+        if self._training.advance() | self.answer_training.advance():
             self.model = self._training.model(self.cycle.model)
 
     def model_after(self, submitted: Collection[int]) -> Model:
@@ -179,6 +180,7 @@ class Pool:
         """End the worker processes, if there are any."""
         self._end_digesting()
         self._training.close()
+        self.answer_training.close()
 
     def _end_digesting(self) -> None:
         if self._workers:

@@ -220,7 +220,7 @@ def _outlooks(snapshot: Snapshot) -> dict[int, Outlook]:
     if not (sample := in_random_order(unlabelled)[:SAMPLE_SIZE]):
         return {}
     starter = snapshot.recipe.starter()
-    model, read = snapshot.trained_model(starter), snapshot.teaching(starter).reader.read_unlabelled
+    model, read = snapshot.trained_model(starter), snapshot.teaching(starter).trained_reader().read_unlabelled
     return {
         record.id: outlook_of(task.sheet, read(model, task.sheet, snapshot.earlier_version(record.meta)))
         for record, task in snapshot.tasks.opened(sample)

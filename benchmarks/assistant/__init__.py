@@ -1,0 +1,1 @@
+"""What an assistant adds, with its answers replayed."""
