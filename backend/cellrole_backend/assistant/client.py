@@ -90,7 +90,7 @@ class Client:
         try:
             reply = asyncio.run(asyncio.wait_for(self._call(sheet_text), self._seconds))
         except TimeoutError:
-            reply = Reply(fault=f"it did not come within {self._seconds:g} seconds", has_arrived=False)
+            reply = Reply(fault=f"nothing came within {self._seconds:g} seconds", has_arrived=False)
         except openai.APIConnectionError:
             reply = Reply(fault="the server could not be reached", has_arrived=False)
         except openai.APIStatusError as error:

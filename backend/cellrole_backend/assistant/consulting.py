@@ -120,6 +120,7 @@ def consult(
                 if outlook_of(sheet, structure).is_in_doubt:
                     save(answer := Question(client, doubt.file, doubt.sha256, sheet).answer(teaching.model))
                     teaching.add(answer, sheet)
+                    left += not answer.has_arrived
                 else:
                     settled.append(doubt)
         if client.calls == calls or not client.may_ask:
@@ -134,4 +135,5 @@ def consult(
         log.warning("%s", DISTRUSTED)
     elif left or client.stopped_by:
         cause = client.stopped_by or "the limit of calls was reached"
-        log.warning("Stopped asking, since %s. Left for the next run: %s.", cause, counted(left, "sheet"))
+        stop = "" if client.may_ask else f"Stopped asking, since {cause}. "
+        log.warning("%sLeft for the next run: %s.", stop, counted(left, "sheet"))

@@ -53,12 +53,12 @@ B19:F19,derived
 B21,note"""
 
 MOST_LABELS = 2_000
-_LINE = re.compile(r"[\s`*-]*([A-Z]+\d+(?::[A-Z]+\d+)?)\s*[,;:\s]\s*(.*?)[\s`*.]*", re.IGNORECASE)
+_LINE = re.compile(r"[\s`*-]*([A-Z]+\d+(?::[A-Z]+\d+)?)\s*[,;:\s]\s*(\w+(?:[ -]\w+)?)[\s`*.]*", re.IGNORECASE)
 _LONGEST_LINE = 80
 
 
 def parse_labels(text: str) -> Labels:
-    """Read the lines that begin with a range, and pass over any other talk. No error quotes the text."""
+    """Read the lines that hold a range and a label, and pass over any other talk. No error quotes the text."""
     rows = []
     for number, line in enumerate(text.splitlines(), 1):
         if len(line) <= _LONGEST_LINE and (match := _LINE.fullmatch(line)):

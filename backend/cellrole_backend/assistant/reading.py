@@ -137,15 +137,17 @@ def _assisted(
     """Read the sheet within what was `said`, and take from it the certainty that only people's labels have."""
     sheet, read = alone.sheet, with_confidence(scorer_of(model), with_labels(model, alone, *said))
     differs, own_tables = differing_cells(own, read), {table.box: table for table in own.tables}
+    is_said = (said.roles != UNLABELLED) & (people.roles == UNLABELLED)
 
     def weighed(table: TableStructure) -> TableStructure:
         cells, before = sheet.cells_in(table.box), own_tables.get(table.box)
         findings, differing = [Finding(Code.ASSISTED, (), (assistant,)), *table.findings], cells[differs[cells]]
         confidence = min(table.confidence, AGREED_CONFIDENCE)
         if before and not len(differing):
-            return (
-                before if before.confidence >= confidence else replace(table, confidence=confidence, findings=findings)
-            )
+            is_vouched_for = table.box in said.boxes or is_said[cells].any()
+            if before.confidence >= confidence or not is_vouched_for:
+                return before
+            return replace(table, confidence=confidence, findings=findings)
         if not is_direct:
             return replace(table, confidence=confidence, findings=findings)
         where = sheet.box_around(differing) if before else table.box

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from cellrole_backend.assistant.answers import AGENT, Answer
 from cellrole_backend.assistant.checking import CARELESS, is_careless, share_overturned
 from cellrole_backend.assistant.reading import SecondReader
@@ -22,6 +24,7 @@ from cellrole_backend.templates.marks import SheetMarks
 from cellrole_backend.templates.template import Template
 from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.labels import NO_LABELS, Labels
+from cellrole_converters.roles import DEFAULT_ROLES, UNLABELLED
 from cellrole_converters.sheet import Sheet
 from cellrole_converters.structure import same_tables
 
@@ -50,6 +53,10 @@ class Teaching:
         """Take an answer in place of any earlier one. It can teach only if its sheet is given."""
         self._take(answer, sheet)
         self._renew_reader()
+
+    def spreads(self, cells: str) -> bool:
+        """Tell whether the answer about this sheet corrects the model in others of its layout too."""
+        return cells in self._corrections and cells in self._teachers
 
     def training_due(self) -> list[Correction] | None:
         """Give the corrections to train on, if the weights are behind them."""
@@ -101,7 +108,9 @@ class Teaching:
         self.overturned[cells] = share_overturned(answered.role_set.to_base(answered.roles), alone)
         agrees = same_tables(alone.structure, answered)
         taught = alone.structure if agrees else answered  # so that nothing spreads from outside the tables either
-        labels = Labels.of_cells(sheet, taught.roles, taught.role_set, taught.boxes)
+        roles = np.where(answer.labels.roles(sheet, DEFAULT_ROLES) == UNLABELLED, UNLABELLED, taught.roles)
+        boxes = [box for box in sheet.shrunk(answer.labels.boxes) if box in taught.boxes]
+        labels = Labels.of_cells(sheet, roles, taught.role_set, boxes)
         labelled = LabelledSheet(answer.file, answer.sha256, sheet, labels)
         for template in self._teacher.templates_of([labelled]):
             if agrees:

@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
+import pandas as pd
+
 from cellrole.data_sets import DataSet, data_set
 from cellrole.results import SheetResult
 from cellrole_backend.assistant.answers import AGENT, Answer, SourceSheets, now, save_answers, saved_answers
@@ -28,6 +30,10 @@ from cellrole_converters.tables.table import UNSAID
 
 OUTPUT = "cellrole-output"
 _FILES_KEPT = 200
+
+
+def _stem(name: str) -> str:
+    return safe_name(name.removesuffix(".csv"))
 
 
 class Workspace:
@@ -87,11 +93,11 @@ class Workspace:
         save_answers(self._own(ANSWERS_FILE), [answer])
         self._teaching.add(answer, sheet)
         self._results.cache_clear()
-        return any(each.is_of(answer.sheet_hash) for each in self._teaching.reader.templates.templates)
+        return self._teaching.spreads(answer.sheet_hash)
 
     def build(self, name: str, pattern: str, plan: Mapping[str, bytes]) -> tuple[DataSet, Path, list[str]]:
         """Write a data set with its checks. Give it, its file, and what to say of the files that gave no table."""
-        tables, gaps, stem = [], [], safe_name(name.removesuffix(".csv"))
+        tables, gaps, stem = [], [], _stem(name)
         for source in self.sources(pattern):
             try:
                 found = [table for result in self.results(source) for table in result.tables]
@@ -103,6 +109,7 @@ class Workspace:
             raise CellroleError(gaps[0])
         with warnings.catch_warnings(action="ignore"):  # the data set has them too
             made = data_set(tables, like=plan.get("like"), schema=plan.get("schema"))
+        made = replace(made, schema=made.schema.replace('name = "like"', f'name = "{stem}"', 1))
         lists = {
             f"tables/{stem}": made.frame,
             "checks": made.checks,
@@ -116,6 +123,13 @@ class Workspace:
                 safe = frame.astype(object).map(lambda value: defuse(value) if isinstance(value, str) else value)
                 safe.rename(columns=defuse).to_csv(staged / f"{path}.csv", index=False)
         return made, self.output / stem / "tables" / f"{stem}.csv", gaps
+
+    def rows_of(self, name: str) -> pd.DataFrame:
+        """Read a data set that `build` has written, with each value as its text."""
+        stem = _stem(name)
+        if not (path := self._own(f"{stem}/tables/{stem}.csv")).is_file():
+            raise CellroleError(f"there is no data set {name!r}; build_data_set makes one")
+        return pd.read_csv(path, dtype=str, keep_default_na=False)
 
     def _own(self, name: str) -> Path:
         if real_path(path := self.output / name) != path:
