@@ -125,6 +125,13 @@ def test_a_persons_labels_outrank_the_answers_and_their_sheets_are_not_sent(assi
     assert not assistant.requests
 
 
+def test_a_small_fix_keeps_what_answers_have_taught_the_sheet(assistant, folder):
+    table = next(each for each in cellrole.extract(folder, assistant="big") if each.taught_by)
+    fix = f"file,sheet,range,label\n{table.file},,A2:D2,derived\n".encode()
+    (fixed,) = (each for each in cellrole.extract(folder, labels=fix, assistant="big") if each.file == table.file)
+    assert (fixed.range, fixed.frame.is_derived[0], len(assistant.requests)) == (table.range, True, 3)
+
+
 def test_saved_answers_train_no_model_as_peoples_labels(assistant, folder, tmp_path):
     cellrole.extract(folder, assistant=cellrole.Assistant("big", answers=tmp_path / "answers.csv"))
     with pytest.raises(cellrole.CellroleError, match="no labelled cells"):

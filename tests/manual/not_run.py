@@ -75,6 +75,8 @@ class Exemption(NamedTuple):
 
 COMMANDS = [
     Exemption(r"(\w+=\S+ )?cellrole (up|serve)\b", "runs until it is stopped; see tests/studio", check_cellrole),
+    Exemption(r"cellrole mcp\b", "runs until it is stopped; see tests/assistant", check_cellrole),
+    Exemption(r"OPENAI_BASE_URL=", "needs a language model's server; see tests/assistant", check_cellrole),
     Exemption(r"cellrole (add|status|export|backup|restore)\b", "needs `up` running; see tests/studio", check_cellrole),
     Exemption(r"cellrole reproduce CORPORA", "needs the corpora, and hours", check_cellrole),
     Exemption(r"python (-m )?benchmarks[./]", "needs the corpora, or measures time", check_python),

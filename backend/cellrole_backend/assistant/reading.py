@@ -74,26 +74,30 @@ class SecondReader:
             return read_structure(model, sheet, labels, alone)
         alone, cells = alone or read_alone(model, sheet), sheet_hash(sheet)
         own, answer = read_structure(model, sheet, labels, alone), self.answers.get(cells)
-        people = _Said(labels.roles(sheet, model.role_set), list(labels.boxes))
+        people, best = _with_carried(model, alone, labels), own
+        if (people.roles != UNLABELLED).all():
+            return own
         if answer and answer.labels:
-            people = _with_carried(model, alone, people, labels)
-            return own if (people.roles != UNLABELLED).all() else _as_answered(model, alone, own, people, answer)
-        best = own
-        for said, teachers in () if labels or own.taught_by else self._taught(model, sheet, own, cells):
+            said = _Said(answer.labels.roles(sheet, model.role_set), sheet.shrunk(answer.labels.boxes))
+            return _assisted(model, alone, own, people, said, answer.model, is_direct=True)
+        for said, teachers in self._taught(model, alone, own, cells):
             assistant = self.answers[teachers[0].sheet_hash].model
             read = _assisted(model, alone, own, people, said, assistant, is_direct=False)
             if unmarked_sums(read) <= unmarked_sums(own):
-                best = replace(read, taught_by="; ".join(template.name for template in teachers))
+                best = replace(read, taught_by="; ".join(filter(None, [own.taught_by, *(t.name for t in teachers)])))
                 if not _is_in_doubt(best):
                     break
         if answer and answer.fault:
             return _with_finding(best, Finding(Code.ASSISTANT_FAILED, (), (answer.model, answer.fault)))
         return best
 
-    def _taught(self, model: Model, sheet: Sheet, own: Structure, cells: str) -> Iterator[tuple[_Said, list[Template]]]:
+    def _taught(
+        self, model: Model, alone: ModelReading, own: Structure, cells: str
+    ) -> Iterator[tuple[_Said, list[Template]]]:
         """Yield what the answers about other sheets say of this one: by their templates, and then by training."""
+        sheet = alone.sheet
         if matches := find_matches(self.templates, sheet, cells, is_labelled=True) if self.templates else []:
-            carried = carry(matches, sheet, model.role_set, NO_LABELS.roles(sheet, model.role_set), (), own)
+            carried = carry(matches, sheet, model.role_set, NO_LABELS.roles(sheet, model.role_set), (), alone.structure)
             if carried.taught_by and not carried.is_disputed.any():
                 matched = (found.template for equals in matches for found in equals)
                 yield _Said(carried.roles, carried.boxes), [each for each in matched if each.name in carried.taught_by]
@@ -107,34 +111,35 @@ def _is_in_doubt(structure: Structure) -> bool:
     return any(table.confidence < LEAST_TRUSTED for table in structure.tables)
 
 
-def _with_carried(model: Model, alone: ModelReading, own: _Said, labels: Labels) -> _Said:
-    """Add what people have said of other sheets of the layout."""
+def _with_carried(model: Model, alone: ModelReading, labels: Labels) -> _Said:
+    """Give what people have said of a sheet, and of other sheets of its layout."""
+    own = _Said(labels.roles(alone.sheet, model.role_set), list(labels.boxes))
     carried = carried_to(model, alone, own.roles, labels)
     return _Said(carried.roles, own.boxes or carried.boxes) if carried else own
 
 
-def _as_answered(model: Model, alone: ModelReading, own: Structure, people: _Said, answer: Answer) -> Structure:
-    sheet, role_set, is_given = alone.sheet, model.role_set, people.roles != UNLABELLED
-    said = answer.labels.roles(sheet, role_set)
+def _beneath(people: _Said, said: _Said, sheet: Sheet, own: Structure) -> _Said:
+    """Complete people's labels by an assistant's. A box of the assistant's goes if theirs bear on it."""
+    role_set, is_given = own.role_set, people.roles != UNLABELLED
     # An assistant knows only the default roles, so a team's own role stays where it has the right base.
-    said = np.where(role_set.to_base(said) == role_set.to_base(own.roles), own.roles, said)
-    is_moved = is_given & (said != UNLABELLED) & (role_set.in_tables[said] != role_set.in_tables[people.roles])
+    roles = np.where(role_set.to_base(said.roles) == role_set.to_base(own.roles), own.roles, said.roles)
+    is_moved = is_given & (roles != UNLABELLED) & (role_set.in_tables[roles] != role_set.in_tables[people.roles])
     boxes = [
         box
-        for box in sheet.shrunk(answer.labels.boxes)
+        for box in said.boxes
         if not (is_moved[sheet.cells_in(box)].any() or any(overlap(box, drawn) for drawn in people.boxes))
     ]
     for drawn in people.boxes:
         cells = sheet.cells_in(drawn)
-        said[cells[~role_set.in_tables[said[cells]] & role_set.in_tables[own.roles[cells]]]] = UNLABELLED
-    both = _Said(np.where(is_given, people.roles, said), [*boxes, *people.boxes])
-    return _assisted(model, alone, own, people, both, answer.model, is_direct=True)
+        roles[cells[~role_set.in_tables[roles[cells]] & role_set.in_tables[own.roles[cells]]]] = UNLABELLED
+    return _Said(np.where(is_given, people.roles, roles), [*boxes, *people.boxes])
 
 
 def _assisted(
     model: Model, alone: ModelReading, own: Structure, people: _Said, said: _Said, assistant: str, is_direct: bool
 ) -> Structure:
-    """Read the sheet within what was `said`, and take from it the certainty that only people's labels have."""
+    """Read the sheet within what people and then an assistant have said. Only people's labels stay certain."""
+    said = _beneath(people, said, alone.sheet, own)
     sheet, read = alone.sheet, with_confidence(scorer_of(model), with_labels(model, alone, *said))
     differs, own_tables = differing_cells(own, read), {table.box: table for table in own.tables}
     is_said = (said.roles != UNLABELLED) & (people.roles == UNLABELLED)

@@ -15,12 +15,13 @@ from cellrole_converters.ranges import Box, overlap
 from cellrole_converters.roles import TABLE, UNLABELLED, CellRoles
 from cellrole_converters.sheet import Indices, Sheet
 from cellrole_converters.structure import Structure
-from cellrole_converters.wording import counted
+from cellrole_converters.wording import MOST_NAMED, counted, some_of
 
 MOST_CHARACTERS = 6_000  # of a page, unless its first line has more
 _MOST_LISTED = 8
 _MOST_COLUMNS = 60
 _LONGEST_NAME, _LONGEST_VALUE, _LONGEST_LINE = 60, 200, 400
+_IF_TOTALS_DIFFER = "A record may have been read as a total, or a total as a record. If not, the file itself is off."
 _SHOWN_ROWS, _MOST_LABELS = 5, 120
 
 
@@ -51,10 +52,11 @@ def sheet_line(result: SheetResult) -> str:
 def table_line(table: Table) -> str:
     """Sum a table up, with its findings."""
     names = [_short(str(name), _LONGEST_NAME) for name in table.columns.index[table.columns.source_column != ""]]
-    totals = int(table.frame.is_derived.sum())
+    totals, summing = int(table.frame.is_derived.sum()), table.columns.source_column[table.columns.is_derived].tolist()
     line = f"  {table.range} {_short(table.title, 2 * _LONGEST_NAME)}: {counted(len(table.frame) - totals, 'record')}"
     line += f" and {counted(totals, 'total')}, confidence {table.confidence:.2f}"
     line += f"{' (in doubt)' * table.is_in_doubt}; columns {', '.join(first_few(names))}"
+    line += f"; totals in {some_of('column', summing)}" * bool(summing)
     return "\n".join([line, *_findings(table.findings)])
 
 
@@ -88,7 +90,8 @@ def label_lines(sheet: Sheet, structure: Structure, within: Box | None) -> list[
             rows += [(box, TABLE), *tiles(np.intersect1d(cells, shown) if within else cells, structure.roles)]
     rows = sorted([*rows, *tiles(shown, outside)], key=lambda row: row[0].top)
     lines = [f"{box.a1},{label}" for box, label in rows]
-    return lines[:_MOST_LABELS] + ["(for the rest, give a range)"] * (len(lines) > _MOST_LABELS)
+    rest = [f"(for the rest, give a range from row {box.top + 1} on)" for box, _ in rows[_MOST_LABELS:][:1]]
+    return lines[:_MOST_LABELS] + rest
 
 
 def rows_page(frame: pd.DataFrame, start: int, count: int) -> str:
@@ -143,8 +146,10 @@ def data_set_report(made: DataSet, path: Path, gaps: list[str]) -> str:
     frame, checks, misfits = made.frame, made.checks, made.misfits
     differing = checks[checks.verdict == "differs"]
     of_totals = [
-        f"{_place(row.file, row.sheet, row.cell)}: states {row.stated}, but its rows sum to {row.sum}"
-        for row in differing.itertuples()
+        f"{_place(first.file, first.sheet, first.cell)} {quoted(str(first.label))}: states {first.stated}, but its "
+        f"rows sum to {first.sum}" + f"; {len(group) - 1} more of that label differ" * (len(group) > 1)
+        for _, group in differing.groupby(["file", "sheet", "label"], dropna=False, sort=False)
+        for first in group.head(1).itertuples()
     ]
     of_misfits = [
         f"{counted(len(group), 'table')}, such as {_place(first.file, first.sheet, first.range)}: {reason}"
@@ -152,9 +157,8 @@ def data_set_report(made: DataSet, path: Path, gaps: list[str]) -> str:
         for first in group.head(1).itertuples()
     ]
     of_findings = [
-        f"{counted(len(group), 'place')}, such as {_place(first.file, first.sheet, first.cells)}: {first.message}"
+        f"{group.message.iloc[0]}: {', '.join(first_few([*map(_place, group.file, group.sheet, group.cells)], MOST_NAMED))}"
         for code, group in made.findings.groupby("code")
-        for first in group.head(1).itertuples()
         if code not in ("does_not_fit", "total_differs")  # which have parts of their own
     ]
     of_fields = [
@@ -169,7 +173,8 @@ def data_set_report(made: DataSet, path: Path, gaps: list[str]) -> str:
             *_records(frame.iloc[:: max(1, len(frame) // _SHOWN_ROWS)].head(_SHOWN_ROWS)),
         ],
         "The fields": first_few(of_fields, _MOST_COLUMNS),
-        f"Totals that agree with the rows: {len(checks) - len(differing):,} of {len(checks):,}": first_few(of_totals),
+        f"Totals that agree with the rows: {len(checks) - len(differing):,} of {len(checks):,}": first_few(of_totals)
+        + [_IF_TOTALS_DIFFER] * bool(of_totals),
         f"Tables that were left out: {len(misfits):,}": first_few(of_misfits),
         f"Warnings: {len(gaps) + len(made.warnings):,}": first_few([*gaps, *made.warnings]),
         f"Findings, by kind: {len(of_findings)}": first_few(of_findings),

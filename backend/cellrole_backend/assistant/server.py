@@ -35,7 +35,7 @@ File = Annotated[str, Field(description="A file's name, as list_tables gives it.
 Files = Annotated[str, Field(description="A file's name, or a pattern such as 2024/*.xlsx.")]
 SheetName = Annotated[str, Field(description="A sheet's name. Leave it out if the file has only one.")]
 Start = Annotated[int, Field(ge=1, description="The first row of the page.")]
-PageRows = Annotated[int, Field(ge=1, le=200)]
+PageRows = Annotated[int, Field(ge=1, le=200, description="At most. Wide rows make a page end sooner.")]
 
 
 class _Tools:
@@ -50,7 +50,8 @@ class _Tools:
     ) -> str:
         """List the files, and then a page of their tables: each one's range, title, size, columns and findings.
 
-        A table is in doubt if its box, header or totals may be wrong. Most tables in doubt are right all the same.
+        A table is in doubt if its box, header or totals may be wrong. Most tables in doubt are right all the same,
+        and build_data_set finds the real mistakes sooner, by checking the totals.
         """
         sources, (first, passed) = self._workspace.sources(files), map(int, cursor.split(":"))
         named = replies.first_few([quoted(source.name) for source in sources], _MOST_FILES_NAMED)
