@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from cellrole_backend.assistant.answers import SourceSheets, read_answers, save_answers, saved_answers
+from cellrole_backend.assistant.answers import SourceSheets, read_answers, save_answers, saved_answers, sole_use
 from cellrole_backend.assistant.client import Client
 from cellrole_backend.assistant.consulting import Doubt, consult, find_doubt
 from cellrole_backend.assistant.reading import SecondReader
@@ -75,16 +75,17 @@ class Reader:
         survey: Callable[[SheetWork[Doubt | None]], Iterable[Doubt | None]],
     ) -> Self:
         """Give a reader that has asked an assistant about its doubts. `survey` does some work on every sheet."""
-        known = [*self.second.answers.values(), *saved_answers(saved_in, [client.model])]
-        teaching = Teaching(self.model, sheets.paired(known))
-        consult(
-            client,
-            teaching,
-            survey(partial(find_doubt, replace(self, second=SecondReader()).read)),
-            load=lambda doubt: sheets.get(doubt.file, doubt.sheet),
-            read_with=lambda second: replace(self, second=second).read,
-            save=lambda answer: save_answers(saved_in, [answer]),
-        )
+        with sole_use(saved_in):
+            known = [*self.second.answers.values(), *saved_answers(saved_in, [client.model])]
+            teaching = Teaching(self.model, sheets.paired(known))
+            consult(
+                client,
+                teaching,
+                survey(partial(find_doubt, replace(self, second=SecondReader()).read)),
+                load=lambda doubt: sheets.get(doubt.file, doubt.sheet),
+                read_with=lambda second: replace(self, second=second).read,
+                save=lambda answer: save_answers(saved_in, [answer]),
+            )
         return replace(self, second=teaching.trained_reader())
 
     def read(self, file: str, sha256: str, sheet: Sheet) -> Structure:

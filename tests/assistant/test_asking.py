@@ -2,6 +2,7 @@ import signal
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -67,7 +68,7 @@ def test_an_extraction_asks_about_two_of_a_layout_and_pays_once(assistant, folde
     assert (index(folder), len(assistant.requests)) == (tables, 3)
     extract(folder, "--labels", folder.with_name("out") / "assistant-labels.csv")
     assert (index(folder), len(assistant.requests)) == (tables, 3)
-    extract(folder)
+    assert "assistant-labels.csv were not used" in extract(folder)
     assert index(folder)["stock-0.csv"] == alone["stock-0.csv"]
 
 
@@ -130,6 +131,33 @@ def test_a_small_fix_keeps_what_answers_have_taught_the_sheet(assistant, folder)
     fix = f"file,sheet,range,label\n{table.file},,A2:D2,derived\n".encode()
     (fixed,) = (each for each in cellrole.extract(folder, labels=fix, assistant="big") if each.file == table.file)
     assert (fixed.range, fixed.frame.is_derived[0], len(assistant.requests)) == (table.range, True, 3)
+
+
+@pytest.mark.parametrize(
+    ("answer", "fix", "box"),
+    [
+        ("A7:C7,note", "A7:C7,data", "A1:D7"),
+        ("A7:C7,note", "A6:D6,note", "A1:D5"),
+        ("A4:D4,note", "A4:D4,data", "A1:D6"),
+    ],
+)
+def test_the_assistants_box_gives_way_just_to_a_fix_that_bears_on_it(assistant, folder, answer, fix, box):
+    assistant.answer, file = lambda text: f"{right_answer(text)}\n{answer}", folder / "stock-0.csv"
+    assert cellrole.extract(file, assistant="big")[0].range == "A1:D6"
+    labels = f"file,sheet,range,label\nstock-0.csv,,{fix}\n".encode()
+    assert [table.range for table in cellrole.extract(file, labels=labels, assistant="big")] == [box]
+
+
+def test_two_runs_at_once_pay_once(assistant, folder):
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(lambda _: cellrole.extract(folder, assistant="big"), range(2)))
+    assert len(assistant.requests) == 3
+
+
+def test_ten_useless_answers_in_a_row_end_the_calls(assistant, tmp_path, caplog):
+    assistant.answer = lambda text: "I cannot."
+    cellrole.extract([write(tmp_path / f"{seed}.csv", stock_list(seed, FLEET)) for seed in range(12)], assistant="big")
+    assert (len(assistant.requests), "Of no use: 10 answers" in caplog.text) == (10, True)
 
 
 def test_saved_answers_train_no_model_as_peoples_labels(assistant, folder, tmp_path):

@@ -1,6 +1,7 @@
 """Labels train the whole model: what they teach, and what they leave alone."""
 
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
@@ -12,7 +13,9 @@ from cellrole_backend.learning.table_scorer import BIAS, PARTS
 from cellrole_backend.learning.truth import EncodedSheet, Truth
 from cellrole_backend.structure.reading import read_structure
 from cellrole_backend.structure.teaching import Teacher, _study
+from cellrole_converters.corpus import LabelledSheet
 from cellrole_converters.features.description import describe
+from cellrole_converters.labels import LabelledRange, Labels
 from cellrole_converters.ranges import Box
 from cellrole_converters.roles import (
     DATA,
@@ -147,3 +150,15 @@ def test_the_same_labels_give_the_same_file_in_any_order_and_after_other_labels(
     used.model_for(sheets[::-1]).save(tmp_path / "second")
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
     assert not Model.load(tmp_path / "first").has_weights_of(load_starter())
+
+
+def test_a_close_call_that_a_label_outside_the_table_tips_teaches_nothing():
+    random, terms = Random(111), ["Week", "Month", "Spring", "Sum 26", "Autumn", "Q4", "Winter", "Year"]
+    prices = [[term, *(random.randrange(200, 400) / 10 for _ in range(3))] for term in random.sample(terms, 8)]
+    sheet = sheet_of(
+        [["Desk", "North", "", "", "Send this back by noon"], [], ["Term", "Bid", "Offer", "Last"], *prices]
+    )
+    labels, model = Labels([LabelledRange(Box.from_a1("E1"), "other")]), load_starter()
+    assert DERIVED in read_structure(model, sheet, labels).roles and DERIVED not in read_structure(model, sheet).roles
+    _, studied = _study(model, LabelledSheet("", "", sheet, labels))
+    assert not studied.corrections[:, DERIVED].any()

@@ -1,17 +1,21 @@
 """What an assistant has said of a sheet, and the list of labels in which that is saved."""
 
+import logging
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 from typing import Self
 
 from cellrole_converters.corpus import Input, file_of
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.identity import sheet_hash
+from cellrole_converters.interruptions import WAKING_SECONDS
 from cellrole_converters.labels import (
     ANSWERS_FILE,
     ASSISTANT,
@@ -23,6 +27,7 @@ from cellrole_converters.labels import (
     read_rows,
 )
 from cellrole_converters.output import staged_file
+from cellrole_converters.output.locks import try_lock
 from cellrole_converters.ranges import Box
 from cellrole_converters.readers.files import File
 from cellrole_converters.readers.workbook import Workbook, read_workbook
@@ -34,6 +39,8 @@ from cellrole_converters.writers.csv import safe_lines
 ASSISTANTS = "assistants"  # in the record of a run: the language models whose answers it followed
 AGENT = "mcp"  # in place of a language model's name, for labels that were given through the MCP server
 FIELDS = ("file", "sheet", "model", "sha256", "sheet_hash", "asked_at", "fault")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -77,9 +84,26 @@ def read_answers(path: File) -> list[Answer]:
     return [Answer.of(fields, Labels.of(rows)) for fields, rows in ranges.items()]
 
 
-def saved_answers(path: Path, models: Collection[str] | None = None) -> list[Answer]:
+def saved_answers(path: Path, models: Collection[str] = ()) -> list[Answer]:
     """Read the answers of these language models, or of all, in a list that may not exist yet."""
-    return [each for each in (read_answers(path) if path.exists() else ()) if models is None or each.model in models]
+    try:
+        return [each for each in (read_answers(path) if path.exists() else ()) if not models or each.model in models]
+    except CellroleError as error:
+        raise CellroleError(f"{error}; mend it, or delete it and the assistant is asked afresh") from None
+
+
+@contextmanager
+def sole_use(path: Path) -> Iterator[None]:
+    """Wait until no other run adds to this list of answers, or both would pay for the same sheets."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for attempt in count():
+        with try_lock(path.with_name(f".{path.name}.lock")) as is_ours:
+            if is_ours:
+                yield
+                return
+        if not attempt:
+            log.warning("Waiting for another run, which is adding answers to %s.", path)
+        time.sleep(WAKING_SECONDS)
 
 
 def followed_answers(folder: Path, record: RunRecord) -> list[Answer]:

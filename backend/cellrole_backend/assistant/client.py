@@ -23,6 +23,8 @@ _DEFAULT_URL = "https://api.openai.com/v1"
 _SECONDS = "300"  # for one answer, with all its retries
 _RETRIES = 3
 _MOST_SILENCES = 3  # calls in a row that brought nothing; the server is then taken to be down
+_MOST_USELESS = 10
+_USELESS = f"its last {_MOST_USELESS} answers were of no use"
 _LASTING: dict[int, str] = {
     HTTPStatus.UNAUTHORIZED: f"the server does not take the key in {API_KEY}",
     HTTPStatus.FORBIDDEN: f"the server allows the key in {API_KEY} no such call",
@@ -48,7 +50,8 @@ class Client:
         if not model.strip():
             raise CellroleError("an assistant needs the name of a model")
         self.model, self.most_sheets = model.strip(), MOST_SHEETS if most_sheets is None else most_sheets
-        self.calls = self.tokens_sent = self.tokens_received = self._silences = 0
+        self.calls = self.tokens_sent = self.tokens_received = self.useless = 0
+        self._silences = self._useless_in_a_row = 0
         self.stopped_by = ""  # the fault after which nothing more is asked
         self._url = os.environ.get(BASE_URL) or _DEFAULT_URL
         self.server, self._seconds = _server_in(self._url), _seconds_in(os.environ.get(TIMEOUT) or _SECONDS)
@@ -72,9 +75,16 @@ class Client:
         tokens = f"{counted(self.tokens_sent, 'token')} sent and {self.tokens_received:,} received"
         return f"{counted(self.calls, 'sheet')}, with {tokens}"
 
+    def note_answer(self, is_useless: bool) -> None:
+        """Count an answer that has arrived. A model that gives only useless ones is not paid for long."""
+        self.useless += is_useless
+        self._useless_in_a_row = (self._useless_in_a_row + 1) * is_useless
+        if self._useless_in_a_row == _MOST_USELESS:
+            self.stopped_by = _USELESS
+
     def resume(self) -> None:
         """Allow calls again after an outage. A wrong key or model stays wrong."""
-        if self.stopped_by not in _LASTING.values():
+        if self.stopped_by not in (*_LASTING.values(), _USELESS):
             self.stopped_by, self._silences = "", 0
 
     def ask(self, sheet_text: str) -> Future[Reply]:

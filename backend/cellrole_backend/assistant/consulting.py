@@ -52,6 +52,8 @@ class Question:
             labels = NO_LABELS if fault else checked(parse_labels(text), model, self.sheet, self._text)
         except CellroleError as error:
             labels, fault = NO_LABELS, str(error)
+        if has_arrived:
+            self._client.note_answer(is_useless=bool(fault))
         outcome = f"the answer was not used, since {fault}" if fault else counted(len(labels.boxes), "table")
         log.info("%s: %s. So far %s.", place_name(self._about.file, self.sheet.name), outcome, self._client.cost)
         return replace(self._about, labels=labels, fault=fault, has_arrived=has_arrived)
@@ -127,6 +129,8 @@ def consult(
             break
         waiting = settled  # a later answer may have undone what an earlier one had settled
     log.info("Asked the assistant about %s.", client.cost)
+    if client.useless:
+        log.warning("Of no use: %s; the finding assistant_failed says why.", counted(client.useless, "answer"))
     if known:
         log.info("Answered before, and so not asked about again: %s.", counted(known, "sheet"))
     if settled:

@@ -32,7 +32,8 @@ from cellrole_converters.structure import Structure, TableStructure, differing_c
 # Caps on the confidence of a table that rests on an assistant's labels.
 AGREED_CONFIDENCE = 0.9  # the model reads it the same way, or so did the assistant in two sheets of its layout
 DISPUTED_CONFIDENCE = 0.7  # which leaves it in doubt
-_MOST_OF_A_CELL = 0.99  # however sure the model is too
+_MOST_OF_A_CELL, _DISPUTED_CELL = 0.99, 0.6  # the screen marks a cell of the latter
+_NEAR = 2  # rows or columns
 
 
 class _Said(NamedTuple):
@@ -84,7 +85,8 @@ class SecondReader:
             assistant = self.answers[teachers[0].sheet_hash].model
             read = _assisted(model, alone, own, people, said, assistant, is_direct=False)
             if unmarked_sums(read) <= unmarked_sums(own):
-                best = replace(read, taught_by="; ".join(filter(None, [own.taught_by, *(t.name for t in teachers)])))
+                names = [*own.taught_by.split("; "), *(template.name for template in teachers)]
+                best = replace(read, taught_by="; ".join(dict.fromkeys(filter(None, names))))
                 if not _is_in_doubt(best):
                     break
         if answer and answer.fault:
@@ -119,16 +121,20 @@ def _with_carried(model: Model, alone: ModelReading, labels: Labels) -> _Said:
 
 
 def _beneath(people: _Said, said: _Said, sheet: Sheet, own: Structure) -> _Said:
-    """Complete people's labels by an assistant's. A box of the assistant's goes if theirs bear on it."""
+    """Complete people's labels by an assistant's. Its box goes if they take cells out of it, or add some beside it."""
     role_set, is_given = own.role_set, people.roles != UNLABELLED
     # An assistant knows only the default roles, so a team's own role stays where it has the right base.
     roles = np.where(role_set.to_base(said.roles) == role_set.to_base(own.roles), own.roles, said.roles)
-    is_moved = is_given & (roles != UNLABELLED) & (role_set.in_tables[roles] != role_set.in_tables[people.roles])
-    boxes = [
-        box
-        for box in said.boxes
-        if not (is_moved[sheet.cells_in(box)].any() or any(overlap(box, drawn) for drawn in people.boxes))
-    ]
+    is_theirs_in, is_said_in = role_set.in_tables[people.roles], role_set.in_tables[roles]
+    is_moved = is_given & (roles != UNLABELLED) & (is_theirs_in != is_said_in)
+
+    def holds(box: Box) -> bool:
+        inside = sheet.cells_in(box)
+        around = sheet.cells_in(Box(box.top - _NEAR, box.left - _NEAR, box.bottom + _NEAR, box.right + _NEAR))
+        is_cut, is_grown = (is_moved & is_said_in)[inside], (is_moved & is_theirs_in)[np.setdiff1d(around, inside)]
+        return not (is_cut.any() or is_grown.any() or any(overlap(box, drawn) for drawn in people.boxes))
+
+    boxes = list(filter(holds, said.boxes))
     for drawn in people.boxes:
         cells = sheet.cells_in(drawn)
         roles[cells[~role_set.in_tables[roles[cells]] & role_set.in_tables[own.roles[cells]]]] = UNLABELLED
@@ -160,7 +166,7 @@ def _assisted(
         return replace(table, confidence=min(confidence, DISPUTED_CONFIDENCE), findings=findings)
 
     dropped = tuple(box for box in own.boxes if is_direct and not any(overlap(box, each) for each in read.boxes))
-    of_cells = np.where(read.roles == own.roles, np.maximum(own.confidence, AGREED_CONFIDENCE), DISPUTED_CONFIDENCE)
+    of_cells = np.where(differs & is_direct, _DISPUTED_CELL, np.maximum(own.confidence, AGREED_CONFIDENCE))
     of_cells = np.where(people.roles == UNLABELLED, np.minimum(of_cells, _MOST_OF_A_CELL), own.confidence)
     return replace(
         read,

@@ -146,8 +146,9 @@ def data_set_report(made: DataSet, path: Path, gaps: list[str]) -> str:
     frame, checks, misfits = made.frame, made.checks, made.misfits
     differing = checks[checks.verdict == "differs"]
     of_totals = [
-        f"{_place(first.file, first.sheet, first.cell)} {quoted(str(first.label))}: states {first.stated}, but its "
-        f"rows sum to {first.sum}" + f"; {len(group) - 1} more of that label differ" * (len(group) > 1)
+        f"{_place(first.file, first.sheet, first.cell)} {quoted(str(first.label))}: states {first.stated}, "
+        + f"but its rows sum to {first.sum}"
+        + f"; {len(group) - 1} more of that label differ" * (len(group) > 1)
         for _, group in differing.groupby(["file", "sheet", "label"], dropna=False, sort=False)
         for first in group.head(1).itertuples()
     ]
@@ -157,7 +158,8 @@ def data_set_report(made: DataSet, path: Path, gaps: list[str]) -> str:
         for first in group.head(1).itertuples()
     ]
     of_findings = [
-        f"{group.message.iloc[0]}: {', '.join(first_few([*map(_place, group.file, group.sheet, group.cells)], MOST_NAMED))}"
+        f"{group.message.iloc[0]}: "
+        + ", ".join(first_few([*map(_place, group.file, group.sheet, group.cells)], MOST_NAMED))
         for code, group in made.findings.groupby("code")
         if code not in ("does_not_fit", "total_differs")  # which have parts of their own
     ]

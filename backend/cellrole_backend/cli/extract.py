@@ -149,6 +149,8 @@ def extract(
             files.exit_if_any_failed()
     if files.kept and files.kept.reused:
         say(f"Unchanged since the last run, and so not read again: {counted(files.kept.reused, 'file')}.")
+    if not (client or answers) and (output / ANSWERS_FILE).exists():
+        say(f"The answers in {output / ANSWERS_FILE} were not used. --assistant or --labels would follow them.")
     report(writer, output)
     if as_json:
         _print_summary(writer, output)

@@ -46,8 +46,14 @@ class _Compared(NamedTuple):
         alone = read_alone(model, sheet)
         completed = with_labels(model, alone, given, labels.boxes, labels.no_table).structure
         own = with_confidence(scorer_of(model), alone)
-        is_untouched = (given == UNLABELLED) & (completed.roles == own.roles)
-        is_unsure = is_untouched & (own.confidence < _SURE_ROLE)
+        # Any label may tip a close call elsewhere in a table that it leaves alone. Nobody has said so.
+        is_tipped = (completed.roles != own.roles) & (completed.confidence < _SURE_ROLE)
+        is_bystander = np.zeros(len(sheet), bool)
+        for cells in map(sheet.cells_in, {*own.boxes} & {*completed.boxes}):
+            is_bystander[cells] = (given[cells] == UNLABELLED).all()
+        is_tipped &= is_bystander
+        is_untouched = (given == UNLABELLED) & ((completed.roles == own.roles) | is_tipped)
+        is_unsure = is_untouched & ((own.confidence < _SURE_ROLE) | is_tipped)
         for table in own.tables:
             cells = sheet.cells_in(table.box)
             if table.confidence < LEAST_TRUSTED and table.box in {*completed.boxes} - {*labels.boxes}:
@@ -56,7 +62,9 @@ class _Compared(NamedTuple):
 
     @property
     def is_corrected(self) -> bool:
-        return set(self.boxes) != set(self.guessed_boxes) or bool((self.roles != self.guessed_roles).any())
+        return set(self.boxes) != set(self.guessed_boxes) or bool(
+            (self.roles != self.guessed_roles)[~self.is_unsure].any()
+        )
 
 
 class Teacher:

@@ -42,7 +42,8 @@ def test_answers_are_marked_prelabels_and_the_disputed_come_first(empty_rig, tmp
         assert not rig.annotated() and rig.state()["banner"].startswith("0 of 6 sheets labelled")
 
         screen = screen_of(rig.server)
-        screen.open_queue(rig.project)
+        screen.page.goto(f"{rig.server.url}/projects/{rig.project}/data?labeling=1")  # the link of `up --from`
+        screen.wait_for(ranking[0])
         assert "The assistant big had a part" in screen.editor.locator(".assisted").inner_text()
         assert [box.a1 for box in screen.shown_tables()] in (["A1:D6"], ["A1:D7"])
         screen.submit()

@@ -2,6 +2,7 @@
 // drafts, Submit and Update all work on it.
 
 const MARKING_FIELD = "cellrole";
+const STREAM_MODE = "dm:labelstream:mode"; // where Label Studio notes which of its two buttons began the labelling
 const ROUND_TAKES = 2000; // milliseconds from a submit until the backend has counted it
 const PROGRESS_EVERY = 5000; // milliseconds
 const FOREIGN_NOTICE =
@@ -147,6 +148,10 @@ window.fetch = async (address, options = {}) => {
   if (reply.ok && isFinal) saving.savedText = sent;
   return reply;
 };
+
+// A link into the labelling, such as the one that `up` prints, goes by the queue. Without a mode it would go by the list.
+const isReloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
+if (new URLSearchParams(location.search).has("labeling") && !isReloaded) localStorage.setItem(STREAM_MODE, "all");
 
 let editorClass;
 Object.defineProperty(window, "LabelStudio", {

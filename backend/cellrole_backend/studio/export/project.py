@@ -24,6 +24,7 @@ from cellrole_backend.studio.sheets.holders import SheetKey
 from cellrole_converters.doubted import SheetOrigin
 from cellrole_converters.errors import CellroleError
 from cellrole_converters.identity import wording_of
+from cellrole_converters.labels import ASSISTANT
 from cellrole_converters.manifest import read_manifest
 from cellrole_converters.output import staged_folder
 from cellrole_converters.sheet import Sheet
@@ -49,6 +50,7 @@ class Export:
         self.labellings = {key: by_task[entry.task] for key, entry in held.every.items() if entry.task in by_task}
         self.least_certain: list[tuple[float, str, str, str]] = []  # confidence, file, sheet and link
         self.exported: set[SheetKey] = set()
+        self._assisted: set[SheetKey] = set()
         self.problems = [
             f"Task {task} is damaged, so its annotations cannot be read and are not exported."
             for task in snapshot.unreadable
@@ -122,6 +124,8 @@ class Export:
             for file, key, guesses, rendered, confidence in filter(None, sheets):
                 labels.write(self._lines(file, key, guesses))
                 self.exported.add(key)
+                if any(row.source == ASSISTANT for row in guesses):
+                    self._assisted.add(key)
                 if rendered:
                     tables.add(rendered)
                 if confidence is not None and key not in self.labellings:
@@ -144,6 +148,8 @@ class Export:
         for origin in tables.summaries:
             if labelling := self.labellings.get((origin.sha256, origin.sheet)):
                 causes[origin] = f"labelled by {', '.join(labelling.labels.by) or 'an import'}"
+            elif (origin.sha256, origin.sheet) in self._assisted:
+                causes[origin] = "labelled by an assistant"
         return causes
 
     def _link(self, key: SheetKey) -> str:
