@@ -1,7 +1,6 @@
 """Holds an assistant's labels against the sheet, its arithmetic and what the model is sure of."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -54,9 +53,9 @@ def checked(labels: Labels, model: Model, sheet: Sheet, text: SheetText) -> Labe
     roles[text.cell_bands == Band.UNSEEN] = UNLABELLED
     alone, seen = read_alone(model, sheet), Labels.of_cells(sheet, roles, DEFAULT_ROLES, boxes)
     _refuse_the_implausible(roles, alone)
-    own = model.role_set.to_base(alone.structure.roles)
-    for row in unmarked_sums(read_structure(model, sheet, replace(seen, no_table=not boxes), alone)):
-        if (own[sheet.cells_in(row)] == DERIVED).mean() > 1 / 2:
+    is_lost_total = (model.role_set.to_base(alone.structure.roles) == DERIVED) & (roles == DATA)
+    for row in unmarked_sums(read_structure(model, sheet, seen, alone)) if is_lost_total.any() else ():
+        if is_lost_total[sheet.cells_in(row)].mean() > 1 / 2:
             raise CellroleError(f"it takes {row.a1} for a record, though that is the sum of others")
     return seen
 

@@ -15,9 +15,8 @@ from cellrole_backend.assistant.checking import CARELESS, is_careless, share_ove
 from cellrole_backend.assistant.reading import SecondReader
 from cellrole_backend.assistant.training import Correction, Trained, trained_on_borne_out
 from cellrole_backend.learning.model import Model
-from cellrole_backend.learning.settings import Settings
 from cellrole_backend.structure.reading import read_alone
-from cellrole_backend.structure.teaching import Teacher
+from cellrole_backend.structure.teaching import template_of
 from cellrole_backend.templates.kinship import are_related
 from cellrole_backend.templates.library import NO_TEMPLATES, Library
 from cellrole_backend.templates.marks import SheetMarks
@@ -38,7 +37,6 @@ class Teaching:
         self.model, self.reader = replace(model, templates=NO_TEMPLATES), SecondReader()
         self.overturned: dict[str, float] = {}  # by `sheet_hash`, like all below, for each answer whose sheet was given
         self.distrusted: set[str] = set()  # language models
-        self._teacher = Teacher(model.role_set, Settings(), self.model)
         self._answers: dict[str, Answer] = {}
         self._corrections: dict[str, Correction] = {}
         self._teachers: dict[str, Template] = {}
@@ -112,7 +110,7 @@ class Teaching:
         boxes = [box for box in sheet.shrunk(answer.labels.boxes) if box in taught.boxes]
         labels = Labels.of_cells(sheet, roles, taught.role_set, boxes)
         labelled = LabelledSheet(answer.file, answer.sha256, sheet, labels)
-        for template in self._teacher.templates_of([labelled]):
+        if labels and (template := template_of(self.model, labelled, alone)):
             if agrees:
                 self._teachers[cells] = template
             else:

@@ -13,6 +13,7 @@ from cellrole_backend.learning.starter import scorer_of
 from cellrole_backend.learning.training import train_classifier
 from cellrole_backend.learning.truth import Truth
 from cellrole_backend.learning.tuning import TuningSheet, tuned
+from cellrole_backend.structure.clues import ModelReading
 from cellrole_backend.structure.confidence import with_confidence
 from cellrole_backend.structure.grid import Mask
 from cellrole_backend.structure.reading import boxes_apart, read_alone, with_labels
@@ -41,9 +42,9 @@ class _Compared(NamedTuple):
     is_unsure: Mask  # the cells on which the labels have no bearing, and which the model doubts
 
     @classmethod
-    def of(cls, model: Model, taught: LabelledSheet) -> "_Compared":
+    def of(cls, model: Model, taught: LabelledSheet, alone: ModelReading | None = None) -> "_Compared":
         sheet, labels, given = taught.sheet, taught.labels, taught.roles(model.role_set)
-        alone = read_alone(model, sheet)
+        alone = alone or read_alone(model, sheet)
         completed = with_labels(model, alone, given, labels.boxes, labels.no_table).structure
         own = with_confidence(scorer_of(model), alone)
         # Any label may tip a close call elsewhere in a table that it leaves alone. Nobody has said so.
@@ -90,7 +91,7 @@ class Teacher:
         taught = [] if self._settings.is_paper else list(sheets)
         for each in taught:
             if each not in self._templates:
-                self._templates[each] = _template_of(self.first, each) if self.learns_from(each) else None
+                self._templates[each] = template_of(self.first, each) if self.learns_from(each) else None
         return list(filter(None, map(self._templates.get, taught)))
 
     def learns_from(self, labelled: LabelledSheet) -> bool:
@@ -134,9 +135,9 @@ def _study(model: Model, taught: LabelledSheet) -> tuple[bool, TuningSheet]:
     return compared.is_corrected, TuningSheet.of(truth, role_set.to_base(guessed)[both_ends(sheet)], guessed_boxes)
 
 
-def _template_of(model: Model, taught: LabelledSheet) -> Template | None:
-    """Where the labels are partial, the model's reading of the other cells fills in the layout."""
-    sheet, given, compared = taught.sheet, taught.roles(model.role_set), _Compared.of(model, taught)
+def template_of(model: Model, taught: LabelledSheet, alone: ModelReading | None = None) -> Template | None:
+    """Make a sheet's template. Where the labels are partial, the model's reading of the other cells fills in the layout."""
+    sheet, given, compared = taught.sheet, taught.roles(model.role_set), _Compared.of(model, taught, alone)
     is_given = given != UNLABELLED
     drawn = sorted(sheet.shrunk(boxes_apart(taught.labels.boxes)))
     is_corrected = is_given & (compared.roles != compared.guessed_roles)
