@@ -146,7 +146,7 @@ def read_rows(path: File, columns: Collection[str]) -> list[dict[str, str]]:
 
 
 def _field(name: str, text: str) -> str:
-    return undefuse(text if name in ("file", "sheet") else text.strip())
+    return undefuse(text if name in ("file", "sheet") else text.strip().lower() if name == "source" else text.strip())
 
 
 def role_set_for(labels: Collection[str], lists: Iterable[File], chosen: RoleSet | None = None) -> RoleSet:

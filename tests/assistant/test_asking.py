@@ -160,6 +160,13 @@ def test_ten_useless_answers_in_a_row_end_the_calls(assistant, tmp_path, caplog)
     assert (len(assistant.requests), "Of no use: 10 answers" in caplog.text) == (10, True)
 
 
+def test_labels_that_an_agent_has_written_count_as_an_assistants(folder, caplog):
+    labels = b"file,sheet,range,label,source\nstock-0.csv,,A7:C7,note,Assistant\ngone.csv,,A1,note,assistant\n"
+    (table,) = cellrole.extract(folder / "stock-0.csv", labels=labels)
+    assert (table.range, table.findings.code[0]) == ("A1:D6", "assistant_disagrees")
+    assert "gone.csv: has an assistant's labels, but is missing" in caplog.text
+
+
 def test_saved_answers_train_no_model_as_peoples_labels(assistant, folder, tmp_path):
     cellrole.extract(folder, assistant=cellrole.Assistant("big", answers=tmp_path / "answers.csv"))
     with pytest.raises(cellrole.CellroleError, match="no labelled cells"):

@@ -34,6 +34,7 @@ from cellrole_converters.readers.workbook import Workbook, read_workbook
 from cellrole_converters.roles import DEFAULT_NAMES, TABLE
 from cellrole_converters.run_record import RunRecord
 from cellrole_converters.sheet import Sheet
+from cellrole_converters.wording import place_name
 from cellrole_converters.writers.csv import safe_lines
 
 ASSISTANTS = "assistants"  # in the record of a run: the language models whose answers it followed
@@ -150,6 +151,9 @@ class SourceSheets:
                 answer = replace(answer, sheet_hash=cells)
             if answer.sheet_hash:
                 yield answer, sheet if cells == answer.sheet_hash else None
+            else:
+                place = place_name(answer.file, answer.sheet)
+                log.warning("%s: has an assistant's labels, but is missing or has changed; they are not used", place)
 
     def _read(self, file: str) -> Workbook | None:
         with suppress(CellroleError, KeyError):

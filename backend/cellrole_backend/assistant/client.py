@@ -3,7 +3,6 @@
 No message quotes a server's error, which may repeat the key or a cell.
 """
 
-import asyncio
 import math
 import os
 import threading
@@ -95,6 +94,8 @@ class Client:
         return reply
 
     def _reply(self, sheet_text: str) -> Reply:
+        import asyncio
+
         import openai
 
         try:

@@ -136,7 +136,7 @@ def _study(model: Model, taught: LabelledSheet) -> tuple[bool, TuningSheet]:
 
 
 def template_of(model: Model, taught: LabelledSheet, alone: ModelReading | None = None) -> Template | None:
-    """Make a sheet's template. Where the labels are partial, the model's reading of the other cells fills in the layout."""
+    """Make a sheet's template. The model's reading fills in the layout where the labels are partial."""
     sheet, given, compared = taught.sheet, taught.roles(model.role_set), _Compared.of(model, taught, alone)
     is_given = given != UNLABELLED
     drawn = sorted(sheet.shrunk(boxes_apart(taught.labels.boxes)))
