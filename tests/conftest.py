@@ -29,6 +29,8 @@ SLOWEST_FIRST = [
     "studio/screen/test_results.py",
     "studio/screen/test_gestures.py",
     "studio/test_hosting.py",
+    "assistant/test_asking.py",
+    "studio/screen/test_assisted.py",
     "studio/test_whole_way.py",
     "studio/test_each_sheet_once.py",
     "studio/test_one_reading.py",
