@@ -67,7 +67,7 @@ def test_the_backend_is_killed(empty_rig, new_tasks, moment):
 
 def test_the_cache_is_corrupt_and_then_deleted(rig):
     rig.start()
-    done = rig.owner.label(2)
+    done = rig.owner.accept(2)
     ranking = rig.settled(lambda state: len(state["taught"]) == 2)["ranking"]
     files = [path for path in rig.home.cache.rglob("*") if path.is_file()]
     assert len(files) == 6
@@ -79,7 +79,7 @@ def test_the_cache_is_corrupt_and_then_deleted(rig):
     shutil.rmtree(rig.home.cache)
     rig.stop()
     assert rig.start()["ranking"] == ranking
-    rig.assert_as_fresh(tasks_of(done + rig.owner.label()))
+    rig.assert_as_fresh(tasks_of(done + rig.owner.accept()))
 
 
 def test_the_disk_is_full(rig):

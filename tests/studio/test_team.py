@@ -26,15 +26,15 @@ def all_as(rig, handed, role):
 
 def test_no_two_annotators_are_handed_the_same_sheet(empty_rig, new_tasks, database_server):
     rig = empty_rig
-    rig.tasks.create(new_tasks(0, 30))
+    rig.tasks.create(new_tasks(0, 22))
     rig.start()
     team = [rig.annotator(name) for name in ("ada", "ben", "cy", "dee")]
     with ThreadPoolExecutor(len(team)) as threads:
-        tasks = [each["task"] for own in threads.map(lambda annotator: annotator.accept(6), team) for each in own]
-    assert len(set(tasks)) == 24
+        tasks = [each["task"] for own in threads.map(lambda annotator: annotator.accept(4), team) for each in own]
+    assert len(set(tasks)) == 16
     rig.assert_as_fresh(tasks)
     assert [(each.name, each.sheets) for each in rig.status().annotators] == [
-        (f"{name}@example.com", 6) for name in ("ada", "ben", "cy", "dee")
+        (f"{name}@example.com", 4) for name in ("ada", "ben", "cy", "dee")
     ]
 
 

@@ -150,8 +150,7 @@ def test_the_whole_loop_in_a_browser(demo):
 def test_ctrl_c_stops_both_and_up_resumes(demo):
     with Annotator(demo.url, *demo.login, demo.project, truth_of(load_corpus(demo.home.folder / "samples"))) as owner:
         owner.accept()
-    caught_up(demo.home, demo.project)
-    before, backend_url = status(demo), demo.home.settings()[names.BACKEND_URL]
+    before, backend_url = caught_up(demo.home, demo.project), demo.home.settings()[names.BACKEND_URL]
     assert demo.up.stop(signal.SIGINT) == 0
     assert not is_listening(demo.url)
     assert not is_listening(backend_url)
@@ -161,9 +160,11 @@ def test_ctrl_c_stops_both_and_up_resumes(demo):
         demo.up = Running([*CELLROLE, "up", "--home", demo.home.folder], demo.log).wait_for("Ready.")
     after = demo.status = status(demo)
     assert after["problems"] == []
-    assert [after[name] for name in ("labelled", "unlabelled", "stop")] == [
-        before[name] for name in ("labelled", "unlabelled", "stop")
-    ]
+    assert (after["labelled"], after["labelled"] + after["unlabelled"], after["stop"]) == (
+        len(before["taught"]),
+        before["sheets"],
+        before["stop"],
+    )
     hooks = Studio(demo.home).call(lambda sdk: sdk.webhooks.list(project=demo.project))
     assert [hook.url.startswith(demo.home.settings()[names.BACKEND_URL]) for hook in hooks] == [True, True]
 

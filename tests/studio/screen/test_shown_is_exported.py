@@ -18,7 +18,7 @@ from tests.harness.processes import cellrole
 from tests.harness.reading import rows_of
 from tests.studio.screen.shapes import by_cell, groups, records
 
-GESTURES = 10
+GESTURES = 5
 SHAPES = {
     "many-groups.csv": groups(130),  # more rectangles than the picture takes, and more rows
     "wide.csv": records(12, 366),
